@@ -1,0 +1,1 @@
+//! One module a coding agent. Nothing outside this crate knows an agent's wire format.

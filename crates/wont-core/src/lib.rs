@@ -1,0 +1,7 @@
+//! Events, notes and the evaluator that judges one against the other.
+//!
+//! Nothing here does I/O. What depends on time, files or git is asked of a `World`.
+
+pub mod event;
+pub mod reply;
+pub mod spec;

@@ -1,0 +1,31 @@
+//! What analysis may ask of the machine that a command would run on.
+
+use std::path::{Path, PathBuf};
+
+/// A read-only view of a machine. `None` means "cannot tell", as in a replay of old history.
+pub trait Host {
+    /// The user's home folder.
+    fn home(&self) -> Option<&Path>;
+    /// An environment variable. One that is known to be unset is empty.
+    fn variable(&self, name: &str) -> Option<String>;
+    /// What stands at an absolute path, without following a final link.
+    fn kind(&self, path: &Path) -> Option<FileKind>;
+    /// The names in a folder, sorted.
+    fn list(&self, folder: &Path) -> Option<Vec<String>>;
+    /// The text of a regular file.
+    fn read(&self, file: &Path) -> Option<String>;
+    /// The path with its links resolved, as far as it exists.
+    fn resolve(&self, path: &Path) -> PathBuf;
+    /// The root of the git worktree that holds a path.
+    fn worktree(&self, path: &Path) -> Option<PathBuf>;
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FileKind {
+    Missing,
+    File,
+    Folder,
+    Link,
+    /// A device, pipe or socket.
+    Special,
+}
