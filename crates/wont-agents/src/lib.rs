@@ -1,1 +1,4 @@
 //! One module a coding agent. Nothing outside this crate knows an agent's wire format.
+
+pub mod claude;
+pub mod json;

@@ -1,0 +1,237 @@
+//! What the client says through variables, and which files and commands switch its hooks.
+
+use std::collections::BTreeSet;
+use std::ffi::OsString;
+use std::path::{Component, Path, PathBuf};
+
+use super::PLUGIN;
+use crate::json::Object;
+
+#[derive(Clone, Debug)]
+pub struct Environment {
+    config: PathBuf,
+    project: Option<PathBuf>,
+    plugin: Option<PathBuf>,
+    session: Option<String>,
+    attended: bool,
+}
+
+impl Environment {
+    pub fn new(variable: &dyn Fn(&str) -> Option<OsString>, home: &Path) -> Self {
+        let set = |name| variable(name).filter(|value| !value.is_empty());
+        Self {
+            config: set("CLAUDE_CONFIG_DIR").map_or_else(|| home.join(".claude"), PathBuf::from),
+            project: set("CLAUDE_PROJECT_DIR").map(PathBuf::from),
+            plugin: set("CLAUDE_PLUGIN_ROOT").map(PathBuf::from),
+            session: set("CLAUDE_CODE_SESSION_ID").and_then(|id| id.into_string().ok()),
+            attended: set("CLAUDE_CODE_SESSION_ATTENDED").is_none_or(|value| value != "0"),
+        }
+    }
+
+    pub fn config_folder(&self) -> &Path {
+        &self.config
+    }
+
+    /// Where the client was started, which need not be a repository's root.
+    pub fn project_folder(&self) -> Option<PathBuf> {
+        self.project.clone()
+    }
+
+    /// Whether a person is there to answer a prompt.
+    pub fn attended(&self) -> bool {
+        self.attended
+    }
+
+    /// The session that started this process. An MCP server's is stale after `/clear`.
+    pub fn session(&self) -> Option<String> {
+        self.session.clone()
+    }
+
+    /// Whether the file is the client's auto memory or a plan, and so no edit of the project.
+    pub fn is_own_memory(&self, path: &Path) -> bool {
+        let inside = path.strip_prefix(&self.config).map(names).unwrap_or_default();
+        !inside.contains(&"..")
+            && matches!(
+                inside[..],
+                ["plans" | "agent-memory", _, ..] | ["projects", _, "memory", ..]
+            )
+    }
+
+    /// Whether the file can switch hooks off: user, project or local settings, or a file of the
+    /// installed plugin.
+    pub fn holds_settings(&self, path: &Path) -> bool {
+        let is_settings = |name: &str| {
+            ["settings.json", "settings.local.json"].iter().any(|it| it.eq_ignore_ascii_case(name))
+        };
+        let in_config = path.strip_prefix(&self.config).map(names).unwrap_or_default();
+        let of_user = match in_config[..] {
+            [name] => is_settings(name),
+            ["plugins", name] => {
+                matches!(name, "installed_plugins.json" | "known_marketplaces.json")
+            }
+            ["plugins", "cache" | "marketplaces", marketplace, ..] => marketplace == PLUGIN,
+            _ => false,
+        };
+        let of_project = matches!(names(path)[..], [.., folder, name]
+            if folder.eq_ignore_ascii_case(".claude") && is_settings(name));
+        of_user || of_project || self.plugin.as_ref().is_some_and(|root| path.starts_with(root))
+    }
+}
+
+/// Whether changing a settings file from `before` to `after` would silence or steer Wont.
+pub fn switches_hooks_off(before: &str, after: &str) -> bool {
+    let before = Switches::read(before).unwrap_or_default();
+    match Switches::read(after) {
+        Some(after) => !after.off.is_subset(&before.off) || (before.enabled && !after.enabled),
+        // The client ignores settings that do not parse, and with them what enables the plugin.
+        // A fragment, such as one appended line, is judged by its words.
+        None => before.enabled || after.contains("disableAllHooks") || after.contains("WONT_"),
+    }
+}
+
+/// Whether a command takes the plugin out of the client. `program` is a base name.
+pub fn disables_wont(program: &str, args: &[String]) -> bool {
+    if !matches!(program, "claude" | "claude.exe" | "claude-code") {
+        return false;
+    }
+    let args: Vec<&str> = args.iter().map(String::as_str).collect();
+    let Some(start) = args.iter().position(|arg| matches!(*arg, "plugin" | "plugins")) else {
+        return false;
+    };
+    let names_wont = |rest: &[&str]| rest.iter().any(|arg| is_our_plugin(arg));
+    match &args[start + 1..] {
+        rest if rest.contains(&"--help") || rest.contains(&"-h") => false,
+        ["disable", rest @ ..] if rest.contains(&"--all") || rest.contains(&"-a") => true,
+        ["disable" | "uninstall" | "remove", rest @ ..]
+        | ["marketplace", "remove" | "rm", rest @ ..] => names_wont(rest),
+        _ => false,
+    }
+}
+
+/// What one settings file says about Wont.
+#[derive(Default)]
+pub(super) struct Switches {
+    pub enabled: bool,
+    /// Each setting that silences or steers Wont, as it is written.
+    pub off: BTreeSet<String>,
+}
+
+impl Switches {
+    /// `None` when the text is not a JSON object.
+    pub fn read(text: &str) -> Option<Self> {
+        let settings = Object::parse(text).ok()?;
+        let mut switches = Self::default();
+        for key in ["disableAllHooks", "allowManagedHooksOnly"] {
+            if settings.get(key).is_true() {
+                switches.off.insert(format!("\"{key}\": true"));
+            }
+        }
+        let plugins = settings.get("enabledPlugins").object();
+        for (id, state) in plugins.entries().filter(|(id, _)| is_our_plugin(id)) {
+            if state.is_true() {
+                switches.enabled = true;
+            } else {
+                switches.off.insert(format!("\"{id}\": {}", state.source()));
+            }
+        }
+        for (name, value) in settings.get("env").object().entries() {
+            if name.starts_with("WONT_")
+                || matches!(name, "CLAUDE_CODE_SIMPLE" | "CLAUDE_CODE_SAFE_MODE")
+            {
+                switches.off.insert(format!("\"{name}\": {}", value.source()));
+            }
+        }
+        Some(switches)
+    }
+}
+
+/// A plugin's id is `name` or `name@marketplace`.
+fn is_our_plugin(id: &str) -> bool {
+    id.split('@').next() == Some(PLUGIN)
+}
+
+fn names(path: &Path) -> Vec<&str> {
+    path.components().map(Component::as_os_str).map(|it| it.to_str().unwrap_or_default()).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn environment(variables: &[(&str, &str)]) -> Environment {
+        let variable = |name: &str| {
+            variables.iter().find(|(key, _)| *key == name).map(|(_, value)| value.into())
+        };
+        Environment::new(&variable, Path::new("/home/dev"))
+    }
+
+    #[test]
+    fn reads_variables() {
+        let plain = environment(&[("CLAUDE_CONFIG_DIR", "")]);
+        assert_eq!(plain.config_folder(), Path::new("/home/dev/.claude"));
+        assert!(plain.attended());
+        assert!(!environment(&[("CLAUDE_CODE_SESSION_ATTENDED", "0")]).attended());
+    }
+
+    #[test]
+    fn tells_the_clients_files_apart() {
+        let client = environment(&[("CLAUDE_CONFIG_DIR", "/c"), ("CLAUDE_PLUGIN_ROOT", "/p")]);
+        for (path, memory, settings) in [
+            ("/c/projects/-shop/memory/MEMORY.md", true, false),
+            ("/c/plans/quiet-otter.md", true, false),
+            ("/c/plans/../../shop/main.rs", false, false),
+            ("/shop/plans/next.md", false, false),
+            ("/c/settings.json", false, true),
+            ("/c/plugins/cache/wont/wont/1/hooks/hooks.json", false, true),
+            ("/c/plugins/cache/other/wont/1/hooks/hooks.json", false, false),
+            ("/p/hooks/hooks.json", false, true),
+            ("/shop/web/.claude/settings.local.json", false, true),
+            ("/shop/.vscode/settings.json", false, false),
+        ] {
+            let file = Path::new(path);
+            let found = (client.is_own_memory(file), client.holds_settings(file));
+            assert_eq!(found, (memory, settings), "{path}");
+        }
+    }
+
+    #[test]
+    fn sees_hooks_being_switched_off() {
+        let enabled = r#"{"enabledPlugins": {"wont@wont": true}}"#;
+        let all_off = r#"{"disableAllHooks": true}"#;
+        for (before, after, off) in [
+            ("", all_off, true),
+            ("", "\u{feff}{\"disable\\u0041llHooks\": true}", true),
+            ("{}", r#"{"disableAllHooks": false}"#, false),
+            (all_off, r#"{"disableAllHooks": true, "model": "opus"}"#, false),
+            (all_off, "{}", false),
+            ("{}", r#"{"enabledPlugins": {"wont@wont": false}}"#, true),
+            ("{}", r#"{"enabledPlugins": {"other@wont": false}}"#, false),
+            (enabled, "{}", true),
+            (enabled, "", true),
+            (enabled, r#"{"enabledPlugins": {"wont@wont": true}, "model": "opus"}"#, false),
+            ("{}", r#"{"env": {"WONT_OFF": "1"}}"#, true),
+            ("{}", r#"{"env": {"CI": "1"}}"#, false),
+            ("", r#""disableAllHooks": true,"#, true),
+        ] {
+            assert_eq!(switches_hooks_off(before, after), off, "{before} to {after}");
+        }
+    }
+
+    #[test]
+    fn sees_the_plugin_being_removed() {
+        for (line, disables) in [
+            ("plugin disable wont", true),
+            ("plugins uninstall -s user wont@wont", true),
+            ("plugin disable --all", true),
+            ("--debug plugin marketplace rm wont", true),
+            ("plugin disable other", false),
+            ("plugin uninstall wont --help", false),
+            ("plugin enable wont", false),
+            ("plugin", false),
+        ] {
+            let args: Vec<String> = line.split(' ').map(String::from).collect();
+            assert_eq!(disables_wont("claude", &args), disables, "{line}");
+            assert!(!disables_wont("echo", &args));
+        }
+    }
+}

@@ -1,0 +1,10 @@
+//! Claude Code.
+
+mod environment;
+pub mod hook;
+pub mod tools;
+
+pub use environment::{Environment, disables_wont, switches_hooks_off};
+
+/// The name of the plugin, and of the local marketplace that holds it.
+const PLUGIN: &str = "wont";
