@@ -4,4 +4,6 @@
 
 pub mod event;
 pub mod reply;
+pub mod secrets;
 pub mod spec;
+mod words;

@@ -1,0 +1,229 @@
+//! A secret that follows its name: in code, configuration, a query string, an option or a sentence.
+
+use std::ops::Range;
+
+use super::names::{self, Promise};
+use super::text::{
+    Literal, REACH, byte_at, byte_before, is_listed, is_quote, literal, run_end, run_start,
+    skip_blanks, window,
+};
+use super::{Candidate, providers, values};
+
+/// How a value is tied to its name.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Tie {
+    /// `NAME=value`, `--name value`, `<name>value</name>`: even a plain word is a literal.
+    Tight,
+    /// `name = value`, `name: value`: a plain word may be code or prose.
+    Loose,
+    /// `name value`, `name is value`, `("name", value)`: most often no assignment at all.
+    Adjacent,
+}
+
+pub(super) fn read(text: &str, keyword: usize, candidates: &mut Vec<Candidate>) -> usize {
+    let is_name = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-');
+    let mut name = run_start(text, keyword, is_name)..run_end(text, keyword, is_name);
+    // The `n` of an escaped line break is no part of the name.
+    if byte_before(text, name.start) == b'\\' && name.start < keyword {
+        name.start += 1;
+    }
+    let Some((tie, start)) = tie(text, &name) else { return name.end };
+    let Some(promise) = names::promise(&text[with_qualifier(text, &name)]) else { return name.end };
+    let mut value = literal(text, start);
+    let read_up_to = if value.range.len() > REACH { value.range.end } else { name.end };
+    if !value.quoted {
+        let bare = &text[value.range.clone()];
+        let bare = bare.split_once("</").map_or(bare, |(content, _)| content);
+        value.range.end =
+            start + if tie == Tie::Adjacent { bare.trim_end_matches('.') } else { bare }.len();
+    }
+    let content = &text[value.range.clone()];
+    if may_be_secret(text, &text[name.clone()], promise, tie, &value) {
+        let is_real = match promise {
+            Promise::Password => values::is_real_password(content),
+            Promise::Credential => values::is_real_credential(content),
+            Promise::Possible => {
+                is_secret_variable(&text[name.clone()]) && values::is_real_credential(content)
+            }
+        };
+        let sure = is_real && !names::disclaims(&text[name]) && !providers::is_harmless(content);
+        let kind = if promise == Promise::Password { "password" } else { "secret key" };
+        candidates.push(Candidate { kind, range: value.range, sure });
+    }
+    read_up_to
+}
+
+/// `STRIPE_KEY` or `githubToken`, but no bare `key` and no signature.
+fn is_secret_variable(name: &str) -> bool {
+    ["_KEY", "_PAT", "_token", "Token", "token"].iter().any(|ending| name.ends_with(ending))
+        || name.contains("SECRET_")
+}
+
+/// Takes in the word before a name that prose writes apart: "API key".
+fn with_qualifier(text: &str, name: &Range<usize>) -> Range<usize> {
+    if matches!(byte_before(text, name.start), b' ' | b'.') && name.len() <= "token".len() {
+        return run_start(text, name.start - 1, |byte| byte.is_ascii_alphabetic())..name.end;
+    }
+    name.clone()
+}
+
+/// Finds what ties a value to the name, and where the value starts.
+fn tie(text: &str, name: &Range<usize>) -> Option<(Tie, usize)> {
+    let closed =
+        run_end(text, name.end, |byte| is_quote(byte) || matches!(byte, b'\\' | b']' | b'*'));
+    let sign = skip_blanks(text, closed);
+    let after = |length: usize| skip_blanks(text, sign + length);
+    let opens_string = |at: usize| is_quote(byte_at(text, at)) || byte_at(text, at) == b'\\';
+    if let Some(value) = paired_value(text, closed) {
+        return Some((Tie::Tight, value));
+    }
+    match text.as_bytes()[sign..] {
+        [b':', b':', ..] => None,
+        [b'=' | b'!', b'=', ..] => {
+            let value = skip_blanks(text, run_end(text, sign + 1, |byte| byte == b'='));
+            opens_string(value).then_some((Tie::Loose, value))
+        }
+        [b'=', b'>', ..] | [b':' | b'?', b'=', ..] => Some((Tie::Loose, after(2))),
+        // `${NAME:-default}`
+        [b':', b'-', ..] if byte_before(text, name.start) == b'{' => Some((Tie::Tight, sign + 2)),
+        [b'=', ..] if sign == name.end => Some((Tie::Tight, sign + 1)),
+        [b'=', ..] => Some((Tie::Loose, after(1))),
+        [b':', b'*', b'*', b' ', ..] => Some((Tie::Loose, after(3))),
+        [b':', ..] => Some((Tie::Loose, past_type(text, after(1)))),
+        [b'>', ..] if byte_before(text, name.start) == b'<' => Some((Tie::Tight, after(1))),
+        [b',', ..] if closed > name.end && opens_string(after(1)) => {
+            Some((Tie::Adjacent, after(1)))
+        }
+        [b'(', ..] if opens_string(sign + 1) => Some((Tie::Adjacent, sign + 1)),
+        [b'|', b' ', ..] => Some((Tie::Adjacent, after(1))),
+        [first, ..] if sign > closed && first != b'-' => {
+            let is_option = byte_at(text, name.start) == b'-' && closed == name.end;
+            Some(if is_option { (Tie::Tight, sign) } else { past_verb(text, sign) })
+        }
+        _ => None,
+    }
+}
+
+/// `name: DB_PASSWORD` followed by `value: …`, as Kubernetes, ECS and XML settings pair them.
+fn paired_value(text: &str, name_end: usize) -> Option<usize> {
+    let field =
+        run_end(text, name_end, |byte| byte.is_ascii_whitespace() || b",\"\\".contains(&byte));
+    let rest = text[field..]
+        .strip_prefix("value")
+        .filter(|_| text[name_end..field] != *" " || byte_before(text, name_end) == b'"')?;
+    let rest = rest.trim_start_matches(['\\', '"']).strip_prefix([':', '='])?;
+    Some(skip_blanks(text, text.len() - rest.len()))
+}
+
+/// Steps over the type in `password: &str = "…"`, and over the start of a YAML block.
+fn past_type(text: &str, start: usize) -> usize {
+    let ahead = window(text, start, 48);
+    if let Some(block) =
+        ahead.strip_prefix(['|', '>']).map(|rest| rest.trim_start_matches(['-', '\r']))
+        && block.starts_with('\n')
+    {
+        return run_end(text, start + ahead.len() - block.len(), |byte| byte.is_ascii_whitespace());
+    }
+    let is_type = |name: &str| {
+        name.bytes().all(|byte| byte.is_ascii_alphabetic() || b"&'[]<>|? ".contains(&byte))
+    };
+    match ahead.split_once(" = ") {
+        Some((name, _)) if is_type(name) => start + name.len() + " = ".len(),
+        _ => start,
+    }
+}
+
+/// Steps over the "for staging is" of "the password for staging is …".
+fn past_verb(text: &str, start: usize) -> (Tie, usize) {
+    let mut at = start;
+    for (index, word) in window(text, start, 80).split_inclusive(' ').take(7).enumerate() {
+        at += word.len();
+        let word = word.trim_end_matches(' ');
+        if is_listed(word, "is was to is: to: =") || (index > 0 && word.ends_with(':')) {
+            let filler = ["now ", "just ", "still "]
+                .into_iter()
+                .find(|filler| text[at..].starts_with(filler));
+            return (Tie::Adjacent, skip_blanks(text, at + filler.map_or(0, str::len)));
+        }
+        if word.contains('\n') || (index == 0 && !is_listed(word, "for of on in here")) {
+            break;
+        }
+    }
+    (Tie::Adjacent, start)
+}
+
+fn may_be_secret(text: &str, name: &str, promise: Promise, tie: Tie, value: &Literal) -> bool {
+    let content = &text[value.range.clone()];
+    let shortest = if promise == Promise::Password { 3 } else { 6 };
+    if content.len() < shortest
+        || values::is_keyword(content)
+        || values::is_reference(content)
+        || values::is_path(content)
+    {
+        return false;
+    }
+    if !value.quoted && is_expression(content) {
+        return false;
+    }
+    let is_mixed = values::is_mixed(content) && !content.contains(' ');
+    if promise == Promise::Possible {
+        let is_token =
+            name.eq_ignore_ascii_case("token") || name == "--token" || is_secret_variable(name);
+        let has_letters_and_digits = content.bytes().any(|byte| byte.is_ascii_digit())
+            && content.bytes().any(|byte| byte.is_ascii_alphabetic());
+        return (content.len() >= 16 && values::looks_random(content))
+            || (is_token
+                && tie != Tie::Adjacent
+                && is_mixed
+                && has_letters_and_digits
+                && content.len() >= 8);
+    }
+    let follower = byte_at(text, skip_blanks(text, value.range.end));
+    let ends_line = matches!(follower, b'\n' | b'\r' | b'\\' | b'#');
+    let names_a_secret = values::mentions_secret(content) && !is_mixed;
+    match tie {
+        Tie::Adjacent if promise == Promise::Password => {
+            let is_stated = text[..value.range.start]
+                .trim_end_matches(['"', '\'', '`', '\\'])
+                .ends_with(" is ");
+            let is_last_word = ends_line || matches!(follower, b'.' | b',');
+            (is_mixed && content.len() >= 6)
+                || (value.quoted && !names_a_secret && (is_stated || name == "PASSWORD"))
+                || (is_stated && is_last_word && !is_description(content))
+        }
+        Tie::Adjacent => {
+            is_mixed && content.len() >= 10 && !content.contains(['/', ':'])
+                || values::looks_random(content)
+        }
+        // A label or a message: `password: "Password is required"`.
+        _ if value.quoted => !(names_a_secret && content.contains(' ')),
+        _ if !values::is_identifier(content) => true,
+        Tie::Tight if !name.bytes().any(|byte| byte.is_ascii_lowercase()) => true,
+        _ if names_a_secret || content.trim_end_matches('.').contains(['.', ':']) => false,
+        _ if is_mixed => true,
+        Tie::Tight => {
+            !matches!(follower, b',' | b')')
+                && (promise == Promise::Password || content.len() >= 12 || ends_line)
+        }
+        Tie::Loose => {
+            ends_line && !is_description(content) && !content.starts_with(char::is_uppercase)
+        }
+    }
+}
+
+/// A call, an index or a generic type. A password may hold a bracket too, but no name comes before it.
+fn is_expression(content: &str) -> bool {
+    content.find(['(', '[', '<', '{']).is_some_and(|bracket| {
+        let (before, after) = content.split_at(bracket);
+        (before.is_empty() || values::is_identifier(before))
+            && !(values::is_mixed(before) && values::is_mixed(after))
+    })
+}
+
+/// The last word of "the password is wrong".
+fn is_description(word: &str) -> bool {
+    let adjectives = "wrong right correct incorrect weak strong short long blank same different fine safe secure \
+        insecure known unknown present absent there here sent shown kept given bad good null default mandatory";
+    ["ed", "ing", "ble", "lid", "ive", "ary", "ly"].iter().any(|ending| word.ends_with(ending))
+        || is_listed(word, adjectives)
+}

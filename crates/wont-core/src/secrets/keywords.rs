@@ -1,0 +1,64 @@
+//! Finds the words that announce a secret, and hands each to the reader for its form.
+
+use super::text::has_at;
+use super::{Candidate, assignments, commands, private_keys, web};
+
+/// Looks at the keyword at an offset. Returns how far it has read, so that no text is read twice.
+type Reader = fn(&str, usize, &mut Vec<Candidate>) -> usize;
+
+const KEYWORDS: &[(&str, Reader)] = &[
+    ("pass", assignments::read),
+    ("pwd", assignments::read),
+    ("_pw", assignments::read),
+    ("secret", assignments::read),
+    ("token", assignments::read),
+    ("key", assignments::read),
+    ("auth", assignments::read),
+    ("credential", assignments::read),
+    ("signature", assignments::read),
+    ("sig=", assignments::read),
+    ("salt", assignments::read),
+    ("_pat", assignments::read),
+    ("mnemonic", assignments::read),
+    ("identified", commands::read_sql_password),
+    (" -", commands::read_option),
+    ("bearer ", web::read_bearer),
+    ("authorization", web::read_authorization),
+    ("cookie", web::read_cookies),
+    ("://", web::read_url),
+    ("private key", private_keys::read),
+    ("private-lines:", private_keys::read_putty),
+];
+
+const WIDTH: usize = 4;
+
+/// For each of a keyword's first bytes, the set of keywords that allow a given byte there.
+static ALLOWED: [[u32; 256]; WIDTH] = {
+    let mut allowed = [[0; 256]; WIDTH];
+    let mut cell = 0;
+    while cell < KEYWORDS.len() * WIDTH * 256 {
+        let (index, position, byte) = (cell / (WIDTH * 256), cell / 256 % WIDTH, cell % 256);
+        let keyword = KEYWORDS[index].0.as_bytes();
+        if position >= keyword.len() || keyword[position] == (byte as u8).to_ascii_lowercase() {
+            allowed[position][byte] |= 1 << index;
+        }
+        cell += 1;
+    }
+    allowed
+};
+
+pub(super) fn scan(text: &str, candidates: &mut Vec<Candidate>) {
+    let mut read_up_to = [0; KEYWORDS.len()];
+    for (at, bytes) in text.as_bytes().array_windows::<WIDTH>().enumerate() {
+        let allowed = |position: usize| ALLOWED[position][usize::from(bytes[position])];
+        let mut possible = allowed(0) & allowed(1) & allowed(2) & allowed(3);
+        while possible != 0 {
+            let index = possible.trailing_zeros() as usize;
+            possible &= possible - 1;
+            let (keyword, read) = KEYWORDS[index];
+            if at >= read_up_to[index] && has_at(text, at, keyword) {
+                read_up_to[index] = read(text, at, candidates);
+            }
+        }
+    }
+}

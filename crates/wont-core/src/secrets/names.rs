@@ -1,0 +1,94 @@
+//! What the name of a variable, field or option says about its value.
+
+use super::text::is_listed;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Promise {
+    /// Chosen by a person, so it may look like any word: `DB_PASSWORD`.
+    Password,
+    /// Issued by a machine: `api_key`, `clientSecret`.
+    Credential,
+    /// A secret only if it looks random: `key`, `token`, `SECRET_FOR_BILLING`.
+    Possible,
+}
+
+/// Endings that make the value a fact about a secret, or a key of another sort.
+const DESCRIPTORS: &str = "id ids name names path file filename dir url uri endpoint hash sha digest type \
+    prefix suffix length size count header field label arn ref address version env var pattern regex";
+const CREDENTIAL_QUALIFIERS: &str = "api access secret private auth client app master encryption signing \
+    refresh session bearer bot admin account service license subscription deploy personal oauth jwt \
+    consumer shared storage security webhook";
+/// Keys and tokens that are meant to be seen.
+const PUBLIC_QUALIFIERS: &str = "public pub publishable anon site cache primary foreign partition sort \
+    idempotency page next continuation object row host gpg project";
+
+pub(super) fn promise(name: &str) -> Option<Promise> {
+    let spelt = snake_case(name);
+    let words: Vec<&str> = spelt.split('_').filter(|word| !word.is_empty()).collect();
+    let (&last, earlier) = words.split_last()?;
+    let before = earlier.last().copied().unwrap_or_default();
+    let ends_with = |endings: &[&str]| endings.iter().any(|ending| last.ends_with(ending));
+    let is_variable = !earlier.is_empty() && !name.bytes().any(|byte| byte.is_ascii_lowercase());
+
+    if ends_with(&[
+        "password",
+        "passwd",
+        "passphrase",
+        "passcode",
+        "storepass",
+        "keypass",
+        "requirepass",
+    ]) || is_listed(last, "pwd mnemonic sshpass dbpass masterauth")
+        || (is_listed(last, "pass pw")
+            && (is_variable || is_listed(before, "db admin user smtp mail auth root")))
+    {
+        return Some(Promise::Password);
+    }
+    if ends_with(&[
+        "secret",
+        "apikey",
+        "secretkey",
+        "accesskey",
+        "authtoken",
+        "accesstoken",
+        "apitoken",
+    ]) || spelt.ends_with("secret_key_base")
+        || spelt.ends_with("client_key_data")
+    {
+        return Some(Promise::Credential);
+    }
+    if is_listed(last, DESCRIPTORS) || earlier.iter().any(|word| is_listed(word, PUBLIC_QUALIFIERS))
+    {
+        return None;
+    }
+    if is_listed(last, "key token")
+        && (is_listed(before, CREDENTIAL_QUALIFIERS) || (is_variable && last == "token"))
+    {
+        return Some(Promise::Credential);
+    }
+    let hints = "key keys token tokens secret secrets password pass pw auth credential credentials signature sig salt pat";
+    (is_listed(last, hints)
+        || earlier.iter().any(|word| is_listed(word, "secret password token key apikey")))
+    .then_some(Promise::Possible)
+}
+
+/// Whether the name says that its value is for show, or is sent to every browser anyway.
+pub(super) fn disclaims(name: &str) -> bool {
+    let disclaimers =
+        "test fake mock dummy example sample invalid expired wrong bad public demo fixture";
+    snake_case(name).split('_').any(|word| is_listed(word, disclaimers))
+}
+
+/// `dbPassword2` and `DB-PASSWORD` become `db_password_` and `db_password`.
+fn snake_case(name: &str) -> String {
+    let mut spelt = String::with_capacity(name.len() + 4);
+    let mut after_lowercase = false;
+    for letter in name.chars() {
+        if after_lowercase && letter.is_ascii_uppercase() {
+            spelt.push('_');
+        }
+        spelt.push(if letter.is_ascii_alphabetic() { letter.to_ascii_lowercase() } else { '_' });
+        after_lowercase = letter.is_ascii_lowercase();
+    }
+    spelt
+}

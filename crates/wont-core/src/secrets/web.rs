@@ -1,0 +1,149 @@
+//! Credentials in URLs and HTTP headers.
+
+use super::text::{byte_at, is_base64, is_listed, is_quote, run_end, skip_blanks};
+use super::{Candidate, providers, values};
+
+/// Hosts and paths whose last part is all it takes to post.
+const WEBHOOKS: &[&str] = &[
+    "hooks.slack.com/services/",
+    "hooks.slack.com/workflows/",
+    "hooks.slack.com/triggers/",
+    "discord.com/api/webhooks/",
+    "discordapp.com/api/webhooks/",
+    "hooks.zapier.com/hooks/catch/",
+    "outlook.office.com/webhook/",
+];
+
+pub(super) fn read_url(text: &str, colon: usize, candidates: &mut Vec<Candidate>) -> usize {
+    let start = colon + "://".len();
+    if let Some(webhook) = WEBHOOKS.iter().find(|webhook| text[start..].starts_with(**webhook)) {
+        let path = start + webhook.len();
+        let end = run_end(text, path, is_token);
+        let last_part = text[path..end].rsplit('/').next().unwrap_or_default();
+        if end - path >= 12 {
+            candidates.push(Candidate {
+                kind: "webhook URL",
+                range: path..end,
+                sure: values::is_real_credential(last_part),
+            });
+        }
+        return end;
+    }
+    let is_authority = |byte: u8| byte > b' ' && !is_quote(byte) && !matches!(byte, b'/' | b'\\');
+    let mut end = run_end(text, start, is_authority);
+    // What follows the colon is no port, so it is a password with a slash in it.
+    if let Some((_, port)) = text[start..end].rsplit_once(':')
+        && !text[start..end].contains(['@', '$', '{', '<', '['])
+        && !port.bytes().all(|byte| byte.is_ascii_digit())
+    {
+        let rest = run_end(text, end, is_base64);
+        end = if byte_at(text, rest) == b'@' { run_end(text, rest, is_authority) } else { end };
+    }
+    let Some((user_info, host)) = text[start..end].rsplit_once('@') else { return end };
+    let (user, password) = user_info.split_once(':').unwrap_or(("", user_info));
+    let is_password = user_info.contains(':') && !user.contains('?');
+    if !values::is_reference(password) && (is_password || values::looks_random(password)) {
+        let is_real = values::is_real_password(password)
+            || (!is_local(host)
+                && password.len() >= 8
+                && values::is_mixed(password)
+                && !values::is_dummy(password));
+        let password_end = start + user_info.len();
+        candidates.push(Candidate {
+            kind: "password in a URL",
+            range: password_end - password.len()..password_end,
+            sure: is_password && is_real && password != user && !providers::is_harmless(password),
+        });
+    }
+    end
+}
+
+/// A developer's own machine, a container's name, or a name reserved for examples.
+fn is_local(host: &str) -> bool {
+    let host = host.split(':').next().unwrap_or_default();
+    !host.contains('.')
+        || host.starts_with("127.")
+        || host
+            .split('.')
+            .any(|label| is_listed(label, "example test local localhost invalid docker"))
+}
+
+pub(super) fn read_bearer(text: &str, keyword: usize, candidates: &mut Vec<Candidate>) -> usize {
+    read_token(text, skip_blanks(text, keyword + "bearer ".len()), candidates, |token| {
+        token.len() >= 8 && (values::is_mixed(token) || token.len() >= 24)
+    })
+}
+
+pub(super) fn read_authorization(
+    text: &str,
+    keyword: usize,
+    candidates: &mut Vec<Candidate>,
+) -> usize {
+    let Some(value) = header_value(text, keyword + "authorization".len()) else { return keyword };
+    let scheme_end = run_end(text, value, |byte| byte.is_ascii_alphabetic() || byte == b'-');
+    let scheme = text[value..scheme_end].to_ascii_lowercase();
+    if byte_at(text, scheme_end) == b' '
+        && is_listed(&scheme, "bearer basic token bot apikey api-key key oauth ntlm negotiate ssws")
+    {
+        return read_token(text, scheme_end + 1, candidates, |token| {
+            token.len() >= 4 && !values::is_keyword(token)
+        });
+    }
+    read_token(text, value, candidates, values::looks_random)
+}
+
+fn read_token(
+    text: &str,
+    start: usize,
+    candidates: &mut Vec<Candidate>,
+    accepts: fn(&str) -> bool,
+) -> usize {
+    let end = run_end(text, start, |byte| is_token(byte) || matches!(byte, b'%' | b'|' | b':'));
+    let token = text[start..end].trim_end_matches(['.', ':']);
+    if accepts(token) && !values::is_reference(token) {
+        let sure = values::is_real_credential(token) && !providers::is_harmless(token);
+        candidates.push(Candidate {
+            kind: "authorization token",
+            range: start..start + token.len(),
+            sure,
+        });
+    }
+    end
+}
+
+pub(super) fn read_cookies(text: &str, keyword: usize, candidates: &mut Vec<Candidate>) -> usize {
+    let name_end = keyword + "cookie".len();
+    let option_value = || {
+        let is_option = text[..keyword].ends_with("--");
+        is_option.then(|| {
+            run_end(text, name_end, |byte| byte == b' ' || byte == b'\\' || is_quote(byte))
+        })
+    };
+    let Some(mut at) = header_value(text, name_end).or_else(option_value) else { return keyword };
+    loop {
+        let sign = run_end(text, at, |byte| byte.is_ascii_alphanumeric() || b"_-.".contains(&byte));
+        if sign == at || byte_at(text, sign) != b'=' {
+            return sign;
+        }
+        let end = run_end(text, sign + 1, |byte| {
+            byte > b' ' && !is_quote(byte) && !b";\\".contains(&byte)
+        });
+        let value = &text[sign + 1..end];
+        let is_attribute =
+            is_listed(&text[at..sign].to_ascii_lowercase(), "path domain expires max-age samesite");
+        if value.len() >= 6 && !is_attribute && !values::is_reference(value) {
+            candidates.push(Candidate { kind: "cookie", range: sign + 1..end, sure: false });
+        }
+        at = run_end(text, end, |byte| matches!(byte, b';' | b' '));
+    }
+}
+
+/// Where a header's value starts, in a request or in code that builds one.
+fn header_value(text: &str, name_end: usize) -> Option<usize> {
+    let value = run_end(text, name_end, |byte| is_quote(byte) || b"\\] :=>,".contains(&byte));
+    text[name_end..value].contains([':', '=', ',']).then_some(value)
+}
+
+fn is_token(byte: u8) -> bool {
+    is_base64(byte) || matches!(byte, b'-' | b'_' | b'.' | b'~')
+}
