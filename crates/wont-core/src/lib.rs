@@ -3,6 +3,7 @@
 //! Nothing here does I/O. What depends on time, files or git is asked of a `World`.
 
 pub mod event;
+pub mod ground;
 pub mod reply;
 pub mod secrets;
 pub mod spec;

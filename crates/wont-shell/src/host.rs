@@ -29,3 +29,37 @@ pub enum FileKind {
     /// A device, pipe or socket.
     Special,
 }
+
+/// A machine of which nothing is known.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Blind;
+
+impl Host for Blind {
+    fn home(&self) -> Option<&Path> {
+        None
+    }
+
+    fn variable(&self, _: &str) -> Option<String> {
+        None
+    }
+
+    fn kind(&self, _: &Path) -> Option<FileKind> {
+        None
+    }
+
+    fn list(&self, _: &Path) -> Option<Vec<String>> {
+        None
+    }
+
+    fn read(&self, _: &Path) -> Option<String> {
+        None
+    }
+
+    fn resolve(&self, path: &Path) -> PathBuf {
+        path.to_owned()
+    }
+
+    fn worktree(&self, _: &Path) -> Option<PathBuf> {
+        None
+    }
+}

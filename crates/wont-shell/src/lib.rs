@@ -2,8 +2,21 @@
 //!
 //! Nothing here runs a command or knows of notes. What depends on the machine is asked of a [`Host`].
 
+mod arguments;
+pub mod git;
 mod host;
+mod options;
+mod path;
+mod pattern;
 mod script;
+mod syntax;
+pub mod unknown;
+mod walk;
+mod wrappers;
 
-pub use host::{FileKind, Host};
+pub use arguments::{Arguments, Flag, listed};
+pub use host::{Blind, FileKind, Host};
+pub use path::{absolute, expand_glob, normalize, wildcard_match};
+pub use pattern::CommandPattern;
 pub use script::{Change, Command, FileChange, Invocation, Script, ShellError};
+pub use walk::analyze;

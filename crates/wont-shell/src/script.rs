@@ -1,8 +1,10 @@
 //! The result of analysing a command line.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
+
+use crate::Host;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Script {
@@ -13,9 +15,49 @@ pub struct Script {
     pub reads: Vec<PathBuf>,
     /// Whether the line may change files that `changes` does not name, as a formatter or a script does.
     pub opaque: bool,
+    /// Changes on another machine, or at a path that holds an [`unknown`](crate::unknown) part.
+    pub unplaced: Vec<FileChange>,
+    /// Whether a function starts copies of itself in new processes.
+    pub forks_endlessly: bool,
 }
 
-/// A program and its arguments, after expansion and with quotes removed.
+impl Script {
+    /// The text that a file would hold when the command at `index` starts.
+    pub fn text_before(&self, index: usize, file: &Path, host: &dyn Host) -> Option<String> {
+        let mut appended = Vec::new();
+        let mut file = file;
+        let mut start = None;
+        for earlier in
+            self.changes.iter().rev().filter(|change| change.command.is_none_or(|by| by < index))
+        {
+            match &earlier.change {
+                _ if earlier.path != file => {}
+                Change::Overwrite(text) => {
+                    start = Some(text.clone()?);
+                    break;
+                }
+                Change::Append(text) => appended.extend(text.as_deref()),
+                Change::Receive(source) => file = source,
+                Change::Modify(_) | Change::MoveAway | Change::Delete => {}
+            }
+        }
+        let start = start
+            .or_else(|| host.read(file))
+            .or_else(|| (!appended.is_empty()).then(String::new))?;
+        Some(appended.into_iter().rfold(start, |text, more| text + more))
+    }
+
+    /// What the command at `index` reads on standard input, be it text in the line or a file.
+    pub fn input(&self, index: usize, host: &dyn Host) -> Option<String> {
+        let command = self.commands.get(index)?;
+        command
+            .stdin
+            .clone()
+            .or_else(|| self.text_before(index, command.stdin_file.as_ref()?, host))
+    }
+}
+
+/// A program and its arguments, after expansion and with quotes removed. Globs stay as they are written.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Invocation {
     /// The base name: `git` for `/usr/bin/git`.
@@ -28,6 +70,8 @@ pub struct Command {
     pub invocation: Invocation,
     /// This one command with its variables, as `match` and `unless` see it: `CI=1 npm ci`.
     pub text: String,
+    /// The same from its outermost wrapper on, as in `CI=1 uv run pytest -x`. Empty when it has none.
+    pub wrapped_text: String,
     pub cwd: PathBuf,
     /// What a heredoc, a here-string or an `echo` before a pipe feeds it.
     pub stdin: Option<String>,
@@ -35,6 +79,16 @@ pub struct Command {
     pub requires: Vec<usize>,
     /// Whether success of the whole line proves that this command succeeded.
     pub proven_by_status: bool,
+    /// The file that a redirect or a `cat` before a pipe feeds it.
+    pub stdin_file: Option<PathBuf>,
+    /// Index of the command whose output it reads through a pipe.
+    pub piped_from: Option<usize>,
+    /// Variables set for it alone, as in `CI=1 npm ci`, or exported earlier in the line.
+    pub variables: Vec<(String, String)>,
+    /// The host or container that it runs in, when that is not this machine.
+    pub remote: Option<String>,
+    /// Whether it only starts the commands that follow it, as `sudo` and `bash -c` do.
+    pub is_wrapper: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -44,6 +98,8 @@ pub struct FileChange {
     pub change: Change,
     /// Index of the command that makes it, unless it is a bare redirect.
     pub command: Option<usize>,
+    /// Whether it reaches all that a folder holds.
+    pub recursive: bool,
 }
 
 /// Text is `None` where it cannot be known beforehand.

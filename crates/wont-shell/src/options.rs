@@ -1,0 +1,118 @@
+//! What is known of common programs' options.
+
+use crate::listed;
+
+/// Whether `-abc` is three flags.
+pub fn bundles(program: &str) -> bool {
+    !listed(
+        "find go gofmt java terraform tofu terragrunt packer sqlite3 duckdb xcodebuild ffmpeg openssl pwsh powershell \
+         mvn mvnw dotnet flyway clang gcc swiftc vault consul nomad",
+        program,
+    )
+}
+
+/// The options that take a value, or `None` for a program that we do not know.
+pub fn valued(program: &str) -> Option<&'static str> {
+    Some(match program {
+        "git" => "-C -c --git-dir --work-tree --namespace --config-env",
+        "gh" | "glab" => {
+            "-R --repo -t --title -b --body -F --body-file -X --method -H -f -q --jq --json -B --base"
+        }
+        "npm" => {
+            "-w --workspace --prefix -C --registry --loglevel --cache --userconfig --tag --omit --otp --access"
+        }
+        "pnpm" => "-F --filter -C --dir --reporter --loglevel --registry --workspace-concurrency",
+        "yarn" => "--cwd --registry --cache-folder --modules-folder",
+        "bun" => "--cwd -F --filter -c --config --env-file -e --eval --preload",
+        "cargo" => {
+            "-p --package --manifest-path --config -Z -C --color --target -F --features -j --profile --bin"
+        }
+        "go" => "-C -run -tags -o -count -timeout -bench -ldflags",
+        "make" | "gmake" => "-C --directory -f --file -I -o -W",
+        "just" => "-f --justfile -d --working-directory --dotenv-path --shell",
+        "uv" => {
+            "--directory --project -p --python --with --group --extra --package --config-file --cache-dir -r"
+        }
+        "poetry" => "-C --directory -P --project -G --group",
+        "pip" | "pip3" => {
+            "-r --requirement -i --index-url -c -t --target --python --proxy --cache-dir"
+        }
+        "python" | "python3" => "-m -c -W -X",
+        "mvn" | "mvnw" => "-f --file -pl --projects -P -s --settings -T",
+        "gradle" | "gradlew" => "-p --project-dir -b -x --exclude-task -D -P --tests",
+        "docker" | "podman" | "nerdctl" => "-H --host -c --context --config -l --log-level",
+        "docker-compose" | "podman-compose" => COMPOSE,
+        "kubectl" | "oc" => {
+            "-n --namespace --context --kubeconfig --cluster --user -s --server --as --token -l --selector -f \
+             --filename -k --kustomize -o --output -c --container --field-selector --grace-period --timeout --replicas"
+        }
+        "helm" => {
+            "-n --namespace --kube-context --kubeconfig -f --values --set --version --timeout -o --output"
+        }
+        "aws" => {
+            "--profile --region --endpoint-url --output --query --color --ca-bundle --exclude --include"
+        }
+        "gcloud" => {
+            "--project --account --configuration --zone --region --format --filter --verbosity --instance"
+        }
+        "az" => "-n --name -g --resource-group --subscription -o --output --query",
+        "terraform" | "tofu" | "terragrunt" => "-var -var-file -target -out -state --working-dir",
+        "pulumi" => "-s --stack -C --cwd -t --target",
+        "systemctl" => "-H --host -M --machine -t --type -p --property",
+        "rm" => "",
+        _ => return None,
+    })
+}
+
+const COMPOSE: &str =
+    "-f --file -p --project-name --profile --env-file --project-directory --rmi --timeout";
+
+/// Whether the global options still take values after a subcommand, and the subcommand's own that do.
+pub fn valued_after(program: &str, subcommand: &str) -> (bool, &'static str) {
+    let own = match (program, subcommand) {
+        ("git", "commit") => {
+            "-m --message -F --file -C --reuse-message -c --reedit-message --author --date --fixup --squash -t \
+             --template --trailer --cleanup --pathspec-from-file"
+        }
+        ("git", "tag" | "merge" | "stash" | "notes") => "-m --message -F --file -X --strategy",
+        ("git", "push") => "-o --push-option --repo --receive-pack --exec",
+        ("git", "checkout") => "-b -B --orphan --pathspec-from-file",
+        ("git", "switch") => "-c -C --create --force-create --orphan",
+        ("git", "restore") => "-s --source --pathspec-from-file",
+        ("git", "clean") => "-e --exclude",
+        ("git", "worktree") => "-b -B --reason",
+        ("git", "rebase") => "-x --exec --onto -s --strategy -X",
+        ("git", "update-ref") => "-m",
+        ("git", "clone") => "-b --branch --depth -o --origin -c",
+        ("git", "log" | "show" | "diff") => "-n -S -G --grep --author --since --until",
+        ("git", _) => "",
+        ("docker" | "podman" | "nerdctl", "compose") => COMPOSE,
+        ("docker" | "podman" | "nerdctl", _) => "--filter --format --name -e --env",
+        _ => return (true, ""),
+    };
+    (false, own)
+}
+
+/// Groups of flags that mean the same.
+pub fn synonyms(program: &str, subcommand: &str) -> &'static [&'static str] {
+    match (program, subcommand) {
+        ("rm" | "cp", _) => &["-r -R --recursive", "-f --force"],
+        ("chmod" | "chown", _) => &["-R --recursive"],
+        ("sed", _) => &["-i --in-place"],
+        ("git", "commit") => {
+            &["-n --no-verify", "-a --all", "-m --message", "-s --signoff", "-S --gpg-sign"]
+        }
+        ("git", "push") => &["-f --force", "-d --delete", "-u --set-upstream", "-n --dry-run"],
+        ("git", "add") => &["-A --all", "-f --force", "-u --update", "-p --patch"],
+        ("git", "rebase") => &["-i --interactive"],
+        ("git", _) => &["-f --force", "-d --delete"],
+        ("npm" | "pnpm" | "yarn" | "bun", _) => {
+            &["-g --global", "-D --save-dev --dev", "-f --force"]
+        }
+        ("kubectl" | "helm" | "oc", _) => &["-n --namespace", "-A --all-namespaces"],
+        ("docker" | "podman" | "docker-compose", _) => &["-v --volumes", "-a --all", "-d --detach"],
+        ("cargo", _) => &["-r --release", "-p --package", "--workspace --all"],
+        ("jest" | "vitest", _) => &["-u --update --updateSnapshot"],
+        _ => &[],
+    }
+}

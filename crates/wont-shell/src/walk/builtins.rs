@@ -1,0 +1,128 @@
+//! Commands that change the shell itself.
+
+use std::rc::Rc;
+
+use super::expand::Field;
+use super::{Ran, Stream, Walk, Walker};
+use crate::{FileKind, Invocation, absolute, syntax, unknown};
+
+impl Walker<'_> {
+    /// `None` when the program is no such builtin.
+    pub(super) fn builtin(
+        &mut self,
+        invocation: &Invocation,
+        fields: &[Field],
+        input: &Stream,
+    ) -> Walk<Option<Ran>> {
+        let args = &invocation.args;
+        let mut ran = Ran { output: Stream::empty(), ..Ran::default() };
+        match invocation.program.as_str() {
+            "cd" | "pushd" => self.change_folder(invocation, fields),
+            "popd" => self.return_to_folder(),
+            "export" => {
+                let names = args
+                    .iter()
+                    .map(|word| &word[..syntax::name_length(word)])
+                    .filter(|name| !name.is_empty());
+                let exported: Vec<_> =
+                    names.map(|name| (name.to_owned(), self.variable(name))).collect();
+                Rc::make_mut(&mut self.shell.exported).extend(exported);
+                self.shell.doubts_empty |= args.iter().any(|word| word.starts_with(unknown::MARK));
+            }
+            "local" | "declare" | "typeset" | "readonly" | "shopt" | "wait" | "umask"
+            | "ulimit" | "alias" => {}
+            "unset" => invocation.words().iter().for_each(|name| self.set(name, String::new())),
+            "read" | "mapfile" | "readarray" | "getopts" => {
+                let text = input.clone().into_text();
+                let line = text.trim_end_matches('\n');
+                let names = invocation.arguments_with("-d -n -N -p -u").words;
+                let value = if names.len() == 1 && !line.contains('\n') {
+                    line.into()
+                } else {
+                    unknown::text()
+                };
+                self.spend(text.len())?;
+                names.iter().for_each(|name| self.set(name, value.clone()));
+            }
+            "let" => self.shell.doubts_empty = true,
+            "printf" if args.len() > 1 && args[0] == "-v" => self.set(&args[1], unknown::text()),
+            "set" => self.set_options(args),
+            "shift" => self.shell.positional = self.shell.positional.get(1..).unwrap_or(&[]).into(),
+            "exit" | "return" => ran.aborts = args.first().is_none_or(|status| status != "0"),
+            "eval" => ran = self.run_text(&args.join(" "), input)?,
+            "trap" if args.len() > 1 => {
+                drop(self.subshell(|walker| walker.source(&args[0], input))?)
+            }
+            "source" | "." => {
+                let script =
+                    args.first().map_or(Stream::Unknown, |file| self.script_in(file, input));
+                ran = self.run_text(&script.into_text(), &Stream::Unknown)?;
+            }
+            _ => return Ok(None),
+        }
+        Ok(Some(ran))
+    }
+
+    /// Runs text in this shell. Unknown text may set any variable.
+    fn run_text(&mut self, text: &str, input: &Stream) -> Walk {
+        if text.trim_end().starts_with(unknown::MARK) && unknown::display(text.trim_end()) == "…"
+        {
+            self.shell.doubts_empty = true;
+            return Ok(Ran::default());
+        }
+        self.source(text, input)
+    }
+
+    pub(super) fn script_in(&self, file: &str, input: &Stream) -> Stream {
+        if file == "/dev/stdin" {
+            input.clone()
+        } else {
+            self.content(absolute(&self.shell.cwd, file))
+        }
+    }
+
+    pub(super) fn set_options(&mut self, args: &[String]) {
+        for (at, word) in args.iter().enumerate() {
+            let is_on = word.starts_with('-');
+            let name =
+                if word.ends_with('o') { args.get(at + 1).map_or("", String::as_str) } else { "" };
+            if word == "--" {
+                self.shell.positional = args[at + 1..].into();
+                return;
+            }
+            if word.starts_with(['-', '+']) && !word.starts_with("--") {
+                if word.contains('e') || name == "errexit" {
+                    self.shell.exits_on_error = is_on;
+                }
+                if name == "pipefail" {
+                    self.shell.pipes_fail = is_on;
+                }
+                self.shell.doubts_empty |= is_on && (word.contains('u') || name == "nounset");
+            }
+        }
+    }
+
+    fn change_folder(&mut self, invocation: &Invocation, fields: &[Field]) {
+        let target = match invocation.arguments().positions.first().map(|&at| &fields[at]) {
+            Some(field) if field.text == "-" => return self.return_to_folder(),
+            Some(field) => self.paths(&self.shell.cwd, field).into_iter().next(),
+            None => Some(absolute(&self.shell.cwd, &self.variable("HOME"))),
+        };
+        let Some(target) = target else { return };
+        let may_exist = self.script.opaque
+            || unknown::within(&target.to_string_lossy())
+            || self.made.contains(&target)
+            || self.host().kind(&target) != Some(FileKind::Missing);
+        let previous = std::mem::replace(&mut self.shell.cwd, target);
+        self.shell.failed_cd =
+            (!may_exist).then(|| (self.script.commands.len() - 1, previous.clone()));
+        self.shell.folders.truncate(super::MAX_DEPTH);
+        self.shell.folders.push(previous);
+    }
+
+    fn return_to_folder(&mut self) {
+        self.shell.cwd =
+            self.shell.folders.pop().unwrap_or_else(|| absolute(&self.shell.cwd, &unknown::text()));
+        self.shell.failed_cd = None;
+    }
+}

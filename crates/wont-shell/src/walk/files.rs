@@ -1,0 +1,373 @@
+//! What common programs do to the files that they name.
+
+use std::path::{Path, PathBuf};
+
+use super::expand::Field;
+use super::{Stream, Walk, Walker};
+use crate::git::Git;
+use crate::{Arguments, Change, FileChange, FileKind, Invocation, absolute, listed, unknown};
+
+/// Programs that change no file, other than through the options read below.
+const HARMLESS: &str = ": [ base64 basename cal cksum cmp column comm command cut date df diff dig dirname du echo egrep \
+    env expr false fd fgrep file free grep hostname id jq kill ls lsof md5sum mktemp nproc od paste pgrep ping printenv \
+    printf ps pwd readlink realpath rev rg rmdir seq sha1sum sha256sum shasum sleep stat test tr tree true type uname \
+    uniq uptime wc which whoami yes";
+const HARMLESS_GIT: &str = "add blame branch cat-file check-ignore commit config describe diff fetch for-each-ref grep \
+    help log ls-files ls-remote ls-tree merge-base push reflog remote rev-list rev-parse shortlog show show-ref status tag";
+const VIEWERS: &str = "cat bat head tail less more nl tac strings xxd hexdump";
+
+/// The command at hand.
+struct Use<'a> {
+    index: usize,
+    invocation: &'a Invocation,
+    fields: &'a [Field],
+    folder: PathBuf,
+}
+
+impl Walker<'_> {
+    pub(super) fn touch_files(
+        &mut self,
+        index: usize,
+        fields: &[Field],
+        input: &Stream,
+    ) -> Walk<()> {
+        let invocation = self.script.commands[index].invocation.clone();
+        let used = Use { index, invocation: &invocation, fields, folder: self.shell.cwd.clone() };
+        let program = invocation.program.as_str();
+        let before =
+            self.script.changes.len() + self.script.unplaced.len() + self.script.reads.len();
+        if invocation.args == ["--help"] || invocation.args == ["--version"] {
+            return Ok(());
+        }
+        match program {
+            "rm" | "grm" | "unlink" | "shred" | "srm" | "rimraf" | "del-cli" => self.remove(&used),
+            "cp" | "mv" | "install" | "ln" => {
+                let arguments =
+                    invocation.arguments_with("-t --target-directory -S --suffix -m --mode -o -g");
+                self.transfer(&used, &arguments, program == "mv");
+            }
+            "tee" | "sponge" => {
+                let arguments = invocation.arguments();
+                for path in self.operands(&used, &arguments, 0) {
+                    self.write(path, input, arguments.has("-a --append"), Some(index))?;
+                }
+            }
+            "touch" => {
+                let arguments = invocation.arguments_with("-d --date -r --reference -t");
+                self.change_each(&used, &arguments, 0, &Change::Append(Some(String::new())));
+            }
+            "truncate" => {
+                let arguments = invocation.arguments_with("-s --size -r --reference");
+                let change = match arguments.value("-s --size") {
+                    Some("0") => Change::Overwrite(Some(String::new())),
+                    Some(size) if size.starts_with(['+', '>']) => Change::Append(None),
+                    _ => Change::Overwrite(None),
+                };
+                self.change_each(&used, &arguments, 0, &change);
+            }
+            "mkdir" => {
+                for path in self.operands(&used, &invocation.arguments_with("-m --mode"), 0) {
+                    self.made.extend(path.ancestors().take(super::MAX_DEPTH).map(Path::to_owned));
+                }
+            }
+            "sed" | "gsed" | "perl" | "ruby" | "awk" | "gawk" => self.edit_in_place(&used),
+            "dd" => self.copy_blocks(&used, input)?,
+            "curl" => {
+                self.output_option(&used, "-o --output", "-X -H -d -u -A -e -w -F -b -c -m -x")
+            }
+            "wget" => self.output_option(&used, "-O --output-document", "-o -P -U"),
+            "sort" => self.output_option(&used, "-o --output", "-k -t"),
+            "find" if invocation.args.iter().any(|argument| argument == "-delete") => {
+                self.change(
+                    absolute(&used.folder, &unknown::output_of(index)),
+                    Change::Delete,
+                    Some(index),
+                    false,
+                );
+            }
+            "git" => self.git(used),
+            _ if listed(VIEWERS, program) => {
+                let valued =
+                    if listed("head tail", program) { "-n --lines -c --bytes" } else { "" };
+                self.show(&used, &invocation.arguments_with(valued), 0);
+                if let Stream::File(file) = input {
+                    self.note_read(file.clone());
+                }
+            }
+            "find" | "chmod" | "chown" => {}
+            _ => self.script.opaque |= !listed(HARMLESS, program) && self.shell.remote.is_none(),
+        }
+        self.spend(
+            (self.script.changes.len() + self.script.unplaced.len() + self.script.reads.len()
+                - before)
+                * 32,
+        )
+    }
+
+    pub(super) fn write(
+        &mut self,
+        path: PathBuf,
+        content: &Stream,
+        appends: bool,
+        command: Option<usize>,
+    ) -> Walk<()> {
+        let text = content.known().map(String::from);
+        let earlier = self.written.remove(&path).filter(|_| appends).unwrap_or_else(Stream::empty);
+        self.spend(text.as_ref().map_or(0, String::len))?;
+        let change = match content {
+            _ if appends => Change::Append(text),
+            Stream::File(source) if *source != path => Change::Receive(source.clone()),
+            _ => Change::Overwrite(text),
+        };
+        self.change(path.clone(), change, command, false);
+        self.written.insert(path, earlier.followed_by(content.clone()));
+        Ok(())
+    }
+
+    pub(super) fn change(
+        &mut self,
+        path: PathBuf,
+        change: Change,
+        command: Option<usize>,
+        recursive: bool,
+    ) {
+        let text = path.to_string_lossy();
+        let is_stream = ["null", "stdout", "stderr", "tty", "zero", "fd/", "pts/", "tcp/", "udp/"];
+        if text
+            .strip_prefix("/dev/")
+            .is_some_and(|device| is_stream.iter().any(|name| device.starts_with(name)))
+        {
+            return;
+        }
+        let is_unknown = unknown::within(&text);
+        self.script.opaque |= is_unknown && self.shell.remote.is_none();
+        let is_placed = !is_unknown && self.shell.remote.is_none();
+        let list = if is_placed { &mut self.script.changes } else { &mut self.script.unplaced };
+        list.push(FileChange { path, change, command, recursive });
+    }
+
+    fn operands(&self, used: &Use, arguments: &Arguments, skip: usize) -> Vec<PathBuf> {
+        let fields = arguments.positions.iter().skip(skip).map(|&at| &used.fields[at]);
+        fields
+            .filter(|field| field.text != "-")
+            .flat_map(|field| self.paths(&used.folder, field))
+            .collect()
+    }
+
+    fn change_each(&mut self, used: &Use, arguments: &Arguments, skip: usize, change: &Change) {
+        for path in self.operands(used, arguments, skip) {
+            self.change(path, change.clone(), Some(used.index), false);
+        }
+    }
+
+    fn show(&mut self, used: &Use, arguments: &Arguments, skip: usize) {
+        self.operands(used, arguments, skip).into_iter().for_each(|path| self.note_read(path));
+    }
+
+    fn note_read(&mut self, path: PathBuf) {
+        let is_here = self.shell.remote.is_none() && !unknown::within(&path.to_string_lossy());
+        if is_here && self.script.reads.last() != Some(&path) {
+            self.script.reads.push(path);
+        }
+    }
+
+    fn remove(&mut self, used: &Use) {
+        let program = used.invocation.program.as_str();
+        let arguments = used.invocation.arguments_with(if program == "shred" {
+            "-n --iterations -s --size"
+        } else {
+            ""
+        });
+        if arguments.has("--dry-run") {
+            return;
+        }
+        let is_package = matches!(program, "rimraf" | "del-cli");
+        let recursive = is_package || arguments.has("-r -R --recursive");
+        // Where a `cd` that will fail is not checked, the delete happens in the folder before it.
+        let stayed = self.shell.failed_cd.clone().filter(|(cd, _)| !self.required.contains(cd));
+        for &at in &arguments.positions {
+            let field = Field {
+                is_glob: used.fields[at].is_glob || is_package,
+                ..Field::new(&used.fields[at].text)
+            };
+            let mut paths = self.paths(&used.folder, &field);
+            if let Some((_, folder)) =
+                stayed.as_ref().filter(|_| !Path::new(&field.text).has_root())
+            {
+                paths.extend(self.paths(folder, &field));
+            }
+            for mut path in paths {
+                // With a trailing slash, it is the link's target that is emptied.
+                if field.text.ends_with('/') && self.host().kind(&path) == Some(FileKind::Link) {
+                    path = self.host().resolve(&path);
+                }
+                self.change(path, Change::Delete, Some(used.index), recursive);
+            }
+        }
+    }
+
+    fn transfer(&mut self, used: &Use, arguments: &Arguments, moves: bool) {
+        let program = used.invocation.program.as_str();
+        let mut sources = arguments.clone();
+        let named_folder = arguments.value("-t --target-directory");
+        let target = named_folder
+            .or_else(|| sources.positions.pop().map(|at| used.fields[at].text.as_str()));
+        let Some(target) = target.filter(|_| !(program == "install" && arguments.has("-d"))) else {
+            return;
+        };
+        let destination = absolute(&used.folder, target);
+        let paths = self.operands(used, &sources, 0);
+        let is_folder = named_folder.is_some()
+            || paths.len() > 1
+            || target.ends_with(['/', '.'])
+            || self.made.contains(&destination)
+            || self.host().kind(&self.host().resolve(&destination)) == Some(FileKind::Folder);
+        let copies_content =
+            arguments.has("-T --no-target-directory") || arguments.word(0).ends_with("/.");
+        let keeps_existing = match program {
+            "ln" => !arguments.has("-f --force"),
+            _ => arguments.has("-n --no-clobber -i --interactive -b --backup"),
+        };
+        let recursive = moves || arguments.has("-r -R --recursive -a --archive");
+        for source in paths {
+            let path = match source.file_name() {
+                Some(name) if is_folder && !copies_content => destination.join(name),
+                _ => destination.clone(),
+            };
+            if keeps_existing
+                && self.host().kind(&path).is_some_and(|kind| kind != FileKind::Missing)
+            {
+                continue;
+            }
+            if moves {
+                let change = if destination == Path::new("/dev/null") {
+                    Change::Delete
+                } else {
+                    Change::MoveAway
+                };
+                self.change(source.clone(), change, Some(used.index), true);
+            }
+            self.written.insert(path.clone(), self.content(source.clone()));
+            self.made
+                .extend(recursive.then(|| path.clone()).filter(|_| self.made.contains(&source)));
+            let change =
+                if program == "ln" { Change::Overwrite(None) } else { Change::Receive(source) };
+            self.change(path, change, Some(used.index), recursive);
+        }
+    }
+
+    fn edit_in_place(&mut self, used: &Use) {
+        let program = used.invocation.program.as_str();
+        let (is_sed, is_awk) = (program.ends_with("sed"), program.ends_with("awk"));
+        // The backup suffix in `-i.bak` is no bundle of flags.
+        let args = used.invocation.args.iter().map(|word| match word.split_once("i.") {
+            Some((flags, _))
+                if flags.starts_with('-') && flags[1..].chars().all(char::is_alphanumeric) =>
+            {
+                format!("{flags}i")
+            }
+            _ => word.clone(),
+        });
+        let invocation = Invocation::new(program, args);
+        let (scripts, valued) = match (is_sed, is_awk) {
+            (true, _) => ("-e --expression", "-e --expression -f --file"),
+            (_, true) => ("-e", "-e -f -F -v -i"),
+            _ => ("-e -E", "-e -E -M -I -r"),
+        };
+        let mut arguments = invocation.arguments_with(valued);
+        // BSD sed takes its empty backup suffix as a word.
+        if is_sed && arguments.words.first() == Some(&"") {
+            arguments.words.remove(0);
+            arguments.positions.remove(0);
+        }
+        let mut texts: Vec<&str> = arguments.values(scripts).collect();
+        let skip = usize::from(texts.is_empty() && !arguments.has("-f --file"));
+        texts.extend(arguments.words.iter().take(skip));
+        if arguments.has("-i --in-place") {
+            let added =
+                texts.iter().map(|script| brought_in(script)).collect::<Vec<_>>().join("\n");
+            self.change_each(
+                used,
+                &arguments,
+                skip,
+                &Change::Modify((!is_awk && !texts.is_empty()).then_some(added)),
+            );
+        } else if is_sed || is_awk {
+            self.show(used, &arguments, skip);
+        } else {
+            self.script.opaque |= self.shell.remote.is_none();
+        }
+    }
+
+    fn copy_blocks(&mut self, used: &Use, input: &Stream) -> Walk<()> {
+        let operand = |name| used.invocation.args.iter().find_map(|word| word.strip_prefix(name));
+        let Some(target) = operand("of=") else { return Ok(()) };
+        let content = if operand("if=").is_some() { &Stream::Unknown } else { input };
+        let appends = operand("oflag=").is_some_and(|flags| flags.contains("append"));
+        self.write(absolute(&used.folder, target), content, appends, Some(used.index))
+    }
+
+    fn output_option(&mut self, used: &Use, names: &str, others: &str) {
+        let program = used.invocation.program.as_str();
+        let arguments = used.invocation.arguments_with(&format!("{names} {others}"));
+        match arguments.value(names) {
+            Some("-") => {}
+            Some(file) => {
+                let sorts_itself = program == "sort" && arguments.words.contains(&file);
+                let change =
+                    if sorts_itself { Change::Modify(None) } else { Change::Overwrite(None) };
+                self.change(absolute(&used.folder, file), change, Some(used.index), false);
+            }
+            None => self.script.opaque |= program == "wget" || arguments.has("-O --remote-name"),
+        }
+    }
+
+    fn git(&mut self, used: Use) {
+        let command = self.script.commands[used.index].clone();
+        let Some(git) = Git::read(&command) else { return };
+        let used = Use { folder: git.folder, ..used };
+        match git.subcommand {
+            "rm" | "mv" if git.arguments.has("-n --dry-run --cached") => {}
+            "rm" => {
+                for path in self.operands(&used, &git.arguments, 0) {
+                    self.change(path, Change::Delete, Some(used.index), git.arguments.has("-r"));
+                }
+            }
+            "mv" => self.transfer(&used, &git.arguments, true),
+            other => self.script.opaque |= !listed(HARMLESS_GIT, other),
+        }
+    }
+}
+
+/// The text that a `sed` or `perl` script may add: replacements, and what `a`, `i` and `c` insert.
+fn brought_in(script: &str) -> String {
+    let mut added = Vec::new();
+    let mut rest = script;
+    loop {
+        let mut characters = rest.chars();
+        let Some(command) = characters.next() else { return added.join("\n") };
+        rest = characters.as_str();
+        match (command, characters.next()) {
+            ('/', _) => rest = delimited(rest, '/').1,
+            ('s' | 'y', Some(delimiter)) if delimiter.is_ascii_punctuation() => {
+                let closer = if delimiter == '{' { '}' } else { delimiter };
+                let after_pattern = delimited(characters.as_str(), closer).1;
+                let opened = after_pattern.strip_prefix('{').filter(|_| delimiter == '{');
+                let (replacement, after) = delimited(opened.unwrap_or(after_pattern), closer);
+                added.push(super::unescape(
+                    &replacement.replace(&format!("\\{delimiter}"), &delimiter.to_string()),
+                ));
+                rest = after.trim_start_matches(char::is_alphanumeric);
+            }
+            ('a' | 'i' | 'c', Some(_)) => {
+                added.push(super::unescape(rest.trim_start_matches(['\\', '\n', ' '])));
+                rest = "";
+            }
+            _ => {}
+        }
+    }
+}
+
+fn delimited(text: &str, delimiter: char) -> (&str, &str) {
+    crate::syntax::delimited(text, delimiter).unwrap_or((text, ""))
+}

@@ -1,0 +1,321 @@
+//! Follows a syntax tree as the shell would run it, without running anything.
+
+mod braces;
+mod builtins;
+mod expand;
+mod files;
+mod output;
+mod run;
+mod simple;
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use brush_parser::ast;
+
+use self::output::Stream;
+pub(crate) use self::output::unescape;
+use crate::syntax::{MAX_DEPTH, Words};
+use crate::{Blind, Host, Script, ShellError, normalize, unknown};
+
+const MAX_COMMANDS: usize = 20_000;
+/// A longer loop is followed this far, and once more with an unknown value.
+const MAX_ROUNDS: usize = 100;
+/// A command remembers this many of the nearest ones that it requires.
+const MAX_REQUIRED: usize = 128;
+
+/// Reads a command line as bash would run it in `cwd`.
+pub fn analyze(line: &str, cwd: &Path, host: &dyn Host) -> Result<Script, ShellError> {
+    let mut walker = Walker {
+        machine: host,
+        words: Words::default(),
+        script: Script::default(),
+        shell: Shell { cwd: normalize(cwd), ..Shell::default() },
+        required: Vec::new(),
+        written: HashMap::new(),
+        made: HashSet::new(),
+        calls: Vec::new(),
+        depth: 0,
+        budget: line.len() * 16 + (16 << 20),
+    };
+    let program = walker.words.parse(line, 0)?;
+    for index in walker.lists(&program, &Stream::Unknown)?.proves {
+        walker.script.commands[index].proven_by_status = true;
+    }
+    Ok(walker.script)
+}
+
+type Walk<T = Ran> = Result<T, ShellError>;
+
+struct Walker<'a> {
+    machine: &'a dyn Host,
+    words: Words,
+    script: Script,
+    shell: Shell,
+    /// The commands that must have succeeded to get here.
+    required: Vec<usize>,
+    /// What the line itself has put into files.
+    written: HashMap<PathBuf, Stream>,
+    /// Folders that the line itself has made.
+    made: HashSet<PathBuf>,
+    /// The functions being run, each with the number of forks before its call.
+    calls: Vec<(String, usize)>,
+    depth: usize,
+    /// Bytes that expansion may still produce.
+    budget: usize,
+}
+
+/// What a subshell inherits, and cannot change for its parent.
+#[derive(Clone, Default)]
+struct Shell {
+    cwd: PathBuf,
+    /// Earlier folders, for `cd -` and `popd`.
+    folders: Vec<PathBuf>,
+    /// The `cd` into a missing folder and where the shell stays when that fails.
+    failed_cd: Option<(usize, PathBuf)>,
+    /// Each is an array; a plain value has one element.
+    variables: Rc<BTreeMap<String, Rc<[String]>>>,
+    exported: Rc<Vec<(String, String)>>,
+    functions: Rc<BTreeMap<String, Rc<ast::FunctionBody>>>,
+    positional: Rc<[String]>,
+    remote: Option<String>,
+    forks: usize,
+    exits_on_error: bool,
+    pipes_fail: bool,
+    /// Whether an empty variable may yet have a value where it is used, as after `source` or `set -u`.
+    doubts_empty: bool,
+}
+
+/// What is known of a piece of script that has run.
+#[derive(Default)]
+struct Ran {
+    /// The commands that succeeded if it did.
+    proves: Vec<usize>,
+    output: Stream,
+    /// Whether it never goes on to what follows with success, as `exit 1`.
+    aborts: bool,
+}
+
+impl<'a> Walker<'a> {
+    fn host(&self) -> &'a dyn Host {
+        if self.shell.remote.is_some() { &Blind } else { self.machine }
+    }
+
+    fn spend(&mut self, bytes: usize) -> Walk<()> {
+        self.budget = self.budget.checked_sub(bytes + 16).ok_or(ShellError::TooLarge)?;
+        if self.script.commands.len() > MAX_COMMANDS { Err(ShellError::TooLarge) } else { Ok(()) }
+    }
+
+    fn nested<T>(&mut self, walk: impl FnOnce(&mut Self) -> Walk<T>) -> Walk<T> {
+        if self.depth >= MAX_DEPTH {
+            return Err(ShellError::TooDeep);
+        }
+        self.depth += 1;
+        let result = walk(self);
+        self.depth -= 1;
+        result
+    }
+
+    fn subshell<T>(&mut self, walk: impl FnOnce(&mut Self) -> Walk<T>) -> Walk<T> {
+        self.spend(self.shell.variables.len() * 8)?;
+        let (shell, required) = (self.shell.clone(), self.required.len());
+        let result = walk(self);
+        self.shell = shell;
+        self.required.truncate(required);
+        result
+    }
+
+    /// Follows what may or may not run. Whatever it would change is unknown afterwards.
+    fn perhaps(&mut self, walk: impl FnOnce(&mut Self) -> Walk) -> Walk {
+        let (ran, after) = self.subshell(|walker| Ok((walk(walker)?, walker.shell.clone())))?;
+        if !ran.aborts {
+            if after.cwd != self.shell.cwd {
+                self.shell.cwd = Path::new("/").join(unknown::text());
+            }
+            for (name, value) in after.variables.iter() {
+                if self.shell.variables.get(name) != Some(value) {
+                    self.set(name, unknown::text());
+                }
+            }
+            self.shell.functions = after.functions;
+            self.shell.doubts_empty = after.doubts_empty;
+        }
+        Ok(ran)
+    }
+
+    /// Follows text that a shell is given to run. Text that does not parse runs nothing.
+    fn source(&mut self, text: &str, input: &Stream) -> Walk {
+        self.spend(text.len())?;
+        self.nested(|walker| match walker.words.parse(text, walker.depth) {
+            Ok(program) => walker.lists(&program, input),
+            Err(ShellError::Syntax(_)) => Ok(Ran::default()),
+            Err(error) => Err(error),
+        })
+    }
+
+    fn lists(&mut self, lists: &[ast::CompoundList], input: &Stream) -> Walk {
+        let outer = self.required.len();
+        let mut whole = Ran { output: Stream::empty(), ..Ran::default() };
+        for ast::CompoundListItem(chain, separator) in lists.iter().flat_map(|list| &list.0) {
+            let ran = match separator {
+                ast::SeparatorOperator::Sequence => self.chain(chain, input)?,
+                ast::SeparatorOperator::Async => self.subshell(|walker| {
+                    walker.shell.forks += 1;
+                    walker.chain(chain, input).map(|_| Ran::default())
+                })?,
+            };
+            if self.shell.exits_on_error && chain.additional.is_empty() {
+                self.required.extend(&ran.proves);
+            }
+            whole = Ran { output: whole.output.followed_by(ran.output), ..ran };
+        }
+        whole.proves.extend(self.required.drain(outer..));
+        Ok(whole)
+    }
+
+    fn list(&mut self, list: &ast::CompoundList, input: &Stream) -> Walk {
+        self.lists(std::slice::from_ref(list), input)
+    }
+
+    fn chain(&mut self, chain: &ast::AndOrList, input: &Stream) -> Walk {
+        let outer = self.required.len();
+        let mut whole = self.pipeline(&chain.first, input)?;
+        self.required.append(&mut whole.proves);
+        let mut is_guarded = false;
+        for link in &chain.additional {
+            match link {
+                ast::AndOr::And(pipeline) => {
+                    let mut ran = self.pipeline(pipeline, input)?;
+                    self.required.append(&mut ran.proves);
+                    whole.output = whole.output.followed_by(ran.output);
+                    is_guarded = false;
+                }
+                ast::AndOr::Or(pipeline) => {
+                    let before = self.required.split_off(outer);
+                    is_guarded = self.perhaps(|walker| walker.pipeline(pipeline, input))?.aborts;
+                    if is_guarded {
+                        self.required.extend(before);
+                    }
+                }
+            }
+        }
+        // After `test || exit 1`, all that follows requires the test.
+        if !is_guarded {
+            whole.proves = self.required.split_off(outer);
+        }
+        Ok(whole)
+    }
+
+    fn pipeline(&mut self, pipeline: &ast::Pipeline, input: &Stream) -> Walk {
+        let mut whole = Ran::default();
+        if let [command] = pipeline.seq.as_slice() {
+            whole = self.command(command, input)?;
+        } else {
+            for (stage, command) in pipeline.seq.iter().enumerate() {
+                let mut ran = self.subshell(|walker| {
+                    walker.shell.forks += 1;
+                    walker.command(command, if stage == 0 { input } else { &whole.output })
+                })?;
+                if !self.shell.pipes_fail {
+                    whole.proves.clear();
+                }
+                whole.proves.append(&mut ran.proves);
+                whole.output = ran.output;
+            }
+        }
+        if pipeline.bang {
+            whole.proves.clear();
+        }
+        Ok(whole)
+    }
+
+    fn command(&mut self, command: &ast::Command, input: &Stream) -> Walk {
+        self.spend(0)?;
+        match command {
+            ast::Command::Simple(simple) => self.simple(simple, input),
+            ast::Command::Compound(compound, redirects) => {
+                self.redirected(compound, redirects.as_ref(), input)
+            }
+            ast::Command::Function(function) => {
+                self.spend(self.shell.functions.len() * 8)?;
+                Rc::make_mut(&mut self.shell.functions)
+                    .insert(function.fname.value.clone(), function.body.clone().into());
+                Ok(Ran { output: Stream::empty(), ..Ran::default() })
+            }
+            ast::Command::ExtendedTest(..) => Ok(Ran::default()),
+        }
+    }
+
+    fn compound(&mut self, compound: &ast::CompoundCommand, input: &Stream) -> Walk {
+        use ast::CompoundCommand::*;
+        match compound {
+            BraceGroup(group) => return self.list(&group.list, input),
+            Subshell(group) => {
+                return self.subshell(|walker| {
+                    Ok(Ran { aborts: false, ..walker.list(&group.list, input)? })
+                });
+            }
+            ForClause(clause) => return self.for_loop(clause, input),
+            IfClause(clause) => {
+                self.branch(Some(&clause.condition), &clause.then, input)?;
+                for other in clause.elses.iter().flatten() {
+                    self.branch(other.condition.as_ref(), &other.body, input)?;
+                }
+            }
+            WhileClause(clause) => self.branch(Some(&clause.0), &clause.1.list, input)?,
+            UntilClause(clause) => {
+                self.list(&clause.0, input)?;
+                self.branch(None, &clause.1.list, input)?;
+            }
+            CaseClause(clause) => {
+                self.expand_whole(&self.words.get(&clause.value).pieces)?;
+                for body in clause.cases.iter().filter_map(|case| case.cmd.as_ref()) {
+                    self.branch(None, body, input)?;
+                }
+            }
+            // The lexer has turned these into simple commands and plain loops.
+            Arithmetic(_) | ArithmeticForClause(_) | Coprocess(_) => {}
+        }
+        Ok(Ran::default())
+    }
+
+    fn branch(
+        &mut self,
+        condition: Option<&ast::CompoundList>,
+        body: &ast::CompoundList,
+        input: &Stream,
+    ) -> Walk<()> {
+        let required = condition
+            .map(|condition| self.list(condition, input))
+            .transpose()?
+            .unwrap_or_default()
+            .proves;
+        self.perhaps(|walker| {
+            walker.required.extend(required);
+            walker.list(body, input)
+        })?;
+        Ok(())
+    }
+
+    fn for_loop(&mut self, clause: &ast::ForClauseCommand, input: &Stream) -> Walk {
+        let mut values =
+            if clause.values.is_none() { self.shell.positional.to_vec() } else { Vec::new() };
+        for word in clause.values.iter().flatten() {
+            for field in self.expand(&self.words.get(word))? {
+                values.extend(self.matches(&field));
+            }
+        }
+        // Loops in loops multiply, so they are cut shorter as the script grows.
+        let rounds = if self.script.commands.len() < MAX_ROUNDS * 10 { MAX_ROUNDS } else { 1 };
+        if values.len() > rounds {
+            values.splice(rounds.., [unknown::text()]);
+        }
+        let mut output = Stream::empty();
+        for value in values {
+            self.set(&clause.variable_name, value);
+            output = output.followed_by(self.list(&clause.body.list, input)?.output);
+        }
+        Ok(Ran { output, ..Ran::default() })
+    }
+}
