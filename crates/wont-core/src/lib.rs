@@ -4,6 +4,7 @@
 
 pub mod event;
 pub mod ground;
+pub mod layout;
 pub mod reply;
 pub mod secrets;
 pub mod spec;
