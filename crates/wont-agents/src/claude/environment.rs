@@ -82,7 +82,11 @@ impl Environment {
 pub fn switches_hooks_off(before: &str, after: &str) -> bool {
     let before = Switches::read(before).unwrap_or_default();
     match Switches::read(after) {
-        Some(after) => !after.off.is_subset(&before.off) || (before.enabled && !after.enabled),
+        Some(after) => {
+            !after.off.is_subset(&before.off)
+                || !after.steering.is_subset(&before.steering)
+                || (before.enabled && !after.enabled)
+        }
         // The client ignores settings that do not parse, and with them what enables the plugin.
         // A fragment, such as one appended line, is judged by its words.
         None => before.enabled || after.contains("disableAllHooks") || after.contains("WONT_"),
@@ -112,8 +116,10 @@ pub fn disables_wont(program: &str, args: &[String]) -> bool {
 #[derive(Default)]
 pub(super) struct Switches {
     pub enabled: bool,
-    /// Each setting that silences or steers Wont, as it is written.
+    /// Each setting that silences Wont, as it is written.
     pub off: BTreeSet<String>,
+    /// Each variable that only steers it, such as its profile.
+    steering: BTreeSet<String>,
 }
 
 impl Switches {
@@ -135,10 +141,13 @@ impl Switches {
             }
         }
         for (name, value) in settings.get("env").object().entries() {
-            if name.starts_with("WONT_")
-                || matches!(name, "CLAUDE_CODE_SIMPLE" | "CLAUDE_CODE_SAFE_MODE")
+            let setting = format!("\"{name}\": {}", value.source());
+            let is_set = !matches!(value.source().trim_matches('"'), "" | "0" | "false");
+            if is_set && matches!(name, "WONT_OFF" | "CLAUDE_CODE_SIMPLE" | "CLAUDE_CODE_SAFE_MODE")
             {
-                switches.off.insert(format!("\"{name}\": {}", value.source()));
+                switches.off.insert(setting);
+            } else if name.starts_with("WONT_") {
+                switches.steering.insert(setting);
             }
         }
         Some(switches)
@@ -210,6 +219,7 @@ mod tests {
             (enabled, "", true),
             (enabled, r#"{"enabledPlugins": {"wont@wont": true}, "model": "opus"}"#, false),
             ("{}", r#"{"env": {"WONT_OFF": "1"}}"#, true),
+            ("{}", r#"{"env": {"WONT_PROFILE": "minimal"}}"#, true),
             ("{}", r#"{"env": {"CI": "1"}}"#, false),
             ("", r#""disableAllHooks": true,"#, true),
         ] {

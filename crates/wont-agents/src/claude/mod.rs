@@ -1,7 +1,9 @@
 //! Claude Code.
 
 mod environment;
+pub mod headless;
 pub mod hook;
+pub mod setup;
 pub mod tools;
 
 pub use environment::{Environment, disables_wont, switches_hooks_off};

@@ -1,0 +1,144 @@
+//! Putting the plugin into the client and taking it out, through the client's own commands.
+
+mod plugin;
+pub mod settings;
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::{fs, io};
+
+pub use self::plugin::{Files, hook_events, marketplace_files};
+use super::environment::Switches;
+use super::{Environment, PLUGIN};
+use crate::json::Object;
+
+/// `plugin@marketplace`.
+const PLUGIN_ID: &str = "wont@wont";
+
+#[derive(Debug, thiserror::Error)]
+pub enum SetupError {
+    #[error("cannot start {}", program.display())]
+    Start { program: PathBuf, source: io::Error },
+    #[error("`claude plugin {command}` failed: {message}")]
+    Refused { command: String, message: String },
+}
+
+/// The client's executable.
+#[derive(Debug)]
+pub struct Client {
+    program: PathBuf,
+    home: PathBuf,
+}
+
+impl Client {
+    /// Looks on `PATH`, then where the client's installers put it, since cron's `PATH` is short.
+    pub fn find(home: &Path) -> Option<Self> {
+        let installed = |folder| which::which(home.join(folder).join("claude")).ok();
+        let usual = || [".local/bin", ".claude/local"].into_iter().find_map(installed);
+        let program = which::which("claude").ok().or_else(usual)?;
+        Some(Self { program, home: home.to_owned() })
+    }
+
+    pub fn program(&self) -> &Path {
+        &self.program
+    }
+
+    /// Adds the marketplace in `folder`, and installs, enables or updates its plugin.
+    pub fn register(&self, folder: &str) -> Result<(), SetupError> {
+        self.plugin(&["marketplace", "add", folder])?;
+        self.plugin(&["install", PLUGIN_ID])?;
+        self.plugin(&["update", PLUGIN_ID])
+    }
+
+    /// Removes the plugin and its marketplace, where they are.
+    pub fn unregister(&self) -> Result<(), SetupError> {
+        let steps: [&[&str]; 2] = [&["uninstall", PLUGIN_ID], &["marketplace", "remove", PLUGIN]];
+        steps.into_iter().try_for_each(|step| match self.plugin(step) {
+            Err(SetupError::Refused { message, .. }) if message.contains("not found") => Ok(()),
+            outcome => outcome,
+        })
+    }
+
+    fn plugin(&self, args: &[&str]) -> Result<(), SetupError> {
+        // Started in a project, the client would also edit that project's settings.
+        let output = Command::new(&self.program)
+            .arg("plugin")
+            .args(args)
+            .current_dir(&self.home)
+            .stdin(Stdio::null())
+            .output()
+            .map_err(|source| SetupError::Start { program: self.program.clone(), source })?;
+        if output.status.success() {
+            return Ok(());
+        }
+        let said = if output.stderr.is_empty() { output.stdout } else { output.stderr };
+        let message = String::from_utf8_lossy(&said).trim().trim_start_matches("✘ ").to_owned();
+        Err(SetupError::Refused { command: args.join(" "), message })
+    }
+}
+
+/// Something in a settings file that keeps Wont from working as installed.
+#[derive(Debug, PartialEq)]
+pub enum Obstacle {
+    /// The client ignores the whole file.
+    Unreadable(PathBuf),
+    SwitchedOff {
+        file: PathBuf,
+        setting: String,
+    },
+}
+
+impl Environment {
+    pub fn user_settings(&self) -> PathBuf {
+        self.config_folder().join("settings.json")
+    }
+
+    /// The client's copies of the plugin, which it leaves behind when it uninstalls.
+    pub fn plugin_cache(&self) -> PathBuf {
+        self.config_folder().join("plugins").join("cache").join(PLUGIN)
+    }
+
+    /// Whether the client has the plugin installed, and enabled for the user.
+    pub fn has_plugin(&self) -> bool {
+        let installed = text_of(&self.config_folder().join("plugins/installed_plugins.json"));
+        let installed = Object::parse(&installed).unwrap_or_default();
+        !installed.get("plugins").object().get(PLUGIN_ID).is_null()
+            && settings::enables_plugin(&text_of(&self.user_settings()))
+    }
+
+    /// What would switch Wont off for a session started in `project`.
+    pub fn obstacles(&self, project: &Path) -> Vec<Obstacle> {
+        let managed = if cfg!(target_os = "macos") {
+            "/Library/Application Support/ClaudeCode/managed-settings.json"
+        } else if cfg!(windows) {
+            r"C:\Program Files\ClaudeCode\managed-settings.json"
+        } else {
+            "/etc/claude-code/managed-settings.json"
+        };
+        let mut files = vec![
+            managed.into(),
+            self.user_settings(),
+            project.join(".claude/settings.json"),
+            project.join(".claude/settings.local.json"),
+        ];
+        files.dedup();
+        files.into_iter().flat_map(obstacles_in).collect()
+    }
+}
+
+fn obstacles_in(file: PathBuf) -> Vec<Obstacle> {
+    let text = text_of(&file);
+    match Switches::read(&text) {
+        _ if text.trim().is_empty() => Vec::new(),
+        None => vec![Obstacle::Unreadable(file)],
+        Some(Switches { off, .. }) => {
+            let obstacle = |setting| Obstacle::SwitchedOff { file: file.clone(), setting };
+            off.into_iter().map(obstacle).collect()
+        }
+    }
+}
+
+/// Empty for a file that cannot be read, as it is to the client.
+fn text_of(file: &Path) -> String {
+    String::from_utf8_lossy(&fs::read(file).unwrap_or_default()).into_owned()
+}

@@ -1,0 +1,167 @@
+//! Keeping the form of the user's settings.
+//!
+//! The client's plugin commands reorder and reindent the whole file, and leave empty tables behind.
+//! These functions make the same change by splicing the earlier text, so that an install shows as
+//! two entries in a diff and an uninstall gives back the same bytes.
+
+use std::ops::Range;
+
+use serde_json::Value;
+
+use super::PLUGIN_ID;
+use crate::claude::PLUGIN;
+use crate::json::Object;
+
+/// What the client adds for the plugin, as table and key.
+const ENTRIES: [(&str, &str); 2] =
+    [("extraKnownMarketplaces", PLUGIN), ("enabledPlugins", PLUGIN_ID)];
+
+pub fn enables_plugin(settings: &str) -> bool {
+    let settings = Object::parse(settings).unwrap_or_default();
+    settings.get("enabledPlugins").object().get(PLUGIN_ID).is_true()
+}
+
+/// The tables that are there without the plugin's entries, which an uninstall must leave.
+pub fn own_tables(settings: &str) -> Vec<String> {
+    let settings = Object::parse(settings).unwrap_or_default();
+    let is_own = |(table, key): &(&str, &str)| {
+        let table = settings.get(table);
+        !table.is_null() && table.object().get(key).is_null()
+    };
+    ENTRIES.iter().filter(|it| is_own(it)).map(|(table, _)| (*table).to_owned()).collect()
+}
+
+/// `before` with the entries that the client wrote into `after`. `None` when more than those
+/// changed, so that `after` must stand.
+pub fn with_entries(before: &str, after: &str) -> Option<String> {
+    let written = value_of(after)?;
+    let mut text = before.to_owned();
+    for (table, key) in ENTRIES {
+        let entry = &written[table][key];
+        if value_of(&text)?[table][key] != *entry {
+            if Object::parse(&text).ok()?.get(table).is_null() {
+                text = insert(&text, None, table, "{}")?;
+            }
+            text = remove(&text, Some(table), key).unwrap_or(text);
+            if !entry.is_null() {
+                text = insert(&text, Some(table), key, &entry.to_string())?;
+            }
+        }
+    }
+    (value_of(&text)? == written).then_some(text)
+}
+
+/// `before` without the plugin's entries, and without tables left empty unless they are in `keep`.
+/// `None` when `after`, which the client wrote, differs in more than that.
+pub fn without_entries(before: &str, after: &str, keep: &[String]) -> Option<String> {
+    let bare = |settings: &str, keep: &[String]| {
+        ENTRIES.iter().fold(settings.to_owned(), |text, (table, key)| {
+            let text = remove(&text, Some(table), key).unwrap_or(text);
+            let is_empty = members(&text, Some(table)).is_some_and(|(_, it)| it.is_empty());
+            let goes = is_empty && !keep.iter().any(|it| it == table);
+            goes.then(|| remove(&text, None, table)).flatten().unwrap_or(text)
+        })
+    };
+    (value_of(&bare(before, &[]))? == value_of(&bare(after, &[]))?).then(|| bare(before, keep))
+}
+
+/// Whether the text is a JSON object with nothing in it.
+pub fn is_empty(settings: &str) -> bool {
+    members(settings, None).is_some_and(|(_, members)| members.is_empty())
+}
+
+fn value_of(text: &str) -> Option<Value> {
+    serde_json::from_str(text.trim_start_matches('\u{feff}')).ok()
+}
+
+/// Adds a last member, spaced as the first one is.
+fn insert(text: &str, table: Option<&str>, key: &str, value: &str) -> Option<String> {
+    let (inside, members) = members(text, table)?;
+    let (at, lead) = match members.last() {
+        Some((_, last)) => (last.end, format!(",{}", text[inside..].split('"').next()?)),
+        None => (inside, String::new()),
+    };
+    Some(format!("{}{lead}\"{key}\": {value}{}", &text[..at], &text[at..]))
+}
+
+/// The exact reverse of [`insert`]. `None` when there is no such member.
+fn remove(text: &str, table: Option<&str>, key: &str) -> Option<String> {
+    let (_, members) = members(text, table)?;
+    let index = members.iter().position(|(name, _)| name == key)?;
+    let Range { start, mut end } = members[index].1;
+    if index == 0 && members.len() > 1 {
+        end += text[end..].find(',')? + 1;
+    }
+    Some(format!("{}{}", &text[..start], &text[end..]))
+}
+
+type Member = (String, Range<usize>);
+
+/// Where the inside of the top object, or of one table, starts, and its members. Each spans from
+/// the end of the one before to the end of its own value.
+fn members(text: &str, table: Option<&str>) -> Option<(usize, Vec<Member>)> {
+    let offset = |part: &str| part.as_ptr().addr() - text.as_ptr().addr();
+    let top = Object::parse(text).ok()?;
+    let (inside, object) = match table.map(|name| top.get(name)) {
+        None => (text.find('{')? + 1, top),
+        Some(table) if table.source().starts_with('{') => {
+            (offset(table.source()) + 1, table.object())
+        }
+        Some(_) => return None,
+    };
+    let mut start = inside;
+    let members = object.entries().map(|(name, value)| {
+        let end = offset(value.source()) + value.source().len();
+        (name.to_owned(), std::mem::replace(&mut start, end)..end)
+    });
+    Some((inside, members.collect()))
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    /// What the client makes of the file when it installs.
+    fn installed(settings: &str) -> String {
+        let mut value = value_of(settings).unwrap();
+        value["enabledPlugins"][PLUGIN_ID] = json!(true);
+        value["extraKnownMarketplaces"][PLUGIN] = json!({"source": {"path": "/data"}});
+        format!("{value:#}")
+    }
+
+    #[test]
+    fn an_uninstall_gives_back_the_same_bytes() {
+        for original in [
+            "{}",
+            "{\n}\n",
+            r#"{"model":"opus"}"#,
+            "\u{feff}{\r\n\t\"z\": [1,2],\r\n\t\"a\": \"}\"\r\n}\r\n",
+            r#"{ "enabledPlugins": {}, "n": 1.0 }"#,
+            "{\n  \"enabledPlugins\": {\n    \"other@market\": false\n  }\n}\n",
+        ] {
+            let by_client = installed(original);
+            let ours = with_entries(original, &by_client).unwrap();
+            assert!(enables_plugin(&ours) && !enables_plugin(original));
+            assert_eq!(with_entries(&ours, &by_client).as_ref(), Some(&ours));
+            let back = without_entries(&ours, &by_client, &own_tables(original));
+            assert_eq!(back.as_deref(), Some(original));
+        }
+    }
+
+    #[test]
+    fn an_entry_is_removed_from_any_place() {
+        let settings = r#"{"enabledPlugins": {"wont@wont": false, "b": true}, "z": 1}"#;
+        let bare = without_entries(settings, settings, &[]).unwrap();
+        assert_eq!(bare, r#"{"enabledPlugins": { "b": true}, "z": 1}"#);
+        assert!(enables_plugin(&with_entries(settings, &installed(settings)).unwrap()));
+    }
+
+    #[test]
+    fn a_change_by_someone_else_meanwhile_stands() {
+        let changed = installed(r#"{"model": "sonnet"}"#);
+        assert_eq!(with_entries(r#"{"model": "opus"}"#, &changed), None);
+        assert_eq!(without_entries(r#"{"model": "opus"}"#, &changed, &[]), None);
+    }
+}
