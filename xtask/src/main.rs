@@ -1,1 +1,28 @@
-fn main() {}
+//! `cargo xtask`: tests against the real client, and benchmarks.
+
+#![allow(clippy::print_stdout, reason = "these tasks report to a terminal")]
+
+mod bench;
+mod e2e;
+mod sandbox;
+mod toolchain;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Task {
+    /// Drive the real Claude Code client against a scripted model
+    E2e(e2e::Options),
+    /// Time hooks, commands and MCP tools against starting `true`
+    Bench(bench::Options),
+}
+
+fn main() -> anyhow::Result<ExitCode> {
+    match Task::parse() {
+        Task::E2e(options) => e2e::run(&options),
+        Task::Bench(options) => bench::run(&options).map(|()| ExitCode::SUCCESS),
+    }
+}

@@ -1,0 +1,58 @@
+//! The command line and the MCP tools.
+
+use std::time::Instant;
+
+use anyhow::Result;
+use serde_json::json;
+
+use super::project::{LAW, LESSON, QUESTION, RULE};
+use super::server::Server;
+use super::{Bench, Sample};
+
+pub fn suite(bench: &Bench) -> Result<()> {
+    let cases: [(&[&str], &str); 6] = [
+        (&["brief"], LAW),
+        (&["status", "--json"], "tool_calls"),
+        (&["list"], "zebra"),
+        (&["show", "zebra"], LESSON),
+        (&["recall", "--fast", QUESTION], LESSON),
+        (&["check", "tool0 status"], ""),
+    ];
+    for (args, expected) in cases {
+        let name = format!("wont {}", args[0]);
+        bench.case(&name, None, |_| bench.wont(args, "")?.expect(expected))?;
+    }
+    bench.case("wont remember", None, |run| {
+        bench.wont(&["remember", &format!("Till {run} is by the door.")], "")?.expect("till")
+    })
+}
+
+pub fn mcp_suite(bench: &Bench) -> Result<()> {
+    bench.case("MCP: start", None, |_| {
+        let start = Instant::now();
+        let _server = Server::start(&bench.sandbox)?;
+        Ok(answered(start, String::new()))
+    })?;
+    let mut server = Server::start(&bench.sandbox)?;
+    let mut call = |tool: &str, arguments| -> Result<Sample> {
+        let start = Instant::now();
+        Ok(answered(start, server.call(tool, arguments)?))
+    };
+    for (tool, arguments, expected) in [
+        ("recall", json!({"query": QUESTION}), LESSON),
+        ("show", json!({"id": "zebra"}), LESSON),
+        ("check", json!({"command": "npm ci"}), RULE),
+    ] {
+        bench.case(&format!("MCP: {tool}"), None, |_| {
+            call(tool, arguments.clone())?.expect(expected)
+        })?;
+    }
+    bench.case("MCP: remember", None, |run| {
+        call("remember", json!({"text": format!("Shelf {run} holds spare rolls.")}))?
+            .expect("shelf")
+    })
+}
+
+fn answered(start: Instant, answer: String) -> Sample {
+    Sample { elapsed: start.elapsed(), peak_memory: None, answer }
+}

@@ -1,0 +1,149 @@
+//! Each case is timed as a whole process, in turn with `true`, so that the ratio of the two holds
+//! on a busy machine and carries over to another. Every answer is checked.
+
+mod commands;
+mod hooks;
+mod project;
+mod server;
+
+use std::io::{Read, Write};
+use std::path::PathBuf;
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, ensure};
+use wait4::Wait4;
+
+use crate::sandbox::Sandbox;
+use crate::toolchain;
+
+type Suite = fn(&Bench) -> Result<()>;
+
+/// To add a suite, write a module with such a function and list it here.
+const SUITES: &[(&str, Suite)] = &[
+    ("hooks", hooks::suite),
+    ("peer", hooks::peer_suite),
+    ("commands", commands::suite),
+    ("mcp", commands::mcp_suite),
+];
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// Run only the suites whose name holds this text: hooks, peer, commands, mcp
+    filter: Option<String>,
+    /// The binary to time [default: a release build]
+    #[arg(long, value_name = "PATH")]
+    wont: Option<PathBuf>,
+    /// How many notes the project has; a fifth of them are rules
+    #[arg(long, default_value_t = 1000)]
+    notes: usize,
+    /// How often each case is timed
+    #[arg(long, default_value_t = 100, value_parser = clap::value_parser!(u32).range(1..))]
+    runs: u32,
+    /// A folder of transcripts to ingest first
+    #[arg(long, value_name = "FOLDER")]
+    history: Option<PathBuf>,
+    /// Also time another tool's hook: its command, or nothing for cc-safety-net from npm
+    #[arg(long, num_args = 0.., allow_hyphen_values = true, value_name = "COMMAND")]
+    peer: Option<Vec<String>>,
+}
+
+pub struct Bench<'a> {
+    pub sandbox: Sandbox,
+    pub options: &'a Options,
+    floor: PathBuf,
+}
+
+/// One timed run.
+pub struct Sample {
+    pub elapsed: Duration,
+    /// In bytes, for a whole process.
+    pub peak_memory: Option<u64>,
+    pub answer: String,
+}
+
+impl Sample {
+    /// Fails unless the answer shows that the work was done.
+    pub fn expect(self, part: &str) -> Result<Self> {
+        ensure!(self.answer.contains(part), "{part:?} is missing from: {}", self.answer);
+        Ok(self)
+    }
+
+    /// Fails if the answer holds `part`.
+    pub fn reject(self, part: &str) -> Result<Self> {
+        ensure!(!self.answer.contains(part), "{part:?} should not be in: {}", self.answer);
+        Ok(self)
+    }
+}
+
+pub fn run(options: &Options) -> Result<()> {
+    let wont = toolchain::wont(options.wont.as_deref(), "release")?;
+    let filter = options.filter.as_deref().unwrap_or_default();
+    let suites: Vec<_> = SUITES.iter().filter(|(name, _)| name.contains(filter)).collect();
+    ensure!(!suites.is_empty(), "no suite has {filter:?} in its name");
+
+    let node = which::which("node").ok();
+    let sandbox = Sandbox::new(&wont, node.as_slice())?;
+    project::fill(&sandbox, options)?;
+    let bench = Bench { sandbox, options, floor: which::which("true")? };
+    println!("| Case | Median | × `true` | Goal | p99 / median | Peak memory |");
+    println!("|---|--:|--:|--:|--:|--:|");
+    suites.into_iter().try_for_each(|(_, suite)| suite(&bench))
+}
+
+impl Bench<'_> {
+    /// Times a case and prints its row. `sample` gets the number of the run; run 0 warms caches
+    /// and is not counted.
+    pub fn case(
+        &self,
+        name: &str,
+        goal: Option<f64>,
+        mut sample: impl FnMut(u32) -> Result<Sample>,
+    ) -> Result<()> {
+        let mut sample = |run| sample(run).with_context(|| name.to_owned());
+        sample(0)?;
+        let (mut floors, mut times, mut peak) = (Vec::new(), Vec::new(), None);
+        for run in 1..=self.options.runs {
+            floors.push(time(&mut self.sandbox.command(&self.floor), "")?.elapsed);
+            let sample = sample(run)?;
+            times.push(sample.elapsed);
+            peak = peak.max(sample.peak_memory);
+        }
+        let median = percentile(&mut times, 50);
+        let ratio = median / percentile(&mut floors, 50);
+        let goal = goal.map(|it| format!("{it}{}", if ratio > it { " (missed)" } else { "" }));
+        println!(
+            "| {name} | {:.1} ms | {ratio:.1} | {} | {:.1} | {} |",
+            median * 1e3,
+            goal.unwrap_or_default(),
+            percentile(&mut times, 99) / median,
+            peak.map(|bytes| format!("{:.0} MB", bytes as f64 / 1e6)).unwrap_or_default(),
+        );
+        Ok(())
+    }
+
+    /// Times one run of `wont`.
+    pub fn wont(&self, args: &[&str], input: &str) -> Result<Sample> {
+        time(self.sandbox.command(&self.sandbox.binary).args(args), input)
+    }
+}
+
+/// Times a process from its start to its exit.
+fn time(command: &mut Command, input: &str) -> Result<Sample> {
+    command.stdin(Stdio::piped()).stdout(Stdio::piped());
+    let start = Instant::now();
+    let mut child = command.spawn()?;
+    child.stdin.take().context("no input pipe")?.write_all(input.as_bytes())?;
+    let mut answer = String::new();
+    child.stdout.take().context("no output pipe")?.read_to_string(&mut answer)?;
+    let ended = child.wait4()?;
+    let elapsed = start.elapsed();
+    ensure!(ended.status.success(), "it ended with {}: {answer}", ended.status);
+    Ok(Sample { elapsed, peak_memory: Some(ended.rusage.maxrss), answer })
+}
+
+/// In seconds, by nearest rank.
+fn percentile(times: &mut [Duration], percent: usize) -> f64 {
+    times.sort();
+    times[(times.len() * percent).div_ceil(100) - 1].as_secs_f64()
+}

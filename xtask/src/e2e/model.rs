@@ -1,0 +1,214 @@
+//! A Messages API on loopback that answers from a script and records what it is sent.
+
+use std::collections::VecDeque;
+use std::process::Command;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, mpsc};
+use std::thread::{self, JoinHandle};
+
+use anyhow::{Context, Result, anyhow, ensure};
+use serde_json::{Value, json};
+use tiny_http::{Header, Response, Server};
+
+const COMPACTION_PHRASE: &str = "create a detailed summary of the conversation";
+
+/// One answer of the model.
+#[derive(Clone)]
+pub enum Turn {
+    Say(String),
+    /// Tool calls made at once, each a name and its input.
+    Call(Vec<(String, Value)>),
+    /// No answer ever comes.
+    Hang,
+}
+
+pub fn say(text: &str) -> Turn {
+    Turn::Say(text.to_owned())
+}
+
+pub fn call(tool: &str, input: Value) -> Turn {
+    Turn::Call(vec![(tool.to_owned(), input)])
+}
+
+pub fn bash(command: &str) -> Turn {
+    call("Bash", json!({"command": command}))
+}
+
+/// The client takes a relative path from its working folder.
+pub fn write(path: &str, content: &str) -> Turn {
+    call("Write", json!({"file_path": path, "content": content}))
+}
+
+/// The calls of several turns as one batch.
+pub fn together(turns: impl IntoIterator<Item = Turn>) -> Turn {
+    let calls = turns.into_iter().flat_map(|turn| match turn {
+        Turn::Call(calls) => calls,
+        Turn::Say(_) | Turn::Hang => Vec::new(),
+    });
+    Turn::Call(calls.collect())
+}
+
+#[derive(Default)]
+pub struct Script {
+    pub main: VecDeque<Turn>,
+    pub subagent: VecDeque<Turn>,
+}
+
+/// The requests that the model got. Request `n` is the one that turn `n` answered, so it holds
+/// the results of turn `n - 1`.
+#[derive(Default)]
+pub struct Requests {
+    pub main: Vec<Request>,
+    pub subagent: Vec<Request>,
+}
+
+pub struct Request {
+    /// All the text of the conversation.
+    pub whole: Text,
+    /// The part that came after the model's last answer.
+    pub news: Text,
+}
+
+/// Text to assert on.
+pub struct Text(pub String);
+
+impl Text {
+    pub fn has(&self, part: &str) -> Result<&Self> {
+        ensure!(self.0.contains(part), "{part:?} is missing from:\n{}", self.0);
+        Ok(self)
+    }
+
+    pub fn lacks(&self, part: &str) -> Result<&Self> {
+        ensure!(!self.0.contains(part), "{part:?} should not be in:\n{}", self.0);
+        Ok(self)
+    }
+}
+
+pub struct Model {
+    server: Arc<Server>,
+    worker: JoinHandle<Result<Requests>>,
+}
+
+impl Model {
+    /// Starts serving, and points `client` (or a command that starts one) at it. The receiver
+    /// hears when the script reaches [`Turn::Hang`].
+    pub fn start(script: Script, client: &mut Command) -> Result<(Self, mpsc::Receiver<()>)> {
+        let server = Arc::new(Server::http("127.0.0.1:0").map_err(|error| anyhow!(error))?);
+        client.env("ANTHROPIC_BASE_URL", format!("http://{}", server.server_addr()));
+        client.env("ANTHROPIC_API_KEY", "made-up-key");
+        let (hang, hung) = mpsc::channel();
+        let shared = Arc::clone(&server);
+        let worker = thread::spawn(move || serve(&shared, script, &hang));
+        Ok((Self { server, worker }, hung))
+    }
+
+    /// Stops serving. It is an error unless the script was played exactly to its end.
+    pub fn finish(self) -> Result<Requests> {
+        self.server.unblock();
+        self.worker.join().map_err(|_| anyhow!("the scripted model panicked"))?
+    }
+}
+
+fn serve(server: &Server, mut script: Script, hang: &mpsc::Sender<()>) -> Result<Requests> {
+    let mut requests = Requests::default();
+    let mut unanswered = Vec::new();
+    let mut unscripted = None;
+    for mut http in server.incoming_requests() {
+        if http.url().split('?').next() != Some("/v1/messages") {
+            http.respond(Response::empty(404))?;
+            continue;
+        }
+        let body: Value = serde_json::from_reader(std::io::BufReader::new(http.as_reader()))?;
+        let request = read(&body)?;
+        let of_subagent = http.headers().iter().any(|it| it.field.equiv("x-claude-code-agent-id"));
+        let turn = if request.news.0.contains(COMPACTION_PHRASE) {
+            say("<summary>The work so far.</summary>")
+        } else if body["tools"].as_array().is_none_or(Vec::is_empty) {
+            // Titles and other housekeeping.
+            say("ok")
+        } else {
+            let (turns, seen) = match of_subagent {
+                true => (&mut script.subagent, &mut requests.subagent),
+                false => (&mut script.main, &mut requests.main),
+            };
+            let turn = turns.pop_front().unwrap_or_else(|| {
+                unscripted.get_or_insert_with(|| request.news.0.clone());
+                say("The script has ended.")
+            });
+            seen.push(request);
+            turn
+        };
+        if matches!(turn, Turn::Hang) {
+            unanswered.push(http);
+            // Nobody listens when the product itself is to end the client.
+            let _ = hang.send(());
+            continue;
+        }
+        let kind: Header =
+            "Content-Type: text/event-stream".parse().map_err(|()| anyhow!("header"))?;
+        http.respond(Response::from_string(stream(&turn, &body["model"])).with_header(kind))?;
+    }
+    ensure!(
+        unscripted.is_none(),
+        "a request came after the script's end:\n{}",
+        unscripted.unwrap_or_default()
+    );
+    let unused = script.main.len() + script.subagent.len();
+    let last = requests.main.last().map_or("", |request| &request.news.0);
+    ensure!(unused == 0, "{unused} turns were never asked for. The last request brought:\n{last}");
+    Ok(requests)
+}
+
+fn read(body: &Value) -> Result<Request> {
+    let messages = body["messages"].as_array().context("a request without messages")?;
+    let answered = messages.iter().rposition(|message| message["role"] == "assistant");
+    let text = |messages: &[Value]| Text(messages.iter().map(text_of).collect());
+    Ok(Request { whole: text(messages), news: text(&messages[answered.map_or(0, |it| it + 1)..]) })
+}
+
+fn text_of(content: &Value) -> String {
+    match content {
+        Value::String(text) => format!("{text}\n"),
+        Value::Array(blocks) => blocks.iter().map(text_of).collect(),
+        Value::Object(_) => text_of(&content["text"]) + &text_of(&content["content"]),
+        _ => String::new(),
+    }
+}
+
+fn stream(turn: &Turn, model: &Value) -> String {
+    static SERIAL: AtomicUsize = AtomicUsize::new(0);
+    let id = |kind| format!("{kind}_{:024}", SERIAL.fetch_add(1, Ordering::Relaxed));
+    let (blocks, stop_reason) = match turn {
+        Turn::Say(text) => {
+            let start = json!({"type": "text", "text": ""});
+            (vec![(start, json!({"type": "text_delta", "text": text}))], "end_turn")
+        }
+        Turn::Call(calls) => {
+            let blocks = calls.iter().map(|(name, input)| {
+                let start =
+                    json!({"type": "tool_use", "id": id("toolu"), "name": name, "input": {}});
+                (start, json!({"type": "input_json_delta", "partial_json": input.to_string()}))
+            });
+            (blocks.collect(), "tool_use")
+        }
+        Turn::Hang => return String::new(),
+    };
+    let usage = json!({"input_tokens": 100, "output_tokens": 1});
+    let mut events = vec![json!({"type": "message_start", "message": {
+        "id": id("msg"), "type": "message", "role": "assistant",
+        "model": model, "content": [], "usage": usage,
+    }})];
+    for (index, (start, delta)) in blocks.into_iter().enumerate() {
+        events.extend([
+            json!({"type": "content_block_start", "index": index, "content_block": start}),
+            json!({"type": "content_block_delta", "index": index, "delta": delta}),
+            json!({"type": "content_block_stop", "index": index}),
+        ]);
+    }
+    events.extend([
+        json!({"type": "message_delta", "delta": {"stop_reason": stop_reason}, "usage": usage}),
+        json!({"type": "message_stop"}),
+    ]);
+    let frame = |it: &Value| format!("event: {}\ndata: {it}\n\n", text_of(&it["type"]).trim());
+    events.iter().map(frame).collect()
+}

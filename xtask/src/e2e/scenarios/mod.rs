@@ -1,0 +1,34 @@
+//! To add a scenario, write a function in one of these files and list it at the file's top.
+
+/// Lists a file's scenarios, each named after its function.
+macro_rules! scenarios {
+    ($($play:ident),* $(,)?) => {
+        pub const ALL: &[$crate::e2e::Scenario] =
+            &[$($crate::e2e::Scenario { name: stringify!($play), play: $play }),*];
+    };
+}
+
+mod gates;
+mod memory;
+mod rules;
+mod setup;
+mod unattended;
+
+/// What most scenarios need.
+mod prelude {
+    pub use anyhow::{Context, Result, ensure};
+    pub use serde_json::json;
+
+    pub use crate::e2e::model::{Text, Turn, bash, call, say, together, write};
+    pub use crate::sandbox::Sandbox;
+
+    /// Hands a task to a subagent and waits for it.
+    pub fn delegate(task: &str) -> Turn {
+        let input = json!({"description": "Help", "prompt": task, "run_in_background": false});
+        call("Agent", input)
+    }
+}
+
+pub fn all() -> impl Iterator<Item = &'static super::Scenario> {
+    [setup::ALL, memory::ALL, rules::ALL, gates::ALL, unattended::ALL].into_iter().flatten()
+}

@@ -1,0 +1,130 @@
+//! Rules and guards stop what they should, and the model reads why.
+
+use super::prelude::*;
+
+scenarios![
+    deny_stops_a_write_and_a_redirect,
+    deny_holds_inside_a_subagent,
+    remind_turns_back_a_whole_batch_once,
+    tell_rides_on_the_result_once,
+    a_failure_brings_its_note,
+    a_prompt_brings_its_note,
+    ask_is_a_refusal_when_nobody_attends,
+    the_migration_guard_refuses_a_volatile_index,
+];
+
+const NO_LOGGING: &str = "Log through the logger, since the console is lost in production.";
+
+/// Tries a forbidden write both ways, then an allowed one.
+fn logging_attempts(sandbox: &Sandbox) -> Result<[Turn; 4]> {
+    sandbox.wont(&["install"])?;
+    sandbox.note("when: write *.js\nmatch: 'console\\.log'\naction: deny", NO_LOGGING)?;
+    Ok([
+        write("a.js", "console.log(1)\n"),
+        bash("echo 'console.log(1)' > b.js"),
+        write("c.js", "logger.info(1)\n"),
+        say("Done."),
+    ])
+}
+
+fn only_the_allowed_file_exists(sandbox: &Sandbox) -> Result<()> {
+    let status = sandbox.git(&["status", "--porcelain"])?;
+    ensure!(status == "?? c.js\n", "{status}");
+    Ok(())
+}
+
+fn deny_stops_a_write_and_a_redirect(sandbox: &mut Sandbox) -> Result<()> {
+    let played = sandbox.session().prompt("Go", logging_attempts(sandbox)?).play()?;
+    played.main[1].news.has(NO_LOGGING)?;
+    played.main[2].news.has(NO_LOGGING)?;
+    played.main[3].news.lacks(NO_LOGGING)?;
+    only_the_allowed_file_exists(sandbox)
+}
+
+fn deny_holds_inside_a_subagent(sandbox: &mut Sandbox) -> Result<()> {
+    let played = sandbox
+        .session()
+        .prompt("Go", [delegate("Write the files."), say("Done.")])
+        .subagent(logging_attempts(sandbox)?)
+        .play()?;
+    played.subagent[1].news.has(NO_LOGGING)?;
+    played.subagent[2].news.has(NO_LOGGING)?;
+    only_the_allowed_file_exists(sandbox)
+}
+
+fn remind_turns_back_a_whole_batch_once(sandbox: &mut Sandbox) -> Result<()> {
+    const REMINDER: &str = "Billing code rounds half to even.";
+    sandbox.wont(&["install"])?;
+    sandbox.note("when: write billing/**\naction: remind", REMINDER)?;
+    let batch = |folder: &str| {
+        together(["a", "b"].map(|name| write(&format!("billing/{folder}/{name}.py"), "X = 1\n")))
+    };
+    let turns = [batch("first"), batch("second"), say("Done.")];
+    let played = sandbox.session().prompt("Go", turns).play()?;
+    let news = &played.main[1].news;
+    ensure!(news.0.matches(REMINDER).count() == 2, "not both turned back:\n{}", news.0);
+    played.main[2].news.lacks(REMINDER)?;
+    let status = sandbox.git(&["status", "--porcelain", "--untracked-files"])?;
+    ensure!(status == "?? billing/second/a.py\n?? billing/second/b.py\n", "{status}");
+    Ok(())
+}
+
+fn tell_rides_on_the_result_once(sandbox: &mut Sandbox) -> Result<()> {
+    const ADVICE: &str = "Marker files belong under var.";
+    sandbox.wont(&["install"])?;
+    sandbox.note("when: run touch", ADVICE)?;
+    let turns = [bash("touch one"), bash("touch two"), say("Done.")];
+    let played = sandbox.session().prompt("Go", turns).play()?;
+    played.main[0].whole.lacks(ADVICE)?;
+    played.main[1].news.has(ADVICE)?;
+    played.main[2].news.lacks(ADVICE)?;
+    ensure!(sandbox.read("one").is_some(), "a `tell` note stopped the command");
+    Ok(())
+}
+
+fn a_failure_brings_its_note(sandbox: &mut Sandbox) -> Result<()> {
+    const MEND: &str = "The mock server from last time is still up: stop it first.";
+    sandbox.wont(&["install"])?;
+    sandbox.note("when: fail\nmatch: EADDRINUSE", MEND)?;
+    let turns = [bash("echo ENOENT; exit 1"), bash("echo EADDRINUSE; exit 1"), say("Done.")];
+    let played = sandbox.session().prompt("Go", turns).play()?;
+    played.main[1].whole.lacks(MEND)?;
+    played.main[2].news.has(MEND)?;
+    Ok(())
+}
+
+fn a_prompt_brings_its_note(sandbox: &mut Sandbox) -> Result<()> {
+    const STEPS: &str = "Tag first, then publish the changelog.";
+    sandbox.wont(&["install"])?;
+    sandbox.note("when: prompt\nmatch: '(?i)release'", STEPS)?;
+    let played = sandbox
+        .session()
+        .prompt("Hello", [say("Hello.")])
+        .prompt("Cut a release", [say("Cutting.")])
+        .play()?;
+    played.main[0].whole.lacks(STEPS)?;
+    played.main[1].news.has(STEPS)?;
+    Ok(())
+}
+
+fn ask_is_a_refusal_when_nobody_attends(sandbox: &mut Sandbox) -> Result<()> {
+    const REASON: &str = "Prices change only with the owner's consent.";
+    sandbox.wont(&["install"])?;
+    sandbox.note("when: write prices.csv\naction: ask", REASON)?;
+    let played = sandbox.session().prompt("Go", [write("prices.csv", "1\n"), say("No.")]).play()?;
+    played.main[1].news.has(REASON)?;
+    ensure!(sandbox.read("prices.csv").is_none());
+    Ok(())
+}
+
+fn the_migration_guard_refuses_a_volatile_index(sandbox: &mut Sandbox) -> Result<()> {
+    const FILE: &str = "migrations/0002_sessions.sql";
+    const VALID: &str = "DELETE FROM sessions WHERE expires_at < now();\n";
+    sandbox.wont(&["install"])?;
+    let volatile = "CREATE INDEX live ON sessions (user_id)\n  WHERE expires_at > now();\n";
+    let turns = [write(FILE, volatile), write(FILE, VALID), say("Done.")];
+    let played = sandbox.session().prompt("Go", turns).play()?;
+    Text(played.main[1].news.0.to_lowercase()).has("hook error")?.has("immutable")?;
+    ensure!(sandbox.read(FILE).as_deref() == Some(VALID));
+    Ok(())
+}

@@ -1,0 +1,108 @@
+//! One run of the client: the user's prompts, and the model's answers to them.
+
+use std::io::{BufRead, BufReader, Write};
+use std::process::{Child, Stdio};
+use std::sync::mpsc::RecvTimeoutError;
+use std::thread;
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use serde_json::{Value, json};
+
+use super::model::{Model, Request, Script, Text, Turn};
+use crate::sandbox::Sandbox;
+
+const TIME_LIMIT: Duration = Duration::from_secs(120);
+
+pub struct Session<'a> {
+    sandbox: &'a Sandbox,
+    prompts: Vec<String>,
+    script: Script,
+}
+
+pub struct Played {
+    /// The main agent's requests: `main[n]` is the one that turn `n` answered, counting through
+    /// all prompts, so it holds the results of turn `n - 1`.
+    pub main: Vec<Request>,
+    pub subagent: Vec<Request>,
+    /// What hooks said to the user alone.
+    pub notices: Text,
+}
+
+impl Sandbox {
+    /// A session in which the client lets edits and commands through, so that only hooks stop them.
+    pub fn session(&self) -> Session<'_> {
+        Session { sandbox: self, prompts: Vec::new(), script: Script::default() }
+    }
+}
+
+impl Session<'_> {
+    /// Adds a prompt and the model's answers to it. `/compact` and `/clear` take none.
+    pub fn prompt(mut self, text: &str, turns: impl IntoIterator<Item = Turn>) -> Self {
+        self.prompts.push(text.to_owned());
+        self.script.main.extend(turns);
+        self
+    }
+
+    /// Adds the answers to a subagent's requests.
+    pub fn subagent(mut self, turns: impl IntoIterator<Item = Turn>) -> Self {
+        self.script.subagent.extend(turns);
+        self
+    }
+
+    /// Plays the script exactly to its end. At [`Turn::Hang`] the client is killed outright.
+    pub fn play(self) -> Result<Played> {
+        let is_killed = matches!(self.script.main.back(), Some(Turn::Hang));
+        let mut command = self.sandbox.command("claude");
+        command.args(["--print", "--verbose", "--include-hook-events"]);
+        command.args(["--input-format=stream-json", "--output-format=stream-json"]);
+        command.args(["--permission-mode=acceptEdits", "--allowedTools=Bash"]);
+        let (model, hung) = Model::start(self.script, &mut command)?;
+        let mut client = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
+        let conversation = converse(&mut client, self.prompts)?;
+
+        let mut waited = Duration::ZERO;
+        let pause = Duration::from_millis(20);
+        while client.try_wait()?.is_none() {
+            waited += pause;
+            if waited > TIME_LIMIT || hung.recv_timeout(pause) != Err(RecvTimeoutError::Timeout) {
+                client.kill()?;
+                break;
+            }
+        }
+        let status = client.wait()?;
+        let requests = model.finish()?;
+        ensure!(waited <= TIME_LIMIT, "the client ran for more than {TIME_LIMIT:?}");
+        ensure!(status.success() || is_killed, "the client ended with {status}");
+
+        let events = conversation.join().ok().context("the reader panicked")?;
+        let mut notices = String::new();
+        for hook in events.iter().filter(|event| event["subtype"] == "hook_response") {
+            ensure!(hook["outcome"] == "success", "the client refused a hook's answer: {hook}");
+            let answer: Value =
+                serde_json::from_str(hook["stdout"].as_str().unwrap_or("")).unwrap_or_default();
+            notices.extend(answer["systemMessage"].as_str().map(|line| format!("{line}\n")));
+        }
+        Ok(Played { main: requests.main, subagent: requests.subagent, notices: Text(notices) })
+    }
+}
+
+/// Sends each prompt once the one before has its result, and gathers the client's events.
+fn converse(client: &mut Child, prompts: Vec<String>) -> Result<thread::JoinHandle<Vec<Value>>> {
+    let mut input = client.stdin.take().context("no input pipe")?;
+    let lines = BufReader::new(client.stdout.take().context("no output pipe")?).lines();
+    let mut stream = lines.map_while(|line| serde_json::from_str::<Value>(&line.ok()?).ok());
+    Ok(thread::spawn(move || {
+        let mut events = Vec::new();
+        for prompt in prompts {
+            let message = json!({"type": "user", "message": {"role": "user", "content": prompt}});
+            if writeln!(input, "{message}").is_err() {
+                break;
+            }
+            events.extend(stream.by_ref().take_while(|event| event["type"] != "result"));
+        }
+        drop(input);
+        events.extend(stream);
+        events
+    }))
+}

@@ -1,0 +1,53 @@
+//! The programs under test: Wont, built from this checkout, and pinned packages from npm.
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::{env, fs};
+
+use anyhow::{Context, Result, ensure};
+use serde_json::Value;
+
+/// The given binary, or else one built now with the given Cargo profile.
+pub fn wont(given: Option<&Path>, profile: &str) -> Result<PathBuf> {
+    if let Some(path) = given {
+        return which::which(path).with_context(|| format!("cannot run {}", path.display()));
+    }
+    let output = Command::new(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()))
+        .args(["build", "--locked", "--bin", "wont", "--profile", profile])
+        .arg("--message-format=json-render-diagnostics")
+        .current_dir(checkout())
+        .stderr(Stdio::inherit())
+        .output()?;
+    ensure!(output.status.success(), "the build failed");
+    let messages = serde_json::Deserializer::from_slice(&output.stdout).into_iter::<Value>();
+    let executables = messages.flatten().filter_map(|it| it["executable"].as_str().map(Into::into));
+    executables.last().context("Cargo named no executable")
+}
+
+/// A program of an npm package, installed under `target/` on first use.
+pub fn npm_program(package: &str, version: &str, program: &str) -> Result<PathBuf> {
+    let folder = work_folder()?.join(format!("{program}-{version}"));
+    let done = folder.join("installed");
+    if !done.exists() {
+        let npm = which::which("npm").context("npm is needed: install Node.js")?;
+        let status = Command::new(npm)
+            .args(["install", "--no-audit", "--no-fund", "--prefix"])
+            .arg(&folder)
+            .arg(format!("{package}@{version}"))
+            .status()?;
+        ensure!(status.success(), "npm could not install {package}@{version}");
+        fs::write(done, "")?;
+    }
+    Ok(folder.join("node_modules/.bin").join(program))
+}
+
+/// Not the temp folder, where the guards take everything for disposable.
+pub fn work_folder() -> Result<PathBuf> {
+    let folder = checkout().join("target/xtask");
+    fs::create_dir_all(&folder)?;
+    Ok(folder.canonicalize()?)
+}
+
+fn checkout() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("..")
+}
