@@ -5,7 +5,7 @@
 pub mod event;
 pub mod ground;
 pub mod layout;
+pub mod outcome;
 pub mod reply;
 pub mod secrets;
 pub mod spec;
-mod words;

@@ -89,6 +89,10 @@ pub struct Command {
     pub remote: Option<String>,
     /// Whether it only starts the commands that follow it, as `sudo` and `bash -c` do.
     pub is_wrapper: bool,
+    /// How many of the commands that follow it a wrapper starts.
+    pub wraps: usize,
+    /// For a command that uses `$?`, the indices of the commands that succeeded if that is 0.
+    pub status_of: Vec<usize>,
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -2,12 +2,11 @@
 
 use std::path::Path;
 
-use wont_shell::Invocation;
+use wont_shell::{Invocation, listed};
 
 use super::ecosystem::Ecosystem;
 use super::test_runs::TestRun;
 use super::{Layout, Package, paths};
-use crate::words::is_listed;
 
 /// How many scripts deep a script that calls another is followed.
 const SCRIPT_DEPTH: usize = 3;
@@ -24,7 +23,7 @@ impl Layout<'_> {
         let target = package.folder.as_str();
         let Some(ecosystem) = run.ecosystem else { return self.task_reaches(&folder, target) };
         let home = self.nearest_manifest(&folder, ecosystem).unwrap_or_default();
-        if is_listed(run.program, "npm pnpm yarn bun turbo nx lerna") {
+        if listed("npm pnpm yarn bun turbo nx lerna", run.program) {
             if let Some(selected) = self.workspace_selects(&run, &folder, target) {
                 return selected && self.is_tested_by(package, ecosystem);
             }
@@ -88,9 +87,8 @@ impl Layout<'_> {
 
     fn script_reaches(&self, run: &TestRun, home: &str, package: &Package, depth: usize) -> bool {
         let manifest = self.json(home, "package.json");
-        let name = run
-            .script()
-            .map_or("test", |name| if is_listed(name, "t tst") { "test" } else { name });
+        let name =
+            run.script().map_or("test", |name| if listed("t tst", name) { "test" } else { name });
         let mut folder = home.to_owned();
         invocations(manifest["scripts"][name].as_str().unwrap_or_default()).any(|step| {
             if step.program == "cd" {
@@ -116,7 +114,7 @@ impl Layout<'_> {
             ("nx", ["run", task, ..]) => selectors.extend(task.split(':').next()),
             _ => {}
         }
-        let is_recursive = is_listed(run.program, "turbo nx lerna")
+        let is_recursive = listed("turbo nx lerna", run.program)
             || run.has("-r --recursive --workspaces -ws workspaces");
         if selectors.is_empty() && !is_recursive {
             return None;
@@ -193,7 +191,7 @@ impl Layout<'_> {
             let path = self.locate(folder, word.split("::").next()?.trim_end_matches("..."))?;
             let is_subcommand = word == "test"
                 && run.words().first() == Some(&word)
-                && !is_listed(run.program, "pytest mocha jest");
+                && !listed("pytest mocha jest", run.program);
             (!is_subcommand
                 && (path.is_empty()
                     || self
@@ -227,9 +225,9 @@ impl Layout<'_> {
 }
 
 fn jvm_reaches(run: &TestRun, home: &str, target: &str) -> bool {
-    let listed = run.values("-pl --projects").flat_map(|list| list.split(','));
+    let named = run.values("-pl --projects").flat_map(|list| list.split(','));
     let tasks = run.words();
-    let mut modules: Vec<&str> = listed
+    let mut modules: Vec<&str> = named
         .chain(
             tasks
                 .iter()
@@ -239,7 +237,7 @@ fn jvm_reaches(run: &TestRun, home: &str, target: &str) -> bool {
         .collect();
     if modules.is_empty()
         || (run.program.starts_with("gradle")
-            && tasks.iter().any(|task| is_listed(task, "test check build")))
+            && tasks.iter().any(|task| listed("test check build", task)))
     {
         modules.push("");
     }
@@ -256,7 +254,7 @@ fn invocations(script: &str) -> impl Iterator<Item = Invocation> {
     script.split(['&', ';', '|', '(', ')']).filter_map(|command| {
         let is_launcher = |word: &String| {
             word.contains('=')
-                || is_listed(word, "cross-env npx bunx uv poetry pdm pipenv bundle exec run nyc c8")
+                || listed("cross-env npx bunx uv poetry pdm pipenv bundle exec run nyc c8", word)
         };
         let mut words = shlex::split(command)?.into_iter().skip_while(is_launcher);
         Some(Invocation { program: paths::name(&words.next()?).to_owned(), args: words.collect() })

@@ -1,7 +1,8 @@
 //! Which database a project uses, from its dependencies and settings.
 
+use wont_shell::listed;
+
 use super::Layout;
-use crate::words::is_listed;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Database {
@@ -29,7 +30,7 @@ impl Layout<'_> {
         }
         let mut folders = vec![String::new()];
         for inner in self.subfolders("") {
-            if is_listed(&inner, "apps packages services crates src backend server api") {
+            if listed("apps packages services crates src backend server api", &inner) {
                 folders.extend(self.subfolders(&inner));
             }
             folders.push(inner);
@@ -38,7 +39,7 @@ impl Layout<'_> {
         for folder in &folders {
             let names = self.names(folder);
             for name in
-                names.iter().filter(|name| is_listed(name, WITNESSES) || name.ends_with(".csproj"))
+                names.iter().filter(|name| listed(WITNESSES, name) || name.ends_with(".csproj"))
             {
                 match named_in(&self.text(folder, name)) {
                     Database::Postgres => return Database::Postgres,
@@ -63,9 +64,9 @@ fn named_in(text: &str) -> Database {
             .flat_map(|line| line.split(|letter: char| !letter.is_ascii_alphanumeric()))
             .filter(|word| word.len() > 1)
     };
-    if words().any(|word| is_listed(word, POSTGRES)) {
+    if words().any(|word| listed(POSTGRES, word)) {
         Database::Postgres
-    } else if words().any(|word| is_listed(word, OTHERS)) {
+    } else if words().any(|word| listed(OTHERS, word)) {
         Database::Other
     } else {
         Database::Unknown

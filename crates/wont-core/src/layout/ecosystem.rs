@@ -1,7 +1,8 @@
 //! Languages, grouped by the tools that build and test them.
 
+use wont_shell::listed;
+
 use super::paths;
-use crate::words::is_listed;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Ecosystem {
@@ -42,7 +43,7 @@ impl Ecosystem {
 
     pub(super) fn of_file(path: &str) -> Option<Self> {
         let extension = paths::stem_and_extension(path).1.to_ascii_lowercase();
-        Self::ALL.into_iter().find(|ecosystem| is_listed(&extension, ecosystem.extensions()))
+        Self::ALL.into_iter().find(|ecosystem| listed(ecosystem.extensions(), &extension))
     }
 
     pub(super) fn is_manifest(self, name: &str) -> bool {

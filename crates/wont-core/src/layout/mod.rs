@@ -16,7 +16,7 @@ use std::path::Path;
 use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
-use wont_shell::Host;
+use wont_shell::{Host, listed};
 
 pub use database::Database;
 use ecosystem::Ecosystem;
@@ -112,7 +112,7 @@ impl<'a> Layout<'a> {
 
     /// Whether the folder holds one of the space-separated names.
     fn has_any(&self, folder: &str, names: &str) -> bool {
-        self.names(folder).iter().any(|name| crate::words::is_listed(name, names))
+        self.names(folder).iter().any(|name| listed(names, name))
     }
 
     fn names(&self, folder: &str) -> Rc<[String]> {

@@ -2,9 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
+use wont_shell::listed;
+
 use super::ecosystem::Ecosystem;
 use super::paths;
-use crate::words::is_listed;
 
 #[derive(
     Clone,
@@ -57,7 +58,7 @@ pub fn is_test_of(test_path: &str, source_path: &str) -> bool {
         return false;
     }
     let is_beside = paths::parent(test_path) == paths::parent(source_path);
-    let names_nothing = is_listed(paths::stem_and_extension(test_path).0, "test tests");
+    let names_nothing = listed("test tests", paths::stem_and_extension(test_path).0);
     (is_beside && names_nothing) || subject(test_path) == subject(source_path)
 }
 
@@ -65,7 +66,7 @@ pub fn is_test_of(test_path: &str, source_path: &str) -> bool {
 fn subject(path: &str) -> String {
     let mut upward = path.rsplit('/').map(|part| part.split('.').next().unwrap_or(part));
     let is_telling =
-        |part: &&str| !is_listed(part, "index mod __init__ main lib src test tests __tests__ spec");
+        |part: &&str| !listed("index mod __init__ main lib src test tests __tests__ spec", part);
     let stem = upward.find(is_telling).unwrap_or_default();
     let stem = TEST_PREFIXES.iter().find_map(|prefix| stem.strip_prefix(prefix)).unwrap_or(stem);
     let stem = TEST_SUFFIXES
@@ -107,26 +108,26 @@ impl<'a> File<'a> {
     }
 
     fn is_under(&self, names: &str) -> bool {
-        self.folders.iter().any(|folder| is_listed(folder, names))
+        self.folders.iter().any(|folder| listed(names, folder))
     }
 
     /// Under one of these folders, and not because a module of the code happens to have that name.
     fn is_under_outside_code(&self, names: &str) -> bool {
-        let is_code_root = |folder: &str| is_listed(folder, "src lib app internal pkg cmd sources");
+        let is_code_root = |folder: &str| listed("src lib app internal pkg cmd sources", folder);
         self.folders
             .iter()
             .take_while(|folder| !is_code_root(folder))
-            .any(|folder| is_listed(folder, names))
+            .any(|folder| listed(names, folder))
     }
 
     fn is_code(&self) -> bool {
         let others =
             "sh bash zsh ps1 lua pl pm r jl ml mli erl elm nim cr sol gd gleam v sv sql bats";
-        self.language.is_some() || is_listed(self.extension, others)
+        self.language.is_some() || listed(others, self.extension)
     }
 
     fn is_prose(&self) -> bool {
-        is_listed(self.extension, "md mdx markdown rst adoc asciidoc org")
+        listed("md mdx markdown rst adoc asciidoc org", self.extension)
     }
 
     /// Vendored, installed, built or generated.
@@ -156,10 +157,10 @@ impl<'a> File<'a> {
 
     fn is_test(&self) -> bool {
         let is_test_folder = |folder: &&str| {
-            is_listed(
-                folder,
+            listed(
                 "test tests __tests__ __test__ __mocks__ __snapshots__ __fixtures__ testdata e2e cypress \
                  androidtest commontest jvmtest integrationtest testfixtures uitests unittests",
+                folder,
             ) || [".tests", ".test", ".unittests", ".integrationtests", "_tests", "-tests", "_test"]
                 .iter()
                 .any(|suffix| folder.ends_with(suffix))
@@ -174,10 +175,10 @@ impl<'a> File<'a> {
             Some(Ecosystem::Rust) => {
                 self.stem.ends_with("_test")
                     || self.stem.ends_with("_tests")
-                    || is_listed(self.stem, "test tests")
+                    || listed("test tests", self.stem)
             }
             _ => {
-                is_listed(self.stem, "test tests conftest")
+                listed("test tests conftest", self.stem)
                     || (self.language != Some(Ecosystem::JavaScript)
                         && self.stem.starts_with("test_"))
                     || self.stem.ends_with("_test")
@@ -187,13 +188,13 @@ impl<'a> File<'a> {
                         .stem
                         .split('.')
                         .skip(1)
-                        .any(|part| is_listed(part, "test spec cy e2e e2e-spec test-d"))
+                        .any(|part| listed("test spec cy e2e e2e-spec test-d", part))
             }
         };
         self.folders.iter().any(is_test_folder) && self.stem != "readme"
             || (self.is_code()
                 && (is_named || is_named_as_class || self.is_under_outside_code("spec specs")))
-            || is_listed(self.extension, "feature bats snap")
+            || listed("feature bats snap", self.extension)
     }
 
     fn is_source(&self) -> bool {
@@ -201,20 +202,20 @@ impl<'a> File<'a> {
             || (self.language == Some(Ecosystem::JavaScript)
                 && self.stem.ends_with(".config")
                 && !self.is_under("src"))
-            || is_listed(self.name, "setup.py noxfile.py");
+            || listed("setup.py noxfile.py", self.name);
         self.is_code()
             && !is_setting
             && !self.folders.iter().any(|folder| folder.starts_with('.'))
-            && !self.folders.first().is_some_and(|folder| is_listed(folder, "docs doc"))
+            && !self.folders.first().is_some_and(|folder| listed("docs doc", folder))
             && !self.is_test()
             && !self.is_migration()
-            && !is_listed(self.name, "schema.rb structure.sql")
+            && !listed("schema.rb structure.sql", self.name)
     }
 
     fn is_doc(&self) -> bool {
         let is_classic =
-            is_listed(self.stem, "readme changelog changes contributing architecture news history")
-                && is_listed(self.extension, " txt");
+            listed("readme changelog changes contributing architecture news history", self.stem)
+                && matches!(self.extension, "" | "txt");
         // Prompts for agents and templates for forms tell a reader nothing about the project.
         let is_tooling = self.is_under(".claude .cursor .codex .gemini .wont issue_template")
             || self.stem == "pull_request_template";
@@ -224,7 +225,7 @@ impl<'a> File<'a> {
     }
 
     fn is_migration(&self) -> bool {
-        let is_sql = is_listed(self.extension, "sql pgsql psql");
+        let is_sql = listed("sql pgsql psql", self.extension);
         let has_pair = |pair: [&str; 2]| self.folders.array_windows().any(|found| *found == pair);
         let is_numbered = |name: &str| {
             name.trim_start_matches(['v', 'm']).starts_with(|first: char| first.is_ascii_digit())
@@ -240,7 +241,7 @@ impl<'a> File<'a> {
             || (self.folders.last() == Some(&"migrations")
                 && self.is_code()
                 && !self.is_under("src lib internal pkg")
-                && !is_listed(self.stem, "__init__ index env mod"))
+                && !listed("__init__ index env mod", self.stem))
             || ((has_pair(["alembic", "versions"]) || has_pair(["migrations", "versions"]))
                 && self.extension == "py")
             || (has_pair(["db", "changelog"]) && !self.is_prose())
@@ -262,8 +263,8 @@ impl<'a> File<'a> {
     }
 
     fn is_schema(&self) -> bool {
-        let is_named = is_listed(self.stem, "schema structure") || self.is_under("schema schemas");
-        is_listed(self.extension, "prisma dbml")
+        let is_named = listed("schema structure", self.stem) || self.is_under("schema schemas");
+        listed("prisma dbml", self.extension)
             || (is_named && self.extension == "sql")
             || (is_named
                 && self.is_code()
@@ -272,26 +273,26 @@ impl<'a> File<'a> {
     }
 
     fn is_interface(&self) -> bool {
-        let names_a_contract = |word| is_listed(word, "openapi swagger asyncapi");
+        let names_a_contract = |word| listed("openapi swagger asyncapi", word);
         let is_contract = self.stem.split(['.', '-', '_']).any(names_a_contract)
             || self.is_under("openapi asyncapi");
-        is_listed(
-            self.extension,
+        listed(
             "proto thrift avsc avdl capnp fbs smithy wsdl xsd wit tsp raml graphqls",
-        ) || (is_listed(self.extension, "graphql gql")
+            self.extension,
+        ) || (listed("graphql gql", self.extension)
             && (self.stem.contains("schema") || self.is_under("schema schemas typedefs")))
-            || (is_listed(self.extension, "yaml yml json")
+            || (listed("yaml yml json", self.extension)
                 && !self.name.starts_with('.')
                 && (is_contract || self.stem.ends_with(".schema")))
     }
 
     fn is_deployment(&self) -> bool {
-        let is_yaml = is_listed(self.extension, "yaml yml");
+        let is_yaml = listed("yaml yml", self.extension);
         let first_word = self.name.split('.').next().unwrap_or_default();
-        (!self.is_code() && is_listed(first_word, "dockerfile containerfile procfile caddyfile"))
-            || is_listed(self.extension, "dockerfile tf bicep nomad")
-            || (is_yaml && (first_word.starts_with("docker-compose") || is_listed(first_word, "compose serverless render skaffold kustomization chart helmfile pulumi cloudbuild")))
-            || is_listed(self.name, "fly.toml vercel.json netlify.toml wrangler.toml wrangler.json wrangler.jsonc railway.json railway.toml cdk.json nginx.conf terragrunt.hcl deploy.yml")
+        (!self.is_code() && listed("dockerfile containerfile procfile caddyfile", first_word))
+            || listed("dockerfile tf bicep nomad", self.extension)
+            || (is_yaml && (first_word.starts_with("docker-compose") || listed("compose serverless render skaffold kustomization chart helmfile pulumi cloudbuild", first_word)))
+            || listed("fly.toml vercel.json netlify.toml wrangler.toml wrangler.json wrangler.jsonc railway.json railway.toml cdk.json nginx.conf terragrunt.hcl deploy.yml", self.name)
             || (is_yaml && self.is_under("k8s kubernetes helm charts kustomize deploy deployment deployments infra infrastructure ansible cloudformation"))
             || (is_yaml && self.is_under("workflows") && self.stem.contains("deploy"))
     }

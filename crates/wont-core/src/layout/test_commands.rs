@@ -1,5 +1,7 @@
 //! The command that tests a folder, from the files that stand in it.
 
+use wont_shell::listed;
+
 use super::ecosystem::Ecosystem;
 use super::{Layout, Set, paths};
 
@@ -218,9 +220,9 @@ impl Layout<'_> {
     /// The entries that may be folders of the project's own, up to a number that keeps a hook quick.
     pub(super) fn subfolders(&self, folder: &str) -> Vec<String> {
         let names = self.names(folder);
-        let own = names.iter().filter(|name| {
-            !name.contains('.') && !crate::words::is_listed(name, "node_modules target vendor venv")
-        });
+        let own = names
+            .iter()
+            .filter(|name| !name.contains('.') && !listed("node_modules target vendor venv", name));
         own.take(48).filter_map(|name| paths::join(folder, name)).collect()
     }
 }

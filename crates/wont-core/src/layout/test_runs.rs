@@ -1,10 +1,9 @@
 //! Which commands run tests.
 
-use wont_shell::Invocation;
+use wont_shell::{Invocation, listed};
 
 use super::ecosystem::Ecosystem;
 use super::paths;
-use crate::words::is_listed;
 
 /// Whether the command runs tests, as opposed to listing, building or explaining them.
 pub fn runs_tests(invocation: &Invocation) -> bool {
@@ -57,7 +56,7 @@ impl<'a> TestRun<'a> {
         let (ecosystem, runs) = match program {
             "cargo" | "cross" => (
                 Rust,
-                is_listed(word(0), "test t tarpaulin llvm-cov")
+                listed("test t tarpaulin llvm-cov", word(0))
                     || matches!(
                         (word(0), word(1)),
                         ("nextest", "run" | "r") | ("insta" | "miri" | "hack" | "make", "test")
@@ -76,7 +75,7 @@ impl<'a> TestRun<'a> {
                 (Python, word(0) == "test" || (word(0) == "run" && is_test_task(word(1))))
             }
             "pdm" | "poe" => (Python, any_task()),
-            _ if program.starts_with("python") || is_listed(program, "py coverage") => {
+            _ if program.starts_with("python") || listed("py coverage", program) => {
                 match run.values("-m").next() {
                     Some(module) => return inner(module),
                     None if paths::name(word(0)) == "manage.py" => return inner(word(0)),
@@ -84,15 +83,15 @@ impl<'a> TestRun<'a> {
                 }
             }
             "jest" | "mocha" | "ava" | "tap" | "jasmine" | "uvu" => (JavaScript, true),
-            "vitest" => (JavaScript, !is_listed(word(0), "list init bench")),
+            "vitest" => (JavaScript, !listed("list init bench", word(0))),
             "playwright" | "ng" | "react-scripts" | "hardhat" => (JavaScript, word(0) == "test"),
-            "cypress" | "karma" => (JavaScript, is_listed(word(0), "run start")),
+            "cypress" | "karma" => (JavaScript, listed("run start", word(0))),
             "node" | "tsx" => (JavaScript, run.has("--test") || is_test_file(word(0))),
             "deno" => {
                 (JavaScript, word(0) == "test" || (word(0) == "task" && is_test_task(word(1))))
             }
             "npm" | "pnpm" | "yarn" | "bun" => match run.script() {
-                Some(script) if is_test_task(script) || is_listed(script, "t tst") => {
+                Some(script) if is_test_task(script) || listed("t tst", script) => {
                     (JavaScript, true)
                 }
                 Some(tool) if program != "npm" => return inner(tool),
@@ -110,14 +109,14 @@ impl<'a> TestRun<'a> {
             "composer" | "artisan" | "sail" => (
                 Php,
                 is_test_task(word(0))
-                    || (is_listed(word(0), "run run-script artisan") && is_test_task(word(1))),
+                    || (listed("run run-script artisan", word(0)) && is_test_task(word(1))),
             ),
             "php" => return inner(word(0)),
             "mvn" | "mvnw" => (
                 Jvm,
                 words
                     .iter()
-                    .any(|goal| is_listed(goal, "test verify package install integration-test")),
+                    .any(|goal| listed("test verify package install integration-test", goal)),
             ),
             "gradle" | "gradlew" => (
                 Jvm,
@@ -163,7 +162,7 @@ impl<'a> TestRun<'a> {
         words
             .into_iter()
             .skip(skipped)
-            .find(|word| !is_listed(word, "run run-script workspaces foreach recursive exec"))
+            .find(|word| !listed("run run-script workspaces foreach recursive exec", word))
     }
 
     /// The arguments that are neither options nor their values.
@@ -174,7 +173,7 @@ impl<'a> TestRun<'a> {
             | ("yarn", "-p")
             | ("make", "-k")
             | ("mvn" | "mvnw", "-o") => false,
-            _ => is_listed(option, VALUED),
+            _ => listed(VALUED, option),
         };
         let mut words = Vec::new();
         let mut args = self.args.iter().map(String::as_str);
@@ -192,15 +191,15 @@ impl<'a> TestRun<'a> {
 
     /// Whether one of the space-separated options is given.
     pub(super) fn has(&self, options: &str) -> bool {
-        self.args.iter().any(|arg| is_listed(arg, options))
+        self.args.iter().any(|arg| listed(options, arg))
     }
 
     /// The values of these options, whether they follow a blank or `=`.
     pub(super) fn values(&self, options: &str) -> impl Iterator<Item = &'a str> {
         let args = self.args;
         args.iter().enumerate().filter_map(move |(index, arg)| match arg.split_once('=') {
-            Some((option, value)) => is_listed(option, options).then_some(value),
-            None => args.get(index + 1).filter(|_| is_listed(arg, options)).map(String::as_str),
+            Some((option, value)) => listed(options, option).then_some(value),
+            None => args.get(index + 1).filter(|_| listed(options, arg)).map(String::as_str),
         })
     }
 }
@@ -209,13 +208,13 @@ impl<'a> TestRun<'a> {
 fn is_test_task(name: &str) -> bool {
     let mut parts = name.split([':', '-', '_', '#']);
     !name.contains(['/', '.', '='])
-        && parts.clone().any(|part| is_listed(part, "test tests e2e"))
-        && !parts.any(|part| is_listed(part, "watch build clean setup prepare seed db lint typecheck types format generate gen list ui up down deps"))
+        && parts.clone().any(|part| listed("test tests e2e", part))
+        && !parts.any(|part| listed("watch build clean setup prepare seed db lint typecheck types format generate gen list ui up down deps", part))
 }
 
 fn is_gradle_test(task: &str) -> bool {
     let name = task.rsplit(':').next().unwrap_or(task);
-    is_listed(name, "test check build")
+    listed("test check build", name)
         || ((name.ends_with("Test") || name.ends_with("Tests")) && !name.starts_with("assemble"))
 }
 

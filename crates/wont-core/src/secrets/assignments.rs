@@ -2,10 +2,12 @@
 
 use std::ops::Range;
 
+use wont_shell::listed;
+
 use super::names::{self, Promise};
 use super::text::{
-    Literal, REACH, byte_at, byte_before, is_listed, is_quote, literal, run_end, run_start,
-    skip_blanks, window,
+    Literal, REACH, byte_at, byte_before, is_quote, literal, run_end, run_start, skip_blanks,
+    window,
 };
 use super::{Candidate, providers, values};
 
@@ -139,13 +141,13 @@ fn past_verb(text: &str, start: usize) -> (Tie, usize) {
     for (index, word) in window(text, start, 80).split_inclusive(' ').take(7).enumerate() {
         at += word.len();
         let word = word.trim_end_matches(' ');
-        if is_listed(word, "is was to is: to: =") || (index > 0 && word.ends_with(':')) {
+        if listed("is was to is: to: =", word) || (index > 0 && word.ends_with(':')) {
             let filler = ["now ", "just ", "still "]
                 .into_iter()
                 .find(|filler| text[at..].starts_with(filler));
             return (Tie::Adjacent, skip_blanks(text, at + filler.map_or(0, str::len)));
         }
-        if word.contains('\n') || (index == 0 && !is_listed(word, "for of on in here")) {
+        if word.contains('\n') || (index == 0 && !listed("for of on in here", word)) {
             break;
         }
     }
@@ -225,5 +227,5 @@ fn is_description(word: &str) -> bool {
     let adjectives = "wrong right correct incorrect weak strong short long blank same different fine safe secure \
         insecure known unknown present absent there here sent shown kept given bad good null default mandatory";
     ["ed", "ing", "ble", "lid", "ive", "ary", "ly"].iter().any(|ending| word.ends_with(ending))
-        || is_listed(word, adjectives)
+        || listed(adjectives, word)
 }

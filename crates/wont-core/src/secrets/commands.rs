@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use super::text::{REACH, has_at, is_listed, literal, run_end, run_start, skip_blanks, window};
+use wont_shell::listed;
+
+use super::text::{REACH, has_at, literal, run_end, run_start, skip_blanks, window};
 use super::{Candidate, values};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -71,8 +73,8 @@ fn follows_program(text: &str, at: usize, programs: &str) -> bool {
         .flat_map(|line| line.rsplit([' ', '/', '"', '\'', '`', '(']));
     // `sshpass -p … ssh -p 22`: the nearest program owns the option.
     words
-        .find(|word| is_listed(word, programs) || matches!(*word, "&&" | "ssh"))
-        .is_some_and(|word| is_listed(word, programs))
+        .find(|word| listed(programs, word) || matches!(*word, "&&" | "ssh"))
+        .is_some_and(|word| listed(programs, word))
 }
 
 /// `IDENTIFIED BY '…'`, with or without a plugin's name between.

@@ -18,6 +18,8 @@ mod web;
 use std::borrow::Cow;
 use std::ops::Range;
 
+use wont_shell::listed;
+
 /// What stands in place of a secret.
 pub const MARKER: &str = "[redacted]";
 
@@ -63,10 +65,10 @@ pub fn is_credential_file(path: &str) -> bool {
     let mut upward = path.rsplit(['/', '\\']);
     let (name, folder) = (upward.next().unwrap_or_default(), upward.next().unwrap_or_default());
     let is_template = |word| {
-        text::is_listed(
-            word,
+        listed(
             "example examples sample template tmpl tpl dist default defaults schema test testing ci \
              enc encrypted vault gpg age sops pub public md ts js py rb go rs",
+            word,
         )
     };
     if name.split(['.', '-', '_']).any(is_template) {
@@ -79,12 +81,12 @@ pub fn is_credential_file(path: &str) -> bool {
             .any(|start| name.starts_with(start))
             || name.contains("firebase-adminsdk");
     name.starts_with(".env.")
-        || text::is_listed(extension, "env p12 pfx ppk tfstate")
+        || listed("env p12 pfx ppk tfstate", extension)
         || ["id_rsa", "id_dsa", "id_ecdsa", "id_ed25519"].iter().any(|key| name.starts_with(key))
-        || text::is_listed(
-            name,
+        || listed(
             ".netrc _netrc .pgpass .git-credentials .pypirc .vault-token .dev.vars master.key \
              credentials.json kubeconfig terraform.tfstate.backup privkey.pem private.pem private.key",
+            name,
         )
         || (is_service_account && extension == "json")
         || matches!(

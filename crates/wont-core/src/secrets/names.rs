@@ -1,6 +1,6 @@
 //! What the name of a variable, field or option says about its value.
 
-use super::text::is_listed;
+use wont_shell::listed;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Promise {
@@ -38,9 +38,9 @@ pub(super) fn promise(name: &str) -> Option<Promise> {
         "storepass",
         "keypass",
         "requirepass",
-    ]) || is_listed(last, "pwd mnemonic sshpass dbpass masterauth")
-        || (is_listed(last, "pass pw")
-            && (is_variable || is_listed(before, "db admin user smtp mail auth root")))
+    ]) || listed("pwd mnemonic sshpass dbpass masterauth", last)
+        || (listed("pass pw", last)
+            && (is_variable || listed("db admin user smtp mail auth root", before)))
     {
         return Some(Promise::Password);
     }
@@ -57,18 +57,17 @@ pub(super) fn promise(name: &str) -> Option<Promise> {
     {
         return Some(Promise::Credential);
     }
-    if is_listed(last, DESCRIPTORS) || earlier.iter().any(|word| is_listed(word, PUBLIC_QUALIFIERS))
-    {
+    if listed(DESCRIPTORS, last) || earlier.iter().any(|word| listed(PUBLIC_QUALIFIERS, word)) {
         return None;
     }
-    if is_listed(last, "key token")
-        && (is_listed(before, CREDENTIAL_QUALIFIERS) || (is_variable && last == "token"))
+    if listed("key token", last)
+        && (listed(CREDENTIAL_QUALIFIERS, before) || (is_variable && last == "token"))
     {
         return Some(Promise::Credential);
     }
     let hints = "key keys token tokens secret secrets password pass pw auth credential credentials signature sig salt pat";
-    (is_listed(last, hints)
-        || earlier.iter().any(|word| is_listed(word, "secret password token key apikey")))
+    (listed(hints, last)
+        || earlier.iter().any(|word| listed("secret password token key apikey", word)))
     .then_some(Promise::Possible)
 }
 
@@ -76,7 +75,7 @@ pub(super) fn promise(name: &str) -> Option<Promise> {
 pub(super) fn disclaims(name: &str) -> bool {
     let disclaimers =
         "test fake mock dummy example sample invalid expired wrong bad public demo fixture";
-    snake_case(name).split('_').any(|word| is_listed(word, disclaimers))
+    snake_case(name).split('_').any(|word| listed(disclaimers, word))
 }
 
 /// `dbPassword2` and `DB-PASSWORD` become `db_password_` and `db_password`.

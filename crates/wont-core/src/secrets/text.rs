@@ -2,8 +2,6 @@
 
 use std::ops::Range;
 
-pub(super) use crate::words::is_listed;
-
 /// How far a look around a keyword goes before it gives up, which keeps the scan linear.
 pub(super) const REACH: usize = 256;
 

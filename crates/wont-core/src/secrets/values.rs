@@ -1,7 +1,8 @@
 //! What a value looks like: a reference, a placeholder, a word or a real secret.
 
+use wont_shell::listed;
+
 use super::MARKER;
-use super::text::is_listed;
 
 /// Whether the value stands for a secret that is kept elsewhere, or already hidden.
 pub(super) fn is_reference(value: &str) -> bool {
@@ -29,8 +30,7 @@ pub(super) fn is_keyword(value: &str) -> bool {
     let keywords = "true false null nil none undefined yes no on off string str text int bool boolean number \
         any bytes varchar required optional missing empty unset set hidden masked redacted secret password \
         token await new self this not read write include omit inherit value u8 u16 u32 u64 i32 i64 f32 f64";
-    value.len() < 10
-        && is_listed(&value.trim_end_matches(['.', '?']).to_ascii_lowercase(), keywords)
+    value.len() < 10 && listed(keywords, &value.trim_end_matches(['.', '?']).to_ascii_lowercase())
 }
 
 pub(super) fn is_path(value: &str) -> bool {

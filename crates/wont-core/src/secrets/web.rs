@@ -1,6 +1,8 @@
 //! Credentials in URLs and HTTP headers.
 
-use super::text::{byte_at, is_base64, is_listed, is_quote, run_end, skip_blanks};
+use wont_shell::listed;
+
+use super::text::{byte_at, is_base64, is_quote, run_end, skip_blanks};
 use super::{Candidate, providers, values};
 
 /// Hosts and paths whose last part is all it takes to post.
@@ -63,9 +65,7 @@ fn is_local(host: &str) -> bool {
     let host = host.split(':').next().unwrap_or_default();
     !host.contains('.')
         || host.starts_with("127.")
-        || host
-            .split('.')
-            .any(|label| is_listed(label, "example test local localhost invalid docker"))
+        || host.split('.').any(|label| listed("example test local localhost invalid docker", label))
 }
 
 pub(super) fn read_bearer(text: &str, keyword: usize, candidates: &mut Vec<Candidate>) -> usize {
@@ -83,7 +83,7 @@ pub(super) fn read_authorization(
     let scheme_end = run_end(text, value, |byte| byte.is_ascii_alphabetic() || byte == b'-');
     let scheme = text[value..scheme_end].to_ascii_lowercase();
     if byte_at(text, scheme_end) == b' '
-        && is_listed(&scheme, "bearer basic token bot apikey api-key key oauth ntlm negotiate ssws")
+        && listed("bearer basic token bot apikey api-key key oauth ntlm negotiate ssws", &scheme)
     {
         return read_token(text, scheme_end + 1, candidates, |token| {
             token.len() >= 4 && !values::is_keyword(token)
@@ -130,7 +130,7 @@ pub(super) fn read_cookies(text: &str, keyword: usize, candidates: &mut Vec<Cand
         });
         let value = &text[sign + 1..end];
         let is_attribute =
-            is_listed(&text[at..sign].to_ascii_lowercase(), "path domain expires max-age samesite");
+            listed("path domain expires max-age samesite", &text[at..sign].to_ascii_lowercase());
         if value.len() >= 6 && !is_attribute && !values::is_reference(value) {
             candidates.push(Candidate { kind: "cookie", range: sign + 1..end, sure: false });
         }

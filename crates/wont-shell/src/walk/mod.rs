@@ -33,6 +33,7 @@ pub fn analyze(line: &str, cwd: &Path, host: &dyn Host) -> Result<Script, ShellE
         script: Script::default(),
         shell: Shell { cwd: normalize(cwd), ..Shell::default() },
         required: Vec::new(),
+        last_proved: Vec::new(),
         written: HashMap::new(),
         made: HashSet::new(),
         calls: Vec::new(),
@@ -55,6 +56,8 @@ struct Walker<'a> {
     shell: Shell,
     /// The commands that must have succeeded to get here.
     required: Vec<usize>,
+    /// The commands that succeeded if `$?` is 0 here.
+    last_proved: Vec<usize>,
     /// What the line itself has put into files.
     written: HashMap<PathBuf, Stream>,
     /// Folders that the line itself has made.
@@ -165,6 +168,7 @@ impl<'a> Walker<'a> {
                     walker.chain(chain, input).map(|_| Ran::default())
                 })?,
             };
+            self.last_proved.clone_from(&ran.proves);
             if self.shell.exits_on_error && chain.additional.is_empty() {
                 self.required.extend(&ran.proves);
             }
@@ -227,6 +231,7 @@ impl<'a> Walker<'a> {
         if pipeline.bang {
             whole.proves.clear();
         }
+        self.last_proved.clone_from(&whole.proves);
         Ok(whole)
     }
 

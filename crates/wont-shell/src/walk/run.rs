@@ -38,6 +38,7 @@ impl Walker<'_> {
             ran
         } else if let Some(ran) = self.start_others(&call, &invocation, input)? {
             self.script.commands[index].is_wrapper = true;
+            self.script.commands[index].wraps = self.script.commands.len() - index - 1;
             ran
         } else {
             self.touch_files(index, fields, input)?;
@@ -55,7 +56,7 @@ impl Walker<'_> {
     fn record(&mut self, call: &Call, invocation: &Invocation, input: &Stream) -> Walk<usize> {
         let own = call.assignments.iter().filter_map(|field| syntax::assignment(&field.text));
         let own = own.map(|(name, value)| (name.to_owned(), value.to_owned()));
-        let command = Command {
+        let mut command = Command {
             invocation: invocation.clone(),
             text: call
                 .assignments
@@ -77,7 +78,12 @@ impl Walker<'_> {
             variables: self.shell.exported.iter().cloned().chain(own).collect(),
             remote: self.shell.remote.clone(),
             is_wrapper: false,
+            wraps: 0,
+            status_of: Vec::new(),
         };
+        if command.text.contains("$?") {
+            command.status_of = self.last_proved.clone();
+        }
         let variables: usize = command.variables.iter().map(|(_, value)| value.len() + 48).sum();
         self.spend(
             command.text.len()
