@@ -2,6 +2,7 @@
 //!
 //! Nothing here does I/O. What depends on time, files or git is asked of a `World`.
 
+pub mod checks;
 pub mod event;
 pub mod ground;
 pub mod layout;

@@ -1,0 +1,3 @@
+//! The key `check`: named tests for what a pattern cannot say.
+
+pub mod sql_immutable;

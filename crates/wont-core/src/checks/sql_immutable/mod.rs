@@ -1,0 +1,86 @@
+//! SQL that PostgreSQL rejects because an index or a generated column is not immutable.
+//!
+//! Only what is sure is reported. Types and functions are known as far as the same text declares them.
+
+mod catalog;
+mod embedded;
+mod expressions;
+mod functions;
+mod statements;
+mod tokens;
+
+use std::fmt;
+
+use statements::Reader;
+
+use crate::layout::Set;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Rejection {
+    /// Counted from 1.
+    pub line: usize,
+    /// The function, cast or operator at fault: `now()`, `timestamptz::date`.
+    pub function: String,
+    /// "an index predicate", "an index expression" or "a generated column".
+    pub place: &'static str,
+    /// On one line, without comments.
+    pub statement: String,
+}
+
+const PREDICATE: &str = "an index predicate";
+const EXPRESSION: &str = "an index expression";
+const GENERATED: &str = "a generated column";
+
+/// What PostgreSQL would reject in a text of SQL, in order.
+pub fn judge(sql: &str) -> Vec<Rejection> {
+    let mut reader = Reader::default();
+    if may_hold_expressions(sql) {
+        reader.read(sql, 1);
+    }
+    reader.rejections
+}
+
+/// The same for a file of SQL, or for the SQL in a migration in another language. Any other file passes.
+pub fn judge_file(path: &str, text: &str) -> Vec<Rejection> {
+    let extension = path.rsplit('.').next().unwrap_or_default().to_ascii_lowercase();
+    if wont_shell::listed("sql pgsql psql ddl", &extension) {
+        return judge(text);
+    }
+    let mut reader = Reader::default();
+    if may_hold_expressions(text) && Set::Migrations.detects(path) {
+        for (line, sql) in embedded::sql_in(text, &extension) {
+            reader.read(&sql, line);
+        }
+    }
+    reader.rejections
+}
+
+/// The lasting tables that a text creates without enabling row-level security on them.
+pub fn unprotected_tables(sql: &str) -> Vec<String> {
+    let mut reader = Reader::default();
+    reader.read(sql, 1);
+    reader.catalog.unprotected_tables()
+}
+
+fn may_hold_expressions(text: &str) -> bool {
+    let text = text.to_ascii_lowercase();
+    ["index", "generated", "exclude", "expression", "computed", "stored"]
+        .iter()
+        .any(|word| text.contains(word))
+}
+
+impl fmt::Display for Rejection {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { line, function, place, .. } = self;
+        let mend = functions::mend(function).unwrap_or(match *place {
+            GENERATED => {
+                "Use a plain column with a DEFAULT or a trigger, or compute the value in a view."
+            }
+            _ => "Index the column itself, and put the condition into the query.",
+        });
+        write!(
+            formatter,
+            "Line {line}: PostgreSQL rejects {function} in {place}, because it is not IMMUTABLE. {mend}"
+        )
+    }
+}
