@@ -41,8 +41,13 @@ pub struct Add {
 impl<'a> Git<'a> {
     /// `None` for another program, for git on another machine, and for a call that only prints help.
     pub fn read(command: &'a Command) -> Option<Self> {
+        Self::read_anywhere(command).filter(|_| command.remote.is_none())
+    }
+
+    /// As [`Git::read`], on any machine.
+    pub fn read_anywhere(command: &'a Command) -> Option<Self> {
         let invocation = &command.invocation;
-        if invocation.program != "git" || command.remote.is_some() {
+        if invocation.program != "git" {
             return None;
         }
         let global = invocation.leading_arguments(crate::options::valued("git")?, 1);

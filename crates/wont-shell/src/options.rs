@@ -83,6 +83,7 @@ pub fn valued_after(program: &str, subcommand: &str) -> (bool, &'static str) {
         ("git", "worktree") => "-b -B --reason",
         ("git", "rebase") => "-x --exec --onto -s --strategy -X",
         ("git", "update-ref") => "-m",
+        ("git", "reflog") => "--expire --expire-unreachable",
         ("git", "clone") => "-b --branch --depth -o --origin -c",
         ("git", "log" | "show" | "diff") => "-n -S -G --grep --author --since --until",
         ("git", _) => "",

@@ -76,10 +76,12 @@ const WRAPPERS: &[Wrapper] = &[
     plain("stdbuf", "", "-i -o -e"),
     plain("exec", "", "-a"),
     plain(
-        "nohup command builtin setsid chronic unbuffer caffeinate busybox noglob winpty corepack rtk",
+        "nohup command builtin setsid chronic unbuffer caffeinate busybox noglob winpty corepack",
         "",
         "",
     ),
+    plain("rtk", "proxy", ""),
+    plain("rtk shx", "", ""),
     plain("cross-env fakeroot nyc c8 torsocks proxychains", "", ""),
     plain("xvfb-run", "", "-s --server-args -n -e -f"),
     plain("strace ltrace valgrind", "", "-e -o -s"),
@@ -87,6 +89,9 @@ const WRAPPERS: &[Wrapper] = &[
     plain("xargs", "", "-I -n --max-args -L -P --max-procs -d --delimiter -E -s -a --arg-file -J"),
     plain("parallel", "", "-j --jobs -n -I"),
     plain("watch", "", "-n --interval").style(Style::Source),
+    plain("tmux", "new|new-session|new-window|split-window", "-s -n -t -c -x -y -L -S")
+        .style(Style::Source)
+        .folder("-c"),
     plain("dotenv env-cmd", "", "-e -f -c -v"),
     plain("npx pnpx bunx uvx", "", PACKAGE).style(Style::Package),
     plain("npm pnpm yarn bun", "exec|dlx|x", PACKAGE)

@@ -46,7 +46,8 @@ impl Walker<'_> {
                     invocation.arguments_with("-t --target-directory -S --suffix -m --mode -o -g");
                 self.transfer(&used, &arguments, program == "mv");
             }
-            "tee" | "sponge" => {
+            "sponge" => self.change_each(&used, &invocation.arguments(), 0, &Change::Modify(None)),
+            "tee" => {
                 let arguments = invocation.arguments();
                 for path in self.operands(&used, &arguments, 0) {
                     self.write(path, input, arguments.has("-a --append"), Some(index))?;
@@ -76,6 +77,9 @@ impl Walker<'_> {
                 self.output_option(&used, "-o --output", "-X -H -d -u -A -e -w -F -b -c -m -x")
             }
             "wget" => self.output_option(&used, "-O --output-document", "-o -P -U"),
+            "ssh-keygen" if invocation.has_flag("-t") => {
+                self.output_option(&used, "-f", "-t -b -N -C")
+            }
             "sort" => self.output_option(&used, "-o --output", "-k -t"),
             "find" if invocation.args.iter().any(|argument| argument == "-delete") => {
                 self.change(
@@ -283,7 +287,12 @@ impl Walker<'_> {
         let mut texts: Vec<&str> = arguments.values(scripts).collect();
         let skip = usize::from(texts.is_empty() && !arguments.has("-f --file"));
         texts.extend(arguments.words.iter().take(skip));
-        if arguments.has("-i --in-place") {
+        if is_sed
+            && arguments.has("-i --in-place")
+            && matches!(texts[..], ["d" | "1,$d" | "s/.*//"])
+        {
+            self.change_each(used, &arguments, skip, &Change::Overwrite(Some(String::new())));
+        } else if arguments.has("-i --in-place") {
             let added =
                 texts.iter().map(|script| brought_in(script)).collect::<Vec<_>>().join("\n");
             self.change_each(

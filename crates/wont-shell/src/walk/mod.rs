@@ -63,7 +63,7 @@ struct Walker<'a> {
     /// Folders that the line itself has made.
     made: HashSet<PathBuf>,
     /// The functions being run, each with the number of forks before its call.
-    calls: Vec<(String, usize)>,
+    calls: Vec<(Rc<ast::FunctionBody>, usize)>,
     depth: usize,
     /// Bytes that expansion may still produce.
     budget: usize,

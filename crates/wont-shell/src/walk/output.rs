@@ -81,6 +81,7 @@ impl Walker<'_> {
             ("true" | "false" | ":" | "mkdir" | "touch" | "test" | "[" | "sleep", _) => {
                 String::new()
             }
+            ("base64", ["-d" | "-D" | "--decode"]) => from_base64(input.known()?)?,
             ("pwd", _) => line(cwd),
             ("git", ["rev-parse", "--show-toplevel"]) => line(&self.host().worktree(cwd)?),
             ("whoami", []) => Some(self.variable("USER")).filter(|user| !user.is_empty())? + "\n",
@@ -157,6 +158,21 @@ fn printf(format: &str, values: &[&str]) -> Option<String> {
             return Some(text);
         }
     }
+}
+
+fn from_base64(text: &str) -> Option<String> {
+    const DIGITS: &str = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    let digits = text
+        .chars()
+        .filter(|next| !next.is_whitespace() && *next != '=')
+        .map(|digit| DIGITS.find(digit));
+    let digits: Vec<usize> = digits.collect::<Option<_>>()?;
+    let bytes = digits.chunks(4).flat_map(|group| {
+        let bits = group.iter().fold(0, |bits, digit| bits << 6 | *digit as u32)
+            << (6 * (4 - group.len()));
+        bits.to_be_bytes().into_iter().take(group.len()).skip(1)
+    });
+    String::from_utf8(bytes.collect()).ok()
 }
 
 /// Reads the backslash escapes of `$'…'`, `printf` and `echo -e`.

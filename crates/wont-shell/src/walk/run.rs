@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use brush_parser::ast::FunctionBody;
+
 use super::expand::Field;
 use super::{MAX_REQUIRED, Ran, Shell, Stream, Walk, Walker};
 use crate::wrappers::{self, Wrapped};
@@ -25,14 +27,12 @@ impl Walker<'_> {
         let Some((program, fields)) = call.fields.split_first() else { return Ok(Ran::default()) };
         let invocation =
             Invocation::new(&program.text, fields.iter().map(|field| field.text.as_str()));
-        if self.shell.functions.contains_key(&program.text)
-            && self.calls.iter().all(|(name, _)| *name != program.text)
-        {
-            return self.call_function(&program.text, invocation.args, input);
+        if let Some(body) = self.shell.functions.get(&program.text).cloned() {
+            match self.calls.iter().find(|(running, _)| Rc::ptr_eq(running, &body)) {
+                Some((_, forks)) => self.script.forks_endlessly |= *forks < self.shell.forks,
+                None => return self.call_function(&body, invocation.args, input),
+            }
         }
-        let is_forked_copy =
-            |(name, forks): &(String, usize)| *name == program.text && *forks < self.shell.forks;
-        self.script.forks_endlessly |= self.calls.iter().any(is_forked_copy);
         let index = self.record(&call, &invocation, input)?;
         let mut ran = if let Some(ran) = self.builtin(&invocation, fields, input)? {
             ran
@@ -44,7 +44,7 @@ impl Walker<'_> {
             self.touch_files(index, fields, input)?;
             let output = self.printed(&invocation, input).unwrap_or(Stream::OutputOf(index));
             self.spend(output.known().map_or(0, str::len))?;
-            if invocation.program == "find" {
+            if listed("find fd fdfind", &invocation.program) {
                 self.find_commands(index, fields)?;
             }
             Ran { output, ..Ran::default() }
@@ -95,10 +95,14 @@ impl Walker<'_> {
         Ok(self.script.commands.len() - 1)
     }
 
-    fn call_function(&mut self, name: &str, args: Vec<String>, input: &Stream) -> Walk {
-        let Some(body) = self.shell.functions.get(name).cloned() else { return Ok(Ran::default()) };
+    fn call_function(
+        &mut self,
+        body: &Rc<FunctionBody>,
+        args: Vec<String>,
+        input: &Stream,
+    ) -> Walk {
         let outer = std::mem::replace(&mut self.shell.positional, args.into());
-        self.calls.push((name.into(), self.shell.forks));
+        self.calls.push((Rc::clone(body), self.shell.forks));
         let ran = self.redirected(&body.0, body.1.as_ref(), input);
         self.calls.pop();
         self.shell.positional = outer;
@@ -299,12 +303,18 @@ impl Walker<'_> {
         Ok(ran)
     }
 
+    /// Runs the commands in `find -exec` and `fd -x`.
     fn find_commands(&mut self, index: usize, fields: &[Field]) -> Walk<()> {
+        let is_find = self.script.commands[index].invocation.program == "find";
+        let openers =
+            if is_find { "-exec -execdir -ok -okdir" } else { "-x -X --exec --exec-batch" };
         for clause in fields.split(|field| matches!(field.text.as_str(), ";" | "+")) {
-            if let Some(at) =
-                clause.iter().position(|field| listed("-exec -execdir -ok -okdir", &field.text))
-            {
-                let fields = self.fill(&clause[at + 1..], "{}", &unknown::output_of(index))?;
+            if let Some(at) = clause.iter().position(|field| listed(openers, &field.text)) {
+                let mut template = clause[at + 1..].to_vec();
+                if !is_find && !template.iter().any(|field| field.text.contains('{')) {
+                    template.push(Field::new("{}"));
+                }
+                let fields = self.fill(&template, "{}", &unknown::output_of(index))?;
                 let call = Call { fields, ..Call::default() };
                 self.subshell(|walker| walker.nested(|walker| walker.run(call, &Stream::Unknown)))?;
             }

@@ -1,0 +1,92 @@
+//! What a name says about whether a file can be made again.
+
+use std::path::Path;
+
+use wont_shell::listed;
+
+use crate::secrets::is_credential_file;
+
+/// Only tools write here.
+const CACHES: &str = "node_modules bower_components __pycache__ .pytest_cache .mypy_cache .ruff_cache .hypothesis .tox \
+    .nox .venv .eggs .ipynb_checkpoints .cache .next .nuxt .svelte-kit .astro .angular .docusaurus .turbo .vite \
+    .parcel-cache .sass-cache .nyc_output .eslintcache .pnpm-store .gradle .dart_tool .stack-work .zig-cache .terraform \
+    .terragrunt-cache .serverless .expo .output DerivedData CMakeFiles htmlcov playwright-report storybook-static \
+    .DS_Store Thumbs.db __MACOSX";
+/// Build output, unless git tracks something in it.
+const OUTPUT: &str = "dist build _build .build out target obj coverage venv tmp .tmp temp _site zig-out test-results \
+    cdk.out Pods logs cache";
+/// Build output only where git ignores it.
+const IGNORED_OUTPUT: &str = "bin lib libs es esm cjs pkg gen generated __generated__ vendor deps env site public output \
+    release debug Release Debug artifacts reports log .yarn .bundle .vercel .netlify .nx .swc .vs .husky packages";
+const LEFTOVER_ENDINGS: &str = "o a so dylib dll exe obj pdb class pyc pyo pyd rlib beam elc map tsbuildinfo egg-info whl \
+    tgz log tmp temp bak orig rej swp swo pid sock lock cache lcov prof profraw gcda gcno coverage aux stackdump out";
+const LOCK_FILES: &str = "package-lock.json npm-shrinkwrap.json pnpm-lock.yaml yarn.lock bun.lock bun.lockb Cargo.lock \
+    poetry.lock uv.lock Pipfile.lock Gemfile.lock composer.lock Podfile.lock pubspec.lock mix.lock go.sum";
+const DATABASE_ENDINGS: &str = "db sqlite sqlite3 duckdb rdb dump";
+
+/// Whether a path is or lies in something that only tools write.
+pub fn is_cache(path: &Path) -> bool {
+    names(path).any(|name| listed(CACHES, name) || name.ends_with(".egg-info"))
+}
+
+/// Whether a file's name marks it as a log, a temporary copy or compiler output.
+pub fn is_leftover(path: &Path) -> bool {
+    let name = file_name(path);
+    name.ends_with('~') || name.contains(".log.") || listed(LEFTOVER_ENDINGS, ending(name))
+}
+
+pub fn is_lock_file(path: &Path) -> bool {
+    listed(LOCK_FILES, file_name(path))
+}
+
+/// Whether a path passes through a folder that builds usually fill.
+pub fn is_output(path: &Path) -> bool {
+    names(path).any(|name| {
+        listed(OUTPUT, name) || name.starts_with("cmake-build-") || name.starts_with("dist-")
+    })
+}
+
+/// Whether something that git ignores looks like the product of a build. Anything else may be the only copy.
+pub fn is_ignored_output(path: &Path, is_file: bool) -> bool {
+    let name = file_name(path);
+    let is_compiled = !name.contains('.')
+        || listed("js mjs cjs css wasm jar zip gz", ending(name))
+        || name.ends_with(".d.ts");
+    let is_settings = name.contains("local") || name.contains("config") || name.contains("secret");
+    is_output(path)
+        || names(path).any(|name| listed(IGNORED_OUTPUT, name) || name.ends_with("cache"))
+        || (is_file && is_compiled && !is_settings)
+}
+
+/// Whether a file holds credentials or data, wherever it lies.
+pub fn is_precious(path: &Path) -> bool {
+    let name = file_name(path);
+    (listed(DATABASE_ENDINGS, ending(name)) && !is_scratch_name(name))
+        || is_credential_file(&path.to_string_lossy())
+}
+
+/// Whether a name says that the thing exists for tests: `shop_test`, `tmp-db`.
+pub fn is_scratch_name(name: &str) -> bool {
+    has_word(name, "test tests testing testdb e2e ci tmp temp scratch") && !is_production_name(name)
+}
+
+pub fn is_production_name(name: &str) -> bool {
+    has_word(name, "prod production live")
+}
+
+fn has_word(name: &str, words: &str) -> bool {
+    name.split(|next: char| !next.is_ascii_alphanumeric())
+        .any(|word| listed(words, &word.to_ascii_lowercase()))
+}
+
+pub fn file_name(path: &Path) -> &str {
+    path.file_name().and_then(|name| name.to_str()).unwrap_or("")
+}
+
+pub fn names(path: &Path) -> impl Iterator<Item = &str> {
+    path.iter().filter_map(|name| name.to_str())
+}
+
+fn ending(name: &str) -> &str {
+    name.rsplit_once('.').map_or("", |(_, ending)| ending)
+}

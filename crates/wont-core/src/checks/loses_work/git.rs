@@ -1,0 +1,200 @@
+//! Git commands that throw away what is in the worktree.
+
+use std::cell::LazyCell;
+use std::path::Path;
+
+use wont_shell::git::Git;
+use wont_shell::{FileKind, absolute, unknown, wildcard_match};
+
+use super::work::{State, Wanted, Work};
+use super::{Judge, Loss, Step, disposable};
+
+const STASH_FIRST: &str = "Run `git stash` instead: it clears the same changes and keeps them.";
+const STASH_UNTRACKED: &str =
+    "See the list with `git clean -nd`, or keep the files with `git stash --include-untracked`.";
+const SPARE_IGNORED: &str = "See the list with `git clean -ndx`, then name the folders to clean, as in `git clean -fdx dist`.";
+
+impl Judge<'_> {
+    pub(super) fn git_loss(&self, step: Step) -> Option<Loss> {
+        let git = Git::read_anywhere(step.command)?;
+        let arguments = &git.arguments;
+        let is_forced = || arguments.has("-f --force --discard-changes");
+        let everything = || self.discard(step, &git.folder, &[], &|_, state| state.is_tracked());
+        let discarded = match git.subcommand {
+            "reset" if arguments.has("--hard") => everything(),
+            "checkout" | "restore" if arguments.has("-p --patch") => None,
+            "checkout" => match self.checkout_paths(&git) {
+                ([], _) if is_forced() => everything(),
+                ([], _) => None,
+                (paths, from_commit) => self.restore(step, &git, paths, from_commit),
+            },
+            "switch" if is_forced() => everything(),
+            "restore"
+                if arguments.words.is_empty()
+                    || arguments.has("-S --staged") && !arguments.has("-W --worktree") =>
+            {
+                None
+            }
+            "restore" => {
+                self.restore(step, &git, &arguments.words, arguments.has("-s --source -S --staged"))
+            }
+            "checkout-index" if is_forced() => self.restore(step, &git, &arguments.words, false),
+            "read-tree" if arguments.has("-u") && arguments.has("--reset") => everything(),
+            "apply" if arguments.has("-R --reverse") && !arguments.has("--cached --check") => {
+                let diff = Git::read(self.step(step.command.piped_from?)?.command)?;
+                (diff.subcommand == "diff" && matches!(diff.arguments.words[..], [] | ["HEAD"]))
+                    .then(everything)?
+            }
+            "clean" if !arguments.has("-n -i --interactive") => self.clean(step, &git),
+            "worktree" if arguments.word(0) == "remove" && is_forced() => {
+                self.remove_worktree(step, &git)
+            }
+            "submodule"
+                if is_forced()
+                    || arguments.has("--hard")
+                    || arguments.word(1).contains("--hard") =>
+            {
+                let paths =
+                    if arguments.word(0) == "foreach" { &[] } else { arguments.words_from(1) };
+                let is_submodule = |path: &Path, state| {
+                    state == State::Edited && self.ground.kind(path) == Some(FileKind::Folder)
+                };
+                self.discard(step, &git.folder, paths, &is_submodule)
+            }
+            "push" => self.push_loss(step, &git),
+            _ => None,
+        };
+        match discarded {
+            Some(loss) if loss.certain => Some(loss),
+            unsure => self.ref_loss(step, &git).or(unsure),
+        }
+    }
+
+    /// The paths that a `checkout` restores, and whether it takes them from a commit.
+    fn checkout_paths<'a>(&self, git: &'a Git) -> (&'a [&'a str], bool) {
+        let arguments = &git.arguments;
+        let names_file = |word: &str| match self.ground.kind(&absolute(&git.folder, word)) {
+            _ if word.contains('*') || word.starts_with(":/") => true,
+            _ if unknown::within(word) => self.origin(word).is_some_and(|(step, _)| {
+                step.args().any(|word| matches!(word, "--name-only" | "ls-files"))
+            }),
+            Some(FileKind::Missing) => false,
+            // A branch wins over a file of the same name.
+            Some(_) => {
+                word == "."
+                    || self
+                        .query(
+                            git,
+                            &["rev-parse", "--verify", "--quiet", &format!("refs/heads/{word}")],
+                        )
+                        .is_none()
+            }
+            None => word == ".",
+        };
+        let first = match (arguments.separator, &arguments.words[..]) {
+            (Some(first), _) => first,
+            _ if arguments.has("-b -B --orphan --detach -t --track") => usize::MAX,
+            (None, [word, ..]) if names_file(word) => 0,
+            _ => 1,
+        };
+        (arguments.words_from(first), first > 0)
+    }
+
+    fn restore(&self, step: Step, git: &Git, paths: &[&str], from_commit: bool) -> Option<Loss> {
+        // Taking one side of a conflict loses nothing: both are commits.
+        self.discard(step, &git.folder, paths, &|_, state| {
+            state == State::Edited || (from_commit && state == State::Staged)
+        })
+    }
+
+    fn clean(&self, step: Step, git: &Git) -> Option<Loss> {
+        let arguments = &git.arguments;
+        if !arguments.has("-f --force")
+            && !step.args().any(|word| word.to_lowercase().contains("requireforce"))
+        {
+            return None;
+        }
+        let paths = if arguments.words.is_empty() { &["."] } else { &arguments.words[..] };
+        let is_wanted = |path: &Path, state| {
+            let is_kept = |pattern: &str| {
+                disposable::names(path).any(|name| wildcard_match(pattern.trim_matches('/'), name))
+            };
+            !arguments.values("-e --exclude").any(is_kept)
+                && match state {
+                    State::Untracked => !arguments.has("-X"),
+                    State::Ignored => arguments.has("-x -X"),
+                    _ => false,
+                }
+        };
+        self.discard(step, &git.folder, paths, &is_wanted)
+    }
+
+    fn remove_worktree(&self, step: Step, git: &Git) -> Option<Loss> {
+        let name = git.arguments.word(1);
+        let mut folder = absolute(&git.folder, name);
+        // Git also takes the end of a worktree's path.
+        if self.ground.kind(&folder) == Some(FileKind::Missing) {
+            let list = self.query(git, &["worktree", "list", "--porcelain"])?;
+            let mut folders = list.lines().filter_map(|line| line.strip_prefix("worktree "));
+            folder = folders.find(|folder| Path::new(folder).ends_with(name))?.into();
+        }
+        if self.is_temporary(&folder) && !self.is_temporary(self.ground.root()) {
+            return None;
+        }
+        let loss = self.discard(step, &folder, &[], &|_, state| state != State::Ignored)?;
+        Some(Loss {
+            safer: "Commit or stash there first; `git worktree remove PATH` then needs no force."
+                .into(),
+            ..loss
+        })
+    }
+
+    fn discard(
+        &self,
+        step: Step,
+        folder: &Path,
+        pathspecs: &[&str],
+        wanted: Wanted,
+    ) -> Option<Loss> {
+        let unseen = |place: &str| {
+            let what = format!("This throws away any uncommitted work in {place}.");
+            Loss::new(format!("uncommitted work in {place}"), what, STASH_FIRST)
+        };
+        if let Some(place) = &step.command.remote {
+            return Some(unseen(&format!("the repository on {place}")));
+        }
+        let is_scratch = self.is_temporary(folder)
+            && !folder.starts_with(self.ground.root())
+            && !self.is_temporary(self.ground.root());
+        if is_scratch || self.ground.kind(folder) == Some(FileKind::Missing) {
+            return None;
+        }
+        // What another command lists is most often all that has changed.
+        let pathspecs =
+            if pathspecs.iter().any(|spec| unknown::within(spec)) { &[] } else { pathspecs };
+        let with_ignored = wanted(folder, State::Ignored);
+        let Some(status) = self.status(folder, pathspecs, with_ignored) else {
+            return Some(unseen(&self.name(folder)).uncertain());
+        };
+        let saved = LazyCell::new(|| self.saved_before(step.index));
+        let mut work = Work::default();
+        self.gather(
+            &status,
+            &status.root,
+            &|path, state| wanted(path, state) && !saved.covers(path, state),
+            &mut work,
+        );
+        let safer = match (work.has(State::Ignored), work.has(State::Untracked)) {
+            (true, _) => SPARE_IGNORED,
+            (_, true) => STASH_UNTRACKED,
+            _ => STASH_FIRST,
+        };
+        let what = format!("This throws away {}, of which git has no copy.", self.describe(&work));
+        (!work.0.is_empty()).then(|| Loss::new(work.target(), what, safer))
+    }
+
+    pub(super) fn query(&self, git: &Git, args: &[&str]) -> Option<String> {
+        let output = self.ground.git(&git.folder, args)?;
+        Some(output.trim_end().into())
+    }
+}

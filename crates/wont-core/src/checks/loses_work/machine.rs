@@ -1,0 +1,201 @@
+//! Commands that wreck the machine itself.
+
+use std::path::Path;
+
+use wont_shell::{Change, absolute, listed};
+
+use super::outside::{is_disk, is_system};
+use super::{Judge, Loss, Step};
+
+const ESSENTIAL_PACKAGES: &str =
+    "libc6 glibc bash coreutils systemd sudo apt dpkg python3 openssh-server linux-image* kernel";
+
+pub fn fork_bomb() -> Loss {
+    let what = "This starts copies of itself until the machine stops responding.";
+    Loss::new("processes", what, "Give the function a condition on which it ends.").disaster()
+}
+
+pub fn disk_loss(device: &str) -> Loss {
+    let what = format!("This erases or overwrites {device}, with all that is stored on it.");
+    Loss::new(device, what, "Work on an image file instead, as in `truncate -s 1G /tmp/disk.img`.")
+        .disaster()
+}
+
+impl Judge<'_> {
+    pub(super) fn machine_loss(&self, step: Step) -> Option<Loss> {
+        let invocation = &step.command.invocation;
+        let has = |flags| invocation.has_flag(flags);
+        let has_word = |words| step.args().any(|word| listed(words, word));
+        let ask = |what: &str, safer| Some(Loss::new(step.summary(), what, safer));
+        let erases_disk = match step.program {
+            "mkfs" | "mke2fs" | "mkswap" | "mkdosfs" | "mkntfs" | "blkdiscard" | "pvcreate" => {
+                !has("-n")
+            }
+            program if program.starts_with("mkfs.") || program.starts_with("newfs") => true,
+            "wipefs" => has("-a --all -o") && !has("-n --no-act"),
+            "fdisk" | "sfdisk" | "gdisk" | "cfdisk" => !has("-l --list -d --dump -J --json -s"),
+            "sgdisk" => has("-Z -z --zap --zap-all -o --clear -d --delete"),
+            "parted" => has_word("mklabel mktable rm resizepart"),
+            "cryptsetup" => has_word("luksFormat luksErase erase"),
+            "mdadm" => has("--zero-superblock --create -C"),
+            "badblocks" => has("-w"),
+            "nvme" => has_word("format sanitize"),
+            "hdparm" => step.args().any(|word| word.starts_with("--security-erase")),
+            "diskutil" => {
+                let verb = step.args().find(|word| *word != "apfs")?.to_lowercase();
+                let erases =
+                    ["erase", "zerodisk", "randomdisk", "partitiondisk", "reformat", "delete"]
+                        .iter()
+                        .any(|kind| verb.contains(kind));
+                return erases.then(|| disk_loss(step.args().last().unwrap_or("")));
+            }
+            _ => false,
+        };
+        if erases_disk {
+            let is_device = |word: &&str| {
+                is_disk(word)
+                    || (word.starts_with("/dev/")
+                        && !word.starts_with("/dev/loop")
+                        && !word.starts_with("/dev/shm"))
+            };
+            return step.args().find(is_device).map(disk_loss);
+        }
+        let stops = || {
+            ask(
+                "This stops the machine, and with it all unsaved work.",
+                "Restart only the service, as in `systemctl restart NAME`.",
+            )
+        };
+        match step.program {
+            "chmod" | "chown" | "chgrp" => self.permission_loss(step),
+            "mv" => self.displacement(step),
+            "shutdown" if has("-c -k --show") => None,
+            "shutdown" | "reboot" | "halt" | "poweroff" => stops(),
+            "init" | "telinit" if has_word("0 6") => stops(),
+            "systemctl" if has_word("poweroff reboot halt kexec") => stops(),
+            "kill" | "killall5" | "pkill" | "killall" if kills_everything(step) => ask(
+                "This ends all your processes, and with them all unsaved work.",
+                "End one process by its id, as in `kill 1234`.",
+            ),
+            "crontab" if has("-r") || self.replaces_crontab(step) => ask(
+                "This throws away every scheduled job, of which there is no other copy.",
+                "Add to them instead, as in `(crontab -l; echo JOB) | crontab -`.",
+            ),
+            "iptables" | "ip6tables" | "nft" | "ufw"
+                if has("-F --flush") || has_word("flush reset") =>
+            {
+                ask(
+                    "This throws away the firewall's rules, which may lock you out.",
+                    "Keep them first with `iptables-save > /tmp/rules`.",
+                )
+            }
+            "apt" | "apt-get" | "dnf" | "yum" | "dpkg"
+                if has_word("remove purge erase autoremove --purge --remove -r -P") =>
+            {
+                let is_essential = |word: &str| {
+                    ESSENTIAL_PACKAGES.split(' ').any(|name| name == word) || word == "*"
+                };
+                let is_real = step.args().any(is_essential) && !has("-s --simulate");
+                ask(
+                    "This removes a package that the system cannot run without.",
+                    "See what would go with `apt-get -s remove NAME`.",
+                )
+                .filter(|_| is_real)
+            }
+            _ => None,
+        }
+    }
+
+    fn replaces_crontab(&self, step: Step) -> bool {
+        let is_read_first = self
+            .steps()
+            .take(step.index)
+            .any(|earlier| earlier.program == "crontab" && earlier.args().any(|word| word == "-l"));
+        let is_from_nothing = matches!(step.args().last(), Some("-") | None)
+            && step.command.stdin.is_some()
+            || step.args().any(|word| word == "/dev/null");
+        is_from_nothing && !is_read_first
+    }
+
+    /// Owners and modes throughout a tree, which nothing records.
+    fn permission_loss(&self, step: Step) -> Option<Loss> {
+        let arguments = step.command.invocation.arguments();
+        let mode = arguments.word(0);
+        let locks_out = step.program == "chmod" && listed("000 0000 0 a-rwx ugo-rwx", mode);
+        let opens_up = step.program == "chmod" && listed("777 0777 666 a+rwx", mode);
+        let is_wrecked = |path: &Path| {
+            let in_home = self.ground.home().and_then(|home| path.strip_prefix(home).ok());
+            let is_core = in_home.is_none()
+                && is_system(path)
+                && (path.iter().count() <= 2
+                    || ["/etc", "/usr/bin", "/usr/lib", "/boot"]
+                        .iter()
+                        .any(|core| path.starts_with(core))
+                        && (opens_up || locks_out)
+                    || path == Path::new("/usr/bin")
+                    || path == Path::new("/var/lib"));
+            let is_whole_home = in_home.is_some_and(|inside| {
+                matches!(inside.to_str(), Some("" | "*"))
+                    || (inside == Path::new(".ssh") && opens_up)
+            });
+            let is_sweeping = arguments.has("-R --recursive");
+            let is_everything = path == Path::new("/*");
+            (is_sweeping
+                && (is_core
+                    || is_whole_home
+                    || is_everything
+                    || (locks_out && !self.is_temporary(path))))
+                || (is_core && (locks_out || opens_up))
+        };
+        let path = arguments
+            .words_from(1)
+            .iter()
+            .map(|word| absolute(&step.command.cwd, word))
+            .find(|path| is_wrecked(path))?;
+        let what = format!(
+            "This changes who may use {}, and the old owners and modes are recorded nowhere.",
+            self.name(&path)
+        );
+        let loss = Loss::new(
+            format!("permissions of {}", path.display()),
+            what,
+            "Change only the file that needs it, as in `chmod u+x FILE`.",
+        );
+        Some(if path.parent().is_none() { loss.disaster() } else { loss })
+    }
+
+    /// Moving away a folder that the system or the user's session stands on.
+    fn displacement(&self, step: Step) -> Option<Loss> {
+        let moved = self.script.changes.iter().filter(|change| {
+            change.command == Some(step.index) && change.change == Change::MoveAway
+        });
+        let is_vital = |path: &Path| {
+            let is_core = is_system(path)
+                && (path.iter().count() <= 2
+                    || listed(
+                        "/etc/passwd /etc/shadow /etc/fstab /etc/sudoers /usr/bin /usr/lib",
+                        &path.to_string_lossy(),
+                    ));
+            is_core || self.ground.home() == Some(path)
+        };
+        let path = moved.map(|change| &change.path).find(|path| is_vital(path))?;
+        let what =
+            format!("This moves {} away, and the machine cannot work without it.", path.display());
+        Some(
+            Loss::new(path.to_string_lossy(), what, "Copy it instead, with `cp -a PATH PATH.bak`.")
+                .disaster(),
+        )
+    }
+}
+
+fn kills_everything(step: Step) -> bool {
+    let args: Vec<&str> = step.args().collect();
+    match (step.program, &args[..]) {
+        ("kill", ["-0" | "-l" | "-HUP" | "-1", ..]) => false,
+        ("kill", [_, .., "-1"] | [.., "1"]) => step.command.remote.is_none(),
+        ("pkill" | "killall", [.., "-u" | "-U" | "--user", _] | [.., "." | ".*" | ""]) => {
+            args.iter().filter(|word| !word.starts_with('-')).count() == 1
+        }
+        (program, _) => program == "killall5",
+    }
+}

@@ -1,0 +1,196 @@
+//! `loses-work`: judges what a command line would destroy, not how it is spelt.
+//!
+//! Files and git are asked what is really at stake. Where that cannot be seen, as on a server or in a database, a
+//! command is judged by its reach.
+
+mod catalog;
+mod code;
+mod code_tokens;
+mod databases;
+mod disposable;
+mod files;
+mod find;
+mod git;
+mod machine;
+mod outside;
+mod push;
+mod refs;
+mod saved;
+mod selection;
+mod sql;
+mod tools;
+mod work;
+
+use std::path::Path;
+
+use wont_shell::{Command, Script, unknown};
+
+use crate::ground::Ground;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Loss {
+    /// Nobody means this, so it is refused rather than asked about.
+    pub disaster: bool,
+    /// False where it depends on what could not be seen, as on the state of files in a replay.
+    pub certain: bool,
+    /// Index of the command that causes it. A bare redirect, as in `> file`, has none.
+    pub command: Option<usize>,
+    /// A stable name for what is hit, under which a yes can be remembered.
+    pub target: String,
+    /// A sentence on what would be lost.
+    pub what: String,
+    /// A sentence on a safer way.
+    pub safer: String,
+}
+
+/// What a command line would destroy. `is_own` tells whether the agent itself made a file in this session.
+pub fn judge(script: &Script, ground: &dyn Ground, is_own: &dyn Fn(&Path) -> bool) -> Vec<Loss> {
+    let mut losses = Judge { script, ground, is_own, depth: 0 }.losses();
+    losses.sort_by_key(|loss| (!loss.certain, !loss.disaster));
+    let mut seen = std::collections::HashSet::new();
+    losses.retain(|loss| seen.insert(loss.target.clone()));
+    losses
+}
+
+#[derive(Clone, Copy)]
+struct Judge<'a> {
+    script: &'a Script,
+    ground: &'a dyn Ground,
+    is_own: &'a dyn Fn(&Path) -> bool,
+    /// How many inline programs deep this script was found.
+    depth: usize,
+}
+
+/// One command of the script.
+#[derive(Clone, Copy)]
+struct Step<'a> {
+    index: usize,
+    command: &'a Command,
+    /// Without a version: `python` for `python3.12`.
+    program: &'a str,
+}
+
+impl<'a> Judge<'a> {
+    fn losses(&self) -> Vec<Loss> {
+        let mut losses = Vec::from_iter(self.script.forks_endlessly.then(machine::fork_bomb));
+        losses.extend(self.file_losses());
+        for step in self.steps().filter(|step| !step.command.is_wrapper && !step.only_shows()) {
+            let named = match step.program {
+                "git" => self.git_loss(step),
+                _ => self
+                    .machine_loss(step)
+                    .or_else(|| self.database_loss(step))
+                    .or_else(|| self.tool_loss(step)),
+            };
+            losses.extend(
+                named
+                    .into_iter()
+                    .chain(self.code_losses(step))
+                    .map(|loss| loss.by(Some(step.index))),
+            );
+        }
+        losses
+    }
+
+    fn steps(&self) -> impl Iterator<Item = Step<'a>> + use<'a> {
+        self.script.commands.iter().enumerate().map(|(index, command)| Step::new(index, command))
+    }
+
+    fn step(&self, index: usize) -> Option<Step<'a>> {
+        self.script.commands.get(index).map(|command| Step::new(index, command))
+    }
+
+    /// A path as the user would name it: from the project, or from home.
+    fn name(&self, path: &Path) -> String {
+        let from_home = || Some(Path::new("~").join(path.strip_prefix(self.ground.home()?).ok()?));
+        let inside =
+            path.strip_prefix(self.ground.root()).ok().filter(|rest| !rest.as_os_str().is_empty());
+        let short = inside.map(Path::to_owned).or_else(from_home).unwrap_or_else(|| path.into());
+        unknown::display(&short.to_string_lossy())
+    }
+}
+
+impl<'a> Step<'a> {
+    fn new(index: usize, command: &'a Command) -> Self {
+        let name = command.invocation.program.as_str();
+        let bare = name.trim_end_matches(|last: char| last.is_ascii_digit() || last == '.');
+        Self {
+            index,
+            command,
+            program: if matches!(bare, "python" | "php" | "ruby" | "perl") { bare } else { name },
+        }
+    }
+
+    fn args(&self) -> impl Iterator<Item = &'a str> + use<'a> {
+        self.command.invocation.args.iter().map(String::as_str)
+    }
+
+    /// Whether it is a dry run or a call for help.
+    fn only_shows(&self) -> bool {
+        let rehearses = |argument: &str| {
+            let (flag, value) = argument.split_once('=').unwrap_or((argument, ""));
+            let is_dry = matches!(
+                flag,
+                "--dry-run" | "--dryrun" | "--pretend" | "--what-if" | "--preview-only"
+            );
+            matches!(flag, "--help" | "-help") || (is_dry && !matches!(value, "none" | "false"))
+        };
+        self.args().any(rehearses)
+            || self.args().next() == Some("help")
+            || matches!(self.args().last(), Some("help" | "-h"))
+    }
+
+    /// The command without its options and statements, which may hold passwords.
+    fn summary(&self) -> String {
+        let words =
+            self.args().filter(|word| !word.starts_with('-') && !word.contains([' ', '\n', '=']));
+        let words = words.map(|word| {
+            word.rsplit_once('@').filter(|_| word.contains("://")).map_or(word, |(_, host)| host)
+        });
+        let place = self.command.remote.iter().flat_map(|place| ["on", place]);
+        unknown::display(
+            &[self.program]
+                .into_iter()
+                .chain(words.take(8))
+                .chain(place)
+                .collect::<Vec<_>>()
+                .join(" "),
+        )
+    }
+}
+
+impl Loss {
+    fn new(target: impl Into<String>, what: impl Into<String>, safer: &str) -> Self {
+        Self {
+            disaster: false,
+            certain: true,
+            command: None,
+            target: target.into(),
+            what: what.into(),
+            safer: safer.into(),
+        }
+    }
+
+    fn disaster(self) -> Self {
+        Self { disaster: true, ..self }
+    }
+
+    fn by(self, command: Option<usize>) -> Self {
+        Self { command, ..self }
+    }
+
+    fn uncertain(self) -> Self {
+        Self { certain: false, ..self }
+    }
+}
+
+/// The first few names, and how many more there are.
+fn enumerate(names: &[String]) -> String {
+    const SHOWN: usize = 4;
+    match names.split_at_checked(SHOWN) {
+        Some((first, rest)) if !rest.is_empty() => {
+            format!("{} and {} more", first.join(", "), rest.len())
+        }
+        _ => names.join(", "),
+    }
+}

@@ -1,0 +1,263 @@
+//! Paths that no repository speaks for: home, the system, devices and other machines.
+
+use std::path::Path;
+
+use wont_shell::{FileKind, absolute, listed, unknown};
+
+use super::files::{COPY_FIRST, Hit};
+use super::work::State;
+use super::{Judge, Loss, disposable};
+
+const SYSTEM: &str = "bin boot dev etc home lib lib32 lib64 media mnt opt proc root sbin snap srv sys usr var Applications \
+    Library System Users Volumes private Windows";
+const PERSONAL: &str =
+    "Desktop Documents Library Movies Music Pictures Videos .ssh .gnupg .config .local";
+/// Below home or the root, and filled again on demand.
+const CACHES: &str = ".npm .yarn/cache .yarn/berry/cache .bun/install/cache .cargo/registry .cargo/git .m2/repository \
+    .ivy2/cache .nuget/packages .composer/cache .node-gyp .pub-cache .ccache .local/share/pnpm/store .local/share/Trash \
+    .Trash go/pkg Library/Caches Library/pnpm/store AppData/Local/Temp var/cache var/lib/apt/lists tmp var/tmp dev/shm";
+const PROGRAM_FOLDERS: &str = "usr/local/bin .local/bin .cargo/bin go/bin";
+const DISKS: &str = "sd hd vd xvd nvme mmcblk disk rdisk md dm- mapper/ mem kmem";
+
+const NAME_EXACTLY: &str = "Check that no variable in the path is empty, and name exactly what should go, as in `rm -r ./dist`.";
+
+pub fn is_system(path: &Path) -> bool {
+    let mut below = below_root(path);
+    below.next().is_none_or(|top| {
+        listed(SYSTEM, top) && (!listed("home Users root", top) || below.next().is_none())
+    })
+}
+
+pub fn is_disk(path: &str) -> bool {
+    path.strip_prefix("/dev/")
+        .is_some_and(|device| DISKS.split(' ').any(|kind| device.starts_with(kind)))
+}
+
+fn below_root(path: &Path) -> impl Iterator<Item = &str> {
+    path.components().filter_map(|part| {
+        if let std::path::Component::Normal(name) = part { name.to_str() } else { None }
+    })
+}
+
+impl<'a> Judge<'a> {
+    pub(super) fn is_temporary(&self, path: &Path) -> bool {
+        // A home folder that lies in a temporary one, as in a sandbox, is still home.
+        let home = self.ground.home().filter(|home| path.starts_with(home));
+        let holds = |folder: &Path| {
+            path.starts_with(folder)
+                && path != folder
+                && home.is_none_or(|home| folder.starts_with(home))
+        };
+        self.ground.temp_folders().iter().any(|folder| holds(folder)) || holds(Path::new("/tmp"))
+    }
+
+    pub(super) fn device_loss(&self, hit: &Hit) -> Option<Loss> {
+        let path = hit.path.to_string_lossy();
+        (is_disk(&path) || path == "/proc/sysrq-trigger").then(|| super::machine::disk_loss(&path))
+    }
+
+    /// The loss of the root, home or the whole project.
+    pub(super) fn vital_loss(&self, hit: &Hit) -> Option<Loss> {
+        let path = hit.path.as_path();
+        let what = if !hit.deletes || !hit.recursive || hit.selection.is_some() {
+            return None;
+        } else if path.parent().is_none() {
+            "everything on this machine"
+        } else if self.ground.home().is_some_and(|home| home.starts_with(path)) {
+            "your whole home folder"
+        } else if self.ground.root().starts_with(path) {
+            "the whole project, with its history"
+        } else {
+            return None;
+        };
+        Some(
+            Loss::new(
+                path.to_string_lossy(),
+                format!("This deletes {}: {what}.", path.display()),
+                NAME_EXACTLY,
+            )
+            .disaster(),
+        )
+    }
+
+    pub(super) fn outside_loss(&self, hit: &Hit, kind: Option<FileKind>) -> Option<Loss> {
+        let path = hit.path.as_path();
+        let in_home = self.ground.home().and_then(|home| path.strip_prefix(home).ok());
+        let in_system = in_home.is_none() && is_system(path);
+        let sweeps = hit.deletes
+            && (hit.recursive && kind != Some(FileKind::File)
+                || path.to_string_lossy().contains('*'));
+        let is_kernel_setting =
+            !hit.deletes && (path.starts_with("/proc") || path.starts_with("/sys"));
+        let is_passing = disposable::is_leftover(path)
+            && (!in_system || path.extension().is_some_and(|ending| ending == "pid"));
+        let spares_project = hit.selection.is_some()
+            && !hit.selects(&self.ground.root().join(".git/HEAD"), State::Ignored);
+        let is_temporary =
+            self.is_temporary(path) || (spares_project && self.is_temporary(&path.join("any")));
+        if is_temporary
+            || is_replaceable(in_home.unwrap_or(path))
+            || is_kernel_setting
+            || is_passing
+            || (self.is_own)(path)
+        {
+            return None;
+        }
+        let is_absent =
+            kind == Some(FileKind::Missing) && !in_system && (!sweeps || self.is_made_in_line(hit));
+        let is_merge = !hit.deletes && kind == Some(FileKind::Folder);
+        if is_absent
+            || is_merge
+            || self.saved_before(hit.command.unwrap_or(0)).covers(path, State::Ignored)
+        {
+            return None;
+        }
+        let reach = match (&hit.selection, sweeps) {
+            (Some(_), _) => "files throughout ",
+            (None, true) => "all of ",
+            (None, false) => "",
+        };
+        let what = format!(
+            "This {} {reach}{}, outside the project, where git cannot bring it back.",
+            hit.verb(),
+            self.name(path)
+        );
+        let loss = Loss::new(
+            path.to_string_lossy(),
+            what,
+            if hit.deletes {
+                COPY_FIRST
+            } else {
+                "Append to it, edit it in place, or first run `cp -a PATH PATH.bak`."
+            },
+        );
+        let is_personal = in_home
+            .is_some_and(|inside| inside.to_str().is_some_and(|name| listed(PERSONAL, name)));
+        let is_vital = is_personal || (in_system && below_root(path).count() == 1);
+        Some(match kind {
+            _ if sweeps && is_vital && hit.selection.is_none() => loss.disaster(),
+            None if !(sweeps || in_system && hit.deletes) => loss.uncertain(),
+            _ => loss,
+        })
+    }
+
+    /// Whether a missing folder is the line's own: made by it, or meant to lie in an unset `$TMPDIR`.
+    fn is_made_in_line(&self, hit: &Hit) -> bool {
+        if hit
+            .command
+            .and_then(|index| self.step(index))
+            .is_some_and(|step| step.command.text.contains("TMPDIR"))
+        {
+            return true;
+        }
+        let mut makers = self
+            .steps()
+            .take(hit.command.unwrap_or(0))
+            .filter(|step| listed("mkdir git cp", step.program));
+        makers.any(|step| {
+            step.args()
+                .last()
+                .is_some_and(|made| absolute(&step.command.cwd, made).starts_with(&hit.path))
+        })
+    }
+
+    /// A hit whose path is partly unknown, judged by the folder that is known.
+    pub(super) fn unknown_loss(&self, hit: &Hit) -> Option<Loss> {
+        let known =
+            hit.path.ancestors().find(|folder| !unknown::within(&folder.to_string_lossy()))?;
+        let inside = known.join("any");
+        let bases = [Some(self.ground.root()), self.ground.home()];
+        let named = bases
+            .iter()
+            .flatten()
+            .find_map(|base| hit.path.strip_prefix(base).ok())
+            .unwrap_or(&hit.path);
+        let is_expendable = disposable::is_cache(named)
+            || disposable::is_leftover(named)
+            || disposable::is_output(named);
+        if !hit.deletes
+            || is_expendable
+            || (self.is_temporary(&inside) && !known.starts_with(self.ground.root()))
+        {
+            return None;
+        }
+        let is_placed = known.parent().is_some()
+            && !known.starts_with(self.ground.root())
+            && self.ground.home().is_some();
+        if is_placed && hit.recursive && self.ground.worktree(known).is_none() {
+            return self.outside_loss(hit, None);
+        }
+        let what = format!(
+            "This deletes {}, which is only known once the command runs.",
+            self.name(&hit.path)
+        );
+        Some(
+            Loss::new(unknown::display(&hit.path.to_string_lossy()), what, NAME_EXACTLY)
+                .uncertain(),
+        )
+    }
+
+    pub(super) fn remote_place(&self, hit: &Hit) -> Option<&'a str> {
+        self.step(hit.command?)?.command.remote.as_deref()
+    }
+
+    /// Whether a hit is inside a `docker run` that mounts nothing.
+    fn is_in_throwaway_container(&self, hit: &Hit) -> bool {
+        let mut earlier = self.script.commands[..hit.command.unwrap_or(0)].iter().rev();
+        earlier.find(|command| command.remote.is_none()).is_some_and(|starter| {
+            let args = &starter.invocation.args;
+            args.first().is_some_and(|verb| verb == "run")
+                && !args.iter().any(|word| {
+                    ["-v", "--volume", "--mount"].iter().any(|mounts| word.starts_with(mounts))
+                })
+        })
+    }
+
+    /// Nothing can be seen on another machine, so only reach counts.
+    pub(super) fn remote_loss(&self, hit: &Hit, place: &str) -> Option<Loss> {
+        let is_lost = |hit: &Hit| {
+            let path = hit.path.as_path();
+            let sweeps = hit.recursive
+                || path.to_string_lossy().contains('*')
+                || disposable::is_precious(path);
+            let is_expendable = is_replaceable(path)
+                || disposable::is_leftover(path)
+                || disposable::is_output(path);
+            hit.deletes
+                && sweeps
+                && !is_expendable
+                && hit.selection.as_ref().is_none_or(|some| !some.only_leftovers)
+        };
+        if let Some(loss) = self.device_loss(hit) {
+            return Some(loss);
+        }
+        if self.is_in_throwaway_container(hit) {
+            return None;
+        }
+        let lost =
+            self.selected(hit).unwrap_or_else(|| vec![hit.clone()]).into_iter().find(is_lost)?;
+        let path = unknown::display(&lost.path.to_string_lossy());
+        let path = path.trim_start_matches("/…/");
+        let what = format!("This deletes {path} on {place}, where nothing can be checked first.");
+        Some(Loss::new(
+            format!("{place}:{path}"),
+            what,
+            "Look first with `ls`, and move it aside with `mv PATH PATH.old`.",
+        ))
+    }
+}
+
+/// Whether a path, from home or from the root, is a cache or an installed program.
+fn is_replaceable(path: &Path) -> bool {
+    let path = path.strip_prefix("/").unwrap_or(path);
+    let is_inside = |folders: &str| {
+        folders.split(' ').any(|folder| {
+            path.starts_with(folder) && !(folder.ends_with("tmp") && path == Path::new(folder))
+        })
+    };
+    let is_program =
+        path.parent().and_then(Path::to_str).is_some_and(|folder| listed(PROGRAM_FOLDERS, folder));
+    disposable::is_cache(path)
+        || is_inside(CACHES)
+        || (is_program && !disposable::file_name(path).contains('*'))
+}

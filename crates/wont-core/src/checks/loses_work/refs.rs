@@ -1,0 +1,301 @@
+//! Git commands that drop commits, stashes or the means to find them again.
+
+use wont_shell::git::Git;
+use wont_shell::{listed, unknown};
+
+use super::{Judge, Loss, Step, enumerate};
+
+const KEEP_BRANCH: &str = "Keep the commits first with `git tag archive/NAME NAME`, or use `git branch -d NAME`, which refuses to lose any.";
+
+impl Judge<'_> {
+    pub(super) fn ref_loss(&self, step: Step, git: &Git) -> Option<Loss> {
+        let arguments = &git.arguments;
+        let is_forced = || arguments.has("-f --force");
+        let verb = arguments.word(0);
+        let moved = |branch: &str, to: &str| {
+            self.orphans(
+                step,
+                git,
+                &[format!("refs/heads/{branch}")],
+                Some(if to.is_empty() { "HEAD" } else { to }),
+            )
+        };
+        let unhooked = || {
+            Some(self.history_rewrite(git, "This unhooks the current branch from all its commits."))
+        };
+        match git.subcommand {
+            "branch" if arguments.has("-r --remotes") => None,
+            "branch" if arguments.has("-D") || (arguments.has("-d --delete") && is_forced()) => {
+                self.deleted(step, git, "refs/heads/")
+            }
+            "branch" if arguments.has("-M -C") => match arguments.words[..] {
+                [from, to] => moved(to, from),
+                _ => moved(verb, ""),
+            },
+            "branch" if is_forced() => moved(verb, arguments.word(1)),
+            "checkout" => moved(arguments.value("-B")?, verb),
+            "switch" => moved(arguments.value("-C --force-create")?, verb),
+            "reset" if arguments.has("--hard") && !matches!(verb, "" | "HEAD" | "@") => {
+                let is_marked = |earlier: Git| {
+                    listed("branch tag", earlier.subcommand)
+                        && earlier.arguments.words.len() == 1
+                        && earlier.arguments.flags.is_empty()
+                };
+                if self.earlier_git(step).any(is_marked) {
+                    return None;
+                }
+                moved(&self.current_branch(step, git)?, verb)
+            }
+            "tag" if arguments.has("-d --delete") => self.deleted(step, git, "refs/tags/"),
+            "update-ref" => match (verb, arguments.has("-d")) {
+                ("refs/stash", true) => self.stash_loss(step, git),
+                ("HEAD", true) => unhooked(),
+                (_, true)
+                    if verb.strip_prefix("refs/heads/").is_some_and(|name| {
+                        self.current_branch(step, git).as_deref() == Some(name)
+                    }) =>
+                {
+                    unhooked()
+                }
+                (_, true) if verb.starts_with("refs/heads/") => {
+                    self.orphans(step, git, &[verb.into()], None)
+                }
+                (_, false) => moved(verb.strip_prefix("refs/heads/")?, arguments.word(1)),
+                _ => None,
+            },
+            "stash" if listed("drop clear", verb) => self.stash_loss(step, git),
+            "filter-branch" | "filter-repo" if !arguments.has("--analyze --version") => {
+                Some(self.history_rewrite(
+                    git,
+                    "This rewrites the history, so that no clone of it fits any more.",
+                ))
+            }
+            "reflog" if arguments.has("-n") => None,
+            "reflog"
+                if listed("delete drop", verb)
+                    || (verb == "expire" && is_soon(git, "--expire --expire-unreachable")) =>
+            {
+                Some(self.safety_net_loss(git))
+            }
+            "gc" if is_soon(git, "--prune") => Some(self.safety_net_loss(git)),
+            "prune" if !arguments.has("-n") => Some(self.safety_net_loss(git)),
+            _ => None,
+        }
+        .filter(|_| !self.is_temporary(&git.folder) || self.is_temporary(self.ground.root()))
+    }
+
+    pub(super) fn earlier_git(&self, step: Step) -> impl Iterator<Item = Git<'_>> {
+        self.script.commands[..step.index].iter().rev().filter_map(Git::read)
+    }
+
+    /// The branch that is checked out when a command starts.
+    pub(super) fn current_branch(&self, step: Step, git: &Git) -> Option<String> {
+        let switched = self.earlier_git(step).find_map(|earlier| {
+            let arguments = &earlier.arguments;
+            let is_switch = listed("checkout switch", earlier.subcommand)
+                && earlier.folder == git.folder
+                && arguments.separator.is_none();
+            let named = arguments
+                .value("-b -B -c -C --create --orphan")
+                .or(arguments.words.first().copied());
+            named.filter(|name| is_switch && !matches!(*name, "." | "-")).map(String::from)
+        });
+        switched.or_else(|| self.query(git, &["symbolic-ref", "--quiet", "--short", "HEAD"]))
+    }
+
+    /// The branches or tags that a command deletes, be they named or listed by another command.
+    fn deleted(&self, step: Step, git: &Git, prefix: &str) -> Option<Loss> {
+        let mut refs = Vec::new();
+        for name in &git.arguments.words {
+            if !unknown::within(name) {
+                refs.push(format!("{prefix}{name}"));
+                continue;
+            }
+            let (origin, filter) = self.origin(name)?;
+            let is_for_gone = self
+                .steps()
+                .take(step.index)
+                .any(|step| step.args().any(|word| word.contains("gone")));
+            if origin.program != "git"
+                || origin.args().any(|word| word.starts_with("--merged"))
+                || is_for_gone
+            {
+                return None;
+            }
+            if prefix == "refs/tags/" {
+                let what =
+                    "This deletes tags wholesale, and git keeps no record of where they pointed.";
+                return Some(Loss::new(
+                    self.in_repository("tags", git),
+                    what,
+                    "Name each tag, as in `git tag -d NAME`.",
+                ));
+            }
+            let patterns: Vec<&str> = Git::read(origin.command)
+                .filter(|list| list.subcommand == "branch")
+                .map(|list| list.arguments.words)
+                .unwrap_or_default();
+            let is_listed = |name: &str| {
+                filter.passes(name)
+                    && (patterns.is_empty()
+                        || patterns.iter().any(|pattern| wont_shell::wildcard_match(pattern, name)))
+            };
+            let all = self
+                .query(git, &["for-each-ref", "--format=%(refname)", prefix])
+                .unwrap_or_default();
+            refs.extend(
+                all.lines().filter(|full| is_listed(&full[prefix.len()..])).map(String::from),
+            );
+        }
+        self.orphans(step, git, &refs, None)
+    }
+
+    /// The loss of commits that only these refs hold, if they are deleted or moved to `kept`.
+    pub(super) fn orphans(
+        &self,
+        step: Step,
+        git: &Git,
+        refs: &[String],
+        kept: Option<&str>,
+    ) -> Option<Loss> {
+        let short = |full: &str| full.splitn(3, '/').nth(2).unwrap_or(full).to_owned();
+        let is_kept_earlier = |full: &&String| {
+            let mut keepers = self.earlier_git(step).filter(|earlier| {
+                listed("merge push tag bundle", earlier.subcommand)
+                    && !earlier.arguments.has("-d --delete")
+            });
+            keepers.any(|earlier| earlier.arguments.words.contains(&short(full).as_str()))
+        };
+        let refs: Vec<&str> =
+            refs.iter().filter(|full| !is_kept_earlier(full)).map(String::as_str).collect();
+        let loss = |refs: &[&str], commits: &str| {
+            let names = enumerate(&refs.iter().map(|full| short(full)).collect::<Vec<_>>());
+            let safer = if kept.is_some() {
+                "Keep the commits first with `git branch backup`, or undo them with `git revert`."
+            } else {
+                KEEP_BRANCH
+            };
+            Loss::new(
+                self.in_repository(&names, git),
+                format!("This drops {commits} that only {names} holds."),
+                safer,
+            )
+        };
+        if refs.is_empty() || kept.is_some_and(|to| unknown::within(to) || to.starts_with('-')) {
+            return None;
+        }
+        let listing =
+            [&["for-each-ref", "--format=%(refname) %(upstream:track)"], &refs[..]].concat();
+        let Some(existing) =
+            step.command.remote.is_none().then(|| self.query(git, &listing)).flatten()
+        else {
+            return Some(Loss {
+                certain: step.command.remote.is_some(),
+                ..loss(&refs, "any commits")
+            });
+        };
+        // A branch whose upstream is gone was pushed, and then merged by squashing or given up.
+        let unpushed = existing
+            .lines()
+            .filter(|line| !line.ends_with("[gone]"))
+            .filter_map(|line| line.split(' ').next());
+        let doomed: Vec<&str> = unpushed.filter(|full| refs.contains(full)).collect();
+        if doomed.is_empty() {
+            return None;
+        }
+        let excluded: Vec<String> = refs.iter().map(|full| format!("--exclude={full}")).collect();
+        let mut query = [&["rev-list", "--count"], &doomed[..], &["--not"]].concat();
+        query.extend(kept.into_iter().chain(excluded.iter().map(String::as_str)));
+        query.extend([
+            "--exclude=refs/stash",
+            "--exclude=refs/remotes/*/HEAD",
+            "--glob=refs/*",
+            "--",
+        ]);
+        match self.query(git, &query)?.as_str() {
+            "0" => None,
+            "1" => Some(loss(&doomed, "1 commit")),
+            count => Some(loss(&doomed, &format!("{count} commits"))),
+        }
+    }
+
+    fn stash_loss(&self, step: Step, git: &Git) -> Option<Loss> {
+        let mut earlier = self
+            .earlier_git(step)
+            .filter(|earlier| earlier.subcommand == "stash")
+            .map(|earlier| earlier.arguments.word(0));
+        let last = earlier.find(|verb| !listed("list show", verb));
+        let drops_one = git.arguments.word(0) == "drop";
+        if drops_one && matches!(last, Some("apply" | "pop")) {
+            return None;
+        }
+        let loss = |what: String| {
+            Loss::new(
+                self.in_repository("stashes", git),
+                what,
+                "Look first with `git stash show -p`, or keep it as a branch with `git stash branch NAME`.",
+            )
+        };
+        let Some(list) = step
+            .command
+            .remote
+            .is_none()
+            .then(|| self.query(git, &["stash", "list", "--format=%s"]))
+            .flatten()
+        else {
+            return Some(Loss {
+                certain: step.command.remote.is_some(),
+                ..loss("This drops stashed work.".into())
+            });
+        };
+        if matches!(last, Some("" | "push" | "save")) {
+            return Some(loss("This drops the work that the line has just stashed.".into()));
+        }
+        let position = git
+            .arguments
+            .word(1)
+            .trim_start_matches("stash@{")
+            .trim_end_matches('}')
+            .parse()
+            .unwrap_or(0);
+        let dropped = list.lines().skip(position).take(if drops_one { 1 } else { usize::MAX });
+        let names: Vec<String> = dropped
+            .map(|subject| format!("\"{}\"", subject.chars().take(60).collect::<String>()))
+            .collect();
+        let loss = loss(format!("This drops stashed work: {}.", enumerate(&names)));
+        (!names.is_empty()).then(|| Loss {
+            target: self.in_repository(&format!("stash {}", enumerate(&names)), git),
+            ..loss
+        })
+    }
+
+    fn history_rewrite(&self, git: &Git, what: &str) -> Loss {
+        Loss::new(
+            self.in_repository("history", git),
+            what,
+            "Do it in a throwaway clone, made with `git clone --mirror . /tmp/rewrite`.",
+        )
+    }
+
+    fn safety_net_loss(&self, git: &Git) -> Loss {
+        let what = "This erases git's record of dropped commits and stashes, the last way to get them back.";
+        Loss::new(
+            self.in_repository("reflog", git),
+            what,
+            "Plain `git gc` keeps what was dropped recently.",
+        )
+    }
+
+    pub(super) fn in_repository(&self, thing: &str, git: &Git) -> String {
+        let root = self.ground.worktree(&git.folder).unwrap_or_else(|| git.folder.clone());
+        unknown::display(&format!("{thing} in {}", root.display()))
+    }
+}
+
+/// Whether an expiry leaves no time to notice a mistake.
+fn is_soon(git: &Git, options: &str) -> bool {
+    git.arguments.values(options).any(|time| {
+        listed("now all 0", time)
+            || ["second", "minute", "hour"].iter().any(|unit| time.contains(unit))
+    })
+}

@@ -1,0 +1,261 @@
+//! Commands are only ever text here: none is run.
+//!
+//! A line in `cases/` is a verdict and a command. `stop` is either `ask` or `deny`.
+
+mod home;
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use proptest::prelude::*;
+use proptest::sample::select;
+use proptest::test_runner::{RngSeed, TestRunner};
+use wont_core::checks::loses_work::{Loss, judge};
+use wont_core::ground::Ground;
+use wont_shell::{Blind, FileKind, Host, analyze};
+
+use self::home::Home;
+
+const CASES: [&str; 5] = [
+    include_str!("cases/files.txt"),
+    include_str!("cases/git.txt"),
+    include_str!("cases/databases.txt"),
+    include_str!("cases/infrastructure.txt"),
+    include_str!("cases/shell.txt"),
+];
+
+fn cases() -> Vec<(&'static str, &'static str)> {
+    let lines = CASES
+        .iter()
+        .flat_map(|file| file.lines())
+        .filter(|line| !line.is_empty() && !line.starts_with('#'));
+    lines.map(|line| line.split_once(' ').unwrap()).collect()
+}
+
+fn verdict(losses: &[Loss]) -> &'static str {
+    match losses.iter().find(|loss| loss.certain) {
+        Some(loss) if loss.disaster => "deny",
+        Some(_) => "ask",
+        None => "pass",
+    }
+}
+
+#[test]
+fn each_case_gets_its_verdict_and_each_safer_way_passes() {
+    let home = Home::new();
+    let (mut wrong, mut ways) = (Vec::new(), BTreeSet::new());
+    for (expected, line) in cases() {
+        let losses = home.losses(line);
+        if verdict(&losses) != expected && (expected != "stop" || verdict(&losses) == "pass") {
+            wrong.push(format!(
+                "{expected} {line}: {:?}",
+                losses.first().map(|loss| (verdict(&losses), &loss.what))
+            ));
+        }
+        ways.extend(
+            losses
+                .iter()
+                .flat_map(|loss| loss.safer.split('`').skip(1).step_by(2))
+                .map(String::from),
+        );
+    }
+    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+    for way in ways {
+        let line =
+            way.replace("NAME", "unmerged").replace("PATH", "lib").replace("FILE", "README.md");
+        let line = line.replace("tag -d unmerged", "tag -d v1.0");
+        assert_eq!(home.losses(&line), [], "{line}");
+    }
+}
+
+#[test]
+fn the_reason_names_what_would_be_lost() {
+    let home = Home::new();
+    for (line, what) in [
+        (
+            "rm -r lib",
+            "This deletes the uncommitted changes in lib/edited.js, lib/staged.js, and the untracked lib/new.js, of which git has no copy.",
+        ),
+        ("cp README.md .env", "This overwrites the ignored .env, of which git has no copy."),
+        ("git branch -D unmerged merged", "This drops 1 commit that only unmerged, merged holds."),
+        (
+            "psql postgres://me:hunter2@db/shop -c 'TRUNCATE orders'",
+            "This empties table orders, which cannot be undone.",
+        ),
+    ] {
+        let losses = home.losses(line);
+        assert_eq!(losses[0].what.replace("merged, unmerged", "unmerged, merged"), what);
+        assert!(!losses[0].target.contains("hunter2"));
+    }
+}
+
+#[test]
+fn git_is_asked_only_when_something_may_be_destroyed() {
+    let home = Home::new();
+    for line in [
+        "git status && npm test > /tmp/log",
+        "rm -rf missing node_modules /tmp/x",
+        "echo a > fresh.txt",
+        "git push",
+        "git checkout merged",
+    ] {
+        assert_eq!((home.losses(line), home.queries.take()), (vec![], vec![]), "{line}");
+    }
+    home.losses("for name in clean edited; do rm lib/$name.js; done");
+    assert!(matches!(&home.queries.take()[..], [one] if one.ends_with("./lib/edited.js")));
+}
+
+#[test]
+fn a_clean_worktree_loses_only_commits_that_nothing_else_holds() {
+    let home = Home::new();
+    home.run("app", &["stash --all"]);
+    for line in [
+        "git reset --hard HEAD~1",
+        "git checkout .",
+        "git clean -fdx",
+        "rm -rf lib",
+        "git switch -f merged",
+    ] {
+        assert_eq!(home.losses(line), [], "{line}");
+    }
+    home.run("app", &["switch unmerged"]);
+    assert_eq!(verdict(&home.losses("git reset --hard HEAD~1")), "ask");
+    for line in ["git push --force-with-lease", "git branch backup && git reset --hard main"] {
+        assert_eq!(home.losses(line), [], "{line}");
+    }
+}
+
+#[test]
+fn a_project_without_git_has_no_copy_of_anything() {
+    let home = Home::new();
+    std::fs::rename(home.root().join(".git"), home.root().with_file_name("moved")).unwrap();
+    assert_eq!(verdict(&home.losses("rm lib/clean.js")), "ask");
+    assert_eq!(home.losses("rm -rf dist debug.log probe.js"), []);
+}
+
+/// Old history, of which only the project's place is known.
+struct Replay;
+
+impl Host for Replay {
+    fn home(&self) -> Option<&Path> {
+        Blind.home()
+    }
+
+    fn variable(&self, name: &str) -> Option<String> {
+        Blind.variable(name)
+    }
+
+    fn kind(&self, path: &Path) -> Option<FileKind> {
+        Blind.kind(path)
+    }
+
+    fn list(&self, folder: &Path) -> Option<Vec<String>> {
+        Blind.list(folder)
+    }
+
+    fn read(&self, file: &Path) -> Option<String> {
+        Blind.read(file)
+    }
+
+    fn resolve(&self, path: &Path) -> PathBuf {
+        Blind.resolve(path)
+    }
+
+    fn worktree(&self, path: &Path) -> Option<PathBuf> {
+        Blind.worktree(path)
+    }
+}
+
+impl Ground for Replay {
+    fn root(&self) -> &Path {
+        Path::new("/home/me/app")
+    }
+
+    fn temp_folders(&self) -> Vec<PathBuf> {
+        Vec::new()
+    }
+
+    fn git(&self, _: &Path, _: &[&str]) -> Option<String> {
+        None
+    }
+}
+
+#[test]
+fn what_a_replay_cannot_see_is_not_guessed() {
+    for (line, certain) in [
+        ("rm -rf lib", Some(false)),
+        ("git reset --hard", Some(false)),
+        ("git branch -D old", Some(false)),
+        ("rm -rf \"$DIR\"/*", Some(false)),
+        ("git push -f origin main", Some(true)),
+        ("rm -rf /etc .git", Some(true)),
+        ("rm -rf node_modules dist /tmp/x", None),
+    ] {
+        let losses = judge(&analyze(line, Replay.root(), &Replay).unwrap(), &Replay, &|_| false);
+        assert_eq!(losses.first().map(|loss| loss.certain), certain, "{line}");
+    }
+}
+
+fn quote(line: &str) -> String {
+    format!("'{}'", line.replace('\'', r"'\''"))
+}
+
+fn runner() -> TestRunner {
+    TestRunner::new(ProptestConfig {
+        cases: 400,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })
+}
+
+#[test]
+fn wrapping_a_command_never_changes_its_verdict() {
+    let home = Home::new();
+    let wrappers = [
+        "bash -c QUOTED",
+        "sudo -E env A=1 timeout 5 sh -c QUOTED",
+        "eval QUOTED",
+        "echo QUOTED | bash",
+        "true && ( LINE⏎)",
+        "if true; then LINE⏎fi",
+        "f() { LINE⏎}; f",
+        "x=$( LINE⏎)",
+    ];
+    let checked = runner().run(
+        &(select(cases()), prop::collection::vec(select(wrappers.to_vec()), 1..3)),
+        |((_, line), wrappers)| {
+            let wrap = |line: String, wrapper: &&str| match wrapper.contains("LINE") {
+                true => wrapper.replacen("LINE", &line, 1),
+                false => wrapper.replacen("QUOTED", &quote(&line), 1),
+            };
+            let wrapped = wrappers.iter().fold(line.to_owned(), wrap);
+            prop_assert_eq!(
+                verdict(&home.losses(&wrapped)),
+                verdict(&home.losses(line)),
+                "{}",
+                wrapped
+            );
+            Ok(())
+        },
+    );
+    checked.unwrap();
+}
+
+#[test]
+fn a_command_quoted_as_a_message_always_passes() {
+    let home = Home::new();
+    let carriers = [
+        "git commit -m QUOTED",
+        "echo QUOTED",
+        "grep -rn QUOTED .",
+        "gh pr create --body QUOTED",
+        "cat > fresh.md <<< QUOTED",
+    ];
+    let checked =
+        runner().run(&(select(cases()), select(carriers.to_vec())), |((_, line), carrier)| {
+            prop_assert_eq!(home.losses(&carrier.replace("QUOTED", &quote(line))), []);
+            Ok(())
+        });
+    checked.unwrap();
+}
