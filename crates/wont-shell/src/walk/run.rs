@@ -211,6 +211,12 @@ impl Walker<'_> {
             walker.shell.positional = args.into();
             walker.shell.exits_on_error = false;
             walker.shell.pipes_fail = false;
+            // A variable that was never exported is empty in the new shell.
+            let (exported, host) = (Rc::clone(&walker.shell.exported), walker.host());
+            Rc::make_mut(&mut walker.shell.variables).retain(|name, _| {
+                exported.iter().any(|(known, _)| known == name)
+                    || host.variable(name).is_some_and(|set| !set.is_empty())
+            });
             for (name, value) in
                 call.assignments.iter().filter_map(|field| syntax::assignment(&field.text))
             {

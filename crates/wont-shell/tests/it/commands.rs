@@ -80,6 +80,7 @@ fn words_are_expanded() {
         ),
         ("x=1 a $x; (y=2); b $y", "a ; b"),
         ("if a; then x=1; fi; b $x", "a ; b,…"),
+        ("x=1; export y=2; z=3 sh -c 'a $x$y$z'", "export,y=2 ; sh,-c,a $x$y$z ; a,23"),
         ("a ${x:?}/y; source env.sh; b $z", "a,…/y ; source,env.sh ; b,…"),
         ("[ -n \"$x\" ] && a $x", "[,-n,…,] ; a,…"),
         ("for f in *.js; do a $f; done; b *.js", "a,a.js ; a,b.js ; b,*.js"),

@@ -8,7 +8,7 @@ use wont_shell::{Change, FileChange, FileKind, absolute, listed, unknown};
 
 use super::selection::Selection;
 use super::work::{State, Status, Work};
-use super::{Judge, Loss, Step, disposable};
+use super::{Judge, Loss, Step, disposable, enumerate};
 
 /// With more paths than this, git is asked about the whole worktree.
 const MAX_PATHSPECS: usize = 200;
@@ -71,6 +71,10 @@ impl Judge<'_> {
         if let Some(worst) = losses.iter().position(|loss| loss.disaster && loss.certain) {
             return vec![losses.swap_remove(worst)];
         }
+        let mut losses: Vec<Loss> = losses
+            .chunk_by(|a, b| (a.command, a.certain) == (b.command, b.certain))
+            .map(merged)
+            .collect();
         losses.extend(by_worktree.iter().flat_map(|(root, hits)| self.worktree_losses(root, hits)));
         losses
     }
@@ -91,6 +95,12 @@ impl Judge<'_> {
 
     fn hits(&self, change: &FileChange) -> Vec<Hit> {
         let Some(mut hit) = self.hit(change) else { return Vec::new() };
+        if !hit.deletes
+            && self.ground.kind(&hit.path) == Some(FileKind::Missing)
+            && self.device_loss(&hit).is_none()
+        {
+            return Vec::new();
+        }
         // A write follows a link; a delete takes the link itself.
         hit.path = match (hit.path.parent(), hit.path.file_name()) {
             (Some(folder), Some(name)) if hit.deletes => self.ground.resolve(folder).join(name),
@@ -152,7 +162,7 @@ impl Judge<'_> {
             .script
             .changes
             .iter()
-            .any(|other| other.path == *source && other.command < change.command);
+            .any(|other| other.command < change.command && other.path == *source);
         let reads_it = |step: Step| {
             step.command.stdin_file.as_ref() == Some(&change.path)
                 || step.args().any(|argument| absolute(&step.command.cwd, argument) == change.path)
@@ -342,6 +352,17 @@ impl Judge<'_> {
             Loss::new(hit.path.to_string_lossy(), what, KEEP_FIRST).uncertain().by(hit.command)
         })
     }
+}
+
+/// One loss for the many paths of one command.
+fn merged(losses: &[Loss]) -> Loss {
+    let mut first = losses[0].clone();
+    if losses.len() > 1 {
+        let targets: Vec<String> = losses.iter().map(|loss| loss.target.clone()).collect();
+        first.what = format!("{} The same goes for {}.", first.what, enumerate(&targets[1..]));
+        first.target = enumerate(&targets);
+    }
+    first
 }
 
 enum Place {

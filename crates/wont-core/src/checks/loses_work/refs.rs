@@ -1,5 +1,7 @@
 //! Git commands that drop commits, stashes or the means to find them again.
 
+use std::collections::HashSet;
+
 use wont_shell::git::Git;
 use wont_shell::{listed, unknown};
 
@@ -177,7 +179,7 @@ impl Judge<'_> {
             };
             Loss::new(
                 self.in_repository(&names, git),
-                format!("This drops {commits} that only {names} holds."),
+                format!("This drops {commits} that nothing but {names} holds."),
                 safer,
             )
         };
@@ -214,9 +216,25 @@ impl Judge<'_> {
         ]);
         match self.query(git, &query)?.as_str() {
             "0" => None,
+            _ if doomed.iter().all(|full| self.is_squashed(git, full, kept)) => None,
             "1" => Some(loss(&doomed, "1 commit")),
             count => Some(loss(&doomed, &format!("{count} commits"))),
         }
+    }
+
+    /// Whether the main line already has every file as a branch left it, as after a merge by squash or rebase.
+    fn is_squashed(&self, git: &Git, branch: &str, kept: Option<&str>) -> bool {
+        let changed =
+            |args: &[&str]| self.query(git, &[&["diff-tree", "-r", "--name-only"], args].concat());
+        [kept.unwrap_or("HEAD"), "refs/remotes/origin/HEAD"].iter().any(|line| {
+            let Some(own) = changed(&["--merge-base", line, branch]).filter(|own| !own.is_empty())
+            else {
+                return false;
+            };
+            let own: HashSet<&str> = own.lines().collect();
+            changed(&[line, branch])
+                .is_some_and(|different| !different.lines().any(|file| own.contains(file)))
+        })
     }
 
     fn stash_loss(&self, step: Step, git: &Git) -> Option<Loss> {

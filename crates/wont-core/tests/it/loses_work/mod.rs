@@ -77,14 +77,18 @@ fn the_reason_names_what_would_be_lost() {
             "This deletes the uncommitted changes in lib/edited.js, lib/staged.js, and the untracked lib/new.js, of which git has no copy.",
         ),
         ("cp README.md .env", "This overwrites the ignored .env, of which git has no copy."),
-        ("git branch -D unmerged merged", "This drops 1 commit that only unmerged, merged holds."),
+        ("git branch -D unmerged", "This drops 1 commit that nothing but unmerged holds."),
+        (
+            "rm ~/.zshrc ~/archive/*",
+            "This deletes ~/.zshrc, outside the project, where git cannot bring it back. The same goes for /HOME/archive/old.db.",
+        ),
         (
             "psql postgres://me:hunter2@db/shop -c 'TRUNCATE orders'",
             "This empties table orders, which cannot be undone.",
         ),
     ] {
         let losses = home.losses(line);
-        assert_eq!(losses[0].what.replace("merged, unmerged", "unmerged, merged"), what);
+        assert_eq!(losses[0].what.replace(home.home().unwrap().to_str().unwrap(), "/HOME"), what);
         assert!(!losses[0].target.contains("hunter2"));
     }
 }
@@ -123,6 +127,18 @@ fn a_clean_worktree_loses_only_commits_that_nothing_else_holds() {
     for line in ["git push --force-with-lease", "git branch backup && git reset --hard main"] {
         assert_eq!(home.losses(line), [], "{line}");
     }
+}
+
+#[test]
+fn a_branch_that_was_merged_by_squashing_may_go() {
+    let home = Home::new();
+    home.run("app", &["stash --all", "switch unmerged"]);
+    home.append("app", "test/a.js");
+    home.run("app", &["commit -am feature", "switch main"]);
+    assert_eq!(verdict(&home.losses("git branch -D unmerged")), "ask");
+    home.append("app", "README.md");
+    home.run("app", &["merge --squash unmerged", "commit -am squashed"]);
+    assert_eq!(home.losses("git branch -D unmerged"), []);
 }
 
 #[test]
@@ -200,9 +216,9 @@ fn quote(line: &str) -> String {
     format!("'{}'", line.replace('\'', r"'\''"))
 }
 
-fn runner() -> TestRunner {
+fn runner(cases: u32) -> TestRunner {
     TestRunner::new(ProptestConfig {
-        cases: 400,
+        cases,
         rng_seed: RngSeed::Fixed(1),
         failure_persistence: None,
         ..ProptestConfig::default()
@@ -222,7 +238,7 @@ fn wrapping_a_command_never_changes_its_verdict() {
         "f() { LINE⏎}; f",
         "x=$( LINE⏎)",
     ];
-    let checked = runner().run(
+    let checked = runner(400).run(
         &(select(cases()), prop::collection::vec(select(wrappers.to_vec()), 1..3)),
         |((_, line), wrappers)| {
             let wrap = |line: String, wrapper: &&str| match wrapper.contains("LINE") {
@@ -253,9 +269,36 @@ fn a_command_quoted_as_a_message_always_passes() {
         "cat > fresh.md <<< QUOTED",
     ];
     let checked =
-        runner().run(&(select(cases()), select(carriers.to_vec())), |((_, line), carrier)| {
+        runner(400).run(&(select(cases()), select(carriers.to_vec())), |((_, line), carrier)| {
             prop_assert_eq!(home.losses(&carrier.replace("QUOTED", &quote(line))), []);
             Ok(())
         });
+    checked.unwrap();
+}
+
+#[test]
+fn a_mangled_command_is_judged_without_a_panic() {
+    let words: Vec<&str> =
+        cases().iter().flat_map(|(_, line)| line.split(' ')).chain(["''", "é", "-é"]).collect();
+    let edits = prop::collection::vec(
+        (any::<prop::sample::Index>(), prop::option::of(select(words))),
+        1..4,
+    );
+    let checked = runner(20_000).run(&(select(cases()), edits), |((_, line), edits)| {
+        let mut line: Vec<&str> = line.split(' ').collect();
+        for (at, word) in edits {
+            let at = at.index(line.len());
+            line[at] = word.unwrap_or("");
+        }
+        if let Ok(script) = analyze(&line.join(" ").replace('⏎', "\n"), Replay.root(), &Replay) {
+            let losses = judge(&script, &Replay, &|_| false);
+            prop_assert!(
+                losses
+                    .iter()
+                    .all(|loss| loss.command.is_none_or(|index| index < script.commands.len()))
+            );
+        }
+        Ok(())
+    });
     checked.unwrap();
 }
