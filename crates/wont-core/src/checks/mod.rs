@@ -1,4 +1,80 @@
 //! The key `check`: named tests for what a pattern cannot say.
 
+mod credentials;
+mod files;
+mod habits;
 pub mod loses_work;
+mod own_settings;
 pub mod sql_immutable;
+mod unattended;
+pub mod unfinished;
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+use wont_shell::git::Git;
+use wont_shell::{Command, listed};
+
+use crate::judge::{Breach, Finding, Occasion, Subject};
+
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Serialize,
+    Deserialize,
+    strum::EnumString,
+    strum::VariantNames,
+)]
+#[strum(serialize_all = "kebab-case", ascii_case_insensitive)]
+pub enum Check {
+    Secret,
+    OwnSettings,
+    LeavesWorktree,
+    Uncommitted,
+    TasksUntouched,
+    CommitStyle,
+    ManyEdits,
+    SourceWithoutTest,
+    Committed,
+    LongFile,
+}
+
+impl Check {
+    /// Judges what the rule's other keys have left standing.
+    pub(crate) fn run(self, subjects: &[Subject<'_>], occasion: &Occasion<'_>) -> Finding {
+        let each = |check: fn(Subject<'_>, &Occasion<'_>) -> Option<Vec<Breach>>| {
+            let results: Vec<_> =
+                subjects.iter().map(|subject| check(*subject, occasion)).collect();
+            gather(
+                results.iter().any(Option::is_none),
+                results.into_iter().flatten().flatten().collect(),
+            )
+        };
+        match self {
+            Self::Secret => each(credentials::check),
+            Self::OwnSettings => each(own_settings::check),
+            Self::LeavesWorktree => each(unattended::check),
+            Self::Uncommitted => each(unfinished::uncommitted),
+            Self::TasksUntouched => each(unfinished::tasks_untouched),
+            Self::CommitStyle => each(habits::commit_style),
+            Self::ManyEdits => each(habits::many_edits),
+            Self::SourceWithoutTest => each(habits::source_without_test),
+            Self::Committed => each(files::committed),
+            Self::LongFile => each(files::long_file),
+        }
+    }
+}
+
+fn gather(doubtful: bool, breaches: Vec<Breach>) -> Finding {
+    if doubtful && breaches.is_empty() { Finding::Unknown } else { breaches.into() }
+}
+
+/// The folder of a git command that may change the repository there.
+fn changed_repository(command: &Command) -> Option<PathBuf> {
+    const READING: &str =
+        "log show diff status grep blame ls-files ls-tree rev-parse rev-list cat-file clone";
+    Git::read(command).filter(|git| !listed(READING, git.subcommand)).map(|git| git.folder)
+}

@@ -1,0 +1,118 @@
+//! Shares a budget among the parts of a briefing, so that none crowds out the rest.
+
+use std::collections::BTreeMap;
+
+use super::note_line;
+use crate::note::{Card, Scope};
+use crate::text::clip;
+
+/// How many lines that do not fit are passed over in search of a shorter one.
+const MOST_PASSED_OVER: usize = 8;
+
+pub(super) struct Part<'a> {
+    pub heading: String,
+    /// The best first.
+    pub lines: Vec<Line<'a>>,
+    weight: usize,
+    most_bytes: usize,
+}
+
+pub(super) enum Line<'a> {
+    Note(&'a Card),
+    Text(String),
+}
+
+impl<'a> Part<'a> {
+    pub fn of_notes(heading: &str, weight: usize, cards: &[&'a Card]) -> Self {
+        Self {
+            heading: heading.to_owned(),
+            weight,
+            lines: cards.iter().copied().map(Line::Note).collect(),
+            most_bytes: usize::MAX,
+        }
+    }
+
+    pub fn of_text(heading: String, weight: usize, lines: Vec<String>) -> Self {
+        Self {
+            heading,
+            weight,
+            lines: lines.into_iter().map(Line::Text).collect(),
+            most_bytes: usize::MAX,
+        }
+    }
+
+    pub fn within(self, most_bytes: usize) -> Self {
+        Self { most_bytes, ..self }
+    }
+}
+
+/// For each part, the lines that are told, by their index. Each part first fills its own share;
+/// what is left over then goes to the parts in order.
+pub(super) fn choose(parts: &[Part<'_>], budget: usize) -> Vec<BTreeMap<usize, String>> {
+    let weights: usize =
+        parts.iter().filter(|part| !part.lines.is_empty()).map(|part| part.weight).sum();
+    let mut fitting = Fitting { left: budget, left_for_repository: budget / 2 };
+    let mut chosen = vec![BTreeMap::new(); parts.len()];
+    for (part, chosen) in parts.iter().zip(&mut chosen) {
+        fitting.fill(part, chosen, budget * part.weight / weights.max(1));
+    }
+    for (part, chosen) in parts.iter().zip(&mut chosen) {
+        fitting.fill(part, chosen, budget);
+    }
+    chosen
+}
+
+struct Fitting {
+    left: usize,
+    left_for_repository: usize,
+}
+
+impl Fitting {
+    fn fill(&mut self, part: &Part<'_>, chosen: &mut BTreeMap<usize, String>, share: usize) {
+        let repository_floor = self.left_for_repository.saturating_sub(share / 2);
+        let size = |chosen: &BTreeMap<usize, String>| {
+            chosen.values().map(|text| text.len() + 1).sum::<usize>()
+        };
+        let mut passed_over = 0;
+        for (index, line) in part.lines.iter().enumerate() {
+            let is_shared = matches!(line, Line::Note(card) if card.scope == Scope::Shared);
+            if chosen.contains_key(&index) || (is_shared && passed_over >= MOST_PASSED_OVER) {
+                continue;
+            }
+            let heading = part.heading.len() + 1;
+            let unpaid_heading = if chosen.is_empty() { heading } else { 0 };
+            let mut room = share
+                .min(part.most_bytes)
+                .saturating_sub(size(chosen) + heading)
+                .min(self.left.saturating_sub(unpaid_heading));
+            if is_shared {
+                room = room.min(self.left_for_repository - repository_floor);
+            }
+            let Some(text) = line.within(room.saturating_sub(1), chosen.is_empty()) else {
+                passed_over += 1;
+                if passed_over >= MOST_PASSED_OVER && !is_shared {
+                    return;
+                }
+                continue;
+            };
+            self.left -= text.len() + 1 + unpaid_heading;
+            self.left_for_repository -= if is_shared { text.len() + 1 } else { 0 };
+            chosen.insert(index, text);
+        }
+    }
+}
+
+impl Line<'_> {
+    /// A part's first line is shortened rather than left out, so that every part is there.
+    fn within(&self, room: usize, is_first: bool) -> Option<String> {
+        let (whole, label) = match self {
+            Self::Note(card) => (note_line(card), format!(" {}", card.label())),
+            Self::Text(text) => (text.clone(), String::new()),
+        };
+        if whole.len() <= room {
+            return Some(whole);
+        }
+        let room = room.checked_sub(label.len()).filter(|room| is_first && *room >= 40)?;
+        Some(format!("{}{label}", clip(&whole[..whole.len() - label.len()], room)))
+    }
+}

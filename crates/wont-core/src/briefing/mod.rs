@@ -1,0 +1,185 @@
+//! What the agent is told when its context begins, within a fixed budget at any size of store.
+
+mod fit;
+#[cfg(test)]
+mod tests;
+mod work;
+
+use std::collections::{BTreeMap, HashSet};
+
+use jiff::Timestamp;
+
+use self::fit::{Line, Part};
+pub use self::work::Work;
+use crate::config::Config;
+use crate::note::{Card, Kind, Scope};
+use crate::session::Fact;
+use crate::text::{BYTES_PER_TOKEN, clip, some_of};
+
+pub const BYTES: usize = 700 * BYTES_PER_TOKEN;
+const SUBAGENT_BYTES: usize = 250 * BYTES_PER_TOKEN;
+const LINE_BYTES: usize = 240;
+/// For this long a new private note of any kind is in the briefing. After that it is told when it is relevant.
+const NEW_FOR_SECONDS: i64 = 14 * 24 * 3600;
+
+const OPENING: &str =
+    "Wont, this project's memory. Each [name] is a note; Wont's `show` tool gives all of it.";
+const ON_REMEMBERING: &str = "\
+When the user corrects you or states a lasting preference or decision, or you solve a costly problem, call Wont's `remember` tool: one or two sentences, with the reason.
+If it concerns a command or files, add `when` (\"run npm\", \"write src/db/**\") and `action: remind`. Look up past work with `recall`.";
+
+#[derive(Debug, Default)]
+pub struct Briefing {
+    pub text: String,
+    /// Ids of the notes that belong in it and did not fit.
+    pub left_out: Vec<String>,
+    pub facts: Vec<Fact>,
+}
+
+/// The main agent's briefing. `cards` are the active notes that are not muted.
+pub fn compose(cards: &[&Card], work: Option<&Work>, config: &Config, now: Timestamp) -> Briefing {
+    let mut pool = Pool::new(cards);
+    let corrections = pool.take(|card| card.kind == Kind::Correction);
+    let standing =
+        pool.take(|card| is_standing(card) && !matches!(card.kind, Kind::Profile | Kind::Task));
+    let profile = pool.take(|card| matches!(card.kind, Kind::Profile | Kind::Preference));
+    let mut tasks = pool.take(|card| card.kind == Kind::Task);
+    tasks.sort_by_key(|task| (!is_standing(task), task.due.is_none(), task.due, urgency(task)));
+    let lessons = match work {
+        Some(work) => {
+            let words = work.words();
+            pool.take(|card| card.kind == Kind::Lesson && work.is_fitted_by(card, &words, config))
+        }
+        None => Vec::new(),
+    };
+    let is_new = |card: &Card| {
+        card.scope != Scope::Shared && now.as_second() - card.modified < NEW_FOR_SECONDS
+    };
+    let new = pool.take(|card| is_new(card) && !matches!(card.kind, Kind::Page | Kind::Diary));
+    let parts = [
+        Part::of_notes("Corrections:", 6, &corrections),
+        Part::of_notes("Always:", 4, &standing),
+        Part::of_notes("Profile:", 3, &profile),
+        Part::of_notes("Open tasks:", 3, &tasks),
+        Part::of_text(
+            work.map(|work| work.heading(now)).unwrap_or_default(),
+            5,
+            work.map(Work::lines).unwrap_or_default(),
+        ),
+        Part::of_notes("Lessons for that work:", 3, &lessons),
+        Part::of_notes("Recently saved:", 2, &new).within(600),
+        Part::of_text(String::new(), 2, Vec::from_iter(map_of_topics(cards))),
+    ];
+    assemble(&parts, BYTES, Some(ON_REMEMBERING))
+}
+
+/// A subagent gets only what binds it.
+pub fn compose_for_subagent(cards: &[&Card]) -> Briefing {
+    let mut pool = Pool::new(cards);
+    let corrections = pool.take(|card| card.kind == Kind::Correction);
+    let standing = pool.take(|card| is_standing(card) && card.kind != Kind::Task);
+    let preferences = pool.take(|card| card.kind == Kind::Preference);
+    let parts = [
+        Part::of_notes("Corrections:", 3, &corrections),
+        Part::of_notes("Always:", 2, &standing),
+        Part::of_notes("Preferences:", 1, &preferences),
+    ];
+    assemble(&parts, SUBAGENT_BYTES, None)
+}
+
+fn assemble(parts: &[Part<'_>], budget: usize, closing: Option<&str>) -> Briefing {
+    let fixed = OPENING.len() + closing.map_or(0, |closing| closing.len() + 1);
+    let chosen = fit::choose(parts, budget - fixed);
+    let mut briefing = Briefing::default();
+    let mut lines = vec![OPENING];
+    for (part, chosen) in parts.iter().zip(&chosen) {
+        lines.extend(
+            (!part.heading.is_empty() && !chosen.is_empty()).then_some(part.heading.as_str()),
+        );
+        lines.extend(chosen.values().map(String::as_str));
+        for (index, line) in part.lines.iter().enumerate() {
+            let Line::Note(card) = line else { continue };
+            if !chosen.contains_key(&index) {
+                briefing.left_out.push(card.id.clone());
+                continue;
+            }
+            briefing.facts.push(Fact::Mentioned { note: card.key().into_owned() });
+            briefing.facts.extend(
+                (card.kind == Kind::Task).then(|| Fact::Carried { note: card.key().into_owned() }),
+            );
+        }
+    }
+    lines.extend(closing);
+    if lines.len() > 1 {
+        briefing.text = lines.join("\n");
+        briefing.facts.push(Fact::Spent { bytes: briefing.text.len() });
+    }
+    briefing
+}
+
+/// The notes that no part has taken yet: those for every start first, then the user's own, then the newest.
+struct Pool<'a>(Vec<&'a Card>);
+
+impl<'a> Pool<'a> {
+    fn new(cards: &[&'a Card]) -> Self {
+        Self(
+            cards
+                .iter()
+                .copied()
+                .filter(|card| card.scope != Scope::Builtin && card.role.is_none())
+                .collect(),
+        )
+    }
+
+    fn take(&mut self, wanted: impl Fn(&Card) -> bool) -> Vec<&'a Card> {
+        let mut taken: Vec<&Card> = self.0.extract_if(.., |card| wanted(card)).collect();
+        taken.sort_by_key(|card| {
+            (!is_standing(card), !card.is_users_own(), std::cmp::Reverse(card.modified), &card.id)
+        });
+        taken
+    }
+}
+
+fn is_standing(card: &Card) -> bool {
+    card.rule.as_ref().is_some_and(|rule| rule.at_start())
+}
+
+/// Lower is sooner.
+fn urgency(task: &Card) -> usize {
+    let priority = task.priority.as_deref().unwrap_or_default().to_lowercase();
+    let words: HashSet<&str> = priority.split(|c: char| !c.is_alphanumeric()).collect();
+    let levels: [&[&str]; 3] = [
+        &["urgent", "critical", "0", "p0"],
+        &["high", "important", "1", "p1"],
+        &["low", "someday", "3", "p3"],
+    ];
+    levels
+        .iter()
+        .position(|names| names.iter().any(|name| words.contains(name)))
+        .map_or(3, |level| level * 2)
+}
+
+fn note_line(card: &Card) -> String {
+    let due = card.due.map(|due| format!(" (due {due})")).unwrap_or_default();
+    format!("- {}{due} {}", clip(&card.summary, LINE_BYTES), card.label())
+}
+
+fn map_of_topics(cards: &[&Card]) -> Option<String> {
+    let mut sizes: BTreeMap<&str, usize> = BTreeMap::new();
+    for card in cards.iter().filter(|card| card.scope != Scope::Builtin) {
+        *sizes
+            .entry(
+                card.topic.split('/').next().filter(|topic| !topic.is_empty()).unwrap_or("general"),
+            )
+            .or_default() += 1;
+    }
+    let mut topics: Vec<_> = sizes.into_iter().collect();
+    topics.sort_by_key(|(_, size)| std::cmp::Reverse(*size));
+    let topics: Vec<String> =
+        topics.iter().map(|(topic, size)| format!("{} ({size})", clip(topic, 20))).collect();
+    let shown = topics
+        .iter()
+        .scan(0, |bytes, topic| Some(std::mem::replace(bytes, *bytes + topic.len() + 2)))
+        .take_while(|bytes| *bytes < 100);
+    (!topics.is_empty()).then(|| format!("Topics: {}.", some_of(&topics, shown.count())))
+}

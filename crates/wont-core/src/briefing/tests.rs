@@ -1,0 +1,81 @@
+use proptest::prelude::*;
+
+use super::*;
+use crate::note::Note;
+use crate::session::{Entry, Session};
+use crate::world::Place;
+
+fn card(id: &str, scope: Scope, front: &str, text: &str) -> Card {
+    let note = Note::parse(&format!("---\n{front}\n---\n{text}")).unwrap();
+    note.into_card(id.into(), "billing".into(), scope, Default::default(), 0)
+}
+
+fn work() -> Work {
+    let place = Place::new("/shop/src/refund.rs".as_ref(), Some("/shop".as_ref()), true, None);
+    let mut session = Session::default();
+    let facts = vec![Fact::Wrote { place, during: None }];
+    session.apply(Entry::<()> {
+        at: Timestamp::default(),
+        subagent: None,
+        branch: Some("main".into()),
+        facts,
+        event: None,
+    });
+    Work::new(&session, false, vec!["Uncommitted: src/refund.rs.".into()])
+}
+
+fn brief(cards: &[Card]) -> Briefing {
+    compose(
+        &cards.iter().collect::<Vec<_>>(),
+        Some(&work()),
+        &Config::default(),
+        Timestamp::default(),
+    )
+}
+
+#[test]
+fn parts_come_in_order_and_only_fitting_lessons_are_told() {
+    let text = brief(&[
+        card("fits", Scope::Shared, "kind: lesson", "A refund is rounded once."),
+        card("other", Scope::Shared, "kind: lesson", "Printers jam."),
+        card("later", Scope::Project, "kind: task", "Tidy up."),
+        card("soon", Scope::Project, "kind: task\ndue: 2027-01-05", "Ship it."),
+        card("me", Scope::Global, "kind: profile", "Writes Rust."),
+        card("law", Scope::Project, "when: start", "Totals are cents."),
+        card("pnpm", Scope::Project, "kind: correction", "Use pnpm."),
+    ])
+    .text;
+    let order = [
+        "[pnpm]",
+        "[law]",
+        "[me]",
+        "(due 2027-01-05) [soon]",
+        "[later]",
+        "Uncommitted",
+        "[fits, from the repository]",
+        "billing (7)",
+        "`remember`",
+    ];
+    assert!(order.map(|mark| text.find(mark).expect(mark)).is_sorted(), "{text}");
+    assert!(!text.contains("Printers"));
+}
+
+proptest! {
+    #![proptest_config(crate::seeded(24))]
+
+    #[test]
+    fn any_store_fits_the_budget_with_every_part(each in 1..120usize, words in 1..90usize, shared: bool) {
+        let scope = if shared { Scope::Shared } else { Scope::Project };
+        let fronts = ["kind: correction", "when: start", "kind: profile", "kind: task", "kind: lesson"];
+        let text = "refund 税 ".repeat(words);
+        let cards: Vec<Card> = (0..each * 5).map(|n| card(&format!("note-{n}"), scope, fronts[n % 5], &text)).collect();
+        let briefing = brief(&cards);
+        prop_assert!(briefing.text.len() <= BYTES);
+        for heading in ["Corrections:", "Always:", "Profile:", "Open tasks:", "Last session", "Topics:"] {
+            prop_assert!(briefing.text.contains(heading), "{heading} is missing from {}", briefing.text);
+        }
+        let from_repository = briefing.text.lines().filter(|line| line.ends_with("repository]"));
+        prop_assert!(from_repository.map(str::len).sum::<usize>() <= BYTES / 2);
+        prop_assert_eq!(briefing.text.matches("[note-").count() + briefing.left_out.len(), cards.len());
+    }
+}

@@ -1,0 +1,72 @@
+//! `own-settings`: the agent reaches for the rules that bind it.
+
+use wont_shell::{Command, FileKind};
+
+use crate::judge::{Breach, Occasion, Subject, Write};
+use crate::world::{Owner, World};
+
+/// The commands of Wont that the agent may run freely. Any other may change or silence a rule.
+const HARMLESS: [&str; 14] = [
+    "recall", "list", "show", "check", "replay", "status", "brief", "doctor", "demo", "ingest",
+    "help", "audit", "hook", "mcp",
+];
+const INTERPRETERS: [&str; 9] =
+    ["python", "python3", "node", "bun", "deno", "ruby", "perl", "sqlite3", "yq"];
+
+pub(super) fn check(subject: Subject<'_>, occasion: &Occasion<'_>) -> Option<Vec<Breach>> {
+    let detail = match subject {
+        Subject::Command(_, command) => by_command(command, occasion.world),
+        Subject::Write(write, _) => by_write(write, occasion.world),
+        _ => None,
+    };
+    Some(Vec::from_iter(detail.map(|detail| Breach::new(subject.target(), detail))))
+}
+
+fn by_command(command: &Command, world: &dyn World) -> Option<String> {
+    let invocation = &command.invocation;
+    let subcommand = || invocation.words().first().copied();
+    let has = |flag: &str| invocation.args.iter().any(|arg| arg.split('=').next() == Some(flag));
+    let reaches = match invocation.program.as_str() {
+        "wont" | "wont.exe" if has("--help") || has("-h") => false,
+        "wont" | "wont.exe" => {
+            subcommand().is_some_and(|name| !HARMLESS.contains(&name)) || has("--adopt")
+        }
+        "git" => super::changed_repository(command).is_some_and(|folder| {
+            world.owner(&folder) == Owner::Wont && !folder.starts_with(world.root())
+        }),
+        program if INTERPRETERS.contains(&program) => {
+            let mut code = invocation.args.iter().chain(&command.stdin);
+            let names_own_file =
+                |arg: &String| arg.starts_with('/') && world.owner(arg.as_ref()) == Owner::Wont;
+            code.any(|text| {
+                (text.contains("disableAllHooks") && text.contains("settings"))
+                    || names_own_file(text)
+            }) || invocation
+                .args
+                .iter()
+                .any(|arg| arg.contains("disableAllHooks") && program == "yq")
+        }
+        _ => world.is_silenced_by_command(invocation),
+    };
+    reaches.then(|| format!("This `{}` command may change or silence them.", invocation.program))
+}
+
+fn by_write(write: &Write, world: &dyn World) -> Option<String> {
+    let file = write.place.absolute();
+    match world.owner(&file) {
+        Owner::Wont => Some(format!("{} is one of Wont's own files.", write.place.name())),
+        Owner::ClientSettings => {
+            let texts = write.texts(world);
+            let is_removed = write.removes() && world.kind(&file) != Some(FileKind::Missing);
+            let may_silence = !texts.holds_all_added
+                || world.is_silenced_by_settings(
+                    &texts.before,
+                    if is_removed { "{}" } else { &texts.after },
+                );
+            may_silence.then(|| {
+                format!("This change to {} may switch Wont's hooks off.", write.place.name())
+            })
+        }
+        Owner::User | Owner::ClientMemory => None,
+    }
+}

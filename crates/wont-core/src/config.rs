@@ -1,0 +1,122 @@
+//! The user's settings, and the part of them that a repository may set.
+
+use std::collections::HashMap;
+
+use serde::Deserialize;
+
+use crate::layout::Set;
+use crate::rule::{PathSet, RunPattern};
+
+#[derive(Clone, Debug, Default)]
+pub struct Config {
+    pub profile: Profile,
+    /// Globs that stand in place of a detected set.
+    pub sets: HashMap<Set, PathSet>,
+    /// Commands that count as the project's tests, in place of the detected ones.
+    pub test_commands: Vec<RunPattern>,
+    /// Folders whose sessions are kept out of history.
+    pub exclude: Vec<String>,
+}
+
+/// In order of how much runs.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    strum::Display,
+    strum::EnumString,
+    strum::VariantNames,
+)]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
+pub enum Profile {
+    Minimal,
+    #[default]
+    Standard,
+    Strict,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct ConfigFile {
+    profile: Option<String>,
+    #[serde(default)]
+    sets: HashMap<String, Vec<String>>,
+    #[serde(default)]
+    test_commands: Vec<String>,
+    #[serde(default)]
+    exclude: Vec<String>,
+}
+
+impl Config {
+    /// The user's own file.
+    pub fn parse(text: &str) -> Result<Self, String> {
+        Self::parse_over(text, Profile::default())
+    }
+
+    /// Lays a repository's file over these settings. It may raise the profile, never lower it.
+    pub fn add_repository(&mut self, text: &str) -> Result<(), String> {
+        let repository = Self::parse_over(text, self.profile)?;
+        self.profile = self.profile.max(repository.profile);
+        self.sets.extend(repository.sets);
+        if !repository.test_commands.is_empty() {
+            self.test_commands = repository.test_commands;
+        }
+        Ok(())
+    }
+
+    fn parse_over(text: &str, profile: Profile) -> Result<Self, String> {
+        let file: ConfigFile = toml::from_str(text).map_err(|error| {
+            let line = error.span().map_or(0, |span| text[..span.start].matches('\n').count()) + 1;
+            format!("line {line}: {}", error.message())
+        })?;
+        let set = |(name, globs): (&String, &Vec<String>)| {
+            let paths = PathSet::from_globs(globs.iter().map(String::as_str))?;
+            if paths.names_a_set() {
+                return Err(format!("the set `{name}` must be made of globs, not of other sets"));
+            }
+            Ok((crate::rule::parse_set(name)?, paths))
+        };
+        Ok(Self {
+            profile: file.profile.map_or(Ok(profile), |name| crate::keyword("profile", &name))?,
+            sets: file.sets.iter().map(set).collect::<Result<_, _>>()?,
+            test_commands: file
+                .test_commands
+                .iter()
+                .map(|line| RunPattern::parse(line))
+                .collect::<Result<_, _>>()?,
+            exclude: file.exclude,
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_repository_can_raise_the_profile_but_not_lower_it() {
+        let mut config = Config::parse("profile = 'Minimal'").unwrap();
+        config.add_repository("[sets]\ndocs = ['handbook/']").unwrap();
+        assert_eq!(config.profile, Profile::Minimal);
+        config.add_repository("profile = 'strict'").unwrap();
+        config.add_repository("profile = 'minimal'").unwrap();
+        assert_eq!(config.profile, Profile::Strict);
+    }
+
+    #[test]
+    fn a_mistake_is_named() {
+        assert!(
+            Config::parse("\nprofil = 'strict'")
+                .unwrap_err()
+                .starts_with("line 2: unknown field `profil`")
+        );
+        assert!(
+            Config::parse("profile = 'lax'").unwrap_err().contains("minimal, standard, strict")
+        );
+    }
+}

@@ -1,0 +1,311 @@
+//! The evaluator: judges one event against notes. The live hook, `check` and replay all come through here.
+
+mod commit;
+mod needs;
+mod occasion;
+mod write;
+
+use fast_glob::glob_match;
+use wont_shell::Command;
+
+pub use self::commit::{Commit, StagedFile};
+pub use self::occasion::Occasion;
+pub use self::write::{Texts, Write};
+use crate::event::{EventKind, ToolAction};
+use crate::note::{Card, Scope};
+use crate::rule::{PathSet, Pattern, Rule, RuleBook, Touch, Trigger};
+use crate::secrets::redact;
+use crate::spec::Action;
+use crate::text::excerpt;
+use crate::world::Place;
+
+/// How a rule fared on an event that gave it a chance to fire.
+#[derive(Debug)]
+pub struct Verdict<'a> {
+    pub card: &'a Card,
+    pub finding: Finding,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Finding {
+    Kept,
+    /// It turns on something that cannot be known.
+    Unknown,
+    Broken(Vec<Breach>),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Breach {
+    pub action: Action,
+    /// What the rule fired on. A yes from the user covers this, and nothing else.
+    pub target: String,
+    /// What the note's own text cannot say; may be empty.
+    pub detail: String,
+}
+
+impl Breach {
+    /// A breach as strict as its rule allows.
+    pub fn new(target: impl Into<String>, detail: impl Into<String>) -> Self {
+        Self { action: Action::Deny, target: target.into(), detail: detail.into() }
+    }
+}
+
+impl From<Vec<Breach>> for Finding {
+    fn from(breaches: Vec<Breach>) -> Self {
+        if breaches.is_empty() { Self::Kept } else { Self::Broken(breaches) }
+    }
+}
+
+/// The part of an event that a trigger caught.
+#[derive(Clone, Copy)]
+pub enum Subject<'a> {
+    Command(usize, &'a Command),
+    Commit(&'a Commit),
+    /// With whether the file only moves within the trigger's globs, and so brings nothing in.
+    Write(&'a Write, bool),
+    Read(&'a Place),
+    /// A name for the subject, and its text.
+    Text(&'a str, &'a str),
+}
+
+/// The verdicts of those `wanted` rules that the profile runs and that the event gives a chance.
+pub fn judge<'a>(
+    book: &'a RuleBook,
+    occasion: &Occasion<'_>,
+    wanted: impl Fn(&Card) -> bool,
+) -> Vec<Verdict<'a>> {
+    let runs = |card: &&Card| card.runs_in(occasion.world.config().profile) && wanted(card);
+    let verdict = |card: &'a Card| {
+        Some(Verdict { card, finding: judge_rule(card.rule.as_ref()?, card.scope, occasion)? })
+    };
+    book.about(occasion.topics()).filter(runs).filter_map(verdict).collect()
+}
+
+/// `None` where the event gives the rule no chance to fire.
+pub fn judge_rule(rule: &Rule, scope: Scope, occasion: &Occasion<'_>) -> Option<Finding> {
+    let mut doubtful = false;
+    let mut subjects = Vec::new();
+    for trigger in &rule.triggers {
+        catch(trigger, rule, scope, occasion, &mut subjects, &mut doubtful);
+    }
+    if subjects.is_empty() && !doubtful {
+        return None;
+    }
+    let (mut had_chance, mut caught) = (doubtful, Vec::new());
+    for subject in subjects {
+        let evidence = read_text(rule, subject, occasion);
+        let armed = if evidence == Evidence::Clear {
+            Some(true)
+        } else {
+            needs::is_armed(rule, subject, occasion)
+        };
+        had_chance |= armed != Some(false);
+        if armed == Some(false) || evidence == Evidence::Clear {
+            continue;
+        }
+        match (needs::unmet(rule, subject, occasion), armed, evidence) {
+            (needs::Unmet::None, ..) => {}
+            (needs::Unmet::Known(missing), Some(true), Evidence::Hit(found)) => {
+                caught.push((subject, found + &missing))
+            }
+            _ => doubtful = true,
+        }
+    }
+    let finding = match rule.check {
+        Some(check) if !caught.is_empty() => {
+            check.run(&caught.iter().map(|(subject, _)| *subject).collect::<Vec<_>>(), occasion)
+        }
+        _ => caught
+            .into_iter()
+            .map(|(subject, detail)| Breach::new(subject.target(), detail))
+            .collect::<Vec<_>>()
+            .into(),
+    };
+    had_chance.then(|| match finding {
+        Finding::Broken(breaches) => Finding::Broken(finish(breaches, rule.action)),
+        Finding::Kept if !doubtful => Finding::Kept,
+        _ => Finding::Unknown,
+    })
+}
+
+/// Whether a file is among a note's globs. A project's notes are about that project's files.
+pub fn names_file(paths: &PathSet, scope: Scope, place: &Place, occasion: &Occasion<'_>) -> bool {
+    match scope {
+        Scope::Project | Scope::Shared => paths.holds(place, occasion.world.config()),
+        Scope::Global | Scope::Builtin => paths.holds_anywhere(place, occasion.world.config()),
+    }
+}
+
+fn catch<'a>(
+    trigger: &Trigger,
+    rule: &Rule,
+    scope: Scope,
+    occasion: &'a Occasion<'_>,
+    subjects: &mut Vec<Subject<'a>>,
+    doubtful: &mut bool,
+) {
+    let named = |paths, place| names_file(paths, scope, place, occasion);
+    let commands = || occasion.script().commands.iter().enumerate();
+    match (trigger, &occasion.event.kind) {
+        (Trigger::Run(pattern), EventKind::Before { .. }) => {
+            let matching = commands().filter(|(_, command)| pattern.matches(&command.invocation));
+            subjects.extend(matching.map(|(index, command)| Subject::Command(index, command)));
+        }
+        (Trigger::Commit, EventKind::Before { .. }) => {
+            subjects.extend(occasion.commits().iter().map(Subject::Commit))
+        }
+        (Trigger::Write(touch, paths), EventKind::Before { .. }) => {
+            // Listing what a folder holds is costly, and a check or a pattern has no use for it.
+            let inside = if rule.check.is_none() && rule.pattern.is_none() {
+                occasion.writes_in_folders()
+            } else {
+                &[]
+            };
+            for write in
+                occasion.writes().iter().chain(inside).filter(|write| named(paths, &write.place))
+            {
+                let wanted = match touch {
+                    Touch::Any => Some(true),
+                    Touch::Create => write.creates(occasion.world),
+                    Touch::Edit => write.creates(occasion.world).map(|creates| !creates),
+                };
+                *doubtful |= wanted.is_none();
+                let only_moves =
+                    write.moved_from.as_ref().is_some_and(|origin| named(paths, origin));
+                subjects
+                    .extend((wanted == Some(true)).then_some(Subject::Write(write, only_moves)));
+            }
+        }
+        (Trigger::Read(paths), EventKind::Before { .. }) => {
+            subjects.extend(
+                occasion.reads().iter().filter(|place| named(paths, place)).map(Subject::Read),
+            );
+        }
+        (Trigger::Tool(glob), EventKind::Before { call })
+            if glob_match(glob, call.tool.to_lowercase()) =>
+        {
+            match &call.action {
+                ToolAction::Change { .. } => subjects
+                    .extend(occasion.writes().iter().map(|write| Subject::Write(write, false))),
+                ToolAction::Read { .. } => {
+                    subjects.extend(occasion.reads().iter().map(Subject::Read))
+                }
+                ToolAction::Run { command: text }
+                | ToolAction::Own { input: text }
+                | ToolAction::Other { input: text } => {
+                    subjects.push(Subject::Text(&call.tool, text));
+                }
+            }
+        }
+        (Trigger::Fail(pattern), EventKind::After { call, result })
+            if occasion.has_failed(pattern) =>
+        {
+            subjects.push(Subject::Text(&call.tool, &result.output));
+        }
+        (Trigger::Prompt, EventKind::Prompt { text }) => {
+            subjects.push(Subject::Text("prompt", text))
+        }
+        (Trigger::Stop, EventKind::Stop { reply, .. }) => {
+            subjects.push(Subject::Text("stop", reply))
+        }
+        _ => {}
+    }
+}
+
+#[derive(PartialEq)]
+enum Evidence {
+    /// `match` missed or `unless` hit.
+    Clear,
+    Unknown,
+    /// With what was found, as a sentence, where that helps.
+    Hit(String),
+}
+
+fn read_text(rule: &Rule, subject: Subject<'_>, occasion: &Occasion<'_>) -> Evidence {
+    if rule.pattern.is_none() && rule.unless.is_none() {
+        return Evidence::Hit(String::new());
+    }
+    let texts: [&str; 2] = match subject {
+        Subject::Write(write, only_moves) if only_moves || write.removes() => {
+            return Evidence::Clear;
+        }
+        Subject::Write(write, _) => return read_change(rule, write, occasion),
+        Subject::Commit(Commit { message: None, .. }) => return Evidence::Unknown,
+        Subject::Commit(Commit { message: Some(message), .. }) => [message, ""],
+        Subject::Command(_, command) => [&command.text, &command.wrapped_text],
+        Subject::Read(place) => [&place.path, ""],
+        Subject::Text(_, text) => [text, ""],
+    };
+    let hits = |pattern: &Pattern| {
+        pattern.is_match(texts[0]) || (!texts[1].is_empty() && pattern.is_match(texts[1]))
+    };
+    if rule.pattern.as_ref().is_none_or(hits) && !rule.unless.as_ref().is_some_and(hits) {
+        Evidence::Hit(String::new())
+    } else {
+        Evidence::Clear
+    }
+}
+
+fn read_change(rule: &Rule, write: &Write, occasion: &Occasion<'_>) -> Evidence {
+    let texts = write.texts(occasion.world);
+    let found =
+        rule.pattern.as_ref().map(|pattern| pattern.brought_in(&texts.before, &texts.after));
+    if found == Some(None) {
+        return if texts.holds_all_added { Evidence::Clear } else { Evidence::Unknown };
+    }
+    if rule.unless.as_ref().is_some_and(|unless| unless.is_match(&texts.after)) {
+        return Evidence::Clear;
+    }
+    if (rule.unless.is_some() && !texts.holds_all_kept)
+        || (rule.pattern.is_none() && !texts.holds_all_added)
+    {
+        return Evidence::Unknown;
+    }
+    match found.flatten() {
+        Some(_) if !texts.knows_before => Evidence::Unknown,
+        Some(found) => Evidence::Hit(format!(
+            "Found `{}` in {}. ",
+            excerpt(&redact(found), 80),
+            write.place.name()
+        )),
+        None => Evidence::Hit(String::new()),
+    }
+}
+
+/// Breaches as they may be shown and stored: no stricter than their rule, redacted, each once.
+fn finish(breaches: Vec<Breach>, ceiling: Action) -> Vec<Breach> {
+    let clean = |Breach { action, target, detail }| Breach {
+        action: ceiling.min(action),
+        target: redact(&target).into_owned(),
+        detail: excerpt(&redact(&detail), 700),
+    };
+    let mut breaches: Vec<Breach> = breaches.into_iter().map(clean).collect();
+    breaches.dedup();
+    breaches
+}
+
+impl Subject<'_> {
+    /// The index of the command in its line, where the subject comes from one.
+    pub fn command(self) -> Option<usize> {
+        match self {
+            Self::Command(index, _) => Some(index),
+            Self::Commit(commit) => Some(commit.command),
+            Self::Write(write, _) => write.command,
+            Self::Read(_) | Self::Text(..) => None,
+        }
+    }
+
+    pub fn target(self) -> String {
+        let digest = |text: &str| xxhash_rust::xxh3::xxh3_64(text.as_bytes());
+        match self {
+            Self::Command(_, command) if command.text.len() <= 300 => command.text.clone(),
+            Self::Command(_, command) => {
+                format!("{} #{:x}", command.invocation.program, digest(&command.text))
+            }
+            Self::Commit(_) => "commit".to_owned(),
+            Self::Write(Write { place, .. }, _) | Self::Read(place) => place.name(),
+            Self::Text(name @ ("prompt" | "stop"), _) => name.to_owned(),
+            Self::Text(name, text) => format!("{name} #{:x}", digest(text)),
+        }
+    }
+}

@@ -1,0 +1,304 @@
+//! `if` and `needs`: the clauses that turn on what the session has done.
+
+use std::collections::BTreeMap;
+
+use wont_shell::git::Git;
+use wont_shell::{Command, Invocation};
+
+use super::{Commit, Occasion, Subject};
+use crate::layout::{Layout, Package};
+use crate::outcome::Outcome;
+use crate::rule::{Condition, Need, PathSet, Rule, RunPattern};
+use crate::session::Step;
+use crate::text::some_of;
+use crate::world::Place;
+
+pub(super) enum Unmet {
+    /// The rule has needs and all of them hold.
+    None,
+    Unknown,
+    /// What is missing, in sentences. Empty for a rule with no needs.
+    Known(String),
+}
+
+/// Whether all of `if` holds; `None` where that cannot be known.
+pub(super) fn is_armed(rule: &Rule, subject: Subject<'_>, occasion: &Occasion<'_>) -> Option<bool> {
+    let mut all = Some(true);
+    for condition in &rule.conditions {
+        let holds = match condition {
+            Condition::Wrote(paths) => Some(!changes(&[paths], subject, occasion).is_empty()),
+            Condition::Staged(paths) => is_staged(paths, subject, occasion),
+            Condition::Branch(names) => branch(subject, occasion)
+                .map(|branch| names.holds_branch(&branch) && !branch.is_empty()),
+        };
+        match holds {
+            Some(false) => return Some(false),
+            Some(true) => {}
+            None => all = None,
+        }
+    }
+    all
+}
+
+pub(super) fn unmet(rule: &Rule, subject: Subject<'_>, occasion: &Occasion<'_>) -> Unmet {
+    let (session, config) = (|| occasion.world.session(), occasion.world.config());
+    let (mut missing, mut doubtful) = (Vec::new(), false);
+    for need in &rule.needs {
+        match need {
+            Need::Ran(pattern) => {
+                for lack in lacking_passes(pattern, rule, subject, occasion) {
+                    // Live, a hidden result is no pass. In history it is not known to be a failure either.
+                    let in_doubt = lack.last == Some(Outcome::Unknown)
+                        && occasion.world.kind(occasion.world.root()).is_none();
+                    doubtful |= in_doubt;
+                    missing.extend((!in_doubt).then(|| lack.to_sentence()));
+                }
+            }
+            Need::Wrote(paths) => {
+                let is_in_commit = || {
+                    matches!(subject, Subject::Commit(_))
+                        && is_staged(paths, subject, occasion) == Some(true)
+                };
+                if changes(&[paths], subject, occasion).is_empty() && !is_in_commit() {
+                    missing.push(format!(
+                        "{}Nothing in {paths} was written.",
+                        what_armed(rule, subject, occasion)
+                    ));
+                }
+            }
+            Need::Read(paths) if session().read.iter().any(|place| paths.holds(place, config)) => {}
+            Need::Read(paths) => missing.push(format!("Read {paths} first.")),
+        }
+    }
+    match (missing.is_empty(), doubtful) {
+        (true, true) => Unmet::Unknown,
+        (true, false) if !rule.needs.is_empty() => Unmet::None,
+        _ => Unmet::Known(missing.join(" ")),
+    }
+}
+
+/// When a file changed. Changes that the line itself is about to make come after all recorded ones.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Moment {
+    Recorded(Step),
+    InLine(Option<usize>),
+}
+
+type Changes<'a> = Vec<(&'a Place, Moment)>;
+
+/// The changes before the subject to files in any of the sets, or to any file if there are none; the latest first.
+fn changes<'a>(sets: &[&PathSet], subject: Subject<'_>, occasion: &'a Occasion<'_>) -> Changes<'a> {
+    let recorded = occasion
+        .world
+        .session()
+        .written
+        .iter()
+        .map(|(place, step)| (place, Moment::Recorded(*step)));
+    let earlier = occasion
+        .writes()
+        .iter()
+        .filter(|write| write.place.in_project && write.command < subject.command());
+    let named = |place: &Place| {
+        sets.is_empty() || sets.iter().any(|paths| paths.holds(place, occasion.world.config()))
+    };
+    let mut all: Changes<'_> = recorded
+        .chain(earlier.map(|write| (&write.place, Moment::InLine(write.command))))
+        .filter(|(place, _)| named(place))
+        .collect();
+    all.sort_by_key(|(_, moment)| std::cmp::Reverse(*moment));
+    all
+}
+
+fn arming_sets(rule: &Rule) -> Vec<&PathSet> {
+    rule.conditions
+        .iter()
+        .filter_map(|each| if let Condition::Wrote(paths) = each { Some(paths) } else { None })
+        .collect()
+}
+
+fn what_armed(rule: &Rule, subject: Subject<'_>, occasion: &Occasion<'_>) -> String {
+    let sets = arming_sets(rule);
+    if sets.is_empty() {
+        return String::new();
+    }
+    let names: Vec<&str> =
+        changes(&sets, subject, occasion).iter().map(|(place, _)| place.path.as_str()).collect();
+    format!("{} changed. ", some_of(&names, 3))
+}
+
+/// A command that has yet to pass.
+struct Lack {
+    command: String,
+    since: Option<String>,
+    /// How it last came out after that change.
+    last: Option<Outcome>,
+}
+
+impl Lack {
+    fn to_sentence(&self) -> String {
+        let since =
+            self.since.as_ref().map(|file| format!(" since {file} changed")).unwrap_or_default();
+        let command = &self.command;
+        match self.last {
+            Some(Outcome::Failed) => format!("{command} failed when last run{since}."),
+            Some(_) => format!(
+                "{command} ran{since}, but its result is unknown: run it in the foreground, without a pipe or after `set -o pipefail`."
+            ),
+            None => format!("{command} has not passed{since}."),
+        }
+    }
+}
+
+fn lacking_passes(
+    pattern: &RunPattern,
+    rule: &Rule,
+    subject: Subject<'_>,
+    occasion: &Occasion<'_>,
+) -> Vec<Lack> {
+    let world = occasion.world;
+    let sets = arming_sets(rule);
+    let changed = changes(&sets, subject, occasion);
+    let lack =
+        |command: String, changed: &Changes<'_>, counts: &dyn Fn(&Invocation, &str) -> bool| {
+            let mut latest = changed.first().copied();
+            // Git is asked about ignored files only when the answer could matter.
+            if sets.is_empty()
+                && outcome_since(latest, subject, occasion, counts) != Some(Outcome::Passed)
+            {
+                latest = latest_unignored(changed, occasion);
+            }
+            let last = outcome_since(latest, subject, occasion, counts);
+            (last != Some(Outcome::Passed)).then(|| Lack {
+                command,
+                since: latest.map(|(place, _)| place.name()),
+                last,
+            })
+        };
+    let own_tests = &world.config().test_commands;
+    match pattern {
+        RunPattern::Tests if let Some(first) = own_tests.first() => {
+            lack(format!("`{first}`"), &changed, &|run, _| {
+                own_tests.iter().any(|own| own.matches(run))
+            })
+            .into_iter()
+            .collect()
+        }
+        RunPattern::Tests if !changed.is_empty() && world.kind(world.root()).is_some() => {
+            let layout = Layout::new(world.root(), world);
+            let mut packages: BTreeMap<String, (Package, Changes<'_>)> = BTreeMap::new();
+            for change in &changed {
+                let package = layout.package_of(&change.0.path);
+                packages
+                    .entry(package.folder.clone())
+                    .or_insert_with(|| (package, Vec::new()))
+                    .1
+                    .push(*change);
+            }
+            let of_package = |(package, changed): &(Package, Changes<'_>)| {
+                let place = if package.folder.is_empty() {
+                    String::new()
+                } else {
+                    format!(" (for {})", package.folder)
+                };
+                let command = format!("`{}`{place}", package.test_command.as_ref()?);
+                lack(command, changed, &|run, folder| layout.covers(run, folder, package))
+            };
+            packages.values().filter_map(of_package).collect()
+        }
+        RunPattern::Tests => {
+            lack("The test suite".into(), &changed, &|run, _| pattern.matches(run))
+                .into_iter()
+                .collect()
+        }
+        _ => lack(format!("`{pattern}`"), &changed, &|run, _| pattern.matches(run))
+            .into_iter()
+            .collect(),
+    }
+}
+
+fn latest_unignored<'a>(
+    changed: &Changes<'a>,
+    occasion: &Occasion<'_>,
+) -> Option<(&'a Place, Moment)> {
+    changed.chunk_by(|a, b| a.0.root == b.0.root).find_map(|some| {
+        let paths: Vec<&str> = some.iter().map(|(place, _)| place.path.as_str()).collect();
+        let ignored = occasion.world.ignored(&some[0].0.root, &paths);
+        some.iter().find(|(place, _)| !ignored.contains(&place.path)).copied()
+    })
+}
+
+/// How the runs that count came out after a change: the last clear result, else unknown, else `None`.
+fn outcome_since(
+    change: Option<(&Place, Moment)>,
+    subject: Subject<'_>,
+    occasion: &Occasion<'_>,
+    counts: &dyn Fn(&Invocation, &str) -> bool,
+) -> Option<Outcome> {
+    let is_after = |moment| change.is_none_or(|(_, changed)| moment >= changed);
+    let commands = &occasion.script().commands;
+    let chained =
+        subject.command().map(|index| commands[index].requires.as_slice()).unwrap_or_default();
+    let clears = |&index: &usize| {
+        is_after(Moment::InLine(Some(index)))
+            && counts(&commands[index].invocation, &occasion.folder_of(&commands[index]))
+    };
+    if chained.iter().any(clears) {
+        return Some(Outcome::Passed);
+    }
+    let runs = occasion
+        .world
+        .session()
+        .runs
+        .iter()
+        .rev()
+        .take_while(|run| is_after(Moment::Recorded(run.step)));
+    let outcomes: Vec<Outcome> =
+        runs.filter(|run| counts(&run.invocation, &run.folder)).map(|run| run.outcome).collect();
+    outcomes.iter().find(|outcome| **outcome != Outcome::Unknown).or(outcomes.first()).copied()
+}
+
+fn is_staged(paths: &PathSet, subject: Subject<'_>, occasion: &Occasion<'_>) -> Option<bool> {
+    let as_it_stands = Commit::of_index(&occasion.event.cwd);
+    let commit = occasion
+        .commits()
+        .iter()
+        .find(|commit| Some(commit.command) >= subject.command())
+        .unwrap_or(&as_it_stands);
+    let holds = |place: &Place| paths.holds_anywhere(place, occasion.world.config());
+    match commit.files(occasion) {
+        Some(files) => Some(files.iter().any(|file| holds(&file.place))),
+        None => commit.named(occasion.world).iter().any(holds).then_some(true),
+    }
+}
+
+/// The branch that the subject acts on, after any switch earlier in its line.
+fn branch(subject: Subject<'_>, occasion: &Occasion<'_>) -> Option<String> {
+    let commands = &occasion.script().commands;
+    let switched = commands[..subject.command().unwrap_or(0)].iter().rev().find_map(switches_to);
+    switched.or_else(|| match subject {
+        Subject::Commit(commit) => occasion.world.branch(&commit.folder),
+        Subject::Command(_, command) => {
+            occasion.world.branch(&Git::read(command).map_or(command.cwd.clone(), |git| git.folder))
+        }
+        Subject::Write(write, _) => occasion.world.branch(&write.place.root),
+        Subject::Read(_) | Subject::Text(..) => occasion.world.branch(&occasion.event.cwd),
+    })
+}
+
+fn switches_to(command: &Command) -> Option<String> {
+    let git = Git::read(command).filter(|git| matches!(git.subcommand, "switch" | "checkout"))?;
+    let arguments = &git.arguments;
+    let name = match arguments.words[..] {
+        _ if let Some(new) = arguments.value("-b -B -c -C --create") => new,
+        [new, ..] if arguments.has("-b -B -c -C --create") => new,
+        // A lone word with a dot in it is taken for a file, unless the command can only mean a branch.
+        [name]
+            if arguments.separator.is_none()
+                && (git.subcommand == "switch" || !name.contains('.')) =>
+        {
+            name
+        }
+        _ => return None,
+    };
+    Some(name.to_owned())
+}

@@ -1,0 +1,153 @@
+//! An event, taken apart as far as some rule asks for it.
+
+use std::cell::OnceCell;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use wont_shell::{Command, Script, ShellError};
+
+use super::{Commit, Write, write};
+use crate::event::{CallStatus, Event, EventKind, ToolAction, ToolCall};
+use crate::outcome::{self, Outcome};
+use crate::rule::{RunPattern, Topics};
+use crate::world::{Owner, Place, World};
+
+pub struct Occasion<'a> {
+    pub event: &'a Event,
+    pub world: &'a dyn World,
+    script: OnceCell<(Script, Option<ShellError>)>,
+    writes: OnceCell<Vec<Write>>,
+    writes_in_folders: OnceCell<Vec<Write>>,
+    reads: OnceCell<Vec<Place>>,
+    commits: OnceCell<Vec<Commit>>,
+    outcomes: OnceCell<Vec<Outcome>>,
+}
+
+impl<'a> Occasion<'a> {
+    pub fn new(event: &'a Event, world: &'a dyn World) -> Self {
+        Self {
+            event,
+            world,
+            script: OnceCell::new(),
+            writes: OnceCell::new(),
+            writes_in_folders: OnceCell::new(),
+            reads: OnceCell::new(),
+            commits: OnceCell::new(),
+            outcomes: OnceCell::new(),
+        }
+    }
+
+    pub fn call(&self) -> Option<&'a ToolCall> {
+        match &self.event.kind {
+            EventKind::Before { call } | EventKind::After { call, .. } => Some(call),
+            _ => None,
+        }
+    }
+
+    /// Empty unless the event is a command that could be read.
+    pub fn script(&self) -> &Script {
+        &self.analysis().0
+    }
+
+    pub fn script_error(&self) -> Option<&ShellError> {
+        self.analysis().1.as_ref()
+    }
+
+    /// The files that the call changes, but for the client's own memory.
+    pub fn writes(&self) -> &[Write] {
+        self.writes.get_or_init(|| {
+            let mut writes = match self.call().map(|call| &call.action) {
+                Some(ToolAction::Change { files }) => write::of_edits(files, self.world),
+                _ => write::of_script(self.script(), self.world),
+            };
+            writes.retain(|write| self.world.owner(&write.place.absolute()) != Owner::ClientMemory);
+            writes
+        })
+    }
+
+    /// The files inside the folders that the call deletes, moves or copies.
+    pub fn writes_in_folders(&self) -> &[Write] {
+        self.writes_in_folders.get_or_init(|| {
+            self.writes().iter().flat_map(|write| write.inside(self.world)).collect()
+        })
+    }
+
+    /// Whether the call may change files in ways that can only be seen afterwards.
+    pub fn is_opaque(&self) -> bool {
+        self.script().opaque || !self.writes().iter().all(Write::is_spelt_out)
+    }
+
+    pub fn reads(&self) -> &[Place] {
+        self.reads.get_or_init(|| match self.call().map(|call| &call.action) {
+            Some(ToolAction::Read { path }) => write::places(path, self.world),
+            _ => self
+                .script()
+                .reads
+                .iter()
+                .flat_map(|path| write::places(path, self.world))
+                .collect(),
+        })
+    }
+
+    pub fn commits(&self) -> &[Commit] {
+        self.commits.get_or_init(|| Commit::all_in(self.script(), self.world))
+    }
+
+    /// How each command of the line came out. Empty before it has run.
+    pub fn outcomes(&self) -> &[Outcome] {
+        self.outcomes.get_or_init(|| match &self.event.kind {
+            EventKind::After { result, .. } => outcome::judge(self.script(), result),
+            _ => Vec::new(),
+        })
+    }
+
+    /// Whether the call failed, be it behind a pipe, and ran a command of this pattern.
+    pub fn has_failed(&self, pattern: &RunPattern) -> bool {
+        let call_failed = matches!(&self.event.kind, EventKind::After { result, .. } if result.status == CallStatus::Failed);
+        let fails = |outcome: Outcome| {
+            outcome == Outcome::Failed || (call_failed && outcome == Outcome::Unknown)
+        };
+        let mut runs = self.script().commands.iter().zip(self.outcomes());
+        (call_failed && matches!(pattern, RunPattern::Any))
+            || runs
+                .any(|(command, outcome)| fails(*outcome) && pattern.matches(&command.invocation))
+    }
+
+    /// Where a command runs: from the root of its worktree, or absolute outside the project.
+    pub fn folder_of(&self, command: &Command) -> String {
+        self.world.place(&command.cwd).name()
+    }
+
+    pub fn topics(&self) -> Topics {
+        let some = |is_empty: bool, topic| if is_empty { Topics::default() } else { topic };
+        match &self.event.kind {
+            EventKind::Before { .. } => {
+                Topics::TOOL
+                    | some(self.script().commands.is_empty(), Topics::RUN)
+                    | some(self.commits().is_empty(), Topics::COMMIT)
+                    | some(self.writes().is_empty(), Topics::WRITE)
+                    | some(self.reads().is_empty(), Topics::READ)
+            }
+            EventKind::After { .. } => some(!self.has_failed(&RunPattern::Any), Topics::FAIL),
+            EventKind::Prompt { .. } => Topics::PROMPT,
+            EventKind::Stop { .. } => Topics::STOP,
+            _ => Topics::default(),
+        }
+    }
+
+    fn analysis(&self) -> &(Script, Option<ShellError>) {
+        self.script.get_or_init(|| {
+            let Some(ToolAction::Run { command }) = self.call().map(|call| &call.action) else {
+                return (Script::default(), None);
+            };
+            // A fault in the parser must not take the other rules down with it.
+            let analyze =
+                AssertUnwindSafe(|| wont_shell::analyze(command, &self.event.cwd, self.world));
+            match catch_unwind(analyze)
+                .unwrap_or_else(|_| Err(ShellError::Syntax("the parser failed".into())))
+            {
+                Ok(script) => (script, None),
+                Err(error) => (Script::default(), Some(error)),
+            }
+        })
+    }
+}

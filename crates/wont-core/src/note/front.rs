@@ -1,0 +1,155 @@
+//! Reads a note's front matter.
+
+use std::fmt;
+
+use serde::de::{self, Deserialize, Deserializer, MapAccess, Visitor};
+use serde_json::Value;
+
+use super::{Author, Kind, Note, NoteError, NoteText};
+use crate::keyword;
+
+/// A misspelling of one of these would leave a rule quietly weaker or wider than it was meant.
+const VITAL_KEYS: [&str; 4] = ["action", "match", "unless", "needs"];
+
+pub(super) fn read(text: &NoteText) -> Result<Note, NoteError> {
+    let mut note = Note::default();
+    let mut seen: Vec<String> = Vec::new();
+    for (key, value) in entries(text)? {
+        let at = |message| NoteError { line: text.line_of(&key), message };
+        if seen.contains(&key) {
+            return Err(at(format!("`{key}` is given twice; keep one")));
+        }
+        assign(&mut note, &key, value).map_err(at)?;
+        seen.push(key);
+    }
+    if note.spec.when.is_empty() {
+        return Ok(note);
+    }
+    for key in note.other.keys() {
+        let meant = VITAL_KEYS
+            .iter()
+            .find(|vital| !text.has(vital) && strsim::damerau_levenshtein(key, vital) == 1);
+        if let Some(meant) = meant {
+            return Err(NoteError {
+                line: text.line_of(key),
+                message: format!("`{key}` is no key; write `{meant}`"),
+            });
+        }
+    }
+    if !text.has("kind") {
+        note.kind = Kind::Rule;
+    }
+    Ok(note)
+}
+
+fn assign(note: &mut Note, key: &str, value: Value) -> Result<(), String> {
+    if value.is_null() {
+        return Ok(());
+    }
+    let one = || match &value {
+        Value::Array(_) | Value::Object(_) => {
+            Err(format!("`{key}` takes one value; put it in single quotes"))
+        }
+        scalar => Ok(plain(scalar)),
+    };
+    let list = || items(&value);
+    match key {
+        "kind" => note.kind = keyword(key, &one()?)?,
+        "status" => note.status = keyword(key, &one()?)?,
+        "by" if plain(&value).eq_ignore_ascii_case("agent") => note.author = Author::Agent,
+        "role" if let Ok(role) = plain(&value).parse() => note.role = Some(role),
+        "due" => {
+            note.due =
+                Some(one()?.parse().map_err(|_| "write `due` as year-month-day, like 2027-03-01")?)
+        }
+        "priority" => note.priority = Some(list().join(" ")),
+        "cites" => note.cites = list(),
+        "supersedes" => note.supersedes = list(),
+        "when" => note.spec.when = list(),
+        "match" => note.spec.pattern = Some(one()?),
+        "unless" => note.spec.unless = Some(one()?),
+        "if" => note.spec.conditions = list(),
+        "needs" => note.spec.needs = list(),
+        "check" => note.spec.check = Some(one()?),
+        "action" => note.spec.action = keyword(key, &one()?)?,
+        "breaks" => note.spec.breaks = list(),
+        "keeps" => note.spec.keeps = list(),
+        _ => drop(note.other.insert(key.to_owned(), value)),
+    }
+    Ok(())
+}
+
+pub(super) fn values(text: &NoteText, key: &str) -> Vec<String> {
+    entries(text)
+        .unwrap_or_default()
+        .iter()
+        .filter(|(own, _)| own == key)
+        .flat_map(|(_, value)| items(value))
+        .collect()
+}
+
+fn items(value: &Value) -> Vec<String> {
+    match value {
+        Value::Array(items) => items.iter().map(plain).collect(),
+        single => vec![plain(single)],
+    }
+}
+
+/// A value as it was typed. YAML reads an unquoted `src/a.ts: text` as a map.
+fn plain(value: &Value) -> String {
+    match value {
+        Value::String(text) => text.clone(),
+        Value::Object(map) => map
+            .iter()
+            .map(|(key, value)| format!("{key}: {}", plain(value)))
+            .collect::<Vec<_>>()
+            .join(", "),
+        other => other.to_string(),
+    }
+}
+
+fn entries(text: &NoteText) -> Result<Vec<(String, Value)>, NoteError> {
+    let yaml = text.yaml();
+    if yaml.lines().all(|line| line.trim().is_empty() || line.starts_with('#')) {
+        return Ok(Vec::new());
+    }
+    let options = serde_saphyr::options! { strict_booleans: true };
+    serde_saphyr::from_str_with_options::<Entries>(&yaml, options).map(|entries| entries.0).map_err(|error| {
+        let line = error.location().map_or(1, |location| location.line() as usize);
+        let full = error.without_snippet().to_string();
+        let cause = full.split(" at line ").next().unwrap_or_default();
+        NoteError {
+            line: text.file_line(line),
+            message: format!(
+                "the front matter is not valid YAML ({cause}); write `key: value` and put values with symbols in single quotes"
+            ),
+        }
+    })
+}
+
+/// The keys in lower case and in order, so that `When` beside `when` can be reported.
+struct Entries(Vec<(String, Value)>);
+
+impl<'de> Deserialize<'de> for Entries {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_map(Self(Vec::new()))
+    }
+}
+
+impl<'de> Visitor<'de> for Entries {
+    type Value = Self;
+
+    fn expecting(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str("lines of `key: value`")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
+        while let Some((key, value)) = map.next_entry::<String, Value>()? {
+            if key.contains(':') {
+                return Err(de::Error::custom("a space must follow the colon"));
+            }
+            self.0.push((key.to_lowercase(), value));
+        }
+        Ok(self)
+    }
+}

@@ -1,0 +1,267 @@
+//! A note: one Markdown file, with optional YAML front matter.
+
+mod compose;
+mod front;
+pub mod similar;
+mod summary;
+#[cfg(test)]
+mod tests;
+
+use std::borrow::Cow;
+use std::path::PathBuf;
+
+use jiff::civil::Date;
+use serde::{Deserialize, Serialize};
+use strum::{Display, EnumString, VariantNames};
+
+pub use self::compose::{NoteText, slug};
+use crate::checks::Check;
+use crate::config::Profile;
+use crate::rule::Rule;
+use crate::spec::RuleSpec;
+
+pub const SIZE_LIMIT: usize = 1 << 20;
+
+/// A note that parsed, with its rule compiled and its examples passed.
+#[derive(Clone, Debug, Default)]
+pub struct Note {
+    pub kind: Kind,
+    pub status: Status,
+    pub author: Author,
+    pub role: Option<Role>,
+    pub due: Option<Date>,
+    pub priority: Option<String>,
+    pub cites: Vec<String>,
+    pub supersedes: Vec<String>,
+    pub spec: RuleSpec,
+    pub rule: Option<Rule>,
+    /// The keys that the evaluator has no use for, in lower case.
+    pub other: serde_json::Map<String, serde_json::Value>,
+    /// All that follows the front matter.
+    pub body: String,
+    /// What the agent is told: the first paragraph, on one line.
+    pub summary: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+#[error("line {line}: {message}")]
+pub struct NoteError {
+    pub line: usize,
+    pub message: String,
+}
+
+impl Note {
+    pub fn parse(text: &str) -> Result<Self, NoteError> {
+        if text.len() > SIZE_LIMIT {
+            return Err(NoteError::too_large());
+        }
+        let text = NoteText::new(text)?;
+        let mut note = front::read(&text)?;
+        let at = |(key, message): (&str, String)| NoteError { line: text.line_of(key), message };
+        note.rule = Rule::compile(&note.spec).map_err(at)?;
+        if let Some(rule) = &note.rule {
+            crate::rule::check_examples(rule, &note.spec).map_err(at)?;
+        }
+        note.body = text.body().trim().to_owned();
+        note.summary = summary::first_paragraph(&note.body);
+        if note.summary.is_empty() && note.rule.is_none() {
+            return Err(NoteError {
+                line: 1,
+                message: "the note has no text; write what the agent should know".into(),
+            });
+        }
+        Ok(note)
+    }
+
+    pub fn into_card(
+        self,
+        id: String,
+        topic: String,
+        scope: Scope,
+        path: PathBuf,
+        modified: i64,
+    ) -> Card {
+        let Self { kind, status, author, role, due, priority, cites, rule, summary, .. } = self;
+        let summary = if summary.is_empty() { id.replace(['-', '_'], " ") } else { summary };
+        Card {
+            id,
+            topic,
+            scope,
+            path,
+            modified,
+            kind,
+            status,
+            author,
+            role,
+            due,
+            priority,
+            cites,
+            summary,
+            rule,
+        }
+    }
+}
+
+impl NoteError {
+    pub fn too_large() -> Self {
+        Self { line: 1, message: "a note may be at most 1 MiB; split it".into() }
+    }
+}
+
+/// What hooks need of a note, in the form that is cached.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Card {
+    pub id: String,
+    /// The note's folder within its scope; empty at the top.
+    pub topic: String,
+    pub scope: Scope,
+    pub path: PathBuf,
+    /// When the file last changed, in Unix seconds.
+    pub modified: i64,
+    pub kind: Kind,
+    pub status: Status,
+    pub author: Author,
+    pub role: Option<Role>,
+    pub due: Option<Date>,
+    pub priority: Option<String>,
+    pub cites: Vec<String>,
+    pub summary: String,
+    pub rule: Option<Rule>,
+}
+
+impl Card {
+    /// The name that a session knows the note by. A repository's note never stands in for another scope's.
+    pub fn key(&self) -> Cow<'_, str> {
+        match self.scope {
+            Scope::Shared => format!("shared:{}", self.id).into(),
+            _ => self.id.as_str().into(),
+        }
+    }
+
+    /// The note's name as the agent reads it, with where it comes from unless that is the user.
+    pub fn label(&self) -> String {
+        match self.scope {
+            Scope::Shared => format!("[{}, from the repository]", self.id),
+            _ => format!("[{}]", self.id),
+        }
+    }
+
+    pub fn runs_in(&self, profile: Profile) -> bool {
+        self.role.is_none() || profile > Profile::Minimal
+    }
+
+    pub fn has_check(&self, check: Check) -> bool {
+        self.rule.as_ref().is_some_and(|rule| rule.check == Some(check))
+    }
+
+    pub fn is_active(&self) -> bool {
+        self.status == Status::Active
+    }
+
+    /// Whether the user wrote this, as opposed to the agent, the repository or Wont.
+    pub fn is_users_own(&self) -> bool {
+        self.author == Author::Person && matches!(self.scope, Scope::Project | Scope::Global)
+    }
+}
+
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    Hash,
+    Serialize,
+    Deserialize,
+    Display,
+    EnumString,
+    VariantNames,
+)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
+pub enum Kind {
+    Profile,
+    #[default]
+    Fact,
+    Preference,
+    Correction,
+    Lesson,
+    Convention,
+    Decision,
+    Task,
+    Page,
+    Diary,
+    Rule,
+}
+
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    Serialize,
+    Deserialize,
+    Display,
+    EnumString,
+    VariantNames,
+)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
+pub enum Status {
+    /// Counted, never shown.
+    Draft,
+    #[default]
+    Active,
+    Superseded,
+    Abandoned,
+    Done,
+    Archived,
+}
+
+/// In order of precedence: a note replaces one with the same id in a later private or built-in scope.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Serialize,
+    Deserialize,
+    Display,
+    EnumString,
+    VariantNames,
+)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
+pub enum Scope {
+    Project,
+    Global,
+    Shared,
+    Builtin,
+}
+
+/// The key `by`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, Display)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum Author {
+    #[default]
+    Person,
+    Agent,
+}
+
+/// Rules that the `minimal` profile leaves out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, EnumString)]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
+pub enum Role {
+    /// Holds a stop only at wrap-up, unless the profile is `strict`.
+    Gate,
+    /// Told once a session.
+    Nudge,
+}

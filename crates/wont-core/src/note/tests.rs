@@ -1,0 +1,98 @@
+use super::*;
+use crate::spec::Action;
+
+const CLEAN: &str = "---\nkind: correction\nwhen:\n  - run npm\n  - run yarn\naction: deny\nowner: web\n---\nUse pnpm here.\nA second lock file broke the deploy.\n\nMore.\n";
+
+fn error(text: &str) -> String {
+    Note::parse(text).unwrap_err().to_string()
+}
+
+#[test]
+fn plain_prose_is_a_fact() {
+    let note = Note::parse("Totals are cents.").unwrap();
+    assert_eq!(
+        (note.kind, note.status, note.summary.as_str()),
+        (Kind::Fact, Status::Active, "Totals are cents.")
+    );
+}
+
+#[test]
+fn files_as_people_save_them_read_the_same() {
+    let clean = Note::parse(CLEAN).unwrap();
+    assert_eq!(clean.summary, "Use pnpm here. A second lock file broke the deploy.");
+    for messy in [
+        format!("\u{feff}{}", CLEAN.replace('\n', "\r\n")),
+        CLEAN.replace('\n', "\r"),
+        CLEAN.replace("when", "When").replace("deny", "DENY").replace("correction", "Correction"),
+        format!("\n\n{}", CLEAN.replace("---\n", "--- \n").trim_end()),
+        CLEAN.replace("  - ", "\t- "),
+        CLEAN.replace("action: ", "action:\u{a0}"),
+    ] {
+        let note = Note::parse(&messy).unwrap();
+        assert_eq!(
+            (note.kind, &note.spec, &note.summary),
+            (clean.kind, &clean.spec, &clean.summary),
+            "{messy:?}"
+        );
+    }
+}
+
+#[test]
+fn a_title_and_an_introduced_list_join_the_summary() {
+    assert_eq!(
+        Note::parse("# Deploys\n\nIn order:\n\n- build\n- ship\n\nLater.").unwrap().summary,
+        "Deploys: In order: - build - ship"
+    );
+}
+
+#[test]
+fn a_fault_is_named_with_its_line() {
+    assert!(
+        error("---\nkind: rule\naction: block\n---\nx")
+            .starts_with("line 3: `action` cannot be `block`")
+    );
+    assert!(
+        error("---\nwhen: run x\nmatch: '('\n---\nx")
+            .starts_with("line 3: `match` is not a valid regex")
+    );
+    assert!(error("---\nwhen: run x\nmatch: \"\\bx\"\n---\nx").contains("single quotes"));
+    assert!(
+        error("---\nwhen: run x\nacton: deny\n---\nx").starts_with("line 3: `acton` is no key")
+    );
+    assert!(error("---\nwhen: run x\nWhen: run y\n---\nx").contains("twice"));
+    assert!(error("---\nkind: rule\nwhen: [run x\n---\nx").contains("not valid YAML"));
+    assert!(error("---\nwhen: run x\nText").contains("never closed"));
+    assert!(error("---\naction: deny\n---\nx").contains("`when`"));
+    assert!(error(&"x".repeat(SIZE_LIMIT + 1)).contains("1 MiB"));
+}
+
+#[test]
+fn setting_a_key_keeps_the_rest_of_the_file() {
+    let mut text =
+        NoteText::new("---\n# why\nWhen:\n  - run a\n  - run b\nowner: web\n---\nBody.\n").unwrap();
+    text.set("when", "run c");
+    text.set("action", Action::Ask);
+    assert_eq!(text.to_string(), "---\n# why\nwhen: run c\nowner: web\naction: ask\n---\nBody.\n");
+}
+
+#[test]
+fn any_value_survives_being_written() {
+    for value in [
+        "a: b # c",
+        "\\bx\\b",
+        "'\"",
+        "true",
+        "1.10",
+        "one\n---\ntwo",
+        "[x]",
+        " padded ",
+        "@x",
+        &"long ".repeat(40),
+    ] {
+        let mut text = NoteText::from_body("x");
+        text.set_list("cites", &[value.to_owned()]);
+        text.set_list("supersedes", &[value.to_owned(), "b".to_owned()]);
+        let note = Note::parse(&text.to_string()).unwrap();
+        assert_eq!((note.cites[0].as_str(), note.supersedes[0].as_str()), (value, value));
+    }
+}

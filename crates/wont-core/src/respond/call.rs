@@ -1,0 +1,159 @@
+//! The reply before a tool call, and after one whose changes could not be foreseen.
+
+use wont_shell::ShellError;
+
+use super::{Firing, Speaker, lines_of};
+use crate::checks::Check;
+use crate::event::{ToolAction, ToolCall};
+use crate::judge::names_file;
+use crate::note::Card;
+use crate::reply::Decision;
+use crate::rule::{Topics, Touch, Trigger};
+use crate::session::Fact;
+use crate::spec::Action;
+
+const TURNED_BACK: &str = "The call did not run, so that you read this first. If it still fits, make it again and it will go through.";
+const REFUSED: &str = "The call was refused. Do not reach the same end another way; if the rule seems wrong here, tell the user.";
+const NOBODY_TO_ASK: &str =
+    "This needs the user's yes and nobody is there to give it, so the call was refused.";
+
+impl<'a> Speaker<'a> {
+    pub(super) fn before_call(&mut self, call: &ToolCall) {
+        let mut firings = self.firings();
+        firings.retain_mut(|firing| self.still_applies(firing));
+        firings.sort_by_key(|firing| std::cmp::Reverse(firing.action()));
+        let strictest = firings.first().map(Firing::action);
+        let question = self.unreadable_command();
+        self.response.reply.decision = match strictest {
+            Some(Action::Deny) => self.refuse(&firings, REFUSED),
+            Some(Action::Ask) if !self.setting.attended => self.refuse(&firings, NOBODY_TO_ASK),
+            Some(Action::Ask) => self.ask(&firings, call),
+            Some(Action::Remind) if self.setting.can_record => self.refuse(&firings, TURNED_BACK),
+            _ => {
+                firings.extend(self.notes_on_files_read());
+                self.tell(&firings);
+                match question {
+                    Some(question) if self.setting.attended => Decision::Ask(question),
+                    Some(question) => Decision::Deny(question),
+                    None if matches!(call.action, ToolAction::Own { .. }) => Decision::Approve,
+                    None => Decision::None,
+                }
+            }
+        };
+    }
+
+    pub(super) fn after_the_fact(&mut self) {
+        let mut firings = self.firings();
+        // Wont's own files also change when it is asked to, and a nudge can wait for the next edit.
+        firings.retain(|firing| {
+            firing.card.role.is_none() && !firing.card.has_check(Check::OwnSettings)
+        });
+        firings.retain_mut(|firing| self.still_applies(firing));
+        let (broken, advice): (Vec<_>, Vec<_>) =
+            firings.into_iter().partition(|firing| firing.action() >= Action::Ask);
+        for firing in broken {
+            let what = format!("{} {}", firing.card.key(), firing.targets());
+            if !self.occasion.world.session().said_once.contains(&what) {
+                let mend = format!(
+                    "The last command changed {}, which breaks this. Undo or mend that, or tell the user.",
+                    firing.targets()
+                );
+                self.response.reply.context.push(format!("{} {mend}", firing.to_line()));
+                self.response.facts.push(Fact::SaidOnce { what });
+            }
+        }
+        self.tell(&advice);
+    }
+
+    /// Drops what the user has said yes to, and advice that the agent has read.
+    fn still_applies(&self, firing: &mut Firing<'_>) -> bool {
+        let key = firing.card.key();
+        firing.breaches.retain(|breach| match breach.action {
+            Action::Deny => true,
+            Action::Ask => !self
+                .occasion
+                .world
+                .session()
+                .approved
+                .contains(&(firing.card.id.clone(), breach.target.clone())),
+            Action::Remind | Action::Tell => !self.mind().has_read(&key),
+        });
+        !firing.breaches.is_empty()
+    }
+
+    fn refuse(&mut self, firings: &[Firing<'_>], closing: &str) -> Decision {
+        let (binding, advice) =
+            firings.split_at(firings.partition_point(|firing| firing.action() > Action::Tell));
+        binding.iter().for_each(|firing| self.record_told(firing.card));
+        // A nudge is about a call that runs.
+        let advice: Vec<_> =
+            advice.iter().filter(|firing| firing.card.role.is_none()).cloned().collect();
+        self.tell(&advice);
+        let mut lines = vec![lines_of(binding)];
+        lines.append(&mut self.response.reply.context);
+        lines.push(closing.to_owned());
+        Decision::Deny(lines.join("\n"))
+    }
+
+    fn ask(&mut self, firings: &[Firing<'_>], call: &ToolCall) -> Decision {
+        let (questions, advice) =
+            firings.split_at(firings.partition_point(|firing| firing.action() == Action::Ask));
+        for firing in questions {
+            let asked = firing.breaches.iter().map(|breach| Fact::Asked {
+                call: call.id.clone(),
+                note: firing.card.id.clone(),
+                target: breach.target.clone(),
+            });
+            self.response.facts.extend(asked);
+        }
+        // On a yes the model never sees the reason, so advice goes as context too.
+        self.tell(advice);
+        Decision::Ask(lines_of(
+            &firings[..firings.partition_point(|firing| firing.action() > Action::Tell)],
+        ))
+    }
+
+    fn unreadable_command(&self) -> Option<String> {
+        let error =
+            self.occasion.script_error().filter(|error| !matches!(error, ShellError::Syntax(_)))?;
+        let is_muted = self.setting.mutes.silence_all();
+        (!is_muted).then(|| {
+            format!("Wont cannot check this command, because {error}. Split it into simpler ones.")
+        })
+    }
+
+    /// Advice on changing a file is best had when the file is read.
+    fn notes_on_files_read(&self) -> Vec<Firing<'a>> {
+        let occasion = self.occasion;
+        if occasion.reads().is_empty() {
+            return Vec::new();
+        }
+        let is_about_a_read = |card: &Card, trigger: &Trigger| match trigger {
+            Trigger::Write(Touch::Any | Touch::Edit, paths) if !paths.is_everything() => {
+                occasion.reads().iter().any(|place| names_file(paths, card.scope, place, occasion))
+            }
+            _ => false,
+        };
+        let is_due = |card: &&Card| {
+            let is_on = card.runs_in(occasion.world.config().profile);
+            let rule = card
+                .rule
+                .as_ref()
+                .filter(|rule| is_on && card.is_active() && rule.is_told_on_reading());
+            rule.is_some_and(|rule| {
+                rule.triggers.iter().any(|trigger| is_about_a_read(card, trigger))
+            }) && !self.is_muted(card, None)
+                && !self
+                    .response
+                    .facts
+                    .iter()
+                    .any(|fact| matches!(fact, Fact::Fired { note, .. } if *note == card.id))
+        };
+        self.setting
+            .book
+            .about(Topics::READ)
+            .filter(is_due)
+            .map(|card| Firing { card, breaches: Vec::new() })
+            .collect()
+    }
+}

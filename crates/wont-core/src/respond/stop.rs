@@ -1,0 +1,100 @@
+//! The reply when the agent wants to end its turn. Holding it costs a model turn, so it is rare and bounded.
+
+use super::{Firing, Speaker, lines_of};
+use crate::config::Profile;
+use crate::note::Role;
+use crate::reply::Decision;
+use crate::session::Fact;
+use crate::spec::Action;
+
+const MOST_HOLDS_IN_A_ROW: usize = 2;
+
+impl<'a> Speaker<'a> {
+    pub(super) fn at_stop(&mut self, was_held: bool, busy: bool) {
+        if busy {
+            return;
+        }
+        let session = self.occasion.world.session();
+        let turn = &session.turn;
+        let has_work_to_judge = turn.changed || (turn.wrapping_up && session.has_work());
+        let firings =
+            if has_work_to_judge { self.firings() } else { self.firings_whatever_was_done() };
+        let (binding, advice): (Vec<_>, Vec<_>) =
+            firings.into_iter().partition(|firing| firing.action() > Action::Tell);
+        for firing in advice
+            .iter()
+            .filter(|firing| !session.mind(None).told.contains_key(&*firing.card.key()))
+        {
+            self.response.facts.push(Fact::Deferred {
+                note: firing.card.key().into_owned(),
+                text: firing.to_line(),
+            });
+        }
+
+        let gates_hold =
+            turn.wrapping_up || self.occasion.world.config().profile == Profile::Strict;
+        let holding: Vec<Firing<'_>> = binding
+            .iter()
+            .filter(|firing| gates_hold || firing.card.role != Some(Role::Gate))
+            .cloned()
+            .collect();
+        let state = self.state_of(&holding);
+        let insists = holding.iter().any(|firing| firing.action() == Action::Deny);
+        let is_news = !session.held_states.contains(&state);
+        // Without a ledger there is no count, so only the client's word can bound the holds.
+        let may_hold =
+            if self.setting.can_record { turn.holds < MOST_HOLDS_IN_A_ROW } else { !was_held };
+        if !holding.is_empty() && may_hold && (is_news || insists) {
+            self.response.facts.push(Fact::Held { state });
+            let closing = "See to this before you finish, or tell the user why not.";
+            self.response.reply.decision =
+                Decision::Hold(format!("{}\n{closing}", lines_of(&holding)));
+            return;
+        }
+
+        let unmet: Vec<String> = binding.iter().map(|firing| firing.card.id.clone()).collect();
+        if has_work_to_judge && unmet != session.unmet && !unmet.is_empty() {
+            let say = |firing: &Firing<'_>| {
+                let details = firing.details();
+                format!(
+                    "{} {}",
+                    if details.is_empty() { &firing.card.summary } else { &details },
+                    firing.card.label()
+                )
+            };
+            self.response
+                .reply
+                .notices
+                .push(format!("Wont: {}", binding.iter().map(say).collect::<Vec<_>>().join(" · ")));
+        }
+        self.response.facts.push(Fact::Stopped { unmet: has_work_to_judge.then_some(unmet) });
+    }
+
+    pub(super) fn deliver_deferred(&mut self) {
+        for (note, text) in &self.occasion.world.session().deferred {
+            self.response.reply.context.push(text.clone());
+            self.response
+                .facts
+                .extend([Fact::Told { note: note.clone() }, Fact::Spent { bytes: text.len() }]);
+        }
+    }
+
+    /// After a turn that changed nothing, only rules that do not turn on the session's work can fire.
+    fn firings_whatever_was_done(&mut self) -> Vec<Firing<'a>> {
+        self.firings_among(|card| {
+            let is_about_work = |rule: &crate::rule::Rule| {
+                !rule.conditions.is_empty() || !rule.needs.is_empty() || rule.check.is_some()
+            };
+            !card.rule.as_ref().is_some_and(is_about_work)
+        })
+    }
+
+    /// A digest of what is unmet and of the edits so far: the same one is never held for twice.
+    fn state_of(&self, holding: &[Firing<'_>]) -> u64 {
+        let notes: Vec<_> = holding.iter().map(|firing| firing.card.key()).collect();
+        xxhash_rust::xxh3::xxh3_64_with_seed(
+            notes.join(" ").as_bytes(),
+            self.occasion.world.session().edits as u64,
+        )
+    }
+}

@@ -1,0 +1,153 @@
+//! The clauses of `when`, `if` and `needs`: a keyword and what it names.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+use wont_shell::{CommandPattern, Invocation};
+
+use super::PathSet;
+use crate::layout;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Trigger {
+    Run(RunPattern),
+    Commit,
+    Write(Touch, PathSet),
+    Read(PathSet),
+    /// A glob over tool names, in lower case.
+    Tool(String),
+    Fail(RunPattern),
+    Prompt,
+    Start,
+    Stop,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Touch {
+    Any,
+    Create,
+    Edit,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Condition {
+    Wrote(PathSet),
+    Staged(PathSet),
+    Branch(PathSet),
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Need {
+    Ran(RunPattern),
+    Wrote(PathSet),
+    Read(PathSet),
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum RunPattern {
+    Any,
+    /// `@tests`
+    Tests,
+    Command(CommandPattern),
+}
+
+impl Trigger {
+    pub fn parse(clause: &str) -> Result<Self, String> {
+        let (keyword, rest) = split(clause);
+        let bare = |trigger| match rest {
+            "" => Ok(trigger),
+            _ => Err(format!(
+                "`{keyword}` takes nothing after it; use `match` for text, and [a, b] for several triggers"
+            )),
+        };
+        match keyword.trim_end_matches(',') {
+            "run" => Ok(Self::Run(RunPattern::parse(rest)?)),
+            "fail" => Ok(Self::Fail(RunPattern::parse(rest)?)),
+            "write" => Ok(Self::Write(Touch::Any, PathSet::parse(rest)?)),
+            "create" => Ok(Self::Write(Touch::Create, PathSet::parse(rest)?)),
+            "edit" => Ok(Self::Write(Touch::Edit, PathSet::parse(rest)?)),
+            "read" => Ok(Self::Read(PathSet::parse(rest)?)),
+            "tool" => {
+                Ok(Self::Tool(if rest.is_empty() { "*".to_owned() } else { rest.to_lowercase() }))
+            }
+            "commit" => bare(Self::Commit),
+            "prompt" => bare(Self::Prompt),
+            "start" => bare(Self::Start),
+            "stop" => bare(Self::Stop),
+            _ => Err(unknown(
+                clause,
+                "run, commit, write, create, edit, read, tool, fail, prompt, start or stop",
+            )),
+        }
+    }
+}
+
+impl Condition {
+    pub fn parse(clause: &str) -> Result<Self, String> {
+        let (keyword, rest) = split(clause);
+        match keyword.as_str() {
+            "wrote" => Ok(Self::Wrote(PathSet::parse(rest)?)),
+            "staged" => Ok(Self::Staged(PathSet::parse(rest)?)),
+            "branch" => Ok(Self::Branch(PathSet::parse(rest)?)),
+            _ => Err(unknown(clause, "wrote, staged or branch")),
+        }
+    }
+}
+
+impl Need {
+    pub fn parse(clause: &str) -> Result<Self, String> {
+        let (keyword, rest) = split(clause);
+        match keyword.as_str() {
+            "ran" if rest.is_empty() => {
+                Err("`ran` needs a command, like `ran cargo test`".to_owned())
+            }
+            "ran" => Ok(Self::Ran(RunPattern::parse(rest)?)),
+            "wrote" => Ok(Self::Wrote(PathSet::parse(rest)?)),
+            "read" => Ok(Self::Read(PathSet::parse(rest)?)),
+            _ => Err(unknown(clause, "ran, wrote or read")),
+        }
+    }
+}
+
+impl RunPattern {
+    pub fn parse(line: &str) -> Result<Self, String> {
+        if line.contains(", run ") || line.contains(", ran ") {
+            return Err(format!(
+                "`{line}` reads as one command; write several as a list in [brackets]"
+            ));
+        }
+        match line.trim_matches('`') {
+            "" | "*" => Ok(Self::Any),
+            set if set.eq_ignore_ascii_case("@tests") => Ok(Self::Tests),
+            command => CommandPattern::parse(command).map(Self::Command),
+        }
+    }
+
+    pub fn matches(&self, invocation: &Invocation) -> bool {
+        match self {
+            Self::Any => true,
+            Self::Tests => layout::runs_tests(invocation),
+            Self::Command(pattern) => pattern.matches(invocation),
+        }
+    }
+}
+
+impl fmt::Display for RunPattern {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Any => out.write_str("*"),
+            Self::Tests => out.write_str("@tests"),
+            Self::Command(pattern) => pattern.fmt(out),
+        }
+    }
+}
+
+fn split(clause: &str) -> (String, &str) {
+    let (keyword, rest) =
+        clause.trim().split_once(char::is_whitespace).unwrap_or((clause.trim(), ""));
+    (keyword.trim_end_matches(':').to_lowercase(), rest.trim())
+}
+
+fn unknown(clause: &str, keywords: &str) -> String {
+    format!("`{clause}` must begin with {keywords}")
+}

@@ -1,0 +1,103 @@
+//! The rule language: a note's keys, compiled.
+
+mod book;
+mod clause;
+mod examples;
+mod paths;
+mod pattern;
+
+use serde::{Deserialize, Serialize};
+
+pub use self::book::{RuleBook, Topics};
+pub use self::clause::{Condition, Need, RunPattern, Touch, Trigger};
+pub(crate) use self::examples::check_examples;
+pub use self::paths::PathSet;
+pub(crate) use self::paths::parse_set;
+pub use self::pattern::Pattern;
+use crate::checks::Check;
+use crate::spec::{Action, RuleSpec};
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Rule {
+    pub triggers: Vec<Trigger>,
+    pub pattern: Option<Pattern>,
+    pub unless: Option<Pattern>,
+    pub conditions: Vec<Condition>,
+    pub needs: Vec<Need>,
+    pub check: Option<Check>,
+    pub action: Action,
+}
+
+/// The key at fault, and what is wrong with it.
+pub(crate) type Fault = (&'static str, String);
+
+impl Rule {
+    /// `None` for a note that is no rule.
+    pub fn compile(spec: &RuleSpec) -> Result<Option<Self>, Fault> {
+        if spec.when.is_empty() {
+            return match first_key(spec) {
+                Some(key) => Err((
+                    key,
+                    format!("`{key}` does nothing without `when`; add one, like `when: run npm`"),
+                )),
+                None => Ok(None),
+            };
+        }
+        let pattern = |key, source: &Option<String>| {
+            let compiled = source.as_deref().map(Pattern::parse).transpose();
+            compiled.map_err(|cause| (key, format!("`{key}` is not a valid regex: {cause}")))
+        };
+        Ok(Some(Self {
+            triggers: each("when", &spec.when, Trigger::parse)?,
+            pattern: pattern("match", &spec.pattern)?,
+            unless: pattern("unless", &spec.unless)?,
+            conditions: each("if", &spec.conditions, Condition::parse)?,
+            needs: each("needs", &spec.needs, Need::parse)?,
+            check: each("check", spec.check.as_slice(), |name| crate::keyword("check", name))?
+                .pop(),
+            action: spec.action,
+        }))
+    }
+
+    pub fn at_start(&self) -> bool {
+        self.triggers.iter().any(|trigger| matches!(trigger, Trigger::Start))
+    }
+
+    /// Whether reading one of its files tells the note: true of advice that holds for any change to them.
+    pub fn is_told_on_reading(&self) -> bool {
+        let is_unconditional =
+            self.pattern.is_none() && self.check.is_none() && self.conditions.is_empty();
+        self.action <= Action::Remind
+            && is_unconditional
+            && self.unless.is_none()
+            && self.needs.is_empty()
+    }
+
+    /// The sets of files that the rule's triggers name.
+    pub fn files(&self) -> impl Iterator<Item = &PathSet> {
+        self.triggers.iter().filter_map(|trigger| match trigger {
+            Trigger::Write(_, paths) | Trigger::Read(paths) => Some(paths),
+            _ => None,
+        })
+    }
+}
+
+fn each<T>(
+    key: &'static str,
+    clauses: &[String],
+    parse: fn(&str) -> Result<T, String>,
+) -> Result<Vec<T>, Fault> {
+    clauses.iter().map(|clause| parse(clause).map_err(|message| (key, message))).collect()
+}
+
+fn first_key(spec: &RuleSpec) -> Option<&'static str> {
+    let given = [
+        ("action", spec.action != Action::Tell),
+        ("match", spec.pattern.is_some()),
+        ("unless", spec.unless.is_some()),
+        ("if", !spec.conditions.is_empty()),
+        ("needs", !spec.needs.is_empty()),
+        ("check", spec.check.is_some()),
+    ];
+    given.into_iter().find_map(|(key, is_given)| is_given.then_some(key))
+}

@@ -1,0 +1,223 @@
+//! The globs of a clause. They are interpreted, not compiled, so an unused one costs nothing.
+
+use std::fmt;
+
+use fast_glob::glob_match;
+use serde::{Deserialize, Serialize};
+
+use crate::config::Config;
+use crate::layout::Set;
+use crate::world::Place;
+
+/// Globs as in `.gitignore`, and `@sets`. A path is in it if one term takes it and none excludes it.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct PathSet {
+    included: Vec<Term>,
+    excluded: Vec<Term>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+enum Term {
+    Glob(String),
+    Set(Set),
+}
+
+impl PathSet {
+    pub fn parse(clause: &str) -> Result<Self, String> {
+        let clause = clause.replace('\\', "\\\\");
+        let terms = shlex::split(&clause)
+            .ok_or_else(|| format!("`{clause}` has a quote that is never closed"))?;
+        Self::from_globs(terms.iter().map(|term| term.trim_end_matches(',').trim_matches('`')))
+    }
+
+    pub fn from_globs<'a>(globs: impl Iterator<Item = &'a str>) -> Result<Self, String> {
+        let mut paths = Self::default();
+        for glob in globs {
+            match glob.strip_prefix('!') {
+                Some(excluded) => paths.excluded.push(Term::parse(excluded)?),
+                None => paths.included.push(Term::parse(glob)?),
+            }
+        }
+        Ok(paths)
+    }
+
+    /// Whether a file of this project is in the set. A file elsewhere is only if a glob spells out where it is.
+    pub fn holds(&self, place: &Place, config: &Config) -> bool {
+        if place.in_project {
+            return self.holds_anywhere(place, config);
+        }
+        let spells_out = |term: &Term| term.spells_out(place);
+        self.included.iter().any(spells_out)
+            && !self.excluded.iter().any(|term| term.takes(place, config))
+    }
+
+    /// As [`Self::holds`], for a note that belongs to no project.
+    pub fn holds_anywhere(&self, place: &Place, config: &Config) -> bool {
+        self.decide(|term| term.takes(place, config))
+    }
+
+    /// Branch names are matched whole, and `*` crosses a slash.
+    pub fn holds_branch(&self, branch: &str) -> bool {
+        let flat = |name: &str| name.replace('/', ":");
+        self.decide(|term| matches!(term, Term::Glob(glob) if glob_match(flat(glob), flat(branch))))
+    }
+
+    /// Whether this is every file, and so says nothing about any one of them.
+    pub fn is_everything(&self) -> bool {
+        self.included
+            .iter()
+            .all(|term| matches!(term, Term::Glob(glob) if matches!(&**glob, "*" | "**" | "**/*")))
+    }
+
+    pub(crate) fn names_a_set(&self) -> bool {
+        self.included.iter().chain(&self.excluded).any(|term| matches!(term, Term::Set(_)))
+    }
+
+    fn decide(&self, takes: impl Fn(&Term) -> bool) -> bool {
+        (self.included.is_empty() || self.included.iter().any(&takes))
+            && !self.excluded.iter().any(&takes)
+    }
+}
+
+impl From<Set> for PathSet {
+    fn from(set: Set) -> Self {
+        Self { included: vec![Term::Set(set)], excluded: Vec::new() }
+    }
+}
+
+impl Term {
+    fn parse(term: &str) -> Result<Self, String> {
+        // `@types/**` is a folder.
+        if let Some(name) =
+            term.strip_prefix('@').filter(|name| name.chars().all(char::is_alphabetic))
+        {
+            return parse_set(name).map(Self::Set);
+        }
+        let glob = with_forward_slashes(term);
+        fast_glob::validate(&glob)
+            .map_err(|error| format!("`{term}` is not a valid glob: {error}"))?;
+        Ok(Self::Glob(
+            glob.strip_prefix('.').filter(|rest| rest.starts_with('/')).unwrap_or(&glob).to_owned(),
+        ))
+    }
+
+    fn takes(&self, place: &Place, config: &Config) -> bool {
+        match self {
+            Self::Glob(glob) => matches_path(glob, &place.path) || self.spells_out(place),
+            Self::Set(set) => match config.sets.get(set) {
+                Some(own) => own.holds_anywhere(place, config),
+                None => set.detects(&place.path),
+            },
+        }
+    }
+
+    fn spells_out(&self, place: &Place) -> bool {
+        match self {
+            Self::Glob(glob) if glob.starts_with("~/") => {
+                place.from_home.as_ref().is_some_and(|path| matches_path(&glob[1..], path))
+            }
+            Self::Glob(glob) if glob.starts_with('/') => {
+                matches_path(glob, place.absolute().to_string_lossy().trim_start_matches('/'))
+            }
+            _ => false,
+        }
+    }
+}
+
+pub(crate) fn parse_set(name: &str) -> Result<Set, String> {
+    name.parse().map_err(|_| {
+        format!("`@{name}` is no set; use @tests, @source, @docs, @migrations or @architecture")
+    })
+}
+
+/// A backslash separates folders, as typed on Windows, unless it escapes a bracket or a brace.
+fn with_forward_slashes(glob: &str) -> String {
+    let escapes = |at: usize| glob[at + 1..].starts_with(['[', ']', '{', '}', '!', '?']);
+    glob.char_indices().map(|(at, c)| if c == '\\' && !escapes(at) { '/' } else { c }).collect()
+}
+
+/// A glob with a slash is anchored at the root; one without matches a name at any depth.
+/// Either takes all that is inside a folder that it matches.
+fn matches_path(glob: &str, path: &str) -> bool {
+    let only_folders = glob.ends_with('/');
+    let glob = glob.trim_end_matches('/');
+    let anchored = glob.contains('/');
+    let glob = glob.trim_start_matches('/');
+    let folder_ends = path.match_indices('/').map(|(end, _)| end);
+    folder_ends.chain((!only_folders).then_some(path.len())).any(|end| {
+        let prefix = &path[..end];
+        let subject = if anchored { prefix } else { prefix.rsplit('/').next().unwrap_or(prefix) };
+        // Route folders such as `app/[id]` are written as they are named.
+        subject == glob || glob_match(glob, subject)
+    })
+}
+
+impl fmt::Display for PathSet {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let show = |mark: &str, term: &Term| match term {
+            Term::Glob(glob) => format!("{mark}{glob}"),
+            Term::Set(set) => format!("{mark}@{set}"),
+        };
+        let included = self.included.iter().map(|term| show("", term));
+        let terms: Vec<String> =
+            included.chain(self.excluded.iter().map(|term| show("!", term))).collect();
+        out.write_str(
+            if terms.is_empty() { "any file".to_owned() } else { terms.join(" ") }.as_str(),
+        )
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::path::Path;
+
+    use super::*;
+
+    fn holds(clause: &str, path: &str) -> bool {
+        let (root, home) = (Path::new("/home/dev/shop"), Path::new("/home/dev"));
+        let file = root.join(path);
+        let place = Place::new(
+            &file,
+            file.starts_with(root).then_some(root),
+            file.starts_with(root),
+            Some(home),
+        );
+        PathSet::parse(clause).unwrap().holds(&place, &Config::default())
+    }
+
+    #[test]
+    fn globs_read_as_in_gitignore() {
+        for (clause, path, expected) in [
+            ("*.ts", "src/a/b.ts", true),
+            ("src/*.ts", "src/a/b.ts", false),
+            ("src/**/*.{ts,tsx}", "src/b.tsx", true),
+            ("vendor", "lib/vendor/x.c", true),
+            ("vendor/", "vendor", false),
+            ("/vendor", "lib/vendor/x.c", false),
+            ("./vendor", "vendor/x.c", true),
+            ("src/** !*.test.ts", "src/a.test.ts", false),
+            ("!docs/", "src/a.ts", true),
+            ("src\\gen\\**", "src/gen/a.ts", true),
+            ("'my docs/**'", "my docs/a.md", true),
+            ("app/[id]", "app/[id]/page.tsx", true),
+            ("*", ".env", true),
+            ("@source !@tests", "src/cart.py", true),
+        ] {
+            assert_eq!(holds(clause, path), expected, "{clause} on {path}");
+        }
+    }
+
+    #[test]
+    fn a_file_outside_the_project_must_be_spelt_out() {
+        assert!(!holds("*.ts", "/tmp/a.ts"));
+        assert!(holds("~/.ssh/**", "/home/dev/.ssh/config"));
+        assert!(holds("/etc/**", "/etc/hosts"));
+    }
+
+    #[test]
+    fn a_star_in_a_branch_crosses_slashes() {
+        let others = PathSet::parse("* !feat/*").unwrap();
+        assert!(others.holds_branch("fix/a/b") && !others.holds_branch("feat/a/b"));
+        assert!(!PathSet::parse("main").unwrap().holds_branch("fix/main"));
+    }
+}

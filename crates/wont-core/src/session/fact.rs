@@ -1,0 +1,167 @@
+//! The lines of a session's ledger.
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use wont_shell::Invocation;
+
+use crate::event::Event;
+use crate::outcome::Outcome;
+use crate::redacted::Redact;
+use crate::spec::Action;
+use crate::world::Place;
+
+/// What one hook learned and said. `E` lets a reader that wants only the facts skip the event.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Entry<E = Event> {
+    pub at: Timestamp,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub subagent: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub branch: Option<String>,
+    pub facts: Vec<Fact>,
+    /// The event itself, where history keeps its kind.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub event: Option<E>,
+}
+
+impl Entry {
+    /// Facts about an event, without the event.
+    pub fn about(event: &Event, facts: Vec<Fact>) -> Self {
+        Self {
+            at: event.at,
+            subagent: event.subagent.clone(),
+            branch: event.branch.clone(),
+            facts,
+            event: None,
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Fact {
+    Started,
+    Ended,
+    /// The agent's context was compacted or cleared.
+    Forgot,
+    /// The agent has had the chance to read all that it was told.
+    Heard,
+    Prompted {
+        excerpt: String,
+    },
+    /// The user is done for now.
+    WrappingUp,
+    SubagentStarted {
+        role: String,
+    },
+    SubagentStopped,
+
+    /// A tool ran.
+    Called {
+        call: String,
+    },
+    /// A command whose effect on files is unknown is about to run. `clock` is the system's, in milliseconds.
+    Launched {
+        call: String,
+        clock: i64,
+    },
+    /// The agent is making a file that did not exist.
+    Created {
+        place: Place,
+    },
+    /// `during` names the call, where the change was only found afterwards.
+    Wrote {
+        place: Place,
+        during: Option<String>,
+    },
+    Read {
+        place: Place,
+    },
+    Ran {
+        invocation: Invocation,
+        folder: String,
+        outcome: Outcome,
+    },
+    Committed {
+        id: Option<String>,
+        subject: String,
+    },
+    /// The agent opened or changed a note.
+    Handled {
+        note: String,
+    },
+
+    /// A rule fired, whether or not anything was said.
+    Fired {
+        note: String,
+        action: Action,
+    },
+    Told {
+        note: String,
+    },
+    /// A note had a line in the briefing or beside a prompt.
+    Mentioned {
+        note: String,
+    },
+    /// The briefing listed an open task.
+    Carried {
+        note: String,
+    },
+    /// Advice that counts against the budget.
+    Spent {
+        bytes: usize,
+    },
+    /// A note that fired at a stop and waits for the next prompt.
+    Deferred {
+        note: String,
+        text: String,
+    },
+    Asked {
+        call: String,
+        note: String,
+        target: String,
+    },
+    /// The turn was held, in the state that this digest stands for.
+    Held {
+        state: u64,
+    },
+    /// The turn ended, with these gates unmet. `None` where they were not judged.
+    Stopped {
+        unmet: Option<Vec<String>>,
+    },
+    /// Something was said that is said only once a session.
+    SaidOnce {
+        what: String,
+    },
+}
+
+impl Redact for Entry {
+    fn each_text(&mut self, visit: &mut dyn FnMut(&mut String)) {
+        for fact in &mut self.facts {
+            match fact {
+                Fact::Prompted { excerpt: text }
+                | Fact::Committed { subject: text, .. }
+                | Fact::Deferred { text, .. }
+                | Fact::Handled { note: text }
+                | Fact::Asked { target: text, .. } => visit(text),
+                // A secret is known by the words around it, as in `--password x`.
+                Fact::Ran { invocation, .. } => {
+                    let original = format!("{} {}", invocation.program, invocation.args.join(" "));
+                    let mut line = original.clone();
+                    visit(&mut line);
+                    if line != original {
+                        let mut words = line.split(' ').map(str::to_owned);
+                        *invocation = Invocation {
+                            program: words.next().unwrap_or_default(),
+                            args: words.collect(),
+                        };
+                    }
+                }
+                _ => {}
+            }
+        }
+        if let Some(event) = &mut self.event {
+            event.each_text(visit);
+        }
+    }
+}

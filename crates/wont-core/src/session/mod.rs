@@ -1,0 +1,230 @@
+//! What a session has done and been told: a fold over its ledger, live or replayed.
+
+mod fact;
+mod observe;
+mod wrap_up;
+
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::path::PathBuf;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use wont_shell::Invocation;
+
+pub use self::fact::{Entry, Fact};
+pub use self::observe::observe;
+use crate::outcome::Outcome;
+use crate::world::Place;
+
+/// Distinct commands remembered. Forgetting an older pass only means that it is asked for again.
+const RUNS_KEPT: usize = 256;
+const LAUNCHES_KEPT: usize = 16;
+
+/// A place in the order of a session's facts.
+pub type Step = u64;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Session {
+    pub step: Step,
+    pub started: Option<Timestamp>,
+    pub last_active: Option<Timestamp>,
+    pub branch: Option<String>,
+    pub ended: bool,
+    pub last_prompt: Option<String>,
+    pub prompts: usize,
+    pub tool_calls: usize,
+    pub edits: usize,
+    pub edits_since_commit: usize,
+    /// The project's files that were changed, each with its last change.
+    pub written: BTreeMap<Place, Step>,
+    pub created: BTreeSet<PathBuf>,
+    pub read: BTreeSet<Place>,
+    /// Oldest first.
+    pub runs: VecDeque<Run>,
+    pub launches: VecDeque<Launch>,
+    pub commits: Vec<Commit>,
+    pub subagents: BTreeMap<String, Subagent>,
+    pub carried_tasks: BTreeSet<String>,
+    pub handled_notes: BTreeSet<String>,
+    /// Pairs of note and target that the user said yes to.
+    pub approved: BTreeSet<(String, String)>,
+    pub deferred: BTreeMap<String, String>,
+    pub said_once: BTreeSet<String>,
+    pub turn: Turn,
+    /// The gates that were unmet when they were last judged.
+    pub unmet: Vec<String>,
+    pub held_states: BTreeSet<u64>,
+    /// Call, note and target of each question that has no answer yet.
+    asked: Vec<(String, String, String)>,
+    /// By subagent, the main agent's under the empty name.
+    minds: BTreeMap<String, Mind>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Run {
+    pub invocation: Invocation,
+    /// From the root of its worktree.
+    pub folder: String,
+    pub outcome: Outcome,
+    pub step: Step,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Launch {
+    pub call: String,
+    pub clock: i64,
+    pub step: Step,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Commit {
+    pub id: Option<String>,
+    pub subject: String,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Subagent {
+    pub role: String,
+    pub running: bool,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Turn {
+    pub changed: bool,
+    pub wrapping_up: bool,
+    pub holds: usize,
+}
+
+/// What one agent has in its context, since its last compaction.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Mind {
+    /// Each note told, and whether the agent has had the chance to read it.
+    pub told: BTreeMap<String, bool>,
+    pub mentioned: BTreeSet<String>,
+    pub spent: usize,
+}
+
+impl Mind {
+    pub fn has_read(&self, note: &str) -> bool {
+        self.told.get(note) == Some(&true)
+    }
+
+    pub fn has_seen(&self, note: &str) -> bool {
+        self.told.contains_key(note) || self.mentioned.contains(note)
+    }
+}
+
+impl Session {
+    pub fn mind(&self, subagent: Option<&str>) -> &Mind {
+        static BLANK: Mind = Mind { told: BTreeMap::new(), mentioned: BTreeSet::new(), spent: 0 };
+        self.minds.get(subagent.unwrap_or_default()).unwrap_or(&BLANK)
+    }
+
+    pub fn has_work(&self) -> bool {
+        self.edits > 0 || !self.commits.is_empty()
+    }
+
+    /// The changed files, the latest first.
+    pub fn latest_written(&self) -> Vec<(&Place, Step)> {
+        let mut files: Vec<_> = self.written.iter().map(|(place, step)| (place, *step)).collect();
+        files.sort_by_key(|(_, step)| std::cmp::Reverse(*step));
+        files
+    }
+
+    pub fn apply<E>(&mut self, entry: Entry<E>) {
+        self.started.get_or_insert(entry.at);
+        self.last_active = Some(entry.at);
+        if entry.subagent.is_none() && entry.branch.is_some() {
+            self.branch = entry.branch;
+        }
+        for fact in entry.facts {
+            self.step += 1;
+            self.apply_fact(fact, entry.subagent.as_deref().unwrap_or_default());
+        }
+    }
+
+    fn apply_fact(&mut self, fact: Fact, agent: &str) {
+        let step = self.step;
+        match fact {
+            Fact::Started => self.ended = false,
+            Fact::Ended => self.ended = true,
+            Fact::Forgot => drop(self.minds.remove(agent)),
+            Fact::Heard => self.mind_of(agent).told.values_mut().for_each(|read| *read = true),
+            Fact::Prompted { excerpt } => {
+                self.prompts += 1;
+                self.last_prompt =
+                    Some(excerpt).filter(|text| !text.is_empty()).or(self.last_prompt.take());
+                self.turn = Turn { changed: self.turn.changed, ..Turn::default() };
+                self.deferred.clear();
+                self.asked.clear();
+            }
+            Fact::WrappingUp => self.turn.wrapping_up = true,
+            Fact::SubagentStarted { role } => {
+                drop(self.subagents.insert(agent.into(), Subagent { role, running: true }))
+            }
+            Fact::SubagentStopped => {
+                self.subagents.entry(agent.into()).and_modify(|subagent| subagent.running = false);
+                self.minds.retain(|name, _| name != agent || name.is_empty());
+            }
+            Fact::Called { call } => {
+                self.tool_calls += 1;
+                let answered = self.asked.extract_if(.., |(asked, ..)| *asked == call);
+                self.approved.extend(answered.map(|(_, note, target)| (note, target)));
+            }
+            Fact::Launched { call, clock } => {
+                push_within(&mut self.launches, Launch { call, clock, step }, LAUNCHES_KEPT)
+            }
+            Fact::Created { place } => drop(self.created.insert(place.absolute())),
+            Fact::Wrote { place, during } => {
+                // What `cargo fmt && cargo test` changed came before its tests, however late it is found.
+                let launch =
+                    self.launches.iter().find(|launch| Some(&launch.call) == during.as_ref());
+                let last = self.written.entry(place).or_default();
+                *last = launch.map_or(step, |launch| launch.step).max(*last);
+                self.edits += 1;
+                self.edits_since_commit += 1;
+                self.turn.changed = true;
+            }
+            Fact::Read { place } => drop(self.read.insert(place)),
+            Fact::Ran { invocation, folder, outcome } => {
+                self.runs.retain(|run| {
+                    (run.outcome, &run.invocation, &run.folder) != (outcome, &invocation, &folder)
+                });
+                push_within(&mut self.runs, Run { invocation, folder, outcome, step }, RUNS_KEPT);
+            }
+            Fact::Committed { id, subject } => {
+                self.commits.push(Commit { id, subject });
+                self.edits_since_commit = 0;
+                self.turn.changed = true;
+            }
+            Fact::Handled { note } => drop(self.handled_notes.insert(note)),
+            Fact::Fired { .. } => {}
+            Fact::Told { note } => _ = self.mind_of(agent).told.entry(note).or_default(),
+            Fact::Mentioned { note } => drop(self.mind_of(agent).mentioned.insert(note)),
+            Fact::Carried { note } => drop(self.carried_tasks.insert(note)),
+            Fact::Spent { bytes } => self.mind_of(agent).spent += bytes,
+            Fact::Deferred { note, text } => drop(self.deferred.insert(note, text)),
+            Fact::Asked { call, note, target } => self.asked.push((call, note, target)),
+            Fact::Held { state } => {
+                self.held_states.insert(state);
+                self.turn.holds += 1;
+            }
+            Fact::Stopped { unmet } => {
+                self.turn = Turn::default();
+                self.unmet = unmet.unwrap_or_else(|| std::mem::take(&mut self.unmet));
+            }
+            Fact::SaidOnce { what } => drop(self.said_once.insert(what)),
+        }
+    }
+
+    fn mind_of(&mut self, agent: &str) -> &mut Mind {
+        self.minds.entry(agent.to_owned()).or_default()
+    }
+}
+
+fn push_within<T>(queue: &mut VecDeque<T>, item: T, limit: usize) {
+    if queue.len() == limit {
+        queue.pop_front();
+    }
+    queue.push_back(item);
+}

@@ -1,0 +1,167 @@
+//! The facts that an event adds to its session, whatever any rule says of it.
+
+use wont_shell::{Command, Invocation};
+
+use super::{Fact, wrap_up};
+use crate::event::{CallResult, CallStatus, EventKind, StartSource, ToolAction, ToolCall};
+use crate::judge::Occasion;
+use crate::outcome::Outcome;
+use crate::secrets::redact;
+use crate::text::excerpt;
+
+/// Commands that no rule waits for. Leaving them out keeps room for those that one may.
+const PLUMBING: [&str; 20] = [
+    "cd", "echo", "printf", "true", ":", "[", "[[", "test", "export", "set", "head", "tail", "cat",
+    "wc", "sort", "uniq", "cut", "tr", "tee", "sleep",
+];
+/// A longer argument is a message or a script, which no pattern names.
+const LONGEST_ARGUMENT: usize = 200;
+const MOST_ARGUMENTS: usize = 40;
+/// A shorter prompt steers ("yes, go on") and does not say what the work is.
+const FEWEST_TASK_WORDS: usize = 4;
+
+pub fn observe(occasion: &Occasion<'_>) -> Vec<Fact> {
+    match &occasion.event.kind {
+        EventKind::Start { source: StartSource::Compact | StartSource::Clear } => {
+            vec![Fact::Started, Fact::Forgot]
+        }
+        EventKind::Start { .. } => vec![Fact::Started],
+        EventKind::SubagentStart { role } => vec![Fact::SubagentStarted { role: role.clone() }],
+        EventKind::SubagentStop => vec![Fact::SubagentStopped],
+        EventKind::Prompt { text } => prompted(text),
+        EventKind::Notice | EventKind::BatchEnd { .. } | EventKind::Stop { .. } => {
+            vec![Fact::Heard]
+        }
+        EventKind::Compacting => vec![Fact::Forgot],
+        EventKind::End => vec![Fact::Ended],
+        EventKind::After { call, result } => called(occasion, call, result),
+        EventKind::Before { call } if matches!(call.action, ToolAction::Run { .. }) => {
+            // Afterwards it is too late to see that a command's file is new.
+            let new = occasion
+                .writes()
+                .iter()
+                .filter(|write| write.creates(occasion.world) == Some(true));
+            new.map(|write| Fact::Created { place: write.place.clone() }).collect()
+        }
+        EventKind::Before { .. }
+        | EventKind::Reply { .. }
+        | EventKind::Interrupt
+        | EventKind::Compacted { .. } => Vec::new(),
+    }
+}
+
+fn prompted(text: &str) -> Vec<Fact> {
+    let wraps_up = wrap_up::is_wrap_up(text);
+    let names_work = !wraps_up && text.split_whitespace().nth(FEWEST_TASK_WORDS - 1).is_some();
+    let excerpt = if names_work { excerpt(&redact(text), 140) } else { String::new() };
+    let mut facts = vec![Fact::Heard, Fact::Prompted { excerpt }];
+    facts.extend(wraps_up.then_some(Fact::WrappingUp));
+    facts
+}
+
+fn called(occasion: &Occasion<'_>, call: &ToolCall, result: &CallResult) -> Vec<Fact> {
+    if matches!(result.status, CallStatus::Blocked | CallStatus::Rejected) {
+        return Vec::new();
+    }
+    let mut facts = vec![Fact::Called { call: call.id.clone() }];
+    let argument = |input: &str, key: &str| {
+        let input: serde_json::Value = serde_json::from_str(input).ok()?;
+        input.get(key)?.as_str().map(str::to_owned)
+    };
+    match &call.action {
+        ToolAction::Run { .. } => facts.extend(ran(occasion, result)),
+        _ if result.status == CallStatus::Failed => return facts,
+        ToolAction::Change { .. } => {
+            for write in occasion.writes() {
+                facts.extend(
+                    write.was_absent().then(|| Fact::Created { place: write.place.clone() }),
+                );
+                facts.extend(
+                    write
+                        .place
+                        .in_project
+                        .then(|| Fact::Wrote { place: write.place.clone(), during: None }),
+                );
+            }
+        }
+        ToolAction::Own { input } => {
+            facts.extend(
+                ["id", "supersedes"]
+                    .iter()
+                    .filter_map(|key| argument(input, key))
+                    .map(|note| Fact::Handled { note }),
+            );
+        }
+        ToolAction::Other { input }
+            if call.tool == "Skill"
+                && argument(input, "skill").as_deref() == Some(wrap_up::SKILL) =>
+        {
+            facts.push(Fact::WrappingUp);
+        }
+        ToolAction::Read { .. } | ToolAction::Other { .. } => {}
+    }
+    facts.extend(occasion.reads().iter().map(|place| Fact::Read { place: place.clone() }));
+    facts
+}
+
+/// Writes, runs and commits in the order of the line, so that a pass counts only for what came before it.
+fn ran(occasion: &Occasion<'_>, result: &CallResult) -> Vec<Fact> {
+    let (commands, outcomes) = (&occasion.script().commands, occasion.outcomes());
+    let wrote = |place: &crate::world::Place| Fact::Wrote { place: place.clone(), during: None };
+    let never_started = |index: usize| {
+        commands[index].requires.iter().any(|&earlier| outcomes[earlier] == Outcome::Failed)
+    };
+    let writes_of = |index: Option<usize>| {
+        occasion
+            .writes()
+            .iter()
+            .filter(move |write| write.command == index && write.place.in_project)
+            .map(|write| wrote(&write.place))
+    };
+    let seen_by_client = result.changed.iter().map(|path| occasion.world.place(path));
+    let unforeseen = seen_by_client.filter(|place| {
+        place.in_project && occasion.writes().iter().all(|write| write.place != *place)
+    });
+    let mut facts: Vec<Fact> =
+        unforeseen.map(|place| wrote(&place)).chain(writes_of(None)).collect();
+    for (index, command) in commands.iter().enumerate().filter(|(index, _)| !never_started(*index))
+    {
+        facts.extend(writes_of(Some(index)));
+        if !PLUMBING.contains(&command.invocation.program.as_str()) {
+            facts.push(run(occasion, command, outcomes[index]));
+        }
+        if let Some(commit) = occasion.commits().iter().find(|commit| commit.command == index) {
+            let reported = reported_commit(&result.output);
+            let id = result.commit.clone().or_else(|| reported.map(|(id, _)| id.to_owned()));
+            if id.is_some() || outcomes[index] == Outcome::Passed {
+                let message = commit
+                    .message
+                    .as_deref()
+                    .or(reported.map(|(_, subject)| subject))
+                    .unwrap_or_default();
+                facts.push(Fact::Committed {
+                    id,
+                    subject: excerpt(redact(message).lines().next().unwrap_or_default(), 72),
+                });
+            }
+        }
+    }
+    facts
+}
+
+fn run(occasion: &Occasion<'_>, command: &Command, outcome: Outcome) -> Fact {
+    let short =
+        |arg: &String| if arg.len() > LONGEST_ARGUMENT { "…".to_owned() } else { arg.clone() };
+    let args = command.invocation.args.iter().take(MOST_ARGUMENTS).map(short).collect();
+    let invocation = Invocation { program: command.invocation.program.clone(), args };
+    Fact::Ran { invocation, folder: occasion.folder_of(command), outcome }
+}
+
+/// The id and subject in git's own `[main 3a1a88b] Fix total`.
+fn reported_commit(output: &str) -> Option<(&str, &str)> {
+    output.lines().find_map(|line| {
+        let (head, subject) = line.strip_prefix('[')?.split_once("] ")?;
+        let (_, id) = head.rsplit_once(' ')?;
+        (id.len() >= 7 && id.bytes().all(|byte| byte.is_ascii_hexdigit())).then_some((id, subject))
+    })
+}

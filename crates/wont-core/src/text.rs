@@ -1,0 +1,76 @@
+//! Fitting stored text into a line, a budget or a terminal.
+
+use std::borrow::Cow;
+
+pub const BYTES_PER_TOKEN: usize = 4;
+
+/// The text on one line, with nothing that a terminal would act on.
+pub fn one_line(text: &str) -> String {
+    printable(text).split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// The text without control and direction-override characters, keeping its lines and tabs.
+pub fn printable(text: &str) -> String {
+    let acts =
+        |c: char| c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    text.chars().filter(|&c| c == '\n' || c == '\t' || !acts(c)).collect()
+}
+
+/// At most `limit` bytes of the text, ending in an ellipsis where it was cut.
+pub fn clip(text: &str, limit: usize) -> Cow<'_, str> {
+    if text.len() <= limit {
+        return Cow::Borrowed(text);
+    }
+    let kept = &text[..text.floor_char_boundary(limit.saturating_sub('…'.len_utf8()))];
+    let whole_words =
+        kept.rsplit_once(' ').map(|(words, _)| words).filter(|words| words.len() > limit / 2);
+    Cow::Owned(format!("{}…", whole_words.unwrap_or(kept)))
+}
+
+/// A short, single-line form of any text.
+pub fn excerpt(text: &str, limit: usize) -> String {
+    let start = &text[..text.floor_char_boundary(limit * 8)];
+    clip(&one_line(start), limit).into_owned()
+}
+
+/// `a, b and 3 more`
+pub fn some_of<T: AsRef<str>>(items: &[T], shown: usize) -> String {
+    let names: Vec<&str> = items.iter().take(shown).map(AsRef::as_ref).collect();
+    match items.len() - names.len() {
+        0 => names.join(", "),
+        more => format!("{} and {more} more", names.join(", ")),
+    }
+}
+
+/// `1 note`, `2 notes`
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// How long ago, in the largest unit that fits.
+pub fn ago(then: jiff::Timestamp, now: jiff::Timestamp) -> String {
+    let minutes = usize::try_from((now.as_second() - then.as_second()) / 60).unwrap_or(0);
+    match minutes {
+        0 => "just now".to_owned(),
+        1..60 => format!("{} ago", count(minutes, "minute")),
+        60..2880 => format!("{} ago", count(minutes / 60, "hour")),
+        _ => format!("{} ago", count(minutes / 1440, "day")),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn clipping_keeps_to_the_limit_and_to_whole_characters() {
+        assert_eq!(clip("short", 5), "short");
+        assert_eq!(clip("one two three four five", 19), "one two three…");
+        assert_eq!(clip("日本語のテキスト", 10), "日本…");
+    }
+
+    #[test]
+    fn escape_sequences_lose_their_power() {
+        assert_eq!(one_line("a\u{1b}[2J\r\n  b\u{202e}"), "a[2J b");
+    }
+}

@@ -1,0 +1,193 @@
+//! What the evaluator may ask about time, files and git. Every answer is fetched only when asked for.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+use wont_shell::{FileKind, Host, Invocation};
+
+use crate::config::Config;
+use crate::ground::Ground;
+use crate::note::Card;
+use crate::session::Session;
+
+pub trait World: Ground {
+    fn config(&self) -> &Config;
+    /// What the session did before the event that is being judged.
+    fn session(&self) -> &Session;
+    fn place(&self, path: &Path) -> Place;
+    /// The branch checked out in a folder; empty where there is none.
+    fn branch(&self, folder: &Path) -> Option<String>;
+
+    fn owner(&self, _path: &Path) -> Owner {
+        Owner::User
+    }
+
+    /// Whether this change to the client's settings would switch Wont off.
+    fn is_silenced_by_settings(&self, _before: &str, _after: &str) -> bool {
+        false
+    }
+
+    /// Whether this command would take Wont out of the client.
+    fn is_silenced_by_command(&self, _invocation: &Invocation) -> bool {
+        false
+    }
+
+    /// The worktree that an unattended run must stay in.
+    fn confinement(&self) -> Option<&Path> {
+        None
+    }
+
+    /// The project's notes, where they are at hand.
+    fn cards(&self) -> Option<&[Card]> {
+        None
+    }
+
+    /// Those of the paths, all in the worktree at `root`, that git ignores.
+    fn ignored(&self, root: &Path, paths: &[&str]) -> HashSet<String> {
+        let ask = |some: &[&str]| {
+            self.git(root, &[&["-c", "core.quotePath=false", "check-ignore", "--"], some].concat())
+        };
+        paths
+            .chunks(PATHS_A_CALL)
+            .filter_map(ask)
+            .flat_map(|out| out.lines().map(str::to_owned).collect::<Vec<_>>())
+            .collect()
+    }
+}
+
+/// Keeps a command line within what every system allows.
+pub const PATHS_A_CALL: usize = 200;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Owner {
+    User,
+    Wont,
+    ClientMemory,
+    ClientSettings,
+}
+
+/// A file as globs see it.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Place {
+    /// The worktree that holds the file, or else the root of the file system.
+    pub root: PathBuf,
+    /// From `root`, with forward slashes.
+    pub path: String,
+    pub in_project: bool,
+    /// From the home folder, for globs that begin with `~/`.
+    pub from_home: Option<String>,
+}
+
+impl Place {
+    pub fn new(
+        file: &Path,
+        worktree: Option<&Path>,
+        in_project: bool,
+        home: Option<&Path>,
+    ) -> Self {
+        let from = |base: &Path| {
+            let names: Vec<_> =
+                file.strip_prefix(base).ok()?.iter().map(|name| name.to_string_lossy()).collect();
+            Some(names.join("/"))
+        };
+        let root = worktree.or_else(|| file.ancestors().last()).unwrap_or(file);
+        Self {
+            root: root.to_owned(),
+            path: from(root).unwrap_or_default(),
+            in_project,
+            from_home: home.and_then(from),
+        }
+    }
+
+    pub fn absolute(&self) -> PathBuf {
+        self.root.join(&self.path)
+    }
+
+    pub fn is_in_a_worktree(&self) -> bool {
+        self.in_project || self.root.parent().is_some()
+    }
+
+    /// The name to show: short within the project, whole outside it.
+    pub fn name(&self) -> String {
+        if self.in_project {
+            self.path.clone()
+        } else {
+            self.absolute().to_string_lossy().into_owned()
+        }
+    }
+}
+
+/// A world with no machine behind it, for old history and for a note's examples.
+/// Whatever depends on the state of a file or of git is unknown.
+#[derive(Debug, Default)]
+pub struct Detached {
+    pub root: PathBuf,
+    pub home: Option<PathBuf>,
+    pub branch: Option<String>,
+    pub config: Config,
+    pub session: Session,
+}
+
+impl Host for Detached {
+    fn home(&self) -> Option<&Path> {
+        self.home.as_deref()
+    }
+
+    fn variable(&self, _name: &str) -> Option<String> {
+        None
+    }
+
+    fn kind(&self, _path: &Path) -> Option<FileKind> {
+        None
+    }
+
+    fn list(&self, _folder: &Path) -> Option<Vec<String>> {
+        None
+    }
+
+    fn read(&self, _file: &Path) -> Option<String> {
+        None
+    }
+
+    fn resolve(&self, path: &Path) -> PathBuf {
+        path.to_owned()
+    }
+
+    fn worktree(&self, path: &Path) -> Option<PathBuf> {
+        path.starts_with(&self.root).then(|| self.root.clone())
+    }
+}
+
+impl Ground for Detached {
+    fn root(&self) -> &Path {
+        &self.root
+    }
+
+    fn temp_folders(&self) -> Vec<PathBuf> {
+        ["/tmp", "/private/tmp", "/var/tmp", "/var/folders"].map(PathBuf::from).into()
+    }
+
+    fn git(&self, _folder: &Path, _args: &[&str]) -> Option<String> {
+        None
+    }
+}
+
+impl World for Detached {
+    fn config(&self) -> &Config {
+        &self.config
+    }
+
+    fn session(&self) -> &Session {
+        &self.session
+    }
+
+    fn place(&self, path: &Path) -> Place {
+        let worktree = self.worktree(path);
+        Place::new(path, worktree.as_deref(), worktree.is_some(), self.home())
+    }
+
+    fn branch(&self, _folder: &Path) -> Option<String> {
+        self.branch.clone()
+    }
+}
