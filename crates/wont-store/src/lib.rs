@@ -1,1 +1,14 @@
 //! What Wont keeps on disk: note files, session ledgers, the database and the search index.
+
+pub mod approvals;
+pub mod files;
+mod folders;
+pub mod git;
+pub mod ledger;
+pub mod notes;
+mod project;
+pub mod pulse;
+
+pub use folders::Folders;
+pub use notes::Notes;
+pub use project::Project;

@@ -1,0 +1,127 @@
+//! The few ways in which Wont reads, replaces and locks a file. Every error names its path.
+
+use std::fs::{self, File, TryLockError};
+use std::io::{self, ErrorKind, Write};
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+use std::time::{Duration, Instant, UNIX_EPOCH};
+
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+
+/// Adds the action and the path to an error.
+pub fn at<'a>(action: &'a str, path: &'a Path) -> impl Fn(io::Error) -> io::Error + 'a {
+    move |error| {
+        io::Error::new(error.kind(), format!("cannot {action} {}: {error}", path.display()))
+    }
+}
+
+pub fn decode(bytes: &[u8]) -> String {
+    encoding_rs::UTF_8.decode(bytes).0.into_owned()
+}
+
+pub fn read_text(path: &Path) -> io::Result<String> {
+    fs::read(path).map(|bytes| decode(&bytes)).map_err(at("read", path))
+}
+
+pub fn read_text_if_there(path: &Path) -> io::Result<Option<String>> {
+    match read_text(path) {
+        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
+            Ok(None)
+        }
+        other => other.map(Some),
+    }
+}
+
+/// Replaces a file whole or not at all, and returns once it is on the disk.
+pub fn write_atomic(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let path = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+    replace(&path, bytes, File::sync_all).map_err(at("write", &path))
+}
+
+/// Writes what can be made again. `validity` stands for all that it was made from.
+pub fn write_cache(path: &Path, mut bytes: Vec<u8>, validity: u64) {
+    bytes.extend(seal(&bytes, validity));
+    // Without its cache Wont is only slower.
+    let _ = replace(path, &bytes, |_| Ok(()));
+}
+
+/// What [`write_cache`] wrote, if it is whole, still valid, and from this build of Wont.
+pub fn read_cache(path: &Path, validity: u64) -> Option<Vec<u8>> {
+    let mut bytes = fs::read(path).ok()?;
+    let written = bytes.split_off(bytes.len().checked_sub(size_of::<u64>())?);
+    (written == seal(&bytes, validity)).then_some(bytes)
+}
+
+/// Takes an exclusive lock that lasts as long as the returned file.
+pub fn lock(path: &Path, patience: Duration) -> io::Result<File> {
+    let file = with_parent(path, || File::options().create(true).append(true).open(path));
+    file.and_then(|file| lock_open(&file, patience).map(|()| file)).map_err(at("lock", path))
+}
+
+pub(crate) fn lock_open(file: &File, patience: Duration) -> io::Result<()> {
+    let start = Instant::now();
+    loop {
+        match file.try_lock() {
+            Err(TryLockError::WouldBlock) if start.elapsed() < patience => {
+                std::thread::sleep(Duration::from_millis(1))
+            }
+            other => return Ok(other?),
+        }
+    }
+}
+
+/// Makes the path's folder only when its absence is what stopped `create`.
+pub fn with_parent<T>(path: &Path, create: impl Fn() -> io::Result<T>) -> io::Result<T> {
+    match create() {
+        Err(error) if error.kind() == ErrorKind::NotFound => {
+            fs::create_dir_all(path.parent().unwrap_or(path))?;
+            create()
+        }
+        other => other,
+    }
+}
+
+/// The path with its links resolved, as far as it exists.
+pub fn resolve(path: &Path) -> PathBuf {
+    let resolved = |part: &Path| {
+        Some(
+            dunce::canonicalize(part)
+                .ok()?
+                .join(path.strip_prefix(part).ok()?)
+                .components()
+                .collect(),
+        )
+    };
+    path.ancestors().find_map(resolved).unwrap_or_else(|| path.to_owned())
+}
+
+/// A file name that stands for any text.
+pub fn digest(text: impl AsRef<[u8]>) -> String {
+    format!("{:016x}", xxh3_64(text.as_ref()))
+}
+
+/// When a file last changed, in nanoseconds since the Unix epoch.
+pub fn modified(metadata: &fs::Metadata) -> u64 {
+    let since = metadata.modified().ok().and_then(|time| time.duration_since(UNIX_EPOCH).ok());
+    since.map_or(0, |since| since.as_nanos() as u64)
+}
+
+fn replace(path: &Path, bytes: &[u8], settle: fn(&File) -> io::Result<()>) -> io::Result<()> {
+    let mut sibling =
+        with_parent(path, || tempfile::NamedTempFile::new_in(path.parent().unwrap_or(path)))?;
+    sibling.write_all(bytes)?;
+    if let Ok(earlier) = fs::metadata(path) {
+        sibling.as_file().set_permissions(earlier.permissions())?;
+    }
+    settle(sibling.as_file())?;
+    Ok(sibling.persist(path).map(drop)?)
+}
+
+/// Caches hold this build's own types, so they are tied to its version and, between releases, to its size.
+fn seal(bytes: &[u8], validity: u64) -> [u8; 8] {
+    static BUILD: LazyLock<u64> = LazyLock::new(|| {
+        let size = std::env::current_exe().and_then(fs::metadata).map_or(0, |binary| binary.len());
+        xxh3_64_with_seed(env!("CARGO_PKG_VERSION").as_bytes(), size)
+    });
+    xxh3_64_with_seed(bytes, *BUILD ^ validity).to_le_bytes()
+}

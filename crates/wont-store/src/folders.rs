@@ -1,0 +1,85 @@
+//! Where Wont keeps things.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use etcetera::BaseStrategy;
+
+use crate::files::resolve;
+
+#[derive(Clone, Debug)]
+pub struct Folders {
+    pub home: PathBuf,
+    pub config: PathBuf,
+    pub data: PathBuf,
+    /// Deleting it loses nothing.
+    pub cache: PathBuf,
+}
+
+impl Folders {
+    /// The platform's folders, or all under `wont_home`.
+    pub fn find(wont_home: Option<PathBuf>) -> io::Result<Self> {
+        let base = etcetera::choose_base_strategy()
+            .map_err(|_| io::Error::other("there is no home folder; set HOME"))?;
+        let home = resolve(base.home_dir());
+        Ok(match wont_home {
+            Some(folder) => Self::under(&resolve(&std::path::absolute(folder)?), home),
+            None => {
+                let own = |folder: PathBuf| {
+                    folder
+                        .strip_prefix(base.home_dir())
+                        .map_or(folder.clone(), |rest| home.join(rest))
+                        .join("wont")
+                };
+                Self {
+                    config: own(base.config_dir()),
+                    data: own(base.data_dir()),
+                    cache: own(base.cache_dir()),
+                    home,
+                }
+            }
+        })
+    }
+
+    pub fn under(folder: &Path, home: PathBuf) -> Self {
+        Self {
+            home,
+            config: folder.to_owned(),
+            data: folder.to_owned(),
+            cache: folder.join("cache"),
+        }
+    }
+
+    pub fn config_file(&self) -> PathBuf {
+        self.config.join("config.toml")
+    }
+
+    /// The git repository of private notes.
+    pub fn memory(&self) -> PathBuf {
+        self.data.join("memory")
+    }
+
+    pub fn project_memory(&self, project: &str) -> PathBuf {
+        self.memory().join("projects").join(project)
+    }
+
+    pub fn database(&self) -> PathBuf {
+        self.data.join("state.db")
+    }
+
+    /// One folder a project, each with one ledger a session.
+    pub fn ledgers(&self) -> PathBuf {
+        self.data.join("sessions")
+    }
+
+    /// The worktrees of unattended runs.
+    pub fn runs(&self) -> PathBuf {
+        self.data.join("runs")
+    }
+
+    /// Whether a path is one of Wont's own files.
+    pub fn holds(&self, path: &Path) -> bool {
+        [&self.config, &self.data, &self.cache].iter().any(|folder| path.starts_with(folder))
+            && !path.starts_with(self.runs())
+    }
+}

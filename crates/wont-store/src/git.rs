@@ -1,0 +1,108 @@
+//! Finding a worktree without starting git, and starting it where that is not enough.
+
+use std::fs;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use crate::files::{decode, resolve};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Worktree {
+    pub root: PathBuf,
+    /// The git folder that all worktrees of one repository share.
+    pub repository: PathBuf,
+    git_folder: PathBuf,
+}
+
+impl Worktree {
+    /// The innermost worktree that holds a path whose links are resolved.
+    pub fn holding(path: &Path) -> Option<Self> {
+        path.ancestors().find_map(Self::at)
+    }
+
+    fn at(root: &Path) -> Option<Self> {
+        let marker = root.join(".git");
+        if fs::metadata(&marker).ok()?.is_dir() {
+            return Some(Self {
+                root: root.to_owned(),
+                repository: marker.clone(),
+                git_folder: marker,
+            });
+        }
+        let git_folder =
+            root.join(fs::read_to_string(marker).ok()?.strip_prefix("gitdir:")?.trim());
+        let shared = fs::read_to_string(git_folder.join("commondir")).unwrap_or_default();
+        Some(Self {
+            root: root.to_owned(),
+            repository: resolve(&git_folder.join(shared.trim())),
+            git_folder,
+        })
+    }
+
+    /// `None` when HEAD is detached.
+    pub fn branch(&self) -> Option<String> {
+        let head = fs::read_to_string(self.git_folder.join("HEAD")).ok()?;
+        match head.trim().strip_prefix("ref: refs/heads/")? {
+            // A repository that keeps its references in a table leaves this in the file.
+            ".invalid" => {
+                Some(query(&self.root, &["symbolic-ref", "--short", "HEAD"])?.trim().to_owned())
+            }
+            name => Some(name.to_owned()),
+        }
+    }
+}
+
+/// The output of a read-only command, or `None` if it fails.
+pub fn query(folder: &Path, args: &[&str]) -> Option<String> {
+    let output = command(folder).args(args).stderr(Stdio::null()).output().ok()?;
+    output.status.success().then(|| decode(&output.stdout))
+}
+
+/// Git in a folder, whatever repository the caller's environment points to.
+pub fn command(folder: &Path) -> Command {
+    let mut git = Command::new("git");
+    git.arg("-C").arg(folder).stdin(Stdio::null());
+    for name in [
+        "GIT_DIR",
+        "GIT_WORK_TREE",
+        "GIT_INDEX_FILE",
+        "GIT_COMMON_DIR",
+        "GIT_OBJECT_DIRECTORY",
+        "GIT_PREFIX",
+    ] {
+        git.env_remove(name);
+    }
+    // A status must never hold the index against the user's own git, nor a query go to the network.
+    git.env("GIT_OPTIONAL_LOCKS", "0")
+        .env("GIT_NO_LAZY_FETCH", "1")
+        .env("GIT_TERMINAL_PROMPT", "0");
+    git
+}
+
+/// Git in a repository of Wont's own, free of the user's settings: no signing, hooks or rewriting of line ends.
+pub fn isolated(folder: &Path) -> Command {
+    let mut git = command(folder);
+    git.env("GIT_CONFIG_GLOBAL", "/dev/null").env("GIT_CONFIG_NOSYSTEM", "1");
+    for setting in [
+        "user.name=Wont",
+        "user.email=wont@localhost",
+        "core.excludesFile=",
+        "gc.autoDetach=false",
+        "maintenance.autoDetach=false",
+    ] {
+        git.args(["-c", setting]);
+    }
+    git
+}
+
+/// Runs git to its end. The error carries git's own words.
+pub fn run(git: &mut Command) -> io::Result<String> {
+    let output = git
+        .output()
+        .map_err(|error| io::Error::new(error.kind(), format!("cannot start git: {error}")))?;
+    if output.status.success() {
+        return Ok(decode(&output.stdout));
+    }
+    Err(io::Error::other(format!("git failed: {}", decode(&output.stderr).trim())))
+}

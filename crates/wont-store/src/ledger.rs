@@ -1,0 +1,207 @@
+//! A session's ledger: an append-only file of JSON lines, so that a tool hook needs no database
+//! and a killed session leaves all that it did.
+//!
+//! Beside it lies a snapshot of the state so far, which keeps a long session as quick as a short one.
+
+use std::cell::OnceCell;
+use std::fs::{self, File};
+use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use serde::de::IgnoredAny;
+use wont_core::redacted::Redacted;
+use wont_core::session::{Entry, Session};
+
+use crate::Folders;
+use crate::files::{self, at, digest};
+
+/// How much of a ledger a reader folds before it leaves a new snapshot.
+const SNAPSHOT_AFTER_BYTES: usize = 32 << 10;
+const LOCK_PATIENCE: Duration = Duration::from_millis(500);
+const EXTENSION: &str = "jsonl";
+
+#[derive(Debug)]
+pub struct Ledger {
+    path: PathBuf,
+    /// The state, and the lock that keeps parallel hooks from telling one note twice.
+    loaded: OnceCell<(Session, Option<File>)>,
+}
+
+impl Ledger {
+    pub fn new(folders: &Folders, project: &str, session: &str) -> Self {
+        let is_plain = (1..100).contains(&session.len())
+            && session.bytes().all(|b| b.is_ascii_alphanumeric() || b"-_".contains(&b));
+        let name = if is_plain { session.to_owned() } else { digest(session) };
+        Self::at(folders.ledgers().join(project).join(name).with_extension(EXTENSION))
+    }
+
+    /// A project's ledgers, the most recently written first.
+    pub fn all_of(folders: &Folders, project: &str) -> Vec<Self> {
+        let all = newest_first(&folders.ledgers().join(project)).into_iter();
+        all.filter(|path| path.extension().is_some_and(|end| end == EXTENSION))
+            .map(Self::at)
+            .collect()
+    }
+
+    /// The sessions that changed something on a branch, the latest first, each with its client's process.
+    pub fn worked_on(
+        folders: &Folders,
+        project: &str,
+        branch: &str,
+    ) -> impl Iterator<Item = (Self, Option<u32>)> + use<> {
+        let ledgers = folders.ledgers().join(project);
+        newest_first(&branch_folder(&ledgers, branch)).into_iter().map(move |mark| {
+            let client = fs::read_to_string(&mark).ok().and_then(|process| process.parse().ok());
+            (
+                Self::at(
+                    ledgers.join(mark.file_name().unwrap_or_default()).with_extension(EXTENSION),
+                ),
+                client,
+            )
+        })
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    pub fn session_id(&self) -> &str {
+        self.path.file_stem().and_then(|stem| stem.to_str()).unwrap_or_default()
+    }
+
+    /// The state as it was when first asked for. From then on the ledger is locked against other readers.
+    pub fn session(&self) -> &Session {
+        let load = || {
+            let Ok(file) = File::open(&self.path) else { return (Session::default(), None) };
+            // A hook that waited any longer would stall the agent; at worst a note is told twice.
+            let _ =
+                files::lock_open(&file, if cfg!(windows) { Duration::ZERO } else { LOCK_PATIENCE });
+            // On Windows a lock would shut out appends as well.
+            (self.fold(&file), Some(file).filter(|_| cfg!(unix)))
+        };
+        &self.loaded.get_or_init(load).0
+    }
+
+    /// The state, for a reader that decides nothing on the session's behalf.
+    pub fn peek(&self) -> Session {
+        File::open(&self.path).map(|file| self.fold(&file)).unwrap_or_default()
+    }
+
+    pub fn append(&self, entry: &Redacted<Entry>) -> io::Result<()> {
+        // One write, on a line of its own even after one that a kill cut short.
+        let mut line = vec![b'\n'];
+        serde_json::to_writer(&mut line, entry)?;
+        line.push(b'\n');
+        let file = files::with_parent(&self.path, || {
+            File::options().create(true).append(true).open(&self.path)
+        });
+        file.and_then(|mut file| file.write_all(&line)).map_err(at("write", &self.path))
+    }
+
+    /// Makes the session findable by [`Self::worked_on`].
+    pub fn mark_work(&self, branch: &str, client: Option<u32>) -> io::Result<()> {
+        let mark =
+            branch_folder(self.path.parent().unwrap_or(&self.path), branch).join(self.session_id());
+        // Overwritten in place, since a file that is truncated first gets flushed on closing.
+        let open = || File::options().create(true).write(true).truncate(false).open(&mark);
+        let process = client.map(|process| format!("{process:010}")).unwrap_or_default();
+        files::with_parent(&mark, open)
+            .and_then(|mut file| file.write_all(format!("{process:10}").as_bytes()))
+            .map_err(at("write", &mark))
+    }
+
+    /// Deletes the ledger with all that was derived from it.
+    pub fn remove(self) -> io::Result<()> {
+        let branches =
+            fs::read_dir(self.path.with_file_name("branches")).into_iter().flatten().flatten();
+        for derived in
+            branches.map(|branch| branch.path().join(self.session_id())).chain([self.snapshot()])
+        {
+            let _ = fs::remove_file(derived);
+        }
+        fs::remove_file(&self.path).map_err(at("delete", &self.path))
+    }
+
+    fn at(path: PathBuf) -> Self {
+        Self { path, loaded: OnceCell::new() }
+    }
+
+    fn snapshot(&self) -> PathBuf {
+        self.path.with_extension("state")
+    }
+
+    fn fold(&self, mut file: &File) -> Session {
+        let snapshot = files::read_cache(&self.snapshot(), 0)
+            .and_then(|bytes| postcard::from_bytes::<(u64, Session)>(&bytes).ok());
+        let fits = |(offset, _): &(u64, Session)| {
+            file.metadata().is_ok_and(|metadata| metadata.len() >= *offset)
+        };
+        let (offset, mut session) = snapshot.filter(fits).unwrap_or_default();
+        let mut tail = Vec::new();
+        let _ = file.seek(SeekFrom::Start(offset)).and_then(|_| file.read_to_end(&mut tail));
+        tail.truncate(memchr::memrchr(b'\n', &tail).unwrap_or(0));
+        let lines = tail.split(|byte| *byte == b'\n').filter(|line| !line.is_empty());
+        for entry in lines.filter_map(|line| serde_json::from_slice::<Entry<IgnoredAny>>(line).ok())
+        {
+            session.apply(entry);
+        }
+        if tail.len() > SNAPSHOT_AFTER_BYTES
+            && let Ok(bytes) = postcard::to_stdvec(&(offset + tail.len() as u64, &session))
+        {
+            files::write_cache(&self.snapshot(), bytes, 0);
+        }
+        session
+    }
+}
+
+fn branch_folder(ledgers: &Path, branch: &str) -> PathBuf {
+    ledgers.join("branches").join(digest(branch))
+}
+
+fn newest_first(folder: &Path) -> Vec<PathBuf> {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    let mut dated: Vec<_> = entries
+        .filter_map(|entry| Some((files::modified(&entry.metadata().ok()?), entry.path())))
+        .collect();
+    dated.sort_unstable_by(|a, b| b.cmp(a));
+    dated.into_iter().map(|(_, path)| path).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use wont_core::session::Fact;
+
+    use super::*;
+
+    #[test]
+    fn snapshots_and_a_torn_line_lose_nothing() {
+        let folder = tempfile::tempdir().unwrap();
+        let ledger =
+            Ledger::new(&Folders::under(folder.path(), folder.path().into()), "shop", "../odd id");
+        let facts = vec![Fact::Called { call: "x".repeat(500) }];
+        let entry = Redacted::new(Entry {
+            at: Default::default(),
+            subagent: None,
+            branch: None,
+            facts,
+            event: None,
+        });
+        for calls in 1..=200 {
+            ledger.append(&entry).unwrap();
+            if calls % 50 == 0 {
+                File::options()
+                    .append(true)
+                    .open(ledger.path())
+                    .unwrap()
+                    .write_all(b"\n{\"at\":\"19")
+                    .unwrap();
+            }
+            assert_eq!(ledger.peek().tool_calls, calls);
+        }
+        assert!(
+            ledger.snapshot().exists()
+                && ledger.path().starts_with(folder.path().join("sessions/shop"))
+        );
+    }
+}

@@ -1,0 +1,149 @@
+//! Changing notes: one writer at a time, each change one commit, so that it can be undone.
+
+use std::fs;
+use std::io::{self, ErrorKind};
+use std::path::{Path, PathBuf};
+
+use wont_core::mutes::Mutes;
+use wont_core::note::Scope;
+use wont_core::redacted::Redacted;
+
+use super::{Archive, Notes};
+use crate::files::{self, at};
+
+/// Within a project's private folder: a copy of each shared note that Wont changed, which gives it a history too.
+const MIRROR: &str = ".shared";
+
+#[derive(Debug)]
+pub struct Editor<'a> {
+    notes: &'a Notes,
+    archive: Archive,
+    /// Each file with its new text, or none to delete it.
+    changes: Vec<(PathBuf, Option<String>)>,
+}
+
+impl Notes {
+    /// Waits for other writers. Notes read from here on stay as they are until the editor is done.
+    pub fn editor(&self) -> io::Result<Editor<'_>> {
+        Ok(Editor { notes: self, archive: Archive::lock(&self.folders)?, changes: Vec::new() })
+    }
+}
+
+impl Editor<'_> {
+    pub fn write(&mut self, path: PathBuf, text: Redacted<String>) {
+        self.changes.push((path, Some(text.into_inner())));
+    }
+
+    pub fn delete(&mut self, path: PathBuf) {
+        self.changes.push((path, None));
+    }
+
+    pub fn set_mutes(&mut self, scope: Scope, mutes: &Mutes) {
+        self.write(self.notes.mutes_file(scope), Redacted::new(mutes.to_text()));
+    }
+
+    /// Makes the changes. Where git fails they are made all the same, and its error is returned as a warning.
+    pub fn commit(self, message: &str) -> io::Result<Option<io::Error>> {
+        for (path, _) in &self.changes {
+            if let Some(mirror) = self.mirror_of(path) {
+                let text = files::read_text_if_there(path)?.map(Redacted::new);
+                put(&mirror, text.as_deref().map(String::as_str))?;
+            }
+        }
+        // Otherwise an edit made by hand would be lost, or be undone along with this change.
+        let earlier = self.archive.commit_edits_by_hand();
+        for (path, text) in &self.changes {
+            self.put(path, text.as_deref())?;
+        }
+        Ok(earlier.and_then(|_| self.archive.commit(message)).err())
+    }
+
+    /// Takes back Wont's latest change to this project's notes or the global ones, and returns what it was.
+    pub fn undo(self) -> io::Result<Option<String>> {
+        self.archive.commit_edits_by_hand()?;
+        let pathspecs = [Scope::Project, Scope::Global].map(|scope| {
+            let folder = self
+                .notes
+                .folder(scope)
+                .strip_prefix(self.archive.folder())
+                .unwrap_or(Path::new(""));
+            ["*.md", ".mutes"]
+                .map(|name| format!("{}/{name}", folder.to_string_lossy().replace('\\', "/")))
+        });
+        let Some(revision) = self.archive.last_to_undo(pathspecs.as_flattened())? else {
+            return Ok(None);
+        };
+        let mirror = self.notes.folder(Scope::Project).join(MIRROR);
+        let mut restorations = Vec::new();
+        for file in &revision.files {
+            let archived = self.archive.folder().join(file);
+            let path = archived
+                .strip_prefix(&mirror)
+                .map_or(archived.clone(), |inside| self.notes.folder(Scope::Shared).join(inside));
+            let [before, after] = self.archive.texts_around(&revision, file);
+            if files::read_text_if_there(&path)? != after {
+                let change = &revision.subject;
+                return Err(io::Error::other(format!(
+                    "{} was edited after \"{change}\", and undoing would lose that; edit it instead",
+                    path.display()
+                )));
+            }
+            restorations.push((path, before));
+        }
+        for (path, text) in restorations {
+            self.put(&path, text.as_deref())?;
+        }
+        self.archive.commit_undo(&revision)?;
+        Ok(Some(revision.subject))
+    }
+
+    fn put(&self, path: &Path, text: Option<&str>) -> io::Result<()> {
+        let shelf = self.notes.shelves.iter().find(|shelf| path.starts_with(&shelf.folder));
+        if shelf.is_some_and(|shelf| shelf.leads_outside(path)) {
+            return Err(io::Error::other(format!(
+                "{} leads out of the project through a link; remove the link",
+                path.display()
+            )));
+        }
+        let is_new = !path.exists();
+        put(path, text)?;
+        if let Some(mirror) = self.mirror_of(path) {
+            put(&mirror, text)?;
+            if is_new && text.is_some() {
+                open_to_the_team(path, self.notes.folder(Scope::Shared))?;
+            }
+        }
+        shelf.map(super::Shelf::rebuild);
+        Ok(())
+    }
+
+    fn mirror_of(&self, path: &Path) -> Option<PathBuf> {
+        let inside = path.strip_prefix(self.notes.folder(Scope::Shared)).ok()?;
+        Some(self.notes.folder(Scope::Project).join(MIRROR).join(inside))
+    }
+}
+
+fn put(path: &Path, text: Option<&str>) -> io::Result<()> {
+    match text {
+        Some(text) => files::write_atomic(path, text.as_bytes()),
+        None => match fs::remove_file(path) {
+            Err(error) if error.kind() != ErrorKind::NotFound => Err(at("delete", path)(error)),
+            _ => Ok(()),
+        },
+    }
+}
+
+/// Wont's files are the user's alone, but a shared note is as open as the project around it.
+fn open_to_the_team(note: &Path, shelf: &Path) -> io::Result<()> {
+    #[cfg(unix)]
+    if let Some(root) = shelf.ancestors().nth(2) {
+        use std::os::unix::fs::PermissionsExt;
+        let mode = fs::metadata(root)?.permissions().mode() & 0o777;
+        fs::set_permissions(note, fs::Permissions::from_mode(mode & 0o666))?;
+        for folder in note.ancestors().skip(1).take_while(|folder| *folder != root) {
+            // A folder that belongs to a teammate is already as they want it.
+            let _ = fs::set_permissions(folder, fs::Permissions::from_mode(mode));
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,192 @@
+//! One scope's folder of notes, and its two caches: every note's card, and the rules alone for tool hooks.
+
+use std::collections::HashMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use wont_core::note::{Card, Note, NoteError, SIZE_LIMIT, Scope};
+use wont_core::rule::RuleBook;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+use crate::Folders;
+use crate::files::{self, digest};
+
+const DEEPEST_TOPIC: usize = 16;
+const LOCK_PATIENCE: Duration = Duration::from_secs(2);
+
+#[derive(Clone, Debug)]
+pub(super) struct Shelf {
+    pub scope: Scope,
+    pub folder: PathBuf,
+    /// A link that leads out of this folder is not followed.
+    boundary: Option<PathBuf>,
+    cache: PathBuf,
+}
+
+/// A note that cannot be used. The others go on working.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, thiserror::Error)]
+#[error("{}, {error}", path.display())]
+pub struct BrokenNote {
+    pub path: PathBuf,
+    pub error: NoteError,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct Contents {
+    /// Changes whenever any file does.
+    pub fingerprint: u64,
+    /// Each with the stamp of its file.
+    pub cards: Vec<(u64, Card)>,
+    pub broken: Vec<BrokenNote>,
+}
+
+impl Shelf {
+    pub fn new(
+        scope: Scope,
+        folder: PathBuf,
+        boundary: Option<PathBuf>,
+        folders: &Folders,
+    ) -> Self {
+        let cache = folders.cache.join("notes").join(digest(folder.as_os_str().as_encoded_bytes()));
+        Self { scope, folder, boundary, cache }
+    }
+
+    /// The packed rules, as of the last look at the folder, without looking at its files.
+    pub fn rules(&self) -> Vec<u8> {
+        let Some(validity) = self.validity() else { return Vec::new() };
+        files::read_cache(&self.cache.with_extension("rules"), validity)
+            .unwrap_or_else(|| self.rebuild().1)
+    }
+
+    /// The notes as they are now.
+    pub fn contents(&self) -> Contents {
+        if self.validity().is_none() {
+            return Contents::default();
+        }
+        let mut fingerprint = 0u64;
+        self.scan(&self.folder, 0, 0, &mut |_, stamp| {
+            fingerprint = fingerprint.wrapping_add(stamp)
+        });
+        self.cached()
+            .filter(|cached| cached.fingerprint == fingerprint)
+            .unwrap_or_else(|| self.rebuild().0)
+    }
+
+    /// Reads the files that changed, under a lock, so that an older look never overwrites a newer one.
+    pub fn rebuild(&self) -> (Contents, Vec<u8>) {
+        let _lock = files::lock(&self.cache.with_extension("lock"), LOCK_PATIENCE);
+        let validity = self.validity().unwrap_or_default();
+        let mut unchanged: HashMap<u64, Card> =
+            self.cached().unwrap_or_default().cards.into_iter().collect();
+        let mut contents = Contents::default();
+        self.scan(&self.folder, 0, 0, &mut |entry, stamp| {
+            contents.fingerprint = contents.fingerprint.wrapping_add(stamp);
+            match unchanged.remove(&stamp).map_or_else(|| self.read(entry.path()), Ok) {
+                Ok(card) => contents.cards.push((stamp, card)),
+                Err(broken) => contents.broken.push(broken),
+            }
+        });
+        name_apart(&mut contents.cards);
+        let rules = RuleBook::pack(contents.cards.iter().map(|(_, card)| card));
+        files::write_cache(&self.cache.with_extension("rules"), rules.clone(), validity);
+        if let Ok(bytes) = postcard::to_stdvec(&contents) {
+            files::write_cache(&self.cache.with_extension("cards"), bytes, 0);
+        }
+        (contents, rules)
+    }
+
+    pub fn leads_outside(&self, path: &Path) -> bool {
+        self.boundary.as_ref().is_some_and(|boundary| !files::resolve(path).starts_with(boundary))
+    }
+
+    /// `None` where there is no folder.
+    fn validity(&self) -> Option<u64> {
+        fs::metadata(&self.folder).ok().map(|folder| files::modified(&folder))
+    }
+
+    fn cached(&self) -> Option<Contents> {
+        postcard::from_bytes(&files::read_cache(&self.cache.with_extension("cards"), 0)?).ok()
+    }
+
+    /// Visits each note's file with a stamp of its path, time and size.
+    fn scan(
+        &self,
+        folder: &Path,
+        folder_stamp: u64,
+        depth: usize,
+        visit: &mut dyn FnMut(&fs::DirEntry, u64),
+    ) {
+        if depth == 0 && self.leads_outside(folder) {
+            return;
+        }
+        for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+            let name = entry.file_name();
+            let name = name.as_encoded_bytes();
+            let Ok(mut metadata) = entry.metadata() else { continue };
+            if name.starts_with(b".") {
+                continue;
+            }
+            if metadata.is_symlink() {
+                match fs::metadata(entry.path()) {
+                    // A linked folder in a repository could loop, or multiply the scan without end.
+                    Ok(target)
+                        if !self.leads_outside(&entry.path())
+                            && (target.is_file() || self.boundary.is_none()) =>
+                    {
+                        metadata = target
+                    }
+                    _ => continue,
+                }
+            }
+            let stamp = xxh3_64_with_seed(name, folder_stamp);
+            if metadata.is_dir() && depth < DEEPEST_TOPIC {
+                self.scan(&entry.path(), stamp, depth + 1, visit);
+            } else if metadata.is_file()
+                && name.len() > 3
+                && name[name.len() - 3..].eq_ignore_ascii_case(b".md")
+            {
+                let state =
+                    [files::modified(&metadata).to_le_bytes(), metadata.len().to_le_bytes()];
+                visit(&entry, xxh3_64_with_seed(state.as_flattened(), stamp));
+            }
+        }
+    }
+
+    fn read(&self, path: PathBuf) -> Result<Card, BrokenNote> {
+        let unreadable = |error: std::io::Error| NoteError { line: 1, message: error.to_string() };
+        let parsed = fs::metadata(&path).map_err(unreadable).and_then(|metadata| {
+            if metadata.len() > SIZE_LIMIT as u64 {
+                return Err(NoteError::too_large());
+            }
+            Ok((
+                Note::parse(&files::read_text(&path).map_err(unreadable)?)?,
+                files::modified(&metadata) / 1_000_000_000,
+            ))
+        });
+        let (note, modified) = parsed.map_err(|error| BrokenNote { path: path.clone(), error })?;
+        let inside = path
+            .parent()
+            .and_then(|folder| folder.strip_prefix(&self.folder).ok())
+            .unwrap_or(Path::new(""));
+        let topic = wont_core::text::one_line(&inside.to_string_lossy().replace('\\', "/"));
+        Ok(note.into_card(stem_of(&path), topic, self.scope, path, modified as i64))
+    }
+}
+
+/// Where two files have one stem, the first by path keeps it and the others go by topic and stem.
+fn name_apart(cards: &mut [(u64, Card)]) {
+    cards.sort_unstable_by(|(_, a), (_, b)| {
+        (&a.topic, a.path.as_os_str()).cmp(&(&b.topic, b.path.as_os_str()))
+    });
+    let mut taken = std::collections::HashSet::new();
+    for (_, card) in cards {
+        let stem = stem_of(&card.path);
+        card.id = if taken.insert(stem.clone()) { stem } else { format!("{}/{stem}", card.topic) };
+    }
+}
+
+fn stem_of(path: &Path) -> String {
+    wont_core::text::one_line(&path.file_stem().unwrap_or_default().to_string_lossy())
+}
