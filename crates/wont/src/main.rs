@@ -1,1 +1,40 @@
-fn main() {}
+//! The `wont` binary: thin fronts for the command line, the hook and MCP, over one module a use case.
+
+mod app;
+mod brief;
+mod builtin;
+mod check;
+mod cli;
+mod demo;
+mod desktop;
+mod hook;
+mod live;
+mod mcp;
+mod memory;
+mod mute;
+mod process;
+mod status;
+
+use std::io::IsTerminal;
+use std::process::ExitCode;
+
+use hook::Timing;
+
+fn main() -> ExitCode {
+    // The hook never meets the argument parser: that exits 2 on a flag from a newer plugin, which the client
+    // reads as "block". Some clients drop the arguments altogether.
+    let is_hook = match std::env::args_os().nth(1) {
+        Some(first) => first == "hook",
+        None => !std::io::stdin().is_terminal() && std::env::var_os("CLAUDE_PLUGIN_ROOT").is_some(),
+    };
+    if !is_hook {
+        return cli::main();
+    }
+    process::keep_files_private();
+    hook::main(if std::env::args_os().any(|arg| arg == "--afterwards") {
+        Timing::Afterwards
+    } else {
+        Timing::Blocking
+    });
+    ExitCode::SUCCESS
+}

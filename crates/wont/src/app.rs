@@ -1,0 +1,134 @@
+//! What every front needs of its surroundings: folders, the project, settings and the clock.
+
+use std::env;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow};
+use jiff::Timestamp;
+use wont_agents::claude::Environment;
+use wont_core::config::Config;
+use wont_store::ledger::Ledger;
+use wont_store::{Folders, Notes, Project, files};
+
+use crate::builtin;
+
+#[derive(Debug)]
+pub struct App {
+    pub folders: Folders,
+    pub project: Project,
+    pub notes: Notes,
+    pub config: Config,
+    pub client: Environment,
+    /// Where the command or the event takes place.
+    pub cwd: PathBuf,
+    /// What is wrong with the settings, each with its mend. Defaults stand in for what could not be read.
+    pub faults: Vec<String>,
+}
+
+impl App {
+    /// For the project that holds the current folder.
+    pub fn open() -> Result<Self> {
+        let cwd =
+            env::current_dir().context("the current folder is gone; change to one that exists")?;
+        Ok(Self::at(folders()?, &cwd))
+    }
+
+    pub fn at(folders: Folders, cwd: &Path) -> Self {
+        let project = Project::at(cwd, &folders);
+        Self::new(folders, project, cwd.to_owned())
+    }
+
+    /// For the project of the session whose hook this is.
+    pub fn of_session(folders: Folders, cwd: &Path) -> Self {
+        let began_in = client(&folders).project_folder();
+        let cwd = Some(cwd.to_owned()).filter(|cwd| cwd.is_absolute()).or_else(|| began_in.clone());
+        let cwd = cwd.or_else(|| env::current_dir().ok()).unwrap_or_else(|| folders.home.clone());
+        let project = Project::of_session(began_in.as_deref(), &cwd, &folders);
+        Self::new(folders, project, cwd)
+    }
+
+    fn new(folders: Folders, project: Project, cwd: PathBuf) -> Self {
+        let (config, faults) = read_config(&folders, &project);
+        let notes = Notes::new(&folders, &project, builtin::PACK);
+        Self { client: client(&folders), folders, project, notes, config, cwd, faults }
+    }
+
+    pub fn ledger(&self, session: &str) -> Ledger {
+        Ledger::new(&self.folders, &self.project.id, session)
+    }
+
+    /// The session whose id starts with `prefix`; without one, the session that this command runs in, or else the latest.
+    pub fn find_ledger(&self, prefix: Option<&str>) -> Result<Option<Ledger>> {
+        let own =
+            prefix.map(str::to_owned).or_else(|| self.client.session()).map(|id| self.ledger(&id));
+        if let Some(ledger) = own.filter(|ledger| ledger.path().exists()) {
+            return Ok(Some(ledger));
+        }
+        let mut all = Ledger::all_of(&self.folders, &self.project.id).into_iter();
+        let Some(prefix) = prefix else { return Ok(all.next()) };
+        let found = all.find(|ledger| ledger.session_id().starts_with(prefix));
+        found.map(Some).ok_or_else(|| {
+            anyhow!("this project has no session `{prefix}`; `wont status` shows the latest")
+        })
+    }
+}
+
+pub fn folders() -> Result<Folders> {
+    Ok(Folders::find(variable("WONT_HOME").map(PathBuf::from))?)
+}
+
+pub fn now() -> Timestamp {
+    variable("WONT_NOW").and_then(|text| text.parse().ok()).unwrap_or_else(Timestamp::now)
+}
+
+pub fn is_off() -> bool {
+    variable("WONT_OFF").is_some_and(|value| !is_no(&value))
+}
+
+/// Whether jobs may start by themselves. If not, whoever needs their work does it.
+pub fn runs_background_jobs() -> bool {
+    !variable("WONT_BACKGROUND").is_some_and(|value| is_no(&value))
+}
+
+/// The worktree that this unattended run must stay in.
+pub fn confinement() -> Option<PathBuf> {
+    variable("WONT_CONFINE").map(|folder| files::resolve(folder.as_ref()))
+}
+
+pub fn variable(name: &str) -> Option<String> {
+    env::var(name).ok().filter(|value| !value.is_empty())
+}
+
+fn is_no(value: &str) -> bool {
+    ["0", "off", "no", "false"].iter().any(|no| value.eq_ignore_ascii_case(no))
+}
+
+fn client(folders: &Folders) -> Environment {
+    Environment::new(&|name| env::var_os(name), &folders.home)
+}
+
+fn read_config(folders: &Folders, project: &Project) -> (Config, Vec<String>) {
+    let mut config = Config::default();
+    let mut faults = Vec::new();
+    let mut layer = |path: &Path, apply: &mut dyn FnMut(&str) -> Result<(), String>| {
+        let text = files::read_text_if_there(path).map_err(|error| error.to_string());
+        let applied = text.and_then(|text| text.map_or(Ok(()), |text| apply(&text)));
+        faults.extend(
+            applied
+                .err()
+                .map(|cause| format!("{} is ignored until it is mended: {cause}", path.display())),
+        );
+    };
+    layer(&folders.config_file(), &mut |text| Config::parse(text).map(|own| config = own));
+    let shared = project.shared_folder().join("config.toml");
+    // A link could point at any file of the user's, and an error would quote it.
+    if shared.symlink_metadata().is_ok() && files::resolve(&shared).starts_with(&project.root) {
+        layer(&shared, &mut |text| config.add_repository(text));
+    }
+    match variable("WONT_PROFILE").map(|name| wont_core::keyword("WONT_PROFILE", &name)) {
+        Some(Ok(profile)) => config.profile = profile,
+        Some(Err(fault)) => faults.push(fault),
+        None => {}
+    }
+    (config, faults)
+}

@@ -1,0 +1,146 @@
+//! The briefing: finds the work to carry over, and composes what the agent and the user are told.
+
+use jiff::{SignedDuration, Timestamp};
+use wont_core::briefing::{self, Briefing, Work};
+use wont_core::config::Profile;
+use wont_core::event::{Event, EventKind};
+use wont_core::ground::Ground;
+use wont_core::judge::Occasion;
+use wont_core::mutes::Mutes;
+use wont_core::note::{Card, Kind, Scope};
+use wont_core::respond::{Setting, left_undone};
+use wont_core::rule::RuleBook;
+use wont_core::session::Session;
+use wont_core::text::count;
+use wont_core::world::World;
+use wont_store::ledger::Ledger;
+
+use crate::live::Live;
+use crate::process;
+
+const CARRIED_FOR: SignedDuration = SignedDuration::from_hours(14 * 24);
+/// After this long a session counts as over where its process is unknown.
+const IDLE_MEANS_OVER: SignedDuration = SignedDuration::from_mins(30);
+/// After this long a running process of that number is more likely another program.
+const PROCESS_TRUSTED_FOR: SignedDuration = SignedDuration::from_hours(72);
+const MOST_SESSIONS_TRIED: usize = 16;
+
+#[derive(Debug, Default)]
+pub struct Brief {
+    pub briefing: Briefing,
+    /// For the user: a status line, and the carry-over if there is one.
+    pub notices: Vec<String>,
+}
+
+/// For the main agent of the session that `start` opens.
+pub fn brief(world: &Live<'_>, start: &Event, mutes: &Mutes) -> Brief {
+    if mutes.silence_all() {
+        return Brief {
+            notices: vec!["Wont is muted here; `wont unmute` ends that.".into()],
+            ..Brief::default()
+        };
+    }
+    if world.config().profile == Profile::Minimal {
+        return Brief::default();
+    }
+    let cards = heeded(world, mutes);
+    let work = work(world, start, mutes);
+    let briefing = briefing::compose(&cards, work.as_ref(), world.config(), start.at);
+    let notices = [Some(status_line(&cards)), work.and_then(|work| work.carry_over())];
+    Brief { briefing, notices: notices.into_iter().flatten().collect() }
+}
+
+pub fn brief_subagent(world: &Live<'_>, mutes: &Mutes) -> Briefing {
+    if world.config().profile == Profile::Minimal {
+        return Briefing::default();
+    }
+    briefing::compose_for_subagent(&heeded(world, mutes))
+}
+
+fn heeded<'a>(world: &Live<'a>, mutes: &Mutes) -> Vec<&'a Card> {
+    world
+        .catalog()
+        .cards
+        .iter()
+        .filter(|card| card.is_active() && !mutes.silence(&card.id, None))
+        .collect()
+}
+
+fn status_line(cards: &[&Card]) -> String {
+    let notes = || cards.iter().filter(|card| card.scope != Scope::Builtin);
+    let rules = notes().filter(|card| card.rule.is_some()).count();
+    let tasks = notes().filter(|card| card.kind == Kind::Task).count();
+    let more =
+        [(rules, "rule"), (tasks, "open task")].into_iter().filter(|(number, _)| *number > 0);
+    format!(
+        "Wont: {}{}.",
+        count(notes().count(), "note"),
+        more.map(|(number, noun)| format!(", {}", count(number, noun))).collect::<String>()
+    )
+}
+
+/// The session's own work in progress, or else that of the last one on this branch that is over.
+fn work(world: &Live<'_>, start: &Event, mutes: &Mutes) -> Option<Work> {
+    if world.session().has_work() {
+        return Some(Work::new(world.session(), true, undone(world, start, mutes)));
+    }
+    let app = world.app;
+    let sessions = Ledger::worked_on(
+        &app.folders,
+        &app.project.id,
+        start.branch.as_deref().unwrap_or_default(),
+    );
+    let mut sessions =
+        sessions.take(MOST_SESSIONS_TRIED).map(|(ledger, client)| (ledger.peek(), client));
+    let (last, _) = sessions
+        .find(|(session, client)| session.has_work() && is_over(session, *client, start.at))?;
+    if idle(&last, start.at) > CARRIED_FOR {
+        return None;
+    }
+    let undone = undone(&world.as_seen_by(&last), start, mutes);
+    let is_closed = !last.commits.is_empty()
+        && is_merged(world, start)
+        && wont_core::checks::unfinished::uncommitted_files(&world.as_seen_by(&last))
+            .is_none_or(|files| files.is_empty());
+    (!is_closed).then(|| Work::new(&last, false, undone))
+}
+
+/// What the stop rules would find unmet if the world's session stopped now.
+fn undone(world: &Live<'_>, start: &Event, mutes: &Mutes) -> Vec<String> {
+    let stop = Event {
+        kind: EventKind::Stop { reply: String::new(), held: false, busy: false },
+        ..start.clone()
+    };
+    let book: RuleBook = world.app.notes.rules();
+    left_undone(
+        &Occasion::new(&stop, world),
+        &Setting { book: &book, mutes, attended: true, can_record: true },
+    )
+}
+
+fn is_over(session: &Session, client: Option<u32>, now: Timestamp) -> bool {
+    match client {
+        _ if session.ended => true,
+        // A client holds one session at a time.
+        Some(client) if Some(client) == process::parent() => true,
+        Some(client) => !process::is_running(client) || idle(session, now) > PROCESS_TRUSTED_FOR,
+        None => idle(session, now) > IDLE_MEANS_OVER,
+    }
+}
+
+fn idle(session: &Session, now: Timestamp) -> SignedDuration {
+    now.duration_since(session.last_active.unwrap_or(now))
+}
+
+/// Whether this is a side branch that the main one already holds.
+fn is_merged(world: &Live<'_>, start: &Event) -> bool {
+    const MAIN_BRANCHES: [&str; 4] = ["main", "master", "trunk", "develop"];
+    if start.branch.as_deref().is_none_or(|branch| MAIN_BRANCHES.contains(&branch)) {
+        return false;
+    }
+    let references = MAIN_BRANCHES
+        .map(|name| [format!("refs/heads/{name}"), format!("refs/remotes/origin/{name}")]);
+    let mut args = vec!["for-each-ref", "--count=1", "--contains=HEAD"];
+    args.extend(references.as_flattened().iter().map(String::as_str));
+    world.git(world.root(), &args).is_some_and(|holders| !holders.is_empty())
+}

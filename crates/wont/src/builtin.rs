@@ -1,0 +1,39 @@
+//! The built-in notes: guards, gates, nudges, and a few rules that are offered switched off.
+
+use wont_store::notes::Pack;
+
+macro_rules! pack {
+    ($($id:literal),* $(,)?) => {
+        &[$(($id, include_str!(concat!("../builtin/", $id, ".md")))),*]
+    };
+}
+
+pub const PACK: Pack = pack![
+    "secret",
+    "own-settings",
+    "unattended",
+    "gate-tests",
+    "gate-docs",
+    "gate-commit",
+    "gate-tasks",
+    "nudge-commit-style",
+    "nudge-many-edits",
+    "nudge-untested-commit",
+    "tests-first",
+    "committed-migration",
+    "long-plan",
+];
+
+#[cfg(test)]
+mod tests {
+    use wont_core::note::Note;
+
+    #[test]
+    fn every_built_in_note_is_a_valid_rule() {
+        for (id, text) in super::PACK {
+            assert!(
+                Note::parse(text).unwrap_or_else(|error| panic!("{id}: {error}")).rule.is_some()
+            );
+        }
+    }
+}

@@ -1,0 +1,155 @@
+//! Explains what the hook would say to a call. It runs nothing and records nothing.
+
+use std::cell::OnceCell;
+use std::fmt;
+
+use anyhow::Result;
+use serde::Serialize;
+use wont_core::event::{Edit, Event, EventKind, FileEdit, Prior, ToolAction, ToolCall};
+use wont_core::judge::{Finding, Occasion, Verdict, judge};
+use wont_core::note::{Card, Scope};
+use wont_core::spec::Action;
+use wont_shell::ShellError;
+
+use crate::app::{self, App};
+use crate::live::{Live, Past};
+
+/// A call as a person or the agent describes it.
+#[derive(Debug)]
+pub enum Question {
+    Run(String),
+    Write { path: String, content: String },
+    Read(String),
+    Tool { name: String, input: String },
+    Prompt(String),
+    Stop,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Explanation {
+    /// `pass`, or the strictest action.
+    verdict: String,
+    notes: Vec<Reason>,
+    /// Notes that would fire but are muted.
+    muted: Vec<String>,
+    /// Notes that turn on what only running the call would show.
+    undecided: Vec<String>,
+    /// Why the command itself could not be read.
+    unreadable: Option<String>,
+}
+
+#[derive(Debug, Serialize)]
+struct Reason {
+    id: String,
+    scope: Scope,
+    action: Action,
+    text: String,
+    details: Vec<String>,
+    targets: Vec<String>,
+}
+
+/// Rules about order are judged against `session`, by default the current or latest one.
+pub fn check(app: &App, question: Question, session: Option<&str>) -> Result<Explanation> {
+    let ledger = app.find_ledger(session)?;
+    let id = ledger.as_ref().map(|ledger| ledger.session_id().to_owned()).unwrap_or_default();
+    let (session, catalog) =
+        (ledger.map(|ledger| ledger.peek()).unwrap_or_default(), OnceCell::new());
+    let world = Live::new(app, Past::Known(&session), &catalog);
+    world.catalog();
+    let (book, mutes) = (app.notes.rules(), app.notes.mutes().in_session(&id));
+    let kind = question.into_event(app);
+    let event = Event {
+        session: id,
+        subagent: None,
+        at: app::now(),
+        cwd: app.cwd.clone(),
+        branch: app.project.branch(),
+        kind,
+    };
+    let occasion = Occasion::new(&event, &world);
+
+    let (mut notes, mut muted, mut undecided) = (Vec::new(), Vec::new(), Vec::new());
+    for Verdict { card, finding } in judge(&book, &occasion, Card::is_active) {
+        match finding {
+            Finding::Broken(mut breaches) => {
+                breaches.retain(|breach| !mutes.silence(&card.id, Some(&breach.target)));
+                let Some(action) = breaches.iter().map(|breach| breach.action).max() else {
+                    muted.push(card.id.clone());
+                    continue;
+                };
+                let (details, targets): (Vec<_>, _) =
+                    breaches.into_iter().map(|breach| (breach.detail, breach.target)).unzip();
+                let details = details.into_iter().filter(|detail| !detail.is_empty()).collect();
+                notes.push(Reason {
+                    id: card.id.clone(),
+                    scope: card.scope,
+                    action,
+                    text: card.summary.clone(),
+                    details,
+                    targets,
+                });
+            }
+            Finding::Unknown if card.role.is_none() => undecided.push(card.id.clone()),
+            Finding::Unknown | Finding::Kept => {}
+        }
+    }
+    notes.sort_by_key(|reason| std::cmp::Reverse(reason.action));
+    let is_past_limit =
+        occasion.script_error().is_some_and(|error| !matches!(error, ShellError::Syntax(_)));
+    let strictest =
+        notes.first().map(|reason| reason.action).max(is_past_limit.then_some(Action::Ask));
+    let verdict = strictest.map_or("pass".to_owned(), |action| action.to_string());
+    Ok(Explanation {
+        verdict,
+        notes,
+        muted,
+        undecided,
+        unreadable: occasion.script_error().map(ToString::to_string),
+    })
+}
+
+impl Question {
+    fn into_event(self, app: &App) -> EventKind {
+        let absolute = |path: &str| wont_shell::absolute(&app.cwd, path);
+        let (tool, action) = match self {
+            Self::Run(command) => ("Bash".to_owned(), ToolAction::Run { command }),
+            Self::Write { path, content } => {
+                let files = vec![FileEdit {
+                    path: absolute(&path),
+                    edit: Edit::Write(content),
+                    prior: Prior::Unknown,
+                }];
+                ("Write".to_owned(), ToolAction::Change { files })
+            }
+            Self::Read(path) => ("Read".to_owned(), ToolAction::Read { path: absolute(&path) }),
+            Self::Tool { name, input } => (name, ToolAction::Other { input }),
+            Self::Prompt(text) => return EventKind::Prompt { text },
+            Self::Stop => {
+                return EventKind::Stop { reply: String::new(), held: false, busy: false };
+            }
+        };
+        EventKind::Before { call: ToolCall { id: String::new(), tool, action } }
+    }
+}
+
+impl fmt::Display for Explanation {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let quiet = self.notes.is_empty() && self.unreadable.is_none();
+        writeln!(out, "{}{}", self.verdict, if quiet { ": no note objects." } else { "" })?;
+        if let Some(cause) = &self.unreadable {
+            writeln!(out, "  The command cannot be checked, because {cause}.")?;
+        }
+        for Reason { id, scope, action, text, details, .. } in &self.notes {
+            writeln!(out, "  [{id}] ({scope}, {action}) {text}")?;
+            details.iter().try_for_each(|detail| writeln!(out, "      {detail}"))?;
+        }
+        for (ids, why) in
+            [(&self.muted, "Muted"), (&self.undecided, "Cannot be told before it runs")]
+        {
+            if !ids.is_empty() {
+                writeln!(out, "  {why}: {}", ids.join(", "))?;
+            }
+        }
+        Ok(())
+    }
+}

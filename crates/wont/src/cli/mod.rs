@@ -1,0 +1,98 @@
+//! The command line, which is the person.
+
+mod notes;
+pub mod output;
+mod rules;
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{Parser, Subcommand};
+
+use self::output::{Format, say, warn};
+use crate::app::App;
+use crate::{demo, mcp, memory, process, status};
+
+/// Memory, enforcement and learning for AI coding agents
+#[derive(Parser)]
+#[command(name = "wont", version, arg_required_else_help = true)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Play a short story through the real hook, in a temporary folder
+    Demo,
+    /// Save a sentence or a whole note
+    Remember(Box<notes::Remember>),
+    /// List the notes that apply here
+    List(notes::List),
+    /// Print a note
+    Show(notes::Show),
+    /// Change a note, in your editor or a key at a time
+    Edit(notes::Edit),
+    /// Delete a note, or switch a built-in one off
+    Forget(notes::Forget),
+    /// Take back the last change to a note or a mute
+    Undo,
+    /// Explain what the rules would say to a call, without running it
+    Check(rules::Check),
+    /// Silence one note or all, for a session or until undone
+    Mute(rules::Mute),
+    /// End a mute
+    Unmute(rules::Unmute),
+    /// Show the project's notes and the latest session at a glance
+    Status {
+        /// A session's id, or its first characters
+        #[arg(long, value_name = "ID")]
+        session: Option<String>,
+        #[command(flatten)]
+        format: Format,
+    },
+    /// Print exactly what the agent would be told at the start of a session
+    Brief(rules::Brief),
+    /// Serve the agent's tools over standard input and output
+    #[command(hide = true)]
+    Mcp,
+}
+
+pub fn main() -> ExitCode {
+    match run(Cli::parse().command) {
+        Ok(code) => code,
+        Err(error) => {
+            warn(format_args!("{error:#}"));
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn run(command: Command) -> Result<ExitCode> {
+    process::keep_files_private();
+    match command {
+        Command::Demo => demo::play(),
+        Command::Remember(remember) => remember.run(&open()?),
+        Command::List(list) => list.run(&open()?),
+        Command::Show(show) => show.run(&open()?),
+        Command::Edit(edit) => edit.run(&open()?),
+        Command::Forget(forget) => forget.run(&open()?),
+        Command::Undo => say(memory::undo(&open()?)?),
+        Command::Check(check) => check.run(&open()?),
+        Command::Mute(mute) => mute.run(&open()?),
+        Command::Unmute(unmute) => unmute.run(&open()?),
+        Command::Status { session, format } => {
+            let app = open()?;
+            format.print(&status::status(&app, &notes::catalog(&app), session.as_deref())?)
+        }
+        Command::Brief(brief) => brief.run(&open()?),
+        Command::Mcp => mcp::serve(),
+    }?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn open() -> Result<App> {
+    let app = App::open()?;
+    app.faults.iter().for_each(warn);
+    Ok(app)
+}

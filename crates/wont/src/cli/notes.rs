@@ -1,0 +1,224 @@
+//! The commands that save, list, show and change notes.
+
+use std::io::IsTerminal;
+use std::path::Path;
+use std::process::Command;
+
+use anyhow::{Context, Result, anyhow, ensure};
+use clap::Args;
+use wont_core::keyword;
+use wont_core::note::{Author, Kind, Note, NoteText, SIZE_LIMIT, Scope};
+use wont_core::spec::Action;
+use wont_store::files;
+use wont_store::notes::Catalog;
+
+use super::output::{Format, read_input, say, warn};
+use crate::app::{self, App};
+use crate::memory::{self, Filter, Request};
+
+#[derive(Args)]
+pub struct Remember {
+    /// What the agent should know
+    #[arg(required_unless_present_any = ["file", "id"], conflicts_with = "file")]
+    text: Vec<String>,
+    /// A whole note, front matter and all; `-` is standard input
+    #[arg(long)]
+    file: Option<String>,
+    /// profile, fact, preference, correction, lesson, convention, decision, task, page, diary or rule
+    #[arg(long, value_parser = |word: &str| keyword::<Kind>("kind", word))]
+    kind: Option<Kind>,
+    /// For every project
+    #[arg(long, conflicts_with = "shared")]
+    global: bool,
+    /// In the repository's `.wont/`, for the team
+    #[arg(long)]
+    shared: bool,
+    /// The folder to file it in
+    #[arg(long)]
+    topic: Option<String>,
+    /// Rewrite the note of this id, or give a new note this id
+    #[arg(long)]
+    id: Option<String>,
+    /// Make it a rule, as in "run npm" or "write src/db/**"; may be repeated
+    #[arg(long, value_name = "TRIGGER")]
+    when: Vec<String>,
+    /// A regex that must hit the command or the added text
+    #[arg(long = "match", value_name = "REGEX", allow_hyphen_values = true)]
+    pattern: Option<String>,
+    /// tell, remind, ask or deny
+    #[arg(long, value_parser = |word: &str| keyword::<Action>("action", word))]
+    action: Option<Action>,
+    #[command(flatten)]
+    keys: Keys,
+    #[command(flatten)]
+    format: Format,
+}
+
+#[derive(Args)]
+struct Keys {
+    /// Set any key, as in `--set due=2027-03-01`; an empty value removes it; may be repeated
+    #[arg(long, value_name = "KEY=VALUE")]
+    set: Vec<String>,
+}
+
+#[derive(Args)]
+pub struct List {
+    #[arg(long, value_parser = |word: &str| keyword::<Kind>("kind", word))]
+    kind: Option<Kind>,
+    /// project, global, shared or builtin
+    #[arg(long, value_parser = |word: &str| keyword::<Scope>("scope", word))]
+    scope: Option<Scope>,
+    #[arg(long)]
+    topic: Option<String>,
+    /// Also the built-in guards, gates and nudges
+    #[arg(long)]
+    builtin: bool,
+    #[command(flatten)]
+    format: Format,
+}
+
+#[derive(Args)]
+pub struct Show {
+    id: String,
+    #[command(flatten)]
+    format: Format,
+}
+
+#[derive(Args)]
+pub struct Edit {
+    id: String,
+    /// Replace the note's text, keeping its keys
+    #[arg(long)]
+    text: Option<String>,
+    #[command(flatten)]
+    keys: Keys,
+    /// Override a built-in note in every project, not only this one
+    #[arg(long)]
+    global: bool,
+}
+
+#[derive(Args)]
+pub struct Forget {
+    id: String,
+}
+
+/// The notes, with a warning for each that is broken.
+pub fn catalog(app: &App) -> Catalog {
+    let catalog = app.notes.catalog();
+    catalog.broken.iter().for_each(|broken| warn(format_args!("skipping {broken}")));
+    catalog
+}
+
+impl Remember {
+    pub fn run(self, app: &App) -> Result<()> {
+        let mut text = match &self.file {
+            Some(file) => {
+                let source = read_input(file, SIZE_LIMIT)?;
+                let located = |error| anyhow!("the note was not saved: {file}, {error}");
+                // Here a fault can still be given with its line in the person's own file.
+                if self.id.is_none() && self.when.is_empty() {
+                    Note::parse(&source).map_err(located)?;
+                }
+                NoteText::new(&source).map_err(located)?
+            }
+            None => NoteText::from_body(self.text.join(" ").trim()),
+        };
+        self.kind.inspect(|kind| text.set("kind", kind));
+        text.set_list("when", &self.when);
+        text.set_list("match", self.pattern.as_slice());
+        self.action.inspect(|action| text.set("action", action));
+        self.keys.apply(&mut text)?;
+        let scope = if self.shared { Scope::Shared } else { private_scope(self.global) };
+        let name = self
+            .file
+            .filter(|file| file != "-")
+            .and_then(|file| Some(Path::new(&file).file_stem()?.to_str()?.to_owned()));
+        let request =
+            Request { text, author: Author::Person, scope, topic: self.topic, id: self.id, name };
+        self.format.print(&memory::remember(app, request)?)
+    }
+}
+
+impl Keys {
+    fn apply(&self, text: &mut NoteText) -> Result<()> {
+        for pair in &self.set {
+            match pair
+                .split_once('=')
+                .with_context(|| format!("write `--set {pair}` as KEY=VALUE"))?
+            {
+                (key, "") => text.remove(key),
+                (key @ ("match" | "unless"), regex) => text.set(key, regex),
+                (key, list) if list.starts_with('[') => text.set_yaml(key, list),
+                (key, value) => text.set(key, value),
+            }
+        }
+        Ok(())
+    }
+}
+
+impl List {
+    pub fn run(self, app: &App) -> Result<()> {
+        let filter =
+            Filter { kind: self.kind, scope: self.scope, topic: self.topic, builtin: self.builtin };
+        self.format.print(&memory::list(&catalog(app), &filter))
+    }
+}
+
+impl Show {
+    pub fn run(self, app: &App) -> Result<()> {
+        self.format.print(&memory::show(app, &app.notes.catalog(), &self.id)?)
+    }
+}
+
+impl Edit {
+    pub fn run(self, app: &App) -> Result<()> {
+        let rewrite = |old: &str| {
+            if self.text.is_none() && self.keys.set.is_empty() {
+                return in_editor(old);
+            }
+            let mut text = NoteText::new(old)?;
+            self.text.as_ref().inspect(|body| text.set_body(body));
+            self.keys.apply(&mut text)?;
+            Ok(text.to_string())
+        };
+        say(memory::edit(app, &self.id, private_scope(self.global), rewrite)?)
+    }
+}
+
+impl Forget {
+    pub fn run(self, app: &App) -> Result<()> {
+        say(memory::forget(app, &self.id)?)
+    }
+}
+
+pub fn private_scope(global: bool) -> Scope {
+    if global { Scope::Global } else { Scope::Project }
+}
+
+/// Lets the person edit a copy. One that is no valid note is kept, so that their typing is not lost.
+fn in_editor(text: &str) -> Result<String> {
+    let chosen = app::variable("VISUAL").or_else(|| app::variable("EDITOR"));
+    ensure!(
+        chosen.is_some() || std::io::stdin().is_terminal(),
+        "there is no terminal for an editor; use --text or --set"
+    );
+    let editor = chosen.unwrap_or_else(|| if cfg!(windows) { "notepad" } else { "vi" }.to_owned());
+    let words = shlex::split(&editor)
+        .filter(|words| !words.is_empty())
+        .context("EDITOR is not a command")?;
+    let copy = tempfile::Builder::new().prefix("wont-").suffix(".md").tempfile()?.into_temp_path();
+    std::fs::write(&copy, text)?;
+    let status = Command::new(&words[0]).args(&words[1..]).arg(&copy).status();
+    ensure!(
+        status.with_context(|| format!("cannot start `{editor}`; set EDITOR"))?.success(),
+        "`{editor}` failed, so the note is unchanged"
+    );
+    let edited = files::read_text(&copy)?;
+    match Note::parse(&edited) {
+        Err(error) if edited != text => Err(anyhow!(
+            "the note was not saved: {error}. Your text is in {}",
+            copy.keep()?.display()
+        )),
+        _ => Ok(edited),
+    }
+}

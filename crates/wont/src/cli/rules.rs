@@ -1,0 +1,168 @@
+//! The commands that explain and silence what the hook says.
+
+use std::cell::OnceCell;
+
+use anyhow::{Context, Result};
+use clap::{ArgGroup, Args};
+use serde_json::json;
+use wont_agents::claude::hook::PAYLOAD_LIMIT;
+use wont_core::event::{Event, EventKind, StartSource};
+use wont_core::session::Session;
+use wont_core::text::{BYTES_PER_TOKEN, some_of};
+
+use super::notes::{catalog, private_scope};
+use super::output::{Format, read_input, say, warn};
+use crate::app::{self, App};
+use crate::check::{self, Question};
+use crate::live::{Live, Past};
+use crate::{brief, memory, mute};
+
+#[derive(Args)]
+#[command(group(ArgGroup::new("call").required(true)))]
+pub struct Check {
+    /// A shell command, in quotes or after `--`
+    #[arg(group = "call")]
+    command: Vec<String>,
+    /// A file that would be written
+    #[arg(long, group = "call", value_name = "PATH")]
+    write: Option<String>,
+    /// A file that would be read
+    #[arg(long, group = "call", value_name = "PATH")]
+    read: Option<String>,
+    /// Any other tool, by its name
+    #[arg(long, group = "call", value_name = "NAME")]
+    tool: Option<String>,
+    /// A prompt of yours
+    #[arg(long, group = "call", value_name = "TEXT")]
+    prompt: Option<String>,
+    /// The end of a turn
+    #[arg(long, group = "call")]
+    stop: bool,
+    /// The file's new text or the tool's input; `-` is standard input
+    #[arg(
+        long,
+        value_name = "TEXT",
+        default_value = "",
+        hide_default_value = true,
+        allow_hyphen_values = true
+    )]
+    content: String,
+    /// Judge rules about order against this session, not the latest
+    #[arg(long, value_name = "ID")]
+    session: Option<String>,
+    #[command(flatten)]
+    format: Format,
+}
+
+#[derive(Args)]
+pub struct Mute {
+    /// The note to silence; without one, all of them
+    id: Option<String>,
+    /// Only for one session: the current or latest one, or the one named
+    #[arg(long, value_name = "ID", num_args = 0..=1, require_equals = true)]
+    session: Option<Option<String>>,
+    /// Only for one thing that the note fires on, as `wont check --json` names it
+    #[arg(long, requires = "id")]
+    target: Option<String>,
+    /// In every project
+    #[arg(long, conflicts_with = "session")]
+    global: bool,
+}
+
+#[derive(Args)]
+pub struct Unmute {
+    /// The note; without one, every mute ends
+    id: Option<String>,
+}
+
+#[derive(Args)]
+pub struct Brief {
+    /// The short form that a subagent gets
+    #[arg(long)]
+    subagent: bool,
+    #[command(flatten)]
+    format: Format,
+}
+
+impl Check {
+    pub fn run(self, app: &App) -> Result<()> {
+        let content =
+            if self.content == "-" { read_input("-", PAYLOAD_LIMIT)? } else { self.content };
+        let question = match (self.write, self.read, self.tool, self.prompt, &self.command[..]) {
+            (Some(path), ..) => Question::Write { path, content },
+            (_, Some(path), ..) => Question::Read(path),
+            (_, _, Some(name), ..) => Question::Tool { name, input: content },
+            (.., Some(text), _) => Question::Prompt(text),
+            (.., []) => Question::Stop,
+            (.., [line]) => Question::Run(line.clone()),
+            (.., words) => Question::Run(shlex::try_join(words.iter().map(String::as_str))?),
+        };
+        catalog(app);
+        self.format.print(&check::check(app, question, self.session.as_deref())?)
+    }
+}
+
+impl Mute {
+    pub fn run(self, app: &App) -> Result<()> {
+        let catalog = app.notes.catalog();
+        let note = self
+            .id
+            .map(|id| memory::find(&catalog, &id).map(|card| card.id.clone()))
+            .transpose()?;
+        let session = |prefix: Option<String>| {
+            let ledger = app
+                .find_ledger(prefix.as_deref())?
+                .context("this project has had no session yet; leave out --session")?;
+            anyhow::Ok(ledger.session_id().to_owned())
+        };
+        let mute = wont_core::mutes::Mute {
+            note,
+            target: self.target,
+            session: self.session.map(session).transpose()?,
+        };
+        say(mute::mute(app, mute, private_scope(self.global))?)
+    }
+}
+
+impl Unmute {
+    pub fn run(self, app: &App) -> Result<()> {
+        say(mute::unmute(app, self.id.as_deref())?)
+    }
+}
+
+impl Brief {
+    pub fn run(self, app: &App) -> Result<()> {
+        let (session, catalog) = (Session::default(), OnceCell::from(catalog(app)));
+        let world = Live::new(app, Past::Known(&session), &catalog);
+        let mutes = app.notes.mutes().in_session("");
+        let kind = EventKind::Start { source: StartSource::Startup };
+        let start = Event {
+            session: String::new(),
+            subagent: None,
+            at: app::now(),
+            cwd: app.cwd.clone(),
+            branch: app.project.branch(),
+            kind,
+        };
+        let briefing = if self.subagent {
+            brief::brief_subagent(&world, &mutes)
+        } else {
+            brief::brief(&world, &start, &mutes).briefing
+        };
+        let (text, left_out) = (briefing.text, briefing.left_out);
+        if self.format.json {
+            return self.format.print(&json!({ "tokens": text.len().div_ceil(BYTES_PER_TOKEN), "text": text, "left_out": left_out }));
+        }
+        if text.is_empty() {
+            warn(
+                "the agent would be told nothing; `wont status` shows the profile and what is muted",
+            );
+            return Ok(());
+        }
+        say(text)?;
+        if !left_out.is_empty() {
+            warn(format_args!("left out, and told when relevant: {}", some_of(&left_out, 12)));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,118 @@
+//! `wont demo`: a scripted agent meets the real hook, in a folder that is deleted afterwards.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use wont_core::event::{
+    CallResult, Edit, Event, EventKind, FileEdit, Prior, StartSource, ToolAction, ToolCall,
+};
+use wont_core::note::{Author, NoteText, Scope};
+use wont_core::reply::{Decision, Reply};
+use wont_store::{Folders, files, git};
+
+use crate::app::{self, App};
+use crate::cli::output::say;
+use crate::hook;
+use crate::memory::{self, Request};
+
+const CORRECTION: &str = "---\nkind: correction\nwhen: run npm\naction: remind\n---\nUse pnpm here, not npm. A second lock file broke the deploy.";
+
+pub fn play() -> Result<()> {
+    let folder = tempfile::Builder::new().prefix("wont-demo-").tempdir()?;
+    let mut stage = Stage::set(&files::resolve(folder.path()))?;
+
+    say("A scripted agent, and the real hook. Nothing here is run or kept.\n\nMonday")?;
+    stage.begin("monday");
+    stage.propose("npm install left-pad")?;
+    line("you", "No, we use pnpm here. A second lock file broke the deploy.")?;
+    let (text, author, scope) = (NoteText::new(CORRECTION)?, Author::Agent, Scope::Project);
+    line("agent", "remember(when: \"run npm\", action: \"remind\", …)")?;
+    line(
+        "wont",
+        &memory::remember(
+            &stage.app,
+            Request { text, author, scope, topic: None, id: None, name: None },
+        )?
+        .to_string(),
+    )?;
+    stage.write("src/cart.js", "export const total = (items) => items.length;\n")?;
+    stage.send(EventKind::End);
+
+    say("\nTuesday, a new session")?;
+    line("wont", &stage.begin("tuesday").context.join("\n"))?;
+    stage.propose("cd web && CI=1 npm ci")?;
+    stage.propose("pnpm install")?;
+    stage.propose("git reset --hard")?;
+    say("\nTo have this in Claude Code: wont install")
+}
+
+struct Stage {
+    app: App,
+    session: &'static str,
+}
+
+impl Stage {
+    fn set(home: &Path) -> Result<Self> {
+        let shop = home.join("shop");
+        fs::create_dir_all(shop.join("src"))?;
+        fs::write(shop.join("src/cart.js"), "export const total = () => 0;\n")?;
+        for args in [
+            &["init", "--initial-branch=main"][..],
+            &["add", "."],
+            &["commit", "--message=Open the shop"],
+        ] {
+            git::run(git::isolated(&shop).args(args)).context("the demo needs git")?;
+        }
+        let mut app = App::at(Folders::under(&home.join("wont"), home.to_owned()), &shop);
+        app.config = Default::default();
+        Ok(Self { app, session: "" })
+    }
+
+    fn begin(&mut self, session: &'static str) -> Reply {
+        self.session = session;
+        self.send(EventKind::Start { source: StartSource::Startup })
+    }
+
+    fn propose(&self, command: &str) -> Result<()> {
+        line("agent", &format!("$ {command}"))?;
+        let reply = self.send(EventKind::Before {
+            call: call("Bash", ToolAction::Run { command: command.to_owned() }),
+        });
+        self.send(EventKind::BatchEnd { rejected: Vec::new() });
+        match reply.decision {
+            Decision::Deny(reason) => line("stopped", &reason),
+            Decision::Ask(question) => line("asks you", &question),
+            _ => Ok(()),
+        }
+    }
+
+    fn write(&self, name: &str, text: &str) -> Result<()> {
+        let path: PathBuf = self.app.project.root.join(name);
+        fs::write(&path, text)?;
+        let files =
+            vec![FileEdit { path, edit: Edit::Write(text.to_owned()), prior: Prior::Unknown }];
+        self.send(EventKind::After {
+            call: call("Write", ToolAction::Change { files }),
+            result: CallResult::default(),
+        });
+        line("agent", &format!("edits {name}"))
+    }
+
+    fn send(&self, kind: EventKind) -> Reply {
+        let (session, cwd, branch) =
+            (self.session.to_owned(), self.app.cwd.clone(), self.app.project.branch());
+        hook::handle(
+            &self.app,
+            &Event { session, subagent: None, at: app::now(), cwd, branch, kind },
+        )
+    }
+}
+
+fn call(tool: &str, action: ToolAction) -> ToolCall {
+    ToolCall { id: String::new(), tool: tool.to_owned(), action }
+}
+
+fn line(speaker: &str, text: &str) -> Result<()> {
+    say(format_args!("{speaker:>10}  {}", text.replace('\n', "\n            ")))
+}

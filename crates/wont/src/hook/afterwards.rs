@@ -1,0 +1,113 @@
+//! Finds what a script or a formatter changed, once it has run, and holds that to the rules on files.
+//! It asks git about the whole tree, so the client runs it beside the agent's work.
+
+use std::cell::OnceCell;
+use std::fs;
+use std::path::Path;
+
+use jiff::Timestamp;
+use wont_core::event::{Edit, Event, EventKind, FileEdit, Prior, ToolAction, ToolCall};
+use wont_core::ground::Ground;
+use wont_core::judge::Occasion;
+use wont_core::redacted::Redacted;
+use wont_core::reply::Reply;
+use wont_core::respond::{Setting, respond_afterwards};
+use wont_core::session::{Entry, Fact, Launch};
+use wont_core::world::World;
+use wont_shell::Host;
+use wont_store::files;
+
+use super::handler::is_attended;
+use crate::app::App;
+use crate::live::{Live, Past};
+use crate::process;
+
+/// File times come from a coarser clock than the system's own.
+const CLOCK_SLACK_MILLISECONDS: i64 = 5;
+/// More than this is a checkout or a generator's output, of which a sample says enough.
+const MOST_FILES: usize = 200;
+
+/// Notes when a command with unforeseeable effects starts.
+pub(super) fn launch(occasion: &Occasion<'_>) -> Vec<Fact> {
+    match &occasion.event.kind {
+        EventKind::Before { call } if occasion.is_opaque() => {
+            vec![Fact::Launched { call: call.id.clone(), clock: Timestamp::now().as_millisecond() }]
+        }
+        _ => Vec::new(),
+    }
+}
+
+pub(super) fn look(app: &App, event: &Event) -> Reply {
+    let EventKind::After { call, .. } = &event.kind else { return Reply::default() };
+    let (ledger, catalog) = (app.ledger(&event.session), OnceCell::new());
+    let session = ledger.peek();
+    let Some(launch) = session.launches.iter().find(|launch| launch.call == call.id) else {
+        return Reply::default();
+    };
+    let world = Live::new(app, Past::Known(&session), &catalog);
+    let foreseen = Occasion::new(event, &world);
+    let mut files = changed_since(launch, &world);
+    // What the line spelt out in full was judged before it ran.
+    let was_judged = |file: &FileEdit| {
+        foreseen
+            .writes()
+            .iter()
+            .any(|write| write.place.absolute() == file.path && write.is_spelt_out())
+    };
+    files.retain(|file| !was_judged(file));
+    if files.is_empty() {
+        return Reply::default();
+    }
+    if files.iter().any(|file| app.notes.concerns(&file.path)) {
+        world.catalog();
+    }
+    let places = files.iter().map(|file| world.place(&file.path));
+    let unrecorded =
+        places.filter(|place| foreseen.writes().iter().all(|write| write.place != *place));
+    let mut facts: Vec<Fact> =
+        unrecorded.map(|place| Fact::Wrote { place, during: Some(call.id.clone()) }).collect();
+
+    let call =
+        ToolCall { id: call.id.clone(), tool: String::new(), action: ToolAction::Change { files } };
+    let changes = Event { kind: EventKind::Before { call }, ..event.clone() };
+    let (book, mutes) = (app.notes.rules(), app.notes.mutes().in_session(&event.session));
+    let setting =
+        Setting { book: &book, mutes: &mutes, attended: is_attended(&world), can_record: true };
+    let response = respond_afterwards(&Occasion::new(&changes, &world), &setting);
+    facts.extend(response.facts);
+    // The blocking hook is the one that reports a ledger that cannot be written.
+    let _ = ledger.append(&Redacted::new(Entry::about(event, facts)));
+    let _ = ledger.mark_work(event.branch.as_deref().unwrap_or_default(), process::parent());
+    response.reply
+}
+
+/// The files that differ from git's index and were touched after the launch.
+fn changed_since(launch: &Launch, world: &Live<'_>) -> Vec<FileEdit> {
+    let root = world.root();
+    let status = world
+        .git(root, &["status", "--porcelain", "-z", "--no-renames", "--untracked-files=all"])
+        .unwrap_or_default();
+    let is_fresh = |path: &Path| {
+        let nearest = path.ancestors().find_map(|path| fs::symlink_metadata(path).ok());
+        nearest.is_some_and(|metadata| {
+            (files::modified(&metadata) / 1_000_000) as i64
+                >= launch.clock - CLOCK_SLACK_MILLISECONDS
+        })
+    };
+    let change = |line: &str| {
+        let (state, name) = (line.get(1..2)?, line.get(3..)?);
+        let path = root.join(name);
+        // A deleted file has no time of its own, and its folder's may be another file's doing.
+        let was_deleted_before =
+            || state == "D" && world.session().written.contains_key(&world.place(&path));
+        if state == " " || !is_fresh(&path) || was_deleted_before() {
+            return None;
+        }
+        let edit = if state == "D" { Edit::Delete } else { Edit::Write(world.read(&path)?) };
+        let staged =
+            (state != "?").then(|| world.git(root, &["cat-file", "blob", &format!(":./{name}")]));
+        let prior = staged.flatten().map_or(Prior::Absent, Prior::Text);
+        Some(FileEdit { path, edit, prior })
+    };
+    status.split_terminator('\0').filter_map(change).take(MOST_FILES).collect()
+}

@@ -1,0 +1,201 @@
+//! The world as it is on this machine, now.
+
+use std::cell::OnceCell;
+use std::fs;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+use wont_agents::claude;
+use wont_core::config::Config;
+use wont_core::ground::Ground;
+use wont_core::note::Card;
+use wont_core::session::Session;
+use wont_core::world::{Owner, Place, World};
+use wont_shell::{FileKind, Host, Invocation};
+use wont_store::files;
+use wont_store::git::{self, Worktree};
+use wont_store::ledger::Ledger;
+use wont_store::notes::Catalog;
+
+use crate::app::{self, App};
+
+const LARGEST_FILE_READ: u64 = 32 << 20;
+
+pub struct Live<'a> {
+    pub app: &'a App,
+    past: Past<'a>,
+    catalog: &'a OnceCell<Catalog>,
+    confinement: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Past<'a> {
+    /// Read only if a rule turns on it.
+    Ledger(&'a Ledger),
+    Known(&'a Session),
+}
+
+impl<'a> Live<'a> {
+    pub fn new(app: &'a App, past: Past<'a>, catalog: &'a OnceCell<Catalog>) -> Self {
+        Self { app, past, catalog, confinement: app::confinement() }
+    }
+
+    /// The same machine, as another session would see it.
+    pub fn as_seen_by<'b>(&'b self, session: &'b Session) -> Live<'b> {
+        Live::new(self.app, Past::Known(session), self.catalog)
+    }
+
+    pub fn catalog(&self) -> &'a Catalog {
+        self.catalog.get_or_init(|| self.app.notes.catalog())
+    }
+}
+
+impl Host for Live<'_> {
+    fn home(&self) -> Option<&Path> {
+        Some(&self.app.folders.home)
+    }
+
+    /// Expanded commands are shown and stored, so a value that could be a secret stays unknown.
+    fn variable(&self, name: &str) -> Option<String> {
+        let Some(value) = app::variable(name) else { return Some(String::new()) };
+        let is_path = value.starts_with('/')
+            && Path::new(&value)
+                .ancestors()
+                .any(|above| above.parent().is_some() && above.exists());
+        (is_path || name.ends_with("_ENV") || matches!(name, "USER" | "LOGNAME" | "CI"))
+            .then_some(value)
+    }
+
+    fn kind(&self, path: &Path) -> Option<FileKind> {
+        match fs::symlink_metadata(path) {
+            Ok(metadata) if metadata.is_file() => Some(FileKind::File),
+            Ok(metadata) if metadata.is_dir() => Some(FileKind::Folder),
+            Ok(metadata) if metadata.is_symlink() => Some(FileKind::Link),
+            Ok(_) => Some(FileKind::Special),
+            Err(error) => matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory)
+                .then_some(FileKind::Missing),
+        }
+    }
+
+    fn list(&self, folder: &Path) -> Option<Vec<String>> {
+        let entries = fs::read_dir(folder).ok()?.flatten();
+        let mut names: Vec<String> =
+            entries.map(|entry| entry.file_name().to_string_lossy().into_owned()).collect();
+        names.sort_unstable();
+        Some(names)
+    }
+
+    fn read(&self, file: &Path) -> Option<String> {
+        fs::metadata(file)
+            .ok()
+            .filter(|metadata| metadata.is_file() && metadata.len() <= LARGEST_FILE_READ)?;
+        files::read_text(file).ok()
+    }
+
+    fn resolve(&self, path: &Path) -> PathBuf {
+        files::resolve(path)
+    }
+
+    fn worktree(&self, path: &Path) -> Option<PathBuf> {
+        Worktree::holding(&files::resolve(path)).map(|worktree| worktree.root)
+    }
+}
+
+impl Ground for Live<'_> {
+    fn root(&self) -> &Path {
+        &self.app.project.root
+    }
+
+    fn temp_folders(&self) -> Vec<PathBuf> {
+        [std::env::temp_dir(), "/tmp".into(), "/var/tmp".into()]
+            .iter()
+            .map(|folder| files::resolve(folder))
+            .collect()
+    }
+
+    fn git(&self, folder: &Path, args: &[&str]) -> Option<String> {
+        git::query(folder, args)
+    }
+}
+
+impl World for Live<'_> {
+    fn config(&self) -> &Config {
+        &self.app.config
+    }
+
+    fn session(&self) -> &Session {
+        match self.past {
+            Past::Ledger(ledger) => ledger.session(),
+            Past::Known(session) => session,
+        }
+    }
+
+    fn place(&self, path: &Path) -> Place {
+        // The last name stays as it is: deleting a link is not deleting its target.
+        let file = path
+            .parent()
+            .zip(path.file_name())
+            .map_or(path.to_owned(), |(folder, name)| files::resolve(folder).join(name));
+        let project = &self.app.project;
+        let holder = Worktree::holding(&file);
+        let is_ours = |holder: &Worktree| {
+            project.worktree.as_ref().is_some_and(|ours| ours.repository == holder.repository)
+        };
+        match holder {
+            Some(holder) if is_ours(&holder) => {
+                Place::new(&file, Some(&holder.root), true, self.home())
+            }
+            _ if file.starts_with(&project.root) => {
+                Place::new(&file, Some(&project.root), true, self.home())
+            }
+            other => Place::new(
+                &file,
+                other.as_ref().map(|holder| holder.root.as_path()),
+                false,
+                self.home(),
+            ),
+        }
+    }
+
+    fn branch(&self, folder: &Path) -> Option<String> {
+        Some(
+            Worktree::holding(&files::resolve(folder))
+                .and_then(|worktree| worktree.branch())
+                .unwrap_or_default(),
+        )
+    }
+
+    fn owner(&self, path: &Path) -> Owner {
+        let is_shared = || {
+            path.strip_prefix(self.app.folders.runs())
+                .unwrap_or(path)
+                .iter()
+                .any(|name| name == ".wont")
+        };
+        if self.app.client.is_own_memory(path) {
+            Owner::ClientMemory
+        } else if self.app.folders.holds(path) || is_shared() {
+            Owner::Wont
+        } else if self.app.client.holds_settings(path) {
+            Owner::ClientSettings
+        } else {
+            Owner::User
+        }
+    }
+
+    fn is_silenced_by_settings(&self, before: &str, after: &str) -> bool {
+        claude::switches_hooks_off(before, after)
+    }
+
+    fn is_silenced_by_command(&self, invocation: &Invocation) -> bool {
+        claude::disables_wont(&invocation.program, &invocation.args)
+    }
+
+    fn confinement(&self) -> Option<&Path> {
+        self.confinement.as_deref()
+    }
+
+    fn cards(&self) -> Option<&[Card]> {
+        Some(&self.catalog().cards)
+    }
+}

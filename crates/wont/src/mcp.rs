@@ -1,0 +1,200 @@
+//! `wont mcp`: the agent's four tools, over standard input and output.
+
+use std::collections::BTreeMap;
+
+use anyhow::{Result, bail};
+use rmcp::handler::server::wrapper::Parameters;
+use rmcp::model::{Implementation, ServerCapabilities, ServerConfig};
+use rmcp::{ServerHandler, ServiceExt, tool, tool_handler, tool_router};
+use schemars::JsonSchema;
+use serde::Deserialize;
+use wont_core::note::{Author, NoteText, Scope};
+use wont_core::text::{clip, printable};
+
+use crate::app::{self, App};
+use crate::check::{self, Question};
+use crate::memory::{self, Request};
+
+const INSTRUCTIONS: &str = "Wont is this project's lasting memory. Call `remember` when the user corrects you or states a \
+    lasting preference or decision; `recall` to search notes and past sessions; `show` for one in full; `check` to try a \
+    command against the rules.";
+/// About 10,000 tokens.
+const LONGEST_ANSWER: usize = 40_000;
+
+pub fn serve() -> Result<()> {
+    tokio::runtime::Builder::new_current_thread().enable_time().build()?.block_on(async {
+        Server.serve(rmcp::transport::stdio()).await?.waiting().await?;
+        Ok(())
+    })
+}
+
+#[derive(Clone)]
+struct Server;
+
+#[derive(Deserialize, JsonSchema)]
+struct Remember {
+    /// What is true now and why, in a sentence or two. Later paragraphs are read on demand.
+    #[serde(default)]
+    text: String,
+    /// correction, preference, lesson, convention, decision, task, profile, fact (the default), page or diary.
+    kind: Option<String>,
+    /// Makes it a rule: "run CMD", "commit", "write GLOB", "create GLOB", "edit GLOB", "read GLOB", "tool NAME", "fail", "prompt", "start" or "stop".
+    when: Option<Clauses>,
+    /// A regex that must hit the command, the added text, the commit message, the error or the prompt.
+    #[serde(rename = "match")]
+    pattern: Option<String>,
+    /// A regex that clears the rule.
+    unless: Option<String>,
+    /// Arms the rule: "wrote GLOB", "staged GLOB" or "branch GLOB".
+    #[serde(rename = "if")]
+    conditions: Option<Clauses>,
+    /// Clears the rule when all hold: "ran CMD", "wrote GLOB" or "read GLOB".
+    needs: Option<Clauses>,
+    /// "tell" (the default) adds the note after the call; "remind" turns the call back until you have read it.
+    action: Option<String>,
+    /// Examples that must fire: commands, or "path: text" for files.
+    breaks: Option<Clauses>,
+    /// Examples that must not fire.
+    keeps: Option<Clauses>,
+    /// A note to update. With status "done" it closes a task.
+    id: Option<String>,
+    /// active, draft, done, abandoned or archived.
+    status: Option<String>,
+    /// A short folder name, such as "billing".
+    topic: Option<String>,
+    /// Any other key of a note, such as cites, supersedes or due.
+    #[serde(flatten)]
+    other: BTreeMap<String, serde_json::Value>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(untagged)]
+#[schemars(inline)]
+enum Clauses {
+    One(String),
+    Several(Vec<String>),
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Show {
+    /// A note's name, as in [use-pnpm].
+    id: String,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Check {
+    /// A shell command. It is not run.
+    command: Option<String>,
+    /// Or a file that would be written.
+    path: Option<String>,
+    /// What that file would hold.
+    content: Option<String>,
+}
+
+#[tool_router]
+impl Server {
+    /// Save lasting knowledge about this project or its user, or update a note. Not for what the code or git already says.
+    #[tool]
+    fn remember(&self, Parameters(note): Parameters<Remember>) -> Result<String, String> {
+        answer(|app| Ok(memory::remember(app, note.into_request()?)?.to_string()))
+    }
+
+    /// Read one note in full.
+    #[tool(annotations(read_only_hint = true))]
+    fn show(&self, Parameters(Show { id }): Parameters<Show>) -> Result<String, String> {
+        answer(|app| Ok(memory::show(app, &app.notes.catalog(), &id)?.to_string()))
+    }
+
+    /// Explain what the rules would say to a command or a write, without doing it.
+    #[tool(annotations(read_only_hint = true))]
+    fn check(&self, Parameters(call): Parameters<Check>) -> Result<String, String> {
+        answer(|app| {
+            let question = match (call.command, call.path) {
+                (Some(command), None) => Question::Run(command),
+                (None, Some(path)) => {
+                    Question::Write { path, content: call.content.unwrap_or_default() }
+                }
+                _ => bail!("give either `command` or `path`"),
+            };
+            // The server outlives `/clear`, so the session in its environment may be an earlier one.
+            let own = app.find_ledger(None)?.filter(|ledger| !ledger.peek().ended);
+            let session = own.or_else(|| {
+                wont_store::ledger::Ledger::all_of(&app.folders, &app.project.id).into_iter().next()
+            });
+            Ok(check::check(app, question, session.as_ref().map(|ledger| ledger.session_id()))?
+                .to_string())
+        })
+    }
+}
+
+#[tool_handler]
+impl ServerHandler for Server {
+    fn get_info(&self) -> ServerConfig {
+        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+            .with_server_info(Implementation::new("wont", env!("CARGO_PKG_VERSION")))
+            .with_instructions(INSTRUCTIONS)
+    }
+}
+
+/// Each call opens the project afresh, since notes and settings change while the server lives.
+fn answer(tool: impl FnOnce(&App) -> Result<String>) -> Result<String, String> {
+    if app::is_off() {
+        return Err("Wont is switched off for this session.".to_owned());
+    }
+    let app = app::folders()
+        .map(|folders| App::of_session(folders, &std::env::current_dir().unwrap_or_default()));
+    let text = app
+        .and_then(|app| tool(&app))
+        .map_err(|error| wont_core::secrets::redact(&format!("{error:#}")).into_owned())?;
+    Ok(clip(&printable(&text), LONGEST_ANSWER).into_owned())
+}
+
+impl Remember {
+    fn into_request(mut self) -> Result<Request> {
+        let mut text = NoteText::new(&self.text)?;
+        let mut scope = self
+            .other
+            .remove("scope")
+            .and_then(|scope| scope.as_str()?.parse().ok())
+            .unwrap_or(Scope::Project);
+        for wider in [Scope::Global, Scope::Shared] {
+            if self.other.remove(&wider.to_string()).is_some_and(|flag| flag == true) {
+                scope = wider;
+            }
+        }
+        let single = [
+            ("kind", self.kind),
+            ("status", self.status),
+            ("action", self.action),
+            ("match", self.pattern),
+            ("unless", self.unless),
+        ];
+        let single = single.map(|(key, value)| (key, value.map(Clauses::One)));
+        let lists = [
+            ("when", self.when),
+            ("if", self.conditions),
+            ("needs", self.needs),
+            ("breaks", self.breaks),
+            ("keeps", self.keeps),
+        ];
+        for (key, value) in single.into_iter().chain(lists) {
+            match value {
+                Some(Clauses::One(one)) if !one.is_empty() => text.set(key, one),
+                Some(Clauses::Several(several)) => text.set_list(key, &several),
+                _ => {}
+            }
+        }
+        self.other
+            .iter()
+            .filter(|(_, value)| !value.is_null())
+            .for_each(|(key, value)| text.set(key, value));
+        Ok(Request {
+            text,
+            author: Author::Agent,
+            scope,
+            topic: self.topic,
+            id: self.id.filter(|id| !id.is_empty()),
+            name: None,
+        })
+    }
+}

@@ -1,0 +1,85 @@
+//! The person's changes to a note that exists: edit, forget and undo.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, anyhow};
+use wont_core::note::{Author, Card, Note, NoteText, Scope, Status};
+use wont_core::redacted::Redacted;
+
+use super::{find, unrecorded};
+use crate::app::App;
+
+/// Rewrites a note, a broken one too. A built-in note is copied to `scope`, where it replaces the original.
+/// No lock is held while `rewrite` runs, since that may be a person in an editor.
+pub fn edit(
+    app: &App,
+    id: &str,
+    scope: Scope,
+    rewrite: impl FnOnce(&str) -> Result<String>,
+) -> Result<String> {
+    let catalog = app.notes.catalog();
+    let (id, path, old) = match catalog.find_broken(id).filter(|_| catalog.find(id).is_none()) {
+        Some(broken) => (id, broken.path.clone(), wont_store::files::read_text(&broken.path)?),
+        None => {
+            let card = find(&catalog, id)?;
+            (card.id.as_str(), own_path(app, card, scope), app.notes.text_of(card)?)
+        }
+    };
+    let new = rewrite(&old)?;
+    if new == old {
+        return Ok(format!("[{id}] is unchanged."));
+    }
+    let refused = |error| anyhow!("the note was not saved: {error}");
+    let mut text = NoteText::new(&new).map_err(refused)?;
+    // What the person has gone over is theirs, and no longer the agent's to rewrite.
+    if Note::parse(&new).map_err(refused)?.author == Author::Agent {
+        text.remove("by");
+    }
+    let clean = Redacted::new(text.to_string());
+    Note::parse(&clean).map_err(refused)?;
+    let mut editor = app.notes.editor()?;
+    editor.write(path, clean);
+    Ok(report(format!("Updated [{id}]."), editor.commit(&format!("Update {id}"))?))
+}
+
+/// Deletes a note; its text stays in the archive. A built-in note is switched off instead.
+pub fn forget(app: &App, id: &str) -> Result<String> {
+    let mut editor = app.notes.editor()?;
+    let catalog = app.notes.catalog();
+    match catalog.find_broken(id).filter(|_| catalog.find(id).is_none()) {
+        Some(broken) => editor.delete(broken.path.clone()),
+        None => match find(&catalog, id)? {
+            card if card.scope == Scope::Builtin => {
+                let mut text = NoteText::new(&app.notes.text_of(card)?)?;
+                text.set("status", Status::Archived);
+                editor.write(own_path(app, card, Scope::Project), Redacted::new(text.to_string()));
+            }
+            card => editor.delete(card.path.clone()),
+        },
+    }
+    Ok(report(
+        format!("Forgot [{id}]. `wont undo` brings it back."),
+        editor.commit(&format!("Forget {id}"))?,
+    ))
+}
+
+pub fn undo(app: &App) -> Result<String> {
+    let undone = app
+        .notes
+        .editor()?
+        .undo()?
+        .context("there is nothing to undo in this project or among the global notes")?;
+    Ok(format!("Undid: {undone}."))
+}
+
+fn own_path(app: &App, card: &Card, scope: Scope) -> PathBuf {
+    if card.scope == Scope::Builtin {
+        app.notes.folder(scope).join(format!("{}.md", card.id))
+    } else {
+        card.path.clone()
+    }
+}
+
+fn report(done: String, trouble: Option<std::io::Error>) -> String {
+    trouble.map_or(done.clone(), |error| format!("{done}\n{}", unrecorded(error)))
+}

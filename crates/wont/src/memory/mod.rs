@@ -1,0 +1,37 @@
+//! Saving, showing, changing and forgetting notes.
+
+mod change;
+mod remember;
+mod view;
+
+use anyhow::{Result, anyhow};
+use wont_core::note::Card;
+use wont_store::notes::Catalog;
+
+pub use self::change::{edit, forget, undo};
+pub use self::remember::{ALREADY_KNOWN, Request, remember};
+pub use self::view::{Filter, list, show};
+
+/// The note of that id. The error names the nearest one, or the fault that keeps it from loading.
+pub fn find<'a>(catalog: &'a Catalog, id: &str) -> Result<&'a Card> {
+    catalog.find(id).ok_or_else(|| {
+        if let Some(broken) = catalog.find_broken(id) {
+            return anyhow!("{broken}; mend it with `wont edit {id}`");
+        }
+        let likeness = |card: &Card| strsim::jaro_winkler(&card.id, id);
+        match catalog
+            .cards
+            .iter()
+            .filter(|card| likeness(card) > 0.85)
+            .max_by(|a, b| likeness(a).total_cmp(&likeness(b)))
+        {
+            Some(nearest) => anyhow!("there is no note `{id}`; did you mean `{}`?", nearest.id),
+            None => anyhow!("there is no note `{id}`; `wont list` shows them all"),
+        }
+    })
+}
+
+/// What is said when a change was made but git could not record it.
+fn unrecorded(error: std::io::Error) -> String {
+    format!("The change is made, but it cannot be undone: {error}")
+}

@@ -1,0 +1,134 @@
+//! Notes as they are listed and shown.
+
+use std::fmt;
+use std::path::PathBuf;
+
+use anyhow::Result;
+use serde::Serialize;
+use wont_core::note::{Author, Card, Kind, Scope, Status};
+use wont_core::secrets::redact;
+use wont_core::spec::Action;
+use wont_core::text::clip;
+use wont_store::notes::Catalog;
+
+use super::find;
+use crate::app::App;
+
+const WIDEST_ID: usize = 32;
+
+#[derive(Debug, Default)]
+pub struct Filter {
+    pub kind: Option<Kind>,
+    pub scope: Option<Scope>,
+    pub topic: Option<String>,
+    pub builtin: bool,
+}
+
+#[derive(Debug, Serialize)]
+#[serde(transparent)]
+pub struct Listing(Vec<Row>);
+
+#[derive(Debug, Serialize)]
+struct Row {
+    id: String,
+    kind: Kind,
+    status: Status,
+    scope: Scope,
+    topic: String,
+    by: Author,
+    action: Option<Action>,
+    path: PathBuf,
+    text: String,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Shown {
+    #[serde(flatten)]
+    row: Row,
+    /// The whole file.
+    source: String,
+    /// The `[[links]]` in it that lead to a note, each with that note's text.
+    links: Vec<(String, String)>,
+}
+
+pub fn list(catalog: &Catalog, filter: &Filter) -> Listing {
+    let is_wanted = |card: &&Card| {
+        (card.scope != Scope::Builtin || filter.builtin || filter.scope == Some(Scope::Builtin))
+            && filter.kind.is_none_or(|kind| kind == card.kind)
+            && filter.scope.is_none_or(|scope| scope == card.scope)
+            && filter
+                .topic
+                .as_ref()
+                .is_none_or(|topic| std::path::Path::new(&card.topic).starts_with(topic))
+    };
+    Listing(catalog.cards.iter().filter(is_wanted).map(Row::of).collect())
+}
+
+pub fn show(app: &App, catalog: &Catalog, id: &str) -> Result<Shown> {
+    let card = find(catalog, id)?;
+    let source = redact(&app.notes.text_of(card)?).into_owned();
+    let linked =
+        source.split("[[").skip(1).filter_map(|rest| catalog.find(rest.split_once("]]")?.0));
+    let mut links: Vec<_> = linked.map(|card| (card.id.clone(), card.summary.clone())).collect();
+    links.sort();
+    links.dedup();
+    Ok(Shown { row: Row::of(card), source, links })
+}
+
+impl Row {
+    fn of(card: &Card) -> Self {
+        Self {
+            id: card.id.clone(),
+            kind: card.kind,
+            status: card.status,
+            scope: card.scope,
+            topic: card.topic.clone(),
+            by: card.author,
+            action: card.rule.as_ref().map(|rule| rule.action),
+            path: card.path.clone(),
+            text: card.summary.clone(),
+        }
+    }
+}
+
+impl fmt::Display for Listing {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.0.is_empty() {
+            return out.write_str(
+                "No notes. Save one with `wont remember \"…\"`, or correct your agent and it will.",
+            );
+        }
+        let width = self
+            .0
+            .iter()
+            .map(|row| row.id.chars().count())
+            .filter(|width| *width <= WIDEST_ID)
+            .max()
+            .unwrap_or(WIDEST_ID);
+        for Row { id, kind, status, scope, action, text, .. } in &self.0 {
+            let state = match (status, action) {
+                (Status::Active, action) => {
+                    action.map(|action| action.to_string()).unwrap_or_default()
+                }
+                (status, _) => status.to_string(),
+            };
+            writeln!(out, "{id:width$}  {scope:7}  {kind:10}  {state:8}  {}", clip(text, 72))?;
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Display for Shown {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Row { id, scope, path, .. } = &self.row;
+        match scope {
+            Scope::Builtin => {
+                writeln!(out, "[{id}], built in. `wont edit {id}` makes it your own.")?
+            }
+            Scope::Shared => writeln!(out, "[{id}], from the repository: {}", path.display())?,
+            _ => writeln!(out, "[{id}], {scope}: {}", path.display())?,
+        }
+        writeln!(out, "\n{}", self.source.trim_end())?;
+        self.links.iter().try_for_each(|(id, text)| write!(out, "\n[[{id}]]: {}", clip(text, 120)))
+    }
+}

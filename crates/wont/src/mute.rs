@@ -1,0 +1,94 @@
+//! The user's off switches: one note or all, for a session or until undone, and exceptions for one target.
+
+use anyhow::{Result, bail};
+use wont_core::mutes::Mute;
+use wont_core::note::Scope;
+use wont_core::respond::Response;
+use wont_core::session::Fact;
+use wont_core::text::excerpt;
+use wont_core::world::World;
+use wont_store::approvals;
+
+use crate::app::App;
+use crate::live::Live;
+
+/// How many sessions must have said yes to one target before a lasting exception is offered.
+const SESSIONS_BEFORE_OFFER: usize = 3;
+
+pub fn mute(app: &App, mute: Mute, scope: Scope) -> Result<String> {
+    let mut editor = app.notes.editor()?;
+    let mut mutes = app.notes.mutes_of(scope);
+    // A mute for a session that is long gone has done its work.
+    mutes.0.retain(|old| {
+        *old != mute
+            && old.session.as_ref().is_none_or(|session| app.ledger(session).path().exists())
+    });
+    let what = describe(&mute);
+    mutes.0.push(mute);
+    editor.set_mutes(scope, &mutes);
+    editor.commit(&format!("Mute {}", wont_core::secrets::redact(&what)))?;
+    Ok(format!(
+        "Muted {what}{}. `wont unmute` ends it.",
+        if scope == Scope::Global { ", in every project" } else { "" }
+    ))
+}
+
+/// Ends the mutes of one note, or all of them.
+pub fn unmute(app: &App, note: Option<&str>) -> Result<String> {
+    let mut editor = app.notes.editor()?;
+    let mut ended = Vec::new();
+    for scope in [Scope::Project, Scope::Global] {
+        let mut mutes = app.notes.mutes_of(scope);
+        let before = ended.len();
+        ended.extend(
+            mutes
+                .0
+                .extract_if(.., |mute| note.is_none() || mute.note.as_deref() == note)
+                .map(|mute| describe(&mute)),
+        );
+        if ended.len() > before {
+            editor.set_mutes(scope, &mutes);
+        }
+    }
+    if ended.is_empty() {
+        bail!(note.map_or("nothing is muted".to_owned(), |note| format!(
+            "`{note}` is not muted; `wont status` lists what is"
+        )));
+    }
+    editor.commit(&format!("Unmute {}", note.unwrap_or("all")))?;
+    Ok(format!("No longer muted: {}.", ended.join("; ")))
+}
+
+pub fn describe(mute: &Mute) -> String {
+    let note = mute.note.as_ref().map_or("all notes".to_owned(), |note| format!("[{note}]"));
+    let target = mute.target.as_ref().map(|target| format!(" for {target}")).unwrap_or_default();
+    let session = mute
+        .session
+        .as_ref()
+        .map(|session| format!(" in session {}", session.get(..8).unwrap_or(session)))
+        .unwrap_or_default();
+    format!("{note}{target}{session}")
+}
+
+/// At a stop: counts this session's yeses, and offers an exception for one that keeps being given.
+pub fn offer_exceptions(world: &Live<'_>, session_id: &str, response: &mut Response) {
+    let (app, session) = (world.app, world.session());
+    for (note, target) in &session.approved {
+        let what = format!("approved {}", wont_store::files::digest(format!("{note} {target}")));
+        if session.said_once.contains(&what) {
+            continue;
+        }
+        response.facts.push(Fact::SaidOnce { what });
+        let sessions =
+            approvals::count(&app.folders, &app.project.id, note, target, session_id).unwrap_or(0);
+        if sessions > 0 && sessions.is_multiple_of(SESSIONS_BEFORE_OFFER) {
+            let command =
+                shlex::try_join(["wont", "mute", note, "--target", target]).unwrap_or_default();
+            let offer = format!(
+                "Wont: you have allowed {} in {sessions} sessions. To stop being asked: {command}",
+                excerpt(target, 80)
+            );
+            response.reply.notices.push(offer);
+        }
+    }
+}

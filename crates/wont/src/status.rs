@@ -1,0 +1,157 @@
+//! The project's notes and a session's ledger at a glance.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::path::PathBuf;
+
+use anyhow::Result;
+use jiff::Timestamp;
+use serde::Serialize;
+use wont_core::note::{Kind, Scope};
+use wont_core::outcome::Outcome;
+use wont_core::text::{ago, count, some_of};
+
+use crate::app::{self, App};
+use crate::mute;
+
+#[derive(Debug, Serialize)]
+pub struct Status {
+    project: String,
+    root: PathBuf,
+    branch: Option<String>,
+    profile: String,
+    off: bool,
+    /// Active notes by scope.
+    notes: BTreeMap<Scope, usize>,
+    rules: usize,
+    open_tasks: usize,
+    muted: Vec<String>,
+    session: Option<String>,
+    last_active: Option<Timestamp>,
+    ended: bool,
+    prompts: usize,
+    tool_calls: usize,
+    edits: usize,
+    commits: usize,
+    /// The latest first.
+    files: Vec<String>,
+    last_test_run: Option<Outcome>,
+    subagents: usize,
+    /// Subagents that started and never stopped.
+    running_subagents: Vec<String>,
+    /// The stop rules that were unmet when last judged.
+    unmet: Vec<String>,
+}
+
+pub fn status(
+    app: &App,
+    catalog: &wont_store::notes::Catalog,
+    session: Option<&str>,
+) -> Result<Status> {
+    let ledger = app.find_ledger(session)?;
+    let id = ledger.as_ref().map(|ledger| ledger.session_id().to_owned());
+    let session = ledger.map(|ledger| ledger.peek()).unwrap_or_default();
+    let own =
+        || catalog.cards.iter().filter(|card| card.is_active() && card.scope != Scope::Builtin);
+    let running = session.subagents.iter().filter(|(_, subagent)| subagent.running);
+    Ok(Status {
+        project: app.project.id.clone(),
+        root: app.project.root.clone(),
+        branch: app.project.branch(),
+        profile: app.config.profile.to_string(),
+        off: app::is_off(),
+        notes: [Scope::Project, Scope::Global, Scope::Shared]
+            .map(|scope| (scope, own().filter(|card| card.scope == scope).count()))
+            .into(),
+        rules: own().filter(|card| card.rule.is_some()).count(),
+        open_tasks: own().filter(|card| card.kind == Kind::Task).count(),
+        muted: app
+            .notes
+            .mutes()
+            .in_session(id.as_deref().unwrap_or_default())
+            .0
+            .iter()
+            .map(mute::describe)
+            .collect(),
+        session: id,
+        last_active: session.last_active,
+        ended: session.ended,
+        prompts: session.prompts,
+        tool_calls: session.tool_calls,
+        edits: session.edits,
+        commits: session.commits.len(),
+        files: session.latest_written().iter().map(|(place, _)| place.path.clone()).collect(),
+        last_test_run: session
+            .runs
+            .iter()
+            .rev()
+            .find(|run| wont_core::layout::runs_tests(&run.invocation))
+            .map(|run| run.outcome),
+        subagents: session.subagents.len(),
+        running_subagents: running
+            .map(|(id, subagent)| format!("{} ({id})", subagent.role))
+            .collect(),
+        unmet: session.unmet.clone(),
+    })
+}
+
+impl fmt::Display for Status {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut row = |name: &str, value: &str| {
+            if value.is_empty() { Ok(()) } else { writeln!(out, "{name:10} {value}") }
+        };
+        let branch = self.branch.as_ref().map(|branch| format!(" on {branch}")).unwrap_or_default();
+        row("Project", &format!("{}{branch}", self.root.display()))?;
+        row(
+            "Profile",
+            &format!(
+                "{}{}",
+                self.profile,
+                if self.off { " (switched off by WONT_OFF)" } else { "" }
+            ),
+        )?;
+        let notes: Vec<String> =
+            self.notes.iter().map(|(scope, number)| format!("{number} {scope}")).collect();
+        row(
+            "Notes",
+            &format!(
+                "{}; {}, {}",
+                notes.join(", "),
+                count(self.rules, "rule"),
+                count(self.open_tasks, "open task")
+            ),
+        )?;
+        row("Muted", &self.muted.join("; "))?;
+        let (Some(id), Some(last_active)) = (&self.session, self.last_active) else {
+            return row("Session", "none yet");
+        };
+        let state = if self.ended { "ended" } else { "last active" };
+        row(
+            "Session",
+            &format!("{}, {state} {}", id.get(..8).unwrap_or(id), ago(last_active, app::now())),
+        )?;
+        let counts = [
+            (self.prompts, "prompt"),
+            (self.tool_calls, "tool call"),
+            (self.edits, "edit"),
+            (self.commits, "commit"),
+        ];
+        row("Work", &counts.map(|(number, noun)| count(number, noun)).join(", "))?;
+        row("Files", &some_of(&self.files, 5))?;
+        row(
+            "Tests",
+            &self
+                .last_test_run
+                .map(|outcome| format!("last run {outcome:?}").to_lowercase())
+                .unwrap_or_default(),
+        )?;
+        row("Unmet", &self.unmet.join(", "))?;
+        row(
+            "Subagents",
+            &Some(self.running_subagents.join(", "))
+                .filter(|all| !all.is_empty())
+                .map(|all| format!("never stopped: {all}"))
+                .unwrap_or_default(),
+        )
+    }
+}
