@@ -1,0 +1,84 @@
+//! The briefing and the carry-over of work.
+
+use serde_json::json;
+
+use crate::sandbox::{Answer, Sandbox, assert_has, call};
+
+#[test]
+fn brief_prints_exactly_what_the_hook_sends() {
+    let mut sandbox = Sandbox::new();
+    sandbox.wont(&["remember", "Use pnpm.", "--kind", "correction"]);
+    sandbox.wont(&["remember", "Ship refunds.", "--kind", "task"]);
+    let start = sandbox.start("first");
+    assert_eq!(sandbox.wont(&["brief"]).trim_end(), start.text);
+    assert_eq!(start.notice, "Wont: 2 notes, 1 open task.");
+    let short =
+        sandbox.hook("SubagentStart", &json!({ "agent_id": "a1", "agent_type": "Explore" })).text;
+    assert!(short.contains("Use pnpm.") && !short.contains("refunds"), "{short}");
+}
+
+#[test]
+fn work_is_carried_over_on_its_own_branch_until_that_is_merged() {
+    let mut sandbox = Sandbox::new();
+    sandbox.git("switch -c refunds");
+    sandbox.start("first");
+    sandbox.prompt("Add refunds to the cart");
+    sandbox.write("src/refund.rs", "1");
+    sandbox.ran("git commit -m 'Begin refunds'", true, "");
+    sandbox.ran("make lint", false, "no");
+    let start = sandbox.start("second");
+    for part in [
+        "Last session on refunds (just now, cut off)",
+        "Uncommitted: src/refund.rs.",
+        "`make lint`, failed",
+        "Add refunds to the cart",
+        "\"Begin refunds\"",
+    ] {
+        assert_has(&start.text, part);
+    }
+    assert_has(&start.notice, "Left from last time: Uncommitted: src/refund.rs.");
+
+    sandbox.commit("Refunds");
+    assert!(!sandbox.start("third").text.contains("Uncommitted"));
+    sandbox.git("switch main");
+    assert!(!sandbox.start("fourth").text.contains("Last session"));
+    sandbox.git("merge refunds");
+    sandbox.git("switch refunds");
+    assert!(!sandbox.start("fifth").text.contains("Last session"));
+}
+
+#[test]
+fn after_compaction_the_work_is_the_sessions_own() {
+    let mut sandbox = Sandbox::new();
+    sandbox.start("first");
+    sandbox.write("src/refund.rs", "1");
+    let again = sandbox.hook("SessionStart", &json!({ "source": "compact" }));
+    assert_has(
+        &again.text,
+        "Work in progress on main:\n- Left undone: Uncommitted: src/refund.rs.",
+    );
+    assert_eq!(again.notice, "");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_live_sessions_work_is_never_handed_to_another() {
+    use std::io::{BufRead, BufReader};
+    use std::process::Stdio;
+    let mut sandbox = Sandbox::new();
+    let edit = sandbox.payload(
+        "PostToolUse",
+        &call("Write", json!({ "file_path": sandbox.project.join("a.rs"), "content": "" })),
+    );
+    let script = r#"printf %s "$1" | "$0" hook; echo ready; read -r _"#;
+    let mut client = sandbox.command("sh");
+    client.args(["-c", script, env!("CARGO_BIN_EXE_wont"), &String::from_utf8(edit).unwrap()]);
+    let mut client = client.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    BufReader::new(client.stdout.take().unwrap()).read_line(&mut String::new()).unwrap();
+
+    let mentions = |start: Answer| start.text.contains("a.rs");
+    assert!(!mentions(sandbox.start("second")));
+    client.kill().unwrap();
+    client.wait().unwrap();
+    assert!(mentions(sandbox.start("third")));
+}

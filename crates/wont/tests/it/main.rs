@@ -1,0 +1,12 @@
+//! The binary, driven from outside as a person and a client would.
+
+mod agent_tools;
+mod bad_input;
+mod briefing;
+mod gates;
+mod identity;
+mod notes;
+mod order;
+mod own_settings;
+mod rules;
+mod sandbox;

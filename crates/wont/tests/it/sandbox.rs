@@ -1,0 +1,206 @@
+//! A scratch home and git project, with nothing of the developer's own environment.
+
+use std::fs;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output, Stdio};
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use serde_json::{Value, json};
+
+pub struct Sandbox {
+    pub home: PathBuf,
+    /// Where commands and hooks run.
+    pub project: PathBuf,
+    pub session: String,
+    pub variables: Vec<(&'static str, String)>,
+    _folder: tempfile::TempDir,
+}
+
+/// What a hook answered.
+#[derive(Debug, Default, PartialEq)]
+pub struct Answer {
+    /// `deny`, `ask`, `allow`, or empty.
+    pub decision: String,
+    /// All that the model would read.
+    pub text: String,
+    /// What only the user sees.
+    pub notice: String,
+}
+
+impl Sandbox {
+    /// Made in the build folder, because guards take the temp folder for disposable.
+    pub fn new() -> Self {
+        let folder = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
+        let home = folder.path().canonicalize().unwrap();
+        let project = home.join("shop");
+        fs::create_dir(&project).unwrap();
+        fs::write(home.join(".gitconfig"), "[user]\nname = Dev\nemail = dev@example.com\n")
+            .unwrap();
+        let variables = vec![("WONT_BACKGROUND", "off".to_owned())];
+        let sandbox = Self { home, project, session: "first".into(), variables, _folder: folder };
+        sandbox.git("init -b main");
+        sandbox.put("README.md", "Shop\n");
+        sandbox.commit("chore: open the shop");
+        sandbox
+    }
+
+    pub fn with(mut self, name: &'static str, value: &str) -> Self {
+        self.variables.push((name, value.to_owned()));
+        self
+    }
+
+    pub fn data(&self) -> PathBuf {
+        self.home.join(".local/share/wont")
+    }
+
+    pub fn command(&self, program: &str) -> Command {
+        let mut command = Command::new(program);
+        command.env_clear().env("HOME", &self.home).env("PATH", std::env::var_os("PATH").unwrap());
+        command.envs(self.variables.iter().cloned()).current_dir(&self.project);
+        command
+    }
+
+    pub fn run(&self, args: &[&str], input: &[u8]) -> Output {
+        let mut wont = self.command(env!("CARGO_BIN_EXE_wont"));
+        let mut child = wont
+            .args(args)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap();
+        // Input past a limit is refused before it has all been read.
+        let _ = child.stdin.take().unwrap().write_all(input);
+        child.wait_with_output().unwrap()
+    }
+
+    /// The output of a command that must succeed.
+    pub fn wont(&self, args: &[&str]) -> String {
+        let output = self.run(args, b"");
+        assert!(output.status.success(), "{args:?}: {}", String::from_utf8_lossy(&output.stderr));
+        String::from_utf8(output.stdout).unwrap()
+    }
+
+    /// The error of a command that must fail.
+    pub fn error(&self, args: &[&str]) -> String {
+        let output = self.run(args, b"");
+        assert!(!output.status.success(), "{args:?} succeeded");
+        String::from_utf8(output.stderr).unwrap()
+    }
+
+    pub fn json(&self, args: &[&str]) -> Value {
+        serde_json::from_str(&self.wont(&[args, &["--json"]].concat())).unwrap()
+    }
+
+    /// Saves a private note with this front matter.
+    pub fn note(&self, id: &str, front: &str, text: &str) {
+        let output = self.run(
+            &["remember", "--id", id, "--file", "-"],
+            format!("---\n{front}\n---\n{text}\n").as_bytes(),
+        );
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    }
+
+    pub fn git(&self, args: &str) -> String {
+        let output = self.command("git").args(shlex::split(args).unwrap()).output().unwrap();
+        assert!(output.status.success(), "git {args}: {}", String::from_utf8_lossy(&output.stderr));
+        String::from_utf8(output.stdout).unwrap()
+    }
+
+    pub fn commit(&self, message: &str) {
+        self.git("add -A");
+        self.git(&format!("commit --allow-empty -m '{message}'"));
+    }
+
+    pub fn put(&self, path: impl AsRef<Path>, content: impl AsRef<[u8]>) {
+        let file = self.project.join(path);
+        fs::create_dir_all(file.parent().unwrap()).unwrap();
+        fs::write(file, content).unwrap();
+    }
+
+    pub fn payload(&self, event: &str, fields: &Value) -> Vec<u8> {
+        let mut payload =
+            json!({ "session_id": self.session, "cwd": self.project, "hook_event_name": event });
+        payload.as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());
+        payload.to_string().into_bytes()
+    }
+
+    pub fn hook(&self, event: &str, fields: &Value) -> Answer {
+        Answer::of(&self.run(&["hook"], &self.payload(event, fields)))
+    }
+
+    /// Begins a new session.
+    pub fn start(&mut self, session: &str) -> Answer {
+        session.clone_into(&mut self.session);
+        self.hook("SessionStart", &json!({ "source": "startup" }))
+    }
+
+    pub fn prompt(&self, text: &str) -> Answer {
+        self.hook("UserPromptSubmit", &json!({ "prompt": text }))
+    }
+
+    pub fn stop(&self) -> Answer {
+        self.hook("Stop", &json!({ "stop_hook_active": false, "last_assistant_message": "Done." }))
+    }
+
+    pub fn end_batch(&self) {
+        self.hook("PostToolBatch", &json!({ "tool_calls": [] }));
+    }
+
+    /// Asks about a command, which is never run.
+    pub fn propose(&self, command: &str) -> Answer {
+        self.hook("PreToolUse", &call("Bash", json!({ "command": command })))
+    }
+
+    /// Reports a command as run, with this exit status and output.
+    pub fn ran(&self, command: &str, succeeded: bool, output: &str) -> Answer {
+        let mut fields = call("Bash", json!({ "command": command }));
+        fields["tool_response"] = json!({ "stdout": output });
+        fields["error"] = json!(format!("Exit code 1\n{output}"));
+        self.hook(if succeeded { "PostToolUse" } else { "PostToolUseFailure" }, &fields)
+    }
+
+    /// Writes a file as the Write tool would, unless the hook stops it.
+    pub fn write(&self, path: &str, content: &str) -> Answer {
+        let file = self.project.join(path);
+        let mut fields = call("Write", json!({ "file_path": file, "content": content }));
+        let answer = self.hook("PreToolUse", &fields);
+        if answer.decision.is_empty() {
+            fields["tool_response"] =
+                json!({ "type": if file.exists() { "update" } else { "create" } });
+            self.put(path, content);
+            self.hook("PostToolUse", &fields);
+        }
+        self.end_batch();
+        answer
+    }
+}
+
+pub fn call(tool: &str, input: Value) -> Value {
+    static CALLS: AtomicUsize = AtomicUsize::new(0);
+    json!({ "tool_name": tool, "tool_input": input, "tool_use_id": format!("toolu_{}", CALLS.fetch_add(1, Ordering::Relaxed)) })
+}
+
+impl Answer {
+    /// Holds every hook to its contract: exit 0, and nothing or one JSON object.
+    pub fn of(output: &Output) -> Self {
+        assert_eq!(output.status.code(), Some(0), "{}", String::from_utf8_lossy(&output.stderr));
+        if output.stdout.is_empty() {
+            return Self::default();
+        }
+        let reply: Value = serde_json::from_slice(&output.stdout).unwrap();
+        let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
+        let inner = &reply["hookSpecificOutput"];
+        Self {
+            decision: text(&inner["permissionDecision"]),
+            text: text(&inner["permissionDecisionReason"]) + &text(&inner["additionalContext"]),
+            notice: text(&reply["systemMessage"]),
+        }
+    }
+}
+
+#[track_caller]
+pub fn assert_has(text: &str, part: &str) {
+    assert!(text.contains(part), "`{part}` is missing from:\n{text}");
+}
