@@ -13,6 +13,8 @@ mod mcp;
 mod memory;
 mod mute;
 mod process;
+mod run;
+mod setup;
 mod status;
 
 use std::io::IsTerminal;

@@ -11,7 +11,7 @@ use clap::{Parser, Subcommand};
 
 use self::output::{Format, say, warn};
 use crate::app::App;
-use crate::{demo, mcp, memory, process, status};
+use crate::{demo, mcp, memory, process, run, setup, status};
 
 /// Memory, enforcement and learning for AI coding agents
 #[derive(Parser)]
@@ -23,6 +23,12 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Connect Wont to Claude Code, or upgrade it to this build
+    Install,
+    /// Take out what `install` put in, and keep the memory
+    Uninstall,
+    /// Check that everything works, and say how to mend what does not
+    Doctor(Format),
     /// Play a short story through the real hook, in a temporary folder
     Demo,
     /// Save a sentence or a whole note
@@ -53,6 +59,13 @@ enum Command {
     },
     /// Print exactly what the agent would be told at the start of a session
     Brief(rules::Brief),
+    /// Give the agent a task to do unattended, in a worktree of its own
+    Run {
+        #[command(flatten)]
+        job: run::Job,
+        #[command(flatten)]
+        format: Format,
+    },
     /// Serve the agent's tools over standard input and output
     #[command(hide = true)]
     Mcp,
@@ -69,8 +82,21 @@ pub fn main() -> ExitCode {
 }
 
 fn run(command: Command) -> Result<ExitCode> {
-    process::keep_files_private();
+    // What a run's agent writes belongs to the project, and takes the user's own modes.
+    if !matches!(command, Command::Run { .. }) {
+        process::keep_files_private();
+    }
     match command {
+        Command::Install => setup::install(&open()?),
+        Command::Uninstall => setup::uninstall(&App::open()?),
+        Command::Doctor(format) => {
+            let report = setup::doctor::examine(&App::open()?)?;
+            return format.print(&report).map(|()| exit_code(report.faults() == 0));
+        }
+        Command::Run { job, format } => {
+            let summary = run::run(&open()?, &job)?;
+            return format.print(&summary).map(|()| exit_code(summary.is_finished()));
+        }
         Command::Demo => demo::play(),
         Command::Remember(remember) => remember.run(&open()?),
         Command::List(list) => list.run(&open()?),
@@ -89,6 +115,10 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Mcp => mcp::serve(),
     }?;
     Ok(ExitCode::SUCCESS)
+}
+
+fn exit_code(is_well: bool) -> ExitCode {
+    if is_well { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }
 
 fn open() -> Result<App> {

@@ -10,6 +10,7 @@ scenarios![
     a_failure_brings_its_note,
     a_prompt_brings_its_note,
     ask_is_a_refusal_when_nobody_attends,
+    what_a_script_wrote_is_judged_afterwards,
     the_migration_guard_refuses_a_volatile_index,
 ];
 
@@ -114,6 +115,17 @@ fn ask_is_a_refusal_when_nobody_attends(sandbox: &mut Sandbox) -> Result<()> {
     let played = sandbox.session().prompt("Go", [write("prices.csv", "1\n"), say("No.")]).play()?;
     played.main[1].news.has(REASON)?;
     ensure!(sandbox.read("prices.csv").is_none());
+    Ok(())
+}
+
+fn what_a_script_wrote_is_judged_afterwards(sandbox: &mut Sandbox) -> Result<()> {
+    logging_attempts(sandbox)?;
+    sandbox.set("WONT_BACKGROUND", "on");
+    sandbox.write("generate.cjs", "require('fs').writeFileSync('a.js', 'console' + '.log(1)')")?;
+    // The look runs beside the agent, so its finding comes with some later request.
+    let turns = [bash("node generate.cjs"), bash("sleep 3"), say("Done.")];
+    let played = sandbox.session().prompt("Go", turns).play()?;
+    played.main[2].whole.has(NO_LOGGING)?.has("a.js")?;
     Ok(())
 }
 

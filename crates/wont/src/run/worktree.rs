@@ -1,0 +1,129 @@
+//! The worktree and branch of one run.
+
+use std::path::PathBuf;
+use std::process::Command;
+use std::{fs, io};
+
+use anyhow::{Context, Result};
+use serde::Serialize;
+use wont_core::secrets::redact;
+use wont_store::{files, git};
+
+use crate::app::{self, App};
+
+/// Git has no helper for this scheme, so a push to it fails at once and says why.
+const DEAD_END: &str = "wont-run-never-pushes://";
+
+pub struct Worktree {
+    pub folder: PathBuf,
+    pub branch: String,
+    checkout: PathBuf,
+    /// The folder of the worktree that matches the one that the user is in.
+    start: PathBuf,
+    base: String,
+}
+
+/// What a run left. All is empty when it left nothing, and so was cleared away.
+#[derive(Default, Serialize)]
+pub struct Work {
+    pub branch: Option<String>,
+    pub worktree: Option<PathBuf>,
+    /// The commit that the branch began at.
+    pub base: Option<String>,
+    /// Oldest first.
+    pub commits: Vec<String>,
+    pub uncommitted: Vec<String>,
+}
+
+impl Worktree {
+    pub fn add(app: &App, task: &str) -> Result<Self> {
+        let checkout = app.project.root.clone();
+        let base = git::query(&checkout, &["rev-parse", "--verify", "--short=12", "HEAD"])
+            .context("`wont run` needs a git repository with a commit; change to one")?;
+        let parent = app.folders.runs().join(app.project.name());
+        fs::create_dir_all(&parent).map_err(files::at("create", &parent))?;
+        let name = name(task);
+        // Making the folder claims its name, against another run in the same second.
+        let claim = |number: u32| {
+            let name = if number == 1 { name.clone() } else { format!("{name}-{number}") };
+            match fs::create_dir(parent.join(&name)) {
+                Err(error) if error.kind() == io::ErrorKind::AlreadyExists => None,
+                made => Some(made.map(|()| name).map_err(files::at("write to", &parent))),
+            }
+        };
+        let name = (1..u32::MAX).find_map(claim).context("no name is free")??;
+        let (folder, branch) = (files::resolve(&parent.join(&name)), format!("wont/{name}"));
+
+        let mut add = git::command(&checkout);
+        add.args(["worktree", "add", "--quiet", "-b", &branch]).arg(&folder).arg(base.trim());
+        git::run(&mut add).inspect_err(|_| drop(fs::remove_dir(&folder)))?;
+        let inside = files::resolve(&app.cwd).strip_prefix(&checkout).map(|it| folder.join(it));
+        let start = inside.ok().filter(|it| it.is_dir()).unwrap_or_else(|| folder.clone());
+        Ok(Self { folder, branch, checkout, start, base: base.trim().to_owned() })
+    }
+
+    /// Starts the client in the worktree, and tells the hook and git to keep it there.
+    pub fn confine(&self, client: &mut Command) {
+        client.current_dir(&self.start).env("PWD", &self.start).env("WONT_CONFINE", &self.folder);
+        // Started from a git hook, the client would otherwise commit in the user's checkout.
+        for (name, _) in git::command(&self.folder).get_envs().filter(|(_, value)| value.is_none())
+        {
+            client.env_remove(name);
+        }
+        client.env("GIT_TERMINAL_PROMPT", "0");
+
+        // The hook cannot see a push inside a script. Only the project's own remotes are cut off,
+        // so that its tests can still push to repositories of their own.
+        let remotes = self.query(&["config", "--get-regexp", r"^remote\..*\.(push)?url$"]);
+        let remotes: Vec<_> =
+            remotes.iter().flat_map(|it| it.lines()).filter_map(|it| it.split_once(' ')).collect();
+        let is_fetched = |url| remotes.iter().any(|(key, it)| key.ends_with(".url") && *it == url);
+        let mut count =
+            app::variable("GIT_CONFIG_COUNT").and_then(|it| it.parse().ok()).unwrap_or(0);
+        for &(_, url) in &remotes {
+            // Git applies `pushInsteadOf` to no address that was given for pushing alone.
+            let rewrite = if is_fetched(url) { "pushInsteadOf" } else { "insteadOf" };
+            client.env(format!("GIT_CONFIG_KEY_{count}"), format!("url.{DEAD_END}.{rewrite}"));
+            client.env(format!("GIT_CONFIG_VALUE_{count}"), url);
+            count += 1;
+        }
+        client.env("GIT_CONFIG_COUNT", count.to_string());
+    }
+
+    /// Says what the run left, and clears away one that is known to have left nothing.
+    pub fn close(self) -> Work {
+        let range = format!("{}..", self.base);
+        let log = self.query(&["log", "--reverse", "--format=%h %s", &range, &self.branch, "--"]);
+        let status = self.query(&["status", "--porcelain", "-z", "--no-renames"]);
+        let is_untouched = [&log, &status].iter().all(|it| it.as_deref() == Some(""));
+        if is_untouched && self.remove().is_ok() {
+            return Work::default();
+        }
+        let paths = status.iter().flat_map(|it| it.split('\0')).filter_map(|it| it.get(3..));
+        Work {
+            commits: redact(&log.unwrap_or_default()).lines().map(String::from).collect(),
+            uncommitted: paths.map(String::from).collect(),
+            branch: Some(self.branch),
+            worktree: Some(self.folder),
+            base: Some(self.base),
+        }
+    }
+
+    fn remove(&self) -> io::Result<String> {
+        git::run(git::command(&self.checkout).args(["worktree", "remove"]).arg(&self.folder))?;
+        git::run(git::command(&self.checkout).args(["branch", "-D", &self.branch]))
+    }
+
+    fn query(&self, args: &[&str]) -> Option<String> {
+        git::query(&self.folder, args)
+    }
+}
+
+/// The time and the task's first words.
+fn name(task: &str) -> String {
+    let task = redact(task).to_lowercase();
+    let words = task.split(|it: char| !it.is_ascii_alphanumeric());
+    let words = words.filter(|word| (1..=20).contains(&word.len())).take(4);
+    let time = app::now().to_zoned_datetime(jiff::tz::TimeZone::system()).strftime("%Y%m%d-%H%M%S");
+    words.fold(time.to_string(), |name, word| format!("{name}-{word}"))
+}

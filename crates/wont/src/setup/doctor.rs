@@ -1,0 +1,213 @@
+//! `wont doctor`: whether each part works, and the mend for what does not.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use jiff::Timestamp;
+use serde::Serialize;
+use wont_agents::claude::setup::{Client, Obstacle, hook_events};
+use wont_core::note::Scope;
+use wont_core::secrets::redact;
+use wont_core::text::{ago, count};
+use wont_store::{files, git, pulse};
+
+use super::{Places, template};
+use crate::app::{self, App};
+use crate::mute;
+
+const INSTALL: &str = "run `wont install`";
+
+#[derive(Serialize)]
+pub struct Report {
+    version: &'static str,
+    data: PathBuf,
+    checks: Vec<Check>,
+    /// When each hook last fired.
+    hooks: BTreeMap<String, Option<Timestamp>>,
+}
+
+#[derive(Serialize)]
+pub struct Check {
+    part: &'static str,
+    state: State,
+    finding: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    mend: Option<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+enum State {
+    Ok,
+    /// Worth knowing, and possibly meant.
+    Note,
+    Fault,
+}
+
+pub fn examine(app: &App) -> Result<Report> {
+    let last = |event: String| (event.clone(), pulse::last(&app.folders, &event));
+    let hooks: BTreeMap<_, _> = hook_events(&template()).into_iter().map(last).collect();
+    let mut checks = vec![client(app)];
+    let connection = connection_faults(app, &app.project.root);
+    let is_connected = connection.is_empty();
+    checks.extend(connection);
+    if app.client.has_plugin() {
+        checks.push(plugin(app)?);
+    }
+    if is_connected && hooks.values().all(Option::is_none) {
+        let mend = "start a new session, without --bare or --safe-mode";
+        checks.push(Check::new("hooks", State::Note, "none has fired yet").mend(mend));
+    }
+    checks.extend(config(app));
+    checks.extend(notes(app));
+    checks.extend([storage(app), git(app)]);
+    Ok(Report { version: env!("CARGO_PKG_VERSION"), data: app.folders.data.clone(), checks, hooks })
+}
+
+/// All that would keep Wont's hooks from running in a session started in `project`.
+pub fn connection_faults(app: &App, project: &Path) -> Vec<Check> {
+    let fault =
+        |part, finding: String, mend: &str| Check::new(part, State::Fault, finding).mend(mend);
+    let mut faults = Vec::new();
+    let places = Places::new(&app.folders);
+    if !app.client.has_plugin() {
+        let folder = app.client.config_folder().display();
+        faults.push(fault("plugin", format!("not installed or not enabled in {folder}"), INSTALL));
+    } else if which::which(&places.binary).is_err() || !places.marketplace.exists() {
+        let folder = app.folders.data.display();
+        faults.push(fault("plugin", format!("its files are missing from {folder}"), INSTALL));
+    }
+    faults.extend(app.client.obstacles(project).into_iter().map(|obstacle| match obstacle {
+        Obstacle::Unreadable(file) => {
+            let finding = format!("{} is not valid JSON, so the client ignores it", file.display());
+            fault("settings", finding, "mend its syntax")
+        }
+        Obstacle::SwitchedOff { file, setting } => {
+            let finding = format!("{} switches Wont off", file.display());
+            fault("settings", finding, &format!("take out {setting}"))
+        }
+    }));
+    if app::is_off() {
+        faults.push(fault("settings", "WONT_OFF switches Wont off".into(), "unset WONT_OFF"));
+    }
+    faults
+}
+
+fn client(app: &App) -> Check {
+    match Client::find(&app.folders.home) {
+        Some(client) => Check::new("client", State::Ok, client.program().display()),
+        None => Check::new("client", State::Fault, "Claude Code was not found")
+            .mend("put `claude` on your PATH; `wont demo` works without it"),
+    }
+}
+
+fn plugin(app: &App) -> Result<Check> {
+    let places = Places::new(&app.folders);
+    let stale = |finding| Check::new("plugin", State::Fault, finding).mend(INSTALL);
+    Ok(if places.newer_binary()?.is_some() {
+        stale("the hooks run another build than this one")
+    } else if places.present_files() != places.wanted_files()? {
+        stale("its files are out of step with this build")
+    } else {
+        Check::new("plugin", State::Ok, format_args!("runs {}", places.binary.display()))
+    })
+}
+
+fn config(app: &App) -> Vec<Check> {
+    if app.faults.is_empty() {
+        let finding = format!("profile {}", app.config.profile);
+        return vec![Check::new("config", State::Ok, finding)];
+    }
+    let fault = |cause| Check::new("config", State::Fault, cause).mend("correct or remove it");
+    app.faults.iter().map(fault).collect()
+}
+
+fn notes(app: &App) -> Vec<Check> {
+    let catalog = app.notes.catalog();
+    let own = catalog.cards.iter().filter(|card| card.is_active() && card.scope != Scope::Builtin);
+    let finding = format!("{} active in {}", own.count(), app.project.name());
+    let broken = catalog.broken.iter().map(|broken| {
+        let id = broken.path.file_stem().unwrap_or_default().display();
+        Check::new("notes", State::Fault, broken).mend(format_args!("run `wont edit {id}`"))
+    });
+    let mutes = app.notes.mutes().in_session("").0;
+    let muted = mutes.iter().map(|it| {
+        let finding = format!("muted: {}", mute::describe(it));
+        Check::new("notes", State::Note, finding).mend("`wont unmute` ends it")
+    });
+    [Check::new("notes", State::Ok, finding)].into_iter().chain(broken).chain(muted).collect()
+}
+
+fn storage(app: &App) -> Check {
+    let folder = &app.folders.data;
+    let probe = || {
+        tempfile::tempfile_in(folder).and_then(|mut it| std::io::Write::write_all(&mut it, b"?"))
+    };
+    match files::with_parent(&folder.join("probe"), probe).map_err(files::at("write to", folder)) {
+        Ok(()) => Check::new("data", State::Ok, folder.display()),
+        Err(error) => Check::new("data", State::Fault, error)
+            .mend("free some space or make the folder yours, or set WONT_HOME"),
+    }
+}
+
+fn git(app: &App) -> Check {
+    match git::query(&app.cwd, &["--version"]) {
+        Some(version) => Check::new("git", State::Ok, version.trim()),
+        None => Check::new(
+            "git",
+            State::Fault,
+            "not found: notes have no undo, and guards cannot see what is uncommitted",
+        )
+        .mend("install git"),
+    }
+}
+
+impl Report {
+    pub fn faults(&self) -> usize {
+        self.checks.iter().filter(|check| check.state == State::Fault).count()
+    }
+}
+
+impl Check {
+    /// The report is meant for pasting into an issue, and a finding may quote a file.
+    fn new(part: &'static str, state: State, finding: impl fmt::Display) -> Self {
+        Self { part, state, finding: redact(&finding.to_string()).into_owned(), mend: None }
+    }
+
+    fn mend(self, mend: impl fmt::Display) -> Self {
+        Self { mend: Some(mend.to_string()), ..self }
+    }
+}
+
+impl fmt::Display for Check {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "{}: {}", self.part, self.finding)?;
+        self.mend.iter().try_for_each(|mend| write!(out, "; {mend}"))
+    }
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        writeln!(out, "Wont {}\n", self.version)?;
+        for Check { part, state, finding, mend } in &self.checks {
+            let state = match state {
+                State::Ok => "ok",
+                State::Note => "note",
+                State::Fault => "FAULT",
+            };
+            writeln!(out, "{state:6} {part:9} {finding}")?;
+            mend.iter().try_for_each(|mend| writeln!(out, "{:16} → {mend}", ""))?;
+        }
+        writeln!(out, "\n{:20} Last fired", "Hook")?;
+        for (event, last) in &self.hooks {
+            let when = last.map_or("never".to_owned(), |then| ago(then, app::now()));
+            writeln!(out, "{event:20} {when}")?;
+        }
+        match self.faults() {
+            0 => write!(out, "\nNo faults."),
+            faults => write!(out, "\n{}.", count(faults, "fault")),
+        }
+    }
+}

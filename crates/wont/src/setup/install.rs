@@ -1,0 +1,136 @@
+//! `wont install`, which is also the upgrade.
+
+use std::path::Path;
+use std::time::Duration;
+use std::{fs, io};
+
+use anyhow::{Context, Result, bail};
+use wont_agents::claude::setup::{Client, Obstacle, settings};
+use wont_store::files;
+
+use super::receipt::{Earlier, Receipt};
+use super::{Places, as_text, doctor, read_settings};
+use crate::app::App;
+use crate::cli::output::{say, warn};
+
+pub fn install(app: &App) -> Result<()> {
+    let settings_file = app.client.user_settings();
+    if app.client.obstacles(&app.cwd).contains(&Obstacle::Unreadable(settings_file.clone())) {
+        bail!(
+            "{} is not valid JSON, so it was left alone and nothing was installed; mend it and \
+            try again",
+            settings_file.display()
+        );
+    }
+    let places = Places::new(&app.folders);
+    let _lock = files::lock(&places.receipt.with_extension("lock"), Duration::from_secs(60))?;
+    let mut receipt = Receipt::read(&places.receipt);
+
+    copy_binary(&places)?;
+    let command = offer_command(&places, &mut receipt);
+    let Some(client) = Client::find(&app.folders.home) else {
+        receipt.write(&places.receipt)?;
+        return say(format_args!(
+            "{command}\nClaude Code was not found, so no agent is connected yet. Put `claude` on \
+            your PATH and run `wont install` again.\nMeanwhile, `wont demo` shows what Wont does."
+        ));
+    };
+
+    write_marketplace(&places)?;
+    let before = read_settings(&settings_file)?;
+    receipt.settings.entry(settings_file.clone()).or_insert_with(|| Earlier {
+        was_absent: before.is_none(),
+        own_tables: settings::own_tables(before.as_deref().unwrap_or_default()),
+    });
+    receipt.write(&places.receipt)?;
+    let registered = client.register(as_text(&places.marketplace)?);
+    if let Some((before, after)) = before.zip(read_settings(&settings_file)?)
+        && let Some(tidy) = settings::with_entries(&before, &after).filter(|tidy| *tidy != after)
+    {
+        files::write_atomic(&settings_file, tidy.as_bytes())?;
+    }
+    registered.context("the client did not take the plugin (`claude update` may mend that)")?;
+
+    say(format_args!(
+        "Wont {} is installed in Claude Code, and starts with your next session.\n{command}",
+        env!("CARGO_PKG_VERSION")
+    ))?;
+    doctor::connection_faults(app, &app.project.root).iter().for_each(warn);
+    Ok(())
+}
+
+fn copy_binary(places: &Places) -> Result<()> {
+    if let Some(bytes) = places.newer_binary()? {
+        if cfg!(windows) && places.binary.exists() {
+            // Windows lets a running program be renamed, but neither replaced nor deleted.
+            let folder = places.binary.parent().context("the binary has no folder")?;
+            let is_old = |path: &Path| path.extension().is_some_and(|it| it == "old");
+            let earlier = fs::read_dir(folder)?.flatten().map(|entry| entry.path());
+            earlier.filter(|path| is_old(path)).for_each(|path| drop(fs::remove_file(path)));
+            let aside = folder.join(format!("wont-{}.old", std::process::id()));
+            fs::rename(&places.binary, aside).map_err(files::at("move", &places.binary))?;
+        }
+        files::write_atomic(&places.binary, &bytes)?;
+    }
+    make_executable(&places.binary)
+}
+
+/// Replaces file by file, since open sessions read the plugin from here.
+fn write_marketplace(places: &Places) -> Result<()> {
+    let (wanted, present) = (places.wanted_files()?, places.present_files());
+    for (name, text) in &wanted {
+        let path = places.marketplace.join(name);
+        if present.get(name) != Some(text) {
+            files::write_atomic(&path, text.as_bytes())?;
+        }
+        if text.starts_with("#!") {
+            make_executable(&path)?;
+        }
+    }
+    for name in present.keys().filter(|name| !wanted.contains_key(*name)) {
+        let path = places.marketplace.join(name);
+        fs::remove_file(&path).map_err(files::at("remove", &path))?;
+    }
+    Ok(())
+}
+
+/// Makes `wont` a command of the user's where that takes nothing from anyone, and says how it is.
+fn offer_command(places: &Places, receipt: &mut Receipt) -> String {
+    let on_path = || which::which("wont").ok();
+    if on_path().is_none() && places.link.symlink_metadata().is_err() {
+        let had_folder = places.link.parent().is_some_and(Path::exists);
+        // Without the link, the advice below names the binary's own folder.
+        let linked = files::with_parent(&places.link, || link(&places.binary, &places.link));
+        receipt.made_link_folder |= linked.is_ok() && !had_folder;
+    }
+    let command = if places.link_is_ours() { &places.link } else { &places.binary };
+    match on_path() {
+        Some(found) => format!("The `wont` on your PATH is {}.", found.display()),
+        None => format!(
+            "To use the `wont` command yourself, add {} to your PATH.",
+            command.parent().unwrap_or(command).display()
+        ),
+    }
+}
+
+#[cfg(unix)]
+fn link(target: &Path, link: &Path) -> io::Result<()> {
+    std::os::unix::fs::symlink(target, link)
+}
+
+/// Links need a privilege on Windows.
+#[cfg(not(unix))]
+fn link(_: &Path, _: &Path) -> io::Result<()> {
+    Err(io::ErrorKind::Unsupported.into())
+}
+
+#[cfg(unix)]
+fn make_executable(path: &Path) -> Result<()> {
+    let mode = std::os::unix::fs::PermissionsExt::from_mode(0o700);
+    Ok(fs::set_permissions(path, mode).map_err(files::at("set the mode of", path))?)
+}
+
+#[cfg(not(unix))]
+fn make_executable(_: &Path) -> Result<()> {
+    Ok(())
+}

@@ -1,0 +1,34 @@
+//! What was there before the first install, so that an uninstall takes out no more than it put in.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+use wont_store::files;
+
+#[derive(Default, Deserialize, Serialize)]
+#[serde(default)]
+pub struct Receipt {
+    /// By the path of each settings file that the plugin was added to.
+    pub settings: BTreeMap<PathBuf, Earlier>,
+    pub made_link_folder: bool,
+}
+
+#[derive(Default, Deserialize, Serialize)]
+#[serde(default)]
+pub struct Earlier {
+    pub was_absent: bool,
+    pub own_tables: Vec<String>,
+}
+
+impl Receipt {
+    /// Without one, an uninstall only leaves less tidily.
+    pub fn read(path: &Path) -> Self {
+        serde_json::from_str(&files::read_text(path).unwrap_or_default()).unwrap_or_default()
+    }
+
+    pub fn write(&self, path: &Path) -> Result<()> {
+        Ok(files::write_atomic(path, &serde_json::to_vec_pretty(self)?)?)
+    }
+}

@@ -1,0 +1,84 @@
+//! `wont uninstall`: takes out what `install` put in, and keeps the memory.
+
+use std::fs;
+use std::io::{self, ErrorKind};
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use wont_agents::claude::setup::{Client, settings};
+use wont_store::files;
+
+use super::receipt::{Earlier, Receipt};
+use super::{Places, read_settings};
+use crate::app::App;
+use crate::cli::output::say;
+
+pub fn uninstall(app: &App) -> Result<()> {
+    let places = Places::new(&app.folders);
+    let mut receipt = Receipt::read(&places.receipt);
+    let earlier = receipt.settings.remove(&app.client.user_settings());
+    let was_installed = earlier.is_some() || app.client.has_plugin();
+    if was_installed {
+        disconnect(app, &earlier.unwrap_or_default())?;
+    } else if !places.binary.exists() {
+        return say("Wont is not installed.");
+    }
+
+    receipt
+        .settings
+        .retain(|file, _| files::read_text(file).is_ok_and(|text| settings::enables_plugin(&text)));
+    if let Some(other) = receipt.settings.keys().next() {
+        receipt.write(&places.receipt)?;
+        return say(format_args!(
+            "Wont is off for {}. Its files stay, since {} still uses them; set CLAUDE_CONFIG_DIR \
+            to uninstall there too.",
+            app.client.config_folder().display(),
+            other.display()
+        ));
+    }
+
+    if places.link_is_ours() {
+        remove(&places.link, fs::remove_file)?;
+    }
+    if let Some(folder) = places.link.parent().filter(|_| receipt.made_link_folder) {
+        // It stays if anything else has moved in.
+        let _ = fs::remove_dir(folder);
+    }
+    remove(&places.marketplace, fs::remove_dir_all)?;
+    remove(&places.receipt, fs::remove_file)?;
+    remove(&places.receipt.with_extension("lock"), fs::remove_file)?;
+    remove(&places.binary, fs::remove_file)
+        .context("the client no longer uses Wont, but the binary is left; delete it by hand")?;
+    let _ = places.binary.parent().map(fs::remove_dir);
+    say(format_args!(
+        "Wont is uninstalled; restart any session that is open. Your notes and history stay in {}.",
+        app.folders.data.display()
+    ))
+}
+
+fn disconnect(app: &App, earlier: &Earlier) -> Result<()> {
+    let file = app.client.user_settings();
+    let before = read_settings(&file)?;
+    // With the client gone, taking the entries out of its settings is all that is left to do.
+    if let Some(client) = Client::find(&app.folders.home) {
+        client.unregister().context("Wont is still installed")?;
+    }
+    if let Some(after) = read_settings(&file)? {
+        let earlier_text = before.as_deref().unwrap_or("{}");
+        match settings::without_entries(earlier_text, &after, &earlier.own_tables) {
+            Some(bare) if settings::is_empty(&bare) && (earlier.was_absent || before.is_none()) => {
+                remove(&file, fs::remove_file)?;
+            }
+            Some(bare) => files::write_atomic(&file, bare.as_bytes())?,
+            None => {}
+        }
+    }
+    remove(&app.client.plugin_cache(), fs::remove_dir_all)
+}
+
+fn remove<'a>(path: &'a Path, how: fn(&'a Path) -> io::Result<()>) -> Result<()> {
+    match how(path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
+        outcome => Ok(outcome.map_err(files::at("remove", path))?),
+    }
+}
