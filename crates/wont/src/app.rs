@@ -7,6 +7,7 @@ use anyhow::{Context, Result, anyhow};
 use jiff::Timestamp;
 use wont_agents::claude::Environment;
 use wont_core::config::Config;
+use wont_core::event::{Event, EventKind};
 use wont_store::ledger::Ledger;
 use wont_store::{Folders, Notes, Project, files};
 
@@ -51,6 +52,12 @@ impl App {
         let (config, faults) = read_config(&folders, &project);
         let notes = Notes::new(&folders, &project, builtin::PACK);
         Self { client: client(&folders), folders, project, notes, config, cwd, faults }
+    }
+
+    /// An event of the main agent, here and now.
+    pub fn event(&self, session: &str, kind: EventKind) -> Event {
+        let (cwd, branch) = (self.cwd.clone(), self.project.branch());
+        Event { session: session.to_owned(), subagent: None, at: now(), cwd, branch, kind }
     }
 
     pub fn ledger(&self, session: &str) -> Ledger {

@@ -3,18 +3,19 @@
 use jiff::{SignedDuration, Timestamp};
 use wont_core::briefing::{self, Briefing, Work};
 use wont_core::config::Profile;
-use wont_core::event::{Event, EventKind};
+use wont_core::event::{Event, EventKind, StartSource};
 use wont_core::ground::Ground;
 use wont_core::judge::Occasion;
 use wont_core::mutes::Mutes;
 use wont_core::note::{Card, Kind, Scope};
-use wont_core::respond::{Setting, left_undone};
+use wont_core::respond::{Response, Setting, left_undone};
 use wont_core::rule::RuleBook;
 use wont_core::session::Session;
 use wont_core::text::count;
 use wont_core::world::World;
 use wont_store::ledger::Ledger;
 
+use crate::hook::Hook;
 use crate::live::Live;
 use crate::process;
 
@@ -30,6 +31,23 @@ pub struct Brief {
     pub briefing: Briefing,
     /// For the user: a status line, and the carry-over if there is one.
     pub notices: Vec<String>,
+}
+
+pub fn at_start(hook: &Hook<'_>, response: &mut Response) {
+    match hook.event.kind {
+        EventKind::Start { source } => {
+            let Brief { briefing, notices } = brief(hook.world, hook.event, &hook.mutes);
+            response.add_briefing(briefing);
+            response
+                .reply
+                .notices
+                .extend(notices.into_iter().filter(|_| source != StartSource::Compact));
+        }
+        EventKind::SubagentStart { .. } => {
+            response.add_briefing(brief_subagent(hook.world, &hook.mutes))
+        }
+        _ => {}
+    }
 }
 
 /// For the main agent of the session that `start` opens.

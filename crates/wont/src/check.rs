@@ -5,13 +5,13 @@ use std::fmt;
 
 use anyhow::Result;
 use serde::Serialize;
-use wont_core::event::{Edit, Event, EventKind, FileEdit, Prior, ToolAction, ToolCall};
+use wont_core::event::{Edit, EventKind, FileEdit, Prior, ToolAction, ToolCall};
 use wont_core::judge::{Finding, Occasion, Verdict, judge};
 use wont_core::note::{Card, Scope};
 use wont_core::spec::Action;
 use wont_shell::ShellError;
 
-use crate::app::{self, App};
+use crate::app::App;
 use crate::live::{Live, Past};
 
 /// A call as a person or the agent describes it.
@@ -57,15 +57,7 @@ pub fn check(app: &App, question: Question, session: Option<&str>) -> Result<Exp
     let world = Live::new(app, Past::Known(&session), &catalog);
     world.catalog();
     let (book, mutes) = (app.notes.rules(), app.notes.mutes().in_session(&id));
-    let kind = question.into_event(app);
-    let event = Event {
-        session: id,
-        subagent: None,
-        at: app::now(),
-        cwd: app.cwd.clone(),
-        branch: app.project.branch(),
-        kind,
-    };
+    let event = app.event(&id, question.into_event(app));
     let occasion = Occasion::new(&event, &world);
 
     let (mut notes, mut muted, mut undecided) = (Vec::new(), Vec::new(), Vec::new());

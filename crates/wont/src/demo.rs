@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use wont_core::event::{
-    CallResult, Edit, Event, EventKind, FileEdit, Prior, StartSource, ToolAction, ToolCall,
+    CallResult, Edit, EventKind, FileEdit, Prior, StartSource, ToolAction, ToolCall,
 };
 use wont_core::note::{Author, NoteText, Scope};
 use wont_core::reply::{Decision, Reply};
 use wont_store::{Folders, files, git};
 
-use crate::app::{self, App};
+use crate::app::App;
 use crate::cli::output::say;
 use crate::hook;
 use crate::memory::{self, Request};
@@ -100,12 +100,7 @@ impl Stage {
     }
 
     fn send(&self, kind: EventKind) -> Reply {
-        let (session, cwd, branch) =
-            (self.session.to_owned(), self.app.cwd.clone(), self.app.project.branch());
-        hook::handle(
-            &self.app,
-            &Event { session, subagent: None, at: app::now(), cwd, branch, kind },
-        )
+        hook::handle(&self.app, &self.app.event(self.session, kind))
     }
 }
 

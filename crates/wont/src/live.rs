@@ -45,6 +45,15 @@ impl<'a> Live<'a> {
         Live::new(self.app, Past::Known(session), self.catalog)
     }
 
+    /// Whether a person can answer `ask`.
+    pub fn is_attended(&self) -> bool {
+        self.app.client.attended() && self.confinement.is_none()
+    }
+
+    pub fn catalog_if_loaded(&self) -> Option<&'a Catalog> {
+        self.catalog.get()
+    }
+
     pub fn catalog(&self) -> &'a Catalog {
         self.catalog.get_or_init(|| self.app.notes.catalog())
     }

@@ -1,16 +1,17 @@
 //! The user's off switches: one note or all, for a session or until undone, and exceptions for one target.
 
 use anyhow::{Result, bail};
+use wont_core::event::EventKind;
 use wont_core::mutes::Mute;
 use wont_core::note::Scope;
 use wont_core::respond::Response;
-use wont_core::session::Fact;
 use wont_core::text::excerpt;
 use wont_core::world::World;
 use wont_store::approvals;
+use wont_store::files::digest;
 
 use crate::app::App;
-use crate::live::Live;
+use crate::hook::Hook;
 
 /// How many sessions must have said yes to one target before a lasting exception is offered.
 const SESSIONS_BEFORE_OFFER: usize = 3;
@@ -71,14 +72,15 @@ pub fn describe(mute: &Mute) -> String {
 }
 
 /// At a stop: counts this session's yeses, and offers an exception for one that keeps being given.
-pub fn offer_exceptions(world: &Live<'_>, session_id: &str, response: &mut Response) {
-    let (app, session) = (world.app, world.session());
-    for (note, target) in &session.approved {
-        let what = format!("approved {}", wont_store::files::digest(format!("{note} {target}")));
-        if session.said_once.contains(&what) {
+pub fn offer_exceptions(hook: &Hook<'_>, response: &mut Response) {
+    if !matches!(hook.event.kind, EventKind::Stop { .. }) {
+        return;
+    }
+    let (app, session_id) = (hook.app, &hook.event.session);
+    for (note, target) in &hook.world.session().approved {
+        if !hook.is_first(response, digest(format!("approved {note} {target}"))) {
             continue;
         }
-        response.facts.push(Fact::SaidOnce { what });
         let sessions =
             approvals::count(&app.folders, &app.project.id, note, target, session_id).unwrap_or(0);
         if sessions > 0 && sessions.is_multiple_of(SESSIONS_BEFORE_OFFER) {

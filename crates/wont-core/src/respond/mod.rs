@@ -37,6 +37,14 @@ pub struct Response {
 }
 
 impl Response {
+    /// How much of the budget for advice this response takes, in bytes.
+    pub fn spent(&self) -> usize {
+        self.facts
+            .iter()
+            .map(|fact| if let Fact::Spent { bytes } = fact { *bytes } else { 0 })
+            .sum()
+    }
+
     pub fn add_briefing(&mut self, briefing: Briefing) {
         self.reply.context.extend(Some(briefing.text).filter(|text| !text.is_empty()));
         self.facts.extend(briefing.facts);

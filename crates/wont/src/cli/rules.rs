@@ -6,13 +6,13 @@ use anyhow::{Context, Result};
 use clap::{ArgGroup, Args};
 use serde_json::json;
 use wont_agents::claude::hook::PAYLOAD_LIMIT;
-use wont_core::event::{Event, EventKind, StartSource};
+use wont_core::event::{EventKind, StartSource};
 use wont_core::session::Session;
 use wont_core::text::{BYTES_PER_TOKEN, some_of};
 
 use super::notes::{catalog, private_scope};
 use super::output::{Format, read_input, say, warn};
-use crate::app::{self, App};
+use crate::app::App;
 use crate::check::{self, Question};
 use crate::live::{Live, Past};
 use crate::{brief, memory, mute};
@@ -135,15 +135,7 @@ impl Brief {
         let (session, catalog) = (Session::default(), OnceCell::from(catalog(app)));
         let world = Live::new(app, Past::Known(&session), &catalog);
         let mutes = app.notes.mutes().in_session("");
-        let kind = EventKind::Start { source: StartSource::Startup };
-        let start = Event {
-            session: String::new(),
-            subagent: None,
-            at: app::now(),
-            cwd: app.cwd.clone(),
-            branch: app.project.branch(),
-            kind,
-        };
+        let start = app.event("", EventKind::Start { source: StartSource::Startup });
         let briefing = if self.subagent {
             brief::brief_subagent(&world, &mutes)
         } else {

@@ -11,13 +11,13 @@ use wont_core::ground::Ground;
 use wont_core::judge::Occasion;
 use wont_core::redacted::Redacted;
 use wont_core::reply::Reply;
-use wont_core::respond::{Setting, respond_afterwards};
+use wont_core::respond::{Response, Setting, respond_afterwards};
 use wont_core::session::{Entry, Fact, Launch};
 use wont_core::world::World;
 use wont_shell::Host;
 use wont_store::files;
 
-use super::handler::is_attended;
+use super::Hook;
 use crate::app::App;
 use crate::live::{Live, Past};
 use crate::process;
@@ -28,12 +28,12 @@ const CLOCK_SLACK_MILLISECONDS: i64 = 5;
 const MOST_FILES: usize = 200;
 
 /// Notes when a command with unforeseeable effects starts.
-pub(super) fn launch(occasion: &Occasion<'_>) -> Vec<Fact> {
-    match &occasion.event.kind {
-        EventKind::Before { call } if occasion.is_opaque() => {
-            vec![Fact::Launched { call: call.id.clone(), clock: Timestamp::now().as_millisecond() }]
-        }
-        _ => Vec::new(),
+pub(super) fn note_launch(hook: &Hook<'_>, response: &mut Response) {
+    if let EventKind::Before { call } = &hook.event.kind
+        && hook.occasion.is_opaque()
+    {
+        let clock = Timestamp::now().as_millisecond();
+        response.facts.push(Fact::Launched { call: call.id.clone(), clock });
     }
 }
 
@@ -72,7 +72,7 @@ pub(super) fn look(app: &App, event: &Event) -> Reply {
     let changes = Event { kind: EventKind::Before { call }, ..event.clone() };
     let (book, mutes) = (app.notes.rules(), app.notes.mutes().in_session(&event.session));
     let setting =
-        Setting { book: &book, mutes: &mutes, attended: is_attended(&world), can_record: true };
+        Setting { book: &book, mutes: &mutes, attended: world.is_attended(), can_record: true };
     let response = respond_afterwards(&Occasion::new(&changes, &world), &setting);
     facts.extend(response.facts);
     // The blocking hook is the one that reports a ledger that cannot be written.

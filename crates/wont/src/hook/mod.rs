@@ -2,6 +2,8 @@
 
 mod afterwards;
 mod handler;
+mod notices;
+mod record;
 
 use std::io::{Read, Write};
 use std::panic;
@@ -10,7 +12,7 @@ use wont_agents::claude::hook::{self as wire, Incoming, PAYLOAD_LIMIT};
 use wont_core::reply::Reply;
 use wont_store::{Folders, pulse};
 
-pub use self::handler::handle;
+pub use self::handler::{Hook, handle};
 use crate::app::{self, App};
 
 #[derive(Clone, Copy, PartialEq)]

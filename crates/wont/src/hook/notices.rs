@@ -1,0 +1,46 @@
+//! Lines for the user alone.
+
+use wont_core::event::{CallStatus, EventKind, ToolAction};
+use wont_core::respond::Response;
+use wont_core::secrets::redact;
+use wont_core::text::{count, excerpt};
+use wont_store::files::digest;
+
+use super::Hook;
+use crate::memory::ALREADY_KNOWN;
+
+/// The agent saves without a prompt, so the user is shown what it saved.
+pub(super) fn of_saved_note(hook: &Hook<'_>, response: &mut Response) {
+    let EventKind::After { call, result } = &hook.event.kind else { return };
+    let is_remember =
+        matches!(call.action, ToolAction::Own { .. }) && call.tool.ends_with("remember");
+    let saved = result.output.lines().next().filter(|line| !line.starts_with(ALREADY_KNOWN));
+    if let Some(saved) = saved.filter(|_| is_remember && result.status == CallStatus::Succeeded) {
+        response
+            .reply
+            .notices
+            .push(format!("Wont: {} (`wont undo` takes it back)", excerpt(saved, 160)));
+    }
+}
+
+/// Broken settings and notes, each once a session.
+pub(super) fn of_faults(hook: &Hook<'_>, response: &mut Response) {
+    if !matches!(
+        hook.event.kind,
+        EventKind::Start { .. } | EventKind::Prompt { .. } | EventKind::After { .. }
+    ) {
+        return;
+    }
+    let broken = hook.world.catalog_if_loaded().map_or(&[][..], |catalog| &catalog.broken);
+    let notes = broken.first().map(|first| {
+        format!(
+            "skipping {} until mended: {first}. `wont doctor` has more.",
+            count(broken.len(), "note")
+        )
+    });
+    for fault in hook.app.faults.iter().chain(&notes) {
+        if hook.is_first(response, digest(fault)) {
+            response.reply.notices.push(format!("Wont: {}", excerpt(&redact(fault), 500)));
+        }
+    }
+}

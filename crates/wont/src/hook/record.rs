@@ -1,0 +1,43 @@
+//! Writes an event and what was learned from it to the session's ledger.
+
+use std::io;
+
+use wont_core::event::{Event, EventKind};
+use wont_core::redacted::Redacted;
+use wont_core::session::{Entry, Fact};
+use wont_core::world::World;
+use wont_store::ledger::Ledger;
+
+use crate::live::Live;
+use crate::process;
+
+/// The longest text that the ledger keeps of an event.
+const LONGEST_TEXT: usize = 64 << 10;
+
+pub(super) fn record(
+    ledger: &Ledger,
+    event: &Event,
+    facts: Vec<Fact>,
+    world: &Live<'_>,
+) -> io::Result<()> {
+    let is_history = match &event.kind {
+        EventKind::Prompt { .. } | EventKind::After { .. } | EventKind::Stop { .. } => true,
+        EventKind::Interrupt | EventKind::Compacted { .. } => true,
+        EventKind::BatchEnd { rejected } => !rejected.is_empty(),
+        _ => false,
+    };
+    if facts.is_empty() && !is_history {
+        return Ok(());
+    }
+    // A resumed session has a new process, and one that switched branches has taken its work along.
+    let has_worked = match event.kind {
+        EventKind::Start { .. } | EventKind::Stop { .. } => world.session().has_work(),
+        _ => facts.iter().any(|fact| matches!(fact, Fact::Wrote { .. } | Fact::Committed { .. })),
+    };
+    let entry = Entry { event: is_history.then(|| event.clone()), ..Entry::about(event, facts) };
+    ledger.append(&Redacted::new(entry).cut(LONGEST_TEXT))?;
+    if has_worked {
+        ledger.mark_work(event.branch.as_deref().unwrap_or_default(), process::parent())?;
+    }
+    Ok(())
+}
