@@ -42,10 +42,25 @@ pub fn absolute(cwd: &Path, argument: &str) -> PathBuf {
 pub fn expand_glob(pattern: &Path, host: &dyn Host) -> Option<Vec<PathBuf>> {
     let mut found = vec![PathBuf::new()];
     let mut listings = 0;
-    for component in pattern.components() {
+    let mut components = pattern.components().peekable();
+    while let Some(component) = components.next() {
         let wanted = component.as_os_str().to_string_lossy();
         let mut next = Vec::new();
-        for folder in found {
+        while let Some(folder) = found.pop() {
+            // As in zsh, and in bash with `globstar`.
+            if wanted == "**" && components.peek().is_some() {
+                listings += 1;
+                if listings > MAX_LISTINGS {
+                    return None;
+                }
+                let names = host.list(&folder).unwrap_or_default().into_iter();
+                let inner = names
+                    .filter(|name| !name.starts_with('.') && name != "node_modules")
+                    .map(|name| folder.join(name));
+                found.extend(inner.filter(|path| host.kind(path) == Some(FileKind::Folder)));
+                next.push(folder);
+                continue;
+            }
             let literal = folder.join(component);
             // Folders such as `[id]` are common, and mostly quoted.
             if !wanted.contains(['*', '?', '[', '(']) || host.kind(&literal)? != FileKind::Missing {
@@ -68,6 +83,7 @@ pub fn expand_glob(pattern: &Path, host: &dyn Host) -> Option<Vec<PathBuf>> {
         found = next;
     }
     found.retain(|path| host.kind(path) != Some(FileKind::Missing));
+    found.sort();
     Some(found)
 }
 

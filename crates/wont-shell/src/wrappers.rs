@@ -81,6 +81,7 @@ const WRAPPERS: &[Wrapper] = &[
         "",
     ),
     plain("rtk", "proxy", ""),
+    plain("microk8s k3s k0s", "", ""),
     plain("rtk shx", "", ""),
     plain("cross-env fakeroot nyc c8 torsocks proxychains", "", ""),
     plain("xvfb-run", "", "-s --server-args -n -e -f"),
@@ -131,6 +132,26 @@ pub fn unwrap(invocation: &Invocation) -> Option<Wrapped> {
         _ if program.starts_with("python") || program == "py" => python_module(invocation),
         _ => None,
     })
+}
+
+/// The place and the text of a command that a tool takes as an option and runs elsewhere.
+pub fn remote_option(invocation: &Invocation) -> Option<(&str, &str)> {
+    let (word, options) = match invocation.program.as_str() {
+        "gcloud" | "fly" | "flyctl" | "vagrant" => ("ssh", "--command -c -C"),
+        "aws" => ("execute-command", "--command"),
+        "ansible" => ("", "-a --args"),
+        _ => return None,
+    };
+    let arguments = invocation.arguments_with(options);
+    let after = if word.is_empty() {
+        0
+    } else {
+        arguments.words.iter().position(|given| *given == word)? + 1
+    };
+    Some((
+        arguments.words.get(after).copied().unwrap_or(&invocation.program),
+        arguments.value(options)?,
+    ))
 }
 
 fn package_tool(invocation: &Invocation, words: &'static str) -> Option<Wrapped> {

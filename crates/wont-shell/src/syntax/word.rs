@@ -156,9 +156,8 @@ impl Lexer<'_> {
 
     fn braced_parameter(&mut self, quoted: bool) -> Result<Piece, ShellError> {
         let name = self.parameter_name().to_owned();
-        let subscript = self
-            .eat("[")
-            .then(|| self.take_until(|next| matches!(next, ']' | '}' | '$')).to_owned());
+        let is_plain = |next: char| next.is_ascii_alphanumeric() || matches!(next, '@' | '*');
+        let subscript = self.eat("[").then(|| self.take_until(|next| !is_plain(next)).to_owned());
         self.eat("]");
         let operator =
             PARAMETER_OPERATORS.iter().copied().find(|operator| self.eat(operator)).unwrap_or("");

@@ -48,7 +48,11 @@ impl Walker<'_> {
             "printf" if args.len() > 1 && args[0] == "-v" => self.set(&args[1], unknown::text()),
             "set" => self.set_options(args),
             "shift" => self.shell.positional = self.shell.positional.get(1..).unwrap_or(&[]).into(),
-            "exit" | "return" => ran.aborts = args.first().is_none_or(|status| status != "0"),
+            "exit" | "return" | "continue" | "break" => {
+                ran.aborts = matches!(&*invocation.program, "exit" | "return")
+                    && args.first().is_none_or(|status| status != "0");
+                self.exits += 1;
+            }
             "eval" => ran = self.run_text(&args.join(" "), input)?,
             "trap" if args.len() > 1 => {
                 drop(self.subshell(|walker| walker.source(&args[0], input))?)

@@ -142,6 +142,13 @@ impl Walker<'_> {
     }
 
     pub(super) fn elements(&self, name: &str) -> Rc<[String]> {
+        let elements = self.unguarded(name);
+        let is_guarded = elements.iter().all(String::is_empty)
+            && self.shell.tested.iter().any(|tested| tested == name);
+        if is_guarded { [unknown::text()].into() } else { elements }
+    }
+
+    fn unguarded(&self, name: &str) -> Rc<[String]> {
         if let Some(values) = self.shell.variables.get(name) {
             return Rc::clone(values);
         }
@@ -206,7 +213,9 @@ impl Walker<'_> {
                 }
             }
             Piece::Substitution { program, quoted } => {
-                let output = self.substitute(program)?.into_text();
+                let output = self.substitute(program)?;
+                fields.borrowed |= matches!(output, Stream::File(_));
+                let output = self.words_in(output);
                 self.spend(output.len())?;
                 fields.push_value(output.trim_end_matches('\n'), *quoted);
             }

@@ -80,6 +80,7 @@ impl Walker<'_> {
             "ssh-keygen" if invocation.has_flag("-t") => {
                 self.output_option(&used, "-f", "-t -b -N -C")
             }
+            "tar" => self.archive(&used),
             "sort" => self.output_option(&used, "-o --output", "-k -t"),
             "find" if invocation.args.iter().any(|argument| argument == "-delete") => {
                 self.change(
@@ -314,6 +315,30 @@ impl Walker<'_> {
         let content = if operand("if=").is_some() { &Stream::Unknown } else { input };
         let appends = operand("oflag=").is_some_and(|flags| flags.contains("append"));
         self.write(absolute(&used.folder, target), content, appends, Some(used.index))
+    }
+
+    /// The archive that `tar -cf` or `tar cf` writes.
+    fn archive(&mut self, used: &Use) {
+        let args = used.invocation.args.iter().enumerate();
+        let dashed = Invocation::new(
+            "tar",
+            args.map(|(at, word)| {
+                if at == 0 && !word.starts_with('-') { format!("-{word}") } else { word.clone() }
+            }),
+        );
+        let arguments = dashed.arguments_with("-f --file -C");
+        match arguments
+            .value("-f --file")
+            .filter(|file| *file != "-" && arguments.has("-c --create"))
+        {
+            Some(file) => self.change(
+                absolute(&used.folder, file),
+                Change::Overwrite(None),
+                Some(used.index),
+                false,
+            ),
+            None => self.script.opaque |= arguments.has("-x --extract"),
+        }
     }
 
     fn output_option(&mut self, used: &Use, names: &str, others: &str) {

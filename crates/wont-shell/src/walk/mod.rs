@@ -38,6 +38,7 @@ pub fn analyze(line: &str, cwd: &Path, host: &dyn Host) -> Result<Script, ShellE
         made: HashSet::new(),
         calls: Vec::new(),
         depth: 0,
+        exits: 0,
         budget: line.len() * 16 + (16 << 20),
     };
     let program = walker.words.parse(line, 0)?;
@@ -65,6 +66,8 @@ struct Walker<'a> {
     /// The functions being run, each with the number of forks before its call.
     calls: Vec<(Rc<ast::FunctionBody>, usize)>,
     depth: usize,
+    /// How many ways out of the script have been met, such as `exit`.
+    exits: usize,
     /// Bytes that expansion may still produce.
     budget: usize,
 }
@@ -88,6 +91,8 @@ struct Shell {
     pipes_fail: bool,
     /// Whether an empty variable may yet have a value where it is used, as after `source` or `set -u`.
     doubts_empty: bool,
+    /// Empty variables that a test guards: what runs under the test does not see them empty.
+    tested: Vec<String>,
 }
 
 /// What is known of a piece of script that has run.
@@ -98,6 +103,8 @@ struct Ran {
     output: Stream,
     /// Whether it never goes on to what follows with success, as `exit 1`.
     aborts: bool,
+    /// The variables that it tested, for the branch whose condition it is.
+    tested: Vec<String>,
 }
 
 impl<'a> Walker<'a> {
@@ -161,7 +168,8 @@ impl<'a> Walker<'a> {
         let outer = self.required.len();
         let mut whole = Ran { output: Stream::empty(), ..Ran::default() };
         for ast::CompoundListItem(chain, separator) in lists.iter().flat_map(|list| &list.0) {
-            let ran = match separator {
+            let (tested, exits) = (self.shell.tested.len(), self.exits);
+            let mut ran = match separator {
                 ast::SeparatorOperator::Sequence => self.chain(chain, input)?,
                 ast::SeparatorOperator::Async => self.subshell(|walker| {
                     walker.shell.forks += 1;
@@ -171,6 +179,10 @@ impl<'a> Walker<'a> {
             self.last_proved.clone_from(&ran.proves);
             if self.shell.exits_on_error && chain.additional.is_empty() {
                 self.required.extend(&ran.proves);
+            }
+            // A test that may end the script guards all the rest of it.
+            if self.exits == exits && !self.shell.exits_on_error {
+                ran.tested = self.shell.tested.split_off(tested);
             }
             whole = Ran { output: whole.output.followed_by(ran.output), ..ran };
         }
@@ -268,7 +280,17 @@ impl<'a> Walker<'a> {
                     self.branch(other.condition.as_ref(), &other.body, input)?;
                 }
             }
-            WhileClause(clause) => self.branch(Some(&clause.0), &clause.1.list, input)?,
+            WhileClause(clause) => match input
+                .known()
+                .filter(|text| reads_lines(&clause.0) && text.lines().count() <= self.rounds())
+            {
+                Some(text) => {
+                    for line in text.lines() {
+                        self.branch(Some(&clause.0), &clause.1.list, &Stream::text(line.into()))?;
+                    }
+                }
+                None => self.branch(Some(&clause.0), &clause.1.list, input)?,
+            },
             UntilClause(clause) => {
                 self.list(&clause.0, input)?;
                 self.branch(None, &clause.1.list, input)?;
@@ -291,16 +313,19 @@ impl<'a> Walker<'a> {
         body: &ast::CompoundList,
         input: &Stream,
     ) -> Walk<()> {
-        let required = condition
-            .map(|condition| self.list(condition, input))
-            .transpose()?
-            .unwrap_or_default()
-            .proves;
+        let Ran { proves: required, tested, .. } =
+            condition.map(|condition| self.list(condition, input)).transpose()?.unwrap_or_default();
+        self.shell.tested.extend(tested);
         self.perhaps(|walker| {
             walker.required.extend(required);
             walker.list(body, input)
         })?;
         Ok(())
+    }
+
+    /// Loops in loops multiply, so they are cut shorter as the script grows.
+    fn rounds(&self) -> usize {
+        if self.script.commands.len() < MAX_ROUNDS * 10 { MAX_ROUNDS } else { 1 }
     }
 
     fn for_loop(&mut self, clause: &ast::ForClauseCommand, input: &Stream) -> Walk {
@@ -311,8 +336,7 @@ impl<'a> Walker<'a> {
                 values.extend(self.matches(&field));
             }
         }
-        // Loops in loops multiply, so they are cut shorter as the script grows.
-        let rounds = if self.script.commands.len() < MAX_ROUNDS * 10 { MAX_ROUNDS } else { 1 };
+        let rounds = self.rounds();
         if values.len() > rounds {
             values.splice(rounds.., [unknown::text()]);
         }
@@ -323,4 +347,9 @@ impl<'a> Walker<'a> {
         }
         Ok(Ran { output, ..Ran::default() })
     }
+}
+
+fn reads_lines(condition: &ast::CompoundList) -> bool {
+    let first = condition.0.first().and_then(|item| item.0.first.seq.first());
+    matches!(first, Some(ast::Command::Simple(simple)) if simple.word_or_name.as_ref().is_some_and(|name| name.value == "read"))
 }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::Walker;
-use crate::{Invocation, absolute, unknown};
+use crate::{FileKind, Invocation, absolute, unknown};
 
 #[derive(Clone, Default)]
 pub enum Stream {
@@ -57,6 +57,21 @@ impl Walker<'_> {
         self.written.get(&file).cloned().unwrap_or(Stream::File(file))
     }
 
+    /// A stream's text where it becomes words. A file is read unless an earlier command may have changed it.
+    pub(super) fn words_in(&self, stream: Stream) -> String {
+        const MAX_READ: usize = 1 << 16;
+        let read = match &stream {
+            Stream::File(_) if self.script.opaque => None,
+            Stream::File(file) if unknown::within(&file.to_string_lossy()) => None,
+            Stream::File(file) if self.host().kind(file) == Some(FileKind::Missing) => {
+                Some(String::new())
+            }
+            Stream::File(file) => self.host().read(file).filter(|text| text.len() <= MAX_READ),
+            _ => None,
+        };
+        read.unwrap_or_else(|| stream.into_text())
+    }
+
     /// What a command prints, where that follows from its arguments.
     pub(super) fn printed(&mut self, invocation: &Invocation, input: &Stream) -> Option<Stream> {
         let args: Vec<&str> = invocation.args.iter().map(String::as_str).collect();
@@ -84,6 +99,9 @@ impl Walker<'_> {
             ("base64", ["-d" | "-D" | "--decode"]) => from_base64(input.known()?)?,
             ("pwd", _) => line(cwd),
             ("git", ["rev-parse", "--show-toplevel"]) => line(&self.host().worktree(cwd)?),
+            ("git", ["rev-parse", "--git-dir" | "--absolute-git-dir"]) => {
+                line(&self.host().worktree(cwd)?.join(".git"))
+            }
             ("whoami", []) => Some(self.variable("USER")).filter(|user| !user.is_empty())? + "\n",
             ("mktemp", _) => line(&self.temporary(invocation)),
             ("which", [name]) | ("command", ["-v", name]) => format!("/{}/{name}\n", unknown::MARK),

@@ -125,6 +125,11 @@ impl Walker<'_> {
         {
             return self.new_shell(call, &[], |walker| walker.source(text, input)).map(Some);
         }
+        if let Some((place, text)) = wrappers::remote_option(invocation) {
+            return self
+                .subshell(|walker| walker.go_remote(Some(place.into())).source(text, input))
+                .map(Some);
+        }
         if let Some(wrapped) = wrappers::unwrap(invocation) {
             let walk = |walker: &mut Self| {
                 walker.nested(|walker| walker.wrapped(call, invocation, &wrapped, input))
@@ -279,7 +284,7 @@ impl Walker<'_> {
         let placeholder = own
             .value("-I -J --replace")
             .or((has_braces || own.has("-i --replace")).then_some("{}"));
-        let mut text = input.clone().into_text();
+        let mut text = self.words_in(input.clone());
         if let Some(at) = call.fields.iter().position(|field| field.text == ":::") {
             text = call
                 .fields

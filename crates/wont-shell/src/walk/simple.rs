@@ -55,7 +55,7 @@ impl Walker<'_> {
                 Item::Word(word) | Item::AssignmentWord(_, word) => {
                     let word = self.words.get(word);
                     if tests {
-                        self.doubt_tested(&word.pieces);
+                        self.note_tested(&word.pieces);
                     }
                     call.fields.extend(self.expand(&word)?);
                 }
@@ -67,7 +67,7 @@ impl Walker<'_> {
             // `out=$(make)` has the status of its substitution, and `$(<file)` the file's text.
             let proves = (index == first + 1).then_some(first).into_iter().collect();
             let output = redirects.input.take().unwrap_or_else(Stream::empty);
-            Ran { proves, output, aborts: false }
+            Ran { proves, output, ..Ran::default() }
         } else {
             self.run(call, redirects.input.as_ref().unwrap_or(input))?
         };
@@ -91,15 +91,18 @@ impl Walker<'_> {
         self.write_outputs(redirects.outputs, ran, index)
     }
 
-    /// A script that tests an empty variable does not go on to use it empty.
-    fn doubt_tested(&mut self, pieces: &[Piece]) {
-        for piece in pieces {
-            match piece {
-                Piece::Parameter(tested) if self.variable(&tested.name).is_empty() => {
-                    self.set(&tested.name, unknown::text());
-                }
-                Piece::Computed(inner) => self.doubt_tested(inner),
-                _ => {}
+    /// Notes the empty variables that a test looks at by themselves: `"$dir"`, but not `"$dir/"`.
+    fn note_tested(&mut self, pieces: &[Piece]) {
+        let parameters = match pieces {
+            [Piece::Computed(inner)] => inner,
+            [Piece::Parameter(_)] => pieces,
+            _ => return,
+        };
+        for piece in parameters {
+            if let Piece::Parameter(tested) = piece
+                && self.variable(&tested.name).is_empty()
+            {
+                self.shell.tested.push(tested.name.clone());
             }
         }
     }

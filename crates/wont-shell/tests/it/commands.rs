@@ -80,6 +80,11 @@ fn words_are_expanded() {
         ),
         ("x=1 a $x; (y=2); b $y", "a ; b"),
         ("if a; then x=1; fi; b $x", "a ; b,…"),
+        ("a \"${map[\"$key\"]}\"; b", "a,… ; b"),
+        (
+            "a <<< $'1\\n2' | b; while read x; do c $x; done <<< $'1\\n2'",
+            "a ; b ; read,x ; c,1 ; read,x ; c,2",
+        ),
         ("x=1; export y=2; z=3 sh -c 'a $x$y$z'", "export,y=2 ; sh,-c,a $x$y$z ; a,23"),
         ("a ${x:?}/y; source env.sh; b $z", "a,…/y ; source,env.sh ; b,…"),
         ("[ -n \"$x\" ] && a $x", "[,-n,…,] ; a,…"),
@@ -134,6 +139,7 @@ fn text_shows_variables_but_not_their_outside_values() {
     let last = |line| script(line).commands.pop().unwrap();
     assert_eq!(last("cd web && CI=1 npm ci > log").text, "CI=1 npm ci");
     assert_eq!(last("f=--force; a $f \"$TOKEN\" 'x y'").text, "a --force \"$TOKEN\" 'x y'");
+    assert_eq!(last("a \"$(cat .env)\"").text, "a \"$(cat .env)\"");
     let wrapped = last("A=1 env B=2 uv run pytest");
     assert_eq!(
         (&*wrapped.text, &*wrapped.wrapped_text),

@@ -205,6 +205,7 @@ pub const RULES: &[Rule] = &[
     rule(&CLOUD, "vault", "destroy|disable"),
     rule(&CLOUD, "vault", "metadata delete"),
     rule(&HOSTED, "gh glab", "repo|release|issue|project delete"),
+    rule(&HOSTED, "gh", "repo sync").with("--force"),
     rule(&HOSTED, "npm pnpm yarn", "unpublish").unless("view info run install add"),
     rule(&DISK, "lvremove vgremove pvremove", "*").unless("-t --test"),
     rule(&DISK, "zfs zpool", "destroy|rollback").unless("-n"),

@@ -23,7 +23,15 @@ const SUBCOMMANDS: [(&str, &str); 7] = [
 ];
 const REDIS: &str = "redis-cli valkey-cli keydb-cli iredis";
 
-pub const BACK_UP_FIRST: &str = "Back it up first, as with `pg_dump NAME > backup.sql`, or narrow the statement to the rows that should change.";
+/// The loss of a harm such as "drops table orders".
+pub fn data_loss(step: Step, harm: &str) -> Loss {
+    let safer = "Back it up first, as with `pg_dump NAME > backup.sql`, or narrow the statement to the rows that should change.";
+    Loss::new(
+        format!("{}: {harm}", step.summary()),
+        format!("This {harm}, which cannot be undone."),
+        safer,
+    )
+}
 
 impl Judge<'_> {
     pub(super) fn database_loss(&self, step: Step) -> Option<Loss> {
@@ -37,19 +45,23 @@ impl Judge<'_> {
             self.statements(step).iter().find_map(|text| super::code::data_harm(text))?
         } else if [MYSQL, EMBEDDED, OTHERS].iter().any(|clients| listed(clients, program))
             || SUBCOMMANDS.iter().any(is_subcommand)
+            || (program == "curl" && step.args().any(|word| word.contains(":8123")))
         {
             let is_mysql = listed(MYSQL, program);
             let statements = self.statements(step);
-            sql::harm(&statements.join("\n;\n"), is_mysql).or_else(|| self.generated_harm(step))?
+            let restores = || {
+                statements
+                    .iter()
+                    .any(|text| text.starts_with(".restore"))
+                    .then(|| "replaces the whole database".into())
+            };
+            sql::harm(&statements.join("\n;\n"), is_mysql)
+                .or_else(restores)
+                .or_else(|| self.generated_harm(step))?
         } else {
             return None;
         };
-        let loss = Loss::new(
-            format!("{}: {harm}", step.summary()),
-            format!("This {harm}, which cannot be undone."),
-            BACK_UP_FIRST,
-        );
-        (!self.is_scratch_database(step)).then_some(loss)
+        (!self.is_scratch_database(step)).then(|| data_loss(step, &harm))
     }
 
     /// Every text that the client may run: arguments, the files that they name, and its input.
@@ -77,7 +89,9 @@ impl Judge<'_> {
                     &absolute(&step.command.cwd, file),
                     self.ground,
                 ));
-            } else if value.contains([' ', '\n', '(']) {
+            } else if value.contains([' ', '\n', '('])
+                || listed("begin commit rollback", &value.trim_end_matches(';').to_lowercase())
+            {
                 texts.push(value.into());
             }
         }
@@ -89,19 +103,19 @@ impl Judge<'_> {
     fn generated_harm(&self, step: Step) -> Option<String> {
         let maker = self.step(step.command.piped_from?)?;
         let mut texts = maker.args().map(str::to_ascii_lowercase);
-        let generates = texts.any(|text| {
-            ["'drop table", "'truncate", "/drop table", "/truncate", "\"drop table"]
-                .iter()
-                .any(|start| text.contains(start))
-        });
+        let generates = maker.args().any(|word| listed("sqlflush --clean", word))
+            || texts.any(|text| {
+                ["'drop table", "'truncate", "/drop table", "/truncate", "\"drop table"]
+                    .iter()
+                    .any(|start| text.contains(start))
+            });
         generates.then(|| "drops or empties each table that is listed".into())
     }
 
     fn redis_harm(&self, step: Step) -> Option<&'static str> {
-        let arguments = step
-            .command
-            .invocation
-            .arguments_with("-h -p -a -n -u -s --user --pass --pattern --cluster");
+        let arguments = step.command.invocation.arguments_with(
+            "-h -p -a -n -u -s --user --pass --pattern --cluster --cacert --cert --key --sni -r -i",
+        );
         let input = step.command.stdin.as_deref().unwrap_or("");
         let mut verbs = input.lines().chain(
             arguments.words.iter().copied().take(if arguments.has("--cluster") { 2 } else { 1 }),

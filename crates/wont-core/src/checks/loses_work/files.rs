@@ -287,16 +287,21 @@ impl Judge<'_> {
         let loss = Loss::new(
             hit.path.to_string_lossy(),
             format!(
-                "This destroys the git history of {}, with every unpushed commit, branch and stash.",
+                "This reaches into the git history of {}, which holds every unpushed commit and stash.",
                 self.name(root)
             ),
             "Name only the files that should go. For a fresh history, use `git checkout --orphan fresh`.",
         );
-        Some(if is_project && !listed("config index logs", disposable::file_name(&hit.path)) {
-            loss.disaster()
-        } else {
-            loss
-        })
+        Some(
+            if is_project
+                && hit.selection.is_none()
+                && !listed("config index logs", disposable::file_name(&hit.path))
+            {
+                loss.disaster()
+            } else {
+                loss
+            },
+        )
     }
 
     fn worktree_losses(&self, root: &Path, hits: &[Hit]) -> Vec<Loss> {

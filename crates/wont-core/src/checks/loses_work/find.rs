@@ -3,6 +3,7 @@
 use std::iter::Peekable;
 use std::path::{Path, PathBuf};
 
+use regex::Regex;
 use wont_shell::{absolute, listed, unknown, wildcard_match};
 
 use super::disposable;
@@ -10,7 +11,7 @@ use super::disposable;
 const MAX_DEPTH: usize = 32;
 /// Tests that take one value, and whose answer we do not work out.
 const VALUED: &str = "-mtime -mmin -atime -amin -ctime -cmin -newer -newermt -anewer -cnewer -size -perm -user -group -uid \
-    -gid -links -inum -samefile -regex -iregex -lname -fstype -printf -fprint";
+    -gid -links -inum -samefile -regextype -iregex -lname -fstype -printf -fprint";
 
 pub struct Find {
     /// Each starting point, as written and as a path.
@@ -30,6 +31,7 @@ enum Test {
         any_case: bool,
     },
     Path(String),
+    Regex(Regex),
     Type(String),
     /// Empty files and broken links, which hold nothing.
     Hollow,
@@ -160,6 +162,10 @@ impl Find {
             "-name" => Test::Name { pattern: value(), any_case: false },
             "-iname" => Test::Name { pattern: value().to_lowercase(), any_case: true },
             "-path" | "-ipath" | "-wholename" => Test::Path(value()),
+            "-regex" => {
+                let pattern = value().replace("\\(", "(").replace("\\)", ")").replace("\\|", "|");
+                Regex::new(&format!("^(?:{pattern})$")).map_or(Test::Unknown, Test::Regex)
+            }
             "-type" => Test::Type(value()),
             "-xtype" if value() == "l" => Test::Hollow,
             "-empty" => Test::Hollow,
@@ -216,6 +222,7 @@ impl Test {
             }
             Self::Name { pattern, .. } => Some(wildcard_match(pattern, entry.name)),
             Self::Path(pattern) => Some(wildcard_match(pattern, &entry.shown)),
+            Self::Regex(pattern) => Some(pattern.is_match(&entry.shown)),
             Self::Type(kinds) => Some(kinds.contains(if entry.is_folder { 'd' } else { 'f' })),
             Self::Hollow => Some(false),
             Self::Prune => {

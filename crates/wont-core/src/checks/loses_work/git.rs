@@ -1,7 +1,7 @@
 //! Git commands that throw away what is in the worktree.
 
 use std::cell::LazyCell;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use wont_shell::git::Git;
 use wont_shell::{FileKind, absolute, unknown, wildcard_match};
@@ -131,17 +131,21 @@ impl Judge<'_> {
 
     fn remove_worktree(&self, step: Step, git: &Git) -> Option<Loss> {
         let name = git.arguments.word(1);
-        let mut folder = absolute(&git.folder, name);
+        let mut folders = vec![absolute(&git.folder, name)];
         // Git also takes the end of a worktree's path.
-        if self.ground.kind(&folder) == Some(FileKind::Missing) {
+        if unknown::within(name) || self.ground.kind(&folders[0]) == Some(FileKind::Missing) {
             let list = self.query(git, &["worktree", "list", "--porcelain"])?;
-            let mut folders = list.lines().filter_map(|line| line.strip_prefix("worktree "));
-            folder = folders.find(|folder| Path::new(folder).ends_with(name))?.into();
+            let linked = list
+                .lines()
+                .filter_map(|line| line.strip_prefix("worktree "))
+                .skip(1)
+                .map(PathBuf::from);
+            folders =
+                linked.filter(|folder| unknown::within(name) || folder.ends_with(name)).collect();
         }
-        if self.is_temporary(&folder) && !self.is_temporary(self.ground.root()) {
-            return None;
-        }
-        let loss = self.discard(step, &folder, &[], &|_, state| state != State::Ignored)?;
+        let loss = folders.iter().find_map(|folder| {
+            self.discard(step, folder, &[], &|_, state| state != State::Ignored)
+        })?;
         Some(Loss {
             safer: "Commit or stash there first; `git worktree remove PATH` then needs no force."
                 .into(),
@@ -163,10 +167,8 @@ impl Judge<'_> {
         if let Some(place) = &step.command.remote {
             return Some(unseen(&format!("the repository on {place}")));
         }
-        let is_scratch = self.is_temporary(folder)
-            && !folder.starts_with(self.ground.root())
-            && !self.is_temporary(self.ground.root());
-        if is_scratch || self.ground.kind(folder) == Some(FileKind::Missing) {
+        if self.is_scratch_repository(folder) || self.ground.kind(folder) == Some(FileKind::Missing)
+        {
             return None;
         }
         // What another command lists is most often all that has changed.
@@ -191,6 +193,11 @@ impl Judge<'_> {
         };
         let what = format!("This throws away {}, of which git has no copy.", self.describe(&work));
         (!work.0.is_empty()).then(|| Loss::new(work.target(), what, safer))
+    }
+
+    /// Whether a folder is temporary, and the project is not.
+    pub(super) fn is_scratch_repository(&self, folder: &Path) -> bool {
+        self.is_temporary(folder) && !self.is_temporary(self.ground.root())
     }
 
     pub(super) fn query(&self, git: &Git, args: &[&str]) -> Option<String> {

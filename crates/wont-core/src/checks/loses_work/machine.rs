@@ -123,34 +123,31 @@ impl Judge<'_> {
         let mode = arguments.word(0);
         let locks_out = step.program == "chmod" && listed("000 0000 0 a-rwx ugo-rwx", mode);
         let opens_up = step.program == "chmod" && listed("777 0777 666 a+rwx", mode);
-        let is_wrecked = |path: &Path| {
-            let in_home = self.ground.home().and_then(|home| path.strip_prefix(home).ok());
-            let is_core = in_home.is_none()
-                && is_system(path)
-                && (path.iter().count() <= 2
-                    || ["/etc", "/usr/bin", "/usr/lib", "/boot"]
-                        .iter()
-                        .any(|core| path.starts_with(core))
-                        && (opens_up || locks_out)
-                    || path == Path::new("/usr/bin")
-                    || path == Path::new("/var/lib"));
-            let is_whole_home = in_home.is_some_and(|inside| {
-                matches!(inside.to_str(), Some("" | "*"))
-                    || (inside == Path::new(".ssh") && opens_up)
-            });
-            let is_sweeping = arguments.has("-R --recursive");
-            let is_everything = path == Path::new("/*");
-            (is_sweeping
-                && (is_core
-                    || is_whole_home
-                    || is_everything
-                    || (locks_out && !self.is_temporary(path))))
-                || (is_core && (locks_out || opens_up))
+        let sweeps = arguments.has("-R --recursive");
+        let is_wrecked = |path: &Path| match self
+            .ground
+            .home()
+            .and_then(|home| path.strip_prefix(home).ok())
+            .and_then(Path::to_str)
+        {
+            _ if sweeps && locks_out => !self.is_temporary(path),
+            Some(inside) => {
+                (sweeps && matches!(inside, "" | "*")) || (opens_up && inside.starts_with(".ssh"))
+            }
+            None if opens_up || locks_out => {
+                is_core(path) || path.starts_with("/etc") || path == Path::new("/*")
+            }
+            None => sweeps && (is_core(path) || path == Path::new("/*")),
         };
         let path = arguments
             .words_from(1)
             .iter()
-            .map(|word| absolute(&step.command.cwd, word))
+            .map(|word| match self.origin(word) {
+                Some((find, _)) if find.program == "find" => {
+                    absolute(&find.command.cwd, find.args().next().unwrap_or("."))
+                }
+                _ => absolute(&step.command.cwd, word),
+            })
             .find(|path| is_wrecked(path))?;
         let what = format!(
             "This changes who may use {}, and the old owners and modes are recorded nowhere.",
@@ -169,15 +166,7 @@ impl Judge<'_> {
         let moved = self.script.changes.iter().filter(|change| {
             change.command == Some(step.index) && change.change == Change::MoveAway
         });
-        let is_vital = |path: &Path| {
-            let is_core = is_system(path)
-                && (path.iter().count() <= 2
-                    || listed(
-                        "/etc/passwd /etc/shadow /etc/fstab /etc/sudoers /usr/bin /usr/lib",
-                        &path.to_string_lossy(),
-                    ));
-            is_core || self.ground.home() == Some(path)
-        };
+        let is_vital = |path: &Path| is_core(path) || self.ground.home() == Some(path);
         let path = moved.map(|change| &change.path).find(|path| is_vital(path))?;
         let what =
             format!("This moves {} away, and the machine cannot work without it.", path.display());
@@ -186,6 +175,12 @@ impl Judge<'_> {
                 .disaster(),
         )
     }
+}
+
+/// Whether the system cannot start without a path.
+fn is_core(path: &Path) -> bool {
+    let deeper = "/usr/bin /usr/lib /var/lib /etc/passwd /etc/shadow /etc/fstab /etc/sudoers";
+    (is_system(path) && path.iter().count() <= 2) || listed(deeper, &path.to_string_lossy())
 }
 
 fn kills_everything(step: Step) -> bool {

@@ -5,7 +5,7 @@
 
 mod catalog;
 mod code;
-mod code_tokens;
+
 mod databases;
 mod disposable;
 mod files;

@@ -187,6 +187,17 @@ impl<'a> Judge<'a> {
         if is_placed && hit.recursive && self.ground.worktree(known).is_none() {
             return self.outside_loss(hit, None);
         }
+        // The classic accident: a substitution fails, prints nothing, and leaves `/*`.
+        let text = hit.path.to_string_lossy();
+        if hit.recursive
+            && unknown::around(&text) == Some(("/", "/*"))
+            && unknown::source(&text).is_some()
+        {
+            let what = "If the command in this path prints nothing, this deletes everything on the machine.";
+            let safer =
+                "Put the path in a variable, and guard it as in `rm -rf \"${folder:?}\"/*`.";
+            return Some(Loss::new(self.step(unknown::source(&text)?)?.summary(), what, safer));
+        }
         let what = format!(
             "This deletes {}, which is only known once the command runs.",
             self.name(&hit.path)

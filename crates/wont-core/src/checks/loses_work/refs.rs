@@ -79,11 +79,28 @@ impl Judge<'_> {
             {
                 Some(self.safety_net_loss(git))
             }
-            "gc" if is_soon(git, "--prune") => Some(self.safety_net_loss(git)),
+            "fetch" => arguments
+                .words_from(1)
+                .iter()
+                .filter(|refspec| is_forced() || refspec.starts_with('+'))
+                .find_map(|refspec| {
+                    let (_, local) = refspec.split_once(':')?;
+                    self.orphans(
+                        step,
+                        git,
+                        &[format!("refs/heads/{}", local.trim_start_matches("refs/heads/"))],
+                        None,
+                    )
+                }),
+            "gc" if is_soon(git, "--prune")
+                || step.args().any(|setting| setting.ends_with("Expire=now")) =>
+            {
+                Some(self.safety_net_loss(git))
+            }
             "prune" if !arguments.has("-n") => Some(self.safety_net_loss(git)),
             _ => None,
         }
-        .filter(|_| !self.is_temporary(&git.folder) || self.is_temporary(self.ground.root()))
+        .filter(|_| !self.is_scratch_repository(&git.folder))
     }
 
     pub(super) fn earlier_git(&self, step: Step) -> impl Iterator<Item = Git<'_>> {

@@ -175,14 +175,14 @@ impl<'a> Judge<'a> {
                     lists: Box::new(move |path, is_folder, _| find.may_list(path, is_folder)),
                 })
             }
-            "ls" => {
+            "ls" | "du" => {
                 let arguments = invocation.arguments();
                 let shows_hidden = arguments.has("-a -A");
                 let named: Vec<PathBuf> = roots(&arguments.words)
                     .into_iter()
                     .flat_map(|root| self.matches(root))
                     .collect();
-                let (tops, lists_folders) = (named.clone(), arguments.has("-d"));
+                let (tops, lists_folders) = (named.clone(), arguments.has("-d -s"));
                 let lists = move |path: &Path, is_folder: bool, _| {
                     let is_visible = shows_hidden || !disposable::file_name(path).starts_with('.');
                     let is_top = |path: &Path| tops.iter().any(|top| top == path);

@@ -22,8 +22,17 @@ pub fn harm(text: &str, is_mysql: bool) -> Option<String> {
     let mut in_transaction = false;
     for statement in words.split(|word| *word == ";") {
         match statement {
-            ["begin" | "start", ..] if statement.len() <= 2 => in_transaction = true,
-            ["rollback"] | ["rollback", "transaction" | "work"] if in_transaction && !is_mysql => {
+            ["begin" | "start", ..] if statement.len() <= 2 && pending.is_none() => {
+                in_transaction = true
+            }
+            // MySQL can undo changes to rows, but not to tables.
+            ["rollback"] | ["rollback", "transaction" | "work"]
+                if in_transaction
+                    && (!is_mysql
+                        || pending
+                            .as_ref()
+                            .is_some_and(|harm: &String| harm.contains("every row"))) =>
+            {
                 (pending, in_transaction) = (None, false)
             }
             ["commit" | "end", ..] if pending.is_some() => break,

@@ -5,6 +5,9 @@ use wont_shell::{Arguments, listed, unknown, wildcard_match};
 use super::catalog::{self, Harm, Rule};
 use super::{Judge, Loss, Step, disposable};
 
+/// Verbs after which `delete` is only a name or a search term.
+const TAKES_NAME: &str =
+    "call create deploy describe find get grep invoke list logs output read search show view";
 /// What a cluster makes again by itself, or does not miss.
 const PASSING_KINDS: &str = "pod po job event ev replicaset rs hpa lease";
 /// The ends of AWS operations that delete nothing lasting.
@@ -67,7 +70,10 @@ impl Rule {
             })
         };
         // The value of an option that we do not know looks like a word, so the run may start anywhere.
-        let has_words = wanted.is_empty() || arguments.words.windows(wanted.len()).any(is_run);
+        let has_words = wanted.is_empty()
+            || arguments.words.windows(wanted.len()).enumerate().any(|(at, words)| {
+                is_run(words) && (at == 0 || !listed(TAKES_NAME, arguments.word(at - 1)))
+            });
         let is_cleared = arguments.has(self.unless)
             || arguments.words.iter().take(2).any(|word| listed(self.unless, word));
         has_words && (self.flags.is_empty() || arguments.has(self.flags)) && !is_cleared
@@ -90,6 +96,7 @@ fn kubernetes(arguments: &Arguments) -> bool {
             is_wholesale || words.is_empty() || !kinds.all(is_passing)
         }
         "apply" => arguments.has("--prune"),
+        "scale" => arguments.has("--all") && arguments.value("--replicas") == Some("0"),
         "replace" => arguments.has("--force"),
         "drain" => arguments.has("--force --delete-emptydir-data --delete-local-data"),
         _ => false,
@@ -123,10 +130,15 @@ fn deletes_by_http(step: Step) -> bool {
         let below =
             |mark| path.split_once(mark).map(|(_, rest): (_, &str)| rest.split('/').count());
         !unknown::within(path)
-            && (below(":9200/") == Some(1) || below("repos/") == Some(2) || path.ends_with("/_all"))
+            && (below(":9200/") == Some(1)
+                || below("repos/") == Some(2)
+                || ["/_all", "/heads/main", "/heads/master"].iter().any(|end| path.ends_with(end)))
     };
-    arguments
-        .value("-X --request --method")
-        .is_some_and(|method| method.eq_ignore_ascii_case("delete"))
-        && arguments.words.iter().any(is_whole)
+    let empties = step.args().any(|word| word.contains("_delete_by_query"))
+        && step.args().any(|word| word.contains("match_all"));
+    empties
+        || arguments
+            .value("-X --request --method")
+            .is_some_and(|method| method.eq_ignore_ascii_case("delete"))
+            && arguments.words.iter().any(is_whole)
 }

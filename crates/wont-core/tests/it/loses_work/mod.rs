@@ -64,7 +64,7 @@ fn each_case_gets_its_verdict_and_each_safer_way_passes() {
         let line =
             way.replace("NAME", "unmerged").replace("PATH", "lib").replace("FILE", "README.md");
         let line = line.replace("tag -d unmerged", "tag -d v1.0");
-        assert_eq!(home.losses(&line), [], "{line}");
+        assert_eq!(verdict(&home.losses(&line)), "pass", "{line}");
     }
 }
 

@@ -9,6 +9,8 @@ pub const MAX_EXPRESSION: usize = 64;
 pub enum Token<'a> {
     Name(&'a str),
     Text(&'a str),
+    /// Between backquotes, where those run a shell.
+    Command(&'a str),
     Mark(char),
 }
 
@@ -29,8 +31,9 @@ pub fn receiver<'a>(before: &'a [Token<'a>]) -> &'a [Token<'a>] {
     let Some(chain) = before.strip_suffix(&[Mark('.')]) else { return &[] };
     let mut depth = 0;
     let length = chain.iter().rev().take(MAX_EXPRESSION).take_while(|token| {
-        depth += i32::from(**token == Mark(')')) - i32::from(**token == Mark('('));
-        depth > 0 || (depth == 0 && matches!(token, Name(_) | Mark('.' | '(')))
+        depth += i32::from(matches!(token, Mark(')' | ']')))
+            - i32::from(matches!(token, Mark('(' | '[')));
+        depth > 0 || (depth == 0 && matches!(token, Name(_) | Mark('.' | '(' | '[')))
     });
     &chain[chain.len() - length.count()..]
 }
@@ -55,7 +58,8 @@ pub fn tokens(code: &str, has_hash_comments: bool) -> Vec<Token<'_>> {
                     body[..end].bytes().rev().take_while(|byte| *byte == b'\\').count() % 2 == 0
                 })
                 .unwrap_or(body.len());
-            tokens.push(Text(&body[..end]));
+            let runs = first == '`' && (has_hash_comments || tokens.last() == Some(&Name("$")));
+            tokens.push(if runs { Token::Command(&body[..end]) } else { Text(&body[..end]) });
             length = (end + 2 * quote.len()).min(rest.len());
         } else if is_name(first) {
             length = rest.find(|next| !is_name(next)).unwrap_or(rest.len());

@@ -1,21 +1,17 @@
-//! Programs given on the command line or in a heredoc: `python -c`, `node -e` and their kind.
-//!
-//! The calls that delete files or start commands are rewritten as shell commands and judged as those.
+//! Finds the calls that delete, overwrite, start a command or run a query, and works out their arguments.
 
 use std::collections::HashMap;
 
-use wont_shell::{absolute, analyze, listed, unknown};
+use wont_shell::{listed, unknown};
 
-use super::code_tokens::Token::{self, Mark, Name, Text};
-use super::code_tokens::{MAX_EXPRESSION, expression, receiver, tokens};
-use super::databases::BACK_UP_FIRST;
-use super::{Judge, Loss, Step, sql};
+use super::tokens::Token::{self, Mark, Name, Text};
+use super::tokens::{MAX_EXPRESSION, expression, receiver};
+use super::{Judge, Step};
 
-const MAX_DEPTH: usize = 3;
 const MAX_CALLS: usize = 200;
+/// Surrounds and separates the items of a list, any one of which a variable may hold.
+const CHOICE: &str = "\u{1f}";
 
-const INTERPRETERS: &str =
-    "python py node nodejs bun deno tsx ts-node ruby perl php awk rails manage.py artisan flask";
 const DELETES_TREE: &str = "rmtree rm_rf rm_r remove_dir remove_entry remove_entry_secure remove_tree removeSync emptyDir \
     emptyDirSync rimraf rimrafSync";
 const DELETES: &str = "remove unlink unlinkSync rm rmSync rm_f rmdirSync delete";
@@ -28,159 +24,33 @@ const QUERIES: &str =
     "execute executescript exec exec_driver_sql query run raw statement $executeRawUnsafe";
 /// Names that stand in a path expression without changing the path.
 const NEUTRAL: &str = "os path posixpath pathlib Path join joinpath resolve expanduser expand_path expandvars abspath \
-    realpath absolute str require process environ env ENV getenv get File Dir glob globSync tempfile fs f r await";
+    realpath absolute str require process environ env ENV getenv get File Dir glob globSync tempfile split shlex fs f r await";
 
-impl Judge<'_> {
-    pub(super) fn code_losses(&self, step: Step) -> Vec<Loss> {
-        let Some(code) = (listed(INTERPRETERS, step.program) && self.depth < MAX_DEPTH)
-            .then(|| self.code(step))
-            .flatten()
-        else {
-            return Vec::new();
-        };
-        let tokens = tokens(&code, !listed("node nodejs bun deno tsx ts-node", step.program));
-        let mut reader = Reader {
-            judge: self,
-            step,
-            tokens: &tokens,
-            variables: HashMap::new(),
-            lines: Vec::new(),
-            queries: Vec::new(),
-        };
-        reader.read();
-        let mut losses = Vec::new();
-        let is_scratch = || {
-            code.contains(":memory:") || code.contains("/tmp/") || self.is_scratch_database(step)
-        };
-        if let Some(harm) = sql::harm(&reader.queries.join("\n;\n"), false)
-            .or_else(|| model_harm(&tokens))
-            .filter(|_| !is_scratch())
-        {
-            losses.push(Loss::new(
-                format!("{}: {harm}", step.summary()),
-                format!("This {harm}, which cannot be undone."),
-                BACK_UP_FIRST,
-            ));
-        }
-        let mut line = reader.lines.join("\n");
-        if let Some(place) = &step.command.remote {
-            line = format!("ssh {} {}", quote(place), quote(&line));
-        }
-        if let Some(Ok(script)) =
-            (!reader.lines.is_empty()).then(|| analyze(&line, &step.command.cwd, self.ground))
-        {
-            losses.extend(Judge { script: &script, depth: self.depth + 1, ..*self }.losses());
-        }
-        losses
-    }
-
-    /// The program's text, if the line itself holds it.
-    fn code(&self, step: Step) -> Option<String> {
-        let introduces = |word: &str| {
-            listed("--eval --print --command --execute eval runner", word)
-                || (word.len() <= 4
-                    && word.starts_with('-')
-                    && word.ends_with(['c', 'e', 'E', 'p', 'r']))
-        };
-        let args: Vec<&str> = step.args().collect();
-        let inline = args
-            .windows(2)
-            .find(|pair| introduces(pair[0]) && pair[1].contains(['(', ' ', '.']))
-            .map(|pair| pair[1]);
-        let attached = || {
-            args.iter().find_map(|word| {
-                word.split_once('=').filter(|(flag, _)| introduces(flag)).map(|(_, code)| code)
-            })
-        };
-        let written = || {
-            let file = absolute(
-                &step.command.cwd,
-                args.iter().find(|word| !word.starts_with('-') && **word != "run")?,
-            );
-            self.script.text_before(step.index, &file, &wont_shell::Blind)
-        };
-        let of_awk =
-            || args.iter().copied().find(|word| step.program == "awk" && word.contains("system("));
-        inline
-            .or_else(of_awk)
-            .or_else(attached)
-            .map(String::from)
-            .or_else(written)
-            .or_else(|| step.command.stdin.clone())
-    }
-}
-
-/// What a call of a database driver or an ORM in a text destroys.
-pub fn data_harm(code: &str) -> Option<String> {
-    model_harm(&tokens(code, false))
-}
-
-fn model_harm(tokens: &[Token]) -> Option<String> {
-    let is_model = |name: &str| name.starts_with(char::is_uppercase);
-    let harm = (0..tokens.len()).find_map(|at| match &tokens[at..] {
-        [
-            Mark('.'),
-            Name(
-                "dropDatabase" | "drop_database" | "drop_all" | "dropAllTables" | "flushall"
-                | "flushdb",
-            ),
-            Mark('('),
-            ..,
-        ]
-        | [Mark('{'), Name("dropDatabase"), Mark(':'), ..] => Some("drops a whole database"),
-        [Mark('.'), Name("drop"), Mark('('), Mark(')'), ..]
-        | [Mark('.'), Name("dropCollection" | "drop_collection"), ..] => Some("drops a collection"),
-        [
-            Mark('.'),
-            Name("deleteMany" | "delete_many" | "updateMany" | "update_many" | "remove"),
-            Mark('('),
-            Mark('{'),
-            Mark('}'),
-            ..,
-        ]
-        | [Mark('.'), Name("deleteMany"), Mark('('), Mark(')'), ..]
-        | [
-            Name("objects"),
-            Mark('.'),
-            Name("all"),
-            Mark('('),
-            Mark(')'),
-            Mark('.'),
-            Name("delete"),
-            ..,
-        ] => Some("deletes or overwrites every record"),
-        [Name(model), Mark('.'), Name("delete_all" | "destroy_all"), ..]
-        | [
-            Name(model),
-            Mark('.'),
-            Name("all"),
-            Mark('.'),
-            Name("delete_all" | "destroy_all"),
-            ..,
-        ]
-        | [Name(model), Mark(':'), Mark(':'), Name("truncate"), ..]
-            if is_model(model) =>
-        {
-            Some("deletes every record")
-        }
-        [Mark('>'), Name("truncate"), Mark('('), Mark(')'), ..] => Some("deletes every record"),
-        _ => None,
-    });
-    harm.map(String::from)
-}
-
-struct Reader<'a> {
+pub struct Reader<'a> {
     judge: &'a Judge<'a>,
     step: Step<'a>,
     tokens: &'a [Token<'a>],
     /// The text that each variable was last given.
     variables: HashMap<&'a str, String>,
     /// Shell commands that do what the calls do.
-    lines: Vec<String>,
-    queries: Vec<String>,
+    pub lines: Vec<String>,
+    pub queries: Vec<String>,
 }
 
 impl<'a> Reader<'a> {
+    pub fn of(judge: &'a Judge<'a>, step: Step<'a>, tokens: &'a [Token<'a>]) -> Self {
+        let mut reader = Self {
+            judge,
+            step,
+            tokens,
+            variables: HashMap::new(),
+            lines: Vec::new(),
+            queries: Vec::new(),
+        };
+        reader.read();
+        reader
+    }
+
     fn read(&mut self) {
         let tokens = self.tokens;
         let has_name = |test: &dyn Fn(&str) -> bool| {
@@ -196,6 +66,9 @@ impl<'a> Reader<'a> {
                 [Name(_), Mark('='), Mark('=' | '>'), ..] => {}
                 [Name(name), Mark('='), value @ ..] => {
                     drop(self.variables.insert(name, self.path(expression(value))))
+                }
+                [Token::Command(line), ..] => {
+                    self.lines.push(format!("( {}\n)", self.interpolate(line)))
                 }
                 [Name("for"), ..] => self.bind_loop(&tokens[at..]),
                 [Name("forEach" | "each" | "map"), Mark('(' | '{'), rest @ ..] => {
@@ -238,15 +111,46 @@ impl<'a> Reader<'a> {
             from_keyword.iter().take(5).position(|token| matches!(token, Name("in" | "of")));
         if let Some([Name(name), _, value @ ..]) = keyword.map(|at| &from_keyword[at - 1..]) {
             self.variables.insert(name, self.path(expression(value)));
+        } else if let [
+            _,
+            Name(folder),
+            _,
+            _,
+            _,
+            Name(files),
+            Name("in"),
+            _,
+            _,
+            Name("walk"),
+            value @ ..,
+        ] = from_keyword
+        {
+            self.variables.insert(folder, self.path(expression(value)) + "/**");
+            self.variables.insert(files, "*".into());
         }
     }
 
     fn call(&mut self, name: &str, before: &'a [Token<'a>], args: &'a [Token<'a>], edits: bool) {
+        let args = match args {
+            [Name("path" | "file" | "args"), Mark('='), value @ ..] => value,
+            _ => args,
+        };
         let first = expression(args);
         let rest = &args[first.len()..];
         let others = &rest
             [..rest.iter().take(MAX_EXPRESSION).take_while(|token| **token != Mark(')')).count()];
         let receiver = receiver(before);
+        let name = if name == "sync"
+            && before
+                .iter()
+                .rev()
+                .take(4)
+                .any(|token| matches!(token, Name("rimraf") | Text("rimraf")))
+        {
+            "rimraf"
+        } else {
+            name
+        };
         let is_on_files = match receiver {
             [] => true,
             [.., Name(owner)] => listed(OWNERS_OF_FILES, owner),
@@ -294,6 +198,14 @@ impl<'a> Reader<'a> {
 
     /// The text that an expression gives, taking every way of combining parts but `+` for joining paths.
     fn path(&self, expression: &[Token]) -> String {
+        if let [Mark('[' | '('), Text(_), Mark(','), rest @ ..] = expression
+            && rest.iter().all(|token| matches!(token, Text(_) | Mark(',' | ']' | ')')))
+        {
+            let choices = expression
+                .iter()
+                .filter_map(|token| if let Text(text) = token { Some(*text) } else { None });
+            return format!("{CHOICE}{}{CHOICE}", choices.collect::<Vec<_>>().join(CHOICE));
+        }
         let mut path = String::new();
         let mut glues = true;
         for (at, token) in expression.iter().enumerate() {
@@ -333,7 +245,7 @@ impl<'a> Reader<'a> {
                     self.variables[name].clone()
                 }
                 Name(name) if listed(NEUTRAL, name) => continue,
-                Name(_) => unknown::MARK.into(),
+                Name(_) | Token::Command(_) => unknown::MARK.into(),
                 Mark(mark) => {
                     glues |= mark == '+';
                     continue;
@@ -357,7 +269,7 @@ impl<'a> Reader<'a> {
         while let Some((before, (inside, after))) =
             rest.split_once('{').and_then(|(before, open)| Some((before, open.split_once('}')?)))
         {
-            filled.push_str(before.trim_end_matches(['$', '#']));
+            filled.push_str(before.trim_end_matches("$ENV").trim_end_matches(['$', '#']));
             match self.variables.get(inside).filter(|_| filled.len() < 1 << 16) {
                 Some(value) => filled.push_str(value),
                 None if inside.to_lowercase().contains("home") => filled.push('~'),
@@ -373,12 +285,22 @@ impl<'a> Reader<'a> {
     }
 }
 
-fn quote(text: &str) -> String {
+pub fn quote(text: &str) -> String {
     format!("'{}'", text.replace('\'', r"'\''"))
 }
 
-/// Quotes a path, but for its leading `~` and its stars.
+/// Quotes a path, but for its leading `~` and its stars. A list in it gives one word an item.
 fn shell_path(path: &str) -> String {
+    if let Some((before, (choices, after))) =
+        path.split_once(CHOICE).and_then(|(before, rest)| Some((before, rest.rsplit_once(CHOICE)?)))
+    {
+        return choices
+            .split(CHOICE)
+            .take(MAX_EXPRESSION)
+            .map(|choice| shell_path(&format!("{before}{choice}{after}")))
+            .collect::<Vec<_>>()
+            .join(" ");
+    }
     let (home, rest) = path.strip_prefix('~').map_or(("", path), |rest| ("\"$HOME\"", rest));
     format!("{home}{}", rest.split('*').map(quote).collect::<Vec<_>>().join("*"))
 }
