@@ -20,6 +20,21 @@ pub struct Event {
     pub kind: EventKind,
 }
 
+impl Event {
+    /// Another event at the same time and place.
+    pub fn with_kind(&self, kind: EventKind) -> Self {
+        let Self { session, subagent, at, cwd, branch, .. } = self;
+        Self {
+            session: session.clone(),
+            subagent: subagent.clone(),
+            at: *at,
+            cwd: cwd.clone(),
+            branch: branch.clone(),
+            kind,
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum EventKind {

@@ -13,6 +13,7 @@ pub mod mutes;
 pub mod note;
 pub mod outcome;
 pub mod redacted;
+pub mod replay;
 pub mod reply;
 pub mod respond;
 pub mod rule;

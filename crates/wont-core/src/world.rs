@@ -9,6 +9,7 @@ use wont_shell::{FileKind, Host, Invocation};
 use crate::config::Config;
 use crate::ground::Ground;
 use crate::note::Card;
+use crate::rule::PathSet;
 use crate::session::Session;
 
 pub trait World: Ground {
@@ -124,6 +125,10 @@ impl Place {
 pub struct Detached {
     pub root: PathBuf,
     pub home: Option<PathBuf>,
+    /// Where, from the root, the client makes worktrees for its subagents.
+    pub worktrees: Option<PathBuf>,
+    /// What git is taken to ignore.
+    pub ignored: Option<PathSet>,
     pub branch: Option<String>,
     pub config: Config,
     pub session: Session,
@@ -155,7 +160,12 @@ impl Host for Detached {
     }
 
     fn worktree(&self, path: &Path) -> Option<PathBuf> {
-        path.starts_with(&self.root).then(|| self.root.clone())
+        let inside = path.strip_prefix(&self.root).ok()?;
+        let nested = self
+            .worktrees
+            .as_ref()
+            .and_then(|folder| Some(folder.join(inside.strip_prefix(folder).ok()?.iter().next()?)));
+        Some(nested.map_or_else(|| self.root.clone(), |nested| self.root.join(nested)))
     }
 }
 
@@ -189,5 +199,13 @@ impl World for Detached {
 
     fn branch(&self, _folder: &Path) -> Option<String> {
         self.branch.clone()
+    }
+
+    fn ignored(&self, root: &Path, paths: &[&str]) -> HashSet<String> {
+        let is_ignored = |path: &&&str| {
+            let place = Place::new(&root.join(path), Some(root), true, None);
+            self.ignored.as_ref().is_some_and(|ignored| ignored.holds(&place, &self.config))
+        };
+        paths.iter().filter(is_ignored).map(|path| (*path).to_owned()).collect()
     }
 }

@@ -125,10 +125,7 @@ fn work(world: &Live<'_>, start: &Event, mutes: &Mutes) -> Option<Work> {
 
 /// What the stop rules would find unmet if the world's session stopped now.
 fn undone(world: &Live<'_>, start: &Event, mutes: &Mutes) -> Vec<String> {
-    let stop = Event {
-        kind: EventKind::Stop { reply: String::new(), held: false, busy: false },
-        ..start.clone()
-    };
+    let stop = start.with_kind(EventKind::Stop { reply: String::new(), held: false, busy: false });
     let book: RuleBook = world.app.notes.rules();
     left_undone(
         &Occasion::new(&stop, world),

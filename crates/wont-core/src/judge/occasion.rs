@@ -36,6 +36,11 @@ impl<'a> Occasion<'a> {
         }
     }
 
+    /// The same call's result, in a world that has not changed, so that nothing is analysed twice.
+    pub(crate) fn followed_by(self, event: &'a Event) -> Self {
+        Self { event, outcomes: OnceCell::new(), ..self }
+    }
+
     pub fn call(&self) -> Option<&'a ToolCall> {
         match &self.event.kind {
             EventKind::Before { call } | EventKind::After { call, .. } => Some(call),

@@ -18,6 +18,7 @@ pub use self::compose::{NoteText, slug};
 use crate::checks::Check;
 use crate::config::Profile;
 use crate::rule::Rule;
+use crate::session::Session;
 use crate::spec::RuleSpec;
 
 pub const SIZE_LIMIT: usize = 1 << 20;
@@ -148,6 +149,11 @@ impl Card {
 
     pub fn runs_in(&self, profile: Profile) -> bool {
         self.role.is_none() || profile > Profile::Minimal
+    }
+
+    /// After a turn that changed nothing, only rules that do not turn on the session's work can fire.
+    pub fn is_judged_at_stop(&self, session: &Session) -> bool {
+        session.has_work_to_judge() || !self.rule.as_ref().is_some_and(Rule::is_about_work)
     }
 
     pub fn has_check(&self, check: Check) -> bool {

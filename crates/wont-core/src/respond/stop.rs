@@ -9,16 +9,15 @@ use crate::spec::Action;
 
 const MOST_HOLDS_IN_A_ROW: usize = 2;
 
-impl<'a> Speaker<'a> {
+impl Speaker<'_> {
     pub(super) fn at_stop(&mut self, was_held: bool, busy: bool) {
         if busy {
             return;
         }
         let session = self.occasion.world.session();
         let turn = &session.turn;
-        let has_work_to_judge = turn.changed || (turn.wrapping_up && session.has_work());
-        let firings =
-            if has_work_to_judge { self.firings() } else { self.firings_whatever_was_done() };
+        let has_work_to_judge = session.has_work_to_judge();
+        let firings = self.firings_among(|card| card.is_judged_at_stop(session));
         let (binding, advice): (Vec<_>, Vec<_>) =
             firings.into_iter().partition(|firing| firing.action() > Action::Tell);
         for firing in advice
@@ -77,16 +76,6 @@ impl<'a> Speaker<'a> {
                 .facts
                 .extend([Fact::Told { note: note.clone() }, Fact::Spent { bytes: text.len() }]);
         }
-    }
-
-    /// After a turn that changed nothing, only rules that do not turn on the session's work can fire.
-    fn firings_whatever_was_done(&mut self) -> Vec<Firing<'a>> {
-        self.firings_among(|card| {
-            let is_about_work = |rule: &crate::rule::Rule| {
-                !rule.conditions.is_empty() || !rule.needs.is_empty() || rule.check.is_some()
-            };
-            !card.rule.as_ref().is_some_and(is_about_work)
-        })
     }
 
     /// A digest of what is unmet and of the edits so far: the same one is never held for twice.

@@ -73,6 +73,11 @@ impl Rule {
             && self.needs.is_empty()
     }
 
+    /// Whether the rule turns on what the session has done.
+    pub fn is_about_work(&self) -> bool {
+        !self.conditions.is_empty() || !self.needs.is_empty() || self.check.is_some()
+    }
+
     /// The sets of files that the rule's triggers name.
     pub fn files(&self) -> impl Iterator<Item = &PathSet> {
         self.triggers.iter().filter_map(|trigger| match trigger {

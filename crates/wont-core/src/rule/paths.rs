@@ -41,6 +41,17 @@ impl PathSet {
         Ok(paths)
     }
 
+    /// What a `.gitignore` names; `None` if it names nothing.
+    pub fn of_gitignore(text: &str) -> Option<Self> {
+        let lines = text
+            .lines()
+            .map(str::trim)
+            .filter(|line| !line.is_empty() && !line.starts_with(['#', '@']));
+        let paths =
+            Self::from_globs(lines.filter(|line| fast_glob::validate(line).is_ok())).ok()?;
+        (!paths.included.is_empty()).then_some(paths)
+    }
+
     /// Whether a file of this project is in the set. A file elsewhere is only if a glob spells out where it is.
     pub fn holds(&self, place: &Place, config: &Config) -> bool {
         if place.in_project {

@@ -124,6 +124,11 @@ impl Session {
         self.edits > 0 || !self.commits.is_empty()
     }
 
+    /// Whether a stop now has work to judge: this turn's, or at wrap-up the whole session's.
+    pub fn has_work_to_judge(&self) -> bool {
+        self.turn.changed || (self.turn.wrapping_up && self.has_work())
+    }
+
     /// The changed files, the latest first.
     pub fn latest_written(&self) -> Vec<(&Place, Step)> {
         let mut files: Vec<_> = self.written.iter().map(|(place, step)| (place, *step)).collect();

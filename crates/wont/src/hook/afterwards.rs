@@ -69,7 +69,7 @@ pub(super) fn look(app: &App, event: &Event) -> Reply {
 
     let call =
         ToolCall { id: call.id.clone(), tool: String::new(), action: ToolAction::Change { files } };
-    let changes = Event { kind: EventKind::Before { call }, ..event.clone() };
+    let changes = event.with_kind(EventKind::Before { call });
     let (book, mutes) = (app.notes.rules(), app.notes.mutes().in_session(&event.session));
     let setting =
         Setting { book: &book, mutes: &mutes, attended: world.is_attended(), can_record: true };

@@ -1,0 +1,129 @@
+//! Plays stored sessions to the evaluator of the live hook. What history cannot tell is counted apart.
+
+mod tally;
+#[cfg(test)]
+mod tests;
+
+use std::collections::HashMap;
+
+use jiff::Timestamp;
+
+pub use self::tally::{Example, Tally, Trend};
+use crate::event::{Event, EventKind, ToolAction};
+use crate::judge::{Finding, Occasion, Verdict, judge};
+use crate::note::{Card, Status};
+use crate::rule::RuleBook;
+use crate::session::{Entry, Fact, observe};
+use crate::world::Detached;
+
+/// Rules to replay, whatever their status.
+#[derive(Debug)]
+pub struct Replay {
+    book: RuleBook,
+    /// For each rule, in the order given: the time before which nothing counts.
+    since: Vec<Option<Timestamp>>,
+    /// Whether any rule turns on what came before an event.
+    follows_sessions: bool,
+}
+
+/// What one or more sessions came to.
+#[derive(Debug, Default)]
+pub struct Totals {
+    pub sessions: usize,
+    pub tool_calls: usize,
+    /// By the rule's place in the order given.
+    pub tallies: HashMap<usize, Tally>,
+}
+
+impl Replay {
+    pub fn new(rules: &[(Card, Option<Timestamp>)]) -> Self {
+        // Named by their place, so that no rule hides another of the same id.
+        let placed = |(place, (card, _)): (usize, &(Card, _))| Card {
+            id: place.to_string(),
+            status: Status::Active,
+            ..card.clone()
+        };
+        let cards: Vec<Card> = rules.iter().enumerate().map(placed).collect();
+        Self {
+            book: RuleBook::of(&cards),
+            since: rules.iter().map(|(_, since)| *since).collect(),
+            follows_sessions: cards
+                .iter()
+                .flat_map(|card| &card.rule)
+                .any(|rule| rule.is_about_work()),
+        }
+    }
+
+    /// Plays one session. `world` holds its project's root, and no past.
+    pub fn play(&self, mut world: Detached, events: impl IntoIterator<Item = Event>) -> Totals {
+        let mut totals = Totals { sessions: 1, ..Totals::default() };
+        for event in events {
+            totals.tool_calls += usize::from(matches!(event.kind, EventKind::After { .. }));
+            self.step(&mut world, &event, &mut |verdict| {
+                let place: usize = verdict.card.id.parse().unwrap_or_default();
+                if self.since[place].is_none_or(|since| event.at >= since) {
+                    totals.tallies.entry(place).or_default().count(&event, verdict.finding);
+                }
+            });
+        }
+        totals
+    }
+
+    fn step(&self, world: &mut Detached, event: &Event, report: &mut dyn FnMut(Verdict<'_>)) {
+        world.branch.clone_from(&event.branch);
+        let mut facts = Vec::new();
+        let occasion = Occasion::new(event, world);
+        let mut judge_on = |occasion: &Occasion<'_>| {
+            let is_stop = matches!(event.kind, EventKind::Stop { .. });
+            let is_judged = |card: &Card| !is_stop || card.is_judged_at_stop(&world.session);
+            judge(&self.book, occasion, is_judged).into_iter().for_each(&mut *report);
+            facts.extend(if self.follows_sessions { observe(occasion) } else { Vec::new() });
+        };
+        match &event.kind {
+            EventKind::After { call, .. } => {
+                let before = event.with_kind(EventKind::Before { call: call.clone() });
+                let before = Occasion::new(&before, world);
+                judge_on(&before);
+                judge_on(&before.followed_by(event));
+            }
+            // A turn is judged once, where it first tried to end with no work running.
+            EventKind::Stop { held: true, .. } | EventKind::Stop { busy: true, .. } => {}
+            _ => judge_on(&occasion),
+        }
+        facts.extend(
+            matches!(event.kind, EventKind::Stop { busy: false, .. })
+                .then_some(Fact::Stopped { unmet: None }),
+        );
+        world.session.apply(Entry::about(event, facts));
+    }
+}
+
+impl Totals {
+    pub fn merge(mut self, other: Self) -> Self {
+        self.sessions += other.sessions;
+        self.tool_calls += other.tool_calls;
+        for (place, tally) in other.tallies {
+            self.tallies.entry(place).or_default().merge(tally);
+        }
+        self
+    }
+}
+
+/// The event in a line, as an example of a breach.
+fn describe(event: &Event, finding: &Finding) -> String {
+    let Finding::Broken(breaches) = finding else { return String::new() };
+    let Some(breach) = breaches.first() else { return String::new() };
+    match &event.kind {
+        EventKind::After { call, .. } => match &call.action {
+            ToolAction::Run { command } => command.clone(),
+            ToolAction::Change { .. } | ToolAction::Read { .. } => {
+                format!("{} {}", call.tool, breach.target)
+            }
+            ToolAction::Own { input } | ToolAction::Other { input } => {
+                format!("{} {input}", call.tool)
+            }
+        },
+        EventKind::Prompt { text } => text.clone(),
+        _ => "the end of a turn".to_owned(),
+    }
+}

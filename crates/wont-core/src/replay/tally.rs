@@ -1,0 +1,115 @@
+//! One rule's counts over history.
+
+use std::collections::BTreeMap;
+
+use jiff::Timestamp;
+use serde::Serialize;
+
+use crate::event::Event;
+use crate::judge::Finding;
+use crate::text::excerpt;
+
+const EXAMPLES_KEPT: usize = 3;
+/// Each half of history needs this many chances before it is compared with the other.
+const FEWEST_CHANCES_FOR_A_TREND: usize = 5;
+/// How many standard errors the two rates must differ by.
+const TREND_CONFIDENCE: f64 = 1.64;
+
+#[derive(Clone, Debug, Default)]
+pub struct Tally {
+    /// Events that the rule's `when` and `if` caught, the undecided among them.
+    pub chances: usize,
+    pub broken: usize,
+    /// Chances that history cannot decide.
+    pub unknown: usize,
+    /// The latest breaches, newest first.
+    pub examples: Vec<Example>,
+    /// Decided chances and breaches by session, under the time of its first chance.
+    by_session: BTreeMap<(Timestamp, String), (usize, usize)>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Example {
+    pub date: Timestamp,
+    pub session: String,
+    pub call: String,
+    pub detail: String,
+}
+
+/// How the rate of breaches in the later half of the chances compares with the earlier half.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::Display)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum Trend {
+    Rising,
+    Steady,
+    Falling,
+}
+
+impl Tally {
+    /// The number of sessions that broke the rule.
+    pub fn sessions(&self) -> usize {
+        self.by_session.values().filter(|(_, broken)| *broken > 0).count()
+    }
+
+    /// `None` where there is too little to go by.
+    pub fn trend(&self) -> Option<Trend> {
+        let decided = self.chances - self.unknown;
+        let mut halves = [(0, 0); 2];
+        for (chances, broken) in self.by_session.values() {
+            let half = &mut halves[usize::from(halves[0].0 * 2 + chances > decided)];
+            *half = (half.0 + chances, half.1 + broken);
+        }
+        if self.broken == 0
+            || halves.iter().any(|(chances, _)| *chances < FEWEST_CHANCES_FOR_A_TREND)
+        {
+            return None;
+        }
+        let [earlier, later] =
+            halves.map(|(chances, broken)| (chances as f64, broken as f64 / chances as f64));
+        let rate = self.broken as f64 / decided as f64;
+        let noise =
+            TREND_CONFIDENCE * (rate * (1.0 - rate) * (1.0 / earlier.0 + 1.0 / later.0)).sqrt();
+        Some(match later.1 - earlier.1 {
+            change if change > noise => Trend::Rising,
+            change if change < -noise => Trend::Falling,
+            _ => Trend::Steady,
+        })
+    }
+
+    /// Counts a chance in the one session that this tally has seen so far.
+    pub(super) fn count(&mut self, event: &Event, finding: Finding) {
+        if self.by_session.is_empty() {
+            self.by_session.insert((event.at, event.session.clone()), (0, 0));
+        }
+        let (decided, broken) = (
+            usize::from(finding != Finding::Unknown),
+            usize::from(matches!(finding, Finding::Broken(_))),
+        );
+        self.chances += 1;
+        self.unknown += 1 - decided;
+        self.broken += broken;
+        self.by_session
+            .values_mut()
+            .for_each(|session| *session = (session.0 + decided, session.1 + broken));
+        if let Finding::Broken(breaches) = &finding {
+            let call = excerpt(&super::describe(event, &finding), 160);
+            let detail = breaches.first().map(|breach| breach.detail.clone()).unwrap_or_default();
+            self.examples.insert(
+                0,
+                Example { date: event.at, session: event.session.clone(), call, detail },
+            );
+            self.examples.truncate(EXAMPLES_KEPT);
+        }
+    }
+
+    pub(super) fn merge(&mut self, mut other: Self) {
+        self.chances += other.chances;
+        self.broken += other.broken;
+        self.unknown += other.unknown;
+        self.by_session.extend(other.by_session);
+        self.examples.append(&mut other.examples);
+        self.examples.sort_by(|a, b| (b.date, &b.session).cmp(&(a.date, &a.session)));
+        self.examples.truncate(EXAMPLES_KEPT);
+    }
+}
