@@ -100,7 +100,7 @@ pub struct FileChange {
     /// Absolute and normalised.
     pub path: PathBuf,
     pub change: Change,
-    /// Index of the command that makes it, unless it is a bare redirect.
+    /// Index of the command that makes it, unless it redirects a group that runs none.
     pub command: Option<usize>,
     /// Whether it reaches all that a folder holds.
     pub recursive: bool,

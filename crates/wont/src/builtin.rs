@@ -9,6 +9,7 @@ macro_rules! pack {
 }
 
 pub const PACK: Pack = pack![
+    "loses-work",
     "secret",
     "own-settings",
     "unattended",

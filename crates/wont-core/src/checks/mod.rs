@@ -9,13 +9,14 @@ pub mod sql_immutable;
 mod unattended;
 pub mod unfinished;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use wont_shell::git::Git;
 use wont_shell::{Command, listed};
 
 use crate::judge::{Breach, Finding, Occasion, Subject};
+use crate::spec::Action;
 
 #[derive(
     Clone,
@@ -30,6 +31,7 @@ use crate::judge::{Breach, Finding, Occasion, Subject};
 )]
 #[strum(serialize_all = "kebab-case", ascii_case_insensitive)]
 pub enum Check {
+    LosesWork,
     Secret,
     OwnSettings,
     LeavesWorktree,
@@ -54,6 +56,7 @@ impl Check {
             )
         };
         match self {
+            Self::LosesWork => losses(subjects, occasion),
             Self::Secret => each(credentials::check),
             Self::OwnSettings => each(own_settings::check),
             Self::LeavesWorktree => each(unattended::check),
@@ -70,6 +73,23 @@ impl Check {
 
 fn gather(doubtful: bool, breaches: Vec<Breach>) -> Finding {
     if doubtful && breaches.is_empty() { Finding::Unknown } else { breaches.into() }
+}
+
+fn losses(subjects: &[Subject<'_>], occasion: &Occasion<'_>) -> Finding {
+    let world = occasion.world;
+    let is_own = |path: &Path| world.session().created.contains(path);
+    let mut losses = loses_work::judge(occasion.script(), world, &is_own);
+    losses.retain(|loss| {
+        loss.command.is_none() || subjects.iter().any(|subject| subject.command() == loss.command)
+    });
+    let breach = |loss: &loses_work::Loss| Breach {
+        action: if loss.disaster { Action::Deny } else { Action::Ask },
+        ..Breach::new(&loss.target, format!("{} {}", loss.what, loss.safer))
+    };
+    gather(
+        losses.iter().any(|loss| !loss.certain),
+        losses.iter().filter(|loss| loss.certain).map(breach).collect(),
+    )
 }
 
 /// The folder of a git command that may change the repository there.

@@ -62,6 +62,10 @@ impl Walker<'_> {
                 Item::ProcessSubstitution(..) => {}
             }
         }
+        // A bare `> file` does what `: > file` does, and is a command for rules to see.
+        if call.fields.is_empty() && !redirects.outputs.is_empty() {
+            call.fields.push(Field::new(":"));
+        }
         let index = self.script.commands.len();
         let ran = if call.fields.is_empty() {
             // `out=$(make)` has the status of its substitution, and `$(<file)` the file's text.

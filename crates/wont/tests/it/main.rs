@@ -5,6 +5,7 @@ mod bad_input;
 mod briefing;
 mod gates;
 mod identity;
+mod loses_work;
 mod notes;
 mod order;
 mod own_settings;

@@ -4,6 +4,7 @@ use std::cell::LazyCell;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use wont_shell::git::Git;
 use wont_shell::{Change, FileChange, FileKind, absolute, listed, unknown};
 
 use super::selection::Selection;
@@ -106,11 +107,10 @@ impl Judge<'_> {
             (Some(folder), Some(name)) if hit.deletes => self.ground.resolve(folder).join(name),
             _ => self.ground.resolve(&hit.path),
         };
-        if let Some(git) =
-            change.command.and_then(|index| self.step(index)).filter(|step| step.program == "git")
-        {
-            // Without force, git itself refuses to lose anything.
-            if !git.command.invocation.has_flag("-f --force") {
+        let git = change.command.and_then(|index| Git::read(self.step(index)?.command));
+        if let Some(git) = git.filter(|_| !matches!(change.change, Change::Overwrite(_))) {
+            // Without force, `git rm` and `git mv` refuse to lose anything.
+            if !git.arguments.has("-f --force") {
                 return Vec::new();
             }
             hit.selection = Some(Selection::by_state(State::is_tracked));

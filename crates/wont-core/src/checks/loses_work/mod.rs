@@ -33,7 +33,7 @@ pub struct Loss {
     pub disaster: bool,
     /// False where it depends on what could not be seen, as on the state of files in a replay.
     pub certain: bool,
-    /// Index of the command that causes it. A bare redirect, as in `> file`, has none.
+    /// Index of the command that causes it.  A fork bomb has none.
     pub command: Option<usize>,
     /// A stable name for what is hit, under which a yes can be remembered.
     pub target: String,

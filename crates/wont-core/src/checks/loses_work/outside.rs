@@ -99,7 +99,7 @@ impl<'a> Judge<'a> {
             || is_replaceable(in_home.unwrap_or(path))
             || is_kernel_setting
             || is_passing
-            || (self.is_own)(path)
+            || self.holds_only_own(path, 0)
         {
             return None;
         }
@@ -139,6 +139,19 @@ impl<'a> Judge<'a> {
             None if !(sweeps || in_system && hit.deletes) => loss.uncertain(),
             _ => loss,
         })
+    }
+
+    /// Whether the agent made a file, or every file in a folder.
+    fn holds_only_own(&self, path: &Path, depth: usize) -> bool {
+        let names = || {
+            self.ground.list(path).filter(|names| {
+                depth < 16 && !names.is_empty() && self.ground.kind(path) == Some(FileKind::Folder)
+            })
+        };
+        (self.is_own)(path)
+            || names().is_some_and(|names| {
+                names.iter().all(|name| self.holds_only_own(&path.join(name), depth + 1))
+            })
     }
 
     /// Whether a missing folder is the line's own: made by it, or meant to lie in an unset `$TMPDIR`.

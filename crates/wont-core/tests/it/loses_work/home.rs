@@ -33,7 +33,7 @@ impl Home {
             queries: RefCell::default(),
             _cleanup: cleanup,
         };
-        home.append("", ".zshrc .ssh/id_rsa .cache/pip/a Documents/cv.txt Music/a.ogg archive/old.db site/page.md");
+        home.append("", ".zshrc .ssh/id_rsa .cache/pip/a Documents/cv.txt Music/a.ogg archive/old.db sketch/a/probe.js site/page.md");
         home.run("site", &["init -b main", "add -A", "commit -m one"]);
         home.append("site", "page.md node_modules/a/b.js");
         home.run("", &["init --bare -b main origin.git"]);
