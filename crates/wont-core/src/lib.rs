@@ -5,6 +5,7 @@
 pub mod briefing;
 pub mod checks;
 pub mod config;
+pub mod directives;
 pub mod event;
 pub mod ground;
 pub mod judge;

@@ -1,2 +1,3 @@
 #[cfg(unix)]
+mod directives;
 mod loses_work;

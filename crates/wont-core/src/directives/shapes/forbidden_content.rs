@@ -1,0 +1,148 @@
+//! "Never use `as any`", "no em dashes in Markdown".
+
+use super::idioms::{named_patterns, pattern_of};
+use super::{literal, non_empty};
+use crate::directives::Proposal;
+use crate::directives::ban::{Ban, Verb};
+use crate::directives::clause::{Clause, Surroundings};
+use crate::directives::grammar::{phrase, tidy, words};
+use crate::directives::place::{Fit, Place};
+use crate::directives::terms;
+
+/// One thing that must not be written.
+struct Banned {
+    name: String,
+    pattern: String,
+    is_code: bool,
+}
+
+pub(super) fn read(ban: &Ban, clause: &Clause, around: &Surroundings) -> Option<Vec<Proposal>> {
+    let is_written = matches!(ban.verb, Verb::Use | Verb::Import | Verb::Add | Verb::Commit)
+        || ban.names_by_example();
+    if !is_written || clause.is_fenced {
+        return None;
+    }
+    let (what, place) = split_place(&ban.object, around)?;
+    let mut place = place.within(&clause.context.place);
+    let mut banned = Vec::new();
+    for item in items(&what) {
+        banned.extend(item_patterns(item, ban, &place, around)?);
+    }
+    place.excluded.extend(around.exemptions(clause)?);
+    let instead = around.terms.within(&ban.instead);
+    let advice = if instead.is_empty() {
+        String::new()
+    } else {
+        format!("; use {}", terms::listing(&instead))
+    };
+    let proposal = |Banned { name, pattern, is_code }: Banned| {
+        let place =
+            if is_code { place.clone().code_only() } else { place.clone() }.rooted(around.reach);
+        let scope = Some(place.describe())
+            .filter(|scope| scope != "code")
+            .map(|scope| format!(" in {scope}"))
+            .unwrap_or_default();
+        // Rust keeps its tests in the file that they test.
+        let is_rust = name.contains("unwrap") || name.contains("expect") || name.contains('!');
+        Proposal::new(
+            ban.sentence(&format!("use {name}{scope}{advice}")),
+            [format!("write {}", place.globs())],
+            ban.action,
+        )
+        .matching(pattern)
+        .unless((place.spares_tests() && is_rust).then(|| r"#\[cfg\(test\)\]".to_owned()))
+    };
+    non_empty(banned.into_iter().map(proposal).collect())
+}
+
+/// "`x` in tests" is `x`, and the tests.
+fn split_place(object: &str, around: &Surroundings) -> Option<(String, Place)> {
+    let object = tidy(
+        &words!("behind|(for|to) (debugging|logging|debug|log|output)$|in (output|commits?)$")
+            .replace_all(object, ""),
+    );
+    let Some(joint) =
+        words!("in|inside|within|under|to|into|outside|except|other than").find(&object)
+    else {
+        return Some((object, Place::default()));
+    };
+    let (what, place) = object.split_at(joint.start());
+    let is_exception = phrase!("outside|except|other than").is(joint.as_str());
+    let place = if is_exception { place } else { place[joint.len()..].trim_start() };
+    Some((tidy(what), Place::parse(place, around.terms, Fit::Loose)?))
+}
+
+/// The items of a list. Terms that follow "like" or "with" stay with it.
+fn items(what: &str) -> Vec<&str> {
+    if words!("like|with|via").is_match(what) {
+        return vec![what];
+    }
+    words!("or|and|nor")
+        .split(what)
+        .flat_map(|item| item.split([',', '/']))
+        .map(str::trim)
+        .filter(|item| !item.is_empty())
+        .collect()
+}
+
+/// Nothing for an item that is too vague to check, and `None` for one that may limit the others.
+fn item_patterns(
+    item: &str,
+    ban: &Ban,
+    place: &Place,
+    around: &Surroundings,
+) -> Option<Vec<Banned>> {
+    if words!("{condition}|{hedge}|together|for|on|as|same").is_match(item) {
+        return None;
+    }
+    let of_term = |term: &str| {
+        let is_import = ban.verb == Verb::Import
+            || words!("imports?|library|package|module|crate").is_match(item);
+        let is_out_of_place = terms::is_flag(term)
+            || terms::is_path(term)
+                && !is_import
+                && (term.contains('/') || terms::extension(term).is_some() && !is_member(term));
+        let is_typed = terms::is_command(term) && place.included.is_empty() && !is_import;
+        let pattern = pattern_of(term, is_import, around.recommended)
+            .filter(|_| !is_out_of_place && !is_typed)?;
+        Some(Banned { name: format!("`{term}`"), pattern, is_code: true })
+    };
+    let coded = phrase!(
+        "((bare|raw|plain|new|stray|leftover|native|builtin|built in|deprecated|legacy|old|direct|inline|debug|\
+         typescript|python|rust|go|type|keyword|function|method|package|library|module|macro|from|or|leave) )*{term}\
+         ( (calls?|statements?|types?|comments?|casts?|assertions?|imports?|keyword|functions?|methods?|macros?|blocks?|\
+         directives?|annotations?|package|library|module|crate|declarations?|attributes?|tags?|elements?|operator|loops?|\
+         class|decorators?|clauses?|queries|suppressions?|pragmas?|api|hooks?|helper|debugging|builtin))*( (, )?like {terms})?",
+        "({word} ){0,5}(, )?(like|with|via|use|through) {terms}( {word})?",
+    );
+    if coded.position(item).is_some_and(|form| form == 0 || ban.names_by_example()) {
+        return Some(around.terms.within(item).into_iter().filter_map(of_term).collect());
+    }
+    let is_prose = place.included.iter().any(|glob| glob.contains("md"));
+    if let Some(parts) = phrase!("(words? |phrases? |terms? |write |say )?(?<quote>{quote})")
+        .parse(item)
+        .filter(|_| is_prose)
+    {
+        let quote = around.terms.get(&parts["quote"])?.trim_end_matches([',', '.']);
+        return Some(vec![Banned {
+            name: format!("\"{quote}\""),
+            pattern: format!(r"(?i)\b{}\b", literal(quote)),
+            is_code: false,
+        }]);
+    }
+    let named = named_patterns(item).map(|(name, pattern, is_code)| Banned {
+        name: name.to_owned(),
+        pattern: pattern.to_owned(),
+        is_code,
+    });
+    (named.is_some() || !item.contains('X')).then(|| named.into_iter().collect())
+}
+
+/// `os.env` and `Foo.java` are spelt alike, and only the verb tells them apart.
+fn is_member(term: &str) -> bool {
+    terms::extension(term).is_some_and(|extension| {
+        ["env", "log", "json", "key", "lock", "map", "sum", "local", "patch", "zip"]
+            .contains(&extension)
+    }) && !term.contains('-')
+        && !term.starts_with('.')
+}
