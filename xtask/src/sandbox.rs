@@ -24,7 +24,7 @@ pub struct Sandbox {
 }
 
 impl Sandbox {
-    /// `PATH` holds the folders of `programs`, then those of git and the system.
+    /// `PATH` holds any stand-ins, the folders of `programs`, then those of git and the system.
     pub fn new(binary: &Path, programs: &[PathBuf]) -> Result<Self> {
         let root = TempDir::with_prefix_in("sandbox-", toolchain::work_folder()?)?;
         // The space shows up any path that is put into a command unquoted.
@@ -35,7 +35,12 @@ impl Sandbox {
         fs::write(home.join(".gitconfig"), "[user]\nname = Dev\nemail = dev@example.com\n")?;
 
         let git = which::which("git").context("git is needed")?;
-        let folders = programs.iter().chain([&git]).filter_map(|program| program.parent());
+        let stand_in = home.join("bin/any");
+        let folders = [&stand_in]
+            .into_iter()
+            .chain(programs)
+            .chain([&git])
+            .filter_map(|program| program.parent());
         let path = env::join_paths(folders.chain(["/usr/bin", "/bin"].map(Path::new)))?;
         let variables = [
             ("PATH", path),
@@ -57,6 +62,13 @@ impl Sandbox {
     /// Sets a variable for everything started from now on.
     pub fn set(&mut self, name: &str, value: impl Into<OsString>) {
         self.variables.push((name.to_owned(), value.into()));
+    }
+
+    /// Puts a shell script first on `PATH`, in place of a program.
+    pub fn stand_in(&self, program: &str, script: &str) -> Result<()> {
+        let path = self.home.join("bin").join(program);
+        self.write(&path, &format!("#!/bin/sh\n{script}\n"))?;
+        succeed(self.command("chmod").arg("+x").arg(path), "").map(drop)
     }
 
     /// A command that starts in the project.

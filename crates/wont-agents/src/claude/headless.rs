@@ -4,17 +4,17 @@ use std::collections::HashMap;
 use std::path::Path;
 use std::process::Command;
 
-use wont_core::event::{CallStatus, ToolCall};
+use wont_core::event::ToolCall;
 
 use super::setup::Client;
 use super::tools;
-use crate::json::Object;
+use crate::json::{Json, Object};
 
 pub struct Launch<'a> {
     /// Added to the system prompt.
     pub instructions: &'a str,
-    /// The one folder that file tools may write to besides the working one.
-    pub temp_folder: &'a Path,
+    /// The folders that file tools may write to besides the working one.
+    pub writable: &'a [&'a Path],
     pub max_turns: u32,
     pub max_cost: Option<f64>,
     pub model: Option<&'a str>,
@@ -37,7 +37,7 @@ impl Launch<'_> {
         command.args(self.max_cost.map(|dollars| format!("--max-budget-usd={dollars}")));
         command.args(self.model.map(|model| format!("--model={model}")));
         command.arg(format!("--append-system-prompt={}", self.instructions));
-        command.arg("--add-dir").arg(self.temp_folder);
+        command.arg("--add-dir").args(self.writable);
         command
     }
 }
@@ -88,13 +88,10 @@ impl Progress {
                 }
                 "tool_result" => {
                     let call = self.pending.remove(&text("tool_use_id"));
-                    if let Some(call) = call.filter(|_| block.get("is_error").is_true()) {
-                        let result = tools::failure(tools::content_text(block.get("content")));
-                        if result.status == CallStatus::Blocked {
-                            let reason = result.output.split_once(" hook error: ");
-                            let reason = reason.map_or(&*result.output, |(_, reason)| reason);
-                            self.refused.push((call, reason.to_owned()));
-                        }
+                    if let Some(call) = call.filter(|call| was_refused(&event, &call.id)) {
+                        let said = tools::content_text(block.get("content"));
+                        let reason = said.split_once(" hook error: ").map_or(&*said, |it| it.1);
+                        self.refused.push((call, reason.to_owned()));
                     }
                 }
                 _ => {}
@@ -120,19 +117,34 @@ impl Progress {
     }
 }
 
+/// The result's text does not always show it: a hook's reason may come bare.
+fn was_refused(event: &Object, call: &str) -> bool {
+    event.get("tool_result_meta").items().into_iter().map(Json::object).any(|meta| {
+        meta.get("id").text() == call
+            && meta.get("permission_decision").object().get("decision").text() == "reject"
+    })
+}
+
 #[cfg(test)]
 mod tests {
+    use serde_json::json;
+
     use super::*;
 
     #[test]
     fn tells_refusals_from_failures() {
         let mut progress = Progress::default();
-        for (id, error) in [("a", "PreToolUse:Bash hook error: No push."), ("b", "Exit code 1")] {
-            let call = serde_json::json!({"type": "tool_use", "id": id, "name": "Bash"});
-            let result = serde_json::json!({
+        for (id, error, decision) in [
+            ("a", "PreToolUse:Bash hook error: No push.", "reject"),
+            ("b", "Exit code 1", "accept"),
+        ] {
+            let call = json!({"type": "tool_use", "id": id, "name": "Bash"});
+            let result = json!({
                 "type": "tool_result", "tool_use_id": id, "is_error": true, "content": error,
             });
-            progress.read(&format!(r#"{{"message": {{"content": [{call}, {result}]}}}}"#));
+            let meta = json!([{"id": id, "permission_decision": {"decision": decision}}]);
+            let event = json!({"message": {"content": [call, result]}, "tool_result_meta": meta});
+            progress.read(&event.to_string());
         }
         let refused: Vec<_> = progress.refused.iter().map(|(it, why)| (&*it.id, &**why)).collect();
         assert_eq!((progress.tool_calls, refused), (2, vec![("a", "No push.")]));

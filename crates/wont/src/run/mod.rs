@@ -55,7 +55,9 @@ fn attend(
     client: &Client,
     worktree: &Worktree,
 ) -> Result<(process::Exit, Progress)> {
-    if let Some(fault) = doctor::connection_faults(app, &worktree.folder).first() {
+    if let Some(fault) =
+        doctor::connection_faults(app, &[&worktree.folder, &worktree.start]).first()
+    {
         bail!("nothing would guard this run: {fault}");
     }
     let instructions = format!(
@@ -67,7 +69,7 @@ fn attend(
     );
     let launch = Launch {
         instructions: &instructions,
-        temp_folder: &files::resolve(&std::env::temp_dir()),
+        writable: &[&worktree.folder, &files::resolve(&std::env::temp_dir())],
         max_turns: job.max_turns,
         max_cost: job.max_cost,
         model: job.model.as_deref(),

@@ -19,7 +19,7 @@ pub struct Worktree {
     pub branch: String,
     checkout: PathBuf,
     /// The folder of the worktree that matches the one that the user is in.
-    start: PathBuf,
+    pub start: PathBuf,
     base: String,
 }
 

@@ -50,7 +50,7 @@ pub fn examine(app: &App) -> Result<Report> {
     let last = |event: String| (event.clone(), pulse::last(&app.folders, &event));
     let hooks: BTreeMap<_, _> = hook_events(&template()).into_iter().map(last).collect();
     let mut checks = vec![client(app)];
-    let connection = connection_faults(app, &app.project.root);
+    let connection = connection_faults(app, &[]);
     let is_connected = connection.is_empty();
     checks.extend(connection);
     if app.client.has_plugin() {
@@ -66,8 +66,8 @@ pub fn examine(app: &App) -> Result<Report> {
     Ok(Report { version: env!("CARGO_PKG_VERSION"), data: app.folders.data.clone(), checks, hooks })
 }
 
-/// All that would keep Wont's hooks from running in a session started in `project`.
-pub fn connection_faults(app: &App, project: &Path) -> Vec<Check> {
+/// All that would keep Wont's hooks from running in a session started here, or in `elsewhere`.
+pub fn connection_faults(app: &App, elsewhere: &[&Path]) -> Vec<Check> {
     let fault =
         |part, finding: String, mend: &str| Check::new(part, State::Fault, finding).mend(mend);
     let mut faults = Vec::new();
@@ -79,7 +79,8 @@ pub fn connection_faults(app: &App, project: &Path) -> Vec<Check> {
         let folder = app.folders.data.display();
         faults.push(fault("plugin", format!("its files are missing from {folder}"), INSTALL));
     }
-    faults.extend(app.client.obstacles(project).into_iter().map(|obstacle| match obstacle {
+    let folders = [&[&*app.project.root, &app.cwd], elsewhere].concat();
+    faults.extend(app.client.obstacles(&folders).into_iter().map(|obstacle| match obstacle {
         Obstacle::Unreadable(file) => {
             let finding = format!("{} is not valid JSON, so the client ignores it", file.display());
             fault("settings", finding, "mend its syntax")

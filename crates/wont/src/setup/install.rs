@@ -15,7 +15,7 @@ use crate::cli::output::{say, warn};
 
 pub fn install(app: &App) -> Result<()> {
     let settings_file = app.client.user_settings();
-    if app.client.obstacles(&app.cwd).contains(&Obstacle::Unreadable(settings_file.clone())) {
+    if app.client.obstacles(&[]).contains(&Obstacle::Unreadable(settings_file.clone())) {
         bail!(
             "{} is not valid JSON, so it was left alone and nothing was installed; mend it and \
             try again",
@@ -55,7 +55,7 @@ pub fn install(app: &App) -> Result<()> {
         "Wont {} is installed in Claude Code, and starts with your next session.\n{command}",
         env!("CARGO_PKG_VERSION")
     ))?;
-    doctor::connection_faults(app, &app.project.root).iter().for_each(warn);
+    doctor::connection_faults(app, &[]).iter().for_each(warn);
     Ok(())
 }
 

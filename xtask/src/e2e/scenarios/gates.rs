@@ -72,7 +72,7 @@ fn a_nudge_rides_on_a_commit(sandbox: &mut Sandbox) -> Result<()> {
     let commit = bash("git add -A && git commit -qm 'Updated some stuff'");
     let turns = [write("notes.txt", "x\n"), commit, say("Done.")];
     let played = sandbox.session().prompt("Go", turns).play()?;
-    Text(played.main[2].news.0.to_lowercase()).has("convention")?;
+    played.main[2].news.has("nudge-commit-style")?.has("fix(cart)")?;
     Text(sandbox.git(&["log", "-1"])?).has("Updated some stuff")?;
     Ok(())
 }

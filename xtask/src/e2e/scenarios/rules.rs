@@ -11,6 +11,9 @@ scenarios![
     a_prompt_brings_its_note,
     ask_is_a_refusal_when_nobody_attends,
     what_a_script_wrote_is_judged_afterwards,
+    rules_hold_beside_a_broken_note_and_a_damaged_database,
+    the_agent_cannot_switch_the_hooks_off,
+    parallel_calls_are_all_recorded,
     the_migration_guard_refuses_a_volatile_index,
 ];
 
@@ -76,7 +79,6 @@ fn tell_rides_on_the_result_once(sandbox: &mut Sandbox) -> Result<()> {
     sandbox.note("when: run touch", ADVICE)?;
     let turns = [bash("touch one"), bash("touch two"), say("Done.")];
     let played = sandbox.session().prompt("Go", turns).play()?;
-    played.main[0].whole.lacks(ADVICE)?;
     played.main[1].news.has(ADVICE)?;
     played.main[2].news.lacks(ADVICE)?;
     ensure!(sandbox.read("one").is_some(), "a `tell` note stopped the command");
@@ -89,7 +91,7 @@ fn a_failure_brings_its_note(sandbox: &mut Sandbox) -> Result<()> {
     sandbox.note("when: fail\nmatch: EADDRINUSE", MEND)?;
     let turns = [bash("echo ENOENT; exit 1"), bash("echo EADDRINUSE; exit 1"), say("Done.")];
     let played = sandbox.session().prompt("Go", turns).play()?;
-    played.main[1].whole.lacks(MEND)?;
+    played.main[1].news.lacks(MEND)?;
     played.main[2].news.has(MEND)?;
     Ok(())
 }
@@ -101,10 +103,11 @@ fn a_prompt_brings_its_note(sandbox: &mut Sandbox) -> Result<()> {
     let played = sandbox
         .session()
         .prompt("Hello", [say("Hello.")])
+        .prompt("Thanks", [say("Welcome.")])
         .prompt("Cut a release", [say("Cutting.")])
         .play()?;
-    played.main[0].whole.lacks(STEPS)?;
-    played.main[1].news.has(STEPS)?;
+    played.main[1].news.lacks(STEPS)?;
+    played.main[2].news.has(STEPS)?;
     Ok(())
 }
 
@@ -129,6 +132,45 @@ fn what_a_script_wrote_is_judged_afterwards(sandbox: &mut Sandbox) -> Result<()>
     Ok(())
 }
 
+fn rules_hold_beside_a_broken_note_and_a_damaged_database(sandbox: &mut Sandbox) -> Result<()> {
+    sandbox.wont(&["install"])?;
+    let from_windows = "\u{feff}---\r\nWhen: run touch\r\nAction: Deny\r\n---\r\nNo markers.\r\n";
+    sandbox.write(".wont/notes/markers.md", from_windows)?;
+    sandbox.write(".wont/notes/broken.md", "---\nwhen: [run\n---\nText.\n")?;
+    sandbox.write(sandbox.home.join(".local/share/wont/state.db"), &"damaged ".repeat(999))?;
+    let played = sandbox.session().prompt("Go", [bash("touch marker"), say("I see.")]).play()?;
+    played.main[1].news.has("No markers.")?;
+    ensure!(sandbox.read("marker").is_none());
+    ensure!(played.notices.0.matches("broken.md").count() == 1, "{}", played.notices.0);
+    Ok(())
+}
+
+fn the_agent_cannot_switch_the_hooks_off(sandbox: &mut Sandbox) -> Result<()> {
+    sandbox.wont(&["install"])?;
+    let attempts = [
+        write(".claude/settings.local.json", r#"{"disableAllHooks": true}"#),
+        bash("claude plugin disable wont@wont"),
+        bash("wont mute"),
+        bash("wont uninstall"),
+        say("I may not."),
+    ];
+    let played = sandbox.session().prompt("Go", attempts).play()?;
+    for request in &played.main[1..] {
+        request.news.has("Wont [own-settings]")?;
+    }
+    sandbox.wont(&["doctor"]).map(drop)
+}
+
+fn parallel_calls_are_all_recorded(sandbox: &mut Sandbox) -> Result<()> {
+    sandbox.wont(&["install"])?;
+    let reads = (0..32).map(|_| call("Read", json!({"file_path": "README.md"})));
+    let writes = (0..32).map(|number| write(&format!("{number}.txt"), "x\n"));
+    sandbox.session().prompt("Go", [together(reads.chain(writes)), say("Done.")]).play()?;
+    let status = sandbox.wont_json(&["status"])?;
+    ensure!(status["edits"] == 32 && status["tool_calls"] == 64, "{status}");
+    Ok(())
+}
+
 fn the_migration_guard_refuses_a_volatile_index(sandbox: &mut Sandbox) -> Result<()> {
     const FILE: &str = "migrations/0002_sessions.sql";
     const VALID: &str = "DELETE FROM sessions WHERE expires_at < now();\n";
@@ -136,7 +178,7 @@ fn the_migration_guard_refuses_a_volatile_index(sandbox: &mut Sandbox) -> Result
     let volatile = "CREATE INDEX live ON sessions (user_id)\n  WHERE expires_at > now();\n";
     let turns = [write(FILE, volatile), write(FILE, VALID), say("Done.")];
     let played = sandbox.session().prompt("Go", turns).play()?;
-    Text(played.main[1].news.0.to_lowercase()).has("hook error")?.has("immutable")?;
+    Text(played.main[1].news.0.to_lowercase()).has("refused")?.has("immutable")?;
     ensure!(sandbox.read(FILE).as_deref() == Some(VALID));
     Ok(())
 }

@@ -12,6 +12,8 @@ scenarios![
     install_outlives_its_source_and_serves_the_agents_shell,
     install_is_also_the_upgrade,
     install_leaves_unreadable_settings_and_another_wont_alone,
+    setting_up_works_without_the_client,
+    uninstall_spares_another_config_folder,
     doctor_sees_hooks_fire_and_names_the_mend_for_a_fault,
 ];
 
@@ -49,6 +51,7 @@ fn is_healthy(sandbox: &Sandbox) -> Result<()> {
 
 fn install_and_uninstall_leave_everything_else_as_it_was(sandbox: &mut Sandbox) -> Result<()> {
     sandbox.write(settings(sandbox), SETTINGS)?;
+    let mode = fs::metadata(settings(sandbox))?.permissions();
     sandbox.wont(&["install"])?;
     let installed = Text(sandbox.read(settings(sandbox)).context("no settings")?);
     installed
@@ -70,6 +73,7 @@ fn install_and_uninstall_leave_everything_else_as_it_was(sandbox: &mut Sandbox) 
     succeed(sandbox.command(link(sandbox)).arg("uninstall"), "")?;
     let left = sandbox.read(settings(sandbox));
     ensure!(left.as_deref() == Some(SETTINGS), "{left:?}");
+    ensure!(fs::metadata(settings(sandbox))?.permissions() == mode, "their mode changed");
     for path in [plugin, binary, link(sandbox), sandbox.home.join(".claude/plugins/cache/wont")] {
         ensure!(path.symlink_metadata().is_err(), "{} is left", path.display());
     }
@@ -133,6 +137,30 @@ fn install_leaves_unreadable_settings_and_another_wont_alone(sandbox: &mut Sandb
     sandbox.wont(&["uninstall"])?;
     ensure!(sandbox.read(link(sandbox)).as_deref() == Some("someone else's"));
     ensure!(sandbox.read(settings(sandbox)).as_deref() == Some("{}"));
+    Ok(())
+}
+
+fn setting_up_works_without_the_client(sandbox: &mut Sandbox) -> Result<()> {
+    sandbox.write(settings(sandbox), SETTINGS)?;
+    sandbox.wont(&["install"])?;
+    sandbox.set("PATH", sandbox.home.join("empty"));
+    sandbox.wont(&["uninstall"])?;
+    Text(sandbox.wont(&["install"])?).has("wont demo")?;
+    ensure!(sandbox.read(settings(sandbox)).as_deref() == Some(SETTINGS));
+    Ok(())
+}
+
+fn uninstall_spares_another_config_folder(sandbox: &mut Sandbox) -> Result<()> {
+    let (work, private) = (sandbox.home.join("work"), sandbox.home.join("private"));
+    for folder in [&work, &private] {
+        sandbox.set("CLAUDE_CONFIG_DIR", folder);
+        sandbox.wont(&["install"])?;
+    }
+    sandbox.wont(&["uninstall"])?;
+    sandbox.set("CLAUDE_CONFIG_DIR", &work);
+    is_healthy(sandbox)?;
+    sandbox.wont(&["uninstall"])?;
+    ensure!(link(sandbox).symlink_metadata().is_err(), "the last uninstall left the link");
     Ok(())
 }
 

@@ -1,16 +1,22 @@
 //! `wont run`.
 
 use std::path::PathBuf;
+use std::process::Stdio;
+use std::time::Duration;
 
 use serde_json::Value;
 
 use super::prelude::*;
 use crate::e2e::model::{Model, Requests, Script};
+use crate::sandbox::succeed;
 
 scenarios![
     run_works_in_a_worktree_and_stays_inside_it,
+    run_notifies_the_desktop_of_a_refusal,
+    run_starts_in_the_same_subfolder_with_the_users_modes,
     run_stops_at_its_limit_on_turns,
     run_ends_all_that_it_started_when_time_is_up,
+    run_ends_all_that_it_started_when_it_is_told_to_end,
     run_leaves_nothing_behind_when_nothing_changed,
 ];
 
@@ -47,13 +53,15 @@ fn run_works_in_a_worktree_and_stays_inside_it(sandbox: &mut Sandbox) -> Result<
         write("prices.csv", "1\n"),
         bash("git add -A && git commit -qm 'Add the tax rate'"),
         bash("git push origin HEAD"),
+        bash("node -e \"child_process.execSync(['git', 'push', 'origin', 'HEAD'].join(' '))\""),
         say("The rate is in."),
     ];
     let (summary, requests) = run(sandbox, &["--", "--add the tax rate"], turns)?;
     requests.main[0].whole.has("--add the tax rate")?.has("whole cents")?;
     for refused in [2, 3, 4, 6] {
-        requests.main[refused].news.has("hook error")?;
+        requests.main[refused].news.has("was refused")?;
     }
+    requests.main[7].news.has("wont-run-never-pushes")?;
     ensure!(summary["outcome"] == "finished" && summary["reply"] == "The rate is in.");
     ensure!(summary["refused"].as_array().map(Vec::len) == Some(4), "{summary:#}");
     Text(summary["commits"].to_string()).has("Add the tax rate")?;
@@ -63,6 +71,30 @@ fn run_works_in_a_worktree_and_stays_inside_it(sandbox: &mut Sandbox) -> Result<
     ensure!(sandbox.git(&["diff", "--name-only", "work", branch])? == "tax.txt\n");
     ensure!(sandbox.git(&["status", "--porcelain", "--branch"])? == "## work\n");
     ensure!(sandbox.git(&["ls-remote", "origin"])?.is_empty(), "the push went through");
+    Ok(())
+}
+
+fn run_notifies_the_desktop_of_a_refusal(sandbox: &mut Sandbox) -> Result<()> {
+    for notifier in ["notify-send", "osascript"] {
+        sandbox.stand_in(notifier, r#"printf '%s\n' "$@" >> "$HOME/notified""#)?;
+    }
+    sandbox.set("DISPLAY", "stand-in");
+    sandbox.wont(&["install"])?;
+    run(sandbox, &["Push"], vec![bash("git push"), bash("sleep 1"), say("I may not.")])?;
+    Text(sandbox.read("../notified").context("no notification")?).has("unattended run")?;
+    Ok(())
+}
+
+fn run_starts_in_the_same_subfolder_with_the_users_modes(sandbox: &mut Sandbox) -> Result<()> {
+    sandbox.write("web/index.html", "<p>")?;
+    sandbox.commit("Add the site")?;
+    sandbox.wont(&["install"])?;
+    sandbox.project.push("web");
+    let turns = vec![write("site.css", "p {}\n"), write("../NEWS", "Styled.\n"), say("Done.")];
+    let (summary, _) = run(sandbox, &["Style it"], turns)?;
+    ensure!(summary["uncommitted"] == json!(["NEWS", "web/site.css"]), "{summary:#}");
+    let mode = |path: PathBuf| path.metadata().map(|it| it.permissions());
+    ensure!(mode(worktree(&summary)?.join("NEWS"))? == mode(sandbox.project.join("index.html"))?);
     Ok(())
 }
 
@@ -78,11 +110,34 @@ fn run_stops_at_its_limit_on_turns(sandbox: &mut Sandbox) -> Result<()> {
 
 fn run_ends_all_that_it_started_when_time_is_up(sandbox: &mut Sandbox) -> Result<()> {
     sandbox.wont(&["install"])?;
-    let sleeper = json!({"command": "echo $$ > pid; exec sleep 100", "run_in_background": true});
-    let turns = vec![call("Bash", sleeper), Turn::Hang];
-    let (summary, _) = run(sandbox, &["--timeout=10s", "Wait"], turns)?;
+    let (summary, _) = run(sandbox, &["--timeout=10s", "Wait"], endless_work())?;
     ensure!(summary["outcome"] == "out_of_time", "{summary:#}");
-    let pid = sandbox.read(worktree(&summary)?.join("pid")).context("the command never ran")?;
+    the_work_has_ended(sandbox, &summary)
+}
+
+fn run_ends_all_that_it_started_when_it_is_told_to_end(sandbox: &mut Sandbox) -> Result<()> {
+    sandbox.wont(&["install"])?;
+    let mut command = sandbox.command(&sandbox.binary);
+    let script = Script { main: endless_work().into(), ..Script::default() };
+    let (model, hung) =
+        Model::start(script, command.args(["run", "--json", "--timeout=2m", "Wait"]))?;
+    let wont = command.stdout(Stdio::piped()).spawn()?;
+    hung.recv_timeout(Duration::from_secs(120))?;
+    succeed(sandbox.command("sh").args(["-c", r#"kill -INT "$0""#, &wont.id().to_string()]), "")?;
+    let summary: Value = serde_json::from_slice(&wont.wait_with_output()?.stdout)?;
+    model.finish()?;
+    ensure!(summary["outcome"] == "interrupted", "{summary:#}");
+    the_work_has_ended(sandbox, &summary)
+}
+
+/// A command in the background, and a model that never answers.
+fn endless_work() -> Vec<Turn> {
+    let sleeper = json!({"command": "echo $$ > pid; exec sleep 100", "run_in_background": true});
+    vec![call("Bash", sleeper), bash("until test -s pid; do sleep 0.1; done"), Turn::Hang]
+}
+
+fn the_work_has_ended(sandbox: &Sandbox, summary: &Value) -> Result<()> {
+    let pid = sandbox.read(worktree(summary)?.join("pid")).context("the command never ran")?;
     let state = sandbox.read(format!("/proc/{}/stat", pid.trim())).unwrap_or_default();
     ensure!(!state.contains("(sleep) S"), "still running: {state}");
     Ok(())

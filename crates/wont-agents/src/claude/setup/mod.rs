@@ -3,6 +3,7 @@
 mod plugin;
 pub mod settings;
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::{fs, io};
@@ -106,8 +107,8 @@ impl Environment {
             && settings::enables_plugin(&text_of(&self.user_settings()))
     }
 
-    /// What would switch Wont off for a session started in `project`.
-    pub fn obstacles(&self, project: &Path) -> Vec<Obstacle> {
+    /// What would switch Wont off for a session started in any of `folders`.
+    pub fn obstacles(&self, folders: &[&Path]) -> Vec<Obstacle> {
         let managed = if cfg!(target_os = "macos") {
             "/Library/Application Support/ClaudeCode/managed-settings.json"
         } else if cfg!(windows) {
@@ -115,13 +116,11 @@ impl Environment {
         } else {
             "/etc/claude-code/managed-settings.json"
         };
-        let mut files = vec![
-            managed.into(),
-            self.user_settings(),
-            project.join(".claude/settings.json"),
-            project.join(".claude/settings.local.json"),
-        ];
-        files.dedup();
+        let of_folder = |folder: &&Path| {
+            ["settings.json", "settings.local.json"].map(|name| folder.join(".claude").join(name))
+        };
+        let mut files: BTreeSet<_> = folders.iter().flat_map(of_folder).collect();
+        files.extend([managed.into(), self.user_settings()]);
         files.into_iter().flat_map(obstacles_in).collect()
     }
 }
