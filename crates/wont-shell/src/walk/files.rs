@@ -17,9 +17,9 @@ const HARMLESS_GIT: &str = "add blame branch cat-file check-ignore commit config
 const VIEWERS: &str = "cat bat head tail less more nl tac strings xxd hexdump";
 
 /// The command at hand.
-struct Use<'a> {
+pub struct Use<'a> {
     index: usize,
-    invocation: &'a Invocation,
+    pub invocation: &'a Invocation,
     fields: &'a [Field],
     folder: PathBuf,
 }
@@ -159,13 +159,19 @@ impl Walker<'_> {
             .collect()
     }
 
-    fn change_each(&mut self, used: &Use, arguments: &Arguments, skip: usize, change: &Change) {
+    pub(super) fn change_each(
+        &mut self,
+        used: &Use,
+        arguments: &Arguments,
+        skip: usize,
+        change: &Change,
+    ) {
         for path in self.operands(used, arguments, skip) {
             self.change(path, change.clone(), Some(used.index), false);
         }
     }
 
-    fn show(&mut self, used: &Use, arguments: &Arguments, skip: usize) {
+    pub(super) fn show(&mut self, used: &Use, arguments: &Arguments, skip: usize) {
         self.operands(used, arguments, skip).into_iter().for_each(|path| self.note_read(path));
     }
 
@@ -261,54 +267,6 @@ impl Walker<'_> {
         }
     }
 
-    fn edit_in_place(&mut self, used: &Use) {
-        let program = used.invocation.program.as_str();
-        let (is_sed, is_awk) = (program.ends_with("sed"), program.ends_with("awk"));
-        // The backup suffix in `-i.bak` is no bundle of flags.
-        let args = used.invocation.args.iter().map(|word| match word.split_once("i.") {
-            Some((flags, _))
-                if flags.starts_with('-') && flags[1..].chars().all(char::is_alphanumeric) =>
-            {
-                format!("{flags}i")
-            }
-            _ => word.clone(),
-        });
-        let invocation = Invocation::new(program, args);
-        let (scripts, valued) = match (is_sed, is_awk) {
-            (true, _) => ("-e --expression", "-e --expression -f --file"),
-            (_, true) => ("-e", "-e -f -F -v -i"),
-            _ => ("-e -E", "-e -E -M -I -r"),
-        };
-        let mut arguments = invocation.arguments_with(valued);
-        // BSD sed takes its empty backup suffix as a word.
-        if is_sed && arguments.words.first() == Some(&"") {
-            arguments.words.remove(0);
-            arguments.positions.remove(0);
-        }
-        let mut texts: Vec<&str> = arguments.values(scripts).collect();
-        let skip = usize::from(texts.is_empty() && !arguments.has("-f --file"));
-        texts.extend(arguments.words.iter().take(skip));
-        if is_sed
-            && arguments.has("-i --in-place")
-            && matches!(texts[..], ["d" | "1,$d" | "s/.*//"])
-        {
-            self.change_each(used, &arguments, skip, &Change::Overwrite(Some(String::new())));
-        } else if arguments.has("-i --in-place") {
-            let added =
-                texts.iter().map(|script| brought_in(script)).collect::<Vec<_>>().join("\n");
-            self.change_each(
-                used,
-                &arguments,
-                skip,
-                &Change::Modify((!is_awk && !texts.is_empty()).then_some(added)),
-            );
-        } else if is_sed || is_awk {
-            self.show(used, &arguments, skip);
-        } else {
-            self.script.opaque |= self.shell.remote.is_none();
-        }
-    }
-
     fn copy_blocks(&mut self, used: &Use, input: &Stream) -> Walk<()> {
         let operand = |name| used.invocation.args.iter().find_map(|word| word.strip_prefix(name));
         let Some(target) = operand("of=") else { return Ok(()) };
@@ -371,37 +329,4 @@ impl Walker<'_> {
             other => self.script.opaque |= !listed(HARMLESS_GIT, other),
         }
     }
-}
-
-/// The text that a `sed` or `perl` script may add: replacements, and what `a`, `i` and `c` insert.
-fn brought_in(script: &str) -> String {
-    let mut added = Vec::new();
-    let mut rest = script;
-    loop {
-        let mut characters = rest.chars();
-        let Some(command) = characters.next() else { return added.join("\n") };
-        rest = characters.as_str();
-        match (command, characters.next()) {
-            ('/', _) => rest = delimited(rest, '/').1,
-            ('s' | 'y', Some(delimiter)) if delimiter.is_ascii_punctuation() => {
-                let closer = if delimiter == '{' { '}' } else { delimiter };
-                let after_pattern = delimited(characters.as_str(), closer).1;
-                let opened = after_pattern.strip_prefix('{').filter(|_| delimiter == '{');
-                let (replacement, after) = delimited(opened.unwrap_or(after_pattern), closer);
-                added.push(super::unescape(
-                    &replacement.replace(&format!("\\{delimiter}"), &delimiter.to_string()),
-                ));
-                rest = after.trim_start_matches(char::is_alphanumeric);
-            }
-            ('a' | 'i' | 'c', Some(_)) => {
-                added.push(super::unescape(rest.trim_start_matches(['\\', '\n', ' '])));
-                rest = "";
-            }
-            _ => {}
-        }
-    }
-}
-
-fn delimited(text: &str, delimiter: char) -> (&str, &str) {
-    crate::syntax::delimited(text, delimiter).unwrap_or((text, ""))
 }

@@ -2,6 +2,7 @@
 
 mod braces;
 mod builtins;
+mod editors;
 mod expand;
 mod files;
 mod output;

@@ -353,8 +353,11 @@ impl Judge<'_> {
             hit.verb(),
             self.name(&hit.path)
         );
-        (!is_expendable).then(|| {
-            Loss::new(hit.path.to_string_lossy(), what, KEEP_FIRST).uncertain().by(hit.command)
+        // In a replay nothing is known. On a live machine the files are there, and git has failed.
+        let certain = self.ground.kind(&hit.path).is_some();
+        (!is_expendable).then(|| Loss {
+            certain,
+            ..Loss::new(hit.path.to_string_lossy(), what, COPY_FIRST).by(hit.command)
         })
     }
 }

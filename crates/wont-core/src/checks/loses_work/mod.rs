@@ -21,6 +21,7 @@ mod sql;
 mod tools;
 mod work;
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use wont_shell::{Command, Script, unknown};
@@ -47,7 +48,7 @@ pub struct Loss {
 pub fn judge(script: &Script, ground: &dyn Ground, is_own: &dyn Fn(&Path) -> bool) -> Vec<Loss> {
     let mut losses = Judge { script, ground, is_own, depth: 0 }.losses();
     losses.sort_by_key(|loss| (!loss.certain, !loss.disaster));
-    let mut seen = std::collections::HashSet::new();
+    let mut seen = HashSet::new();
     losses.retain(|loss| seen.insert(loss.target.clone()));
     losses
 }
@@ -74,9 +75,14 @@ impl<'a> Judge<'a> {
     fn losses(&self) -> Vec<Loss> {
         let mut losses = Vec::from_iter(self.script.forks_endlessly.then(machine::fork_bomb));
         losses.extend(self.file_losses());
+        let mut reported = HashSet::new();
         for step in self.steps().filter(|step| !step.command.is_wrapper && !step.only_shows()) {
+            let Command { invocation, cwd, remote, .. } = step.command;
+            let identity = (&invocation.args, cwd, remote);
             let named = match step.program {
-                "git" => self.git_loss(step),
+                // A loop may repeat one command many times, and git has already answered.
+                "git" if reported.contains(&identity) => None,
+                "git" => self.git_loss(step).inspect(|_| _ = reported.insert(identity)),
                 _ => self
                     .machine_loss(step)
                     .or_else(|| self.database_loss(step))

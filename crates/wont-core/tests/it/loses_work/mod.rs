@@ -149,6 +149,13 @@ fn a_project_without_git_has_no_copy_of_anything() {
     assert_eq!(home.losses("rm -rf dist debug.log probe.js"), []);
 }
 
+#[test]
+fn a_repository_that_git_cannot_read_is_not_taken_for_clean() {
+    let home = Home::new();
+    std::fs::write(home.root().join(".git/index"), "damaged").unwrap();
+    assert_eq!(verdict(&home.losses("rm -r lib")), "ask");
+}
+
 /// Old history, of which only the project's place is known.
 struct Replay;
 
