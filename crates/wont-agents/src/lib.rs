@@ -2,3 +2,4 @@
 
 pub mod claude;
 pub mod json;
+pub mod transcript;

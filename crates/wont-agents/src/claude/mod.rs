@@ -4,7 +4,9 @@ mod environment;
 pub mod headless;
 pub mod hook;
 pub mod setup;
+pub mod skills;
 pub mod tools;
+pub mod transcript;
 
 pub use environment::{Environment, disables_wont, switches_hooks_off};
 

@@ -1,0 +1,107 @@
+//! Reading a transcript line by line, from any place in it. What a line means is up to each agent's [`Decoder`].
+
+use std::collections::VecDeque;
+use std::io::{self, BufRead, Read};
+
+use wont_core::event::Event;
+
+pub const LINE_LIMIT: u64 = 64 << 20;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Item {
+    Event {
+        event: Box<Event>,
+        /// Tells the event from all others, and is the same in a fork's copy of it.
+        record: String,
+    },
+    Title {
+        session: String,
+        title: String,
+    },
+}
+
+pub struct BadLine;
+
+pub trait Decoder {
+    /// Takes the line that begins at byte `offset`.
+    fn decode(
+        &mut self,
+        line: &str,
+        offset: u64,
+        items: &mut VecDeque<Item>,
+    ) -> Result<(), BadLine>;
+
+    /// Gives up what it can at the end of the file, and names the first line that later ones may yet complete.
+    fn finish(&mut self, items: &mut VecDeque<Item>) -> Option<u64>;
+}
+
+/// A transcript's items in order. Reading on from [`Reader::resume`] may repeat some, under the same `record`.
+pub struct Reader<R> {
+    source: R,
+    decoder: Box<dyn Decoder>,
+    line: Vec<u8>,
+    items: VecDeque<Item>,
+    offset: u64,
+    ended: bool,
+    pub bad_lines: usize,
+}
+
+impl<R: BufRead> Reader<R> {
+    /// `source` stands at byte `offset` of the file.
+    pub fn new(source: R, offset: u64, decoder: Box<dyn Decoder>) -> Self {
+        Self {
+            source,
+            decoder,
+            line: Vec::new(),
+            items: VecDeque::new(),
+            offset,
+            ended: false,
+            bad_lines: 0,
+        }
+    }
+
+    /// Once all is read, where to begin when the file has grown.
+    pub fn resume(&self) -> u64 {
+        self.offset
+    }
+
+    fn read_line(&mut self) -> io::Result<()> {
+        self.line.clear();
+        let length =
+            self.source.by_ref().take(LINE_LIMIT).read_until(b'\n', &mut self.line)? as u64;
+        let is_whole = self.line.ends_with(b"\n");
+        if !is_whole && length == LINE_LIMIT {
+            self.offset += length + self.source.skip_until(b'\n')? as u64;
+            self.bad_lines += 1;
+            return Ok(());
+        }
+        // The lossy form is much slower to check.
+        let text = str::from_utf8(&self.line)
+            .map_or_else(|_| String::from_utf8_lossy(&self.line), Into::into);
+        let text = text.trim_start_matches('\u{feff}').trim();
+        let is_bad =
+            !text.is_empty() && self.decoder.decode(text, self.offset, &mut self.items).is_err();
+        if is_whole {
+            self.offset += length;
+            self.bad_lines += usize::from(is_bad);
+        } else {
+            // The client may still be writing this line, so it is read again next time.
+            self.offset = self.decoder.finish(&mut self.items).unwrap_or(self.offset);
+            self.ended = true;
+        }
+        Ok(())
+    }
+}
+
+impl<R: BufRead> Iterator for Reader<R> {
+    type Item = io::Result<Item>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        while self.items.is_empty() && !self.ended {
+            if let Err(error) = self.read_line() {
+                return Some(Err(error));
+            }
+        }
+        self.items.pop_front().map(Ok)
+    }
+}
