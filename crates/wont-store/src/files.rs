@@ -38,6 +38,11 @@ pub fn write_atomic(path: &Path, bytes: &[u8]) -> io::Result<()> {
     replace(&path, bytes, File::sync_all).map_err(at("write", &path))
 }
 
+/// Deletes a folder with all that is in it, if it is there.
+pub fn remove_folder(path: &Path) -> io::Result<()> {
+    if path.exists() { fs::remove_dir_all(path).map_err(at("delete", path)) } else { Ok(()) }
+}
+
 /// Writes what can be made again. `validity` stands for all that it was made from.
 pub fn write_cache(path: &Path, mut bytes: Vec<u8>, validity: u64) {
     bytes.extend(seal(&bytes, validity));

@@ -1,14 +1,18 @@
 //! What Wont keeps on disk: note files, session ledgers, the database and the search index.
 
 pub mod approvals;
+pub mod database;
 pub mod files;
 mod folders;
 pub mod git;
+pub mod history;
 pub mod ledger;
 pub mod notes;
 mod project;
 pub mod pulse;
+pub mod search;
 
+pub use database::Database;
 pub use folders::Folders;
 pub use notes::Notes;
 pub use project::Project;

@@ -47,6 +47,11 @@ impl Project {
         }
     }
 
+    /// The id of every project that Wont has met.
+    pub fn known(folders: &Folders) -> Vec<String> {
+        registered(folders).into_iter().map(|(id, _)| id).collect()
+    }
+
     pub fn name(&self) -> &str {
         self.id.rsplit_once('-').map_or(&self.id, |(name, _)| name)
     }

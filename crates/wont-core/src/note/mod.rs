@@ -90,6 +90,7 @@ impl Note {
             scope,
             path,
             modified,
+            stamp: 0,
             kind,
             status,
             author,
@@ -119,6 +120,8 @@ pub struct Card {
     pub path: PathBuf,
     /// When the file last changed, in Unix seconds.
     pub modified: i64,
+    /// Differs after any change to the file, however soon.
+    pub stamp: u64,
     pub kind: Kind,
     pub status: Status,
     pub author: Author,

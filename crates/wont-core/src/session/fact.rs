@@ -107,6 +107,8 @@ pub enum Fact {
     Carried {
         note: String,
     },
+    /// The agent was told what time it is.
+    ToldTime,
     /// Advice that counts against the budget.
     Spent {
         bytes: usize,

@@ -102,6 +102,8 @@ pub struct Mind {
     pub told: BTreeMap<String, bool>,
     pub mentioned: BTreeSet<String>,
     pub spent: usize,
+    /// When it was last told the time.
+    pub clock: Option<Timestamp>,
 }
 
 impl Mind {
@@ -116,7 +118,8 @@ impl Mind {
 
 impl Session {
     pub fn mind(&self, subagent: Option<&str>) -> &Mind {
-        static BLANK: Mind = Mind { told: BTreeMap::new(), mentioned: BTreeSet::new(), spent: 0 };
+        static BLANK: Mind =
+            Mind { told: BTreeMap::new(), mentioned: BTreeSet::new(), spent: 0, clock: None };
         self.minds.get(subagent.unwrap_or_default()).unwrap_or(&BLANK)
     }
 
@@ -207,6 +210,7 @@ impl Session {
             Fact::Told { note } => _ = self.mind_of(agent).told.entry(note).or_default(),
             Fact::Mentioned { note } => drop(self.mind_of(agent).mentioned.insert(note)),
             Fact::Carried { note } => drop(self.carried_tasks.insert(note)),
+            Fact::ToldTime => self.mind_of(agent).clock = self.last_active,
             Fact::Spent { bytes } => self.mind_of(agent).spent += bytes,
             Fact::Deferred { note, text } => drop(self.deferred.insert(note, text)),
             Fact::Asked { call, note, target } => self.asked.push((call, note, target)),

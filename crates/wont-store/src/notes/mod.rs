@@ -2,6 +2,7 @@
 
 mod archive;
 mod editor;
+mod purge;
 mod shelf;
 
 use std::collections::HashSet;
@@ -80,6 +81,16 @@ impl Notes {
         let built_in: Vec<Card> = postcard::from_bytes(&built_in).unwrap_or_default();
         catalog.cards.extend(built_in.into_iter().filter(|card| !private_ids.contains(&card.id)));
         catalog
+    }
+
+    /// The private notes of another project.
+    pub fn private_catalog_of(&self, project: &str) -> Catalog {
+        let shelf =
+            Shelf::new(Scope::Project, self.folders.project_memory(project), None, &self.folders);
+        Catalog {
+            cards: shelf.contents().cards.into_iter().map(|(_, card)| card).collect(),
+            ..Catalog::default()
+        }
     }
 
     /// A note's whole file.

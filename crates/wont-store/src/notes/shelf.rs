@@ -84,7 +84,7 @@ impl Shelf {
         self.scan(&self.folder, 0, 0, &mut |entry, stamp| {
             contents.fingerprint = contents.fingerprint.wrapping_add(stamp);
             match unchanged.remove(&stamp).map_or_else(|| self.read(entry.path()), Ok) {
-                Ok(card) => contents.cards.push((stamp, card)),
+                Ok(card) => contents.cards.push((stamp, Card { stamp, ..card })),
                 Err(broken) => contents.broken.push(broken),
             }
         });

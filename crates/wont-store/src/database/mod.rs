@@ -1,0 +1,191 @@
+//! The SQLite file: opening, migrating, and setting it aside when it is damaged.
+
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use rusqlite::config::DbConfig;
+use rusqlite::{Connection, ErrorCode};
+use rusqlite_migration::{M, Migrations};
+
+use crate::files::at;
+
+/// Only ever added to. Their number is the format version, which SQLite keeps as `user_version`.
+const MIGRATIONS: &[M] = &[M::up(include_str!("001-history.sql"))];
+pub const FORMAT: i64 = MIGRATIONS.len() as i64;
+
+const PATIENCE: Duration = Duration::from_secs(30);
+const SET_ASIDE: &str = ".damaged-";
+
+/// One connection. Threads and processes each open their own.
+pub struct Database {
+    pub(crate) connection: Connection,
+    pub(crate) path: PathBuf,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum DatabaseError {
+    #[error(
+        "{path} has format {found}, from a newer Wont (this one reads up to {FORMAT}); upgrade Wont"
+    )]
+    Newer { path: PathBuf, found: i64 },
+    #[error(transparent)]
+    File(#[from] io::Error),
+    #[error("the database failed: {0}")]
+    Sqlite(#[from] rusqlite::Error),
+    #[error("cannot upgrade the database: {0}")]
+    Migration(#[from] rusqlite_migration::Error),
+    #[error("the database is in use; try again when other Wont commands have ended")]
+    InUse,
+}
+
+pub type Result<T> = std::result::Result<T, DatabaseError>;
+
+impl Database {
+    /// Creates or upgrades the file as needed. One that cannot be read is set aside, and a new one begun.
+    pub fn open(path: &Path) -> Result<Self> {
+        match Self::connect(path) {
+            Err(error) if error.is_damage() => {
+                Self::set_aside_if_damaged(path)?;
+                Self::connect(path)
+            }
+            opened => opened,
+        }
+    }
+
+    /// Checks every page, and if one is bad moves the file to the path returned.
+    pub fn set_aside_if_damaged(path: &Path) -> Result<Option<PathBuf>> {
+        let _lock = lock(path)?;
+        // Another process may have been here first.
+        if !path.exists() || is_sound(path)? {
+            return Ok(None);
+        }
+        let aside =
+            with_suffix(path, &format!("{SET_ASIDE}{}", jiff::Timestamp::now().as_millisecond()));
+        // The log goes first: left behind, it would be played into the new file.
+        for suffix in ["-wal", "-shm", ""] {
+            let part = with_suffix(path, suffix);
+            if part.exists() {
+                fs::rename(&part, with_suffix(&aside, suffix)).map_err(at("set aside", &part))?;
+            }
+        }
+        Ok(Some(aside))
+    }
+
+    /// The damaged files that were set aside beside `path`.
+    pub fn damaged_copies(path: &Path) -> Vec<PathBuf> {
+        let prefix = with_suffix(path, SET_ASIDE).to_string_lossy().into_owned();
+        let siblings = path
+            .parent()
+            .and_then(|folder| fs::read_dir(folder).ok())
+            .into_iter()
+            .flatten()
+            .flatten();
+        siblings
+            .map(|entry| entry.path())
+            .filter(|path| path.to_string_lossy().starts_with(&prefix))
+            .collect()
+    }
+
+    /// Rewrites the file and empties the log, so that no deleted row lingers in either.
+    pub(crate) fn scrub(&self) -> Result<()> {
+        self.connection.execute_batch("VACUUM")?;
+        let blocked: bool =
+            self.connection.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0))?;
+        if blocked { Err(DatabaseError::InUse) } else { Ok(()) }
+    }
+
+    fn connect(path: &Path) -> Result<Self> {
+        fs::create_dir_all(path.parent().unwrap_or(path))
+            .map_err(at("make the folder of", path))?;
+        let mut connection = Connection::open(path)?;
+        connection.busy_timeout(PATIENCE)?;
+        let found: i64 = connection.pragma_query_value(None, "user_version", |row| row.get(0))?;
+        if found > FORMAT {
+            connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
+            return Err(DatabaseError::Newer { path: path.into(), found });
+        }
+        if found < FORMAT {
+            // SQLite does not wait its turn when it changes the journal mode.
+            let _lock = lock(path)?;
+            connection.execute_batch("PRAGMA page_size = 16384; PRAGMA journal_mode = WAL")?;
+            Migrations::from_slice(MIGRATIONS).to_latest(&mut connection)?;
+        }
+        connection.execute_batch("PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON")?;
+        Ok(Self { connection, path: path.into() })
+    }
+}
+
+impl DatabaseError {
+    /// Whether the file itself is bad, so that [`Database::set_aside_if_damaged`] is the mend.
+    pub fn is_damage(&self) -> bool {
+        let (Self::Sqlite(error)
+        | Self::Migration(rusqlite_migration::Error::RusqliteError { err: error, .. })) = self
+        else {
+            return false;
+        };
+        matches!(
+            error.sqlite_error_code(),
+            Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase)
+        )
+    }
+}
+
+fn is_sound(path: &Path) -> Result<bool> {
+    let connection = Connection::open(path)?;
+    connection.busy_timeout(PATIENCE)?;
+    connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
+    match connection
+        .query_row("PRAGMA quick_check(1)", [], |row| row.get::<_, String>(0))
+        .map_err(DatabaseError::from)
+    {
+        Err(error) if error.is_damage() => Ok(false),
+        verdict => Ok(verdict? == "ok"),
+    }
+}
+
+fn lock(database: &Path) -> Result<File> {
+    let path = with_suffix(database, ".lock");
+    Ok(crate::files::lock(&path, PATIENCE)?)
+}
+
+fn with_suffix(path: &Path, suffix: &str) -> PathBuf {
+    let mut name = path.as_os_str().to_owned();
+    name.push(suffix);
+    name.into()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_newer_format_is_refused_and_left_as_it_was() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("state.db");
+        Database::open(&path)
+            .unwrap()
+            .connection
+            .pragma_update(None, "user_version", FORMAT + 1)
+            .unwrap();
+        let before = fs::read(&path).unwrap();
+        assert!(matches!(Database::open(&path), Err(DatabaseError::Newer { .. })));
+        assert_eq!(fs::read(&path).unwrap(), before);
+    }
+
+    #[test]
+    fn a_damaged_file_is_set_aside_whole() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("state.db");
+        let junk = "not a database ".repeat(100);
+        fs::write(&path, &junk).unwrap();
+        assert!(Database::open(&path).unwrap().sessions("any").unwrap().is_empty());
+        let copies = Database::damaged_copies(&path);
+        assert_eq!(
+            copies.iter().map(|copy| fs::read_to_string(copy).unwrap()).collect::<Vec<_>>(),
+            [junk]
+        );
+        assert_eq!(Database::set_aside_if_damaged(&path).unwrap(), None);
+    }
+}

@@ -1,0 +1,106 @@
+//! Removing history for good.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::io;
+use std::path::PathBuf;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::Entry;
+use crate::database::{Database, Result};
+use crate::files::{at, read_text_if_there, write_atomic};
+
+/// What must not come back. It has a file of its own, to outlive a database that is damaged or deleted.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Purged {
+    sessions: BTreeSet<String>,
+    /// The origins of purged events, which a fork would bring back.
+    events: BTreeSet<i64>,
+    /// All of a project up to a time, which covers transcripts that were never read.
+    projects: BTreeMap<String, Timestamp>,
+}
+
+impl Purged {
+    pub fn has_session(&self, session: &str) -> bool {
+        self.sessions.contains(session)
+    }
+
+    pub(super) fn has_entry(&self, project: &str, entry: &Entry) -> bool {
+        entry.origin.is_some_and(|origin| self.events.contains(&origin))
+            || self.projects.get(project).is_some_and(|&until| entry.at <= until)
+    }
+}
+
+impl Database {
+    pub fn purged(&self) -> Result<Purged> {
+        let path = self.purged_path();
+        let Some(text) = read_text_if_there(&path)? else { return Ok(Purged::default()) };
+        Ok(serde_json::from_str(&text).map_err(|error| at("read", &path)(error.into()))?)
+    }
+
+    pub fn purge_session(&self, session: &str) -> Result<()> {
+        self.purge(self.purged()?, &[session.to_owned()])
+    }
+
+    /// Returns the ids of the sessions that went.
+    pub fn purge_project(&self, project: &str, now: Timestamp) -> Result<Vec<String>> {
+        let sessions: Vec<_> =
+            self.sessions(project)?.into_iter().map(|session| session.id).collect();
+        let mut purged = self.purged()?;
+        purged.projects.insert(project.to_owned(), now);
+        self.purge(purged, &sessions)?;
+        Ok(sessions)
+    }
+
+    /// Deletes a note's firings, and the events that hold one of its `traces`. Returns the projects that had any.
+    pub fn purge_note(&self, note: &str, traces: &[String]) -> Result<Vec<String>> {
+        let mut purged = self.purged()?;
+        let mut projects = BTreeSet::new();
+        let transaction = self.connection.unchecked_transaction()?;
+        transaction.execute("DELETE FROM firings WHERE note = ?1", [note])?;
+        for trace in traces {
+            let mut statement = transaction.prepare(
+                "DELETE FROM events WHERE instr(body, ?1)
+                 RETURNING origin, (SELECT project FROM sessions WHERE sessions.key = session)",
+            )?;
+            for row in statement
+                .query_map([trace], |row| Ok((row.get::<_, Option<i64>>(0)?, row.get(1)?)))?
+            {
+                let (origin, project) = row?;
+                purged.events.extend(origin);
+                projects.insert(project);
+            }
+        }
+        self.save_purged(&purged)?;
+        transaction.commit()?;
+        self.scrub()?;
+        Ok(projects.into_iter().collect())
+    }
+
+    fn purge(&self, mut purged: Purged, sessions: &[String]) -> Result<()> {
+        let mut origins = self.connection.prepare(
+            "SELECT origin FROM events JOIN sessions ON sessions.key = session WHERE id = ?1 AND origin IS NOT NULL",
+        )?;
+        for session in sessions {
+            purged.sessions.insert(session.clone());
+            for origin in origins.query_map([session], |row| row.get(0))? {
+                purged.events.insert(origin?);
+            }
+        }
+        self.save_purged(&purged)?;
+        for session in sessions {
+            self.connection.execute("DELETE FROM sessions WHERE id = ?1", [session])?;
+        }
+        self.scrub()
+    }
+
+    fn save_purged(&self, purged: &Purged) -> io::Result<()> {
+        write_atomic(&self.purged_path(), &serde_json::to_vec(purged)?)
+    }
+
+    fn purged_path(&self) -> PathBuf {
+        self.path.with_file_name("purged.json")
+    }
+}

@@ -1,0 +1,196 @@
+//! Adding to history, each event once however often and by whichever way it arrives.
+
+use std::path::PathBuf;
+
+use jiff::Timestamp;
+use rusqlite::{Connection, OptionalExtension, TransactionBehavior};
+use wont_core::redacted::Redacted;
+
+use super::{Bookmark, Entry, Purged};
+use crate::database::{Database, Result};
+
+/// Part of one session.
+#[derive(Default)]
+pub struct Batch {
+    pub session: String,
+    pub agent: String,
+    pub project: String,
+    pub root: PathBuf,
+
+    pub title: Option<Redacted<String>>,
+    pub entries: Vec<Entry>,
+    pub firings: Vec<Firing>,
+}
+
+pub struct Firing {
+    pub note: String,
+    pub action: String,
+    pub at: Timestamp,
+}
+
+impl Batch {
+    /// Moves the entries so far into a batch of their own.
+    pub fn take(&mut self) -> Self {
+        let Self { session, agent, project, root, .. } = self;
+        let (session, agent, project, root) =
+            (session.clone(), agent.clone(), project.clone(), root.clone());
+        Self {
+            session,
+            agent,
+            project,
+            root,
+            entries: std::mem::take(&mut self.entries),
+            ..Self::default()
+        }
+    }
+}
+
+impl Database {
+    /// Moves sessions to a project. One that is known already stays where it was first filed until this is done.
+    pub fn refile<'a>(&self, sessions: impl Iterator<Item = &'a str>, project: &str) -> Result<()> {
+        let mut statement = self
+            .connection
+            .prepare("UPDATE sessions SET project = ?2 WHERE id = ?1 AND project != ?2")?;
+        for session in sessions {
+            statement.execute([session, project])?;
+        }
+        Ok(())
+    }
+
+    /// Stores the batches together with the place in their source that they reach, and counts the new events of each.
+    pub fn add(
+        &mut self,
+        batches: &[Batch],
+        reached: Option<&Bookmark>,
+        purged: &Purged,
+    ) -> Result<Vec<usize>> {
+        let transaction =
+            self.connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+        let added = batches
+            .iter()
+            .map(|batch| add_batch(&transaction, batch, purged))
+            .collect::<Result<_>>()?;
+        if let Some(bookmark) = reached {
+            bookmark.save(&transaction)?;
+        }
+        transaction.commit()?;
+        Ok(added)
+    }
+}
+
+fn add_batch(connection: &Connection, batch: &Batch, purged: &Purged) -> Result<usize> {
+    if purged.has_session(&batch.session) {
+        return Ok(0);
+    }
+    let root = batch.root.to_string_lossy();
+    let session: i64 = connection
+        .prepare_cached(
+            "INSERT INTO sessions (id, agent, project, root, title, started, ended, revision)
+             VALUES (?1, ?2, ?3, ?4, ?5, 0, 0, 0)
+             ON CONFLICT (id) DO UPDATE SET title = coalesce(?5, title), root = iif(root = '', ?4, root) RETURNING key",
+        )?
+        .query_row(
+            (&batch.session, &batch.agent, &batch.project, root, batch.title.as_deref()),
+            |row| row.get(0),
+        )?;
+    let mut added = 0;
+    for entry in batch.entries.iter().filter(|entry| !purged.has_entry(&batch.project, entry)) {
+        let is_new = match entry.origin {
+            Some(origin) => add_recorded(connection, session, origin, entry)?,
+            None => add_live(connection, session, entry)?,
+        };
+        added += usize::from(is_new);
+    }
+    for firing in &batch.firings {
+        connection
+            .prepare_cached(
+                "INSERT OR IGNORE INTO firings (session, at, note, action) VALUES (?1, ?2, ?3, ?4)",
+            )?
+            .execute((session, firing.at.as_millisecond(), &firing.note, &firing.action))?;
+    }
+    settle(connection, session)?;
+    Ok(added)
+}
+
+fn add_recorded(connection: &Connection, session: i64, origin: i64, entry: &Entry) -> Result<bool> {
+    let stored: Option<i64> = connection
+        .prepare_cached("SELECT key FROM events WHERE origin = ?1")?
+        .query_row([origin], |row| row.get(0))
+        .optional()?;
+    if let Some(key) = stored {
+        // A reply at the end of a transcript may turn out to have ended its turn.
+        if entry.is_stop {
+            connection
+                .prepare_cached(
+                    "UPDATE events SET body = ?3 WHERE key = ?1 AND session = ?2 AND NOT live",
+                )?
+                .execute((key, session, &entry.body))?;
+        }
+        return Ok(false);
+    }
+    let Some(key) = twin(connection, session, entry, "origin IS NULL")? else {
+        return insert(connection, session, entry);
+    };
+    // The transcript knows more of a call, and the hook more of the rest.
+    connection
+        .prepare_cached(
+            "UPDATE events SET origin = ?2, at = ?3, body = coalesce(?4, body) WHERE key = ?1",
+        )?
+        .execute((key, origin, entry.at.as_millisecond(), entry.is_call.then_some(&entry.body)))?;
+    Ok(false)
+}
+
+fn add_live(connection: &Connection, session: i64, entry: &Entry) -> Result<bool> {
+    // The same words can be said twice, though not at the same time. A call happens once.
+    let condition = if entry.is_call { "true" } else { "(NOT live OR body = ?4)" };
+    let Some(key) = twin(connection, session, entry, condition)? else {
+        return insert(connection, session, entry);
+    };
+    connection
+        .prepare_cached("UPDATE events SET live = true, body = coalesce(?2, body) WHERE key = ?1")?
+        .execute((key, (!entry.is_call).then_some(&entry.body)))?;
+    Ok(false)
+}
+
+/// The stored event, nearest in time, that may be the same as `entry`.
+fn twin(
+    connection: &Connection,
+    session: i64,
+    entry: &Entry,
+    condition: &str,
+) -> Result<Option<i64>> {
+    let mut statement = connection.prepare_cached(&format!(
+        "SELECT key FROM events INDEXED BY events_by_likeness WHERE session = ?1 AND likeness = ?2 AND {condition}
+         ORDER BY abs(at - ?3) LIMIT 1"
+    ))?;
+    let parameters: [&dyn rusqlite::ToSql; 4] =
+        [&session, &entry.likeness, &entry.at.as_millisecond(), &entry.body];
+    let used = statement.parameter_count();
+    Ok(statement.query_row(&parameters[..used], |row| row.get(0)).optional()?)
+}
+
+fn insert(connection: &Connection, session: i64, entry: &Entry) -> Result<bool> {
+    connection
+        .prepare_cached(
+            "INSERT INTO events (session, at, origin, likeness, live, body) VALUES (?1, ?2, ?3, ?4, ?3 IS NULL, ?5)",
+        )?
+        .execute((session, entry.at.as_millisecond(), entry.origin, entry.likeness, &entry.body))?;
+    Ok(true)
+}
+
+/// Brings the session's row up to date, or drops it when it holds nothing.
+fn settle(connection: &Connection, session: i64) -> Result<()> {
+    let times = "SELECT at FROM events WHERE session = ?1 UNION ALL SELECT at FROM firings WHERE session = ?1";
+    let (started, ended): (Option<i64>, Option<i64>) = connection
+        .prepare_cached(&format!("SELECT min(at), max(at) FROM ({times})"))?
+        .query_row([session], |row| Ok((row.get(0)?, row.get(1)?)))?;
+    match started {
+        Some(started) => connection
+            .prepare_cached(
+                "UPDATE sessions SET started = ?2, ended = ?3, revision = random() WHERE key = ?1",
+            )?
+            .execute((session, started, ended))?,
+        None => connection.execute("DELETE FROM sessions WHERE key = ?1", [session])?,
+    };
+    Ok(())
+}

@@ -1,0 +1,326 @@
+//! A Tantivy index of subjects, each a note or a session.
+//!
+//! A subject is a head document followed at once by its passages, in order. They are added and deleted together, and
+//! merging keeps their order, so a passage's subject and place follow from its number.
+
+use std::collections::{HashMap, HashSet};
+use std::fs;
+use std::ops::Range;
+use std::path::Path;
+use std::time::Duration;
+
+use jiff::Timestamp;
+use tantivy::columnar::Column;
+use tantivy::indexer::{LogMergePolicy, UserOperation};
+use tantivy::schema::{
+    FAST, Field, INDEXED, IndexRecordOption, STORED, Schema, TextFieldIndexing, TextOptions, Value,
+};
+use tantivy::store::StoreReader;
+use tantivy::{DocId, DocSet, IndexWriter, SegmentReader, TERMINATED, TantivyDocument, Term, doc};
+
+use super::passage::{Passage, Role};
+use super::terms::Terms;
+use super::{Result, SearchError};
+use crate::files;
+
+/// Raise it whenever the same subject would be indexed differently. It is part of the schema, so old indexes rebuild.
+const TOKENIZER: &str = "terms-1";
+const MEMORY_PER_THREAD: usize = 32 << 20;
+const PATIENCE: Duration = Duration::from_secs(60);
+const MOST_THREADS: usize = 3;
+const SUBJECTS_PER_THREAD: usize = 40;
+
+// In the order in which `schema` adds them.
+pub(super) const TEXT: Field = Field::from_field_id(0);
+const ROLE: Field = Field::from_field_id(1);
+const PASSAGE_ID: Field = Field::from_field_id(2);
+const AT: Field = Field::from_field_id(3);
+const KEY: Field = Field::from_field_id(4);
+const IS_HEAD: Field = Field::from_field_id(5);
+const REVISION: Field = Field::from_field_id(6);
+const LENGTH: Field = Field::from_field_id(7);
+const SIZE: Field = Field::from_field_id(8);
+const ABOUT: Field = Field::from_field_id(9);
+
+/// What is indexed of a note or a session.
+pub struct Subject {
+    /// Whatever a hit should say of the subject.
+    pub about: String,
+    pub passages: Vec<Passage>,
+}
+
+/// A view of one or more indexes, as they were when opened.
+#[derive(Default)]
+pub struct Index {
+    pub(super) segments: Vec<Segment>,
+    /// In order of segment, then of document.
+    pub(super) heads: Vec<Head>,
+}
+
+pub(super) struct Segment {
+    pub reader: SegmentReader,
+    pub roles: Column<u64>,
+    passage_ids: Column<u64>,
+    store: StoreReader,
+}
+
+#[derive(Clone, Debug)]
+pub struct Head {
+    pub key: u64,
+    revision: u64,
+    /// Bytes of text, each counted by its role's weight.
+    pub(super) length: f32,
+    /// Passages, counted likewise.
+    pub(super) size: f32,
+    pub(super) segment: usize,
+    pub(super) passages: Range<DocId>,
+}
+
+impl Index {
+    /// Opens the index in `folder` as it is.
+    pub fn open(folder: &Path) -> Result<Self> {
+        // A writer may remove a merged segment between the reading of the list and of the files.
+        guarded(|| Self::read(folder)).or_else(|_| guarded(|| Self::read(folder)))
+    }
+
+    /// Opens the index once it holds just the `wanted` subjects, each at its revision. One that is missing or damaged
+    /// is built anew. `load` is given a position in `wanted`.
+    pub fn open_current(
+        folder: &Path,
+        wanted: &[(u64, u64)],
+        load: impl Fn(usize) -> Result<Subject>,
+    ) -> Result<Self> {
+        match Self::open(folder) {
+            Ok(index) if index.changes(wanted) == Changes::default() => return Ok(index),
+            Err(_) if wanted.is_empty() && !folder.exists() => return Ok(Self::default()),
+            _ => {}
+        }
+        let _lock = lock(folder)?;
+        let updated = guarded(|| {
+            Self::read(folder)
+                .and_then(|index| update(folder, &index.changes(wanted), wanted, &load))
+        });
+        if let Err(SearchError::Index(_) | SearchError::Damaged) = updated {
+            create(folder)?;
+            update(folder, &Self::default().changes(wanted), wanted, &load)?;
+        } else {
+            updated?;
+        }
+        Self::read(folder)
+    }
+
+    /// Deletes the index, which the next [`Index::open_current`] builds anew.
+    pub fn remove(folder: &Path) -> Result<()> {
+        let _lock = lock(folder)?;
+        Ok(files::remove_folder(folder)?)
+    }
+
+    /// Reads every byte, and so finds the damage that opening does not.
+    pub fn is_sound(folder: &Path) -> bool {
+        guarded(|| Ok(tantivy::Index::open_in_dir(folder)?.validate_checksum()?))
+            .is_ok_and(|bad| bad.is_empty())
+    }
+
+    /// Makes `other` part of this view, so that the two are ranked as one.
+    pub fn join(&mut self, other: Self) {
+        let shift = self.segments.len();
+        self.heads.extend(
+            other.heads.into_iter().map(|head| Head { segment: head.segment + shift, ..head }),
+        );
+        self.segments.extend(other.segments);
+    }
+
+    pub fn heads(&self) -> &[Head] {
+        &self.heads
+    }
+
+    pub fn about(&self, head: &Head) -> Result<String> {
+        let document = self.document(head, head.passages.start - 1)?;
+        Ok(document
+            .get_first(ABOUT)
+            .and_then(|about| about.as_str())
+            .unwrap_or_default()
+            .to_owned())
+    }
+
+    /// The role and [`Passage::id`] of each of a subject's passages, in order, without reading their text.
+    pub fn passage_ids(&self, head: &Head) -> impl Iterator<Item = (Role, u64)> {
+        let segment = &self.segments[head.segment];
+        head.passages
+            .clone()
+            .map(|doc| (segment.role(doc), segment.passage_ids.first(doc).unwrap_or_default()))
+    }
+
+    /// A subject's passage by its place among them.
+    pub fn passage(&self, head: &Head, place: usize) -> Result<Passage> {
+        let doc = head.passages.start + place as DocId;
+        let document = self.document(head, doc)?;
+        let text =
+            document.get_first(TEXT).and_then(|text| text.as_str()).unwrap_or_default().to_owned();
+        let at =
+            document.get_first(AT).and_then(|at| Timestamp::from_millisecond(at.as_i64()?).ok());
+        Ok(Passage {
+            role: self.segments[head.segment].role(doc),
+            text,
+            at: at.unwrap_or_default(),
+        })
+    }
+
+    fn document(&self, head: &Head, doc: DocId) -> Result<TantivyDocument> {
+        guarded(|| Ok(self.segments[head.segment].store.get(doc)?))
+    }
+
+    fn read(folder: &Path) -> Result<Self> {
+        let stored = tantivy::Index::open_in_dir(folder)?;
+        if stored.schema() != schema() {
+            return Err(SearchError::Damaged);
+        }
+        let mut index = Self::default();
+        for segment in stored.searchable_segments()? {
+            index.add_segment(SegmentReader::open(&segment)?)?;
+        }
+        Ok(index)
+    }
+
+    fn add_segment(&mut self, reader: SegmentReader) -> Result<()> {
+        let column = |field| reader.fast_fields().u64(reader.schema().get_field_name(field));
+        let columns = [column(KEY)?, column(REVISION)?, column(LENGTH)?, column(SIZE)?];
+        let is_head = Term::from_field_bool(IS_HEAD, true);
+        let postings =
+            reader.inverted_index(IS_HEAD)?.read_postings(&is_head, IndexRecordOption::Basic);
+        let mut heads = postings.map_err(|_| SearchError::Damaged)?.ok_or(SearchError::Damaged)?;
+        while heads.doc() != TERMINATED {
+            let doc = heads.doc();
+            let passages = doc + 1..heads.advance().min(reader.max_doc());
+            if !reader.is_deleted(doc) {
+                let [key, revision, length, size] =
+                    columns.each_ref().map(|it| it.first(doc).unwrap_or_default());
+                let (length, size) = (length as f32, size as f32);
+                self.heads.push(Head {
+                    key,
+                    revision,
+                    length,
+                    size,
+                    segment: self.segments.len(),
+                    passages,
+                });
+            }
+        }
+        let store = reader.get_store_reader(2).map_err(|_| SearchError::Damaged)?;
+        self.segments.push(Segment {
+            roles: column(ROLE)?,
+            passage_ids: column(PASSAGE_ID)?,
+            store,
+            reader,
+        });
+        Ok(())
+    }
+
+    fn changes(&self, wanted: &[(u64, u64)]) -> Changes {
+        let mut held: HashMap<u64, u64> =
+            self.heads.iter().map(|head| (head.key, head.revision)).collect();
+        let load =
+            (0..wanted.len()).filter(|&n| held.remove(&wanted[n].0) != Some(wanted[n].1)).collect();
+        Changes { load, remove: held.into_keys().collect() }
+    }
+}
+
+impl Segment {
+    pub fn role(&self, doc: DocId) -> Role {
+        self.roles.first(doc).and_then(|role| Role::from_repr(role as u8)).unwrap_or(Role::Output)
+    }
+}
+
+#[derive(Default, PartialEq)]
+struct Changes {
+    load: Vec<usize>,
+    remove: HashSet<u64>,
+}
+
+fn schema() -> Schema {
+    let indexing = TextFieldIndexing::default()
+        .set_tokenizer(TOKENIZER)
+        .set_index_option(IndexRecordOption::WithFreqsAndPositions);
+    let mut schema = Schema::builder();
+    schema
+        .add_text_field("text", TextOptions::default().set_indexing_options(indexing).set_stored());
+    schema.add_u64_field("role", FAST);
+    schema.add_u64_field("passage_id", FAST);
+    schema.add_i64_field("at", STORED);
+    schema.add_u64_field("key", FAST | INDEXED);
+    schema.add_bool_field("is_head", INDEXED);
+    schema.add_u64_field("revision", FAST);
+    schema.add_u64_field("length", FAST);
+    schema.add_u64_field("size", FAST);
+    schema.add_text_field("about", STORED);
+    schema.build()
+}
+
+fn create(folder: &Path) -> Result<()> {
+    files::remove_folder(folder)?;
+    fs::create_dir_all(folder)?;
+    tantivy::Index::create_in_dir(folder, schema())?;
+    Ok(())
+}
+
+fn update(
+    folder: &Path,
+    changes: &Changes,
+    wanted: &[(u64, u64)],
+    load: impl Fn(usize) -> Result<Subject>,
+) -> Result<()> {
+    let index = tantivy::Index::open_in_dir(folder)?;
+    index.tokenizers().register(TOKENIZER, Terms::default());
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    let threads = (changes.load.len() / SUBJECTS_PER_THREAD).clamp(1, cores.min(MOST_THREADS));
+    let mut writer: IndexWriter =
+        index.writer_with_num_threads(threads, threads * MEMORY_PER_THREAD)?;
+    writer.set_merge_policy(Box::new(merge_policy()));
+    for &key in &changes.remove {
+        writer.delete_term(Term::from_field_u64(KEY, key));
+    }
+    for &n in &changes.load {
+        let (key, revision) = wanted[n];
+        writer.delete_term(Term::from_field_u64(KEY, key));
+        // One batch stays together in one segment.
+        writer.run(documents(key, revision, load(n)?).into_iter().map(UserOperation::Add))?;
+    }
+    writer.commit()?;
+    Ok(writer.wait_merging_threads()?)
+}
+
+/// Each segment costs a hook a few files to open, so there are few.
+fn merge_policy() -> LogMergePolicy {
+    let mut policy = LogMergePolicy::default();
+    policy.set_min_num_segments(MOST_THREADS + 1);
+    policy.set_min_layer_size(5000);
+    policy.set_max_docs_before_merge(100_000);
+    policy.set_del_docs_ratio_before_merge(0.3);
+    policy
+}
+
+fn documents(key: u64, revision: u64, subject: Subject) -> Vec<TantivyDocument> {
+    let length: f32 = subject
+        .passages
+        .iter()
+        .map(|passage| passage.text.len() as f32 * passage.role.weight())
+        .sum();
+    let size: f32 = subject.passages.iter().map(|passage| passage.role.weight()).sum();
+    let head = doc!(KEY => key, IS_HEAD => true, REVISION => revision, ABOUT => subject.about,
+        LENGTH => length.ceil() as u64, SIZE => size.ceil() as u64, ROLE => 0u64, PASSAGE_ID => 0u64);
+    let passages = subject.passages.into_iter().map(|passage| {
+        doc!(KEY => key, ROLE => passage.role as u64, PASSAGE_ID => passage.id(), AT => passage.at.as_millisecond(),
+            TEXT => passage.text)
+    });
+    std::iter::once(head).chain(passages).collect()
+}
+
+fn lock(folder: &Path) -> Result<fs::File> {
+    Ok(files::lock(&folder.with_added_extension("lock"), PATIENCE)?)
+}
+
+/// Tantivy trusts its files, and may panic on a damaged one.
+pub(super) fn guarded<T>(read: impl FnOnce() -> Result<T>) -> Result<T> {
+    std::panic::catch_unwind(std::panic::AssertUnwindSafe(read))
+        .unwrap_or(Err(SearchError::Damaged))
+}

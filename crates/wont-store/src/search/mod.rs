@@ -1,0 +1,127 @@
+//! Search over notes and history. Each project has an index of each, which is a cache: it is brought up to date from
+//! the notes or the database, and built anew when it is missing or damaged.
+
+mod index;
+mod passage;
+mod period;
+mod query;
+mod rank;
+mod session;
+mod snippet;
+mod synonyms;
+mod terms;
+#[cfg(test)]
+mod tests;
+
+use std::path::{Path, PathBuf};
+
+use jiff::Timestamp;
+use wont_core::note::{Card, Note};
+use wont_core::secrets::redact;
+use xxhash_rust::xxh3::xxh3_64;
+
+pub use self::index::{Head, Index, Subject};
+pub use self::passage::{Passage, Role};
+pub use self::period::Period;
+pub use self::query::Query;
+pub use self::rank::Match;
+pub use self::session::SessionSummary;
+pub use self::snippet::Snippet;
+use crate::database::{Database, DatabaseError};
+
+#[derive(Debug, thiserror::Error)]
+pub enum SearchError {
+    #[error(transparent)]
+    Database(#[from] DatabaseError),
+    #[error("cannot write the search index: {0}")]
+    File(#[from] std::io::Error),
+    #[error("the search index failed: {0}")]
+    Index(#[from] tantivy::TantivyError),
+    #[error("the search index is damaged; run `wont ingest` to rebuild it")]
+    Damaged,
+}
+
+pub type Result<T> = std::result::Result<T, SearchError>;
+
+/// Where the indexes are.
+pub struct Indexes {
+    folder: PathBuf,
+}
+
+impl Indexes {
+    pub fn new(cache: &Path) -> Self {
+        Self { folder: cache.join("search") }
+    }
+
+    pub fn history_folder(&self, project: &str) -> PathBuf {
+        self.folder.join("history").join(project)
+    }
+
+    pub fn notes_folder(&self, project: &str) -> PathBuf {
+        self.folder.join("notes").join(project)
+    }
+
+    pub fn skills_folder(&self, project: &str) -> PathBuf {
+        self.folder.join("skills").join(project)
+    }
+
+    /// The project's history, up to date with the database.
+    pub fn history(&self, database: &Database, project: &str) -> Result<Index> {
+        let sessions = database.sessions(project)?;
+        let wanted: Vec<_> =
+            sessions.iter().map(|session| (session_key(&session.id), session.revision)).collect();
+        let load =
+            |n: usize| Ok(session::subject(&sessions[n], &database.events(&sessions[n].id)?));
+        Index::open_current(&self.history_folder(project), &wanted, load)
+    }
+
+    /// The notes that the project sees, up to date with their `cards`.
+    pub fn notes(&self, project: &str, cards: &[&Card]) -> Result<Index> {
+        let wanted: Vec<_> = cards.iter().map(|card| (note_key(card), card.stamp)).collect();
+        Index::open_current(&self.notes_folder(project), &wanted, |n| Ok(note_subject(cards[n])))
+    }
+
+    /// Deletes every project's index of notes. A deleted document lingers in an index, so a purge must do this.
+    pub fn remove_notes(&self) -> Result<()> {
+        let entries = std::fs::read_dir(self.folder.join("notes")).into_iter().flatten().flatten();
+        entries
+            .map(|entry| entry.path())
+            .filter(|path| path.is_dir())
+            .try_for_each(|folder| Index::remove(&folder))
+    }
+}
+
+impl Index {
+    pub fn session(&self, head: &Head) -> Result<SessionSummary> {
+        serde_json::from_str(&self.about(head)?).map_err(|_| SearchError::Damaged)
+    }
+}
+
+/// The [`Head::key`] of a session.
+pub fn session_key(id: &str) -> u64 {
+    xxh3_64(id.as_bytes())
+}
+
+/// The [`Head::key`] of a note.
+pub fn note_key(card: &Card) -> u64 {
+    xxh3_64(card.path.as_os_str().as_encoded_bytes())
+}
+
+fn note_subject(card: &Card) -> Subject {
+    let note = crate::files::read_text(&card.path).ok().and_then(|text| Note::parse(&text).ok());
+    let body = note
+        .map(|note| note.body)
+        .filter(|body| !body.is_empty())
+        .unwrap_or_else(|| card.summary.clone());
+    let at = Timestamp::from_second(card.modified).unwrap_or_default();
+    let mut passages = Vec::new();
+    // A note that was written by hand has never been redacted.
+    passage::append(&mut passages, Role::Note, &redact(&body), at);
+    passage::append(
+        &mut passages,
+        Role::Files,
+        &redact(&format!("{} {} {}", card.topic, card.id, card.cites.join(" "))),
+        at,
+    );
+    Subject { about: String::new(), passages }
+}
