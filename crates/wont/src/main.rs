@@ -1,6 +1,7 @@
 //! The `wont` binary: thin fronts for the command line, the hook and MCP, over one module a use case.
 
 mod app;
+mod background;
 mod brief;
 mod builtin;
 mod check;
@@ -8,11 +9,15 @@ mod cli;
 mod demo;
 mod desktop;
 mod hook;
+mod ingest;
 mod live;
 mod mcp;
 mod memory;
 mod mute;
 mod process;
+mod purge;
+mod recall;
+mod route;
 mod run;
 mod setup;
 mod status;

@@ -1,5 +1,6 @@
 //! The command line, which is the person.
 
+pub mod history;
 mod notes;
 pub mod output;
 mod rules;
@@ -33,9 +34,11 @@ enum Command {
     Demo,
     /// Save a sentence or a whole note
     Remember(Box<notes::Remember>),
+    /// Search notes and past sessions
+    Recall(history::Recall),
     /// List the notes that apply here
     List(notes::List),
-    /// Print a note
+    /// Print a note, or a past session
     Show(notes::Show),
     /// Change a note, in your editor or a key at a time
     Edit(notes::Edit),
@@ -66,6 +69,8 @@ enum Command {
         #[command(flatten)]
         format: Format,
     },
+    /// Read the agents' transcripts into history
+    Ingest(history::Ingest),
     /// Serve the agent's tools over standard input and output
     #[command(hide = true)]
     Mcp,
@@ -99,6 +104,8 @@ fn run(command: Command) -> Result<ExitCode> {
         }
         Command::Demo => demo::play(),
         Command::Remember(remember) => remember.run(&open()?),
+        Command::Recall(recall) => recall.run(&open()?),
+        Command::Ingest(ingest) => ingest.run(&open()?),
         Command::List(list) => list.run(&open()?),
         Command::Show(show) => show.run(&open()?),
         Command::Edit(edit) => edit.run(&open()?),

@@ -15,6 +15,7 @@ use wont_store::notes::Catalog;
 use super::output::{Format, read_input, say, warn};
 use crate::app::{self, App};
 use crate::memory::{self, Filter, Request};
+use crate::{purge, recall};
 
 #[derive(Args)]
 pub struct Remember {
@@ -79,7 +80,11 @@ pub struct List {
 
 #[derive(Args)]
 pub struct Show {
+    /// A note, or a session as `recall` names it
     id: String,
+    /// Print all of a session
+    #[arg(long)]
+    full: bool,
     #[command(flatten)]
     format: Format,
 }
@@ -99,7 +104,15 @@ pub struct Edit {
 
 #[derive(Args)]
 pub struct Forget {
-    id: String,
+    /// A note, or with --purge also a session
+    #[arg(required_unless_present = "project")]
+    id: Option<String>,
+    /// Remove it for good: from git history, the database and the index. Nothing brings it back
+    #[arg(long)]
+    purge: bool,
+    /// Purge the history and the private notes of the project in this folder
+    #[arg(long, value_name = "DIR", requires = "purge", conflicts_with = "id", num_args = 0..=1, default_missing_value = ".")]
+    project: Option<std::path::PathBuf>,
 }
 
 /// The notes, with a warning for each that is broken.
@@ -166,7 +179,7 @@ impl List {
 
 impl Show {
     pub fn run(self, app: &App) -> Result<()> {
-        self.format.print(&memory::show(app, &app.notes.catalog(), &self.id)?)
+        self.format.print(&recall::show(app, &self.id, self.full)?)
     }
 }
 
@@ -187,7 +200,12 @@ impl Edit {
 
 impl Forget {
     pub fn run(self, app: &App) -> Result<()> {
-        say(memory::forget(app, &self.id)?)
+        let id = self.id.unwrap_or_default();
+        say(match self.project {
+            Some(folder) => purge::project(&super::history::app_in(app, &folder)?),
+            None if self.purge => purge::note_or_session(app, &id),
+            None => memory::forget(app, &id),
+        }?)
     }
 }
 

@@ -53,7 +53,7 @@ pub fn read_input(name: &str, limit: usize) -> Result<String> {
 }
 
 /// A reader that has gone, as `head` does, is no error.
-fn write_line(text: &str) -> Result<()> {
+pub(super) fn write_line(text: &str) -> Result<()> {
     match writeln!(io::stdout().lock(), "{text}") {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error.into()),
         _ => Ok(()),

@@ -19,12 +19,13 @@ use super::record::record;
 use super::{afterwards, notices};
 use crate::app::{self, App};
 use crate::live::{Live, Past};
-use crate::{brief, desktop, mute};
+use crate::{brief, desktop, mute, route};
 
 /// What adds to a response once the rules have spoken. Each is called for every event, so it
 /// looks at the event's kind before it opens anything.
 const ADVISERS: &[fn(&Hook<'_>, &mut Response)] = &[
     brief::at_start,
+    route::at_prompt,
     afterwards::note_launch,
     notices::of_saved_note,
     notices::of_faults,

@@ -68,7 +68,9 @@ fn answer(
     let reply = match timing {
         Timing::Blocking => {
             pulse::record(&app.folders, &name, event.at);
-            handle(&app, &event)
+            let reply = handle(&app, &event);
+            crate::background::start_if_due(&app, &event);
+            reply
         }
         Timing::Afterwards if app::runs_background_jobs() => afterwards::look(&app, &event),
         Timing::Afterwards => return None,

@@ -9,7 +9,7 @@ use wont_core::world::World;
 use wont_store::ledger::Ledger;
 
 use crate::live::Live;
-use crate::process;
+use crate::{ingest, process};
 
 /// The longest text that the ledger keeps of an event.
 const LONGEST_TEXT: usize = 64 << 10;
@@ -34,6 +34,7 @@ pub(super) fn record(
         EventKind::Start { .. } | EventKind::Stop { .. } => world.session().has_work(),
         _ => facts.iter().any(|fact| matches!(fact, Fact::Wrote { .. } | Fact::Committed { .. })),
     };
+    let is_history = is_history && !ingest::is_excluded(world.app, &event.cwd);
     let entry = Entry { event: is_history.then(|| event.clone()), ..Entry::about(event, facts) };
     ledger.append(&Redacted::new(entry).cut(LONGEST_TEXT))?;
     if has_worked {

@@ -10,7 +10,7 @@ use wont_store::notes::Catalog;
 
 pub use self::change::{edit, forget, undo};
 pub use self::remember::{ALREADY_KNOWN, Request, remember};
-pub use self::view::{Filter, list, show};
+pub use self::view::{Filter, Shown, list, show};
 
 /// The note of that id. The error names the nearest one, or the fault that keeps it from loading.
 pub fn find<'a>(catalog: &'a Catalog, id: &str) -> Result<&'a Card> {

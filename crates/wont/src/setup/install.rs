@@ -30,10 +30,11 @@ pub fn install(app: &App) -> Result<()> {
     let command = offer_command(&places, &mut receipt);
     let Some(client) = Client::find(&app.folders.home) else {
         receipt.write(&places.receipt)?;
-        return say(format_args!(
+        say(format_args!(
             "{command}\nClaude Code was not found, so no agent is connected yet. Put `claude` on \
             your PATH and run `wont install` again.\nMeanwhile, `wont demo` shows what Wont does."
-        ));
+        ))?;
+        return take_in_history(app);
     };
 
     write_marketplace(&places)?;
@@ -56,6 +57,18 @@ pub fn install(app: &App) -> Result<()> {
         env!("CARGO_PKG_VERSION")
     ))?;
     doctor::connection_faults(app, &[]).iter().for_each(warn);
+    take_in_history(app)
+}
+
+/// Wont is installed even if this fails.
+fn take_in_history(app: &App) -> Result<()> {
+    match crate::cli::history::ingest_with_progress(app, &Default::default()) {
+        Ok(report) if report.events > 0 => {
+            say(format_args!("{report} `wont recall` searches them."))?
+        }
+        Ok(_) => {}
+        Err(error) => warn(format_args!("past sessions were not read: {error:#}")),
+    }
     Ok(())
 }
 

@@ -1,0 +1,67 @@
+//! The one job that keeps history and its index up to date. Hooks start it now and then, and it ends by itself.
+
+use std::process::{Command, Stdio};
+use std::time::Duration;
+
+use anyhow::Result;
+use indicatif::ProgressBar;
+use jiff::SignedDuration;
+use wont_core::event::{Event, EventKind};
+use wont_store::notes::Archive;
+use wont_store::{Database, files, pulse};
+
+use crate::app::{self, App};
+use crate::ingest::{self, Request};
+
+const INTERVAL: SignedDuration = SignedDuration::from_mins(10);
+const PULSE: &str = "job";
+
+/// Starts the job when a session ends, and at other quiet moments if it has not run for a while.
+pub fn start_if_due(app: &App, event: &Event) {
+    let is_stale = || {
+        pulse::last(&app.folders, PULSE)
+            .is_none_or(|last| event.at.duration_since(last).abs() > INTERVAL)
+    };
+    let is_due = match event.kind {
+        EventKind::End => true,
+        EventKind::Start { .. } | EventKind::Stop { .. } => is_stale(),
+        _ => false,
+    };
+    if !is_due || !app::runs_background_jobs() {
+        return;
+    }
+    pulse::record(&app.folders, PULSE, event.at);
+    let Ok(program) = std::env::current_exe() else { return };
+    let mut job = Command::new(program);
+    // The client waits for whoever holds its pipes, and ends a hook's process group.
+    job.args(["ingest", "--background"])
+        .stdin(Stdio::null())
+        .stdout(Stdio::null())
+        .stderr(Stdio::null());
+    #[cfg(unix)]
+    std::os::unix::process::CommandExt::process_group(&mut job, 0);
+    #[cfg(windows)]
+    std::os::windows::process::CommandExt::creation_flags(&mut job, DETACHED_PROCESS);
+    // If it cannot start, the next command that needs history catches up.
+    let _ = job.current_dir(&app.project.root).spawn();
+}
+
+#[cfg(windows)]
+const DETACHED_PROCESS: u32 = 0x8;
+
+pub fn run(app: &App) -> Result<()> {
+    let Ok(_only_job) = files::lock(&app.folders.data.join("job.lock"), Duration::ZERO) else {
+        return Ok(());
+    };
+    #[cfg(unix)]
+    let _ = rustix::process::nice(10);
+    // A session that ended during the first round started no job of its own.
+    if ingest::run(app, &Request::default(), &ProgressBar::hidden())?.events > 0 {
+        ingest::run(app, &Request::default(), &ProgressBar::hidden())?;
+    }
+    if app.folders.memory().exists() {
+        Archive::lock(&app.folders)?.commit_edits_by_hand()?;
+    }
+    let _lock = ingest::lock(app)?;
+    ingest::retire_ledgers(app, &Database::open(&app.folders.database())?)
+}

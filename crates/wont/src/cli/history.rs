@@ -1,0 +1,116 @@
+//! The commands that read and search history.
+
+use std::io::IsTerminal;
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+use clap::Args;
+use indicatif::{ProgressBar, ProgressStyle};
+use wont_store::search::Period;
+
+use super::output::{Format, warn, write_line};
+use crate::app::App;
+use crate::recall::{self, Only, parse_period};
+use crate::{background, ingest};
+
+#[derive(Args)]
+pub struct Ingest {
+    /// Transcripts, or folders of them [default: where the agents keep them]
+    paths: Vec<PathBuf>,
+    /// File every session under the project in this folder
+    #[arg(long, value_name = "DIR")]
+    project: Option<PathBuf>,
+    #[arg(long, hide = true)]
+    background: bool,
+    #[command(flatten)]
+    format: Format,
+}
+
+#[derive(Args)]
+pub struct Recall {
+    /// Any words; "quoted ones" must stand together, and a time such as "last week" favours its sessions
+    #[arg(required_unless_present_any = ["file", "since", "until", "kind"])]
+    query: Vec<String>,
+    /// How many notes and sessions to list
+    #[arg(long, default_value_t = recall::DEFAULT_LIMIT, value_name = "N")]
+    limit: usize,
+    /// Search by words alone, without the model
+    #[arg(long)]
+    fast: bool,
+    /// Search the project in this folder
+    #[arg(long, value_name = "DIR")]
+    project: Option<PathBuf>,
+    /// Search every project
+    #[arg(long, visible_alias = "all", conflicts_with = "project")]
+    all_projects: bool,
+    /// Only `history`, only `note`, or only one kind of note
+    #[arg(long)]
+    kind: Option<Only>,
+    /// Only sessions that changed, and notes that name, this file or glob
+    #[arg(long, value_name = "PATH")]
+    file: Option<String>,
+    /// From this day on: 2027-03-01, "last week", "3 days ago"
+    #[arg(long, value_name = "DATE", value_parser = parse_period)]
+    since: Option<Period>,
+    /// Up to and including this day
+    #[arg(long, value_name = "DATE", value_parser = parse_period)]
+    until: Option<Period>,
+    #[command(flatten)]
+    format: Format,
+}
+
+impl Ingest {
+    pub fn run(self, app: &App) -> Result<()> {
+        if self.background {
+            return background::run(app);
+        }
+        let project = self.project.map(|folder| app_in(app, &folder)).transpose()?;
+        let request =
+            ingest::Request { paths: self.paths, project: project.map(|app| app.project.id) };
+        self.format.print(&ingest_with_progress(app, &request)?)
+    }
+}
+
+impl Recall {
+    pub fn run(self, app: &App) -> Result<()> {
+        let elsewhere = self.project.map(|folder| app_in(app, &folder)).transpose()?;
+        let request = recall::Request {
+            query: self.query.join(" "),
+            limit: self.limit,
+            all_projects: self.all_projects,
+            only: self.kind,
+            file: self.file,
+            since: self.since.map(|period| period.first),
+            until: self.until.map(|period| period.last),
+            asker: app.client.session(),
+        };
+        let hits = recall::recall(elsewhere.as_ref().unwrap_or(app), &request)?;
+        hits.trouble.iter().for_each(warn);
+        let has_colour =
+            anstream::AutoStream::choice(&std::io::stdout()) != anstream::ColorChoice::Never;
+        if has_colour && !self.format.json {
+            write_line(format!("{hits:#}").trim_end())
+        } else {
+            self.format.print(&hits)
+        }
+    }
+}
+
+pub fn ingest_with_progress(app: &App, request: &ingest::Request) -> Result<ingest::Report> {
+    let progress = if std::io::stderr().is_terminal() {
+        ProgressBar::no_length()
+    } else {
+        ProgressBar::hidden()
+    };
+    progress.set_style(ProgressStyle::with_template("{msg} {bar:30} {bytes}/{total_bytes}")?);
+    progress.set_message("Reading transcripts");
+    let report = ingest::run(app, request, &progress);
+    progress.finish_and_clear();
+    report
+}
+
+/// For the project that holds another folder.
+pub fn app_in(app: &App, folder: &std::path::Path) -> Result<App> {
+    ensure!(folder.is_dir(), "{} is not a folder; give the project's", folder.display());
+    Ok(App::at(app.folders.clone(), &app.cwd.join(folder)))
+}

@@ -1,0 +1,115 @@
+//! What the hooks wrote down, moved into history.
+
+use std::collections::HashMap;
+use std::fs::{self, File};
+use std::io::{self, BufRead, BufReader, Seek, SeekFrom};
+use std::path::PathBuf;
+
+use anyhow::Result;
+use jiff::SignedDuration;
+use wont_core::redacted::Redacted;
+use wont_core::session::{self, Fact};
+use wont_store::Database;
+use wont_store::history::{Batch, Bookmark, Entry, Firing, Purged, Stamp};
+use wont_store::ledger::Ledger;
+
+use super::transcripts::root_then;
+use super::{Report, is_excluded};
+use crate::app::{self, App};
+
+const PART_BYTES: u64 = 4 << 20;
+/// Until then a ledger still serves to resume its session, or to carry its work over.
+const RETIREMENT_AGE: SignedDuration = SignedDuration::from_hours(30 * 24);
+
+/// Every project's ledgers, each with the project's id.
+pub fn all_ledgers(app: &App) -> Vec<(String, Ledger)> {
+    let projects = fs::read_dir(app.folders.ledgers()).into_iter().flatten().flatten();
+    let of_project = |project: String| {
+        Ledger::all_of(&app.folders, &project).into_iter().map(move |it| (project.clone(), it))
+    };
+    projects.filter_map(|entry| entry.file_name().into_string().ok()).flat_map(of_project).collect()
+}
+
+pub fn absorb(
+    app: &App,
+    database: &mut Database,
+    bookmarks: &HashMap<PathBuf, Bookmark>,
+    purged: &Purged,
+    report: &mut Report,
+) -> Result<()> {
+    for (project, ledger) in all_ledgers(app) {
+        // A session that was purged while it ran has gone on writing.
+        if purged.has_session(ledger.session_id()) {
+            ledger.remove()?;
+            continue;
+        }
+        let Ok(stamp) = ledger.path().metadata().map(|metadata| Stamp::of(&metadata)) else {
+            continue;
+        };
+        let bookmark = bookmarks.get(ledger.path());
+        if bookmark.is_some_and(|bookmark| bookmark.stamp == stamp) {
+            continue;
+        }
+        let (mut offset, mut is_last) = (bookmark.map_or(0, Bookmark::resume), false);
+        while !is_last {
+            let mut batch = Batch {
+                session: ledger.session_id().to_owned(),
+                project: project.clone(),
+                ..Batch::default()
+            };
+            wont_agents::claude::transcript::AGENT.clone_into(&mut batch.agent);
+            is_last = read_part(app, &ledger, &mut offset, &mut batch)?;
+            let reached =
+                is_last.then(|| Bookmark::new(ledger.path(), stamp, offset)).transpose()?;
+            report.add(database, &[batch], reached.as_ref(), purged)?;
+        }
+    }
+    Ok(())
+}
+
+/// Deletes old ledgers that history holds all of.
+pub fn retire_ledgers(app: &App, database: &Database) -> Result<()> {
+    let bookmarks = database.bookmarks()?;
+    let limit = (app::now() - RETIREMENT_AGE).as_nanosecond();
+    for (_, ledger) in all_ledgers(app) {
+        let stamp = Stamp::of(&ledger.path().metadata()?);
+        if i128::from(stamp.modified) < limit
+            && bookmarks.get(ledger.path()).is_some_and(|it| it.stamp == stamp)
+        {
+            ledger.remove()?;
+        }
+    }
+    bookmarks
+        .keys()
+        .filter(|path| !path.exists())
+        .try_for_each(|path| Ok(database.drop_bookmark(path)?))
+}
+
+/// Reads whole lines from `offset`, moving it on, and says whether they were the last.
+fn read_part(app: &App, ledger: &Ledger, offset: &mut u64, batch: &mut Batch) -> io::Result<bool> {
+    let mut reader = BufReader::new(File::open(ledger.path())?);
+    let limit = reader.seek(SeekFrom::Start(*offset))? + PART_BYTES;
+    let mut line = Vec::new();
+    while *offset < limit {
+        line.clear();
+        reader.read_until(b'\n', &mut line)?;
+        if !line.ends_with(b"\n") {
+            return Ok(true);
+        }
+        *offset += line.len() as u64;
+        let Ok(entry) = serde_json::from_slice::<session::Entry>(&line) else { continue };
+        batch.firings.extend(entry.facts.into_iter().filter_map(|fact| match fact {
+            Fact::Fired { note, action } => {
+                Some(Firing { note, action: action.to_string(), at: entry.at })
+            }
+            _ => None,
+        }));
+        if let Some(event) = entry.event.filter(|event| !is_excluded(app, &event.cwd)) {
+            if batch.entries.is_empty() {
+                batch.root = root_then(&event.cwd);
+            }
+            batch.entries.extend(Entry::live(Redacted::new(event)));
+        }
+    }
+    Ok(false)
+}

@@ -1,0 +1,189 @@
+//! Bringing transcripts and ledgers into history, and history into the index.
+
+mod exclude;
+mod ledgers;
+mod pipeline;
+mod transcripts;
+
+use std::collections::BTreeSet;
+use std::fmt;
+use std::fs::File;
+use std::io::ErrorKind;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail};
+use indicatif::ProgressBar;
+use serde::Serialize;
+use wont_core::text::count;
+use wont_store::database::DatabaseError;
+use wont_store::history::{Batch, Bookmark, Purged};
+use wont_store::search::{Index, Indexes, SearchError};
+use wont_store::{Database, files};
+
+pub use self::exclude::is_excluded;
+pub use self::ledgers::{all_ledgers, retire_ledgers};
+use crate::app::App;
+
+const LONG_PATIENCE: Duration = Duration::from_secs(600);
+/// A command does not wait long for a job that is doing the same work.
+const SHORT_PATIENCE: Duration = Duration::from_secs(3);
+
+#[derive(Default)]
+pub struct Request {
+    /// Files and folders. With none, transcripts are read from where the agents keep them.
+    pub paths: Vec<PathBuf>,
+    /// Files every session under this project, wherever it ran.
+    pub project: Option<String>,
+}
+
+#[derive(Debug, Default, Serialize)]
+pub struct Report {
+    /// Those that were new or had grown.
+    pub transcripts: usize,
+    pub sessions: usize,
+    pub events: usize,
+    pub bad_lines: usize,
+    /// What went wrong without stopping the rest.
+    pub troubles: Vec<String>,
+    #[serde(skip)]
+    touched: BTreeSet<String>,
+}
+
+/// Reads what is new, and leaves every project searchable.
+pub fn run(app: &App, request: &Request, progress: &ProgressBar) -> Result<Report> {
+    let _lock = lock(app)?;
+    with_database(app, |database| {
+        let report = absorb(app, database, request, progress)?;
+        progress.set_message("Indexing");
+        let indexes = Indexes::new(&app.folders.cache);
+        for project in database.projects()? {
+            let folder = indexes.history_folder(&project);
+            if folder.exists() && !Index::is_sound(&folder) {
+                Index::remove(&folder)?;
+            }
+            indexes.history(database, &project)?;
+        }
+        Ok(report)
+    })
+}
+
+/// Runs `read` on a database that holds all that has happened so far, unless a job is still seeing to that.
+pub fn with_history<T>(app: &App, read: impl Fn(&Database) -> Result<T>) -> Result<T> {
+    with_database(app, |database| {
+        match files::lock(&lock_file(app), SHORT_PATIENCE) {
+            Ok(_lock) if !has_broken_config(app) => {
+                drop(absorb(app, database, &Request::default(), &ProgressBar::hidden())?)
+            }
+            Err(error) if error.kind() != ErrorKind::WouldBlock => return Err(error.into()),
+            _ => {}
+        }
+        read(database)
+    })
+}
+
+/// Keeps others from adding to history.
+pub fn lock(app: &App) -> Result<File> {
+    files::lock(&lock_file(app), LONG_PATIENCE)
+        .context("another `wont ingest` is still running; try again later")
+}
+
+/// Runs `work`, and once more on a new database if it finds this one damaged.
+fn with_database<T>(app: &App, work: impl Fn(&mut Database) -> Result<T>) -> Result<T> {
+    let path = app.folders.database();
+    let attempt = || work(&mut Database::open(&path)?);
+    match attempt() {
+        Err(error) if is_damage(&error) && Database::set_aside_if_damaged(&path)?.is_some() => {
+            attempt()
+        }
+        outcome => outcome,
+    }
+}
+
+fn absorb(
+    app: &App,
+    database: &mut Database,
+    request: &Request,
+    progress: &ProgressBar,
+) -> Result<Report> {
+    if has_broken_config(app) {
+        bail!(
+            "mend {} first, since it may exclude folders from history",
+            app.folders.config_file().display()
+        );
+    }
+    let (bookmarks, purged) = (database.bookmarks()?, database.purged()?);
+    let mut report = Report::default();
+    // Ledgers go first: a hook knows a session's project better than a path in a transcript does.
+    ledgers::absorb(app, database, &bookmarks, &purged, &mut report)?;
+    let found = transcripts::find(app, &request.paths, &mut report.troubles)?;
+    let changed = transcripts::changed(&found, &bookmarks);
+    progress.set_length(changed.iter().map(|source| source.stamp.size - source.start).sum());
+    let read = |source: &_, send: &dyn Fn(_) -> bool| {
+        transcripts::read(app, request, source, progress, send)
+    };
+    pipeline::in_order(&changed, read, |part: std::io::Result<transcripts::Part>| {
+        match part {
+            Ok(part) => {
+                report.add(database, &part.batches, part.reached.as_ref(), &purged)?;
+                report.transcripts += usize::from(part.reached.is_some());
+                report.bad_lines += part.bad_lines;
+            }
+            Err(error) => report.troubles.push(error.to_string()),
+        }
+        Ok(())
+    })?;
+    if let Some(project) = &request.project {
+        database.refile(found.iter().map(|source| source.session()), project)?;
+    }
+    Ok(report)
+}
+
+fn has_broken_config(app: &App) -> bool {
+    app.faults.iter().any(|fault| fault.starts_with(&*app.folders.config_file().to_string_lossy()))
+}
+
+fn is_damage(error: &anyhow::Error) -> bool {
+    match error.downcast_ref::<SearchError>() {
+        Some(SearchError::Database(error)) => error.is_damage(),
+        _ => error.downcast_ref::<DatabaseError>().is_some_and(DatabaseError::is_damage),
+    }
+}
+
+fn lock_file(app: &App) -> PathBuf {
+    app.folders.data.join("ingest.lock")
+}
+
+impl Report {
+    fn add(
+        &mut self,
+        database: &mut Database,
+        batches: &[Batch],
+        reached: Option<&Bookmark>,
+        purged: &Purged,
+    ) -> Result<()> {
+        for (batch, added) in batches.iter().zip(database.add(batches, reached, purged)?) {
+            self.events += added;
+            self.sessions += usize::from(added > 0 && self.touched.insert(batch.session.clone()));
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.events {
+            0 => write!(out, "History is up to date.")?,
+            events => write!(
+                out,
+                "Added {} from {}.",
+                count(events, "event"),
+                count(self.sessions, "session")
+            )?,
+        }
+        if self.bad_lines > 0 {
+            write!(out, " Skipped {}.", count(self.bad_lines, "bad line"))?;
+        }
+        self.troubles.iter().try_for_each(|trouble| write!(out, "\nSkipped: {trouble}"))
+    }
+}

@@ -1,0 +1,189 @@
+//! Finding transcripts, and turning one into batches that are ready to store.
+
+use std::collections::HashMap;
+use std::fs::File;
+use std::io::{self, BufReader, Seek, SeekFrom};
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use anyhow::{Context, Result};
+use indicatif::ProgressBar;
+use jiff::Timestamp;
+use walkdir::WalkDir;
+use wont_agents::claude::transcript::{self, Transcript};
+use wont_agents::transcript::{Item, Reader};
+use wont_core::event::Event;
+use wont_core::redacted::Redacted;
+use wont_store::git::Worktree;
+use wont_store::history::{Batch, Bookmark, Entry, Stamp};
+use wont_store::{Project, files};
+
+use super::{Request, is_excluded};
+use crate::app::App;
+
+const PART_BYTES: usize = 1 << 20;
+const BUFFER_BYTES: usize = 128 << 10;
+
+#[derive(Clone)]
+pub struct Source {
+    path: PathBuf,
+    born: Option<SystemTime>,
+    pub stamp: Stamp,
+    /// Where the unread part begins.
+    pub start: u64,
+}
+
+#[derive(Default)]
+pub struct Part {
+    pub batches: Vec<Batch>,
+    /// In a transcript's last part.
+    pub reached: Option<Bookmark>,
+    pub bad_lines: usize,
+}
+
+impl Source {
+    /// The session that the file is named for.
+    pub fn session(&self) -> &str {
+        self.path.file_stem().and_then(|stem| stem.to_str()).unwrap_or_default()
+    }
+}
+
+pub fn find(app: &App, paths: &[PathBuf], troubles: &mut Vec<String>) -> Result<Vec<Source>> {
+    let canonical = |path: &PathBuf| {
+        let _ = path.metadata().with_context(|| {
+            format!("cannot read {}; give a transcript or a folder of them", path.display())
+        })?;
+        Ok(files::resolve(&std::path::absolute(path)?))
+    };
+    let mut roots = paths.iter().map(canonical).collect::<Result<Vec<_>>>()?;
+    if roots.is_empty() {
+        roots.extend(
+            Some(files::resolve(&transcript::folder(&app.client))).filter(|folder| folder.exists()),
+        );
+    }
+    let mut sources = Vec::new();
+    for entry in roots.iter().flat_map(|root| WalkDir::new(root).follow_links(true)) {
+        let is_wanted = |entry: &walkdir::DirEntry| {
+            let has_extension =
+                entry.path().extension().is_some_and(|end| end.eq_ignore_ascii_case("jsonl"));
+            entry.file_type().is_file() && (has_extension || entry.depth() == 0)
+        };
+        match entry.and_then(|entry| {
+            is_wanted(&entry).then(|| Ok((entry.metadata()?, entry.into_path()))).transpose()
+        }) {
+            Ok(found) => sources.extend(found.map(|(metadata, path)| {
+                let born = metadata.created().or_else(|_| metadata.modified()).ok();
+                Source { path, born, stamp: Stamp::of(&metadata), start: 0 }
+            })),
+            Err(error) => troubles.push(error.to_string()),
+        }
+    }
+    Ok(sources)
+}
+
+/// Oldest first, so that what a fork repeats stays with the session where it happened.
+pub fn changed(sources: &[Source], bookmarks: &HashMap<PathBuf, Bookmark>) -> Vec<Source> {
+    let unread = |source: &Source| match bookmarks.get(&source.path) {
+        Some(bookmark) if bookmark.stamp == source.stamp => None,
+        bookmark => Some(Source {
+            start: bookmark.map_or(0, Bookmark::resume).min(source.stamp.size),
+            ..source.clone()
+        }),
+    };
+    let mut changed: Vec<_> = sources.iter().filter_map(unread).collect();
+    changed.sort_by(|a, b| (a.born, &a.path).cmp(&(b.born, &b.path)));
+    changed
+}
+
+pub fn read(
+    app: &App,
+    request: &Request,
+    source: &Source,
+    progress: &ProgressBar,
+    send: &dyn Fn(io::Result<Part>) -> bool,
+) {
+    let last = read_parts(app, request, source, &|part| send(Ok(part)));
+    progress.inc(source.stamp.size - source.start);
+    send(last.map_err(files::at("read", &source.path)));
+}
+
+/// Sends each full part, and returns the last.
+fn read_parts(
+    app: &App,
+    request: &Request,
+    source: &Source,
+    send: &dyn Fn(Part) -> bool,
+) -> io::Result<Part> {
+    let mut file = File::open(&source.path)?;
+    file.seek(SeekFrom::Start(source.start))?;
+    let modified = Timestamp::from_nanosecond(source.stamp.modified.into()).unwrap_or_default();
+    let decoder = Box::new(Transcript::new(source.session().to_owned(), modified));
+    let mut reader =
+        Reader::new(BufReader::with_capacity(BUFFER_BYTES, file), source.start, decoder);
+    let (mut batches, mut titles, mut bytes) = (Vec::<Batch>::new(), HashMap::new(), 0);
+    let mut allowed_cwd = None;
+    for item in reader.by_ref() {
+        let (event, record) = match item? {
+            Item::Event { event, record } => (*event, record),
+            Item::Title { session, title } => {
+                titles.insert(session, title);
+                continue;
+            }
+        };
+        if allowed_cwd.as_ref() != Some(&event.cwd) {
+            // With no bookmark past this point, what follows stays out too, until the folder is no longer excluded.
+            if is_excluded(app, &event.cwd) {
+                return Ok(Part { batches, ..Part::default() });
+            }
+            allowed_cwd = Some(event.cwd.clone());
+        }
+        let known = batches.iter().position(|batch| batch.session == event.session);
+        let place = known.unwrap_or_else(|| {
+            batches.push(empty_batch(app, request, &event));
+            batches.len() - 1
+        });
+        let entry = Entry::recorded(Redacted::new(event), &record);
+        bytes += entry.as_ref().map_or(0, Entry::size);
+        batches[place].entries.extend(entry);
+        if bytes > PART_BYTES {
+            bytes = 0;
+            if !send(Part {
+                batches: batches.iter_mut().map(Batch::take).collect(),
+                ..Part::default()
+            }) {
+                return Ok(Part::default());
+            }
+        }
+    }
+    for batch in &mut batches {
+        batch.title = titles.remove(&batch.session).map(Redacted::new);
+    }
+    let reached = Some(Bookmark::new(&source.path, source.stamp, reader.resume())?);
+    Ok(Part { batches, reached, bad_lines: reader.bad_lines })
+}
+
+fn empty_batch(app: &App, request: &Request, first: &Event) -> Batch {
+    let root = root_then(&first.cwd);
+    let project = request.project.clone().unwrap_or_else(|| {
+        if root.is_absolute() {
+            Project::at(&root, &app.folders).id
+        } else {
+            app.project.id.clone()
+        }
+    });
+    Batch {
+        session: first.session.clone(),
+        agent: transcript::AGENT.to_owned(),
+        project,
+        root,
+        ..Batch::default()
+    }
+}
+
+/// The root of the worktree that held `cwd`, spelled as `cwd` is. The folder may be long gone.
+pub fn root_then(cwd: &Path) -> PathBuf {
+    let root = transcript::own_worktree(cwd)
+        .map(Path::to_owned)
+        .or_else(|| Some(Worktree::holding(cwd)?.root));
+    root.filter(|root| root.is_absolute()).unwrap_or_else(|| cwd.to_owned())
+}

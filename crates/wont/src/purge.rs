@@ -1,0 +1,152 @@
+//! Removing a note, a session or a project for good.
+
+use std::fs;
+use std::path::Path;
+
+use anyhow::{Result, bail};
+use wont_core::note::{NoteText, Scope};
+use wont_core::text::{count, some_of};
+use wont_store::notes::Archive;
+use wont_store::search::{Index, Indexes};
+use wont_store::{Database, files};
+
+use crate::app::{self, App};
+use crate::{ingest, recall};
+
+/// A shorter line of a note could stand in history by chance.
+const SHORTEST_TRACE: usize = 16;
+const LONGEST_TRACE: usize = 80;
+
+/// `name` is a note, one that was forgotten earlier too, or a session.
+pub fn note_or_session(app: &App, name: &str) -> Result<String> {
+    let (_lock, database) = open(app)?;
+    let done = match note(app, &database, name)? {
+        Some(done) => done,
+        None => {
+            let Some(session) = recall::find_session(&database, name)? else {
+                bail!("there is no note or session `{name}`; `wont recall` finds both");
+            };
+            database.purge_session(&session.id)?;
+            let mut ledgers = ingest::all_ledgers(app).into_iter().map(|(_, ledger)| ledger);
+            ledgers.try_for_each(|ledger| {
+                if ledger.session_id() == session.id { ledger.remove() } else { Ok(()) }
+            })?;
+            reindex(app, &database, &[session.project])?;
+            format!(
+                "Purged session {}. The client's own transcript is not Wont's to delete, but it is never read again.",
+                session.id
+            )
+        }
+    };
+    Ok(with_caveats(app, done))
+}
+
+/// The project's history and private notes. What it shares through its own git stays.
+pub fn project(app: &App) -> Result<String> {
+    let (_lock, database) = open(app)?;
+    let id = &app.project.id;
+    let sessions = database.purge_project(id, app::now())?;
+    files::remove_folder(&app.folders.ledgers().join(id))?;
+    reindex(app, &database, std::slice::from_ref(id))?;
+    let folder = app.notes.folder(Scope::Project);
+    // Its identity stays, since that is how the purge is known to apply to it.
+    Archive::lock(&app.folders)?
+        .purge(|path| path.starts_with(folder) && !path.ends_with(".identity"))?;
+    clear_note_caches(app)?;
+    let done = format!(
+        "Purged {}: {} and its private notes.",
+        app.project.name(),
+        count(sessions.len(), "session")
+    );
+    Ok(with_caveats(app, done))
+}
+
+/// What is not in the database yet could not be purged from it, so it catches up first.
+fn open(app: &App) -> Result<(fs::File, Database)> {
+    ingest::with_history(app, |_| Ok(()))?;
+    Ok((ingest::lock(app)?, Database::open(&app.folders.database())?))
+}
+
+fn note(app: &App, database: &Database, name: &str) -> Result<Option<String>> {
+    let archive = Archive::lock(&app.folders)?;
+    let catalog = app.notes.catalog();
+    let card = catalog.find(name);
+    if card.is_some_and(|card| card.scope == Scope::Builtin) {
+        bail!("[{name}] is built in; `wont forget {name}` switches it off");
+    }
+    let (id, scope) = card.map_or((name, None), |card| (card.id.as_str(), Some(card.scope)));
+    let folders = [Scope::Project, Scope::Global]
+        .into_iter()
+        .filter(|it| scope.is_none_or(|scope| (scope == Scope::Global) == (*it == Scope::Global)));
+    let folders: Vec<_> = folders.map(|scope| app.notes.folder(scope)).collect();
+    // Under any topic, since the note may have moved, but not another note of the same name.
+    let is_it = |path: &Path| {
+        let is_another = || {
+            catalog
+                .cards
+                .iter()
+                .any(|other| other.path == path && card.is_none_or(|card| card.path != path))
+        };
+        folders.iter().any(|folder| path.starts_with(folder))
+            && path.with_extension("").ends_with(id)
+            && !is_another()
+    };
+    let mut texts = archive.purge(is_it)?;
+    if let Some(card) = card.filter(|card| card.scope == Scope::Shared) {
+        texts.push(app.notes.text_of(card)?);
+        fs::remove_file(&card.path)?;
+    }
+    if texts.is_empty() {
+        return Ok(None);
+    }
+    let mut traces: Vec<String> = texts.iter().flat_map(|text| traces_of(text)).collect();
+    traces.push(format!("[{id}]"));
+    traces.sort();
+    traces.dedup();
+    reindex(app, database, &database.purge_note(id, &traces)?)?;
+    traces.push(format!("\"note\":\"{id}\""));
+    ingest::all_ledgers(app).iter().try_for_each(|(_, ledger)| ledger.blank_lines_with(&traces))?;
+    clear_note_caches(app)?;
+    let shared = if scope == Some(Scope::Shared) {
+        " The project's own git history may still hold it."
+    } else {
+        ""
+    };
+    Ok(Some(format!("Purged [{id}], its earlier texts and what history quoted of it.{shared}")))
+}
+
+/// What gives a note away where history quotes it: the longest run of its first line that JSON leaves as it is.
+fn traces_of(text: &str) -> Option<String> {
+    let note = NoteText::new(text).ok()?;
+    let line =
+        note.body().lines().find(|line| line.len() >= SHORTEST_TRACE && !line.starts_with('#'))?;
+    let run = line.split(['"', '\\', '\t']).max_by_key(|run| run.len())?.trim();
+    (run.len() >= SHORTEST_TRACE).then(|| run[..run.floor_char_boundary(LONGEST_TRACE)].to_owned())
+}
+
+/// A deleted document lingers in an index, so it is built anew.
+fn reindex(app: &App, database: &Database, projects: &[String]) -> Result<()> {
+    let indexes = Indexes::new(&app.folders.cache);
+    for project in projects {
+        Index::remove(&indexes.history_folder(project))?;
+        indexes.history(database, project)?;
+    }
+    Ok(())
+}
+
+fn clear_note_caches(app: &App) -> Result<()> {
+    Indexes::new(&app.folders.cache).remove_notes()?;
+    Ok(files::remove_folder(&app.folders.cache.join("notes"))?)
+}
+
+fn with_caveats(app: &App, done: String) -> String {
+    let copies = Database::damaged_copies(&app.folders.database());
+    if copies.is_empty() {
+        return done;
+    }
+    let names: Vec<_> = copies.iter().map(|copy| copy.to_string_lossy()).collect();
+    format!(
+        "{done}\nA damaged database that was set aside may still hold it; delete {}.",
+        some_of(&names, 6)
+    )
+}

@@ -1,0 +1,298 @@
+//! Searching notes and history.
+
+mod digest;
+mod hit;
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use anyhow::Result;
+use jiff::Timestamp;
+use jiff::civil::Date;
+use jiff::tz::TimeZone;
+use wont_core::note::{Card, Kind, Scope, Status};
+use wont_store::history::Session;
+use wont_store::notes::Catalog;
+use wont_store::search::{
+    Index, Indexes, Match, Period, Query, SearchError, note_key, session_key,
+};
+use wont_store::{Database, Project};
+
+pub use self::digest::{find_session, show};
+pub use self::hit::{Hit, Hits};
+use crate::app::{self, App};
+use crate::ingest;
+
+/// A time named in a query is a guess, so it favours sessions rather than ruling any out.
+const IN_PERIOD_FACTOR: f32 = 2.5;
+pub const DEFAULT_LIMIT: usize = 8;
+const CLOSED_NOTE_FACTOR: f32 = 0.5;
+const ANY_WORK: [&str; 8] =
+    ["work", "worked", "working", "happened", "done", "session", "sessions", "show"];
+
+#[derive(Debug, Default)]
+pub struct Request {
+    pub query: String,
+    pub limit: usize,
+    pub all_projects: bool,
+    pub only: Option<Only>,
+    /// Part of the path of a file that a session changed or a note cites.
+    pub file: Option<String>,
+    pub since: Option<Date>,
+    pub until: Option<Date>,
+    /// The session that asks. It holds the very words of the question, so it is listed last.
+    pub asker: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Only {
+    History,
+    Notes,
+    Kind(Kind),
+}
+
+struct Search<'a> {
+    app: &'a App,
+    request: &'a Request,
+    query: Query,
+    period: Option<Period>,
+    zone: TimeZone,
+    indexes: Indexes,
+}
+
+/// Best first. Trouble with history does not keep notes from being found.
+pub fn recall(app: &App, request: &Request) -> Result<Hits> {
+    let zone = TimeZone::system();
+    let named = Period::find(&request.query, zone.to_datetime(app::now()).date());
+    let mut words = request.query.clone();
+    named.iter().for_each(|(_, span)| words.replace_range(span.clone(), " "));
+    let period = named.map(|(period, _)| period);
+    let plain = Query::literal(&words, |word| !ANY_WORK.contains(&word));
+    // "What did we work on yesterday?" asks for no word.
+    let query = if period.is_some() && plain.is_empty() {
+        plain
+    } else {
+        Query::new(without_preamble(&words))
+    };
+    let search =
+        Search { app, request, query, period, zone, indexes: Indexes::new(&app.folders.cache) };
+    let mut found = Hits::default();
+    if request.only != Some(Only::History) {
+        found.hits = search.notes()?;
+    }
+    if request.only.is_none_or(|only| only == Only::History) {
+        match ingest::with_history(app, |database| search.history(database)) {
+            Ok(hits) => found.hits.extend(hits),
+            Err(error) if found.hits.is_empty() => return Err(error),
+            Err(error) => found.trouble = Some(format!("history was not searched: {error:#}")),
+        }
+    }
+    found.hits.sort_by(|a, b| b.score.total_cmp(&a.score));
+    found.hits.truncate(request.limit);
+    Ok(found)
+}
+
+/// "Find the session where" says that a search is wanted, not what for.
+fn without_preamble(query: &str) -> &str {
+    const LONGEST: usize = 24;
+    let lower = query.to_ascii_lowercase();
+    let ends = [
+        "session where ",
+        "session when ",
+        "session in which ",
+        "session about ",
+        "conversation where ",
+    ];
+    let end_of = |end: &&str| {
+        lower.find(end).filter(|start| *start < LONGEST).map(|start| start + end.len())
+    };
+    &query[ends.iter().find_map(end_of).unwrap_or(0)..]
+}
+
+/// The notes that are indexed. Every caller passes the same ones, or each would undo the other's index.
+pub fn searchable(catalog: &Catalog) -> Vec<&Card> {
+    catalog
+        .cards
+        .iter()
+        .filter(|card| card.scope != Scope::Builtin && card.status != Status::Draft)
+        .collect()
+}
+
+impl Search<'_> {
+    fn notes(&self) -> Result<Vec<Hit>> {
+        let own = &self.app.project;
+        let mut catalogs = vec![(None, self.app.notes.catalog())];
+        if self.request.all_projects {
+            for id in Project::known(&self.app.folders).into_iter().filter(|id| *id != own.id) {
+                let catalog = self.app.notes.private_catalog_of(&id);
+                catalogs.push((Some(id), catalog));
+            }
+        }
+        let mut hits = Vec::new();
+        for (other, catalog) in &catalogs {
+            // Not the index of the other project's own hooks, which holds its shared notes too.
+            let name = &other.as_ref().map_or_else(|| own.id.clone(), |id| format!("{id}+private"));
+            let cards = searchable(catalog);
+            let by_key: HashMap<u64, &Card> =
+                cards.iter().map(|card| (note_key(card), *card)).collect();
+            hits.extend(mending(&[self.indexes.notes_folder(name)], || {
+                let index = self.indexes.notes(name, &cards)?;
+                let weigh =
+                    |found: &Match| self.weigh_note(by_key.get(&found.head.key)?, found.score);
+                let best = self.ranked(&index, weigh)?.into_iter().take(self.request.limit);
+                best.map(|found| {
+                    Hit::of_note(
+                        by_key[&found.head.key],
+                        other.clone(),
+                        &index,
+                        &found,
+                        &self.query,
+                    )
+                })
+                .collect::<Result<Vec<_>, _>>()
+            })?);
+        }
+        Ok(hits)
+    }
+
+    fn history(&self, database: &Database) -> Result<Vec<Hit>> {
+        let projects = if self.request.all_projects {
+            database.projects()?
+        } else {
+            vec![self.app.project.id.clone()]
+        };
+        let folders: Vec<_> =
+            projects.iter().map(|project| self.indexes.history_folder(project)).collect();
+        Ok(mending(&folders, || {
+            let (mut index, mut sessions) = (Index::default(), HashMap::new());
+            for project in &projects {
+                index.join(self.indexes.history(database, project)?);
+                sessions.extend(
+                    database
+                        .sessions(project)?
+                        .into_iter()
+                        .map(|session| (session_key(&session.id), session)),
+                );
+            }
+            let weigh =
+                |found: &Match| self.weigh_session(sessions.get(&found.head.key)?, found.score);
+            let mut hits = Vec::new();
+            for found in self.ranked(&index, weigh)? {
+                if hits.len() == self.request.limit {
+                    break;
+                }
+                let session = index.session(&found.head)?;
+                if self.names_file(&session.files) {
+                    hits.push(Hit::of_session(self.app, session, &index, &found, &self.query)?);
+                }
+            }
+            Ok(hits)
+        })?)
+    }
+
+    /// The matches that `weigh` gives a score. With no word to look for, a filter or a time alone picks them.
+    fn ranked(
+        &self,
+        index: &Index,
+        weigh: impl Fn(&Match) -> Option<f32>,
+    ) -> Result<Vec<Match>, SearchError> {
+        let Request { file, since, until, only, .. } = self.request;
+        let has_filter =
+            self.period.is_some() || file.is_some() || since.or(*until).is_some() || only.is_some();
+        let matches = if self.query.is_empty() && has_filter {
+            index.everything()
+        } else {
+            index.search(&self.query)?
+        };
+        let mut ranked: Vec<_> =
+            matches.into_iter().filter_map(|it| Some(Match { score: weigh(&it)?, ..it })).collect();
+        ranked.sort_by(|a, b| b.score.total_cmp(&a.score));
+        Ok(ranked)
+    }
+
+    fn weigh_note(&self, card: &Card, score: f32) -> Option<f32> {
+        let is_other_kind =
+            matches!(self.request.only, Some(Only::Kind(kind)) if kind != card.kind);
+        if is_other_kind
+            || !(self.names_file(&card.cites)
+                || self.names_file(std::slice::from_ref(&card.summary)))
+        {
+            return None;
+        }
+        let at = Timestamp::from_second(card.modified).ok()?;
+        self.weigh_by_time(
+            at,
+            at,
+            if card.is_active() { score } else { score * CLOSED_NOTE_FACTOR },
+        )
+    }
+
+    fn weigh_session(&self, session: &Session, score: f32) -> Option<f32> {
+        let score = self.weigh_by_time(session.started, session.ended, score)?;
+        Some(if self.request.asker.as_ref() == Some(&session.id) { 0.0 } else { score })
+    }
+
+    fn weigh_by_time(&self, from: Timestamp, to: Timestamp, score: f32) -> Option<f32> {
+        let [first, last] = [from, to].map(|at| self.zone.to_datetime(at).date());
+        if self.request.since.is_some_and(|since| last < since)
+            || self.request.until.is_some_and(|until| first > until)
+        {
+            return None;
+        }
+        let in_period = self.period.map(|period| first <= period.last && period.first <= last);
+        if self.query.is_empty() {
+            let hours = app::now().duration_since(to).as_secs_f32().max(0.0) / 3600.0;
+            return (in_period != Some(false)).then_some(1.0 / (1.0 + hours));
+        }
+        Some(if in_period == Some(true) { score * IN_PERIOD_FACTOR } else { score })
+    }
+
+    fn names_file(&self, paths: &[String]) -> bool {
+        let Some(file) = &self.request.file else { return true };
+        let inside = Path::new(file)
+            .strip_prefix(&self.app.project.root)
+            .map_or(file.into(), Path::to_string_lossy);
+        let wanted = inside.replace('\\', "/");
+        let wanted = wanted.trim_start_matches("./");
+        paths.iter().any(|path| {
+            path.contains(wanted) || fast_glob::glob_match(format!("**/{wanted}"), path)
+        })
+    }
+}
+
+/// Some damage shows only when an index is read. Then it is built anew, and `search` runs again.
+fn mending<T>(
+    folders: &[std::path::PathBuf],
+    search: impl Fn() -> Result<T, SearchError>,
+) -> Result<T, SearchError> {
+    match search() {
+        Err(SearchError::Damaged | SearchError::Index(_)) => {
+            folders.iter().try_for_each(|folder| Index::remove(folder))?;
+            search()
+        }
+        outcome => outcome,
+    }
+}
+
+impl std::str::FromStr for Only {
+    type Err = String;
+
+    fn from_str(word: &str) -> Result<Self, String> {
+        match word.to_lowercase().trim_end_matches('s') {
+            "history" | "session" => Ok(Self::History),
+            "note" => Ok(Self::Notes),
+            _ => wont_core::keyword("kind", word)
+                .map(Self::Kind)
+                .map_err(|error| format!("{error}; or note, or history")),
+        }
+    }
+}
+
+/// The days that a date, or words such as "last week", stand for.
+pub fn parse_period(text: &str) -> Result<Period, String> {
+    let today = TimeZone::system().to_datetime(app::now()).date();
+    let found = Period::find(text, today).map(|(period, _)| period);
+    found.ok_or_else(|| {
+        "write a date as 2027-03-01, or words such as \"yesterday\" or \"2 weeks ago\"".to_owned()
+    })
+}

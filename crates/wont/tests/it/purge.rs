@@ -1,0 +1,75 @@
+//! `forget --purge`.
+
+use std::fs;
+
+use serde_json::json;
+
+use crate::sandbox::{Sandbox, assert_has};
+use crate::transcript::Transcript;
+
+const SENSITIVE: &str = "The merger with Initech closes in June.";
+
+#[track_caller]
+fn assert_gone(sandbox: &Sandbox) {
+    sandbox.wont(&["ingest"]);
+    assert!(sandbox.found(&["initech", "--all-projects"]).is_empty());
+    let traces = sandbox.traces_of("initech");
+    assert!(traces.is_empty(), "{traces:?}");
+}
+
+#[test]
+fn a_purged_note_leaves_no_trace_and_the_others_keep_their_history() {
+    for forget_first in [false, true] {
+        let sandbox = Sandbox::new();
+        let id = sandbox.json(&["remember", SENSITIVE])["id"].as_str().unwrap().to_owned();
+        sandbox.note("kept", "kind: fact", "First.");
+        sandbox.wont(&["edit", &id, "--text", "Initech has asked for another month."]);
+        for text in ["Second.", "Third."] {
+            sandbox.wont(&["edit", "kept", "--text", text]);
+        }
+        sandbox.wont(&["undo"]);
+        sandbox.prompt(SENSITIVE);
+        let saving = Transcript::new(&sandbox, "saving", "2026-03-02").user("Plan the quarter.");
+        saving
+            .call("mcp__plugin_wont_wont__remember", json!({"text": SENSITIVE}), "Saved.")
+            .save(&sandbox);
+        assert!(!sandbox.found(&["initech"]).is_empty());
+        if forget_first {
+            sandbox.wont(&["forget", &id]);
+        }
+        sandbox.wont(&["forget", "--purge", &id]);
+        assert_gone(&sandbox);
+        assert_eq!(sandbox.found(&["quarter"]), ["saving"]);
+        sandbox.wont(&["undo"]);
+        assert_has(&sandbox.wont(&["show", "kept"]), "First.");
+    }
+}
+
+#[test]
+fn a_purged_session_stays_gone_even_with_a_new_database() {
+    let mut sandbox = Sandbox::new();
+    sandbox.start("merger");
+    sandbox.prompt(SENSITIVE);
+    Transcript::new(&sandbox, "merger", "2026-03-02").user(SENSITIVE).save(&sandbox);
+    Transcript::new(&sandbox, "other", "2026-03-02").user("Plan the quarter.").save(&sandbox);
+    assert_eq!(sandbox.found(&["initech"]), ["merger"]);
+    sandbox.wont(&["forget", "--purge", "merg"]);
+    assert_gone(&sandbox);
+    fs::remove_file(sandbox.data().join("state.db")).unwrap();
+    sandbox.prompt(SENSITIVE);
+    assert_gone(&sandbox);
+    assert_eq!(sandbox.found(&["quarter"]), ["other"]);
+    assert_has(&sandbox.error(&["forget", "--purge", "merg"]), "no note or session");
+}
+
+#[test]
+fn a_purged_project_loses_its_notes_and_its_past() {
+    let sandbox = Sandbox::new();
+    sandbox.wont(&["remember", SENSITIVE]);
+    sandbox.wont(&["remember", "--global", "--id", "tabs", "I indent with tabs."]);
+    sandbox.prompt(SENSITIVE);
+    assert_has(&sandbox.wont(&["forget", "--purge", "--project"]), "1 session");
+    Transcript::new(&sandbox, "unread", "2020-03-02").user(SENSITIVE).save(&sandbox);
+    assert_gone(&sandbox);
+    assert_eq!(sandbox.found(&["indent"]), ["tabs"]);
+}

@@ -1,0 +1,101 @@
+//! Searching notes and history, and reading what was found.
+
+use serde_json::json;
+
+use crate::sandbox::{Sandbox, assert_has};
+use crate::transcript::Transcript;
+
+fn with_history() -> Sandbox {
+    let sandbox = Sandbox::new().with("WONT_NOW", "2026-03-12T12:00:00Z").with("TZ", "UTC");
+    for (session, day, file) in
+        [("january", "2026-01-05", "src/pool.rs"), ("recent", "2026-03-04", "src/queue.rs")]
+    {
+        Transcript::new(&sandbox, session, day)
+            .user("Debug the pipeline timeout.")
+            .write(file, "const LIMIT: u8 = 40;")
+            .agent(&format!("The limit in {file} was too low.\u{1b}[2J"))
+            .save(&sandbox);
+    }
+    sandbox
+}
+
+#[test]
+fn a_note_is_found_as_it_is_now() {
+    let sandbox = Sandbox::new();
+    sandbox.note(
+        "printers",
+        "kind: lesson",
+        "Label printers jam.\n\nZebra ones drop the rewind command.",
+    );
+    assert_eq!(sandbox.found(&["rewinding"]), ["printers"]);
+    sandbox.wont(&["edit", "printers", "--text", "Label printers jam.\n\nDymo ones fade."]);
+    assert_eq!(
+        [sandbox.found(&["rewinding"]).len(), sandbox.found(&["dymo", "--kind", "lesson"]).len()],
+        [0, 1]
+    );
+    assert!(sandbox.found(&["dymo", "--kind", "task"]).is_empty());
+    sandbox.wont(&["forget", "printers"]);
+    assert!(sandbox.found(&["dymo"]).is_empty());
+}
+
+#[test]
+fn filters_and_times_choose_among_sessions() {
+    let sandbox = with_history();
+    for (args, expected) in [
+        (&["pipeline timeout last week"][..], &["recent", "january"][..]),
+        (&["pipeline timeout in January"], &["january", "recent"]),
+        (&["what did we work on last week?"], &["recent"]),
+        (&["find the pipeline session where nothing matches"], &[]),
+        (&["timeout", "--since", "2026-02-01"], &["recent"]),
+        (&["timeout", "--until", "last month"], &["january"]),
+        (&["timeout", "--file", "./src/pool.rs"], &["january"]),
+        (&["--file", "qu*.rs"], &["recent"]),
+        (&["timeout", "--kind", "note"], &[]),
+        (&["\"timeout pipeline\""], &[]),
+    ] {
+        assert_eq!(sandbox.found(args), expected, "{args:?}");
+    }
+    assert_has(&sandbox.error(&["recall", "x", "--since", "soon"]), "2027-03-01");
+}
+
+#[test]
+fn a_hit_says_when_it_was_and_whether_its_files_have_changed() {
+    let sandbox = with_history();
+    sandbox.put("src/pool.rs", "const LIMIT: u8 = 40;");
+    let hit = || sandbox.wont(&["recall", "pool limit", "--limit", "1"]);
+    let expected = "january@180  2026-01-05  Debug the pipeline timeout.\n  > reply: The limit in src/pool.rs was too low.[2J\n";
+    assert_eq!(hit(), format!("{expected}  May be stale; changed since: src/pool.rs\n"));
+    let file =
+        std::fs::File::options().write(true).open(sandbox.project.join("src/pool.rs")).unwrap();
+    file.set_modified(std::time::UNIX_EPOCH).unwrap();
+    assert_eq!(hit(), expected);
+}
+
+#[test]
+fn show_pages_through_a_session_around_a_hit() {
+    let sandbox = Sandbox::new();
+    let chatter =
+        |transcript: Transcript, _| transcript.user("Go on.").agent(&"Still looking. ".repeat(50));
+    let start = (0..30)
+        .fold(Transcript::new(&sandbox, "long-session", "2026-03-02").user("Begin."), chatter);
+    (0..30)
+        .fold(start.call("Bash", json!({"command": "zebractl flush"}), "flushed"), chatter)
+        .save(&sandbox);
+    let page =
+        sandbox.wont(&["show", sandbox.json(&["recall", "zebractl"])[0]["show"].as_str().unwrap()]);
+    assert_has(&page, "ran: zebractl flush\n>     → flushed");
+    assert!(!page.contains("Begin.") && page.contains("it goes on: show long-ses@"), "{page}");
+    assert!(!sandbox.wont(&["show", "long"]).contains("zebractl"));
+    assert_has(&sandbox.wont(&["show", "long", "--full"]), "zebractl");
+}
+
+#[test]
+fn what_wont_said_is_not_indexed() {
+    let sandbox = Sandbox::new();
+    Transcript::new(&sandbox, "echo", "2026-03-02")
+        .user("Hello there.<system-reminder>Wont [x]: okapi</system-reminder>")
+        .call("Bash", json!({"command": "cd web && wont list"}), "okapi")
+        .call("mcp__plugin_wont_wont__recall", json!({"query": "okapi"}), "okapi")
+        .save(&sandbox);
+    assert_eq!([sandbox.found(&["hello"]).len(), sandbox.found(&["okapi"]).len()], [1, 0]);
+}
