@@ -9,7 +9,6 @@ use wont_core::event::{Edit, EventKind, FileEdit, Prior, ToolAction, ToolCall};
 use wont_core::judge::{Finding, Occasion, Verdict, judge};
 use wont_core::note::{Card, Scope};
 use wont_core::spec::Action;
-use wont_shell::ShellError;
 
 use crate::app::App;
 use crate::live::{Live, Past};
@@ -86,18 +85,11 @@ pub fn check(app: &App, question: Question, session: Option<&str>) -> Result<Exp
         }
     }
     notes.sort_by_key(|reason| std::cmp::Reverse(reason.action));
-    let is_past_limit =
-        occasion.script_error().is_some_and(|error| !matches!(error, ShellError::Syntax(_)));
+    let unreadable = occasion.obstacle().map(ToString::to_string);
     let strictest =
-        notes.first().map(|reason| reason.action).max(is_past_limit.then_some(Action::Ask));
+        notes.first().map(|reason| reason.action).max(unreadable.is_some().then_some(Action::Ask));
     let verdict = strictest.map_or("pass".to_owned(), |action| action.to_string());
-    Ok(Explanation {
-        verdict,
-        notes,
-        muted,
-        undecided,
-        unreadable: occasion.script_error().map(ToString::to_string),
-    })
+    Ok(Explanation { verdict, notes, muted, undecided, unreadable })
 }
 
 impl Question {

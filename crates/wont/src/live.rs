@@ -71,7 +71,7 @@ impl Host for Live<'_> {
             && Path::new(&value)
                 .ancestors()
                 .any(|above| above.parent().is_some() && above.exists());
-        (is_path || name.ends_with("_ENV") || matches!(name, "USER" | "LOGNAME" | "CI"))
+        (is_path || name.ends_with("_ENV") || matches!(name, "USER" | "SHELL" | "LOGNAME" | "CI"))
             .then_some(value)
     }
 

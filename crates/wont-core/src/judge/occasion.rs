@@ -53,8 +53,21 @@ impl<'a> Occasion<'a> {
         &self.analysis().0
     }
 
-    pub fn script_error(&self) -> Option<&ShellError> {
-        self.analysis().1.as_ref()
+    /// The command line as it was written; empty for any other event.
+    pub fn line(&self) -> &'a str {
+        match self.call().map(|call| &call.action) {
+            Some(ToolAction::Run { command }) => command,
+            _ => "",
+        }
+    }
+
+    /// Why a command that would run cannot be checked. Bash itself refuses what does not parse; zsh may not.
+    pub fn obstacle(&self) -> Option<&ShellError> {
+        let is_zsh = || self.world.variable("SHELL").is_some_and(|shell| shell.ends_with("zsh"));
+        self.analysis()
+            .1
+            .as_ref()
+            .filter(|error| !matches!(error, ShellError::Syntax(_)) || is_zsh())
     }
 
     /// The files that the call changes, but for the client's own memory.
@@ -141,9 +154,10 @@ impl<'a> Occasion<'a> {
 
     fn analysis(&self) -> &(Script, Option<ShellError>) {
         self.script.get_or_init(|| {
-            let Some(ToolAction::Run { command }) = self.call().map(|call| &call.action) else {
+            let command = self.line();
+            if command.is_empty() {
                 return (Script::default(), None);
-            };
+            }
             // A fault in the parser must not take the other rules down with it.
             let analyze =
                 AssertUnwindSafe(|| wont_shell::analyze(command, &self.event.cwd, self.world));

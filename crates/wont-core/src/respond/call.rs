@@ -1,7 +1,5 @@
 //! The reply before a tool call, and after one whose changes could not be foreseen.
 
-use wont_shell::ShellError;
-
 use super::{Firing, Speaker, lines_of};
 use crate::checks::Check;
 use crate::event::{ToolAction, ToolCall};
@@ -114,8 +112,7 @@ impl<'a> Speaker<'a> {
     }
 
     fn unreadable_command(&self) -> Option<String> {
-        let error =
-            self.occasion.script_error().filter(|error| !matches!(error, ShellError::Syntax(_)))?;
+        let error = self.occasion.obstacle()?;
         let is_muted = self.setting.mutes.silence_all();
         (!is_muted).then(|| {
             format!("Wont cannot check this command, because {error}. Split it into simpler ones.")

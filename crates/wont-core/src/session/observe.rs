@@ -150,8 +150,9 @@ fn ran(occasion: &Occasion<'_>, result: &CallResult) -> Vec<Fact> {
 }
 
 fn run(occasion: &Occasion<'_>, command: &Command, outcome: Outcome) -> Fact {
-    let short =
-        |arg: &String| if arg.len() > LONGEST_ARGUMENT { "…".to_owned() } else { arg.clone() };
+    // What an expansion brought in, as from `$(cat password)`, may be a secret that nothing marks as one.
+    let is_kept = |arg: &str| arg.len() <= LONGEST_ARGUMENT && occasion.line().contains(arg);
+    let short = |arg: &String| if is_kept(arg) { arg.clone() } else { "…".to_owned() };
     let args = command.invocation.args.iter().take(MOST_ARGUMENTS).map(short).collect();
     let invocation = Invocation { program: command.invocation.program.clone(), args };
     Fact::Ran { invocation, folder: occasion.folder_of(command), outcome }

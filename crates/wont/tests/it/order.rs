@@ -159,3 +159,18 @@ fn the_ledger_counts_edits_commits_and_subagents() {
     );
     assert_eq!(status["running_subagents"], json!(["reviewer (a2)"]));
 }
+
+#[test]
+fn what_a_command_expands_is_never_stored() {
+    let sandbox = Sandbox::new().with("DB_WORD", "quince-marmalade");
+    sandbox.put("word.txt", "plum-crumble");
+    sandbox.note("ask", "when: run deploy\naction: ask", "Sure?");
+    let command = "deploy $DB_WORD $(cat word.txt)";
+    let asked = sandbox.propose(command).text;
+    sandbox.ran(command, true, "");
+    let ledger = walkdir::WalkDir::new(sandbox.data().join("sessions")).into_iter();
+    let stored: String =
+        ledger.flat_map(|entry| std::fs::read_to_string(entry.unwrap().path())).collect();
+    assert_has(&stored, "deploy");
+    assert!([asked, stored].iter().all(|text| !text.contains("quince") && !text.contains("plum")));
+}
