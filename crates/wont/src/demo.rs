@@ -30,7 +30,7 @@ pub fn play() -> Result<()> {
     line("agent", "remember(when: \"run npm\", action: \"remind\", …)")?;
     line(
         "wont",
-        &memory::remember(
+        &memory::save(
             &stage.app,
             Request { text, author, scope, topic: None, id: None, name: None },
         )?

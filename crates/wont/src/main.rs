@@ -17,6 +17,7 @@ mod mute;
 mod process;
 mod purge;
 mod recall;
+mod replay;
 mod route;
 mod run;
 mod setup;

@@ -12,3 +12,6 @@ pub use environment::{Environment, disables_wont, switches_hooks_off};
 
 /// The name of the plugin, and of the local marketplace that holds it.
 const PLUGIN: &str = "wont";
+
+/// Where, from a project's root, the client makes worktrees.
+pub const WORKTREES: &str = ".claude/worktrees";

@@ -48,6 +48,8 @@ enum Command {
     Undo,
     /// Explain what the rules would say to a call, without running it
     Check(rules::Check),
+    /// Try rules on this project's history
+    Replay(rules::Replay),
     /// Silence one note or all, for a session or until undone
     Mute(rules::Mute),
     /// End a mute
@@ -112,6 +114,7 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Forget(forget) => forget.run(&open()?),
         Command::Undo => say(memory::undo(&open()?)?),
         Command::Check(check) => check.run(&open()?),
+        Command::Replay(replay) => replay.run(&open()?),
         Command::Mute(mute) => mute.run(&open()?),
         Command::Unmute(unmute) => unmute.run(&open()?),
         Command::Status { session, format } => {

@@ -2,11 +2,12 @@
 
 use std::cell::OnceCell;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use clap::{ArgGroup, Args};
 use serde_json::json;
 use wont_agents::claude::hook::PAYLOAD_LIMIT;
 use wont_core::event::{EventKind, StartSource};
+use wont_core::note::{Card, Note, SIZE_LIMIT, Scope, Status};
 use wont_core::session::Session;
 use wont_core::text::{BYTES_PER_TOKEN, some_of};
 
@@ -15,7 +16,7 @@ use super::output::{Format, read_input, say, warn};
 use crate::app::App;
 use crate::check::{self, Question};
 use crate::live::{Live, Past};
-use crate::{brief, memory, mute};
+use crate::{brief, memory, mute, replay};
 
 #[derive(Args)]
 #[command(group(ArgGroup::new("call").required(true)))]
@@ -50,6 +51,17 @@ pub struct Check {
     /// Judge rules about order against this session, not the latest
     #[arg(long, value_name = "ID")]
     session: Option<String>,
+    #[command(flatten)]
+    format: Format,
+}
+
+#[derive(Args)]
+pub struct Replay {
+    /// The rules to try; without any, all that are active or drafts, but for the built-in ones
+    ids: Vec<String>,
+    /// A note that is not saved yet; `-` is standard input
+    #[arg(long, conflicts_with = "ids")]
+    file: Option<String>,
     #[command(flatten)]
     format: Format,
 }
@@ -99,6 +111,41 @@ impl Check {
         };
         catalog(app);
         self.format.print(&check::check(app, question, self.session.as_deref())?)
+    }
+}
+
+impl Replay {
+    pub fn run(self, app: &App) -> Result<()> {
+        let catalog = catalog(app);
+        let is_in_use = |card: &&Card| {
+            matches!(card.status, Status::Active | Status::Draft) && card.scope != Scope::Builtin
+        };
+        let cards: Vec<Card> = match &self.file {
+            Some(file) => {
+                let note =
+                    Note::parse(&read_input(file, SIZE_LIMIT)?).with_context(|| file.clone())?;
+                vec![note.into_card("draft".into(), String::new(), Scope::Project, file.into(), 0)]
+            }
+            None if self.ids.is_empty() => catalog
+                .cards
+                .iter()
+                .filter(is_in_use)
+                .filter(|card| card.rule.is_some())
+                .cloned()
+                .collect(),
+            None => self
+                .ids
+                .iter()
+                .map(|id| memory::find(&catalog, id).cloned())
+                .collect::<Result<_>>()?,
+        };
+        if let Some(card) = cards.iter().find(|card| card.rule.is_none()) {
+            bail!("[{}] has no `when`, so there is nothing to replay", card.id);
+        }
+        let rules: Vec<_> = cards.into_iter().map(|card| (card, None)).collect();
+        let mut report = replay::replay(app, &rules)?;
+        report.rules.sort_by_key(|rule| std::cmp::Reverse(rule.broken));
+        self.format.print(&report)
     }
 }
 

@@ -6,6 +6,7 @@ use anyhow::{Context, Result, anyhow};
 use wont_core::note::{Author, Card, Note, NoteText, Scope, Status};
 use wont_core::redacted::Redacted;
 
+use super::trial::try_on_history;
 use super::{find, unrecorded};
 use crate::app::App;
 
@@ -36,10 +37,11 @@ pub fn edit(
         text.remove("by");
     }
     let clean = Redacted::new(text.to_string());
-    Note::parse(&clean).map_err(refused)?;
+    let trial = try_on_history(app, &Note::parse(&clean).map_err(refused)?, scope)?;
+    let done = [format!("Updated [{id}].")].into_iter().chain(trial).collect::<Vec<_>>().join("\n");
     let mut editor = app.notes.editor()?;
     editor.write(path, clean);
-    Ok(report(format!("Updated [{id}]."), editor.commit(&format!("Update {id}"))?))
+    Ok(report(done, editor.commit(&format!("Update {id}"))?))
 }
 
 /// Deletes a note; its text stays in the archive. A built-in note is switched off instead.

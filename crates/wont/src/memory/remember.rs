@@ -13,6 +13,7 @@ use wont_core::text::excerpt;
 use wont_store::notes::{Catalog, Editor};
 
 use super::find;
+use super::trial::try_on_history;
 use crate::app::App;
 
 pub const ALREADY_KNOWN: &str = "Already known as";
@@ -51,11 +52,23 @@ pub enum Outcome {
     Known,
 }
 
-pub fn remember(app: &App, mut request: Request) -> Result<Saved> {
+/// Saves a note, and says of a rule how often it would have fired.
+pub fn remember(app: &App, request: Request) -> Result<Saved> {
+    store(app, request, try_on_history)
+}
+
+/// Saves a note without trying it on history, for a caller that has many or has tried it already.
+pub fn save(app: &App, request: Request) -> Result<Saved> {
+    store(app, request, |_, _, _| Ok(None))
+}
+
+type Trial = fn(&App, &Note, Scope) -> Result<Option<String>>;
+
+fn store(app: &App, mut request: Request, trial: Trial) -> Result<Saved> {
     ensure!(request.text.to_string().len() <= SIZE_LIMIT, "a note may be at most 1 MiB; split it");
     let editor = app.notes.editor()?;
     let catalog = app.notes.catalog();
-    let mut saving = Saving { app, catalog: &catalog, editor, remarks: Vec::new() };
+    let mut saving = Saving { app, catalog: &catalog, editor, trial, remarks: Vec::new() };
     if request.author == Author::Agent {
         saving.hold_to_agents_limits(&mut request)?;
     }
@@ -66,6 +79,7 @@ struct Saving<'a> {
     app: &'a App,
     catalog: &'a Catalog,
     editor: Editor<'a>,
+    trial: Trial,
     remarks: Vec<String>,
 }
 
@@ -260,6 +274,7 @@ impl<'a> Saving<'a> {
         author: Author,
     ) -> Result<Saved> {
         let (clean, note) = self.validate(text, author)?;
+        self.remarks.extend((self.trial)(self.app, &note, scope)?);
         for earlier in note.supersedes.iter().filter(|earlier| **earlier != id) {
             let card = find(self.catalog, earlier)?;
             if card.is_active()

@@ -12,6 +12,7 @@ mod order;
 mod own_settings;
 mod purge;
 mod recall;
+mod replay;
 mod routing;
 mod rules;
 mod sandbox;

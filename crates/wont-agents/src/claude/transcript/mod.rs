@@ -26,7 +26,7 @@ pub fn folder(client: &Environment) -> PathBuf {
 /// The worktree that the client made for an agent, if `cwd` is in one. It is deleted when the agent is done.
 pub fn own_worktree(cwd: &Path) -> Option<&Path> {
     cwd.ancestors()
-        .find(|folder| folder.parent().is_some_and(|parent| parent.ends_with(".claude/worktrees")))
+        .find(|folder| folder.parent().is_some_and(|parent| parent.ends_with(super::WORKTREES)))
 }
 
 pub struct Transcript {

@@ -1,0 +1,146 @@
+//! Runs rules over the project's stored history, and reports how each would have fared.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
+use rayon::prelude::*;
+use serde::Serialize;
+use wont_core::note::Card;
+use wont_core::replay::{Example, Replay, Totals, Trend};
+use wont_core::rule::PathSet;
+use wont_core::text::{clip, count};
+use wont_core::world::Detached;
+use wont_store::database::Database;
+use wont_store::files;
+use wont_store::history::Session;
+
+use crate::app::App;
+use crate::ingest;
+
+#[derive(Debug, Serialize)]
+pub struct Report {
+    pub sessions: usize,
+    pub tool_calls: usize,
+    /// In the order given.
+    pub rules: Vec<Record>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Record {
+    pub id: String,
+    pub text: String,
+    pub chances: usize,
+    pub broken: usize,
+    /// Chances that history cannot decide.
+    pub unknown: usize,
+    /// The sessions that broke it.
+    pub sessions: usize,
+    pub trend: Option<Trend>,
+    pub examples: Vec<Example>,
+}
+
+/// Each rule is counted from its own time, if it has one.
+pub fn replay(app: &App, rules: &[(Card, Option<Timestamp>)]) -> Result<Report> {
+    ingest::with_history(app, |database| play(app, rules, &database.sessions(&app.project.id)?))
+}
+
+fn play(app: &App, rules: &[(Card, Option<Timestamp>)], sessions: &[Session]) -> Result<Report> {
+    let path = app.folders.database();
+    let replay = Replay::new(rules);
+    let ignored = files::read_text(&app.project.root.join(".gitignore"))
+        .ok()
+        .and_then(|text| PathSet::of_gitignore(&text));
+    let play = |share: &[Session]| {
+        let database = Database::open(&path)?;
+        share.iter().try_fold(Totals::default(), |totals, session| {
+            let world = Detached {
+                home: Some(home_of(&session.root).unwrap_or_else(|| app.folders.home.clone())),
+                root: session.root.clone(),
+                worktrees: Some(wont_agents::claude::WORKTREES.into()),
+                ignored: ignored.clone(),
+                config: app.config.clone(),
+                ..Detached::default()
+            };
+            anyhow::Ok(totals.merge(replay.play(world, database.events(&session.id)?)))
+        })
+    };
+    // A connection a share, and enough shares that one long session does not leave a core idle.
+    let share = sessions.len().div_ceil(rayon::current_num_threads() * 8).max(1);
+    let mut totals =
+        sessions.par_chunks(share).map(play).try_reduce(Totals::default, |a, b| Ok(a.merge(b)))?;
+    let record = |(place, (card, _)): (usize, &(Card, _))| {
+        let tally = totals.tallies.remove(&place).unwrap_or_default();
+        Record {
+            id: card.id.clone(),
+            text: card.summary.clone(),
+            chances: tally.chances,
+            broken: tally.broken,
+            unknown: tally.unknown,
+            sessions: tally.sessions(),
+            trend: tally.trend(),
+            examples: tally.examples,
+        }
+    };
+    let rules = rules.iter().enumerate().map(record).collect();
+    Ok(Report { sessions: totals.sessions, tool_calls: totals.tool_calls, rules })
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.sessions == 0 {
+            return out.write_str("This project has no history yet. `wont ingest` reads past sessions, and new ones are kept as you work.");
+        }
+        if self.rules.is_empty() {
+            return out.write_str(
+                "There are no rules to replay. `wont audit` finds some in your instruction files.",
+            );
+        }
+        writeln!(
+            out,
+            "{}, {}\n",
+            count(self.sessions, "session"),
+            count(self.tool_calls, "tool call")
+        )?;
+        writeln!(out, "broken  chances  unknown  sessions  trend    rule")?;
+        let (zone, shown) =
+            (TimeZone::system(), if self.rules.len() <= 3 { usize::MAX } else { 1 });
+        for Record { id, text, chances, broken, unknown, sessions, trend, examples } in &self.rules
+        {
+            let trend = trend.map(|trend| trend.to_string()).unwrap_or_default();
+            writeln!(
+                out,
+                "{broken:6}  {chances:7}  {unknown:7}  {sessions:8}  {trend:7}  [{id}] {}",
+                clip(text, 60)
+            )?;
+            for Example { date, session, call, .. } in examples.iter().take(shown) {
+                writeln!(
+                    out,
+                    "{:8}{}  {}  {}",
+                    "",
+                    zone.to_datetime(*date).date(),
+                    clip_id(session),
+                    clip(call, 80)
+                )?;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn clip_id(session: &str) -> &str {
+    session.get(..8).unwrap_or(session)
+}
+
+/// A session may have run on another machine, where `~` meant another folder.
+fn home_of(root: &Path) -> Option<PathBuf> {
+    root.ancestors()
+        .find(|folder| {
+            folder
+                .parent()
+                .is_some_and(|parent| parent == Path::new("/home") || parent.ends_with("Users"))
+        })
+        .map(Path::to_owned)
+}
