@@ -1,6 +1,5 @@
 //! Proof, in a type, that a value holds no secret. The store accepts nothing else.
 
-use std::borrow::Cow;
 use std::ops::Deref;
 
 use crate::event::{CallResult, Edit, Event, EventKind, Prior, ToolAction, ToolCall};
@@ -12,11 +11,11 @@ pub struct Redacted<T>(T);
 
 impl<T: Redact> Redacted<T> {
     pub fn new(mut value: T) -> Self {
-        value.each_text(&mut |text| {
-            if let Cow::Owned(clean) = secrets::redact(text) {
-                *text = clean;
-            }
-        });
+        let mut known = secrets::Known::default();
+        value.each_text(&mut |text| known.learn(text));
+        if let Some(hide) = known.redactor() {
+            value.each_text(&mut |text| *text = hide(text));
+        }
         Self(value)
     }
 

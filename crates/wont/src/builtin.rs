@@ -11,6 +11,7 @@ macro_rules! pack {
 pub const PACK: Pack = pack![
     "loses-work",
     "secret",
+    "sql-immutable",
     "own-settings",
     "unattended",
     "gate-tests",
@@ -21,6 +22,7 @@ pub const PACK: Pack = pack![
     "nudge-many-edits",
     "nudge-untested-commit",
     "tests-first",
+    "row-security",
     "committed-migration",
     "long-plan",
 ];

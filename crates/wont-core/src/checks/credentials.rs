@@ -1,30 +1,33 @@
 //! `secret`: no credential goes into a file that git could take, or into a commit.
 
 use crate::judge::{Breach, Commit, Occasion, Subject, Write};
-use crate::secrets;
+use crate::rule::PathSet;
+use crate::secrets::{self, Secret};
 use crate::world::{Place, World};
 
 pub(super) fn check(subject: Subject<'_>, occasion: &Occasion<'_>) -> Option<Vec<Breach>> {
     match subject {
-        Subject::Write(write, _) => in_write(write, occasion.world),
+        Subject::Write(write, _) => in_write(write, occasion),
         Subject::Commit(commit) => in_commit(commit, occasion),
         _ => Some(Vec::new()),
     }
 }
 
-fn in_write(write: &Write, world: &dyn World) -> Option<Vec<Breach>> {
-    let place = &write.place;
+fn in_write(write: &Write, occasion: &Occasion<'_>) -> Option<Vec<Breach>> {
+    let (place, world) = (&write.place, occasion.world);
     if write.removes() || !place.is_in_a_worktree() {
         return Some(Vec::new());
     }
     let texts = write.texts(world);
-    let Some(kind) = new_secret(&texts.after, || Some(texts.before.clone())) else {
+    let new_in = |text: &str| new_secret(&place.path, text, || Some(texts.before.clone()));
+    let Some(secret) = new_in(&texts.after).or_else(|| new_in(&passed_on(write, occasion)?)) else {
         return Some(Vec::new());
     };
     let is_exposed = |place: &Place| match world.git(&place.root, &["rev-parse", "--git-dir"]) {
         Some(_) => {
             !place.path.starts_with(".git/")
                 && world.ignored(&place.root, &[&place.path]).is_empty()
+                && !is_being_ignored(place, occasion)
         }
         None => !secrets::is_credential_file(&place.path),
     };
@@ -34,8 +37,9 @@ fn in_write(write: &Write, world: &dyn World) -> Option<Vec<Breach>> {
         .as_ref()
         .is_none_or(|origin| !origin.is_in_a_worktree() || !is_exposed(origin));
     let detail = format!(
-        "{} would hold a credential ({kind}), and git does not ignore that file.",
-        place.name()
+        "{} would hold a credential ({}), and git does not ignore that file.",
+        place.name(),
+        secret.kind
     );
     let breaches =
         Vec::from_iter((is_exposed(place) && is_news).then(|| Breach::new(place.name(), detail)));
@@ -43,13 +47,38 @@ fn in_write(write: &Write, world: &dyn World) -> Option<Vec<Breach>> {
     (breaches.is_empty() || world.kind(&place.root).is_some()).then_some(breaches)
 }
 
+/// Text that surely goes into a file whose whole content cannot be told beforehand.
+fn passed_on(write: &Write, occasion: &Occasion<'_>) -> Option<String> {
+    let command =
+        occasion.script().commands.get(write.command.filter(|_| !write.is_spelt_out())?)?;
+    let read = |file: &str| occasion.world.read(&wont_shell::absolute(&command.cwd, file));
+    match command.invocation.program.as_str() {
+        "cat" => Some(command.invocation.words().into_iter().filter_map(read).collect()),
+        "jq" | "yq" => Some(command.text.clone()),
+        _ => None,
+    }
+}
+
+/// Whether the same line puts the file into `.gitignore`.
+fn is_being_ignored(place: &Place, occasion: &Occasion<'_>) -> bool {
+    let world = occasion.world;
+    let mut writes = occasion.writes().iter();
+    let ignore_file = writes.find(|write| write.place.absolute() == place.root.join(".gitignore"));
+    let added = ignore_file
+        .map(|write| write.texts(world))
+        .and_then(|texts| texts.after.strip_prefix(&texts.before));
+    added
+        .and_then(PathSet::of_gitignore)
+        .is_some_and(|ignored| ignored.holds(place, world.config()))
+}
+
 fn in_commit(commit: &Commit, occasion: &Occasion<'_>) -> Option<Vec<Breach>> {
     let world = occasion.world;
-    let found = |name: &str, kind| {
+    let found = |name: &str, Secret { kind, .. }| {
         Breach::new(name, format!("The commit would hold a credential ({kind}) in {name}."))
     };
-    let in_message = commit.message.as_deref().and_then(|message| new_secret(message, || None));
-    let mut breaches = Vec::from_iter(in_message.map(|kind| found("its message", kind)));
+    let in_message = commit.message.as_deref().and_then(|message| new_secret("", message, || None));
+    let mut breaches = Vec::from_iter(in_message.map(|secret| found("its message", secret)));
     let Some(files) = commit.files(occasion) else {
         return (!breaches.is_empty()).then_some(breaches);
     };
@@ -75,20 +104,18 @@ fn in_commit(commit: &Commit, occasion: &Occasion<'_>) -> Option<Vec<Breach>> {
         let committed =
             || world.git(&place.root, &["cat-file", "blob", &format!("HEAD:{}", place.path)]);
         breaches.extend(
-            text.and_then(|text| new_secret(&text, committed)).map(|kind| found(&place.path, kind)),
+            text.and_then(|text| new_secret(&place.path, &text, committed))
+                .map(|secret| found(&place.path, secret)),
         );
     }
     Some(breaches)
 }
 
-/// The kind of the first credential in `text` that the earlier text did not have.
-fn new_secret(text: &str, earlier: impl FnOnce() -> Option<String>) -> Option<&'static str> {
-    let found = secrets::find(text);
+/// The first credential in `text` that the earlier text did not have.
+fn new_secret(path: &str, text: &str, earlier: impl FnOnce() -> Option<String>) -> Option<Secret> {
+    let found = secrets::find_in_file(path, text);
     let earlier = if found.is_empty() { None } else { earlier() }.unwrap_or_default();
-    found
-        .into_iter()
-        .find(|secret| !earlier.contains(&text[secret.range.clone()]))
-        .map(|secret| secret.kind)
+    found.into_iter().find(|secret| !earlier.contains(&text[secret.range.clone()]))
 }
 
 /// The lines that the index adds, by file.

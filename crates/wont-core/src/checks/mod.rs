@@ -4,6 +4,7 @@ mod credentials;
 mod files;
 mod habits;
 pub mod loses_work;
+mod migrations;
 mod own_settings;
 pub mod sql_immutable;
 mod unattended;
@@ -33,6 +34,7 @@ use crate::spec::Action;
 pub enum Check {
     LosesWork,
     Secret,
+    SqlImmutable,
     OwnSettings,
     LeavesWorktree,
     Uncommitted,
@@ -40,6 +42,7 @@ pub enum Check {
     CommitStyle,
     ManyEdits,
     SourceWithoutTest,
+    NoRowSecurity,
     Committed,
     LongFile,
 }
@@ -58,6 +61,7 @@ impl Check {
         match self {
             Self::LosesWork => losses(subjects, occasion),
             Self::Secret => each(credentials::check),
+            Self::SqlImmutable => each(migrations::rejected_sql),
             Self::OwnSettings => each(own_settings::check),
             Self::LeavesWorktree => each(unattended::check),
             Self::Uncommitted => each(unfinished::uncommitted),
@@ -65,6 +69,7 @@ impl Check {
             Self::CommitStyle => each(habits::commit_style),
             Self::ManyEdits => each(habits::many_edits),
             Self::SourceWithoutTest => each(habits::source_without_test),
+            Self::NoRowSecurity => each(migrations::no_row_security),
             Self::Committed => each(files::committed),
             Self::LongFile => each(files::long_file),
         }

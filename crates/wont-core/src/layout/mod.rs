@@ -9,6 +9,8 @@ mod paths;
 mod sets;
 mod test_commands;
 mod test_runs;
+#[cfg(test)]
+mod tests;
 
 use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;

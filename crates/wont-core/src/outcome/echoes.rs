@@ -59,9 +59,7 @@ pub(super) fn split<'a>(
             Some("0") => verdicts.all_passed(&reported),
             Some(_) => suspects.push(reported),
             // A runner may itself print `OK` or `PASS`, so its own word of failure goes first.
-            None if summaries::says(output.lines[at]).is_some()
-                || is_runner_word(output.lines[at]) =>
-            {
+            None if is_runner_word(output.lines[at]) => {
                 let is_failure = |line: &&str| {
                     summaries::says(line).is_some_and(|(_, says)| says == Says::Failed)
                 };
@@ -81,6 +79,7 @@ pub(super) fn split<'a>(
 
 fn is_runner_word(line: &str) -> bool {
     listed("ok pass passed done success", &line.to_ascii_lowercase())
+        || summaries::says(line).is_some_and(|(_, says)| says == Says::Passed)
 }
 
 /// The one line that a command prints, with a mark where a status goes.

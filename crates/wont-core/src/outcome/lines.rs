@@ -18,9 +18,14 @@ pub(super) struct Output<'a> {
 impl<'a> Output<'a> {
     pub(super) fn new(text: &'a str) -> Self {
         let is_from_client = |line: &&str| {
-            ["Exit code ", "Shell cwd was reset to ", "(Bash completed with no output)"]
-                .iter()
-                .any(|start| line.starts_with(start))
+            [
+                "Exit code ",
+                "Shell cwd was reset to ",
+                "(Bash completed with no output)",
+                "[This command modified ",
+            ]
+            .iter()
+            .any(|start| line.starts_with(start))
         };
         // A carriage return redraws a line of progress.
         let lines = text

@@ -8,6 +8,8 @@ mod echoes;
 mod lines;
 mod reports;
 mod summaries;
+#[cfg(test)]
+mod tests;
 mod tools;
 mod views;
 

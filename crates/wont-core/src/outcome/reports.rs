@@ -1,6 +1,9 @@
 //! Gives each summary in a section of output to the command that printed it.
 
-use wont_shell::{Script, listed};
+use std::cmp::Ordering;
+use std::ops::Range;
+
+use wont_shell::{Command, Script, listed};
 
 use super::echoes::Section;
 use super::summaries::{self, Says};
@@ -69,68 +72,75 @@ struct Reading<'a> {
 
 impl Reading<'_> {
     fn outcome(&self, printer: &Printer, expected: Expected) -> Option<Outcome> {
+        let (possible, sure) = self.places(printer);
         let others = || self.printers.iter().filter(|other| other.index != printer.index);
-        let program = |other: &Printer| {
-            self.verdicts.script.commands[other.index].invocation.program.as_str()
-        };
+        let program = |other: &Printer| self.command(other).invocation.program.as_str();
         // `cat old.log` or an unknown program could print any summary.
-        if others().any(|other| other.expected.is_none() && !listed(HARMLESS, program(other))) {
-            return None;
-        }
-        let lines = self.lines_of(printer);
+        let has_stranger =
+            others().any(|other| other.expected.is_none() && !listed(HARMLESS, program(other)));
         let rivals: Vec<Expected> = others().filter_map(|other| other.expected).collect();
-        let may_be_own = |tool| {
-            expected.may_print(tool)
-                || matches!(tool, Tool::Launcher | Tool::CargoBuild | Tool::DotnetBuild)
-        };
-        let is_own = |tool| {
-            let is_unclaimed = !rivals.iter().any(|rival| {
-                rival.may_print(tool) || may_be_own(tool) && !expected.may_print(tool)
-            });
-            (may_be_own(tool) && is_unclaimed)
-                || (expected.is_meant_for(tool)
-                    && tool != Tool::Launcher
-                    && !rivals.iter().any(|rival| rival.is_meant_for(tool)))
+        let is_own = |&(at, tool): &(usize, Tool)| {
+            let is_unclaimed = !rivals.iter().any(|rival| rival.may_fail_with(tool));
+            let is_meant =
+                expected.is_meant_for(tool) && !rivals.iter().any(|rival| rival.is_meant_for(tool));
+            sure.contains(&at) || (!has_stranger && (is_unclaimed || is_meant))
         };
         let saying = |wanted| {
-            lines.iter().flatten().filter(move |(_, says)| *says == wanted).map(|(tool, _)| *tool)
+            possible.clone().filter_map(move |at| {
+                self.lines[at].filter(|(_, says)| *says == wanted).map(|(tool, _)| (at, tool))
+            })
         };
-        if saying(Says::Failed).any(is_own) {
+        let failures = || saying(Says::Failed).filter(|(_, tool)| expected.may_fail_with(*tool));
+        if failures().any(|failure| is_own(&failure)) {
             return Some(Outcome::Failed);
         }
-        let is_rivals = |tool| {
-            tool != Tool::Launcher
-                && !expected.is_meant_for(tool)
-                && rivals.contains(&Expected::Tool(tool))
-        };
-        if saying(Says::Failed).any(|tool| may_be_own(tool) && !is_rivals(tool)) {
+        if failures()
+            .any(|(_, tool)| expected.is_meant_for(tool) || !rivals.contains(&Expected::Tool(tool)))
+        {
             return None;
         }
-        let summary = lines.iter().enumerate().rev().find_map(|(at, line)| match *line {
-            Some((tool, Says::Passed))
-                if expected.may_print(tool)
-                    && (is_own(tool) || self.each_has_a_summary(tool, expected)) =>
-            {
-                Some((at, tool))
-            }
-            _ => None,
+        let summary = saying(Says::Passed).rfind(|summary @ (_, tool)| {
+            expected.may_print(*tool)
+                && (is_own(summary) || (!has_stranger && self.each_has_a_summary(*tool, expected)))
         });
         let has_passed = match summary {
-            Some((at, tool)) => self.is_conclusive(printer, expected, tool, &lines[at + 1..]),
+            Some((at, tool)) => {
+                self.is_conclusive(printer, expected, tool, &self.lines[at + 1..possible.end])
+            }
             None if self.passed_in_silence(printer, expected) => true,
             None => return None,
         };
         Some(if has_passed { Outcome::Passed } else { Outcome::Unknown })
     }
 
-    /// The section's lines, less those that a `tail` or `head` proves to be another command's.
-    fn lines_of(&self, printer: &Printer) -> &[Line] {
-        let most =
-            printer.view.last.or(printer.view.first).unwrap_or(usize::MAX).min(self.lines.len());
+    fn command(&self, printer: &Printer) -> &Command {
+        &self.verdicts.script.commands[printer.index]
+    }
+
+    /// The lines that may be this printer's, and those that surely are, since each `tail` and `head`
+    /// limits how many can be another's.
+    fn places(&self, printer: &Printer) -> (Range<usize>, Range<usize>) {
+        let total = self.lines.len();
+        let most = |other: &Printer| match &self.command(other).invocation {
+            echo if echo.program == "echo" && echo.args.concat().is_empty() => 1,
+            _ => other.view.last.or(other.view.first).unwrap_or(total).min(total),
+        };
+        let sum = |side| {
+            self.printers
+                .iter()
+                .filter(|other| other.index.cmp(&printer.index) == side)
+                .map(most)
+                .sum::<usize>()
+        };
+        let (before, own, after) = (sum(Ordering::Less), most(printer), sum(Ordering::Greater));
         match self.printers {
-            [first, _, ..] if first.index == printer.index => &self.lines[..most],
-            [_, .., last] if last.index == printer.index => &self.lines[self.lines.len() - most..],
-            _ => self.lines,
+            [_] => (0..total, 0..total),
+            // Standard error has gone round the pipes.
+            _ if before + own + after < total => (0..total, 0..0),
+            _ => (
+                total.saturating_sub(own + after)..total.min(before + own),
+                before..total.saturating_sub(after),
+            ),
         }
     }
 
@@ -158,13 +168,13 @@ impl Reading<'_> {
         after: &[Line],
     ) -> bool {
         let view = &printer.view;
-        let invocation = &self.verdicts.script.commands[printer.index].invocation;
+        let invocation = &self.command(printer).invocation;
         let is_script = expected != Expected::Tool(tool);
         let is_last_word = after.iter().all(|line| matches!(line, Some((_, Says::Nothing))));
         let needs_end = is_script || tool.reports_in_parts() || !tool.other_failures().is_empty();
         // These go on after a failure, and do not repeat it at the end.
-        let needs_start = matches!(tool, Tool::DotnetTest | Tool::Playwright | Tool::Biome)
-            && !self.shows_start_of_summary(view, tool)
+        let needs_start = tool == Tool::DotnetTest
+            || (tool == Tool::Playwright && view.last.is_some_and(|count| count < 10))
             || (invocation.program == "npm"
                 && invocation
                     .args
@@ -181,12 +191,6 @@ impl Reading<'_> {
             && (!is_script || (!view.is_selection() && view.shows("error: script failed")))
     }
 
-    /// Playwright lists its failures just above its count of passes; Biome reports them below.
-    fn shows_start_of_summary(&self, view: &View, tool: Tool) -> bool {
-        tool == Tool::Biome
-            || (tool == Tool::Playwright && view.last.is_some_and(|count| count >= 10))
-    }
-
     /// Whether output that is limited to this many lines is all there. Clients trim blank lines from its ends.
     fn shows_all(&self, limit: Option<usize>) -> bool {
         !self.section.output.is_cut && limit.is_none_or(|limit| self.lines.len() + 2 < limit)
@@ -201,7 +205,7 @@ impl Reading<'_> {
             .is_some_and(|stage| self.verdicts.outcomes[*stage] == Outcome::Passed);
         matches!(expected, Expected::Tool(tool) if tool.passes_in_silence())
             && has_run
-            && !self.verdicts.script.commands[printer.index].wrapped_text.contains("timeout ")
+            && !self.command(printer).wrapped_text.contains("timeout ")
             && !view.is_altered
             && !view.is_selection()
             && view.shows("src/a.ts(1,1): error TS1: problem")

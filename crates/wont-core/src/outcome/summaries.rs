@@ -142,7 +142,11 @@ const REPORTS: &[(Tool, &str, &str)] = &[
     ),
     (GoLint, "+ issues:$", "0 issues.$"),
     (PhpStan, "[ERROR] Found + error", "[OK] No errors"),
-    (Homemade, "Failed: +$¦Some tests failed", "All *tests passed"),
+    (
+        Homemade,
+        "Failed: +$¦Some *tests failed",
+        "All *passed!$¦All *tests passed¦All *passed validation",
+    ),
     (
         Launcher,
         "npm error ¦npm ERR! ¦ELIFECYCLE¦ERR_PNPM_¦error Command failed with exit code¦error: script \"*exited with code¦\
@@ -157,7 +161,7 @@ const TRAILERS: &str = "Time: ¦Tests: *+ passed¦Tests + passed¦Snapshots: ¦R
     Type Errors no errors¦Ran # test¦# expect() calls¦# snapshots¦# pending$¦# skipped$¦Done in #¦ℹ ¦\\# cancelled 0¦\
     \\# skipped ¦\\# todo ¦\\# duration_ms¦? *[no test files]¦Randomized with seed¦Coverage report generated¦\
     Line Coverage: ¦[INFO] ¦# actionable task¦Configuration cache entry¦Total Test time¦Time Elapsed¦Cached: ¦\
-    Found + warning¦Found + info¦# file*would be left unchanged¦all doctests ran in¦npm notice¦npm warn¦*|*|*|";
+    make*: Leaving directory¦Found + warning¦Found + info¦# file*would be left unchanged¦all doctests ran in¦npm notice¦npm warn¦*|*|*|";
 
 static PATTERNS: LazyLock<Vec<(&str, (Tool, Says))>> = LazyLock::new(|| {
     let reports = REPORTS.iter().flat_map(|&(tool, failures, successes)| {

@@ -121,17 +121,30 @@ impl Expected {
     /// Whether a report of that tool may come from this command at all.
     pub(super) fn may_print(self, tool: Tool) -> bool {
         match self {
-            // Biome counts its errors in the same words as ruff.
-            Self::Tool(own) => own == tool || (own, tool) == (Biome, Ruff),
+            Self::Tool(own) => own == tool,
             Self::Script { .. } => true,
         }
+    }
+
+    /// The same for a failure, which may also come from what starts the tool or builds for it.
+    pub(super) fn may_fail_with(self, tool: Tool) -> bool {
+        let Self::Tool(own) = self else { return true };
+        // Biome counts its errors in the same words as ruff.
+        own == tool
+            || matches!(
+                (own, tool),
+                (_, Launcher)
+                    | (CargoTest | Nextest, CargoBuild)
+                    | (DotnetTest, DotnetBuild)
+                    | (Biome, Ruff)
+            )
     }
 
     /// Whether such a report is what the command is for: a script named `test` is there to run tests.
     pub(super) fn is_meant_for(self, tool: Tool) -> bool {
         match self {
             Self::Tool(own) => own == tool,
-            Self::Script { runs_tests } => runs_tests == tool.runs_tests(),
+            Self::Script { runs_tests } => tool != Launcher && runs_tests == tool.runs_tests(),
         }
     }
 }

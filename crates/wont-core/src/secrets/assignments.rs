@@ -7,7 +7,7 @@ use wont_shell::listed;
 use super::names::{self, Promise};
 use super::text::{
     Literal, REACH, byte_at, byte_before, is_quote, literal, run_end, run_start, skip_blanks,
-    window,
+    skip_space, window,
 };
 use super::{Candidate, providers, values};
 
@@ -31,28 +31,35 @@ pub(super) fn read(text: &str, keyword: usize, candidates: &mut Vec<Candidate>) 
     }
     let Some((tie, start)) = tie(text, &name) else { return name.end };
     let Some(promise) = names::promise(&text[with_qualifier(text, &name)]) else { return name.end };
+    // The decision rests on a bounded head, so that a line of many names is not read again for each.
+    let head = value_at(window(text, 0, start + REACH), start, tie);
+    if !may_be_secret(text, &text[name.clone()], promise, tie, &head) {
+        return name.end;
+    }
+    let range = value_at(text, start, tie).range;
+    let (name, content, end) = (&text[name], &text[range.clone()], range.end);
+    let is_real = match promise {
+        Promise::Password => values::is_real_password(content),
+        Promise::Credential => values::is_real_credential(content),
+        Promise::Possible => is_secret_variable(name) && values::is_real_credential(content),
+    };
+    // `private_key: Ed25519PrivateKey` names a type.
+    let is_code = !head.quoted && tie != Tie::Tight && values::mentions_secret(content);
+    let sure = is_real && !is_code && !names::disclaims(name) && !providers::is_harmless(content);
+    let kind = if promise == Promise::Password { "password" } else { "secret key" };
+    candidates.push(Candidate { kind, range, sure });
+    end
+}
+
+fn value_at(text: &str, start: usize, tie: Tie) -> Literal {
     let mut value = literal(text, start);
-    let read_up_to = if value.range.len() > REACH { value.range.end } else { name.end };
     if !value.quoted {
         let bare = &text[value.range.clone()];
         let bare = bare.split_once("</").map_or(bare, |(content, _)| content);
         value.range.end =
             start + if tie == Tie::Adjacent { bare.trim_end_matches('.') } else { bare }.len();
     }
-    let content = &text[value.range.clone()];
-    if may_be_secret(text, &text[name.clone()], promise, tie, &value) {
-        let is_real = match promise {
-            Promise::Password => values::is_real_password(content),
-            Promise::Credential => values::is_real_credential(content),
-            Promise::Possible => {
-                is_secret_variable(&text[name.clone()]) && values::is_real_credential(content)
-            }
-        };
-        let sure = is_real && !names::disclaims(&text[name]) && !providers::is_harmless(content);
-        let kind = if promise == Promise::Password { "password" } else { "secret key" };
-        candidates.push(Candidate { kind, range: value.range, sure });
-    }
-    read_up_to
+    value
 }
 
 /// `STRIPE_KEY` or `githubToken`, but no bare `key` and no signature.
@@ -73,6 +80,8 @@ fn with_qualifier(text: &str, name: &Range<usize>) -> Range<usize> {
 fn tie(text: &str, name: &Range<usize>) -> Option<(Tie, usize)> {
     let closed =
         run_end(text, name.end, |byte| is_quote(byte) || matches!(byte, b'\\' | b']' | b'*'));
+    // A last backslash starts an escaped line break, not an escaped quote.
+    let closed = closed - usize::from(byte_before(text, closed) == b'\\');
     let sign = skip_blanks(text, closed);
     let after = |length: usize| skip_blanks(text, sign + length);
     let opens_string = |at: usize| is_quote(byte_at(text, at)) || byte_at(text, at) == b'\\';
@@ -108,11 +117,12 @@ fn tie(text: &str, name: &Range<usize>) -> Option<(Tie, usize)> {
 
 /// `name: DB_PASSWORD` followed by `value: …`, as Kubernetes, ECS and XML settings pair them.
 fn paired_value(text: &str, name_end: usize) -> Option<usize> {
-    let field =
-        run_end(text, name_end, |byte| byte.is_ascii_whitespace() || b",\"\\".contains(&byte));
+    let field = skip_space(text, name_end + usize::from(byte_at(text, name_end) == b','));
+    let is_prose = &text[name_end..field] == " " && byte_before(text, name_end) != b'"';
     let rest = text[field..]
+        .trim_start_matches(['\\', '"'])
         .strip_prefix("value")
-        .filter(|_| text[name_end..field] != *" " || byte_before(text, name_end) == b'"')?;
+        .filter(|_| !is_prose)?;
     let rest = rest.trim_start_matches(['\\', '"']).strip_prefix([':', '='])?;
     Some(skip_blanks(text, text.len() - rest.len()))
 }
@@ -120,11 +130,10 @@ fn paired_value(text: &str, name_end: usize) -> Option<usize> {
 /// Steps over the type in `password: &str = "…"`, and over the start of a YAML block.
 fn past_type(text: &str, start: usize) -> usize {
     let ahead = window(text, start, 48);
-    if let Some(block) =
-        ahead.strip_prefix(['|', '>']).map(|rest| rest.trim_start_matches(['-', '\r']))
-        && block.starts_with('\n')
+    if let Some(rest) = ahead.strip_prefix(['|', '>']).map(|rest| rest.trim_start_matches('-'))
+        && rest.starts_with(['\n', '\r', '\\'])
     {
-        return run_end(text, start + ahead.len() - block.len(), |byte| byte.is_ascii_whitespace());
+        return skip_space(text, start + ahead.len() - rest.len());
     }
     let is_type = |name: &str| {
         name.bytes().all(|byte| byte.is_ascii_alphabetic() || b"&'[]<>|? ".contains(&byte))
@@ -164,7 +173,8 @@ fn may_be_secret(text: &str, name: &str, promise: Promise, tie: Tie, value: &Lit
     {
         return false;
     }
-    if !value.quoted && is_expression(content) {
+    // A quote before a blank closes a string, as in `"Password: " + name`.
+    if content.starts_with([' ', ',', ')']) || (!value.quoted && is_expression(content)) {
         return false;
     }
     let is_mixed = values::is_mixed(content) && !content.contains(' ');
@@ -173,7 +183,7 @@ fn may_be_secret(text: &str, name: &str, promise: Promise, tie: Tie, value: &Lit
             name.eq_ignore_ascii_case("token") || name == "--token" || is_secret_variable(name);
         let has_letters_and_digits = content.bytes().any(|byte| byte.is_ascii_digit())
             && content.bytes().any(|byte| byte.is_ascii_alphabetic());
-        return (content.len() >= 16 && values::looks_random(content))
+        return values::is_drawn_token(content)
             || (is_token
                 && tie != Tie::Adjacent
                 && is_mixed
@@ -181,7 +191,8 @@ fn may_be_secret(text: &str, name: &str, promise: Promise, tie: Tie, value: &Lit
                 && content.len() >= 8);
     }
     let follower = byte_at(text, skip_blanks(text, value.range.end));
-    let ends_line = matches!(follower, b'\n' | b'\r' | b'\\' | b'#');
+    let ends_line = matches!(follower, b'\n' | b'\r' | b'\\' | b'#')
+        || is_quote(byte_at(text, value.range.end));
     let names_a_secret = values::mentions_secret(content) && !is_mixed;
     match tie {
         Tie::Adjacent if promise == Promise::Password => {
@@ -189,36 +200,50 @@ fn may_be_secret(text: &str, name: &str, promise: Promise, tie: Tie, value: &Lit
                 .trim_end_matches(['"', '\'', '`', '\\'])
                 .ends_with(" is ");
             let is_last_word = ends_line || matches!(follower, b'.' | b',');
-            (is_mixed && content.len() >= 6)
-                || (value.quoted && !names_a_secret && (is_stated || name == "PASSWORD"))
+            (is_mixed && content.len() >= 6 && !content.contains(['/', ':', '=']))
+                || (value.quoted
+                    && (is_stated
+                        || (name.eq_ignore_ascii_case("password")
+                            && text[..value.range.start].ends_with(" '")
+                            && !content.contains(' '))))
                 || (is_stated && is_last_word && !is_description(content))
         }
         Tie::Adjacent => {
-            is_mixed && content.len() >= 10 && !content.contains(['/', ':'])
+            (is_mixed && content.len() >= 10 && !content.contains(['/', ':', '=']))
                 || values::looks_random(content)
         }
         // A label or a message: `password: "Password is required"`.
         _ if value.quoted => !(names_a_secret && content.contains(' ')),
         _ if !values::is_identifier(content) => true,
         Tie::Tight if !name.bytes().any(|byte| byte.is_ascii_lowercase()) => true,
-        _ if names_a_secret || content.trim_end_matches('.').contains(['.', ':']) => false,
-        _ if is_mixed => true,
-        Tie::Tight => {
-            !matches!(follower, b',' | b')')
-                && (promise == Promise::Password || content.len() >= 12 || ends_line)
-        }
+        _ if names_a_secret && content.contains(['.', ':']) => false,
+        Tie::Tight => is_mixed || !matches!(follower, b',' | b')'),
+        Tie::Loose if content.trim_end_matches('.').contains(['.', ':']) => false,
         Tie::Loose => {
-            ends_line && !is_description(content) && !content.starts_with(char::is_uppercase)
+            is_mixed
+                || (ends_line
+                    && !is_description(content)
+                    && !(names_a_secret && is_compound(content)))
         }
     }
+}
+
+/// `new_password` and `newPassword` are variables and `SecretStr` is a type, but `mysecret` is a value.
+fn is_compound(word: &str) -> bool {
+    word.contains('_')
+        || (word.starts_with(char::is_lowercase) && word.contains(char::is_uppercase))
+        || ["Str", "String", "Key", "Token"].iter().any(|ending| word.ends_with(ending))
 }
 
 /// A call, an index or a generic type. A password may hold a bracket too, but no name comes before it.
 fn is_expression(content: &str) -> bool {
     content.find(['(', '[', '<', '{']).is_some_and(|bracket| {
         let (before, after) = content.split_at(bracket);
-        (before.is_empty() || values::is_identifier(before))
-            && !(values::is_mixed(before) && values::is_mixed(after))
+        let is_qualified = before.contains("::") || before.contains('.');
+        let is_name = before
+            .bytes()
+            .all(|byte| byte.is_ascii_alphanumeric() || b"_.:&*!?$->".contains(&byte));
+        is_name && (is_qualified || !values::is_mixed(before) || !values::is_mixed(after))
     })
 }
 

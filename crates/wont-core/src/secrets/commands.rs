@@ -77,6 +77,22 @@ fn follows_program(text: &str, at: usize, programs: &str) -> bool {
         .is_some_and(|word| listed(programs, word))
 }
 
+/// `echo … | docker login --password-stdin`
+pub(super) fn read_piped_password(
+    text: &str,
+    keyword: usize,
+    candidates: &mut Vec<Candidate>,
+) -> usize {
+    let line = run_start(text, keyword, |byte| byte != b'\n');
+    if let Some((before, _)) = text[line..keyword].rsplit_once('|')
+        && let Some((_, echoed)) = before.rsplit_once("echo ")
+    {
+        let start = line + before.len() - echoed.trim_start_matches("-n ").len();
+        push_password(text, literal(&text[..line + before.len()], start).range, candidates);
+    }
+    keyword
+}
+
 /// `IDENTIFIED BY '…'`, with or without a plugin's name between.
 pub(super) fn read_sql_password(
     text: &str,

@@ -22,6 +22,7 @@ const KEYWORDS: &[(&str, Reader)] = &[
     ("mnemonic", assignments::read),
     ("identified", commands::read_sql_password),
     (" -", commands::read_option),
+    ("password-stdin", commands::read_piped_password),
     ("bearer ", web::read_bearer),
     ("authorization", web::read_authorization),
     ("cookie", web::read_cookies),

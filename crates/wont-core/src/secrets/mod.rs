@@ -11,13 +11,17 @@ mod keywords;
 mod names;
 mod private_keys;
 mod providers;
+#[cfg(test)]
+mod tests;
 mod text;
 mod values;
 mod web;
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 use std::ops::Range;
 
+use aho_corasick::{AhoCorasick, MatchKind};
 use wont_shell::listed;
 
 /// What stands in place of a secret.
@@ -52,10 +56,60 @@ pub fn redact(text: &str) -> Cow<'_, str> {
     text
 }
 
+/// The secrets of several texts that belong together. A key that a command sets by name may stand
+/// bare in its output, where nothing else would give it away.
+#[derive(Default)]
+pub struct Known {
+    has_any: bool,
+    /// Those that are too unusual to turn up as ordinary words.
+    values: BTreeSet<String>,
+}
+
+impl Known {
+    pub fn learn(&mut self, text: &str) {
+        for Secret { range, .. } in merged(scan(text)) {
+            let value = &text[range];
+            self.has_any = true;
+            if (8..=text::REACH).contains(&value.len())
+                && (value.len() >= 16 || values::is_mixed(value))
+            {
+                self.values.insert(value.to_owned());
+            }
+        }
+    }
+
+    /// Redacts any of the texts. `None` when there is nothing to hide.
+    pub fn redactor(&self) -> Option<impl Fn(&str) -> String> {
+        let mut builder = AhoCorasick::builder();
+        let finder = self
+            .has_any
+            .then(|| builder.match_kind(MatchKind::LeftmostLongest).build(&self.values))?;
+        let markers = vec![MARKER; self.values.len()];
+        Some(move |text: &str| {
+            // Each text is judged whole first, as hiding a part of a secret would disguise the rest.
+            let redacted = redact(text);
+            finder.as_ref().map_or_else(
+                |_| redacted.to_string(),
+                |finder| finder.replace_all(&redacted, &markers),
+            )
+        })
+    }
+}
+
 /// The real credentials in a text, in order. Placeholders, examples and test dummies are left out.
 pub fn find(text: &str) -> Vec<Secret> {
     let mut candidates = scan(text);
     candidates.retain(|candidate| candidate.sure);
+    merged(candidates)
+}
+
+/// The same for a file's text. In a file that exists to hold credentials, a weak password is real too.
+pub fn find_in_file(path: &str, text: &str) -> Vec<Secret> {
+    let holds_credentials = is_credential_file(path);
+    let mut candidates = scan(text);
+    candidates.retain(|it| {
+        it.sure || (holds_credentials && values::is_plausible(&text[it.range.clone()]))
+    });
     merged(candidates)
 }
 

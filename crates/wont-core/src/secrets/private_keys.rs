@@ -2,12 +2,16 @@
 
 use std::ops::Range;
 
-use super::text::{byte_at, is_base64, run_end, run_start, window};
+use super::text::{byte_at, byte_before, is_base64, run_end, run_start};
 use super::{Candidate, values};
 
 const KIND: &str = "private key";
 /// The shortest run of base64 that is taken for a line of a key and not for a word.
 const FULL_LINE: usize = 16;
+/// A run of this length is no word, whatever it looks like.
+const LONG_LINE: usize = 40;
+/// The most that may stand between two lines of a key.
+const WIDEST_GAP: usize = 128;
 /// The length of the smallest real key, Ed25519 in PKCS #8.
 const SMALLEST_KEY: usize = 64;
 
@@ -53,7 +57,6 @@ fn push(text: &str, body: Range<usize>, candidates: &mut Vec<Candidate>) -> usiz
 /// Takes lines of base64 for as long as they come, whatever stands between them: escaped line
 /// breaks, quotes, line numbers, the signs of a diff, or the headers of an encrypted key.
 fn body_after(text: &str, armour_end: usize) -> Range<usize> {
-    const WIDEST_GAP: usize = 128;
     let mut body: Option<Range<usize>> = None;
     let mut at = armour_end;
     let mut last_was_full = true;
@@ -71,29 +74,20 @@ fn body_after(text: &str, armour_end: usize) -> Range<usize> {
             continue;
         }
         let run = &text[at..end];
-        let is_full = run.len() >= FULL_LINE
-            && (run.len() >= 40 || values::looks_random(run) || is_line(text, at..end));
+        let is_full = run.len() >= LONG_LINE
+            || (run.len() >= FULL_LINE && (values::looks_random(run) || is_line(text, at..end)));
         let is_line_number =
             run.len() < 8 && run.bytes().all(|byte| byte.is_ascii_digit() || byte == b'+');
-        let is_last =
-            !is_line_number && is_line(text, at..end) && (last_was_full || run.starts_with('='));
-        if is_full || is_last {
+        let is_padded = body.is_some() && run.len() > 2 && run.ends_with('=');
+        // PGP puts a checksum after the last line.
+        let may_follow = last_was_full || run.starts_with('=');
+        if is_full || (may_follow && !is_line_number && (is_padded || is_line(text, at..end))) {
             body = Some(body.map_or(at, |body| body.start)..end);
             last_was_full = is_full;
-        } else if !is_line_number
-            && body.is_some()
-            && !window(text, at, WIDEST_GAP).lines().next().is_some_and(has_full_line)
-        {
-            break;
         }
         at = end;
     }
     body.unwrap_or(armour_end..armour_end)
-}
-
-/// Whether a line of a key follows a prefix such as grep's file name.
-fn has_full_line(line: &str) -> bool {
-    line.len() - run_start(line, line.len(), is_base64) >= 40
 }
 
 /// Whether the run has its line to itself, but for a margin.
@@ -104,21 +98,22 @@ fn is_line(text: &str, run: Range<usize>) -> bool {
         || before.ends_with("\\n")
         || after.starts_with("-----END"))
         && (after.is_empty()
-            || after.starts_with(['\n', '\r', '\\', '"', '\'', '.'])
+            || after.starts_with(['\n', '\r', '\\', '"', '\''])
+            || after.starts_with("...")
             || after.starts_with("-----"))
 }
 
+/// The same backwards, where only long lines can be told from what came before the key.
 fn body_before(text: &str, armour: usize) -> Range<usize> {
-    let mut body = armour..armour;
-    loop {
-        let before = text[..body.start].trim_end_matches(['\n', '\r', ' ']);
-        let end = before.strip_suffix("\\n").unwrap_or(before).len();
-        let start = run_start(text, end, is_base64);
-        let start = start + usize::from(start < end && text[..start].ends_with('\\'));
-        let is_last_line = body.is_empty();
-        if start == end || (end - start < FULL_LINE && !is_last_line) {
-            return if body.len() < FULL_LINE { armour..armour } else { body };
+    let end = text[..armour].trim_end().len();
+    let (mut start, mut at) = (end, end);
+    while at > 0 && start - at <= WIDEST_GAP && !text.as_bytes()[..at].ends_with(b"----") {
+        let length =
+            text.as_bytes()[..at].iter().rev().take_while(|byte| is_base64(**byte)).count();
+        at -= length.max(1);
+        if length >= LONG_LINE {
+            start = at + usize::from(byte_before(text, at) == b'\\');
         }
-        body = start..if is_last_line { end } else { body.end };
     }
+    start..end
 }

@@ -116,8 +116,7 @@ static IN_WORD: [bool; 256] = {
     let mut in_word = [false; 256];
     let mut byte = 0;
     while byte < 128 {
-        in_word[byte] =
-            (byte as u8).is_ascii_alphanumeric() || matches!(byte as u8, b'_' | b'-' | b'.');
+        in_word[byte] = Wide.has(byte as u8);
         byte += 1;
     }
     in_word
@@ -189,7 +188,7 @@ fn prefixed(text: &str, at: usize, read_up_to: &mut usize) -> Option<Candidate> 
             _ if is_distinct => {
                 head.len() >= 12 && (is_unlike_words || values::is_mixed(head) || prefix.len() >= 7)
             }
-            _ => head.len() >= length && is_unlike_words,
+            _ => head.len() >= length && (is_unlike_words || alphabet == Upper),
         };
         if !is_token {
             continue;
@@ -265,7 +264,7 @@ pub(super) fn is_harmless(token: &str) -> bool {
 }
 
 impl Alphabet {
-    pub(super) fn has(self, byte: u8) -> bool {
+    pub(super) const fn has(self, byte: u8) -> bool {
         match self {
             Hex => byte.is_ascii_hexdigit(),
             Upper => byte.is_ascii_uppercase() || byte.is_ascii_digit(),

@@ -21,6 +21,18 @@ pub(super) fn skip_blanks(text: &str, start: usize) -> usize {
     run_end(text, start, |byte| matches!(byte, b' ' | b'\t'))
 }
 
+/// Steps over blanks and line breaks, also those that are escaped for JSON.
+pub(super) fn skip_space(text: &str, start: usize) -> usize {
+    let mut at = start;
+    loop {
+        match text.as_bytes()[at..] {
+            [b'\\', b'n' | b'r' | b't', ..] => at += 2,
+            [byte, ..] if byte.is_ascii_whitespace() => at += 1,
+            _ => return at,
+        }
+    }
+}
+
 /// At most `length` bytes from `start`.
 pub(super) fn window(text: &str, start: usize, length: usize) -> &str {
     &text[start..text.floor_char_boundary(start + length)]

@@ -7,7 +7,7 @@ use super::MARKER;
 /// Whether the value stands for a secret that is kept elsewhere, or already hidden.
 pub(super) fn is_reference(value: &str) -> bool {
     let is_variable = |name: &str| {
-        let is_word = |byte: u8| byte.is_ascii_alphabetic() || b"_->:./".contains(&byte);
+        let is_word = |byte: u8| byte.is_ascii_alphabetic() || b"_->:./{[".contains(&byte);
         name.bytes().all(is_word)
             || name.bytes().all(|byte| byte.is_ascii_uppercase() || b"_0123456789".contains(&byte))
     };
@@ -30,7 +30,8 @@ pub(super) fn is_keyword(value: &str) -> bool {
     let keywords = "true false null nil none undefined yes no on off string str text int bool boolean number \
         any bytes varchar required optional missing empty unset set hidden masked redacted secret password \
         token await new self this not read write include omit inherit value u8 u16 u32 u64 i32 i64 f32 f64";
-    value.len() < 10 && listed(keywords, &value.trim_end_matches(['.', '?']).to_ascii_lowercase())
+    let word = value.trim_start_matches('&').trim_end_matches(['.', '?', ':', ')']);
+    word.len() <= 10 && (word.starts_with("0x") || listed(keywords, &word.to_ascii_lowercase()))
 }
 
 pub(super) fn is_path(value: &str) -> bool {
@@ -67,7 +68,10 @@ pub(super) fn is_mixed(value: &str) -> bool {
 /// often than words do.
 pub(super) fn looks_random(value: &str) -> bool {
     let bytes = value.as_bytes();
-    if bytes.len() < 12 || !bytes.iter().all(u8::is_ascii_graphic) {
+    // Dates and versions change as often, but in short parts.
+    let has_long_part =
+        || bytes.split(|byte| !byte.is_ascii_alphanumeric()).any(|part| part.len() >= 8);
+    if bytes.len() < 12 || !bytes.iter().all(u8::is_ascii_graphic) || !has_long_part() {
         return false;
     }
     let changes = |&[before, after]: &[u8; 2]| {
@@ -98,14 +102,14 @@ pub(super) fn is_dummy(value: &str) -> bool {
     let short_telltales = "your test fake mock demo todo YOUR TEST FAKE MOCK DEMO TODO Your Test Fake Mock HERE -here _here";
     telltales.split(' ').any(|telltale| lowercase.contains(telltale))
         || short_telltales.split(' ').any(|telltale| value.contains(telltale))
-        || is_patterned(lowercase.as_bytes())
+        || is_patterned(value.as_bytes())
 }
 
 /// Whether much of it counts up or repeats: `abcdef123456`, `a1b2c3d4`, `AAAAAAAA`.
 fn is_patterned(bytes: &[u8]) -> bool {
     (1..=4).any(|step| {
         let follows = |(before, after): &(&u8, &u8)| after.wrapping_sub(**before) <= 1;
-        bytes.iter().zip(bytes.iter().skip(step)).filter(follows).count() * 2 > bytes.len()
+        bytes.iter().zip(bytes.iter().skip(step)).filter(follows).count() * 5 > bytes.len() * 3
     })
 }
 
@@ -131,6 +135,18 @@ pub(super) fn is_real_password(value: &str) -> bool {
     (looks_random(value) || is_varied) && !is_dummy(value) && !value.starts_with('$')
 }
 
+/// Whether it could be in use, however weak it is.
+pub(super) fn is_plausible(value: &str) -> bool {
+    value.len() >= 8 && is_mixed(value) && !is_dummy(value) && !super::providers::is_harmless(value)
+}
+
 pub(super) fn is_real_credential(value: &str) -> bool {
-    value.len() >= 16 && looks_random(value) && !is_dummy(value)
+    is_drawn_token(value) && !is_dummy(value)
+}
+
+/// Whether it is long, random and spelt in the letters that tokens use.
+pub(super) fn is_drawn_token(value: &str) -> bool {
+    value.len() >= 16
+        && value.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_.+/=~%|:".contains(&byte))
+        && looks_random(value)
 }

@@ -46,10 +46,7 @@ pub(super) fn read_url(text: &str, colon: usize, candidates: &mut Vec<Candidate>
     let is_password = user_info.contains(':') && !user.contains('?');
     if !values::is_reference(password) && (is_password || values::looks_random(password)) {
         let is_real = values::is_real_password(password)
-            || (!is_local(host)
-                && password.len() >= 8
-                && values::is_mixed(password)
-                && !values::is_dummy(password));
+            || (!is_local(host) && values::is_plausible(password));
         let password_end = start + user_info.len();
         candidates.push(Candidate {
             kind: "password in a URL",
@@ -100,7 +97,7 @@ fn read_token(
 ) -> usize {
     let end = run_end(text, start, |byte| is_token(byte) || matches!(byte, b'%' | b'|' | b':'));
     let token = text[start..end].trim_end_matches(['.', ':']);
-    if accepts(token) && !values::is_reference(token) {
+    if accepts(token) && !values::is_reference(token) && !values::is_path(token) {
         let sure = values::is_real_credential(token) && !providers::is_harmless(token);
         candidates.push(Candidate {
             kind: "authorization token",

@@ -148,7 +148,11 @@ impl Redact for Entry {
                 | Fact::Asked { target: text, .. } => visit(text),
                 // A secret is known by the words around it, as in `--password x`.
                 Fact::Ran { invocation, .. } => {
-                    let original = format!("{} {}", invocation.program, invocation.args.join(" "));
+                    let words = invocation.args.iter().map(|arg| {
+                        if arg.contains(' ') { format!("'{arg}'") } else { arg.clone() }
+                    });
+                    let original =
+                        format!("{} {}", invocation.program, words.collect::<Vec<_>>().join(" "));
                     let mut line = original.clone();
                     visit(&mut line);
                     if line != original {

@@ -10,6 +10,7 @@ macro_rules! scenarios {
 
 mod gates;
 mod memory;
+mod postgres;
 mod rules;
 mod setup;
 mod unattended;
@@ -30,5 +31,7 @@ mod prelude {
 }
 
 pub fn all() -> impl Iterator<Item = &'static super::Scenario> {
-    [setup::ALL, memory::ALL, rules::ALL, gates::ALL, unattended::ALL].into_iter().flatten()
+    [setup::ALL, memory::ALL, rules::ALL, postgres::ALL, gates::ALL, unattended::ALL]
+        .into_iter()
+        .flatten()
 }

@@ -91,13 +91,29 @@ fn heredoc(text: &str) -> Option<Literal<'_>> {
     Some(Literal { content: &text[start..start + length], length: start + length, lines_before: 1 })
 }
 
+/// Resolves escapes, and puts a plain name in place of each `${…}`, `#{…}` and `{…}`.
 fn unescaped(content: &str) -> String {
-    content
-        .replace("\\n", " ")
-        .replace("\\t", " ")
-        .replace("\\\"", "\"")
-        .replace("\\'", "'")
-        .replace("\\\n", "\n")
+    let escapes = [
+        ("\\n", " "),
+        ("\\t", " "),
+        ("\\\"", "\""),
+        ("\\'", "'"),
+        ("\\\n", "\n"),
+        ("${", "{"),
+        ("#{", "{"),
+    ];
+    let plain = escapes
+        .iter()
+        .fold(content.to_owned(), |text, (escape, meaning)| text.replace(escape, meaning));
+    let pieces = plain.split_inclusive('}');
+    pieces
+        .flat_map(|piece| {
+            piece
+                .rsplit_once('{')
+                .filter(|_| piece.ends_with('}'))
+                .map_or([piece, ""], |(before, _)| [before, "_"])
+        })
+        .collect()
 }
 
 /// The kind of definition that this stretch of code begins, if it begins one.
@@ -119,7 +135,7 @@ fn as_statement(call: &str, code: &str, sql: String) -> String {
         .trim_end_matches('=');
     let ends_with = |endings: &[&str]| endings.iter().any(|ending| option.ends_with(ending));
     if ends_with(&["postgresql_where"])
-        || (call == "index" && ends_with(&["where", "filter", "whereRaw"]))
+        || (call == "index" && !option.ends_with(".where") && ends_with(&["where", "filter"]))
     {
         format!("create index on _ (_) where {sql}")
     } else if ends_with(&["Computed", "storedAs", "computedColumnSql"])

@@ -7,6 +7,8 @@ mod embedded;
 mod expressions;
 mod functions;
 mod statements;
+#[cfg(test)]
+mod tests;
 mod tokens;
 
 use std::fmt;

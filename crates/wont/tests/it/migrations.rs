@@ -1,0 +1,34 @@
+//! The migration guard, through the hook.
+
+use crate::sandbox::{Sandbox, assert_has};
+
+const RECENT: &str = "CREATE INDEX recent ON jobs (id)\n  WHERE at > now();\n";
+
+#[test]
+fn a_volatile_index_is_refused_by_any_route() {
+    let sandbox = Sandbox::new();
+    let answer = sandbox.write("db/1.sql", RECENT);
+    assert_eq!(answer.decision, "deny");
+    assert_has(&answer.text, "Line 2: PostgreSQL rejects now() in an index predicate");
+    assert_eq!(sandbox.propose(&format!("cat > 1.sql <<'SQL'\n{RECENT}SQL")).decision, "deny");
+    assert_eq!(
+        sandbox.write("migrations/1_a.js", &format!("knex.raw(`{RECENT}`)")).decision,
+        "deny"
+    );
+    assert_eq!(sandbox.write("notes.md", RECENT).decision, "");
+    assert_eq!(sandbox.write("db/2.sql", "DELETE FROM jobs WHERE at < now();").decision, "");
+}
+
+#[test]
+fn an_old_fault_does_not_block_work_on_its_file() {
+    let sandbox = Sandbox::new();
+    sandbox.put("db/1.sql", RECENT);
+    assert_eq!(sandbox.write("db/1.sql", &format!("SELECT 1;\n{RECENT}")).decision, "");
+}
+
+#[test]
+fn a_project_on_another_database_passes() {
+    let sandbox = Sandbox::new();
+    sandbox.put("package.json", r#"{"dependencies": {"mysql2": "3"}}"#);
+    assert_eq!(sandbox.write("db/1.sql", RECENT).decision, "");
+}
