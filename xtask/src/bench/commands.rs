@@ -16,7 +16,7 @@ pub fn suite(bench: &Bench) -> Result<()> {
         (&["list"], "zebra"),
         (&["show", "zebra"], LESSON),
         (&["recall", "--fast", QUESTION], LESSON),
-        (&["check", "tool0 status"], ""),
+        (&["check", "npm ci"], RULE),
     ];
     for (args, expected) in cases {
         let name = format!("wont {}", args[0]);

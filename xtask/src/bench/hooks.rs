@@ -55,7 +55,6 @@ pub fn suite(bench: &Bench) -> Result<()> {
     case("interrupt", TOOL_GOAL, "Interrupt", json!({}), "")?;
     case("before compaction", None, "PreCompact", json!({"trigger": "auto"}), "")?;
     case("after compaction", None, "PostCompact", json!({"compact_summary": "The cart."}), "")?;
-    case("session end", None, "SessionEnd", json!({"reason": "other"}), "")?;
 
     bench.case("stop after an edit", Some(10.0), |run| {
         let session = format!("stop-{run}");
@@ -70,7 +69,11 @@ pub fn suite(bench: &Bench) -> Result<()> {
     }
     bench.case(&format!("before a command, {LONG_SESSION} calls in"), TOOL_GOAL, |_| {
         hook("long", "PreToolUse", &bash(ORDINARY))?.reject(DECISION)
-    })
+    })?;
+
+    // This one starts the background job, which must be done before anything else is timed.
+    case("session end", None, "SessionEnd", json!({"reason": "other"}), "")?;
+    bench.sandbox.wont(&["ingest"]).map(drop)
 }
 
 /// Another tool's hook on the same payloads.

@@ -11,7 +11,8 @@ use wont_agents::claude::setup::{Client, Obstacle, hook_events};
 use wont_core::note::Scope;
 use wont_core::secrets::redact;
 use wont_core::text::{ago, count};
-use wont_store::{files, git, pulse};
+use wont_store::database::DatabaseError;
+use wont_store::{Database, files, git, pulse};
 
 use super::{Places, template};
 use crate::app::{self, App};
@@ -63,6 +64,7 @@ pub fn examine(app: &App) -> Result<Report> {
     checks.extend(config(app));
     checks.extend(notes(app));
     checks.extend([storage(app), git(app)]);
+    checks.extend(database(app));
     Ok(Report { version: env!("CARGO_PKG_VERSION"), data: app.folders.data.clone(), checks, hooks })
 }
 
@@ -151,6 +153,33 @@ fn storage(app: &App) -> Check {
         Err(error) => Check::new("data", State::Fault, error)
             .mend("free some space or make the folder yours, or set WONT_HOME"),
     }
+}
+
+/// Reads every page. A damaged file is set aside, as it would be at its next use.
+fn database(app: &App) -> Vec<Check> {
+    let path = app.folders.database();
+    let opened = || Database::open(&path).map(drop);
+    let check = match path.exists().then(|| Database::set_aside_if_damaged(&path)) {
+        None => Check::new("database", State::Ok, "no history yet"),
+        Some(Ok(Some(_))) => Check::new("database", State::Fault, "was damaged, and is set aside")
+            .mend("run `wont ingest` to read again the sessions that the client still has"),
+        Some(sound) => match sound.and_then(|_| opened()) {
+            Ok(()) => Check::new("database", State::Ok, path.display()),
+            Err(error @ DatabaseError::Newer { .. }) => Check::new("database", State::Fault, error)
+                .mend("run `wont install` from the newer build"),
+            Err(error) => Check::new("database", State::Fault, error)
+                .mend(format_args!("make {} yours to write, or move it away", path.display())),
+        },
+    };
+    let copies = Database::damaged_copies(&path).into_iter().map(|copy| {
+        Check::new(
+            "database",
+            State::Note,
+            format_args!("a damaged one is kept as {}", copy.display()),
+        )
+        .mend("delete it once you need nothing from it")
+    });
+    [check].into_iter().chain(copies).collect()
 }
 
 fn git(app: &App) -> Check {

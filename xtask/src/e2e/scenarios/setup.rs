@@ -185,6 +185,11 @@ fn doctor_sees_hooks_fire_and_names_the_mend_for_a_fault(sandbox: &mut Sandbox) 
     sandbox.write(".claude/settings.local.json", r#"{"disableAllHooks": true}"#)?;
     sandbox.write(".wont/notes/broken.md", "---\nkind: fact\naction: explode\n---\nText.\n")?;
     succeed(sandbox.command("claude").args(["plugin", "disable", "wont@wont"]), "")?;
-    mends(sandbox)?.has("disableAllHooks")?.has("broken")?.has("wont install")?;
+    sandbox.write(sandbox.home.join(".local/share/wont/state.db"), &"damaged ".repeat(999))?;
+    mends(sandbox)?
+        .has("disableAllHooks")?
+        .has("broken")?
+        .has("wont install")?
+        .has("wont ingest")?;
     Ok(())
 }
