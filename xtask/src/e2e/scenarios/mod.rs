@@ -11,6 +11,7 @@ macro_rules! scenarios {
 mod gates;
 mod memory;
 mod postgres;
+mod replay;
 mod rules;
 mod setup;
 mod unattended;
@@ -31,7 +32,7 @@ mod prelude {
 }
 
 pub fn all() -> impl Iterator<Item = &'static super::Scenario> {
-    [setup::ALL, memory::ALL, rules::ALL, postgres::ALL, gates::ALL, unattended::ALL]
+    [setup::ALL, memory::ALL, rules::ALL, replay::ALL, postgres::ALL, gates::ALL, unattended::ALL]
         .into_iter()
         .flatten()
 }
