@@ -93,6 +93,10 @@ pub struct Command {
     pub wraps: usize,
     /// For a command that uses `$?`, the indices of the commands that succeeded if that is 0.
     pub status_of: Vec<usize>,
+    /// Whether its standard output is sent to `/dev/null`.
+    pub drops_output: bool,
+    /// Whether its standard error is sent to a file of its own, or to `/dev/null`.
+    pub diverts_errors: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]

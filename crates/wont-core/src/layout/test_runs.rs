@@ -59,7 +59,8 @@ impl<'a> TestRun<'a> {
                 listed("test t tarpaulin llvm-cov", word(0))
                     || matches!(
                         (word(0), word(1)),
-                        ("nextest", "run" | "r") | ("insta" | "miri" | "hack" | "make", "test")
+                        ("nextest", "run" | "r")
+                            | ("insta" | "miri" | "hack" | "make" | "xtask", "test")
                     ),
             ),
             "go" => (Go, word(0) == "test"),

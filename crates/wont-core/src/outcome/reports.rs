@@ -99,7 +99,7 @@ impl Reading<'_> {
         {
             return None;
         }
-        let summary = saying(Says::Passed).rfind(|summary @ (_, tool)| {
+        let summary = saying(Says::Passed).rev().take(MOST_COMMANDS).find(|summary @ (_, tool)| {
             expected.may_print(*tool)
                 && (is_own(summary) || (!has_stranger && self.each_has_a_summary(*tool, expected)))
         });
@@ -184,7 +184,7 @@ impl Reading<'_> {
                 && !self.lines.contains(&Some((Tool::CargoTest, Says::Began))));
         !view.is_altered
             && tool.other_failures().iter().all(|line| view.shows(line))
-            && (!needs_end || self.shows_all(view.first))
+            && (!needs_end || (self.shows_all(view.first) && !self.command(printer).diverts_errors))
             && (!needs_start || self.shows_all(view.last))
             && !after.contains(&Some((tool, Says::Began)))
             && (is_last_word || !(is_script || tool.passes_in_silence()))
@@ -205,6 +205,7 @@ impl Reading<'_> {
             .is_some_and(|stage| self.verdicts.outcomes[*stage] == Outcome::Passed);
         matches!(expected, Expected::Tool(tool) if tool.passes_in_silence())
             && has_run
+            && !self.command(printer).diverts_errors
             && !self.command(printer).wrapped_text.contains("timeout ")
             && !view.is_altered
             && !view.is_selection()

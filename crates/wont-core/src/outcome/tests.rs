@@ -128,6 +128,9 @@ fn a_partial_output_proves_no_pass() {
     );
     assert_checks("npm test --workspaces | tail -1", PYTEST_PASS, &[Unknown]);
     assert_checks("tsc | grep cart.ts; true", "", &[Unknown]);
+    assert_checks("tsc 2>/dev/null | head", "", &[Unknown]);
+    assert_checks("npm test 2>/dev/null | tail", PYTEST_PASS, &[Unknown]);
+    assert_checks("out=$(cargo test); echo \"$out\" | grep ok", CARGO_PASS, &[Unknown]);
     assert_checks("timeout 5 tsc | head", "", &[Unknown]);
     assert_checks("tsc | head", "Killed", &[Unknown]);
 }
@@ -136,6 +139,7 @@ fn a_partial_output_proves_no_pass() {
 fn a_summary_counts_only_for_the_command_that_printed_it() {
     assert_checks("cargo test | tail", PYTEST_PASS, &[Unknown]);
     assert_checks("pytest >/dev/null; cat old.log", PYTEST_PASS, &[Unknown]);
+    assert_checks("pytest >/dev/null; git log -1", PYTEST_PASS, &[Unknown]);
     assert_checks("pytest > new.log; tail -1 old.log", PYTEST_PASS, &[Unknown]);
     assert_checks("pytest > new.log; tail -1 new.log", PYTEST_PASS, &[Passed]);
     assert_checks("pytest a | tail; pytest b | tail", PYTEST_PASS, &[Unknown, Unknown]);

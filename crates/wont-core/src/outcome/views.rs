@@ -1,6 +1,6 @@
 //! How much of a command's output reaches the caller, after its pipes and redirects.
 
-use wont_shell::{Invocation, Script, absolute, listed};
+use wont_shell::{Invocation, Script, absolute, listed, unknown};
 
 /// Output is read for this many commands of a line, which bounds the work on a generated script.
 pub(super) const MOST_COMMANDS: usize = 200;
@@ -33,7 +33,10 @@ impl View {
         loop {
             stage = match reader_of_pipe(script, stage) {
                 Some(next) => next,
-                None if is_unredirected(script, stage) => return Some(view),
+                None if is_unredirected(script, stage) => {
+                    view.is_altered |= is_captured(script, stage);
+                    return Some(view);
+                }
                 None => reader_of_file(script, stage)?,
             };
             view.stages.push(stage);
@@ -128,8 +131,15 @@ fn line_count(stage: &Invocation) -> Option<usize> {
 /// Whether the command's output goes straight to the caller.
 pub(super) fn is_unredirected(script: &Script, index: usize) -> bool {
     reader_of_pipe(script, index).is_none()
+        && !script.commands[index].drops_output
         && (script.commands[index].invocation.program == "tee"
             || files_written(script, index).next().is_none())
+}
+
+/// Whether the output becomes a word of a later command, as in `out=$(make); echo "$out" | grep ok`.
+fn is_captured(script: &Script, index: usize) -> bool {
+    let mut words = later(script, index).flat_map(|next| &script.commands[next].invocation.args);
+    words.any(|word| unknown::source(word) == Some(index))
 }
 
 fn reader_of_pipe(script: &Script, index: usize) -> Option<usize> {

@@ -108,7 +108,9 @@ fn tie(text: &str, name: &Range<usize>) -> Option<(Tie, usize)> {
         [b'(', ..] if opens_string(sign + 1) => Some((Tie::Adjacent, sign + 1)),
         [b'|', b' ', ..] => Some((Tie::Adjacent, after(1))),
         [first, ..] if sign > closed && first != b'-' => {
-            let is_option = byte_at(text, name.start) == b'-' && closed == name.end;
+            let has_dashes = text[name.start..].starts_with("--")
+                || (byte_at(text, name.start) == b'-' && byte_before(text, name.start) == b' ');
+            let is_option = has_dashes && closed == name.end;
             Some(if is_option { (Tie::Tight, sign) } else { past_verb(text, sign) })
         }
         _ => None,
