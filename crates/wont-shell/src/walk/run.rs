@@ -80,8 +80,8 @@ impl Walker<'_> {
             is_wrapper: false,
             wraps: 0,
             status_of: Vec::new(),
-drops_output: false,
-diverts_errors: false,
+            drops_output: false,
+            diverts_errors: false,
         };
         if command.text.contains("$?") {
             command.status_of = self.last_proved.clone();

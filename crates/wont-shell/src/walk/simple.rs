@@ -184,10 +184,10 @@ impl Walker<'_> {
     fn write_outputs(&mut self, outputs: Vec<Output>, mut ran: Ran, index: usize) -> Walk {
         let command = (index < self.script.commands.len()).then_some(index);
         for output in outputs.into_iter().rev() {
-for command in &mut self.script.commands[index..] {
-    command.drops_output |= output.is_stdout && output.path.as_os_str() == "/dev/null";
-    command.diverts_errors |= !output.is_stdout;
-}
+            for command in &mut self.script.commands[index..] {
+                command.drops_output |= output.is_stdout && output.path.as_os_str() == "/dev/null";
+                command.diverts_errors |= !output.is_stdout;
+            }
             if output.is_stdout {
                 let content = std::mem::replace(&mut ran.output, Stream::empty());
                 self.write(output.path, &content, output.appends, command)?;
