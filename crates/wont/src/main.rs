@@ -1,6 +1,7 @@
 //! The `wont` binary: thin fronts for the command line, the hook and MCP, over one module a use case.
 
 mod app;
+mod audit;
 mod background;
 mod brief;
 mod builtin;

@@ -28,7 +28,7 @@ pub struct Report {
     pub rules: Vec<Record>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Default, Serialize)]
 pub struct Record {
     pub id: String,
     pub text: String,

@@ -2,7 +2,7 @@
 
 use super::clause::{Clause, Surroundings};
 use super::grammar::{phrase, tidy, words};
-use super::terms::{self, Terms};
+use super::terms;
 use crate::spec::Action;
 
 #[derive(Clone, Debug)]
@@ -14,6 +14,7 @@ pub(super) struct Ban {
     pub action: Action,
     /// Whether it is known what its first word does. In "never assume …" it is not.
     pub is_understood: bool,
+    names_a_command: bool,
     /// The code to use in its place.
     pub instead: String,
 }
@@ -50,12 +51,12 @@ impl Ban {
     /// One for each verb of a clause that forbids.
     pub fn parse(clause: &Clause, around: &Surroundings) -> Vec<Self> {
         let (text, needs_consent) = without_consent(&clause.text);
-        let Some((what, action, instead)) = stance(&text, needs_consent, around.terms) else {
+        let Some((what, action, instead)) = stance(&text, needs_consent, around) else {
             return Vec::new();
         };
         let is_hedged = words!("directly").is_match(&what);
         let what = tidy(
-            &words!("directly|on own|first$|automatically|proactively|again")
+            &words!("directly|locally|on own|first$|automatically|proactively|again")
                 .replace_all(&what, ""),
         );
         let mut bans: Vec<Self> = predicates(&what)
@@ -67,9 +68,19 @@ impl Ban {
                     && verb == Verb::Use
                     && !around.terms.within(&object).into_iter().all(terms::is_command);
                 let action = if is_wrapped { action.min(Action::Remind) } else { action };
+                let names_a_command =
+                    around.terms.within(&object).into_iter().any(terms::is_command);
                 let is_understood = !word.is_empty() || !text.starts_with("never");
                 let predicate = tidy(&format!("{word} {object}"));
-                Self { verb, predicate, object, action, is_understood, instead: instead.clone() }
+                Self {
+                    verb,
+                    predicate,
+                    object,
+                    action,
+                    is_understood,
+                    names_a_command,
+                    instead: instead.clone(),
+                }
             })
             .collect();
         share_objects(&mut bans);
@@ -84,7 +95,7 @@ impl Ban {
             "(silence|suppress|disable|cast|hide|skip|bypass|ignore|swallow|debug|log|print|focus|mute|override|compare|\
              work around|get around|escape|install|add|stage|search|run|start|kill|stop|manage|format|delete|discard|\
              undo|push|commit|write|create|generate|join|concatenate|parse|handle|exit|style|deploy|publish|build|test)\
-             ( ({word}|/)){0,4} (with|via|use|by use|through|by add|by run|by pass)"
+             ( ({word}|/)){0,4} (like|with|via|use|by use|through|by add|by run|by pass)"
         );
         let is_a_noun = self.is_understood && self.predicate == self.object;
         let is_an_instance = is_a_noun && lead.ends_with(" with")
@@ -94,7 +105,9 @@ impl Ban {
                     Verb::Run | Verb::Use | Verb::Import | Verb::Add | Verb::Commit
                 )
                 && lead.ends_with(" like");
-        (is_an_instance || is_a_means.is(lead))
+        let is_left_out = self.names_a_command
+            && phrase!("(skip|bypass|ignore|disable|stop|kill) .*like").is(lead);
+        (is_an_instance || is_a_means.is(lead) && !is_left_out)
             && !words!("{condition}|{hedge}|in|on|to|against|for|it|them").is_match(lead)
     }
 
@@ -121,7 +134,11 @@ fn without_consent(text: &str) -> (String, bool) {
 }
 
 /// What is forbidden, how firmly, and what to use in its place.
-fn stance(text: &str, needs_consent: bool, named: &Terms) -> Option<(String, Action, String)> {
+fn stance(
+    text: &str,
+    needs_consent: bool,
+    around: &Surroundings,
+) -> Option<(String, Action, String)> {
     let asking = phrase!(
         "{must}(stop and |pause and )?(ask|check|confirm|check in|get|obtain|request|seek|wait for|require)\
          ( (with|for|from|me|user|users|human|first|written|{consent}))* before (?<what>.+)",
@@ -138,22 +155,33 @@ fn stance(text: &str, needs_consent: bool, named: &Terms) -> Option<(String, Act
         "(in|inside|within|under|for|(when|while) (write|edit|work in)) (?<place>.+?) (, )?(never|no|(?<soft>avoid)) (?<what>.+)",
         "(outside|except) (?<outside>.+?) (, )?(never|no|(?<soft>avoid)) (?<what>.+)",
         "(?<what>.+?) {is} ({banned}|(?<soft>discouraged))(?<tail> .+)?",
-        "(?<what>.+?) ({is} (.+ and )?)?(never|(is|are) not to) be (?<passive>{word})(?<tail> .+)?",
+        "(?<what>.+?) ({is} (.+ and )?)?(never|(is|are) not to) be (?<passive>{word}( {and} {word})*)(?<tail> .+)?",
         "(?<what>.+?) {is} ({word} and )?(?<frozen>read only|frozen|immutable)|(?<frozen2>hands off|keep out of) (?<what2>.+)",
         "(treat (?<what>.+?) as read only|leave (?<what2>.+?) (alone|untouched))(?<frozen>)",
         "(?<what>{terms}) never appear(?<tail> .+)",
-        "(?<place>.+?) never (?<what>(use|import|call|contain|include|reference|depend on) .+)",
+        "(?<place>.+?) never (?<what>(use|import|call|contain|include|reference|mention|have|depend on) .+)",
+        "(?<what>.+?) ({is} only (allowed|permitted|used)|{is} (allowed|permitted) only|(may|must) only be (used|called|imported)) \
+         (in|inside|under|from) (?<outside>.+)",
+        "only (?<outside>.+?) (may|can|is allowed to) (?<what>(use|import|call|contain) .+)",
+        "(?<what>{terms}) {is} (?<soft>deprecated)( , use (?<instead>{terms})( instead)?)?",
         "(nothing|no code|no files?) (in|under) (?<place>.+?) (may|must|can) (?<what>.+)",
         "instead of (?<what>.+?) , {must}(use|run|call|prefer) (?<instead>.+)",
         "{must}(replace|swap) (?<what>{terms}) (with|for) (?<instead>{terms})",
         "((in|inside|within|under) (?<place>.+?) , )?{must}(only |this (project|repo) )?\
-         ((?<soft>prefer|favou?r)|uses?|run|call|write|import|install|stick (to|with)|{word}( {word})? (with|via|through|use)|\
+         ((?<soft>prefer|favou?r)|(?<use>import)|uses?|run|call|write|install|stick (to|with)|{word}( {word})? (with|via|through|use)|\
          (package manager|{word}) is) (?<instead>.+?) (, )?(and )?(instead of|not|never|over) \
          ((with|via|through|from|use) )?(?<what>.+)",
         "{must}(?<use>{change}) (?<source>.+?) (, )?(and )?(instead of|not|never) (?<what>.+)",
         "{must}(?<instead>{terms})( only)? (, )?(?<terse>not|never) (?<what>{terms})",
     );
     let parts = forbidding.parse(text)?;
+    if &parts["soft"] == "deprecated"
+        && parts["instead"].is_empty()
+        && around.recommended.is_empty()
+    {
+        return None;
+    }
+    let named = around.terms;
     if !parts["terse"].is_empty() {
         // With no verb to go by, code on both sides is as likely an illustration.
         return Some((
@@ -168,7 +196,8 @@ fn stance(text: &str, needs_consent: bool, named: &Terms) -> Option<(String, Act
         &parts["use"], &parts["what"], &parts["what2"], &parts["tail"]
     ));
     if !parts["passive"].is_empty() {
-        what = format!("{} {what}", active(&parts["passive"])?);
+        let verbs: Vec<&str> = parts["passive"].split(' ').filter_map(active).collect();
+        what = format!("{} {what}", Some(verbs.join(" or ")).filter(|verbs| !verbs.is_empty())?);
     } else if words!("read only|frozen|immutable|hands off|keep out|alone|untouched").is_match(text)
         && !text.starts_with("never")
     {
@@ -239,7 +268,8 @@ fn predicates(what: &str) -> Vec<(Verb, &str, &str)> {
 fn verb(text: &str) -> Option<(Verb, usize)> {
     let start = words!(
         "^(run|execute|invoke|start|launch|issue|do|use of|usage of|use|calls to|call|pass|rely on|reach for|resort to|\
-         import from|imports? of|import|depend on|add|introduce|leave behind|leave|put|place|include|contain|insert|\
+         import from|imports? of|import|depend on|add|introduce|leave behind|leave|put|place|include|contain|have|insert|catch|rescue|raise|throw|set|\
+         \
          reference|hardcode|hard code|ship|save|create|generate|make|produce|{change}|edits to|changes to|write|delete|remove|\
          read|open|cat|view|access|inspect|look at|print|commit|check in|stage|push|force push|amend|rebase|merge|\
          deploy|publish|release|tag|stash|install|upgrade|skip|bypass|switch|rename|move|log|mention|squash|reset)"
@@ -249,7 +279,7 @@ fn verb(text: &str) -> Option<(Verb, usize)> {
         "run|execute|invoke|start|launch|issue|do",
         "use of|usage of|use|calls to|call|pass|rely on|reach for|resort to",
         "import.*|depend on",
-        "add|introduce|leave.*|put|place|include|contain|insert|reference|hard ?code|ship|save|write",
+        "add|introduce|leave.*|put|place|include|contain|have|catch|rescue|raise|throw|set|insert|reference|hard ?code|ship|save|write",
         "create|generate|make|produce",
         "{change}|edits to|changes to",
         "delete|remove",
@@ -285,8 +315,9 @@ fn share_objects(bans: &mut [Ban]) {
         let next = bans[at].clone();
         let ban = &mut bans[at - 1];
         let stands_alone = super::shapes::is_named_act(&next.predicate) || next.verb == Verb::Run;
-        let limit = words!("{term} (?<limit>(in|inside|outside|except|{condition}) .*)")
-            .captures(&next.object);
+        let limit =
+            words!("({term}|^[^X]+) (?<limit>(in|inside|outside|except|from this|{condition}) .*)")
+                .captures(&next.object);
         let shared = match limit {
             _ if ban.object.is_empty() && !stands_alone => &next.object,
             Some(limit) if !words!("{preposition}").is_match(&ban.object) => {

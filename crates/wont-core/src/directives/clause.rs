@@ -119,7 +119,9 @@ impl Clause {
 
     /// The code that "it" or "them" stands for: the subject of the clause before, or all that it named of the kind.
     pub fn referent(&self, terms: &Terms, is_of_kind: fn(&str) -> bool) -> Option<String> {
-        let subject = phrase!("({word} ){0,4}(?<subject>{terms})( .*)?").parse(&self.antecedent)?;
+        let subject = phrase!("({word} ){0,4}(?<subject>{terms})( .*)?")
+            .parse(&self.antecedent)
+            .filter(|_| !self.antecedent.starts_with("runs "))?;
         let is_first = self.antecedent.starts_with('X')
             || phrase!("(files?|everything|anything|code) (in|under) .*").is(&self.antecedent);
         let fitting: Vec<&str> = self

@@ -164,6 +164,7 @@ fn is_not_for_the_agent(title: &str) -> bool {
         "(humans?|people|maintainers?|reviewers?|operators?|admins?|release managers?|on call)( (only|contributors|notes?|\
          developers|checklist|workflow|instructions|must.*))?|.* not (for )?(agents?|claude|ai)",
         "({word} )?(examples?|samples?)( (output|prompts?|inputs?|rules?|config|configuration|messages?|sentences?|session))?",
+        ".*(rejected|abandoned|bad idea|outdated|obsolete|myth).*",
         "history|historical .*|changelog|archived?|myths?|misconceptions|ideas|proposals?|open questions|roadmap|\
          (deprecated|removed|rejected|dropped|past) (rules|ideas|conventions|guidance|proposals)|under discussion",
         ".*(says?|said|prints?|outputs?|shows?|reads|replies|responds with|sample sentences.*|system prompt|\

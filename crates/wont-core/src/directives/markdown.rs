@@ -10,7 +10,7 @@ use wont_shell::listed;
 
 /// A fence with more commands than this is a catalogue, not a list of steps.
 const MOST_STEPS: usize = 6;
-const SHELLS: &str = " sh bash shell zsh fish console terminal text shell-session powershell";
+const SHELLS: &str = "sh bash shell zsh fish console terminal text shell-session powershell";
 
 #[derive(Clone, Debug)]
 pub(super) struct Passage {
@@ -118,7 +118,9 @@ impl Reader {
             Event::Start(Tag::CodeBlock(kind)) => {
                 self.end_text();
                 self.fence_is_shell = Some(match kind {
-                    CodeBlockKind::Fenced(language) => listed(SHELLS, &language.to_lowercase()),
+                    CodeBlockKind::Fenced(language) => {
+                        language.is_empty() || listed(SHELLS, &language.to_lowercase())
+                    }
                     CodeBlockKind::Indented => true,
                 });
             }

@@ -2,7 +2,6 @@
 
 use super::markdown::passages;
 use super::terms;
-use wont_shell::listed;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Mention {
@@ -14,10 +13,41 @@ pub struct Mention {
 pub enum Cited {
     /// One file or folder, relative.
     Path(String),
-    /// A script of a `package.json`.
-    Script(String),
+    /// A script, target or recipe, with the command that names it.
+    Script { runner: Runner, name: String, command: String },
     /// A command, up to what is left to fill in.
     Command(String),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Runner {
+    Package,
+    Make,
+    Just,
+}
+
+impl Runner {
+    /// Whether a file of this name may define its scripts.
+    pub fn reads(self, name: &str) -> bool {
+        let name = name.to_lowercase();
+        match self {
+            Self::Package => name == "package.json",
+            Self::Make => name.contains("makefile") || name.ends_with(".mk"),
+            Self::Just => name.ends_with("justfile") || name.ends_with(".just"),
+        }
+    }
+
+    /// Whether it is sure that none of these files defines the script.
+    pub fn lacks(self, script: &str, files: &[String]) -> bool {
+        let may_define = |text: &String| match self {
+            Self::Package => text.contains(&format!("\"{script}\"")),
+            Self::Make => {
+                text.contains(script) || text.contains("%:") || text.contains("\ninclude ")
+            }
+            Self::Just => text.contains(script),
+        };
+        !files.is_empty() && !files.iter().any(may_define)
+    }
 }
 
 /// Each thing once, where it is first named. What is named only to be avoided is left out.
@@ -57,12 +87,16 @@ fn cited(code: &str) -> Vec<Cited> {
     let paths = words.iter().filter(|_| is_command || words.len() == 1).filter(is_one_path);
     let mut cited: Vec<Cited> =
         paths.map(|path| Cited::Path(path.trim_start_matches("./").to_owned())).collect();
-    if let [manager, "run", script, ..] = words[..]
-        && listed("npm pnpm yarn bun", manager)
-        && !terms::is_path(script)
-        && !terms::is_flag(script)
+    let script = match words[..] {
+        ["npm" | "pnpm" | "yarn" | "bun", "run", name, ..] => Some((Runner::Package, name)),
+        ["make", name, ..] => Some((Runner::Make, name)),
+        ["just", name, ..] => Some((Runner::Just, name)),
+        _ => None,
+    };
+    if let Some((runner, name)) =
+        script.filter(|(_, name)| !name.contains(['.', '/', '*', '=']) && !terms::is_flag(name))
     {
-        cited.push(Cited::Script(script.to_owned()));
+        cited.push(Cited::Script { runner, name: name.to_owned(), command: words.join(" ") });
     }
     if is_command && words[0] != "cd" {
         cited.push(Cited::Command(words.join(" ")));

@@ -21,7 +21,7 @@ use std::ops::RangeInclusive;
 
 use self::clause::Surroundings;
 use self::markdown::Passage;
-pub use self::mentions::{Cited, Mention, mentions};
+pub use self::mentions::{Cited, Mention, Runner, mentions};
 pub use self::place::Reach;
 use self::terms::Terms;
 use crate::spec::RuleSpec;
@@ -59,6 +59,14 @@ pub fn read(markdown: &str, reach: &Reach) -> Vec<Directive> {
         }
     }
     directives
+}
+
+/// The first line and the words of every passage, as [`read`] gives them for a directive.
+pub fn passages(markdown: &str) -> Vec<(usize, String)> {
+    markdown::passages(markdown)
+        .iter()
+        .map(|passage| (*passage.lines.start(), passage.quotation()))
+        .collect()
 }
 
 fn read_section(section: &[Passage], reach: &Reach) -> Vec<Directive> {

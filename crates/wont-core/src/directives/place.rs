@@ -17,6 +17,7 @@ const KINDS: &[(&str, &str)] = &[
     ("rust", "*.rs"),
     ("go golang", "*.go"),
     ("ruby", "*.rb"),
+    ("c cpp", "*.{c,h,cc,cpp,hpp,cs}"),
     ("java", "*.java"),
     ("kotlin", "*.{kt,kts}"),
     ("swift", "*.swift"),
@@ -54,6 +55,14 @@ pub struct Reach {
     pub folder: String,
     /// The globs of its front matter, from that folder.
     pub globs: Vec<String>,
+}
+
+impl Reach {
+    /// As a clause of a rule takes them, unless it is the whole project.
+    pub fn globs(&self) -> Option<String> {
+        let part = Place::default().rooted(self);
+        (!part.included.is_empty()).then(|| part.globs())
+    }
 }
 
 /// With nothing included, it is all code.
@@ -201,8 +210,13 @@ impl Place {
             return "files at the top level".to_owned();
         }
         let name = |globs: &[String]| {
-            let shown: Vec<&String> = globs.iter().filter(|glob| *glob != PROSE).collect();
+            let shown: Vec<&str> = globs
+                .iter()
+                .filter(|glob| !glob.ends_with(PROSE))
+                .map(|glob| glob.trim_start_matches('/'))
+                .collect();
             terms::listing(&shown)
+                .replace("`*`", "any file")
                 .replace("`@tests`", "tests")
                 .replace("`@migrations`", "migrations")
         };
@@ -288,6 +302,9 @@ impl Place {
             && !kinds.is_empty()
             && !folders.is_empty()
             && !words!("or|and|nor").is_match(what.rsplit('X').next()?);
+        if nests && kinds.iter().any(|kind| kind.contains('/')) {
+            return None;
+        }
         if nests && folders.iter().all(|folder| terms::extension(folder).is_none()) {
             return Some(Self::of(inside(folders, &kinds)));
         }

@@ -54,7 +54,7 @@ impl Timing {
     }
 
     fn leading(clause: &str, terms: &Terms) -> Option<(Self, String)> {
-        if !words!("^({must}(before|after|when|whenever|if|once|on|at|pre|post|for)|definition|done|completion|pr|pull)")
+        if !words!("^({must}(before|after|when|whenever|if|once|on|at|pre|post|for)|{terms} changed|definition|done|completion|pr|pull)")
             .is_match(clause)
         {
             return None;
@@ -83,12 +83,14 @@ impl Timing {
     }
 
     fn trailing(clause: &str, terms: &Terms) -> Option<(Self, String)> {
-        let starts = words!("(right |just |once )?(before|after|when|whenever|if|at end)");
+        let starts = words!(
+            "(right |just |once )?(before|after|when|whenever|if|at end|(for|on) (changes?|edits?))"
+        );
         starts.find_iter(clause).take(MOST_CUTS).find_map(|start| {
             let (rest, phrase) = clause.split_at(start.start());
             let parts =
                 phrase!("(?<timing>.+?)( (, )?and (fix|address|resolve|commit|ensure|check) .*)?")
-                    .parse(phrase)?;
+                    .parse(phrase.trim_end_matches(" , always"))?;
             Some((
                 Self::parse(&parts["timing"], terms)?,
                 tidy(rest).trim_end_matches(" and").to_owned(),
@@ -202,11 +204,12 @@ fn changed_files(text: &str, terms: &Terms) -> Option<Place> {
         return Some(Place::default());
     }
     let forms = phrase!(
-        "{must}(after|when|whenever|if|once|on) (have )?((add|create|remove|delete|rename) (, |or |, or |/ ))*\
+        "{must}(after|when|whenever|if|once|on|for|with) (have )?((add|create|remove|delete|rename) (, |or |, or |/ ))*\
          ((make )?(changes?|edits?|modifications?|updates?) (to|in|under|of)|{change}|changed|edited|modified|touched|updated)\
          ( (,|or|, or|/) (add|create|remove|delete|rename|{change}))* (?<files>.+)",
         "{must}(after|when|whenever|if|once) (?<files>.+?) (changes?|changed|(has|have) changed|\
          (is|are|gets?|was|were|has been|have been) (changed|edited|modified|updated|touched))",
+        "(?<files>{terms}) changed",
         "{must}(after|when|whenever|if) (add|create) (?<files>(new )?(files?|migrations?) .+)",
     );
     forms.readings(text).find_map(|parts| Place::parse(&parts["files"], terms, Fit::Loose))

@@ -49,6 +49,10 @@ const REWRITES: &[(&str, &str)] = &[
          (must|may) (not|never)|do not|never( ,)? never|refrain from",
         "never",
     ),
+    ("(has|have) no place", "is forbidden"),
+    ("no (manual |hand )?(edits|modifications)", "never edit"),
+    ("leave (?<what>{terms}) to (me|user|humans?|maintainers)", "never run $what"),
+    ("(?<files>files?) (that )?(ends? (in|with)|named|called|with (extension|suffix))", "$files"),
     ("rather than|in place of|as opposed to|in preference to", "instead of"),
     ("hand (?<verb>edit|modify|write|edited|written|modified)", "$verb"),
     ("by hand|manually", ""),
@@ -81,7 +85,7 @@ pub(super) fn without_reason(clause: &str) -> &str {
         "because|since|so that|otherwise|even (if|when|for|in|though|on|to)|regardless|\
          as (it|they|this|these|that)|or (it|they|ci|else|things|build|hook)|\
          (in order )?to (avoid|prevent|keep|ensure|catch|protect|preserve|stay|confirm|verify|reduce)|\
-         for (consistency|clarity|safety|security|readability|speed|reproducibility)|so"
+         for (consistency|clarity|safety|security|readability|speed|reproducibility)|so ({word}|{term})"
     );
     let aside = [" , which ", " , it ", " , they ", " , as "]
         .iter()

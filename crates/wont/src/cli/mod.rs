@@ -12,7 +12,7 @@ use clap::{Parser, Subcommand};
 
 use self::output::{Format, say, warn};
 use crate::app::App;
-use crate::{demo, mcp, memory, process, run, setup, status};
+use crate::{audit, demo, mcp, memory, process, run, setup, status};
 
 /// Memory, enforcement and learning for AI coding agents
 #[derive(Parser)]
@@ -50,6 +50,8 @@ enum Command {
     Check(rules::Check),
     /// Try rules on this project's history
     Replay(rules::Replay),
+    /// Show which of your written instructions the agent broke, and enforce them
+    Audit(audit::Options),
     /// Silence one note or all, for a session or until undone
     Mute(rules::Mute),
     /// End a mute
@@ -115,6 +117,7 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Undo => say(memory::undo(&open()?)?),
         Command::Check(check) => check.run(&open()?),
         Command::Replay(replay) => replay.run(&open()?),
+        Command::Audit(options) => audit::run(&open()?, &options),
         Command::Mute(mute) => mute.run(&open()?),
         Command::Unmute(unmute) => unmute.run(&open()?),
         Command::Status { session, format } => {

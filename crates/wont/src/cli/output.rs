@@ -8,7 +8,7 @@ use serde::Serialize;
 use wont_core::text::printable;
 use wont_store::files;
 
-#[derive(Clone, Copy, Debug, clap::Args)]
+#[derive(Clone, Copy, Debug, Default, clap::Args)]
 pub struct Format {
     /// Print JSON
     #[arg(long)]

@@ -57,7 +57,10 @@ pub fn install(app: &App) -> Result<()> {
         env!("CARGO_PKG_VERSION")
     ))?;
     doctor::connection_faults(app, &[]).iter().for_each(warn);
-    take_in_history(app)
+    take_in_history(app)?;
+    say("")?;
+    crate::audit::run(app, &Default::default())
+        .or_else(|error| say(format_args!("The audit failed: {error:#}")))
 }
 
 /// Wont is installed even if this fails.

@@ -1,6 +1,7 @@
 //! The binary, driven from outside as a person and a client would.
 
 mod agent_tools;
+mod audit;
 mod bad_input;
 mod briefing;
 mod gates;

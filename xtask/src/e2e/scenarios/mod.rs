@@ -8,6 +8,7 @@ macro_rules! scenarios {
     };
 }
 
+mod audit;
 mod gates;
 mod memory;
 mod postgres;
@@ -32,7 +33,16 @@ mod prelude {
 }
 
 pub fn all() -> impl Iterator<Item = &'static super::Scenario> {
-    [setup::ALL, memory::ALL, rules::ALL, replay::ALL, postgres::ALL, gates::ALL, unattended::ALL]
-        .into_iter()
-        .flatten()
+    [
+        setup::ALL,
+        memory::ALL,
+        rules::ALL,
+        replay::ALL,
+        postgres::ALL,
+        audit::ALL,
+        gates::ALL,
+        unattended::ALL,
+    ]
+    .into_iter()
+    .flatten()
 }

@@ -19,6 +19,10 @@ pub(super) fn read(clause: &Clause, around: &Surroundings) -> Option<Vec<Proposa
     )
     .is(&clause.text)
     {
+        // A clause beside it that names the branch is more exact.
+        if around.passage.iter().any(|other| other.text.starts_with("never ")) {
+            return None;
+        }
         let named = around.terms.within(&clause.text);
         let trunks = if named.is_empty() { vec!["main", "master"] } else { named };
         return Some(vec![no_commits(&trunks, Action::Remind)]);
@@ -121,9 +125,13 @@ fn names(clause: &Clause, around: &Surroundings) -> Option<Proposal> {
 
 /// A regex for how a name of this form begins: `feat/`, `feat/<topic>`, `<user>/<topic>`.
 fn prefix(form: &str) -> Option<String> {
-    let (first, rest) =
-        form.split_once('/').or_else(|| form.strip_suffix('-').map(|first| (first, "-")))?;
-    let separator = if rest == "-" { '-' } else { '/' };
+    if terms::extension(form).is_some() {
+        return None;
+    }
+    let (first, _) = form.split_once('/').or_else(|| {
+        form.split_once('-').filter(|(_, rest)| rest.is_empty() || rest.starts_with(['<', '{']))
+    })?;
+    let separator = if form.contains('/') { '/' } else { '-' };
     let is_open = first.contains(['<', '{', '[', '$', '*'])
         || ["type", "user", "username", "name", "initials", "yourname", "your-name", "author"]
             .contains(&first);

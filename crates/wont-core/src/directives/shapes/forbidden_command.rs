@@ -66,6 +66,13 @@ pub(super) fn read(ban: &Ban, clause: &Clause, around: &Surroundings) -> Option<
     let proposals = match act(&ban.predicate) {
         // Among rules on secrets, "Never commit." is about them.
         Some(_) if clause.text == "never commit" && around.passage.len() > 2 => return None,
+        // "No commits" and "no open PR" as often describe a state.
+        Some(_)
+            if ban.action != Action::Ask
+                && phrase!("no (commits|pushes|open .*|merge .*|stash|tags?)").is(&clause.text) =>
+        {
+            return None;
+        }
         Some(at) => vec![named_act(ACTS[at], ban)],
         None => commands(ban, clause, around)?,
     };
@@ -106,14 +113,14 @@ fn named_act((name, commands, pattern): (&str, &str, &str), ban: &Ban) -> Propos
 
 fn commands(ban: &Ban, clause: &Clause, around: &Surroundings) -> Option<Vec<Proposal>> {
     let filler = words!(
-        "bare|plain|raw|direct|commands?|flags?|options?|scripts?|cli|locally|in (bash|shell|terminal)|globally|blindly"
+        "bare|plain|raw|direct|commands?|flags?|options?|scripts?|cli|in (bash|shell|terminal)|globally|blindly"
     );
     let object = tidy(&filler.replace_all(&ban.object, ""));
     let forms = phrase!(
         "(?<flags>{terms}) (with|to|on|when ({run}|use)|for) (?<commands>{terms})",
         "(?<commands>{terms}) with (?<flags>{terms})",
         "(?<flags>{terms}) (when|on|with|to|for|in) (?<git>(git )?(commit|push)(s|es)?( {and} (commit|push)(s|es)?)?)",
-        "(({word} ){1,4}(, )?(like|with|via|use) )?(?<commands>{terms})( like {terms})?( {and} (other |similar )?{word}( {word})?)?\
+        "(({word} ){0,4}(, )?(like|with|via|use) )?(?<commands>{terms})( like {terms})?( {and} (other |similar )?{word}( {word})?)?\
          ( (to|for) (install|add|manage|search|searching|run|skip|bypass|stage|package|packages|dependency|dependencies|installs|anything)( {word}){0,2})?",
     );
     let says_run = ban.verb == Verb::Run;

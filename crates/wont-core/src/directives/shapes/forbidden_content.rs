@@ -1,6 +1,8 @@
 //! "Never use `as any`", "no em dashes in Markdown".
 
-use super::idioms::{named_patterns, pattern_of};
+use wont_shell::listed;
+
+use super::idioms::{named_patterns, pattern_of, statement};
 use super::{literal, non_empty};
 use crate::directives::Proposal;
 use crate::directives::ban::{Ban, Verb};
@@ -23,6 +25,14 @@ pub(super) fn read(ban: &Ban, clause: &Clause, around: &Surroundings) -> Option<
         return None;
     }
     let (what, place) = split_place(&ban.object, around)?;
+    // A section on documentation may be about pages or about doc comments.
+    let is_unclear = place.included.is_empty()
+        && what.contains('X')
+        && clause.context.place.included.iter().any(|glob| glob.contains("rst"))
+        && !words!("prose").is_match(&clause.context.topic);
+    if is_unclear {
+        return None;
+    }
     let mut place = place.within(&clause.context.place);
     let mut banned = Vec::new();
     for item in items(&what) {
@@ -35,6 +45,7 @@ pub(super) fn read(ban: &Ban, clause: &Clause, around: &Surroundings) -> Option<
     } else {
         format!("; use {}", terms::listing(&instead))
     };
+    let verb = if ban.verb == Verb::Import { "import" } else { "use" };
     let proposal = |Banned { name, pattern, is_code }: Banned| {
         let place =
             if is_code { place.clone().code_only() } else { place.clone() }.rooted(around.reach);
@@ -45,7 +56,7 @@ pub(super) fn read(ban: &Ban, clause: &Clause, around: &Surroundings) -> Option<
         // Rust keeps its tests in the file that they test.
         let is_rust = name.contains("unwrap") || name.contains("expect") || name.contains('!');
         Proposal::new(
-            ban.sentence(&format!("use {name}{scope}{advice}")),
+            ban.sentence(&format!("{verb} {name}{scope}{advice}")),
             [format!("write {}", place.globs())],
             ban.action,
         )
@@ -103,7 +114,14 @@ fn item_patterns(
                 && !is_import
                 && (term.contains('/') || terms::extension(term).is_some() && !is_member(term));
         let is_typed = terms::is_command(term) && place.included.is_empty() && !is_import;
+        let verb = ban.predicate.split(' ').next().unwrap_or_default();
+        if let Some((keyword, pattern)) = statement(verb, term) {
+            return Some(Banned { name: format!("`{keyword} {term}`"), pattern, is_code: true });
+        }
+        // What is set or raised is also read and caught.
+        let is_one_use = listed("set raise throw", verb) && !term.contains(['=', ':']);
         let pattern = pattern_of(term, is_import, around.recommended)
+            .filter(|_| !is_one_use)
             .filter(|_| !is_out_of_place && !is_typed)?;
         Some(Banned { name: format!("`{term}`"), pattern, is_code: true })
     };
@@ -112,7 +130,8 @@ fn item_patterns(
          typescript|python|rust|go|type|keyword|function|method|package|library|module|macro|from|or|leave) )*{term}\
          ( (calls?|statements?|types?|comments?|casts?|assertions?|imports?|keyword|functions?|methods?|macros?|blocks?|\
          directives?|annotations?|package|library|module|crate|declarations?|attributes?|tags?|elements?|operator|loops?|\
-         class|decorators?|clauses?|queries|suppressions?|pragmas?|api|hooks?|helper|debugging|builtin))*( (, )?like {terms})?",
+         class|decorators?|clauses?|queries|suppressions?|pragmas?|api|hooks?|helper|urls?|links?|syntax|literals?|props?|selectors?|\
+         utility|utilities|component|expressions?|usage|units|classes|rules?|markers?|debugging|builtin))*( (, )?like {terms})?",
         "({word} ){0,5}(, )?(like|with|via|use|through) {terms}( {word})?",
     );
     if coded.position(item).is_some_and(|form| form == 0 || ban.names_by_example()) {

@@ -100,6 +100,17 @@ pub(super) fn pattern_of(term: &str, is_import: bool, recommended: &[&str]) -> O
     Some(pattern)
 }
 
+/// "Never catch `Exception`" bans a statement, and not the name.
+pub(super) fn statement(verb: &str, class: &str) -> Option<(&'static str, String)> {
+    let (keyword, start) = match verb {
+        "catch" | "rescue" => ("catch", r"\b(?:catch\s*\((?:\w+:\s*)?|except\s+|rescue\s+)"),
+        "raise" | "throw" => ("throw", r"\b(?:raise|throw(?:\s+new)?)\s+"),
+        _ => return None,
+    };
+    let class = class.trim_start_matches("new ").trim_end_matches("()");
+    class.chars().all(char::is_alphanumeric).then(|| (keyword, format!(r"{start}{class}\b")))
+}
+
 /// What people name in plain words: its name, its regex, and whether it is code.
 pub(super) fn named_patterns(words: &str) -> Option<(&'static str, &'static str, bool)> {
     const NAMED: [(&str, &str, bool); 12] = [

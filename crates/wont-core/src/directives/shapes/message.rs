@@ -68,11 +68,11 @@ pub(super) fn read_ban(ban: &Ban, clause: &Clause, around: &Surroundings) -> Opt
     let is_trailer =
         words!("co authored by|co authors?|coauthors?|(ai|claude|claude code) attribution")
             .is_match(&ban.object)
-            || ban
-                .object
-                .split(' ')
-                .filter_map(|word| around.terms.get(word))
-                .any(|text| text.to_lowercase().contains("co-authored-by"));
+            || ban.object.split(' ').filter_map(|word| around.terms.get(word)).any(|text| {
+                ["co-authored-by", "generated with claude"]
+                    .iter()
+                    .any(|mark| text.to_lowercase().contains(mark))
+            });
     let is_named_here = words!("commits?|{pull request}|subjects?").is_match(&ban.object);
     let (targets, what) = match targets(&ban.object, clause) {
         Some(found) if is_named_here || words!("messages?").is_match(&clause.context.topic) => {
@@ -85,7 +85,9 @@ pub(super) fn read_ban(ban: &Ban, clause: &Clause, around: &Surroundings) -> Opt
         |term: &&str| !terms::is_flag(term) && !terms::is_command(term) && !terms::is_path(term);
     if !matches!(ban.verb, Verb::Use | Verb::Add | Verb::Other)
         || !named.iter().all(is_text)
-        || words!("if|when|unless|except|only").is_match(&what)
+        || words!("if|when|unless|except|only|on|merge")
+            .is_match(&format!("{what} {}", ban.predicate.split(' ').next()?))
+        || !ban.is_understood && !ban.object.starts_with(['X', 'Q'])
     {
         return None;
     }
@@ -352,16 +354,15 @@ fn required_text(text: &str, target: Target, around: &Surroundings) -> Option<Pr
         .next()?
         .trim_end_matches(|c: char| c.is_ascii_digit() || " .N".contains(c));
     let fixed = fixed.split_inclusive(':').next()?;
+    // Without "must", it may only say how to write a reference where there is one.
+    let action = if words!("must|always").is_match(text) { Action::Deny } else { Action::Remind };
     let is_literal = !words!("like").is_match(text) || fixed.ends_with([':', '#']);
     let pattern = ticket(wanted).or_else(|| {
         (is_literal && fixed.len() > 3 && !terms::is_path(wanted) && !terms::is_command(wanted))
             .then(|| literal(fixed))
     })?;
-    let proposal = Proposal::new(
-        format!("Put `{wanted}` in {}.", target.name()),
-        target.triggers(),
-        Action::Deny,
-    );
+    let proposal =
+        Proposal::new(format!("Put `{wanted}` in {}.", target.name()), target.triggers(), action);
     Some(match target {
         Target::Commit
             if fixed.eq_ignore_ascii_case("signed-off-by:")

@@ -23,8 +23,25 @@ pub(super) fn read(clause: &Clause, around: &Surroundings) -> Option<Vec<Proposa
         "(?<needed>{terms}) (is (required|mandatory)|must be (set|passed|used)) (for|on|with|to|(when|whenever) ({run}|use)) (?<commands>{terms})",
         "(always|must) (pass|add|include|use) (?<needed>{terms})",
     );
-    if let Some(parts) = phrase!("always use (?<whole>{term})").parse(&text) {
-        return spelt_out(around.terms.get(&parts["whole"])?).map(|proposal| vec![proposal]);
+    if let Some(parts) =
+        phrase!("always (use|({word} ){1,3}(with|via|use)) (?<whole>{term})").parse(&text)
+        && let Some(proposal) = around.terms.get(&parts["whole"]).and_then(spelt_out)
+    {
+        return Some(vec![proposal]);
+    }
+    let of_git =
+        phrase!("{must}(?<act>commit|push|(open|create) {pull request}) with (?<needed>{term})");
+    if let Some(parts) = of_git.parse(&text) {
+        let command = if parts["act"].contains(' ') {
+            "gh pr create".to_owned()
+        } else {
+            format!("git {}", &parts["act"])
+        };
+        return Some(vec![proposal(
+            &[command],
+            &around.terms.within(&parts["needed"]),
+            Action::Deny,
+        )?]);
     }
     forms.readings(&text).find_map(|parts| {
         let commands = match &parts["commands"] {

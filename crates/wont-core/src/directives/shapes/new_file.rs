@@ -28,11 +28,17 @@ pub(super) fn read(ban: &Ban, clause: &Clause, around: &Surroundings) -> Option<
     if !is_creation || has_a_file_as_place || is_about_content {
         return None;
     }
-    let object = words!("(files? )?(named|called|with name)").replace_all(&ban.object, "");
-    let object = words!("to|into").replace_all(&object, "in");
+    let object = words!("to|into").replace_all(&ban.object, "in");
     let object = tidy(
-        &words!("additional|extra|more|further|standalone|separate|plain").replace_all(&object, ""),
+        &words!("additional|extra|more|further|standalone|separate|plain|barrel|summary|scratch|temporary|report").replace_all(&object, ""),
     );
+    // "Summary files" without a name could be any file.
+    if !object.contains('X')
+        && words!("barrel|summary|scratch|temporary|report").is_match(&ban.object)
+        && !words!("markdown").is_match(&object)
+    {
+        return None;
+    }
     let mut place =
         in_root(&object, around).or_else(|| Place::parse(&object, around.terms, Fit::Exact))?;
     if place.included.iter().any(|glob| glob.starts_with('@'))

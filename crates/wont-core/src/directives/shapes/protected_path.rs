@@ -50,7 +50,11 @@ pub(super) fn read(ban: &Ban, clause: &Clause, around: &Surroundings) -> Option<
         _ if is_commit => rule("commit", "commit".to_owned()).armed_by(format!("staged {globs}")),
         Verb::Read => rule("read", format!("read {globs}")),
         Verb::Delete => deletion(ban, &place)?,
-        _ if is_existing => rule("edit existing files of", format!("edit {globs}")),
+        _ if is_existing => Proposal::new(
+            ban.sentence(&format!("edit {what} once created")),
+            [format!("edit {globs}")],
+            ban.action,
+        ),
         _ => rule("edit", format!("write {globs}")),
     }])
 }

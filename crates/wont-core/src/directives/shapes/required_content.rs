@@ -15,7 +15,7 @@ pub(super) fn read(clause: &Clause, around: &Surroundings) -> Option<Vec<Proposa
          ( (header|line|directive|pragma|comment|shebang))?( (at|near|on|as) (very )?(top|start|(its |their )?first line)( of file)?)?",
         "(?<files>.+?) (needs?|requires?|gets?) (?<content>{terms})( (at|near|on|as) (very )?(top|start|(its |their )?first line))?",
         "{must}(start|begin|open) (?<files>.+?) with ({word} ){0,3}(?<content>{terms})",
-        "{must}(put|add|include|use|place|write) (?<content>{terms})( {word})? (at|to|on|as) (very )?(top|start|first line) of (?<files>.+)",
+        "{must}(put|add|include|use|place|write) ({word} ){0,2}(?<content>{terms})( {word})? (at|to|on|as) (very )?(top|start|first line) of (?<files>.+)",
         "(always|must) (put|add|include) (?<content>{terms})( {word})? (to|in) (?<files>.+)",
     );
     forms.readings(&clause.text).find_map(|parts| {

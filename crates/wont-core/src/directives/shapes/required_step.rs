@@ -21,7 +21,9 @@ pub(super) fn read(clause: &Clause, around: &Surroundings) -> Option<Vec<Proposa
         return None;
     }
     let commands = commands(&step, clause, around)?;
-    let is_waived = around.passage.iter().any(|other| words!("optional|skip (it|this) (if|when|for)|not required|only (if|when|for)|(if|as|when) {hedge}").is_match(&other.text));
+    // A remark that names other code is about that.
+    let mut remarks = around.passage.iter().filter(|other| !other.text.contains('X'));
+    let is_waived = remarks.any(|other| words!("optional|skip (it|this) (if|when|for)|not required|only (if|when|for)|(if|as|when) {hedge}").is_match(&other.text));
     let gates = if timing.gates.is_empty() { vec![Gate::Finish] } else { timing.gates.clone() };
     let proposal = |command: &String| {
         let gates: Vec<&Gate> =
@@ -118,8 +120,8 @@ fn commands(step: &str, clause: &Clause, around: &Surroundings) -> Option<Vec<St
         "(passing |green |clean |successful )?(?<bare>{terms})( (is|are|run))?",
         "(?<commands>((run|lint|linter|linters|tests?|type|types|typecheck|checks?|checker|suite|formatter|format|build|and|,|\
          like|with|via|is|are|be|required|mandatory|must|always|also|ensure|{pass}|green|clean|passing|it|they|them|\
-         full|whole|script|unit|code|get|until|have|been|to|completion|{term})( |$))+)",
-        "{must}run (?<pronoun>it|them|this|these)?|{must}run|((it|they|this) )?must {pass}",
+         full|whole|script|unit|code|get|until|have|been|to|completion|comes|goes|{term})( |$))+)",
+        "{must}(run|do) (it|them|this|these|so)|{must}run|((it|they|this) )?must {pass}",
         "{must}(run (full |whole |unit )?(?<tests>tests|test suite)|(ensure )?(?<tests2>tests|test suite) {must}{pass})",
     );
     let parts = forms

@@ -9,7 +9,7 @@
 
 use std::path::Path;
 
-use wont_core::directives::{Cited, Reach, mentions, read};
+use wont_core::directives::{Cited, Reach, Runner, mentions, read};
 use wont_core::event::{
     CallResult, CallStatus, Edit, Event, EventKind, FileEdit, Prior, ToolAction, ToolCall,
 };
@@ -49,7 +49,7 @@ fn what_only_looks_like_a_rule() {
 
 #[test]
 fn other_wordings() {
-    check(include_str!("more.txt"), &Reach::default());
+    check(concat!(include_str!("more.txt"), "\n", include_str!("later.txt")), &Reach::default());
 }
 
 #[test]
@@ -97,7 +97,14 @@ fn mentions_leave_out_what_is_to_be_avoided() {
         mentions(text).into_iter().map(|mention| (mention.line, mention.cited)).collect();
     let expected = [
         (1, Cited::Path("docs/a.md".into())),
-        (6, Cited::Script("lint".into())),
+        (
+            6,
+            Cited::Script {
+                runner: Runner::Package,
+                name: "lint".into(),
+                command: "npm run lint".into(),
+            },
+        ),
         (6, Cited::Command("npm run lint".into())),
     ];
     assert_eq!(found, expected);

@@ -1,0 +1,162 @@
+//! Where each agent keeps the instructions that it is given, and how those files refer to others.
+
+use std::path::{Path, PathBuf};
+
+use pulldown_cmark::{Event, Parser, Tag, TagEnd};
+
+use crate::claude::Environment;
+
+/// Each speaks for the folder that it is in. In the order in which a repeated rule is credited.
+const FOLDER_FILES: [&str; 7] = [
+    ".claude/CLAUDE.md",
+    "CLAUDE.md",
+    "CLAUDE.local.md",
+    "AGENTS.md",
+    "GEMINI.md",
+    ".cursorrules",
+    ".github/copilot-instructions.md",
+];
+const RULE_FOLDERS: [&str; 2] = [".claude/rules/", ".cursor/rules/"];
+/// How many imports deep Claude Code follows.
+pub const IMPORT_DEPTH: usize = 5;
+
+/// What a file's front matter says of when it is loaded.
+#[derive(Debug, PartialEq)]
+pub enum Loading {
+    Always,
+    ForFiles(Vec<String>),
+    /// When the agent or the user asks for it by name.
+    OnRequest,
+}
+
+/// Files, and folders of Markdown files, that hold the user's own instructions for every project.
+pub fn of_user(client: &Environment, home: &Path) -> Vec<PathBuf> {
+    let own = ["CLAUDE.md", "rules"].map(|name| client.config_folder().join(name));
+    let others = [".codex/AGENTS.md", ".gemini/GEMINI.md", ".config/opencode/AGENTS.md"];
+    own.into_iter().chain(others.map(|path| home.join(path))).collect()
+}
+
+/// The same for a project's root, whether or not git tracks them, and for the folders above it.
+pub fn of_root(root: &Path) -> Vec<PathBuf> {
+    let above = root.ancestors().skip(1).map(|folder| folder.join("CLAUDE.md"));
+    FOLDER_FILES.iter().chain(&RULE_FOLDERS).map(|path| root.join(path)).chain(above).collect()
+}
+
+/// Claude Code's auto memory, which all worktrees share under the name of the main one.
+pub fn memory_folder(client: &Environment, main_root: &Path) -> PathBuf {
+    let dashed = |c: char| if c.is_ascii_alphanumeric() { c } else { '-' };
+    let name: String = main_root.to_string_lossy().chars().map(dashed).collect();
+    client.config_folder().join("projects").join(name).join("memory")
+}
+
+/// The folder that a file speaks for, if it is an instruction file. Both are from the root, with forward slashes.
+pub fn folder_spoken_for(path: &str) -> Option<&str> {
+    let is_folder = |folder: &&str| folder.is_empty() || folder.ends_with('/');
+    let by_name = FOLDER_FILES.iter().filter_map(|name| path.strip_suffix(name));
+    let by_folder = RULE_FOLDERS.iter().filter_map(|rules| Some(path.split_once(rules)?.0));
+    let folder = by_name.chain(by_folder.filter(|_| is_markdown(path.as_ref()))).find(is_folder)?;
+    Some(folder.trim_end_matches('/'))
+}
+
+pub fn is_markdown(path: &Path) -> bool {
+    let is_one = |extension| ["md", "mdc", "markdown"].iter().any(|it| extension == *it);
+    path.extension().is_some_and(|extension| is_one(extension.to_ascii_lowercase()))
+}
+
+/// The paths after `@`, outside code. Only those that name a file turn out to be imports.
+pub fn imports(markdown: &str) -> Vec<String> {
+    let mut prose = String::new();
+    let mut is_in_code = false;
+    for event in Parser::new(markdown) {
+        match event {
+            Event::Start(Tag::CodeBlock(_)) => is_in_code = true,
+            Event::End(TagEnd::CodeBlock) => is_in_code = false,
+            Event::Text(text) if !is_in_code => prose.push_str(&text),
+            _ => prose.push(' '),
+        }
+    }
+    let paths = prose.split_whitespace().filter_map(|word| word.strip_prefix('@'));
+    paths.map(|path| path.trim_end_matches(['.', ',', ';', ':', ')']).to_owned()).collect()
+}
+
+/// Read line by line, because Cursor writes `globs: *.ts,*.tsx`, which is not YAML.
+pub fn loading(text: &str) -> Loading {
+    let mut lines = text.lines().map(str::trim_end);
+    if lines.next() != Some("---") {
+        return Loading::Always;
+    }
+    let (mut globs, mut always, mut key) = (Vec::new(), None, "");
+    for line in lines.take_while(|line| *line != "---") {
+        let value = match line.trim_start().strip_prefix("- ") {
+            Some(item) => item,
+            None => {
+                let (name, value) = line.split_once(':').unwrap_or_default();
+                key = name;
+                value
+            }
+        };
+        match key.to_lowercase().as_str() {
+            "paths" | "globs" => globs.extend(listed_globs(value)),
+            "alwaysapply" => always = Some(value.trim().eq_ignore_ascii_case("true")),
+            _ => {}
+        }
+    }
+    match always {
+        Some(true) => Loading::Always,
+        _ if !globs.is_empty() => Loading::ForFiles(globs),
+        Some(false) => Loading::OnRequest,
+        None => Loading::Always,
+    }
+}
+
+fn listed_globs(value: &str) -> Vec<String> {
+    let value = value.split(" #").next().unwrap_or_default().trim();
+    let value = value.strip_prefix('[').and_then(|list| list.strip_suffix(']')).unwrap_or(value);
+    let mut depth = 0;
+    let parts_list = |c: char| {
+        depth += i32::from(c == '{') - i32::from(c == '}');
+        c == ',' && depth == 0
+    };
+    let globs = value.split(parts_list).map(|glob| glob.trim().trim_matches(['"', '\'']));
+    globs.filter(|glob| !glob.is_empty()).map(str::to_owned).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_speaks_for_the_folder_around_it() {
+        for (path, folder) in [
+            ("CLAUDE.md", Some("")),
+            ("web/.claude/CLAUDE.md", Some("web")),
+            ("web/app/AGENTS.md", Some("web/app")),
+            ("web/.cursor/rules/a/b.mdc", Some("web")),
+            (".claude/rules/notes.txt", None),
+            ("docs/NOT_CLAUDE.md", None),
+        ] {
+            assert_eq!(folder_spoken_for(path), folder, "{path}");
+        }
+    }
+
+    #[test]
+    fn imports_are_read_outside_code() {
+        let text =
+            "See @docs/my_rules.md.\n- @~/a.md, `@types/node`, me@example.com\n```\n@b.md\n```";
+        assert_eq!(imports(text), ["docs/my_rules.md", "~/a.md"]);
+    }
+
+    #[test]
+    fn front_matter_reads_in_each_spelling() {
+        let for_both = Loading::ForFiles(vec!["src/**/*.{ts,tsx}".into(), "*.md".into()]);
+        for front in [
+            "paths:\r\n  - \"src/**/*.{ts,tsx}\"\r\n  - '*.md' # prose",
+            "globs: src/**/*.{ts,tsx},*.md\nalwaysApply: false",
+            "paths: [\"src/**/*.{ts,tsx}\", \"*.md\"]\ntags:\n  - a",
+        ] {
+            assert_eq!(loading(&format!("---\n{front}\n---\n")), for_both, "{front}");
+        }
+        assert_eq!(loading("---\nglobs: *.md\nalwaysApply: true\n---"), Loading::Always);
+        assert_eq!(loading("---\nglobs:\nalwaysApply: false\n---"), Loading::OnRequest);
+    }
+}

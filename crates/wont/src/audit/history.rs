@@ -1,0 +1,110 @@
+//! What stored history says of the rules and of the instructed commands.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use jiff::Timestamp;
+use serde::Serialize;
+use wont_core::directives::Cited;
+use wont_core::note::{Card, Note, Scope};
+use wont_core::rule::Rule;
+use wont_core::spec::RuleSpec;
+use wont_store::git;
+
+use super::Report;
+use super::sources::Source;
+use crate::app::App;
+use crate::replay::{Record, replay};
+
+/// Fewer failures than this are bad luck.
+const FEWEST_FAILURES: usize = 3;
+
+#[derive(Debug, Serialize)]
+pub struct FailingCommand {
+    pub source: String,
+    pub command: String,
+    pub runs: usize,
+    pub failed: usize,
+}
+
+/// Fills in the report's counts, in one pass over history.
+pub fn count(app: &App, sources: &[Source], report: &mut Report) -> Result<()> {
+    let commands = instructed_commands(sources);
+    // Two for each rule and then two for each command, which is how they are taken back below.
+    let mut cards = Vec::new();
+    for rule in &report.rules {
+        cards.push((card(&rule.spec, rule.scope), rule.since));
+        let whole_history =
+            if rule.since.is_some() { rule.spec.clone() } else { RuleSpec::default() };
+        cards.push((card(&whole_history, rule.scope), None));
+    }
+    for (_, command) in &commands {
+        for keyword in ["run", "fail"] {
+            let spec =
+                RuleSpec { when: vec![format!("{keyword} {command}")], ..RuleSpec::default() };
+            cards.push((card(&spec, Scope::Project), None));
+        }
+    }
+    let replayed = replay(app, &cards)?;
+    report.sessions = replayed.sessions;
+    let mut records = replayed.rules.into_iter();
+    let mut pairs = std::iter::from_fn(|| records.next().zip(records.next()));
+    for (rule, (since_written, whole)) in report.rules.iter_mut().zip(&mut pairs) {
+        rule.broken_before_written = whole.broken.saturating_sub(since_written.broken);
+        let Record { id, text, .. } = std::mem::take(&mut rule.record);
+        rule.record = Record { id, text, ..since_written };
+    }
+    for ((source, command), (runs, failures)) in commands.into_iter().zip(pairs) {
+        let (runs, failed) = (runs.broken, failures.broken);
+        if failed >= FEWEST_FAILURES && failed * 2 > runs {
+            report.failing.push(FailingCommand { source, command, runs, failed });
+        }
+    }
+    report.failing.sort_by_key(|command| std::cmp::Reverse(command.failed));
+    Ok(())
+}
+
+/// When each line of a file was written; `None` for a line that is not committed, and nothing outside git.
+pub fn line_dates(file: &Path) -> Vec<Option<Timestamp>> {
+    let blame = |(folder, name): (&Path, &str)| {
+        git::query(folder, &["blame", "--line-porcelain", "-w", "-M", "--no-textconv", "--", name])
+    };
+    let output = file
+        .parent()
+        .zip(file.file_name().and_then(|name| name.to_str()))
+        .and_then(blame)
+        .unwrap_or_default();
+    let (mut dates, mut date, mut is_committed) = (Vec::new(), None, true);
+    for line in output.lines() {
+        if line.starts_with('\t') {
+            dates.push(date.take().filter(|_| is_committed));
+            is_committed = true;
+        } else if let Some(seconds) = line.strip_prefix("author-time ") {
+            date = seconds.parse().ok().and_then(|seconds| Timestamp::from_second(seconds).ok());
+        } else if line.starts_with("00000000000000000000") {
+            is_committed = false;
+        }
+    }
+    dates
+}
+
+fn instructed_commands(sources: &[Source]) -> Vec<(String, String)> {
+    let mut seen = HashSet::new();
+    let mut commands = Vec::new();
+    for source in sources.iter().filter(|source| source.scope == Scope::Project) {
+        for mention in source.mentions() {
+            if let Cited::Command(command) = mention.cited
+                && seen.insert(command.clone())
+            {
+                commands.push((source.at(mention.line), command));
+            }
+        }
+    }
+    commands
+}
+
+fn card(spec: &RuleSpec, scope: Scope) -> Card {
+    let note = Note { rule: Rule::compile(spec).ok().flatten(), ..Note::default() };
+    note.into_card(String::new(), String::new(), scope, PathBuf::new(), 0)
+}

@@ -1,0 +1,249 @@
+//! Finds and reads the instruction files of the user and the project.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use walkdir::WalkDir;
+use wont_agents::instructions::{self, IMPORT_DEPTH, Loading};
+use wont_core::directives::{self, Directive, Reach};
+use wont_core::note::{SIZE_LIMIT, Scope};
+use wont_core::secrets::redact;
+use wont_shell::listed;
+use wont_store::{files, git};
+
+use crate::app::App;
+
+/// Instruction files under these are someone else's, or samples.
+const FOREIGN_FOLDERS: &str =
+    "node_modules vendor third_party target fixtures __fixtures__ testdata templates examples";
+/// Bounds the search of a folder that is not a repository, which may be a home folder.
+const MOST_ENTRIES: usize = 50_000;
+
+pub struct Sources {
+    /// The user's first, then the project's from the root down.
+    pub files: Vec<Source>,
+    /// All of the project's files, from its root.
+    pub project_files: Vec<String>,
+    pub faults: Vec<String>,
+}
+
+pub struct Source {
+    pub path: PathBuf,
+    /// From the project's root, or else from `~`.
+    pub name: String,
+    /// Redacted.
+    pub text: String,
+    pub scope: Scope,
+    pub reach: Reach,
+    role: Role,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Role {
+    Binding,
+    /// Loaded for some tasks only, and which is a matter of judgement.
+    OnRequest,
+    /// Imported data, such as a `package.json`.
+    Data,
+}
+
+impl Source {
+    pub fn directives(&self) -> Vec<Directive> {
+        if self.role == Role::Data {
+            return Vec::new();
+        }
+        let mut directives = directives::read(&self.text, &self.reach);
+        if self.role == Role::OnRequest {
+            directives.iter_mut().for_each(|directive| directive.proposals.clear());
+        }
+        directives
+    }
+
+    pub fn mentions(&self) -> Vec<directives::Mention> {
+        if self.role == Role::Data { Vec::new() } else { directives::mentions(&self.text) }
+    }
+
+    pub fn at(&self, line: usize) -> String {
+        format!("{}:{line}", self.name)
+    }
+}
+
+pub fn find(app: &App) -> Sources {
+    let root = &app.project.root;
+    let mut finder = Finder { app, seen: HashSet::new(), found: Vec::new(), faults: Vec::new() };
+    for path in instructions::of_user(&app.client, &app.folders.home) {
+        finder.take_all(&path, Scope::Global);
+    }
+    for path in instructions::of_root(root) {
+        finder.take_all(&path, Scope::Project);
+    }
+    let project_files = project_files(app);
+    for path in &project_files {
+        if let Some(folder) = instructions::folder_spoken_for(path)
+            && !folder.split('/').any(|name| listed(FOREIGN_FOLDERS, name))
+        {
+            finder.take(
+                &root.join(path),
+                Scope::Project,
+                &Reach { folder: folder.to_owned(), globs: Vec::new() },
+                0,
+            );
+        }
+    }
+    let repository = app.project.worktree.as_ref().map(|worktree| &worktree.repository);
+    let main_root =
+        repository.filter(|folder| folder.ends_with(".git")).and_then(|folder| folder.parent());
+    finder.take_all(
+        &instructions::memory_folder(&app.client, main_root.unwrap_or(root)),
+        Scope::Project,
+    );
+    Sources { files: finder.found, project_files, faults: finder.faults }
+}
+
+/// The file that a source's name stands for.
+pub fn path_of(app: &App, name: &str) -> PathBuf {
+    name.strip_prefix("~/")
+        .map_or_else(|| app.project.root.join(name), |rest| app.folders.home.join(rest))
+}
+
+/// The redacted text of an instruction file, or `None` if there is none.
+pub fn read(app: &App, path: &Path) -> io::Result<Option<String>> {
+    let metadata = match fs::metadata(path) {
+        Err(error)
+            if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) =>
+        {
+            return Ok(None);
+        }
+        other => other?,
+    };
+    // A repository could link to or import any file of the user's, and the audit would quote it.
+    let target = files::resolve(path);
+    let cause = if !metadata.is_file() {
+        "it is not a file"
+    } else if metadata.len() > SIZE_LIMIT as u64 {
+        "it is larger than 1 MiB"
+    } else if !target.starts_with(&app.project.root) && !instructions::is_markdown(&target) {
+        "it leads out of the project, to something that is not Markdown"
+    } else {
+        return Ok(Some(redact(&files::decode(&fs::read(path)?)).into_owned()));
+    };
+    Err(io::Error::other(cause))
+}
+
+struct Finder<'a> {
+    app: &'a App,
+    seen: HashSet<PathBuf>,
+    found: Vec<Source>,
+    faults: Vec<String>,
+}
+
+impl Finder<'_> {
+    /// One file, or the Markdown files in a folder.
+    fn take_all(&mut self, path: &Path, scope: Scope) {
+        if instructions::is_markdown(path) || !path.is_dir() {
+            return self.take(path, scope, &Reach::default(), 0);
+        }
+        for entry in WalkDir::new(path).follow_links(true).max_depth(8).sort_by_file_name() {
+            match entry {
+                Ok(entry) if instructions::is_markdown(entry.path()) => {
+                    self.take(entry.path(), scope, &Reach::default(), 0)
+                }
+                Err(error) if error.loop_ancestor().is_none() => {
+                    self.report(error.path().unwrap_or(path), &error)
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn take(&mut self, path: &Path, scope: Scope, reach: &Reach, depth: usize) {
+        let target = files::resolve(path);
+        if !self.seen.insert(target.clone()) {
+            return;
+        }
+        let text = match read(self.app, path) {
+            Ok(Some(text)) => text,
+            Ok(None) => return,
+            Err(error) => return self.report(path, &error),
+        };
+        let mut reach = reach.clone();
+        let role = match instructions::loading(&text) {
+            _ if depth > 0 && !instructions::is_markdown(path) && path.extension().is_some() => {
+                Role::Data
+            }
+            Loading::OnRequest => Role::OnRequest,
+            Loading::Always => Role::Binding,
+            Loading::ForFiles(globs) => {
+                reach.globs = globs;
+                Role::Binding
+            }
+        };
+        let imports = if role == Role::Binding && depth < IMPORT_DEPTH {
+            instructions::imports(&text)
+        } else {
+            Vec::new()
+        };
+        // A link within the project goes by the name of the file that git has the lines of.
+        let name =
+            self.name(if target.starts_with(&self.app.project.root) { &target } else { path });
+        self.found.push(Source { path: target, name, text, scope, reach: reach.clone(), role });
+        for import in imports {
+            let from_home = import.strip_prefix("~/").map(|rest| self.app.folders.home.join(rest));
+            let imported =
+                from_home.unwrap_or_else(|| wont_shell::normalize(path.with_file_name(&import)));
+            if imported.is_file() {
+                self.take(&imported, scope, &reach, depth + 1);
+            }
+        }
+    }
+
+    fn report(&mut self, path: &Path, cause: &dyn std::fmt::Display) {
+        self.faults.push(format!(
+            "{} was left out: {cause}. Mend that and run `wont audit` again.",
+            self.name(path)
+        ));
+    }
+
+    fn name(&self, path: &Path) -> String {
+        let (root, home) = (&self.app.project.root, &self.app.folders.home);
+        match (path.strip_prefix(root), path.strip_prefix(home)) {
+            (Ok(inside), _) if root != home => slashed(inside),
+            (_, Ok(inside)) => format!("~/{}", slashed(inside)),
+            _ => path.display().to_string(),
+        }
+    }
+}
+
+fn project_files(app: &App) -> Vec<String> {
+    let root = &app.project.root;
+    let listing = ["ls-files", "-z", "--cached", "--others", "--exclude-standard"];
+    if let Some(names) = app.project.worktree.as_ref().and_then(|_| git::query(root, &listing)) {
+        let mut names: Vec<String> = names.split_terminator('\0').map(str::to_owned).collect();
+        names.sort_unstable();
+        return names;
+    }
+    let is_own = |entry: &walkdir::DirEntry| {
+        let name = entry.file_name().to_string_lossy();
+        let is_hidden = name.starts_with('.') && !listed(".claude .cursor .github", &name);
+        let is_another_project = entry.path().join(".git").exists();
+        entry.depth() == 0
+            || !entry.file_type().is_dir()
+            || !(is_hidden || is_another_project || listed(FOREIGN_FOLDERS, &name))
+    };
+    let depth = if *root == app.folders.home { 1 } else { 8 };
+    let entries = WalkDir::new(root)
+        .max_depth(depth)
+        .sort_by_file_name()
+        .into_iter()
+        .filter_entry(is_own)
+        .flatten();
+    entries
+        .take(MOST_ENTRIES)
+        .filter_map(|entry| entry.path().strip_prefix(root).ok().map(slashed))
+        .collect()
+}
+
+fn slashed(path: &Path) -> String {
+    path.iter().map(|name| name.to_string_lossy()).collect::<Vec<_>>().join("/")
+}
