@@ -3,7 +3,9 @@
 
 mod commands;
 mod hooks;
+mod locomo;
 mod project;
+mod recall;
 mod server;
 
 use std::io::{Read, Write};
@@ -29,7 +31,7 @@ const SUITES: &[(&str, Suite)] = &[
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// Run only the suites whose name holds this text: hooks, peer, commands, mcp
+    /// Run only the suites whose name holds this text: hooks, peer, commands, mcp. Or `recall`, which scores search
     filter: Option<String>,
     /// The binary to time [default: a release build]
     #[arg(long, value_name = "PATH")]
@@ -46,6 +48,8 @@ pub struct Options {
     /// Also time another tool's hook: its command, or nothing for cc-safety-net from npm
     #[arg(long, num_args = 0.., allow_hyphen_values = true, value_name = "COMMAND")]
     peer: Option<Vec<String>>,
+    #[command(flatten)]
+    recall: recall::Options,
 }
 
 pub struct Bench<'a> {
@@ -79,6 +83,9 @@ impl Sample {
 pub fn run(options: &Options) -> Result<()> {
     let wont = toolchain::wont(options.wont.as_deref(), "release")?;
     let filter = options.filter.as_deref().unwrap_or_default();
+    if filter == "recall" {
+        return recall::run(&wont, options.history.as_deref(), &options.recall);
+    }
     let suites: Vec<_> = SUITES.iter().filter(|(name, _)| name.contains(filter)).collect();
     ensure!(!suites.is_empty(), "no suite has {filter:?} in its name");
 

@@ -18,6 +18,7 @@ pub struct Session<'a> {
     sandbox: &'a Sandbox,
     prompts: Vec<String>,
     script: Script,
+    args: &'a [&'a str],
 }
 
 pub struct Played {
@@ -32,7 +33,7 @@ pub struct Played {
 impl Sandbox {
     /// A session in which the client lets edits and commands through, so that only hooks stop them.
     pub fn session(&self) -> Session<'_> {
-        Session { sandbox: self, prompts: Vec::new(), script: Script::default() }
+        Session { sandbox: self, prompts: Vec::new(), script: Script::default(), args: &[] }
     }
 }
 
@@ -42,6 +43,11 @@ impl Session<'_> {
         self.prompts.push(text.to_owned());
         self.script.main.extend(turns);
         self
+    }
+
+    /// Gives the client more arguments.
+    pub fn args(self, args: &'static [&'static str]) -> Self {
+        Self { args, ..self }
     }
 
     /// Adds the answers to a subagent's requests.
@@ -56,7 +62,7 @@ impl Session<'_> {
         let mut command = self.sandbox.command("claude");
         command.args(["--print", "--verbose", "--include-hook-events"]);
         command.args(["--input-format=stream-json", "--output-format=stream-json"]);
-        command.args(["--permission-mode=acceptEdits", "--allowedTools=Bash"]);
+        command.args(["--permission-mode=acceptEdits", "--allowedTools=Bash"]).args(self.args);
         let (model, hung) = Model::start(self.script, &mut command)?;
         let mut client = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
         let conversation = converse(&mut client, self.prompts)?;

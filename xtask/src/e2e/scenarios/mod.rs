@@ -12,6 +12,7 @@ mod audit;
 mod gates;
 mod memory;
 mod postgres;
+mod recall;
 mod replay;
 mod rules;
 mod setup;
@@ -36,6 +37,7 @@ pub fn all() -> impl Iterator<Item = &'static super::Scenario> {
     [
         setup::ALL,
         memory::ALL,
+        recall::ALL,
         rules::ALL,
         replay::ALL,
         postgres::ALL,
