@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
 use jiff::Timestamp;
+use jiff::tz::TimeZone;
 use wont_agents::claude::Environment;
 use wont_core::config::Config;
 use wont_core::event::{Event, EventKind};
@@ -86,6 +87,12 @@ pub fn folders() -> Result<Folders> {
 
 pub fn now() -> Timestamp {
     variable("WONT_NOW").and_then(|text| text.parse().ok()).unwrap_or_else(Timestamp::now)
+}
+
+/// The user's time zone. Jiff would first list every zone on the machine, which takes as long as starting a process.
+pub fn time_zone() -> TimeZone {
+    let local = env::var_os("TZ").is_none().then(|| std::fs::read("/etc/localtime").ok()).flatten();
+    local.and_then(|rules| TimeZone::tzif("local", &rules).ok()).unwrap_or_else(TimeZone::system)
 }
 
 pub fn is_off() -> bool {

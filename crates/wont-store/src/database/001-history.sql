@@ -35,7 +35,9 @@ CREATE TABLE firings (
     at      INTEGER NOT NULL,
     note    TEXT NOT NULL,
     action  TEXT NOT NULL,
-    UNIQUE (note, session, at, action)
+    -- Where the ledger has it, so that reading a ledger again adds nothing.
+    place   INTEGER NOT NULL,
+    UNIQUE (note, session, at, place)
 ) STRICT;
 CREATE INDEX firings_by_session ON firings (session);
 

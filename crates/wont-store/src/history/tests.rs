@@ -145,7 +145,12 @@ fn many_writers_lose_nothing() {
             scope.spawn(move || {
                 let mut batch = batch("s", live(&[run(&writer.to_string(), "")]));
                 let at = Timestamp::from_second(writer).unwrap();
-                batch.firings.push(Firing { note: "use-pnpm".into(), action: "deny".into(), at });
+                batch.firings.push(Firing {
+                    note: "use-pnpm".into(),
+                    action: "deny".into(),
+                    at,
+                    place: 0,
+                });
                 Database::open(path).unwrap().add(&[batch], None, &Purged::default()).unwrap();
             });
         }

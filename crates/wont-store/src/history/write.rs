@@ -26,6 +26,8 @@ pub struct Firing {
     pub note: String,
     pub action: String,
     pub at: Timestamp,
+    /// Where the ledger has it.
+    pub place: u64,
 }
 
 impl Batch {
@@ -104,9 +106,9 @@ fn add_batch(connection: &Connection, batch: &Batch, purged: &Purged) -> Result<
     for firing in &batch.firings {
         connection
             .prepare_cached(
-                "INSERT OR IGNORE INTO firings (session, at, note, action) VALUES (?1, ?2, ?3, ?4)",
+                "INSERT OR IGNORE INTO firings (session, at, note, action, place) VALUES (?1, ?2, ?3, ?4, ?5)",
             )?
-            .execute((session, firing.at.as_millisecond(), &firing.note, &firing.action))?;
+            .execute((session, firing.at.as_millisecond(), &firing.note, &firing.action, firing.place.cast_signed()))?;
     }
     settle(connection, session)?;
     Ok(added)

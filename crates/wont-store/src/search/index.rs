@@ -11,6 +11,7 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 use tantivy::columnar::Column;
+use tantivy::index::SegmentMeta;
 use tantivy::indexer::{LogMergePolicy, UserOperation};
 use tantivy::schema::{
     FAST, Field, INDEXED, IndexRecordOption, STORED, Schema, TextFieldIndexing, TextOptions, Value,
@@ -28,6 +29,8 @@ const TOKENIZER: &str = "terms-1";
 const MEMORY_PER_THREAD: usize = 32 << 20;
 const PATIENCE: Duration = Duration::from_secs(60);
 const MOST_THREADS: usize = 3;
+/// Fewer documents than this are merged in a moment.
+const SMALL_INDEX: u32 = 4000;
 const SUBJECTS_PER_THREAD: usize = 40;
 
 // In the order in which `schema` adds them.
@@ -286,6 +289,11 @@ fn update(
         writer.run(documents(key, revision, load(n)?).into_iter().map(UserOperation::Add))?;
     }
     writer.commit()?;
+    let segments = index.searchable_segment_metas()?;
+    if segments.len() > 1 && segments.iter().map(SegmentMeta::max_doc).sum::<u32>() < SMALL_INDEX {
+        // It fails only where the policy is merging them already.
+        let _ = writer.merge(&segments.iter().map(SegmentMeta::id).collect::<Vec<_>>()).wait();
+    }
     Ok(writer.wait_merging_threads()?)
 }
 
@@ -293,7 +301,7 @@ fn update(
 fn merge_policy() -> LogMergePolicy {
     let mut policy = LogMergePolicy::default();
     policy.set_min_num_segments(MOST_THREADS + 1);
-    policy.set_min_layer_size(5000);
+    policy.set_min_layer_size(SMALL_INDEX);
     policy.set_max_docs_before_merge(100_000);
     policy.set_del_docs_ratio_before_merge(0.3);
     policy

@@ -100,7 +100,7 @@ fn read_part(app: &App, ledger: &Ledger, offset: &mut u64, batch: &mut Batch) ->
         let Ok(entry) = serde_json::from_slice::<session::Entry>(&line) else { continue };
         batch.firings.extend(entry.facts.into_iter().filter_map(|fact| match fact {
             Fact::Fired { note, action } => {
-                Some(Firing { note, action: action.to_string(), at: entry.at })
+                Some(Firing { note, action: action.to_string(), at: entry.at, place: *offset })
             }
             _ => None,
         }));

@@ -8,11 +8,13 @@ use serde::Serialize;
 use wont_core::note::{Author, Card, Kind, Scope, Status};
 use wont_core::secrets::redact;
 use wont_core::spec::Action;
-use wont_core::text::clip;
+use wont_core::text::{ago, clip, count};
+use wont_store::history::FiringCount;
 use wont_store::notes::Catalog;
 
 use super::find;
-use crate::app::App;
+use crate::app::{self, App};
+use crate::ingest;
 
 const WIDEST_ID: usize = 32;
 
@@ -49,6 +51,8 @@ pub struct Shown {
     source: String,
     /// The `[[links]]` in it that lead to a note, each with that note's text.
     links: Vec<(String, String)>,
+    /// For a rule: how often it has fired in live sessions.
+    fired: Option<FiringCount>,
 }
 
 pub fn list(catalog: &Catalog, filter: &Filter) -> Listing {
@@ -72,7 +76,12 @@ pub fn show(app: &App, catalog: &Catalog, id: &str) -> Result<Shown> {
     let mut links: Vec<_> = linked.map(|card| (card.id.clone(), card.summary.clone())).collect();
     links.sort();
     links.dedup();
-    Ok(Shown { row: Row::of(card), source, links })
+    let project = (card.scope != Scope::Global).then_some(app.project.id.as_str());
+    let count =
+        || ingest::with_history(app, |database| Ok(database.firing_count(&card.id, project)?));
+    // A note can be read without its history.
+    let fired = card.rule.as_ref().and_then(|_| count().ok());
+    Ok(Shown { row: Row::of(card), source, links, fired })
 }
 
 impl Row {
@@ -129,6 +138,11 @@ impl fmt::Display for Shown {
             _ => writeln!(out, "[{id}], {scope}: {}", path.display())?,
         }
         writeln!(out, "\n{}", self.source.trim_end())?;
+        if let Some(FiringCount { times, sessions, last: Some(last) }) = self.fired {
+            let (times, sessions) =
+                (count(times as usize, "time"), count(sessions as usize, "session"));
+            writeln!(out, "\nFired {times} in {sessions}, last {}.", ago(last, app::now()))?;
+        }
         self.links.iter().try_for_each(|(id, text)| write!(out, "\n[[{id}]]: {}", clip(text, 120)))
     }
 }

@@ -3,7 +3,6 @@
 use std::fmt;
 
 use anyhow::{Result, bail};
-use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
 use wont_core::event::{CallResult, CallStatus, Event, EventKind, ToolAction, ToolCall};
@@ -12,7 +11,7 @@ use wont_store::Database;
 use wont_store::history::Session;
 
 use super::hit::short_id;
-use crate::app::App;
+use crate::app::{self, App};
 use crate::{ingest, memory};
 
 /// About 2,500 tokens.
@@ -180,7 +179,7 @@ impl fmt::Display for Shown {
 impl fmt::Display for Digest {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Session { id, title, root, started, .. } = &self.session;
-        let zone = TimeZone::system();
+        let zone = app::time_zone();
         let title =
             title.as_ref().map(|title| format!(": {}", excerpt(title, 120))).unwrap_or_default();
         writeln!(

@@ -4,13 +4,12 @@ use std::fmt::{self, Write};
 
 use anstyle::Style;
 use jiff::Timestamp;
-use jiff::tz::TimeZone;
 use serde::Serialize;
 use wont_core::note::{Card, Scope};
 use wont_core::text::{one_line, some_of};
 use wont_store::search::{Index, Match, Query, Role, SearchError, SessionSummary, Snippet};
 
-use crate::app::App;
+use crate::app::{self, App};
 
 const SNIPPET_BYTES: usize = 280;
 const SHORT_ID: usize = 8;
@@ -177,5 +176,5 @@ pub fn short_id(session: &str) -> &str {
 }
 
 fn day(at: Timestamp) -> jiff::civil::Date {
-    TimeZone::system().to_datetime(at).date()
+    app::time_zone().to_datetime(at).date()
 }

@@ -62,7 +62,7 @@ struct Search<'a> {
 
 /// Best first. Trouble with history does not keep notes from being found.
 pub fn recall(app: &App, request: &Request) -> Result<Hits> {
-    let zone = TimeZone::system();
+    let zone = app::time_zone();
     let named = Period::find(&request.query, zone.to_datetime(app::now()).date());
     let mut words = request.query.clone();
     named.iter().for_each(|(_, span)| words.replace_range(span.clone(), " "));
@@ -290,7 +290,7 @@ impl std::str::FromStr for Only {
 
 /// The days that a date, or words such as "last week", stand for.
 pub fn parse_period(text: &str) -> Result<Period, String> {
-    let today = TimeZone::system().to_datetime(app::now()).date();
+    let today = app::time_zone().to_datetime(app::now()).date();
     let found = Period::find(text, today).map(|(period, _)| period);
     found.ok_or_else(|| {
         "write a date as 2027-03-01, or words such as \"yesterday\" or \"2 weeks ago\"".to_owned()

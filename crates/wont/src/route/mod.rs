@@ -7,7 +7,6 @@ use std::collections::HashMap;
 
 use jiff::SignedDuration;
 use jiff::civil::Date;
-use jiff::tz::TimeZone;
 use wont_core::event::EventKind;
 use wont_core::note::{Card, Kind};
 use wont_core::respond::Response;
@@ -18,6 +17,7 @@ use wont_store::notes::Catalog;
 use wont_store::search::{Index, Indexes, Match, Query, SearchError, note_key, session_key};
 
 use self::prompt::Depth;
+use crate::app;
 use crate::hook::Hook;
 use crate::recall::{Hit, searchable};
 
@@ -48,7 +48,7 @@ pub fn at_prompt(hook: &Hook<'_>, response: &mut Response) {
         (hook.world.session().mind(hook.event.subagent.as_deref()), hook.world.catalog());
     let mut router =
         Router { hook, mind, indexes: Indexes::new(&hook.app.folders.cache), response };
-    let now = hook.event.at.to_zoned_datetime(TimeZone::system());
+    let now = hook.event.at.to_zoned_datetime(app::time_zone());
     if mind.clock.is_none_or(|told| hook.event.at.duration_since(told) > CLOCK_INTERVAL) {
         router.say(now.strftime("It is now %A %F %R %Z.").to_string(), [Fact::ToldTime]);
     }
@@ -189,5 +189,10 @@ fn is_about_it(found: &Match) -> bool {
 /// Whether a session dealt with what the prompt asks. A long history has a few words of any prompt side by side, so the
 /// passage must hold much of the prompt, or else a great deal in itself.
 fn was_such_work(found: &Match) -> bool {
-    found.words >= 2 && found.fit * found.evidence >= 1.1
+    found.score * found.evidence
+        >= match found.words {
+            0 | 1 => return false,
+            2 => 2.2,
+            _ => 1.1,
+        }
 }

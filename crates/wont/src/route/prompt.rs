@@ -10,7 +10,7 @@ already not never nothing anything something everything thing things way time lo
 worked meant mean think know want need let lets see tell say said explain simply simpler better best instead actually \
 really maybe agree recommendation recommendations suggestion suggestions approve approved lgtm put get got make use using \
 add fix fixed change changes changed update run commit push merged tests test until up out off over only each every \
-help take give rest same ";
+help take give rest same check double apply suggested fixes answer question previous last skip leave ignore show summarize ";
 
 /// Marks a task that needs no background, if the prompt is short.
 const TRIFLES: [&str; 8] =

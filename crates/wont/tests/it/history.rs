@@ -157,3 +157,14 @@ fn the_end_of_a_session_starts_a_job_that_makes_history_known_to_the_hook() {
     // The job ends by itself, and must not outlive the sandbox.
     fs::File::open(sandbox.data().join("job.lock")).unwrap().lock().unwrap();
 }
+
+#[test]
+fn show_counts_a_rules_firings() {
+    let mut sandbox = Sandbox::new();
+    sandbox.note("pnpm", "when: run npm\naction: deny", "Use pnpm.");
+    for session in ["one", "two", "two"] {
+        session.clone_into(&mut sandbox.session);
+        sandbox.propose("npm ci");
+    }
+    assert_has(&sandbox.wont(&["show", "pnpm"]), "Fired 3 times in 2 sessions");
+}
