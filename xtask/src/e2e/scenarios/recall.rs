@@ -15,7 +15,7 @@ fn install_reads_a_past_session_and_a_new_task_is_offered_it(sandbox: &mut Sandb
     sandbox.session().prompt(PROBLEM, [say(CAUSE)]).play()?;
     Text(sandbox.wont(&["install"])?).has("from 1 session")?;
     let note = "Invoices go out through the nightly export.";
-    sandbox.note("kind: fact", note)?;
+    sandbox.note("kind: page", note)?;
     let played = sandbox
         .session()
         .prompt("yes, go on", [say("Going on.")])
