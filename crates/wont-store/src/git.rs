@@ -40,6 +40,11 @@ impl Worktree {
         })
     }
 
+    /// The root of the repository's first worktree.
+    pub fn main_root(&self) -> &Path {
+        self.repository.parent().filter(|_| self.repository.ends_with(".git")).unwrap_or(&self.root)
+    }
+
     /// `None` when HEAD is detached.
     pub fn branch(&self) -> Option<String> {
         let head = fs::read_to_string(self.git_folder.join("HEAD")).ok()?;

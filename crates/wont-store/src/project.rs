@@ -56,6 +56,11 @@ impl Project {
         self.id.rsplit_once('-').map_or(&self.id, |(name, _)| name)
     }
 
+    /// The root of the first worktree, whichever one is in use.
+    pub fn main_root(&self) -> &Path {
+        self.worktree.as_ref().map_or(&self.root, Worktree::main_root)
+    }
+
     pub fn branch(&self) -> Option<String> {
         self.worktree.as_ref()?.branch()
     }
@@ -103,10 +108,7 @@ fn plain_root(folder: &Path, folders: &Folders) -> PathBuf {
 
 /// The id of the project with these marks, which is made if there is none.
 fn register(root: &Path, worktree: Option<&Worktree>, folders: &Folders) -> String {
-    let main_root = worktree.and_then(|worktree| {
-        worktree.repository.parent().filter(|_| worktree.repository.ends_with(".git"))
-    });
-    let main_root = main_root.unwrap_or(root);
+    let main_root = worktree.map_or(root, Worktree::main_root);
     let mut marks = worktree.map(git_marks).unwrap_or_default();
     marks.extend(folder_mark(main_root));
     marks.push(path_mark(main_root));

@@ -10,6 +10,7 @@ mod cli;
 mod demo;
 mod desktop;
 mod hook;
+mod import;
 mod ingest;
 mod live;
 mod mcp;

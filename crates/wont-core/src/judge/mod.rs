@@ -185,8 +185,20 @@ fn catch<'a>(
             if glob_match(glob, call.tool.to_lowercase()) =>
         {
             match &call.action {
-                ToolAction::Change { .. } => subjects
-                    .extend(occasion.writes().iter().map(|write| Subject::Write(write, false))),
+                ToolAction::Change { .. } => {
+                    for write in occasion.writes() {
+                        // A tool's input holds the file's name as well as its text.
+                        let is_named = rule
+                            .pattern
+                            .as_ref()
+                            .is_some_and(|pattern| pattern.is_match(&write.place.path));
+                        subjects.push(if is_named {
+                            Subject::Read(&write.place)
+                        } else {
+                            Subject::Write(write, false)
+                        });
+                    }
+                }
                 ToolAction::Read { .. } => {
                     subjects.extend(occasion.reads().iter().map(Subject::Read))
                 }

@@ -109,7 +109,8 @@ impl NoteText {
         }
     }
 
-    pub(super) fn yaml(&self) -> String {
+    /// The front matter as it was written.
+    pub fn yaml(&self) -> String {
         self.front.join("\n")
     }
 

@@ -52,9 +52,7 @@ impl Editor<'_> {
         }
         // Otherwise an edit made by hand would be lost, or be undone along with this change.
         let earlier = self.archive.commit_edits_by_hand();
-        for (path, text) in &self.changes {
-            self.put(path, text.as_deref())?;
-        }
+        self.put_all(&self.changes)?;
         Ok(earlier.and_then(|_| self.archive.commit(message)).err())
     }
 
@@ -67,7 +65,7 @@ impl Editor<'_> {
                 .folder(scope)
                 .strip_prefix(self.archive.folder())
                 .unwrap_or(Path::new(""));
-            ["*.md", ".mutes"]
+            ["*.md", ".mutes", ".imports"]
                 .map(|name| format!("{}/{name}", folder.to_string_lossy().replace('\\', "/")))
         });
         let Some(revision) = self.archive.last_to_undo(pathspecs.as_flattened())? else {
@@ -90,11 +88,20 @@ impl Editor<'_> {
             }
             restorations.push((path, before));
         }
-        for (path, text) in restorations {
-            self.put(&path, text.as_deref())?;
-        }
+        self.put_all(&restorations)?;
         self.archive.commit_undo(&revision)?;
         Ok(Some(revision.subject))
+    }
+
+    /// What was changed applies at once, even if a later change fails.
+    fn put_all(&self, changes: &[(PathBuf, Option<String>)]) -> io::Result<()> {
+        let outcome = changes.iter().try_for_each(|(path, text)| self.put(path, text.as_deref()));
+        for shelf in &self.notes.shelves {
+            if changes.iter().any(|(path, _)| path.starts_with(&shelf.folder)) {
+                shelf.rebuild();
+            }
+        }
+        outcome
     }
 
     fn put(&self, path: &Path, text: Option<&str>) -> io::Result<()> {
@@ -113,7 +120,6 @@ impl Editor<'_> {
                 open_to_the_team(path, self.notes.folder(Scope::Shared))?;
             }
         }
-        shelf.map(super::Shelf::rebuild);
         Ok(())
     }
 

@@ -127,6 +127,11 @@ impl Notes {
         Mutes::parse(&files::read_text(&self.mutes_file(scope)).unwrap_or_default())
     }
 
+    /// Lists a digest of each note that was ever imported into a scope.
+    pub fn imports_file(&self, scope: Scope) -> PathBuf {
+        self.folder(scope).join(".imports")
+    }
+
     fn mutes_file(&self, scope: Scope) -> PathBuf {
         self.folder(scope).join(".mutes")
     }

@@ -91,11 +91,8 @@ pub fn find(app: &App) -> Sources {
             );
         }
     }
-    let repository = app.project.worktree.as_ref().map(|worktree| &worktree.repository);
-    let main_root =
-        repository.filter(|folder| folder.ends_with(".git")).and_then(|folder| folder.parent());
     finder.take_all(
-        &instructions::memory_folder(&app.client, main_root.unwrap_or(root)),
+        &instructions::memory_folder(&app.client, app.project.main_root()),
         Scope::Project,
     );
     Sources { files: finder.found, project_files, faults: finder.faults }

@@ -30,6 +30,16 @@ enum Command {
     Uninstall,
     /// Check that everything works, and say how to mend what does not
     Doctor(Format),
+    /// Bring in what other memory tools hold
+    Import {
+        /// A tool's folder; without any, each tool's usual places
+        folders: Vec<std::path::PathBuf>,
+        /// Show the plan and change nothing
+        #[arg(long)]
+        dry_run: bool,
+        #[command(flatten)]
+        format: Format,
+    },
     /// Play a short story through the real hook, in a temporary folder
     Demo,
     /// Save a sentence or a whole note
@@ -105,6 +115,9 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Run { job, format } => {
             let summary = run::run(&open()?, &job)?;
             return format.print(&summary).map(|()| exit_code(summary.is_finished()));
+        }
+        Command::Import { folders, dry_run, format } => {
+            format.print(&crate::import::import(&open()?, &folders, dry_run)?)
         }
         Command::Demo => demo::play(),
         Command::Remember(remember) => remember.run(&open()?),

@@ -1,7 +1,8 @@
 //! Saves a note, from the person at the command line or from the agent over MCP.
 
+use std::collections::HashSet;
 use std::fmt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, bail, ensure};
 use serde::Serialize;
@@ -256,11 +257,9 @@ impl<'a> Saving<'a> {
             return Ok((id.clone(), path(&id)));
         }
         let base = slug(request.name.as_deref().unwrap_or(&note.summary));
-        let taken: std::collections::HashSet<String> =
+        let taken: HashSet<String> =
             self.catalog.cards.iter().map(|card| card.id.to_lowercase()).collect();
-        let mut ids =
-            std::iter::once(base.clone()).chain((2..).map(|number| format!("{base}-{number}")));
-        let id = ids.find(|id| !taken.contains(id) && !path(id).exists()).unwrap_or(base);
+        let id = free_id(&base, &taken, &folder);
         Ok((id.clone(), path(&id)))
     }
 
@@ -302,6 +301,14 @@ fn is_agents_own(card: &Card) -> bool {
         && card.scope == Scope::Project
         && card.kind != Kind::Profile
         && !is_binding
+}
+
+/// `base`, numbered if a note has that id, in lower case, or a file in `folder` has that name.
+pub fn free_id(base: &str, taken: &HashSet<String>, folder: &Path) -> String {
+    let mut ids =
+        std::iter::once(base.to_owned()).chain((2..).map(|number| format!("{base}-{number}")));
+    ids.find(|id| !taken.contains(id) && !folder.join(format!("{id}.md")).exists())
+        .unwrap_or_default()
 }
 
 /// A name that is safe as part of a path on every system.

@@ -72,7 +72,7 @@ fn take_in_history(app: &App) -> Result<()> {
         Ok(_) => {}
         Err(error) => warn(format_args!("past sessions were not read: {error:#}")),
     }
-    Ok(())
+    crate::import::offer(app).map_or(Ok(()), say)
 }
 
 fn copy_binary(places: &Places) -> Result<()> {

@@ -7,6 +7,7 @@ mod briefing;
 mod gates;
 mod history;
 mod identity;
+mod import;
 mod loses_work;
 mod migrations;
 mod notes;

@@ -1,0 +1,242 @@
+//! Brings in what other memory tools hold. Their files are only read.
+
+use std::cell::OnceCell;
+use std::collections::{BTreeMap, HashSet};
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+use serde::Serialize;
+use wont_core::note::similar::Gist;
+use wont_core::note::{Kind, Note, Scope, Status, slug};
+use wont_core::redacted::Redacted;
+use wont_core::session::Session;
+use wont_core::text::{clip, count, some_of};
+use wont_import::{Found, Item, Places, Skipped};
+use wont_store::{files, git};
+
+use crate::app::App;
+use crate::live::{Live, Past};
+
+#[derive(Debug, Default, Serialize)]
+pub struct Report {
+    dry_run: bool,
+    sources: Vec<Source>,
+}
+
+#[derive(Debug, Serialize)]
+struct Source {
+    tool: &'static str,
+    folder: PathBuf,
+    notes: Vec<Imported>,
+    /// Imported before, or said by a note that is there already.
+    known: usize,
+    skipped: Vec<Skipped>,
+}
+
+#[derive(Debug, Serialize)]
+struct Imported {
+    id: String,
+    kind: Kind,
+    status: Status,
+    /// `None` for a global note.
+    project: Option<String>,
+    text: String,
+    /// Why it lost its trigger, if it did.
+    lost_trigger: Option<&'static str>,
+}
+
+/// Reads the named folders or, without any, the tools' usual places.
+pub fn import(app: &App, folders: &[PathBuf], dry_run: bool) -> Result<Report> {
+    let mut report = Report { dry_run, ..Report::default() };
+    // Items by the project that they belong to, each with the place of its source in the report.
+    let mut homes: BTreeMap<Option<PathBuf>, Vec<(usize, Item)>> = BTreeMap::new();
+    for (place, Found { tool, folder, items, skipped }) in
+        find(app, folders)?.into_iter().enumerate()
+    {
+        report.sources.push(Source { tool, folder, notes: Vec::new(), known: 0, skipped });
+        items
+            .into_iter()
+            .for_each(|item| homes.entry(item.project.clone()).or_default().push((place, item)));
+    }
+    for (project, items) in homes {
+        match project {
+            Some(folder) => bring_in(
+                &App::at(app.folders.clone(), &folder),
+                Scope::Project,
+                items,
+                &mut report,
+            )?,
+            None => bring_in(app, Scope::Global, items, &mut report)?,
+        }
+    }
+    Ok(report)
+}
+
+/// A line on what could be imported, if anything can.
+pub fn offer(app: &App) -> Option<String> {
+    let plan = import(app, &[], true).ok()?;
+    let mut tools: Vec<&str> = plan
+        .sources
+        .iter()
+        .filter(|source| !source.notes.is_empty())
+        .map(|source| source.tool)
+        .collect();
+    tools.dedup();
+    let notes = plan.sources.iter().map(|source| source.notes.len()).sum();
+    (notes > 0).then(|| {
+        format!("`wont import` can bring in {} from {}.", count(notes, "note"), some_of(&tools, 6))
+    })
+}
+
+fn find(app: &App, folders: &[PathBuf]) -> Result<Vec<Found>> {
+    let (session, catalog) = (Session::default(), OnceCell::new());
+    let machine = Live::new(app, Past::Known(&session), &catalog);
+    let places = Places {
+        project: app.project.root.clone(),
+        origin: git::query(&app.project.root, &["config", "--get", "remote.origin.url"])
+            .map(|url| url.trim().to_owned()),
+        home: app.folders.home.clone(),
+        client: app.client.config_folder().to_owned(),
+        auto_memory: wont_agents::instructions::memory_folder(&app.client, app.project.main_root()),
+    };
+    if folders.is_empty() {
+        return Ok(wont_import::find(&machine, &places));
+    }
+    let mut all = Vec::new();
+    for folder in folders {
+        ensure!(folder.is_dir(), "{} is not a folder; unpack an archive first", folder.display());
+        let found = wont_import::read(&machine, &places, &files::resolve(&app.cwd.join(folder)));
+        ensure!(
+            !found.is_empty(),
+            "{} holds nothing that Wont can import; name the tool's own folder",
+            folder.display()
+        );
+        all.extend(found);
+    }
+    Ok(all)
+}
+
+/// One commit a project, which `wont undo` takes back there.
+fn bring_in(app: &App, scope: Scope, items: Vec<(usize, Item)>, report: &mut Report) -> Result<()> {
+    let mut editor = (!report.dry_run).then(|| app.notes.editor()).transpose()?;
+    let catalog = app.notes.catalog();
+    // What was imported once stays out, even if the user has since changed or forgotten it.
+    let record = app.notes.imports_file(scope);
+    let earlier = files::read_text_if_there(&record)?.unwrap_or_default();
+    let mut seen: HashSet<String> = earlier.lines().map(str::to_owned).collect();
+    let in_scope =
+        catalog.cards.iter().filter(|card| card.scope == scope && card.kind != Kind::Diary);
+    let mut claims: Vec<Gist> = in_scope.map(|card| Gist::of(&card.summary)).collect();
+    let mut taken: HashSet<String> =
+        catalog.cards.iter().map(|card| card.id.to_lowercase()).collect();
+    let mut added = Vec::new();
+    for (place, mut item) in items {
+        let source = &mut report.sources[place];
+        item.text.set("imported", source.tool);
+        let text = Redacted::new(item.text.to_string());
+        let note = match Note::parse(&text) {
+            Ok(note) => note,
+            Err(error) => {
+                source.skipped.push(Skipped {
+                    file: item.file,
+                    why: format!("makes no valid note: {}", error.message),
+                });
+                continue;
+            }
+        };
+        let (digest, claim) =
+            (files::digest(format!("{} {:?}", note.body, note.spec.when)), Gist::of(&note.body));
+        if !seen.insert(digest.clone())
+            || (note.rule.is_none() && claims.iter().any(|known| known.same_as(&claim)))
+        {
+            source.known += 1;
+            continue;
+        }
+        let name = |text: &str| slug(&Redacted::new(text.to_owned()));
+        let folder = if item.topic.is_empty() {
+            app.notes.folder(scope).to_owned()
+        } else {
+            app.notes.folder(scope).join(name(&item.topic))
+        };
+        let id = crate::memory::free_id(
+            &name(if item.title.trim().is_empty() { &note.summary } else { &item.title }),
+            &taken,
+            &folder,
+        );
+        if let Some(editor) = &mut editor {
+            editor.write(folder.join(format!("{id}.md")), text);
+        }
+        claims.extend((note.status == Status::Active).then_some(claim));
+        taken.insert(id.clone());
+        added.push(digest);
+        let project = (scope == Scope::Project).then(|| app.project.name().to_owned());
+        source.notes.push(Imported {
+            id,
+            kind: note.kind,
+            status: note.status,
+            project,
+            text: note.summary,
+            lost_trigger: item.loss,
+        });
+    }
+    if let Some(mut editor) = editor.filter(|_| !added.is_empty()) {
+        editor.write(record, Redacted::new(format!("{earlier}{}\n", added.join("\n"))));
+        editor.commit(&format!("Import {}", count(added.len(), "note")))?;
+    }
+    Ok(())
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.sources.is_empty() {
+            return out.write_str(
+                "Found nothing to import here. For a folder kept elsewhere: wont import FOLDER",
+            );
+        }
+        for source in &self.sources {
+            let verb = if self.dry_run { "would add" } else { "added" };
+            let known = if source.known > 0 {
+                format!("; {} already here", source.known)
+            } else {
+                String::new()
+            };
+            writeln!(
+                out,
+                "{} ({}): {verb} {}{known}",
+                source.tool,
+                source.folder.display(),
+                count(source.notes.len(), "note")
+            )?;
+            for Imported { id, kind, status, project, text, lost_trigger } in &source.notes {
+                let status =
+                    if *status == Status::Active { String::new() } else { format!(", {status}") };
+                if self.dry_run {
+                    writeln!(
+                        out,
+                        "  [{id}] ({}, {kind}{status}) {}",
+                        project.as_deref().unwrap_or("global"),
+                        clip(text, 60)
+                    )?;
+                }
+                lost_trigger
+                    .map(|why| writeln!(out, "  [{id}] keeps only its text: {why}"))
+                    .transpose()?;
+            }
+            let mut reasons: BTreeMap<&str, Vec<String>> = BTreeMap::new();
+            for Skipped { why, file } in &source.skipped {
+                let name = file
+                    .strip_prefix(&source.folder)
+                    .ok()
+                    .filter(|name| *name != Path::new(""))
+                    .unwrap_or(file);
+                reasons.entry(why).or_default().push(name.display().to_string());
+            }
+            for (why, mut names) in reasons {
+                names.dedup();
+                writeln!(out, "  Skipped in {}: {why}", some_of(&names, 5))?;
+            }
+        }
+        Ok(())
+    }
+}
