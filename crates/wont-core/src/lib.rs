@@ -9,6 +9,7 @@ pub mod directives;
 pub mod event;
 pub mod ground;
 pub mod judge;
+pub mod knowledge;
 pub mod layout;
 pub mod mutes;
 pub mod note;

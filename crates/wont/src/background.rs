@@ -59,6 +59,7 @@ pub fn run(app: &App) -> Result<()> {
     if ingest::run(app, &Request::default(), &ProgressBar::hidden())?.events > 0 {
         ingest::run(app, &Request::default(), &ProgressBar::hidden())?;
     }
+    crate::knowledge::survey::refresh(app);
     if app.folders.memory().exists() {
         Archive::lock(&app.folders)?.commit_edits_by_hand()?;
     }

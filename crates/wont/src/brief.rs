@@ -16,8 +16,9 @@ use wont_core::world::World;
 use wont_store::ledger::Ledger;
 
 use crate::hook::Hook;
+use crate::knowledge::MAIN_BRANCHES;
 use crate::live::Live;
-use crate::process;
+use crate::{knowledge, process};
 
 const CARRIED_FOR: SignedDuration = SignedDuration::from_hours(14 * 24);
 /// After this long a session counts as over where its process is unknown.
@@ -63,7 +64,8 @@ pub fn brief(world: &Live<'_>, start: &Event, mutes: &Mutes) -> Brief {
     }
     let cards = heeded(world, mutes);
     let work = work(world, start, mutes);
-    let briefing = briefing::compose(&cards, work.as_ref(), world.config(), start.at);
+    let revisits = knowledge::decisions::revisit_lines(world.app, &cards, &start.session, start.at);
+    let briefing = briefing::compose(&cards, work.as_ref(), revisits, world.config(), start.at);
     let notices = [Some(status_line(&cards)), work.and_then(|work| work.carry_over())];
     Brief { briefing, notices: notices.into_iter().flatten().collect() }
 }
@@ -149,7 +151,6 @@ fn idle(session: &Session, now: Timestamp) -> SignedDuration {
 
 /// Whether this is a side branch that the main one already holds.
 fn is_merged(world: &Live<'_>, start: &Event) -> bool {
-    const MAIN_BRANCHES: [&str; 4] = ["main", "master", "trunk", "develop"];
     if start.branch.as_deref().is_none_or(|branch| MAIN_BRANCHES.contains(&branch)) {
         return false;
     }

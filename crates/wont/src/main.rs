@@ -12,6 +12,8 @@ mod desktop;
 mod hook;
 mod import;
 mod ingest;
+mod init;
+mod knowledge;
 mod live;
 mod mcp;
 mod memory;

@@ -63,7 +63,13 @@ struct Remember {
     status: Option<String>,
     /// A short folder name, such as "billing".
     topic: Option<String>,
-    /// Any other key of a note, such as cites, supersedes or due.
+    /// What it rests on: "src/db/", "src/cart.py#total". A decision, convention or page is told when these are touched.
+    cites: Option<Clauses>,
+    /// A decision's rejected alternatives, each as "Name: why not".
+    rejected: Option<Clauses>,
+    /// What reopens a decision: "after DATE", "exists GLOB", "changed GLOB", "more than N GLOB", or prose.
+    revisit: Option<Clauses>,
+    /// Any other key of a note, such as supersedes or due.
     #[serde(flatten)]
     other: BTreeMap<String, serde_json::Value>,
 }
@@ -223,6 +229,9 @@ impl Remember {
             ("needs", self.needs),
             ("breaks", self.breaks),
             ("keeps", self.keeps),
+            ("cites", self.cites),
+            ("rejected", self.rejected),
+            ("revisit", self.revisit),
         ];
         for (key, value) in single.into_iter().chain(lists) {
             match value {

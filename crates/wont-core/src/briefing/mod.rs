@@ -37,12 +37,21 @@ pub struct Briefing {
 }
 
 /// The main agent's briefing. `cards` are the active notes that are not muted.
-pub fn compose(cards: &[&Card], work: Option<&Work>, config: &Config, now: Timestamp) -> Briefing {
+pub fn compose(
+    cards: &[&Card],
+    work: Option<&Work>,
+    revisits: Vec<String>,
+    config: &Config,
+    now: Timestamp,
+) -> Briefing {
     let mut pool = Pool::new(cards);
     let corrections = pool.take(|card| card.kind == Kind::Correction);
     let standing =
         pool.take(|card| is_standing(card) && !matches!(card.kind, Kind::Profile | Kind::Task));
     let profile = pool.take(|card| matches!(card.kind, Kind::Profile | Kind::Preference));
+    // One that has a folder or a rule is told when its moment comes.
+    let conventions = pool
+        .take(|card| card.kind == Kind::Convention && card.cites.is_empty() && card.rule.is_none());
     let mut tasks = pool.take(|card| card.kind == Kind::Task);
     tasks.sort_by_key(|task| (!is_standing(task), task.due.is_none(), task.due, urgency(task)));
     let lessons = match work {
@@ -60,6 +69,8 @@ pub fn compose(cards: &[&Card], work: Option<&Work>, config: &Config, now: Times
         Part::of_notes("Corrections:", 6, &corrections),
         Part::of_notes("Always:", 4, &standing),
         Part::of_notes("Profile:", 3, &profile),
+        Part::of_notes("Conventions:", 2, &conventions).within(600),
+        Part::of_text(String::new(), 2, revisits),
         Part::of_notes("Open tasks:", 3, &tasks),
         Part::of_text(
             work.map(|work| work.heading(now)).unwrap_or_default(),
@@ -161,7 +172,8 @@ fn urgency(task: &Card) -> usize {
 
 fn note_line(card: &Card) -> String {
     let due = card.due.map(|due| format!(" (due {due})")).unwrap_or_default();
-    format!("- {}{due} {}", clip(&card.summary, LINE_BYTES), card.label())
+    let stage = if card.is_emerging { " (emerging)" } else { "" };
+    format!("- {}{due}{stage} {}", clip(&card.summary, LINE_BYTES), card.label())
 }
 
 fn map_of_topics(cards: &[&Card]) -> Option<String> {

@@ -28,6 +28,7 @@ fn brief(cards: &[Card]) -> Briefing {
     compose(
         &cards.iter().collect::<Vec<_>>(),
         Some(&work()),
+        Vec::new(),
         &Config::default(),
         Timestamp::default(),
     )

@@ -3,6 +3,7 @@
 use crate::judge::{Breach, Occasion, Subject};
 use crate::layout::{self, Set};
 use crate::rule::PathSet;
+use crate::secrets::redact;
 use crate::text::{excerpt, some_of};
 
 const MANY_EDITS: usize = 20;
@@ -17,17 +18,35 @@ pub(super) fn commit_style(subject: Subject<'_>, occasion: &Occasion<'_>) -> Opt
         &commit.folder,
         &["log", "-n", "40", "--no-merges", "--no-show-signature", "--format=%s"],
     )?;
+    let example = convention(&log).filter(|(style, _)| *style != own);
+    Some(Vec::from_iter(example.map(|(_, line)| {
+        Breach::new("commit", format!("Subjects here look like \"{}\".", excerpt(line, 80)))
+    })))
+}
+
+/// The style of nearly all of these subjects, one a line, in words.
+pub fn commit_convention(subjects: &str) -> Option<String> {
+    let (style, example) = convention(subjects)?;
+    let style = match style {
+        Style::Prefixed => "a prefix and a colon",
+        Style::Ticket => "a ticket first",
+        Style::Bracketed => "a tag in brackets first",
+        Style::Emoji => "an emoji first",
+        Style::Plain => "plain",
+    };
+    Some(format!("{style}, as in \"{}\"", excerpt(&redact(example), 60)))
+}
+
+/// The style that is the convention, and its latest example.
+fn convention(subjects: &str) -> Option<(Style, &str)> {
     let styled: Vec<(Style, &str)> =
-        log.lines().filter_map(|line| Some((Style::of(line)?, line))).collect();
+        subjects.lines().filter_map(|line| Some((Style::of(line)?, line))).collect();
     let is_convention = |style| {
         styled.iter().filter(|(each, _)| *each == style).count() * 10
             >= styled.len() * CONVENTION_TENTHS
     };
-    let example = styled.iter().find(|(style, _)| *style != own && is_convention(*style));
-    let example = example.filter(|_| styled.len() >= FEWEST_COMMITS_FOR_A_CONVENTION);
-    Some(Vec::from_iter(example.map(|(_, line)| {
-        Breach::new("commit", format!("Subjects here look like \"{}\".", excerpt(line, 80)))
-    })))
+    let example = styled.iter().find(|(style, _)| is_convention(*style));
+    example.copied().filter(|_| styled.len() >= FEWEST_COMMITS_FOR_A_CONVENTION)
 }
 
 #[derive(Clone, Copy, PartialEq)]

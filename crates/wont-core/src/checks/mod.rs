@@ -16,6 +16,7 @@ use serde::{Deserialize, Serialize};
 use wont_shell::git::Git;
 use wont_shell::{Command, listed};
 
+pub use self::habits::commit_convention;
 use crate::judge::{Breach, Finding, Occasion, Subject};
 use crate::spec::Action;
 

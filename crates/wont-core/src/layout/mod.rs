@@ -7,6 +7,7 @@ mod database;
 mod ecosystem;
 mod paths;
 mod sets;
+mod stack;
 mod test_commands;
 mod test_runs;
 #[cfg(test)]
@@ -23,6 +24,7 @@ use wont_shell::{Host, listed};
 pub use database::Database;
 use ecosystem::Ecosystem;
 pub use sets::{Set, is_test_of};
+pub use stack::language_of;
 pub use test_runs::runs_tests;
 
 /// A project's files, each read when first needed and only once.
@@ -67,6 +69,22 @@ impl<'a> Layout<'a> {
         let package = self.find_package(&key.0, key.1);
         self.packages.borrow_mut().insert(key, package.clone());
         package
+    }
+
+    /// The outermost package of a file's language that has tests, or else the file's own.
+    pub fn workspace_of(&self, path: &str) -> Package {
+        let (own, language) = (self.package_of(path), Ecosystem::of_file(path));
+        // A Go module's tests leave out the modules inside it.
+        let Some(language) = language.filter(|language| *language != Ecosystem::Go) else {
+            return own;
+        };
+        let above =
+            paths::upward(&own.folder).skip(1).filter(|folder| self.has_manifest(folder, language));
+        let name = paths::name(path);
+        let packages =
+            above.filter_map(|folder| Some(self.package_of(&paths::join(folder, name)?)));
+        let outermost = packages.filter(|package| package.test_command.is_some()).last();
+        outermost.unwrap_or(own)
     }
 
     /// The database that the project's own files point to.

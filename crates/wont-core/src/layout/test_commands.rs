@@ -13,9 +13,9 @@ impl Layout<'_> {
         let usual =
             || ecosystems.iter().find_map(|ecosystem| self.usual_command(folder, *ecosystem));
         if ecosystems.first() == Some(&Ecosystem::JavaScript) {
-            return script().or_else(|| self.task_command(folder)).or_else(usual);
+            return script().or_else(|| self.task_command(folder, "test")).or_else(usual);
         }
-        self.task_command(folder).or_else(usual).or_else(script)
+        self.task_command(folder, "test").or_else(usual).or_else(script)
     }
 
     fn script_command(&self, folder: &str) -> Option<String> {
@@ -35,7 +35,7 @@ impl Layout<'_> {
         })
     }
 
-    fn package_manager(&self, start: &str) -> &'static str {
+    pub(super) fn package_manager(&self, start: &str) -> &'static str {
         let marks = [
             ("pnpm", "pnpm-lock.yaml pnpm-workspace.yaml"),
             ("bun", "bun.lock bun.lockb"),
@@ -51,31 +51,33 @@ impl Layout<'_> {
         paths::upward(start).find_map(of_folder).map_or("npm", |(manager, _)| manager)
     }
 
-    fn task_command(&self, folder: &str) -> Option<String> {
-        let defines_rule: fn(&str) -> bool = |line| {
+    /// The command that runs a task of this name, if a task runner's file defines it.
+    pub(super) fn task_command(&self, folder: &str, task: &str) -> Option<String> {
+        let defines_rule: fn(&str, &str) -> bool = |line, task| {
             let Some((targets, rest)) = line.trim_start_matches('@').split_once(':') else {
                 return false;
             };
             !line.starts_with([' ', '\t'])
                 && !rest.starts_with('=')
-                && targets.split(' ').next() == Some("test")
+                && targets.split(' ').next() == Some(task)
         };
         self.names(folder).iter().find_map(|name| {
-            let (command, defines_test): (_, fn(&str) -> bool) =
+            let (runner, defines): (_, fn(&str, &str) -> bool) =
                 match name.to_ascii_lowercase().as_str() {
-                    "justfile" | ".justfile" => ("just test", defines_rule),
-                    "makefile" | "gnumakefile" => ("make test", defines_rule),
+                    "justfile" | ".justfile" => ("just", defines_rule),
+                    "makefile" | "gnumakefile" => ("make", defines_rule),
                     "taskfile.yml" | "taskfile.yaml" => {
-                        ("task test", |line| line.starts_with("  test:"))
+                        ("task", |line, task| line.starts_with(&format!("  {task}:")))
                     }
-                    "mise.toml" | ".mise.toml" => ("mise run test", |line| {
-                        ["[tasks.test]", "[tasks.\"test\"]", "test = ", "test.run", "tasks.test"]
+                    "mise.toml" | ".mise.toml" => ("mise run", |line, task| {
+                        ["[tasks.%]", "[tasks.\"%\"]", "% = ", "%.run", "tasks.%"]
                             .iter()
-                            .any(|start| line.starts_with(start))
+                            .any(|start| line.starts_with(&start.replace('%', task)))
                     }),
                     _ => return None,
                 };
-            self.text(folder, name).lines().any(defines_test).then(|| command.to_owned())
+            let is_defined = self.text(folder, name).lines().any(|line| defines(line, task));
+            is_defined.then(|| format!("{runner} {task}"))
         })
     }
 

@@ -7,6 +7,9 @@ use serde_json::Value;
 
 use super::{Author, Kind, Note, NoteError, NoteText};
 use crate::keyword;
+use crate::knowledge::Revisit;
+use crate::secrets::redact;
+use crate::text::one_line;
 
 /// A misspelling of one of these would leave a rule quietly weaker or wider than it was meant.
 const VITAL_KEYS: [&str; 4] = ["action", "match", "unless", "needs"];
@@ -53,6 +56,8 @@ fn assign(note: &mut Note, key: &str, value: Value) -> Result<(), String> {
         scalar => Ok(plain(scalar)),
     };
     let list = || items(&value);
+    // A note that was edited by hand never passed through the store.
+    let told = || list().iter().map(|item| one_line(&redact(item))).collect::<Vec<_>>();
     match key {
         "kind" => note.kind = keyword(key, &one()?)?,
         "status" => note.status = keyword(key, &one()?)?,
@@ -63,7 +68,11 @@ fn assign(note: &mut Note, key: &str, value: Value) -> Result<(), String> {
                 Some(one()?.parse().map_err(|_| "write `due` as year-month-day, like 2027-03-01")?)
         }
         "priority" => note.priority = Some(list().join(" ")),
-        "cites" => note.cites = list(),
+        "cites" => note.cites = told(),
+        "rejected" => note.decision.rejected = told(),
+        "revisit" => note.decision.revisit = told().iter().map(|it| Revisit::parse(it)).collect(),
+        "branch" => note.decision.branch = told().pop(),
+        "stage" if let Ok(stage) = plain(&value).parse() => note.stage = Some(stage),
         "supersedes" => note.supersedes = list(),
         "when" => note.spec.when = list(),
         "match" => note.spec.pattern = Some(one()?),

@@ -2,6 +2,7 @@
 
 mod compose;
 mod front;
+mod links;
 pub mod similar;
 mod summary;
 #[cfg(test)]
@@ -15,8 +16,10 @@ use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, VariantNames};
 
 pub use self::compose::{NoteText, slug};
+pub use self::links::links;
 use crate::checks::Check;
 use crate::config::Profile;
+use crate::knowledge::Decision;
 use crate::rule::Rule;
 use crate::session::Session;
 use crate::spec::RuleSpec;
@@ -34,6 +37,9 @@ pub struct Note {
     pub priority: Option<String>,
     pub cites: Vec<String>,
     pub supersedes: Vec<String>,
+    pub decision: Decision,
+    /// The key `stage`.
+    pub stage: Option<Stage>,
     pub spec: RuleSpec,
     pub rule: Option<Rule>,
     /// The keys that the evaluator has no use for, in lower case.
@@ -83,6 +89,8 @@ impl Note {
         modified: i64,
     ) -> Card {
         let Self { kind, status, author, role, due, priority, cites, rule, summary, .. } = self;
+        let is_emerging = kind == Kind::Convention
+            && self.stage.map_or(author == Author::Agent, |stage| stage == Stage::Emerging);
         let summary = if summary.is_empty() { id.replace(['-', '_'], " ") } else { summary };
         Card {
             id,
@@ -98,6 +106,9 @@ impl Note {
             due,
             priority,
             cites,
+            decision: self.decision,
+            is_emerging,
+            caveats: Vec::new(),
             summary,
             rule,
         }
@@ -129,6 +140,12 @@ pub struct Card {
     pub due: Option<Date>,
     pub priority: Option<String>,
     pub cites: Vec<String>,
+    pub decision: Decision,
+    /// A convention that nobody has confirmed yet.
+    pub is_emerging: bool,
+    /// Why it may not hold in this worktree. Added on loading.
+    #[serde(skip)]
+    pub caveats: Vec<String>,
     pub summary: String,
     pub rule: Option<Rule>,
 }
@@ -142,16 +159,22 @@ impl Card {
         }
     }
 
-    /// The note's name as the agent reads it, with where it comes from unless that is the user.
+    /// The note's name as the agent reads it, with its caveats, and where it comes from unless that is the user.
     pub fn label(&self) -> String {
+        let caveats = self.caveats_in_words();
         match self.scope {
-            Scope::Shared => format!("[{}, from the repository]", self.id),
-            _ => format!("[{}]", self.id),
+            Scope::Shared => format!("[{}{caveats}, from the repository]", self.id),
+            _ => format!("[{}{caveats}]", self.id),
         }
     }
 
     pub fn runs_in(&self, profile: Profile) -> bool {
-        self.role.is_none() || profile > Profile::Minimal
+        (self.role.is_none() && !self.is_implied()) || profile > Profile::Minimal
+    }
+
+    /// Whether its rule was derived from its `cites`, and written by nobody.
+    pub fn is_implied(&self) -> bool {
+        self.rule.as_ref().is_some_and(|rule| rule.is_implied)
     }
 
     /// After a turn that changed nothing, only rules that do not turn on the session's work can fire.
@@ -263,6 +286,15 @@ pub enum Author {
     #[default]
     Person,
     Agent,
+}
+
+/// How settled a convention is. Without the key, the agent's is emerging and a person's confirmed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, EnumString)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
+pub enum Stage {
+    Emerging,
+    Confirmed,
 }
 
 /// Rules that the `minimal` profile leaves out.

@@ -51,6 +51,10 @@ impl Gist {
         Self { words, clauses }
     }
 
+    pub(crate) fn words(&self) -> &[String] {
+        &self.words
+    }
+
     pub fn same_as(&self, other: &Self) -> bool {
         !self.words.is_empty() && (self.words == other.words || self.clauses == other.clauses)
     }
@@ -87,7 +91,7 @@ fn reduce(token: &str, opens_sentence: bool) -> Option<String> {
 }
 
 /// Takes off inflections only. A full stemmer would make one word of "general" and "generic".
-fn stem(word: &str) -> &str {
+pub(crate) fn stem(word: &str) -> &str {
     if matches!(word, "using" | "used") {
         return "use";
     }

@@ -114,9 +114,8 @@ impl<'a> Speaker<'a> {
                 continue;
             }
             let firing = Firing { card, breaches };
-            self.response
-                .facts
-                .push(Fact::Fired { note: card.id.clone(), action: firing.action() });
+            let fired = || Fact::Fired { note: card.id.clone(), action: firing.action() };
+            self.response.facts.extend((!card.is_implied()).then(fired));
             if card.status != Status::Draft {
                 firings.push(firing);
             }
@@ -152,9 +151,12 @@ impl<'a> Speaker<'a> {
             } else {
                 (&mut others, MOST_OTHERS_A_CALL)
             };
-            let cost = if card.is_users_own() { 0 } else { line.len() };
+            let cost = if card.is_users_own() && !card.is_implied() { 0 } else { line.len() };
             let is_over_budget = cost > 0 && self.mind().spent + spent + cost > ADVICE_BYTES;
-            if *told == most || is_over_budget || self.mind().told.contains_key(&*card.key()) {
+            let told_now = Fact::Told { note: card.key().into_owned() };
+            let is_told = self.mind().told.contains_key(&*card.key())
+                || self.response.facts.contains(&told_now);
+            if *told == most || is_over_budget || is_told {
                 continue;
             }
             *told += 1;

@@ -4,6 +4,7 @@ use std::ops::{BitOr, Range};
 use std::sync::OnceLock;
 
 use super::{Rule, Trigger};
+use crate::knowledge::Caveats;
 use crate::note::{Card, Scope, Status};
 
 /// The kinds of thing that an event holds, or that a rule's triggers are about.
@@ -55,6 +56,7 @@ pub struct RuleBook {
     slots: Vec<Slot>,
     /// The ids of private notes, each of which replaces a note of that id in a later scope.
     private_ids: Vec<(usize, Range<usize>)>,
+    pub caveats: Caveats,
 }
 
 #[derive(Debug)]
@@ -119,8 +121,12 @@ impl RuleBook {
     /// The rules that are about any of these topics.
     pub fn about(&self, topics: Topics) -> impl Iterator<Item = &Card> {
         self.slots.iter().filter(move |slot| slot.topics.0 & topics.0 != 0).filter_map(|slot| {
-            let decode =
-                || postcard::from_bytes(&self.volumes[slot.volume][slot.bytes.clone()]).ok();
+            let decode = || {
+                let bytes = &self.volumes[slot.volume][slot.bytes.clone()];
+                let mut card: Box<Card> = postcard::from_bytes(bytes).ok()?;
+                self.caveats.apply(&mut card);
+                Some(card)
+            };
             slot.card.get_or_init(decode).as_deref()
         })
     }

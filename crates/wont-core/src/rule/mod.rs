@@ -17,7 +17,7 @@ pub use self::pattern::Pattern;
 use crate::checks::Check;
 use crate::spec::{Action, RuleSpec};
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Rule {
     pub triggers: Vec<Trigger>,
     pub pattern: Option<Pattern>,
@@ -26,6 +26,8 @@ pub struct Rule {
     pub needs: Vec<Need>,
     pub check: Option<Check>,
     pub action: Action,
+    /// Derived from what a decision or a convention cites. Nobody breaks it, so it is not counted.
+    pub is_implied: bool,
 }
 
 /// The key at fault, and what is wrong with it.
@@ -56,6 +58,7 @@ impl Rule {
             check: each("check", spec.check.as_slice(), |name| crate::keyword("check", name))?
                 .pop(),
             action: spec.action,
+            is_implied: false,
         }))
     }
 

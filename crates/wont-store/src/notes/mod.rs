@@ -8,6 +8,7 @@ mod shelf;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+use wont_core::knowledge::{Caveats, Survey};
 use wont_core::mutes::Mutes;
 use wont_core::note::{Card, Note, Scope};
 use wont_core::rule::RuleBook;
@@ -27,6 +28,7 @@ pub struct Notes {
     shelves: [Shelf; 3],
     pack: Pack,
     folders: Folders,
+    project: Project,
 }
 
 /// Every note that applies, as it is now.
@@ -50,7 +52,7 @@ impl Notes {
                 folders,
             ),
         ];
-        Self { shelves, pack, folders: folders.clone() }
+        Self { shelves, pack, folders: folders.clone(), project: project.clone() }
     }
 
     /// The rules as of the last [`Self::catalog`] or change through Wont. This is all that a tool hook loads.
@@ -60,6 +62,7 @@ impl Notes {
             book.add(shelf.scope, shelf.rules());
         }
         book.add(Scope::Builtin, self.built_in("rules", |cards| RuleBook::pack(cards)));
+        book.caveats = self.caveats();
         book
     }
 
@@ -76,6 +79,8 @@ impl Notes {
                 shelf.scope == Scope::Shared || private_ids.insert(card.id.clone())
             }));
         }
+        let caveats = self.caveats();
+        catalog.cards.iter_mut().for_each(|card| caveats.apply(card));
         let built_in =
             self.built_in("cards", |cards| postcard::to_stdvec(cards).unwrap_or_default());
         let built_in: Vec<Card> = postcard::from_bytes(&built_in).unwrap_or_default();
@@ -130,6 +135,25 @@ impl Notes {
     /// Lists a digest of each note that was ever imported into a scope.
     pub fn imports_file(&self, scope: Scope) -> PathBuf {
         self.folder(scope).join(".imports")
+    }
+
+    /// What was found when the notes were last held against this worktree.
+    pub fn survey(&self) -> Survey {
+        let bytes = files::read_cache(&self.survey_file(), 0).unwrap_or_default();
+        postcard::from_bytes(&bytes).unwrap_or_default()
+    }
+
+    pub fn set_survey(&self, survey: &Survey) {
+        files::write_cache(&self.survey_file(), postcard::to_stdvec(survey).unwrap_or_default(), 0);
+    }
+
+    fn caveats(&self) -> Caveats {
+        Caveats { survey: self.survey(), branch: self.project.branch() }
+    }
+
+    fn survey_file(&self) -> PathBuf {
+        let worktree = files::digest(self.project.root.as_os_str().as_encoded_bytes());
+        self.folders.cache.join("notes").join(worktree).with_extension("survey")
     }
 
     fn mutes_file(&self, scope: Scope) -> PathBuf {

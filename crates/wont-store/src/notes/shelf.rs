@@ -89,7 +89,9 @@ impl Shelf {
             }
         });
         name_apart(&mut contents.cards);
-        let rules = RuleBook::pack(contents.cards.iter().map(|(_, card)| card));
+        let cards = || contents.cards.iter().map(|(_, card)| card);
+        let implied: Vec<Card> = cards().filter_map(Card::implied_by_cites).collect();
+        let rules = RuleBook::pack(cards().chain(&implied));
         files::write_cache(&self.cache.with_extension("rules"), rules.clone(), validity);
         if let Ok(bytes) = postcard::to_stdvec(&contents) {
             files::write_cache(&self.cache.with_extension("cards"), bytes, 0);

@@ -9,6 +9,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::{Parser, Subcommand};
+use wont_core::note::Scope;
 
 use self::output::{Format, say, warn};
 use crate::app::App;
@@ -28,8 +29,22 @@ enum Command {
     Install,
     /// Take out what `install` put in, and keep the memory
     Uninstall,
+    /// Scan the project, save its stack and commands, and list what only you can say
+    Init {
+        /// Put the project's notes from onboarding in the repository's `.wont/`, for the team
+        #[arg(long)]
+        shared: bool,
+        #[command(flatten)]
+        format: Format,
+    },
     /// Check that everything works, and say how to mend what does not
-    Doctor(Format),
+    Doctor {
+        /// Repair what can be repaired
+        #[arg(long)]
+        fix: bool,
+        #[command(flatten)]
+        format: Format,
+    },
     /// Bring in what other memory tools hold
     Import {
         /// A tool's folder; without any, each tool's usual places
@@ -108,8 +123,9 @@ fn run(command: Command) -> Result<ExitCode> {
     match command {
         Command::Install => setup::install(&open()?),
         Command::Uninstall => setup::uninstall(&App::open()?),
-        Command::Doctor(format) => {
-            let report = setup::doctor::examine(&App::open()?)?;
+        Command::Doctor { fix, format } => {
+            let examine = if fix { setup::doctor::fix } else { setup::doctor::examine };
+            let report = examine(&App::open()?)?;
             return format.print(&report).map(|()| exit_code(report.faults() == 0));
         }
         Command::Run { job, format } => {
@@ -118,6 +134,10 @@ fn run(command: Command) -> Result<ExitCode> {
         }
         Command::Import { folders, dry_run, format } => {
             format.print(&crate::import::import(&open()?, &folders, dry_run)?)
+        }
+        Command::Init { shared, format } => {
+            let scope = if shared { Scope::Shared } else { Scope::Project };
+            format.print(&crate::init::init(&open()?, scope)?)
         }
         Command::Demo => demo::play(),
         Command::Remember(remember) => remember.run(&open()?),

@@ -100,6 +100,9 @@ pub struct Edit {
     /// Override a built-in note in every project, not only this one
     #[arg(long)]
     global: bool,
+    /// Move the note: to project, global or shared
+    #[arg(long, conflicts_with_all = ["text", "set", "global"], value_parser = |word: &str| keyword::<Scope>("scope", word))]
+    scope: Option<Scope>,
 }
 
 #[derive(Args)]
@@ -185,6 +188,9 @@ impl Show {
 
 impl Edit {
     pub fn run(self, app: &App) -> Result<()> {
+        if let Some(scope) = self.scope {
+            return say(memory::move_to(app, &[self.id], scope)?);
+        }
         let rewrite = |old: &str| {
             if self.text.is_none() && self.keys.set.is_empty() {
                 return in_editor(old);

@@ -179,6 +179,7 @@ impl Unmute {
 
 impl Brief {
     pub fn run(self, app: &App) -> Result<()> {
+        crate::knowledge::survey::refresh(app);
         let (session, catalog) = (Session::default(), OnceCell::from(catalog(app)));
         let world = Live::new(app, Past::Known(&session), &catalog);
         let mutes = app.notes.mutes().in_session("");

@@ -1,4 +1,5 @@
-//! Finds what a script or a formatter changed, once it has run, and holds that to the rules on files.
+//! The slow part of a hook: finds what a script or a formatter changed and holds that to the rules on files,
+//! follows edits to what they may break, and surveys the notes when a session starts.
 //! It asks git about the whole tree, so the client runs it beside the agent's work.
 
 use std::cell::OnceCell;
@@ -6,9 +7,10 @@ use std::fs;
 use std::path::Path;
 
 use jiff::Timestamp;
-use wont_core::event::{Edit, Event, EventKind, FileEdit, Prior, ToolAction, ToolCall};
+use wont_core::event::{CallStatus, Edit, Event, EventKind, FileEdit, Prior, ToolAction, ToolCall};
 use wont_core::ground::Ground;
 use wont_core::judge::Occasion;
+use wont_core::mutes::Mutes;
 use wont_core::redacted::Redacted;
 use wont_core::reply::Reply;
 use wont_core::respond::{Response, Setting, respond_afterwards};
@@ -18,7 +20,9 @@ use wont_shell::Host;
 use wont_store::files;
 
 use super::Hook;
+use super::handler::replaces_files;
 use crate::app::App;
+use crate::knowledge::{cascade, survey};
 use crate::live::{Live, Past};
 use crate::process;
 
@@ -37,16 +41,55 @@ pub(super) fn note_launch(hook: &Hook<'_>, response: &mut Response) {
     }
 }
 
+pub(super) fn may_have_changed_files(occasion: &Occasion<'_>) -> bool {
+    occasion.is_opaque()
+        || !occasion.writes().is_empty()
+        || occasion.script().commands.iter().any(replaces_files)
+}
+
 pub(super) fn look(app: &App, event: &Event) -> Reply {
-    let EventKind::After { call, .. } = &event.kind else { return Reply::default() };
-    let (ledger, catalog) = (app.ledger(&event.session), OnceCell::new());
-    let session = ledger.peek();
-    let Some(launch) = session.launches.iter().find(|launch| launch.call == call.id) else {
+    let EventKind::After { call, result } = &event.kind else {
+        survey::refresh(app);
         return Reply::default();
     };
+    let (ledger, catalog) = (app.ledger(&event.session), OnceCell::new());
+    let session = ledger.peek();
     let world = Live::new(app, Past::Known(&session), &catalog);
     let foreseen = Occasion::new(event, &world);
-    let mut files = changed_since(launch, &world);
+    let mutes = app.notes.mutes().in_session(&event.session);
+    let launch = session.launches.iter().find(|launch| launch.call == call.id);
+    let found = launch.map(|launch| changed_since(launch, &world)).unwrap_or_default();
+    let mut response = hold_to_rules(&found, call, &foreseen, &world, &mutes);
+    let has_found_work = !response.facts.is_empty();
+    if foreseen.script().commands.iter().any(replaces_files) {
+        survey::refresh(app);
+    }
+    match &call.action {
+        ToolAction::Change { files } if result.status == CallStatus::Succeeded => {
+            cascade::follow(&world, event, files, &mutes, &mut response);
+        }
+        ToolAction::Run { .. } => {
+            cascade::follow(&world, event, &with_foreseen(found, &foreseen), &mutes, &mut response);
+        }
+        _ => {}
+    }
+    // The blocking hook is the one that reports a ledger that cannot be written.
+    if !response.facts.is_empty() {
+        let _ = ledger.append(&Redacted::new(Entry::about(event, response.facts)));
+    }
+    if has_found_work {
+        let _ = ledger.mark_work(event.branch.as_deref().unwrap_or_default(), process::parent());
+    }
+    response.reply
+}
+
+fn hold_to_rules(
+    found: &[FileEdit],
+    call: &ToolCall,
+    foreseen: &Occasion<'_>,
+    world: &Live<'_>,
+    mutes: &Mutes,
+) -> Response {
     // What the line spelt out in full was judged before it ran.
     let was_judged = |file: &FileEdit| {
         foreseen
@@ -54,31 +97,37 @@ pub(super) fn look(app: &App, event: &Event) -> Reply {
             .iter()
             .any(|write| write.place.absolute() == file.path && write.is_spelt_out())
     };
-    files.retain(|file| !was_judged(file));
+    let files: Vec<FileEdit> = found.iter().filter(|file| !was_judged(file)).cloned().collect();
     if files.is_empty() {
-        return Reply::default();
+        return Response::default();
     }
-    if files.iter().any(|file| app.notes.concerns(&file.path)) {
+    if files.iter().any(|file| world.app.notes.concerns(&file.path)) {
         world.catalog();
     }
     let places = files.iter().map(|file| world.place(&file.path));
     let unrecorded =
         places.filter(|place| foreseen.writes().iter().all(|write| write.place != *place));
-    let mut facts: Vec<Fact> =
+    let wrote: Vec<Fact> =
         unrecorded.map(|place| Fact::Wrote { place, during: Some(call.id.clone()) }).collect();
 
     let call =
         ToolCall { id: call.id.clone(), tool: String::new(), action: ToolAction::Change { files } };
-    let changes = event.with_kind(EventKind::Before { call });
-    let (book, mutes) = (app.notes.rules(), app.notes.mutes().in_session(&event.session));
-    let setting =
-        Setting { book: &book, mutes: &mutes, attended: world.is_attended(), can_record: true };
-    let response = respond_afterwards(&Occasion::new(&changes, &world), &setting);
-    facts.extend(response.facts);
-    // The blocking hook is the one that reports a ledger that cannot be written.
-    let _ = ledger.append(&Redacted::new(Entry::about(event, facts)));
-    let _ = ledger.mark_work(event.branch.as_deref().unwrap_or_default(), process::parent());
-    response.reply
+    let changes = foreseen.event.with_kind(EventKind::Before { call });
+    let book = world.app.notes.rules();
+    let setting = Setting { book: &book, mutes, attended: world.is_attended(), can_record: true };
+    let mut response = respond_afterwards(&Occasion::new(&changes, world), &setting);
+    response.facts.splice(..0, wrote);
+    response
+}
+
+/// Adds the files that the line itself named. Their earlier text is git's to give.
+fn with_foreseen(mut found: Vec<FileEdit>, foreseen: &Occasion<'_>) -> Vec<FileEdit> {
+    for path in foreseen.writes().iter().map(|write| write.place.absolute()).take(MOST_FILES) {
+        if found.iter().all(|file| file.path != path) {
+            found.push(FileEdit { path, edit: Edit::Insert(String::new()), prior: Prior::Unknown });
+        }
+    }
+    found
 }
 
 /// The files that differ from git's index and were touched after the launch.

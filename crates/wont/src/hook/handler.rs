@@ -13,11 +13,12 @@ use wont_core::session::{Fact, observe};
 use wont_core::text::excerpt;
 use wont_core::world::World;
 use wont_shell::git::Git;
-use wont_shell::listed;
+use wont_shell::{Command, listed};
 
 use super::record::record;
 use super::{afterwards, notices};
 use crate::app::{self, App};
+use crate::knowledge::{decisions, survey};
 use crate::live::{Live, Past};
 use crate::{brief, desktop, mute, route};
 
@@ -25,6 +26,9 @@ use crate::{brief, desktop, mute, route};
 /// looks at the event's kind before it opens anything.
 const ADVISERS: &[fn(&Hook<'_>, &mut Response)] = &[
     brief::at_start,
+    crate::init::offer,
+    decisions::of_rejected,
+    decisions::raise_revisits,
     route::at_prompt,
     afterwards::note_launch,
     notices::of_saved_note,
@@ -45,6 +49,9 @@ pub struct Hook<'a> {
 }
 
 pub fn handle(app: &App, event: &Event) -> Reply {
+    if matches!(event.kind, EventKind::Start { .. }) {
+        survey::catch_up(app);
+    }
     let (ledger, catalog) = (app.ledger(&event.session), OnceCell::new());
     let world = Live::new(app, Past::Ledger(&ledger), &catalog);
     let occasion = Occasion::new(event, &world);
@@ -68,7 +75,7 @@ pub fn handle(app: &App, event: &Event) -> Reply {
         desktop::notify("Wont refused a call", &excerpt(reason, 200));
     }
     let has_run = matches!(event.kind, EventKind::After { .. });
-    if has_run && !app::runs_background_jobs() && occasion.is_opaque() {
+    if has_run && !app::runs_background_jobs() && afterwards::may_have_changed_files(&occasion) {
         reply.context.extend(afterwards::look(app, event).context);
     }
     reply
@@ -110,14 +117,6 @@ impl Hook<'_> {
 
     /// A tool hook trusts the compiled rules. These are the events at which the files are looked at again.
     fn notes_may_have_changed(&self) -> bool {
-        let script = || self.occasion.script();
-        let replaces_files = |command| match Git::read(command) {
-            Some(git) => listed(GIT_THAT_CHANGES_FILES, git.subcommand),
-            None => {
-                listed("gh glab jj gt hg", &command.invocation.program)
-                    || command.text.contains(".wont")
-            }
-        };
         match &self.event.kind {
             EventKind::Start { .. } | EventKind::Prompt { .. } => true,
             EventKind::After { .. } => {
@@ -125,9 +124,20 @@ impl Hook<'_> {
                     .writes()
                     .iter()
                     .any(|write| self.app.notes.concerns(&write.place.absolute()))
-                    || script().commands.iter().any(replaces_files)
+                    || self.occasion.script().commands.iter().any(replaces_files)
             }
             _ => false,
+        }
+    }
+}
+
+/// Whether a command may bring in other files wholesale, notes among them.
+pub(super) fn replaces_files(command: &Command) -> bool {
+    match Git::read(command) {
+        Some(git) => listed(GIT_THAT_CHANGES_FILES, git.subcommand),
+        None => {
+            listed("gh glab jj gt hg", &command.invocation.program)
+                || command.text.contains(".wont")
         }
     }
 }

@@ -2,13 +2,15 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, ensure};
 use wont_core::note::{Author, Card, Note, NoteText, Scope, Status};
 use wont_core::redacted::Redacted;
+use wont_core::text::some_of;
 
 use super::trial::try_on_history;
 use super::{find, unrecorded};
 use crate::app::App;
+use crate::knowledge::survey;
 
 /// Rewrites a note, a broken one too. A built-in note is copied to `scope`, where it replaces the original.
 /// No lock is held while `rewrite` runs, since that may be a person in an editor.
@@ -40,8 +42,48 @@ pub fn edit(
     let trial = try_on_history(app, &Note::parse(&clean).map_err(refused)?, scope)?;
     let done = [format!("Updated [{id}].")].into_iter().chain(trial).collect::<Vec<_>>().join("\n");
     let mut editor = app.notes.editor()?;
-    editor.write(path, clean);
-    Ok(report(done, editor.commit(&format!("Update {id}"))?))
+    editor.write(path.clone(), clean);
+    let trouble = editor.commit(&format!("Update {id}"))?;
+    app.notes
+        .catalog()
+        .cards
+        .iter()
+        .filter(|card| card.path == path)
+        .for_each(|card| survey::accept(app, card));
+    Ok(report(done, trouble))
+}
+
+/// Moves notes to another scope, each keeping its id and topic, in one step that can be undone.
+pub fn move_to(app: &App, ids: &[String], scope: Scope) -> Result<String> {
+    ensure!(scope != Scope::Builtin, "a note can be moved to project, global or shared");
+    let mut editor = app.notes.editor()?;
+    let catalog = app.notes.catalog();
+    let mut names = Vec::new();
+    for id in ids {
+        let card = find(&catalog, id)?;
+        ensure!(
+            card.scope != Scope::Builtin,
+            "[{id}] is built in; `wont edit {id}` makes it your own"
+        );
+        ensure!(card.scope != scope, "[{id}] is {scope} already");
+        let path =
+            app.notes.folder(scope).join(card.path.strip_prefix(app.notes.folder(card.scope))?);
+        let is_taken = path.exists() || catalog.find(&format!("{scope}:{}", card.id)).is_some();
+        ensure!(!is_taken, "there is a {scope} note `{}` already; forget one of the two", card.id);
+        let mut text = NoteText::new(&app.notes.text_of(card)?)?;
+        // A shared note travels with its branch, and a global one has none.
+        text.remove("branch");
+        editor.write(path, Redacted::new(text.to_string()));
+        editor.delete(card.path.clone());
+        names.push(format!("[{}]", card.id));
+    }
+    let trouble = editor.commit(&format!("Move {} to {scope}", some_of(ids, 3)))?;
+    survey::refresh(app);
+    let folder = app.notes.folder(scope).display();
+    Ok(report(
+        format!("Moved {} to {scope}: {folder}. `wont undo` takes that back.", names.join(", ")),
+        trouble,
+    ))
 }
 
 /// Deletes a note; its text stays in the archive. A built-in note is switched off instead.

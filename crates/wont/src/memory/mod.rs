@@ -9,7 +9,7 @@ use anyhow::{Result, anyhow};
 use wont_core::note::Card;
 use wont_store::notes::Catalog;
 
-pub use self::change::{edit, forget, undo};
+pub use self::change::{edit, forget, move_to, undo};
 pub use self::remember::{ALREADY_KNOWN, Request, free_id, remember, save};
 pub use self::view::{Filter, Shown, list, show};
 

@@ -16,6 +16,7 @@ use wont_store::notes::{Catalog, Editor};
 use super::find;
 use super::trial::try_on_history;
 use crate::app::App;
+use crate::knowledge;
 
 pub const ALREADY_KNOWN: &str = "Already known as";
 const LONGEST_NAME: usize = 80;
@@ -118,7 +119,7 @@ impl<'a> Saving<'a> {
         Ok(())
     }
 
-    fn save(mut self, request: Request) -> Result<Saved> {
+    fn save(mut self, mut request: Request) -> Result<Saved> {
         if let Some(card) = request
             .id
             .as_deref()
@@ -142,7 +143,7 @@ impl<'a> Saving<'a> {
             find(self.catalog, id)?;
         }
         let (_, note) = self.validate(&request.text, request.author)?;
-        match self.twin_of(&note, &request)? {
+        match self.twin_of(&note, &mut request)? {
             Some((twin, false)) => Ok(Saved {
                 id: twin.id.clone(),
                 outcome: Outcome::Known,
@@ -164,20 +165,21 @@ impl<'a> Saving<'a> {
             }
             None => {
                 let (id, path) = self.free_place(&request, &note)?;
+                knowledge::tie_to_project(self.app, &mut request.text, &note, request.scope);
                 self.write(Outcome::Added, id, request.scope, path, &request.text, request.author)
             }
         }
     }
 
     /// An active note that says the same, and whether it should take over the request's keys.
-    fn twin_of(&self, note: &Note, request: &Request) -> Result<Option<(&'a Card, bool)>> {
+    fn twin_of(&self, note: &Note, request: &mut Request) -> Result<Option<(&'a Card, bool)>> {
         if request.id.is_some() || !note.supersedes.is_empty() || note.status != Status::Active {
             return Ok(None);
         }
         let gist = Gist::of(&note.summary);
+        let scope = request.scope;
         let reaches = |card: &Card| {
-            card.scope == request.scope
-                || (request.scope == Scope::Project && card.scope != Scope::Builtin)
+            card.scope == scope || (scope == Scope::Project && card.scope != Scope::Builtin)
         };
         for card in self.catalog.cards.iter().filter(|card| {
             card.is_active() && reaches(card) && gist.same_as(&Gist::of(&card.summary))
@@ -190,6 +192,7 @@ impl<'a> Saving<'a> {
             if is_other_rule || !Gist::of(&note.body).same_as(&Gist::of(&old.body)) {
                 continue;
             }
+            knowledge::confirm_if_restated(self.app, card, &mut request.text);
             let adds_rule = note.rule.is_some() && ours != theirs;
             let merged = self.with_keys_of(card, request)?;
             let may_merge = card.scope == request.scope
@@ -290,7 +293,16 @@ impl<'a> Saving<'a> {
         self.editor.write(path.clone(), clean);
         let verb = if outcome == Outcome::Added { "Add" } else { "Update" };
         self.remarks.extend(self.editor.commit(&format!("{verb} {id}"))?.map(super::unrecorded));
-        Ok(Saved { id, outcome, scope, path, text: note.summary, remarks: self.remarks })
+        let card = note.into_card(id, String::new(), scope, path, 0);
+        knowledge::survey::accept(self.app, &card);
+        Ok(Saved {
+            id: card.id,
+            outcome,
+            scope,
+            path: card.path,
+            text: card.summary,
+            remarks: self.remarks,
+        })
     }
 }
 

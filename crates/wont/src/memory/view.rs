@@ -41,6 +41,9 @@ struct Row {
     action: Option<Action>,
     path: PathBuf,
     text: String,
+    /// Why it may not hold here.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    caveats: Vec<String>,
 }
 
 #[derive(Debug, Serialize)]
@@ -96,6 +99,7 @@ impl Row {
             action: card.rule.as_ref().map(|rule| rule.action),
             path: card.path.clone(),
             text: card.summary.clone(),
+            caveats: card.caveats.clone(),
         }
     }
 }
@@ -137,6 +141,7 @@ impl fmt::Display for Shown {
             Scope::Shared => writeln!(out, "[{id}], from the repository: {}", path.display())?,
             _ => writeln!(out, "[{id}], {scope}: {}", path.display())?,
         }
+        self.row.caveats.iter().try_for_each(|caveat| writeln!(out, "Take care: {caveat}."))?;
         writeln!(out, "\n{}", self.source.trim_end())?;
         if let Some(FiringCount { times, sessions, last: Some(last) }) = self.fired {
             let (times, sessions) =

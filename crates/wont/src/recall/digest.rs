@@ -49,6 +49,7 @@ struct Step {
 
 /// The note of that name, or else the session.
 pub fn show(app: &App, name: &str, whole: bool) -> Result<Shown> {
+    crate::knowledge::survey::catch_up(app);
     match memory::show(app, &app.notes.catalog(), name) {
         Ok(note) => Ok(Shown::Note(note.into())),
         Err(no_note) => Ok(Shown::Session(digest(app, name, whole)?.ok_or(no_note)?.into())),

@@ -64,7 +64,7 @@ impl Hit {
             text,
             score: found.score,
             date: passage.at,
-            title: format!("{}{state}{origin}", card.kind),
+            title: format!("{}{state}{}{origin}", card.kind, card.caveats_in_words()),
             role: Role::Note,
             show: card.key().into_owned(),
             project,

@@ -16,9 +16,11 @@ use wont_store::{Database, files, git, pulse};
 
 use super::{Places, template};
 use crate::app::{self, App};
+use crate::knowledge::lint;
 use crate::mute;
 
 const INSTALL: &str = "run `wont install`";
+const MOST_FLAWS_SHOWN: usize = 30;
 
 #[derive(Serialize)]
 pub struct Report {
@@ -42,9 +44,18 @@ pub struct Check {
 #[serde(rename_all = "snake_case")]
 enum State {
     Ok,
+    Fixed,
     /// Worth knowing, and possibly meant.
     Note,
     Fault,
+}
+
+/// Repairs what it can, and then examines.
+pub fn fix(app: &App) -> Result<Report> {
+    let mended = mend_notes(app);
+    let mut report = examine(app)?;
+    report.checks.extend(mended);
+    Ok(report)
 }
 
 pub fn examine(app: &App) -> Result<Report> {
@@ -63,6 +74,7 @@ pub fn examine(app: &App) -> Result<Report> {
     }
     checks.extend(config(app));
     checks.extend(notes(app));
+    checks.extend(flaws_in_notes(app));
     checks.extend([storage(app), git(app)]);
     checks.extend(database(app));
     Ok(Report { version: env!("CARGO_PKG_VERSION"), data: app.folders.data.clone(), checks, hooks })
@@ -141,6 +153,26 @@ fn notes(app: &App) -> Vec<Check> {
         Check::new("notes", State::Note, finding).mend("`wont unmute` ends it")
     });
     [Check::new("notes", State::Ok, finding)].into_iter().chain(broken).chain(muted).collect()
+}
+
+fn flaws_in_notes(app: &App) -> Vec<Check> {
+    let flaws = lint::examine(app);
+    let more = flaws.len().saturating_sub(MOST_FLAWS_SHOWN);
+    let check = |flaw: lint::Flaw| {
+        let state = if flaw.is_fault { State::Fault } else { State::Note };
+        Check::new("notes", state, flaw.finding).mend(flaw.mend)
+    };
+    let rest = (more > 0).then(|| Check::new("notes", State::Note, format!("and {more} more")));
+    flaws.into_iter().take(MOST_FLAWS_SHOWN).map(check).chain(rest).collect()
+}
+
+fn mend_notes(app: &App) -> Vec<Check> {
+    match lint::fix(app) {
+        Ok(mended) => mended.iter().map(|it| Check::new("notes", State::Fixed, it)).collect(),
+        Err(error) => {
+            vec![Check::new("notes", State::Fault, format_args!("not mended: {error:#}"))]
+        }
+    }
 }
 
 fn storage(app: &App) -> Check {
@@ -224,6 +256,7 @@ impl fmt::Display for Report {
         for Check { part, state, finding, mend } in &self.checks {
             let state = match state {
                 State::Ok => "ok",
+                State::Fixed => "fixed",
                 State::Note => "note",
                 State::Fault => "FAULT",
             };

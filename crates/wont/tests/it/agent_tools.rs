@@ -48,7 +48,10 @@ fn the_agents_note_works_at_once_and_the_user_sees_a_line() {
         &tool(&sandbox, "check", json!({ "command": "npm ci" })).unwrap(),
         "[use-pnpm] (project, remind)",
     );
-    assert_has(&tool(&sandbox, "show", json!({ "id": "use-pnpm" })).unwrap(), "- package.json");
+    assert_has(
+        &tool(&sandbox, "show", json!({ "id": "use-pnpm" })).unwrap(),
+        "cites: package.json",
+    );
     let mut done = call("mcp__plugin_wont_wont__remember", note);
     done["tool_response"] = json!([{ "type": "text", "text": saved }]);
     assert_eq!(

@@ -11,7 +11,7 @@ fn brief_prints_exactly_what_the_hook_sends() {
     sandbox.wont(&["remember", "Ship refunds.", "--kind", "task"]);
     let start = sandbox.start("first");
     assert_eq!(sandbox.wont(&["brief"]).trim_end(), start.text);
-    assert_eq!(start.notice, "Wont: 2 notes, 1 open task.");
+    assert_eq!(start.notice.lines().next(), Some("Wont: 2 notes, 1 open task."));
     let short =
         sandbox.hook("SubagentStart", &json!({ "agent_id": "a1", "agent_type": "Explore" })).text;
     assert!(short.contains("Use pnpm.") && !short.contains("refunds"), "{short}");

@@ -10,6 +10,7 @@ macro_rules! scenarios {
 
 mod audit;
 mod gates;
+mod knowledge;
 mod memory;
 mod postgres;
 mod recall;
@@ -37,6 +38,7 @@ pub fn all() -> impl Iterator<Item = &'static super::Scenario> {
     [
         setup::ALL,
         memory::ALL,
+        knowledge::ALL,
         recall::ALL,
         rules::ALL,
         replay::ALL,

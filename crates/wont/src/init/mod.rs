@@ -1,0 +1,141 @@
+//! `wont init`: saves what can be read off the project, and lists what only its people can say.
+
+mod report;
+mod scan;
+
+use std::cell::OnceCell;
+
+use anyhow::Result;
+use serde::Serialize;
+use wont_core::event::{EventKind, StartSource};
+use wont_core::note::{Author, Kind, NoteText, Scope};
+use wont_core::respond::Response;
+use wont_core::session::Session;
+use wont_store::files;
+use wont_store::notes::Catalog;
+
+use self::scan::Scan;
+use crate::app::App;
+use crate::hook::Hook;
+use crate::live::{Live, Past};
+use crate::memory::{self, Request};
+
+/// What onboarding learns about the project is filed here, which is how `--shared` finds it.
+const TOPIC: &str = "onboarding";
+const STACK: &str = "stack";
+/// From so many source files on, a project gets more questions.
+const MIDDLE_SIZE: usize = 30;
+const LARGE_SIZE: usize = 300;
+
+#[derive(Serialize)]
+pub struct Report {
+    #[serde(flatten)]
+    scan: Scan,
+    /// What was saved or moved.
+    done: Vec<String>,
+    questions: Vec<Question>,
+}
+
+#[derive(Serialize)]
+struct Question {
+    ask: &'static str,
+    /// The keys of the note that keeps the answer.
+    save: &'static str,
+}
+
+pub fn init(app: &App, scope: Scope) -> Result<Report> {
+    let (session, catalog) = (Session::default(), OnceCell::new());
+    let scan = Scan::of(&Live::new(app, Past::Known(&session), &catalog));
+    let catalog = app.notes.catalog();
+    let mut done = Vec::new();
+    if let Some(body) = scan
+        .note()
+        .filter(|_| catalog.find(STACK).is_none() && catalog.find_broken(STACK).is_none())
+    {
+        let mut text = NoteText::from_body(&body);
+        text.set("kind", Kind::Profile);
+        text.set_list("cites", &scan.manifests);
+        let (topic, id) = (Some(TOPIC.to_owned()), Some(STACK.to_owned()));
+        let request = Request { text, author: Author::Person, scope, topic, id, name: None };
+        done.push(memory::save(app, request)?.to_string());
+    }
+    let private = catalog.cards.iter().filter(|card| {
+        card.scope == Scope::Project
+            && card.topic == TOPIC
+            && catalog.find(&format!("shared:{}", card.id)).is_none()
+    });
+    let private: Vec<String> = private.map(|card| card.id.clone()).collect();
+    if scope == Scope::Shared && !private.is_empty() {
+        done.push(memory::move_to(app, &private, scope)?);
+    }
+    Ok(Report { questions: questions(&scan, &catalog), scan, done })
+}
+
+/// Mentions `/wont:init` to the user, once for each project.
+pub fn offer(hook: &Hook<'_>, response: &mut Response) {
+    let is_startup = matches!(hook.event.kind, EventKind::Start { source: StartSource::Startup });
+    let app = hook.app;
+    if !is_startup
+        || !hook.may_volunteer()
+        || !hook.world.is_attended()
+        || app.project.worktree.is_none()
+    {
+        return;
+    }
+    let mark = crate::knowledge::records(app).join("init-offered");
+    if files::with_parent(&mark, || std::fs::File::create_new(&mark)).is_ok()
+        && hook.world.catalog().find(STACK).is_none()
+    {
+        let offer =
+            "Wont is new to this project. /wont:init asks a few questions about it, if you like.";
+        response.reply.notices.push(offer.to_owned());
+    }
+}
+
+/// Those that fit the project's size, and that no note answers yet.
+fn questions(scan: &Scan, catalog: &Catalog) -> Vec<Question> {
+    let has = |id| catalog.find(id).is_some();
+    let has_kind = |kind| catalog.cards.iter().any(|card| card.kind == kind && card.topic == TOPIC);
+    let is_at_least = |size| scan.source_files >= size;
+    let all = [
+        (
+            !has("brief"),
+            "What is this project, who is it for, and what is out of scope?",
+            "id brief, kind profile, topic onboarding",
+        ),
+        (
+            !has("user"),
+            "Who are you, what do you know well, and which language do you want to talk in?",
+            "id user, kind profile, topic you",
+        ),
+        (
+            !has("agent-role"),
+            "What role should the agent take, and what may it decide alone?",
+            "id agent-role, kind profile, topic you",
+        ),
+        (
+            !has_kind(Kind::Decision) && is_at_least(MIDDLE_SIZE),
+            "Which decisions are settled, why, what was rejected, and what would reopen them?",
+            "kind decision, topic onboarding, cites, rejected, revisit",
+        ),
+        (
+            !has_kind(Kind::Rule) && (is_at_least(MIDDLE_SIZE) || !scan.critical_paths.is_empty()),
+            "Where does a mistake cost most, and what must always hold there?",
+            "kind rule, topic onboarding, when \"write PATH\", action remind",
+        ),
+        (
+            !has_kind(Kind::Convention) && is_at_least(MIDDLE_SIZE),
+            "Which conventions hold, and in which folders?",
+            "kind convention, topic onboarding, cites FOLDER, stage confirmed",
+        ),
+        (
+            !has_kind(Kind::Page) && is_at_least(LARGE_SIZE),
+            "What do the main modules promise their callers: errors, shapes of data, order?",
+            "kind page, topic onboarding, cites FILE#SYMBOL",
+        ),
+    ];
+    all.into_iter()
+        .filter(|(is_open, ..)| *is_open)
+        .map(|(_, ask, save)| Question { ask, save })
+        .collect()
+}

@@ -1,0 +1,95 @@
+//! How the code stood when a note was written, or last found to be true.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+use wont_core::knowledge::{Citation, Sign, Sketch};
+use wont_core::note::{Card, Kind};
+use wont_store::files::{self, digest};
+
+use super::tree::{Content, Tree};
+use crate::app::App;
+
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Baseline {
+    /// By the digest of each citation that has been seen to exist.
+    cites: BTreeMap<String, Sketch>,
+    /// The digest of the files of each `changed` condition, by its place in `revisit`.
+    changed: BTreeMap<usize, String>,
+}
+
+impl Baseline {
+    /// A baseline goes by the note's whole text, so that any edit starts a new one and a move does not.
+    pub fn file(app: &App, card: &Card) -> Option<PathBuf> {
+        Some(Self::folder(app).join(digest(app.notes.text_of(card).ok()?)))
+    }
+
+    pub fn folder(app: &App) -> PathBuf {
+        super::records(app).join("baselines")
+    }
+
+    pub fn read(file: &std::path::Path) -> Option<Self> {
+        serde_json::from_str(&files::read_text(file).ok()?).ok()
+    }
+
+    pub fn write(&self, file: &std::path::Path) {
+        // Without it the next look starts afresh.
+        let _ = files::write_atomic(file, &serde_json::to_vec(self).unwrap_or_default());
+    }
+
+    /// Adds what the baseline lacks and the tree has.
+    pub fn fill(&mut self, card: &Card, tree: &Tree<'_>) {
+        for (cite, citation) in citations(card) {
+            if !self.cites.contains_key(&digest(cite))
+                && let Content::Text(text) | Content::Listing(text) = tree.content(citation)
+            {
+                self.cites.insert(digest(cite), Sketch::of(&text));
+            }
+        }
+        for (place, revisit) in card.decision.revisit.iter().enumerate() {
+            if let Some(Sign::Changed(globs)) = &revisit.sign {
+                self.changed.entry(place).or_insert_with(|| tree.digest(globs));
+            }
+        }
+    }
+
+    /// Why the note may be stale.
+    pub fn doubt(&self, card: &Card, tree: &Tree<'_>) -> Option<String> {
+        citations(card).find_map(|(cite, citation)| {
+            let what = match (self.cites.get(&digest(cite)), tree.content(citation)) {
+                (Some(_), Content::Missing) => "is gone",
+                // A decision or a convention may come before its code.
+                (None, Content::Missing) if !precedes_code(card) => "is not there",
+                (Some(was), Content::Text(is)) if was.is_outgrown_by(&is) => "has changed much",
+                (Some(was), Content::Text(is) | Content::Listing(is))
+                    if was.is_mostly_gone_from(&is) =>
+                {
+                    "has changed much"
+                }
+                _ => return None,
+            };
+            Some(format!("{} {what}", wont_core::text::clip(cite, 80)))
+        })
+    }
+
+    /// The places in `revisit` of the conditions on files that hold.
+    pub fn due(&self, card: &Card, tree: &Tree<'_>) -> Vec<usize> {
+        let holds = |place: &usize| match &card.decision.revisit[*place].sign {
+            Some(Sign::MoreThan(number, globs)) => tree.matching(globs).len() > *number,
+            Some(Sign::Changed(globs)) => {
+                self.changed.get(place).is_some_and(|was| *was != tree.digest(globs))
+            }
+            Some(Sign::After(_)) | None => false,
+        };
+        (0..card.decision.revisit.len()).filter(holds).collect()
+    }
+}
+
+pub fn precedes_code(card: &Card) -> bool {
+    matches!(card.kind, Kind::Decision | Kind::Convention | Kind::Task)
+}
+
+fn citations(card: &Card) -> impl Iterator<Item = (&str, Citation<'_>)> {
+    card.cites.iter().filter_map(|cite| Some((cite.as_str(), Citation::parse(cite)?)))
+}

@@ -1,0 +1,211 @@
+//! After an edit, names what it may have broken elsewhere: the users of a symbol, the contracts on it,
+//! and the files that usually change with this one.
+
+mod contracts;
+mod edited;
+mod together;
+mod users;
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use wont_core::config::Profile;
+use wont_core::event::{Event, FileEdit};
+use wont_core::layout::Set;
+use wont_core::mutes::Mutes;
+use wont_core::note::{Author, Card};
+use wont_core::respond::{ADVICE_BYTES, Response};
+use wont_core::session::{Fact, Session};
+use wont_core::text::{one_line, some_of};
+use wont_core::world::{Place, World};
+use wont_store::{files, git};
+use wont_symbols::{Change, Effect, Language, Source, changes};
+
+use self::edited::Edited;
+use super::{baseline, survey, tree};
+use crate::live::Live;
+
+/// More than this is a formatter's or a generator's work.
+const MOST_FILES: usize = 12;
+const MOST_SYMBOLS_TOLD: usize = 4;
+const MOST_FILES_NAMED: usize = 6;
+/// One edit leaves room for later advice.
+const MOST_BYTES: usize = 1600;
+
+struct Cascade<'a> {
+    world: &'a Live<'a>,
+    session: &'a Session,
+    event: &'a Event,
+    cards: Vec<&'a Card>,
+    /// The files of this very call, which the session may not have yet.
+    edited: &'a [Edited],
+    response: &'a mut Response,
+}
+
+/// `edits` have been made.
+pub fn follow(
+    world: &Live<'_>,
+    event: &Event,
+    edits: &[FileEdit],
+    mutes: &Mutes,
+    response: &mut Response,
+) {
+    if world.config().profile == Profile::Minimal || mutes.silence_all() || edits.len() > MOST_FILES
+    {
+        return;
+    }
+    let edited: Vec<Edited> = edits.iter().filter_map(|edit| Edited::of(edit, world)).collect();
+    if edited.is_empty() {
+        return;
+    }
+    let is_heeded =
+        |card: &&Card| !card.cites.is_empty() && card.is_active() && !mutes.silence(&card.id, None);
+    let cards = world.catalog().cards.iter().filter(is_heeded).collect();
+    let mut cascade =
+        Cascade { world, session: world.session(), event, cards, edited: &edited, response };
+    edited.iter().for_each(|file| cascade.follow(file));
+}
+
+impl Cascade<'_> {
+    fn follow(&mut self, file: &Edited) {
+        self.carry_fresh_notes_along(&file.place);
+        if file.before.is_empty() {
+            return;
+        }
+        let parse = |text: &String| Source::parse(&file.place.path, text.clone());
+        let reaches_others = match parse(&file.before).zip(parse(&file.after)) {
+            Some((before, after)) => {
+                let changes = changes(&before, &after);
+                let public: Vec<&Change<'_>> = changes
+                    .iter()
+                    .filter(|it| it.symbol.is_public && it.effect != Effect::Body)
+                    .collect();
+                self.tell_users(&file.place, &public);
+                self.tell_contracts(file, Some(&changes));
+                !public.is_empty()
+            }
+            None => {
+                self.tell_contracts(file, None);
+                Language::of(&file.place.path).is_none()
+            }
+        };
+        if reaches_others && !Set::Tests.detects(&file.place.path) {
+            self.tell_companions(&file.place);
+        }
+    }
+
+    fn tell_users(&mut self, place: &Place, changes: &[&Change<'_>]) {
+        let key =
+            |change: &Change<'_>| format!("users {} {}", place.path, change.symbol.full_name());
+        let untold: Vec<&Change<'_>> =
+            changes.iter().copied().filter(|it| !self.was_said(&key(it))).collect();
+        let found = users::find(place, &untold);
+        let touched = self.touched(&place.root, found.iter().flat_map(|(_, users)| users));
+        let mut told = 0;
+        for (change, mut users) in found {
+            let (what, state) = match change.effect {
+                Effect::Removed => ("is no longer offered by", "Still used in"),
+                _ => {
+                    users.retain(|user| !touched.contains(user));
+                    ("has a new signature in", "Used, and not touched yet, in")
+                }
+            };
+            let (name, path) = (change.symbol.full_name(), &place.path);
+            let text = format!(
+                "Wont: `{name}` {what} {path}. {state}: {}.",
+                some_of(&users, MOST_FILES_NAMED)
+            );
+            if !users.is_empty() && told < MOST_SYMBOLS_TOLD && self.say(&[key(change)], &text) {
+                told += 1;
+            }
+        }
+    }
+
+    fn tell_companions(&mut self, place: &Place) {
+        let key = format!("companions {}", place.path);
+        if self.was_said(&key) {
+            return;
+        }
+        let mut companions = together::companions(place);
+        let touched = self.touched(&place.root, companions.iter().map(|it| &it.path));
+        companions.retain(|it| !touched.contains(&it.path));
+        let names: Vec<String> = companions.iter().map(ToString::to_string).collect();
+        let text = format!(
+            "Wont: {} nearly always changes together with {}, not touched yet.",
+            place.path,
+            some_of(&names, 3)
+        );
+        // History stays the same for a session, so silence is worth remembering too.
+        if names.is_empty() || !self.say(std::slice::from_ref(&key), &text) {
+            self.response.facts.push(Fact::SaidOnce { what: key });
+        }
+    }
+
+    /// The code that follows a decision in the same session carries it out, and does not make it stale.
+    fn carry_fresh_notes_along(&self, place: &Place) {
+        let is_fresh = |card: &Card| {
+            let saved = card.path.metadata().map_or(0, |it| i128::from(files::modified(&it)));
+            self.session.started.is_some_and(|started| started.as_nanosecond() <= saved)
+        };
+        for card in self
+            .cards
+            .iter()
+            .filter(|card| card.author == Author::Agent && baseline::precedes_code(card))
+        {
+            if self.cites_file(card, place) && is_fresh(card) {
+                survey::accept(self.world.app, card);
+            }
+        }
+    }
+
+    fn cites_file(&self, card: &Card, place: &Place) -> bool {
+        card.cited_files().is_some_and(|files| files.holds(place, self.world.config()))
+    }
+
+    /// Those of the files that the session has changed and not yet committed.
+    fn touched<'p>(&self, root: &Path, paths: impl Iterator<Item = &'p String>) -> HashSet<String> {
+        // The rest of a batch has run while the search did.
+        let session = self.world.app.ledger(&self.event.session).peek();
+        let places = session.written.keys().chain(self.edited.iter().map(|file| &file.place));
+        let written: HashSet<&str> =
+            places.filter(|it| it.root == root).map(|it| it.path.as_str()).collect();
+        let paths: Vec<&str> =
+            paths.map(String::as_str).filter(|path| written.contains(path)).collect();
+        let status = [
+            "--literal-pathspecs",
+            "status",
+            "--porcelain",
+            "-z",
+            "--no-renames",
+            "--untracked-files=all",
+            "--",
+        ];
+        match (!paths.is_empty())
+            .then(|| git::query(root, &[&status[..], &paths].concat()))
+            .flatten()
+        {
+            None => paths.into_iter().map(str::to_owned).collect(),
+            lines => tree::names(lines)
+                .iter()
+                .filter_map(|line| Some(line.get(3..)?.to_owned()))
+                .collect(),
+        }
+    }
+
+    fn was_said(&self, key: &str) -> bool {
+        self.session.said_once.contains(key)
+    }
+
+    /// Says it if the budget has room, and then never again for these keys.
+    fn say(&mut self, keys: &[String], text: &str) -> bool {
+        let (text, spent) = (one_line(text), self.response.spent());
+        let earlier = self.session.mind(self.event.subagent.as_deref()).spent;
+        let fits = spent + text.len() <= MOST_BYTES && earlier + spent + text.len() <= ADVICE_BYTES;
+        if fits {
+            self.response.facts.push(Fact::Spent { bytes: text.len() });
+            self.response.facts.extend(keys.iter().map(|key| Fact::SaidOnce { what: key.clone() }));
+            self.response.reply.context.push(text);
+        }
+        fits
+    }
+}

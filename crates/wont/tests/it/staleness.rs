@@ -1,0 +1,75 @@
+//! A note says so when the code that it rests on has moved on.
+
+use serde_json::json;
+
+use crate::agent_tools::tool;
+use crate::sandbox::{Sandbox, assert_has};
+
+fn code(name: &str) -> String {
+    (0..20).map(|n| format!("def {name}{n}():\n    return {name}({n})\n")).collect()
+}
+
+fn caveats(sandbox: &Sandbox, id: &str) -> String {
+    sandbox.json(&["show", id])["caveats"][0].as_str().unwrap_or_default().to_owned()
+}
+
+#[test]
+fn a_rewritten_or_vanished_file_makes_a_note_doubtful_until_it_is_updated() {
+    let mut sandbox = Sandbox::new();
+    sandbox.put("cart.py", code("sum"));
+    sandbox.note("sums", "kind: correction\nwhen: run pytest\ncites: cart.py", "Sums round down.");
+
+    sandbox.put("cart.py", code("sum").replace("sum3", "add3").replace('\n', "\r\n"));
+    assert_eq!(caveats(&sandbox, "sums"), "");
+
+    sandbox.put("cart.py", code("fold"));
+    assert_has(&sandbox.start("a").text, "[sums, may be stale: cart.py has changed much]");
+    assert_has(&sandbox.propose("pytest").text, "may be stale");
+    assert_has(&sandbox.wont(&["recall", "sums"]), "may be stale");
+    sandbox.wont(&["edit", "sums", "--text", "Folds round down."]);
+    assert_eq!(caveats(&sandbox, "sums"), "");
+    std::fs::remove_file(sandbox.project.join("cart.py")).unwrap();
+    assert_eq!(caveats(&sandbox, "sums"), "may be stale: cart.py is gone");
+}
+
+#[test]
+fn a_note_on_a_symbol_follows_that_symbol_alone() {
+    let sandbox = Sandbox::new();
+    let total = "def total(items):\n    return sum(items)\n";
+    sandbox.put("cart.py", code("sum") + total);
+    sandbox.note("placed", "cites: cart.py#total", "Totals never fail.");
+    sandbox.note("loose", "cites: total", "Totals are cents.");
+    sandbox.put("cart.py", code("fold") + total);
+    assert_eq!(caveats(&sandbox, "placed") + &caveats(&sandbox, "loose"), "");
+    sandbox.put("cart.py", code("fold"));
+    assert_has(&caveats(&sandbox, "placed"), "cart.py#total is gone");
+    assert_has(&caveats(&sandbox, "loose"), "total is gone");
+}
+
+#[test]
+fn a_shared_note_is_held_against_the_commit_that_wrote_it() {
+    let sandbox = Sandbox::new();
+    sandbox.put("cart.py", code("sum"));
+    sandbox.put(
+        ".wont/notes/sums.md",
+        "---\ncites: [cart.py, 'https://example.com']\n---\nSums round down.",
+    );
+    sandbox.commit("docs: sums");
+    sandbox.put("cart.py", code("fold"));
+    sandbox.commit("refactor: fold");
+    assert_has(&caveats(&sandbox, "sums"), "cart.py has changed much");
+}
+
+#[test]
+fn carrying_out_a_decision_does_not_make_it_stale() {
+    let mut sandbox = Sandbox::new();
+    sandbox.put("cart.py", code("sum"));
+    sandbox.start("a");
+    let note = json!({ "id": "fold", "text": "Fold.", "kind": "decision", "cites": ["cart.py", "planned/"] });
+    tool(&sandbox, "remember", note).unwrap();
+    sandbox.write("cart.py", &code("fold"));
+    assert_eq!(caveats(&sandbox, "fold"), "");
+    sandbox.start("b");
+    sandbox.write("cart.py", &code("loop"));
+    assert_has(&caveats(&sandbox, "fold"), "may be stale");
+}
