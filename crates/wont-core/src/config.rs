@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use serde::Deserialize;
 
 use crate::layout::Set;
+use crate::learning::Thresholds;
 use crate::rule::{PathSet, RunPattern};
 
 #[derive(Clone, Debug, Default)]
@@ -16,6 +17,7 @@ pub struct Config {
     pub test_commands: Vec<RunPattern>,
     /// Folders whose sessions are kept out of history.
     pub exclude: Vec<String>,
+    pub learning: Thresholds,
 }
 
 /// In order of how much runs.
@@ -50,6 +52,8 @@ struct ConfigFile {
     test_commands: Vec<String>,
     #[serde(default)]
     exclude: Vec<String>,
+    #[serde(default)]
+    learning: Thresholds,
 }
 
 impl Config {
@@ -90,6 +94,7 @@ impl Config {
                 .map(|line| RunPattern::parse(line))
                 .collect::<Result<_, _>>()?,
             exclude: file.exclude,
+            learning: file.learning,
         })
     }
 }

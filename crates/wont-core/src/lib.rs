@@ -11,6 +11,7 @@ pub mod ground;
 pub mod judge;
 pub mod knowledge;
 pub mod layout;
+pub mod learning;
 pub mod mutes;
 pub mod note;
 pub mod outcome;

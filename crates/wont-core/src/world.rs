@@ -8,6 +8,7 @@ use wont_shell::{FileKind, Host, Invocation};
 
 use crate::config::Config;
 use crate::ground::Ground;
+use crate::learning::Standing;
 use crate::note::Card;
 use crate::rule::PathSet;
 use crate::session::Session;
@@ -42,6 +43,11 @@ pub trait World: Ground {
     /// The project's notes, where they are at hand.
     fn cards(&self) -> Option<&[Card]> {
         None
+    }
+
+    /// What a note has earned by its evidence and its record.
+    fn standing(&self, card: &Card) -> Standing {
+        Standing::first(card, &self.config().learning)
     }
 
     /// Those of the paths, all in the worktree at `root`, that git ignores.

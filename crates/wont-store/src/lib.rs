@@ -2,6 +2,7 @@
 
 pub mod approvals;
 pub mod database;
+pub mod evidence;
 pub mod files;
 mod folders;
 pub mod git;
@@ -11,6 +12,7 @@ pub mod notes;
 mod project;
 pub mod pulse;
 pub mod search;
+pub mod standings;
 
 pub use database::Database;
 pub use folders::Folders;

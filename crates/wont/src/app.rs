@@ -10,7 +10,7 @@ use wont_agents::claude::Environment;
 use wont_core::config::Config;
 use wont_core::event::{Event, EventKind};
 use wont_store::ledger::Ledger;
-use wont_store::{Folders, Notes, Project, files};
+use wont_store::{Database, Folders, Notes, Project, files};
 
 use crate::builtin;
 
@@ -47,6 +47,19 @@ impl App {
         let cwd = cwd.or_else(|| env::current_dir().ok()).unwrap_or_else(|| folders.home.clone());
         let project = Project::of_session(began_in.as_deref(), &cwd, &folders);
         Self::new(folders, project, cwd)
+    }
+
+    /// Another project, in the folder where it was last worked on.
+    pub fn of_other_project(&self, database: &Database, id: String) -> Result<Self> {
+        let mut roots = database.sessions(&id)?.into_iter().rev().map(|session| session.root);
+        // One whose folder is gone, or is now another project's, still has its private notes.
+        let project =
+            roots.find(|root| root.is_dir()).map(|root| Project::at(&root, &self.folders));
+        let root = self.folders.project_memory(&id);
+        let project =
+            project.filter(|it| it.id == id).unwrap_or(Project { id, root, worktree: None });
+        let cwd = project.root.clone();
+        Ok(Self::new(self.folders.clone(), project, cwd))
     }
 
     fn new(folders: Folders, project: Project, cwd: PathBuf) -> Self {

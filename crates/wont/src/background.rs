@@ -8,7 +8,7 @@ use indicatif::ProgressBar;
 use jiff::SignedDuration;
 use wont_core::event::{Event, EventKind};
 use wont_store::notes::Archive;
-use wont_store::{Database, files, pulse};
+use wont_store::{files, pulse};
 
 use crate::app::{self, App};
 use crate::ingest::{self, Request};
@@ -63,6 +63,5 @@ pub fn run(app: &App) -> Result<()> {
     if app.folders.memory().exists() {
         Archive::lock(&app.folders)?.commit_edits_by_hand()?;
     }
-    let _lock = ingest::lock(app)?;
-    ingest::retire_ledgers(app, &Database::open(&app.folders.database())?)
+    crate::learning::maintain_if_due(app)
 }

@@ -1,11 +1,12 @@
 //! The briefing: finds the work to carry over, and composes what the agent and the user are told.
 
 use jiff::{SignedDuration, Timestamp};
-use wont_core::briefing::{self, Briefing, Work};
+use wont_core::briefing::{self, Briefing, Law, Work};
 use wont_core::config::Profile;
 use wont_core::event::{Event, EventKind, StartSource};
 use wont_core::ground::Ground;
 use wont_core::judge::Occasion;
+use wont_core::learning::{Reach, laws};
 use wont_core::mutes::Mutes;
 use wont_core::note::{Card, Kind, Scope};
 use wont_core::respond::{Response, Setting, left_undone};
@@ -65,8 +66,12 @@ pub fn brief(world: &Live<'_>, start: &Event, mutes: &Mutes) -> Brief {
     let cards = heeded(world, mutes);
     let work = work(world, start, mutes);
     let revisits = knowledge::decisions::revisit_lines(world.app, &cards, &start.session, start.at);
-    let briefing = briefing::compose(&cards, work.as_ref(), revisits, world.config(), start.at);
-    let notices = [Some(status_line(&cards)), work.and_then(|work| work.carry_over())];
+    let (told, laws) = by_reach(world, &cards);
+    let briefing = briefing::compose(&told, &laws, work.as_ref(), revisits, world.config(), start.at);
+    let notices = [
+        Some(status_line(&cards, world.standings().waiting)),
+        work.and_then(|work| work.carry_over()),
+    ];
     Brief { briefing, notices: notices.into_iter().flatten().collect() }
 }
 
@@ -74,7 +79,16 @@ pub fn brief_subagent(world: &Live<'_>, mutes: &Mutes) -> Briefing {
     if world.config().profile == Profile::Minimal {
         return Briefing::default();
     }
-    briefing::compose_for_subagent(&heeded(world, mutes))
+    let (told, laws) = by_reach(world, &heeded(world, mutes));
+    briefing::compose_for_subagent(&told, &laws)
+}
+
+/// The notes that may be told where they are relevant, and the laws.
+fn by_reach<'a>(world: &Live<'_>, cards: &[&'a Card]) -> (Vec<&'a Card>, Vec<Law<'a>>) {
+    let with =
+        |reach| cards.iter().copied().filter(move |card| world.standing(card).reach == reach);
+    let law = |card| Some((card, laws::line(card, &world.config().learning)?));
+    (with(Reach::WhenRelevant).collect(), with(Reach::Always).filter_map(law).collect())
 }
 
 fn heeded<'a>(world: &Live<'a>, mutes: &Mutes) -> Vec<&'a Card> {
@@ -86,14 +100,19 @@ fn heeded<'a>(world: &Live<'a>, mutes: &Mutes) -> Vec<&'a Card> {
         .collect()
 }
 
-fn status_line(cards: &[&Card]) -> String {
+fn status_line(cards: &[&Card], waiting: usize) -> String {
     let notes = || cards.iter().filter(|card| card.scope != Scope::Builtin);
     let rules = notes().filter(|card| card.rule.is_some()).count();
     let tasks = notes().filter(|card| card.kind == Kind::Task).count();
     let more =
         [(rules, "rule"), (tasks, "open task")].into_iter().filter(|(number, _)| *number > 0);
+    let review = if waiting > 0 {
+        format!(" /wont:review has {} for you.", count(waiting, "item"))
+    } else {
+        String::new()
+    };
     format!(
-        "Wont: {}{}.",
+        "Wont: {}{}.{review}",
         count(notes().count(), "note"),
         more.map(|(number, noun)| format!(", {}", count(number, noun))).collect::<String>()
     )

@@ -6,16 +6,17 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use wont_agents::claude;
-use wont_core::config::Config;
+use wont_core::config::{Config, Profile};
 use wont_core::ground::Ground;
-use wont_core::note::Card;
+use wont_core::learning::{Standing, Standings};
+use wont_core::note::{Card, Scope};
 use wont_core::session::Session;
 use wont_core::world::{Owner, Place, World};
 use wont_shell::{FileKind, Host, Invocation};
-use wont_store::files;
 use wont_store::git::{self, Worktree};
 use wont_store::ledger::Ledger;
 use wont_store::notes::Catalog;
+use wont_store::{files, standings};
 
 use crate::app::{self, App};
 
@@ -25,6 +26,7 @@ pub struct Live<'a> {
     pub app: &'a App,
     past: Past<'a>,
     catalog: &'a OnceCell<Catalog>,
+    standings: OnceCell<Standings>,
     confinement: Option<PathBuf>,
 }
 
@@ -37,7 +39,7 @@ pub enum Past<'a> {
 
 impl<'a> Live<'a> {
     pub fn new(app: &'a App, past: Past<'a>, catalog: &'a OnceCell<Catalog>) -> Self {
-        Self { app, past, catalog, confinement: app::confinement() }
+        Self { app, past, catalog, standings: OnceCell::new(), confinement: app::confinement() }
     }
 
     /// The same machine, as another session would see it.
@@ -48,6 +50,12 @@ impl<'a> Live<'a> {
     /// Whether a person can answer `ask`.
     pub fn is_attended(&self) -> bool {
         self.app.client.attended() && self.confinement.is_none()
+    }
+
+    /// Until the background job has made the file, every note stands where it started.
+    pub fn standings(&self) -> &Standings {
+        let read = || standings::read(&self.app.folders, &self.app.project.id);
+        self.standings.get_or_init(|| read().unwrap_or_default())
     }
 
     pub fn catalog_if_loaded(&self) -> Option<&'a Catalog> {
@@ -198,6 +206,14 @@ impl World for Live<'_> {
 
     fn is_silenced_by_command(&self, invocation: &Invocation) -> bool {
         claude::disables_wont(&invocation.program, &invocation.args)
+    }
+
+    fn standing(&self, card: &Card) -> Standing {
+        let config = &self.app.config;
+        if card.scope == Scope::Builtin || config.profile == Profile::Minimal {
+            return Standing::first(card, &config.learning);
+        }
+        self.standings().of(card, &config.learning)
     }
 
     fn confinement(&self) -> Option<&Path> {

@@ -12,6 +12,7 @@ use jiff::Timestamp;
 use self::fit::{Line, Part};
 pub use self::work::Work;
 use crate::config::Config;
+use crate::learning::PATTERNS_TOPIC;
 use crate::note::{Card, Kind, Scope};
 use crate::session::Fact;
 use crate::text::{BYTES_PER_TOKEN, clip, some_of};
@@ -36,9 +37,13 @@ pub struct Briefing {
     pub facts: Vec<Fact>,
 }
 
-/// The main agent's briefing. `cards` are the active notes that are not muted.
+/// A lesson that is in every briefing, with its one line.
+pub type Law<'a> = (&'a Card, &'a str);
+
+/// The main agent's briefing. `cards` are the other notes that may be told.
 pub fn compose(
     cards: &[&Card],
+    laws: &[Law<'_>],
     work: Option<&Work>,
     revisits: Vec<String>,
     config: &Config,
@@ -54,6 +59,7 @@ pub fn compose(
         .take(|card| card.kind == Kind::Convention && card.cites.is_empty() && card.rule.is_none());
     let mut tasks = pool.take(|card| card.kind == Kind::Task);
     tasks.sort_by_key(|task| (!is_standing(task), task.due.is_none(), task.due, urgency(task)));
+    let patterns = pool.take(|card| card.kind == Kind::Lesson && card.topic == PATTERNS_TOPIC);
     let lessons = match work {
         Some(work) => {
             let words = work.words();
@@ -78,14 +84,15 @@ pub fn compose(
             work.map(Work::lines).unwrap_or_default(),
         ),
         Part::of_notes("Lessons for that work:", 3, &lessons),
+        Part::of_notes("Working patterns:", 2, &patterns).within(600),
         Part::of_notes("Recently saved:", 2, &new).within(600),
         Part::of_text(String::new(), 2, Vec::from_iter(map_of_topics(cards))),
     ];
-    assemble(&parts, BYTES, Some(ON_REMEMBERING))
+    assemble(laws, &parts, BYTES, Some(ON_REMEMBERING))
 }
 
 /// A subagent gets only what binds it.
-pub fn compose_for_subagent(cards: &[&Card]) -> Briefing {
+pub fn compose_for_subagent(cards: &[&Card], laws: &[Law<'_>]) -> Briefing {
     let mut pool = Pool::new(cards);
     let corrections = pool.take(|card| card.kind == Kind::Correction);
     let standing = pool.take(|card| is_standing(card) && card.kind != Kind::Task);
@@ -95,14 +102,22 @@ pub fn compose_for_subagent(cards: &[&Card]) -> Briefing {
         Part::of_notes("Always:", 2, &standing),
         Part::of_notes("Preferences:", 1, &preferences),
     ];
-    assemble(&parts, SUBAGENT_BYTES, None)
+    assemble(laws, &parts, SUBAGENT_BYTES, None)
 }
 
-fn assemble(parts: &[Part<'_>], budget: usize, closing: Option<&str>) -> Briefing {
+fn assemble(
+    laws: &[Law<'_>],
+    parts: &[Part<'_>],
+    budget: usize,
+    closing: Option<&str>,
+) -> Briefing {
     let fixed = OPENING.len() + closing.map_or(0, |closing| closing.len() + 1);
-    let chosen = fit::choose(parts, budget - fixed);
     let mut briefing = Briefing::default();
+    let laws = list_laws(laws, budget / 2, &mut briefing);
+    let chosen =
+        fit::choose(parts, budget - fixed - laws.as_ref().map_or(0, |laws| laws.len() + 1));
     let mut lines = vec![OPENING];
+    lines.extend(laws.as_deref());
     for (part, chosen) in parts.iter().zip(&chosen) {
         lines.extend(
             (!part.heading.is_empty() && !chosen.is_empty()).then_some(part.heading.as_str()),
@@ -126,6 +141,20 @@ fn assemble(parts: &[Part<'_>], budget: usize, closing: Option<&str>) -> Briefin
         briefing.facts.push(Fact::Spent { bytes: briefing.text.len() });
     }
     briefing
+}
+
+/// Laws are paid for first. Ten of full length fit the main agent's room.
+fn list_laws(laws: &[Law<'_>], room: usize, briefing: &mut Briefing) -> Option<String> {
+    let mut text = "Laws:".to_owned();
+    for (card, line) in laws {
+        if text.len() + line.len() + 3 <= room {
+            text += &format!("\n- {line}");
+            briefing.facts.push(Fact::Mentioned { note: card.key().into_owned() });
+        } else {
+            briefing.left_out.push(card.id.clone());
+        }
+    }
+    text.contains('\n').then_some(text)
 }
 
 /// The notes that no part has taken yet: those for every start first, then the user's own, then the newest.

@@ -27,6 +27,7 @@ fn work() -> Work {
 fn brief(cards: &[Card]) -> Briefing {
     compose(
         &cards.iter().collect::<Vec<_>>(),
+        &[],
         Some(&work()),
         Vec::new(),
         &Config::default(),

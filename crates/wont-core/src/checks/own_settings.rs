@@ -6,9 +6,9 @@ use crate::judge::{Breach, Occasion, Subject, Write};
 use crate::world::{Owner, World};
 
 /// The commands of Wont that the agent may run freely. Any other may change or silence a rule.
-const HARMLESS: [&str; 14] = [
+const HARMLESS: [&str; 15] = [
     "recall", "list", "show", "check", "replay", "status", "brief", "doctor", "demo", "ingest",
-    "help", "audit", "hook", "mcp",
+    "help", "audit", "hook", "mcp", "review",
 ];
 const INTERPRETERS: [&str; 9] =
     ["python", "python3", "node", "bun", "deno", "ruby", "perl", "sqlite3", "yq"];
@@ -29,7 +29,8 @@ fn by_command(command: &Command, world: &dyn World) -> Option<String> {
     let reaches = match invocation.program.as_str() {
         "wont" | "wont.exe" if has("--help") || has("-h") => false,
         "wont" | "wont.exe" => {
-            subcommand().is_some_and(|name| !HARMLESS.contains(&name)) || has("--adopt")
+            subcommand().is_some_and(|name| !HARMLESS.contains(&name))
+                || ["--adopt", "--accept", "--reject"].into_iter().any(has)
         }
         "git" => super::changed_repository(command).is_some_and(|folder| {
             world.owner(&folder) == Owner::Wont && !folder.starts_with(world.root())

@@ -62,6 +62,7 @@ fn assign(note: &mut Note, key: &str, value: Value) -> Result<(), String> {
         "kind" => note.kind = keyword(key, &one()?)?,
         "status" => note.status = keyword(key, &one()?)?,
         "by" if plain(&value).eq_ignore_ascii_case("agent") => note.author = Author::Agent,
+        "by" if plain(&value).eq_ignore_ascii_case("wont") => note.author = Author::Wont,
         "role" if let Ok(role) = plain(&value).parse() => note.role = Some(role),
         "due" => {
             note.due =

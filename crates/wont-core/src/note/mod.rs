@@ -286,6 +286,8 @@ pub enum Author {
     #[default]
     Person,
     Agent,
+    /// Mined from history.
+    Wont,
 }
 
 /// How settled a convention is. Without the key, the agent's is emerging and a person's confirmed.

@@ -51,7 +51,8 @@ impl Gist {
         Self { words, clauses }
     }
 
-    pub(crate) fn words(&self) -> &[String] {
+    /// In order, without filler or endings, and with "not" for every negation.
+    pub fn words(&self) -> &[String] {
         &self.words
     }
 

@@ -39,7 +39,7 @@ impl<'a> Output<'a> {
 }
 
 /// Drops a terminal's colour and cursor codes.
-pub(super) fn without_escapes(text: &str) -> Cow<'_, str> {
+pub(crate) fn without_escapes(text: &str) -> Cow<'_, str> {
     let Some((plain, escaped)) = text.split_once("\x1b[") else { return Cow::Borrowed(text) };
     let after_code = |piece| {
         str::split_once(piece, |end| ('@'..='~').contains(&end)).map_or("", |(_, rest)| rest)

@@ -16,6 +16,7 @@ mod views;
 use serde::{Deserialize, Serialize};
 use wont_shell::{Script, listed};
 
+pub(crate) use self::lines::without_escapes;
 use crate::event::{CallResult, CallStatus};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

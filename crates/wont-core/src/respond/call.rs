@@ -4,6 +4,7 @@ use super::{Firing, Speaker, lines_of};
 use crate::checks::Check;
 use crate::event::{ToolAction, ToolCall};
 use crate::judge::names_file;
+use crate::learning::Reach;
 use crate::note::Card;
 use crate::reply::Decision;
 use crate::rule::{Topics, Touch, Trigger};
@@ -140,6 +141,7 @@ impl<'a> Speaker<'a> {
             rule.is_some_and(|rule| {
                 rule.triggers.iter().any(|trigger| is_about_a_read(card, trigger))
             }) && !self.is_muted(card, None)
+                && occasion.world.standing(card).reach > Reach::Never
                 && !self
                     .response
                     .facts

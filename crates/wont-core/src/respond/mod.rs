@@ -7,6 +7,7 @@ use crate::briefing::Briefing;
 use crate::checks::Check;
 use crate::event::EventKind;
 use crate::judge::{Breach, Finding, Occasion, Verdict, judge};
+use crate::learning::Reach;
 use crate::mutes::Mutes;
 use crate::note::{Card, Kind, Role, Status};
 use crate::reply::Reply;
@@ -99,7 +100,7 @@ impl<'a> Speaker<'a> {
         self.firings_among(|_| true)
     }
 
-    /// The strictest first. Drafts are counted here and go no further.
+    /// The strictest first. Drafts and doubtful lessons are counted here and go no further.
     fn firings_among(&mut self, wanted: impl Fn(&Card) -> bool) -> Vec<Firing<'a>> {
         let mut firings = Vec::new();
         let is_heeded = |card: &Card| wanted(card) && !self.is_muted(card, None);
@@ -113,10 +114,16 @@ impl<'a> Speaker<'a> {
             if breaches.is_empty() || is_spent() {
                 continue;
             }
+            let standing = self.occasion.world.standing(card);
+            if standing.escalated {
+                breaches
+                    .iter_mut()
+                    .for_each(|breach| breach.action = breach.action.max(Action::Remind));
+            }
             let firing = Firing { card, breaches };
             let fired = || Fact::Fired { note: card.id.clone(), action: firing.action() };
             self.response.facts.extend((!card.is_implied()).then(fired));
-            if card.status != Status::Draft {
+            if card.status != Status::Draft && standing.reach > Reach::Never {
                 firings.push(firing);
             }
         }

@@ -5,6 +5,8 @@ use serde::{Deserialize, Serialize};
 use wont_shell::Invocation;
 
 use crate::event::Event;
+use crate::learning::capture::Deed;
+use crate::learning::record::Saving;
 use crate::outcome::Outcome;
 use crate::redacted::Redact;
 use crate::spec::Action;
@@ -56,6 +58,22 @@ pub enum Fact {
     },
     SubagentStopped,
 
+    /// The agent is about to make a call. Only one that the user could still stop has its `deed`.
+    Attempted {
+        call: String,
+        refused: bool,
+        deed: Option<Deed>,
+    },
+    /// The user rejected or interrupted a call; `invited` if the agent has been told to remember why.
+    Objected {
+        deed: Deed,
+        invited: bool,
+    },
+    /// The agent called `remember`.
+    Saved {
+        note: String,
+        saving: Saving,
+    },
     /// A tool ran.
     Called {
         call: String,
@@ -162,6 +180,9 @@ impl Redact for Entry {
                             args: words.collect(),
                         };
                     }
+                }
+                Fact::Attempted { deed: Some(deed), .. } | Fact::Objected { deed, .. } => {
+                    deed.each_text(visit)
                 }
                 _ => {}
             }

@@ -13,6 +13,7 @@ use wont_shell::Invocation;
 
 pub use self::fact::{Entry, Fact};
 pub use self::observe::observe;
+use crate::learning::capture::Deed;
 use crate::outcome::Outcome;
 use crate::world::Place;
 
@@ -51,6 +52,8 @@ pub struct Session {
     pub deferred: BTreeMap<String, String>,
     pub said_once: BTreeSet<String>,
     pub turn: Turn,
+    /// The last call that the user stopped.
+    pub last_objection: Option<Deed>,
     /// The gates that were unmet when they were last judged.
     pub unmet: Vec<String>,
     pub held_states: BTreeSet<u64>,
@@ -93,6 +96,9 @@ pub struct Turn {
     pub changed: bool,
     pub wrapping_up: bool,
     pub holds: usize,
+    pub attempt: Option<Deed>,
+    /// A stopped call that the agent is reminded of at the next prompt.
+    pub objection: Option<Deed>,
 }
 
 /// What one agent has in its context, since its last compaction.
@@ -121,6 +127,11 @@ impl Session {
         static BLANK: Mind =
             Mind { told: BTreeMap::new(), mentioned: BTreeSet::new(), spent: 0, clock: None };
         self.minds.get(subagent.unwrap_or_default()).unwrap_or(&BLANK)
+    }
+
+    /// Whether a rule asked the user about this call, and has had no yes.
+    pub fn has_asked(&self, call: &str) -> bool {
+        self.asked.iter().any(|(asked, ..)| asked == call)
     }
 
     pub fn has_work(&self) -> bool {
@@ -206,7 +217,13 @@ impl Session {
                 self.turn.changed = true;
             }
             Fact::Handled { note } => drop(self.handled_notes.insert(note)),
-            Fact::Fired { .. } => {}
+            Fact::Attempted { deed, .. } => self.turn.attempt = deed,
+            Fact::Objected { deed, invited } => {
+                self.turn.attempt = None;
+                self.turn.objection = (!invited).then(|| deed.clone());
+                self.last_objection = Some(deed);
+            }
+            Fact::Fired { .. } | Fact::Saved { .. } => {}
             Fact::Told { note } => _ = self.mind_of(agent).told.entry(note).or_default(),
             Fact::Mentioned { note } => drop(self.mind_of(agent).mentioned.insert(note)),
             Fact::Carried { note } => drop(self.carried_tasks.insert(note)),

@@ -12,7 +12,8 @@ use rusqlite_migration::{M, Migrations};
 use crate::files::at;
 
 /// Only ever added to. Their number is the format version, which SQLite keeps as `user_version`.
-const MIGRATIONS: &[M] = &[M::up(include_str!("001-history.sql"))];
+const MIGRATIONS: &[M] =
+    &[M::up(include_str!("001-history.sql")), M::up(include_str!("002-learning.sql"))];
 pub const FORMAT: i64 = MIGRATIONS.len() as i64;
 
 const PATIENCE: Duration = Duration::from_secs(30);
@@ -52,6 +53,11 @@ impl Database {
             }
             opened => opened,
         }
+    }
+
+    /// How long a write waits for another.
+    pub fn set_patience(&self, patience: Duration) -> Result<()> {
+        Ok(self.connection.busy_timeout(patience)?)
     }
 
     /// Checks every page, and if one is bad moves the file to the path returned.

@@ -50,6 +50,7 @@ impl Database {
             self.sessions(project)?.into_iter().map(|session| session.id).collect();
         let mut purged = self.purged()?;
         purged.projects.insert(project.to_owned(), now);
+        self.purge_evidence_of_project(project)?;
         self.purge(purged, &sessions)?;
         Ok(sessions)
     }
@@ -60,6 +61,7 @@ impl Database {
         let mut projects = BTreeSet::new();
         let transaction = self.connection.unchecked_transaction()?;
         transaction.execute("DELETE FROM firings WHERE note = ?1", [note])?;
+        self.purge_evidence_of_note(note)?;
         for trace in traces {
             let mut statement = transaction.prepare(
                 "DELETE FROM events WHERE instr(body, ?1)

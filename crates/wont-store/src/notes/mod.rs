@@ -13,7 +13,7 @@ use wont_core::mutes::Mutes;
 use wont_core::note::{Card, Note, Scope};
 use wont_core::rule::RuleBook;
 
-pub use self::archive::Archive;
+pub use self::archive::{Archive, UPKEEP};
 pub use self::editor::Editor;
 pub use self::shelf::BrokenNote;
 use self::shelf::Shelf;

@@ -3,6 +3,7 @@
 pub mod history;
 mod notes;
 pub mod output;
+mod review;
 mod rules;
 
 use std::process::ExitCode;
@@ -100,6 +101,10 @@ enum Command {
     },
     /// Read the agents' transcripts into history
     Ingest(history::Ingest),
+    /// Go through what needs your yes or no
+    Review(review::Review),
+    /// Weigh the evidence, then promote, merge and archive; it also runs daily by itself
+    Maintain(Format),
     /// Serve the agent's tools over standard input and output
     #[command(hide = true)]
     Mcp,
@@ -158,6 +163,8 @@ fn run(command: Command) -> Result<ExitCode> {
             format.print(&status::status(&app, &notes::catalog(&app), session.as_deref())?)
         }
         Command::Brief(brief) => brief.run(&open()?),
+        Command::Review(review) => review.run(&open()?),
+        Command::Maintain(format) => format.print(&crate::learning::maintain(&open()?)?),
         Command::Mcp => mcp::serve(),
     }?;
     Ok(ExitCode::SUCCESS)

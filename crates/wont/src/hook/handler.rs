@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 
 use wont_core::config::Profile;
-use wont_core::event::{Event, EventKind};
+use wont_core::event::{CallStatus, Event, EventKind, ToolAction};
 use wont_core::judge::Occasion;
 use wont_core::mutes::Mutes;
 use wont_core::reply::{Decision, Reply};
@@ -20,12 +20,13 @@ use super::{afterwards, notices};
 use crate::app::{self, App};
 use crate::knowledge::{decisions, survey};
 use crate::live::{Live, Past};
-use crate::{brief, desktop, mute, route};
+use crate::{brief, desktop, learning, mute, route};
 
 /// What adds to a response once the rules have spoken. Each is called for every event, so it
 /// looks at the event's kind before it opens anything.
 const ADVISERS: &[fn(&Hook<'_>, &mut Response)] = &[
     brief::at_start,
+    learning::capture::watch,
     crate::init::offer,
     decisions::of_rejected,
     decisions::raise_revisits,
@@ -96,6 +97,18 @@ impl Hook<'_> {
             response.reply.context.push(text);
         }
         fits
+    }
+
+    /// What Wont's `remember` tool answered, if this is that answer.
+    pub fn remembered(&self) -> Option<&str> {
+        let EventKind::After { call, result } = &self.event.kind else { return None };
+        let is_remember =
+            matches!(call.action, ToolAction::Own { .. }) && call.tool.ends_with("remember");
+        result
+            .output
+            .lines()
+            .next()
+            .filter(|_| is_remember && result.status == CallStatus::Succeeded)
     }
 
     /// True the first time that a session asks about `what`.

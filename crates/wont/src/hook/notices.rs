@@ -1,6 +1,6 @@
 //! Lines for the user alone.
 
-use wont_core::event::{CallStatus, EventKind, ToolAction};
+use wont_core::event::EventKind;
 use wont_core::respond::Response;
 use wont_core::secrets::redact;
 use wont_core::text::{count, excerpt};
@@ -11,11 +11,7 @@ use crate::memory::ALREADY_KNOWN;
 
 /// The agent saves without a prompt, so the user is shown what it saved.
 pub(super) fn of_saved_note(hook: &Hook<'_>, response: &mut Response) {
-    let EventKind::After { call, result } = &hook.event.kind else { return };
-    let is_remember =
-        matches!(call.action, ToolAction::Own { .. }) && call.tool.ends_with("remember");
-    let saved = result.output.lines().next().filter(|line| !line.starts_with(ALREADY_KNOWN));
-    if let Some(saved) = saved.filter(|_| is_remember && result.status == CallStatus::Succeeded) {
+    if let Some(saved) = hook.remembered().filter(|line| !line.starts_with(ALREADY_KNOWN)) {
         response
             .reply
             .notices

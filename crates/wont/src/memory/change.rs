@@ -35,7 +35,7 @@ pub fn edit(
     let refused = |error| anyhow!("the note was not saved: {error}");
     let mut text = NoteText::new(&new).map_err(refused)?;
     // What the person has gone over is theirs, and no longer the agent's to rewrite.
-    if Note::parse(&new).map_err(refused)?.author == Author::Agent {
+    if Note::parse(&new).map_err(refused)?.author != Author::Person {
         text.remove("by");
     }
     let clean = Redacted::new(text.to_string());

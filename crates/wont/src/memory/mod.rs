@@ -10,7 +10,7 @@ use wont_core::note::Card;
 use wont_store::notes::Catalog;
 
 pub use self::change::{edit, forget, move_to, undo};
-pub use self::remember::{ALREADY_KNOWN, Request, free_id, remember, save};
+pub use self::remember::{ALREADY_KNOWN, Outcome, Request, Saved, free_id, remember, save};
 pub use self::view::{Filter, Shown, list, show};
 
 /// The note of that id. The error names the nearest one, or the fault that keeps it from loading.

@@ -68,6 +68,12 @@ type Trial = fn(&App, &Note, Scope) -> Result<Option<String>>;
 
 fn store(app: &App, mut request: Request, trial: Trial) -> Result<Saved> {
     ensure!(request.text.to_string().len() <= SIZE_LIMIT, "a note may be at most 1 MiB; split it");
+    let is_entry = request.text.list("kind").iter().any(|kind| kind.parse() == Ok(Kind::Diary));
+    if is_entry && request.id.is_none() && !request.text.has("date") {
+        request
+            .text
+            .set("date", crate::app::now().to_zoned_datetime(jiff::tz::TimeZone::system()).date());
+    }
     let editor = app.notes.editor()?;
     let catalog = app.notes.catalog();
     let mut saving = Saving { app, catalog: &catalog, editor, trial, remarks: Vec::new() };
@@ -96,6 +102,7 @@ impl<'a> Saving<'a> {
         let text = &mut request.text;
         text.remove("role");
         text.set("by", Author::Agent);
+        crate::learning::capture::add_example(self.app, text);
         let named = request.id.iter().cloned().chain(text.list("supersedes"));
         let protected: Vec<&Card> = named
             .filter_map(|id| self.catalog.find(&id))
@@ -173,7 +180,9 @@ impl<'a> Saving<'a> {
 
     /// An active note that says the same, and whether it should take over the request's keys.
     fn twin_of(&self, note: &Note, request: &mut Request) -> Result<Option<(&'a Card, bool)>> {
-        if request.id.is_some() || !note.supersedes.is_empty() || note.status != Status::Active {
+        // The same words on another day are another diary entry.
+        let stands_alone = note.status != Status::Active || note.kind == Kind::Diary;
+        if request.id.is_some() || !note.supersedes.is_empty() || stands_alone {
             return Ok(None);
         }
         let gist = Gist::of(&note.summary);
@@ -209,7 +218,7 @@ impl<'a> Saving<'a> {
 
     fn with_keys_of(&self, card: &Card, request: &Request) -> Result<NoteText> {
         let mut text = NoteText::new(&self.app.notes.text_of(card)?)?;
-        if request.author == Author::Person && card.author == Author::Agent {
+        if request.author == Author::Person && card.author != Author::Person {
             text.remove("by");
         }
         text.take_keys(&request.text);
@@ -336,14 +345,29 @@ fn file_name(name: &str, what: &str) -> Result<String> {
     Ok(name)
 }
 
+impl Outcome {
+    fn verb(self) -> &'static str {
+        match self {
+            Self::Added => "Saved",
+            Self::Updated => "Updated",
+            Self::Merged => "Merged into",
+            Self::Known => ALREADY_KNOWN,
+        }
+    }
+}
+
+impl Saved {
+    /// The outcome and the id in a line that this printed.
+    pub fn read_back(line: &str) -> Option<(Outcome, &str)> {
+        let (verb, rest) = line.split_once(" [")?;
+        let outcomes = [Outcome::Added, Outcome::Updated, Outcome::Merged, Outcome::Known];
+        Some((outcomes.into_iter().find(|it| it.verb() == verb)?, rest.split_once(']')?.0))
+    }
+}
+
 impl fmt::Display for Saved {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let verb = match self.outcome {
-            Outcome::Added => "Saved",
-            Outcome::Updated => "Updated",
-            Outcome::Merged => "Merged into",
-            Outcome::Known => ALREADY_KNOWN,
-        };
+        let verb = self.outcome.verb();
         let scope =
             if self.scope == Scope::Project { String::new() } else { format!(" ({})", self.scope) };
         write!(out, "{verb} [{}]{scope}: {}", self.id, excerpt(&self.text, 100))?;

@@ -15,6 +15,7 @@ use wont_store::notes::Catalog;
 use super::find;
 use crate::app::{self, App};
 use crate::ingest;
+use crate::learning::{Account, account_of};
 
 const WIDEST_ID: usize = 32;
 
@@ -56,6 +57,9 @@ pub struct Shown {
     links: Vec<(String, String)>,
     /// For a rule: how often it has fired in live sessions.
     fired: Option<FiringCount>,
+    /// `None` where the database cannot be read, which notes do not depend on.
+    #[serde(flatten)]
+    account: Option<Account>,
 }
 
 pub fn list(catalog: &Catalog, filter: &Filter) -> Listing {
@@ -84,7 +88,13 @@ pub fn show(app: &App, catalog: &Catalog, id: &str) -> Result<Shown> {
         || ingest::with_history(app, |database| Ok(database.firing_count(&card.id, project)?));
     // A note can be read without its history.
     let fired = card.rule.as_ref().and_then(|_| count().ok());
-    Ok(Shown { row: Row::of(card), source, links, fired })
+    Ok(Shown {
+        row: Row::of(card),
+        source,
+        links,
+        fired,
+        account: account_of(app, catalog, card).ok(),
+    })
 }
 
 impl Row {
@@ -148,6 +158,7 @@ impl fmt::Display for Shown {
                 (count(times as usize, "time"), count(sessions as usize, "session"));
             writeln!(out, "\nFired {times} in {sessions}, last {}.", ago(last, app::now()))?;
         }
+        self.account.iter().try_for_each(|account| write!(out, "\n{account}"))?;
         self.links.iter().try_for_each(|(id, text)| write!(out, "\n[[{id}]]: {}", clip(text, 120)))
     }
 }

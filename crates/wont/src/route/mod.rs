@@ -8,6 +8,7 @@ use std::collections::HashMap;
 use jiff::SignedDuration;
 use jiff::civil::Date;
 use wont_core::event::EventKind;
+use wont_core::learning::Reach;
 use wont_core::note::{Card, Kind};
 use wont_core::respond::Response;
 use wont_core::session::{Fact, Mind};
@@ -166,6 +167,7 @@ impl Router<'_> {
             && !self.mind.has_seen(&key)
             && !self.response.facts.iter().any(is_in_reply)
             && !self.hook.mutes.silence(&card.id, None)
+            && self.hook.world.standing(card).reach >= Reach::WhenRelevant
     }
 
     fn say(&mut self, text: String, facts: impl IntoIterator<Item = Fact>) {

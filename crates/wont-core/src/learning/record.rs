@@ -1,0 +1,212 @@
+//! A note's record: what it did in each session, and what the agent and the user did about it.
+
+use std::collections::{BTreeMap, HashMap};
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::confidence::Sign;
+use super::escalation::forbids;
+use super::mining;
+use crate::event::{CallStatus, EventKind};
+use crate::note::{Card, Note};
+use crate::outcome::Outcome;
+use crate::session::{Entry, Fact};
+use crate::spec::Action;
+
+/// One note in one session. This form is stored, so a field may be added but never renamed.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Conduct {
+    /// When it was last put to use: fired, opened, or told because it was relevant.
+    pub used: Option<Timestamp>,
+    pub action: Action,
+    /// All the session's tool calls.
+    pub calls: usize,
+    pub fired: usize,
+    /// Each time that its text went to the agent, with a refusal or without.
+    pub told: usize,
+    pub turned_back: usize,
+    /// Told of a call, which the agent then did not make again.
+    pub obeyed: usize,
+    /// Told of a call, which the agent then made again.
+    pub repeated: usize,
+    pub asked: usize,
+    /// The user said yes to the call, or muted the note.
+    pub overridden: usize,
+    /// Calls that it fired on, and that ran without any trouble.
+    pub harmless: usize,
+    /// Failures that it fired on, after which the same program passed.
+    pub mended: usize,
+    pub saved: Option<Saving>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Saving {
+    New,
+    /// The agent arrived at a note that was already there.
+    Again,
+}
+
+/// The conduct of each note that a session's ledger names, by id.
+pub fn study(ledger: impl IntoIterator<Item = Entry>) -> BTreeMap<String, Conduct> {
+    let mut study = Study::default();
+    ledger.into_iter().for_each(|entry| study.read(&entry));
+    study.end_lessons(|_| true);
+    study.notes.values_mut().for_each(|conduct| conduct.calls = study.calls);
+    study.notes
+}
+
+impl Conduct {
+    /// What this session shows of whether the note is true. Firing and being told show nothing.
+    pub fn sign(&self, card: &Card, note: &Note) -> Option<Sign> {
+        let knows_its_error = note.spec.pattern.is_some();
+        let is_mined = card.is_mined();
+        let is_lesson_against_a_call = card.is_on_trial() && forbids(card, note);
+        match self.saved {
+            Some(Saving::New) => Some(Sign::Began),
+            Some(Saving::Again) => Some(Sign::Occurred),
+            // It says that the command fails.
+            None if is_mined && is_lesson_against_a_call && self.harmless > 0 => {
+                Some(Sign::Contradicted)
+            }
+            None if is_mined => None,
+            None if self.mended > 0 && knows_its_error => Some(Sign::Occurred),
+            None if is_lesson_against_a_call && self.repeated > 0 => Some(Sign::Failed),
+            None => None,
+        }
+    }
+}
+
+#[derive(Default)]
+struct Study {
+    notes: BTreeMap<String, Conduct>,
+    calls: usize,
+    /// By agent and note: told of a call, and not yet seen to obey or repeat. True once it could be read.
+    lessons: BTreeMap<(String, String), bool>,
+    /// By call: the notes that fired on it, and whether each asked the user.
+    pending: HashMap<String, Vec<(String, bool)>>,
+    /// The notes that fired on a failure, each with the programs that failed.
+    failures: BTreeMap<String, Vec<String>>,
+}
+
+impl Study {
+    fn read(&mut self, entry: &Entry) {
+        let agent = entry.subagent.clone().unwrap_or_default();
+        let attempt = entry.facts.iter().find_map(|fact| match fact {
+            Fact::Attempted { call, refused, .. } => Some((call, *refused)),
+            _ => None,
+        });
+        let kind = entry.event.as_ref().map(|event| &event.kind);
+        for fact in &entry.facts {
+            match fact {
+                Fact::Heard => {
+                    let own = self.lessons.iter_mut().filter(|((whose, _), _)| *whose == agent);
+                    own.for_each(|(_, read)| *read = true);
+                }
+                Fact::Forgot => self.end_lessons(|whose| whose == agent),
+                Fact::Called { call } => self.called(call, entry),
+                Fact::Fired { note, action } => self.fired(note, *action, entry, attempt),
+                Fact::Told { note } => self.used(note, entry).told += 1,
+                Fact::Mentioned { note } if matches!(kind, Some(EventKind::Prompt { .. })) => {
+                    self.used(note, entry).told += 1;
+                }
+                Fact::Mentioned { note } => self.of(note).told += 1,
+                Fact::Handled { note } => _ = self.used(note, entry),
+                Fact::Saved { note, saving } => {
+                    _ = self.used(note, entry).saved.get_or_insert(*saving)
+                }
+                Fact::Ran { invocation, outcome: Outcome::Passed, .. } => {
+                    let is_mended =
+                        |_: &String, failed: &mut Vec<String>| failed.contains(&invocation.program);
+                    for (note, _) in self.failures.extract_if(.., is_mended) {
+                        self.notes.entry(note).or_default().mended += 1;
+                    }
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn fired(
+        &mut self,
+        note: &str,
+        action: Action,
+        entry: &Entry,
+        attempt: Option<(&String, bool)>,
+    ) {
+        let has = |wanted: &dyn Fn(&Fact) -> bool| entry.facts.iter().any(wanted);
+        let is_told = has(&|fact| matches!(fact, Fact::Told { note: told } if id_of(told) == note));
+        let asks = has(&|fact| matches!(fact, Fact::Asked { note: asker, .. } if asker == note));
+        let conduct = self.used(note, entry);
+        conduct.fired += 1;
+        conduct.action = action;
+        conduct.asked += usize::from(asks);
+        if has(&|fact| matches!(fact, Fact::Called { .. })) {
+            let failed = entry.facts.iter().filter_map(|fact| match fact {
+                Fact::Ran { invocation, outcome, .. } if *outcome != Outcome::Passed => {
+                    Some(invocation.program.clone())
+                }
+                _ => None,
+            });
+            self.failures.insert(note.to_owned(), failed.collect());
+            return;
+        }
+        let Some((call, refused)) = attempt else { return };
+        conduct.turned_back += usize::from(refused && is_told && action > Action::Tell);
+        let lesson = (entry.subagent.clone().unwrap_or_default(), note.to_owned());
+        if self.lessons.get(&lesson) == Some(&true) {
+            self.lessons.remove(&lesson);
+            self.of(note).repeated += 1;
+        }
+        if is_told {
+            self.lessons.entry(lesson).or_default();
+        }
+        if !refused {
+            self.pending.entry(call.clone()).or_default().push((note.to_owned(), asks));
+        }
+    }
+
+    fn called(&mut self, call: &str, entry: &Entry) {
+        self.calls += 1;
+        for (note, asked) in self.pending.remove(call).unwrap_or_default() {
+            let conduct = self.of(&note);
+            conduct.overridden += usize::from(asked);
+            conduct.harmless += usize::from(went_well(entry));
+        }
+    }
+
+    /// What an agent was told and has not done again by now, it has obeyed.
+    fn end_lessons(&mut self, is_over_for: impl Fn(&str) -> bool) {
+        for ((_, note), read) in self.lessons.extract_if(.., |(whose, _), _| is_over_for(whose)) {
+            self.notes.entry(note).or_default().obeyed += usize::from(read);
+        }
+    }
+
+    fn used(&mut self, note: &str, entry: &Entry) -> &mut Conduct {
+        let conduct = self.of(note);
+        conduct.used = Some(entry.at);
+        conduct
+    }
+
+    fn of(&mut self, note: &str) -> &mut Conduct {
+        self.notes.entry(id_of(note).to_owned()).or_default()
+    }
+}
+
+fn id_of(key: &str) -> &str {
+    key.strip_prefix("shared:").unwrap_or(key)
+}
+
+fn went_well(entry: &Entry) -> bool {
+    let Some(EventKind::After { result, .. }) = entry.event.as_ref().map(|event| &event.kind)
+    else {
+        return false;
+    };
+    let is_in_doubt =
+        |fact: &Fact| matches!(fact, Fact::Ran { outcome, .. } if *outcome != Outcome::Passed);
+    result.status == CallStatus::Succeeded
+        && !entry.facts.iter().any(is_in_doubt)
+        && !mining::holds_a_complaint(&result.output)
+}

@@ -1,0 +1,121 @@
+//! `wont maintain`: all upkeep, in every project, with no questions. Running it again changes nothing.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use anyhow::Result;
+use serde::Serialize;
+use wont_core::config::Profile;
+use wont_core::learning::days_between;
+use wont_core::text::{count, some_of};
+use wont_store::{Database, pulse, standings};
+
+use super::upkeep::{self, Acts};
+use super::{Survey, diary, study};
+use crate::app::{self, App};
+use crate::{ingest, review};
+
+const PULSE: &str = "maintain";
+
+#[derive(Debug, Default, Serialize)]
+pub struct Report {
+    /// By project, for those where anything changed.
+    changes: BTreeMap<String, Acts>,
+    /// The items of this project's review that call for the user.
+    waiting: usize,
+}
+
+/// For the background job: upkeep once a day, and in between only a cache that has gone missing.
+pub fn maintain_if_due(app: &App) -> Result<()> {
+    let now = app::now();
+    if pulse::last(&app.folders, PULSE)
+        .is_none_or(|last| days_between(last.min(now), last.max(now)) > 0)
+    {
+        maintain(app)?;
+    } else if standings::read(&app.folders, &app.project.id).is_none() {
+        publish(app, &Database::open(&app.folders.database())?)?;
+    }
+    Ok(())
+}
+
+pub fn maintain(app: &App) -> Result<Report> {
+    pulse::record(&app.folders, PULSE, app::now());
+    ingest::with_history(app, |database| {
+        let others = database.projects()?.into_iter().filter(|id| *id != app.project.id);
+        let others =
+            others.map(|id| app.of_other_project(database, id)).collect::<Result<Vec<_>>>()?;
+        let learns = |app: &&App| app.config.profile > Profile::Minimal;
+        let projects: Vec<&App> = others.iter().chain([app]).filter(learns).collect();
+        let mut report = Report::default();
+        tend(app, &projects, database, &mut report)?;
+        for project in projects {
+            // This project comes last.
+            report.waiting = publish(project, database)?;
+        }
+        Ok(report)
+    })
+}
+
+/// Each step is done for all projects before the next, since a lesson's evidence may lie in another.
+fn tend(app: &App, projects: &[&App], database: &Database, report: &mut Report) -> Result<()> {
+    // This also keeps a purge from running between the reading of a session and the writing of its lessons.
+    let _lock = ingest::lock(app)?;
+    for project in projects {
+        study::ledgers(project, database, &project.notes.catalog())?;
+        study::history(project, database)?;
+        study::git_log(project, database)?;
+        diary::study(&Survey::take(project, database)?)?;
+        report.add(project, upkeep::apply(project, database, upkeep::add_notes)?);
+        study::newcomers(&Survey::take(project, database)?)?;
+    }
+    // Tending changes which lessons are active, and so what they say of each other.
+    for _ in 0..2 {
+        let surveys =
+            projects.iter().map(|it| Survey::take(it, database)).collect::<Result<Vec<_>>>()?;
+        let lessons: Vec<_> = surveys.iter().flat_map(Survey::known_lessons).collect();
+        surveys.iter().try_for_each(|survey| study::relations(survey, &lessons))?;
+        for project in projects {
+            report.add(project, upkeep::apply(project, database, upkeep::tend_notes)?);
+        }
+    }
+    ingest::retire_ledgers(app, database)
+}
+
+/// Hands the hooks what the evidence has come to, and returns how many items wait for the user.
+pub fn publish(app: &App, database: &Database) -> Result<usize> {
+    let survey = Survey::take(app, database)?;
+    let mut standings = survey.standings();
+    standings.waiting = review::waiting(&survey)?;
+    standings::write(&app.folders, &app.project.id, &standings);
+    Ok(standings.waiting)
+}
+
+impl Report {
+    fn add(&mut self, project: &App, acts: Acts) {
+        for (act, ids) in acts {
+            self.changes
+                .entry(project.project.id.clone())
+                .or_default()
+                .entry(act)
+                .or_default()
+                .extend(ids);
+        }
+    }
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.changes.is_empty() {
+            writeln!(out, "No note needed changing.")?;
+        }
+        for (project, acts) in &self.changes {
+            acts.iter().try_for_each(|(act, ids)| {
+                writeln!(out, "{project}: {act} {}.", some_of(ids, 5))
+            })?;
+        }
+        match self.waiting {
+            0 => Ok(()),
+            waiting => write!(out, "`wont review` has {} for you.", count(waiting, "item")),
+        }
+    }
+}

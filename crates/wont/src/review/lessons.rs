@@ -1,0 +1,108 @@
+//! Lessons that have outgrown their place: into a law's, or into every project.
+
+use anyhow::{Context, Result, ensure};
+use wont_core::learning::confidence::Sign;
+use wont_core::learning::{Score, date_of};
+use wont_core::note::{Card, Scope, Status};
+use wont_core::redacted::Redacted;
+use wont_store::evidence::NoteName;
+
+use super::Item;
+use super::item::{quote, rewrite};
+use crate::app::App;
+use crate::learning::{Survey, record_once};
+
+/// For each lesson that waits for a place, the law that has gone longest without use.
+pub(super) fn law_places<'a>(survey: &'a Survey<'a>) -> Result<Vec<Item<'a>>> {
+    let (mut laws, waiting) = survey.laws();
+    let last_used = |card: &Card| {
+        let dossier = survey.dossier(card);
+        let uses = dossier.sessions.iter().filter_map(|it| it.used);
+        uses.chain(dossier.evidence.iter().map(|it| it.at)).max().unwrap_or(survey.now)
+    };
+    let (project, places) = (&survey.app.project.id, laws.len());
+    laws.sort_by_cached_key(|law| (last_used(law), survey.confidence(law).value));
+    // The key names the lesson that waits, so that a no is not followed by an offer of the next law.
+    let items = laws.into_iter().zip(waiting).map(|(law, next)| {
+        let yes = move || {
+            survey.database.settle(project, &Survey::retirement_key(law))?;
+            Ok(format!("[{}] is a lesson again, told when it is relevant.", law.id))
+        };
+        let question = format!("Retire a law to make room? All {places} places are taken.");
+        Item::new(
+            format!("law:{}", next.id),
+            question,
+            format!("retires [{}], which stays a lesson.", law.id),
+            yes,
+        )
+        .evidence([
+            format!("Law, last of use on {}: {}", date_of(last_used(law)), quote(law)),
+            format!("Waiting, at {}: {}", survey.confidence(next).value, quote(next)),
+        ])
+    });
+    Ok(items.collect())
+}
+
+pub(super) fn found_elsewhere<'a>(survey: &'a Survey<'a>) -> Result<Vec<Item<'a>>> {
+    let mut items = Vec::new();
+    for card in survey.active().filter(|card| card.scope == Scope::Project) {
+        let evidence =
+            survey.dossier(card).evidence.iter().find(|it| it.sign == Sign::FoundElsewhere);
+        let Some((project, id)) = evidence.and_then(|it| it.source.split_once('/')) else {
+            continue;
+        };
+        let other = survey.app.of_other_project(survey.database, project.to_owned())?;
+        let theirs = Survey::take(&other, survey.database)?;
+        let Some(twin) =
+            theirs.active().find(|it| it.id == id && it.scope == Scope::Project).cloned()
+        else {
+            continue;
+        };
+        let scores = [survey.confidence(card).value, theirs.confidence(&twin).value];
+        if Score((scores[0].0 + scores[1].0) / 2) < survey.thresholds.global_confidence {
+            continue;
+        }
+        let evidence = [
+            format!("Here, at {}: {}", scores[0], quote(card)),
+            format!("In {}, at {}: {}", other.project.name(), scores[1], quote(&twin)),
+        ];
+        // The same key in both projects.
+        let key = format!("global:{}", card.id.as_str().min(id));
+        let (question, change) = (
+            "Make this lesson global? Two projects have learned it.",
+            "moves it to the notes of every project.",
+        );
+        let item = Item::new(key, question.to_owned(), change, move || {
+            make_global(survey, card, &other, &twin)
+        });
+        items.push(item.evidence(evidence).for_all_projects(true));
+    }
+    Ok(items)
+}
+
+fn make_global(survey: &Survey<'_>, card: &Card, other: &App, twin: &Card) -> Result<String> {
+    let (id, mut editor) = (&card.id, survey.app.notes.editor()?);
+    let path = survey.app.notes.folder(Scope::Global).join(&card.topic).join(format!("{id}.md"));
+    ensure!(!path.exists(), "there is a global note `{id}` already; rename one of them");
+    let mut text = survey
+        .text(card)
+        .with_context(|| format!("[{id}] has changed; run `wont review` again"))?;
+    text.remove("by");
+    editor.write(path, Redacted::new(text.to_string()));
+    editor.delete(card.path.clone());
+    editor.commit(&format!("Make {id} global"))?;
+    record_once(
+        survey,
+        NoteName { id: id.clone(), is_global: true },
+        Sign::FoundElsewhere,
+        &other.project.id,
+    )?;
+    // One of the same id stands in for the global note there, so it has to stay active.
+    if twin.id != *id {
+        rewrite(other, &format!("Supersede {}", twin.id), [twin], |[text]| {
+            text.set("status", Status::Superseded);
+            text.set("superseded-by", id);
+        })?;
+    }
+    Ok(format!("[{id}] now holds in every project."))
+}

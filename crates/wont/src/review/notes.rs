@@ -1,0 +1,128 @@
+//! Drafts that wait for a yes, and corrections that are ready to be merged.
+
+use anyhow::Result;
+use wont_core::learning::confidence::{Sign, occurrences};
+use wont_core::note::{Card, NoteText, Scope, Status};
+use wont_core::text::count;
+use wont_store::evidence::NoteName;
+
+use super::Item;
+use super::item::{quote, rewrite};
+use crate::learning::{Survey, record_once};
+
+pub(super) fn drafts<'a>(survey: &'a Survey<'a>) -> Result<Vec<Item<'a>>> {
+    let mut drafts: Vec<&Card> =
+        survey.private().filter(|card| card.status == Status::Draft && card.is_learned()).collect();
+    drafts.sort_by_key(|card| std::cmp::Reverse(occurrences(&survey.dossier(card).evidence).1));
+    Ok(drafts.into_iter().map(|card| draft(survey, card)).collect())
+}
+
+fn draft<'a>(survey: &'a Survey<'a>, card: &'a Card) -> Item<'a> {
+    let set = move |verb: &str, status: Status| {
+        rewrite(survey.app, &format!("{verb} {}", card.id), [card], |[text]| {
+            text.set("status", status)
+        })
+    };
+    let yes = move || {
+        set("Approve", Status::Active)?;
+        record_once(survey, NoteName::of(card), Sign::Approved, "")?;
+        Ok(format!("[{}] is active.", card.id))
+    };
+    let (dossier, spec) =
+        (survey.dossier(card), survey.note(card).map(|note| note.spec).unwrap_or_default());
+    let (times, sources) = occurrences(&dossier.evidence);
+    let fired: usize = dossier.sessions.iter().map(|it| it.fired).sum();
+    let evidence = [
+        Some(quote(card)),
+        (!spec.when.is_empty())
+            .then(|| format!("When: {} ({})", spec.when.join(", "), spec.action)),
+        (times > 0).then(|| {
+            format!(
+                "Seen {}, on {}",
+                count(times as usize, "time"),
+                count(sources, "separate occasion")
+            )
+        }),
+        (fired > 0).then(|| format!("It would have fired {} since", count(fired, "time"))),
+    ];
+    let origin = if card.is_mined() { "mined from history" } else { "that the agent drafted" };
+    Item::new(
+        format!("draft:{}", card.id),
+        format!("Keep this {} {origin}?", card.kind),
+        "makes it active.",
+        yes,
+    )
+    .evidence(evidence.into_iter().flatten())
+    .on_no(move || set("Reject", Status::Abandoned))
+    .minor(card.is_mined())
+}
+
+pub(super) fn held_corrections<'a>(survey: &'a Survey<'a>) -> Result<Vec<Item<'a>>> {
+    let sessions = survey.database.sessions(&survey.app.project.id)?;
+    let items = survey.corrections().filter_map(|(correction, corrected)| {
+        let held =
+            sessions.iter().filter(|session| session.started > survey.began(correction)).count();
+        let is_disputed =
+            survey.dossier(correction).evidence.iter().any(|it| it.sign == Sign::Contradicted);
+        if held < survey.thresholds.correction_sessions
+            || is_disputed
+            || corrected.scope == Scope::Builtin
+        {
+            return None;
+        }
+        let (id, mut result) = (&corrected.id, survey.text(corrected)?);
+        merge(&mut result, &survey.text(correction)?, id);
+        let yes = move || {
+            rewrite(
+                survey.app,
+                &format!("Merge {} into {id}", correction.id),
+                [correction, corrected],
+                |[correction, corrected]| {
+                    merge(corrected, correction, id);
+                    correction.set("status", Status::Superseded);
+                    correction.set("superseded-by", id);
+                },
+            )?;
+            Ok(format!("Merged [{}] into [{id}].", correction.id))
+        };
+        let change = match result.list("status").contains(&Status::Archived.to_string()) {
+            true => format!("archives [{id}]."),
+            false => format!("makes [{id}] read: {}", result.body()),
+        };
+        let question = format!(
+            "Merge this correction into [{id}]? It has held for {}.",
+            count(held, "session")
+        );
+        Some(
+            Item::new(format!("merge:{}", correction.id), question, change, yes)
+                .evidence([quote(corrected), quote(correction)]),
+        )
+    });
+    Ok(items.collect())
+}
+
+/// Only a single sentence can be known to be replaced whole, so a longer note keeps its text behind the correction.
+fn merge(note: &mut NoteText, correction: &NoteText, id: &str) {
+    let (old, new) = (note.body().trim().to_owned(), correction.body().trim());
+    if new.starts_with(&format!("[[{id}]] is ")) {
+        return note.set("status", Status::Archived);
+    }
+    let is_one_sentence = !old.contains(['\n', ';']) && !old.contains(". ");
+    note.set_body(&if is_one_sentence {
+        new.to_owned()
+    } else {
+        format!("{new} Apart from that:\n{old}")
+    });
+    if correction.has("when") {
+        // How strict the note is stays the user's choice.
+        let mut rule = correction.clone();
+        ["kind", "by", "corrects", "status", "action"]
+            .iter()
+            .filter(|key| note.has("when") || **key != "action")
+            .for_each(|key| rule.remove(key));
+        ["match", "unless", "if", "needs", "breaks", "keeps"]
+            .iter()
+            .for_each(|key| note.remove(key));
+        note.take_keys(&rule);
+    }
+}

@@ -1,0 +1,97 @@
+//! Rules whose record says that they are too weak or too strict.
+
+use anyhow::Result;
+use wont_core::learning::date_of;
+use wont_core::learning::escalation::Case;
+use wont_core::note::{Card, Scope};
+use wont_core::spec::Action;
+use wont_core::text::count;
+
+use super::Item;
+use super::item::{quote, rewrite};
+use crate::app::App;
+use crate::learning::Survey;
+use crate::replay::replay;
+
+const EXAMPLES_SHOWN: usize = 2;
+
+pub(super) fn ignored<'a>(survey: &'a Survey<'a>) -> Result<Vec<Item<'a>>> {
+    // A lesson that is ignored loses confidence instead: nobody has said that it is right.
+    let cases = cases(survey)
+        .filter(|case| !case.card.is_on_trial() || survey.confidence(case.card).vouched);
+    let items = cases.filter_map(|case| {
+        let (card, sessions) = (case.card, count(case.ignored_in()?, "recent session"));
+        let question = format!(
+            "Refuse what [{}] forbids? The agent read it and went ahead in {sessions}.",
+            card.id
+        );
+        let item =
+            change_of_action(survey, card, format!("deny:{}", card.key()), question, Action::Deny);
+        Some(item.more(|| replayed(survey.app, card)))
+    });
+    Ok(items.collect())
+}
+
+pub(super) fn overridden<'a>(survey: &'a Survey<'a>) -> Result<Vec<Item<'a>>> {
+    let items = cases(survey).filter_map(|case| {
+        let (card, sessions) = (case.card, count(case.overridden_in()?, "recent session"));
+        let weaker = match card.rule.as_ref()?.action {
+            Action::Deny => Action::Ask,
+            Action::Ask => Action::Remind,
+            Action::Remind | Action::Tell => Action::Tell,
+        };
+        let question = format!("Weaken [{}]? You overrode it in {sessions}.", card.id);
+        Some(change_of_action(
+            survey,
+            card,
+            format!("weaken:{}:{weaker}", card.key()),
+            question,
+            weaker,
+        ))
+    });
+    Ok(items.collect())
+}
+
+fn cases<'a>(survey: &'a Survey<'a>) -> impl Iterator<Item = Case<'a>> {
+    let mutes = survey.app.notes.mutes().in_session("");
+    survey
+        .active()
+        .filter(move |card| !mutes.silence(&card.id, None))
+        .filter_map(|card| survey.case(card))
+}
+
+fn change_of_action<'a>(
+    survey: &'a Survey<'a>,
+    card: &'a Card,
+    key: String,
+    question: String,
+    action: Action,
+) -> Item<'a> {
+    let place = if card.scope == Scope::Shared { ", in the repository's file" } else { "" };
+    let yes = move || {
+        rewrite(survey.app, &format!("Set {} to {action}", card.id), [card], |[text]| {
+            text.set("action", action);
+            text.remove("by");
+        })?;
+        Ok(format!("[{}] is now `{action}`.", card.id))
+    };
+    Item::new(key, question, format!("sets `action: {action}`{place}."), yes)
+        .evidence([quote(card), format!("Record: {}", survey.account(card).record)])
+        .for_all_projects(card.scope == Scope::Global)
+}
+
+fn replayed(app: &App, card: &Card) -> Result<Vec<String>> {
+    let report = replay(app, &[(card.clone(), None)])?;
+    let (record, sessions) = (&report.rules[0], count(report.sessions, "session"));
+    let total = format!(
+        "Replay: it would have refused {}, in {} of {sessions}",
+        count(record.broken, "call"),
+        record.sessions
+    );
+    let examples = record
+        .examples
+        .iter()
+        .take(EXAMPLES_SHOWN)
+        .map(|it| format!("{}: {}", date_of(it.date), it.call));
+    Ok([total].into_iter().chain(examples).collect())
+}
