@@ -18,7 +18,8 @@ use wont_core::note::Scope;
 use wont_core::spec::{Action, RuleSpec};
 use wont_core::text::BYTES_PER_TOKEN;
 
-use self::adopted::{Adopted, Drift};
+use self::adopted::Drift;
+pub use self::adopted::{Adopted, drifted};
 use self::history::FailingCommand;
 use self::sources::{Source, Sources};
 use self::stale::Missing;
@@ -113,6 +114,14 @@ pub fn run(app: &App, options: &Options) -> Result<()> {
     }
     report.faults.iter().filter(|_| !asks).for_each(warn);
     say(outcome)
+}
+
+/// Adopts what the directive at `source` now says, if that is any rule.
+pub fn adopt_source(app: &App, source: &str) -> Result<Option<String>> {
+    let adopted = Adopted::all(app, &app.notes.catalog());
+    let mut report = examine(app, &adopted);
+    let chosen: Vec<usize> = (0..report.rules.len()).filter(|&place| report.rules[place].source == source).collect();
+    (!chosen.is_empty()).then(|| adopt::adopt(app, &mut report, &chosen, &adopted)).transpose()
 }
 
 fn examine(app: &App, adopted: &[Adopted]) -> Report {

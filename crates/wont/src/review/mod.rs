@@ -23,6 +23,7 @@ type Source = for<'a> fn(&'a Survey<'a>) -> Result<Vec<Item<'a>>>;
 
 /// In the order of the digest.
 const SOURCES: &[Source] = &[
+    rules::drifted,
     rules::ignored,
     rules::overridden,
     notes::held_corrections,

@@ -1,19 +1,50 @@
-//! Rules whose record says that they are too weak or too strict.
+//! Rules whose record says that they are too weak or too strict, and those whose source has changed.
 
 use anyhow::Result;
 use wont_core::learning::date_of;
 use wont_core::learning::escalation::Case;
-use wont_core::note::{Card, Scope};
+use wont_core::note::{Card, Scope, Status};
 use wont_core::spec::Action;
 use wont_core::text::count;
+use wont_store::files::digest;
 
 use super::Item;
 use super::item::{quote, rewrite};
 use crate::app::App;
+use crate::audit::{self, Adopted};
 use crate::learning::Survey;
 use crate::replay::replay;
 
 const EXAMPLES_SHOWN: usize = 2;
+
+pub(super) fn drifted<'a>(survey: &'a Survey<'a>) -> Result<Vec<Item<'a>>> {
+    let (app, adopted) = (survey.app, Adopted::all(survey.app, &survey.catalog));
+    let items = audit::drifted(app, &adopted).into_iter().filter_map(|drift| {
+        let (card, source) = (survey.catalog.find(&drift.id)?, drift.source);
+        let (id, now) = (&card.id, drift.says.as_deref());
+        let (question, change) = match now {
+            Some(_) => (
+                format!("Follow {source}? The line that [{id}] came from has changed."),
+                "adopts the new line in its place, or archives the rule if that line makes none.",
+            ),
+            None => (format!("Drop [{id}]? The line that it came from, {source}, is gone."), "archives it."),
+        };
+        let evidence = [Some(format!("It said: {}", drift.said)), now.map(|says| format!("It says: {says}"))];
+        // A later change to the line is another question.
+        let key = format!("source:{}:{}", card.key(), &digest(now.unwrap_or_default())[..4]);
+        let is_rewritten = now.is_some();
+        let yes = move || {
+            if is_rewritten && let Some(done) = audit::adopt_source(app, &source)? {
+                return Ok(done);
+            }
+            rewrite(app, &format!("Archive {id}"), [card], |[text]| text.set("status", Status::Archived))?;
+            Ok(format!("Archived [{id}]."))
+        };
+        let item = Item::new(key, question, change, yes).evidence(evidence.into_iter().flatten());
+        Some(item.for_all_projects(card.scope == Scope::Global))
+    });
+    Ok(items.collect())
+}
 
 pub(super) fn ignored<'a>(survey: &'a Survey<'a>) -> Result<Vec<Item<'a>>> {
     // A lesson that is ignored loses confidence instead: nobody has said that it is right.

@@ -106,7 +106,7 @@ fn the_agent_changes_its_own_notes_and_only_corrects_a_persons() {
         );
     }
     assert_has(
-        &tool(&sandbox, "remember", json!({ "text": "Always use pnpm", "kind": "diary" })).unwrap(),
+        &tool(&sandbox, "remember", json!({ "text": "Always use pnpm", "kind": "task" })).unwrap(),
         "Already known",
     );
     assert_eq!(
