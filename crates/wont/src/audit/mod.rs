@@ -120,7 +120,8 @@ pub fn run(app: &App, options: &Options) -> Result<()> {
 pub fn adopt_source(app: &App, source: &str) -> Result<Option<String>> {
     let adopted = Adopted::all(app, &app.notes.catalog());
     let mut report = examine(app, &adopted);
-    let chosen: Vec<usize> = (0..report.rules.len()).filter(|&place| report.rules[place].source == source).collect();
+    let chosen: Vec<usize> =
+        (0..report.rules.len()).filter(|&place| report.rules[place].source == source).collect();
     (!chosen.is_empty()).then(|| adopt::adopt(app, &mut report, &chosen, &adopted)).transpose()
 }
 

@@ -191,7 +191,10 @@ impl<'a> Saving<'a> {
             card.scope == scope || (scope == Scope::Project && card.scope != Scope::Builtin)
         };
         for card in self.catalog.cards.iter().filter(|card| {
-            card.is_active() && card.kind != Kind::Diary && reaches(card) && gist.same_as(&Gist::of(&card.summary))
+            card.is_active()
+                && card.kind != Kind::Diary
+                && reaches(card)
+                && gist.same_as(&Gist::of(&card.summary))
         }) {
             let old = Note::parse(&self.app.notes.text_of(card)?)?;
             let (ours, theirs) = (&note.spec, &old.spec);

@@ -27,9 +27,13 @@ pub(super) fn drifted<'a>(survey: &'a Survey<'a>) -> Result<Vec<Item<'a>>> {
                 format!("Follow {source}? The line that [{id}] came from has changed."),
                 "adopts the new line in its place, or archives the rule if that line makes none.",
             ),
-            None => (format!("Drop [{id}]? The line that it came from, {source}, is gone."), "archives it."),
+            None => (
+                format!("Drop [{id}]? The line that it came from, {source}, is gone."),
+                "archives it.",
+            ),
         };
-        let evidence = [Some(format!("It said: {}", drift.said)), now.map(|says| format!("It says: {says}"))];
+        let evidence =
+            [Some(format!("It said: {}", drift.said)), now.map(|says| format!("It says: {says}"))];
         // A later change to the line is another question.
         let key = format!("source:{}:{}", card.key(), &digest(now.unwrap_or_default())[..4]);
         let is_rewritten = now.is_some();
@@ -37,7 +41,9 @@ pub(super) fn drifted<'a>(survey: &'a Survey<'a>) -> Result<Vec<Item<'a>>> {
             if is_rewritten && let Some(done) = audit::adopt_source(app, &source)? {
                 return Ok(done);
             }
-            rewrite(app, &format!("Archive {id}"), [card], |[text]| text.set("status", Status::Archived))?;
+            rewrite(app, &format!("Archive {id}"), [card], |[text]| {
+                text.set("status", Status::Archived)
+            })?;
             Ok(format!("Archived [{id}]."))
         };
         let item = Item::new(key, question, change, yes).evidence(evidence.into_iter().flatten());
