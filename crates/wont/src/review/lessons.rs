@@ -1,16 +1,16 @@
 //! Lessons that have outgrown their place: into a law's, or into every project.
 
-use anyhow::{Context, Result, ensure};
+use anyhow::Result;
 use wont_core::learning::confidence::Sign;
 use wont_core::learning::{Score, date_of};
 use wont_core::note::{Card, Scope, Status};
-use wont_core::redacted::Redacted;
 use wont_store::evidence::NoteName;
 
 use super::Item;
 use super::item::{quote, rewrite};
 use crate::app::App;
 use crate::learning::{Survey, record_once};
+use crate::memory;
 
 /// For each lesson that waits for a place, the law that has gone longest without use.
 pub(super) fn law_places<'a>(survey: &'a Survey<'a>) -> Result<Vec<Item<'a>>> {
@@ -81,22 +81,11 @@ pub(super) fn found_elsewhere<'a>(survey: &'a Survey<'a>) -> Result<Vec<Item<'a>
 }
 
 fn make_global(survey: &Survey<'_>, card: &Card, other: &App, twin: &Card) -> Result<String> {
-    let (id, mut editor) = (&card.id, survey.app.notes.editor()?);
-    let path = survey.app.notes.folder(Scope::Global).join(&card.topic).join(format!("{id}.md"));
-    ensure!(!path.exists(), "there is a global note `{id}` already; rename one of them");
-    let mut text = survey
-        .text(card)
-        .with_context(|| format!("[{id}] has changed; run `wont review` again"))?;
-    text.remove("by");
-    editor.write(path, Redacted::new(text.to_string()));
-    editor.delete(card.path.clone());
-    editor.commit(&format!("Make {id} global"))?;
-    record_once(
-        survey,
-        NoteName { id: id.clone(), is_global: true },
-        Sign::FoundElsewhere,
-        &other.project.id,
-    )?;
+    let id = &card.id;
+    memory::move_to(survey.app, std::slice::from_ref(id), Scope::Global)?;
+    let name = NoteName { id: id.clone(), is_global: true };
+    record_once(survey, name.clone(), Sign::FoundElsewhere, other.project.name())?;
+    record_once(survey, name, Sign::Approved, "")?;
     // One of the same id stands in for the global note there, so it has to stay active.
     if twin.id != *id {
         rewrite(other, &format!("Supersede {}", twin.id), [twin], |[text]| {

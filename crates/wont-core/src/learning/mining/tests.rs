@@ -8,10 +8,25 @@ use crate::world::Detached;
 fn lessons(calls: &[(&str, &str)]) -> Vec<String> {
     let event = |(command, output): &(&str, &str)| {
         let action = ToolAction::Run { command: (*command).into() };
-        let status = if output.starts_with('!') { CallStatus::Failed } else { CallStatus::Succeeded };
-        let result = CallResult { status, output: output.trim_start_matches('!').into(), ..CallResult::default() };
-        let kind = EventKind::After { call: ToolCall { id: String::new(), tool: "Bash".into(), action }, result };
-        Event { session: String::new(), subagent: None, at: day(0), cwd: "/shop".into(), branch: None, kind }
+        let status =
+            if output.starts_with('!') { CallStatus::Failed } else { CallStatus::Succeeded };
+        let result = CallResult {
+            status,
+            output: output.trim_start_matches('!').into(),
+            ..CallResult::default()
+        };
+        let kind = EventKind::After {
+            call: ToolCall { id: String::new(), tool: "Bash".into(), action },
+            result,
+        };
+        Event {
+            session: String::new(),
+            subagent: None,
+            at: day(0),
+            cwd: "/shop".into(),
+            branch: None,
+            kind,
+        }
     };
     let events: Vec<Event> = calls.iter().map(event).collect();
     texts(in_session(&events, &Detached { root: "/shop".into(), ..Detached::default() }))
@@ -24,17 +39,72 @@ fn texts(sightings: Vec<Sighting>) -> Vec<String> {
 #[test]
 fn an_error_that_blames_the_invocation_and_its_fix_make_a_lesson() {
     for (failed, error, fix, lesson) in [
-        ("python x.py", "!bash: line 1: python: command not found", "python3 x.py", "`python` fails here (command not found); `python3` works."),
-        ("docker-compose up -d", "!zsh: command not found: docker-compose", "docker compose up -d", "`docker-compose` fails here (command not found); `docker compose up -d` works."),
-        ("pip list", "!sh: 1: pip: not found", "pip3 list", "`pip` fails here (command not found); `pip3 list` works."),
-        ("grep -rP 'a b' src/ | head", "grep: invalid option -- P", "grep -rE 'a b' src/ | head", "`grep -P` fails here (invalid option); `grep -rE` works."),
-        ("sed -r s/a/b/ x.txt", "!sed: illegal option -- r", "sed -E s/a/b/ x.txt", "`sed -r` fails here (illegal option); `sed -E` works."),
-        ("git stash list --all", "!error: unknown option `all'", "git stash list", "`git stash --all` fails here (unknown option); `git stash list` works."),
-        ("npm run lint", "!npm error Missing script: \"lint\"", "npm run lint:js", "`npm run lint` fails here (missing script); `npm run lint:js` works."),
-        ("make test", "!make: *** No rule to make target 'test'.  Stop.", "make test-unit", "`make test` fails here (no such target); `make test-unit` works."),
-        ("cargo nextest run --workspace", "!error: no such command: `nextest`", "cargo test --workspace", "`cargo nextest` fails here (no such command); `cargo test --workspace` works."),
-        ("gh run list --json name,result", "!Unknown JSON field: \"result\"", "gh run list --json name,conclusion", "`gh run list … result` fails here (unknown json field); `gh run list --json name,conclusion` works."),
-        ("python3 -c 'import yaml'", "!ModuleNotFoundError: No module named 'yaml'", "uv run --with pyyaml python3 -c 'import yaml'", "`import yaml` fails here (no module named); `uv run --with pyyaml python3 -c` works."),
+        (
+            "python x.py",
+            "!bash: line 1: python: command not found",
+            "python3 x.py",
+            "`python` fails here (command not found); `python3` works.",
+        ),
+        (
+            "docker-compose up -d",
+            "!zsh: command not found: docker-compose",
+            "docker compose up -d",
+            "`docker-compose` fails here (command not found); `docker compose up -d` works.",
+        ),
+        (
+            "pip list",
+            "!sh: 1: pip: not found",
+            "pip3 list",
+            "`pip` fails here (command not found); `pip3 list` works.",
+        ),
+        (
+            "grep -rP 'a b' src/ | head",
+            "grep: invalid option -- P",
+            "grep -rE 'a b' src/ | head",
+            "`grep -P` fails here (invalid option); `grep -rE` works.",
+        ),
+        (
+            "sed -r s/a/b/ x.txt",
+            "!sed: illegal option -- r",
+            "sed -E s/a/b/ x.txt",
+            "`sed -r` fails here (illegal option); `sed -E` works.",
+        ),
+        (
+            "git stash list --all",
+            "!error: unknown option `all'",
+            "git stash list",
+            "`git stash --all` fails here (unknown option); `git stash list` works.",
+        ),
+        (
+            "npm run lint",
+            "!npm error Missing script: \"lint\"",
+            "npm run lint:js",
+            "`npm run lint` fails here (missing script); `npm run lint:js` works.",
+        ),
+        (
+            "make test",
+            "!make: *** No rule to make target 'test'.  Stop.",
+            "make test-unit",
+            "`make test` fails here (no such target); `make test-unit` works.",
+        ),
+        (
+            "cargo nextest run --workspace",
+            "!error: no such command: `nextest`",
+            "cargo test --workspace",
+            "`cargo nextest` fails here (no such command); `cargo test --workspace` works.",
+        ),
+        (
+            "gh run list --json name,result",
+            "!Unknown JSON field: \"result\"",
+            "gh run list --json name,conclusion",
+            "`gh run list … result` fails here (unknown json field); `gh run list --json name,conclusion` works.",
+        ),
+        (
+            "python3 -c 'import yaml'",
+            "!ModuleNotFoundError: No module named 'yaml'",
+            "uv run --with pyyaml python3 -c 'import yaml'",
+            "`import yaml` fails here (no module named); `uv run --with pyyaml python3 -c` works.",
+        ),
     ] {
         assert_eq!(lessons(&[(failed, error), ("ls", ""), (fix, "fine")]), [lesson], "{failed}");
     }
@@ -54,7 +124,10 @@ fn other_failures_teach_nothing() {
         &[("git stauts", "!git: 'stauts' is not a git command."), ("git log", "")],
         &[("node cli.js --fast", "!error: unknown option '--fast'"), ("node cli.js", "")],
         &[("cat build.log", "ls: unknown option --fast"), ("cat other.log", "")],
-        &[("ls --fast", "!ls: unknown option --fast"), ("ls --quick", "!ls: unknown option --quick")],
+        &[
+            ("ls --fast", "!ls: unknown option --fast"),
+            ("ls --quick", "!ls: unknown option --quick"),
+        ],
     ] {
         assert_eq!(lessons(calls), [""; 0], "{calls:?}");
     }
@@ -69,16 +142,25 @@ fn an_errors_own_words_never_reach_a_note() {
 #[test]
 fn a_file_is_fragile_when_most_of_its_recent_commits_are_real_fixes() {
     let fragile = |commits: &[(i64, &str, &str)]| {
-        let commit = |(at, subject, files): &(i64, &str, &str)| format!("\0{} {subject}\n\n{files}\n", day(*at).as_second());
+        let commit = |(at, subject, files): &(i64, &str, &str)| {
+            format!("\0{} {subject}\n\n{files}\n", day(*at).as_second())
+        };
         let log: String = commits.iter().map(commit).collect();
-        let mut texts = texts(in_git_log(&log, &|path| path != "src/gone.rs", day(100), &Thresholds::default()));
+        let mut texts = texts(in_git_log(
+            &log,
+            &|path| path != "src/gone.rs",
+            day(100),
+            &Thresholds::default(),
+        ));
         texts.dedup();
         texts
     };
     let each = |days: [i64; 4], subject, files| days.map(|at| (at, subject, files));
     let days = [99, 90, 80, 70];
     let fixes = each(days, "fix(tax): round once", "src/tax.rs\ntests/tax.rs");
-    assert!(matches!(&fragile(&fixes)[..], [text] if text.starts_with("src/tax.rs keeps needing fixes, such as \"round once\"")));
+    assert!(
+        matches!(&fragile(&fixes)[..], [text] if text.starts_with("src/tax.rs keeps needing fixes, such as \"round once\""))
+    );
     for commits in [
         &each([99, 99, 98, 98], "fix: round", "src/tax.rs")[..],
         &each([9, 8, 7, 6], "fix: round", "src/tax.rs"),
@@ -86,7 +168,12 @@ fn a_file_is_fragile_when_most_of_its_recent_commits_are_real_fixes() {
         &each(days, "Add a fixture", "src/tax.rs"),
         &each(days, "fix: round", "src/a.rs\nsrc/b.rs\nsrc/c.rs"),
         &each(days, "fix: round", "CHANGELOG.md\nsrc/gone.rs"),
-        &[fixes, each(days, "feat: more", "src/tax.rs"), each(days, "feat: yet more", "src/tax.rs")].concat(),
+        &[
+            fixes,
+            each(days, "feat: more", "src/tax.rs"),
+            each(days, "feat: yet more", "src/tax.rs"),
+        ]
+        .concat(),
     ] {
         assert_eq!(fragile(commits), [""; 0], "{commits:?}");
     }
