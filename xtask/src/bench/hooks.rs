@@ -71,7 +71,7 @@ pub fn suite(bench: &Bench) -> Result<()> {
         hook("long", "PreToolUse", &bash(ORDINARY))?.reject(DECISION)
     })?;
 
-    // This one starts the background job, which must be done before anything else is timed.
+    // Last, since it starts the background job, which must be done before the project goes.
     case("session end", None, "SessionEnd", json!({"reason": "other"}), "")?;
     bench.sandbox.wont(&["ingest"]).map(drop)
 }

@@ -90,12 +90,15 @@ pub fn run(options: &Options) -> Result<()> {
     ensure!(!suites.is_empty(), "no suite has {filter:?} in its name");
 
     let node = which::which("node").ok();
-    let sandbox = Sandbox::new(&wont, node.as_slice())?;
-    project::fill(&sandbox, options)?;
-    let bench = Bench { sandbox, options, floor: which::which("true")? };
     println!("| Case | Median | × `true` | Goal | p99 / median | Peak memory |");
     println!("|---|--:|--:|--:|--:|--:|");
-    suites.into_iter().try_for_each(|(_, suite)| suite(&bench))
+    // Each suite gets a project of its own, free of the notes and sessions that another added.
+    for (_, suite) in suites {
+        let sandbox = Sandbox::new(&wont, node.as_slice())?;
+        project::fill(&sandbox, options)?;
+        suite(&Bench { sandbox, options, floor: which::which("true")? })?;
+    }
+    Ok(())
 }
 
 impl Bench<'_> {
