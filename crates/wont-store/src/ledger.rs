@@ -111,14 +111,15 @@ impl Ledger {
             .map_err(at("write", &mark))
     }
 
-    /// Overwrites with spaces each line that holds one of the texts. It is done in place, since hooks may be appending.
-    pub fn blank_lines_with(&self, texts: &[String]) -> io::Result<()> {
+    /// Overwrites with spaces each line that holds both parts of a trace. It is done in place, since hooks may be appending.
+    pub fn blank_lines_with(&self, traces: &[[String; 2]]) -> io::Result<()> {
         let bytes = fs::read(&self.path).map_err(at("read", &self.path))?;
         let mut file =
             File::options().write(true).open(&self.path).map_err(at("write", &self.path))?;
         let mut offset = 0;
         for line in bytes.split(|byte| *byte == b'\n') {
-            if texts.iter().any(|text| memchr::memmem::find(line, text.as_bytes()).is_some()) {
+            let holds = |part: &String| memchr::memmem::find(line, part.as_bytes()).is_some();
+            if traces.iter().any(|trace| trace.iter().all(holds)) {
                 file.seek(SeekFrom::Start(offset))?;
                 file.write_all(&vec![b' '; line.len()])?;
                 let _ = fs::remove_file(self.snapshot());

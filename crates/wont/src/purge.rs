@@ -88,6 +88,8 @@ fn note(app: &App, database: &Database, name: &str) -> Result<Option<String>> {
                 .any(|other| other.path == path && card.is_none_or(|card| card.path != path))
         };
         folders.iter().any(|folder| path.starts_with(folder))
+            && path.extension().is_some_and(|end| end.eq_ignore_ascii_case("md"))
+            && !id.is_empty()
             && path.with_extension("").ends_with(id)
             && !is_another()
     };
@@ -99,13 +101,14 @@ fn note(app: &App, database: &Database, name: &str) -> Result<Option<String>> {
     if texts.is_empty() {
         return Ok(None);
     }
-    let mut traces: Vec<String> = texts.iter().flat_map(|text| traces_of(text)).collect();
-    traces.push(format!("[{id}]"));
-    traces.sort();
-    traces.dedup();
-    reindex(app, database, &database.purge_note(id, &traces)?)?;
-    traces.push(format!("\"note\":\"{id}\""));
-    ingest::all_ledgers(app).iter().try_for_each(|(_, ledger)| ledger.blank_lines_with(&traces))?;
+    let project = scope.filter(|scope| *scope != Scope::Global).map(|_| app.project.id.as_str());
+    let traces = traces(id, &texts);
+    reindex(app, database, &database.purge_note(id, project, &traces)?)?;
+    for (holder, ledger) in ingest::all_ledgers(app) {
+        if project.is_none_or(|project| project == holder) {
+            ledger.blank_lines_with(&traces)?;
+        }
+    }
     clear_note_caches(app)?;
     let shared = if scope == Some(Scope::Shared) {
         " The project's own git history may still hold it."
@@ -115,8 +118,20 @@ fn note(app: &App, database: &Database, name: &str) -> Result<Option<String>> {
     Ok(Some(format!("Purged [{id}], its earlier texts and what history quoted of it.{shared}")))
 }
 
-/// What gives a note away where history quotes it: the longest run of its first line that JSON leaves as it is.
-fn traces_of(text: &str) -> Option<String> {
+/// What gives a note away in the JSON of an event or a ledger, each in two parts. Its id may be an ordinary word, so
+/// that counts only where Wont wrote it.
+fn traces(id: &str, texts: &[String]) -> Vec<[String; 2]> {
+    let names = [format!("Wont [{id}]"), format!("Wont [{id},"), format!(r#""note":"{id}""#)];
+    let whole = texts.iter().flat_map(|text| opening_words(text)).chain(names);
+    let mut traces: Vec<_> = whole.map(|trace| [trace, String::new()]).collect();
+    traces.push([format!("[{id}]"), r#""own":{"#.to_owned()]);
+    traces.sort();
+    traces.dedup();
+    traces
+}
+
+/// The longest run of a note's first line that JSON leaves as it is.
+fn opening_words(text: &str) -> Option<String> {
     let note = NoteText::new(text).ok()?;
     let line =
         note.body().lines().find(|line| line.len() >= SHORTEST_TRACE && !line.starts_with('#'))?;

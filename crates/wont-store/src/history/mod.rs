@@ -70,21 +70,26 @@ impl Database {
 
     /// A session's events in order, those of its subagents among them.
     pub fn events(&self, session: &str) -> Result<Vec<Event>> {
+        let mut events = Vec::new();
+        self.each_event(session, |event| events.push(event))?;
+        Ok(events)
+    }
+
+    /// The same, one at a time.
+    pub fn each_event(&self, session: &str, mut visit: impl FnMut(Event)) -> Result<()> {
         let mut statement = self.connection.prepare_cached(
             "SELECT body FROM events WHERE session = (SELECT key FROM sessions WHERE id = ?1) ORDER BY at, key",
         )?;
         let mut rows = statement.query([session])?;
-        let mut events = Vec::new();
         while let Some(row) = rows.next()? {
             // A newer Wont may add kinds of event without changing the format.
-            events.extend(
-                row.get_ref(0)?
-                    .as_bytes()
-                    .ok()
-                    .and_then(|body| serde_json::from_slice::<Event>(body).ok()),
-            );
+            if let Ok(event) =
+                serde_json::from_slice(row.get_ref(0)?.as_bytes().unwrap_or_default())
+            {
+                visit(event);
+            }
         }
-        Ok(events)
+        Ok(())
     }
 
     /// Counts within `project`, or everywhere.

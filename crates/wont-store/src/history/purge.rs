@@ -55,21 +55,31 @@ impl Database {
         Ok(sessions)
     }
 
-    /// Deletes a note's firings, and the events that hold one of its `traces`. Returns the projects that had any.
-    pub fn purge_note(&self, note: &str, traces: &[String]) -> Result<Vec<String>> {
+    /// Within `project`, or everywhere, deletes a note's firings and the events whose JSON holds both parts of one of
+    /// its `traces`. Returns the projects that had such events.
+    pub fn purge_note(
+        &self,
+        note: &str,
+        project: Option<&str>,
+        traces: &[[String; 2]],
+    ) -> Result<Vec<String>> {
         let mut purged = self.purged()?;
         let mut projects = BTreeSet::new();
         let transaction = self.connection.unchecked_transaction()?;
-        transaction.execute("DELETE FROM firings WHERE note = ?1", [note])?;
+        let within = "session IN (SELECT key FROM sessions WHERE ?1 IS NULL OR project = ?1)";
+        transaction.execute(
+            &format!("DELETE FROM firings WHERE {within} AND note = ?2"),
+            (project, note),
+        )?;
         self.purge_evidence_of_note(note)?;
-        for trace in traces {
-            let mut statement = transaction.prepare(
-                "DELETE FROM events WHERE instr(body, ?1)
-                 RETURNING origin, (SELECT project FROM sessions WHERE sessions.key = session)",
-            )?;
-            for row in statement
-                .query_map([trace], |row| Ok((row.get::<_, Option<i64>>(0)?, row.get(1)?)))?
-            {
+        for [first, second] in traces {
+            let mut statement = transaction.prepare(&format!(
+                "DELETE FROM events WHERE {within} AND instr(body, ?2) AND instr(body, ?3)
+                 RETURNING origin, (SELECT project FROM sessions WHERE sessions.key = session)"
+            ))?;
+            for row in statement.query_map((project, first, second), |row| {
+                Ok((row.get::<_, Option<i64>>(0)?, row.get(1)?))
+            })? {
                 let (origin, project) = row?;
                 purged.events.extend(origin);
                 projects.insert(project);

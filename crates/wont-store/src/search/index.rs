@@ -3,13 +3,13 @@
 //! A subject is a head document followed at once by its passages, in order. They are added and deleted together, and
 //! merging keeps their order, so a passage's subject and place follow from its number.
 
-use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::ops::Range;
 use std::path::Path;
 use std::time::Duration;
 
 use jiff::Timestamp;
+use rustc_hash::FxHashMap;
 use tantivy::columnar::Column;
 use tantivy::index::SegmentMeta;
 use tantivy::indexer::{LogMergePolicy, UserOperation};
@@ -27,6 +27,7 @@ use crate::files;
 /// Raise it whenever the same subject would be indexed differently. It is part of the schema, so old indexes rebuild.
 const TOKENIZER: &str = "terms-1";
 const MEMORY_PER_THREAD: usize = 32 << 20;
+const BYTES_PER_COMMIT: usize = 20 << 20;
 const PATIENCE: Duration = Duration::from_secs(60);
 const MOST_THREADS: usize = 3;
 /// Fewer documents than this are merged in a moment.
@@ -220,7 +221,7 @@ impl Index {
     }
 
     fn changes(&self, wanted: &[(u64, u64)]) -> Changes {
-        let mut held: HashMap<u64, u64> =
+        let mut held: FxHashMap<u64, u64> =
             self.heads.iter().map(|head| (head.key, head.revision)).collect();
         let load =
             (0..wanted.len()).filter(|&n| held.remove(&wanted[n].0) != Some(wanted[n].1)).collect();
@@ -237,7 +238,7 @@ impl Segment {
 #[derive(Default, PartialEq)]
 struct Changes {
     load: Vec<usize>,
-    remove: HashSet<u64>,
+    remove: Vec<u64>,
 }
 
 fn schema() -> Schema {
@@ -282,11 +283,19 @@ fn update(
     for &key in &changes.remove {
         writer.delete_term(Term::from_field_u64(KEY, key));
     }
+    let mut unwritten = 0;
     for &n in &changes.load {
         let (key, revision) = wanted[n];
         writer.delete_term(Term::from_field_u64(KEY, key));
+        let subject = load(n)?;
+        unwritten += subject.passages.iter().map(|passage| passage.text.len()).sum::<usize>();
         // One batch stays together in one segment.
-        writer.run(documents(key, revision, load(n)?).into_iter().map(UserOperation::Add))?;
+        writer.run(documents(key, revision, subject).into_iter().map(UserOperation::Add))?;
+        // Tantivy queues thousands of batches, whatever their size.
+        if unwritten > BYTES_PER_COMMIT {
+            writer.commit()?;
+            unwritten = 0;
+        }
     }
     writer.commit()?;
     let segments = index.searchable_segment_metas()?;
@@ -297,12 +306,13 @@ fn update(
     Ok(writer.wait_merging_threads()?)
 }
 
-/// Each segment costs a hook a few files to open, so there are few.
+/// Each segment costs a hook a few files to open, so small ones are merged. Merging large ones would take
+/// memory that grows with the history.
 fn merge_policy() -> LogMergePolicy {
     let mut policy = LogMergePolicy::default();
     policy.set_min_num_segments(MOST_THREADS + 1);
     policy.set_min_layer_size(SMALL_INDEX);
-    policy.set_max_docs_before_merge(100_000);
+    policy.set_max_docs_before_merge(10_000);
     policy.set_del_docs_ratio_before_merge(0.3);
     policy
 }

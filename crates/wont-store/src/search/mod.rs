@@ -70,8 +70,7 @@ impl Indexes {
         let sessions = database.sessions(project)?;
         let wanted: Vec<_> =
             sessions.iter().map(|session| (session_key(&session.id), session.revision)).collect();
-        let load =
-            |n: usize| Ok(session::subject(&sessions[n], &database.events(&sessions[n].id)?));
+        let load = |n: usize| Ok(session::subject(&sessions[n], database)?);
         Index::open_current(&self.history_folder(project), &wanted, load)
     }
 

@@ -12,6 +12,7 @@ use wont_core::text::excerpt;
 
 use super::index::Subject;
 use super::passage::{Passage, Role, append, pieces};
+use crate::database::{Database, Result};
 use crate::history::Session;
 
 /// Tools that carry the conversation rather than do work.
@@ -50,7 +51,7 @@ struct Collected {
     files: Vec<String>,
 }
 
-pub(super) fn subject(session: &Session, events: &[Event]) -> Subject {
+pub(super) fn subject(session: &Session, database: &Database) -> Result<Subject> {
     let mut collected = Collected::default();
     append(
         &mut collected.dialogue,
@@ -58,7 +59,7 @@ pub(super) fn subject(session: &Session, events: &[Event]) -> Subject {
         session.title.as_deref().unwrap_or_default(),
         session.started,
     );
-    events.iter().for_each(|event| collected.add(event, &session.root));
+    database.each_event(&session.id, |event| collected.add(&event, &session.root))?;
     let Collected { dialogue, reports, edits, commands, outputs, files } = collected;
     let openings =
         || dialogue.iter().filter(|passage| matches!(passage.role, Role::Title | Role::Prompt));
@@ -70,7 +71,7 @@ pub(super) fn subject(session: &Session, events: &[Event]) -> Subject {
     passages.extend([reports, edits, commands, outputs].into_iter().flatten());
     let Session { id, project, root, started, ended, .. } = session.clone();
     let summary = SessionSummary { id, project, root, title, started, ended, files };
-    Subject { about: serde_json::to_string(&summary).unwrap_or_default(), passages }
+    Ok(Subject { about: serde_json::to_string(&summary).unwrap_or_default(), passages })
 }
 
 impl Collected {

@@ -41,6 +41,9 @@ pub struct Request {
 pub struct Report {
     /// Those that were new or had grown.
     pub transcripts: usize,
+    /// Whether there were any at all.
+    #[serde(skip)]
+    found_any: bool,
     pub sessions: usize,
     pub events: usize,
     pub bad_lines: usize,
@@ -117,6 +120,7 @@ fn absorb(
     // Ledgers go first: a hook knows a session's project better than a path in a transcript does.
     ledgers::absorb(app, database, &bookmarks, &purged, &mut report)?;
     let found = transcripts::find(app, &request.paths, &mut report.troubles)?;
+    report.found_any = !found.is_empty();
     let changed = transcripts::changed(&found, &bookmarks);
     progress.set_length(changed.iter().map(|source| source.stamp.size - source.start).sum());
     let read = |source: &_, send: &dyn Fn(_) -> bool| {
@@ -173,6 +177,9 @@ impl Report {
 impl fmt::Display for Report {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.events {
+            0 if !self.found_any => {
+                write!(out, "Found no transcripts. If they are elsewhere, give their folder.")?
+            }
             0 => write!(out, "History is up to date.")?,
             events => write!(
                 out,

@@ -73,3 +73,20 @@ fn a_purged_project_loses_its_notes_and_its_past() {
     assert_gone(&sandbox);
     assert_eq!(sandbox.found(&["indent"]), ["tabs"]);
 }
+
+#[test]
+fn a_purge_takes_nothing_that_only_looks_like_the_note() {
+    let sandbox = Sandbox::new();
+    for id in ["test", "forgotten"] {
+        sandbox.note(id, "kind: fact", &format!("The {id} note."));
+    }
+    sandbox.wont(&["forget", "forgotten"]);
+    Transcript::new(&sandbox, "coding", "2026-03-02")
+        .write("lib.rs", "#[test] fn okapi() {}")
+        .save(&sandbox);
+    assert_has(&sandbox.error(&["forget", "--purge", ""]), "no note or session");
+    sandbox.wont(&["forget", "--purge", "test"]);
+    assert_eq!(sandbox.found(&["okapi"]), ["coding"]);
+    sandbox.wont(&["undo"]);
+    assert_has(&sandbox.wont(&["show", "forgotten"]), "The forgotten note.");
+}
