@@ -12,7 +12,11 @@ pub fn wont(given: Option<&Path>, profile: &str) -> Result<PathBuf> {
     if let Some(path) = given {
         return which::which(path).with_context(|| format!("cannot run {}", path.display()));
     }
+    // What `cargo run` tells this program of itself would make Cargo rebuild `ring` each time.
+    let is_own = |name: &str| name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_");
     let output = Command::new(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()))
+        .env_clear()
+        .envs(env::vars_os().filter(|(name, _)| !name.to_str().is_some_and(is_own)))
         .args(["build", "--locked", "--bin", "wont", "--profile", profile])
         .arg("--message-format=json-render-diagnostics")
         .current_dir(checkout())
@@ -39,6 +43,16 @@ pub fn npm_program(package: &str, version: &str, program: &str) -> Result<PathBu
         fs::write(done, "")?;
     }
     Ok(folder.join("node_modules/.bin").join(program))
+}
+
+/// Fetches the embedding model into [`model_folder`], unless it is there.
+pub fn download_model() -> Result<()> {
+    let endpoint = env::var("HF_ENDPOINT").unwrap_or(wont_embed::DEFAULT_ENDPOINT.into());
+    Ok(wont_embed::download(&endpoint, &model_folder()?, &|_| ())?)
+}
+
+pub fn model_folder() -> Result<PathBuf> {
+    Ok(work_folder()?.join("model"))
 }
 
 /// Not the temp folder, where the guards take everything for disposable.

@@ -67,6 +67,11 @@ impl Folders {
         self.data.join("state.db")
     }
 
+    /// The model for search by meaning, if it is installed.
+    pub fn model(&self) -> PathBuf {
+        self.data.join("model")
+    }
+
     /// One folder a project, each with one ledger a session.
     pub fn ledgers(&self) -> PathBuf {
         self.data.join("sessions")

@@ -117,6 +117,11 @@ pub fn runs_background_jobs() -> bool {
     !variable("WONT_BACKGROUND").is_some_and(|value| is_no(&value))
 }
 
+/// A model to use in place of the installed one.
+pub fn model_folder() -> Option<PathBuf> {
+    variable("WONT_MODEL").map(|folder| files::resolve(folder.as_ref()))
+}
+
 /// The worktree that this unattended run must stay in.
 pub fn confinement() -> Option<PathBuf> {
     variable("WONT_CONFINE").map(|folder| files::resolve(folder.as_ref()))

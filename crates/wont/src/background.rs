@@ -12,6 +12,7 @@ use wont_store::{files, pulse};
 
 use crate::app::{self, App};
 use crate::ingest::{self, Request};
+use crate::meaning;
 
 const INTERVAL: SignedDuration = SignedDuration::from_mins(10);
 const PULSE: &str = "job";
@@ -27,10 +28,13 @@ pub fn start_if_due(app: &App, event: &Event) {
         EventKind::Start { .. } | EventKind::Stop { .. } => is_stale(),
         _ => false,
     };
-    if !is_due || !app::runs_background_jobs() {
-        return;
+    if is_due && app::runs_background_jobs() {
+        pulse::record(&app.folders, PULSE, event.at);
+        start(app);
     }
-    pulse::record(&app.folders, PULSE, event.at);
+}
+
+pub fn start(app: &App) {
     let Ok(program) = std::env::current_exe() else { return };
     let mut job = Command::new(program);
     // The client waits for whoever holds its pipes, and ends a hook's process group.
@@ -50,7 +54,7 @@ pub fn start_if_due(app: &App, event: &Event) {
 const DETACHED_PROCESS: u32 = 0x8;
 
 pub fn run(app: &App) -> Result<()> {
-    let Ok(_only_job) = files::lock(&app.folders.data.join("job.lock"), Duration::ZERO) else {
+    let Ok(only_job) = files::lock(&app.folders.data.join("job.lock"), Duration::ZERO) else {
         return Ok(());
     };
     #[cfg(unix)]
@@ -63,5 +67,8 @@ pub fn run(app: &App) -> Result<()> {
     if app.folders.memory().exists() {
         Archive::lock(&app.folders)?.commit_edits_by_hand()?;
     }
-    crate::learning::maintain_if_due(app)
+    crate::learning::maintain_if_due(app)?;
+    // Embedding has a lock of its own, so that it keeps no new session from being read.
+    drop(only_job);
+    meaning::advance(app)
 }

@@ -17,6 +17,7 @@ mod knowledge;
 mod learning;
 mod live;
 mod mcp;
+mod meaning;
 mod memory;
 mod mute;
 mod process;

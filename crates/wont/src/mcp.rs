@@ -197,6 +197,7 @@ impl Recall {
                 .transpose()?
                 .map(|period| period.first),
             until: None,
+            words_only: false,
             asker: app.client.session().filter(is_live),
         })
     }

@@ -146,7 +146,7 @@ fn reindex(app: &App, database: &Database, projects: &[String]) -> Result<()> {
         Index::remove(&indexes.history_folder(project))?;
         indexes.history(database, project)?;
     }
-    Ok(())
+    crate::meaning::prune_history(app, database)
 }
 
 fn clear_note_caches(app: &App) -> Result<()> {

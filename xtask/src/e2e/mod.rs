@@ -48,6 +48,9 @@ pub fn run(options: &Options) -> Result<ExitCode> {
     // Scenarios find the client by name, and must not come upon the developer's own instead.
     ensure!(client.file_stem().is_some_and(|it| it == "claude"), "the client must be named claude");
     let filter = options.filter.as_deref().unwrap_or_default();
+    if !options.inside && scenarios::need_model(filter) {
+        toolchain::download_model()?;
+    }
 
     let passed = match (!options.inside).then(offline).flatten() {
         Some(mut offline) => {

@@ -1,9 +1,11 @@
 //! Search over notes and history. Each project has an index of each, which is a cache: it is brought up to date from
 //! the notes or the database, and built anew when it is missing or damaged.
 
+mod fusion;
 mod index;
 mod passage;
 mod period;
+mod prose;
 mod query;
 mod rank;
 mod session;
@@ -12,6 +14,7 @@ mod synonyms;
 mod terms;
 #[cfg(test)]
 mod tests;
+mod vectors;
 
 use std::path::{Path, PathBuf};
 
@@ -23,10 +26,12 @@ use xxhash_rust::xxh3::xxh3_64;
 pub use self::index::{Head, Index, Subject};
 pub use self::passage::{Passage, Role};
 pub use self::period::Period;
+pub use self::prose::is_readable;
 pub use self::query::Query;
 pub use self::rank::Match;
 pub use self::session::SessionSummary;
 pub use self::snippet::Snippet;
+pub use self::vectors::{Meaning, Vectors};
 use crate::database::{Database, DatabaseError};
 
 #[derive(Debug, thiserror::Error)]
@@ -65,6 +70,24 @@ impl Indexes {
         self.folder.join("skills").join(project)
     }
 
+    /// One store serves all projects, since a session may be filed under another later.
+    pub fn history_vectors(&self) -> Vectors {
+        Vectors::new(self.folder.join("vectors/history"))
+    }
+
+    pub fn note_vectors(&self, project: &str) -> Vectors {
+        Vectors::new(self.folder.join("vectors/notes").join(project))
+    }
+
+    /// Every project's history as one.
+    pub fn all_history(&self, database: &Database) -> Result<Index> {
+        let mut all = Index::default();
+        for project in database.projects()? {
+            all.join(self.history(database, &project)?);
+        }
+        Ok(all)
+    }
+
     /// The project's history, up to date with the database.
     pub fn history(&self, database: &Database, project: &str) -> Result<Index> {
         let sessions = database.sessions(project)?;
@@ -80,13 +103,14 @@ impl Indexes {
         Index::open_current(&self.notes_folder(project), &wanted, |n| Ok(note_subject(cards[n])))
     }
 
-    /// Deletes every project's index of notes. A deleted document lingers in an index, so a purge must do this.
+    /// Deletes every project's index of notes, and their vectors. A deleted document lingers in an index, so a purge must do this.
     pub fn remove_notes(&self) -> Result<()> {
         let entries = std::fs::read_dir(self.folder.join("notes")).into_iter().flatten().flatten();
         entries
             .map(|entry| entry.path())
             .filter(|path| path.is_dir())
-            .try_for_each(|folder| Index::remove(&folder))
+            .try_for_each(|folder| Index::remove(&folder))?;
+        Ok(crate::files::remove_folder(&self.folder.join("vectors/notes"))?)
     }
 }
 

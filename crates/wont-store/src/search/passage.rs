@@ -79,13 +79,17 @@ pub(super) fn append(passages: &mut Vec<Passage>, role: Role, text: &str, at: Ti
     }
 }
 
-/// Splits at the strongest break that leaves a piece at least half full.
 pub(super) fn pieces(text: &str) -> impl Iterator<Item = &str> {
+    split(text, LONGEST)
+}
+
+/// Splits at the strongest break that leaves a piece at least half full.
+pub(super) fn split(text: &str, longest: usize) -> impl Iterator<Item = &str> {
     let mut rest = text.trim();
     std::iter::from_fn(move || {
-        let mut end = rest.floor_char_boundary(LONGEST);
+        let mut end = rest.floor_char_boundary(longest);
         if end < rest.len() {
-            let half = rest.floor_char_boundary(LONGEST / 2);
+            let half = rest.floor_char_boundary(longest / 2);
             let last_break =
                 |mark: &&str| rest[half..end].rfind(mark).map(|at| half + at + mark.len());
             end = ["\n\n", "\n", ". ", "。", " "].iter().find_map(last_break).unwrap_or(end);

@@ -58,7 +58,7 @@ struct Occurrences {
     spread: f32,
 }
 
-struct Scorer<'a> {
+pub(super) struct Scorer<'a> {
     index: &'a Index,
     /// Where each subject's passages stand in `passages`.
     ranges: Vec<Range<usize>>,
@@ -70,8 +70,9 @@ struct Scorer<'a> {
     words: Vec<u8>,
     wholes: Vec<f32>,
     phrases: Vec<usize>,
+    phrases_asked: usize,
     /// The rarity of all the query's words together.
-    asked: f32,
+    pub asked: f32,
 }
 
 impl Index {
@@ -91,20 +92,43 @@ impl Index {
     /// Best first.
     pub fn search(&self, query: &Query) -> Result<Vec<Match>> {
         guarded(|| {
-            let mut scorer = Scorer::new(self)?;
-            query.clauses.iter().try_for_each(|clause| scorer.add(clause))?;
-            let phrases =
-                query.clauses.iter().filter(|clause| matches!(clause, Clause::Phrase(_))).count();
-            let held = (0..self.heads.len())
-                .filter(|&n| scorer.wholes[n] > 0.0 && scorer.phrases[n] == phrases);
-            let mut matches: Vec<_> = held.map(|subject| scorer.judge(subject)).collect();
-            matches.sort_by(|a, b| b.score.total_cmp(&a.score).then(a.head.key.cmp(&b.head.key)));
-            Ok(matches)
+            let scorer = Scorer::of(self, query)?;
+            let held =
+                (0..self.heads.len()).filter(|&n| scorer.has_words(n) && scorer.has_phrases(n));
+            Ok(best_first(held.map(|subject| scorer.judge(subject)).collect()))
         })
     }
 }
 
+pub(super) fn best_first(mut matches: Vec<Match>) -> Vec<Match> {
+    matches.sort_by(|a, b| b.score.total_cmp(&a.score).then(a.head.key.cmp(&b.head.key)));
+    matches
+}
+
+/// What a passage gains by its place in its subject.
+pub(super) fn opening_factor(place: usize) -> f32 {
+    1.0 + OPENING_BONUS / (1.0 + place as f32 / 5.0)
+}
+
 impl<'a> Scorer<'a> {
+    pub fn of(index: &'a Index, query: &Query) -> Result<Self> {
+        let mut scorer = Self::new(index)?;
+        query.clauses.iter().try_for_each(|clause| scorer.add(clause))?;
+        Ok(scorer)
+    }
+
+    pub fn has_words(&self, subject: usize) -> bool {
+        self.wholes[subject] > 0.0
+    }
+
+    pub fn has_phrases(&self, subject: usize) -> bool {
+        self.phrases[subject] == self.phrases_asked
+    }
+
+    pub fn passage_scores(&mut self, subject: usize) -> &mut [f32] {
+        &mut self.passages[self.ranges[subject].clone()]
+    }
+
     fn new(index: &'a Index) -> Result<Self> {
         let (mut tokens, mut documents) = (0, 0);
         for segment in &index.segments {
@@ -128,6 +152,7 @@ impl<'a> Scorer<'a> {
             words: vec![0; passages],
             wholes: vec![0.0; subjects],
             phrases: vec![0; subjects],
+            phrases_asked: 0,
             asked: 0.0,
         })
     }
@@ -148,6 +173,7 @@ impl<'a> Scorer<'a> {
                 self.credit(&[(self.occurrences(terms, PAIR_SLOP)?, PAIR_WEIGHT)])
             }
             Clause::Phrase(terms) => {
+                self.phrases_asked += 1;
                 let found = self.occurrences(terms, 0)?;
                 found.subjects.iter().for_each(|&(subject, _)| self.phrases[subject] += 1);
                 self.credit(&[(found, 1.0)]);
@@ -200,8 +226,7 @@ impl<'a> Scorer<'a> {
                     .filter(|(_, head)| head.segment == number && head.passages.contains(&doc));
                 let Some(&(subject, head)) = owner else { return };
                 let place = doc - head.passages.start;
-                let weight =
-                    segment.role(doc).weight() * (1.0 + OPENING_BONUS / (1.0 + place as f32 / 5.0));
+                let weight = segment.role(doc).weight() * opening_factor(place as usize);
                 let score = weight
                     * IN_PASSAGE
                         .reward(count as f32, lengths.fieldnorm(doc) as f32 / self.mean_passage);
@@ -216,7 +241,7 @@ impl<'a> Scorer<'a> {
         Ok(found)
     }
 
-    fn judge(&self, subject: usize) -> Match {
+    pub fn judge(&self, subject: usize) -> Match {
         let range = &self.ranges[subject];
         let scores = &self.passages[range.clone()];
         let keep_best = |best: (usize, f32), (place, &score): (usize, &f32)| {

@@ -1,17 +1,15 @@
 //! The commands that read and search history.
 
-use std::io::IsTerminal;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use clap::Args;
-use indicatif::{ProgressBar, ProgressStyle};
 use wont_store::search::Period;
 
-use super::output::{Format, warn, write_line};
+use super::output::{Format, progress_bar, warn, write_line};
 use crate::app::App;
 use crate::recall::{self, Only, parse_period};
-use crate::{background, ingest};
+use crate::{background, ingest, meaning};
 
 #[derive(Args)]
 pub struct Ingest {
@@ -67,7 +65,9 @@ impl Ingest {
         let project = self.project.map(|folder| app_in(app, &folder)).transpose()?;
         let request =
             ingest::Request { paths: self.paths, project: project.map(|app| app.project.id) };
-        self.format.print(&ingest_with_progress(app, &request)?)
+        let report = ingest_with_progress(app, &request)?;
+        meaning::catch_up(app).unwrap_or_else(|error| warn(format_args!("{error:#}")));
+        self.format.print(&report)
     }
 }
 
@@ -77,6 +77,7 @@ impl Recall {
         let request = recall::Request {
             query: self.query.join(" "),
             limit: self.limit,
+            words_only: self.fast,
             all_projects: self.all_projects,
             only: self.kind,
             file: self.file,
@@ -97,16 +98,7 @@ impl Recall {
 }
 
 pub fn ingest_with_progress(app: &App, request: &ingest::Request) -> Result<ingest::Report> {
-    let progress = if std::io::stderr().is_terminal() {
-        ProgressBar::no_length()
-    } else {
-        ProgressBar::hidden()
-    };
-    progress.set_style(ProgressStyle::with_template("{msg} {bar:30} {bytes}/{total_bytes}")?);
-    progress.set_message("Reading transcripts");
-    let report = ingest::run(app, request, &progress);
-    progress.finish_and_clear();
-    report
+    ingest::run(app, request, &progress_bar("Reading transcripts", "{bytes}/{total_bytes}"))
 }
 
 /// For the project that holds another folder.

@@ -27,7 +27,11 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     /// Connect Wont to Claude Code, or upgrade it to this build
-    Install,
+    Install {
+        /// Search by meaning too: download a model of 134 MB, or take it from FOLDER
+        #[arg(long, value_name = "FOLDER")]
+        semantic: Option<Option<std::path::PathBuf>>,
+    },
     /// Take out what `install` put in, and keep the memory
     Uninstall,
     /// Scan the project, save its stack and commands, and list what only you can say
@@ -126,7 +130,11 @@ fn run(command: Command) -> Result<ExitCode> {
         process::keep_files_private();
     }
     match command {
-        Command::Install => setup::install(&open()?),
+        Command::Install { semantic } => {
+            let app = open()?;
+            setup::install(&app)?;
+            semantic.map_or(Ok(()), |source| crate::meaning::install(&app, source.as_deref()))
+        }
         Command::Uninstall => setup::uninstall(&App::open()?),
         Command::Doctor { fix, format } => {
             let examine = if fix { setup::doctor::fix } else { setup::doctor::examine };

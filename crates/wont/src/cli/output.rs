@@ -4,6 +4,7 @@ use std::fmt::Display;
 use std::io::{self, ErrorKind, Read, Write};
 
 use anyhow::{Context, Result, ensure};
+use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 use wont_core::text::printable;
 use wont_store::files;
@@ -31,6 +32,13 @@ pub fn warn(text: impl Display) {
         "wont: {}",
         printable(wont_core::secrets::redact(&text.to_string()).trim_end())
     );
+}
+
+/// Drawn only on a terminal, and cleared when it is dropped. `counts` is an indicatif template.
+pub fn progress_bar(message: impl Into<String>, counts: &str) -> ProgressBar {
+    let style = ProgressStyle::with_template(&format!("{{msg}} {{bar:30}} {counts}"));
+    let style = style.expect("the program's own templates are valid");
+    ProgressBar::new(0).with_style(style).with_message(message.into())
 }
 
 /// The text of a file, or of standard input for `-`, refused without reading on if it is past `limit` bytes.

@@ -14,14 +14,14 @@ use wont_core::note::{Card, Kind, Scope, Status};
 use wont_store::history::Session;
 use wont_store::notes::Catalog;
 use wont_store::search::{
-    Index, Indexes, Match, Period, Query, SearchError, note_key, session_key,
+    Index, Indexes, Match, Meaning, Period, Query, SearchError, Vectors, note_key, session_key,
 };
 use wont_store::{Database, Project};
 
 pub use self::digest::{find_session, show};
 pub use self::hit::{Hit, Hits};
 use crate::app::{self, App};
-use crate::ingest;
+use crate::{ingest, meaning};
 
 /// A time named in a query is a guess, so it favours sessions rather than ruling any out.
 const IN_PERIOD_FACTOR: f32 = 2.5;
@@ -34,6 +34,8 @@ const ANY_WORK: [&str; 8] =
 pub struct Request {
     pub query: String,
     pub limit: usize,
+    /// Leaves the model out.
+    pub words_only: bool,
     pub all_projects: bool,
     pub only: Option<Only>,
     /// Part of the path of a file that a session changed or a note cites.
@@ -55,6 +57,7 @@ struct Search<'a> {
     app: &'a App,
     request: &'a Request,
     query: Query,
+    meaning: Option<Meaning>,
     period: Option<Period>,
     zone: TimeZone,
     indexes: Indexes,
@@ -74,9 +77,23 @@ pub fn recall(app: &App, request: &Request) -> Result<Hits> {
     } else {
         Query::new(without_preamble(&words))
     };
-    let search =
-        Search { app, request, query, period, zone, indexes: Indexes::new(&app.folders.cache) };
     let mut found = Hits::default();
+    let meaning = match request.words_only || query.is_empty() {
+        true => None,
+        false => meaning::of_query(app, without_preamble(&words)).unwrap_or_else(|error| {
+            found.trouble = Some(format!("{error:#}"));
+            None
+        }),
+    };
+    let search = Search {
+        app,
+        request,
+        query,
+        meaning,
+        period,
+        zone,
+        indexes: Indexes::new(&app.folders.cache),
+    };
     if request.only != Some(Only::History) {
         found.hits = search.notes()?;
     }
@@ -132,6 +149,7 @@ impl Search<'_> {
         for (other, catalog) in &catalogs {
             // Not the index of the other project's own hooks, which holds its shared notes too.
             let name = &other.as_ref().map_or_else(|| own.id.clone(), |id| format!("{id}+private"));
+            let vectors = self.indexes.note_vectors(other.as_ref().unwrap_or(&own.id));
             let cards = searchable(catalog);
             let by_key: HashMap<u64, &Card> =
                 cards.iter().map(|card| (note_key(card), *card)).collect();
@@ -139,7 +157,8 @@ impl Search<'_> {
                 let index = self.indexes.notes(name, &cards)?;
                 let weigh =
                     |found: &Match| self.weigh_note(by_key.get(&found.head.key)?, found.score);
-                let best = self.ranked(&index, weigh)?.into_iter().take(self.request.limit);
+                let best =
+                    self.ranked(&index, &vectors, weigh)?.into_iter().take(self.request.limit);
                 best.map(|found| {
                     Hit::of_note(
                         by_key[&found.head.key],
@@ -177,7 +196,7 @@ impl Search<'_> {
             let weigh =
                 |found: &Match| self.weigh_session(sessions.get(&found.head.key)?, found.score);
             let mut hits = Vec::new();
-            for found in self.ranked(&index, weigh)? {
+            for found in self.ranked(&index, &self.indexes.history_vectors(), weigh)? {
                 if hits.len() == self.request.limit {
                     break;
                 }
@@ -194,6 +213,7 @@ impl Search<'_> {
     fn ranked(
         &self,
         index: &Index,
+        vectors: &Vectors,
         weigh: impl Fn(&Match) -> Option<f32>,
     ) -> Result<Vec<Match>, SearchError> {
         let Request { file, since, until, only, .. } = self.request;
@@ -201,6 +221,8 @@ impl Search<'_> {
             self.period.is_some() || file.is_some() || since.or(*until).is_some() || only.is_some();
         let matches = if self.query.is_empty() && has_filter {
             index.everything()
+        } else if let Some(meaning) = &self.meaning {
+            index.search_with_meaning(&self.query, meaning, vectors)?
         } else {
             index.search(&self.query)?
         };

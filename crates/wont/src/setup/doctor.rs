@@ -77,6 +77,7 @@ pub fn examine(app: &App) -> Result<Report> {
     checks.extend(flaws_in_notes(app));
     checks.extend([storage(app), git(app)]);
     checks.extend(database(app));
+    checks.push(model(app));
     Ok(Report { version: env!("CARGO_PKG_VERSION"), data: app.folders.data.clone(), checks, hooks })
 }
 
@@ -212,6 +213,16 @@ fn database(app: &App) -> Vec<Check> {
         .mend("delete it once you need nothing from it")
     });
     [check].into_iter().chain(copies).collect()
+}
+
+fn model(app: &App) -> Check {
+    match crate::meaning::describe(app) {
+        Ok(Some(state)) => Check::new("model", State::Ok, state),
+        Ok(None) => {
+            Check::new("model", State::Ok, "none; `wont install --semantic` adds search by meaning")
+        }
+        Err(error) => Check::new("model", State::Fault, format_args!("{error:#}")),
+    }
 }
 
 fn git(app: &App) -> Check {

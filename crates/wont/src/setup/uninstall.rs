@@ -45,6 +45,7 @@ pub fn uninstall(app: &App) -> Result<()> {
         let _ = fs::remove_dir(folder);
     }
     remove(&places.marketplace, fs::remove_dir_all)?;
+    remove(&app.folders.model(), fs::remove_dir_all)?;
     remove(&places.receipt, fs::remove_file)?;
     remove(&places.receipt.with_extension("lock"), fs::remove_file)?;
     remove(&places.binary, fs::remove_file)

@@ -13,6 +13,7 @@ mod import;
 mod init;
 mod lint;
 mod loses_work;
+mod meaning;
 mod migrations;
 mod notes;
 mod order;

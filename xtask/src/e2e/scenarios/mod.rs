@@ -11,6 +11,7 @@ macro_rules! scenarios {
 mod audit;
 mod gates;
 mod knowledge;
+mod meaning;
 mod memory;
 mod postgres;
 mod recall;
@@ -18,6 +19,11 @@ mod replay;
 mod rules;
 mod setup;
 mod unattended;
+
+/// Whether a scenario with `filter` in its name needs the embedding model.
+pub fn need_model(filter: &str) -> bool {
+    meaning::ALL.iter().any(|scenario| scenario.name.contains(filter))
+}
 
 /// What most scenarios need.
 mod prelude {
@@ -39,6 +45,7 @@ pub fn all() -> impl Iterator<Item = &'static super::Scenario> {
         setup::ALL,
         memory::ALL,
         knowledge::ALL,
+        meaning::ALL,
         recall::ALL,
         rules::ALL,
         replay::ALL,
