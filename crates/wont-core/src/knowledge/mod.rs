@@ -108,7 +108,7 @@ impl Card {
         let summary = format!("{opening}: {}", self.summary_with_rejected());
         let (cites, branch) = (self.cites[..1].to_vec(), self.decision.branch.clone());
         let decision = Decision { branch, ..Decision::default() };
-        Some(Self { rule: Some(rule), summary, cites, decision, ..self.clone() })
+        Some(Self { rule: Some(Box::new(rule)), summary, cites, decision, ..self.clone() })
     }
 
     /// `None` where it cites no file.

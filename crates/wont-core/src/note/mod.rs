@@ -41,7 +41,7 @@ pub struct Note {
     /// The key `stage`.
     pub stage: Option<Stage>,
     pub spec: RuleSpec,
-    pub rule: Option<Rule>,
+    pub rule: Option<Box<Rule>>,
     /// The keys that the evaluator has no use for, in lower case.
     pub other: serde_json::Map<String, serde_json::Value>,
     /// All that follows the front matter.
@@ -65,7 +65,7 @@ impl Note {
         let text = NoteText::new(text)?;
         let mut note = front::read(&text)?;
         let at = |(key, message): (&str, String)| NoteError { line: text.line_of(key), message };
-        note.rule = Rule::compile(&note.spec).map_err(at)?;
+        note.rule = Rule::compile(&note.spec).map_err(at)?.map(Box::new);
         if let Some(rule) = &note.rule {
             crate::rule::check_examples(rule, &note.spec).map_err(at)?;
         }
@@ -147,7 +147,8 @@ pub struct Card {
     #[serde(skip)]
     pub caveats: Vec<String>,
     pub summary: String,
-    pub rule: Option<Rule>,
+    /// Boxed, since most notes have none and a hook pays for each page of cards that it touches.
+    pub rule: Option<Box<Rule>>,
 }
 
 impl Card {
@@ -179,7 +180,7 @@ impl Card {
 
     /// After a turn that changed nothing, only rules that do not turn on the session's work can fire.
     pub fn is_judged_at_stop(&self, session: &Session) -> bool {
-        session.has_work_to_judge() || !self.rule.as_ref().is_some_and(Rule::is_about_work)
+        session.has_work_to_judge() || !self.rule.as_deref().is_some_and(Rule::is_about_work)
     }
 
     pub fn has_check(&self, check: Check) -> bool {

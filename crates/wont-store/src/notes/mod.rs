@@ -3,6 +3,7 @@
 mod archive;
 mod editor;
 mod purge;
+mod scan;
 mod shelf;
 
 use std::collections::HashSet;
@@ -69,22 +70,28 @@ impl Notes {
     /// Looks at every file, so that a note edited by hand applies from here on.
     pub fn catalog(&self) -> Catalog {
         let mut catalog = Catalog::default();
-        let mut private_ids: HashSet<String> = HashSet::new();
         for shelf in &self.shelves {
-            let contents = shelf.contents();
+            let mut contents = shelf.contents();
             catalog.fingerprint = catalog.fingerprint.rotate_left(1) ^ contents.fingerprint;
             catalog.broken.extend(contents.broken);
-            let cards = contents.cards.into_iter().map(|(_, card)| card);
-            catalog.cards.extend(cards.filter(|card| {
-                shelf.scope == Scope::Shared || private_ids.insert(card.id.clone())
-            }));
+            if shelf.scope != Scope::Shared {
+                drop_replaced(&mut contents.cards, &catalog.cards);
+            }
+            // The longer list stays where it is, since fresh memory costs a hook more than moving within it.
+            if contents.cards.len() > catalog.cards.len() {
+                contents.cards.splice(..0, catalog.cards);
+                catalog.cards = contents.cards;
+            } else {
+                catalog.cards.append(&mut contents.cards);
+            }
         }
         let caveats = self.caveats();
         catalog.cards.iter_mut().for_each(|card| caveats.apply(card));
         let built_in =
             self.built_in("cards", |cards| postcard::to_stdvec(cards).unwrap_or_default());
-        let built_in: Vec<Card> = postcard::from_bytes(&built_in).unwrap_or_default();
-        catalog.cards.extend(built_in.into_iter().filter(|card| !private_ids.contains(&card.id)));
+        let mut built_in: Vec<Card> = postcard::from_bytes(&built_in).unwrap_or_default();
+        drop_replaced(&mut built_in, &catalog.cards);
+        catalog.cards.append(&mut built_in);
         catalog
     }
 
@@ -92,10 +99,7 @@ impl Notes {
     pub fn private_catalog_of(&self, project: &str) -> Catalog {
         let shelf =
             Shelf::new(Scope::Project, self.folders.project_memory(project), None, &self.folders);
-        Catalog {
-            cards: shelf.contents().cards.into_iter().map(|(_, card)| card).collect(),
-            ..Catalog::default()
-        }
+        Catalog { cards: shelf.contents().cards, ..Catalog::default() }
     }
 
     /// A note's whole file.
@@ -181,6 +185,15 @@ impl Notes {
             bytes
         })
     }
+}
+
+/// Drops the notes that a private one among `earlier` stands in for.
+fn drop_replaced(cards: &mut Vec<Card>, earlier: &[Card]) {
+    let ids: HashSet<&str> = cards.iter().map(|card| card.id.as_str()).collect();
+    let replacing =
+        earlier.iter().filter(|card| card.scope != Scope::Shared && ids.contains(card.id.as_str()));
+    let replaced: HashSet<&str> = replacing.map(|card| card.id.as_str()).collect();
+    cards.retain(|card| !replaced.contains(card.id.as_str()));
 }
 
 impl Catalog {

@@ -3,17 +3,19 @@
 use std::collections::HashMap;
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::thread;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use wont_core::note::{Card, Note, NoteError, SIZE_LIMIT, Scope};
 use wont_core::rule::RuleBook;
-use xxhash_rust::xxh3::xxh3_64_with_seed;
 
+use super::scan::Scan;
 use crate::Folders;
 use crate::files::{self, digest};
 
-const DEEPEST_TOPIC: usize = 16;
+/// A cache larger than this stands for so many files that a second thread pays for itself.
+const LARGE_CACHE_BYTES: u64 = 32 << 10;
 const LOCK_PATIENCE: Duration = Duration::from_secs(2);
 
 #[derive(Clone, Debug)]
@@ -21,7 +23,7 @@ pub(super) struct Shelf {
     pub scope: Scope,
     pub folder: PathBuf,
     /// A link that leads out of this folder is not followed.
-    boundary: Option<PathBuf>,
+    pub boundary: Option<PathBuf>,
     cache: PathBuf,
 }
 
@@ -37,8 +39,7 @@ pub struct BrokenNote {
 pub(super) struct Contents {
     /// Changes whenever any file does.
     pub fingerprint: u64,
-    /// Each with the stamp of its file.
-    pub cards: Vec<(u64, Card)>,
+    pub cards: Vec<Card>,
     pub broken: Vec<BrokenNote>,
 }
 
@@ -65,11 +66,19 @@ impl Shelf {
         if self.validity().is_none() {
             return Contents::default();
         }
-        let mut fingerprint = 0u64;
-        self.scan(&self.folder, 0, 0, &mut |_, stamp| {
-            fingerprint = fingerprint.wrapping_add(stamp)
+        let scan = Scan::of(self);
+        let is_large = fs::metadata(self.cache.with_extension("cards"))
+            .is_ok_and(|cache| cache.len() > LARGE_CACHE_BYTES);
+        let (cached, fingerprint) = thread::scope(|scope| {
+            let help = || thread::Builder::new().spawn_scoped(scope, || scan.run(|_, _| ())).ok();
+            let helper = is_large.then(help).flatten();
+            let (cached, own_share) = (self.cached(), scan.run(|_, _| ()));
+            (
+                cached,
+                own_share.wrapping_add(helper.and_then(|helper| helper.join().ok()).unwrap_or(0)),
+            )
         });
-        self.cached()
+        cached
             .filter(|cached| cached.fingerprint == fingerprint)
             .unwrap_or_else(|| self.rebuild().0)
     }
@@ -78,18 +87,23 @@ impl Shelf {
     pub fn rebuild(&self) -> (Contents, Vec<u8>) {
         let _lock = files::lock(&self.cache.with_extension("lock"), LOCK_PATIENCE);
         let validity = self.validity().unwrap_or_default();
-        let mut unchanged: HashMap<u64, Card> =
-            self.cached().unwrap_or_default().cards.into_iter().collect();
+        let mut unchanged: HashMap<u64, Card> = self
+            .cached()
+            .unwrap_or_default()
+            .cards
+            .into_iter()
+            .map(|card| (card.stamp, card))
+            .collect();
         let mut contents = Contents::default();
-        self.scan(&self.folder, 0, 0, &mut |entry, stamp| {
-            contents.fingerprint = contents.fingerprint.wrapping_add(stamp);
+        let fingerprint = Scan::of(self).run(|entry, stamp| {
             match unchanged.remove(&stamp).map_or_else(|| self.read(entry.path()), Ok) {
-                Ok(card) => contents.cards.push((stamp, Card { stamp, ..card })),
+                Ok(card) => contents.cards.push(Card { stamp, ..card }),
                 Err(broken) => contents.broken.push(broken),
             }
         });
+        contents.fingerprint = fingerprint;
         name_apart(&mut contents.cards);
-        let cards = || contents.cards.iter().map(|(_, card)| card);
+        let cards = || contents.cards.iter();
         let implied: Vec<Card> = cards().filter_map(Card::implied_by_cites).collect();
         let rules = RuleBook::pack(cards().chain(&implied));
         files::write_cache(&self.cache.with_extension("rules"), rules.clone(), validity);
@@ -110,50 +124,6 @@ impl Shelf {
 
     fn cached(&self) -> Option<Contents> {
         postcard::from_bytes(&files::read_cache(&self.cache.with_extension("cards"), 0)?).ok()
-    }
-
-    /// Visits each note's file with a stamp of its path, time and size.
-    fn scan(
-        &self,
-        folder: &Path,
-        folder_stamp: u64,
-        depth: usize,
-        visit: &mut dyn FnMut(&fs::DirEntry, u64),
-    ) {
-        if depth == 0 && self.leads_outside(folder) {
-            return;
-        }
-        for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
-            let name = entry.file_name();
-            let name = name.as_encoded_bytes();
-            let Ok(mut metadata) = entry.metadata() else { continue };
-            if name.starts_with(b".") {
-                continue;
-            }
-            if metadata.is_symlink() {
-                match fs::metadata(entry.path()) {
-                    // A linked folder in a repository could loop, or multiply the scan without end.
-                    Ok(target)
-                        if !self.leads_outside(&entry.path())
-                            && (target.is_file() || self.boundary.is_none()) =>
-                    {
-                        metadata = target
-                    }
-                    _ => continue,
-                }
-            }
-            let stamp = xxh3_64_with_seed(name, folder_stamp);
-            if metadata.is_dir() && depth < DEEPEST_TOPIC {
-                self.scan(&entry.path(), stamp, depth + 1, visit);
-            } else if metadata.is_file()
-                && name.len() > 3
-                && name[name.len() - 3..].eq_ignore_ascii_case(b".md")
-            {
-                let state =
-                    [files::modified(&metadata).to_le_bytes(), metadata.len().to_le_bytes()];
-                visit(&entry, xxh3_64_with_seed(state.as_flattened(), stamp));
-            }
-        }
     }
 
     fn read(&self, path: PathBuf) -> Result<Card, BrokenNote> {
@@ -178,12 +148,12 @@ impl Shelf {
 }
 
 /// Where two files have one stem, the first by path keeps it and the others go by topic and stem.
-fn name_apart(cards: &mut [(u64, Card)]) {
-    cards.sort_unstable_by(|(_, a), (_, b)| {
+fn name_apart(cards: &mut [Card]) {
+    cards.sort_unstable_by(|a, b| {
         (&a.topic, a.path.as_os_str()).cmp(&(&b.topic, b.path.as_os_str()))
     });
     let mut taken = std::collections::HashSet::new();
-    for (_, card) in cards {
+    for card in cards {
         let stem = stem_of(&card.path);
         card.id = if taken.insert(stem.clone()) { stem } else { format!("{}/{stem}", card.topic) };
     }

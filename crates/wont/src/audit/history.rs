@@ -105,6 +105,6 @@ fn instructed_commands(sources: &[Source]) -> Vec<(String, String)> {
 }
 
 fn card(spec: &RuleSpec, scope: Scope) -> Card {
-    let note = Note { rule: Rule::compile(spec).ok().flatten(), ..Note::default() };
+    let note = Note { rule: Rule::compile(spec).ok().flatten().map(Box::new), ..Note::default() };
     note.into_card(String::new(), String::new(), scope, PathBuf::new(), 0)
 }

@@ -1,0 +1,78 @@
+//! Looks at every note's file in a folder. With many notes this is most of what a prompt or a session start costs,
+//! so several threads can share one scan.
+
+use std::fs;
+use std::path::PathBuf;
+use std::sync::Mutex;
+
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+use super::Shelf;
+use crate::files;
+
+const DEEPEST_TOPIC: usize = 16;
+
+pub(super) struct Scan<'a> {
+    shelf: &'a Shelf,
+    waiting: Mutex<Vec<Folder>>,
+}
+
+struct Folder {
+    path: PathBuf,
+    stamp: u64,
+    depth: usize,
+}
+
+impl<'a> Scan<'a> {
+    pub fn of(shelf: &'a Shelf) -> Self {
+        let top = Folder { path: shelf.folder.clone(), stamp: 0, depth: 0 };
+        Self {
+            shelf,
+            waiting: Mutex::new(Vec::from_iter((!shelf.leads_outside(&top.path)).then_some(top))),
+        }
+    }
+
+    /// Visits each file that no other thread has taken, with a stamp of its path, time and size.
+    /// Returns the sum of those stamps.
+    pub fn run(&self, mut visit: impl FnMut(&fs::DirEntry, u64)) -> u64 {
+        let mut sum = 0u64;
+        while let Some(folder) = self.waiting.lock().ok().and_then(|mut waiting| waiting.pop()) {
+            for entry in fs::read_dir(&folder.path).into_iter().flatten().flatten() {
+                if let Some(stamp) = self.stamp(&entry, &folder) {
+                    sum = sum.wrapping_add(stamp);
+                    visit(&entry, stamp);
+                }
+            }
+        }
+        sum
+    }
+
+    /// `None` for anything but a note's file. A folder is put in the queue.
+    fn stamp(&self, entry: &fs::DirEntry, folder: &Folder) -> Option<u64> {
+        let name = entry.file_name();
+        let name = Some(name.as_encoded_bytes()).filter(|name| !name.starts_with(b"."))?;
+        let mut metadata = entry.metadata().ok()?;
+        if metadata.is_symlink() {
+            // A linked folder in a repository could loop, or multiply the scan without end.
+            let may_follow =
+                |target: &fs::Metadata| target.is_file() || self.shelf.boundary.is_none();
+            metadata = fs::metadata(entry.path())
+                .ok()
+                .filter(may_follow)
+                .filter(|_| !self.shelf.leads_outside(&entry.path()))?;
+        }
+        let stamp = xxh3_64_with_seed(name, folder.stamp);
+        if metadata.is_dir() && folder.depth < DEEPEST_TOPIC {
+            self.waiting.lock().ok()?.push(Folder {
+                path: entry.path(),
+                stamp,
+                depth: folder.depth + 1,
+            });
+        }
+        let is_note = metadata.is_file()
+            && name.len() > 3
+            && name[name.len() - 3..].eq_ignore_ascii_case(b".md");
+        let state = [files::modified(&metadata).to_le_bytes(), metadata.len().to_le_bytes()];
+        is_note.then(|| xxh3_64_with_seed(state.as_flattened(), stamp))
+    }
+}
