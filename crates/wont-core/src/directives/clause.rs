@@ -1,7 +1,7 @@
 //! Cuts a passage into clauses that each stand alone.
 
 use super::context::{Context, Standing, is_retraction};
-use super::grammar::{phrase, tidy, words};
+use super::grammar::{Parts, phrase, tidy, words};
 use super::markdown::Passage;
 use super::place::{self, Place, Reach};
 use super::terms::{self, Terms};
@@ -92,7 +92,8 @@ pub(super) fn recommended<'a>(
     terms: &'a Terms,
 ) -> Vec<&'a str> {
     let forms = phrase!(
-        "{must}(only )?(use|prefer|run|call|write|do use) (?<code>.+?)( (instead|over|not|never)( .*)?)?",
+        "{must}(only )?(use|prefer|run|call|write|do use) \
+         (?<code>.+?)( (instead|over|not|never)( .*)?)?",
         "(?<code>.+) (is|are) (fine|ok|okay|allowed|safe|permitted|acceptable|preferred).*",
         "instead of .* , (use|run|prefer) (?<code>.+)",
     );
@@ -108,8 +109,9 @@ impl Clause {
     /// Whether it tells the agent to do something, checkable or not.
     pub fn is_an_order(&self) -> bool {
         let order = words!(
-            "never|must|always|{banned}|^(only|avoid|no|prefer|use|keep|ensure|ask|follow|run|write|add|update|check|\
-             put|make|treat|match|favor|favour|include|document|handle|validate|verify|read|remove|place|name|stop)"
+            "never|must|always|{banned}|^(only|avoid|no|prefer|use|keep|ensure|ask|follow|run|\
+             write|add|update|check|put|make|treat|match|favor|favour|include|document|handle|\
+             validate|verify|read|remove|place|name|stop)"
         );
         self.context.standing != Standing::Void
             && self.text.contains(' ')
@@ -117,7 +119,13 @@ impl Clause {
             && order.is_match(&self.text)
     }
 
-    /// The code that "it" or "them" stands for: the subject of the clause before, or all that it named of the kind.
+    pub fn is_conditional(&self) -> bool {
+        phrase!("(if|when|whenever|while|during|with|without) .+ , .+").is(&self.text)
+            && self.context.standing == Standing::InForce
+    }
+
+    /// The code that "it" or "them" stands for: the subject of the clause before, or all that it
+    /// named of the kind.
     pub fn referent(&self, terms: &Terms, is_of_kind: fn(&str) -> bool) -> Option<String> {
         let subject = phrase!("({word} ){0,4}(?<subject>{terms})( .*)?")
             .parse(&self.antecedent)
@@ -139,7 +147,8 @@ impl Clause {
 }
 
 impl Surroundings<'_> {
-    /// The files that other clauses exempt from this one, or `None` where they make an exception that takes judgement.
+    /// The files that other clauses exempt from this one, or `None` where they make an exception
+    /// that takes judgement.
     pub fn exemptions(&self, clause: &Clause) -> Option<Vec<String>> {
         let own_terms = self.terms.within(&clause.text);
         let follows_up = |next: &&Clause| {
@@ -149,45 +158,43 @@ impl Surroundings<'_> {
                 || self.terms.within(&next.text).iter().any(|term| own_terms.contains(term))
         };
         let others = self.passage.iter().filter(|other| other.text != clause.text);
-        let mut exempt = Vec::new();
-        for other in
-            others.chain(self.next.iter().filter(follows_up)).filter(|other| other.excuses())
-        {
-            let named = self.terms.within(&other.text);
-            let mut places: Vec<String> = named
-                .iter()
-                .filter(|term| !own_terms.contains(term))
-                .filter_map(|term| place::glob(term, false))
-                .collect();
-            if places.is_empty() && words!("tests?|specs?").is_match(&other.text) {
-                places = Place::tests().included;
-            }
-            let allows_something_else =
-                other.text.starts_with('X') && named.iter().all(|term| !own_terms.contains(term));
-            if places.is_empty()
-                && !allows_something_else
-                && !named
-                    .first()
-                    .is_some_and(|term| terms::is_command(term) && !own_terms.contains(term))
-            {
-                return None;
-            }
-            exempt.extend(places);
+        let excuses =
+            others.chain(self.next.iter().filter(follows_up)).filter(|other| other.excuses());
+        let places = excuses.map(|excuse| self.excused_files(excuse, &own_terms));
+        Some(places.collect::<Option<Vec<_>>>()?.concat())
+    }
+
+    fn excused_files(&self, excuse: &Clause, banned: &[&str]) -> Option<Vec<String>> {
+        let named = self.terms.within(&excuse.text);
+        let others = || named.iter().filter(|term| !banned.contains(term));
+        let paths: Vec<String> = others().filter_map(|term| place::glob(term, false)).collect();
+        if !paths.is_empty() {
+            return Some(paths);
         }
-        Some(exempt)
+        if words!("tests?|specs?").is_match(&excuse.text) {
+            return Some(Place::tests().included);
+        }
+        // "`terraform plan` is fine" takes nothing from a ban on `terraform apply`.
+        let is_about_other_code = excuse.text.starts_with('X') && others().count() == named.len();
+        let is_about_another_command =
+            named.first().is_some_and(|term| terms::is_command(term) && !banned.contains(term));
+        (is_about_other_code || is_about_another_command).then(Vec::new)
     }
 }
 
 impl Clause {
     fn excuses(&self) -> bool {
         let excuse = words!(
-            "exempt|exempted|fine|ok|okay|allowed|permitted|acceptable|tolerated|legitimate|^(only |one )?exceptions?|(is|are|with) (only |one )?exceptions?|\
-             (may|can) (still )?(use|keep|call|be used|be edited|edit|contain|do so|skip)|may$|\
-             (if|when|where) ({word} )?(must|unavoidable|necessary|needed)|last resort|^(only )?(use|do) (it|them|so|this) (only|when|if|for|in)"
+            "exempt|exempted|fine|ok|okay|allowed|permitted|acceptable|tolerated|legitimate|\
+             ^(only |one )?exceptions?|(is|are|with) (only |one )?exceptions?|(may|can) \
+             (still )?(use|keep|call|be used|be edited|edit|contain|do so|skip)|may$|\
+             (if|when|where) ({word} )?(must|unavoidable|necessary|needed)|last resort|\
+             ^(only )?(use|do) (it|them|so|this) (only|when|if|for|in)"
         );
         let is_labelled = phrase!("(only |one |sole )?exceptions?( .*)?").is(&self.context.topic);
         let is_denied = words!(
-            "(not|never|no) (exempt|fine|ok|okay|allowed|permitted|acceptable|tolerated|exceptions?)"
+            "(not|never|no) (exempt|fine|ok|okay|allowed|permitted|acceptable|tolerated|\
+             exceptions?)"
         );
         is_labelled
             || !self.announces && excuse.is_match(&self.text) && !is_denied.is_match(&self.text)
@@ -200,7 +207,7 @@ fn context_of(passage: &Passage, terms: &mut Terms) -> Context {
         context.enter(&skeleton(heading, terms), terms);
     }
     for intro in &passage.intros {
-        let text = skeleton(&intro.text[..intro.text.floor_char_boundary(LONGEST_PASSAGE)], terms);
+        let text = skeleton(&intro.text, terms);
         if intro.announces {
             context.enter(&text, terms);
         } else {
@@ -214,22 +221,31 @@ fn context_of(passage: &Passage, terms: &mut Terms) -> Context {
     context
 }
 
-/// The parts of a sentence between colons, semicolons and dashes, and whether each announces the next.
-/// A part that only qualifies the one before stays with it.
+/// The parts of a sentence between colons, semicolons and dashes, and whether each announces the
+/// next. A part that only qualifies the one before stays with it.
 fn statements(sentence: &str) -> Vec<(String, bool)> {
     let marked = sentence.replace("BAD", "; BAD :").replace("GOOD", "; GOOD :");
-    // The columns of a table: "When you change: `a`; Run: `b`".
-    let marked = words!("(?<lead>(if|when|after|whenever) ({change}|changed|edited)|(then |also |must )*(run|update)) :(?<next> X[0-9]+)")
-        .replace_all(&marked, "$lead$next")
-        .replace("; when : ", "; ");
+    let marked = marked.replace("; when : ", "; ");
+    // The column of a table that its cell completes: "When you change: `a`".
+    let is_a_column =
+        phrase!("(if|when|after|whenever) ({change}|changed|edited)|{must}(run|update)");
     let qualifies = phrase!(
-        "((but |and )?only (if|when|in|for|on|after|with)|unless|except|optional|(never|not) (bare |plain |raw )?{term}|(if|when|for|before|after) [^,]*$)( .*)?"
+        "((but |and )?only (if|when|in|for|on|after|with)|unless|except|optional|(never|not) \
+         (bare |plain |raw )?{term}|(if|when|for|before|after) [^,]*$)( .*)?"
     );
     let mut statements: Vec<(String, bool)> = Vec::new();
     for part in marked.split_inclusive([':', ';']) {
         let (text, announces) = (tidy(part.trim_end_matches([':', ';'])), part.ends_with(':'));
         match statements.last_mut() {
             _ if text.is_empty() => {}
+            Some(last) if last.1 && text.starts_with('X') && is_a_column.is(&last.0) => {
+                *last = (format!("{} {text}", last.0), announces);
+            }
+            Some(last)
+                if phrase!("{terms}").is(&last.0) && phrase!("use {terms} instead").is(&text) =>
+            {
+                *last = (format!("{text} of {}", last.0), false);
+            }
             Some(last)
                 if !last.1
                     && !announces
@@ -247,13 +263,18 @@ fn statements(sentence: &str) -> Vec<(String, bool)> {
 /// Parts "do this, and never that", unless a condition at the start covers both.
 fn coordinated(statement: &str) -> Vec<String> {
     let statement = phrase!(
-        "((important|note|critical|warning|remember|also|and|but|so|do|BAD|GOOD) (, )?)*(?<rest>.*)"
+        "((important|note|critical|warning|remember|also|and|but|so|do|BAD|GOOD) \
+         (, )?)*(?<rest>.*)"
     )
     .parse(statement)
     .map_or_else(|| statement.to_owned(), |parts| parts["rest"].to_owned());
     let joint = phrase!(
-        "(?<first>.+?) (, |(, )?(and|but|so) )(?<second>(never|always|avoid|no|leave) [a-z]+( .*)?|no {term}.*|(use|prefer|run) .* instead)",
+        "(?<first>.+?) (, |(, )?(and|but|so) )(?<second>(never|always|avoid|no|leave) \
+         [a-z]+( .*)?|no {term}.*|(use|prefer|run) .* instead)",
         "(?<first>(never|no|avoid) .+?) (, |(, )?(and|but) )(?<second>(use|prefer|always) .*)",
+        "(?<first>(never|no|avoid) [^,]*{term}[^,]*) , \
+         (?<second>(just )?(write|run|call|edit|import|put|add|create|go|read)( \
+         ([a-mp-z][a-z]*|{term}))+)",
     );
     let is_covered =
         phrase!("({condition}|{preposition}) .*").is(&statement) && !statement.starts_with("only");
@@ -261,7 +282,16 @@ fn coordinated(statement: &str) -> Vec<String> {
     let leans_back = |second: &str| {
         words!("^never (be|bare|plain|raw|on|with|via|through|from|tabs|directly)").is_match(second)
     };
-    match joint.parse(&statement).filter(|parts| !is_covered && !leans_back(&parts["second"])) {
+    // At the end of a description, "no `x`" says how things are.
+    let describes = |parts: &Parts| {
+        parts["second"].starts_with("no ")
+            && !phrase!("(no|never|use|always|avoid) .*|{word}( {word}){0,3}|{term} only")
+                .is(&parts["first"])
+    };
+    match joint
+        .parse(&statement)
+        .filter(|parts| !is_covered && !leans_back(&parts["second"]) && !describes(parts))
+    {
         Some(parts) => {
             [&parts["first"], &parts["second"]].into_iter().flat_map(coordinated).collect()
         }

@@ -35,7 +35,8 @@ pub(super) enum Standing {
 pub(super) struct Stem {
     /// With `_` where the item goes.
     form: String,
-    /// Whether an item such as "Use `x`" completes it. Under "Avoid", that would as likely be the remedy.
+    /// Whether an item such as "Use `x`" completes it. Under "Avoid", that would as likely be the
+    /// remedy.
     takes_orders: bool,
 }
 
@@ -52,11 +53,14 @@ impl Context {
         let last_sentence =
             title.trim_end_matches([' ', '.', ':']).rsplit('.').next().unwrap_or_default();
         self.stem = None;
-        // All of "Testing" is about tests, but its sections may be about how to write testable code.
+        // All of "Testing" is about tests, but its sections may be about how to write testable
+        // code.
         if self.place == Place::tests() && words!("coverage|commands?|run|ci").is_match(title) {
             self.place = Place::default();
         }
-        for statement in last_sentence.split([':', ';']) {
+        for statement in
+            last_sentence.split([':', ';']).filter(|statement| !statement.trim().is_empty())
+        {
             self.narrow(&tidy(statement), terms);
         }
     }
@@ -76,16 +80,19 @@ impl Context {
             None if is_condition(&rest) => self.standing = self.standing.max(Standing::Conditional),
             None => {}
         }
-        self.stem = Stem::of(&rest);
+        // Under a title that is itself a rule, a bad example only illustrates that rule.
+        let illustrates = words!("^(never|avoid) {word}").is_match(&self.topic)
+            && words!("BAD|bad|wrong|incorrect").is_match(&rest);
+        self.stem = Stem::of(&rest).filter(|_| !illustrates);
         self.outer_topic = std::mem::replace(&mut self.topic, statement.to_owned());
     }
 
     /// Steps that a hook takes, or that are left to choice, are not the agent's to take.
     pub fn pass_by(&mut self, text: &str) {
         let waives = words!(
-            "hooks?|runs|automatically|optional|optionally|can|may|could|might|want|consider|if|relevant|\
-             applicable|appropriate|either|or|useful|helpful|available|recommended|suggested|reference|depending|\
-             failures|troubleshooting"
+            "hooks?|runs|automatically|optional|optionally|can|may|could|might|want|consider|\
+             if|relevant|applicable|appropriate|either|or|useful|helpful|available|recommended|\
+             suggested|reference|depending|failures|troubleshooting"
         );
         if waives.is_match(text) {
             self.timing = Timing::default();
@@ -104,23 +111,35 @@ impl Stem {
             ("use _", false),
         ];
         let titles = phrase!(
-            "(BAD )?(things |what )?(to |must )?(never|not|donts|nevers)( to)?( do)?( (this|these|following))?( things)?|BAD",
-            "(BAD )?({banned}|blocked) (shell |git )?(commands|operations)|commands (to avoid|(to )?(never|not)( to)? run)",
-            "(protected|read only|off limits|frozen) (files|paths|directories|folders|areas)( and {word})?|hands off|\
-             read only|(files|paths|directories) (to )?(never|not)( to)? {change}|(.* , )?never {change}",
-            "(BAD )?((things|what|patterns) to avoid|avoid|anti patterns|antipatterns|instead of|bad|wrong|incorrect|\
-             {banned}( (patterns|apis|imports|functions|actions|practices|constructs|libraries|packages|calls))?)",
-            "{must}(ask( me| user)? (first|before)|(requires?|needs?) ({word} )?{consent}( first)?|{consent} required)",
-            "(GOOD )?(do|good|correct|right|preferred|prefer|use|use instead|instead|do this)|GOOD",
+            "(BAD )?(things |what )?(to |must )?(never|not|donts|nevers)( to)?( do)?( \
+             (this|these|following))?( things)?|BAD",
+            "(BAD )?({banned}|blocked) (shell |git )?(commands|operations)|commands \
+             (to avoid|(to )?(never|not)( to)? run)",
+            "(protected|read only|off limits|frozen) \
+             (files|paths|directories|folders|areas)( and {word})?|hands off|read only|off \
+             limits|(files|paths|directories) (to )?(never|not)( to)? {change}|(.* , )?never \
+             {change}",
+            "(BAD )?((things|what|patterns) to avoid|avoid|anti patterns|antipatterns|instead \
+             of|bad|wrong|incorrect|{banned}( (patterns|apis|imports|functions|actions|\
+             practices|constructs|libraries|packages|calls))?)",
+            "{must}(ask( me| user)? (first|before)|(requires?|needs?) \
+             ({word} )?{consent}( first)?|{consent} required)",
+            "(GOOD )?(do|good|correct|right|preferred|prefer|use|use instead|instead|do this)|\
+             GOOD",
         );
         if let Some(at) = titles.position(title) {
             return Some(Self { form: FORMS[at].0.to_owned(), takes_orders: FORMS[at].1 });
         }
         let gap = words!(
-            "(these following|following|these|this)( (commands?|files?|paths?|directories|folders|checks?|steps?|apis?|\
-             functions?|patterns?|packages?|libraries|imports?|line|header|prefixes|things|actions|operations))?( below)?"
+            "(these following|following|these|this)( \
+             (commands?|files?|paths?|directories|folders|checks?|steps?|apis?|functions?|\
+             patterns?|packages?|libraries|imports?|line|header|prefixes|things|actions|\
+             operations))?( below)?"
         );
-        let form = if gap.is_match(title) {
+        let consent = words!("(without|unless) ({word} ){0,3}{consent}").find(title);
+        let form = if let Some(tail) = consent.filter(|_| !gap.is_match(title)) {
+            format!("{}_ {}", &title[..tail.start()], &title[tail.start()..])
+        } else if gap.is_match(title) {
             gap.replace(title, "_").into_owned()
         } else {
             format!("{title} _")
@@ -150,45 +169,59 @@ impl Stem {
 /// Whether the text takes a rule back, or tells of one that was.
 pub(super) fn is_retraction(text: &str) -> bool {
     words!(
-        "no longer (applies|apply|holds|true|required|needed|necessary|banned|forbidden|enforced|in force)|\
-         (old|former|previous|earlier|obsolete|outdated|retired|superseded|proposed) (rules?|advice|guidance|policy|ban)|\
-         (was|were|been) (lifted|rescinded|retired|relaxed|reversed)|not (yet )?(adopted|in force|in effect|decided)|\
-         ignore (this|that|it)|used to (say|ban|forbid|require)|(does not|never) apply"
+        "no longer (applies|apply|holds|true|required|needed|necessary|banned|forbidden|\
+         enforced|in force)|(old|former|previous|earlier|obsolete|outdated|retired|superseded|\
+         proposed) (rules?|advice|guidance|policy|ban)|(was|were|been) \
+         (lifted|rescinded|retired|relaxed|reversed)|not \
+         (yet )?(adopted|in force|in effect|decided)|ignore (this|that|it)|used to \
+         (say|ban|forbid|require)|(does not|never) apply"
     )
     .is_match(text)
 }
 
 fn is_not_for_the_agent(title: &str) -> bool {
     phrase!(
-        "(.* )?(for|to) ({word} )?(humans?|people|maintainers|reviewers|operators|admins|end users|release managers)( .*)?",
-        "(humans?|people|maintainers?|reviewers?|operators?|admins?|release managers?|on call)( (only|contributors|notes?|\
-         developers|checklist|workflow|instructions|must.*))?|.* not (for )?(agents?|claude|ai)",
-        "({word} )?(examples?|samples?)( (output|prompts?|inputs?|rules?|config|configuration|messages?|sentences?|session))?",
+        "(.* )?(for|to) ({word} )?(humans?|people|maintainers|reviewers|operators|admins|end \
+         users|release managers)( .*)?",
+        "(humans?|people|maintainers?|reviewers?|operators?|admins?|release managers?|on \
+         call)( (only|contributors|notes?|developers|checklist|workflow|instructions|must.*))?|\
+         .* not (for )?(agents?|claude|ai)",
+        "({word} )?(examples?|samples?)( (output|prompts?|inputs?|rules?|config|configuration|\
+         messages?|sentences?|session))?",
         ".*(rejected|abandoned|bad idea|outdated|obsolete|myth).*",
-        "history|historical .*|changelog|archived?|myths?|misconceptions|ideas|proposals?|open questions|roadmap|\
-         (deprecated|removed|rejected|dropped|past) (rules|ideas|conventions|guidance|proposals)|under discussion",
-        ".*(says?|said|prints?|outputs?|shows?|reads|replies|responds with|sample sentences.*|system prompt|\
-         tells? (users?|model|them).*|looks? like( this)?)",
+        "history|historical .*|changelog|archived?|myths?|misconceptions|ideas|proposals?|open \
+         questions|roadmap|(deprecated|removed|rejected|dropped|past) \
+         (rules|ideas|conventions|guidance|proposals)|under discussion",
+        ".*(says?|said|prints?|outputs?|shows?|reads|replies|responds with|sample sentences.*|\
+         system prompt|tells? (users?|model|them).*|looks? like( this)?)",
     )
     .is(title)
 }
 
 fn is_condition(statement: &str) -> bool {
     let is_always_so = phrase!(
-        "(when|while|whenever) (write|work|edit|change|make|commit|create|open|coding|contributing|developing|use)\
-         ( (on|with|in))?( (code|changes|git|commits?|commit messages?|{pull request}|branch|branches|files))?( , .*)?",
-        "(in general|in short|in particular|for (ai )?(agents|assistants|claude)|to avoid|when|when to run)( , .*)?",
+        "(when|while|whenever) (write|work|edit|change|make|commit|create|open|coding|\
+         contributing|developing|use)( (on|with|in))?( \
+         (code|changes|git|commits?|commit messages?|{pull request}|branch|branches|files))?( \
+         , .*)?",
+        "(for|to) ({word} )?{word} , (always|use|run) .*",
+        "(in general|in short|in particular|for (ai )?(agents|assistants|claude)|to avoid|when|\
+         when to run)( , .*)?",
     );
-    phrase!("(if|when|whenever|while|during|unless|once|until|after|before|for|to|in|inside|on|only (if|when|for|in|on)) .*")
-        .is(statement)
+    phrase!(
+        "(if|when|whenever|while|during|unless|once|until|after|before|for|to|in|inside|on|\
+         only (if|when|for|in|on)) .*"
+    )
+    .is(statement)
         && !is_always_so.is(statement)
 }
 
 /// The files that a title is about: "Python style", "In `src/api/`", "Frontend (`web/`)".
 fn place_of(title: &str, terms: &Terms) -> Option<Place> {
     let parts = phrase!(
-        "(in |inside |within |under |for |(when|while) (write|edit|work|touch)( (in|on|with))? )?(?<place>.+?)\
-         ( (code |coding )?(style|styles|conventions?|rules|guidelines|standards|notes|specifics?|guide|practices|only))*"
+        "(in |inside |within |under |for |(when|while) (write|edit|work|touch)( (in|on|with))? \
+         )?(?<place>.+?)( (code |coding )?(style|styles|conventions?|rules|guidelines|\
+         standards|notes|specifics?|guide|practices|only))*"
     )
     .parse(title)?;
     let is_a_statement = words!("never|not|no|must|always|avoid|use|run|is|are|see|edit|update")

@@ -1,7 +1,7 @@
 //! The notation in which the forms of a directive are written.
 //!
-//! A form is a regex over a skeleton, whose words are in lower case and one space apart. `{name}` stands for an entry
-//! of the vocabulary, and only named groups capture.
+//! A form is a regex over a skeleton, whose words are in lower case and one space apart. `{name}`
+//! stands for an entry of the vocabulary, and only named groups capture.
 
 use std::ops::Index;
 
@@ -16,46 +16,52 @@ const VOCABULARY: &[(&str, &str)] = &[
     ("word", "[a-z0-9]+"),
     (
         "and",
-        "(, (and|or|nor|then|and then)|,|/|and then|and / or|and|or|nor|then|followed by|plus|as well as)",
+        "(, (and|or|nor|then|and then)|,|/|and then|and / or|and|or|nor|then|followed by|plus|\
+         as well as)",
     ),
     ("must", "((also |then |first |finally |always |must |still |only ever )*)"),
     ("is", "(is|are|must be|must stay|must remain|stays|stay)"),
     ("run", "(run|execute|invoke|re run|rerun|call)"),
     (
         "change",
-        "(edit|modify|change|touch|alter|update|write to|write into|overwrite|rewrite|patch|reformat)",
+        "(edit|modify|change|touch|alter|update|write to|write into|overwrite|rewrite|patch|\
+         reformat)",
     ),
     ("pull request", "(prs?|pull requests?|merge requests?)"),
     (
         "pass",
-        "(pass|passes|passed|has passed|have passed|succeed|succeeds|(is|are|be) (green|clean|passing)|exits? (0|zero))",
+        "(pass|passes|passed|has passed|have passed|succeed|succeeds|(is|are|be) \
+         (green|clean|passing)|exits? (0|zero))",
     ),
     (
         "banned",
-        "(forbidden|banned|prohibited|disallowed|not allowed|not permitted|never allowed|not acceptable|\
-         never acceptable|not to be used|off limits|a no go)",
+        "(forbidden|banned|prohibited|disallowed|not allowed|not permitted|never allowed|not \
+         acceptable|never acceptable|not to be used|off limits|a no go)",
     ),
     (
         "consent",
-        "(ask|asks|asked|told|tells?|requests?|requested|instructs?|instructed|instructions?|permission|approval|\
-         approves?|approved|confirm|confirms|confirmed|confirmation|consent|says? so|go ahead|sign off|\
-         check with|check in|authori[sz](ed|es|ation)|directed|ok from|okay from)",
+        "(ask|asks|asked|told|tells?|requests?|requested|instructs?|instructed|instructions?|\
+         permission|approval|approves?|approved|confirm|confirms|confirmed|confirmation|\
+         consent|says? so|go ahead|sign off|check with|check in|authori[sz](ed|es|ation)|\
+         directed|ok from|okay from)",
     ),
     (
         "condition",
-        "(if|when|whenever|where|wherever|while|unless|until|except|during|once|without|only|because|that|which|\
-         whose|just|than|but|before|after)",
+        "(if|when|whenever|where|wherever|while|unless|until|except|during|once|without|only|\
+         because|that|which|whose|just|than|but|before|after)",
     ),
     (
         "preposition",
-        "(in|inside|within|under|on|for|with|to|from|into|against|as|at|of|by|via|through|across|outside)",
+        "(in|inside|within|under|on|for|with|to|from|into|against|as|at|of|by|via|through|\
+         across|outside)",
     ),
     (
         "hedge",
-        "(possible|practical|feasible|appropriate|sensible|reasonable|usually|generally|typically|ideally|often|\
-         sometimes|consider|try|might|maybe|perhaps|probably|optional|optionally|sparingly|unnecessary|unnecessarily|\
-         needless|excessive|too|large|small|big|hot|long|complex|simple|trivial|significant|major|substantial|\
-         critical|needed|necessary|relevant|applicable)",
+        "(possible|practical|feasible|appropriate|sensible|reasonable|usually|generally|\
+         typically|ideally|often|sometimes|consider|try|might|maybe|perhaps|probably|optional|\
+         optionally|sparingly|unnecessary|unnecessarily|needless|excessive|too|large|small|big|\
+         hot|long|complex|simple|trivial|significant|major|substantial|critical|needed|\
+         necessary|relevant|applicable)",
     ),
 ];
 

@@ -4,12 +4,15 @@ use std::ops::{Range, RangeInclusive};
 use std::rc::Rc;
 
 use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
+use wont_shell::listed;
 
 use crate::text::one_line;
-use wont_shell::listed;
 
 /// A fence with more commands than this is a catalogue, not a list of steps.
 const MOST_STEPS: usize = 6;
+/// Each passage is read with its headings and intros, so these keep the work linear.
+const LONGEST_LEAD: usize = 400;
+const MOST_INTROS: usize = 6;
 const SHELLS: &str = "sh bash shell zsh fish console terminal text shell-session powershell";
 
 #[derive(Clone, Debug)]
@@ -150,8 +153,9 @@ impl Reader {
     }
 
     fn passage(&self, text: String, lines: RangeInclusive<usize>) -> Passage {
+        let innermost = self.lists.len().saturating_sub(MOST_INTROS);
         let (headings, intros) =
-            (self.headings.clone(), self.lists.iter().flatten().cloned().collect());
+            (self.headings.clone(), self.lists[innermost..].iter().flatten().cloned().collect());
         Passage {
             lines,
             text,
@@ -168,7 +172,7 @@ impl Reader {
         let text = one_line(&text);
         let is_title = !text.ends_with(['.', '!']) && text.split(' ').count() <= 8;
         let announces = text.ends_with(':') || is_title || text.contains("following");
-        self.previous = Some(Intro { text: text.as_str().into(), announces });
+        self.previous = Some(Intro { text: ending(&text), announces });
         self.passages.push(self.passage(text, lines));
     }
 
@@ -178,10 +182,12 @@ impl Reader {
         let Some((text, lines)) = self.take_text() else { return };
         let text = one_line(&text);
         // A heading may be a whole directive: "## Never run `x`".
-        if text.contains('`') {
+        if text.contains('`')
+            || opens_a_statement(&text) && text.contains(' ') && !text.starts_with("Before")
+        {
             self.passages.push(self.passage(text.clone(), lines));
         }
-        self.outline.push((level, text));
+        self.outline.push((level, ending(&text).to_string()));
         self.headings = self.outline.iter().map(|(_, text)| text.clone()).collect();
     }
 
@@ -232,7 +238,7 @@ fn shell_lines(code: &str) -> Vec<FencedLine> {
         } else if let Some(remark) =
             line.strip_prefix('#').filter(|remark| !remark.starts_with('!'))
         {
-            comment = Some(one_line(remark).into());
+            comment = Some(ending(&one_line(remark)));
         } else if let Some(start) = line.strip_suffix('\\') {
             continued.push_str(start);
         } else {
@@ -254,6 +260,13 @@ fn source_lines(code: &str) -> Vec<FencedLine> {
         .map(|line| FencedLine { offset: 0, text: code_span(line), comment: None })
         .into_iter()
         .collect()
+}
+
+/// The end of a long text, which does not begin in the middle of code.
+fn ending(text: &str) -> Rc<str> {
+    let end = &text[text.ceil_char_boundary(text.len().saturating_sub(LONGEST_LEAD))..];
+    let begins_in_code = end.matches('`').count() % 2 == 1;
+    end.split_once('`').filter(|_| begins_in_code).map_or(end, |(_, rest)| rest).into()
 }
 
 fn code_span(code: &str) -> String {

@@ -1,9 +1,10 @@
 //! Reads an instruction file, and proposes a rule for each directive that it recognises for sure.
 //!
-//! Markdown becomes passages (`markdown`), a passage becomes a skeleton of plain words with its code set aside
-//! (`wording`, `terms`), and the skeleton becomes clauses that carry what headings and list intros said (`clause`,
-//! `context`). A shape then has to account for every word of a clause. A wrong rule costs more than a missed one,
-//! so one word that might be a condition leaves the directive unchecked.
+//! Markdown becomes passages (`markdown`), a passage becomes a skeleton of plain words with its
+//! code set aside (`wording`, `terms`), and the skeleton becomes clauses that carry what headings
+//! and list intros said (`clause`, `context`). A shape then has to account for every word of a
+//! clause. A wrong rule costs more than a missed one, so one word that might be a condition leaves
+//! the directive unchecked.
 
 mod ban;
 mod clause;

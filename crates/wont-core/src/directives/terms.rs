@@ -5,28 +5,41 @@ use std::collections::HashMap;
 use wont_shell::listed;
 
 /// Programs whose names are no English words, so that they are recognised without backticks.
-const DISTINCT_PROGRAMS: &str = "npm npx yarn pnpm pnpx bun bunx deno pip pip3 pipx pipenv uv uvx conda git gh cargo \
-    rustup pytest tox nox mypy ruff flake8 isort pylint eslint tsc ts-node tsx vitest jest docker docker-compose podman \
-    kubectl terraform pulumi sudo rg grep sed awk curl wget rspec rubocop gradle gradlew mvn mvnw dotnet xcodebuild \
-    rm chmod chown pkill killall gofmt golangci-lint rustfmt poetry";
-const OTHER_PROGRAMS: &str = "make just task go node python python3 ruby rails rake bundle gem php composer mix swift \
-    flutter dart black prettier biome find fd cat ls cd mv cp ssh scp rsync kill brew apt apt-get helm aws gcloud az fly \
-    flyctl vercel netlify heroku wrangler firebase supabase prisma alembic psql mysql sqlite3 redis-cli mongo cmake \
-    ninja bazel buck2 sbt lein cabal nix mise pdm hatch rye turbo nx lerna playwright cypress vite webpack next expo pod \
-    fastlane ansible-playbook ansible systemctl jq vim nano less tofu cdk sam serverless buf protoc pre-commit prek \
-    phpunit pyright mocha jj hg svn glab dbt zig gcc clang tail head dd twine kubeadm swiftlint shellcheck";
-const SUBCOMMANDS: &str = "add install ci i run test build lint fmt format check clippy typecheck publish update upgrade \
-    push pull commit rebase reset stash checkout merge clean apply destroy deploy delete compose sync exec tag";
-const EXTENSIONS: &str = "ts tsx js jsx mjs cjs mts py pyi rb rs go java kt kts swift c h cc cpp hpp cs php ex exs erl \
-    scala dart lua sh bash zsh ps1 sql md mdx rst txt adoc json jsonc yml yaml toml ini cfg conf xml html css scss sass \
-    less vue svelte astro proto graphql gql prisma hcl tf tfvars tfstate lock lockb sum mod env csv snap svg png jpg pem \
-    key ipynb gradle properties plist pbxproj xcodeproj csproj log db sqlite bak tmp orig po pot arb erb nix zig tex \
-    example local patch zip bazel cmake avsc thrift xcconfig strings resx pyc wasm golden in";
-const FILE_NAMES: &str = "Makefile Dockerfile Gemfile Justfile justfile Podfile Procfile Pipfile Rakefile Jenkinsfile \
+const DISTINCT_PROGRAMS: &str = "\
+     npm npx yarn pnpm pnpx bun bunx deno pip pip3 pipx pipenv uv uvx conda git gh cargo \
+     rustup pytest tox nox mypy ruff flake8 isort pylint eslint tsc ts-node tsx vitest jest \
+     docker docker-compose podman kubectl terraform pulumi sudo rg grep sed awk curl wget \
+     rspec rubocop gradle gradlew mvn mvnw dotnet xcodebuild rm chmod chown pkill killall \
+     gofmt golangci-lint rustfmt poetry";
+const OTHER_PROGRAMS: &str = "\
+     make just task go node python python3 ruby rails rake bundle gem php composer mix swift \
+     flutter dart black prettier biome find fd cat ls cd mv cp ssh scp rsync kill brew apt \
+     apt-get helm aws gcloud az fly flyctl vercel netlify heroku wrangler firebase supabase \
+     prisma alembic psql mysql sqlite3 redis-cli mongo cmake ninja bazel buck2 sbt lein cabal \
+     nix mise pdm hatch rye turbo nx lerna playwright cypress vite webpack next expo pod \
+     fastlane ansible-playbook ansible systemctl jq vim nano less tofu cdk sam serverless buf \
+     protoc pre-commit prek phpunit pyright mocha jj hg svn glab dbt zig gcc clang tail head \
+     dd twine kubeadm swiftlint shellcheck";
+const SUBCOMMANDS: &str = "\
+     add install ci i run test build lint fmt format check clippy typecheck publish update \
+     upgrade push pull commit rebase reset stash checkout merge clean apply destroy deploy \
+     delete compose sync exec tag";
+const EXTENSIONS: &str = "\
+     ts tsx js jsx mjs cjs mts py pyi rb rs go java kt kts swift c h cc cpp hpp cs php ex exs \
+     erl scala dart lua sh bash zsh ps1 sql md mdx rst txt adoc json jsonc yml yaml toml ini \
+     cfg conf xml html css scss sass less vue svelte astro proto graphql gql prisma hcl tf \
+     tfvars tfstate lock lockb sum mod env csv snap svg png jpg pem key ipynb gradle \
+     properties plist pbxproj xcodeproj csproj log db sqlite bak tmp orig po pot arb erb nix \
+     zig tex example local patch zip bazel cmake avsc thrift xcconfig strings resx pyc wasm \
+     golden in";
+const FILE_NAMES: &str = "\
+     Makefile Dockerfile Gemfile Justfile justfile Podfile Procfile Pipfile Rakefile Jenkinsfile \
     LICENSE CODEOWNERS CHANGELOG README VERSION NOTICE node_modules __pycache__";
 /// Code that is spelt like a file name.
-const LOOKALIKES: &str = "console.log console.* process.env.* process.env import.meta.env res.json response.json Math.log System.in \
-    .only .skip .unwrap .expect .then .clone .forEach .focus Node.js Next.js Vue.js node.js";
+const LOOKALIKES: &str = "\
+     console.log console.* process.env.* process.env import.meta.env res.json response.json \
+     Math.log System.in .only .skip .unwrap .expect .then .clone .forEach .focus Node.js \
+     Next.js Vue.js node.js";
 
 /// A skeleton holds `X3` for code and `Q3` for a quotation; this holds their texts.
 #[derive(Default)]

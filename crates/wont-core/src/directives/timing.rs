@@ -54,8 +54,11 @@ impl Timing {
     }
 
     fn leading(clause: &str, terms: &Terms) -> Option<(Self, String)> {
-        if !words!("^({must}(before|after|when|whenever|if|once|on|at|pre|post|for)|{terms} changed|definition|done|completion|pr|pull)")
-            .is_match(clause)
+        if !words!(
+            "^({must}(before|after|when|whenever|if|once|on|at|pre|post|for)|{terms} changed|\
+             definition|done|completion|pr|pull)"
+        )
+        .is_match(clause)
         {
             return None;
         }
@@ -69,7 +72,7 @@ impl Timing {
         let is_the_order = |&at: &usize| {
             let (head, next) =
                 (&clause[..at], clause[at + 3..].split(' ').next().unwrap_or_default());
-            listed("run must always", next)
+            listed("run execute must always", next)
                 || head.contains('X')
                     && !next.starts_with('X')
                     && !listed("or and like except", next)
@@ -84,7 +87,8 @@ impl Timing {
 
     fn trailing(clause: &str, terms: &Terms) -> Option<(Self, String)> {
         let starts = words!(
-            "(right |just |once )?(before|after|when|whenever|if|at end|(for|on) (changes?|edits?))"
+            "(right |just |once )?(before|after|when|whenever|if|at end|(for|on) \
+             (changes?|edits?))"
         );
         starts.find_iter(clause).take(MOST_CUTS).find_map(|start| {
             let (rest, phrase) = clause.split_at(start.start());
@@ -100,17 +104,32 @@ impl Timing {
 
     fn parse(text: &str, terms: &Terms) -> Option<Self> {
         let finished = phrase!(
-            "definition of done|done means|completion checklist|at end( of (task|session|turn|work|change))?|\
-             (when|once|after) (are )?(done|finished|finish|complete)( (with )?(task|work|changes?|make changes|feature))?"
+            "definition of done|done means|completion checklist|at \
+             end( of (task|session|turn|work|change))?|(when|once|after) \
+             (are |have )?(done|finished|finish|complete|completed)( \
+             (with )?(task|work|changes?|make changes|feature))?"
         );
         if finished.is(text) {
             return Some(Self { gates: vec![Gate::Finish], changed: None });
         }
         let before = phrase!(
             "{must}(right |just |once )?before (?<gates>.+?)( (checklist|checks|steps))?",
-            "pre (?<gates>commit|push|pr|merge)( (checklist|checks?|steps|requirements|workflow|routine|validation|verification))?",
+            "pre (?<gates>commit|push|pr|merge)( \
+             (checklist|checks?|steps|requirements|workflow|routine|validation|verification))?",
             "(?<gates>pr|pull request) checklist",
         );
+        let of_some_changes = phrase!(
+            "before (?<gates>commit|push) (changes?|edits?) (to|in|under) (?<files>.+)",
+            "before (?<gates>commit|push) (?<files>.+) (changes?|code|files)",
+        );
+        if let Some(parts) = of_some_changes.parse(text)
+            && let Some(files) = Place::parse(&parts["files"], terms, Fit::Loose)
+        {
+            return Some(Self {
+                gates: Gate::parse_all(&parts["gates"], terms)?,
+                changed: Some(files),
+            });
+        }
         match before.parse(text) {
             Some(parts) => {
                 Some(Self { gates: Gate::parse_all(&parts["gates"], terms)?, changed: None })
@@ -144,18 +163,22 @@ impl Gate {
         const GATES: [Gate; 5] =
             [Gate::Commit, Gate::Push, Gate::PullRequest, Gate::Merge, Gate::Finish];
         let forms = phrase!(
-            "(make |create |git |can |single )?commits?( (changes?|code|work|anything|them|it|result))?|\
-             (code|changes?|anything) (is|are) committed",
-            "(git |can )?(push|pushes)( (changes?|code|work|anything|commits?|branch|them|it))?( to (remote|origin|github))?",
-            "((open|create|submit|raise|send|make|file|filing|put up|putting up|update) )?{pull request}( (is opened|creation|for review))?|\
-             mark {pull request} (as )?ready( for review)?|submit for review|\
-             (request|ask for) review",
+            "(make |create |git |can |single )?commits?( (changes?|code|work|anything|them|it|\
+             result))?|(code|changes?|anything) (is|are) committed",
+            "(git |can )?(push|pushes)( (changes?|code|work|anything|commits?|branch|them|\
+             it))?( to (remote|origin|github))?",
+            "((open|create|submit|raise|send|make|file|filing|put up|putting up|update) \
+             )?{pull request}( (is opened|creation|for review))?|mark {pull request} \
+             (as )?ready( for review)?|submit for review|(request|ask for) review",
             "merge( {pull request})?",
-            "(finish|complete|end|stop|wrap up|hand (off|back|over)|handoff|return|submit)\
-             ( (up|task|work|turn|session|changes?|code|control|response))*( (back|to (user|me)))?( that (edits|changes|touches) code)?|\
-             ((consider|mark|declare|call|report|claim|say|tell (me|user)) )?((that|task|work|it|changes?|feature|anything|job) )*\
-             (as |is |are |its )?(done|complete|completed|finished|ready|success|completion)|\
-             (final (answer|response|message|summary)|report( back)?|respond|responding|reply|replying|call it day|hand (work|it|task) (back|off|over))",
+            "(finish|complete|end|stop|wrap up|hand (off|back|over)|handoff|return|submit)( \
+             (up|task|work|turn|session|changes?|code|control|response))*( \
+             (back|to (user|me)))?( that (edits|changes|touches) code)?|\
+             ((consider|mark|declare|call|report|claim|say|tell (me|user)) \
+             )?((that|task|work|it|changes?|feature|anything|job) )*(as |is |are |its )?(done|\
+             complete|completed|finished|ready|success|completion)|\
+             (final (answer|response|message|summary)|report( back)?|respond|responding|reply|\
+             replying|call it day|hand (work|it|task) (back|off|over))",
         );
         if let Some(at) = forms.position(text) {
             return Some(GATES[at].clone());
@@ -198,17 +221,21 @@ impl Gate {
 
 fn changed_files(text: &str, terms: &Terms) -> Option<Place> {
     let any_code = phrase!(
-        "{must}(after|when|whenever) (make |have made )?((code|source|file) )?(changes?|edits?|modifications?)( to code)?"
+        "{must}(after|when|whenever) (make |have made )?((code|source|file) )?(changes?|edits?|\
+         modifications?)( to code)?"
     );
     if any_code.is(text) {
         return Some(Place::default());
     }
     let forms = phrase!(
-        "{must}(after|when|whenever|if|once|on|for|with) (have )?((add|create|remove|delete|rename) (, |or |, or |/ ))*\
-         ((make )?(changes?|edits?|modifications?|updates?) (to|in|under|of)|{change}|changed|edited|modified|touched|updated)\
-         ( (,|or|, or|/) (add|create|remove|delete|rename|{change}))* (?<files>.+)",
-        "{must}(after|when|whenever|if|once) (?<files>.+?) (changes?|changed|(has|have) changed|\
-         (is|are|gets?|was|were|has been|have been) (changed|edited|modified|updated|touched))",
+        "{must}(after|when|whenever|if|once|on|for|with) \
+         (have )?((add|create|remove|delete|rename) (, |or |, or |/ ))*((make )?(changes?|\
+         edits?|modifications?|updates?) (to|in|under|of)|{change}|changed|edited|modified|\
+         touched|updated)( (,|or|, or|/) (add|create|remove|delete|rename|{change}))* \
+         (?<files>.+)",
+        "{must}(after|when|whenever|if|once) (?<files>.+?) \
+         (changes?|changed|(has|have) changed|(is|are|gets?|was|were|has been|have been) \
+         (changed|edited|modified|updated|touched))",
         "(?<files>{terms}) changed",
         "{must}(after|when|whenever|if) (add|create) (?<files>(new )?(files?|migrations?) .+)",
     );

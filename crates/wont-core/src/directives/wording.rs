@@ -1,23 +1,27 @@
-//! Reduces text to a skeleton: lower-case ASCII words and punctuation, one space apart, with one spelling for the
-//! many ways to say "must" and "never", and with code and quotations set aside as terms.
+//! Reduces text to a skeleton: lower-case ASCII words and punctuation, one space apart, with one
+//! spelling for the many ways to say "must" and "never", and with code and quotations set aside as
+//! terms.
 
 use std::sync::LazyLock;
 
 use regex::Regex;
+use wont_shell::listed;
 
 use super::grammar::{anywhere, phrase, words};
 use super::terms::{self, Terms};
-use wont_shell::listed;
 
 /// Applied in order.
 const REWRITES: &[(&str, &str)] = &[
     (
-        "(repo|repository|project|workspace)s? root|root of (the |this )?(repo|repository|project)|top level of (the |this )?(repo|repository|project)",
+        "(repo|repository|project|workspace)s? root|root of \
+         (the |this )?(repo|repository|project)|top level of \
+         (the |this )?(repo|repository|project)",
         "root",
     ),
     (
-        "at all times|at all|under (any|all) circumstances|for any reason|no matter what|at (any|all) costs?|\
-         (with )?no exceptions?|without exception|(in|for|throughout|across|from) (this|the|our) \
+        "at all times|at all|under (any|all) circumstances|for any reason|no matter what|at \
+         (any|all) costs?|(with )?no exceptions?|without exception|\
+         (in|for|throughout|across|from) (this|the|our) \
          (repo|repository|project|codebase|code base|monorepo|workspace)|in any form|of any kind",
         "",
     ),
@@ -26,12 +30,16 @@ const REWRITES: &[(&str, &str)] = &[
         "(edited|changed|touched|modified) (?<files>{terms}) [?] (?<order>run|re run|update)",
         "if edit $files , $order",
     ),
+    ("(, )?and again before", "or"),
+    ("nothing (gets|is|may be) pushed", "never push"),
+    ("nothing (gets|is|may be) committed", "never commit"),
     ("prior to|ahead of", "before"),
     ("(for example|for instance|such as|including|namely)( ,)?", "like"),
     ("(any|one|all|each|either|both) of (the|these)", "these"),
     (
-        "the|an?|your|our|my|any|all|every|each|please|both|you|we|ever|strictly|absolutely|explicitly|explicit|\
-         specifically|simply|really|immediately|anywhere|everywhere|here|actually|completely|entirely|yourself",
+        "the|an?|your|our|my|any|all|every|each|please|both|you|we|ever|strictly|absolutely|\
+         explicitly|explicit|specifically|simply|really|immediately|anywhere|everywhere|here|\
+         actually|completely|entirely|yourself",
         "",
     ),
     (
@@ -39,14 +47,15 @@ const REWRITES: &[(&str, &str)] = &[
         "$modal",
     ),
     (
-        "(do not|never) forget to|(is |are )(required|expected) to|(has|have|needs?|remember|ought) to|shall|should",
+        "(do not|never) forget to|(is |are )(required|expected) to|\
+         (has|have|needs?|remember|ought) to|shall|should",
         "must",
     ),
     ("(make sure|be sure|take care) to", "must"),
     ("(make sure|be sure|ensure|verify|confirm|check) that|make sure|be sure", "ensure"),
     (
-        "under no circumstances( ,)?( must| may)?|(is |are )?(not allowed|not permitted|forbidden) to|\
-         (must|may) (not|never)|do not|never( ,)? never|refrain from",
+        "under no circumstances( ,)?( must| may)?|(is |are )?(not allowed|not permitted|\
+         forbidden) to|(must|may) (not|never)|do not|never( ,)? never|refrain from",
         "never",
     ),
     ("(has|have) no place", "is forbidden"),
@@ -60,10 +69,12 @@ const REWRITES: &[(&str, &str)] = &[
 ];
 
 /// Their `-ing` forms read as the plain verb.
-const VERBS: &str = "run use commit push open create edit modify change touch alter update add call invoke execute \
-    finish submit merge delete remove install write read make mark declare report consider say end hand raise send \
-    request ask check pass import leave amend rebase publish deploy stage introduce complete claim rename skip bypass \
-    stop wrap return start tell confirm get work set release tag";
+const VERBS: &str = "\
+     run use commit push open create edit modify change touch alter update add call invoke \
+     execute finish submit merge delete remove install write read make mark declare report \
+     consider say end hand raise send request ask check pass import leave amend rebase publish \
+     deploy stage introduce complete claim rename skip bypass stop wrap return start tell \
+     confirm get work set release tag";
 
 pub(super) fn skeleton(text: &str, terms: &mut Terms) -> String {
     static COMPILED: LazyLock<Vec<Regex>> =
@@ -82,10 +93,11 @@ pub(super) fn skeleton(text: &str, terms: &mut Terms) -> String {
 /// Cuts off why something is to be done, which never narrows when.
 pub(super) fn without_reason(clause: &str) -> &str {
     let reason = words!(
-        "because|since|so that|otherwise|even (if|when|for|in|though|on|to)|regardless|\
-         as (it|they|this|these|that)|or (it|they|ci|else|things|build|hook)|\
-         (in order )?to (avoid|prevent|keep|ensure|catch|protect|preserve|stay|confirm|verify|reduce)|\
-         for (consistency|clarity|safety|security|readability|speed|reproducibility)|so ({word}|{term})"
+        "because|since|so that|otherwise|even (if|when|for|in|though|on|to)|regardless|as \
+         (it|they|this|these|that)|or (it|they|ci|else|things|build|hook)|(in order )?to \
+         (avoid|prevent|keep|ensure|catch|protect|preserve|stay|confirm|verify|reduce)|for \
+         (consistency|clarity|safety|security|readability|speed|reproducibility)|so \
+         ({word}|{term})"
     );
     let aside = [" , which ", " , it ", " , they ", " , as "]
         .iter()

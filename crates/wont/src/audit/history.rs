@@ -65,7 +65,8 @@ pub fn count(app: &App, sources: &[Source], report: &mut Report) -> Result<()> {
     Ok(())
 }
 
-/// When each line of a file was written; `None` for a line that is not committed, and nothing outside git.
+/// When each line of a file was written; `None` for a line that is not committed, and nothing
+/// outside git.
 pub fn line_dates(file: &Path) -> Vec<Option<Timestamp>> {
     let blame = |(folder, name): (&Path, &str)| {
         git::query(folder, &["blame", "--line-porcelain", "-w", "-M", "--no-textconv", "--", name])

@@ -152,7 +152,8 @@ fn examine(app: &App, adopted: &[Adopted]) -> Report {
 }
 
 impl Report {
-    /// Sorts each directive into a rule or the unchecked. What several files say is credited to the first.
+    /// Sorts each directive into a rule or the unchecked. What several files say is credited to the
+    /// first.
     fn collect(&mut self, app: &App, sources: &[Source], adopted: &[Adopted]) {
         let mut ids: HashSet<String> =
             app.notes.catalog().cards.iter().map(|card| card.id.to_lowercase()).collect();

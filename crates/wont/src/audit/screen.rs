@@ -2,6 +2,8 @@
 
 use std::fmt::{self, Display, Formatter};
 
+use jiff::Timestamp;
+use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use serde::Serialize;
 use wont_core::replay::Trend;
@@ -9,7 +11,8 @@ use wont_core::text::{count, excerpt, some_of};
 
 use super::{Found, Report};
 
-const RULES_SHOWN: usize = 10;
+const RULES_SHOWN: usize = 8;
+const EXAMPLES_SHOWN: usize = 3;
 const OTHERS_SHOWN: usize = 3;
 const TEXT_WIDTH: usize = 86;
 
@@ -28,9 +31,10 @@ impl Display for Screen<'_> {
         if report.files.is_empty() {
             writeln!(
                 out,
-                "{} has no instruction file to audit (CLAUDE.md, AGENTS.md, GEMINI.md, .claude/rules or Cursor rules).\n\
-                 Write what the agent must keep to in CLAUDE.md, such as \"Never run `npm`; use `pnpm`.\", and run \
-                 `wont audit` again.",
+                "{} has no instruction file to audit \
+                 (CLAUDE.md, AGENTS.md, GEMINI.md, .claude/rules or Cursor rules).\nWrite what \
+                 the agent must keep to in CLAUDE.md, such as \"Never run `npm`; use \
+                 `pnpm`.\", and run `wont audit` again.",
                 report.project
             )?;
         } else {
@@ -80,22 +84,28 @@ impl Screen<'_> {
             }
             0 => writeln!(
                 out,
-                "The instructions of {project} hold {found} that Wont can enforce. There is no history here to replay them \
-                 on yet;\nif you keep transcripts elsewhere, `wont ingest PATH --project .` reads them.\n"
+                "The instructions of {project} hold {found} that Wont can enforce. There is no \
+                 history here to replay them on yet;\nif you keep transcripts elsewhere, `wont \
+                 ingest PATH --project .` reads them.\n"
             )?,
             _ => writeln!(
                 out,
-                "In {} of {project}, the agent broke {broken} of the {found} that Wont can check.\n\n{:>12}",
+                "In {} of {project}, the agent broke {broken} of the {found} that Wont can \
+                 check.\n\n{:>12}",
                 count(*sessions, "session"),
                 "broken"
             )?,
         }
         let shown = if self.report.shows_all || self.is_asking { rules.len() } else { RULES_SHOWN };
-        rules.iter().take(shown).try_for_each(|rule| self.rule(out, rule))?;
+        rules
+            .iter()
+            .take(shown)
+            .enumerate()
+            .try_for_each(|(place, rule)| self.rule(out, place, rule))?;
         more(out, rules.len(), shown)
     }
 
-    fn rule(&self, out: &mut Formatter<'_>, rule: &Found) -> fmt::Result {
+    fn rule(&self, out: &mut Formatter<'_>, place: usize, rule: &Found) -> fmt::Result {
         let counts = &rule.record;
         let (score, margin) = match counts.chances - counts.unknown {
             _ if self.report.sessions == 0 => (String::new(), 0),
@@ -106,10 +116,7 @@ impl Screen<'_> {
         let mut facts = vec![format!("[{}]", rule.record.id), rule.source.clone()];
         facts.extend(rule.adopted.then(|| "adopted".to_owned()));
         if counts.broken > 0 {
-            facts
-                .extend(rule.since.map(|since| {
-                    format!("since {}", TimeZone::system().to_datetime(since).date())
-                }));
+            facts.extend(rule.since.map(|since| format!("since {}", day(since))));
             facts.push(format!("in {}", count(counts.sessions, "session")));
             facts.extend(
                 counts.trend.filter(|trend| *trend != Trend::Steady).map(|trend| trend.to_string()),
@@ -118,7 +125,20 @@ impl Screen<'_> {
             facts.push(format!("{} before it was written", rule.broken_before_written));
         }
         facts.extend((counts.unknown > 0).then(|| format!("{} unknown", counts.unknown)));
-        writeln!(out, "{:margin$}    {}", "", facts.join(" · "))
+        writeln!(out, "{:margin$}    {}", "", facts.join(" · "))?;
+        let Some(latest) =
+            counts.examples.first().filter(|_| place < EXAMPLES_SHOWN || self.report.shows_all)
+        else {
+            return Ok(());
+        };
+        let what = if latest.detail.is_empty() { &latest.call } else { &latest.detail };
+        writeln!(
+            out,
+            "{:margin$}    last on {}: {}",
+            "",
+            day(latest.date),
+            excerpt(what, TEXT_WIDTH - 22)
+        )
     }
 
     fn unchecked(&self, out: &mut Formatter<'_>) -> fmt::Result {
@@ -129,7 +149,8 @@ impl Screen<'_> {
         let need = if unchecked.len() == 1 { "needs" } else { "need" };
         writeln!(
             out,
-            "\n{} {need} judgement. `/wont:audit` has your agent draft rules for those that it can.",
+            "\n{} {need} judgement. `/wont:audit` has your agent draft rules for those that it \
+             can.",
             count(unchecked.len(), "directive")
         )?;
         let mut shown = unchecked.iter().filter(|_| self.report.shows_all);
@@ -170,6 +191,10 @@ impl Screen<'_> {
             }
         }
     }
+}
+
+fn day(time: Timestamp) -> Date {
+    TimeZone::system().to_datetime(time).date()
 }
 
 fn more(out: &mut Formatter<'_>, total: usize, shown: usize) -> fmt::Result {

@@ -92,7 +92,8 @@ pub fn missing(app: &App, sources: &[Source], project_files: &[String]) -> Vec<M
     missing
 }
 
-/// Each run of whole names within the paths, since people cite from whichever folder they are thinking of.
+/// Each run of whole names within the paths, since people cite from whichever folder they are
+/// thinking of.
 fn endings<'a>(paths: impl Iterator<Item = &'a str>) -> HashSet<&'a str> {
     let mut found = HashSet::new();
     for path in paths {

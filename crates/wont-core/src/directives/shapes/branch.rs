@@ -14,8 +14,10 @@ const CREATES: &str = r"(?:\s(?:-[bBcC]|--create)|\bgit branch)\s+";
 
 pub(super) fn read(clause: &Clause, around: &Surroundings) -> Option<Vec<Proposal>> {
     if phrase!(
-        "{must}(work|commit|develop|do work) (on|in|from) (feature|topic|separate|new) (branch|branches)( , (never|not) (directly )?(on )?(?<trunk>{trunk}))?",
-        "(always|must) (create|use) (new |feature |topic )+(branch|branches)( (for|before) (make )?(changes?|work|commit))?",
+        "{must}(work|commit|develop|do work) (on|in|from) (feature|topic|separate|new) \
+         (branch|branches)( , (never|not) (directly )?(on )?(?<trunk>{trunk}))?",
+        "(always|must) (create|use) (new |feature |topic )+(branch|branches)( (for|before) \
+         (make )?(changes?|work|commit))?",
     )
     .is(&clause.text)
     {
@@ -32,8 +34,9 @@ pub(super) fn read(clause: &Clause, around: &Surroundings) -> Option<Vec<Proposa
 
 pub(super) fn read_ban(ban: &Ban, clause: &Clause, around: &Surroundings) -> Option<Vec<Proposal>> {
     let forms = phrase!(
-        "(direct )?(?<verb>commits?|push|pushes|force push|work|make changes|make commits)( (and|or) (?<also>push|pushes))?\
-         ( (code|changes|commits|anything))?( straight)? (to|on|onto|into|while on) (?<branches>{trunk}( {and} {trunk})*)( (branch|branches))?",
+        "(direct )?(?<verb>commits?|push|pushes|force push|work|make changes|make commits)( \
+         (and|or) (?<also>push|pushes))?( (code|changes|commits|anything))?( straight)? \
+         (to|on|onto|into|while on) (?<branches>{trunk}( {and} {trunk})*)( (branch|branches))?",
         "(?<verb>force push) (?<branches>{trunk}( {and} {trunk})*)",
     );
     let is_trunk = |term: &str| listed("main master trunk develop", term);
@@ -94,12 +97,21 @@ fn no_pushes(branches: &[&str], ban: &Ban, push: &str) -> [Proposal; 2] {
 
 fn names(clause: &Clause, around: &Surroundings) -> Option<Proposal> {
     let stated = phrase!(
-        "(new |git )?(branch|branches)( names?)? {must}((is|are|be) {must})?(starts? with|begins? with|prefixed( with| by)?|named|\
-         (use|follow|match|have|take)s?( {word}){0,3}|looks? like|of form|are) (one of )?(?<forms>{terms})( (prefix|prefixes|format|pattern))?( , like .*| like .*)?",
-        "{must}(name|prefix|start|create) (new |git )?(branch|branches)( names?)?( (as|with|like|use|named))?( (prefix|format|pattern))? (?<forms>{terms})( , like .*| like .*)?",
-        "{must}use (?<forms>{terms})( (prefix|prefixes|format))? (for|as|in) (branch|branches)( names?)?",
+        "(new |git )?(branch|branches)( names?)? {must}((is|are|be) {must})?(starts? with|\
+         begins? with|prefixed( with| by)?|named|(use|follow|match|have|take)s?( {word}){0,3}|\
+         looks? like|of form|are) (one of )?(?<forms>{terms})( \
+         (prefix|prefixes|format|pattern))?( , like .*| like .*)?",
+        "{must}(name|prefix|start|create) (new |git )?(branch|branches)( names?)?( \
+         (as|with|like|use|named))?( (prefix|format|pattern))? \
+         (?<forms>{terms})( , like .*| like .*)?",
+        "{must}use (?<forms>{terms})( (prefix|prefixes|format))? (for|as|in) \
+         (branch|branches)( names?)?",
     );
-    let is_labelled = phrase!("(git )?(branch|branches)( (names?|naming))?( (format|pattern|convention|conventions|prefixes|prefix))?").is(&clause.context.topic);
+    let is_labelled = phrase!(
+        "(git )?(branch|branches)( (names?|naming))?( \
+         (format|pattern|convention|conventions|prefixes|prefix))?"
+    )
+    .is(&clause.context.topic);
     // In a list, each item is only one of the forms that are allowed.
     let is_labelled = is_labelled && clause.context.is_inline;
     let labelled = phrase!("{must}(use )?(?<forms>{terms})( , like .*| like .*)?")
@@ -107,6 +119,14 @@ fn names(clause: &Clause, around: &Surroundings) -> Option<Proposal> {
         .filter(|_| is_labelled);
     let parts = stated.parse(&clause.text).or(labelled).filter(|_| !clause.is_completed)?;
     let forms = around.terms.within(&parts["forms"]);
+    // A table of the branches that exist is no rule for new ones.
+    let is_a_form = |form: &&str| form.ends_with(['/', '-']) || form.contains(['<', '{', '[', '*']);
+    if !forms.iter().all(is_a_form)
+        && !words!("names?|named|naming|format|pattern|conventions?")
+            .is_match(&format!("{} {}", clause.text, clause.context.topic))
+    {
+        return None;
+    }
     let prefixes: Vec<String> = forms.iter().map(|form| prefix(form)).collect::<Option<_>>()?;
     around.exemptions(clause)?;
     let sentence = format!("Name new branches like {}.", terms::listing(&forms));

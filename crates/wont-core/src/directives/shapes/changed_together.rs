@@ -10,8 +10,8 @@ use crate::spec::Action;
 
 pub(super) fn read(clause: &Clause, around: &Surroundings) -> Option<Vec<Proposal>> {
     let filler = words!(
-        "too|as well|accordingly|to match|to reflect (it|this|change|changes)|in same (commit|change|pr|pull request)|\
-         matching|corresponding|with (it|them)$"
+        "too|as well|accordingly|to match|to reflect (it|this|change|changes)|in same \
+         (commit|change|pr|pull request)|matching|corresponding|with (it|them)$"
     );
     let text = tidy(&filler.replace_all(&clause.text, ""));
     let (own, rest) = Timing::split(&text, around.terms);
@@ -35,8 +35,10 @@ pub(super) fn read(clause: &Clause, around: &Surroundings) -> Option<Vec<Proposa
 /// "`a` and `b` must change together"
 fn mutual(text: &str, around: &Surroundings) -> Option<Vec<(Place, String)>> {
     let forms = phrase!(
-        "(?<files>{terms}) (must|always) {must}(change|be (changed|edited|updated|bumped)|move) together",
-        "(?<files>{terms}) must {must}(stay|be|be kept|remain) (in sync|identical|in step|in lockstep)",
+        "(?<files>{terms}) (must|always) {must}(change|be (changed|edited|updated|bumped)|\
+         move) together",
+        "(?<files>{terms}) must {must}(stay|be|be kept|remain) \
+         (in sync|identical|in step|in lockstep)",
         "{must}({change}|bump) (?<files>{terms}) together",
         "{must}keep (?<files>{terms}) (in sync|identical|in step|in lockstep)",
     );
@@ -53,16 +55,19 @@ fn one_way(
     around: &Surroundings,
 ) -> Option<Vec<(Place, String)>> {
     let whole = phrase!(
-        "((changes?|edits?|modifications?) (to|in|under|of)|{change}|({pull request}|commits?|changes?) (that )?(touch|touches|changes?)) \
-         (?<changed>.+?) {must}(requires?|needs?|(be )?(accompanied by|mirrored in|reflected in|documented in|recorded in|made in)|\
-         comes? with|include|includes|add|update|updates|touch|means) (?<companion>.+)",
+        "((changes?|edits?|modifications?) (to|in|under|of)|{change}|\
+         ({pull request}|commits?|changes?) (that )?(touch|touches|changes?)) (?<changed>.+?) \
+         {must}(requires?|needs?|(be )?(accompanied by|mirrored in|reflected in|documented in|\
+         recorded in|made in)|comes? with|include|includes|add|update|updates|touch|means) \
+         (?<companion>.+)",
         "{must}keep (?<companion>.+?) (in sync|up to date|in step) with (?<changed>.+)",
         "(?<companion>.+?) must {must}(stay|be|be kept|remain) in sync with (?<changed>.+)",
         "{must}mirror (changes?|edits?) (to|in) (?<changed>.+?) (in|to|into) (?<companion>.+)",
         "never {change} (?<changed>.+?) without {must}(?<companion>.+)",
     );
     let due = phrase!(
-        "{must}({change}|bump|add|mirror|make same (change|edit)|apply same (change|edit)|document|record|note|copy) (?<companion>.+)",
+        "{must}({change}|bump|add|mirror|make same (change|edit)|apply same (change|edit)|\
+         document|record|note|copy) (?<companion>.+)",
         "(?<companion>.+?) must {must}(change|be (changed|edited|updated|bumped))",
     );
     let (changed, companion) = match whole.parse(text) {
@@ -73,8 +78,9 @@ fn one_way(
         None => (timing.changed.clone()?, due.parse(text)?["companion"].to_owned()),
     };
     let naming = phrase!(
-        "({change} |add |bump )?((new |same )?(entry|line|note|update|changes?|edit|bump|it|them|version|row|keys?)( {term})? )?\
-         ((in|to|into|of|under) )?(?<files>.+?)( (entry|update|change|bump))?"
+        "({change} |add |bump )?((new |same )?(entry|line|note|update|changes?|edit|bump|it|\
+         them|version|row|keys?)( {term})? )?((in|to|into|of|under) )?(?<files>.+?)( \
+         (entry|update|change|bump))?"
     );
     let files =
         Place::parse(&naming.parse(&companion)?["files"], around.terms, Fit::Loose)?.included;

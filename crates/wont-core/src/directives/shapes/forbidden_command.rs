@@ -1,17 +1,19 @@
 //! "Never run `x`", "use `a` instead of `b`", "do not push unless asked".
 
-use super::{any_of, argument, literal, non_empty};
+use wont_shell::listed;
+
+use super::{argument, literal, non_empty};
 use crate::directives::Proposal;
 use crate::directives::ban::{Ban, Verb};
 use crate::directives::clause::{Clause, Surroundings};
 use crate::directives::grammar::{phrase, tidy, words};
 use crate::directives::terms;
 use crate::spec::Action;
-use wont_shell::listed;
 
 const ADDS_A_PACKAGE: &str = r"\s(?:add|install|i|get|require)\s+(?:-\S+\s+)*[@\w]";
-const INSTALLERS: &str = "npm install,pnpm add,pnpm install,yarn add,bun add,pip install,uv add,poetry add,cargo add,go get,\
-    bundle add,composer require";
+const INSTALLERS: &str = "\
+     npm install,pnpm add,pnpm install,yarn add,bun add,pip install,uv add,poetry add,cargo \
+     add,go get,bundle add,composer require";
 
 /// What people forbid in plain words: its name, its commands, and what they must hold.
 const ACTS: [(&str, &str, &str); 15] = [
@@ -38,16 +40,19 @@ const ACTS: [(&str, &str, &str); 15] = [
 
 fn act(predicate: &str) -> Option<usize> {
     let forms = phrase!(
-        "(auto |git )?commit( (changes?|code|work|anything))?|(create|make) (git )?commits?|commits",
-        "(git )?push( (changes?|code|work|anything|commits?|branch|branches))?( to (remote|origin|github))?|pushes",
+        "(auto |git )?commit( (changes?|code|work|anything))?|(create|make) (git )?commits?|\
+         commits",
+        "(git )?push( (changes?|code|work|anything|commits?|branch|branches))?( to \
+         (remote|origin|github))?|pushes",
         "(use |do )?force (push|pushes)",
         "amend( commits?)?",
         "rebase",
         "(skip|bypass) ((git|pre commit|commit|pre push) )?hooks?( (like|with|use|via) {terms})?",
         "(open|create|submit|raise) {pull request}",
         "merge (own )?{pull request}",
-        "((add|install|introduce) )(new )?((third party|external|runtime|production|npm) )?(dependency|dependencies|packages?|libraries|crates?)( like .*)?|\
-         new (dependency|dependencies)",
+        "((add|install|introduce) )(new )?((third party|external|runtime|production|npm) \
+         )?(dependency|dependencies|packages?|libraries|crates?)( like .*)?|new \
+         (dependency|dependencies)",
         "stash( changes)?",
         "(create|make) (new )?(branch|branches)",
         "(create|make) (git )?tags?|tag( releases?)?",
@@ -86,8 +91,10 @@ pub(super) fn read_package_manager(
     around: &Surroundings,
 ) -> Option<Vec<Proposal>> {
     let forms = phrase!(
-        "((always|only|must) )+use (?<tool>{term})( (for|as) (everything|package manager|package management|installs|dependencies))?",
-        "(this (project|repo) )?uses? (?<tool>{term}) (exclusively|only|for everything|as (its )?package manager)( for .*)?",
+        "((always|only|must) )+use (?<tool>{term})( (for|as) \
+         (everything|package manager|package management|installs|dependencies))?",
+        "(this (project|repo) )?uses? (?<tool>{term}) (exclusively|only|for everything|as \
+         (its )?package manager)( for .*)?",
         "(?<tool>{term}) only",
     );
     let tool = around
@@ -113,78 +120,66 @@ fn named_act((name, commands, pattern): (&str, &str, &str), ban: &Ban) -> Propos
 
 fn commands(ban: &Ban, clause: &Clause, around: &Surroundings) -> Option<Vec<Proposal>> {
     let filler = words!(
-        "bare|plain|raw|direct|commands?|flags?|options?|scripts?|cli|in (bash|shell|terminal)|globally|blindly"
+        "bare|plain|raw|direct|commands?|flags?|options?|scripts?|cli|in (bash|shell|terminal)|\
+         globally|blindly"
     );
     let object = tidy(&filler.replace_all(&ban.object, ""));
     let forms = phrase!(
         "(?<flags>{terms}) (with|to|on|when ({run}|use)|for) (?<commands>{terms})",
         "(?<commands>{terms}) with (?<flags>{terms})",
-        "(?<flags>{terms}) (when|on|with|to|for|in) (?<git>(git )?(commit|push)(s|es)?( {and} (commit|push)(s|es)?)?)",
-        "(({word} ){0,4}(, )?(like|with|via|use) )?(?<commands>{terms})( like {terms})?( {and} (other |similar )?{word}( {word})?)?\
-         ( (to|for) (install|add|manage|search|searching|run|skip|bypass|stage|package|packages|dependency|dependencies|installs|anything)( {word}){0,2})?",
+        "(?<flags>{terms}) (when|on|with|to|for|in) \
+         (?<git>(git )?(commit|push)(s|es)?( {and} (commit|push)(s|es)?)?)",
+        "(({word} ){0,4}(, )?(like|with|via|use) )?(?<commands>{terms})( like {terms})?( {and} \
+         (other |similar )?{word}( {word})?)?( (to|for) \
+         (install|add|manage|search|searching|run|skip|bypass|stage|package|packages|\
+         dependency|dependencies|installs|anything)( {word}){0,2})?",
     );
-    let says_run = ban.verb == Verb::Run;
     // "Never push with `--force`"
-    let object = if ban.verb == Verb::Commit && object.starts_with("with X") {
-        format!("{} when {}", &object["with ".len()..], ban.predicate.split(' ').next()?)
-    } else {
-        object
+    let object = match object.strip_prefix("with ").filter(|_| ban.verb == Verb::Commit) {
+        Some(flags) => format!("{flags} when {}", ban.predicate.split(' ').next()?),
+        None => object,
     };
+    // In a section on shell scripts, a command is something that gets written.
+    let is_about_scripts = clause.context.place.included.iter().any(|glob| glob.contains("{sh,"));
+    if is_about_scripts && ban.verb != Verb::Run {
+        return None;
+    }
     forms.readings(&object).find_map(|parts| {
         let flags = around.terms.within(&parts["flags"]);
-        let mut named: Vec<String> =
-            around.terms.within(&parts["commands"]).into_iter().map(str::to_owned).collect();
-        named.extend(
-            ["commit", "push"]
-                .iter()
-                .filter(|verb| parts["git"].contains(**verb))
-                .map(|verb| format!("git {verb}")),
-        );
         let is_direct = object.starts_with('X')
             && (matches!(ban.verb, Verb::Run | Verb::Use) || !parts["git"].is_empty());
-        if !flags.iter().all(|flag| terms::is_flag(flag))
-            || !(is_direct || ban.names_by_example() && flags.is_empty())
-        {
+        let is_named = is_direct || flags.is_empty() && ban.names_by_example();
+        if !is_named || !flags.iter().all(|flag| terms::is_flag(flag)) {
             return None;
         }
-        if !flags.is_empty() {
-            named = named
-                .iter()
-                .flat_map(|command| flags.iter().map(move |flag| format!("{command} {flag}")))
-                .collect();
-        }
-        let instead = around.terms.within(&ban.instead);
-        let is_replaced_by_one = instead.iter().any(|term| terms::is_command(term));
-        let is_one = |term: &str| {
-            terms::is_command(term)
-                || (says_run || is_replaced_by_one) && terms::program(term).is_some()
+        let of_git =
+            ["git commit", "git push"].into_iter().filter(|git| parts["git"].contains(&git[4..]));
+        let commands = around.terms.within(&parts["commands"]).into_iter().chain(of_git);
+        let with_flags = |command: &str| match flags[..] {
+            [] => vec![command.to_owned()],
+            _ => flags.iter().map(|flag| format!("{command} {flag}")).collect(),
         };
-        let mut proposals = Vec::new();
-        let mut last_command = clause
-            .referent(around.terms, terms::is_command)
-            .and_then(|found| around.terms.get(&found));
-        for term in &named {
-            if terms::is_flag(term) {
-                proposals.extend(flag(
-                    term,
-                    instead
-                        .first()
-                        .copied()
-                        .filter(|term| terms::is_command(term))
-                        .or(last_command),
-                    ban,
-                    around,
-                ));
-            } else if is_one(term) {
-                last_command = Some(term);
-                proposals.extend(command(term, ban, around));
-            }
-        }
-        // In a section on shell scripts, a command is something that gets written.
-        non_empty(proposals).filter(|_| {
-            says_run || !clause.context.place.included.iter().any(|glob| glob.contains("{sh,"))
-        })
+        non_empty(each_of(&commands.flat_map(with_flags).collect::<Vec<_>>(), ban, clause, around))
     })
+}
+
+/// A rule for each of the terms that is a command or a flag.
+fn each_of(named: &[String], ban: &Ban, clause: &Clause, around: &Surroundings) -> Vec<Proposal> {
+    let replacement =
+        around.terms.within(&ban.instead).into_iter().find(|term| terms::is_command(term));
+    let expects_a_command = ban.verb == Verb::Run || replacement.is_some();
+    let referent = clause.referent(around.terms, terms::is_command);
+    let mut last_command = referent.and_then(|word| around.terms.get(&word));
+    let mut proposals = Vec::new();
+    for term in named {
+        if terms::is_flag(term) {
+            proposals.extend(flag(term, replacement.or(last_command), ban, around));
+        } else if terms::is_command(term) || expects_a_command && terms::program(term).is_some() {
+            last_command = Some(term);
+            proposals.extend(command(term, ban, around));
+        }
+    }
+    proposals
 }
 
 fn command(term: &str, ban: &Ban, around: &Surroundings) -> Option<Proposal> {
@@ -212,18 +207,16 @@ fn command(term: &str, ban: &Ban, around: &Surroundings) -> Option<Proposal> {
         .iter()
         .filter_map(|other| Some((*other, extension(&words, other)?)))
         .collect();
-    let instead = around.terms.within(&ban.instead);
-    let advice = if instead.is_empty() {
-        String::new()
-    } else {
-        format!("; use {}", terms::listing(&instead))
-    };
     let mut unless: Vec<String> = allowed.iter().map(|(_, pattern)| pattern.clone()).collect();
     unless.dedup();
     if words.len() == 1 {
         unless.push(r"\s--(?:version|help)\b".to_owned());
     }
-    let proposal = Proposal::new(ban.sentence(&format!("run `{term}`{advice}")), when, ban.action);
+    let proposal = Proposal::new(
+        ban.sentence(&format!("run `{term}`{}", ban.advice(around))),
+        when,
+        ban.action,
+    );
     Some(
         proposal
             .matching(is_prefixed.then(|| argument(term.split(' ').next().unwrap_or_default())))
@@ -238,7 +231,8 @@ fn command(term: &str, ban: &Ban, around: &Surroundings) -> Option<Proposal> {
     )
 }
 
-/// Where a recommended command is the forbidden one and more, a regex for the more: `uv run` before `pytest`.
+/// Where a recommended command is the forbidden one and more, a regex for the more: `uv run` before
+/// `pytest`.
 fn extension(forbidden: &[&str], recommended: &str) -> Option<String> {
     let words: Vec<&str> = recommended.split(' ').collect();
     let start = words.iter().position(|word| word.rsplit('/').next() == Some(forbidden[0]))?;
@@ -282,7 +276,7 @@ fn flag(term: &str, owner: Option<&str>, ban: &Ban, around: &Surroundings) -> Op
     let is_distinct = name.matches('-').count() > 2;
     is_distinct.then(|| {
         Proposal::new(sentence, ["run *".to_owned()], ban.action)
-            .matching(any_of([argument(term)]))
+            .matching(argument(term))
             .unless(r"^(?:git (?:commit|log|grep)|grep|rg|echo)\b".to_owned())
     })
 }

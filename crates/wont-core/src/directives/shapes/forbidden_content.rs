@@ -2,7 +2,7 @@
 
 use wont_shell::listed;
 
-use super::idioms::{named_patterns, pattern_of, statement};
+use super::idioms::{is_a_lint_name, named_patterns, pattern_of, statement};
 use super::{literal, non_empty};
 use crate::directives::Proposal;
 use crate::directives::ban::{Ban, Verb};
@@ -21,7 +21,10 @@ struct Banned {
 pub(super) fn read(ban: &Ban, clause: &Clause, around: &Surroundings) -> Option<Vec<Proposal>> {
     let is_written = matches!(ban.verb, Verb::Use | Verb::Import | Verb::Add | Verb::Commit)
         || ban.names_by_example();
-    if !is_written || clause.is_fenced {
+    if !is_written
+        || clause.is_fenced
+        || around.terms.within(&ban.object).into_iter().any(is_a_lint_name)
+    {
         return None;
     }
     let (what, place) = split_place(&ban.object, around)?;
@@ -39,12 +42,7 @@ pub(super) fn read(ban: &Ban, clause: &Clause, around: &Surroundings) -> Option<
         banned.extend(item_patterns(item, ban, &place, around)?);
     }
     place.excluded.extend(around.exemptions(clause)?);
-    let instead = around.terms.within(&ban.instead);
-    let advice = if instead.is_empty() {
-        String::new()
-    } else {
-        format!("; use {}", terms::listing(&instead))
-    };
+    let advice = ban.advice(around);
     let verb = if ban.verb == Verb::Import { "import" } else { "use" };
     let proposal = |Banned { name, pattern, is_code }: Banned| {
         let place =
@@ -126,18 +124,22 @@ fn item_patterns(
         Some(Banned { name: format!("`{term}`"), pattern, is_code: true })
     };
     let coded = phrase!(
-        "((bare|raw|plain|new|stray|leftover|native|builtin|built in|deprecated|legacy|old|direct|inline|debug|\
-         typescript|python|rust|go|type|keyword|function|method|package|library|module|macro|from|or|leave) )*{term}\
-         ( (calls?|statements?|types?|comments?|casts?|assertions?|imports?|keyword|functions?|methods?|macros?|blocks?|\
-         directives?|annotations?|package|library|module|crate|declarations?|attributes?|tags?|elements?|operator|loops?|\
-         class|decorators?|clauses?|queries|suppressions?|pragmas?|api|hooks?|helper|urls?|links?|syntax|literals?|props?|selectors?|\
-         utility|utilities|component|expressions?|usage|units|classes|rules?|markers?|debugging|builtin))*( (, )?like {terms})?",
+        "((bare|raw|plain|new|stray|leftover|native|builtin|built in|deprecated|legacy|old|\
+         direct|inline|debug|typescript|python|rust|go|type|keyword|function|method|package|\
+         library|module|macro|from|or|leave) )*{term}( \
+         (calls?|statements?|types?|comments?|casts?|assertions?|imports?|keyword|functions?|\
+         methods?|macros?|blocks?|directives?|annotations?|package|library|module|crate|\
+         declarations?|attributes?|tags?|elements?|operator|loops?|class|decorators?|clauses?|\
+         queries|suppressions?|pragmas?|api|hooks?|helper|urls?|links?|syntax|literals?|props?|\
+         selectors?|utility|utilities|component|expressions?|usage|units|classes|rules?|\
+         markers?|debugging|builtin))*( (, )?like {terms})?",
         "({word} ){0,5}(, )?(like|with|via|use|through) {terms}( {word})?",
     );
     if coded.position(item).is_some_and(|form| form == 0 || ban.names_by_example()) {
         return Some(around.terms.within(item).into_iter().filter_map(of_term).collect());
     }
-    let is_prose = place.included.iter().any(|glob| glob.contains("md"));
+    let is_prose = place.included.iter().any(|glob| glob.contains("md"))
+        || words!("^(words?|phrases?|terms?)").is_match(item);
     if let Some(parts) = phrase!("(words? |phrases? |terms? |write |say )?(?<quote>{quote})")
         .parse(item)
         .filter(|_| is_prose)
@@ -159,9 +161,8 @@ fn item_patterns(
 
 /// `os.env` and `Foo.java` are spelt alike, and only the verb tells them apart.
 fn is_member(term: &str) -> bool {
-    terms::extension(term).is_some_and(|extension| {
-        ["env", "log", "json", "key", "lock", "map", "sum", "local", "patch", "zip"]
-            .contains(&extension)
-    }) && !term.contains('-')
+    let is_also_a_name = |extension| listed("env log json key lock sum local patch zip", extension);
+    terms::extension(term).is_some_and(is_also_a_name)
+        && !term.contains('-')
         && !term.starts_with('.')
 }

@@ -1,8 +1,10 @@
-//! Regexes for code as people name it: `any` is a type, `print` a call, and "em dashes" a character.
+//! Regexes for code as people name it: `any` is a type, `print` a call, and "em dashes" a
+//! character.
+
+use wont_shell::listed;
 
 use super::literal;
 use crate::directives::grammar::phrase;
-use wont_shell::listed;
 
 pub(super) const EMOJI: &str =
     r"[\x{1F300}-\x{1FAFF}\x{2600}-\x{26FF}\x{2705}\x{2728}\x{274C}\x{2B50}]";
@@ -23,7 +25,10 @@ const KEYWORDS: &[(&str, &str)] = &[
     ("sleep", r"\bsleep\s*[(\d]"),
     ("eval", r#"(?:^|[^\w.])eval(?:\(|\s+["$])"#),
     ("panic", r"\bpanic!?\("),
+    ("except", r"\bexcept\s*:"),
     ("except:", r"\bexcept\s*:"),
+    ("px", r"\dpx\b"),
+    ("cout", r"\bcout\s*<<"),
     ("==", r"[^=!<>]==[^=]"),
     ("!=", r"!=[^=]"),
     ("!!", r"[\w)\]]!!"),
@@ -33,15 +38,24 @@ const KEYWORDS: &[(&str, &str)] = &[
 const BUILTINS: &str =
     "print eval exec open fetch alert confirm prompt input exit compile require die dump dd";
 /// Too much a part of the language for a ban on them to be meant as written.
-const TOO_COMMON: &str = "if else for while try catch async await let const new this self class function return null \
-    true false type interface import export default static public private as in is def fn string int object";
+const TOO_COMMON: &str = "\
+     if else for while try catch async await let const new this self class function return \
+     null true false type interface import export default static public private as in is def \
+     fn string int object";
 
 /// A regex for a piece of code, which spares what the same section recommends.
 pub(super) fn pattern_of(term: &str, is_import: bool, recommended: &[&str]) -> Option<String> {
     if let Some((_, pattern)) = KEYWORDS.iter().find(|(word, _)| *word == term) {
         return Some((*pattern).to_owned());
     }
-    let is_a_line = term.split(' ').count() > 5 || term.contains(" = ");
+    let is_prose = term.split(' ').count() > 2
+        && term.chars().all(|c| c.is_ascii_lowercase() || " -".contains(c) || term.starts_with(c));
+    let stands_for_any = term.starts_with("xxx")
+        || term.split(|c: char| !c.is_alphanumeric()).any(|word| listed("foo Foo Xxx", word));
+    let is_a_line = is_prose && term.starts_with(char::is_uppercase)
+        || stands_for_any
+        || term.split(' ').count() > 5
+        || term.contains(" = ");
     let is_a_script = term.find(':') > Some(0)
         && !term.contains("::")
         && term.chars().all(|c| c.is_ascii_lowercase() || ":-".contains(c));
@@ -100,6 +114,14 @@ pub(super) fn pattern_of(term: &str, is_import: bool, recommended: &[&str]) -> O
     Some(pattern)
 }
 
+/// `Null`, `Return`: a linter's name for a construct, which the code itself never spells that way.
+pub(super) fn is_a_lint_name(term: &str) -> bool {
+    let mut letters = term.chars();
+    letters.next().is_some_and(char::is_uppercase)
+        && letters.all(char::is_lowercase)
+        && listed("var null return throw while", &term.to_lowercase())
+}
+
 /// "Never catch `Exception`" bans a statement, and not the name.
 pub(super) fn statement(verb: &str, class: &str) -> Option<(&'static str, String)> {
     let (keyword, start) = match verb {
@@ -146,7 +168,8 @@ pub(super) fn named_patterns(words: &str) -> Option<(&'static str, &'static str,
 
 /// The term up to its arguments, or to what stands for them.
 fn fixed_part(term: &str) -> Option<&str> {
-    let open = ["...", "…"].iter().filter_map(|gap| term.find(gap)).min();
+    let of_a_type = ["[X]", "[T]", "<T>", "(x)"].iter().filter_map(|gap| Some(term.find(gap)? + 1));
+    let open = ["...", "…"].iter().filter_map(|gap| term.find(gap)).chain(of_a_type).min();
     let fixed = match (open, term.strip_suffix(')')) {
         (Some(at), _) => term[..at].trim_end(),
         (None, Some(call)) if call.ends_with('(') => call,

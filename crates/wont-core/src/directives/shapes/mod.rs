@@ -109,7 +109,8 @@ impl Proposal {
         self
     }
 
-    /// A rule on commands from a file that speaks for part of the project holds once that part was worked on.
+    /// A rule on commands from a file that speaks for part of the project holds once that part was
+    /// worked on.
     fn confine(&mut self, around: &Surroundings) {
         let part = Place::default().rooted(around.reach);
         let names_files = |clause: &String| {

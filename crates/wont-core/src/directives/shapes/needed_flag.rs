@@ -9,18 +9,25 @@ use crate::spec::Action;
 
 pub(super) fn read(clause: &Clause, around: &Surroundings) -> Option<Vec<Proposal>> {
     let filler = words!(
-        "flags?|options?|(env|environment) (vars?|variables?)|in (env|environment)|commands?|invocations?|set$|first$"
+        "flags?|options?|(env|environment) (vars?|variables?)|in (env|environment)|commands?|\
+         invocations?|set$|first$"
     );
     let text = tidy(&filler.replace_all(&clause.text, ""));
     let forms = phrase!(
-        "{must}(pass|use|add|include|set|export|supply|specify|give|append|put) (?<needed>{terms}) \
-         (to|with|for|on|(when|whenever|before) ({run}|use)|before|in front of) (?<commands>{terms})",
-        "{must}(only )?({run}|use|start|prefix) (?<commands>{terms}) (only |always )?(with|through|via|under) (?<needed>{terms})",
-        "(?<commands>{terms}) {must}((be|is|are) {must}(run|called|invoked|used|started|prefixed|executed) (with|through|via)|\
-         (needs?|requires?|have|include|use|get|gets|takes?|carry|run with|runs with|be given|be passed)) (?<needed>{terms})",
+        "{must}(pass|use|add|include|set|export|supply|specify|give|append|put) \
+         (?<needed>{terms}) (to|with|for|on|(when|whenever|before) ({run}|use)|before|in front \
+         of) (?<commands>{terms})",
+        "{must}(only )?({run}|use|start|prefix) (?<commands>{terms}) \
+         (only |always )?(with|through|via|under) (?<needed>{terms})",
+        "(?<commands>{terms}) {must}((be|is|are) \
+         {must}(run|called|invoked|used|started|prefixed|executed) (with|through|via)|\
+         (needs?|requires?|have|include|use|get|gets|takes?|carry|run with|runs with|be given|\
+         be passed)) (?<needed>{terms})",
         "never ({run} |use |start )?(?<commands>{terms}) without (pass |set )?(?<needed>{terms})",
-        "((when|whenever|if) ({run}|use)|for|with) (?<commands>{terms}) (, )?{must}(pass|use|add|include|set) (?<needed>{terms})",
-        "(?<needed>{terms}) (is (required|mandatory)|must be (set|passed|used)) (for|on|with|to|(when|whenever) ({run}|use)) (?<commands>{terms})",
+        "((when|whenever|if) ({run}|use)|for|with) (?<commands>{terms}) \
+         (, )?{must}(pass|use|add|include|set) (?<needed>{terms})",
+        "(?<needed>{terms}) (is (required|mandatory)|must be (set|passed|used)) \
+         (for|on|with|to|(when|whenever) ({run}|use)) (?<commands>{terms})",
         "(always|must) (pass|add|include|use) (?<needed>{terms})",
     );
     if let Some(parts) =
@@ -83,8 +90,8 @@ fn spelt_out(whole: &str) -> Option<Proposal> {
         }
         _ => return None,
     };
-    terms::program(&command)?;
-    proposal(&[command], &[&needed], Action::Deny)
+    let is_a_command = terms::is_command(&command) || !terms::is_flag(&needed);
+    proposal(&[command], &[&needed], Action::Deny).filter(|_| is_a_command)
 }
 
 fn command(term: &str) -> Option<String> {
@@ -96,7 +103,7 @@ fn proposal(commands: &[String], choices: &[&str], action: Action) -> Option<Pro
     let patterns: Vec<String> =
         choices.iter().map(|needed| pattern(needed)).collect::<Option<_>>()?;
     let first = commands.first()?;
-    let kept = if terms::is_flag(choices[0]) {
+    let kept = if choices[0].starts_with('-') {
         format!("{first} {}", choices[0])
     } else {
         format!("{} {first}", choices[0])
@@ -113,6 +120,7 @@ fn proposal(commands: &[String], choices: &[&str], action: Action) -> Option<Pro
 }
 
 fn pattern(needed: &str) -> Option<String> {
+    let needed = needed.trim_start_matches("-- ");
     let first = needed.split(' ').next()?;
     let is_variable = first.len() > 2 && first.chars().all(|c| c.is_ascii_uppercase() || c == '_');
     if is_variable {

@@ -37,6 +37,13 @@ pub(super) fn read(ban: &Ban, clause: &Clause, around: &Surroundings) -> Option<
     {
         return None;
     }
+    // "`docs/index.html` is generated. Never edit `index.html`."
+    let named_before = around.terms.within(&clause.antecedent);
+    for glob in &mut place.included {
+        if let Some(whole) = named_before.iter().find(|path| path.ends_with(&format!("/{glob}"))) {
+            *glob = (*whole).to_owned();
+        }
+    }
     place.excluded.extend(around.exemptions(clause)?);
     if place.included.iter().any(|glob| glob.starts_with(".env") && glob.ends_with('*')) {
         place = place.without(TEMPLATES);

@@ -10,12 +10,17 @@ use crate::spec::Action;
 
 pub(super) fn read(clause: &Clause, around: &Surroundings) -> Option<Vec<Proposal>> {
     let forms = phrase!(
-        "(?<files>.+?) {must}(starts?|begins?|opens?) with ({word} ){0,3}(?<content>{terms})( {word})?",
-        "(?<files>.+?) (must|always) {must}(contain|include|have|carry|declare|set|use) ({word} ){0,3}(?<content>{terms})\
-         ( (header|line|directive|pragma|comment|shebang))?( (at|near|on|as) (very )?(top|start|(its |their )?first line)( of file)?)?",
-        "(?<files>.+?) (needs?|requires?|gets?) (?<content>{terms})( (at|near|on|as) (very )?(top|start|(its |their )?first line))?",
+        "(?<files>.+?) {must}(starts?|begins?|opens?) with \
+         ({word} ){0,3}(?<content>{terms})( {word})?",
+        "(?<files>.+?) (must|always) {must}(contain|include|have|carry|declare|set|use) \
+         ({word} ){0,3}(?<content>{terms})( (header|line|directive|pragma|comment|shebang))?( \
+         (at|near|on|as) (very )?(top|start|(its |their )?first line)( of file)?)?",
+        "(?<files>.+?) (needs?|requires?|gets?) (?<content>{terms})( (at|near|on|as) \
+         (very )?(top|start|(its |their )?first line))?",
+        "(always|must) {must}(start|begin) with (?<content>{terms})",
         "{must}(start|begin|open) (?<files>.+?) with ({word} ){0,3}(?<content>{terms})",
-        "{must}(put|add|include|use|place|write) ({word} ){0,2}(?<content>{terms})( {word})? (at|to|on|as) (very )?(top|start|first line) of (?<files>.+)",
+        "{must}(put|add|include|use|place|write) ({word} ){0,2}(?<content>{terms})( {word})? \
+         (at|to|on|as) (very )?(top|start|first line) of (?<files>.+)",
         "(always|must) (put|add|include) (?<content>{terms})( {word})? (to|in) (?<files>.+)",
     );
     forms.readings(&clause.text).find_map(|parts| {
@@ -26,7 +31,7 @@ pub(super) fn read(clause: &Clause, around: &Surroundings) -> Option<Vec<Proposa
                 .is_match(&parts["files"]);
         let named = Place::parse(&parts["files"], around.terms, Fit::Exact);
         let named = named.or_else(|| {
-            phrase!("(new )?(files?|modules?|scripts?)").is(&parts["files"]).then(Place::default)
+            phrase!("((new )?(files?|modules?|scripts?))?").is(&parts["files"]).then(Place::default)
         })?;
         let mut place = named.within(&clause.context.place);
         let is_of_a_kind = !place.included.is_empty()

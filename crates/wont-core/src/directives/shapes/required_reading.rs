@@ -10,7 +10,8 @@ use crate::spec::Action;
 pub(super) fn read(clause: &Clause, around: &Surroundings) -> Option<Vec<Proposal>> {
     let forms = phrase!(
         "{must}read (?<guide>{term}) before ((write|work (on|in)|{change})( or)? )+(?<files>.+)",
-        "before ((write|work (on|in)|{change})( or)? )+(?<files>.+?) (, )?{must}read (?<guide>{term})( first)?",
+        "before ((write|work (on|in)|{change})( or)? )+(?<files>.+?) (, )?{must}read \
+         (?<guide>{term})( first)?",
     );
     let parts = forms.parse(&clause.text)?;
     let guide = around

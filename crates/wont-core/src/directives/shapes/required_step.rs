@@ -1,5 +1,7 @@
 //! "Run `x` before committing", and "run `x` whenever `y` changes".
 
+use wont_shell::listed;
+
 use super::non_empty;
 use crate::directives::Proposal;
 use crate::directives::clause::{Clause, Surroundings};
@@ -8,7 +10,6 @@ use crate::directives::place::{Fit, Place};
 use crate::directives::terms;
 use crate::directives::timing::{Gate, Timing};
 use crate::spec::Action;
-use wont_shell::listed;
 
 const TESTS: &str = "@tests";
 
@@ -20,10 +21,25 @@ pub(super) fn read(clause: &Clause, around: &Surroundings) -> Option<Vec<Proposa
     if timing.is_empty() || clause.is_sample {
         return None;
     }
+    // What is generated is due after changes to its own sources, whichever those are.
+    let is_after_any_change = timing.gates.is_empty()
+        && timing.changed.as_ref().is_some_and(|files| files.included.is_empty());
+    if is_after_any_change
+        && words!("regenerate|generate|rebuild")
+            .is_match(&format!("{step} {}", clause.context.topic))
+    {
+        return None;
+    }
     let commands = commands(&step, clause, around)?;
     // A remark that names other code is about that.
     let mut remarks = around.passage.iter().filter(|other| !other.text.contains('X'));
-    let is_waived = remarks.any(|other| words!("optional|skip (it|this) (if|when|for)|not required|only (if|when|for)|(if|as|when) {hedge}").is_match(&other.text));
+    let is_waived = remarks.any(|other| {
+        words!(
+            "optional|skip (it|this) (if|when|for)|not required|only (if|when|for)|(as|when) \
+             {hedge}|if ({word} ){1,3}(exists?|changed|touched|applies)|if {hedge}"
+        )
+        .is_match(&other.text)
+    });
     let gates = if timing.gates.is_empty() { vec![Gate::Finish] } else { timing.gates.clone() };
     let proposal = |command: &String| {
         let gates: Vec<&Gate> =
@@ -67,14 +83,20 @@ fn inverted(text: &str, around: &Surroundings) -> Option<(Timing, String)> {
         "{must}(?<done>finish|end|close) (task|turn|work|session|change) (by|with) (?<step>.+)",
         "(?<step>.+) , (and )?(only )?then (?<gates>commit|push|open {pull request})",
         "(never|no) (?<gates>.+?) (, )?(without|until|unless|before) (first )?(have )?(?<step>.+)",
-        "never (?<gates>.+?) (if|when|while) (?<failing>{terms}|tests) (fails?|(is|are) (failing|red))",
+        "never (?<gates>.+?) (if|when|while) (?<failing>{terms}|tests) \
+         (fails?|(is|are) (failing|red))",
         "never (?<gates>.+?) (with|that fails) (failing )?(?<failing>{terms}|tests)( failing)?",
         "{must}only (?<gates>.+?) (after|once|when|if) (?<step>.+)",
-        "(?<gates>.+?) only (after|once|when|if) (?<step>.+)",
+        "(?<done>last|final) step( (in|of) (session|task|turn))? (must be|is)( to)? (?<step>.+)",
+        "(?<files>{terms}) (changes?|edits?) (requires?|needs?|must be followed by) (?<step>.+)",
+        "(?<gates>.+?) ((is|are) )?only (allowed )?(after|once|when|if) (?<step>.+)",
         "(?<gates>commits?|{pull request}|push|pushes) must pass (?<failing>{terms})",
-        "((task|work|change|feature|job) )?((is|are) )?(not|never) (?<done>done|finished|complete) (until|unless) (?<step>.+)",
-        "((task|work|change|feature|job) )?((is|are) )?(only )?(?<done>done|finished|complete)( only)? (when|once|means|after) (?<step>.+)",
-        "(?<change>changes?|edits?|modifications?) (to|in|under) (?<files>.+?) (requires?|needs?|must be followed by|means) (?<step>.+)",
+        "((task|work|change|feature|job) )?((is|are) )?(not|never) \
+         (?<done>done|finished|complete) (until|unless) (?<step>.+)",
+        "((task|work|change|feature|job) )?((is|are) )?(only )?(?<done>done|finished|\
+         complete)( only)? (when|once|means|after) (?<step>.+)",
+        "(changes?|edits?|modifications?) (to|in|under) (?<files>.+?) \
+         (requires?|needs?|must be followed by|means) (?<step>.+)",
         "{change} (?<files>.+?) (requires?|needs?|means) (?<step>.+)",
     );
     forms.readings(text).find_map(|parts| {
@@ -105,42 +127,45 @@ fn inverted(text: &str, around: &Surroundings) -> Option<(Timing, String)> {
 
 fn commands(step: &str, clause: &Clause, around: &Surroundings) -> Option<Vec<String>> {
     let aside = words!(
-        "(, )?and (then )?(fix|address|resolve|commit|ensure|check|confirm|include|stage|get|review|wait|see) [^X]*$|\
-         to (re)?(generate|build|format|update|refresh|sync|apply|compile|check|validate|lint|fix|rebuild)( [^,]*)?$|\
-         (from|in|at) root$|locally|first|afterwards?|too|again|as well|successfully|cleanly|\
-         (with no|with zero|without) (errors|warnings|failures)( (or|and) {word})?|required|mandatory|at least once"
+        "(, )?and (then )?(fix|address|resolve|commit|ensure|check|confirm|include|stage|get|\
+         review|wait|see|report|paste|show|keep|verify) [^X]*$|to \
+         (re)?(generate|build|format|update|refresh|sync|apply|compile|check|validate|lint|fix|\
+         rebuild)( [^,]*)?$|(from|in|at) root$|locally|first|afterwards?|too|again|as well|\
+         successfully|cleanly|(with no|with zero|without) \
+         (errors|warnings|failures)( (or|and) {word})?|required|mandatory|at least once"
     );
     let step = tidy(&aside.replace_all(step, ""));
     let forms = phrase!(
-        "{must}({run}|do) (({word} ){0,3}(like|with|via|use) )?(?<commands>{terms})( (script|command|task|target))?",
-        "{must}(ensure |get )?(({word} ){1,2}like )?(?<commands>{terms}) {must}({pass}|(is|are|be|has been|have been) run)",
-        "{must}((re)?(generate|build|format|lint|check|verify|validate|test|update|sync|compile|refresh|typecheck|type check|\
-         formatted|linted|fix)|be (formatted|linted|regenerated))( {word}){0,3} (like|with|via|use|by run) (?<commands>{terms})",
+        "{must}({run}|do) (({word} ){0,3}(like|with|via|use) )?(?<commands>{terms})( \
+         (script|command|task|target))?",
+        "{must}(ensure |get )?(({word} ){1,2}like )?(?<commands>{terms}) \
+         {must}({pass}|(is|are|be|has been|have been) run)",
+        "{must}((re)?(generate|build|format|lint|check|verify|validate|test|update|sync|\
+         compile|refresh|typecheck|type check|formatted|linted|fix)|be \
+         (formatted|linted|regenerated))( {word}){0,3} (like|with|via|use|by run) \
+         (?<commands>{terms})",
         "{must}(ensure )?({word} ){1,3}{must}{pass} (like|with|via) (?<commands>{terms})",
         "(passing |green |clean |successful )?(?<bare>{terms})( (is|are|run))?",
-        "(?<commands>((run|lint|linter|linters|tests?|type|types|typecheck|checks?|checker|suite|formatter|format|build|and|,|\
-         like|with|via|is|are|be|required|mandatory|must|always|also|ensure|{pass}|green|clean|passing|it|they|them|\
-         full|whole|script|unit|code|get|until|have|been|to|completion|comes|goes|{term})( |$))+)",
+        "(?<commands>((run|lint|linter|linters|tests?|type|types|typecheck|checks?|checker|\
+         suite|formatter|format|build|and|,|like|with|via|is|are|be|required|mandatory|must|\
+         always|also|ensure|{pass}|green|clean|passing|it|they|them|full|whole|script|unit|\
+         code|get|until|have|been|to|completion|comes|goes|{term})( |$))+)",
         "{must}(run|do) (it|them|this|these|so)|{must}run|((it|they|this) )?must {pass}",
-        "{must}(run (full |whole |unit )?(?<tests>tests|test suite)|(ensure )?(?<tests2>tests|test suite) {must}{pass})",
     );
+    let all_tests = phrase!(
+        "{must}(run (full |whole |unit )?(tests|test suite)|(ensure )?(tests|test suite) \
+         {must}{pass})"
+    );
+    if all_tests.is(&step) {
+        // A command beside it says which tests.
+        let mut named = around.passage.iter().flat_map(|other| around.terms.within(&other.text));
+        let is_spelt_out = clause.announces || named.any(terms::is_command);
+        return Some(if is_spelt_out { Vec::new() } else { vec![TESTS.to_owned()] });
+    }
     let parts = forms
         .readings(&step)
         .find(|parts| parts["commands"].is_empty() || parts["commands"].contains('X'))?;
-    let listed = if !parts["tests"].is_empty() || !parts["tests2"].is_empty() {
-        // A command beside it says which tests.
-        return Some(
-            if clause.announces
-                || around.passage.iter().any(|other| {
-                    around.terms.within(&other.text).into_iter().any(terms::is_command)
-                })
-            {
-                Vec::new()
-            } else {
-                vec![TESTS.to_owned()]
-            },
-        );
-    } else if parts["commands"].is_empty() && parts["bare"].is_empty() {
+    let listed = if parts["commands"].is_empty() && parts["bare"].is_empty() {
         clause
             .referent(around.terms, |term| terms::program(term).is_some())
             .filter(|_| !clause.announces)?

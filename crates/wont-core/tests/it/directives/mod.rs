@@ -9,6 +9,8 @@
 
 use std::path::Path;
 
+use proptest::strategy::{Strategy, ValueTree};
+use proptest::test_runner::TestRunner;
 use wont_core::directives::{Cited, Reach, Runner, mentions, read};
 use wont_core::event::{
     CallResult, CallStatus, Edit, Event, EventKind, FileEdit, Prior, ToolAction, ToolCall,
@@ -21,6 +23,11 @@ use wont_core::spec::Action;
 use wont_core::world::Detached;
 
 const ROOT: &str = "/home/dev/shop";
+const WORDINGS: [&str; 3] = [
+    include_str!("wordings_1.txt"),
+    include_str!("wordings_2.txt"),
+    include_str!("wordings_3.txt"),
+];
 
 #[test]
 fn forbidden_and_required_content() {
@@ -49,7 +56,29 @@ fn what_only_looks_like_a_rule() {
 
 #[test]
 fn other_wordings() {
-    check(concat!(include_str!("more.txt"), "\n", include_str!("later.txt")), &Reach::default());
+    WORDINGS.iter().for_each(|cases| check(cases, &Reach::default()));
+}
+
+#[test]
+fn no_mixture_of_words_makes_it_panic() {
+    let words: Vec<&str> =
+        WORDINGS.iter().flat_map(|cases| cases.split_inclusive([' ', '`'])).collect();
+    let run = (0..words.len() - 8, 1..8_usize)
+        .prop_map(|(start, length)| words[start..start + length].concat());
+    let mut runner = TestRunner::deterministic();
+    for _ in 0..1500 {
+        let text = proptest::collection::vec(run.clone(), 1..5)
+            .new_tree(&mut runner)
+            .unwrap()
+            .current()
+            .concat();
+        let lines = text.lines().count();
+        mentions(&text);
+        assert!(
+            read(&text, &Reach::default()).iter().all(|each| *each.lines.end() <= lines),
+            "{text}"
+        );
+    }
 }
 
 #[test]

@@ -1,26 +1,18 @@
-//! What commit messages and pull requests must and must not say.
+//! "Commit subjects follow Conventional Commits, and stay under 72 characters."
 
 use wont_shell::listed;
 
-use super::idioms::{EM_DASH, EMOJI};
-use super::{any_of, literal};
+use super::{Target, targets};
 use crate::directives::Proposal;
-use crate::directives::ban::{Ban, Verb};
 use crate::directives::clause::{Clause, Surroundings};
-use crate::directives::grammar::{phrase, tidy, words};
+use crate::directives::grammar::{phrase, words};
+use crate::directives::shapes::{any_of, literal, non_empty};
 use crate::directives::terms;
 use crate::spec::Action;
 
 /// Messages that git writes itself.
 const GITS_OWN: &str = r"\A(?:Merge |Revert |(?:fixup|squash|amend)! )";
 const TITLE: &str = r#"\s(?:--title|-t)[= ]['"]?"#;
-const ATTRIBUTION: &str = r"(?i)co-authored-by:.*(?:claude|anthropic|codex|copilot|gemini|cursor)|generated (?:with|by) \[?(?:claude|codex|ai\b)";
-
-#[derive(Clone, Copy, PartialEq)]
-enum Target {
-    Commit,
-    PullRequest,
-}
 
 /// What a subject line must be like: a regex from its start, and the same in words.
 struct Form {
@@ -28,7 +20,10 @@ struct Form {
     words: String,
 }
 
-pub(super) fn read(clause: &Clause, around: &Surroundings) -> Option<Vec<Proposal>> {
+pub(in crate::directives::shapes) fn read(
+    clause: &Clause,
+    around: &Surroundings,
+) -> Option<Vec<Proposal>> {
     let (targets, rest) = targets(&clause.text, clause)?;
     if words!("{hedge}|if|unless|except|body lines|wrap").is_match(&rest) {
         return None;
@@ -60,141 +55,16 @@ pub(super) fn read(clause: &Clause, around: &Surroundings) -> Option<Vec<Proposa
             );
         }
     }
-    super::non_empty(proposals)
-}
-
-pub(super) fn read_ban(ban: &Ban, clause: &Clause, around: &Surroundings) -> Option<Vec<Proposal>> {
-    let named = around.terms.within(&ban.object);
-    let is_trailer =
-        words!("co authored by|co authors?|coauthors?|(ai|claude|claude code) attribution")
-            .is_match(&ban.object)
-            || ban.object.split(' ').filter_map(|word| around.terms.get(word)).any(|text| {
-                ["co-authored-by", "generated with claude"]
-                    .iter()
-                    .any(|mark| text.to_lowercase().contains(mark))
-            });
-    let is_named_here = words!("commits?|{pull request}|subjects?").is_match(&ban.object);
-    let (targets, what) = match targets(&ban.object, clause) {
-        Some(found) if is_named_here || words!("messages?").is_match(&clause.context.topic) => {
-            found
-        }
-        found if is_trailer => found.unwrap_or((vec![Target::Commit], ban.object.clone())),
-        _ => return None,
-    };
-    let is_text =
-        |term: &&str| !terms::is_flag(term) && !terms::is_command(term) && !terms::is_path(term);
-    if !matches!(ban.verb, Verb::Use | Verb::Add | Verb::Other)
-        || !named.iter().all(is_text)
-        || words!("if|when|unless|except|only|on|merge")
-            .is_match(&format!("{what} {}", ban.predicate.split(' ').next()?))
-        || !ban.is_understood && !ban.object.starts_with(['X', 'Q'])
-    {
-        return None;
-    }
-    let mut banned: Vec<(String, String)> = Vec::new();
-    for text in what.split(' ').filter_map(|word| around.terms.get(word)) {
-        let fixed = text
-            .split(['<', '…', '['])
-            .next()
-            .filter(|fixed| !fixed.is_empty())
-            .unwrap_or(text)
-            .trim_end_matches(['.', ' ']);
-        let fixed = fixed.trim_start_matches(|c: char| !c.is_ascii() || c == ' ');
-        let is_word = fixed.chars().all(char::is_alphabetic);
-        // As a whole message "fix" says nothing, but most good messages hold the word.
-        let pattern = match is_word {
-            true if words!("like|vague|generic").is_match(&what) => format!(r"(?i)\A{fixed}\W*\z"),
-            true => format!(r"(?i)\b{fixed}\b"),
-            false => format!("(?i){}", literal(fixed).replace(" Claude", r" \[?Claude")),
-        };
-        banned.push((format!("`{text}`"), pattern));
-    }
-    let kinds = [
-        (words!("emojis?|gitmojis?"), "emoji", EMOJI),
-        (words!("em dash|em dashes"), "em dashes", EM_DASH),
-        (
-            words!("co authored by|co authors?|coauthors?"),
-            "a `Co-Authored-By` line",
-            "(?i)co-authored-by",
-        ),
-        (
-            words!(
-                "attributions?|generated (with|by)|(claude|ai)( code)? (signatures?|footers?|credits?)"
-            ),
-            "credit to an AI",
-            ATTRIBUTION,
-        ),
-    ];
-    let found = kinds.into_iter().filter(|(form, ..)| form.is_match(&what));
-    banned.extend(found.map(|(_, name, pattern)| (name.to_owned(), pattern.to_owned())));
-    if banned.is_empty()
-        && words!("(mention|mentions|references?)( of| to)?( or)? (claude|ai|anthropic)")
-            .is_match(&ban.predicate)
-    {
-        banned.push((
-            "a mention of Claude or AI".to_owned(),
-            r"(?:^|[^./\w])(?:Claude|claude|Anthropic|AI)(?:[^.\w]|\.\s|\.?$)".to_owned(),
-        ));
-    }
-    let proposal = |target: Target, (name, pattern): &(String, String)| {
-        Proposal::new(
-            ban.sentence(&format!("put {name} in {}", target.name())),
-            target.triggers(),
-            ban.action,
-        )
-        .matching(pattern.clone())
-    };
-    super::non_empty(
-        targets
-            .into_iter()
-            .flat_map(|target| banned.iter().map(move |each| proposal(target, each)))
-            .collect(),
-    )
-}
-
-/// What the clause, or else its heading, is about, and the rest of its words.
-fn targets(text: &str, clause: &Clause) -> Option<(Vec<Target>, String)> {
-    let named = |text: &str| {
-        let kinds =
-            [(words!("commits?"), Target::Commit), (words!("{pull request}"), Target::PullRequest)];
-        let text = words!("(conventional|semantic|pre) commits?").replace_all(text, "");
-        super::non_empty(
-            kinds
-                .into_iter()
-                .filter(|(form, _)| form.is_match(&text))
-                .map(|(_, target)| target)
-                .collect(),
-        )
-    };
-    let implied =
-        || words!("(conventional|semantic) commits?").is_match(text).then(|| vec![Target::Commit]);
-    let is_a_part = words!("subjects?|titles?|summary|first line|messages?|format")
-        .is_match(&format!("{text} {}", clause.context.topic));
-    let inherited = || {
-        named(&clause.context.topic)
-            .or_else(|| named(&clause.context.outer_topic))
-            .filter(|_| is_a_part || !text.contains('X'))
-    };
-    let in_git = || {
-        (words!("subject lines?").is_match(text) && words!("git").is_match(&clause.context.topic))
-            .then(|| vec![Target::Commit])
-    };
-    let targets = named(text).or_else(inherited).or_else(implied).or_else(in_git)?;
-    let subject = words!(
-        "((in|to|for|on|of|from|into|when write) )?((git )?(commit|{pull request}) )?\
-         (messages?|subjects?|titles?|summary|summaries|first line|headers?|descriptions?|body|bodies)( lines?)?|\
-         ((in|to|for|on|of|from|into) )?(git )?(commits?|{pull request})"
-    );
-    let text = words!("(conventional|semantic) commits?").replace_all(text, "conventional");
-    let rest = tidy(&subject.replace_all(&text, ""));
-    Some((targets, words!("^((and|or) )+|( (and|or))+$").replace_all(&rest, "").trim().to_owned()))
+    non_empty(proposals)
 }
 
 fn length(text: &str, target: Target) -> Option<Proposal> {
     let forms = phrase!(
-        "{must}(keep |limit |cap |use |write )?((is|are|be|stay|kept|limited|capped|fit|short|concise|them|it|length) )*\
-         (?<bound>under|below|less than|fewer than|shorter than|at most|to|at|max|maximum( of)?|within|in|no (longer|more) than|up to|never exceed|never be longer than)? ?\
-         (?<limit>[0-9]{2,3}) (characters?|chars?|columns)( (or (less|fewer)|max|maximum|long|limit))?"
+        "{must}(keep |limit |cap |use |write )?((is|are|be|stay|kept|limited|capped|fit|short|\
+         concise|them|it|length) )*(?<bound>under|below|less than|fewer than|shorter than|at \
+         most|to|at|max|maximum( of)?|within|in|no (longer|more) than|up to|never exceed|never \
+         be longer than)? ?(?<limit>[0-9]{2,3}) (characters?|chars?|columns)( \
+         (or (less|fewer)|max|maximum|long|limit))?"
     );
     let parts = forms.parse(text)?;
     let limit: usize = parts["limit"].parse().ok()?;
@@ -214,10 +84,16 @@ fn length(text: &str, target: Target) -> Option<Proposal> {
 /// Full stops, capitals and drafts.
 fn shape(text: &str, target: Target) -> Option<Proposal> {
     let forms = phrase!(
-        "(no|never (use|put|add|have)|without|with no) (trailing |final |ending )?(period|full stop|dot)( at end)?|never end (with|in) (period|full stop|dot)",
-        "{must}((is|are|be|write|keep|use|in|start|starts|begin|begins|with) )*(lower ?case|lowercased)( letter)?|never capitali[sz]e",
-        "{must}(capitali[sz]e( first (letter|word))?|(is|are|be) capitali[sz]ed|(start|begin)s? with (capital|upper ?case)( letter)?)",
-        "{must}((open|create|be|are|is|opened|created|new|start) )*(as|in) drafts?( mode)?( first)?|{must}(open|create) draft",
+        "(no|never (use|put|add|have)|without|with no) \
+         (trailing |final |ending )?(period|full stop|dot)( at end)?|never end (with|in) \
+         (period|full stop|dot)",
+        "{must}((is|are|be|write|keep|use|in|start|starts|begin|begins|with) )*(lower ?case|\
+         lowercased)( letter)?|never capitali[sz]e",
+        "{must}(capitali[sz]e( first (letter|word))?|(is|are|be) capitali[sz]ed|\
+         (start|begin)s? with (capital|upper ?case)( letter)?)",
+        "{must}((open|create|be|are|is|opened|created|new|start) )*(as|in) \
+         drafts?( mode)?( first)?|{must}(open|create) draft",
+        "{must}((be|are|is|keep|write|to|use) )*(single|one) line( only| long)?",
         "{must}(sign off( on)?|(be|are|is) signed off)( (like|with) {term})?",
     );
     let rule = |sentence: String| Proposal::new(sentence, target.triggers(), Action::Deny);
@@ -235,7 +111,10 @@ fn shape(text: &str, target: Target) -> Option<Proposal> {
             Action::Deny,
         )
         .unless(r"\s(?:--draft|-d)\b".to_owned()),
-        (4, Target::Commit) => Proposal::new(
+        (4, Target::Commit) => rule("Keep commit messages to one line.".to_owned())
+            .matching(r"\n\s*\S".to_owned())
+            .unless(GITS_OWN.to_owned()),
+        (5, Target::Commit) => Proposal::new(
             "Sign off commits with `git commit -s`.".to_owned(),
             ["run git commit".to_owned()],
             Action::Deny,
@@ -247,9 +126,10 @@ fn shape(text: &str, target: Target) -> Option<Proposal> {
 
 fn form(text: &str, clause: &Clause, around: &Surroundings) -> Option<Form> {
     let conventional = phrase!(
-        "(this (project|repo) )?{must}((use|uses|follow|follows|write|are|is|be|in|adhere to|conform to|stick to|enforces?|written|format|formatted|as|style|with) )*\
-         conventional( (format|style|spec|specification|convention|conventions|standard|syntax|prefixes|prefix|[0-9]+|are|is|required|enforced|only))*\
-         ( (, )?(like|with) .*)?"
+        "(this (project|repo) )?{must}((use|uses|follow|follows|write|are|is|be|in|adhere to|\
+         conform to|stick to|enforces?|written|format|formatted|as|style|with) )*conventional( \
+         (format|style|spec|specification|convention|conventions|standard|syntax|prefixes|\
+         prefix|[0-9]+|are|is|required|enforced|only))*( (, )?(like|with) .*)?"
     );
     let named = around.terms.within(text);
     let is_conventional_template = |term: &&str| {
@@ -258,13 +138,22 @@ fn form(text: &str, clause: &Clause, around: &Surroundings) -> Option<Form> {
             || term.starts_with("type: ")
     };
     let templated = phrase!(
-        "{must}((use|uses|follow|follows|write|are|is|be|in|match|matches|have|take|takes|format|formatted|form|pattern|as|look like|structure) )*\
-         (?<forms>{term})( (format|form|pattern))?( (, )?like .*)?"
+        "{must}((use|uses|follow|follows|write|are|is|be|in|match|matches|have|take|takes|\
+         format|formatted|form|pattern|as|look like|structure) )*(?<forms>{term})( \
+         (format|form|pattern))?( (, )?like .*)?"
     );
     let is_templated = templated.is(text)
         && (!text.starts_with('X')
             || clause.context.is_inline
             || words!("format").is_match(&clause.context.topic));
+    if let [regex] = named[..]
+        && let Some(pattern) = regex.strip_prefix('^').filter(|_| is_templated)
+    {
+        return Some(Form {
+            pattern: format!("(?:{pattern})"),
+            words: format!("to match `{regex}`"),
+        });
+    }
     if conventional.is(text) || is_templated && named.first().is_some_and(is_conventional_template)
     {
         return Some(Form {
@@ -273,7 +162,9 @@ fn form(text: &str, clause: &Clause, around: &Surroundings) -> Option<Form> {
         });
     }
     let prefixed = phrase!(
-        "{must}((is|are|be) )?(starts?|begins?|prefix|prefixed) (with|by) (one of |these )?({word} ){0,4}(, )?(like )?(?<forms>{terms}|{quote})( (prefix|prefixes))?( (, )?like .*)?"
+        "{must}((is|are|be) )?(starts?|begins?|prefix|prefixed) (with|by) \
+         (one of |these )?({word} ){0,4}(, )?(like )?(?<forms>{terms}|{quote})( \
+         (prefix|prefixes))?( (, )?like .*)?"
     );
     let parts = prefixed
         .parse(text)
@@ -345,8 +236,9 @@ fn required_form(form: Form, target: Target) -> Proposal {
 /// "Every commit message must include `Refs: #123`."
 fn required_text(text: &str, target: Target, around: &Surroundings) -> Option<Proposal> {
     let forms = phrase!(
-        "{must}(includes?|contains?|have|has|carry|carries|references?|mentions?|ends? with|needs?|add|link|cite) \
-         ({word} ){0,4}(, )?(like )?(?<text>{term}|{quote})( (section|trailer|line|footer|heading))?"
+        "{must}(includes?|contains?|have|has|carry|carries|references?|mentions?|ends? with|\
+         needs?|add|link|cite) ({word} ){0,4}(, )?(like )?(?<text>{term}|{quote})( \
+         (section|trailer|line|footer|heading))?"
     );
     let wanted = around.terms.get(&forms.parse(text)?["text"])?;
     let fixed = wanted
@@ -375,27 +267,4 @@ fn required_text(text: &str, target: Target, around: &Surroundings) -> Option<Pr
         }
         Target::PullRequest => proposal.matching(r"\s(?:--body|-b)[= ]".to_owned()).unless(pattern),
     })
-}
-
-impl Target {
-    fn triggers(self) -> Vec<String> {
-        match self {
-            Self::Commit => vec!["commit".to_owned()],
-            Self::PullRequest => vec!["run gh pr create".to_owned(), "run gh pr edit".to_owned()],
-        }
-    }
-
-    fn name(self) -> &'static str {
-        match self {
-            Self::Commit => "a commit message",
-            Self::PullRequest => "a pull request",
-        }
-    }
-
-    fn subject(self) -> &'static str {
-        match self {
-            Self::Commit => "commit subjects",
-            Self::PullRequest => "pull request titles",
-        }
-    }
 }
