@@ -2,7 +2,7 @@
 
 use crate::languages::{Import, Imported, Reach};
 use crate::mention::Mention;
-use crate::project::folder_of;
+use crate::project::{folder_of, module_path};
 use crate::syntax::{places_of, words};
 use crate::{DEFAULT, Language, Project, Source, Symbol};
 
@@ -12,6 +12,7 @@ const EVERYDAY: &str = "new default from into clone len is_empty iter iter_mut i
     trim replace parse format read write flush close open send run start end stop name path value key type kind id data \
     size length count index first last min max as_str as_ref as_bytes to_string to_owned starts_with ends_with update copy \
     delete has test match call apply then catch toString forEach indexOf startsWith endsWith valueOf toJSON message \
+    any all fold take skip zip rev chain collect sum sort build unwrap expect get_ref into_inner \
     error code status text line body String Error Len Read Write Close Get Set Add Name Run";
 
 /// The paths of those `candidates` that use a symbol of the file at `home`. They must include every file that has
@@ -45,8 +46,8 @@ pub fn dependants<'a>(
     others().filter(may_use).filter(uses).map(|source| source.path.as_str()).collect()
 }
 
-/// Whether a symbol that has left its file lives on under the same name: in the same Go package, or in another
-/// `impl` of the same type.
+/// Whether a symbol that has left its file lives on under the same name: in the same Go package, in another
+/// `impl` of the same type, or in the folder that the module has become.
 pub fn has_moved(symbol: &Symbol, home: &str, candidates: &[Source]) -> bool {
     candidates.iter().filter(|source| source.path != home).any(|source| {
         let defines = |name: &str, owner: Option<&String>| {
@@ -55,6 +56,7 @@ pub fn has_moved(symbol: &Symbol, home: &str, candidates: &[Source]) -> bool {
         defines(&symbol.name, symbol.owner.as_ref())
             && match (source.language, &symbol.owner) {
                 (Language::Go, _) => folder_of(&source.path) == folder_of(home),
+                _ if module_path(&source.path) == module_path(home) => true,
                 (Language::Rust, Some(owner)) => !defines(owner, None),
                 _ => false,
             }

@@ -54,9 +54,7 @@ pub fn compose(
     let standing =
         pool.take(|card| is_standing(card) && !matches!(card.kind, Kind::Profile | Kind::Task));
     let profile = pool.take(|card| matches!(card.kind, Kind::Profile | Kind::Preference));
-    // One that has a folder or a rule is told when its moment comes.
-    let conventions = pool
-        .take(|card| card.kind == Kind::Convention && card.cites.is_empty() && card.rule.is_none());
+    let conventions = pool.take(holds_everywhere);
     let mut tasks = pool.take(|card| card.kind == Kind::Task);
     tasks.sort_by_key(|task| (!is_standing(task), task.due.is_none(), task.due, urgency(task)));
     let patterns = pool.take(|card| card.kind == Kind::Lesson && card.topic == PATTERNS_TOPIC);
@@ -96,7 +94,7 @@ pub fn compose_for_subagent(cards: &[&Card], laws: &[Law<'_>]) -> Briefing {
     let mut pool = Pool::new(cards);
     let corrections = pool.take(|card| card.kind == Kind::Correction);
     let standing = pool.take(|card| is_standing(card) && card.kind != Kind::Task);
-    let preferences = pool.take(|card| card.kind == Kind::Preference);
+    let preferences = pool.take(|card| card.kind == Kind::Preference || holds_everywhere(card));
     let parts = [
         Part::of_notes("Corrections:", 3, &corrections),
         Part::of_notes("Always:", 2, &standing),
@@ -182,6 +180,11 @@ impl<'a> Pool<'a> {
 
 fn is_standing(card: &Card) -> bool {
     card.rule.as_ref().is_some_and(|rule| rule.at_start())
+}
+
+/// A convention that has a folder or a rule is told when its moment comes.
+fn holds_everywhere(card: &Card) -> bool {
+    card.kind == Kind::Convention && card.cites.is_empty() && card.rule.is_none()
 }
 
 /// Lower is sooner.

@@ -84,7 +84,16 @@ impl<'a> Layout<'a> {
         let packages =
             above.filter_map(|folder| Some(self.package_of(&paths::join(folder, name)?)));
         let outermost = packages.filter(|package| package.test_command.is_some()).last();
-        outermost.unwrap_or(own)
+        let mut package = outermost.unwrap_or(own);
+        // Where the root is a package too, Cargo would test that one alone.
+        let manifest = self.text(&package.folder, "Cargo.toml");
+        if let Some(command) = package.test_command.as_mut().filter(|it| *it == "cargo test")
+            && manifest.contains("[package]")
+            && manifest.contains("[workspace]")
+        {
+            command.push_str(" --workspace");
+        }
+        package
     }
 
     /// The database that the project's own files point to.

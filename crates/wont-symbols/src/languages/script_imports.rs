@@ -46,11 +46,17 @@ fn required(value: Node<'_>) -> Option<Node<'_>> {
 pub fn reach(module: &[String], from: &str, to: &str, project: &Project<'_>) -> Reach {
     let target = module_path(to);
     let Some(first) = module.first() else { return Reach::Foreign };
-    if first.starts_with('.') {
-        return Reach::between(&module_path(&follow(from, module)), &target);
-    }
     let package_of = |path| project.package(path, "package.json", "name").unwrap_or_default();
     let (folder, name) = package_of(to);
+    if first.starts_with('.') {
+        let path = follow(from, module);
+        let is_in_package = std::path::Path::new(&path).starts_with(folder);
+        return if is_in_package {
+            Reach::between(&module_path(&path), &target)
+        } else {
+            Reach::Foreign
+        };
+    }
     if !name.is_empty() && module.starts_with(&parts(&name, "/")) {
         return Reach::Above;
     }

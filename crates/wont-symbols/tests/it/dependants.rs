@@ -79,6 +79,7 @@ fn script_imports() {
             ("shop/sums.ts", "export function total() {}"),
             ("shop/package.json", r#"{"name": "@acme/shop"}"#),
             ("web/yes.ts", "import { total } from '@acme/shop'"),
+            ("web/copy.ts", "import { total } from './sums'"),
             ("web/other.ts", "import { total } from '@acme/shopping'"),
         ],
     );
@@ -154,4 +155,16 @@ fn go_packages() {
             ),
         ],
     );
+}
+
+#[test]
+fn a_symbol_that_keeps_its_name_has_only_moved() {
+    let text = "package cart\nfunc Total() {}";
+    let moved = |home: &str, to: &str, text: &str| {
+        let sources = [Source::parse(to, text.to_owned()).unwrap()];
+        wont_symbols::has_moved(&sources[0].symbols[0], home, &sources)
+    };
+    assert!(moved("cart/a.go", "cart/b.go", text) && !moved("cart/a.go", "tax/a.go", text));
+    assert!(moved("src/cart.rs", "src/cart/mod.rs", "pub fn total() {}"));
+    assert!(!moved("src/cart.rs", "src/tax.rs", "pub fn total() {}"));
 }

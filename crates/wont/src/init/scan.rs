@@ -23,10 +23,7 @@ const MANIFESTS: &str =
     "Cargo.toml go.mod package.json pyproject.toml Gemfile composer.json pom.xml mix.exs";
 /// Why a path is critical, and the words in its name that say so.
 const STAKES: [(&str, &str); 3] = [
-    (
-        "money",
-        "payment payments billing invoice invoices checkout stripe pricing refund refunds ledger",
-    ),
+    ("money", "payment payments billing invoice invoices stripe pricing refund refunds ledger"),
     ("access", "auth authentication authorization login oauth permission permissions rbac acl"),
     ("security", "security crypto encryption secret secrets credentials sandbox"),
 ];
@@ -77,7 +74,7 @@ impl Scan {
             let history = threads.spawn(|| (subjects(root), fixes(root)));
             let files = all_files(root);
             let source: Vec<&str> =
-                files.iter().map(String::as_str).filter(|path| Set::Source.detects(path)).collect();
+                files.iter().map(String::as_str).filter(|path| is_own_source(path)).collect();
             let layout = Layout::new(root, world);
             let packages = packages(&layout, &source);
             let mut frameworks: Vec<_> =
@@ -104,6 +101,12 @@ impl Scan {
             }
         })
     }
+}
+
+fn is_own_source(path: &str) -> bool {
+    let top = path.split('/').next().unwrap_or_default();
+    Set::Source.detects(path)
+        && !listed("example examples samples bench benches benchmark benchmarks", top)
 }
 
 /// The packages that hold a real share of the source. A workspace speaks for those that it tests the same way.

@@ -1,11 +1,11 @@
 //! How the code stood when a note was written, or last found to be true.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use wont_core::knowledge::{Citation, Sign, Sketch};
-use wont_core::note::{Card, Kind};
+use wont_core::note::{Card, Kind, NoteText};
 use wont_store::files::{self, digest};
 
 use super::tree::{Content, Tree};
@@ -20,20 +20,23 @@ pub struct Baseline {
 }
 
 impl Baseline {
-    /// A baseline goes by the note's whole text, so that any edit starts a new one and a move does not.
+    /// A baseline goes by what the note says, so that new words start a new one and a move does not.
     pub fn file(app: &App, card: &Card) -> Option<PathBuf> {
-        Some(Self::folder(app).join(digest(app.notes.text_of(card).ok()?)))
+        let text = NoteText::new(&app.notes.text_of(card).ok()?).ok()?;
+        let conditions: Vec<&String> = card.decision.revisit.iter().map(|it| &it.text).collect();
+        let claim = format!("{:?} {conditions:?} {}", card.cites, text.body().trim());
+        Some(Self::folder(app).join(digest(claim)))
     }
 
     pub fn folder(app: &App) -> PathBuf {
         super::records(app).join("baselines")
     }
 
-    pub fn read(file: &std::path::Path) -> Option<Self> {
+    pub fn read(file: &Path) -> Option<Self> {
         serde_json::from_str(&files::read_text(file).ok()?).ok()
     }
 
-    pub fn write(&self, file: &std::path::Path) {
+    pub fn write(&self, file: &Path) {
         // Without it the next look starts afresh.
         let _ = files::write_atomic(file, &serde_json::to_vec(self).unwrap_or_default());
     }

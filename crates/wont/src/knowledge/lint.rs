@@ -167,7 +167,7 @@ impl<'a> Linter<'a> {
             ));
         }
         if let Some(doubt) = card.caveats.iter().find(|caveat| caveat.starts_with("may be stale")) {
-            self.flaws.push(self.flaw(card, doubt, "update it, or keep it in `wont review`"));
+            self.flaws.push(self.flaw(card, doubt, "update it, if it is no longer true"));
         }
         for revisit in card.decision.revisit.iter().filter(|revisit| revisit.is_bad_date()) {
             let what = format!("will never be revisited `{}`", revisit.text);

@@ -1,7 +1,9 @@
 //! What Wont adds to a note as it is saved, so that nobody has to.
 
 use wont_core::knowledge::Citation;
-use wont_core::note::{Card, Kind, Note, NoteText, Scope, Stage};
+use wont_core::note::{Author, Card, Kind, Note, NoteText, Scope, Stage};
+use wont_core::rule::Trigger;
+use wont_core::spec::Action;
 use wont_store::files;
 
 use super::branches;
@@ -9,7 +11,7 @@ use crate::app::App;
 
 const MOST_FILES_CITED: usize = 8;
 
-/// Gives a new note the branch that it is made on, and the files that its text names.
+/// Gives a new note the branch that it is made on and the files that its text names.
 pub fn tie_to_project(app: &App, text: &mut NoteText, note: &Note, scope: Scope) {
     // One with a source was made elsewhere, at another time.
     if scope == Scope::Global || text.has("source") {
@@ -18,6 +20,17 @@ pub fn tie_to_project(app: &App, text: &mut NoteText, note: &Note, scope: Scope)
     // A shared note travels with its branch.
     if note.kind == Kind::Decision && scope == Scope::Project && !text.has("branch") {
         text.set_list("branch", branches::side_branch(app).as_slice());
+    }
+    // A `tell` would reach the agent only after its first write.
+    let guards_files = note.rule.as_ref().is_some_and(|rule| {
+        rule.is_told_on_reading() && rule.triggers.iter().all(|it| matches!(it, Trigger::Write(..)))
+    });
+    if note.kind == Kind::Convention
+        && note.author == Author::Agent
+        && guards_files
+        && !text.has("action")
+    {
+        text.set("action", Action::Remind);
     }
     let root = format!("{}/", app.project.root.display());
     if note.cites.iter().any(|cite| cite.starts_with(&root)) {

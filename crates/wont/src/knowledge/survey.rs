@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use wont_core::knowledge::Survey;
 use wont_core::note::{Card, Scope};
-use wont_store::git;
+use wont_store::{files, git};
 
 use super::baseline::Baseline;
 use super::branches;
@@ -57,6 +57,12 @@ pub fn accept(app: &App, card: &Card) {
         surveyor.look_at(card);
     }
     surveyor.finish();
+}
+
+/// Differs each time that a note is accepted against other code.
+pub fn baseline_digest(app: &App, card: &Card) -> String {
+    let baseline = Baseline::file(app, card).and_then(|file| fs::read(file).ok());
+    files::digest(baseline.unwrap_or_default())
 }
 
 /// A global note is about no one project's files.

@@ -1,6 +1,7 @@
 //! `wont review`: one digest of all that needs a person, each item with its evidence and what a yes does.
 
 mod item;
+mod knowledge;
 mod lessons;
 mod notes;
 mod rules;
@@ -26,11 +27,14 @@ const SOURCES: &[Source] = &[
     rules::drifted,
     rules::ignored,
     rules::overridden,
+    knowledge::due_decisions,
+    knowledge::stale,
     notes::held_corrections,
     lessons::law_places,
     lessons::found_elsewhere,
     skills::mature_subjects,
     notes::drafts,
+    knowledge::emerging_conventions,
 ];
 
 const ITEMS_A_DIGEST: usize = 10;
@@ -53,6 +57,7 @@ pub struct Question {
 
 /// Brings the evidence up to date, and lists the first items or all.
 pub fn digest(app: &App, all: bool) -> Result<Digest> {
+    crate::knowledge::survey::refresh(app);
     learning::maintain(app)?;
     let database = Database::open(&app.folders.database())?;
     let survey = Survey::take(app, &database)?;

@@ -122,6 +122,17 @@ fn a_convention_is_read_before_the_first_write_in_its_folder() {
 }
 
 #[test]
+fn the_agents_convention_on_files_reminds_and_one_on_none_is_briefed() {
+    let mut sandbox = Sandbox::new();
+    let note =
+        json!({ "text": "Queries are prepared.", "kind": "convention", "when": "write src/db/**" });
+    tool(&sandbox, "remember", note).unwrap();
+    assert_eq!(sandbox.write("src/db/orders.py", "").decision, "deny");
+    sandbox.put(".wont/notes/names.md", "---\nkind: convention\n---\nNames are spelt out.");
+    assert_has(&sandbox.start("second").text, "Conventions:\n- Names are spelt out.");
+}
+
+#[test]
 fn a_note_moves_between_scopes_and_back() {
     let sandbox = Sandbox::new();
     sandbox.wont(&["remember", "Totals are cents.", "--id", "cents", "--topic", "billing"]);

@@ -40,6 +40,19 @@ fn the_scan_is_saved_once_and_asks_by_size() {
 }
 
 #[test]
+fn a_workspace_is_tested_whole() {
+    let sandbox = Sandbox::new();
+    sandbox.put("Cargo.toml", "[package]\nname = \"shop\"\n[workspace]\nmembers = [\"cart\"]\n");
+    sandbox.put("cart/Cargo.toml", "[package]\nname = \"cart\"\n");
+    sandbox.put("cart/src/lib.rs", "");
+    sandbox.put("examples/web/package.json", "{\"scripts\": {\"test\": \"jest\"}}");
+    sandbox.put("examples/web/index.js", "");
+    let packages =
+        json!([{ "folder": "", "test": "cargo test --workspace", "build": "cargo build" }]);
+    assert_eq!(sandbox.json(&["init"])["packages"], packages);
+}
+
+#[test]
 fn an_empty_project_gets_no_placeholder() {
     let sandbox = Sandbox::new();
     sandbox.wont(&["init"]);

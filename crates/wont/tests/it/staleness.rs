@@ -73,3 +73,26 @@ fn carrying_out_a_decision_does_not_make_it_stale() {
     sandbox.write("cart.py", &code("loop"));
     assert_has(&caveats(&sandbox, "fold"), "may be stale");
 }
+
+#[test]
+fn the_review_keeps_or_retires_what_is_stale_or_due() {
+    let sandbox = Sandbox::new();
+    let keys = || -> Vec<String> {
+        let items = sandbox.json(&["review"])["items"].take();
+        items.as_array().unwrap().iter().map(|it| it["key"].as_str().unwrap().to_owned()).collect()
+    };
+    sandbox.put("cart.py", code("sum"));
+    sandbox.note("sums", "cites: cart.py", "Sums round down.");
+    sandbox.note("db", "kind: decision\nrevisit: exists bank/", "Cards only.");
+    assert_eq!(keys().len(), 0);
+
+    sandbox.put("cart.py", code("fold"));
+    sandbox.wont(&["review", "--reject", &keys()[0]]);
+    assert_eq!((keys().len(), caveats(&sandbox, "sums")), (0, String::new()));
+
+    sandbox.put("cart.py", code("loop"));
+    sandbox.put("bank/iban.py", "");
+    keys().iter().for_each(|key| drop(sandbox.wont(&["review", "--accept", key])));
+    let status = |id| sandbox.json(&["show", id])["status"].take();
+    assert_eq!([status("sums"), status("db")], ["archived", "abandoned"]);
+}
