@@ -18,6 +18,7 @@ pub struct Config {
     /// Folders whose sessions are kept out of history.
     pub exclude: Vec<String>,
     pub learning: Thresholds,
+    pub health: crate::health::Limits,
 }
 
 /// In order of how much runs.
@@ -46,6 +47,8 @@ pub enum Profile {
 #[serde(deny_unknown_fields)]
 struct ConfigFile {
     profile: Option<String>,
+    #[serde(default)]
+    health: crate::health::Limits,
     #[serde(default)]
     sets: HashMap<String, Vec<String>>,
     #[serde(default)]
@@ -87,6 +90,7 @@ impl Config {
         };
         Ok(Self {
             profile: file.profile.map_or(Ok(profile), |name| crate::keyword("profile", &name))?,
+            health: file.health,
             sets: file.sets.iter().map(set).collect::<Result<_, _>>()?,
             test_commands: file
                 .test_commands

@@ -8,6 +8,7 @@ pub mod config;
 pub mod directives;
 pub mod event;
 pub mod ground;
+pub mod health;
 pub mod judge;
 pub mod knowledge;
 pub mod layout;

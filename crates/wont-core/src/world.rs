@@ -40,6 +40,11 @@ pub trait World: Ground {
         None
     }
 
+    /// Whether the project's recent sessions call for care.
+    fn is_cautious(&self) -> bool {
+        false
+    }
+
     /// The project's notes, where they are at hand.
     fn cards(&self) -> Option<&[Card]> {
         None

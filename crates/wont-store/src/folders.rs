@@ -77,6 +77,11 @@ impl Folders {
         self.data.join("sessions")
     }
 
+    /// When each hook and job last ran.
+    pub fn pulses(&self) -> PathBuf {
+        self.data.join("pulse")
+    }
+
     /// The worktrees of unattended runs.
     pub fn runs(&self) -> PathBuf {
         self.data.join("runs")

@@ -129,6 +129,31 @@ impl Ledger {
         Ok(())
     }
 
+    /// Makes a change that does not move the session to the front of [`Self::all_of`].
+    pub fn keeping_its_date(&self, change: impl FnOnce() -> io::Result<()>) -> io::Result<()> {
+        let date = self
+            .path
+            .metadata()
+            .and_then(|file| file.modified())
+            .map_err(at("read", &self.path))?;
+        change()?;
+        File::options().write(true).open(&self.path).and_then(|file| file.set_modified(date))
+    }
+
+    /// Rewrites the ledger of a session that has ended with its facts alone.
+    pub fn drop_events(&self) -> io::Result<()> {
+        let mut facts = Vec::new();
+        for line in io::BufRead::split(io::BufReader::new(File::open(&self.path)?), b'\n') {
+            if let Ok(entry) = serde_json::from_slice::<Entry>(&line?) {
+                serde_json::to_writer(&mut facts, &Entry { event: None, ..entry })?;
+                facts.push(b'\n');
+            }
+        }
+        files::write_atomic(&self.path, &facts)?;
+        let _ = fs::remove_file(self.snapshot());
+        Ok(())
+    }
+
     /// Deletes the ledger with all that was derived from it.
     pub fn remove(self) -> io::Result<()> {
         let branches =

@@ -11,6 +11,7 @@ pub mod ledger;
 pub mod notes;
 mod project;
 pub mod pulse;
+pub mod repairs;
 pub mod search;
 pub mod standings;
 

@@ -21,5 +21,5 @@ pub fn last(folders: &Folders, hook: &str) -> Option<Timestamp> {
 }
 
 fn file(folders: &Folders, hook: &str) -> PathBuf {
-    folders.data.join("pulse").join(hook)
+    folders.pulses().join(hook)
 }

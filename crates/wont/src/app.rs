@@ -43,9 +43,14 @@ impl App {
     /// For the project of the session whose hook this is.
     pub fn of_session(folders: Folders, cwd: &Path) -> Self {
         let began_in = client(&folders).project_folder();
-        let cwd = Some(cwd.to_owned()).filter(|cwd| cwd.is_absolute()).or_else(|| began_in.clone());
+        Self::begun_in(folders, began_in.as_deref(), cwd)
+    }
+
+    /// For the project of a session that began in one folder and is now in another.
+    pub fn begun_in(folders: Folders, began_in: Option<&Path>, cwd: &Path) -> Self {
+        let cwd = Some(cwd).filter(|cwd| cwd.is_absolute()).or(began_in).map(Path::to_owned);
         let cwd = cwd.or_else(|| env::current_dir().ok()).unwrap_or_else(|| folders.home.clone());
-        let project = Project::of_session(began_in.as_deref(), &cwd, &folders);
+        let project = Project::of_session(began_in, &cwd, &folders);
         Self::new(folders, project, cwd)
     }
 

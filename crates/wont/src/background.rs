@@ -59,6 +59,7 @@ pub fn run(app: &App) -> Result<()> {
     };
     #[cfg(unix)]
     let _ = rustix::process::nice(10);
+    crate::repair::run_if_due(app);
     // A session that ended during the first round started no job of its own.
     if ingest::run(app, &Request::default(), &ProgressBar::hidden())?.events > 0 {
         ingest::run(app, &Request::default(), &ProgressBar::hidden())?;
@@ -67,6 +68,7 @@ pub fn run(app: &App) -> Result<()> {
     if app.folders.memory().exists() {
         Archive::lock(&app.folders)?.commit_edits_by_hand()?;
     }
+    crate::health::refresh(app, &wont_store::Database::open(&app.folders.database())?)?;
     crate::learning::maintain_if_due(app)?;
     // Embedding has a lock of its own, so that it keeps no new session from being read.
     drop(only_job);

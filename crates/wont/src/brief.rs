@@ -67,8 +67,9 @@ pub fn brief(world: &Live<'_>, start: &Event, mutes: &Mutes) -> Brief {
     let work = work(world, start, mutes);
     let revisits = knowledge::decisions::revisit_lines(world.app, &cards, &start.session, start.at);
     let (told, laws) = by_reach(world, &cards);
+    let caution = world.outlook().caution.as_deref();
     let briefing =
-        briefing::compose(&told, &laws, work.as_ref(), revisits, world.config(), start.at);
+        briefing::compose(&told, &laws, work.as_ref(), revisits, caution, world.config(), start.at);
     let notices = [
         Some(status_line(&cards, world.standings().waiting)),
         work.and_then(|work| work.carry_over()),

@@ -19,6 +19,7 @@ use wont_store::notes::Catalog;
 use wont_store::{files, standings};
 
 use crate::app::{self, App};
+use crate::health::Outlook;
 
 const LARGEST_FILE_READ: u64 = 32 << 20;
 
@@ -28,6 +29,7 @@ pub struct Live<'a> {
     catalog: &'a OnceCell<Catalog>,
     standings: OnceCell<Standings>,
     confinement: Option<PathBuf>,
+    outlook: OnceCell<Outlook>,
 }
 
 #[derive(Clone, Copy)]
@@ -39,7 +41,7 @@ pub enum Past<'a> {
 
 impl<'a> Live<'a> {
     pub fn new(app: &'a App, past: Past<'a>, catalog: &'a OnceCell<Catalog>) -> Self {
-        Self { app, past, catalog, standings: OnceCell::new(), confinement: app::confinement() }
+        Self { app, past, catalog, outlook: OnceCell::new(), standings: OnceCell::new(), confinement: app::confinement() }
     }
 
     /// The same machine, as another session would see it.
@@ -56,6 +58,10 @@ impl<'a> Live<'a> {
     pub fn standings(&self) -> &Standings {
         let read = || standings::read(&self.app.folders, &self.app.project.id);
         self.standings.get_or_init(|| read().unwrap_or_default())
+    }
+
+    pub fn outlook(&self) -> &Outlook {
+        self.outlook.get_or_init(|| Outlook::read(self.app))
     }
 
     pub fn catalog_if_loaded(&self) -> Option<&'a Catalog> {
@@ -214,6 +220,10 @@ impl World for Live<'_> {
             return Standing::first(card, &config.learning);
         }
         self.standings().of(card, &config.learning)
+    }
+
+    fn is_cautious(&self) -> bool {
+        self.outlook().caution.is_some()
     }
 
     fn confinement(&self) -> Option<&Path> {

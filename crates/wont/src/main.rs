@@ -9,6 +9,7 @@ mod check;
 mod cli;
 mod demo;
 mod desktop;
+mod health;
 mod hook;
 mod import;
 mod ingest;
@@ -23,12 +24,14 @@ mod mute;
 mod process;
 mod purge;
 mod recall;
+mod repair;
 mod replay;
 mod review;
 mod route;
 mod run;
 mod setup;
 mod status;
+mod statusline;
 
 use std::io::IsTerminal;
 use std::process::ExitCode;
@@ -39,6 +42,11 @@ fn main() -> ExitCode {
     // The hook never meets the argument parser: that exits 2 on a flag from a newer plugin, which the client
     // reads as "block". Some clients drop the arguments altogether.
     let is_hook = match std::env::args_os().nth(1) {
+        Some(first) if first == "statusline" => {
+            process::keep_files_private();
+            statusline::main();
+            return ExitCode::SUCCESS;
+        }
         Some(first) => first == "hook",
         None => !std::io::stdin().is_terminal() && std::env::var_os("CLAUDE_PLUGIN_ROOT").is_some(),
     };

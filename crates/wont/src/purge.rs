@@ -32,6 +32,7 @@ pub fn note_or_session(app: &App, name: &str) -> Result<String> {
                 if ledger.session_id() == session.id { ledger.remove() } else { Ok(()) }
             })?;
             reindex(app, &database, &[session.project])?;
+            crate::health::report(app);
             format!(
                 "Purged session {}. The client's own transcript is not Wont's to delete, but it is never read again.",
                 session.id
@@ -48,6 +49,7 @@ pub fn project(app: &App) -> Result<String> {
     let sessions = database.purge_project(id, app::now())?;
     files::remove_folder(&app.folders.ledgers().join(id))?;
     reindex(app, &database, std::slice::from_ref(id))?;
+    crate::health::report(app);
     let folder = app.notes.folder(Scope::Project);
     // Its identity stays, since that is how the purge is known to apply to it.
     Archive::lock(&app.folders)?

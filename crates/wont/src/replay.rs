@@ -47,6 +47,17 @@ pub fn replay(app: &App, rules: &[(Card, Option<Timestamp>)]) -> Result<Report> 
     ingest::with_history(app, |database| play(app, rules, &database.sessions(&app.project.id)?))
 }
 
+/// The world in which a stored session is played, before its first event.
+pub fn world_of(app: &App, session: &Session) -> Detached {
+    Detached {
+        home: Some(home_of(&session.root).unwrap_or_else(|| app.folders.home.clone())),
+        root: session.root.clone(),
+        worktrees: Some(wont_agents::claude::WORKTREES.into()),
+        config: app.config.clone(),
+        ..Detached::default()
+    }
+}
+
 fn play(app: &App, rules: &[(Card, Option<Timestamp>)], sessions: &[Session]) -> Result<Report> {
     let path = app.folders.database();
     let replay = Replay::new(rules);
@@ -56,14 +67,7 @@ fn play(app: &App, rules: &[(Card, Option<Timestamp>)], sessions: &[Session]) ->
     let play = |share: &[Session]| {
         let database = Database::open(&path)?;
         share.iter().try_fold(Totals::default(), |totals, session| {
-            let world = Detached {
-                home: Some(home_of(&session.root).unwrap_or_else(|| app.folders.home.clone())),
-                root: session.root.clone(),
-                worktrees: Some(wont_agents::claude::WORKTREES.into()),
-                ignored: ignored.clone(),
-                config: app.config.clone(),
-                ..Detached::default()
-            };
+            let world = Detached { ignored: ignored.clone(), ..world_of(app, session) };
             anyhow::Ok(totals.merge(replay.play(world, database.events(&session.id)?)))
         })
     };

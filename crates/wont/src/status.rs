@@ -1,4 +1,4 @@
-//! The project's notes and a session's ledger at a glance.
+//! The project's notes, a session's ledger and the project's health at a glance.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -9,13 +9,16 @@ use jiff::Timestamp;
 use serde::Serialize;
 use wont_core::note::{Kind, Scope};
 use wont_core::outcome::Outcome;
-use wont_core::text::{ago, count, some_of};
+use wont_core::text::{BYTES_PER_TOKEN, ago, count, some_of};
 
 use crate::app::{self, App};
-use crate::mute;
+use crate::{health, mute};
 
 #[derive(Debug, Serialize)]
 pub struct Status {
+    tool_calls: usize,
+    edits: usize,
+    commits: usize,
     project: String,
     root: PathBuf,
     branch: Option<String>,
@@ -25,14 +28,16 @@ pub struct Status {
     notes: BTreeMap<Scope, usize>,
     rules: usize,
     open_tasks: usize,
+    lessons: usize,
+    /// How many projects Wont has met.
+    projects: usize,
     muted: Vec<String>,
     session: Option<String>,
     last_active: Option<Timestamp>,
     ended: bool,
     prompts: usize,
-    tool_calls: usize,
-    edits: usize,
-    commits: usize,
+    /// All that Wont put into the contexts of this session's agents.
+    tokens_added: usize,
     /// The latest first.
     files: Vec<String>,
     last_test_run: Option<Outcome>,
@@ -41,6 +46,7 @@ pub struct Status {
     running_subagents: Vec<String>,
     /// The stop rules that were unmet when last judged.
     unmet: Vec<String>,
+    health: health::Report,
 }
 
 pub fn status(
@@ -65,6 +71,8 @@ pub fn status(
             .into(),
         rules: own().filter(|card| card.rule.is_some()).count(),
         open_tasks: own().filter(|card| card.kind == Kind::Task).count(),
+        lessons: own().filter(|card| card.kind == Kind::Lesson).count(),
+        projects: wont_store::Project::known(&app.folders).len(),
         muted: app
             .notes
             .mutes()
@@ -92,16 +100,32 @@ pub fn status(
             .map(|(id, subagent)| format!("{} ({id})", subagent.role))
             .collect(),
         unmet: session.unmet.clone(),
+        tokens_added: session.counts.bytes_added.div_ceil(BYTES_PER_TOKEN),
+        health: health::report(app),
     })
 }
 
 impl fmt::Display for Status {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.write_rows(out)?;
+        write!(out, "\n{}", self.health)
+    }
+}
+
+impl Status {
+    fn write_rows(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut row = |name: &str, value: &str| {
             if value.is_empty() { Ok(()) } else { writeln!(out, "{name:10} {value}") }
         };
         let branch = self.branch.as_ref().map(|branch| format!(" on {branch}")).unwrap_or_default();
-        row("Project", &format!("{}{branch}", self.root.display()))?;
+        row(
+            "Project",
+            &format!(
+                "{}{branch} (Wont knows {})",
+                self.root.display(),
+                count(self.projects, "project")
+            ),
+        )?;
         row(
             "Profile",
             &format!(
@@ -121,6 +145,7 @@ impl fmt::Display for Status {
                 count(self.open_tasks, "open task")
             ),
         )?;
+        row("Learned", &count(self.lessons, "lesson"))?;
         row("Muted", &self.muted.join("; "))?;
         let (Some(id), Some(last_active)) = (&self.session, self.last_active) else {
             return row("Session", "none yet");
@@ -137,6 +162,7 @@ impl fmt::Display for Status {
             (self.commits, "commit"),
         ];
         row("Work", &counts.map(|(number, noun)| count(number, noun)).join(", "))?;
+        row("Added", &format!("{} of context, by Wont", count(self.tokens_added, "token")))?;
         row("Files", &some_of(&self.files, 5))?;
         row(
             "Tests",

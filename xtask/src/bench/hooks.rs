@@ -70,6 +70,9 @@ pub fn suite(bench: &Bench) -> Result<()> {
     bench.case(&format!("before a command, {LONG_SESSION} calls in"), TOOL_GOAL, |_| {
         hook("long", "PreToolUse", &bash(ORDINARY))?.reject(DECISION)
     })?;
+    bench.case(&format!("status line, {LONG_SESSION} calls in"), TOOL_GOAL, |_| {
+        bench.wont(&["statusline"], &payload(bench, "long", "", &json!({})))?.expect("250 edits")
+    })?;
 
     // Last, since it starts the background job, which must be done before the project goes.
     case("session end", None, "SessionEnd", json!({"reason": "other"}), "")?;

@@ -67,6 +67,8 @@ pub struct Request {
     pub whole: Text,
     /// The part that came after the model's last answer.
     pub news: Text,
+    /// The request as it was sent, with the system prompt and the tools.
+    pub body: Text,
 }
 
 /// Text to assert on.
@@ -163,7 +165,11 @@ fn read(body: &Value) -> Result<Request> {
     let messages = body["messages"].as_array().context("a request without messages")?;
     let answered = messages.iter().rposition(|message| message["role"] == "assistant");
     let text = |messages: &[Value]| Text(messages.iter().map(text_of).collect());
-    Ok(Request { whole: text(messages), news: text(&messages[answered.map_or(0, |it| it + 1)..]) })
+    Ok(Request {
+        body: Text(body.to_string()),
+        whole: text(messages),
+        news: text(&messages[answered.map_or(0, |it| it + 1)..]),
+    })
 }
 
 fn text_of(content: &Value) -> String {

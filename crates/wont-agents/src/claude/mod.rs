@@ -5,6 +5,7 @@ pub mod headless;
 pub mod hook;
 pub mod setup;
 pub mod skills;
+pub mod status_line;
 pub mod tools;
 pub mod transcript;
 
@@ -15,3 +16,6 @@ const PLUGIN: &str = "wont";
 
 /// Where, from a project's root, the client makes worktrees.
 pub const WORKTREES: &str = ".claude/worktrees";
+
+/// The role that hooks see for the plugin's observer agent.
+pub const OBSERVER: &str = "wont:observer";

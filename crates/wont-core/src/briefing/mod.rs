@@ -46,6 +46,7 @@ pub fn compose(
     laws: &[Law<'_>],
     work: Option<&Work>,
     revisits: Vec<String>,
+    caution: Option<&str>,
     config: &Config,
     now: Timestamp,
 ) -> Briefing {
@@ -86,7 +87,9 @@ pub fn compose(
         Part::of_notes("Recently saved:", 2, &new).within(600),
         Part::of_text(String::new(), 2, Vec::from_iter(map_of_topics(cards))),
     ];
-    assemble(laws, &parts, BYTES, Some(ON_REMEMBERING))
+    let closing =
+        caution.map(|caution| format!("{caution}\n")).unwrap_or_default() + ON_REMEMBERING;
+    assemble(laws, &parts, BYTES, Some(&closing))
 }
 
 /// A subagent gets only what binds it.

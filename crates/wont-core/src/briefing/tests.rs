@@ -30,6 +30,7 @@ fn brief(cards: &[Card]) -> Briefing {
         &[],
         Some(&work()),
         Vec::new(),
+        None,
         &Config::default(),
         Timestamp::default(),
     )

@@ -6,7 +6,6 @@ use crate::rule::PathSet;
 use crate::secrets::redact;
 use crate::text::{excerpt, some_of};
 
-const MANY_EDITS: usize = 20;
 const FEWEST_COMMITS_FOR_A_CONVENTION: usize = 5;
 /// The share of recent commits, in tenths, that makes a style the repository's convention.
 const CONVENTION_TENTHS: usize = 8;
@@ -90,8 +89,10 @@ impl Style {
 
 pub(super) fn many_edits(_: Subject<'_>, occasion: &Occasion<'_>) -> Option<Vec<Breach>> {
     let edits = occasion.world.session().edits_since_commit;
-    let is_due =
-        edits >= MANY_EDITS && occasion.event.subagent.is_none() && occasion.event.branch.is_some();
+    let limits = &occasion.world.config().health;
+    let are_many = edits >= limits.nudge_edits
+        || (edits >= limits.nudge_edits_cautious && occasion.world.is_cautious());
+    let is_due = are_many && occasion.event.subagent.is_none() && occasion.event.branch.is_some();
     Some(Vec::from_iter(
         is_due.then(|| Breach::new("edits", format!("{edits} edits so far have no commit."))),
     ))

@@ -57,6 +57,11 @@ pub enum Fact {
         role: String,
     },
     SubagentStopped,
+    Setback(crate::health::Setback),
+    /// Text went to an agent, within the budget or exempt from it.
+    Added {
+        bytes: usize,
+    },
 
     /// The agent is about to make a call. Only one that the user could still stop has its `deed`.
     Attempted {

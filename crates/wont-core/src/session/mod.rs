@@ -36,6 +36,7 @@ pub struct Session {
     pub tool_calls: usize,
     pub edits: usize,
     pub edits_since_commit: usize,
+    pub counts: crate::health::Counts,
     /// The project's files that were changed, each with its last change.
     pub written: BTreeMap<Place, Step>,
     pub created: BTreeSet<PathBuf>,
@@ -171,12 +172,15 @@ impl Session {
             Fact::Heard => self.mind_of(agent).told.values_mut().for_each(|read| *read = true),
             Fact::Prompted { excerpt } => {
                 self.prompts += 1;
+                self.ended = false;
                 self.last_prompt =
                     Some(excerpt).filter(|text| !text.is_empty()).or(self.last_prompt.take());
                 self.turn = Turn { changed: self.turn.changed, ..Turn::default() };
                 self.deferred.clear();
                 self.asked.clear();
             }
+            Fact::Setback(setback) => self.counts.add(setback, self.prompts),
+            Fact::Added { bytes } => self.counts.bytes_added += bytes,
             Fact::WrappingUp => self.turn.wrapping_up = true,
             Fact::SubagentStarted { role } => {
                 drop(self.subagents.insert(agent.into(), Subagent { role, running: true }))

@@ -21,6 +21,12 @@ const MOST_ARGUMENTS: usize = 40;
 const FEWEST_TASK_WORDS: usize = 4;
 
 pub fn observe(occasion: &Occasion<'_>) -> Vec<Fact> {
+    let mut facts = deeds(occasion);
+    facts.extend(crate::health::Setback::of(&occasion.event.kind).map(Fact::Setback));
+    facts
+}
+
+fn deeds(occasion: &Occasion<'_>) -> Vec<Fact> {
     match &occasion.event.kind {
         EventKind::Start { source: StartSource::Compact | StartSource::Clear } => {
             vec![Fact::Started, Fact::Forgot]

@@ -1,4 +1,9 @@
-//! The SQLite file: opening, migrating, and setting it aside when it is damaged.
+//! The SQLite file: opening, migrating, and salvaging it when it is damaged.
+
+mod care;
+mod salvage;
+#[cfg(test)]
+mod tests;
 
 use std::fs::{self, File};
 use std::io;
@@ -9,14 +14,16 @@ use rusqlite::config::DbConfig;
 use rusqlite::{Connection, ErrorCode};
 use rusqlite_migration::{M, Migrations};
 
+pub use self::care::Condition;
 use crate::files::at;
 
 /// Only ever added to. Their number is the format version, which SQLite keeps as `user_version`.
 const MIGRATIONS: &[M] =
-    &[M::up(include_str!("001-history.sql")), M::up(include_str!("002-learning.sql"))];
+    &[M::up(include_str!("001-history.sql")), M::up(include_str!("002-learning.sql")), M::up(include_str!("003-summaries.sql"))];
 pub const FORMAT: i64 = MIGRATIONS.len() as i64;
 
 const PATIENCE: Duration = Duration::from_secs(30);
+const PAGE_BYTES: usize = 16384;
 const SET_ASIDE: &str = ".damaged-";
 
 /// One connection. Threads and processes each open their own.
@@ -44,7 +51,7 @@ pub enum DatabaseError {
 pub type Result<T> = std::result::Result<T, DatabaseError>;
 
 impl Database {
-    /// Creates or upgrades the file as needed. One that cannot be read is set aside, and a new one begun.
+    /// Creates or upgrades the file as needed. One that cannot be read is salvaged, and set aside.
     pub fn open(path: &Path) -> Result<Self> {
         match Self::connect(path) {
             Err(error) if error.is_damage() => {
@@ -60,7 +67,8 @@ impl Database {
         Ok(self.connection.busy_timeout(patience)?)
     }
 
-    /// Checks every page, and if one is bad moves the file to the path returned.
+    /// Checks every page, and if one is bad moves the file to the path returned. All that could still be read
+    /// takes its place.
     pub fn set_aside_if_damaged(path: &Path) -> Result<Option<PathBuf>> {
         let _lock = lock(path)?;
         // Another process may have been here first.
@@ -69,6 +77,8 @@ impl Database {
         }
         let aside =
             with_suffix(path, &format!("{SET_ASIDE}{}", jiff::Timestamp::now().as_millisecond()));
+        let salvaged = with_suffix(path, ".salvaged");
+        let saved = salvage::salvage(path, &salvaged);
         // The log goes first: left behind, it would be played into the new file.
         for suffix in ["-wal", "-shm", ""] {
             let part = with_suffix(path, suffix);
@@ -76,6 +86,16 @@ impl Database {
                 fs::rename(&part, with_suffix(&aside, suffix)).map_err(at("set aside", &part))?;
             }
         }
+        let outcome =
+            match saved.and_then(|events| Ok(fs::rename(&salvaged, path).map(|()| events)?)) {
+                Ok(events) => format!("saved {}", wont_core::text::count(events as usize, "event")),
+                Err(error) => format!("could save none of it ({error})"),
+            };
+        let told = format!(
+            "found its database damaged, and {outcome}. The original is kept as {}.",
+            aside.display()
+        );
+        crate::repairs::record(path.parent().unwrap_or(path), &told);
         Ok(Some(aside))
     }
 
@@ -97,9 +117,7 @@ impl Database {
     /// Rewrites the file and empties the log, so that no deleted row lingers in either.
     pub(crate) fn scrub(&self) -> Result<()> {
         self.connection.execute_batch("VACUUM")?;
-        let blocked: bool =
-            self.connection.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0))?;
-        if blocked { Err(DatabaseError::InUse) } else { Ok(()) }
+        self.empty_log()
     }
 
     fn connect(path: &Path) -> Result<Self> {
@@ -115,7 +133,9 @@ impl Database {
         if found < FORMAT {
             // SQLite does not wait its turn when it changes the journal mode.
             let _lock = lock(path)?;
-            connection.execute_batch("PRAGMA page_size = 16384; PRAGMA journal_mode = WAL")?;
+            connection.execute_batch(&format!(
+                "PRAGMA page_size = {PAGE_BYTES}; PRAGMA journal_mode = WAL"
+            ))?;
             Migrations::from_slice(MIGRATIONS).to_latest(&mut connection)?;
         }
         connection.execute_batch("PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON")?;
@@ -138,11 +158,15 @@ impl DatabaseError {
     }
 }
 
-fn is_sound(path: &Path) -> Result<bool> {
+fn connect_as_is(path: &Path) -> Result<Connection> {
     let connection = Connection::open(path)?;
     connection.busy_timeout(PATIENCE)?;
     connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
-    match connection
+    Ok(connection)
+}
+
+fn is_sound(path: &Path) -> Result<bool> {
+    match connect_as_is(path)?
         .query_row("PRAGMA quick_check(1)", [], |row| row.get::<_, String>(0))
         .map_err(DatabaseError::from)
     {
@@ -160,38 +184,4 @@ fn with_suffix(path: &Path, suffix: &str) -> PathBuf {
     let mut name = path.as_os_str().to_owned();
     name.push(suffix);
     name.into()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_newer_format_is_refused_and_left_as_it_was() {
-        let folder = tempfile::tempdir().unwrap();
-        let path = folder.path().join("state.db");
-        Database::open(&path)
-            .unwrap()
-            .connection
-            .pragma_update(None, "user_version", FORMAT + 1)
-            .unwrap();
-        let before = fs::read(&path).unwrap();
-        assert!(matches!(Database::open(&path), Err(DatabaseError::Newer { .. })));
-        assert_eq!(fs::read(&path).unwrap(), before);
-    }
-
-    #[test]
-    fn a_damaged_file_is_set_aside_whole() {
-        let folder = tempfile::tempdir().unwrap();
-        let path = folder.path().join("state.db");
-        let junk = "not a database ".repeat(100);
-        fs::write(&path, &junk).unwrap();
-        assert!(Database::open(&path).unwrap().sessions("any").unwrap().is_empty());
-        let copies = Database::damaged_copies(&path);
-        assert_eq!(
-            copies.iter().map(|copy| fs::read_to_string(copy).unwrap()).collect::<Vec<_>>(),
-            [junk]
-        );
-        assert_eq!(Database::set_aside_if_damaged(&path).unwrap(), None);
-    }
 }

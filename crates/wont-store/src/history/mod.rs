@@ -6,6 +6,7 @@
 mod entry;
 mod purge;
 mod source;
+mod summary;
 #[cfg(test)]
 mod tests;
 mod write;

@@ -89,7 +89,8 @@ fn add_batch(connection: &Connection, batch: &Batch, purged: &Purged) -> Result<
         .prepare_cached(
             "INSERT INTO sessions (id, agent, project, root, title, started, ended, revision)
              VALUES (?1, ?2, ?3, ?4, ?5, 0, 0, 0)
-             ON CONFLICT (id) DO UPDATE SET title = coalesce(?5, title), root = iif(root = '', ?4, root) RETURNING key",
+             ON CONFLICT (id) DO UPDATE SET title = coalesce(?5, title), root = iif(root = '', ?4, root),
+                 agent = iif(agent = '', ?2, agent) RETURNING key",
         )?
         .query_row(
             (&batch.session, &batch.agent, &batch.project, root, batch.title.as_deref()),

@@ -67,6 +67,11 @@ impl Notes {
         book
     }
 
+    /// How many notes are active, as of the same moment.
+    pub fn active(&self) -> usize {
+        self.shelves.iter().map(Shelf::active).sum()
+    }
+
     /// Looks at every file, so that a note edited by hand applies from here on.
     pub fn catalog(&self) -> Catalog {
         let mut catalog = Catalog::default();

@@ -43,6 +43,12 @@ pub(super) struct Contents {
     pub broken: Vec<BrokenNote>,
 }
 
+impl Contents {
+    fn active(&self) -> usize {
+        self.cards.iter().filter(|(_, card)| card.is_active()).count()
+    }
+}
+
 impl Shelf {
     pub fn new(
         scope: Scope,
@@ -59,6 +65,15 @@ impl Shelf {
         let Some(validity) = self.validity() else { return Vec::new() };
         files::read_cache(&self.cache.with_extension("rules"), validity)
             .unwrap_or_else(|| self.rebuild().1)
+    }
+
+    /// How many notes are active, as of the last look at the folder.
+    pub fn active(&self) -> usize {
+        let Some(validity) = self.validity() else { return 0 };
+        let counted = files::read_cache(&self.cache.with_extension("count"), validity);
+        counted
+            .and_then(|bytes| postcard::from_bytes(&bytes).ok())
+            .unwrap_or_else(|| self.rebuild().0.active())
     }
 
     /// The notes as they are now.
@@ -107,6 +122,8 @@ impl Shelf {
         let implied: Vec<Card> = cards().filter_map(Card::implied_by_cites).collect();
         let rules = RuleBook::pack(cards().chain(&implied));
         files::write_cache(&self.cache.with_extension("rules"), rules.clone(), validity);
+        let active = postcard::to_stdvec(&contents.active()).unwrap_or_default();
+        files::write_cache(&self.cache.with_extension("count"), active, validity);
         if let Ok(bytes) = postcard::to_stdvec(&contents) {
             files::write_cache(&self.cache.with_extension("cards"), bytes, 0);
         }

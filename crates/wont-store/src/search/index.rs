@@ -95,7 +95,7 @@ impl Index {
         load: impl Fn(usize) -> Result<Subject>,
     ) -> Result<Self> {
         match Self::open(folder) {
-            Ok(index) if index.changes(wanted) == Changes::default() => return Ok(index),
+            Ok(index) if index.holds_just(wanted) => return Ok(index),
             Err(_) if wanted.is_empty() && !folder.exists() => return Ok(Self::default()),
             _ => {}
         }
@@ -218,6 +218,10 @@ impl Index {
             reader,
         });
         Ok(())
+    }
+
+    pub(super) fn holds_just(&self, wanted: &[(u64, u64)]) -> bool {
+        self.changes(wanted) == Changes::default()
     }
 
     fn changes(&self, wanted: &[(u64, u64)]) -> Changes {

@@ -91,10 +91,22 @@ impl Indexes {
     /// The project's history, up to date with the database.
     pub fn history(&self, database: &Database, project: &str) -> Result<Index> {
         let sessions = database.sessions(project)?;
-        let wanted: Vec<_> =
-            sessions.iter().map(|session| (session_key(&session.id), session.revision)).collect();
+        let wanted = revisions(&sessions);
         let load = |n: usize| Ok(session::subject(&sessions[n], database)?);
         Index::open_current(&self.history_folder(project), &wanted, load)
+    }
+
+    /// Whether the index of the project's history is up to date with the database.
+    pub fn has_all_history(&self, database: &Database, project: &str) -> Result<bool> {
+        let index = Index::open(&self.history_folder(project)).unwrap_or_default();
+        Ok(index.holds_just(&revisions(&database.sessions(project)?)))
+    }
+
+    /// Every index that there is.
+    pub fn folders(&self) -> Vec<PathBuf> {
+        let kinds = [self.history_folder(""), self.notes_folder(""), self.skills_folder("")];
+        let entries = kinds.iter().flat_map(std::fs::read_dir).flatten().flatten();
+        entries.map(|entry| entry.path()).filter(|path| path.is_dir()).collect()
     }
 
     /// The notes that the project sees, up to date with their `cards`.
@@ -128,6 +140,10 @@ pub fn session_key(id: &str) -> u64 {
 /// The [`Head::key`] of a note.
 pub fn note_key(card: &Card) -> u64 {
     xxh3_64(card.path.as_os_str().as_encoded_bytes())
+}
+
+fn revisions(sessions: &[crate::history::Session]) -> Vec<(u64, u64)> {
+    sessions.iter().map(|session| (session_key(&session.id), session.revision)).collect()
 }
 
 fn note_subject(card: &Card) -> Subject {

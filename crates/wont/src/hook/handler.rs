@@ -25,11 +25,13 @@ use crate::{brief, desktop, learning, mute, route};
 /// What adds to a response once the rules have spoken. Each is called for every event, so it
 /// looks at the event's kind before it opens anything.
 const ADVISERS: &[fn(&Hook<'_>, &mut Response)] = &[
+    crate::repair::attend,
     brief::at_start,
     learning::capture::watch,
     crate::init::offer,
     decisions::of_rejected,
     decisions::raise_revisits,
+    crate::health::observer::attend,
     route::at_prompt,
     afterwards::note_launch,
     notices::of_saved_note,
@@ -125,6 +127,7 @@ impl Hook<'_> {
         let setting = Setting { book: &book, mutes: &self.mutes, attended, can_record };
         let mut response = respond(self.occasion, &setting);
         ADVISERS.iter().for_each(|adviser| adviser(self, &mut response));
+        response.facts.extend(response.reply.facts());
         response
     }
 

@@ -69,6 +69,7 @@ fn answer(
         Timing::Blocking => {
             pulse::record(&app.folders, &name, event.at);
             let reply = handle(&app, &event);
+            crate::health::catch_up(&app, &event.kind);
             crate::background::start_if_due(&app, &event);
             reply
         }

@@ -116,6 +116,11 @@ fn absorb(
         );
     }
     let (bookmarks, purged) = (database.bookmarks()?, database.purged()?);
+    // A salvage can bring back a session's events without the row that named its project.
+    for session in database.sessions("")? {
+        let project = wont_store::Project::at(&transcripts::root_then(&session.root), &app.folders);
+        database.refile([session.id.as_str()].into_iter(), &project.id)?;
+    }
     let mut report = Report::default();
     // Ledgers go first: a hook knows a session's project better than a path in a transcript does.
     ledgers::absorb(app, database, &bookmarks, &purged, &mut report)?;

@@ -64,6 +64,7 @@ fn tend(app: &App, projects: &[&App], database: &Database, report: &mut Report) 
         study::ledgers(project, database, &project.notes.catalog())?;
         study::history(project, database)?;
         study::git_log(project, database)?;
+        crate::health::refresh(project, database)?;
         diary::study(&Survey::take(project, database)?)?;
         report.add(project, upkeep::apply(project, database, upkeep::add_notes)?);
         study::newcomers(&Survey::take(project, database)?)?;

@@ -11,6 +11,7 @@ use wont_store::Database;
 use wont_store::history::Session;
 
 use super::hit::short_id;
+use super::unread::{self, Unread};
 use crate::app::{self, App};
 use crate::{ingest, memory};
 
@@ -21,12 +22,15 @@ const HIT_BYTES: usize = 4000;
 const SPEECH_BYTES: usize = 900;
 const CALL_BYTES: usize = 160;
 const SHORTEST_PREFIX: usize = 4;
+/// Stands between a call and its output.
+pub(super) const OUTPUT_MARK: &str = "\n→ ";
 
 #[derive(Debug, Serialize)]
 #[serde(untagged)]
 pub enum Shown {
     Note(Box<memory::Shown>),
     Session(Box<Digest>),
+    Unread(Unread),
 }
 
 #[derive(Debug, Serialize)]
@@ -41,14 +45,17 @@ pub struct Digest {
 }
 
 #[derive(Clone, Debug, Serialize)]
-struct Step {
+pub(super) struct Step {
     at: Timestamp,
-    what: &'static str,
-    text: String,
+    pub what: &'static str,
+    pub text: String,
 }
 
 /// The note of that name, or else the session.
 pub fn show(app: &App, name: &str, whole: bool) -> Result<Shown> {
+    if name == unread::NAME {
+        return unread::unread(app).map(Shown::Unread);
+    }
     crate::knowledge::survey::catch_up(app);
     match memory::show(app, &app.notes.catalog(), name) {
         Ok(note) => Ok(Shown::Note(note.into())),
@@ -117,7 +124,7 @@ fn page(session: Session, steps: Vec<Step>, anchor: Option<Timestamp>) -> Digest
     Digest { session, earlier, steps: shown, next }
 }
 
-fn step(event: &Event, session: &Session) -> Option<Step> {
+pub(super) fn step(event: &Event, session: &Session) -> Option<Step> {
     let (what, text) = match &event.kind {
         EventKind::Prompt { text } => ("user", text.clone()),
         EventKind::Reply { text } | EventKind::Stop { reply: text, .. } => {
@@ -163,7 +170,7 @@ fn call_step(
         if result.output.is_empty() {
             subject
         } else {
-            format!("{subject}\n→ {}", result.output)
+            format!("{subject}{OUTPUT_MARK}{}", result.output)
         },
     ))
 }
@@ -173,6 +180,7 @@ impl fmt::Display for Shown {
         match self {
             Self::Note(note) => note.fmt(out),
             Self::Session(session) => session.fmt(out),
+            Self::Unread(unread) => unread.fmt(out),
         }
     }
 }

@@ -2,6 +2,7 @@
 
 mod digest;
 mod hit;
+mod unread;
 
 use std::collections::HashMap;
 use std::path::Path;

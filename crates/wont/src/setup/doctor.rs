@@ -11,16 +11,18 @@ use wont_agents::claude::setup::{Client, Obstacle, hook_events};
 use wont_core::note::Scope;
 use wont_core::secrets::redact;
 use wont_core::text::{ago, count};
-use wont_store::database::DatabaseError;
+use wont_store::database::{Condition, DatabaseError};
 use wont_store::{Database, files, git, pulse};
 
 use super::{Places, template};
 use crate::app::{self, App};
 use crate::knowledge::lint;
 use crate::mute;
+use crate::repair::{self, Damage, Repair};
 
 const INSTALL: &str = "run `wont install`";
 const MOST_FLAWS_SHOWN: usize = 30;
+const FIX: &str = "run `wont doctor --fix`";
 
 #[derive(Serialize)]
 pub struct Report {
@@ -52,9 +54,10 @@ enum State {
 
 /// Repairs what it can, and then examines.
 pub fn fix(app: &App) -> Result<Report> {
+    let repairs = repair::mend_all(app);
     let mended = mend_notes(app);
     let mut report = examine(app)?;
-    report.checks.extend(mended);
+    report.checks.extend(repairs.into_iter().map(repaired).chain(mended));
     Ok(report)
 }
 
@@ -66,7 +69,7 @@ pub fn examine(app: &App) -> Result<Report> {
     let is_connected = connection.is_empty();
     checks.extend(connection);
     if app.client.has_plugin() {
-        checks.push(plugin(app)?);
+        checks.extend(plugin(app)?);
     }
     if is_connected && hooks.values().all(Option::is_none) {
         let mend = "start a new session, without --bare or --safe-mode";
@@ -77,6 +80,7 @@ pub fn examine(app: &App) -> Result<Report> {
     checks.extend(flaws_in_notes(app));
     checks.extend([storage(app), git(app)]);
     checks.extend(database(app));
+    checks.extend(repair::inspect(app).into_iter().map(damage));
     checks.push(model(app));
     Ok(Report { version: env!("CARGO_PKG_VERSION"), data: app.folders.data.clone(), checks, hooks })
 }
@@ -119,16 +123,18 @@ fn client(app: &App) -> Check {
     }
 }
 
-fn plugin(app: &App) -> Result<Check> {
+/// Files that are out of step are among the findings of repair.
+fn plugin(app: &App) -> Result<Option<Check>> {
     let places = Places::new(&app.folders);
-    let stale = |finding| Check::new("plugin", State::Fault, finding).mend(INSTALL);
-    Ok(if places.newer_binary()?.is_some() {
-        stale("the hooks run another build than this one")
-    } else if places.present_files() != places.wanted_files()? {
-        stale("its files are out of step with this build")
-    } else {
-        Check::new("plugin", State::Ok, format_args!("runs {}", places.binary.display()))
-    })
+    if places.newer_binary()?.is_some() {
+        return Ok(Some(
+            Check::new("plugin", State::Fault, "the hooks run another build than this one")
+                .mend(INSTALL),
+        ));
+    }
+    let is_in_step = places.present_files() == places.wanted_files()?;
+    Ok(is_in_step
+        .then(|| Check::new("plugin", State::Ok, format_args!("runs {}", places.binary.display()))))
 }
 
 fn config(app: &App) -> Vec<Check> {
@@ -188,21 +194,21 @@ fn storage(app: &App) -> Check {
     }
 }
 
-/// Reads every page. A damaged file is set aside, as it would be at its next use.
+/// Damage to the file is among the findings of repair.
 fn database(app: &App) -> Vec<Check> {
     let path = app.folders.database();
-    let opened = || Database::open(&path).map(drop);
-    let check = match path.exists().then(|| Database::set_aside_if_damaged(&path)) {
-        None => Check::new("database", State::Ok, "no history yet"),
-        Some(Ok(Some(_))) => Check::new("database", State::Fault, "was damaged, and is set aside")
-            .mend("run `wont ingest` to read again the sessions that the client still has"),
-        Some(sound) => match sound.and_then(|_| opened()) {
-            Ok(()) => Check::new("database", State::Ok, path.display()),
-            Err(error @ DatabaseError::Newer { .. }) => Check::new("database", State::Fault, error)
+    let check = match Database::condition(&path) {
+        Ok(Condition::Absent) => Some(Check::new("database", State::Ok, "no history yet")),
+        Ok(Condition::Current) => Some(Check::new("database", State::Ok, path.display())),
+        Ok(Condition::Older | Condition::Damaged) => None,
+        Err(error @ DatabaseError::Newer { .. }) => Some(
+            Check::new("database", State::Fault, error)
                 .mend("run `wont install` from the newer build"),
-            Err(error) => Check::new("database", State::Fault, error)
+        ),
+        Err(error) => Some(
+            Check::new("database", State::Fault, error)
                 .mend(format_args!("make {} yours to write, or move it away", path.display())),
-        },
+        ),
     };
     let copies = Database::damaged_copies(&path).into_iter().map(|copy| {
         Check::new(
@@ -212,7 +218,20 @@ fn database(app: &App) -> Vec<Check> {
         )
         .mend("delete it once you need nothing from it")
     });
-    [check].into_iter().chain(copies).collect()
+    check.into_iter().chain(copies).collect()
+}
+
+fn damage(Damage { part, finding, is_litter, .. }: Damage) -> Check {
+    Check::new(part, if is_litter { State::Note } else { State::Fault }, finding).mend(FIX)
+}
+
+fn repaired(Repair { part, finding, outcome }: Repair) -> Check {
+    match outcome {
+        Ok(()) => Check::new(part, State::Fixed, finding),
+        Err(error) => {
+            Check::new(part, State::Fault, format_args!("{finding}; the repair failed: {error:#}"))
+        }
+    }
 }
 
 fn model(app: &App) -> Check {

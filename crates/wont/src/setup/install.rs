@@ -9,9 +9,10 @@ use wont_agents::claude::setup::{Client, Obstacle, settings};
 use wont_store::files;
 
 use super::receipt::{Earlier, Receipt};
-use super::{Places, as_text, doctor, read_settings};
+use super::{Places, as_text, doctor, read_settings, status_line};
 use crate::app::App;
 use crate::cli::output::{say, warn};
+use crate::repair::Damage;
 
 pub fn install(app: &App) -> Result<()> {
     let settings_file = app.client.user_settings();
@@ -23,7 +24,7 @@ pub fn install(app: &App) -> Result<()> {
         );
     }
     let places = Places::new(&app.folders);
-    let _lock = files::lock(&places.receipt.with_extension("lock"), Duration::from_secs(60))?;
+    let _lock = lock(&places)?;
     let mut receipt = Receipt::read(&places.receipt);
 
     copy_binary(&places)?;
@@ -42,6 +43,7 @@ pub fn install(app: &App) -> Result<()> {
     receipt.settings.entry(settings_file.clone()).or_insert_with(|| Earlier {
         was_absent: before.is_none(),
         own_tables: settings::own_tables(before.as_deref().unwrap_or_default()),
+        offered_status_line: false,
     });
     receipt.write(&places.receipt)?;
     let registered = client.register(as_text(&places.marketplace)?);
@@ -51,9 +53,12 @@ pub fn install(app: &App) -> Result<()> {
         files::write_atomic(&settings_file, tidy.as_bytes())?;
     }
     registered.context("the client did not take the plugin (`claude update` may mend that)")?;
+    let earlier = receipt.settings.entry(settings_file.clone()).or_default();
+    let status_line = status_line::offer(&places, &settings_file, earlier)?;
+    receipt.write(&places.receipt)?;
 
     say(format_args!(
-        "Wont {} is installed in Claude Code, and starts with your next session.\n{command}",
+        "Wont {} is installed in Claude Code, and starts with your next session.\n{command}\n{status_line}",
         env!("CARGO_PKG_VERSION")
     ))?;
     doctor::connection_faults(app, &[]).iter().for_each(warn);
@@ -61,6 +66,21 @@ pub fn install(app: &App) -> Result<()> {
     say("")?;
     crate::audit::run(app, &Default::default())
         .or_else(|error| say(format_args!("The audit failed: {error:#}")))
+}
+
+/// Only the installed copy knows what its plugin should hold. The client reads the plugin in place.
+pub fn stale_plugin(app: &App) -> Result<Option<Damage>> {
+    let places = Places::new(&app.folders);
+    let is_stale = places.binary.exists()
+        && app.client.has_plugin()
+        && places.present_files() != places.wanted_files()?
+        && places.newer_binary()?.is_none();
+    let mend = move |_: &App| lock(&places).and_then(|_lock| write_marketplace(&places));
+    Ok(is_stale.then(|| Damage::fault("plugin", "files out of step with the binary".into(), mend)))
+}
+
+fn lock(places: &Places) -> Result<fs::File> {
+    Ok(files::lock(&places.receipt.with_extension("lock"), Duration::from_secs(60))?)
 }
 
 /// Wont is installed even if this fails.

@@ -3,6 +3,7 @@
 pub mod doctor;
 mod install;
 mod receipt;
+mod status_line;
 mod uninstall;
 
 use std::fs;
@@ -14,7 +15,7 @@ use walkdir::WalkDir;
 use wont_agents::claude::setup::{Files, marketplace_files};
 use wont_store::{Folders, files};
 
-pub use self::install::install;
+pub use self::install::{install, stale_plugin};
 pub use self::uninstall::uninstall;
 
 static PLUGIN: Dir = include_dir!("$CARGO_MANIFEST_DIR/plugin");

@@ -20,6 +20,7 @@ pub struct Receipt {
 pub struct Earlier {
     pub was_absent: bool,
     pub own_tables: Vec<String>,
+    pub offered_status_line: bool,
 }
 
 impl Receipt {

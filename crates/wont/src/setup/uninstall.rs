@@ -59,6 +59,7 @@ pub fn uninstall(app: &App) -> Result<()> {
 
 fn disconnect(app: &App, earlier: &Earlier) -> Result<()> {
     let file = app.client.user_settings();
+    super::status_line::withdraw(&Places::new(&app.folders), &file)?;
     let before = read_settings(&file)?;
     // With the client gone, taking the entries out of its settings is all that is left to do.
     if let Some(client) = Client::find(&app.folders.home) {

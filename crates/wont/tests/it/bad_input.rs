@@ -114,6 +114,9 @@ fn rules_hold_with_every_other_file_damaged() {
 fn where_nothing_can_be_recorded_a_reminder_becomes_a_tell() {
     let mut sandbox = guarded();
     sandbox.note("careful", "when: run deploy\naction: remind", "Staging first.");
+    // Repair has had its daily turn.
+    sandbox.start("earlier");
+    fs::remove_dir_all(sandbox.data().join("sessions")).unwrap();
     sandbox.put(sandbox.data().join("sessions"), "a file where the folder should be");
     let answer = sandbox.propose("deploy");
     assert_eq!(

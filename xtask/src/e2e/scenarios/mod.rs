@@ -12,6 +12,7 @@ mod audit;
 mod gates;
 mod knowledge;
 mod meaning;
+mod health;
 mod memory;
 mod postgres;
 mod recall;
@@ -52,6 +53,7 @@ pub fn all() -> impl Iterator<Item = &'static super::Scenario> {
         postgres::ALL,
         audit::ALL,
         gates::ALL,
+        health::ALL,
         unattended::ALL,
     ]
     .into_iter()

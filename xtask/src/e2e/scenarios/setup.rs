@@ -117,7 +117,7 @@ fn install_is_also_the_upgrade(sandbox: &mut Sandbox) -> Result<()> {
     let retired = plugin.join("skills/retired/SKILL.md");
     sandbox.write(&retired, "Gone in this version.")?;
     sandbox.write(plugin.join("hooks/hooks.json"), r#"{"hooks": {}}"#)?;
-    mends(sandbox)?.has("wont install")?;
+    mends(sandbox)?.has("doctor --fix")?;
     // The installed copy replaces files while it runs.
     succeed(sandbox.command(link(sandbox)).arg("install"), "")?;
     ensure!(!retired.exists(), "a file of the older plugin is left");
@@ -190,6 +190,6 @@ fn doctor_sees_hooks_fire_and_names_the_mend_for_a_fault(sandbox: &mut Sandbox) 
         .has("disableAllHooks")?
         .has("broken")?
         .has("wont install")?
-        .has("wont ingest")?;
+        .has("doctor --fix")?;
     Ok(())
 }

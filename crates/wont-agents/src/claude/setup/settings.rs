@@ -16,6 +16,8 @@ use crate::json::Object;
 const ENTRIES: [(&str, &str); 2] =
     [("extraKnownMarketplaces", PLUGIN), ("enabledPlugins", PLUGIN_ID)];
 
+const STATUS_LINE: &str = "statusLine";
+
 pub fn enables_plugin(settings: &str) -> bool {
     let settings = Object::parse(settings).unwrap_or_default();
     settings.get("enabledPlugins").object().get(PLUGIN_ID).is_true()
@@ -63,6 +65,24 @@ pub fn without_entries(before: &str, after: &str, keep: &[String]) -> Option<Str
         })
     };
     (value_of(&bare(before, &[]))? == value_of(&bare(after, &[]))?).then(|| bare(before, keep))
+}
+
+/// The command of the status line, where one is set.
+pub fn status_line(settings: &str) -> Option<String> {
+    let line = Object::parse(settings).ok()?.get(STATUS_LINE);
+    (!line.is_null()).then(|| line.object().get("command").text())
+}
+
+/// `None` where the settings say anything of a status line.
+pub fn with_status_line(settings: &str, command: &str) -> Option<String> {
+    let line = serde_json::json!({"type": "command", "command": command}).to_string();
+    let is_free = value_of(settings)?.get(STATUS_LINE).is_none();
+    is_free.then(|| insert(settings, None, STATUS_LINE, &line))?
+}
+
+/// `None` unless the status line runs just that command.
+pub fn without_status_line(settings: &str, command: &str) -> Option<String> {
+    (status_line(settings)? == command).then(|| remove(settings, None, STATUS_LINE))?
 }
 
 /// Whether the text is a JSON object with nothing in it.
@@ -148,6 +168,17 @@ mod tests {
             let back = without_entries(&ours, &by_client, &own_tables(original));
             assert_eq!(back.as_deref(), Some(original));
         }
+    }
+
+    #[test]
+    fn a_status_line_is_set_only_where_there_is_none_and_taken_out_only_if_ours() {
+        for original in ["{}", "\u{feff}{\r\n\t\"z\": 1\r\n}\r\n"] {
+            let set = with_status_line(original, "'/a \"b' statusline").unwrap();
+            assert_eq!(with_status_line(&set, "other"), None);
+            assert_eq!(without_status_line(&set, "other"), None);
+            assert_eq!(without_status_line(&set, "'/a \"b' statusline").unwrap(), original);
+        }
+        assert_eq!(with_status_line(r#"{"statusLine": null}"#, "wont"), None);
     }
 
     #[test]

@@ -1,0 +1,216 @@
+//! What health keeps of one session.
+
+use std::collections::BTreeSet;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use crate::config::Config;
+use crate::event::{CallStatus, Event, EventKind, ToolAction};
+use crate::judge::Occasion;
+use crate::layout::Set;
+use crate::outcome::Outcome;
+use crate::redacted::Redact;
+use crate::reply::{Decision, Reply};
+use crate::rule::{PathSet, RunPattern};
+use crate::session::{Entry, Fact, Run, Session, observe};
+use crate::world::Detached;
+
+const MOST_SOURCES_KEPT: usize = 100;
+
+/// This form is stored, so a field may be added but never renamed.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Summary {
+    pub session: String,
+    pub started: Timestamp,
+    pub ended: Timestamp,
+    pub edits: usize,
+    pub commits: usize,
+    pub files: usize,
+    /// The source files that it changed.
+    pub sources: BTreeSet<String>,
+    pub tests: Tests,
+    pub docs: Docs,
+    pub counts: Counts,
+}
+
+/// How the tests came out after the last change to source.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Tests {
+    /// No source changed.
+    #[default]
+    NotNeeded,
+    NotRun,
+    /// They ran, with their result hidden.
+    Unknown,
+    Failed,
+    Passed,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Docs {
+    #[default]
+    NotNeeded,
+    /// The architecture changed, and no doc did.
+    Due,
+    Updated,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Setback {
+    /// The user rejected a call or interrupted, or the agent saved a correction.
+    Correction,
+    Failure,
+    /// A rule turned a call back or refused it.
+    Refusal,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Counts {
+    /// At most one a turn, since a rejection and an interrupt come together.
+    pub corrections: usize,
+    pub failures: usize,
+    pub refusals: usize,
+    /// All that Wont put into the agents' contexts.
+    pub bytes_added: usize,
+    last_corrected_turn: Option<usize>,
+}
+
+impl Summary {
+    pub fn of(id: &str, session: &Session, config: &Config) -> Self {
+        let source = PathSet::from(Set::Source);
+        let written = session.latest_written();
+        let sources = written.iter().filter(|(place, _)| source.holds(place, config));
+        Self {
+            session: id.to_owned(),
+            started: session.started.unwrap_or_default(),
+            ended: session.last_active.unwrap_or_default(),
+            edits: session.edits,
+            commits: session.commits.len(),
+            files: written.len(),
+            sources: sources.take(MOST_SOURCES_KEPT).map(|(place, _)| place.path.clone()).collect(),
+            tests: Tests::of(session, config),
+            docs: Docs::of(session, config),
+            counts: session.counts.clone(),
+        }
+    }
+
+    /// For a session that has no ledger. `world` holds its project's root, and no past.
+    pub fn of_history(id: &str, mut world: Detached, events: &[Event]) -> Self {
+        for event in events {
+            let facts = observe(&Occasion::new(event, &world));
+            world.session.apply(Entry::about(event, facts));
+        }
+        Self::of(id, &world.session, &world.config)
+    }
+
+    pub fn has_work(&self) -> bool {
+        self.edits > 0 || self.commits > 0
+    }
+}
+
+impl Redact for Summary {
+    fn each_text(&mut self, visit: &mut dyn FnMut(&mut String)) {
+        let visited = |mut path| {
+            visit(&mut path);
+            path
+        };
+        self.sources = std::mem::take(&mut self.sources).into_iter().map(visited).collect();
+    }
+}
+
+impl Tests {
+    pub fn of(session: &Session, config: &Config) -> Self {
+        let source = PathSet::from(Set::Source);
+        let written = session.latest_written();
+        let Some((_, changed)) = written.iter().find(|(place, _)| source.holds(place, config))
+        else {
+            return Self::NotNeeded;
+        };
+        let is_test = |run: &&Run| match &config.test_commands[..] {
+            [] => RunPattern::Tests.matches(&run.invocation),
+            own => own.iter().any(|pattern| pattern.matches(&run.invocation)),
+        };
+        let mut tests = Self::NotRun;
+        for run in session.runs.iter().rev().take_while(|run| run.step >= *changed).filter(is_test)
+        {
+            match run.outcome {
+                Outcome::Passed => return Self::Passed,
+                Outcome::Failed => return Self::Failed,
+                Outcome::Unknown => tests = Self::Unknown,
+            }
+        }
+        tests
+    }
+}
+
+impl Docs {
+    pub fn of(session: &Session, config: &Config) -> Self {
+        let wrote = |set: Set| {
+            let paths = PathSet::from(set);
+            session.written.keys().any(|place| paths.holds(place, config))
+        };
+        if wrote(Set::Docs) {
+            Self::Updated
+        } else if wrote(Set::Architecture) {
+            Self::Due
+        } else {
+            Self::NotNeeded
+        }
+    }
+}
+
+impl Setback {
+    pub fn of(event: &EventKind) -> Option<Self> {
+        let saves_correction = |input: &str| {
+            serde_json::from_str::<serde_json::Value>(input)
+                .is_ok_and(|note| note["kind"] == "correction")
+        };
+        match event {
+            EventKind::Interrupt => Some(Self::Correction),
+            EventKind::BatchEnd { rejected } if !rejected.is_empty() => Some(Self::Correction),
+            EventKind::After { call, result } => match (result.status, &call.action) {
+                (CallStatus::Rejected, _) => Some(Self::Correction),
+                (CallStatus::Blocked, _) => Some(Self::Refusal),
+                (CallStatus::Failed, _) => Some(Self::Failure),
+                (_, ToolAction::Own { input }) => (call.tool.ends_with("remember")
+                    && saves_correction(input))
+                .then_some(Self::Correction),
+                _ => None,
+            },
+            _ => None,
+        }
+    }
+}
+
+impl Counts {
+    pub(crate) fn add(&mut self, setback: Setback, turn: usize) {
+        match setback {
+            Setback::Correction => {
+                self.corrections +=
+                    usize::from(self.last_corrected_turn.replace(turn) != Some(turn));
+            }
+            Setback::Failure => self.failures += 1,
+            Setback::Refusal => self.refusals += 1,
+        }
+    }
+}
+
+impl Reply {
+    /// What giving this reply adds to a session's counts.
+    pub fn facts(&self) -> impl Iterator<Item = Fact> + use<> {
+        let reason = match &self.decision {
+            Decision::Deny(reason) | Decision::Hold(reason) => reason.len(),
+            Decision::None | Decision::Approve | Decision::Ask(_) => 0,
+        };
+        let bytes = reason + self.context.iter().map(String::len).sum::<usize>();
+        let refusal =
+            matches!(self.decision, Decision::Deny(_)).then_some(Fact::Setback(Setback::Refusal));
+        refusal.into_iter().chain((bytes > 0).then_some(Fact::Added { bytes }))
+    }
+}

@@ -1,0 +1,142 @@
+//! The project's health, from its sessions' summaries, and the little of it that hooks read.
+
+pub mod observer;
+mod summaries;
+mod view;
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use wont_core::event::EventKind;
+use wont_core::health::{Expectations, Health, Mood, Summary, Tests, Trend};
+use wont_core::layout::Layout;
+use wont_core::session::Session;
+use wont_core::text::BYTES_PER_TOKEN;
+use wont_store::{Database, files, git};
+
+use self::summaries::Recent;
+use crate::app::{self, App};
+use crate::live::{Live, Past};
+
+#[derive(Debug, Serialize)]
+pub struct Report {
+    #[serde(flatten)]
+    health: Health,
+    /// How many sessions a mood takes.
+    sessions_needed: usize,
+    /// What Wont added to each recent session that it took part in, oldest first.
+    tokens_added: Vec<usize>,
+    /// Corrections and failures that the observer has not read.
+    unread: usize,
+    /// Why only the sessions that still have a ledger were counted.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    trouble: Option<String>,
+}
+
+/// The last report, as far as hooks and the status line need it.
+#[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Outlook {
+    pub mood: Option<Mood>,
+    pub trend: Option<Trend>,
+    /// The briefing's line, when the mood calls for one.
+    pub caution: Option<String>,
+    pub unread: usize,
+}
+
+/// Works out the project's health, and leaves it where hooks find it.
+pub fn report(app: &App) -> Report {
+    let with_history = || {
+        let path = app.folders.database();
+        summaries::recent(app, path.exists().then(|| Database::open(&path)).transpose()?.as_ref())
+    };
+    let (recent, trouble) = match with_history() {
+        Ok(recent) => (recent, None),
+        Err(error) => (summaries::recent(app, None).unwrap_or_default(), Some(error.to_string())),
+    };
+    let limits = &app.config.health;
+    let added = recent.iter().map(|it| it.summary.counts.bytes_added.div_ceil(BYTES_PER_TOKEN));
+    let mut tokens_added: Vec<usize> = added.filter(|tokens| *tokens > 0).collect();
+    tokens_added.drain(..tokens_added.len().saturating_sub(limits.sessions));
+    let unread = observer::unread(app, recent.iter().map(|it| &it.summary));
+    let health = judge(app, recent);
+    Outlook { mood: health.mood, trend: health.trend, caution: health.caution(), unread }
+        .write(app);
+    Report { health, sessions_needed: limits.fewest_sessions.get(), tokens_added, unread, trouble }
+}
+
+/// For the background job: keeps what the ledgers know for when they are gone.
+pub fn refresh(app: &App, database: &Database) -> Result<()> {
+    summaries::keep(app, database)?;
+    report(app);
+    Ok(())
+}
+
+/// With no job to do it, a session's end brings the outlook up to date.
+pub fn catch_up(app: &App, event: &EventKind) {
+    if *event == EventKind::End && !app::runs_background_jobs() {
+        report(app);
+    }
+}
+
+/// A session in progress is not judged, since its tests and its commit may be yet to come.
+fn judge(app: &App, recent: Vec<Recent>) -> Health {
+    let starts: Vec<Timestamp> =
+        recent.iter().filter(|it| it.summary.has_work()).map(|it| it.summary.started).collect();
+    let over = recent.into_iter().filter(|it| it.is_over && it.summary.has_work());
+    let mut summaries: Vec<Summary> = over.map(|it| it.summary).collect();
+    let commits = if summaries.is_empty() { Vec::new() } else { commit_times(app) };
+    // Many users commit by hand, during a session or after it.
+    for summary in &mut summaries {
+        let next = starts
+            .iter()
+            .filter(|start| **start >= summary.ended && **start > summary.started)
+            .min();
+        let is_its = |at: &&i64| {
+            **at >= summary.started.as_second() && next.is_none_or(|next| **at < next.as_second())
+        };
+        summary.commits = summary.commits.max(commits.iter().filter(is_its).count());
+    }
+    let expectations =
+        Expectations { tests: has_tests(app, &summaries), commits: app.project.worktree.is_some() };
+    Health::of(&summaries, expectations, &app.config.health)
+}
+
+/// When commits were made in this worktree, in seconds. Those that were fetched are not among them.
+fn commit_times(app: &App) -> Vec<i64> {
+    let args = ["log", "--walk-reflogs", "-n", "1000", "--no-show-signature", "--format=%ct %gs"];
+    let log = git::query(&app.project.root, &args).unwrap_or_default();
+    log.lines().filter_map(|line| line.split_once(" commit")?.0.parse().ok()).collect()
+}
+
+fn has_tests(app: &App, summaries: &[Summary]) -> bool {
+    let (session, catalog) = (Session::default(), Default::default());
+    let world = Live::new(app, Past::Known(&session), &catalog);
+    let layout = Layout::new(&app.project.root, &world);
+    let shows_tests = |summary: &Summary| {
+        !matches!(summary.tests, Tests::NotNeeded | Tests::NotRun)
+            || summary
+                .sources
+                .first()
+                .is_some_and(|file| layout.package_of(file).test_command.is_some())
+    };
+    !app.config.test_commands.is_empty() || summaries.iter().any(shows_tests)
+}
+
+impl Outlook {
+    pub fn read(app: &App) -> Self {
+        let bytes = files::read_cache(&Self::file(app), 0);
+        bytes.and_then(|bytes| serde_json::from_slice(&bytes).ok()).unwrap_or_default()
+    }
+
+    fn write(&self, app: &App) {
+        if *self != Self::read(app) {
+            files::write_cache(&Self::file(app), serde_json::to_vec(self).unwrap_or_default(), 0);
+        }
+    }
+
+    fn file(app: &App) -> PathBuf {
+        app.folders.cache.join("health").join(&app.project.id)
+    }
+}

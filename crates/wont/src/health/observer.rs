@@ -1,0 +1,62 @@
+//! How far the observer agent has read, and when it is worth suggesting.
+
+use jiff::{SignedDuration, Timestamp};
+use wont_agents::claude::OBSERVER;
+use wont_core::event::{EventKind, StartSource};
+use wont_core::health::Summary;
+use wont_core::respond::Response;
+use wont_core::world::World;
+use wont_store::pulse;
+
+use super::Outlook;
+use crate::app::App;
+use crate::hook::Hook;
+
+const SUGGESTED: &str = "observer-suggested";
+const WEEK: SignedDuration = SignedDuration::from_hours(7 * 24);
+
+/// Tells the user of the observer at a start, and notes when it has done its reading.
+pub fn attend(hook: &Hook<'_>, response: &mut Response) {
+    let (app, now) = (hook.app, hook.event.at);
+    match &hook.event.kind {
+        EventKind::Start { source: StartSource::Startup }
+            if hook.may_volunteer() && hook.world.is_attended() =>
+        {
+            let unread = hook.world.outlook().unread;
+            let is_recent = |then: Timestamp| now.duration_since(then).abs() < WEEK;
+            if unread >= app.config.health.unread_setbacks
+                && !pulse::last(&app.folders, SUGGESTED).is_some_and(is_recent)
+            {
+                pulse::record(&app.folders, SUGGESTED, now);
+                response.reply.notices.push(format!(
+                    "Wont: {unread} corrections and failures lie unread. Ask for the wont:observer agent to \
+                    draw notes from them, and then for wont:curator to tidy up."
+                ));
+            }
+        }
+        EventKind::SubagentStop => {
+            let subagent =
+                hook.event.subagent.as_ref().and_then(|id| hook.world.session().subagents.get(id));
+            if subagent.is_some_and(|subagent| subagent.role == OBSERVER) {
+                pulse::record(&app.folders, &mark(app), now);
+                Outlook { unread: 0, ..Outlook::read(app) }.write(app);
+            }
+        }
+        _ => {}
+    }
+}
+
+/// When the observer last finished in this project.
+pub fn read_until(app: &App) -> Timestamp {
+    pulse::last(&app.folders, &mark(app)).unwrap_or(Timestamp::MIN)
+}
+
+pub(super) fn unread<'a>(app: &App, summaries: impl Iterator<Item = &'a Summary>) -> usize {
+    let since = read_until(app);
+    let later = summaries.filter(|summary| summary.started > since);
+    later.map(|summary| summary.counts.corrections + summary.counts.failures).sum()
+}
+
+fn mark(app: &App) -> String {
+    format!("observed-{}", app.project.id)
+}

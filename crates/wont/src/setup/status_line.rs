@@ -1,0 +1,45 @@
+//! The status line, which a plugin cannot set: it goes into the user's settings, where they have none.
+
+use std::path::Path;
+
+use anyhow::Result;
+use wont_agents::claude::setup::settings;
+use wont_store::files;
+
+use super::receipt::Earlier;
+use super::{Places, as_text, read_settings};
+
+/// Sets it once, so that an upgrade does not bring back one that the user took out. Says how it is.
+pub fn offer(places: &Places, file: &Path, earlier: &mut Earlier) -> Result<String> {
+    let (command, text) = (command(places)?, read_settings(file)?.unwrap_or_default());
+    let was_offered = std::mem::replace(&mut earlier.offered_status_line, true);
+    let set = settings::with_status_line(&text, &command).filter(|_| !was_offered);
+    if let Some(set) = &set {
+        files::write_atomic(file, set.as_bytes())?;
+    }
+    Ok(match settings::status_line(set.as_ref().unwrap_or(&text)) {
+        Some(present) if present.contains(&command) => {
+            "Its two lines show in your status line.".into()
+        }
+        Some(_) => format!(
+            "Your own status line stays. For Wont's two lines as well, have your script pass its input on:\n  \
+            input=$(cat); …; printf %s \"$input\" | {command}"
+        ),
+        None => format!(
+            "For Wont's status line, set `statusLine` in your settings to run:\n  {command}"
+        ),
+    })
+}
+
+/// Leaves one that the user has made their own.
+pub fn withdraw(places: &Places, file: &Path) -> Result<()> {
+    let text = read_settings(file)?.unwrap_or_default();
+    if let Some(bare) = settings::without_status_line(&text, &command(places)?) {
+        files::write_atomic(file, bare.as_bytes())?;
+    }
+    Ok(())
+}
+
+fn command(places: &Places) -> Result<String> {
+    Ok(format!("{} statusline", shlex::try_quote(as_text(&places.binary)?)?))
+}

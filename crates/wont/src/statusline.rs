@@ -1,0 +1,71 @@
+//! `wont statusline`: two lines for the foot of the client. It runs at every message, so it reads only
+//! the session's ledger and small caches.
+
+use std::io::{IsTerminal, Read, Write};
+
+use wont_agents::claude::status_line::Request;
+use wont_core::health::{Docs, Tests, Trend};
+use wont_core::session::Session;
+use wont_core::text::count;
+use wont_store::standings;
+
+use crate::app::{self, App};
+use crate::health::Outlook;
+
+const PAYLOAD_LIMIT: u64 = 1 << 20;
+const SEPARATOR: &str = " · ";
+
+/// Whatever goes wrong, the client gets a line or nothing.
+pub fn main() {
+    let mut payload = Vec::with_capacity(4 << 10);
+    if !std::io::stdin().is_terminal() {
+        let _ = std::io::stdin().lock().take(PAYLOAD_LIMIT).read_to_end(&mut payload);
+    }
+    if let Ok(Some(text)) = std::panic::catch_unwind(|| lines(&Request::parse(&payload))) {
+        let _ = std::io::stdout().lock().write_all(text.as_bytes());
+    }
+}
+
+fn lines(request: &Request) -> Option<String> {
+    if app::is_off() {
+        return Some("Wont is off\n".into());
+    }
+    let app = App::begun_in(app::folders().ok()?, request.project_folder.as_deref(), &request.cwd);
+    let ledger = match &request.session {
+        Some(session) => Some(app.ledger(session)),
+        None => app.find_ledger(None).ok()?,
+    };
+    let session = ledger.map(|ledger| ledger.peek()).unwrap_or_default();
+    Some(format!("{}\n{}\n", work(&app, &session), memory(&app)))
+}
+
+fn work(app: &App, session: &Session) -> String {
+    let tests = match Tests::of(session, &app.config) {
+        Tests::NotNeeded => "tests –",
+        Tests::NotRun => "tests due",
+        Tests::Unknown => "tests ?",
+        Tests::Failed => "tests ✗",
+        Tests::Passed => "tests ✓",
+    };
+    let docs = match Docs::of(session, &app.config) {
+        Docs::NotNeeded => "docs –",
+        Docs::Due => "docs due",
+        Docs::Updated => "docs ✓",
+    };
+    [&count(session.edits, "edit"), &count(session.commits.len(), "commit"), tests, docs]
+        .join(SEPARATOR)
+}
+
+fn memory(app: &App) -> String {
+    let outlook = Outlook::read(app);
+    let mood = outlook.mood.map_or("Wont: no mood yet".to_owned(), |mood| format!("Wont: {mood}"));
+    let trend = outlook.trend.map(|trend| match trend {
+        Trend::Improving => format!("↗ {trend}"),
+        Trend::Steady => format!("→ {trend}"),
+        Trend::Declining => format!("↘ {trend}"),
+    });
+    let waiting = standings::read(&app.folders, &app.project.id).unwrap_or_default().waiting;
+    let waiting = (waiting > 0).then(|| format!("{waiting} to review"));
+    let parts = [Some(mood), Some(count(app.notes.active(), "note")), waiting, trend];
+    parts.into_iter().flatten().collect::<Vec<_>>().join(SEPARATOR)
+}

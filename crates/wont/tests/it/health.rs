@@ -1,0 +1,167 @@
+//! Health in `status`, the briefing and the status line, and the observer's digest.
+
+use std::fs;
+
+use serde_json::json;
+
+use crate::sandbox::{Sandbox, assert_has, call};
+use crate::transcript::Transcript;
+
+const CAUTION: &str = "Plan first";
+
+fn shop() -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.put("package.json", r#"{"scripts": {"test": "vitest run"}}"#);
+    sandbox
+}
+
+impl Sandbox {
+    /// A session that changes a source file, and runs the tests if they have an outcome.
+    fn work(&mut self, session: &str, tests_pass: Option<bool>) {
+        self.start(session);
+        self.write(&format!("src/{session}.ts"), "export {};\n");
+        tests_pass.map(|passes| self.ran("npm test", passes, ""));
+        self.end();
+    }
+
+    fn end(&self) {
+        self.hook("SessionEnd", &json!({ "reason": "other" }));
+    }
+
+    fn status_line(&self) -> String {
+        let payload = json!({ "session_id": self.session, "cwd": self.project });
+        let output = self.run(&["statusline"], payload.to_string().as_bytes());
+        assert!(output.status.success());
+        String::from_utf8(output.stdout).unwrap()
+    }
+
+    /// How many writes it takes to be nudged towards a commit.
+    fn writes_until_nudged(&self) -> Option<usize> {
+        (1..=25)
+            .find(|number| self.write("notes.txt", &number.to_string()).text.contains("no commit"))
+    }
+}
+
+#[test]
+fn bad_sessions_make_the_agent_cautious_and_good_ones_end_that() {
+    let mut sandbox = shop();
+    sandbox.work("a", None);
+    sandbox.work("b", Some(false));
+    assert_has(&sandbox.wont(&["status"]), "too little data: 2 of the 3");
+    assert_eq!(sandbox.json(&["status"])["health"]["mood"], json!(null));
+    sandbox.work("c", None);
+
+    assert_has(&sandbox.start("d").text, "(stops without passing tests). Plan first");
+    assert_eq!(sandbox.writes_until_nudged(), Some(11));
+    sandbox.end();
+    ["e", "f", "g"].iter().for_each(|session| sandbox.work(session, Some(true)));
+    assert!(!sandbox.start("h").text.contains(CAUTION));
+    assert_eq!(sandbox.writes_until_nudged(), Some(21));
+    let status = sandbox.wont(&["status"]);
+    assert_has(&status, "stable, 85 of 100 over 7 sessions, improving");
+    assert_has(&status, "✗✗✗·✓✓✓  3 of 6");
+    assert_has(&sandbox.status_line(), "Wont: stable · 0 notes · ↗ improving\n");
+}
+
+#[test]
+fn a_project_without_tests_and_a_user_who_commits_by_hand_lose_nothing() {
+    let mut sandbox = Sandbox::new();
+    for session in ["a", "b", "c"] {
+        sandbox.start(session);
+        let appends: Vec<_> =
+            (0..40).map(|number| format!("echo {number} >> src/{session}.c")).collect();
+        sandbox.ran(&appends.join("; "), true, "");
+        sandbox.end();
+        (0..3).for_each(|_| sandbox.commit("By hand"));
+    }
+    assert_eq!(sandbox.json(&["status"])["health"]["score"], 100);
+}
+
+#[test]
+fn health_comes_from_ingested_history_and_outlives_the_ledgers() {
+    let mut sandbox = shop();
+    for (session, day) in [("a", "2026-01-05"), ("b", "2026-01-06")] {
+        Transcript::new(&sandbox, session, day)
+            .user("Add a cart")
+            .write("src/cart.ts", "")
+            .save(&sandbox);
+    }
+    sandbox.note("pnpm", "when: run yarn\naction: deny", "Use pnpm.");
+    let mut added = sandbox.start("c").text.len() + sandbox.propose("yarn").text.len();
+    added += sandbox.write("src/cart.ts", "").text.len();
+    sandbox.hook("Interrupt", &json!({}));
+    sandbox.end();
+    sandbox.wont(&["ingest", "--background"]);
+    let before = sandbox.json(&["status"])["health"].clone();
+    assert_eq!(
+        (&before["mood"], &before["tokens_added"]),
+        (&json!("cautious"), &json!([added.div_ceil(4)]))
+    );
+    let last = &before["sessions"][2];
+    assert_eq!(
+        json!([last["corrections"], last["rules_broken"], last["reedited"]]),
+        json!([1, 1, ["src/cart.ts"]])
+    );
+
+    fs::remove_dir_all(sandbox.data().join("sessions")).unwrap();
+    assert_eq!(sandbox.json(&["status"])["health"], before);
+    sandbox.wont(&["forget", "--purge", "c"]);
+    assert!(!sandbox.start("d").text.contains(CAUTION));
+}
+
+#[test]
+fn the_status_line_follows_the_session_and_never_fails() {
+    let mut sandbox = shop();
+    sandbox.start("first");
+    assert_eq!(
+        sandbox.status_line(),
+        "0 edits · 0 commits · tests – · docs –\nWont: no mood yet · 0 notes\n"
+    );
+    sandbox.note("cents", "kind: fact", "Totals are whole cents.");
+    sandbox.write("src/cart.ts", "");
+    sandbox.write("migrations/001.sql", "");
+    assert_eq!(
+        sandbox.status_line(),
+        "2 edits · 0 commits · tests due · docs due\nWont: no mood yet · 1 note\n"
+    );
+    sandbox.write("README.md", "Cart\n");
+    sandbox.ran("npm test && git commit -am 'feat: cart'", true, "");
+    assert_has(&sandbox.status_line(), "3 edits · 1 commit · tests ✓ · docs ✓\n");
+
+    for payload in [&b""[..], b"\xff{", b"[]", br#"{"session_id": 7, "cwd": "/nowhere"}"#] {
+        let output = sandbox.run(&["statusline", "--from-the-future"], payload);
+        assert!(output.status.success() && output.stderr.is_empty());
+        assert_eq!(String::from_utf8(output.stdout).unwrap().lines().count(), 2);
+    }
+}
+
+#[test]
+fn the_observer_is_suggested_weekly_until_it_has_read_its_digest() {
+    let mut sandbox = shop();
+    sandbox.put(sandbox.home.join(".config/wont/config.toml"), "[health]\nunread_setbacks = 2");
+    let start_on = |sandbox: &mut Sandbox, day: &str| {
+        sandbox.variables.push(("WONT_NOW", format!("2027-03-{day}T10:00:00Z")));
+        sandbox.start(day).notice.contains("wont:observer")
+    };
+    assert!(!start_on(&mut sandbox, "01"));
+    sandbox.ran("make dist --fast", false, "unknown option --fast");
+    sandbox.ran("make dist", true, "");
+    sandbox.hook("Interrupt", &json!({}));
+    sandbox.prompt("Never build without asking");
+    sandbox.hook("PostToolUse", &call("Bash", json!({ "command": "ls" })));
+    sandbox.end();
+    assert_eq!(["02", "08", "10"].map(|day| start_on(&mut sandbox, day)), [true, false, true]);
+
+    let digest = sandbox.wont(&["show", "@unread"]);
+    assert_has(
+        &digest,
+        "unknown option --fast | then ran: make dist\n> @0 user: (interrupted)\n> @0 user: Never build",
+    );
+    assert!(!digest.contains("ran: ls"), "{digest}");
+    for event in ["SubagentStart", "SubagentStop"] {
+        sandbox.hook(event, &json!({ "agent_id": "a1", "agent_type": "wont:observer" }));
+    }
+    assert_has(&sandbox.wont(&["show", "@unread"]), "Nothing has happened");
+    sandbox.end();
+    assert!(!start_on(&mut sandbox, "20"));
+}
