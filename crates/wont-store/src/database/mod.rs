@@ -18,8 +18,11 @@ pub use self::care::Condition;
 use crate::files::at;
 
 /// Only ever added to. Their number is the format version, which SQLite keeps as `user_version`.
-const MIGRATIONS: &[M] =
-    &[M::up(include_str!("001-history.sql")), M::up(include_str!("002-learning.sql")), M::up(include_str!("003-summaries.sql"))];
+const MIGRATIONS: &[M] = &[
+    M::up(include_str!("001-history.sql")),
+    M::up(include_str!("002-learning.sql")),
+    M::up(include_str!("003-summaries.sql")),
+];
 pub const FORMAT: i64 = MIGRATIONS.len() as i64;
 
 const PATIENCE: Duration = Duration::from_secs(30);

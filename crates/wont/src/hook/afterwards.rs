@@ -73,6 +73,7 @@ pub(super) fn look(app: &App, event: &Event) -> Reply {
         }
         _ => {}
     }
+    response.facts.extend(response.reply.facts());
     // The blocking hook is the one that reports a ledger that cannot be written.
     if !response.facts.is_empty() {
         let _ = ledger.append(&Redacted::new(Entry::about(event, response.facts)));

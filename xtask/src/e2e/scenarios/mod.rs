@@ -10,9 +10,9 @@ macro_rules! scenarios {
 
 mod audit;
 mod gates;
+mod health;
 mod knowledge;
 mod meaning;
-mod health;
 mod memory;
 mod postgres;
 mod recall;
