@@ -41,7 +41,14 @@ pub enum Past<'a> {
 
 impl<'a> Live<'a> {
     pub fn new(app: &'a App, past: Past<'a>, catalog: &'a OnceCell<Catalog>) -> Self {
-        Self { app, past, catalog, outlook: OnceCell::new(), standings: OnceCell::new(), confinement: app::confinement() }
+        Self {
+            app,
+            past,
+            catalog,
+            outlook: OnceCell::new(),
+            standings: OnceCell::new(),
+            confinement: app::confinement(),
+        }
     }
 
     /// The same machine, as another session would see it.

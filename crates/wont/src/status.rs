@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use jiff::Timestamp;
 use serde::Serialize;
+use wont_core::learning::Reach;
 use wont_core::note::{Kind, Scope};
 use wont_core::outcome::Outcome;
 use wont_core::text::{BYTES_PER_TOKEN, ago, count, some_of};
@@ -29,6 +30,9 @@ pub struct Status {
     rules: usize,
     open_tasks: usize,
     lessons: usize,
+    laws: Vec<String>,
+    /// The items that `wont review` has for the user.
+    waiting: usize,
     /// How many projects Wont has met.
     projects: usize,
     muted: Vec<String>,
@@ -60,6 +64,8 @@ pub fn status(
     let own =
         || catalog.cards.iter().filter(|card| card.is_active() && card.scope != Scope::Builtin);
     let running = session.subagents.iter().filter(|(_, subagent)| subagent.running);
+    let standings = wont_store::standings::read(&app.folders, &app.project.id).unwrap_or_default();
+    let laws = own().filter(|card| standings.of(card, &app.config.learning).reach == Reach::Always);
     Ok(Status {
         project: app.project.id.clone(),
         root: app.project.root.clone(),
@@ -72,6 +78,8 @@ pub fn status(
         rules: own().filter(|card| card.rule.is_some()).count(),
         open_tasks: own().filter(|card| card.kind == Kind::Task).count(),
         lessons: own().filter(|card| card.kind == Kind::Lesson).count(),
+        laws: laws.map(|card| card.id.clone()).collect(),
+        waiting: standings.waiting,
         projects: wont_store::Project::known(&app.folders).len(),
         muted: app
             .notes
@@ -145,7 +153,14 @@ impl Status {
                 count(self.open_tasks, "open task")
             ),
         )?;
-        row("Learned", &count(self.lessons, "lesson"))?;
+        row(
+            "Learned",
+            &format!("{}, {}", count(self.lessons, "lesson"), count(self.laws.len(), "law")),
+        )?;
+        row("Laws", &self.laws.join(", "))?;
+        if self.waiting > 0 {
+            row("Waiting", &format!("{} in `wont review`", count(self.waiting, "item")))?;
+        }
         row("Muted", &self.muted.join("; "))?;
         let (Some(id), Some(last_active)) = (&self.session, self.last_active) else {
             return row("Session", "none yet");

@@ -6,3 +6,6 @@ SELECT session, max(body ->> 'session'), '', '', min(body ->> 'cwd'), min(at), m
 FROM events WHERE session NOT IN (SELECT key FROM sessions) GROUP BY session;
 
 UPDATE sessions SET revision = random() WHERE key NOT IN (SELECT session FROM summaries);
+
+-- Whatever source is still there is studied again, in case its evidence was lost.
+UPDATE studies SET version = -1;
