@@ -45,7 +45,7 @@ pub(super) struct Contents {
 
 impl Contents {
     fn active(&self) -> usize {
-        self.cards.iter().filter(|(_, card)| card.is_active()).count()
+        self.cards.iter().filter(|card| card.is_active()).count()
     }
 }
 
