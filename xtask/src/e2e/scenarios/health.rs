@@ -97,8 +97,10 @@ fn no_agent_has_a_tool_that_writes(sandbox: &mut Sandbox) -> Result<()> {
         let body: serde_json::Value = serde_json::from_str(&request.body.0)?;
         let tools = body["tools"].as_array().context("no tools")?;
         let tools: Vec<&str> = tools.iter().filter_map(|tool| tool["name"].as_str()).collect();
-        let is_harmless =
-            |tool: &&str| tool.starts_with(OWN_TOOL) || ["Read", "Grep", "Glob", "DeferredToolPlaceholder"].contains(tool);
+        let is_harmless = |tool: &&str| {
+            tool.starts_with(OWN_TOOL)
+                || ["Read", "Grep", "Glob", "DeferredToolPlaceholder"].contains(tool)
+        };
         ensure!(tools.iter().all(is_harmless), "{name} has {tools:?}");
         ensure!(tools.iter().any(|tool| tool.ends_with("recall")), "{name} has only {tools:?}");
         ensure!(*name != "planner" || tools.contains(&"Grep"), "{name} has only {tools:?}");
