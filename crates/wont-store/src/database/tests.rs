@@ -107,7 +107,7 @@ fn impossible_times_are_mended_without_loss() {
     filled(&path);
     let database = Database::open(&path).unwrap();
     let harm = "UPDATE sessions SET ended = 9e18 WHERE key = 1; UPDATE sessions SET started = 5 WHERE key = 2;
-                UPDATE events SET at = -1 WHERE key = 1; INSERT INTO firings VALUES (1, 1, -7, 'note', 'tell')";
+                UPDATE events SET at = -1 WHERE key = 1; INSERT INTO firings VALUES (1, 1, -7, 'note', 'tell', 0)";
     database.connection.execute_batch(harm).unwrap();
     assert!(database.sessions("shop").is_err());
     assert_eq!(database.impossible_times().unwrap(), 4);
