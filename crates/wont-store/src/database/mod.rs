@@ -26,6 +26,8 @@ const MIGRATIONS: &[M] = &[
 pub const FORMAT: i64 = MIGRATIONS.len() as i64;
 
 const PATIENCE: Duration = Duration::from_secs(30);
+/// No writer keeps a reader out, so whatever does will not be gone soon.
+const PATIENCE_TO_LOOK: Duration = Duration::from_millis(500);
 const PAGE_BYTES: usize = 16384;
 const SET_ASIDE: &str = ".damaged-";
 
@@ -163,7 +165,7 @@ impl DatabaseError {
 
 fn connect_as_is(path: &Path) -> Result<Connection> {
     let connection = Connection::open(path)?;
-    connection.busy_timeout(PATIENCE)?;
+    connection.busy_timeout(PATIENCE_TO_LOOK)?;
     connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
     Ok(connection)
 }

@@ -5,6 +5,7 @@ mod summaries;
 mod view;
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use anyhow::Result;
 use jiff::Timestamp;
@@ -47,11 +48,9 @@ pub struct Outlook {
 
 /// Works out the project's health, and leaves it where hooks find it.
 pub fn report(app: &App) -> Report {
-    let with_history = || {
-        let path = app.folders.database();
-        summaries::recent(app, path.exists().then(|| Database::open(&path)).transpose()?.as_ref())
-    };
-    let (recent, trouble) = match with_history() {
+    let (recent, trouble) = match open(app)
+        .and_then(|database| summaries::recent(app, database.as_ref()))
+    {
         Ok(recent) => (recent, None),
         Err(error) => (summaries::recent(app, None).unwrap_or_default(), Some(error.to_string())),
     };
@@ -78,6 +77,18 @@ pub fn catch_up(app: &App, event: &EventKind) {
     if *event == EventKind::End && !app::runs_background_jobs() {
         report(app);
     }
+}
+
+/// Neither a hook nor a glance at the status waits for a database that is busy.
+fn open(app: &App) -> Result<Option<Database>> {
+    let path = app.folders.database();
+    let database = match Database::open_if_current(&path)? {
+        Some(database) => database,
+        None if path.exists() => Database::open(&path)?,
+        None => return Ok(None),
+    };
+    database.set_patience(Duration::ZERO)?;
+    Ok(Some(database))
 }
 
 /// A session in progress is not judged, since its tests and its commit may be yet to come.

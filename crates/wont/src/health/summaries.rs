@@ -77,7 +77,8 @@ fn of_history(app: &App, database: &Database, session: &Session) -> Result<Summa
     // Only the ledger knew.
     summary.counts.bytes_added = earlier.counts.bytes_added;
     let summary = Redacted::new(summary);
-    database.keep_summary(session, &summary)?;
+    // If the database is busy, this is worked out again next time.
+    let _ = database.keep_summary(session, &summary);
     Ok(summary.into_inner())
 }
 

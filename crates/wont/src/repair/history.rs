@@ -61,7 +61,11 @@ pub fn indexes(app: &App) -> Result<Option<Damage>> {
         return Ok(None);
     };
     let is_stale = !indexes.has_all_history(&database, &app.project.id)?;
-    Ok(is_stale.then(|| Damage::litter("index", "behind the database".into(), catch_up)))
+    Ok(is_stale.then(|| {
+        Damage::litter("index", "behind the database".into(), move |app| {
+            Ok(indexes.history(&database, &app.project.id).map(drop)?)
+        })
+    }))
 }
 
 pub fn catch_up(app: &App) -> Result<()> {

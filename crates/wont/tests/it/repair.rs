@@ -110,6 +110,17 @@ fn a_stale_index_catches_up() {
 }
 
 #[test]
+fn a_locked_database_is_not_taken_for_a_damaged_one() {
+    let mut sandbox = used();
+    let holder = sandbox.database();
+    holder.execute_batch("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE").unwrap();
+    assert!(!sandbox.start("first").notice.contains("database"));
+    assert_has(&sandbox.wont(&["status"]), "Older sessions are left out");
+    drop(holder);
+    assert_eq!(sandbox.damage(), "");
+}
+
+#[test]
 fn impossible_times_are_set_right() {
     let mut sandbox = used();
     sandbox.start("first");
