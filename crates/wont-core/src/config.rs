@@ -1,6 +1,6 @@
 //! The user's settings, and the part of them that a repository may set.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use serde::Deserialize;
 
@@ -17,6 +17,8 @@ pub struct Config {
     pub test_commands: Vec<RunPattern>,
     /// Folders whose sessions are kept out of history.
     pub exclude: Vec<String>,
+    /// Shell commands by name, whose output joins the briefing. Never taken from a repository.
+    pub sensors: BTreeMap<String, String>,
     pub learning: Thresholds,
     pub health: crate::health::Limits,
 }
@@ -55,6 +57,8 @@ struct ConfigFile {
     test_commands: Vec<String>,
     #[serde(default)]
     exclude: Vec<String>,
+    #[serde(default)]
+    sensors: BTreeMap<String, String>,
     #[serde(default)]
     learning: Thresholds,
 }
@@ -98,6 +102,7 @@ impl Config {
                 .map(|line| RunPattern::parse(line))
                 .collect::<Result<_, _>>()?,
             exclude: file.exclude,
+            sensors: file.sensors,
             learning: file.learning,
         })
     }

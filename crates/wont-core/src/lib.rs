@@ -20,6 +20,7 @@ pub mod redacted;
 pub mod replay;
 pub mod reply;
 pub mod respond;
+pub mod rhythm;
 pub mod rule;
 pub mod secrets;
 pub mod session;

@@ -7,11 +7,13 @@ use serde::{Deserialize, Serialize};
 use wont_shell::{FileKind, Host, Invocation};
 
 use crate::config::Config;
+use crate::event::Event;
 use crate::ground::Ground;
+use crate::judge::Occasion;
 use crate::learning::Standing;
 use crate::note::Card;
 use crate::rule::PathSet;
-use crate::session::Session;
+use crate::session::{Entry, Session, observe};
 
 pub trait World: Ground {
     fn config(&self) -> &Config;
@@ -143,6 +145,16 @@ pub struct Detached {
     pub branch: Option<String>,
     pub config: Config,
     pub session: Session,
+}
+
+impl Detached {
+    /// Brings the session up to date with events from history.
+    pub fn follow(&mut self, events: &[Event]) {
+        for event in events {
+            let facts = observe(&Occasion::new(event, self));
+            self.session.apply(Entry::about(event, facts));
+        }
+    }
 }
 
 impl Host for Detached {

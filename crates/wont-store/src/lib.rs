@@ -14,6 +14,7 @@ pub mod pulse;
 pub mod repairs;
 pub mod search;
 pub mod standings;
+pub mod visits;
 
 pub use database::Database;
 pub use folders::Folders;

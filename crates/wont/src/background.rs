@@ -25,7 +25,9 @@ pub fn start_if_due(app: &App, event: &Event) {
     };
     let is_due = match event.kind {
         EventKind::End => true,
-        EventKind::Start { .. } | EventKind::Stop { .. } => is_stale(),
+        EventKind::Start { .. } | EventKind::Stop { .. } => {
+            is_stale() || crate::sensors::are_due(app, event.at)
+        }
         _ => false,
     };
     if is_due && app::runs_background_jobs() {
@@ -54,6 +56,8 @@ pub fn start(app: &App) {
 const DETACHED_PROCESS: u32 = 0x8;
 
 pub fn run(app: &App) -> Result<()> {
+    // They are of this project, which a job that is already running may not be.
+    crate::sensors::refresh(app);
     let Ok(only_job) = files::lock(&app.folders.data.join("job.lock"), Duration::ZERO) else {
         return Ok(());
     };

@@ -1,7 +1,7 @@
 //! The briefing: finds the work to carry over, and composes what the agent and the user are told.
 
 use jiff::{SignedDuration, Timestamp};
-use wont_core::briefing::{self, Briefing, Law, Work};
+use wont_core::briefing::{self, Briefing, Law, Situation, Work};
 use wont_core::config::Profile;
 use wont_core::event::{Event, EventKind, StartSource};
 use wont_core::ground::Ground;
@@ -19,9 +19,10 @@ use wont_store::ledger::Ledger;
 use crate::hook::Hook;
 use crate::knowledge::MAIN_BRANCHES;
 use crate::live::Live;
-use crate::{knowledge, process};
+use crate::rhythm::Arrival;
+use crate::{knowledge, process, sensors};
 
-const CARRIED_FOR: SignedDuration = SignedDuration::from_hours(14 * 24);
+pub const CARRIED_FOR: SignedDuration = SignedDuration::from_hours(14 * 24);
 /// After this long a session counts as over where its process is unknown.
 const IDLE_MEANS_OVER: SignedDuration = SignedDuration::from_mins(30);
 /// After this long a running process of that number is more likely another program.
@@ -33,17 +34,22 @@ pub struct Brief {
     pub briefing: Briefing,
     /// For the user: a status line, and the carry-over if there is one.
     pub notices: Vec<String>,
+    arrival: Arrival,
 }
 
 pub fn at_start(hook: &Hook<'_>, response: &mut Response) {
     match hook.event.kind {
         EventKind::Start { source } => {
-            let Brief { briefing, notices } = brief(hook.world, hook.event, &hook.mutes);
+            let Brief { briefing, notices, mut arrival } =
+                brief(hook.world, hook.event, &hook.mutes);
             response.add_briefing(briefing);
             response
                 .reply
                 .notices
                 .extend(notices.into_iter().filter(|_| source != StartSource::Compact));
+            response.reply.notices.append(&mut arrival.notices);
+            response.facts.append(&mut arrival.facts);
+            arrival.keep();
         }
         EventKind::SubagentStart { .. } => {
             response.add_briefing(brief_subagent(hook.world, &hook.mutes))
@@ -67,14 +73,28 @@ pub fn brief(world: &Live<'_>, start: &Event, mutes: &Mutes) -> Brief {
     let work = work(world, start, mutes);
     let revisits = knowledge::decisions::revisit_lines(world.app, &cards, &start.session, start.at);
     let (told, laws) = by_reach(world, &cards);
-    let caution = world.outlook().caution.as_deref();
-    let briefing =
-        briefing::compose(&told, &laws, work.as_ref(), revisits, caution, world.config(), start.at);
+    let sensors = sensors::for_briefing(world.app, start.at);
+    let mut arrival = Arrival::of(world, start, &told);
+    let situation = Situation {
+        now: start.at,
+        today: crate::app::time_zone().to_datetime(start.at).date(),
+        work: work.as_ref(),
+        revisits,
+        opening: std::mem::take(&mut arrival.opening),
+        sensors: sensors.clone(),
+        requests: [&world.outlook().caution, &arrival.catch_up]
+            .into_iter()
+            .flatten()
+            .map(String::as_str)
+            .collect(),
+    };
+    let mut briefing = briefing::compose(&told, &laws, situation, world.config());
+    briefing.facts.extend(sensors::told_in(&briefing.text, &sensors));
     let notices = [
         Some(status_line(&cards, world.standings().waiting)),
         work.and_then(|work| work.carry_over()),
     ];
-    Brief { briefing, notices: notices.into_iter().flatten().collect() }
+    Brief { briefing, notices: notices.into_iter().flatten().collect(), arrival }
 }
 
 pub fn brief_subagent(world: &Live<'_>, mutes: &Mutes) -> Briefing {
@@ -93,7 +113,7 @@ fn by_reach<'a>(world: &Live<'_>, cards: &[&'a Card]) -> (Vec<&'a Card>, Vec<Law
     (with(Reach::WhenRelevant).collect(), with(Reach::Always).filter_map(law).collect())
 }
 
-fn heeded<'a>(world: &Live<'a>, mutes: &Mutes) -> Vec<&'a Card> {
+pub fn heeded<'a>(world: &Live<'a>, mutes: &Mutes) -> Vec<&'a Card> {
     world
         .catalog()
         .cards
@@ -156,7 +176,7 @@ fn undone(world: &Live<'_>, start: &Event, mutes: &Mutes) -> Vec<String> {
     )
 }
 
-fn is_over(session: &Session, client: Option<u32>, now: Timestamp) -> bool {
+pub fn is_over(session: &Session, client: Option<u32>, now: Timestamp) -> bool {
     match client {
         _ if session.ended => true,
         // A client holds one session at a time.
@@ -166,7 +186,7 @@ fn is_over(session: &Session, client: Option<u32>, now: Timestamp) -> bool {
     }
 }
 
-fn idle(session: &Session, now: Timestamp) -> SignedDuration {
+pub fn idle(session: &Session, now: Timestamp) -> SignedDuration {
     now.duration_since(session.last_active.unwrap_or(now))
 }
 

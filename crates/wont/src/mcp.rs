@@ -98,7 +98,7 @@ struct Recall {
 
 #[derive(Deserialize, JsonSchema)]
 struct Show {
-    /// A note's name, as in [use-pnpm], or a session as `recall` names it, as in 741b05e6@90.
+    /// A note's name, as in [use-pnpm]; a topic; a session as `recall` names it, as in 741b05e6@90; @map or @journal.
     id: String,
 }
 
@@ -132,7 +132,7 @@ impl Server {
         })
     }
 
-    /// Read one note in full, or a past session.
+    /// Read one note in full, a topic's index, or a past session.
     #[tool(annotations(read_only_hint = true))]
     fn show(&self, Parameters(Show { id }): Parameters<Show>) -> Result<String, String> {
         answer(|app| Ok(recall::show(app, &id, false)?.to_string()))

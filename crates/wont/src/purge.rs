@@ -48,6 +48,7 @@ pub fn project(app: &App) -> Result<String> {
     let id = &app.project.id;
     let sessions = database.purge_project(id, app::now())?;
     files::remove_folder(&app.folders.ledgers().join(id))?;
+    files::remove_folder(&crate::sensors::folder(app))?;
     reindex(app, &database, std::slice::from_ref(id))?;
     crate::health::report(app);
     let folder = app.notes.folder(Scope::Project);

@@ -8,6 +8,7 @@ use crate::text::clip;
 
 /// How many lines that do not fit are passed over in search of a shorter one.
 const MOST_PASSED_OVER: usize = 8;
+const SHORTEST_CLIP: usize = 40;
 
 pub(super) struct Part<'a> {
     pub heading: String,
@@ -44,6 +45,15 @@ impl<'a> Part<'a> {
     pub fn within(self, most_bytes: usize) -> Self {
         Self { most_bytes, ..self }
     }
+
+    /// The room for its heading and the shortest form of its first line.
+    fn least_bytes(&self) -> usize {
+        let least = |line: &Line<'_>| {
+            let (whole, label) = line.whole_and_label();
+            self.heading.len() + whole.len().min(SHORTEST_CLIP + label.len()) + 2
+        };
+        self.lines.first().map_or(0, least)
+    }
 }
 
 /// For each part, the lines that are told, by their index. Each part first fills its own share;
@@ -53,8 +63,9 @@ pub(super) fn choose(parts: &[Part<'_>], budget: usize) -> Vec<BTreeMap<usize, S
         parts.iter().filter(|part| !part.lines.is_empty()).map(|part| part.weight).sum();
     let mut fitting = Fitting { left: budget, left_for_repository: budget / 2 };
     let mut chosen = vec![BTreeMap::new(); parts.len()];
+    let spare = budget.saturating_sub(parts.iter().map(Part::least_bytes).sum());
     for (part, chosen) in parts.iter().zip(&mut chosen) {
-        fitting.fill(part, chosen, budget * part.weight / weights.max(1));
+        fitting.fill(part, chosen, part.least_bytes() + spare * part.weight / weights.max(1));
     }
     for (part, chosen) in parts.iter().zip(&mut chosen) {
         fitting.fill(part, chosen, budget);
@@ -69,7 +80,8 @@ struct Fitting {
 
 impl Fitting {
     fn fill(&mut self, part: &Part<'_>, chosen: &mut BTreeMap<usize, String>, share: usize) {
-        let repository_floor = self.left_for_repository.saturating_sub(share / 2);
+        let repository_floor =
+            self.left_for_repository.saturating_sub(part.least_bytes().max(share / 2));
         let size = |chosen: &BTreeMap<usize, String>| {
             chosen.values().map(|text| text.len() + 1).sum::<usize>()
         };
@@ -105,14 +117,19 @@ impl Fitting {
 impl Line<'_> {
     /// A part's first line is shortened rather than left out, so that every part is there.
     fn within(&self, room: usize, is_first: bool) -> Option<String> {
-        let (whole, label) = match self {
-            Self::Note(card) => (note_line(card), format!(" {}", card.label())),
-            Self::Text(text) => (text.clone(), String::new()),
-        };
+        let (whole, label) = self.whole_and_label();
         if whole.len() <= room {
             return Some(whole);
         }
-        let room = room.checked_sub(label.len()).filter(|room| is_first && *room >= 40)?;
+        let room =
+            room.checked_sub(label.len()).filter(|room| is_first && *room >= SHORTEST_CLIP)?;
         Some(format!("{}{label}", clip(&whole[..whole.len() - label.len()], room)))
+    }
+
+    fn whole_and_label(&self) -> (String, String) {
+        match self {
+            Self::Note(card) => (note_line(card), format!(" {}", card.label())),
+            Self::Text(text) => (text.clone(), String::new()),
+        }
     }
 }

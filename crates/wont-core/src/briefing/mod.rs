@@ -5,9 +5,10 @@ mod fit;
 mod tests;
 mod work;
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 
 use jiff::Timestamp;
+use jiff::civil::Date;
 
 use self::fit::{Line, Part};
 pub use self::work::Work;
@@ -22,6 +23,11 @@ const SUBAGENT_BYTES: usize = 250 * BYTES_PER_TOKEN;
 const LINE_BYTES: usize = 240;
 /// For this long a new private note of any kind is in the briefing. After that it is told when it is relevant.
 const NEW_FOR_SECONDS: i64 = 14 * 24 * 3600;
+
+/// What `show` takes for the map of all topics.
+pub const MAP: &str = "@map";
+/// The topic of notes that lie in no folder.
+pub const LOOSE_TOPIC: &str = "general";
 
 const OPENING: &str =
     "Wont, this project's memory. Each [name] is a note; Wont's `show` tool gives all of it.";
@@ -40,16 +46,35 @@ pub struct Briefing {
 /// A lesson that is in every briefing, with its one line.
 pub type Law<'a> = (&'a Card, &'a str);
 
+/// Lines under a heading, which may be empty. The most telling comes first.
+#[derive(Clone, Debug, Default)]
+pub struct Aside {
+    pub heading: String,
+    pub lines: Vec<String>,
+}
+
+/// What a start has to say, apart from notes.
+#[derive(Debug, Default)]
+pub struct Situation<'a> {
+    pub now: Timestamp,
+    pub today: Date,
+    pub work: Option<&'a Work>,
+    pub revisits: Vec<String>,
+    /// The last day of work, or what changed during an absence.
+    pub opening: Aside,
+    pub sensors: Aside,
+    /// What the agent is asked to do. These are never cut.
+    pub requests: Vec<&'a str>,
+}
+
 /// The main agent's briefing. `cards` are the other notes that may be told.
 pub fn compose(
     cards: &[&Card],
     laws: &[Law<'_>],
-    work: Option<&Work>,
-    revisits: Vec<String>,
-    caution: Option<&str>,
+    situation: Situation<'_>,
     config: &Config,
-    now: Timestamp,
 ) -> Briefing {
+    let Situation { now, today, work, revisits, opening, sensors, mut requests } = situation;
     let mut pool = Pool::new(cards);
     let corrections = pool.take(|card| card.kind == Kind::Correction);
     let standing =
@@ -57,7 +82,8 @@ pub fn compose(
     let profile = pool.take(|card| matches!(card.kind, Kind::Profile | Kind::Preference));
     let conventions = pool.take(holds_everywhere);
     let mut tasks = pool.take(|card| card.kind == Kind::Task);
-    tasks.sort_by_key(|task| (!is_standing(task), task.due.is_none(), task.due, urgency(task)));
+    crate::rhythm::tasks::sort(&mut tasks, today);
+    tasks.sort_by_key(|task| !is_standing(task));
     let patterns = pool.take(|card| card.kind == Kind::Lesson && card.topic == PATTERNS_TOPIC);
     let lessons = match work {
         Some(work) => {
@@ -76,6 +102,7 @@ pub fn compose(
         Part::of_notes("Profile:", 3, &profile),
         Part::of_notes("Conventions:", 2, &conventions).within(600),
         Part::of_text(String::new(), 2, revisits),
+        Part::of_text(opening.heading, 4, opening.lines),
         Part::of_notes("Open tasks:", 3, &tasks),
         Part::of_text(
             work.map(|work| work.heading(now)).unwrap_or_default(),
@@ -83,13 +110,13 @@ pub fn compose(
             work.map(Work::lines).unwrap_or_default(),
         ),
         Part::of_notes("Lessons for that work:", 3, &lessons),
+        Part::of_text(sensors.heading, 3, sensors.lines),
         Part::of_notes("Working patterns:", 2, &patterns).within(600),
         Part::of_notes("Recently saved:", 2, &new).within(600),
         Part::of_text(String::new(), 2, Vec::from_iter(map_of_topics(cards))),
     ];
-    let closing =
-        caution.map(|caution| format!("{caution}\n")).unwrap_or_default() + ON_REMEMBERING;
-    assemble(laws, &parts, BYTES, Some(&closing))
+    requests.push(ON_REMEMBERING);
+    assemble(laws, &parts, BYTES, Some(&requests.join("\n")))
 }
 
 /// A subagent gets only what binds it.
@@ -190,21 +217,6 @@ fn holds_everywhere(card: &Card) -> bool {
     card.kind == Kind::Convention && card.cites.is_empty() && card.rule.is_none()
 }
 
-/// Lower is sooner.
-fn urgency(task: &Card) -> usize {
-    let priority = task.priority.as_deref().unwrap_or_default().to_lowercase();
-    let words: HashSet<&str> = priority.split(|c: char| !c.is_alphanumeric()).collect();
-    let levels: [&[&str]; 3] = [
-        &["urgent", "critical", "0", "p0"],
-        &["high", "important", "1", "p1"],
-        &["low", "someday", "3", "p3"],
-    ];
-    levels
-        .iter()
-        .position(|names| names.iter().any(|name| words.contains(name)))
-        .map_or(3, |level| level * 2)
-}
-
 fn note_line(card: &Card) -> String {
     let due = card.due.map(|due| format!(" (due {due})")).unwrap_or_default();
     let stage = if card.is_emerging { " (emerging)" } else { "" };
@@ -216,7 +228,11 @@ fn map_of_topics(cards: &[&Card]) -> Option<String> {
     for card in cards.iter().filter(|card| card.scope != Scope::Builtin) {
         *sizes
             .entry(
-                card.topic.split('/').next().filter(|topic| !topic.is_empty()).unwrap_or("general"),
+                card.topic
+                    .split('/')
+                    .next()
+                    .filter(|topic| !topic.is_empty())
+                    .unwrap_or(LOOSE_TOPIC),
             )
             .or_default() += 1;
     }
@@ -228,5 +244,7 @@ fn map_of_topics(cards: &[&Card]) -> Option<String> {
         .iter()
         .scan(0, |bytes, topic| Some(std::mem::replace(bytes, *bytes + topic.len() + 2)))
         .take_while(|bytes| *bytes < 100);
-    (!topics.is_empty()).then(|| format!("Topics: {}.", some_of(&topics, shown.count())))
+    (!topics.is_empty()).then(|| {
+        format!("Topics: {}. `show` opens one, or {MAP}.", some_of(&topics, shown.count()))
+    })
 }

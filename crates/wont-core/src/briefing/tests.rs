@@ -25,15 +25,16 @@ fn work() -> Work {
 }
 
 fn brief(cards: &[Card]) -> Briefing {
-    compose(
-        &cards.iter().collect::<Vec<_>>(),
-        &[],
-        Some(&work()),
-        Vec::new(),
-        None,
-        &Config::default(),
-        Timestamp::default(),
-    )
+    let aside =
+        |heading: &str| Aside { heading: heading.into(), lines: vec!["- word ".repeat(30); 4] };
+    let situation = Situation {
+        work: Some(&work()),
+        revisits: vec!["Revisit: the queue. ".repeat(9)],
+        opening: aside("Yesterday:"),
+        sensors: aside("Sensors:"),
+        ..Situation::default()
+    };
+    compose(&cards.iter().collect::<Vec<_>>(), &[], situation, &Config::default())
 }
 
 #[test]
@@ -74,7 +75,7 @@ proptest! {
         let cards: Vec<Card> = (0..each * 5).map(|n| card(&format!("note-{n}"), scope, fronts[n % 5], &text)).collect();
         let briefing = brief(&cards);
         prop_assert!(briefing.text.len() <= BYTES);
-        for heading in ["Corrections:", "Always:", "Profile:", "Open tasks:", "Last session", "Topics:"] {
+        for heading in ["Corrections:", "Always:", "Profile:", "Open tasks:", "Last session", "Topics:", "Revisit:", "Yesterday:", "Sensors:"] {
             prop_assert!(briefing.text.contains(heading), "{heading} is missing from {}", briefing.text);
         }
         let from_repository = briefing.text.lines().filter(|line| line.ends_with("repository]"));

@@ -7,13 +7,12 @@ use serde::{Deserialize, Serialize};
 
 use crate::config::Config;
 use crate::event::{CallStatus, Event, EventKind, ToolAction};
-use crate::judge::Occasion;
 use crate::layout::Set;
 use crate::outcome::Outcome;
 use crate::redacted::Redact;
 use crate::reply::{Decision, Reply};
 use crate::rule::{PathSet, RunPattern};
-use crate::session::{Entry, Fact, Run, Session, observe};
+use crate::session::{Fact, Run, Session, Step};
 use crate::world::Detached;
 
 const MOST_SOURCES_KEPT: usize = 100;
@@ -102,10 +101,7 @@ impl Summary {
 
     /// For a session that has no ledger. `world` holds its project's root, and no past.
     pub fn of_history(id: &str, mut world: Detached, events: &[Event]) -> Self {
-        for event in events {
-            let facts = observe(&Occasion::new(event, &world));
-            world.session.apply(Entry::about(event, facts));
-        }
+        world.follow(events);
         Self::of(id, &world.session, &world.config)
     }
 
@@ -126,19 +122,28 @@ impl Redact for Summary {
 
 impl Tests {
     pub fn of(session: &Session, config: &Config) -> Self {
+        let changed = Self::last_source_change(session, config);
+        changed.map_or(Self::NotNeeded, |changed| Self::since(changed, session, config))
+    }
+
+    /// As [`Self::of`], but where no source changed, any run counts.
+    pub fn after_last_source(session: &Session, config: &Config) -> Self {
+        Self::since(Self::last_source_change(session, config).unwrap_or(0), session, config)
+    }
+
+    fn last_source_change(session: &Session, config: &Config) -> Option<Step> {
         let source = PathSet::from(Set::Source);
-        let written = session.latest_written();
-        let Some((_, changed)) = written.iter().find(|(place, _)| source.holds(place, config))
-        else {
-            return Self::NotNeeded;
-        };
+        let mut written = session.latest_written().into_iter();
+        written.find(|(place, _)| source.holds(place, config)).map(|(_, step)| step)
+    }
+
+    fn since(changed: Step, session: &Session, config: &Config) -> Self {
         let is_test = |run: &&Run| match &config.test_commands[..] {
             [] => RunPattern::Tests.matches(&run.invocation),
             own => own.iter().any(|pattern| pattern.matches(&run.invocation)),
         };
         let mut tests = Self::NotRun;
-        for run in session.runs.iter().rev().take_while(|run| run.step >= *changed).filter(is_test)
-        {
+        for run in session.runs.iter().rev().take_while(|run| run.step >= changed).filter(is_test) {
             match run.outcome {
                 Outcome::Passed => return Self::Passed,
                 Outcome::Failed => return Self::Failed,

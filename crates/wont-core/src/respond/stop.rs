@@ -4,6 +4,7 @@ use super::{Firing, Speaker, lines_of};
 use crate::config::Profile;
 use crate::note::Role;
 use crate::reply::Decision;
+use crate::rhythm::saving::{LAST_CALL, Weight};
 use crate::session::Fact;
 use crate::spec::Action;
 
@@ -43,11 +44,8 @@ impl Speaker<'_> {
         // Without a ledger there is no count, so only the client's word can bound the holds.
         let may_hold =
             if self.setting.can_record { turn.holds < MOST_HOLDS_IN_A_ROW } else { !was_held };
-        if !holding.is_empty() && may_hold && (is_news || insists) {
-            self.response.facts.push(Fact::Held { state });
-            let closing = "See to this before you finish, or tell the user why not.";
-            self.response.reply.decision =
-                Decision::Hold(format!("{}\n{closing}", lines_of(&holding)));
+        let gates = (!holding.is_empty() && (is_news || insists)).then(|| lines_of(&holding));
+        if may_hold && self.hold(gates, state) {
             return;
         }
 
@@ -67,6 +65,29 @@ impl Speaker<'_> {
                 .push(format!("Wont: {}", binding.iter().map(say).collect::<Vec<_>>().join(" · ")));
         }
         self.response.facts.push(Fact::Stopped { unmet: has_work_to_judge.then_some(unmet) });
+    }
+
+    /// Holds the turn for the gates and, at wrap-up, for what is unsaved, in one message. False if neither calls for it.
+    fn hold(&mut self, gates: Option<String>, state: u64) -> bool {
+        let world = self.occasion.world;
+        let unsaved = &world.session().unsaved;
+        let may_ask = world.session().turn.wrapping_up
+            && world.config().profile > Profile::Minimal
+            && !self.setting.mutes.silence_all();
+        let request = if may_ask && unsaved.weight() > Weight::Light {
+            self.response.facts.push(Fact::AskedToSave);
+            Some(unsaved.request())
+        } else {
+            (may_ask && unsaved.is_awaited).then(|| LAST_CALL.to_owned())
+        };
+        let mut lines: Vec<String> = gates.into_iter().chain(request).collect();
+        if lines.is_empty() {
+            return false;
+        }
+        lines.push("See to this before you finish, or tell the user why not.".to_owned());
+        self.response.facts.push(Fact::Held { state });
+        self.response.reply.decision = Decision::Hold(lines.join("\n"));
+        true
     }
 
     pub(super) fn deliver_deferred(&mut self) {

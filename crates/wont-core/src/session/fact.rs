@@ -114,6 +114,16 @@ pub enum Fact {
         note: String,
     },
 
+    /// The agent's `remember` succeeded, on a note of this kind if it named one.
+    Remembered {
+        note: String,
+        kind: Option<crate::note::Kind>,
+    },
+    /// The agent was asked to save what it has learned.
+    AskedToSave,
+    /// It was asked to do so from history, after a compaction.
+    CaughtUp,
+
     /// A rule fired, whether or not anything was said.
     Fired {
         note: String,
@@ -168,6 +178,7 @@ impl Redact for Entry {
                 | Fact::Committed { subject: text, .. }
                 | Fact::Deferred { text, .. }
                 | Fact::Handled { note: text }
+                | Fact::Remembered { note: text, .. }
                 | Fact::Asked { target: text, .. } => visit(text),
                 // A secret is known by the words around it, as in `--password x`.
                 Fact::Ran { invocation, .. } => {

@@ -12,9 +12,12 @@ use serde::{Deserialize, Serialize};
 use wont_shell::Invocation;
 
 pub use self::fact::{Entry, Fact};
-pub use self::observe::observe;
+pub use self::observe::{names_work, observe};
+pub use self::wrap_up::is_wrap_up;
 use crate::learning::capture::Deed;
 use crate::outcome::Outcome;
+use crate::rhythm::saving::Unsaved;
+use crate::rhythm::timeline::Timeline;
 use crate::world::Place;
 
 /// Distinct commands remembered. Forgetting an older pass only means that it is asked for again.
@@ -48,6 +51,9 @@ pub struct Session {
     pub subagents: BTreeMap<String, Subagent>,
     pub carried_tasks: BTreeSet<String>,
     pub handled_notes: BTreeSet<String>,
+    pub saved_notes: BTreeMap<String, Step>,
+    pub unsaved: Unsaved,
+    pub timeline: Timeline,
     /// Pairs of note and target that the user said yes to.
     pub approved: BTreeSet<(String, String)>,
     pub deferred: BTreeMap<String, String>,
@@ -84,6 +90,7 @@ pub struct Launch {
 pub struct Commit {
     pub id: Option<String>,
     pub subject: String,
+    pub step: Step,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -159,6 +166,10 @@ impl Session {
         }
         for fact in entry.facts {
             self.step += 1;
+            if matches!(fact, Fact::Prompted { .. } | Fact::Wrote { .. } | Fact::Committed { .. }) {
+                self.timeline.mark(entry.at, self.step);
+            }
+            self.unsaved.follow(&fact, entry.subagent.is_some());
             self.apply_fact(fact, entry.subagent.as_deref().unwrap_or_default());
         }
     }
@@ -216,10 +227,12 @@ impl Session {
                 push_within(&mut self.runs, Run { invocation, folder, outcome, step }, RUNS_KEPT);
             }
             Fact::Committed { id, subject } => {
-                self.commits.push(Commit { id, subject });
+                self.commits.push(Commit { id, subject, step });
                 self.edits_since_commit = 0;
                 self.turn.changed = true;
             }
+            Fact::Remembered { note, .. } => drop(self.saved_notes.insert(note, step)),
+            Fact::AskedToSave | Fact::CaughtUp => {}
             Fact::Handled { note } => drop(self.handled_notes.insert(note)),
             Fact::Attempted { deed, .. } => self.turn.attempt = deed,
             Fact::Objected { deed, invited } => {

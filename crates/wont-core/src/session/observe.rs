@@ -56,10 +56,14 @@ fn deeds(occasion: &Occasion<'_>) -> Vec<Fact> {
     }
 }
 
+/// Whether a prompt says what the work is.
+pub fn names_work(prompt: &str) -> bool {
+    prompt.split_whitespace().nth(FEWEST_TASK_WORDS - 1).is_some() && !wrap_up::is_wrap_up(prompt)
+}
+
 fn prompted(text: &str) -> Vec<Fact> {
     let wraps_up = wrap_up::is_wrap_up(text);
-    let names_work = !wraps_up && text.split_whitespace().nth(FEWEST_TASK_WORDS - 1).is_some();
-    let excerpt = if names_work { excerpt(&redact(text), 140) } else { String::new() };
+    let excerpt = if names_work(text) { excerpt(&redact(text), 140) } else { String::new() };
     let mut facts = vec![Fact::Heard, Fact::Prompted { excerpt }];
     facts.extend(wraps_up.then_some(Fact::WrappingUp));
     facts
@@ -91,6 +95,14 @@ fn called(occasion: &Occasion<'_>, call: &ToolCall, result: &CallResult) -> Vec<
             }
         }
         ToolAction::Own { input } => {
+            if call.tool.ends_with("remember") {
+                let named =
+                    result.output.split_once('[').and_then(|(_, rest)| rest.split_once(']'));
+                let kind = argument(input, "kind").and_then(|kind| kind.parse().ok());
+                facts.extend(
+                    named.map(|(note, _)| Fact::Remembered { note: note.to_owned(), kind }),
+                );
+            }
             facts.extend(
                 ["id", "supersedes"]
                     .iter()

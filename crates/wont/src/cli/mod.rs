@@ -68,7 +68,7 @@ enum Command {
     Recall(history::Recall),
     /// List the notes that apply here
     List(notes::List),
-    /// Print a note, or a past session
+    /// Print a note, a topic, a past session, or the map of the memory
     Show(notes::Show),
     /// Change a note, in your editor or a key at a time
     Edit(notes::Edit),
@@ -96,6 +96,8 @@ enum Command {
     },
     /// Print exactly what the agent would be told at the start of a session
     Brief(rules::Brief),
+    /// Sum up a day or a week across projects, with the tasks that come next
+    Digest(crate::rhythm::digest::Options),
     /// Give the agent a task to do unattended, in a worktree of its own
     Run {
         #[command(flatten)]
@@ -173,6 +175,9 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Brief(brief) => brief.run(&open()?),
         Command::Review(review) => review.run(&open()?),
         Command::Maintain(format) => format.print(&crate::learning::maintain(&open()?)?),
+        Command::Digest(options) => {
+            options.format.print(&crate::rhythm::digest::digest(&open()?, &options)?)
+        }
         Command::Mcp => mcp::serve(),
     }?;
     Ok(ExitCode::SUCCESS)

@@ -80,7 +80,8 @@ pub struct List {
 
 #[derive(Args)]
 pub struct Show {
-    /// A note, or a session as `recall` names it
+    /// A note, a topic, a session as `recall` names it, @journal or @review
+    #[arg(default_value = wont_core::briefing::MAP)]
     id: String,
     /// Print all of a session
     #[arg(long)]

@@ -287,7 +287,14 @@ impl<'a> Saving<'a> {
         text: &NoteText,
         author: Author,
     ) -> Result<Saved> {
-        let (clean, note) = self.validate(text, author)?;
+        let (mut clean, note) = self.validate(text, author)?;
+        // One with a source was finished elsewhere, at another time.
+        if note.kind == Kind::Task && (author == Author::Agent || !text.has("source")) {
+            let mut text = text.clone();
+            self.remarks
+                .extend(crate::rhythm::tasks::mark(self.app, &mut text, &note).map(str::to_owned));
+            clean = Redacted::new(text.to_string());
+        }
         self.remarks.extend((self.trial)(self.app, &note, scope)?);
         for earlier in note.supersedes.iter().filter(|earlier| **earlier != id) {
             let card = find(self.catalog, earlier)?;

@@ -16,8 +16,10 @@ use super::find;
 use crate::app::{self, App};
 use crate::ingest;
 use crate::learning::{Account, account_of};
+use crate::map::{AuditLog, Links, audit_log};
 
 const WIDEST_ID: usize = 32;
+const MOST_LINKS: usize = 30;
 
 #[derive(Debug, Default)]
 pub struct Filter {
@@ -55,6 +57,9 @@ pub struct Shown {
     source: String,
     /// The `[[links]]` in it that lead to a note, each with that note's text.
     links: Vec<(String, String)>,
+    /// Likewise, the notes that link to it.
+    backlinks: Vec<(String, String)>,
+    log: AuditLog,
     /// For a rule: how often it has fired in live sessions.
     fired: Option<FiringCount>,
     /// `None` where the database cannot be read, which notes do not depend on.
@@ -78,11 +83,14 @@ pub fn list(catalog: &Catalog, filter: &Filter) -> Listing {
 pub fn show(app: &App, catalog: &Catalog, id: &str) -> Result<Shown> {
     let card = find(catalog, id)?;
     let source = redact(&app.notes.text_of(card)?).into_owned();
-    let linked =
-        source.split("[[").skip(1).filter_map(|rest| catalog.find(rest.split_once("]]")?.0));
-    let mut links: Vec<_> = linked.map(|card| (card.id.clone(), card.summary.clone())).collect();
-    links.sort();
-    links.dedup();
+    let all = Links::of(app, catalog);
+    let named = |card: &Card| (card.id.clone(), card.summary.clone());
+    let (links, backlinks) =
+        (all.from(card).map(named).collect(), all.to(card).map(named).collect());
+    let log = match card.scope {
+        Scope::Builtin => AuditLog::default(),
+        scope => audit_log(app, &[scope], &format!("**/{}.md", card.id)),
+    };
     let project = (card.scope != Scope::Global).then_some(app.project.id.as_str());
     let count =
         || ingest::with_history(app, |database| Ok(database.firing_count(&card.id, project)?));
@@ -92,6 +100,8 @@ pub fn show(app: &App, catalog: &Catalog, id: &str) -> Result<Shown> {
         row: Row::of(card),
         source,
         links,
+        backlinks,
+        log,
         fired,
         account: account_of(app, catalog, card).ok(),
     })
@@ -159,6 +169,18 @@ impl fmt::Display for Shown {
             writeln!(out, "\nFired {times} in {sessions}, last {}.", ago(last, app::now()))?;
         }
         self.account.iter().try_for_each(|account| write!(out, "\n{account}"))?;
-        self.links.iter().try_for_each(|(id, text)| write!(out, "\n[[{id}]]: {}", clip(text, 120)))
+        for (heading, links) in [("Links", &self.links), ("Backlinks", &self.backlinks)] {
+            if !links.is_empty() {
+                writeln!(out, "\n{heading}")?;
+            }
+            links
+                .iter()
+                .take(MOST_LINKS)
+                .try_for_each(|(id, text)| writeln!(out, "  [[{id}]]: {}", clip(text, 120)))?;
+            if links.len() > MOST_LINKS {
+                writeln!(out, "  and {} more", links.len() - MOST_LINKS)?;
+            }
+        }
+        self.log.fmt(out)
     }
 }

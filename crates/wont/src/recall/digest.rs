@@ -11,9 +11,8 @@ use wont_store::Database;
 use wont_store::history::Session;
 
 use super::hit::short_id;
-use super::unread::{self, Unread};
 use crate::app::{self, App};
-use crate::{ingest, memory};
+use crate::ingest;
 
 /// About 2,500 tokens.
 const PAGE_BYTES: usize = 10_000;
@@ -24,14 +23,6 @@ const CALL_BYTES: usize = 160;
 const SHORTEST_PREFIX: usize = 4;
 /// Stands between a call and its output.
 pub(super) const OUTPUT_MARK: &str = "\n→ ";
-
-#[derive(Debug, Serialize)]
-#[serde(untagged)]
-pub enum Shown {
-    Note(Box<memory::Shown>),
-    Session(Box<Digest>),
-    Unread(Unread),
-}
 
 #[derive(Debug, Serialize)]
 pub struct Digest {
@@ -51,21 +42,9 @@ pub(super) struct Step {
     pub text: String,
 }
 
-/// The note of that name, or else the session.
-pub fn show(app: &App, name: &str, whole: bool) -> Result<Shown> {
-    if name == unread::NAME {
-        return unread::unread(app).map(Shown::Unread);
-    }
-    crate::knowledge::survey::catch_up(app);
-    match memory::show(app, &app.notes.catalog(), name) {
-        Ok(note) => Ok(Shown::Note(note.into())),
-        Err(no_note) => Ok(Shown::Session(digest(app, name, whole)?.ok_or(no_note)?.into())),
-    }
-}
-
 /// `name` is a session's id or its start, and after an `@` the second of the session to begin near.
 /// `None` if it names no session.
-fn digest(app: &App, name: &str, whole: bool) -> Result<Option<Digest>> {
+pub(super) fn digest(app: &App, name: &str, whole: bool) -> Result<Option<Digest>> {
     let located =
         name.rsplit_once('@').and_then(|(id, second)| Some((id, second.parse::<u32>().ok()?)));
     ingest::with_history(app, |database| {
@@ -173,16 +152,6 @@ fn call_step(
             format!("{subject}{OUTPUT_MARK}{}", result.output)
         },
     ))
-}
-
-impl fmt::Display for Shown {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Note(note) => note.fmt(out),
-            Self::Session(session) => session.fmt(out),
-            Self::Unread(unread) => unread.fmt(out),
-        }
-    }
 }
 
 impl fmt::Display for Digest {

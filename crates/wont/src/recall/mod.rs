@@ -2,6 +2,7 @@
 
 mod digest;
 mod hit;
+mod show;
 mod unread;
 
 use std::collections::HashMap;
@@ -19,8 +20,9 @@ use wont_store::search::{
 };
 use wont_store::{Database, Project};
 
-pub use self::digest::{find_session, show};
-pub use self::hit::{Hit, Hits};
+pub use self::digest::find_session;
+pub use self::hit::{Hit, Hits, short_id};
+pub use self::show::show;
 use crate::app::{self, App};
 use crate::{ingest, meaning};
 

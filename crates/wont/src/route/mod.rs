@@ -18,6 +18,7 @@ use wont_store::notes::Catalog;
 use wont_store::search::{Index, Indexes, Match, Query, SearchError, note_key, session_key};
 
 use self::prompt::Depth;
+pub use self::prompt::names_no_task;
 use crate::app;
 use crate::hook::Hook;
 use crate::recall::{Hit, searchable};

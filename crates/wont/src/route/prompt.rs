@@ -12,6 +12,11 @@ really maybe agree recommendation recommendations suggestion suggestions approve
 add fix fixed change changes changed update run commit push merged tests test until up out off over only each every \
 help take give rest same check double apply suggested fixes answer question previous last skip leave ignore show summarize ";
 
+const SMALL_TALK: &str = "morning afternoon evening day today yesterday claude gm yo hiya howdy ready start begin \
+    where left plan agenda status catch pick stand new work shall whats hola buenos dias días guten morgen hallo bonjour";
+/// Steering words that are a task when nothing is under way.
+const ORDERS: &str = "add fix change update run commit push test check undo revert apply explain";
+
 /// Marks a task that needs no background, if the prompt is short.
 const TRIFLES: [&str; 8] =
     ["typo", "spelling", "rename ", "whitespace", "reformat", "bump ", "one-liner", "indentation"];
@@ -34,6 +39,18 @@ pub fn is_machine_made(prompt: &str) -> bool {
         || ["This session is being continued from", "Stop hook feedback", "[Request interrupted"]
             .iter()
             .any(|it| prompt.starts_with(it))
+}
+
+/// Whether the prompt only greets, or asks where things stand.
+pub fn names_no_task(prompt: &str) -> bool {
+    let is_telling = |word: &str| {
+        !STEERING.contains(&format!(" {word} ")) && !wont_shell::listed(SMALL_TALK, word)
+    };
+    !prompt.trim_start().starts_with(['/', '<'])
+        && Query::literal(prompt, is_telling).terms().next().is_none()
+        && !prompt
+            .split(|c: char| !c.is_alphanumeric())
+            .any(|word| wont_shell::listed(ORDERS, &word.to_lowercase()))
 }
 
 /// The prompt's depth, and the words that say what it is about.
@@ -72,6 +89,22 @@ mod tests {
             ("/plan retry failed webhook deliveries with backoff", Depth::Deep),
         ] {
             assert_eq!(read(prompt).0, depth, "{prompt}");
+        }
+    }
+
+    #[test]
+    fn a_greeting_names_no_task() {
+        for prompt in [
+            "Good morning!",
+            "hi Claude, where did we leave off?",
+            "What's next?",
+            "ok, let's start",
+        ] {
+            assert!(names_no_task(prompt), "{prompt}");
+        }
+        for prompt in ["Morning! Fix refunds", "run the tests", "/code-review", "start the server"]
+        {
+            assert!(!names_no_task(prompt), "{prompt}");
         }
     }
 

@@ -69,7 +69,7 @@ fn connect(child: &mut Child, input: String) -> Result<mpsc::Receiver<String>> {
 }
 
 #[cfg(unix)]
-mod group {
+pub mod group {
     use std::os::unix::process::CommandExt;
 
     use rustix::process::{Pid, Signal, kill_process_group};
@@ -102,7 +102,7 @@ mod group {
 
 /// Ctrl-C reaches every process of the console, and `taskkill` ends a whole tree at once.
 #[cfg(not(unix))]
-mod group {
+pub mod group {
     use super::*;
 
     pub fn prepare(_: &mut Command, _: &Arc<AtomicBool>) -> Result<()> {

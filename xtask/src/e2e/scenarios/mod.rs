@@ -17,6 +17,7 @@ mod memory;
 mod postgres;
 mod recall;
 mod replay;
+mod rhythm;
 mod rules;
 mod setup;
 mod unattended;
@@ -53,6 +54,7 @@ pub fn all() -> impl Iterator<Item = &'static super::Scenario> {
         postgres::ALL,
         audit::ALL,
         gates::ALL,
+        rhythm::ALL,
         health::ALL,
         unattended::ALL,
     ]

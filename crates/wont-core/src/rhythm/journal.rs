@@ -1,0 +1,146 @@
+//! A session's journal entry. It is computed from history whenever it is read, so it is never out of
+//! date, outlives the transcript, and is gone with a purge.
+
+use std::collections::BTreeSet;
+use std::fmt;
+use std::ops::Range;
+
+use jiff::Timestamp;
+use serde::Serialize;
+
+use crate::event::{Event, EventKind};
+use crate::health::Tests;
+use crate::session::{Session, Step};
+use crate::text::{count, excerpt, some_of};
+use crate::world::Detached;
+
+/// What `show` takes for the latest entries. With `/` and a session after it, for one in full.
+pub const NAME: &str = "@journal";
+
+const LINE_BYTES: usize = 200;
+
+#[derive(Debug, Serialize)]
+pub struct Entry {
+    pub session: String,
+    pub started: Timestamp,
+    pub ended: Timestamp,
+    pub branch: Option<String>,
+    /// The first prompt that names some work.
+    pub asked: String,
+    /// The agent's last words.
+    pub outcome: String,
+    pub prompts: usize,
+    #[serde(flatten)]
+    pub deeds: Deeds,
+    pub tests: Tests,
+    pub corrections: usize,
+    pub compactions: usize,
+}
+
+/// What one session or several brought about.
+#[derive(Debug, Default, Serialize)]
+pub struct Deeds {
+    pub files: BTreeSet<String>,
+    /// Their subjects.
+    pub commits: Vec<String>,
+    /// The notes that the agent saved.
+    pub notes: BTreeSet<String>,
+}
+
+impl Entry {
+    /// `world` holds the project's root, and no past. `None` if nothing was asked or changed.
+    pub fn of(id: &str, mut world: Detached, events: &[Event]) -> Option<Self> {
+        world.follow(events);
+        let session = &world.session;
+        let own = || events.iter().filter(|event| event.subagent.is_none()).map(|it| &it.kind);
+        let prompts = || {
+            own().filter_map(|kind| match kind {
+                EventKind::Prompt { text } => Some(text),
+                _ => None,
+            })
+        };
+        let asked = prompts().find(|text| crate::session::names_work(text)).or(prompts().next());
+        let outcome = own().rev().find_map(|kind| match kind {
+            EventKind::Stop { reply, .. } if !reply.trim().is_empty() => Some(reply),
+            _ => None,
+        });
+        let line = |text: Option<&String>| excerpt(text.map_or("", String::as_str), LINE_BYTES);
+        (asked.is_some() || session.has_work()).then_some(Self {
+            session: id.to_owned(),
+            started: events.first()?.at,
+            ended: events.last()?.at,
+            branch: session.branch.clone(),
+            asked: line(asked),
+            outcome: line(outcome),
+            prompts: session.prompts,
+            deeds: Deeds::of(session, &(0..Step::MAX)),
+            tests: Tests::of(session, &world.config),
+            corrections: session.counts.corrections,
+            compactions: own().filter(|kind| matches!(kind, EventKind::Compacted { .. })).count(),
+        })
+    }
+}
+
+impl Deeds {
+    pub fn of(session: &Session, steps: &Range<Step>) -> Self {
+        let files = session.written.iter().filter(|(_, step)| steps.contains(step));
+        let commits = session.commits.iter().filter(|commit| steps.contains(&commit.step));
+        let notes = session.saved_notes.iter().filter(|(_, step)| steps.contains(step));
+        Self {
+            files: files.map(|(place, _)| place.path.clone()).collect(),
+            commits: commits.map(|commit| commit.subject.clone()).collect(),
+            notes: notes.map(|(note, _)| note.clone()).collect(),
+        }
+    }
+
+    pub fn add(&mut self, other: &Self) {
+        self.files.extend(other.files.iter().cloned());
+        self.commits.extend_from_slice(&other.commits);
+        self.notes.extend(other.notes.iter().cloned());
+    }
+
+    /// `3 sessions, 12 files changed, 2 commits`
+    pub fn tally(&self, sessions: usize) -> String {
+        let parts = [
+            Some(count(sessions, "session")),
+            (!self.files.is_empty()).then(|| count(self.files.len(), "file") + " changed"),
+            (!self.commits.is_empty()).then(|| count(self.commits.len(), "commit")),
+        ];
+        parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
+    }
+
+    /// A name and a list, for each kind of deed that there is.
+    pub fn lists(&self, shown: usize) -> impl Iterator<Item = (&'static str, String)> + use<> {
+        let commits: Vec<_> = self.commits.iter().map(|it| format!("\"{it}\"")).collect();
+        let files: Vec<_> = self.files.iter().collect();
+        [("Committed", some_of(&commits, shown)), ("Changed", some_of(&files, shown))]
+            .into_iter()
+            .filter(|(_, list)| !list.is_empty())
+    }
+}
+
+/// The entry's lines, to stand under a heading that names the session.
+impl fmt::Display for Entry {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let quoted =
+            |text: &str| if text.is_empty() { String::new() } else { format!("\"{text}\"") };
+        let tests = match self.tests {
+            Tests::NotNeeded => "",
+            Tests::NotRun => "not run after the last change",
+            Tests::Unknown => "ran, with their result hidden",
+            Tests::Failed => "failed",
+            Tests::Passed => "passed",
+        };
+        let notes: Vec<_> = self.deeds.notes.iter().map(|id| format!("[{id}]")).collect();
+        let closing = [
+            ("Tests", tests.to_owned()),
+            ("Saved", some_of(&notes, 6)),
+            ("Ended with", quoted(&self.outcome)),
+        ];
+        let lines = [("Asked", quoted(&self.asked))].into_iter().chain(self.deeds.lists(6));
+        lines
+            .chain(closing)
+            .filter(|(_, text)| !text.is_empty())
+            .try_for_each(|(name, text)| writeln!(out, "    {name}: {text}"))
+    }
+}

@@ -1,0 +1,61 @@
+//! Which notes link to which, across topics and scopes.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use wont_core::note::{Card, NoteText, links};
+use wont_store::notes::Catalog;
+
+use crate::app::App;
+
+/// Keys that name another note.
+const LINKING_KEYS: [&str; 3] = ["supersedes", "superseded-by", "corrects"];
+
+#[derive(Default)]
+pub struct Links<'a> {
+    forward: HashMap<&'a Path, Vec<&'a Card>>,
+    backward: HashMap<&'a Path, Vec<&'a Card>>,
+}
+
+impl<'a> Links<'a> {
+    /// Reads every note.
+    pub fn of(app: &App, catalog: &'a Catalog) -> Self {
+        let cards = super::mapped(catalog);
+        // As in `Catalog::find`, the first of a name wins.
+        let by_id: HashMap<String, &Card> =
+            cards.iter().rev().map(|card| (card.id.to_lowercase(), *card)).collect();
+        let find = |name: &String| {
+            let scoped = || catalog.find(name).filter(|card| !card.path.as_os_str().is_empty());
+            if name.contains(':') { scoped() } else { by_id.get(&name.to_lowercase()).copied() }
+        };
+        let mut all = Self::default();
+        for card in cards {
+            let Some(text) =
+                app.notes.text_of(card).ok().and_then(|text| NoteText::new(&text).ok())
+            else {
+                continue;
+            };
+            let names =
+                [links(text.body()), LINKING_KEYS.map(|key| text.list(key)).concat()].concat();
+            let mut targets: Vec<&Card> =
+                names.iter().filter_map(find).filter(|it| it.path != card.path).collect();
+            targets.sort_by_key(|target| (&target.id, &target.path));
+            targets.dedup_by_key(|target| &target.path);
+            targets
+                .iter()
+                .for_each(|target| all.backward.entry(&target.path).or_default().push(card));
+            all.forward.insert(&card.path, targets);
+        }
+        all
+    }
+
+    /// The notes that this one links to.
+    pub fn from(&self, card: &Card) -> impl Iterator<Item = &'a Card> + use<'_, 'a> {
+        self.forward.get(&*card.path).into_iter().flatten().copied()
+    }
+
+    /// The notes that link to this one.
+    pub fn to(&self, card: &Card) -> impl Iterator<Item = &'a Card> + use<'_, 'a> {
+        self.backward.get(&*card.path).into_iter().flatten().copied()
+    }
+}

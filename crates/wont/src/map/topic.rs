@@ -1,0 +1,134 @@
+//! One topic's page, generated from its notes in every scope.
+
+use std::collections::BTreeSet;
+use std::fmt;
+use std::path::Path;
+
+use serde::Serialize;
+use wont_core::briefing::LOOSE_TOPIC;
+use wont_core::note::{Card, Kind, Scope, Status};
+use wont_core::text::{clip, some_of};
+use wont_store::notes::Catalog;
+
+use super::{AuditLog, Links, audit_log, by_weight, mapped, summary, topic_of};
+use crate::app::App;
+
+const MOST_LINES: usize = 60;
+const MOST_NAMES: usize = 20;
+
+#[derive(Debug, Serialize)]
+pub struct Topic {
+    topic: String,
+    summary: String,
+    subtopics: BTreeSet<String>,
+    /// The active notes, the weightiest first.
+    index: Vec<Line>,
+    /// Those that are done, replaced or archived.
+    closed: Vec<(String, Status)>,
+    /// To notes in other topics.
+    links: Vec<Link>,
+    /// From notes in other topics.
+    backlinks: Vec<Link>,
+    log: AuditLog,
+}
+
+#[derive(Debug, Serialize)]
+struct Line {
+    id: String,
+    kind: Kind,
+    text: String,
+    #[serde(skip)]
+    label: String,
+}
+
+#[derive(Debug, Serialize)]
+struct Link {
+    from: String,
+    to: String,
+    /// The other note's.
+    topic: String,
+}
+
+/// `None` if no note has that topic, or one below it.
+pub fn topic(app: &App, catalog: &Catalog, name: &str) -> Option<Topic> {
+    let name = name.trim_matches('/').to_lowercase();
+    let is_inside = |card: &Card| Path::new(&topic_of(card).to_lowercase()).starts_with(&name);
+    let mut cards = mapped(catalog);
+    cards.retain(|card| is_inside(card));
+    if cards.is_empty() || name.is_empty() {
+        return None;
+    }
+    let links = Links::of(app, catalog);
+    let (mut outward, mut inward) = (Vec::new(), Vec::new());
+    let link = |from: &Card, to: &Card, other: &Card| Link {
+        from: from.id.clone(),
+        to: to.id.clone(),
+        topic: topic_of(other).to_owned(),
+    };
+    for card in &cards {
+        outward.extend(links.from(card).filter(|it| !is_inside(it)).map(|it| link(card, it, it)));
+        inward.extend(links.to(card).filter(|it| !is_inside(it)).map(|it| link(it, card, it)));
+    }
+    let line = |card: &Card| Line {
+        id: card.id.clone(),
+        kind: card.kind,
+        text: card.summary.clone(),
+        label: card.label(),
+    };
+    let glob = if name == LOOSE_TOPIC { "*.md".to_owned() } else { format!("{name}/**") };
+    Some(Topic {
+        summary: summary(&cards, &links),
+        subtopics: cards
+            .iter()
+            .map(|card| topic_of(card).to_lowercase())
+            .filter(|it| *it != name)
+            .collect(),
+        index: by_weight(&cards, &links).into_iter().map(line).collect(),
+        closed: cards
+            .iter()
+            .filter(|card| !card.is_active())
+            .map(|card| (card.id.clone(), card.status))
+            .collect(),
+        links: outward,
+        backlinks: inward,
+        log: audit_log(app, &[Scope::Project, Scope::Global, Scope::Shared], &glob),
+        topic: name,
+    })
+}
+
+impl fmt::Display for Topic {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(out, "{}/ {}\n", self.topic, self.summary)?;
+        for Line { kind, text, label, .. } in self.index.iter().take(MOST_LINES) {
+            writeln!(out, "- {label} {kind}: {}", clip(text, 120))?;
+        }
+        if self.index.len() > MOST_LINES {
+            writeln!(out, "and {} more, which `recall` finds", self.index.len() - MOST_LINES)?;
+        }
+        let lists: [(_, Vec<String>); 4] = [
+            ("Below it", self.subtopics.iter().map(|it| format!("{it}/")).collect()),
+            (
+                "No longer active",
+                self.closed.iter().map(|(id, status)| format!("[{id}] ({status})")).collect(),
+            ),
+            (
+                "Links",
+                self.links
+                    .iter()
+                    .map(|it| format!("[{}] → [{}] in {}", it.from, it.to, it.topic))
+                    .collect(),
+            ),
+            (
+                "Backlinks",
+                self.backlinks
+                    .iter()
+                    .map(|it| format!("[{}] in {} → [{}]", it.from, it.topic, it.to))
+                    .collect(),
+            ),
+        ];
+        for (name, items) in lists.iter().filter(|(_, items)| !items.is_empty()) {
+            writeln!(out, "\n{name}: {}", some_of(items, MOST_NAMES))?;
+        }
+        self.log.fmt(out)
+    }
+}

@@ -1,0 +1,120 @@
+//! The digest as text. Its lists are cut to what can be read; JSON has them whole.
+
+use std::fmt;
+
+use wont_core::health::Tests;
+use wont_core::rhythm::journal::Entry;
+use wont_core::text::{clip, count, excerpt};
+
+use super::{Digest, Item, Part};
+use crate::rhythm::journal::{QUOTED, heading};
+
+const MOST_LINES: usize = 12;
+/// With more sessions than this, each gets one line.
+const MOST_IN_FULL: usize = 8;
+
+impl fmt::Display for Digest {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.first < self.last {
+            write!(out, "{} to ", self.first.strftime("%A %F"))?;
+        }
+        writeln!(out, "{}", self.last.strftime("%A %F"))?;
+        if self.projects.is_empty() {
+            return out.write_str("No session, new note or open task.");
+        }
+        self.projects.iter().try_for_each(|part| write!(out, "\n{part}"))?;
+        if self.projects.iter().any(|part| !part.sessions.is_empty()) {
+            write!(out, "\n{QUOTED}")?;
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Display for Part {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let here = if self.is_current { " (this project)" } else { "" };
+        writeln!(out, "{}{here}: {}", self.name, self.deeds.tally(self.sessions.len()))?;
+        self.summaries.iter().try_for_each(|it| writeln!(out, "  {} [{}]", it.text, it.id))?;
+        self.write_sessions(out)?;
+        write_list(out, "Learned", self.learned.iter().map(|it| format!("{it}, {}", it.kind)))?;
+        let finished = self.finished.iter().map(|it| {
+            format!(
+                "{}, {}",
+                it.item,
+                if it.verified { "verified by tests" } else { "not verified" }
+            )
+        });
+        write_list(out, "Finished", finished)?;
+        for tasks in self.tasks.chunk_by(|a, b| a.rank == b.rank) {
+            let lines = tasks.iter().map(|task| {
+                format!(
+                    "{}{}",
+                    task.item,
+                    task.due.map(|due| format!(", due {due}")).unwrap_or_default()
+                )
+            });
+            write_list(
+                out,
+                &format!("To do: {}", tasks[0].rank.to_string().to_lowercase()),
+                lines,
+            )?;
+        }
+        if self.waiting > 0 {
+            writeln!(out, "  `wont review` has {}.", count(self.waiting, "item"))?;
+        }
+        Ok(())
+    }
+}
+
+impl Part {
+    fn write_sessions(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.sessions.len() <= MOST_IN_FULL {
+            self.sessions
+                .iter()
+                .try_for_each(|entry| write!(out, "  {}\n{entry}", heading(entry)))?;
+        } else {
+            let line =
+                |entry: &Entry| format!("{}: \"{}\"", heading(entry), excerpt(&entry.asked, 80));
+            write_list(out, "Sessions, the latest first", self.sessions.iter().rev().map(line))?;
+            write_list(
+                out,
+                "Commits",
+                self.deeds.commits.iter().rev().map(|it| format!("\"{it}\"")),
+            )?;
+        }
+        let corrections: usize = self.sessions.iter().map(|entry| entry.corrections).sum();
+        let untested =
+            self.sessions.iter().filter(|it| matches!(it.tests, Tests::NotRun | Tests::Failed));
+        match (corrections, untested.count()) {
+            (0, 0) => Ok(()),
+            (corrections, untested) => writeln!(
+                out,
+                "  Friction: {}; {} left without passing tests.",
+                count(corrections, "correction"),
+                count(untested, "session")
+            ),
+        }
+    }
+}
+
+fn write_list(
+    out: &mut fmt::Formatter<'_>,
+    name: &str,
+    lines: impl ExactSizeIterator<Item = String>,
+) -> fmt::Result {
+    let all = lines.len();
+    if all > 0 {
+        writeln!(out, "  {name}")?;
+    }
+    lines.take(MOST_LINES).try_for_each(|line| writeln!(out, "    - {line}"))?;
+    if all > MOST_LINES {
+        writeln!(out, "    and {} more", all - MOST_LINES)?;
+    }
+    Ok(())
+}
+
+impl fmt::Display for Item {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{} [{}]", clip(&self.text, 160), self.id)
+    }
+}

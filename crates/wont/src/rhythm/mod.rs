@@ -1,0 +1,88 @@
+//! What recurs with sessions and days: requests to save, the journal, the digest and the day's opening.
+
+pub mod digest;
+pub mod journal;
+pub mod opening;
+pub mod saving;
+pub mod tasks;
+
+use std::ops::Range;
+
+use jiff::Timestamp;
+use jiff::civil::Date;
+use jiff::tz::TimeZone;
+use wont_core::briefing::Aside;
+use wont_core::event::{Event, EventKind, StartSource};
+use wont_core::note::{Card, Kind, Scope};
+use wont_core::rhythm::journal::Deeds;
+use wont_core::session::Fact;
+use wont_store::visits::VisitsFile;
+
+use crate::live::Live;
+use crate::process;
+
+/// What a start adds to the briefing, each thing once.
+#[derive(Debug, Default)]
+pub struct Arrival {
+    pub opening: Aside,
+    /// The request to save what an earlier context left.
+    pub catch_up: Option<String>,
+    pub notices: Vec<String>,
+    pub facts: Vec<Fact>,
+    visits: Option<VisitsFile>,
+}
+
+impl Arrival {
+    /// Changes nothing until [`Self::keep`]. Where that could not be done, nothing is said.
+    pub fn of(world: &Live<'_>, start: &Event, cards: &[&Card]) -> Self {
+        let (app, mut arrival) = (world.app, Self::default());
+        let EventKind::Start { source } = start.kind else { return arrival };
+        if source == StartSource::Compact {
+            saving::catch_up_after_compaction(world, start, &mut arrival);
+            return arrival;
+        }
+        let Ok(mut file) = VisitsFile::open(&app.folders, &app.project.id) else { return arrival };
+        let visits = &mut file.visits;
+        // An unattended run has one task, and leaves the rest to the user's next session.
+        if crate::app::confinement().is_none() {
+            saving::catch_up_on_others(app, start, visits, &mut arrival);
+            opening::open(world, start, cards, visits, &mut arrival);
+        }
+        visits.sessions_since_review += usize::from(source != StartSource::Resume);
+        visits.add(&start.session, process::parent(), start.at);
+        Self { visits: Some(file), ..arrival }
+    }
+
+    pub fn keep(self) {
+        // If it fails, the next start says the same.
+        let _ = self.visits.map(VisitsFile::keep);
+    }
+}
+
+/// From the start of one day to the end of another.
+fn time_of(first: Date, last: Date, zone: &TimeZone) -> Range<Timestamp> {
+    let start = |day: Date| zone.to_timestamp(day.into()).ok();
+    let end = last.tomorrow().ok().and_then(start);
+    start(first).unwrap_or(Timestamp::MIN)..end.unwrap_or(Timestamp::MAX)
+}
+
+/// The id of the note in which the agent sums up a day.
+fn summary_id(day: Date) -> String {
+    format!("day-{day}")
+}
+
+/// The notes that were saved or changed in that time, the latest first.
+fn learned<'a>(cards: &[&'a Card], deeds: &Deeds, time: &Range<Timestamp>) -> Vec<&'a Card> {
+    let seconds = time.start.as_second()..time.end.as_second();
+    // A checkout dates a repository's notes anew.
+    let is_new = |card: &Card| {
+        matches!(card.scope, Scope::Project | Scope::Global)
+            && (seconds.contains(&card.modified) || deeds.notes.contains(&card.id))
+    };
+    let is_knowledge =
+        |card: &Card| card.is_active() && !matches!(card.kind, Kind::Task | Kind::Diary);
+    let mut new: Vec<&Card> =
+        cards.iter().copied().filter(|it| is_new(it) && is_knowledge(it)).collect();
+    new.sort_by_key(|card| std::cmp::Reverse(card.modified));
+    new
+}
