@@ -1,4 +1,5 @@
-//! Reading a transcript line by line, from any place in it. What a line means is up to each agent's [`Decoder`].
+//! Reading a transcript line by line, from any place in it. What a line means is up to each agent's
+//! [`Decoder`].
 
 use std::collections::VecDeque;
 use std::io::{self, BufRead, Read};
@@ -31,11 +32,13 @@ pub trait Decoder {
         items: &mut VecDeque<Item>,
     ) -> Result<(), BadLine>;
 
-    /// Gives up what it can at the end of the file, and names the first line that later ones may yet complete.
+    /// Gives up what it can at the end of the file, and names the first line that later ones may
+    /// yet complete.
     fn finish(&mut self, items: &mut VecDeque<Item>) -> Option<u64>;
 }
 
-/// A transcript's items in order. Reading on from [`Reader::resume`] may repeat some, under the same `record`.
+/// A transcript's items in order. Reading on from [`Reader::resume`] may repeat some, under the
+/// same `record`.
 pub struct Reader<R> {
     source: R,
     decoder: Box<dyn Decoder>,

@@ -1,4 +1,5 @@
-//! The one job that keeps history and its index up to date. Hooks start it now and then, and it ends by itself.
+//! The one job that keeps history and its index up to date. Hooks start it now and then, and it
+//! ends by itself.
 
 use std::process::{Command, Stdio};
 use std::time::Duration;

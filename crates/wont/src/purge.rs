@@ -121,8 +121,8 @@ fn note(app: &App, database: &Database, name: &str) -> Result<Option<String>> {
     Ok(Some(format!("Purged [{id}], its earlier texts and what history quoted of it.{shared}")))
 }
 
-/// What gives a note away in the JSON of an event or a ledger, each in two parts. Its id may be an ordinary word, so
-/// that counts only where Wont wrote it.
+/// What gives a note away in the JSON of an event or a ledger, each in two parts. Its id may be an
+/// ordinary word, so that counts only where Wont wrote it.
 fn traces(id: &str, texts: &[String]) -> Vec<[String; 2]> {
     let names = [format!("Wont [{id}]"), format!("Wont [{id},"), format!(r#""note":"{id}""#)];
     let whole = texts.iter().flat_map(|text| opening_words(text)).chain(names);

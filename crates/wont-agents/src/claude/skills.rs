@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 use super::{Environment, PLUGIN};
 use crate::json::Object;
 
-/// The name and the file of each skill of the project, the user, and the plugins that the user has enabled.
+/// The name and the file of each skill of the project, the user, and the plugins that the user has
+/// enabled.
 pub fn installed(client: &Environment, project: &Path) -> Vec<(String, PathBuf)> {
     let config = client.config_folder();
     let mut holders =

@@ -72,8 +72,8 @@ impl Database {
         Ok(self.connection.busy_timeout(patience)?)
     }
 
-    /// Checks every page, and if one is bad moves the file to the path returned. All that could still be read
-    /// takes its place.
+    /// Checks every page, and if one is bad moves the file to the path returned. All that could
+    /// still be read takes its place.
     pub fn set_aside_if_damaged(path: &Path) -> Result<Option<PathBuf>> {
         let _lock = lock(path)?;
         // Another process may have been here first.

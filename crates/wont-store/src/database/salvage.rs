@@ -41,7 +41,8 @@ pub(super) fn salvage(damaged: &Path, target: &Path) -> Result<u32> {
     Ok(events)
 }
 
-/// The first page says where each table begins. One that is lost is like that of a new file, or of a vacuumed one.
+/// The first page says where each table begins. One that is lost is like that of a new file, or of
+/// a vacuumed one.
 fn first_pages(blank: &Path) -> Result<[Vec<u8>; 2]> {
     let after = |statement| -> Result<Vec<u8>> {
         Database::connect(blank)?.connection.execute_batch(statement)?;
@@ -100,7 +101,8 @@ impl Table<'_> {
         }
     }
 
-    /// Copies rows until one cannot be read. Returns the last one's `key`, and whether they were all.
+    /// Copies rows until one cannot be read. Returns the last one's `key`, and whether they were
+    /// all.
     fn copy(&self, key: &str, clauses: &str) -> (Option<i64>, bool) {
         let mut last = None;
         let mut copy = || -> rusqlite::Result<()> {

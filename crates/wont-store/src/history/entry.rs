@@ -1,4 +1,5 @@
-//! An event made ready to store: cut to size, serialised and keyed. This is the costly part, so any thread may do it.
+//! An event made ready to store: cut to size, serialised and keyed. This is the costly part, so any
+//! thread may do it.
 
 use jiff::Timestamp;
 use wont_core::event::{Edit, Event, EventKind, Prior, ToolAction};
@@ -20,7 +21,8 @@ pub struct Entry {
 }
 
 impl Entry {
-    /// An event from a transcript. `record` tells it from all others, and is the same where a fork repeats it.
+    /// An event from a transcript. `record` tells it from all others, and is the same where a fork
+    /// repeats it.
     pub fn recorded(event: Redacted<Event>, record: &str) -> Option<Self> {
         Self::new(event.into_inner(), Some(hash(record)))
     }

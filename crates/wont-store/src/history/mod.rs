@@ -1,7 +1,7 @@
 //! Past sessions and their redacted events.
 //!
-//! To replay a project, list its [`Database::sessions`] and read each one's [`Database::events`], with one
-//! connection a thread.
+//! To replay a project, list its [`Database::sessions`] and read each one's [`Database::events`],
+//! with one connection a thread.
 
 mod entry;
 mod purge;
@@ -95,7 +95,8 @@ impl Database {
 
     /// Counts within `project`, or everywhere.
     pub fn firing_count(&self, note: &str, project: Option<&str>) -> Result<FiringCount> {
-        let query = "SELECT count(*), count(DISTINCT session), max(at) FROM firings JOIN sessions ON sessions.key = session
+        let query = "SELECT count(*), count(DISTINCT session), max(at)
+                     FROM firings JOIN sessions ON sessions.key = session
                      WHERE note = ?1 AND (?2 IS NULL OR project = ?2)";
         Ok(self.connection.query_row(query, (note, project), |row| {
             let times = row.get(0)?;

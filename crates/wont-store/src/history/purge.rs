@@ -11,7 +11,8 @@ use super::Entry;
 use crate::database::{Database, Result};
 use crate::files::{at, read_text_if_there, write_atomic};
 
-/// What must not come back. It has a file of its own, to outlive a database that is damaged or deleted.
+/// What must not come back. It has a file of its own, to outlive a database that is damaged or
+/// deleted.
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Purged {
@@ -55,8 +56,8 @@ impl Database {
         Ok(sessions)
     }
 
-    /// Within `project`, or everywhere, deletes a note's firings and the events whose JSON holds both parts of one of
-    /// its `traces`. Returns the projects that had such events.
+    /// Within `project`, or everywhere, deletes a note's firings and the events whose JSON holds
+    /// both parts of one of its `traces`. Returns the projects that had such events.
     pub fn purge_note(
         &self,
         note: &str,

@@ -17,7 +17,8 @@ pub struct Bookmark {
     path: PathBuf,
     pub stamp: Stamp,
     resume: u64,
-    /// A hash of the bytes just before `resume`, which tells a file that grew from one that was replaced.
+    /// A hash of the bytes just before `resume`, which tells a file that grew from one that was
+    /// replaced.
     seal: u64,
 }
 

@@ -48,7 +48,8 @@ impl Batch {
 }
 
 impl Database {
-    /// Moves sessions to a project. One that is known already stays where it was first filed until this is done.
+    /// Moves sessions to a project. One that is known already stays where it was first filed until
+    /// this is done.
     pub fn refile<'a>(&self, sessions: impl Iterator<Item = &'a str>, project: &str) -> Result<()> {
         let mut statement = self
             .connection
@@ -59,7 +60,8 @@ impl Database {
         Ok(())
     }
 
-    /// Stores the batches together with the place in their source that they reach, and counts the new events of each.
+    /// Stores the batches together with the place in their source that they reach, and counts the
+    /// new events of each.
     pub fn add(
         &mut self,
         batches: &[Batch],

@@ -20,7 +20,8 @@ struct Commit<'a> {
 }
 
 impl Archive {
-    /// Deletes the files whose absolute paths are `doomed`, now and in every commit, and returns each text that they had.
+    /// Deletes the files whose absolute paths are `doomed`, now and in every commit, and returns
+    /// each text that they had.
     pub fn purge(&self, doomed: impl Fn(&Path) -> bool) -> io::Result<Vec<String>> {
         let mut texts = Vec::new();
         let present = walkdir::WalkDir::new(self.folder())

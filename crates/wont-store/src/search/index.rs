@@ -1,7 +1,8 @@
 //! A Tantivy index of subjects, each a note or a session.
 //!
-//! A subject is a head document followed at once by its passages, in order. They are added and deleted together, and
-//! merging keeps their order, so a passage's subject and place follow from its number.
+//! A subject is a head document followed at once by its passages, in order. They are added and
+//! deleted together, and merging keeps their order, so a passage's subject and place follow from
+//! its number.
 
 use std::fs;
 use std::ops::Range;
@@ -24,7 +25,8 @@ use super::terms::Terms;
 use super::{Result, SearchError};
 use crate::files;
 
-/// Raise it whenever the same subject would be indexed differently. It is part of the schema, so old indexes rebuild.
+/// Raise it whenever the same subject would be indexed differently. It is part of the schema, so
+/// old indexes rebuild.
 const TOKENIZER: &str = "terms-1";
 const MEMORY_PER_THREAD: usize = 32 << 20;
 const BYTES_PER_COMMIT: usize = 20 << 20;
@@ -87,8 +89,8 @@ impl Index {
         guarded(|| Self::read(folder)).or_else(|_| guarded(|| Self::read(folder)))
     }
 
-    /// Opens the index once it holds just the `wanted` subjects, each at its revision. One that is missing or damaged
-    /// is built anew. `load` is given a position in `wanted`.
+    /// Opens the index once it holds just the `wanted` subjects, each at its revision. One that is
+    /// missing or damaged is built anew. `load` is given a position in `wanted`.
     pub fn open_current(
         folder: &Path,
         wanted: &[(u64, u64)],
@@ -147,7 +149,8 @@ impl Index {
             .to_owned())
     }
 
-    /// The role and [`Passage::id`] of each of a subject's passages, in order, without reading their text.
+    /// The role and [`Passage::id`] of each of a subject's passages, in order, without reading
+    /// their text.
     pub fn passage_ids(&self, head: &Head) -> impl Iterator<Item = (Role, u64)> {
         let segment = &self.segments[head.segment];
         head.passages
@@ -310,8 +313,8 @@ fn update(
     Ok(writer.wait_merging_threads()?)
 }
 
-/// Each segment costs a hook a few files to open, so small ones are merged. Merging large ones would take
-/// memory that grows with the history.
+/// Each segment costs a hook a few files to open, so small ones are merged. Merging large ones
+/// would take memory that grows with the history.
 fn merge_policy() -> LogMergePolicy {
     let mut policy = LogMergePolicy::default();
     policy.set_min_num_segments(MOST_THREADS + 1);

@@ -1,5 +1,7 @@
 //! Any text as a query. Nothing in it is syntax but a pair of double quotes.
 
+use wont_shell::listed;
+
 use super::synonyms;
 use super::terms::{term, words};
 
@@ -10,11 +12,13 @@ const MOST_TERMS: usize = 48;
 const PAIR_REACH: usize = 4;
 
 /// Words that say nothing of a subject.
-const STOP_WORDS: &str = " a about after again all also am an and any are as at be because been before being both but by \
-can could d did didn do does doesn doing don for from had has have having he her here him his how i if in into is isn it \
-its itself just ll m me my of on once or our ours please re s she should so some such t than that the their them then \
-there these they this those to too us ve very was wasn we were what when where whether which while who whom whose why \
-will with would you your ";
+const STOP_WORDS: &str = "\
+    a about after again all also am an and any are as at be because been before being both but by \
+    can could d did didn do does doesn doing don for from had has have having he her here him his \
+    how i if in into is isn it its itself just ll m me my of on once or our ours please re s she \
+    should so some such t than that the their them then there these they this those to too us ve \
+    very was wasn we were what when where whether which while who whom whose why will with would \
+    you your";
 
 #[derive(Clone, Debug, Default)]
 pub struct Query {
@@ -67,8 +71,7 @@ impl Query {
         let text = &text[..text.floor_char_boundary(LONGEST_QUERY)];
         let lowered =
             words(text).into_iter().map(|word| (text[word.span.clone()].to_lowercase(), word));
-        let telling = lowered
-            .filter(|(lower, _)| !STOP_WORDS.contains(&format!(" {lower} ")) && counts(lower));
+        let telling = lowered.filter(|(lower, _)| !listed(STOP_WORDS, lower) && counts(lower));
         let mut query = Self::default();
         let mut previous: Option<(usize, String)> = None;
         for (lower, word) in telling.take(MOST_TERMS) {

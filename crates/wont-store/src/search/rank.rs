@@ -1,7 +1,7 @@
 //! Scoring subjects by BM25, over their passages and as wholes.
 //!
-//! A subject's passages are averaged softly, not maximised: the longer a session, the likelier that one of them fits
-//! by chance.
+//! A subject's passages are averaged softly, not maximised: the longer a session, the likelier that
+//! one of them fits by chance.
 
 use std::ops::Range;
 
@@ -23,14 +23,16 @@ const PAIR_WEIGHT: f32 = 0.35;
 const PAIR_SLOP: u32 = 5;
 /// A session's opening says what it is for. The bonus halves after five passages.
 const OPENING_BONUS: f32 = 0.25;
-/// Passages imagined beside the real ones, so that a word is not taken for common when there are only a few.
+/// Passages imagined beside the real ones, so that a word is not taken for common when there are
+/// only a few.
 const BACKGROUND: f32 = 200.0;
 
 /// A subject that holds some of the query.
 #[derive(Clone, Debug)]
 pub struct Match {
     pub head: Head,
-    /// Relative to what the query asks, so that it compares across indexes. About 1 when all its words are there.
+    /// Relative to what the query asks, so that it compares across indexes. About 1 when all its
+    /// words are there.
     pub score: f32,
     /// The place of its best passage among its own.
     pub passage: usize,
@@ -182,8 +184,8 @@ impl<'a> Scorer<'a> {
         Ok(())
     }
 
-    /// Gives each passage and subject its best score among the forms of one clause, each with its weight. No form
-    /// counts as rarer than the first, which is the one asked for.
+    /// Gives each passage and subject its best score among the forms of one clause, each with its
+    /// weight. No form counts as rarer than the first, which is the one asked for.
     fn credit(&mut self, forms: &[(Occurrences, f32)]) {
         let (mut passages, mut wholes) = (Vec::new(), Vec::new());
         let asked = &forms[0].0;

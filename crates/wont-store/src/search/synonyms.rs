@@ -1,4 +1,5 @@
-//! Other words for the same thing in talk about software. People seldom ask in the words that they used at the time.
+//! Other words for the same thing in talk about software. People seldom ask in the words that they
+//! used at the time.
 
 use super::terms::term;
 

@@ -1,4 +1,5 @@
-//! Text as index terms: identifiers split, accents and case folded, English stemmed, CJK in ones and twos.
+//! Text as index terms: identifiers split, accents and case folded, English stemmed, CJK in ones
+//! and twos.
 
 use std::ops::Range;
 

@@ -6,7 +6,8 @@ use wont_store::files::resolve;
 
 use crate::app::App;
 
-/// An entry of `exclude` is a folder, from the home folder unless it is absolute, and may hold wildcards.
+/// An entry of `exclude` is a folder, from the home folder unless it is absolute, and may hold
+/// wildcards.
 pub fn is_excluded(app: &App, cwd: &Path) -> bool {
     app.config.exclude.iter().any(|entry| {
         let entry = entry

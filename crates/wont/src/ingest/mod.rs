@@ -71,7 +71,8 @@ pub fn run(app: &App, request: &Request, progress: &ProgressBar) -> Result<Repor
     })
 }
 
-/// Runs `read` on a database that holds all that has happened so far, unless a job is still seeing to that.
+/// Runs `read` on a database that holds all that has happened so far, unless a job is still seeing
+/// to that.
 pub fn with_history<T>(app: &App, read: impl Fn(&Database) -> Result<T>) -> Result<T> {
     with_database(app, |database| {
         match files::lock(&lock_file(app), SHORT_PATIENCE) {

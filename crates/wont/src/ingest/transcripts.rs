@@ -131,7 +131,8 @@ fn read_parts(
             }
         };
         if allowed_cwd.as_ref() != Some(&event.cwd) {
-            // With no bookmark past this point, what follows stays out too, until the folder is no longer excluded.
+            // With no bookmark past this point, what follows stays out too, until the folder is no
+            // longer excluded.
             if is_excluded(app, &event.cwd) {
                 return Ok(Part { batches, ..Part::default() });
             }

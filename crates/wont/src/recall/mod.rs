@@ -129,7 +129,8 @@ fn without_preamble(query: &str) -> &str {
     &query[ends.iter().find_map(end_of).unwrap_or(0)..]
 }
 
-/// The notes that are indexed. Every caller passes the same ones, or each would undo the other's index.
+/// The notes that are indexed. Every caller passes the same ones, or each would undo the other's
+/// index.
 pub fn searchable(catalog: &Catalog) -> Vec<&Card> {
     catalog
         .cards
@@ -212,7 +213,8 @@ impl Search<'_> {
         })?)
     }
 
-    /// The matches that `weigh` gives a score. With no word to look for, a filter or a time alone picks them.
+    /// The matches that `weigh` gives a score. With no word to look for, a filter or a time alone
+    /// picks them.
     fn ranked(
         &self,
         index: &Index,

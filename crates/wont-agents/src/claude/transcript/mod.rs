@@ -23,7 +23,8 @@ pub fn folder(client: &Environment) -> PathBuf {
     client.config_folder().join("projects")
 }
 
-/// The worktree that the client made for an agent, if `cwd` is in one. It is deleted when the agent is done.
+/// The worktree that the client made for an agent, if `cwd` is in one. It is deleted when the agent
+/// is done.
 pub fn own_worktree(cwd: &Path) -> Option<&Path> {
     cwd.ancestors()
         .find(|folder| folder.parent().is_some_and(|parent| parent.ends_with(super::WORKTREES)))

@@ -34,7 +34,8 @@ pub struct Record<'a> {
 const MACHINE_TAGS: [&str; 3] = ["system-reminder", "ide_opened_file", "ide_selection"];
 const LOCAL_STARTS: [&str; 3] = ["<local-command-", "<bash-", "<user-prompt-submit-hook>"];
 
-/// `None` for a built-in command, its output and the like. `origin` is the line's `origin`, which old clients lack.
+/// `None` for a built-in command, its output and the like. `origin` is the line's `origin`, which
+/// old clients lack.
 pub fn classify(text: &str, origin: Json) -> Option<EventKind> {
     let origin = origin.object().get("kind").string();
     let text = without_machine_text(text);
@@ -47,7 +48,8 @@ pub fn classify(text: &str, origin: Json) -> Option<EventKind> {
     {
         return Some(EventKind::Notice);
     }
-    // A built-in command gives its name first; a skill, which a hook sees as it was typed, gives it second.
+    // A built-in command gives its name first; a skill, which a hook sees as it was typed, gives it
+    // second.
     let is_command = text.starts_with("<command-name>");
     if text.starts_with("<command-message>") || (is_command && origin.is_some()) {
         let typed = format!(

@@ -123,7 +123,10 @@ fn only_what_a_person_typed_is_a_prompt() {
 
 #[test]
 fn subagents_are_read_from_their_own_lines_and_from_progress() {
-    let inside = |record| json!({"type": "progress", "data": {"type": "agent_progress", "agentId": "x", "message": record}});
+    let inside = |record| {
+        let data = json!({"type": "agent_progress", "agentId": "x", "message": record});
+        json!({"type": "progress", "data": data})
+    };
     let mut own = says("Found it.");
     own["agentId"] = json!("y");
     let records = [
