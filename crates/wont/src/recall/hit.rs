@@ -110,6 +110,10 @@ impl Hit {
         })
     }
 
+    pub fn is_note(&self) -> bool {
+        self.session.is_none()
+    }
+
     /// One line for the agent's context, in which stored text is plainly a quotation.
     pub fn quotation(&self) -> String {
         let stale =

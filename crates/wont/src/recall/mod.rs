@@ -29,6 +29,9 @@ use crate::{ingest, meaning};
 /// A time named in a query is a guess, so it favours sessions rather than ruling any out.
 const IN_PERIOD_FACTOR: f32 = 2.5;
 pub const DEFAULT_LIMIT: usize = 8;
+/// The best note comes no later than this, if it fits at all.
+const BEST_NOTE_PLACE: usize = 2;
+const FITTING_NOTE_SCORE: f32 = 0.15;
 const CLOSED_NOTE_FACTOR: f32 = 0.5;
 const ANY_WORK: [&str; 8] =
     ["work", "worked", "working", "happened", "done", "session", "sessions", "show"];
@@ -108,8 +111,18 @@ pub fn recall(app: &App, request: &Request) -> Result<Hits> {
         }
     }
     found.hits.sort_by(|a, b| b.score.total_cmp(&a.score));
+    lift_best_note(&mut found.hits);
     found.hits.truncate(request.limit);
     Ok(found)
+}
+
+/// Many sessions that asked a question must not crowd out the note that answers it.
+fn lift_best_note(hits: &mut [Hit]) {
+    let Some(place) = hits.iter().position(Hit::is_note) else { return };
+    if place > BEST_NOTE_PLACE && hits[place].score >= FITTING_NOTE_SCORE {
+        hits[BEST_NOTE_PLACE..=place].rotate_right(1);
+        hits[BEST_NOTE_PLACE].score = hits[BEST_NOTE_PLACE + 1].score;
+    }
 }
 
 /// "Find the session where" says that a search is wanted, not what for.

@@ -99,3 +99,16 @@ fn what_wont_said_is_not_indexed() {
         .save(&sandbox);
     assert_eq!([sandbox.found(&["hello"]).len(), sandbox.found(&["okapi"]).len()], [1, 0]);
 }
+
+#[test]
+fn sessions_that_ask_a_question_leave_room_for_the_note_that_answers_it() {
+    let sandbox = Sandbox::new();
+    let question = "why do the zebra label printers lose the rewind command?";
+    sandbox.note("zebra", "kind: lesson", "Zebra firmware drops a rewind while it is cold.");
+    for n in 0..15 {
+        Transcript::new(&sandbox, &format!("asking-{n}"), "2026-03-02")
+            .user(question)
+            .save(&sandbox);
+    }
+    assert_eq!(sandbox.found(&[question])[2], "zebra");
+}
