@@ -123,7 +123,8 @@ pub fn read(app: &App, path: &Path) -> io::Result<Option<String>> {
     } else if !target.starts_with(&app.project.root) && !instructions::is_markdown(&target) {
         "it leads out of the project, to something that is not Markdown"
     } else {
-        return Ok(Some(redact(&files::decode(&fs::read(path)?)).into_owned()));
+        let text = files::decode(&fs::read(path)?).replace("\r\n", "\n").replace('\r', "\n");
+        return Ok(Some(redact(&text).into_owned()));
     };
     Err(io::Error::other(cause))
 }

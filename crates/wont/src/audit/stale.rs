@@ -48,14 +48,12 @@ pub fn missing(app: &App, sources: &[Source], project_files: &[String]) -> Vec<M
             return false;
         }
         // A path that never existed may be an example, another project's, or something to create.
-        let is_a_script = name.contains('/') && name.ends_with(".sh");
-        let is_in_a_known_folder = name
-            .rsplit_once('/')
-            .is_some_and(|(folder, file)| file.contains('.') && root.join(folder).is_dir());
-        let is_ours = is_listed_whole
-            || name.contains('/') && once_present.contains(name)
-            || is_a_script
-            || is_in_a_known_folder;
+        let (folder, file) = name.rsplit_once('/').unwrap_or_default();
+        let is_made_up = ["my", "your", "foo", "example"].iter().any(|start| file.to_lowercase().starts_with(start));
+        let is_due = file.contains('.') && !is_made_up && (file.ends_with(".sh") || root.join(folder).is_dir());
+        // Not `origin/main`.
+        let is_surely_a_path = file.contains('.') || path.ends_with('/');
+        let is_ours = is_listed_whole || is_due || is_surely_a_path && once_present.contains(name);
         is_ours && git::query(root, &["check-ignore", "--no-index", "--", path]).is_none()
     };
     let manifests = [Runner::Package, Runner::Make, Runner::Just].map(|runner| {

@@ -67,6 +67,18 @@ fn an_adopted_rule_holds_and_adopting_again_changes_nothing() {
 }
 
 #[test]
+fn a_file_reads_the_same_however_it_was_saved() {
+    let sandbox = Sandbox::new();
+    let text = "Before committing:\n\n```sh\nmake lint\n```\n";
+    let utf16 = [0xfeff].into_iter().chain(text.encode_utf16()).flat_map(u16::to_le_bytes).collect();
+    for bytes in [text.replace('\n', "\r\n").into_bytes(), text.replace('\n', "\r").into_bytes(), utf16] {
+        sandbox.put("CLAUDE.md", bytes);
+        let rule = &sandbox.json(&["audit"])["rules"][0];
+        assert_eq!([&rule["text"], &rule["source"]], ["Run `make lint` before committing.", "CLAUDE.md:4"]);
+    }
+}
+
+#[test]
 fn one_undo_takes_back_all_that_was_adopted() {
     let sandbox = Sandbox::new();
     sandbox.put("CLAUDE.md", "Never run `make clean`.\n\nAsk before pushing.\n");

@@ -56,6 +56,9 @@ impl Ban {
         let Some(Stance { what, action, instead }) = Stance::of(&clause.text, around) else {
             return Vec::new();
         };
+        // The sentences that lead up to it may narrow it in ways that no form sees.
+        let is_buried = around.passage.iter().position(|other| other.text == clause.text) > Some(2);
+        let action = if is_buried && action == Action::Deny { Action::Remind } else { action };
         let is_hedged = words!("directly").is_match(&what);
         let what = tidy(
             &words!("directly|locally|on own|first$|automatically|proactively|again")

@@ -1,10 +1,10 @@
 //! "No `Co-Authored-By` line in commit messages."
 
-use super::{Target, targets};
+use super::{TITLE, Target, targets};
 use crate::directives::Proposal;
 use crate::directives::ban::{Ban, Verb};
 use crate::directives::clause::{Clause, Surroundings};
-use crate::directives::grammar::words;
+use crate::directives::grammar::{phrase, words};
 use crate::directives::shapes::idioms::{EM_DASH, EMOJI};
 use crate::directives::shapes::{literal, non_empty};
 use crate::directives::terms;
@@ -28,7 +28,7 @@ pub(in crate::directives::shapes) fn read_ban(
             && (ban.is_understood || ban.object.starts_with(['X', 'Q']))
             && !ban.predicate.starts_with("merge");
     let is_text = |term| !terms::is_flag(term) && !terms::is_command(term) && !terms::is_path(term);
-    let is_limited = words!("if|when|unless|except|only|on").is_match(&what);
+    let is_limited = words!("if|when|unless|except|only|on|conventional").is_match(&what);
     if !is_about_wording || is_limited || !around.terms.within(&what).into_iter().all(is_text) {
         return None;
     }
@@ -45,8 +45,10 @@ pub(in crate::directives::shapes) fn read_ban(
     for target in targets {
         for (name, pattern) in &banned {
             let sentence = ban.sentence(&format!("put {name} {position} {}", target.name()));
+            let is_in_the_title = target == Target::PullRequest && words!("titles?").is_match(&ban.object) && !words!("body|bodies|descriptions?").is_match(&ban.object);
+            let pattern = if is_in_the_title { format!(r#"{TITLE}[^'"]*(?:{pattern})"#) } else { pattern.clone() };
             proposals.push(
-                Proposal::new(sentence, target.triggers(), ban.action).matching(pattern.clone()),
+                Proposal::new(sentence, target.triggers(), ban.action).matching(pattern),
             );
         }
     }
@@ -64,7 +66,7 @@ fn targets_of(ban: &Ban, clause: &Clause, around: &Surroundings) -> Option<(Vec<
                 text.contains("co-authored-by") || text.contains("generated with claude")
             });
     let is_about_messages = words!("commits?|{pull request}|subjects?").is_match(&ban.object)
-        || words!("messages?").is_match(&clause.context.topic);
+        || phrase!("({word} ){0,3}messages?( {word})?").is(&clause.context.topic);
     match targets(&ban.object, clause) {
         None if is_a_trailer => Some((vec![Target::Commit], ban.object.clone())),
         found => found.filter(|_| is_a_trailer || is_about_messages),

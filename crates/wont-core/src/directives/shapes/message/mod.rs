@@ -8,6 +8,8 @@ pub(super) use self::required::read;
 use crate::directives::clause::Clause;
 use crate::directives::grammar::{tidy, words};
 
+const TITLE: &str = r#"\s(?:--title|-t)[= ]['"]?"#;
+
 #[derive(Clone, Copy, PartialEq)]
 enum Target {
     Commit,

@@ -2,7 +2,7 @@
 
 use wont_shell::listed;
 
-use super::{Target, targets};
+use super::{TITLE, Target, targets};
 use crate::directives::Proposal;
 use crate::directives::clause::{Clause, Surroundings};
 use crate::directives::grammar::{phrase, words};
@@ -12,7 +12,6 @@ use crate::spec::Action;
 
 /// Messages that git writes itself.
 const GITS_OWN: &str = r"\A(?:Merge |Revert |(?:fixup|squash|amend)! )";
-const TITLE: &str = r#"\s(?:--title|-t)[= ]['"]?"#;
 
 /// What a subject line must be like: a regex from its start, and the same in words.
 struct Form {
