@@ -34,6 +34,8 @@ pub struct Record {
     pub text: String,
     pub chances: usize,
     pub broken: usize,
+    /// Breaches before the time that the rule counts from.
+    pub broken_earlier: usize,
     /// Chances that history cannot decide.
     pub unknown: usize,
     /// The sessions that broke it.
@@ -82,6 +84,7 @@ fn play(app: &App, rules: &[(Card, Option<Timestamp>)], sessions: &[Session]) ->
             text: card.summary.clone(),
             chances: tally.chances,
             broken: tally.broken,
+            broken_earlier: tally.broken_earlier,
             unknown: tally.unknown,
             sessions: tally.sessions(),
             trend: tally.trend(),
@@ -111,7 +114,8 @@ impl fmt::Display for Report {
         writeln!(out, "broken  chances  unknown  sessions  trend    rule")?;
         let (zone, shown) =
             (TimeZone::system(), if self.rules.len() <= 3 { usize::MAX } else { 1 });
-        for Record { id, text, chances, broken, unknown, sessions, trend, examples } in &self.rules
+        for Record { id, text, chances, broken, unknown, sessions, trend, examples, .. } in
+            &self.rules
         {
             let trend = trend.map(|trend| trend.to_string()).unwrap_or_default();
             writeln!(

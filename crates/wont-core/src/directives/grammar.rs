@@ -36,7 +36,7 @@ const VOCABULARY: &[(&str, &str)] = &[
     (
         "banned",
         "(forbidden|banned|prohibited|disallowed|not allowed|not permitted|never allowed|not \
-         acceptable|never acceptable|not to be used|off limits|a no go)",
+         acceptable|never (acceptable|ok|okay|permitted)|not to be used|off limits|a no go)",
     ),
     (
         "consent",

@@ -164,7 +164,7 @@ impl Gate {
             [Gate::Commit, Gate::Push, Gate::PullRequest, Gate::Merge, Gate::Finish];
         let forms = phrase!(
             "(make |create |git |can |single )?commits?( (changes?|code|work|anything|them|it|\
-             result))?|(code|changes?|anything) (is|are) committed",
+             result))?( to (repo|repository|git))?|(code|changes?|anything) (is|are) committed",
             "(git |can )?(push|pushes)( (changes?|code|work|anything|commits?|branch|them|\
              it))?( to (remote|origin|github))?",
             "((open|create|submit|raise|send|make|file|filing|put up|putting up|update) \

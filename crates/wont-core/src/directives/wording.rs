@@ -58,6 +58,8 @@ const REWRITES: &[(&str, &str)] = &[
          forbidden) to|(must|may) (not|never)|do not|never( ,)? never|refrain from",
         "never",
     ),
+    ("on this machine", ""),
+    ("^(have banned|ban|forbid)", "never use"),
     ("(has|have) no place", "is forbidden"),
     ("no (manual |hand )?(edits|modifications)", "never edit"),
     ("leave (?<what>{terms}) to (me|user|humans?|maintainers)", "never run $what"),

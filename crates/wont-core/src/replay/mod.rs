@@ -61,8 +61,11 @@ impl Replay {
             totals.tool_calls += usize::from(matches!(event.kind, EventKind::After { .. }));
             self.step(&mut world, &event, &mut |verdict| {
                 let place: usize = verdict.card.id.parse().unwrap_or_default();
+                let tally = totals.tallies.entry(place).or_default();
                 if self.since[place].is_none_or(|since| event.at >= since) {
-                    totals.tallies.entry(place).or_default().count(&event, verdict.finding);
+                    tally.count(&event, verdict.finding);
+                } else if matches!(verdict.finding, Finding::Broken(_)) {
+                    tally.broken_earlier += 1;
                 }
             });
         }

@@ -20,6 +20,8 @@ pub struct Tally {
     /// Events that the rule's `when` and `if` caught, the undecided among them.
     pub chances: usize,
     pub broken: usize,
+    /// Breaches before the time that the rule counts from, which no other figure includes.
+    pub broken_earlier: usize,
     /// Chances that history cannot decide.
     pub unknown: usize,
     /// The latest breaches, newest first.
@@ -106,6 +108,7 @@ impl Tally {
     pub(super) fn merge(&mut self, mut other: Self) {
         self.chances += other.chances;
         self.broken += other.broken;
+        self.broken_earlier += other.broken_earlier;
         self.unknown += other.unknown;
         self.by_session.extend(other.by_session);
         self.examples.append(&mut other.examples);

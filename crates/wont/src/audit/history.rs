@@ -31,14 +31,9 @@ pub struct FailingCommand {
 /// Fills in the report's counts, in one pass over history.
 pub fn count(app: &App, sources: &[Source], report: &mut Report) -> Result<()> {
     let commands = instructed_commands(sources);
-    // Two for each rule and then two for each command, which is how they are taken back below.
-    let mut cards = Vec::new();
-    for rule in &report.rules {
-        cards.push((card(&rule.spec, rule.scope), rule.since));
-        let whole_history =
-            if rule.since.is_some() { rule.spec.clone() } else { RuleSpec::default() };
-        cards.push((card(&whole_history, rule.scope), None));
-    }
+    // One for each rule and then two for each command, which is how they are taken back below.
+    let mut cards: Vec<_> =
+        report.rules.iter().map(|rule| (card(&rule.spec, rule.scope), rule.since)).collect();
     for (_, command) in &commands {
         for keyword in ["run", "fail"] {
             let spec =
@@ -49,12 +44,11 @@ pub fn count(app: &App, sources: &[Source], report: &mut Report) -> Result<()> {
     let replayed = replay(app, &cards)?;
     report.sessions = replayed.sessions;
     let mut records = replayed.rules.into_iter();
-    let mut pairs = std::iter::from_fn(|| records.next().zip(records.next()));
-    for (rule, (since_written, whole)) in report.rules.iter_mut().zip(&mut pairs) {
-        rule.broken_before_written = whole.broken.saturating_sub(since_written.broken);
+    for (rule, counted) in report.rules.iter_mut().zip(&mut records) {
         let Record { id, text, .. } = std::mem::take(&mut rule.record);
-        rule.record = Record { id, text, ..since_written };
+        rule.record = Record { id, text, ..counted };
     }
+    let pairs = std::iter::from_fn(|| records.next().zip(records.next()));
     for ((source, command), (runs, failures)) in commands.into_iter().zip(pairs) {
         let (runs, failed) = (runs.broken, failures.broken);
         if failed >= FEWEST_FAILURES && failed * 2 > runs {

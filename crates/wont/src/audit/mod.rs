@@ -77,7 +77,6 @@ struct Found {
     adopted: bool,
     /// When git says that the directive was written. Only what came later counts.
     since: Option<Timestamp>,
-    broken_before_written: usize,
     #[serde(skip)]
     spec: RuleSpec,
 }
@@ -200,7 +199,6 @@ impl Report {
                         action: note.map_or(spec.action, |note| note.spec.action),
                         adopted: note.is_some(),
                         since,
-                        broken_before_written: 0,
                         spec: note.map_or(spec, |note| note.spec.clone()),
                     });
                 }

@@ -121,8 +121,8 @@ impl Screen<'_> {
             facts.extend(
                 counts.trend.filter(|trend| *trend != Trend::Steady).map(|trend| trend.to_string()),
             );
-        } else if rule.broken_before_written > 0 {
-            facts.push(format!("{} before it was written", rule.broken_before_written));
+        } else if counts.broken_earlier > 0 {
+            facts.push(format!("{} before it was written", counts.broken_earlier));
         }
         facts.extend((counts.unknown > 0).then(|| format!("{} unknown", counts.unknown)));
         writeln!(out, "{:margin$}    {}", "", facts.join(" · "))?;

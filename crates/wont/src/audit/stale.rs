@@ -49,8 +49,12 @@ pub fn missing(app: &App, sources: &[Source], project_files: &[String]) -> Vec<M
         }
         // A path that never existed may be an example, another project's, or something to create.
         let (folder, file) = name.rsplit_once('/').unwrap_or_default();
-        let is_made_up = ["my", "your", "foo", "example"].iter().any(|start| file.to_lowercase().starts_with(start));
-        let is_due = file.contains('.') && !is_made_up && (file.ends_with(".sh") || root.join(folder).is_dir());
+        let is_made_up = ["my", "your", "foo", "example"]
+            .iter()
+            .any(|start| file.to_lowercase().starts_with(start));
+        let is_due = file.contains('.')
+            && !is_made_up
+            && (file.ends_with(".sh") || root.join(folder).is_dir());
         // Not `origin/main`.
         let is_surely_a_path = file.contains('.') || path.ends_with('/');
         let is_ours = is_listed_whole || is_due || is_surely_a_path && once_present.contains(name);

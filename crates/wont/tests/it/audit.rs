@@ -37,7 +37,7 @@ fn rules_are_ranked_by_breaches_since_their_line_was_written() {
     let report = sandbox.json(&["audit"]);
     assert_eq!(column(&report, "rules", "source"), ["CLAUDE.md:3", "CLAUDE.md:1"]);
     let npm = &report["rules"][0];
-    assert_eq!((&npm["broken"], &npm["broken_before_written"]), (&json!(2), &json!(1)));
+    assert_eq!((&npm["broken"], &npm["broken_earlier"]), (&json!(2), &json!(1)));
     assert_eq!(npm["examples"][0]["call"], "npm install left-pad");
     assert_eq!(column(&report, "unchecked", "text"), ["Keep functions short."]);
     let screen = sandbox.wont(&["audit"]);
@@ -70,11 +70,17 @@ fn an_adopted_rule_holds_and_adopting_again_changes_nothing() {
 fn a_file_reads_the_same_however_it_was_saved() {
     let sandbox = Sandbox::new();
     let text = "Before committing:\n\n```sh\nmake lint\n```\n";
-    let utf16 = [0xfeff].into_iter().chain(text.encode_utf16()).flat_map(u16::to_le_bytes).collect();
-    for bytes in [text.replace('\n', "\r\n").into_bytes(), text.replace('\n', "\r").into_bytes(), utf16] {
+    let utf16 =
+        [0xfeff].into_iter().chain(text.encode_utf16()).flat_map(u16::to_le_bytes).collect();
+    for bytes in
+        [text.replace('\n', "\r\n").into_bytes(), text.replace('\n', "\r").into_bytes(), utf16]
+    {
         sandbox.put("CLAUDE.md", bytes);
         let rule = &sandbox.json(&["audit"])["rules"][0];
-        assert_eq!([&rule["text"], &rule["source"]], ["Run `make lint` before committing.", "CLAUDE.md:4"]);
+        assert_eq!(
+            [&rule["text"], &rule["source"]],
+            ["Run `make lint` before committing.", "CLAUDE.md:4"]
+        );
     }
 }
 

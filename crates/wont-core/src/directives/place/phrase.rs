@@ -124,7 +124,7 @@ impl Place {
                 included[..1].to_vec()
             };
         }
-        let is_all_code = words!("code|codebase|source").is_match(&text)
+        let is_all_code = words!("code|codebase|source|comments").is_match(&text)
             && !words!("generated|vendored|existing").is_match(&text);
         (!included.is_empty() && !words!("generated|vendored").is_match(&text) || is_all_code)
             .then(|| Self::of(included))

@@ -235,6 +235,9 @@ fn command(term: &str, ban: &Ban, around: &Surroundings) -> Option<Proposal> {
 /// `pytest`.
 fn extension(forbidden: &[&str], recommended: &str) -> Option<String> {
     let words: Vec<&str> = recommended.split(' ').collect();
+    if let ["uv" | "poetry" | "pipenv" | "pdm" | "bundle", "run" | "exec"] = words[..] {
+        return Some(format!(r"(?:^|\s){recommended}\s")).filter(|_| forbidden.len() == 1);
+    }
     let start = words.iter().position(|word| word.rsplit('/').next() == Some(forbidden[0]))?;
     if !forbidden[1..].iter().all(|word| words[start..].contains(word)) {
         return None;

@@ -36,13 +36,15 @@ pub(super) fn read(clause: &Clause, around: &Surroundings) -> Option<Vec<Proposa
     {
         return Some(vec![proposal]);
     }
-    let of_git =
-        phrase!("{must}(?<act>commit|push|(open|create) {pull request}) with (?<needed>{term})");
+    let of_git = phrase!(
+        "{must}(sign( off)? )?(?<act>commits?|push|(open|create) {pull request}) with \
+         (?<needed>{term})"
+    );
     if let Some(parts) = of_git.parse(&text) {
         let command = if parts["act"].contains(' ') {
             "gh pr create".to_owned()
         } else {
-            format!("git {}", &parts["act"])
+            format!("git {}", parts["act"].trim_end_matches('s'))
         };
         return Some(vec![proposal(
             &[command],

@@ -65,7 +65,9 @@ fn in_root(object: &str, around: &Surroundings) -> Option<Place> {
         "(new )?(top level|root level) (?<what>.+)",
     );
     let what = &forms.parse(object)?["what"];
-    if phrase!("(new )?(files?|anything)( or (directories|folders))?").is(what) {
+    if phrase!("(new )?((directories|folders) or )?(files?|anything)( or (directories|folders))?")
+        .is(what)
+    {
         return Place::parse("root", around.terms, Fit::Exact);
     }
     let kinds = Place::parse(what, around.terms, Fit::Exact)?.included;

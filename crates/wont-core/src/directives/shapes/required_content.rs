@@ -14,7 +14,8 @@ pub(super) fn read(clause: &Clause, around: &Surroundings) -> Option<Vec<Proposa
          ({word} ){0,3}(?<content>{terms})( {word})?",
         "(?<files>.+?) (must|always) {must}(contain|include|have|carry|declare|set|use) \
          ({word} ){0,3}(?<content>{terms})( (header|line|directive|pragma|comment|shebang))?( \
-         (at|near|on|as) (very )?(top|start|(its |their )?first line)( of file)?)?",
+         (at|near|on|as) (very )?(top|start|(its |their )?first (line|import|statement))( of \
+         file)?)?",
         "(?<files>.+?) (needs?|requires?|gets?) (?<content>{terms})( (at|near|on|as) \
          (very )?(top|start|(its |their )?first line))?",
         "(always|must) {must}(start|begin) with (?<content>{terms})",

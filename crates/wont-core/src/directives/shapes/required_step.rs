@@ -90,7 +90,8 @@ fn inverted(text: &str, around: &Surroundings) -> Option<(Timing, String)> {
         "(?<done>last|final) step( (in|of) (session|task|turn))? (must be|is)( to)? (?<step>.+)",
         "(?<files>{terms}) (changes?|edits?) (requires?|needs?|must be followed by) (?<step>.+)",
         "(?<gates>.+?) ((is|are) )?only (allowed )?(after|once|when|if) (?<step>.+)",
-        "(?<gates>commits?|{pull request}|push|pushes) must pass (?<failing>{terms})",
+        "(?<gates>commits?|{pull request}|push|pushes) must pass \
+         (?<failing>{terms})( locally)?( before (it|they) (is|are) {word})?",
         "((task|work|change|feature|job) )?((is|are) )?(not|never) \
          (?<done>done|finished|complete) (until|unless) (?<step>.+)",
         "((task|work|change|feature|job) )?((is|are) )?(only )?(?<done>done|finished|\
@@ -142,7 +143,7 @@ fn commands(step: &str, clause: &Clause, around: &Surroundings) -> Option<Vec<St
          {must}({pass}|(is|are|be|has been|have been) run)",
         "{must}((re)?(generate|build|format|lint|check|verify|validate|test|update|sync|\
          compile|refresh|typecheck|type check|formatted|linted|fix)|be \
-         (formatted|linted|regenerated))( {word}){0,3} (like|with|via|use|by run) \
+         (formatted|linted|regenerated))( ({word}|{term})){0,3} (like|with|via|use|by run) \
          (?<commands>{terms})",
         "{must}(ensure )?({word} ){1,3}{must}{pass} (like|with|via) (?<commands>{terms})",
         "(passing |green |clean |successful )?(?<bare>{terms})( (is|are|run))?",

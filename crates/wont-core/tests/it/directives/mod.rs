@@ -23,10 +23,11 @@ use wont_core::spec::Action;
 use wont_core::world::Detached;
 
 const ROOT: &str = "/home/dev/shop";
-const WORDINGS: [&str; 3] = [
+const WORDINGS: [&str; 4] = [
     include_str!("wordings_1.txt"),
     include_str!("wordings_2.txt"),
     include_str!("wordings_3.txt"),
+    include_str!("wordings_4.txt"),
 ];
 
 #[test]

@@ -45,11 +45,16 @@ pub(in crate::directives::shapes) fn read_ban(
     for target in targets {
         for (name, pattern) in &banned {
             let sentence = ban.sentence(&format!("put {name} {position} {}", target.name()));
-            let is_in_the_title = target == Target::PullRequest && words!("titles?").is_match(&ban.object) && !words!("body|bodies|descriptions?").is_match(&ban.object);
-            let pattern = if is_in_the_title { format!(r#"{TITLE}[^'"]*(?:{pattern})"#) } else { pattern.clone() };
-            proposals.push(
-                Proposal::new(sentence, target.triggers(), ban.action).matching(pattern),
-            );
+            let is_in_the_title = target == Target::PullRequest
+                && words!("titles?").is_match(&ban.object)
+                && !words!("body|bodies|descriptions?").is_match(&ban.object);
+            let pattern = if is_in_the_title {
+                format!(r#"{TITLE}[^'"]*(?:{pattern})"#)
+            } else {
+                pattern.clone()
+            };
+            proposals
+                .push(Proposal::new(sentence, target.triggers(), ban.action).matching(pattern));
         }
     }
     non_empty(proposals)

@@ -153,7 +153,12 @@ fn form(text: &str, clause: &Clause, around: &Surroundings) -> Option<Form> {
             words: format!("to match `{regex}`"),
         });
     }
-    if conventional.is(text) || is_templated && named.first().is_some_and(is_conventional_template)
+    let shows_types = phrase!("{must}(starts?|begins?) with ({word} )*type( {word})? like {terms}")
+        .is(text)
+        && named.contains(&"feat:");
+    if shows_types
+        || conventional.is(text)
+        || is_templated && named.first().is_some_and(is_conventional_template)
     {
         return Some(Form {
             pattern: r"[a-z]+(?:\([^)\n]+\))?!?: \S".to_owned(),
