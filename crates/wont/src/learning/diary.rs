@@ -8,7 +8,7 @@ use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use wont_core::learning::confidence::Sign;
 use wont_core::learning::{PATTERNS_TOPIC, date_of};
-use wont_core::note::{Author, Card, Kind, NoteText, Status, slug};
+use wont_core::note::{Author, Card, Kind, Note, NoteText, Status, slug};
 use wont_core::redacted::Redacted;
 use wont_store::evidence::{Finding, NoteName};
 
@@ -44,7 +44,16 @@ pub(super) fn study(survey: &Survey<'_>) -> Result<()> {
     study::keep_for_project(survey.app, survey.database, "diary", findings)
 }
 
-/// The entry's `date`, or else the day on which its file last changed.
+/// Dates a new note whose age matters. A file's own time does not survive a copy.
+pub fn add_date(text: &mut NoteText, note: &Note) {
+    let ages =
+        note.kind == Kind::Diary || (note.kind == Kind::Lesson && note.author == Author::Agent);
+    if ages && !text.has("date") {
+        text.set("date", crate::app::now().to_zoned_datetime(TimeZone::system()).date());
+    }
+}
+
+/// The note's `date`, or else the day on which its file last changed.
 pub(super) fn day_of(card: &Card, text: &NoteText) -> Timestamp {
     let changed = Timestamp::from_second(card.modified).unwrap_or_default();
     let date = text.list("date").pop().and_then(|date| date.parse::<Date>().ok());

@@ -8,6 +8,7 @@ mod study;
 mod survey;
 mod upkeep;
 
+pub use self::diary::add_date;
 pub use self::maintain::{maintain, maintain_if_due, publish};
 pub use self::report::{Account, account_of};
 pub use self::study::{ledgers as study_ledgers, record_once};

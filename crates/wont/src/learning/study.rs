@@ -19,7 +19,7 @@ use wont_store::ledger::Ledger;
 use wont_store::notes::Catalog;
 use wont_store::{Database, git};
 
-use super::Survey;
+use super::{Survey, diary};
 use crate::app::{self, App};
 
 /// Each note's conduct in each live session.
@@ -110,7 +110,11 @@ pub(super) fn newcomers(survey: &Survey<'_>) -> Result<()> {
         matches!(card.kind, Kind::Lesson | Kind::Correction)
             && survey.dossier(card).evidence.is_empty()
     };
-    let study = |card| once(survey.app, NoteName::of(card), Sign::Began, "", survey.now);
+    let study = |card| {
+        let dated = survey.text(card).filter(|text| text.has("date"));
+        let at = dated.map_or(survey.now, |text| diary::day_of(card, &text).min(survey.now));
+        once(survey.app, NoteName::of(card), Sign::Began, "", at)
+    };
     let studies: Vec<Study> = survey.catalog.cards.iter().filter(is_new).map(study).collect();
     Ok(survey.database.keep_studies(&survey.app.project.id, &studies)?)
 }

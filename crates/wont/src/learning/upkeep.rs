@@ -255,5 +255,8 @@ fn says_all_of(note: &Note, other: &Note) -> bool {
         && note.kind == other.kind
         && (other.rule.is_none() || note.spec == other.spec)
         && (note.due, &note.cites) == (other.due, &other.cites)
-        && other.other.iter().all(|(key, value)| note.other.get(key) == Some(value))
+        && other
+            .other
+            .iter()
+            .all(|(key, value)| key == "date" || note.other.get(key) == Some(value))
 }

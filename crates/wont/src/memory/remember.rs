@@ -68,12 +68,6 @@ type Trial = fn(&App, &Note, Scope) -> Result<Option<String>>;
 
 fn store(app: &App, mut request: Request, trial: Trial) -> Result<Saved> {
     ensure!(request.text.to_string().len() <= SIZE_LIMIT, "a note may be at most 1 MiB; split it");
-    let is_entry = request.text.list("kind").iter().any(|kind| kind.parse() == Ok(Kind::Diary));
-    if is_entry && request.id.is_none() && !request.text.has("date") {
-        request
-            .text
-            .set("date", crate::app::now().to_zoned_datetime(jiff::tz::TimeZone::system()).date());
-    }
     let editor = app.notes.editor()?;
     let catalog = app.notes.catalog();
     let mut saving = Saving { app, catalog: &catalog, editor, trial, remarks: Vec::new() };
@@ -172,6 +166,7 @@ impl<'a> Saving<'a> {
             }
             None => {
                 let (id, path) = self.free_place(&request, &note)?;
+                crate::learning::add_date(&mut request.text, &note);
                 knowledge::tie_to_project(self.app, &mut request.text, &note, request.scope);
                 self.write(Outcome::Added, id, request.scope, path, &request.text, request.author)
             }

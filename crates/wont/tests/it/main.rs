@@ -13,6 +13,7 @@ mod history;
 mod identity;
 mod import;
 mod init;
+mod learning;
 mod lint;
 mod loses_work;
 mod map;

@@ -12,6 +12,7 @@ mod audit;
 mod gates;
 mod health;
 mod knowledge;
+mod learning;
 mod meaning;
 mod memory;
 mod postgres;
@@ -47,6 +48,7 @@ pub fn all() -> impl Iterator<Item = &'static super::Scenario> {
         setup::ALL,
         memory::ALL,
         knowledge::ALL,
+        learning::ALL,
         meaning::ALL,
         recall::ALL,
         rules::ALL,

@@ -91,6 +91,7 @@ impl<'a> Call<'a> {
 struct Mistake<'a> {
     complaint: &'a Complaint,
     command: &'a Command,
+    fault: Fault,
     /// The word at fault.
     culprit: String,
     /// The part of the command that makes it this mistake.
@@ -98,132 +99,133 @@ struct Mistake<'a> {
     spec: RuleSpec,
 }
 
+/// What is wrong with a command.
+#[derive(Clone, Copy, PartialEq)]
+enum Fault {
+    Program,
+    Module,
+    Subcommand,
+    Flag,
+    /// A value, or one item of a list.
+    Value,
+}
+
 impl<'a> Mistake<'a> {
     fn of(complaint: &'a Complaint, call: &'a Call<'_>) -> Option<Self> {
-        let suspects = call.commands().filter(|(command, outcome)| {
-            *outcome != Outcome::Passed && command.remote.is_none() && !command.is_wrapper
-        });
-        let mut accused: Vec<(&Command, String)> = suspects
-            .filter_map(|(command, _)| Some((command, culprit(complaint, &command.invocation)?)))
-            .collect();
-        if accused.iter().any(|(command, _)| command.invocation.program == complaint.speaker) {
-            accused.retain(|(command, _)| command.invocation.program == complaint.speaker);
-        }
-        let (command, culprit) = accused.first()?.clone();
+        let (command, culprit) = accused(complaint, call)?;
         let invocation = &command.invocation;
-        let is_plain = |word: &str| {
-            word.len() <= LONGEST_NAME
-                && word.chars().all(|c| c.is_ascii_alphanumeric() || "-_:.".contains(c))
-        };
-        let is_clear =
-            accused.iter().all(|(other, _)| other.invocation.program == invocation.program);
-        if !is_clear || !is_plain(&culprit) || !is_plain(&invocation.program) {
-            return None;
-        }
-        let run =
-            |name: &str| RuleSpec { when: vec![format!("run {name}")], ..RuleSpec::default() };
-        let (name, spec) = match complaint.about {
-            About::Program => (culprit.clone(), run(&culprit)),
-            About::Module => {
-                let pattern = Some(format!("No module named '?{}\\b", regex::escape(&culprit)));
-                (
-                    format!("import {culprit}"),
-                    RuleSpec { when: vec!["fail".into()], pattern, ..RuleSpec::default() },
-                )
-            }
+        let (program, words) = (&invocation.program, invocation.words());
+        let leading = words.iter().take(3).take_while(|word| is_plain(word));
+        let place = leading.clone().position(|word| *word == culprit);
+        let (fault, name) = match (complaint.about, place) {
+            (About::Program, _) => (Fault::Program, culprit.clone()),
+            (About::Module, _) => (Fault::Module, format!("import {culprit}")),
             // What a script of the project accepts changes with the work on it.
-            About::Argument if listed(INTERPRETERS, &invocation.program) => return None,
-            About::Argument => {
-                let words = invocation.words();
-                match words.iter().take(3).position(|word| *word == culprit) {
-                    Some(place) if words[..place].iter().all(|word| is_plain(word)) => {
-                        let name = format!("{} {}", invocation.program, words[..=place].join(" "));
-                        (name.clone(), run(&name))
-                    }
-                    _ if culprit.starts_with('-') => {
-                        let name = format!("{} {culprit}", head(invocation));
-                        (name.clone(), run(&name))
-                    }
-                    _ => {
-                        let pattern = Some(format!("[ ,=]{}(,| |$)", regex::escape(&culprit)));
-                        (
-                            format!("{} … {culprit}", head(invocation)),
-                            RuleSpec { pattern, ..run(&head(invocation)) },
-                        )
-                    }
-                }
+            _ if listed(INTERPRETERS, program) => return None,
+            (_, Some(place)) => {
+                (Fault::Subcommand, format!("{program} {}", words[..=place].join(" ")))
             }
+            // As in `git -C`, which is the same mistake whatever follows.
+            _ if invocation.args.first() == Some(&culprit) => {
+                (Fault::Flag, format!("{program} {culprit}"))
+            }
+            _ if culprit.starts_with('-') => {
+                (Fault::Flag, format!("{} {culprit}", head(invocation)))
+            }
+            _ => (Fault::Value, format!("{} … {culprit}", head(invocation))),
         };
-        let mistake = Self { complaint, command, culprit, name, spec };
-        (complaint.about == About::Module || mistake.is_made_by(command)).then_some(mistake)
+        let word = regex::escape(&culprit);
+        let (when, pattern) = match fault {
+            Fault::Module => ("fail".to_owned(), Some(format!("No module named '?{word}\\b"))),
+            Fault::Value => {
+                (format!("run {}", head(invocation)), Some(format!("[ ,=]{word}(,| |$)")))
+            }
+            Fault::Program | Fault::Subcommand | Fault::Flag => (format!("run {name}"), None),
+        };
+        let spec = RuleSpec { when: vec![when], pattern, ..RuleSpec::default() };
+        Some(Self { complaint, command, fault, culprit, name, spec })
+            .filter(|it| it.is_made_by(command))
     }
 
     fn is_made_by(&self, command: &Command) -> bool {
         let Some(pattern) = self.spec.when[0].strip_prefix("run ") else {
-            return command.invocation == self.command.invocation
-                && command.wrapped_text == self.command.wrapped_text;
+            return command.invocation == self.command.invocation;
         };
         CommandPattern::parse(pattern).is_ok_and(|pattern| pattern.matches(&command.invocation))
-            && (self.spec.pattern.is_none()
+            && (self.fault != Fault::Value
                 || words_of(&command.invocation).any(|word| word == self.culprit))
     }
 
+    /// A wrapper may bring along what the bare command lacks, so that proves nothing.
     fn worked_in(&self, call: &Call<'_>) -> bool {
-        let program = self.command.invocation.program.as_str();
-        let is_started_alike = |command: &Command| {
-            command.wrapped_text.is_empty() == self.command.wrapped_text.is_empty()
+        let is_started_alike = |command: &Command| match self.fault {
+            Fault::Module => command.wrapped_text == self.command.wrapped_text,
+            _ => command.wrapped_text.is_empty() == self.command.wrapped_text.is_empty(),
         };
-        call.line.contains(program)
+        call.line.contains(&self.command.invocation.program)
             && call.working().any(|it| self.is_made_by(it) && is_started_alike(it))
     }
 
     /// The working form among a later call's commands, as it is shown.
     fn fix_in(&self, call: &Call<'_>) -> Option<String> {
-        let failed: Vec<&str> = words_of(&self.command.invocation).collect();
-        let kept: BTreeSet<&str> =
-            failed.iter().copied().filter(|word| *word != self.culprit).collect();
-        let is_fix = |command: &&Command| {
-            let invocation = &command.invocation;
-            let words: BTreeSet<&str> = words_of(invocation).collect();
-            let added: Vec<&str> =
-                words.iter().copied().filter(|word| !failed.contains(word)).collect();
-            let shared = kept.intersection(&words).count();
-            let is_same_job = shared * 5 >= kept.len() * 3 && added.len() <= MOST_WORDS_ADDED;
-            let is_respelt = added.iter().any(|word| is_respelling(&self.culprit, word));
-            let only_looks = invocation.has_flag("--help --version")
-                || listed("which type command man whereis echo", &invocation.program);
-            let installs =
-                words.iter().any(|word| listed("install add", word) && !failed.contains(word));
-            let takes_its_place = match self.complaint.about {
-                // The module has to come from the command line itself.
-                About::Module => {
-                    return command.is_wrapper
-                        && !installs
-                        && added.iter().any(|word| is_respelling(&self.culprit, word));
-                }
-                _ if self.is_made_by(command) => false,
-                About::Program => is_respelt || shared >= 2,
-                About::Argument
-                    if self.name.ends_with(&format!(" {}", self.culprit))
-                        && !self.culprit.starts_with('-')
-                        && self.spec.pattern.is_none() =>
-                {
-                    is_respelt || words.contains(&*self.culprit) || shared >= 3
-                }
-                About::Argument => head(invocation) == head(&self.command.invocation),
-            };
-            takes_its_place && is_same_job && !only_looks && !installs
+        let fix = &call.working().find(|command| self.is_mended_by(command))?.invocation;
+        let respelt =
+            words_of(fix).find(|word| is_respelling(&self.culprit, word) && is_plain(word));
+        Some(match respelt {
+            Some(word) if self.fault == Fault::Value => format!("{} … {word}", head(fix)),
+            _ => outline(fix),
+        })
+    }
+
+    fn is_mended_by(&self, command: &Command) -> bool {
+        let (failed, invocation) = (&self.command.invocation, &command.invocation);
+        let (before, after): (BTreeSet<&str>, BTreeSet<&str>) =
+            (words_of(failed).collect(), words_of(invocation).collect());
+        let added: Vec<&str> = after.difference(&before).copied().collect();
+        let shared = before.intersection(&after).filter(|word| **word != self.culprit).count();
+        let rest = before.len() - usize::from(before.contains(&*self.culprit));
+        let is_same_job = shared * 5 >= rest * 3 && added.len() <= MOST_WORDS_ADDED;
+        let is_respelt = added.iter().any(|word| is_respelling(&self.culprit, word));
+        let takes_its_place = match self.fault {
+            // The module has to come from the command line itself.
+            Fault::Module => command.is_wrapper && is_respelt,
+            _ if self.is_made_by(command) || !is_same_job => false,
+            Fault::Program => is_respelt || shared >= 2,
+            Fault::Subcommand => is_respelt || after.contains(&*self.culprit) || shared >= 3,
+            Fault::Flag | Fault::Value => head(invocation) == head(failed),
         };
-        call.working().find(is_fix).map(|command| outline(&command.invocation))
+        let only_looks = invocation.has_flag("--help --version")
+            || listed("which type command man whereis echo", &invocation.program);
+        takes_its_place && !only_looks && !added.iter().any(|word| listed("install add", word))
     }
 
     fn lesson(&self, fix: &str) -> String {
         let text =
             format!("`{}` fails here ({}); `{fix}` works.", self.name, self.complaint.phrase);
-        let example =
-            (self.complaint.about != About::Module).then(|| self.name.replace(" … ", " "));
+        let example = (self.fault != Fault::Module).then(|| self.name.replace(" … ", " "));
         draft(&RuleSpec { breaks: Vec::from_iter(example), ..self.spec.clone() }, &text)
     }
+}
+
+/// The command that the complaint is about and its word at fault, unless it could be about several programs.
+fn accused<'a>(complaint: &Complaint, call: &'a Call<'_>) -> Option<(&'a Command, String)> {
+    let suspects =
+        call.commands().filter(|(it, outcome)| *outcome != Outcome::Passed && it.remote.is_none());
+    let accused = suspects.filter_map(|(it, _)| Some((it, culprit(complaint, &it.invocation)?)));
+    let mut accused: Vec<(&Command, String)> = accused.collect();
+    // A wrapper holds all the words of what it wraps.
+    let rank = |it: &Command| (it.invocation.program != complaint.speaker, it.is_wrapper);
+    let best = accused.iter().map(|(it, _)| rank(it)).min()?;
+    accused.retain(|(it, _)| rank(it) == best);
+    let program = &accused[0].0.invocation.program;
+    let is_clear =
+        accused.iter().all(|(it, _)| it.invocation.program == *program) && is_plain(program);
+    accused.into_iter().next().filter(|(_, culprit)| is_clear && is_plain(culprit))
+}
+
+fn is_plain(word: &str) -> bool {
+    word.len() <= LONGEST_NAME
+        && word.chars().all(|c| c.is_ascii_alphanumeric() || "-_:.".contains(c))
 }
 
 /// The word of this command that the complaint names.
@@ -293,5 +295,8 @@ fn outline(invocation: &Invocation) -> String {
     let mut words = vec![invocation.program.as_str()];
     words.extend(invocation.args.iter().map(|arg| if is_operand(arg) { "…" } else { arg }));
     words.dedup_by(|a, b| a == b && *a == "…");
-    excerpt(words.join(" ").trim_end_matches(" …"), 100)
+    excerpt(
+        words.join(" ").trim_end_matches(" …").trim_end_matches(" --").trim_end_matches(" …"),
+        100,
+    )
 }

@@ -94,9 +94,10 @@ impl Past<'_> {
     fn sightings(&self, path: &str) -> Vec<Sighting> {
         let spec = RuleSpec { when: vec![format!("edit /{path}")], ..RuleSpec::default() };
         let quote = |(_, subject): &(Timestamp, &str)| {
+            let prefixed = subject.split_once(": ").filter(|(prefix, _)| !prefix.contains(' '));
             format!(
                 "\"{}\"",
-                excerpt(subject.split_once(": ").map_or(subject, |(_, rest)| rest), 70)
+                excerpt(prefixed.map_or(subject, |(_, rest)| rest), 70).replace('"', "'")
             )
         };
         let latest: Vec<String> = self.fixes.iter().take(FIXES_QUOTED).map(quote).collect();

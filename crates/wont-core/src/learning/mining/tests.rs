@@ -88,12 +88,6 @@ fn an_error_that_blames_the_invocation_and_its_fix_make_a_lesson() {
             "`make test` fails here (no such target); `make test-unit` works.",
         ),
         (
-            "cargo nextest run --workspace",
-            "!error: no such command: `nextest`",
-            "cargo test --workspace",
-            "`cargo nextest` fails here (no such command); `cargo test --workspace` works.",
-        ),
-        (
             "gh run list --json name,result",
             "!Unknown JSON field: \"result\"",
             "gh run list --json name,conclusion",
@@ -104,6 +98,24 @@ fn an_error_that_blames_the_invocation_and_its_fix_make_a_lesson() {
             "!ModuleNotFoundError: No module named 'yaml'",
             "uv run --with pyyaml python3 -c 'import yaml'",
             "`import yaml` fails here (no module named); `uv run --with pyyaml python3 -c` works.",
+        ),
+        (
+            "rtk bun run test",
+            "!error: unrecognized subcommand 'bun'",
+            "bun run test",
+            "`rtk bun` fails here (unrecognized subcommand); `bun run test` works.",
+        ),
+        (
+            "git -C web status",
+            "!error: unexpected argument '-C' found",
+            "cd web && git status -s web",
+            "`git -C` fails here (unexpected argument); `git status -s web` works.",
+        ),
+        (
+            "gh repo view --json stars",
+            "!Unknown JSON field: \"stars\"",
+            "gh repo view --json starsCount",
+            "`gh repo view … stars` fails here (unknown json field); `gh repo view … starsCount` works.",
         ),
     ] {
         assert_eq!(lessons(&[(failed, error), ("ls", ""), (fix, "fine")]), [lesson], "{failed}");
