@@ -7,8 +7,8 @@ use wont_shell::listed;
 use crate::note::similar::stem;
 
 /// What stands between an alternative and the reason why it lost.
-const BEFORE_REASON: [&str; 10] =
-    [": ", " (", " - ", " – ", " — ", "; ", " because ", " since ", ", which ", ". "];
+const BEFORE_REASON: [&str; 12] =
+    [": ", " (", " - ", " – ", " — ", "; ", " because ", " since ", ", which ", ". ", "：", "（"];
 const FILLER: &str = "a an the our own its all each every just only plain use using used switch switching move \
     moving keep keeping add adding adopt adopting store storing have having do doing via and";
 /// After one of these comes what the alternative would have been for.
@@ -19,21 +19,38 @@ const EVERYDAY: &str = "go rest next express react swift spring make less solid 
 
 /// The words of a prompt or a command.
 pub struct Wording<'a> {
+    text: &'a str,
     written: HashSet<&'a str>,
     reduced: HashSet<String>,
+    /// How each word begins, which rules out most alternatives at little cost.
+    openings: HashSet<[char; 3]>,
 }
 
 impl<'a> Wording<'a> {
     pub fn of(text: &'a str) -> Self {
         let written: HashSet<&str> = words(text).collect();
-        Self { reduced: written.iter().map(|word| reduce(word)).collect(), written }
+        let reduced = written.iter().map(|word| reduce(word)).collect();
+        Self {
+            text,
+            reduced,
+            openings: written.iter().map(|word| opening(word)).collect(),
+            written,
+        }
     }
 
     /// `rejected` is an entry of that key, and `chosen` the decision's own text.
     pub fn brings_up(&self, rejected: &str, chosen: &str) -> bool {
+        if rejected.is_ascii()
+            && !words(rejected).any(|word| self.openings.contains(&opening(word)))
+        {
+            return false;
+        }
         let end = BEFORE_REASON.iter().filter_map(|mark| rejected.find(mark)).min();
-        let alternatives = rejected[..end.unwrap_or(rejected.len())].split(" or ");
-        alternatives.flat_map(|some| some.split('/')).any(|one| {
+        let named = &rejected[..end.unwrap_or(rejected.len())];
+        if words(named).next().is_none() {
+            return named.contains(is_unspaced) && self.text.contains(named.trim());
+        }
+        named.split(" or ").flat_map(|some| some.split('/')).any(|one| {
             // After a comma comes another name, or else a remark.
             let mut parts = one.split(", ").enumerate();
             parts.any(|(nth, part)| {
@@ -80,8 +97,18 @@ impl<'a> Wording<'a> {
 }
 
 fn words(text: &str) -> impl Iterator<Item = &str> {
-    let words = text.split(|c: char| !c.is_alphanumeric() && !"+#".contains(c));
+    let words = text.split(|c: char| is_unspaced(c) || !(c.is_alphanumeric() || "+#".contains(c)));
     words.filter(|word| !word.is_empty() && !word.eq_ignore_ascii_case("js"))
+}
+
+/// Chinese, Japanese and Korean put no space between their own words and a name.
+fn is_unspaced(c: char) -> bool {
+    c >= '\u{2e80}'
+}
+
+fn opening(word: &str) -> [char; 3] {
+    let mut letters = word.chars().flat_map(char::to_lowercase);
+    std::array::from_fn(|_| letters.next().unwrap_or_default())
 }
 
 /// People say Mongo for MongoDB, and Postgres for PostgreSQL.

@@ -69,6 +69,9 @@ fn an_alternative_is_known_however_it_is_named() {
         ("Go", "go on", false),
         ("C++", "write it in C", false),
         ("server-side rendering", "Should we render it server side?", true),
+        ("MongoDB：没有事务", "改用mongodb吧", true),
+        ("消息队列：太重", "加一个消息队列", true),
+        ("消息队列：太重", "页面太重", false),
         ("", "anything", false),
     ] {
         let found = Wording::of(prompt).brings_up(rejected, chosen);

@@ -18,6 +18,8 @@ use crate::text::{BYTES_PER_TOKEN, some_of};
 
 /// All advice between two compactions, the briefing included.
 pub const ADVICE_BYTES: usize = 1750 * BYTES_PER_TOKEN;
+/// Decisions on the files that are read must leave room for what an edit breaks.
+const IMPLIED_BYTES: usize = ADVICE_BYTES * 4 / 5;
 const MOST_LESSONS_A_CALL: usize = 3;
 const MOST_OTHERS_A_CALL: usize = 2;
 
@@ -159,7 +161,8 @@ impl<'a> Speaker<'a> {
                 (&mut others, MOST_OTHERS_A_CALL)
             };
             let cost = if card.is_users_own() && !card.is_implied() { 0 } else { line.len() };
-            let is_over_budget = cost > 0 && self.mind().spent + spent + cost > ADVICE_BYTES;
+            let budget = if card.is_implied() { IMPLIED_BYTES } else { ADVICE_BYTES };
+            let is_over_budget = cost > 0 && self.mind().spent + spent + cost > budget;
             let told_now = Fact::Told { note: card.key().into_owned() };
             let is_told = self.mind().told.contains_key(&*card.key())
                 || self.response.facts.contains(&told_now);

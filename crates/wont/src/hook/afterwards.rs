@@ -22,7 +22,7 @@ use wont_store::files;
 use super::Hook;
 use super::handler::replaces_files;
 use crate::app::App;
-use crate::knowledge::{cascade, survey};
+use crate::knowledge::{cascade, decisions, survey};
 use crate::live::{Live, Past};
 use crate::process;
 
@@ -64,12 +64,14 @@ pub(super) fn look(app: &App, event: &Event) -> Reply {
     if foreseen.script().commands.iter().any(replaces_files) {
         survey::refresh(app);
     }
+    let hook = Hook { app, event, world: &world, occasion: &foreseen, mutes };
     match &call.action {
         ToolAction::Change { files } if result.status == CallStatus::Succeeded => {
-            cascade::follow(&world, event, files, &mutes, &mut response);
+            cascade::follow(&hook, files, &mut response);
         }
         ToolAction::Run { .. } => {
-            cascade::follow(&world, event, &with_foreseen(found, &foreseen), &mutes, &mut response);
+            decisions::after_command(&hook, &mut response);
+            cascade::follow(&hook, &with_foreseen(found, &foreseen), &mut response);
         }
         _ => {}
     }

@@ -29,7 +29,7 @@ const ADVISERS: &[fn(&Hook<'_>, &mut Response)] = &[
     brief::at_start,
     learning::capture::watch,
     crate::init::offer,
-    decisions::of_rejected,
+    decisions::at_prompt,
     decisions::raise_revisits,
     crate::health::observer::attend,
     crate::rhythm::saving::ask,

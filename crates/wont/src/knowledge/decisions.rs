@@ -7,7 +7,6 @@ use jiff::Timestamp;
 use wont_core::event::EventKind;
 use wont_core::knowledge::{Sign, Wording};
 use wont_core::note::Card;
-use wont_core::reply::Decision;
 use wont_core::respond::Response;
 use wont_core::session::Fact;
 use wont_core::text::clip;
@@ -31,26 +30,25 @@ pub struct Due<'a> {
     pub condition: &'a str,
 }
 
-/// Tells a decision when a prompt, or a command that adds a dependency, names what it rejected.
-pub fn of_rejected(hook: &Hook<'_>, response: &mut Response) {
-    let proposal = match &hook.event.kind {
-        EventKind::Prompt { text } => {
-            text[..text.floor_char_boundary(PROMPT_BYTES_READ)].to_owned()
-        }
-        EventKind::Before { .. } if !matches!(response.reply.decision, Decision::Deny(_)) => hook
-            .occasion
-            .script()
-            .commands
-            .iter()
-            .flat_map(packages_added)
-            .collect::<Vec<_>>()
-            .join(" "),
-        _ => return,
-    };
+/// Tells a decision when a prompt names what it rejected.
+pub fn at_prompt(hook: &Hook<'_>, response: &mut Response) {
+    if let EventKind::Prompt { text } = &hook.event.kind {
+        tell_rejected(&text[..text.floor_char_boundary(PROMPT_BYTES_READ)], hook, response);
+    }
+}
+
+/// Tells a decision when a command has installed what it rejected.
+pub fn after_command(hook: &Hook<'_>, response: &mut Response) {
+    let packages: Vec<&str> =
+        hook.occasion.script().commands.iter().flat_map(packages_added).collect();
+    tell_rejected(&packages.join(" "), hook, response);
+}
+
+fn tell_rejected(proposal: &str, hook: &Hook<'_>, response: &mut Response) {
     if proposal.is_empty() || !hook.may_volunteer() {
         return;
     }
-    let wording = LazyCell::new(|| Wording::of(&proposal));
+    let wording = LazyCell::new(|| Wording::of(proposal));
     let mut cards: Vec<(&Card, &String)> = heeded(hook)
         .filter_map(|card| {
             Some((

@@ -51,8 +51,8 @@ fn a_rejected_alternative_brings_the_decision_back() {
     assert_eq!(told.matches(POSTGRES).count(), 1, "{told}");
     assert!(!sandbox.prompt("yes, mongo").text.contains("rejected"));
     sandbox.start("second");
-    assert_eq!(sandbox.propose("grep mongodb package.json").text, "");
-    assert_has(&sandbox.propose("pnpm add mongodb@6").text, POSTGRES);
+    assert_eq!(sandbox.ran("grep mongodb package.json", true, "").text, "");
+    assert_has(&sandbox.ran("pnpm add mongodb@6", true, "").text, POSTGRES);
 }
 
 #[test]

@@ -70,7 +70,7 @@ impl Cascade<'_> {
             .collect::<Vec<_>>()
             .join(" ");
         let is_known =
-            self.session.mind(self.event.subagent.as_deref()).told.contains_key(&*card.key());
+            self.session.mind(self.hook.event.subagent.as_deref()).told.contains_key(&*card.key());
         if names.is_empty() || (is_known && clauses.is_empty() && card.kind != Kind::Page) {
             return false;
         }
@@ -92,11 +92,11 @@ impl Cascade<'_> {
     fn may_be_in(&self, citation: Citation<'_>, file: &Edited, is_parsed: bool) -> bool {
         let Citation::Symbol { file: Some(glob), .. } = citation else { return is_parsed };
         PathSet::from_globs(std::iter::once(glob))
-            .is_ok_and(|it| it.holds(&file.place, self.world.config()))
+            .is_ok_and(|it| it.holds(&file.place, self.hook.world.config()))
     }
 
     fn body_of(&self, card: &Card) -> String {
-        let text = self.world.app.notes.text_of(card).unwrap_or_default();
+        let text = self.hook.app.notes.text_of(card).unwrap_or_default();
         redact(NoteText::new(&text).unwrap_or_default().body()).into_owned()
     }
 }

@@ -9,12 +9,10 @@ mod users;
 use std::collections::HashSet;
 use std::path::Path;
 
-use wont_core::config::Profile;
-use wont_core::event::{Event, FileEdit};
+use wont_core::event::FileEdit;
 use wont_core::layout::Set;
-use wont_core::mutes::Mutes;
 use wont_core::note::{Author, Card};
-use wont_core::respond::{ADVICE_BYTES, Response};
+use wont_core::respond::Response;
 use wont_core::session::{Fact, Session};
 use wont_core::text::{one_line, some_of};
 use wont_core::world::{Place, World};
@@ -23,7 +21,7 @@ use wont_symbols::{Change, Effect, Language, Source, changes};
 
 use self::edited::Edited;
 use super::{baseline, survey, tree};
-use crate::live::Live;
+use crate::hook::Hook;
 
 /// More than this is a formatter's or a generator's work.
 const MOST_FILES: usize = 12;
@@ -33,9 +31,8 @@ const MOST_FILES_NAMED: usize = 6;
 const MOST_BYTES: usize = 1600;
 
 struct Cascade<'a> {
-    world: &'a Live<'a>,
+    hook: &'a Hook<'a>,
     session: &'a Session,
-    event: &'a Event,
     cards: Vec<&'a Card>,
     /// The files of this very call, which the session may not have yet.
     edited: &'a [Edited],
@@ -43,15 +40,9 @@ struct Cascade<'a> {
 }
 
 /// `edits` have been made.
-pub fn follow(
-    world: &Live<'_>,
-    event: &Event,
-    edits: &[FileEdit],
-    mutes: &Mutes,
-    response: &mut Response,
-) {
-    if world.config().profile == Profile::Minimal || mutes.silence_all() || edits.len() > MOST_FILES
-    {
+pub fn follow(hook: &Hook<'_>, edits: &[FileEdit], response: &mut Response) {
+    let Hook { world, mutes, .. } = hook;
+    if !hook.may_volunteer() || edits.len() > MOST_FILES {
         return;
     }
     let edited: Vec<Edited> = edits.iter().filter_map(|edit| Edited::of(edit, world)).collect();
@@ -61,8 +52,7 @@ pub fn follow(
     let is_heeded =
         |card: &&Card| !card.cites.is_empty() && card.is_active() && !mutes.silence(&card.id, None);
     let cards = world.catalog().cards.iter().filter(is_heeded).collect();
-    let mut cascade =
-        Cascade { world, session: world.session(), event, cards, edited: &edited, response };
+    let mut cascade = Cascade { hook, session: world.session(), cards, edited: &edited, response };
     edited.iter().for_each(|file| cascade.follow(file));
 }
 
@@ -153,19 +143,19 @@ impl Cascade<'_> {
             .filter(|card| card.author == Author::Agent && baseline::precedes_code(card))
         {
             if self.cites_file(card, place) && is_fresh(card) {
-                survey::accept(self.world.app, card);
+                survey::accept(self.hook.app, card);
             }
         }
     }
 
     fn cites_file(&self, card: &Card, place: &Place) -> bool {
-        card.cited_files().is_some_and(|files| files.holds(place, self.world.config()))
+        card.cited_files().is_some_and(|files| files.holds(place, self.hook.world.config()))
     }
 
     /// Those of the files that the session has changed and not yet committed.
     fn touched<'p>(&self, root: &Path, paths: impl Iterator<Item = &'p String>) -> HashSet<String> {
         // The rest of a batch has run while the search did.
-        let session = self.world.app.ledger(&self.event.session).peek();
+        let session = self.hook.app.ledger(&self.hook.event.session).peek();
         let places = session.written.keys().chain(self.edited.iter().map(|file| &file.place));
         let written: HashSet<&str> =
             places.filter(|it| it.root == root).map(|it| it.path.as_str()).collect();
@@ -198,14 +188,11 @@ impl Cascade<'_> {
 
     /// Says it if the budget has room, and then never again for these keys.
     fn say(&mut self, keys: &[String], text: &str) -> bool {
-        let (text, spent) = (one_line(text), self.response.spent());
-        let earlier = self.session.mind(self.event.subagent.as_deref()).spent;
-        let fits = spent + text.len() <= MOST_BYTES && earlier + spent + text.len() <= ADVICE_BYTES;
-        if fits {
-            self.response.facts.push(Fact::Spent { bytes: text.len() });
-            self.response.facts.extend(keys.iter().map(|key| Fact::SaidOnce { what: key.clone() }));
-            self.response.reply.context.push(text);
-        }
+        let text = one_line(text);
+        let fits = self.response.spent() + text.len() <= MOST_BYTES
+            && self.hook.advise(self.response, text);
+        let said = keys.iter().filter(|_| fits).map(|key| Fact::SaidOnce { what: key.clone() });
+        self.response.facts.extend(said);
         fits
     }
 }
