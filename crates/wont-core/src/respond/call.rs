@@ -150,7 +150,7 @@ impl<'a> Speaker<'a> {
         };
         self.setting
             .book
-            .about(Topics::READ)
+            .about(Topics::READ, occasion.paths())
             .filter(is_due)
             .map(|card| Firing { card, breaches: Vec::new() })
             .collect()

@@ -3,7 +3,7 @@
 use std::ops::{BitOr, Range};
 use std::sync::OnceLock;
 
-use super::{Rule, Trigger};
+use super::{PathSet, Rule, Trigger};
 use crate::knowledge::Caveats;
 use crate::note::{Card, Scope, Status};
 
@@ -47,8 +47,8 @@ impl BitOr for Topics {
     }
 }
 
-/// Topics, id and the encoded card.
-type Packed<'a> = (u8, &'a str, &'a [u8]);
+/// Topics, id, landmarks and the encoded card.
+type Packed<'a> = (u8, &'a str, &'a str, &'a [u8]);
 
 #[derive(Debug, Default)]
 pub struct RuleBook {
@@ -63,6 +63,8 @@ pub struct RuleBook {
 struct Slot {
     topics: Topics,
     volume: usize,
+    /// Names, one a line, of which every path that the rule is about has one. Empty where there are none such.
+    landmarks: Range<usize>,
     bytes: Range<usize>,
     card: OnceLock<Option<Box<Card>>>,
 }
@@ -74,7 +76,9 @@ impl RuleBook {
             let rule = card.rule.as_ref()?;
             let runs = matches!(card.status, Status::Active | Status::Draft);
             let topics = if runs { Topics::of(rule) } else { Topics::default() };
-            Some((topics.0, card.id.as_str(), postcard::to_stdvec(card).ok()?))
+            let files = rule.files().next().filter(|_| rule.is_implied);
+            let landmarks = files.and_then(PathSet::landmarks).unwrap_or_default().join("\n");
+            Some((topics.0, card.id.as_str(), landmarks, postcard::to_stdvec(card).ok()?))
         };
         postcard::to_stdvec(&cards.into_iter().filter_map(encode).collect::<Vec<_>>())
             .unwrap_or_default()
@@ -96,7 +100,7 @@ impl RuleBook {
             start..start + part.len()
         };
         let earlier = self.private_ids.len();
-        for (topics, id, card) in
+        for (topics, id, landmarks, card) in
             postcard::from_bytes::<Vec<Packed<'_>>>(&packed).unwrap_or_default()
         {
             let is_same = |(volume, range): &(usize, Range<usize>)| {
@@ -111,6 +115,7 @@ impl RuleBook {
             self.slots.push(Slot {
                 topics: Topics(topics),
                 volume,
+                landmarks: range_of(landmarks.as_bytes()),
                 bytes: range_of(card),
                 card: OnceLock::new(),
             });
@@ -118,9 +123,19 @@ impl RuleBook {
         self.volumes.push(packed);
     }
 
-    /// The rules that are about any of these topics.
-    pub fn about(&self, topics: Topics) -> impl Iterator<Item = &Card> {
-        self.slots.iter().filter(move |slot| slot.topics.0 & topics.0 != 0).filter_map(|slot| {
+    /// The rules that are about any of these topics. `paths` are all that the event touches, where that is known:
+    /// a project may have hundreds of decisions, each on its own few files.
+    pub fn about(&self, topics: Topics, paths: Option<Vec<&str>>) -> impl Iterator<Item = &Card> {
+        let is_near = move |slot: &&Slot| {
+            let landmarks = &self.volumes[slot.volume][slot.landmarks.clone()];
+            let is_landmark =
+                |name: &str| landmarks.split(|byte| *byte == b'\n').any(|it| it == name.as_bytes());
+            let has_one =
+                |paths: &Vec<&str>| paths.iter().any(|path| path.split('/').any(is_landmark));
+            landmarks.is_empty() || paths.as_ref().is_none_or(has_one)
+        };
+        let on_topic = self.slots.iter().filter(move |slot| slot.topics.0 & topics.0 != 0);
+        on_topic.filter(is_near).filter_map(|slot| {
             let decode = || {
                 let bytes = &self.volumes[slot.volume][slot.bytes.clone()];
                 let mut card: Box<Card> = postcard::from_bytes(bytes).ok()?;

@@ -80,6 +80,21 @@ impl PathSet {
             .all(|term| matches!(term, Term::Glob(glob) if matches!(&**glob, "*" | "**" | "**/*")))
     }
 
+    /// Names of files or folders, of which every path in the set has one.
+    pub(super) fn landmarks(&self) -> Option<Vec<&str>> {
+        let is_plain = |name: &&str| !name.is_empty() && !name.contains(['*', '?', '[', '\\']);
+        let mut names = Vec::new();
+        for term in &self.included {
+            names.push(match term {
+                Term::Glob(glob) if !glob.starts_with(['/', '~']) && !glob.contains('{') => {
+                    glob.rsplit('/').find(is_plain)?
+                }
+                _ => return None,
+            });
+        }
+        Some(names)
+    }
+
     pub(crate) fn names_a_set(&self) -> bool {
         self.included.iter().chain(&self.excluded).any(|term| matches!(term, Term::Set(_)))
     }

@@ -33,6 +33,24 @@ fn a_decision_is_told_once_when_its_files_are_touched() {
 }
 
 #[test]
+fn every_way_of_citing_and_touching_tells_it() {
+    let mut sandbox = Sandbox::new();
+    sandbox.put("src/db/pool.py", "");
+    sandbox.commit("feat: pool");
+    for (nth, cites) in
+        ["pool.py#POOL", "./src/db", "src/*/*.py", "'*.py'", "[docs/, 'src/{db,web}/**']"]
+            .iter()
+            .enumerate()
+    {
+        sandbox.note("db", &format!("kind: decision\ncites: {cites}"), POSTGRES);
+        sandbox.session = format!("read-{nth}");
+        assert_has(&read(&sandbox, "src/db/pool.py").text, POSTGRES);
+        sandbox.session = format!("move-{nth}");
+        assert_has(&sandbox.propose("mv src lib").text, POSTGRES);
+    }
+}
+
+#[test]
 fn a_decision_cites_the_files_that_it_names() {
     let sandbox = Sandbox::new();
     sandbox.put("src/pool.py", "");
