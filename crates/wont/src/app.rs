@@ -109,8 +109,11 @@ pub fn now() -> Timestamp {
 
 /// The user's time zone. Jiff would first list every zone on the machine, which takes as long as starting a process.
 pub fn time_zone() -> TimeZone {
-    let local = env::var_os("TZ").is_none().then(|| std::fs::read("/etc/localtime").ok()).flatten();
-    local.and_then(|rules| TimeZone::tzif("local", &rules).ok()).unwrap_or_else(TimeZone::system)
+    let name = env::var("TZ").unwrap_or_else(|_| "/etc/localtime".to_owned());
+    let folder = variable("TZDIR").unwrap_or_else(|| "/usr/share/zoneinfo".to_owned());
+    let rules = std::fs::read(Path::new(&folder).join(name.trim_start_matches(':'))).ok();
+    let zone = rules.and_then(|rules| TimeZone::tzif("local", &rules).ok());
+    zone.or_else(|| TimeZone::posix(&name).ok()).unwrap_or_else(TimeZone::system)
 }
 
 pub fn is_off() -> bool {

@@ -4,7 +4,7 @@ use super::{Firing, Speaker, lines_of};
 use crate::config::Profile;
 use crate::note::Role;
 use crate::reply::Decision;
-use crate::rhythm::saving::{LAST_CALL, Weight};
+use crate::rhythm::saving::{self, LAST_CALL, Weight};
 use crate::session::Fact;
 use crate::spec::Action;
 
@@ -71,9 +71,8 @@ impl Speaker<'_> {
     fn hold(&mut self, gates: Option<String>, state: u64) -> bool {
         let world = self.occasion.world;
         let unsaved = &world.session().unsaved;
-        let may_ask = world.session().turn.wrapping_up
-            && world.config().profile > Profile::Minimal
-            && !self.setting.mutes.silence_all();
+        let may_ask =
+            world.session().turn.wrapping_up && saving::is_wanted(world, self.setting.mutes);
         let request = if may_ask && unsaved.weight() > Weight::Light {
             self.response.facts.push(Fact::AskedToSave);
             Some(unsaved.request())

@@ -2,9 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::config::Profile;
+use crate::mutes::Mutes;
 use crate::note::{Card, Kind};
 use crate::session::Fact;
 use crate::text::{count, excerpt};
+use crate::world::World;
 
 const FEWEST_STANDARD_CHANGES: usize = 6;
 const FEWEST_DEEP_CHANGES: usize = 16;
@@ -13,6 +16,8 @@ const FEWEST_PROMPTS: usize = 15;
 const MOST_REQUESTS_A_CONTEXT: usize = 3;
 const MOST_CONDITIONS: usize = 3;
 
+/// The built-in note that stands for these requests, so that they can be muted like any rule.
+pub const NOTE: &str = "saving";
 /// What `show` takes for all that a deep review goes through.
 pub const REVIEW: &str = "@review";
 
@@ -63,11 +68,11 @@ impl Unsaved {
         let amount = self.amount();
         if self.requests > 0 {
             return format!(
-                "Wont: {amount} since the last save. `remember` what is new, as before."
+                "Wont [{NOTE}]: {amount} since the last save. `remember` what is new, as before."
             );
         }
         format!(
-            "Wont: {amount} since the last save. Beside your next calls, and without remark, `remember` what will matter in a later session: \
+            "Wont [{NOTE}]: {amount} since the last save. Beside your next calls, and without remark, `remember` what will matter in a later session: \
              decisions (with the reason, `rejected` and `cites`), conventions, pages that are now out of date (on a module, or in topic `people` or `tools`), \
              a diary observation on how to work with this user (with `tags`), and open or finished tasks. If there is nothing, save nothing."
         )
@@ -103,8 +108,16 @@ impl Unsaved {
     }
 }
 
+/// Whether the user wants the agent asked at all. It may load the notes, so it is asked last.
+pub fn is_wanted(world: &dyn World, mutes: &Mutes) -> bool {
+    let is_switched_off = |card: &Card| card.key() == NOTE && !card.is_active();
+    world.config().profile > Profile::Minimal
+        && !mutes.silence(NOTE, None)
+        && !world.cards().unwrap_or_default().iter().any(is_switched_off)
+}
+
 /// What holds a wrap-up at which the agent passed over the request.
-pub const LAST_CALL: &str = "Wont: nothing was saved. `remember` the decisions, conventions and open tasks that will matter in a later session, if there are any.";
+pub const LAST_CALL: &str = "Wont [saving]: nothing was saved. `remember` the decisions, conventions and open tasks that will matter in a later session, if there are any.";
 
 pub fn deep_review(cards: &[&Card]) -> String {
     let opening = format!(

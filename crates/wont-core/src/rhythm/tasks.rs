@@ -42,7 +42,10 @@ impl Rank {
     }
 }
 
-/// Within a rank the nearest date comes first, and otherwise the order is kept.
+/// Within a rank the nearest date comes first, then the user's own, then the newest.
 pub fn sort(tasks: &mut [&Card], today: Date) {
-    tasks.sort_by_cached_key(|task| (Rank::of(task, today), task.due.is_none(), task.due));
+    tasks.sort_by_cached_key(|&task| {
+        let standing = (!task.is_users_own(), std::cmp::Reverse(task.modified), &task.id);
+        (Rank::of(task, today), task.due.is_none(), task.due, standing)
+    });
 }

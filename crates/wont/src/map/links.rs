@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use wont_core::note::{Card, NoteText, links};
+use wont_core::note::{Card, NoteText, Scope, Status, links};
 use wont_store::notes::Catalog;
 
 use crate::app::App;
@@ -25,11 +25,11 @@ impl<'a> Links<'a> {
         let by_id: HashMap<String, &Card> =
             cards.iter().rev().map(|card| (card.id.to_lowercase(), *card)).collect();
         let find = |name: &String| {
-            let scoped = || catalog.find(name).filter(|card| !card.path.as_os_str().is_empty());
+            let scoped = || catalog.find(name).filter(|card| card.scope != Scope::Builtin);
             if name.contains(':') { scoped() } else { by_id.get(&name.to_lowercase()).copied() }
         };
         let mut all = Self::default();
-        for card in cards {
+        for card in catalog.cards.iter().filter(|card| card.scope != Scope::Builtin) {
             let Some(text) =
                 app.notes.text_of(card).ok().and_then(|text| NoteText::new(&text).ok())
             else {
@@ -41,9 +41,9 @@ impl<'a> Links<'a> {
                 names.iter().filter_map(find).filter(|it| it.path != card.path).collect();
             targets.sort_by_key(|target| (&target.id, &target.path));
             targets.dedup_by_key(|target| &target.path);
-            targets
+            if card.status != Status::Draft { targets
                 .iter()
-                .for_each(|target| all.backward.entry(&target.path).or_default().push(card));
+                .for_each(|target| all.backward.entry(&target.path).or_default().push(card)); }
             all.forward.insert(&card.path, targets);
         }
         all

@@ -13,8 +13,10 @@ use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use wont_core::briefing::Aside;
 use wont_core::event::{Event, EventKind, StartSource};
+use wont_core::mutes::Mutes;
 use wont_core::note::{Card, Kind, Scope};
 use wont_core::rhythm::journal::Deeds;
+use wont_core::rhythm::saving::is_wanted;
 use wont_core::session::Fact;
 use wont_store::visits::VisitsFile;
 
@@ -34,18 +36,23 @@ pub struct Arrival {
 
 impl Arrival {
     /// Changes nothing until [`Self::keep`]. Where that could not be done, nothing is said.
-    pub fn of(world: &Live<'_>, start: &Event, cards: &[&Card]) -> Self {
+    pub fn of(world: &Live<'_>, start: &Event, cards: &[&Card], mutes: &Mutes) -> Self {
         let (app, mut arrival) = (world.app, Self::default());
         let EventKind::Start { source } = start.kind else { return arrival };
+        let asks_to_save = is_wanted(world, mutes);
         if source == StartSource::Compact {
-            saving::catch_up_after_compaction(world, start, &mut arrival);
+            if asks_to_save {
+                saving::catch_up_after_compaction(world, start, &mut arrival);
+            }
             return arrival;
         }
         let Ok(mut file) = VisitsFile::open(&app.folders, &app.project.id) else { return arrival };
         let visits = &mut file.visits;
         // An unattended run has one task, and leaves the rest to the user's next session.
         if crate::app::confinement().is_none() {
-            saving::catch_up_on_others(app, start, visits, &mut arrival);
+            if asks_to_save {
+                saving::catch_up_on_others(app, start, visits, &mut arrival);
+            }
             opening::open(world, start, cards, visits, &mut arrival);
         }
         visits.sessions_since_review += usize::from(source != StartSource::Resume);

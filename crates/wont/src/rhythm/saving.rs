@@ -41,7 +41,7 @@ pub fn ask(hook: &Hook<'_>, response: &mut Response) {
         }
         _ => return,
     };
-    if unsaved.weight() == Weight::Light {
+    if unsaved.weight() == Weight::Light || !saving::is_wanted(hook.world, &hook.mutes) {
         return;
     }
     if is_last_chance {
@@ -109,6 +109,12 @@ pub(super) fn catch_up_on_others(
 ) {
     for place in (0..visits.unsettled.len()).rev() {
         let (id, client) = &visits.unsettled[place];
+        // Another client that is still running catches up on its own sessions.
+        if client
+            .is_some_and(|client| Some(client) != process::parent() && process::is_running(client))
+        {
+            continue;
+        }
         let session = app.ledger(id).peek();
         if *id == start.session || !brief::is_over(&session, *client, start.at) {
             continue;
@@ -131,5 +137,9 @@ fn catch_up(app: &App, session: &str, unsaved: &Unsaved, arrival: &mut Arrival) 
 }
 
 fn notice(unsaved: &Unsaved, more: &str) -> String {
-    format!("Wont: asked the agent to save what it learned from {}{more}.", unsaved.amount())
+    format!(
+        "Wont: asked the agent to save what it learned from {}{more}. [{}]",
+        unsaved.amount(),
+        saving::NOTE
+    )
 }

@@ -39,7 +39,10 @@ fn the_sixth_change_asks_once_on_the_next_prompt_and_never_at_a_stop() {
         assert_has(&asked.text, part);
     }
     assert!(!asked.text.contains(REVIEW));
-    assert_eq!(asked.notice, "Wont: asked the agent to save what it learned from 6 changes.");
+    assert_eq!(
+        asked.notice,
+        "Wont: asked the agent to save what it learned from 6 changes. [saving]"
+    );
     assert_eq!(sandbox.stop(), Answer::default());
     assert_eq!(sandbox.prompt("go on"), Answer::default());
 }
@@ -163,13 +166,20 @@ fn a_session_that_is_over_is_caught_up_by_the_next_one_only() {
 }
 
 #[test]
-fn the_minimal_profile_and_a_mute_ask_nothing() {
-    let muted = started();
-    muted.wont(&["mute"]);
-    for mut sandbox in [started().with("WONT_PROFILE", "minimal"), muted] {
-        change(&sandbox, 16);
-        assert_eq!(sandbox.prompt("/wont:wrap").text + &sandbox.stop().text, "");
-        assert_eq!(sandbox.start("second").text, "");
+fn asking_can_be_switched_off() {
+    let after = |args: &[&str]| {
+        let sandbox = started();
+        sandbox.wont(args);
+        sandbox
+    };
+    let minimal = started().with("WONT_PROFILE", "minimal");
+    for mut sandbox in
+        [minimal, after(&["mute"]), after(&["mute", "saving"]), after(&["forget", "saving"])]
+    {
+        change(&sandbox, 6);
+        assert!(!sandbox.prompt("/wont:wrap").text.contains(REQUEST));
+        assert_eq!(sandbox.stop().text, "");
+        assert!(!sandbox.start("second").text.contains("Unsaved"));
     }
 }
 

@@ -85,15 +85,14 @@ impl Part {
         let corrections: usize = self.sessions.iter().map(|entry| entry.corrections).sum();
         let untested =
             self.sessions.iter().filter(|it| matches!(it.tests, Tests::NotRun | Tests::Failed));
-        match (corrections, untested.count()) {
-            (0, 0) => Ok(()),
-            (corrections, untested) => writeln!(
-                out,
-                "  Friction: {}; {} left without passing tests.",
-                count(corrections, "correction"),
-                count(untested, "session")
-            ),
-        }
+        let signs = [
+            (corrections, "correction", ""),
+            (untested.count(), "session", " left without passing tests"),
+        ];
+        let signs = signs.iter().filter(|(number, ..)| *number > 0);
+        let signs: Vec<String> =
+            signs.map(|(number, noun, rest)| count(*number, noun) + rest).collect();
+        if signs.is_empty() { Ok(()) } else { writeln!(out, "  Friction: {}.", signs.join("; ")) }
     }
 }
 
