@@ -41,9 +41,11 @@ impl<'a> Links<'a> {
                 names.iter().filter_map(find).filter(|it| it.path != card.path).collect();
             targets.sort_by_key(|target| (&target.id, &target.path));
             targets.dedup_by_key(|target| &target.path);
-            if card.status != Status::Draft { targets
-                .iter()
-                .for_each(|target| all.backward.entry(&target.path).or_default().push(card)); }
+            if card.status != Status::Draft {
+                targets
+                    .iter()
+                    .for_each(|target| all.backward.entry(&target.path).or_default().push(card));
+            }
             all.forward.insert(&card.path, targets);
         }
         all
