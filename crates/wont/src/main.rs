@@ -27,6 +27,7 @@ mod purge;
 mod recall;
 mod repair;
 mod replay;
+mod report;
 mod review;
 mod rhythm;
 mod route;

@@ -9,7 +9,7 @@ use jiff::tz::TimeZone;
 use rayon::prelude::*;
 use serde::Serialize;
 use wont_core::note::Card;
-use wont_core::replay::{Example, Replay, Totals, Trend};
+use wont_core::replay::{Example, Replay, Sitting, Totals, Trend};
 use wont_core::rule::PathSet;
 use wont_core::text::{clip, count};
 use wont_core::world::Detached;
@@ -42,6 +42,8 @@ pub struct Record {
     pub sessions: usize,
     pub trend: Option<Trend>,
     pub examples: Vec<Example>,
+    #[serde(skip)]
+    pub sittings: Vec<Sitting>,
 }
 
 /// Each rule is counted from its own time, if it has one.
@@ -88,6 +90,7 @@ fn play(app: &App, rules: &[(Card, Option<Timestamp>)], sessions: &[Session]) ->
             unknown: tally.unknown,
             sessions: tally.sessions(),
             trend: tally.trend(),
+            sittings: tally.sittings(),
             examples: tally.examples,
         }
     };

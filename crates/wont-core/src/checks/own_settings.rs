@@ -6,7 +6,7 @@ use crate::judge::{Breach, Occasion, Subject, Write};
 use crate::world::{Owner, World};
 
 /// The commands of Wont that the agent may run freely. Any other may change or silence a rule.
-const HARMLESS: [&str; 16] = [
+const HARMLESS: &[&str] = &["report", 
     "digest", "recall", "list", "show", "check", "replay", "status", "brief", "doctor", "demo",
     "ingest", "help", "audit", "hook", "mcp", "review",
 ];

@@ -8,7 +8,7 @@ use std::collections::HashMap;
 
 use jiff::Timestamp;
 
-pub use self::tally::{Example, Tally, Trend};
+pub use self::tally::{Example, Sitting, Tally, Trend};
 use crate::event::{Event, EventKind, ToolAction};
 use crate::judge::{Finding, Occasion, Verdict, judge};
 use crate::note::{Card, Status};

@@ -48,7 +48,19 @@ pub enum Trend {
     Falling,
 }
 
+/// One session's part in a tally.
+#[derive(Clone, Copy, Debug)]
+pub struct Sitting {
+    pub at: Timestamp,
+    pub broken: usize,
+}
+
 impl Tally {
+    /// Oldest first.
+    pub fn sittings(&self) -> Vec<Sitting> {
+        self.by_session.iter().map(|((at, _), &(_, broken))| Sitting { at: *at, broken }).collect()
+    }
+
     /// The number of sessions that broke the rule.
     pub fn sessions(&self) -> usize {
         self.by_session.values().filter(|(_, broken)| *broken > 0).count()

@@ -3,6 +3,7 @@
 pub mod history;
 mod notes;
 pub mod output;
+mod report;
 mod review;
 mod rules;
 
@@ -14,7 +15,7 @@ use wont_core::note::Scope;
 
 use self::output::{Format, say, warn};
 use crate::app::App;
-use crate::{audit, demo, mcp, memory, process, run, setup, status};
+use crate::{audit, mcp, memory, process, run, setup, status};
 
 /// Memory, enforcement and learning for AI coding agents
 #[derive(Parser)]
@@ -61,7 +62,7 @@ enum Command {
         format: Format,
     },
     /// Play a short story through the real hook, in a temporary folder
-    Demo,
+    Demo(report::Demo),
     /// Save a sentence or a whole note
     Remember(Box<notes::Remember>),
     /// Search notes and past sessions
@@ -94,6 +95,8 @@ enum Command {
         #[command(flatten)]
         format: Format,
     },
+    /// Write one page with the rules' records, health, cost, decisions and notes, and open it
+    Report(report::Options),
     /// Print exactly what the agent would be told at the start of a session
     Brief(rules::Brief),
     /// Sum up a day or a week across projects, with the tasks that come next
@@ -154,7 +157,8 @@ fn run(command: Command) -> Result<ExitCode> {
             let scope = if shared { Scope::Shared } else { Scope::Project };
             format.print(&crate::init::init(&open()?, scope)?)
         }
-        Command::Demo => demo::play(),
+        Command::Demo(demo) => demo.run(),
+        Command::Report(report) => report.run(&open()?),
         Command::Remember(remember) => remember.run(&open()?),
         Command::Recall(recall) => recall.run(&open()?),
         Command::Ingest(ingest) => ingest.run(&open()?),

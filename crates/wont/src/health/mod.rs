@@ -11,7 +11,7 @@ use anyhow::Result;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use wont_core::event::EventKind;
-use wont_core::health::{Expectations, Health, Mood, Summary, Tests, Trend};
+use wont_core::health::{Expectations, Figures, Health, Limits, Mood, Summary, Tests, Trend};
 use wont_core::layout::Layout;
 use wont_core::session::Session;
 use wont_core::text::BYTES_PER_TOKEN;
@@ -24,7 +24,7 @@ use crate::live::{Live, Past};
 #[derive(Debug, Serialize)]
 pub struct Report {
     #[serde(flatten)]
-    health: Health,
+    pub health: Health,
     /// How many sessions a mood takes.
     sessions_needed: usize,
     /// What Wont added to each recent session that it took part in, oldest first.
@@ -48,21 +48,46 @@ pub struct Outlook {
 
 /// Works out the project's health, and leaves it where hooks find it.
 pub fn report(app: &App) -> Report {
+    let limits = &app.config.health;
     let (recent, trouble) = match open(app)
-        .and_then(|database| summaries::recent(app, database.as_ref()))
+        .and_then(|database| summaries::recent(app, database.as_ref(), limits.sessions))
     {
         Ok(recent) => (recent, None),
-        Err(error) => (summaries::recent(app, None).unwrap_or_default(), Some(error.to_string())),
+        Err(error) => (
+            summaries::recent(app, None, limits.sessions).unwrap_or_default(),
+            Some(error.to_string()),
+        ),
     };
-    let limits = &app.config.health;
-    let added = recent.iter().map(|it| it.summary.counts.bytes_added.div_ceil(BYTES_PER_TOKEN));
-    let mut tokens_added: Vec<usize> = added.filter(|tokens| *tokens > 0).collect();
-    tokens_added.drain(..tokens_added.len().saturating_sub(limits.sessions));
+    let tokens_added =
+        costs(&recent, limits.sessions).into_iter().map(|(_, tokens)| tokens).collect();
     let unread = observer::unread(app, recent.iter().map(|it| &it.summary));
-    let health = judge(app, recent);
+    let health = judge(app, recent, limits);
     Outlook { mood: health.mood, trend: health.trend, caution: health.caution(), unread }
         .write(app);
     Report { health, sessions_needed: limits.fewest_sessions.get(), tokens_added, unread, trouble }
+}
+
+/// The tokens that Wont added to a session, with the time of its end.
+pub type Cost = (Timestamp, usize);
+
+/// The figures and the cost of more sessions than the mood goes by, oldest first.
+pub fn over_time(
+    app: &App,
+    database: &Database,
+    sessions: usize,
+) -> Result<(Vec<Figures>, Vec<Cost>)> {
+    let recent = summaries::recent(app, Some(database), sessions)?;
+    let costs = costs(&recent, sessions);
+    Ok((judge(app, recent, &Limits { sessions, ..app.config.health.clone() }).sessions, costs))
+}
+
+/// Of the last sessions that Wont took part in.
+fn costs(recent: &[Recent], sessions: usize) -> Vec<Cost> {
+    let all = recent
+        .iter()
+        .map(|it| (it.summary.ended, it.summary.counts.bytes_added.div_ceil(BYTES_PER_TOKEN)));
+    let mut costs: Vec<Cost> = all.filter(|(_, tokens)| *tokens > 0).collect();
+    costs.split_off(costs.len().saturating_sub(sessions))
 }
 
 /// For the background job: keeps what the ledgers know for when they are gone.
@@ -92,7 +117,7 @@ fn open(app: &App) -> Result<Option<Database>> {
 }
 
 /// A session in progress is not judged, since its tests and its commit may be yet to come.
-fn judge(app: &App, recent: Vec<Recent>) -> Health {
+fn judge(app: &App, recent: Vec<Recent>, limits: &Limits) -> Health {
     let starts: Vec<Timestamp> =
         recent.iter().filter(|it| it.summary.has_work()).map(|it| it.summary.started).collect();
     let over = recent.into_iter().filter(|it| it.is_over && it.summary.has_work());
@@ -111,7 +136,7 @@ fn judge(app: &App, recent: Vec<Recent>) -> Health {
     }
     let expectations =
         Expectations { tests: has_tests(app, &summaries), commits: app.project.worktree.is_some() };
-    Health::of(&summaries, expectations, &app.config.health)
+    Health::of(&summaries, expectations, limits)
 }
 
 /// When commits were made in this worktree, in seconds. Those that were fetched are not among them.

@@ -26,8 +26,8 @@ pub struct Recent {
 }
 
 /// The latest sessions, oldest first.
-pub fn recent(app: &App, database: Option<&Database>) -> Result<Vec<Recent>> {
-    let wanted = app.config.health.sessions.saturating_add(SESSIONS_TO_SPARE);
+pub fn recent(app: &App, database: Option<&Database>, sessions: usize) -> Result<Vec<Recent>> {
+    let wanted = sessions.saturating_add(SESSIONS_TO_SPARE);
     let ledgers = Ledger::all_of(&app.folders, &app.project.id);
     let mut recent = Vec::new();
     for ledger in ledgers.iter().take(MOST_SESSIONS_READ) {

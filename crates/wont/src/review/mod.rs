@@ -49,8 +49,8 @@ pub struct Digest {
 #[derive(Debug, Serialize)]
 pub struct Question {
     pub key: String,
-    question: String,
-    evidence: Vec<String>,
+    pub question: String,
+    pub evidence: Vec<String>,
     /// What a yes does.
     change: String,
 }

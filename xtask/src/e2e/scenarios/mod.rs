@@ -19,6 +19,7 @@ mod postgres;
 mod recall;
 mod replay;
 mod rhythm;
+mod report;
 mod rules;
 mod setup;
 mod unattended;
@@ -52,6 +53,7 @@ pub fn all() -> impl Iterator<Item = &'static super::Scenario> {
         meaning::ALL,
         recall::ALL,
         rules::ALL,
+        report::ALL,
         replay::ALL,
         postgres::ALL,
         audit::ALL,

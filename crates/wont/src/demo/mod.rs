@@ -1,17 +1,21 @@
 //! `wont demo`: a scripted agent meets the real hook, in a folder that is deleted afterwards.
 
+mod weeks;
+
+use std::cell::Cell;
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use jiff::{SignedDuration, Timestamp};
 use wont_core::event::{
-    CallResult, Edit, EventKind, FileEdit, Prior, StartSource, ToolAction, ToolCall,
+    CallResult, Edit, Event, EventKind, FileEdit, Prior, StartSource, ToolAction, ToolCall,
 };
 use wont_core::note::{Author, NoteText, Scope};
 use wont_core::reply::{Decision, Reply};
 use wont_store::{Folders, files, git};
 
-use crate::app::App;
+use crate::app::{self, App};
 use crate::cli::output::say;
 use crate::hook;
 use crate::memory::{self, Request};
@@ -47,9 +51,19 @@ pub fn play() -> Result<()> {
     say("\nTo have this in Claude Code: wont install")
 }
 
+/// Writes the report of six invented weeks.
+pub fn report(file: PathBuf) -> Result<PathBuf> {
+    let folder = tempfile::Builder::new().prefix("wont-demo-").tempdir()?;
+    let mut stage = Stage::set(&files::resolve(folder.path()))?;
+    stage.live_through_weeks()?;
+    crate::report::Report::gather(&stage.app)?.write(&stage.app, Some(std::path::absolute(file)?))
+}
+
 struct Stage {
     app: App,
-    session: &'static str,
+    session: String,
+    /// Each event takes a second.
+    clock: Cell<Timestamp>,
 }
 
 impl Stage {
@@ -57,6 +71,8 @@ impl Stage {
         let shop = home.join("shop");
         fs::create_dir_all(shop.join("src"))?;
         fs::write(shop.join("src/cart.js"), "export const total = () => 0;\n")?;
+        fs::write(shop.join("package.json"), r#"{"scripts": {"test": "vitest"}}"#)?;
+        fs::write(shop.join("pnpm-lock.yaml"), "")?;
         for args in [
             &["init", "--initial-branch=main"][..],
             &["add", "."],
@@ -66,11 +82,13 @@ impl Stage {
         }
         let mut app = App::at(Folders::under(&home.join("wont"), home.to_owned()), &shop);
         app.config = Default::default();
-        Ok(Self { app, session: "" })
+        // The user's own transcripts have no place in it.
+        app.client = wont_agents::claude::Environment::new(&|_| None, home);
+        Ok(Self { app, session: String::new(), clock: Cell::new(app::now()) })
     }
 
-    fn begin(&mut self, session: &'static str) -> Reply {
-        self.session = session;
+    fn begin(&mut self, session: &str) -> Reply {
+        session.clone_into(&mut self.session);
         self.send(EventKind::Start { source: StartSource::Startup })
     }
 
@@ -100,7 +118,8 @@ impl Stage {
     }
 
     fn send(&self, kind: EventKind) -> Reply {
-        hook::handle(&self.app, &self.app.event(self.session, kind))
+        let at = self.clock.replace(self.clock.get() + SignedDuration::from_secs(1));
+        hook::handle(&self.app, &Event { at, ..self.app.event(&self.session, kind) })
     }
 }
 

@@ -1,0 +1,165 @@
+//! Six invented weeks of a shop, played through the real hook, for a report with something in it.
+
+use anyhow::Result;
+use jiff::{SignedDuration, Timestamp};
+use wont_core::event::{
+    CallResult, CallStatus, Edit, EventKind, FileEdit, Prior, StartSource, ToolAction,
+};
+use wont_core::note::{Author, NoteText, Scope};
+use wont_core::reply::Decision;
+
+use super::{Stage, call};
+use crate::app;
+use crate::memory::{self, Request};
+
+const DAYS: i64 = 42;
+const FILES: [&str; 7] = ["cart", "refund", "tax", "coupon", "invoice", "stock", "search"];
+/// The day on which each is saved, its topic and id, its keys and its text.
+const NOTES: [(i64, &str, &str, &str); 13] = [
+    (
+        0,
+        "billing/whole-cents",
+        "kind: decision\nrejected: 'Decimals: they drifted when a discount was split'",
+        "Totals are whole cents, rounded once.\n\nSee [[tax-by-line]].",
+    ),
+    (2, "storage/sqlite", "kind: decision", "Orders live in SQLite, since there is one server."),
+    (
+        4,
+        "billing/tax-by-line",
+        "kind: convention",
+        "Tax is worked out for each line, as the invoice shows it.\n\nSee [[invoice-numbers]].",
+    ),
+    (
+        6,
+        "storage/invoice-numbers",
+        "kind: fact",
+        "Invoice numbers come from a sequence and must have no gaps.",
+    ),
+    (
+        9,
+        "deploy/fridays",
+        "kind: preference",
+        "Nothing is deployed on a Friday, when the shop is busiest.\n\nSee [[pnpm]].",
+    ),
+    (
+        14,
+        "tooling/pnpm",
+        "kind: correction\nwhen: run npm\naction: deny",
+        "Use pnpm here. A second lock file broke the deploy.",
+    ),
+    (
+        17,
+        "checkout/guest",
+        "kind: decision\nrejected: Accounts for all",
+        "Guests can check out, since a third of them left at sign-up.\n\nSee [[whole-cents]].",
+    ),
+    (
+        20,
+        "testing/test-first",
+        "when: commit\nneeds: ran pnpm test\naction: remind",
+        "Run the tests before each commit.\n\nSee [[pnpm]].",
+    ),
+    (
+        22,
+        "checkout/coupons",
+        "kind: lesson",
+        "A coupon applies before tax, never after.\n\nSee [[tax-by-line]].",
+    ),
+    (
+        25,
+        "tooling/logger",
+        "kind: correction\nwhen: write src/**\nmatch: 'console\\.log'\naction: remind",
+        "Log through the logger: the console is lost in production.",
+    ),
+    (
+        30,
+        "storage/postgres",
+        "kind: decision\nsupersedes: sqlite\nrejected: 'SQLite: one writer was not enough in the sale'",
+        "Orders live in PostgreSQL.\n\nSee [[fridays]].",
+    ),
+    (
+        33,
+        "testing/clock",
+        "kind: lesson",
+        "Freeze the clock in tests of coupons, which expire at midnight.\n\nSee [[coupons]].",
+    ),
+    (36, "billing/refunds", "kind: task", "Partial refunds still round each line."),
+];
+
+impl Stage {
+    pub(super) fn live_through_weeks(&mut self) -> Result<()> {
+        let start = app::now() - SignedDuration::from_hours(24 * DAYS);
+        for day in 0..DAYS {
+            self.clock.set(start + SignedDuration::from_hours(24 * day));
+            NOTES.iter().filter(|(on, ..)| *on == day).try_for_each(|(_, name, keys, text)| {
+                self.save(name, keys, text, self.clock.get())
+            })?;
+            if day % 7 < 5 {
+                self.work(day);
+            }
+        }
+        Ok(())
+    }
+
+    fn save(&self, name: &str, keys: &str, text: &str, at: Timestamp) -> Result<()> {
+        let (topic, id) =
+            name.split_once('/').map(|(topic, id)| (topic.to_owned(), id.to_owned())).unzip();
+        let date = app::time_zone().to_datetime(at).date();
+        let text = NoteText::new(&format!("---\n{keys}\ndate: {date}\n---\n{text}"))?;
+        memory::save(
+            &self.app,
+            Request { text, author: Author::Person, scope: Scope::Project, topic, id, name: None },
+        )
+        .map(drop)
+    }
+
+    /// The agent slips often before a rule exists, and now and then after.
+    fn work(&mut self, day: i64) {
+        self.session = format!("day-{day}");
+        let slips = |round: i64, rule_from: i64| {
+            (day * 7 + round * 5 + rule_from) % if day < rule_from { 3 } else { 17 } < 2
+        };
+        let run = |command: &str| ToolAction::Run { command: command.to_owned() };
+        self.send(EventKind::Start { source: StartSource::Startup });
+        for round in 0..2 + day % 3 {
+            let path = self
+                .app
+                .project
+                .root
+                .join(format!("src/{}.js", FILES[(day + round * 3) as usize % FILES.len()]));
+            let write = |text: &str| ToolAction::Change {
+                files: vec![FileEdit {
+                    path: path.clone(),
+                    edit: Edit::Write(text.to_owned()),
+                    prior: Prior::Absent,
+                }],
+            };
+            let steps = [
+                slips(round, 14).then(|| run("npm install")),
+                Some(run("pnpm install")),
+                slips(round, 25).then(|| write("console.log(total);")),
+                Some(write("logger.info(total);")),
+                slips(round, 20).then(|| run("git commit -am 'Work'")),
+                (day >= 20 || !slips(round, 20)).then(|| run("pnpm test && git commit -am 'Work'")),
+            ];
+            steps.into_iter().flatten().for_each(|action| self.attempt(action));
+        }
+        self.send(EventKind::End);
+    }
+
+    fn attempt(&self, action: ToolAction) {
+        let mut call =
+            call(if matches!(action, ToolAction::Run { .. }) { "Bash" } else { "Write" }, action);
+        call.id = self.clock.get().to_string();
+        let was_stopped = matches!(
+            self.send(EventKind::Before { call: call.clone() }).decision,
+            Decision::Deny(_)
+        );
+        let status = if was_stopped { CallStatus::Blocked } else { CallStatus::Succeeded };
+        self.send(EventKind::After {
+            call,
+            result: CallResult { status, ..CallResult::default() },
+        });
+        self.send(EventKind::BatchEnd { rejected: Vec::new() });
+    }
+}

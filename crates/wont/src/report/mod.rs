@@ -1,0 +1,179 @@
+//! `wont report`: all that Wont knows of a project, as one page that needs no server and asks for nothing.
+
+mod chart;
+mod dates;
+mod map;
+mod rules;
+mod series;
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use askama::Template;
+use jiff::civil::Date;
+use serde::Serialize;
+use wont_core::note::{Card, Kind, Scope, Status, links};
+use wont_core::secrets::redact;
+use wont_core::text::{clip, count};
+use wont_store::{Database, files};
+
+use self::dates::Dates;
+use crate::app::{self, App};
+use crate::learning::Survey;
+use crate::review;
+
+const STYLE: &str = include_str!("../../templates/report.css");
+const SCRIPT: &str = include_str!("../../templates/report.js");
+const MOST_DECISIONS: usize = 200;
+const LONGEST_NOTE: usize = 4000;
+
+#[derive(Serialize)]
+pub struct Report {
+    project: String,
+    span: String,
+    figures: Vec<Figure>,
+    rules: Vec<rules::Row>,
+    more_rules: usize,
+    series: [series::Series; 2],
+    review: review::Digest,
+    decisions: Vec<Decision>,
+    map: map::Map,
+    notes: Vec<Entry>,
+}
+
+#[derive(Serialize)]
+struct Figure {
+    name: &'static str,
+    value: String,
+}
+
+#[derive(Serialize)]
+struct Decision {
+    date: Date,
+    status: Status,
+    text: String,
+    rejected: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct Entry {
+    id: String,
+    kind: Kind,
+    status: Status,
+    scope: Scope,
+    topic: String,
+    text: String,
+    /// The whole text, where it is more than `text`.
+    rest: String,
+    links: Vec<String>,
+}
+
+#[derive(Template)]
+#[template(path = "report.html")]
+struct Page<'a> {
+    report: &'a Report,
+    notes: String,
+    nonce: String,
+}
+
+impl Report {
+    pub fn gather(app: &App) -> Result<Self> {
+        crate::ingest::with_history(app, |_| Ok(()))?;
+        let review = review::digest(app, false)?;
+        let database = Database::open(&app.folders.database())?;
+        let survey = Survey::take(app, &database)?;
+        let dates = Dates::new(&survey);
+        let mut cards: Vec<&Card> =
+            survey.catalog.cards.iter().filter(|card| card.scope != Scope::Builtin).collect();
+        cards.sort_by_key(|card| (!card.is_active(), std::cmp::Reverse(card.modified)));
+        let notes: Vec<Entry> = cards.iter().map(|card| Entry::of(card, &survey)).collect();
+        let sessions = database.sessions(&app.project.id)?;
+        let (rules, more_rules, turned_back) = rules::rows(&survey, &dates, &sessions)?;
+        let (series, mood) = series::of(app, &database)?;
+        let figures = [
+            ("Notes", cards.iter().filter(|card| card.is_active()).count().to_string()),
+            (
+                "Rules",
+                cards
+                    .iter()
+                    .filter(|card| card.is_active() && card.rule.is_some())
+                    .count()
+                    .to_string(),
+            ),
+            ("Calls turned back", turned_back.to_string()),
+            ("Mood", mood),
+            ("Waiting for you", (review.items.len() + review.more).to_string()),
+        ];
+        let since = sessions
+            .first()
+            .map(|first| format!(" since {}", dates::day(first.started)))
+            .unwrap_or_default();
+        Ok(Self {
+            project: app.project.name().to_owned(),
+            span: format!(
+                "{}{since}, as of {}",
+                count(sessions.len(), "session"),
+                dates::day(app::now())
+            ),
+            figures: figures.map(|(name, value)| Figure { name, value }).into(),
+            rules,
+            more_rules,
+            series,
+            review,
+            decisions: decisions(&cards, &dates),
+            map: map::Map::of(&notes),
+            notes,
+        })
+    }
+
+    /// Without a `file`, among the caches of notes, which a purge clears.
+    pub fn write(&self, app: &App, file: Option<PathBuf>) -> Result<PathBuf> {
+        let file = file.map_or_else(
+            || app.folders.cache.join("notes").join(format!("{}.html", app.project.id)),
+            |file| app.cwd.join(file),
+        );
+        // Without a `<`, nothing in the data can end its script element.
+        let notes = serde_json::to_string(&self.notes)?.replace('<', "\\u003c");
+        let page = Page { report: self, nonce: files::digest(&notes), notes };
+        files::write_atomic(&file, page.render()?.as_bytes())?;
+        Ok(file)
+    }
+}
+
+impl Entry {
+    fn of(card: &Card, survey: &Survey<'_>) -> Self {
+        let text = survey.text(card).unwrap_or_default();
+        let body = redact(text.body().trim());
+        let has_more = body.split_whitespace().count() > card.summary.split_whitespace().count();
+        Self {
+            id: card.id.clone(),
+            kind: card.kind,
+            status: card.status,
+            scope: card.scope,
+            topic: card
+                .topic
+                .split('/')
+                .next()
+                .filter(|topic| !topic.is_empty())
+                .unwrap_or("general")
+                .to_owned(),
+            text: card.summary.clone(),
+            rest: if has_more { clip(&body, LONGEST_NOTE).into_owned() } else { String::new() },
+            links: links(&body),
+        }
+    }
+}
+
+fn decisions(cards: &[&Card], dates: &Dates<'_>) -> Vec<Decision> {
+    let decision = |card: &&Card| Decision {
+        date: dates::day(dates.of(card)),
+        status: card.status,
+        text: card.summary.clone(),
+        rejected: card.decision.rejected.clone(),
+    };
+    let is_decision = |card: &&&Card| card.kind == Kind::Decision && card.status != Status::Draft;
+    let mut decisions: Vec<Decision> = cards.iter().filter(is_decision).map(decision).collect();
+    decisions.sort_by_key(|decision| std::cmp::Reverse(decision.date));
+    decisions.truncate(MOST_DECISIONS);
+    decisions
+}

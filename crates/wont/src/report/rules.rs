@@ -1,0 +1,118 @@
+//! Each rule with its record, and its breaks before and after it was adopted.
+
+use anyhow::Result;
+use jiff::{SignedDuration, Timestamp};
+use serde::Serialize;
+use wont_core::note::{Card, Scope};
+use wont_core::replay::Sitting;
+use wont_core::spec::Action;
+use wont_core::text::{clip, count};
+use wont_store::history::Session;
+
+use super::chart::Chart;
+use super::dates::{Dates, day};
+use crate::learning::Survey;
+use crate::replay::replay;
+
+const MOST_ROWS: usize = 40;
+const BARS: i64 = 28;
+
+#[derive(Serialize)]
+pub struct Row {
+    pub id: String,
+    pub text: String,
+    pub action: Action,
+    pub record: String,
+    pub before: String,
+    pub after: String,
+    pub chart: Option<Chart>,
+}
+
+/// The rules that mattered most, how many more there are, and how many calls all of them turned back.
+pub fn rows(
+    survey: &Survey<'_>,
+    dates: &Dates<'_>,
+    sessions: &[Session],
+) -> Result<(Vec<Row>, usize, usize)> {
+    let has_spoken = |card: &Card| !survey.dossier(card).sessions.is_empty();
+    let (built_in, own): (Vec<&Card>, Vec<&Card>) = survey
+        .active()
+        .filter(|card| card.rule.is_some())
+        .partition(|card| card.scope == Scope::Builtin);
+    // Built-in rules mostly turn on the state of files, which history does not have.
+    let replayed =
+        replay(survey.app, &own.iter().map(|card| ((*card).clone(), None)).collect::<Vec<_>>())?;
+    let mut ranked: Vec<(&Card, &[Sitting])> = own
+        .into_iter()
+        .zip(&replayed.rules)
+        .map(|(card, rule)| (card, &rule.sittings[..]))
+        .collect();
+    ranked.sort_by_key(|(card, sittings)| {
+        std::cmp::Reverse((sittings.iter().map(|it| it.broken).sum::<usize>(), has_spoken(card)))
+    });
+    let more = ranked.len().saturating_sub(MOST_ROWS);
+    ranked.truncate(MOST_ROWS);
+    ranked.extend(built_in.into_iter().filter(|card| has_spoken(card)).map(|card| (card, &[][..])));
+
+    let span = sessions
+        .first()
+        .map(|first| first.started)
+        .zip(sessions.iter().map(|session| session.ended).max());
+    let row = |(card, sittings): (&Card, &[Sitting])| {
+        let adopted = dates.of(card);
+        let side = |is_after: bool| {
+            let those = sittings.iter().filter(|it| (it.at >= adopted) == is_after);
+            let broken: usize = those.map(|it| it.broken).sum();
+            match sessions.iter().filter(|it| (it.started >= adopted) == is_after).count() {
+                0 if broken == 0 => "no sessions".to_owned(),
+                sessions => format!("{broken} in {}", count(sessions.max(1), "session")),
+            }
+        };
+        let since = if card.scope == Scope::Builtin {
+            "built in".to_owned()
+        } else {
+            format!("since {}", day(adopted))
+        };
+        Row {
+            id: card.id.clone(),
+            text: clip(&card.summary, 240).into_owned(),
+            action: card.rule.as_ref().map(|rule| rule.action).unwrap_or_default(),
+            record: if has_spoken(card) {
+                format!("{since} · {}", survey.account(card).record)
+            } else {
+                format!("{since} · has not had to speak yet")
+            },
+            before: side(false),
+            after: side(true),
+            chart: span.filter(|_| !sittings.is_empty()).map(|span| chart(sittings, adopted, span)),
+        }
+    };
+    let turned_back = survey
+        .dossiers
+        .values()
+        .flat_map(|dossier| &dossier.sessions)
+        .map(|conduct| conduct.turned_back)
+        .sum();
+    Ok((ranked.into_iter().map(row).collect(), more, turned_back))
+}
+
+/// Equal periods, laid out from the adoption, so that no bar is partly before it and partly after.
+fn chart(sittings: &[Sitting], adopted: Timestamp, (first, last): (Timestamp, Timestamp)) -> Chart {
+    let period = (last.as_second() - first.as_second()) / BARS + 1;
+    let divide = adopted.clamp(first.min(last), last + SignedDuration::from_secs(1));
+    let place =
+        |at: Timestamp| (at.as_millisecond() - divide.as_millisecond()).div_euclid(period * 1000);
+    let bar = |number: i64| {
+        let broken: usize =
+            sittings.iter().filter(|it| place(it.at) == number).map(|it| it.broken).sum();
+        let from = day(divide + SignedDuration::from_secs(number * period));
+        (
+            broken,
+            if number < 0 { "before" } else { "after" }.to_owned(),
+            format!("{} from {from}", count(broken, "break")),
+        )
+    };
+    let description = format!("Breaks from {} to {}", day(first), day(last));
+    Chart::new(description, (place(first)..=place(last)).map(bar).collect(), 3)
+        .divided_before(place(first).unsigned_abs() as usize)
+}
