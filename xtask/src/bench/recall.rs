@@ -22,6 +22,9 @@ pub struct Options {
     /// For `recall`: locomo10.json, from the LoCoMo benchmark
     #[arg(long, value_name = "FILE")]
     locomo: Option<PathBuf>,
+    /// For `recall`: search by meaning too, with the model in this folder
+    #[arg(long, value_name = "FOLDER")]
+    model: Option<PathBuf>,
     /// For `recall`: deja-vu's binary, to score it too
     #[arg(long, value_name = "PATH")]
     deja: Option<PathBuf>,
@@ -62,6 +65,12 @@ pub fn run(wont: &Path, history: Option<&Path>, options: &Options) -> Result<()>
         "give --history and --cases, or --locomo"
     );
     let deja = options.deja.as_deref().map(std::path::absolute).transpose()?;
+    let model = options.model.as_deref().map(std::path::absolute).transpose()?;
+    let sandbox = |binary: &Path| -> Result<Sandbox> {
+        let mut sandbox = Sandbox::new(binary, &[])?;
+        model.iter().for_each(|folder| sandbox.set("WONT_MODEL", folder));
+        Ok(sandbox)
+    };
     println!(
         "| Data | Tool | hit@1 | hit@5 | R@10 | Hook helps | Hook chatters | Search, ms | Ingest, s | Ingest, MB |"
     );
@@ -75,18 +84,13 @@ pub fn run(wont: &Path, history: Option<&Path>, options: &Options) -> Result<()>
                 .into_iter()
                 .collect::<Result<Vec<Case>, _>>()?;
             let mut scores = Scores::default();
-            scores.add(
-                tool,
-                &Sandbox::new(binary, &[])?,
-                &std::path::absolute(history)?,
-                &cases,
-            )?;
+            scores.add(tool, &sandbox(binary)?, &std::path::absolute(history)?, &cases)?;
             scores.print("History", tool);
         }
         if let Some(data) = &options.locomo {
             let mut scores = Scores::default();
             for conversation in locomo::read(data)? {
-                let sandbox = Sandbox::new(binary, &[])?;
+                let sandbox = sandbox(binary)?;
                 let folder = sandbox.home.join("transcripts");
                 let cases = conversation.write(&sandbox, &folder)?;
                 scores.add(tool, &sandbox, &folder, &cases)?;
@@ -181,9 +185,7 @@ impl Tool {
     /// The sessions found, best first.
     fn search(self, sandbox: &Sandbox, query: &str) -> Result<(Vec<String>, Sample)> {
         let (args, hits, id): (&[&str], _, _) = match self {
-            Self::Wont => {
-                (&["recall", "--json", "--limit", "10", "--fast", "--", query], "", "/session")
-            }
+            Self::Wont => (&["recall", "--json", "--limit", "10", "--", query], "", "/session"),
             Self::Deja => (&["search", "--json", "--limit", "10", query], "/hits", "/session/id"),
         };
         let sample = call(sandbox, args, "")?;

@@ -26,7 +26,7 @@ use xxhash_rust::xxh3::xxh3_64;
 pub use self::index::{Head, Index, Subject};
 pub use self::passage::{Passage, Role};
 pub use self::period::Period;
-pub use self::prose::is_readable;
+pub use self::prose::plain_share;
 pub use self::query::Query;
 pub use self::rank::Match;
 pub use self::session::SessionSummary;

@@ -6,6 +6,7 @@ use super::passage::split;
 /// One vector blurs a longer text, so that is halved.
 const LONGEST_PART: usize = 450;
 const FEWEST_WORDS: usize = 3;
+const LAST_LATIN: char = '\u{24f}';
 const MARKUP: [char; 7] = ['`', '*', '#', '|', '>', '"', '\\'];
 
 /// Nothing for "go on" and its like, and two parts at most.
@@ -20,9 +21,27 @@ pub(super) fn parts(passage: &str) -> Vec<String> {
 }
 
 /// The model was trained on English. Any two texts in another script look alike to it.
-pub fn is_readable(text: &str) -> bool {
+fn is_readable(text: &str) -> bool {
     let latin = text.bytes().filter(u8::is_ascii_alphabetic).count();
     2 * latin > text.chars().filter(|c| c.is_alphabetic()).count()
+}
+
+/// The share of a query's words that are plain ones in the Latin script. Whoever searches for an identifier, a path
+/// or a command wants that very text.
+pub fn plain_share(query: &str) -> f32 {
+    let is_plain = |word: &&str| {
+        let word = word.trim_matches(['"', '“', '”', '(', ')', '.', ',', ':', ';', '?', '!']);
+        let is_letter = |c: char| c.is_alphabetic() && c <= LAST_LATIN;
+        let has_hump = word
+            .as_bytes()
+            .windows(2)
+            .any(|it| it[0].is_ascii_lowercase() && it[1].is_ascii_uppercase());
+        word.starts_with(is_letter)
+            && word.chars().all(|c| is_letter(c) || "-'’".contains(c))
+            && !has_hump
+    };
+    query.split_whitespace().filter(is_plain).count() as f32
+        / query.split_whitespace().count().max(1) as f32
 }
 
 fn words(line: &str) -> impl Iterator<Item = &str> {
@@ -55,6 +74,19 @@ mod tests {
         for nothing in ["", "go on", "| --- | --- | --- |", "Тесты снова падают в CI"]
         {
             assert_eq!(parts(nothing), [""; 0]);
+        }
+    }
+
+    #[test]
+    fn code_and_other_scripts_are_not_plain() {
+        for (query, share) in [
+            ("Why didn't the café's follow-up CI run?", 1.0),
+            ("rename parseTotal", 0.5),
+            ("tail -n 5 out.log", 0.25),
+            ("tax_rate src/tax 连接超时", 0.0),
+            ("", 0.0),
+        ] {
+            assert_eq!(plain_share(query), share, "{query}");
         }
     }
 

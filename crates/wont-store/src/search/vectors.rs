@@ -22,6 +22,8 @@ pub struct Vectors {
 
 /// A query's vector, and which model made it.
 pub struct Meaning {
+    /// How much it should count, up to 1.
+    pub(super) weight: f32,
     model: u64,
     step: f32,
     levels: Vec<u8>,
@@ -150,10 +152,10 @@ impl Vectors {
 
 impl Meaning {
     /// `blank` is the vector of an empty query. Some passages lie near every query, and so near that one too.
-    pub fn new(model: u64, query: &[f32], blank: &[f32]) -> Self {
+    pub fn new(model: u64, query: &[f32], blank: &[f32], weight: f32) -> Self {
         let own = query.iter().zip(blank).map(|(query, blank)| query - BLANK_SHARE * blank);
         let (step, levels) = quantise(&own.collect::<Vec<_>>());
-        Self { model, step, levels }
+        Self { weight, model, step, levels }
     }
 }
 

@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 use indicatif::ProgressBar;
 use wont_embed::Model;
-use wont_store::search::{Index, Indexes, Meaning, Vectors, is_readable};
+use wont_store::search::{Index, Indexes, Meaning, Vectors, plain_share};
 use wont_store::{Database, files};
 
 pub use self::install::install;
@@ -29,11 +29,12 @@ const UNUSABLE: &str = "searching by words alone until `wont install --semantic`
 
 /// What a query means, or `None` without a model that can read it.
 pub fn of_query(app: &App, query: &str) -> Result<Option<Meaning>> {
-    let Some(embedder) = Embedder::find(app)?.filter(|_| is_readable(query)) else {
+    let weight = plain_share(query);
+    let Some(embedder) = Embedder::find(app)?.filter(|_| weight > 0.0) else {
         return Ok(None);
     };
     let embed = |text| embedder.model()?.embed_query(text).context(UNUSABLE);
-    let meaning = Meaning::new(embedder.fingerprint, &embed(query)?, &embed("")?);
+    let meaning = Meaning::new(embedder.fingerprint, &embed(query)?, &embed("")?, weight);
     // A search works with whatever vectors there are, and `wont ingest` reports why some are missing.
     let _ = if app::runs_background_jobs() {
         embedder.embed_notes(&Pace::hidden(SEARCH_TIME))

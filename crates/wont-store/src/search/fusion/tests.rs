@@ -60,7 +60,7 @@ impl Shelf {
     }
 
     fn search(&self, query: &str) -> Vec<Match> {
-        let meaning = Meaning::new(MODEL, &[1.0, 0.0], &[0.0, 0.0]);
+        let meaning = Meaning::new(MODEL, &[1.0, 0.0], &[0.0, 0.0], 1.0);
         self.index.search_with_meaning(&Query::new(query), &meaning, &self.vectors).unwrap()
     }
 
