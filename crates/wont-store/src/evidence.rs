@@ -181,7 +181,8 @@ impl Database {
     }
 
     pub(crate) fn purge_evidence_of_note(&self, note: &str) -> Result<()> {
-        // A study of the note itself has it in its subject, and another note's evidence may in its source.
+        // A study of the note itself has it in its subject, and another note's evidence may in its
+        // source.
         let is_named = |column| format!("substr('/' || {column}, -length(?1) - 1) = '/' || ?1");
         for delete in [
             format!("DELETE FROM studies WHERE {}", is_named("subject")),
@@ -203,6 +204,7 @@ impl Database {
     }
 }
 
+/// The project has a part of its own, since a restore may have to give it another id.
 fn settled_digest(project: &str, key: &str) -> String {
-    digest(format!("{project} {key}"))
+    digest(project) + &digest(key)
 }

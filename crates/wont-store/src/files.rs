@@ -32,10 +32,24 @@ pub fn read_text_if_there(path: &Path) -> io::Result<Option<String>> {
     }
 }
 
+pub fn read_json_if_there<T: serde::de::DeserializeOwned>(path: &Path) -> io::Result<Option<T>> {
+    let parse =
+        |text: String| serde_json::from_str(&text).map_err(|error| at("read", path)(error.into()));
+    read_text_if_there(path)?.map(parse).transpose()
+}
+
 /// Replaces a file whole or not at all, and returns once it is on the disk.
 pub fn write_atomic(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let path = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
     replace(&path, bytes, File::sync_all).map_err(at("write", &path))
+}
+
+/// Deletes a file, if it is there.
+pub fn remove_file(path: &Path) -> io::Result<()> {
+    match fs::remove_file(path) {
+        Err(error) if error.kind() != ErrorKind::NotFound => Err(at("delete", path)(error)),
+        _ => Ok(()),
+    }
 }
 
 /// Deletes a folder with all that is in it, if it is there.
@@ -122,7 +136,8 @@ fn replace(path: &Path, bytes: &[u8], settle: fn(&File) -> io::Result<()>) -> io
     Ok(sibling.persist(path).map(drop)?)
 }
 
-/// Caches hold this build's own types, so they are tied to its version and, between releases, to its size.
+/// Caches hold this build's own types, so they are tied to its version and, between releases, to
+/// its size.
 fn seal(bytes: &[u8], validity: u64) -> [u8; 8] {
     static BUILD: LazyLock<u64> = LazyLock::new(|| {
         let size = std::env::current_exe().and_then(fs::metadata).map_or(0, |binary| binary.len());

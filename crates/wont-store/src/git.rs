@@ -85,7 +85,8 @@ pub fn command(folder: &Path) -> Command {
     git
 }
 
-/// Git in a repository of Wont's own, free of the user's settings: no signing, hooks or rewriting of line ends.
+/// Git in a repository of Wont's own, free of the user's settings: no signing, hooks or rewriting
+/// of line ends.
 pub fn isolated(folder: &Path) -> Command {
     let mut git = command(folder);
     git.env("GIT_CONFIG_GLOBAL", "/dev/null").env("GIT_CONFIG_NOSYSTEM", "1");
@@ -109,5 +110,9 @@ pub fn run(git: &mut Command) -> io::Result<String> {
     if output.status.success() {
         return Ok(decode(&output.stdout));
     }
-    Err(io::Error::other(format!("git failed: {}", decode(&output.stderr).trim())))
+    Err(failure(&output.stderr))
+}
+
+pub(crate) fn failure(errors: &[u8]) -> io::Error {
+    io::Error::other(format!("git failed: {}", decode(errors).trim()))
 }

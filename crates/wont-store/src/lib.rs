@@ -1,8 +1,10 @@
 //! What Wont keeps on disk: note files, session ledgers, the database and the search index.
 
 pub mod approvals;
+pub mod backup;
 pub mod database;
 pub mod evidence;
+pub mod exchange;
 pub mod files;
 mod folders;
 pub mod git;
@@ -14,6 +16,7 @@ pub mod pulse;
 pub mod repairs;
 pub mod search;
 pub mod standings;
+pub mod sync;
 pub mod visits;
 
 pub use database::Database;

@@ -1,4 +1,5 @@
-//! A project's identity, which survives subfolders, worktrees, clones, moves and a remote added later.
+//! A project's identity, which survives subfolders, worktrees, clones, moves and a remote added
+//! later.
 //!
 //! A project is known by its marks: its first commit, its remotes, and its folder. Each project's
 //! marks are listed in its folder of notes. Finding them takes git, so the answer is cached.
@@ -13,7 +14,7 @@ use crate::Folders;
 use crate::files::{self, digest, resolve};
 use crate::git::{self, Worktree};
 
-const MARKS_FILE: &str = ".identity";
+pub(crate) const MARKS_FILE: &str = ".identity";
 
 #[derive(Clone, Debug)]
 pub struct Project {
@@ -32,7 +33,8 @@ impl Project {
         }
     }
 
-    /// A session that began in a repository stays that project's wherever it goes, in whichever of its worktrees.
+    /// A session that began in a repository stays that project's wherever it goes, in whichever of
+    /// its worktrees.
     pub fn of_session(began_in: Option<&Path>, cwd: &Path, folders: &Folders) -> Self {
         let Some(began_in) = began_in.filter(|folder| *folder != cwd) else {
             return Self::at(cwd, folders);
@@ -65,6 +67,15 @@ impl Project {
         self.worktree.as_ref()?.branch()
     }
 
+    /// Whether a git URL is that of the project's own repository.
+    pub fn has_remote(&self, url: &str) -> bool {
+        let origin = git::query(&self.root, &["config", "--get", "remote.origin.url"]);
+        origin.is_some_and(|origin| {
+            origin.trim() == url
+                || address(url).is_some_and(|it| Some(it) == address(origin.trim()))
+        })
+    }
+
     /// The folder that a team shares through the project's own git.
     pub fn shared_folder(&self) -> PathBuf {
         self.root.join(".wont")
@@ -79,12 +90,14 @@ impl Project {
             fs::metadata(anchor.join("config")).map_or(0, |config| files::modified(&config));
         let state = format!("{:?} {config} {}", folder_mark(anchor), anchor.join("logs").exists());
         let validity = xxhash_rust::xxh3::xxh3_64(state.as_bytes());
-        let id =
-            files::read_cache(&cache, validity).map(|id| files::decode(&id)).unwrap_or_else(|| {
-                let id = register(&root, worktree.as_ref(), folders);
-                files::write_cache(&cache, id.clone().into_bytes(), validity);
-                id
-            });
+        // The notes may have been deleted while the cache stayed.
+        let is_registered = |id: &String| folders.project_memory(id).join(MARKS_FILE).exists();
+        let cached = files::read_cache(&cache, validity).map(|id| files::decode(&id));
+        let id = cached.filter(is_registered).unwrap_or_else(|| {
+            let id = register(&root, worktree.as_ref(), folders);
+            files::write_cache(&cache, id.clone().into_bytes(), validity);
+            id
+        });
         Self { id, root, worktree }
     }
 }
@@ -120,7 +133,9 @@ fn register(root: &Path, worktree: Option<&Worktree>, folders: &Folders) -> Stri
     let owner_of = |mark: &String| {
         // Another repository in the same place is another project.
         let may_claim = |theirs: &[String]| !mark.starts_with("path ") || !has_history(theirs);
-        known.iter().find(|(_, theirs)| theirs.contains(mark) && may_claim(theirs))
+        let owners = known.iter().filter(|(_, theirs)| theirs.contains(mark) && may_claim(theirs));
+        // Another machine's project may have come to share a mark with this one.
+        owners.min_by_key(|(_, theirs)| marks.iter().filter(|it| !theirs.contains(it)).count())
     };
     let (id, mut all) = marks.iter().find_map(owner_of).cloned().unwrap_or_else(|| {
         let name = slug(&main_root.file_name().unwrap_or_default().to_string_lossy());
@@ -164,7 +179,8 @@ fn git_marks(worktree: &Worktree) -> Vec<String> {
         .collect()
 }
 
-/// A remote's host and path, the same over HTTPS and SSH, and without any credential. `None` for a local one.
+/// A remote's host and path, the same over HTTPS and SSH, and without any credential. `None` for a
+/// local one.
 fn address(url: &str) -> Option<String> {
     let rest =
         url.split_once("://").map_or(url.contains(':').then_some(url), |(_, rest)| Some(rest))?;

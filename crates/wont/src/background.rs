@@ -75,6 +75,7 @@ pub fn run(app: &App) -> Result<()> {
     }
     crate::health::refresh(app, &wont_store::Database::open(&app.folders.database())?)?;
     crate::learning::maintain_if_due(app)?;
+    crate::sync::run_if_automatic(app);
     // Embedding has a lock of its own, so that it keeps no new session from being read.
     drop(only_job);
     meaning::advance(app)

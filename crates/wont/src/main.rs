@@ -1,14 +1,18 @@
-//! The `wont` binary: thin fronts for the command line, the hook and MCP, over one module a use case.
+//! The `wont` binary: thin fronts for the command line, the hook and MCP, over one module a use
+//! case.
 
 mod app;
 mod audit;
 mod background;
+mod backup;
 mod brief;
 mod builtin;
 mod check;
 mod cli;
 mod demo;
 mod desktop;
+mod diff;
+mod export;
 mod health;
 mod hook;
 mod import;
@@ -36,6 +40,7 @@ mod sensors;
 mod setup;
 mod status;
 mod statusline;
+mod sync;
 
 use std::io::IsTerminal;
 use std::process::ExitCode;
@@ -43,8 +48,8 @@ use std::process::ExitCode;
 use hook::Timing;
 
 fn main() -> ExitCode {
-    // The hook never meets the argument parser: that exits 2 on a flag from a newer plugin, which the client
-    // reads as "block". Some clients drop the arguments altogether.
+    // The hook never meets the argument parser: that exits 2 on a flag from a newer plugin, which
+    // the client reads as "block". Some clients drop the arguments altogether.
     let is_hook = match std::env::args_os().nth(1) {
         Some(first) if first == "statusline" => {
             process::keep_files_private();

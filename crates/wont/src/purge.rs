@@ -1,13 +1,16 @@
 //! Removing a note, a session or a project for good.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
 
 use anyhow::{Result, bail};
 use wont_core::note::{NoteText, Scope};
 use wont_core::text::{count, some_of};
+use wont_store::exchange::Erased;
 use wont_store::notes::Archive;
 use wont_store::search::{Index, Indexes};
+use wont_store::sync::Turn;
 use wont_store::{Database, files};
 
 use crate::app::{self, App};
@@ -65,9 +68,9 @@ pub fn project(app: &App) -> Result<String> {
 }
 
 /// What is not in the database yet could not be purged from it, so it catches up first.
-fn open(app: &App) -> Result<(fs::File, Database)> {
+fn open(app: &App) -> Result<((Turn<'_>, fs::File), Database)> {
     ingest::with_history(app, |_| Ok(()))?;
-    Ok((ingest::lock(app)?, Database::open(&app.folders.database())?))
+    Ok(((Turn::take(&app.folders)?, ingest::lock(app)?), Database::open(&app.folders.database())?))
 }
 
 fn note(app: &App, database: &Database, name: &str) -> Result<Option<String>> {
@@ -105,14 +108,7 @@ fn note(app: &App, database: &Database, name: &str) -> Result<Option<String>> {
         return Ok(None);
     }
     let project = scope.filter(|scope| *scope != Scope::Global).map(|_| app.project.id.as_str());
-    let traces = traces(id, &texts);
-    reindex(app, database, &database.purge_note(id, project, &traces)?)?;
-    for (holder, ledger) in ingest::all_ledgers(app) {
-        if project.is_none_or(|project| project == holder) {
-            ledger.blank_lines_with(&traces)?;
-        }
-    }
-    clear_note_caches(app)?;
+    clear_traces(app, database, id, project, &texts)?;
     let shared = if scope == Some(Scope::Shared) {
         " The project's own git history may still hold it."
     } else {
@@ -121,9 +117,43 @@ fn note(app: &App, database: &Database, name: &str) -> Result<Option<String>> {
     Ok(Some(format!("Purged [{id}], its earlier texts and what history quoted of it.{shared}")))
 }
 
+/// Completes here the purges that a sync has brought from another machine.
+pub fn follow(app: &App, erased: Vec<Erased>) -> Result<()> {
+    let mut notes = BTreeMap::<_, Vec<String>>::new();
+    for Erased { project, id, text } in erased {
+        notes.entry((project, id)).or_default().push(text);
+    }
+    if notes.is_empty() {
+        return Ok(());
+    }
+    let (_locks, database) = open(app)?;
+    notes.iter().try_for_each(|((project, id), texts)| {
+        clear_traces(app, &database, id, project.as_deref(), texts)
+    })
+}
+
+/// Takes what is left of a note out of history, the ledgers and the caches, within `project` or
+/// everywhere.
+fn clear_traces(
+    app: &App,
+    database: &Database,
+    id: &str,
+    project: Option<&str>,
+    texts: &[String],
+) -> Result<()> {
+    let traces = traces(id, texts);
+    reindex(app, database, &database.purge_note(id, project, &traces)?)?;
+    for (holder, ledger) in ingest::all_ledgers(app) {
+        if project.is_none_or(|project| project == holder) {
+            ledger.blank_lines_with(&traces)?;
+        }
+    }
+    clear_note_caches(app)
+}
+
 /// What gives a note away in the JSON of an event or a ledger, each in two parts. Its id may be an
 /// ordinary word, so that counts only where Wont wrote it.
-fn traces(id: &str, texts: &[String]) -> Vec<[String; 2]> {
+pub fn traces(id: &str, texts: &[String]) -> Vec<[String; 2]> {
     let names = [format!("Wont [{id}]"), format!("Wont [{id},"), format!(r#""note":"{id}""#)];
     let whole = texts.iter().flat_map(|text| opening_words(text)).chain(names);
     let mut traces: Vec<_> = whole.map(|trace| [trace, String::new()]).collect();

@@ -8,7 +8,7 @@ use crate::world::{Owner, World};
 /// The commands of Wont that the agent may run freely. Any other may change or silence a rule.
 const HARMLESS: &[&str] = &[
     "report", "digest", "recall", "list", "show", "check", "replay", "status", "brief", "doctor",
-    "demo", "ingest", "help", "audit", "hook", "mcp", "review",
+    "demo", "ingest", "help", "audit", "hook", "mcp", "review", "backup",
 ];
 const INTERPRETERS: [&str; 9] =
     ["python", "python3", "node", "bun", "deno", "ruby", "perl", "sqlite3", "yq"];

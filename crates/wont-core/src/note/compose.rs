@@ -109,6 +109,27 @@ impl NoteText {
         }
     }
 
+    /// One side's note with the other's changes to keys. `None` where both changed one key, or the
+    /// comments.
+    pub fn merge_keys(base: &Self, ours: &Self, theirs: &Self) -> Option<Self> {
+        let (kept, other) = match [base, ours, theirs].map(Self::comments) {
+            [base, own, other] if other == base || other == own => (ours, theirs),
+            [base, own, _] if own == base => (theirs, ours),
+            _ => return None,
+        };
+        let mut merged = kept.clone();
+        for key in other.front.iter().chain(&base.front).filter_map(|line| key_of(line)) {
+            let [before, own, changed] =
+                [base, kept, other].map(|note| &note.front[note.lines_of(key).unwrap_or_default()]);
+            if own == before {
+                merged.put(key, changed.to_vec());
+            } else if changed != before && changed != own {
+                return None;
+            }
+        }
+        Some(merged)
+    }
+
     /// The front matter as it was written.
     pub fn yaml(&self) -> String {
         self.front.join("\n")
@@ -121,6 +142,16 @@ impl NoteText {
 
     pub(super) fn line_of(&self, key: &str) -> usize {
         self.first_line + self.lines_of(key).map_or(0, |lines| lines.start)
+    }
+
+    /// The lines of the front matter that belong to no key.
+    fn comments(&self) -> Vec<&String> {
+        let mut is_in_key = false;
+        let is_loose = |line: &&String| {
+            is_in_key = key_of(line).is_some() || (is_in_key && !line.starts_with('#'));
+            !is_in_key
+        };
+        self.front.iter().filter(is_loose).collect()
     }
 
     fn put(&mut self, key: &str, lines: Vec<String>) {

@@ -49,7 +49,7 @@ impl Entry {
     }
 
     /// `None` for an event with a path that is not Unicode.
-    fn new(mut event: Event, origin: Option<i64>) -> Option<Self> {
+    pub(super) fn new(mut event: Event, origin: Option<i64>) -> Option<Self> {
         shorten(&mut event.kind);
         Some(Self {
             at: event.at,
@@ -88,7 +88,7 @@ fn likeness(event: &Event) -> i64 {
     hash(&format!("{label} {}", &text[..text.floor_char_boundary(200)]))
 }
 
-fn hash(text: &str) -> i64 {
+pub(super) fn hash(text: &str) -> i64 {
     xxh3_64(text.as_bytes()).cast_signed()
 }
 

@@ -4,6 +4,8 @@
 //! with one connection a thread.
 
 mod entry;
+mod export;
+mod import;
 mod purge;
 mod source;
 mod summary;
@@ -20,6 +22,9 @@ use serde::Serialize;
 use wont_core::event::Event;
 
 pub use self::entry::Entry;
+pub use self::export::Tally;
+pub(crate) use self::export::validate;
+pub(crate) use self::import::Intake;
 pub use self::purge::Purged;
 pub use self::source::{Bookmark, Stamp};
 pub use self::write::{Batch, Firing};

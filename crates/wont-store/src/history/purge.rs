@@ -8,8 +8,10 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::Entry;
+use super::entry::hash;
 use crate::database::{Database, Result};
-use crate::files::{at, read_text_if_there, write_atomic};
+use crate::exchange::Pairing;
+use crate::files::{digest, read_json_if_there, write_atomic};
 
 /// What must not come back. It has a file of its own, to outlive a database that is damaged or
 /// deleted.
@@ -21,6 +23,11 @@ pub struct Purged {
     events: BTreeSet<i64>,
     /// All of a project up to a time, which covers transcripts that were never read.
     projects: BTreeMap<String, Timestamp>,
+    /// Purged events by session and likeness, as a backup may have them from before a transcript
+    /// gave them an origin.
+    copies: BTreeSet<i64>,
+    /// How often a note of each name was purged, by the name's digest.
+    notes: BTreeMap<String, u32>,
 }
 
 impl Purged {
@@ -30,15 +37,31 @@ impl Purged {
 
     pub(super) fn has_entry(&self, project: &str, entry: &Entry) -> bool {
         entry.origin.is_some_and(|origin| self.events.contains(&origin))
-            || self.projects.get(project).is_some_and(|&until| entry.at <= until)
+            || self.has_time(project, entry.at)
     }
+
+    pub(super) fn has_time(&self, project: &str, at: Timestamp) -> bool {
+        self.projects.get(project).is_some_and(|&until| at <= until)
+    }
+
+    pub(super) fn has_copy(&self, session: &str, entry: &Entry) -> bool {
+        self.copies.contains(&copy_key(session, entry.likeness))
+    }
+
+    /// Whether the note was purged after `earlier` was written.
+    pub(super) fn has_note_since(&self, earlier: &Self, note: &str) -> bool {
+        let name = digest(note);
+        self.notes.get(&name) > earlier.notes.get(&name)
+    }
+}
+
+fn copy_key(session: &str, likeness: i64) -> i64 {
+    hash(session) ^ likeness
 }
 
 impl Database {
     pub fn purged(&self) -> Result<Purged> {
-        let path = self.purged_path();
-        let Some(text) = read_text_if_there(&path)? else { return Ok(Purged::default()) };
-        Ok(serde_json::from_str(&text).map_err(|error| at("read", &path)(error.into()))?)
+        Ok(read_json_if_there(&self.purged_path())?.unwrap_or_default())
     }
 
     pub fn purge_session(&self, session: &str) -> Result<()> {
@@ -73,15 +96,19 @@ impl Database {
             (project, note),
         )?;
         self.purge_evidence_of_note(note)?;
+        *purged.notes.entry(digest(note)).or_default() += 1;
         for [first, second] in traces {
             let mut statement = transaction.prepare(&format!(
                 "DELETE FROM events WHERE {within} AND instr(body, ?2) AND instr(body, ?3)
-                 RETURNING origin, (SELECT project FROM sessions WHERE sessions.key = session)"
+                 RETURNING origin, (SELECT project FROM sessions WHERE sessions.key = session),
+                           likeness, (SELECT id FROM sessions WHERE sessions.key = session)"
             ))?;
             for row in statement.query_map((project, first, second), |row| {
-                Ok((row.get::<_, Option<i64>>(0)?, row.get(1)?))
+                let copy = copy_key(&row.get::<_, String>(3)?, row.get(2)?);
+                Ok((row.get::<_, Option<i64>>(0)?, row.get(1)?, copy))
             })? {
-                let (origin, project) = row?;
+                let (origin, project, copy) = row?;
+                purged.copies.insert(copy);
                 purged.events.extend(origin);
                 projects.insert(project);
             }
@@ -90,6 +117,39 @@ impl Database {
         transaction.commit()?;
         self.scrub()?;
         Ok(projects.into_iter().collect())
+    }
+
+    /// Takes over another history's purges, but for those of sessions and projects that this one
+    /// holds.
+    pub(super) fn adopt_purges(
+        &self,
+        ours: &mut Purged,
+        theirs: &Purged,
+        pairing: &Pairing,
+    ) -> Result<()> {
+        let holds = |condition: &str, values: (&str, i64)| {
+            let query = format!("SELECT 1 FROM sessions WHERE {condition} = ?1 AND started <= ?2");
+            self.connection.prepare_cached(&query)?.exists(values)
+        };
+        for session in &theirs.sessions {
+            if !holds("id", (session, i64::MAX))? {
+                ours.sessions.insert(session.clone());
+            }
+        }
+        for (project, until) in theirs.projects.iter().map(|(id, until)| (pairing.id(id), *until)) {
+            if !holds("project", (project, until.as_millisecond()))?
+                && !ours.has_time(project, until)
+            {
+                ours.projects.insert(project.to_owned(), until);
+            }
+        }
+        ours.events.extend(&theirs.events);
+        ours.copies.extend(&theirs.copies);
+        for (note, times) in &theirs.notes {
+            let own = ours.notes.entry(note.clone()).or_default();
+            *own = (*own).max(*times);
+        }
+        Ok(self.save_purged(ours)?)
     }
 
     fn purge(&self, mut purged: Purged, sessions: &[String]) -> Result<()> {

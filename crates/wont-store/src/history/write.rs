@@ -87,34 +87,52 @@ fn add_batch(connection: &Connection, batch: &Batch, purged: &Purged) -> Result<
         return Ok(0);
     }
     let root = batch.root.to_string_lossy();
-    let session: i64 = connection
-        .prepare_cached(
-            "INSERT INTO sessions (id, agent, project, root, title, started, ended, revision)
-             VALUES (?1, ?2, ?3, ?4, ?5, 0, 0, 0)
-             ON CONFLICT (id) DO UPDATE SET title = coalesce(?5, title), root = iif(root = '', ?4, root),
-                 agent = iif(agent = '', ?2, agent) RETURNING key",
-        )?
-        .query_row(
-            (&batch.session, &batch.agent, &batch.project, root, batch.title.as_deref()),
-            |row| row.get(0),
-        )?;
+    let (agent, title) = (&batch.agent, batch.title.as_ref());
+    let session = open_session(connection, &batch.session, agent, &batch.project, &root, title)?;
     let mut added = 0;
     for entry in batch.entries.iter().filter(|entry| !purged.has_entry(&batch.project, entry)) {
-        let is_new = match entry.origin {
-            Some(origin) => add_recorded(connection, session, origin, entry)?,
-            None => add_live(connection, session, entry)?,
-        };
-        added += usize::from(is_new);
+        added += usize::from(add_entry(connection, session, entry)?);
     }
     for firing in &batch.firings {
-        connection
-            .prepare_cached(
-                "INSERT OR IGNORE INTO firings (session, at, note, action, place) VALUES (?1, ?2, ?3, ?4, ?5)",
-            )?
-            .execute((session, firing.at.as_millisecond(), &firing.note, &firing.action, firing.place.cast_signed()))?;
+        add_firing(connection, session, firing)?;
     }
     settle(connection, session)?;
     Ok(added)
+}
+
+/// The key of the session's row, which is made if there is none.
+pub(super) fn open_session(
+    connection: &Connection,
+    id: &str,
+    agent: &str,
+    project: &str,
+    root: &str,
+    title: Option<&Redacted<String>>,
+) -> Result<i64> {
+    Ok(connection
+        .prepare_cached(
+            "INSERT INTO sessions (id, agent, project, root, title, started, ended, revision)
+             VALUES (?1, ?2, ?3, ?4, ?5, 0, 0, 0)
+             ON CONFLICT (id) DO UPDATE SET title = coalesce(?5, title), root = iif(root = '', ?4, root) RETURNING key",
+        )?
+        .query_row((id, agent, project, root, title.map(|title| title.as_str())), |row| row.get(0))?)
+}
+
+/// Whether the event was new.
+pub(super) fn add_entry(connection: &Connection, session: i64, entry: &Entry) -> Result<bool> {
+    match entry.origin {
+        Some(origin) => add_recorded(connection, session, origin, entry),
+        None => add_live(connection, session, entry),
+    }
+}
+
+pub(super) fn add_firing(connection: &Connection, session: i64, firing: &Firing) -> Result<()> {
+    connection
+        .prepare_cached(
+            "INSERT OR IGNORE INTO firings (session, at, note, action, place) VALUES (?1, ?2, ?3, ?4, ?5)",
+        )?
+        .execute((session, firing.at.as_millisecond(), &firing.note, &firing.action, firing.place.cast_signed()))?;
+    Ok(())
 }
 
 fn add_recorded(connection: &Connection, session: i64, origin: i64, entry: &Entry) -> Result<bool> {
@@ -134,7 +152,7 @@ fn add_recorded(connection: &Connection, session: i64, origin: i64, entry: &Entr
         return Ok(false);
     }
     let Some(key) = twin(connection, session, entry, "origin IS NULL")? else {
-        return insert(connection, session, entry);
+        return insert(connection, session, entry, false);
     };
     // The transcript knows more of a call, and the hook more of the rest.
     connection
@@ -149,7 +167,7 @@ fn add_live(connection: &Connection, session: i64, entry: &Entry) -> Result<bool
     // The same words can be said twice, though not at the same time. A call happens once.
     let condition = if entry.is_call { "true" } else { "(NOT live OR body = ?4)" };
     let Some(key) = twin(connection, session, entry, condition)? else {
-        return insert(connection, session, entry);
+        return insert(connection, session, entry, true);
     };
     connection
         .prepare_cached("UPDATE events SET live = true, body = coalesce(?2, body) WHERE key = ?1")?
@@ -174,17 +192,23 @@ fn twin(
     Ok(statement.query_row(&parameters[..used], |row| row.get(0)).optional()?)
 }
 
-fn insert(connection: &Connection, session: i64, entry: &Entry) -> Result<bool> {
-    connection
+pub(super) fn insert(
+    connection: &Connection,
+    session: i64,
+    entry: &Entry,
+    is_live: bool,
+) -> Result<bool> {
+    let inserted = connection
         .prepare_cached(
-            "INSERT INTO events (session, at, origin, likeness, live, body) VALUES (?1, ?2, ?3, ?4, ?3 IS NULL, ?5)",
+            "INSERT INTO events (session, at, origin, likeness, live, body) VALUES (?1, ?2, ?3, ?4, ?5, ?6)
+             ON CONFLICT (origin) DO NOTHING",
         )?
-        .execute((session, entry.at.as_millisecond(), entry.origin, entry.likeness, &entry.body))?;
-    Ok(true)
+        .execute((session, entry.at.as_millisecond(), entry.origin, entry.likeness, is_live, &entry.body))?;
+    Ok(inserted > 0)
 }
 
 /// Brings the session's row up to date, or drops it when it holds nothing.
-fn settle(connection: &Connection, session: i64) -> Result<()> {
+pub(super) fn settle(connection: &Connection, session: i64) -> Result<()> {
     let times = "SELECT at FROM events WHERE session = ?1 UNION ALL SELECT at FROM firings WHERE session = ?1";
     let (started, ended): (Option<i64>, Option<i64>) = connection
         .prepare_cached(&format!("SELECT min(at), max(at) FROM ({times})"))?

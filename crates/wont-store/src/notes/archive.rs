@@ -14,6 +14,9 @@ use crate::{Folders, files, git};
 const BY_HAND: &str = "Edit by hand";
 /// The subject of what Wont changes by itself, which `undo` passes over.
 pub const UPKEEP: &str = "Upkeep";
+/// The subject of what a restore or a sync brings in. Undoing that would delete another machine's
+/// work there too.
+pub(crate) const MERGE: &str = "Merge notes from elsewhere";
 const UNDOES: &str = "Undoes: ";
 const LOCK_PATIENCE: Duration = Duration::from_secs(60);
 
@@ -98,7 +101,7 @@ impl Archive {
                 (lines.next().unwrap_or_default(), lines.next().unwrap_or_default());
             if let Some(earlier) = lines.find_map(|line| line.strip_prefix(UNDOES)) {
                 undone.insert(earlier);
-            } else if ![BY_HAND, UPKEEP].contains(&subject) && !undone.contains(id) {
+            } else if ![BY_HAND, UPKEEP, MERGE].contains(&subject) && !undone.contains(id) {
                 let args =
                     ["diff-tree", "--root", "-r", "-z", "--name-only", "--no-commit-id", id, "--"];
                 let files = git::run(self.git().args(args).args(pathspecs))?

@@ -1,7 +1,7 @@
 //! Changing notes: one writer at a time, each change one commit, so that it can be undone.
 
 use std::fs;
-use std::io::{self, ErrorKind};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use wont_core::mutes::Mutes;
@@ -9,9 +9,10 @@ use wont_core::note::Scope;
 use wont_core::redacted::Redacted;
 
 use super::{Archive, Notes};
-use crate::files::{self, at};
+use crate::files;
 
-/// Within a project's private folder: a copy of each shared note that Wont changed, which gives it a history too.
+/// Within a project's private folder: a copy of each shared note that Wont changed, which gives it
+/// a history too.
 const MIRROR: &str = ".shared";
 
 #[derive(Debug)]
@@ -42,7 +43,8 @@ impl Editor<'_> {
         self.write(self.notes.mutes_file(scope), Redacted::new(mutes.to_text()));
     }
 
-    /// Makes the changes. Where git fails they are made all the same, and its error is returned as a warning.
+    /// Makes the changes. Where git fails they are made all the same, and its error is returned as
+    /// a warning.
     pub fn commit(self, message: &str) -> io::Result<Option<io::Error>> {
         for (path, _) in &self.changes {
             if let Some(mirror) = self.mirror_of(path) {
@@ -56,7 +58,8 @@ impl Editor<'_> {
         Ok(earlier.and_then(|_| self.archive.commit(message)).err())
     }
 
-    /// Takes back Wont's latest change to this project's notes or the global ones, and returns what it was.
+    /// Takes back Wont's latest change to this project's notes or the global ones, and returns what
+    /// it was.
     pub fn undo(self) -> io::Result<Option<String>> {
         self.archive.commit_edits_by_hand()?;
         let pathspecs = [Scope::Project, Scope::Global].map(|scope| {
@@ -132,10 +135,7 @@ impl Editor<'_> {
 fn put(path: &Path, text: Option<&str>) -> io::Result<()> {
     match text {
         Some(text) => files::write_atomic(path, text.as_bytes()),
-        None => match fs::remove_file(path) {
-            Err(error) if error.kind() != ErrorKind::NotFound => Err(at("delete", path)(error)),
-            _ => Ok(()),
-        },
+        None => files::remove_file(path),
     }
 }
 

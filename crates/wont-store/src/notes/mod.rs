@@ -1,4 +1,5 @@
-//! The notes that apply in a project: its private ones, the global ones, the repository's, and the built-in pack.
+//! The notes that apply in a project: its private ones, the global ones, the repository's, and the
+//! built-in pack.
 
 mod archive;
 mod editor;
@@ -14,10 +15,11 @@ use wont_core::mutes::Mutes;
 use wont_core::note::{Card, Note, Scope};
 use wont_core::rule::RuleBook;
 
+pub(crate) use self::archive::MERGE;
 pub use self::archive::{Archive, UPKEEP};
 pub use self::editor::Editor;
 pub use self::shelf::BrokenNote;
-use self::shelf::Shelf;
+pub(crate) use self::shelf::Shelf;
 use crate::{Folders, Project, files};
 
 /// The built-in notes, each an id and its text.
@@ -56,7 +58,8 @@ impl Notes {
         Self { shelves, pack, folders: folders.clone(), project: project.clone() }
     }
 
-    /// The rules as of the last [`Self::catalog`] or change through Wont. This is all that a tool hook loads.
+    /// The rules as of the last [`Self::catalog`] or change through Wont. This is all that a tool
+    /// hook loads.
     pub fn rules(&self) -> RuleBook {
         let mut book = RuleBook::default();
         for shelf in &self.shelves {
@@ -82,7 +85,8 @@ impl Notes {
             if shelf.scope != Scope::Shared {
                 drop_replaced(&mut contents.cards, &catalog.cards);
             }
-            // The longer list stays where it is, since fresh memory costs a hook more than moving within it.
+            // The longer list stays where it is, since fresh memory costs a hook more than moving
+            // within it.
             if contents.cards.len() > catalog.cards.len() {
                 contents.cards.splice(..0, catalog.cards);
                 catalog.cards = contents.cards;

@@ -3,11 +3,12 @@
 use std::collections::{BTreeSet, HashMap};
 use std::fs;
 use std::io::{self, BufRead, BufReader, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Stdio;
 
 use super::Archive;
-use crate::{files, git};
+use crate::exchange::{conflict, tombstone};
+use crate::{files, git, sync};
 
 const PURGED_MESSAGE: &str = "Change a note that has since been purged\n";
 
@@ -21,8 +22,23 @@ struct Commit<'a> {
 
 impl Archive {
     /// Deletes the files whose absolute paths are `doomed`, now and in every commit, and returns
-    /// each text that they had.
+    /// each text that they had. Neither a restore nor a sync brings them back.
     pub fn purge(&self, doomed: impl Fn(&Path) -> bool) -> io::Result<Vec<String>> {
+        let is_doomed = |path: &Path| {
+            let is_its_copy = || conflict::original_of(path).is_some_and(|note| doomed(&note));
+            !path.ends_with(tombstone::FILE) && (doomed(path) || is_its_copy())
+        };
+        let erased = self.erase(is_doomed)?;
+        tombstone::set(self.folder(), &erased)?;
+        Ok(erased.into_iter().map(|(_, text)| text).collect())
+    }
+
+    /// The same without leaving tombstones, and with the path that each text had.
+    pub(crate) fn erase(
+        &self,
+        doomed: impl Fn(&Path) -> bool,
+    ) -> io::Result<Vec<(PathBuf, String)>> {
+        sync::forget_texts(self.folder(), &doomed)?;
         let mut texts = Vec::new();
         let present = walkdir::WalkDir::new(self.folder())
             .into_iter()
@@ -30,7 +46,7 @@ impl Archive {
         for file in
             present.flatten().filter(|entry| !entry.file_type().is_dir() && doomed(entry.path()))
         {
-            texts.extend(files::read_text(file.path()));
+            texts.extend(files::read_text(file.path()).map(|text| (file.path().to_owned(), text)));
             fs::remove_file(file.path()).map_err(files::at("delete", file.path()))?;
         }
         if !self.folder().join(".git").exists() {
@@ -50,13 +66,15 @@ impl Archive {
         let changes = commits(&history)
             .flat_map(|commit| commit.changes.lines())
             .filter(|change| is_doomed(change));
-        let blobs: BTreeSet<&str> =
-            changes.filter_map(|change| change.strip_prefix("M ")?.split(' ').nth(1)).collect();
+        let blobs: BTreeSet<(&str, String)> = changes
+            .filter_map(|change| change.strip_prefix("M ")?.split(' ').nth(1).zip(path_in(change)))
+            .collect();
         if blobs.is_empty() {
             return Ok(texts);
         }
-        for blob in blobs {
-            texts.push(git::run(self.git().args(["cat-file", "blob", blob]))?);
+        for (blob, path) in blobs {
+            let text = git::run(self.git().args(["cat-file", "blob", blob]))?;
+            texts.push((self.folder().join(path), text));
         }
         self.import(commits(&history), is_doomed)?;
         let sweep = ["-c", "gc.cruftPacks=false", "gc", "--quiet", "--prune=now"];

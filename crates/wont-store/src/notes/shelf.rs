@@ -1,4 +1,5 @@
-//! One scope's folder of notes, and its two caches: every note's card, and the rules alone for tool hooks.
+//! One scope's folder of notes, and its two caches: every note's card, and the rules alone for tool
+//! hooks.
 
 use std::collections::HashMap;
 use std::fs;
@@ -19,7 +20,7 @@ const LARGE_CACHE_BYTES: u64 = 32 << 10;
 const LOCK_PATIENCE: Duration = Duration::from_secs(2);
 
 #[derive(Clone, Debug)]
-pub(super) struct Shelf {
+pub(crate) struct Shelf {
     pub scope: Scope,
     pub folder: PathBuf,
     /// A link that leads out of this folder is not followed.
@@ -36,7 +37,7 @@ pub struct BrokenNote {
 }
 
 #[derive(Default, Serialize, Deserialize)]
-pub(super) struct Contents {
+pub(crate) struct Contents {
     /// Changes whenever any file does.
     pub fingerprint: u64,
     pub cards: Vec<Card>,
@@ -98,7 +99,8 @@ impl Shelf {
             .unwrap_or_else(|| self.rebuild().0)
     }
 
-    /// Reads the files that changed, under a lock, so that an older look never overwrites a newer one.
+    /// Reads the files that changed, under a lock, so that an older look never overwrites a newer
+    /// one.
     pub fn rebuild(&self) -> (Contents, Vec<u8>) {
         let _lock = files::lock(&self.cache.with_extension("lock"), LOCK_PATIENCE);
         let validity = self.validity().unwrap_or_default();

@@ -124,7 +124,7 @@ pub fn read(app: &App, path: &Path) -> io::Result<Option<String>> {
         "it leads out of the project, to something that is not Markdown"
     } else {
         let text = files::decode(&fs::read(path)?).replace("\r\n", "\n").replace('\r', "\n");
-        return Ok(Some(redact(&text).into_owned()));
+        return Ok(Some(redact(&crate::export::without_block(&text)).into_owned()));
     };
     Err(io::Error::other(cause))
 }

@@ -1,5 +1,6 @@
 //! The command line, which is the person.
 
+mod data;
 pub mod history;
 mod notes;
 pub mod output;
@@ -114,6 +115,14 @@ enum Command {
     Review(review::Review),
     /// Weigh the evidence, then promote, merge and archive; it also runs daily by itself
     Maintain(Format),
+    /// Write your notes, history and evidence to one .tar.gz
+    Backup(data::Backup),
+    /// Merge a backup into what is here
+    Restore(data::Backup),
+    /// Keep your private notes in step with other machines, through a git remote
+    Sync(data::Sync),
+    /// Copy the shared notes into AGENTS.md or CLAUDE.md, for teammates without Wont
+    Export(data::Export),
     /// Serve the agent's tools over standard input and output
     #[command(hide = true)]
     Mcp,
@@ -167,7 +176,7 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Edit(edit) => edit.run(&open()?),
         Command::Forget(forget) => forget.run(&open()?),
         Command::Undo => say(memory::undo(&open()?)?),
-        Command::Check(check) => check.run(&open()?),
+        Command::Check(check) => return check.run(&open()?).map(exit_code),
         Command::Replay(replay) => replay.run(&open()?),
         Command::Audit(options) => audit::run(&open()?, &options),
         Command::Mute(mute) => mute.run(&open()?),
@@ -182,6 +191,10 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Digest(options) => {
             options.format.print(&crate::rhythm::digest::digest(&open()?, &options)?)
         }
+        Command::Backup(backup) => backup.write(&open()?),
+        Command::Restore(backup) => backup.restore(&open()?),
+        Command::Sync(sync) => sync.run(&open()?),
+        Command::Export(export) => export.run(&open()?),
         Command::Mcp => mcp::serve(),
     }?;
     Ok(ExitCode::SUCCESS)

@@ -39,6 +39,9 @@ pub struct Check {
     /// The end of a turn
     #[arg(long, group = "call")]
     stop: bool,
+    /// All that this branch changes since it left BASE; fails if that breaks a rule on content
+    #[arg(long, group = "call", value_name = "BASE")]
+    diff: Option<String>,
     /// The file's new text or the tool's input; `-` is standard input
     #[arg(
         long,
@@ -97,7 +100,12 @@ pub struct Brief {
 }
 
 impl Check {
-    pub fn run(self, app: &App) -> Result<()> {
+    /// Returns false only for a diff that fails: of a call it merely explains.
+    pub fn run(self, app: &App) -> Result<bool> {
+        if let Some(base) = &self.diff {
+            let report = crate::diff::check(app, catalog(app), base)?;
+            return self.format.print(&report).map(|()| report.passes);
+        }
         let content =
             if self.content == "-" { read_input("-", PAYLOAD_LIMIT)? } else { self.content };
         let question = match (self.write, self.read, self.tool, self.prompt, &self.command[..]) {
@@ -110,7 +118,7 @@ impl Check {
             (.., words) => Question::Run(shlex::try_join(words.iter().map(String::as_str))?),
         };
         catalog(app);
-        self.format.print(&check::check(app, question, self.session.as_deref())?)
+        self.format.print(&check::check(app, question, self.session.as_deref())?).map(|()| true)
     }
 }
 

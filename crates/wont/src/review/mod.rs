@@ -1,5 +1,7 @@
-//! `wont review`: one digest of all that needs a person, each item with its evidence and what a yes does.
+//! `wont review`: one digest of all that needs a person, each item with its evidence and what a yes
+//! does.
 
+mod conflicts;
 mod item;
 mod knowledge;
 mod lessons;
@@ -19,11 +21,13 @@ pub use self::skills::{Draft, Form};
 use crate::app::App;
 use crate::learning::{self, Survey};
 
-/// Looks for one kind of item. It changes nothing, and runs daily, so what is costly belongs in [`Item::more`].
+/// Looks for one kind of item. It changes nothing, and runs daily, so what is costly belongs in
+/// [`Item::more`].
 type Source = for<'a> fn(&'a Survey<'a>) -> Result<Vec<Item<'a>>>;
 
 /// In the order of the digest.
 const SOURCES: &[Source] = &[
+    conflicts::unresolved,
     rules::drifted,
     rules::ignored,
     rules::overridden,

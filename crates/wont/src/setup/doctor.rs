@@ -64,9 +64,16 @@ pub fn fix(app: &App) -> Result<Report> {
 pub fn examine(app: &App) -> Result<Report> {
     let last = |event: String| (event.clone(), pulse::last(&app.folders, &event));
     let hooks: BTreeMap<_, _> = hook_events(&template()).into_iter().map(last).collect();
+    let in_ci = only_checks_the_repository(app);
     let mut checks = vec![client(app)];
-    let connection = connection_faults(app, &[]);
+    let mut connection = connection_faults(app, &[]);
     let is_connected = connection.is_empty();
+    if in_ci {
+        checks = vec![
+            Check::new("client", State::Note, "not set up here, so no hook runs").mend(INSTALL),
+        ];
+        connection.clear();
+    }
     checks.extend(connection);
     if app.client.has_plugin() {
         checks.extend(plugin(app)?);
@@ -82,6 +89,7 @@ pub fn examine(app: &App) -> Result<Report> {
     checks.extend(database(app));
     checks.extend(repair::inspect(app).into_iter().map(damage));
     checks.push(model(app));
+    checks.extend(sync(app));
     Ok(Report { version: env!("CARGO_PKG_VERSION"), data: app.folders.data.clone(), checks, hooks })
 }
 
@@ -113,6 +121,23 @@ pub fn connection_faults(app: &App, elsewhere: &[&Path]) -> Vec<Check> {
         faults.push(fault("settings", "WONT_OFF switches Wont off".into(), "unset WONT_OFF"));
     }
     faults
+}
+
+/// As in a team's CI, where nobody means to run an agent.
+fn only_checks_the_repository(app: &App) -> bool {
+    let is_teams =
+        app.project.shared_folder().is_dir() && Client::find(&app.folders.home).is_none();
+    !app.client.has_plugin() && (is_teams || app::variable("CI").is_some())
+}
+
+fn sync(app: &App) -> Option<Check> {
+    Some(match wont_store::sync::Settings::read(&app.folders).transpose()? {
+        Ok(settings) => match &settings.trouble {
+            Some(trouble) => Check::new("sync", State::Note, trouble).mend("run `wont sync`"),
+            None => Check::new("sync", State::Ok, crate::sync::describe(&settings)),
+        },
+        Err(error) => Check::new("sync", State::Fault, error).mend("run `wont sync REMOTE`"),
+    })
 }
 
 fn client(app: &App) -> Check {

@@ -2,11 +2,13 @@
 
 mod agent_tools;
 mod audit;
+mod backup;
 mod bad_input;
 mod briefing;
 mod cascades;
 mod days;
 mod decisions;
+mod formats;
 mod gates;
 mod health;
 mod history;
@@ -16,6 +18,7 @@ mod init;
 mod learning;
 mod lint;
 mod loses_work;
+mod machines;
 mod map;
 mod meaning;
 mod migrations;
@@ -33,4 +36,6 @@ mod saving;
 mod secrets;
 mod sensors;
 mod staleness;
+mod sync;
+mod teams;
 mod transcript;

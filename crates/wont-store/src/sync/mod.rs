@@ -1,0 +1,230 @@
+//! Keeping the private notes in step with a git remote: fetch, merge the files, commit on top,
+//! push.
+
+mod base;
+mod remote;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs::File;
+use std::io;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use self::base::Base;
+pub(crate) use self::base::forget_texts;
+pub use self::remote::Attendance;
+use self::remote::{Remote, Revision};
+use crate::exchange::tombstone::Tombstones;
+use crate::exchange::{self, Changes, Erased, Location, Pairing, Reading, Snapshot};
+use crate::notes::Archive;
+use crate::project::MARKS_FILE;
+use crate::{Folders, files};
+
+/// Another machine may push between a fetch and a push.
+const ATTEMPTS: usize = 4;
+const LOCK_PATIENCE: Duration = Duration::from_secs(300);
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Settings {
+    pub remote: String,
+    pub is_automatic: bool,
+    pub last_success: Option<jiff::Timestamp>,
+    /// What went wrong in the latest run, which nobody may have seen.
+    pub trouble: Option<String>,
+}
+
+/// What a sync did, also one that then failed.
+#[derive(Debug, Default, Serialize)]
+pub struct Outcome {
+    pub received: Changes,
+    pub sent: Changes,
+    pub conflicts: Vec<String>,
+    pub left_out: BTreeMap<String, String>,
+    pub redacted: Vec<String>,
+    /// Whether the remote would not let its history be replaced after a purge.
+    pub remote_keeps_purged: bool,
+    /// The notes that another machine purged.
+    #[serde(skip)]
+    pub erased: Vec<Erased>,
+}
+
+/// Holding one keeps out every other sync, and every purge.
+pub struct Turn<'a> {
+    folders: &'a Folders,
+    _lock: File,
+}
+
+impl Settings {
+    /// `None` where sync is not set up.
+    pub fn read(folders: &Folders) -> io::Result<Option<Self>> {
+        files::read_json_if_there(&settings_file(folders))
+    }
+}
+
+impl<'a> Turn<'a> {
+    pub fn take(folders: &'a Folders) -> io::Result<Self> {
+        let lock = files::lock(&folders.data.join("sync.lock"), LOCK_PATIENCE)?;
+        // A sync that was killed has left its copy of the remote.
+        files::remove_folder(&remote::workshop(folders))?;
+        Ok(Self { folders, _lock: lock })
+    }
+
+    pub fn save(&self, settings: &Settings) -> io::Result<()> {
+        files::write_atomic(&settings_file(self.folders), &serde_json::to_vec_pretty(settings)?)
+    }
+
+    pub fn disconnect(&self) -> io::Result<()> {
+        files::remove_file(&base::file(&self.folders.memory()))?;
+        files::remove_file(&settings_file(self.folders))
+    }
+
+    pub fn sync(&self, url: &str, attendance: Attendance, outcome: &mut Outcome) -> io::Result<()> {
+        let remote = Remote::open(self.folders, url, attendance)?;
+        let mut head = remote.head()?;
+        for _ in 1..ATTEMPTS {
+            let Err(error) = self.attempt(&remote, head.as_deref(), outcome) else { return Ok(()) };
+            let tried = std::mem::replace(&mut head, remote.head()?);
+            if tried == head {
+                return Err(error);
+            }
+        }
+        self.attempt(&remote, head.as_deref(), outcome)
+    }
+
+    fn attempt(
+        &self,
+        remote: &Remote,
+        head: Option<&str>,
+        outcome: &mut Outcome,
+    ) -> io::Result<()> {
+        let memory = self.folders.memory();
+        let mut base = Base::read(&memory, remote.url);
+        let read = || {
+            let archive = Archive::lock(self.folders)?;
+            archive.commit_edits_by_hand()?;
+            Reading::of(&archive).map(|reading| (archive, reading))
+        };
+        if head.is_some() && head == base.commit.as_deref() {
+            let (_archive, reading) = read()?;
+            if worth_sending(reading.snapshot.clone(), &base.files) == base.files {
+                (outcome.left_out, outcome.redacted) = (reading.left_out, reading.redacted);
+                return Ok(());
+            }
+        }
+        // No lock on the notes is held while the network is waited for.
+        let fetched = head.map(|_| remote.fetch()).transpose()?.unwrap_or_default();
+        if fetched.serial < base.serial {
+            // The remote was emptied or rolled back, so what it lacks was not deleted.
+            base.files = Snapshot::default();
+        }
+        let (archive, reading) = read()?;
+        let pairing = Pairing::of(&reading.snapshot, &fetched.files);
+        let mut theirs = pairing.snapshot(fetched.files.redacted());
+        let unread: Vec<_> =
+            theirs.0.extract_if(.., |path, _| reading.has_left_out(path)).collect();
+        let mut ours = reading.snapshot;
+        (outcome.left_out, outcome.redacted) = (reading.left_out, reading.redacted);
+
+        let our_purges = Tombstones::news(&ours, &theirs);
+        let is_purged = |path: &String, text: &mut String| is_bound(&our_purges, &base, path, text);
+        let purged: Vec<_> = theirs.0.extract_if(.., is_purged).map(|(path, _)| path).collect();
+        outcome.erased.extend(follow_purges(&archive, &mut base, &mut ours, &theirs)?);
+        for path in &purged {
+            base.files.0.remove(path);
+        }
+        let merged = exchange::merge(&base.files, &ours, &theirs);
+        exchange::apply(&archive, self.folders, &ours, &merged.snapshot)?;
+        outcome.received.extend(Changes::between(&ours, &merged.snapshot));
+        outcome.conflicts.extend(merged.conflicts);
+
+        // Should the push fail, the notes here now descend from the remote's, which still has the
+        // purged ones.
+        let wanted = worth_sending(merged.snapshot, &theirs);
+        (base.commit, base.serial, base.files) = (None, fetched.serial, theirs);
+        base.files.0.extend(purged.into_iter().map(|path| (path, String::new())));
+        base.write(&memory)?;
+        drop(archive);
+
+        let mut outgoing = wanted.clone();
+        outgoing.0.extend(unread);
+        let outgoing = pairing.reversed().snapshot(outgoing);
+        let sent = Changes::between(&fetched.files, &outgoing);
+        let revision = publish(remote, fetched, &outgoing, !our_purges.is_empty(), outcome)?;
+        outcome.sent = sent;
+        (base.commit, base.serial, base.files) = (revision.commit, revision.serial, wanted);
+        base.write(&memory)
+    }
+}
+
+/// After a purge the branch starts anew, so that the remote loses the earlier texts too.
+fn publish(
+    remote: &Remote,
+    fetched: Revision,
+    files: &Snapshot,
+    has_purged: bool,
+    outcome: &mut Outcome,
+) -> io::Result<Revision> {
+    if *files == fetched.files {
+        return Ok(fetched);
+    }
+    let commit = remote.commit(&fetched, files)?;
+    let pushed = |commit| Revision {
+        commit: Some(commit),
+        serial: fetched.serial + 1,
+        ..Revision::default()
+    };
+    let replaced = fetched.commit.as_deref().filter(|_| has_purged);
+    match replaced.map(|head| remote.replace_history(head, &commit)) {
+        Some(Ok(root)) => return Ok(pushed(root)),
+        Some(Err(error)) if !error.to_string().contains("[remote rejected]") => return Err(error),
+        _ => remote.push(&commit)?,
+    }
+    outcome.remote_keeps_purged = replaced.is_some();
+    Ok(pushed(commit))
+}
+
+/// Purges here what another machine has purged.
+fn follow_purges(
+    archive: &Archive,
+    base: &mut Base,
+    ours: &mut Snapshot,
+    theirs: &Snapshot,
+) -> io::Result<Vec<Erased>> {
+    let purges = Tombstones::news(theirs, ours);
+    if purges.is_empty() {
+        return Ok(Vec::new());
+    }
+    let bound = ours.0.extract_if(.., |path, text| is_bound(&purges, base, path, text));
+    let bound: BTreeSet<String> = bound.map(|(path, _)| path).collect();
+    let is_doomed =
+        |path: &str| bound.contains(path) || (purges.has_path(path) && ours.get(path).is_none());
+    base.files.0.retain(|path, _| !is_doomed(path));
+    let name = |path: &std::path::Path| exchange::name_within(archive.folder(), path);
+    let erased = archive.erase(|path| is_doomed(&name(path)))?;
+    Ok(erased.into_iter().filter_map(|(path, text)| Erased::new(&name(&path), text)).collect())
+}
+
+/// A note that was never synced and reads otherwise only happens to have the purged one's name.
+fn is_bound(purges: &Tombstones, base: &Base, path: &str, text: &str) -> bool {
+    !purges.is_empty()
+        && (purges.has_text(path, text)
+            || (purges.has_path(path) && base.files.get(path).is_some()))
+}
+
+/// Wont knows every folder that it was ever run in, and most have no notes.
+fn worth_sending(mut files: Snapshot, sent: &Snapshot) -> Snapshot {
+    let in_use = files.0.keys().filter(|path| !path.ends_with(MARKS_FILE));
+    let marks: BTreeSet<String> = in_use
+        .filter_map(|path| Some(format!("{}/{MARKS_FILE}", Location::of(path)?.scope)))
+        .collect();
+    files.0.retain(|path, _| {
+        !path.ends_with(MARKS_FILE) || marks.contains(path) || sent.get(path).is_some()
+    });
+    files
+}
+
+fn settings_file(folders: &Folders) -> std::path::PathBuf {
+    folders.data.join("sync.json")
+}

@@ -1,0 +1,140 @@
+//! `wont sync`: the private notes, in step between machines.
+
+use std::fmt;
+
+use anyhow::{Context, Result, ensure};
+use serde::Serialize;
+use wont_core::secrets::redact;
+use wont_core::text::{ago, count, excerpt, some_of};
+use wont_store::exchange::Changes;
+use wont_store::sync::{Attendance, Outcome, Settings, Turn};
+use wont_store::{Database, files};
+
+use crate::app::{self, App};
+use crate::{backup, purge};
+
+const KEEPS_PURGED: &str = "The remote refused a forced push, so its history still holds what you purged; \
+    delete its branch `wont-notes` and sync again.";
+
+pub struct Request {
+    pub remote: Option<String>,
+    pub is_automatic: Option<bool>,
+    pub attendance: Attendance,
+}
+
+#[derive(Serialize)]
+pub struct Report {
+    remote: String,
+    automatic: bool,
+    #[serde(flatten)]
+    outcome: Outcome,
+}
+
+pub fn run(app: &App, request: Request) -> Result<Report> {
+    let turn = Turn::take(&app.folders)?;
+    let mut settings = match request.remote {
+        Some(remote) => {
+            let earlier = Settings::read(&app.folders).ok().flatten().unwrap_or_default();
+            Settings { remote: checked_remote(app, remote)?, ..earlier }
+        }
+        None => Settings::read(&app.folders)?.context(
+            "name a private git repository once, as in `wont sync git@example.com:me/notes.git`",
+        )?,
+    };
+    settings.is_automatic = request.is_automatic.unwrap_or(settings.is_automatic);
+    turn.save(&settings)?;
+
+    let mut outcome = Outcome::default();
+    let result = turn.sync(&settings.remote, request.attendance, &mut outcome);
+    settings.trouble = match &result {
+        Ok(()) => outcome.remote_keeps_purged.then(|| KEEPS_PURGED.to_owned()),
+        Err(error) => Some(excerpt(&redact(&error.to_string()), 300)),
+    };
+    settings.last_success = result.is_ok().then(app::now).or(settings.last_success);
+    turn.save(&settings)?;
+    drop(turn);
+
+    let has_news = total(&outcome.received) + outcome.erased.len() > 0;
+    purge::follow(app, std::mem::take(&mut outcome.erased))?;
+    if has_news {
+        backup::take_in_notes(app, &Database::open(&app.folders.database())?)?;
+    }
+    let Settings { remote, is_automatic, .. } = settings;
+    result.with_context(|| {
+        format!("not in step with {remote}; your notes are safe here, and the next sync catches up")
+    })?;
+    Ok(Report { remote, automatic: is_automatic, outcome })
+}
+
+/// For the background job. What goes wrong is kept for `doctor`, and the next job tries again.
+pub fn run_if_automatic(app: &App) {
+    if matches!(Settings::read(&app.folders), Ok(Some(Settings { is_automatic: true, .. }))) {
+        let _ = run(
+            app,
+            Request { remote: None, is_automatic: None, attendance: Attendance::Unattended },
+        );
+    }
+}
+
+pub fn disconnect(app: &App) -> Result<&'static str> {
+    Turn::take(&app.folders)?.disconnect()?;
+    Ok("Sync is off. The notes stay here and on the remote.")
+}
+
+pub fn describe(settings: &Settings) -> String {
+    let when = settings.last_success.map_or("never".to_owned(), |then| ago(then, app::now()));
+    let how = if settings.is_automatic { "automatic" } else { "by hand" };
+    format!("{}, {how}; last in step: {when}", settings.remote)
+}
+
+/// The remote as it is stored: a path is made absolute, since sync runs from any folder.
+fn checked_remote(app: &App, remote: String) -> Result<String> {
+    ensure!(!remote.trim().is_empty(), "the remote is empty; give a git URL or a path");
+    ensure!(
+        redact(&remote) == remote,
+        "the URL holds a credential, which Wont would have to store; use SSH or a git credential helper"
+    );
+    let path = app.cwd.join(&remote);
+    let is_path = !remote.contains(':') || path.exists();
+    let url = if is_path { files::resolve(&path).display().to_string() } else { remote.clone() };
+    ensure!(
+        !app.project.has_remote(&remote) && !app.project.has_remote(&url),
+        "that is this project's own repository, and sync would put every project's private notes in it; \
+         name a private one, or share a note with `wont remember --shared`"
+    );
+    // A mistyped word must not take the place of a remote that works.
+    ensure!(!is_path || path.exists(), "`{remote}` is neither a git URL nor a path that exists");
+    Ok(url)
+}
+
+fn total(changes: &Changes) -> usize {
+    changes.added.len() + changes.updated.len() + changes.deleted.len()
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Outcome { received, sent, conflicts, left_out, redacted, .. } = &self.outcome;
+        write!(out, "In step with {}", self.remote)?;
+        match (total(received), total(sent)) {
+            (0, 0) => writeln!(out, ".")?,
+            (received, sent) => {
+                writeln!(out, ": received {} and sent {sent}.", count(received, "change"))?
+            }
+        }
+        if !redacted.is_empty() {
+            writeln!(
+                out,
+                "A secret in {} was not sent; take it out of the file.",
+                some_of(redacted, 5)
+            )?;
+        }
+        if self.outcome.remote_keeps_purged {
+            writeln!(out, "{KEEPS_PURGED}")?;
+        }
+        backup::write_loose_ends(out, conflicts, left_out)?;
+        if self.automatic {
+            writeln!(out, "It also syncs by itself, in the background.")?;
+        }
+        Ok(())
+    }
+}
