@@ -57,6 +57,11 @@ pub trait World: Ground {
         Standing::first(card, &self.config().learning)
     }
 
+    /// Git's short status of these paths in the worktree at `root`, each entry ended by a NUL.
+    fn status(&self, _root: &Path, _paths: &[&str]) -> Option<String> {
+        None
+    }
+
     /// Those of the paths, all in the worktree at `root`, that git ignores.
     fn ignored(&self, root: &Path, paths: &[&str]) -> HashSet<String> {
         let ask = |some: &[&str]| {

@@ -5,14 +5,16 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use crate::files::{decode, resolve};
+use jiff::Timestamp;
+
+use crate::files::{self, decode, resolve};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Worktree {
     pub root: PathBuf,
     /// The git folder that all worktrees of one repository share.
     pub repository: PathBuf,
-    git_folder: PathBuf,
+    pub(crate) git_folder: PathBuf,
 }
 
 impl Worktree {
@@ -43,6 +45,14 @@ impl Worktree {
     /// The root of the repository's first worktree.
     pub fn main_root(&self) -> &Path {
         self.repository.parent().filter(|_| self.repository.ends_with(".git")).unwrap_or(&self.root)
+    }
+
+    /// Whether any of these references may have moved since a time, told without starting git.
+    pub fn may_have_moved(&self, references: &[String], since: Timestamp) -> bool {
+        let stores =
+            references.iter().map(String::as_str).chain(["packed-refs", "reftable/tables.list"]);
+        let mut times = stores.filter_map(|name| fs::metadata(self.repository.join(name)).ok());
+        times.any(|store| (files::modified(&store) / 1_000_000_000) as i64 >= since.as_second())
     }
 
     /// `None` when HEAD is detached.

@@ -16,6 +16,7 @@ pub mod pulse;
 pub mod repairs;
 pub mod search;
 pub mod standings;
+pub mod status;
 pub mod sync;
 pub mod visits;
 

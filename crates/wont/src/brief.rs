@@ -160,7 +160,7 @@ fn work(world: &Live<'_>, start: &Event, mutes: &Mutes) -> Option<Work> {
     }
     let undone = undone(&world.as_seen_by(&last), start, mutes);
     let is_closed = !last.commits.is_empty()
-        && is_merged(world, start)
+        && is_merged(world, start, &last)
         && wont_core::checks::unfinished::uncommitted_files(&world.as_seen_by(&last))
             .is_none_or(|files| files.is_empty());
     (!is_closed).then(|| Work::new(&last, false, undone))
@@ -191,12 +191,22 @@ pub fn idle(session: &Session, now: Timestamp) -> SignedDuration {
 }
 
 /// Whether this is a side branch that the main one already holds.
-fn is_merged(world: &Live<'_>, start: &Event) -> bool {
+fn is_merged(world: &Live<'_>, start: &Event, session: &Session) -> bool {
     if start.branch.as_deref().is_none_or(|branch| MAIN_BRANCHES.contains(&branch)) {
         return false;
     }
     let references = MAIN_BRANCHES
         .map(|name| [format!("refs/heads/{name}"), format!("refs/remotes/origin/{name}")]);
+    let began = session.started.unwrap_or_default();
+    if !world
+        .app
+        .project
+        .worktree
+        .as_ref()
+        .is_some_and(|it| it.may_have_moved(references.as_flattened(), began))
+    {
+        return false;
+    }
     let mut args = vec!["for-each-ref", "--count=1", "--contains=HEAD"];
     args.extend(references.as_flattened().iter().map(String::as_str));
     world.git(world.root(), &args).is_some_and(|holders| !holders.is_empty())

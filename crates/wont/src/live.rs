@@ -195,6 +195,14 @@ impl World for Live<'_> {
         )
     }
 
+    fn status(&self, root: &Path, paths: &[&str]) -> Option<String> {
+        wont_store::status::of(
+            &self.app.folders,
+            &Worktree::holding(root).filter(|it| it.root == root)?,
+            paths,
+        )
+    }
+
     fn owner(&self, path: &Path) -> Owner {
         let is_shared = || {
             path.strip_prefix(self.app.folders.runs())

@@ -63,6 +63,11 @@ pub fn suite(bench: &Bench) -> Result<()> {
         hook(&session, "Stop", &json!({}))?.expect("systemMessage")?.reject("additionalContext")
     })?;
 
+    bench.case("session start with work to carry over", Some(6.0), |run| {
+        hook(&format!("carried-{run}"), "SessionStart", &json!({"source": "startup"}))?
+            .expect("Uncommitted: src/tax.ts")
+    })?;
+
     for number in 0..LONG_SESSION {
         let fields = if number % 4 == 0 { wrote(&format!("{number}.ts")) } else { ran.clone() };
         hook("long", "PostToolUse", &with(fields, json!({"tool_use_id": number.to_string()})))?;

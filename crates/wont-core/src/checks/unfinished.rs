@@ -23,17 +23,11 @@ pub fn uncommitted_files(world: &dyn World) -> Option<Vec<String>> {
     let mut files = BTreeSet::new();
     // A subagent's worktree may be gone by now, and with it all that could be lost.
     for some in written.chunk_by(|a, b| a.root == b.root).flat_map(|all| all.chunks(PATHS_A_CALL)) {
-        let mut args = vec![
-            "--literal-pathspecs",
-            "status",
-            "--porcelain",
-            "-z",
-            "--no-renames",
-            "--untracked-files=all",
-            "--",
-        ];
-        args.extend(some.iter().map(|place| if place.path.is_empty() { "." } else { &place.path }));
-        match world.git(&some[0].root, &args) {
+        let paths: Vec<&str> = some
+            .iter()
+            .map(|place| if place.path.is_empty() { "." } else { &place.path })
+            .collect();
+        match world.status(&some[0].root, &paths) {
             Some(status) => files.extend(
                 status.split_terminator('\0').filter_map(|line| line.get(3..)).map(str::to_owned),
             ),

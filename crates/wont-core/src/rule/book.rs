@@ -3,7 +3,7 @@
 use std::ops::{BitOr, Range};
 use std::sync::OnceLock;
 
-use super::{PathSet, Rule, Trigger};
+use super::{Rule, RunPattern, Trigger};
 use crate::knowledge::Caveats;
 use crate::note::{Card, Scope, Status};
 
@@ -63,7 +63,7 @@ pub struct RuleBook {
 struct Slot {
     topics: Topics,
     volume: usize,
-    /// Names, one a line, of which every path that the rule is about has one. Empty where there are none such.
+    /// Names, one a line, of which every path or program that the rule is about has one. Empty where there are none such.
     landmarks: Range<usize>,
     bytes: Range<usize>,
     card: OnceLock<Option<Box<Card>>>,
@@ -76,8 +76,7 @@ impl RuleBook {
             let rule = card.rule.as_ref()?;
             let runs = matches!(card.status, Status::Active | Status::Draft);
             let topics = if runs { Topics::of(rule) } else { Topics::default() };
-            let files = rule.files().next().filter(|_| rule.is_implied);
-            let landmarks = files.and_then(PathSet::landmarks).unwrap_or_default().join("\n");
+            let landmarks = landmarks(rule).unwrap_or_default().join("\n");
             Some((topics.0, card.id.as_str(), landmarks, postcard::to_stdvec(card).ok()?))
         };
         postcard::to_stdvec(&cards.into_iter().filter_map(encode).collect::<Vec<_>>())
@@ -123,8 +122,8 @@ impl RuleBook {
         self.volumes.push(packed);
     }
 
-    /// The rules that are about any of these topics. `paths` are all that the event touches, where that is known:
-    /// a project may have hundreds of decisions, each on its own few files.
+    /// The rules that are about any of these topics. `paths` are all the files and programs of the event, where those
+    /// are known: a project may have hundreds of rules, each on its own few files or its own command.
     pub fn about(&self, topics: Topics, paths: Option<Vec<&str>>) -> impl Iterator<Item = &Card> {
         let is_near = move |slot: &&Slot| {
             let landmarks = &self.volumes[slot.volume][slot.landmarks.clone()];
@@ -145,4 +144,17 @@ impl RuleBook {
             slot.card.get_or_init(decode).as_deref()
         })
     }
+}
+
+fn landmarks(rule: &Rule) -> Option<Vec<&str>> {
+    if rule.is_implied {
+        return rule.files().next()?.landmarks();
+    }
+    let programs = rule.triggers.iter().map(|trigger| match trigger {
+        Trigger::Run(RunPattern::Command(pattern)) if !pattern.program().contains('*') => {
+            Some(pattern.program())
+        }
+        _ => None,
+    });
+    programs.collect()
 }

@@ -1,6 +1,7 @@
 //! One event, from the rules' verdict to the ledger.
 
 use std::cell::OnceCell;
+use std::mem::ManuallyDrop;
 
 use wont_core::config::Profile;
 use wont_core::event::{CallStatus, Event, EventKind, ToolAction};
@@ -58,7 +59,8 @@ pub fn handle(app: &App, event: &Event) -> Reply {
     if matches!(event.kind, EventKind::Start { .. }) {
         survey::catch_up(app);
     }
-    let (ledger, catalog) = (app.ledger(&event.session), OnceCell::new());
+    // Freeing each card would take a tenth of the time of a process that is about to end.
+    let (ledger, catalog) = (app.ledger(&event.session), ManuallyDrop::new(OnceCell::new()));
     let world = Live::new(app, Past::Ledger(&ledger), &catalog);
     let occasion = Occasion::new(event, &world);
     let mutes = app.notes.mutes().in_session(&event.session);

@@ -4,6 +4,7 @@ mod prompt;
 mod skills;
 
 use std::collections::HashMap;
+use std::thread;
 
 use jiff::SignedDuration;
 use jiff::civil::Date;
@@ -58,12 +59,24 @@ pub fn at_prompt(hook: &Hook<'_>, response: &mut Response) {
     }
     router.due(catalog, now.date());
     let (depth, query) = prompt::read(text);
-    // An index that cannot be read only means less advice, until the job has mended it.
-    if depth != Depth::Steering {
-        let _ = router.notes(catalog, &query, depth);
+    if depth == Depth::Steering {
+        return;
     }
+    let offered = mind.mentioned.iter().filter(|key| key.starts_with(SESSION_KEY)).count();
+    let wants_sessions = depth == Depth::Deep && offered < MOST_SESSIONS_A_CONTEXT;
+    let folder = router.indexes.history_folder(&hook.app.project.id);
+    let search_history =
+        || Index::open(&folder).and_then(|index| Ok((index.search(&query)?, index)));
+    // An index that cannot be read only means less advice, until the job has mended it.
+    thread::scope(|scope| {
+        let beside = || thread::Builder::new().spawn_scoped(scope, search_history).ok();
+        let history = (wants_sessions && folder.exists()).then(beside).flatten();
+        let _ = router.notes(catalog, &query, depth);
+        if let Some(Ok(Ok((matches, index)))) = history.map(|search| search.join()) {
+            let _ = router.sessions(&index, matches, &query);
+        }
+    });
     if depth == Depth::Deep {
-        let _ = router.sessions(&query);
         let _ = router.skills(&query);
     }
 }
@@ -110,13 +123,12 @@ impl Router<'_> {
         Ok(())
     }
 
-    fn sessions(&mut self, query: &Query) -> Result<(), SearchError> {
-        let offered = self.mind.mentioned.iter().filter(|key| key.starts_with(SESSION_KEY)).count();
-        if offered >= MOST_SESSIONS_A_CONTEXT {
-            return Ok(());
-        }
-        let index = Index::open(&self.indexes.history_folder(&self.hook.app.project.id))?;
-        let mut matches = index.search(query)?;
+    fn sessions(
+        &mut self,
+        index: &Index,
+        mut matches: Vec<Match>,
+        query: &Query,
+    ) -> Result<(), SearchError> {
         matches.retain(|found| found.head.key != session_key(&self.hook.event.session));
         matches.truncate(MOST_SESSIONS);
         let Some(best) = matches.first().filter(|_| matches.iter().any(was_such_work)) else {
@@ -129,7 +141,7 @@ impl Router<'_> {
             if !self.mind.has_seen(&note) {
                 text += &format!(
                     "\n- {}",
-                    Hit::of_session(self.hook.app, session, &index, found, query)?.quotation()
+                    Hit::of_session(self.hook.app, session, index, found, query)?.quotation()
                 );
                 facts.push(Fact::Mentioned { note });
             }
