@@ -2,6 +2,8 @@
 
 mod data;
 pub mod history;
+#[cfg(test)]
+mod manual;
 mod notes;
 pub mod output;
 mod report;
