@@ -30,7 +30,12 @@ pub fn wont(given: Option<&Path>, profile: &str) -> Result<PathBuf> {
 
 /// A program of an npm package, installed under `target/` on first use.
 pub fn npm_program(package: &str, version: &str, program: &str) -> Result<PathBuf> {
-    let folder = work_folder()?.join(format!("{program}-{version}"));
+    Ok(npm_package(package, version, program)?.join("node_modules/.bin").join(program))
+}
+
+/// The folder, called after `name`, whose `node_modules` holds the package.
+pub fn npm_package(package: &str, version: &str, name: &str) -> Result<PathBuf> {
+    let folder = work_folder()?.join(format!("{name}-{version}"));
     let done = folder.join("installed");
     if !done.exists() {
         let npm = which::which("npm").context("npm is needed: install Node.js")?;
@@ -42,7 +47,7 @@ pub fn npm_program(package: &str, version: &str, program: &str) -> Result<PathBu
         ensure!(status.success(), "npm could not install {package}@{version}");
         fs::write(done, "")?;
     }
-    Ok(folder.join("node_modules/.bin").join(program))
+    Ok(folder)
 }
 
 /// Fetches the embedding model into [`model_folder`], unless it is there.

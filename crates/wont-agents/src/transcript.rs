@@ -3,8 +3,13 @@
 
 use std::collections::VecDeque;
 use std::io::{self, BufRead, Read};
+use std::path::Path;
 
+use jiff::Timestamp;
 use wont_core::event::Event;
+
+use crate::json::Object;
+use crate::{Agent, Claude, GUESTS, claude};
 
 pub const LINE_LIMIT: u64 = 64 << 20;
 
@@ -35,6 +40,32 @@ pub trait Decoder {
     /// Gives up what it can at the end of the file, and names the first line that later ones may
     /// yet complete.
     fn finish(&mut self, items: &mut VecDeque<Item>) -> Option<u64>;
+}
+
+/// Tells from its first line whose transcript `source` is. `modified` stands in for missing times.
+pub fn recognise(
+    file: &Path,
+    source: impl BufRead,
+    modified: Timestamp,
+) -> io::Result<(&'static dyn Agent, Box<dyn Decoder>)> {
+    let mut line = Vec::new();
+    source.take(LINE_LIMIT).read_until(b'\n', &mut line)?;
+    let line = String::from_utf8_lossy(&line);
+    let first = Object::parse(&line).unwrap_or_default();
+    let of_guest =
+        GUESTS.iter().find_map(|it| Some((*it as &dyn Agent, it.decoder(file, &first)?)));
+    Ok(of_guest.unwrap_or_else(|| {
+        let session = session_of(file).to_owned();
+        (&Claude, Box::new(claude::transcript::Transcript::new(session, modified)))
+    }))
+}
+
+/// The session that a transcript is named for.
+pub fn session_of(file: &Path) -> &str {
+    let stem = file.file_stem().and_then(|stem| stem.to_str()).unwrap_or_default();
+    let after_time = |rest: &'_ str| rest.len().checked_sub("2027-01-02T07-48-05-".len());
+    let id_length = stem.strip_prefix("rollout-").and_then(after_time);
+    id_length.and_then(|length| stem.get(stem.len() - length..)).unwrap_or(stem)
 }
 
 /// A transcript's items in order. Reading on from [`Reader::resume`] may repeat some, under the

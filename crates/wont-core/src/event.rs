@@ -189,6 +189,8 @@ pub enum CallStatus {
     #[default]
     Succeeded,
     Failed,
+    /// A command that ran to its end, in a client that did not say how it ended.
+    Unreported,
     /// Interrupted, or gone on in the background.
     Unfinished,
     /// Stopped by a hook or a permission rule, so it never ran.

@@ -27,8 +27,8 @@ pub trait World: Ground {
         Owner::User
     }
 
-    /// Whether this change to the client's settings would switch Wont off.
-    fn is_silenced_by_settings(&self, _before: &str, _after: &str) -> bool {
+    /// Whether this change to the client's settings would switch Wont off. A deleted file has no `after`.
+    fn is_silenced_by_settings(&self, _file: &Path, _before: &str, _after: Option<&str>) -> bool {
         false
     }
 

@@ -7,6 +7,7 @@ use anyhow::{Context, Result, anyhow};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use wont_agents::claude::Environment;
+use wont_agents::{Agent, Claude, Home};
 use wont_core::config::Config;
 use wont_core::event::{Event, EventKind};
 use wont_store::ledger::Ledger;
@@ -21,6 +22,8 @@ pub struct App {
     pub notes: Notes,
     pub config: Config,
     pub client: Environment,
+    /// The agent whose hook this is.
+    pub agent: &'static dyn Agent,
     /// Where the command or the event takes place.
     pub cwd: PathBuf,
     /// What is wrong with the settings, each with its mend. Defaults stand in for what could not be read.
@@ -41,9 +44,14 @@ impl App {
     }
 
     /// For the project of the session whose hook this is.
-    pub fn of_session(folders: Folders, cwd: &Path) -> Self {
-        let began_in = client(&folders).project_folder();
-        Self::begun_in(folders, began_in.as_deref(), cwd)
+    pub fn of_session(agent: &'static dyn Agent, folders: Folders, cwd: &Path) -> Self {
+        // The others start a hook in the session's folder, and may have inherited Claude's variables.
+        let began_in = if agent.has_plugin() {
+            client(&folders).project_folder()
+        } else {
+            env::current_dir().ok()
+        };
+        Self { agent, ..Self::begun_in(folders, began_in.as_deref(), cwd) }
     }
 
     /// For the project of a session that began in one folder and is now in another.
@@ -70,7 +78,16 @@ impl App {
     fn new(folders: Folders, project: Project, cwd: PathBuf) -> Self {
         let (config, faults) = read_config(&folders, &project);
         let notes = Notes::new(&folders, &project, builtin::PACK);
-        Self { client: client(&folders), folders, project, notes, config, cwd, faults }
+        Self {
+            client: client(&folders),
+            agent: &Claude,
+            folders,
+            project,
+            notes,
+            config,
+            cwd,
+            faults,
+        }
     }
 
     /// An event of the main agent, here and now.
@@ -141,6 +158,10 @@ pub fn variable(name: &str) -> Option<String> {
 
 fn is_no(value: &str) -> bool {
     ["0", "off", "no", "false"].iter().any(|no| value.eq_ignore_ascii_case(no))
+}
+
+pub fn home(folders: &Folders) -> Home<'_> {
+    Home { folder: &folders.home, variable: |name| env::var_os(name) }
 }
 
 fn client(folders: &Folders) -> Environment {

@@ -5,7 +5,7 @@ use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use wont_agents::claude;
+use wont_agents::{GUESTS, Guest, claude, settings};
 use wont_core::config::{Config, Profile};
 use wont_core::ground::Ground;
 use wont_core::learning::{Standing, Standings};
@@ -77,6 +77,12 @@ impl<'a> Live<'a> {
 
     pub fn catalog(&self) -> &'a Catalog {
         self.catalog.get_or_init(|| self.app.notes.catalog())
+    }
+
+    /// The agent, other than Claude Code, whose hooks this file can switch off.
+    fn guest_set_by(&self, file: &Path) -> Option<&'static dyn Guest> {
+        let home = app::home(&self.app.folders);
+        GUESTS.iter().copied().find(|guest| guest.holds_settings(&home, file))
     }
 }
 
@@ -214,19 +220,29 @@ impl World for Live<'_> {
             Owner::ClientMemory
         } else if self.app.folders.holds(path) || is_shared() {
             Owner::Wont
-        } else if self.app.client.holds_settings(path) {
+        } else if self.app.client.holds_settings(path) || self.guest_set_by(path).is_some() {
             Owner::ClientSettings
         } else {
             Owner::User
         }
     }
 
-    fn is_silenced_by_settings(&self, before: &str, after: &str) -> bool {
-        claude::switches_hooks_off(before, after)
+    fn is_silenced_by_settings(&self, file: &Path, before: &str, after: Option<&str>) -> bool {
+        match self.guest_set_by(file) {
+            Some(guest) => settings::silences(guest, file, before, after),
+            None => claude::switches_hooks_off(before, after.unwrap_or("{}")),
+        }
     }
 
     fn is_silenced_by_command(&self, invocation: &Invocation) -> bool {
-        claude::disables_wont(&invocation.program, &invocation.args)
+        let Invocation { program, args } = invocation;
+        let guest = GUESTS.iter().find(|guest| program.split('.').next() == Some(guest.name()));
+        match guest {
+            Some(guest) => {
+                guest.is_disabled_by(&args.iter().map(String::as_str).collect::<Vec<_>>())
+            }
+            None => claude::disables_wont(program, args),
+        }
     }
 
     fn standing(&self, card: &Card) -> Standing {

@@ -1,13 +1,15 @@
 //! `wont mcp`: the agent's four tools, over standard input and output.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 use rmcp::handler::server::wrapper::Parameters;
 use rmcp::model::{Implementation, ServerCapabilities, ServerConfig};
 use rmcp::{ServerHandler, ServiceExt, tool, tool_handler, tool_router};
 use schemars::JsonSchema;
 use serde::Deserialize;
+use wont_agents::Claude;
 use wont_core::note::{Author, NoteText, Scope};
 use wont_core::text::{clip, printable};
 
@@ -22,7 +24,12 @@ const INSTRUCTIONS: &str = "Wont is this project's lasting memory. Call `remembe
 /// About 10,000 tokens.
 const LONGEST_ANSWER: usize = 40_000;
 
-pub fn serve() -> Result<()> {
+pub fn serve(project: Option<&Path>) -> Result<()> {
+    if let Some(folder) = project {
+        std::env::set_current_dir(folder).with_context(|| {
+            format!("cannot enter {}; give `--project` the project's folder", folder.display())
+        })?;
+    }
     tokio::runtime::Builder::new_current_thread().enable_time().build()?.block_on(async {
         Server.serve(rmcp::transport::stdio()).await?.waiting().await?;
         Ok(())
@@ -174,8 +181,9 @@ fn answer(tool: impl FnOnce(&App) -> Result<String>) -> Result<String, String> {
     if app::is_off() {
         return Err("Wont is switched off for this session.".to_owned());
     }
-    let app = app::folders()
-        .map(|folders| App::of_session(folders, &std::env::current_dir().unwrap_or_default()));
+    let app = app::folders().map(|folders| {
+        App::of_session(&Claude, folders, &std::env::current_dir().unwrap_or_default())
+    });
     let text = app
         .and_then(|app| tool(&app))
         .map_err(|error| wont_core::secrets::redact(&format!("{error:#}")).into_owned())?;

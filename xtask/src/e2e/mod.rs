@@ -1,6 +1,7 @@
 //! Scenarios that the real client plays against a scripted model. They assert on what the model
 //! was sent and on what is on disk.
 
+mod guests;
 mod model;
 mod scenarios;
 mod session;
@@ -51,6 +52,7 @@ pub fn run(options: &Options) -> Result<ExitCode> {
     if !options.inside && scenarios::need_model(filter) {
         toolchain::download_model()?;
     }
+    scenarios::install_clients(filter)?;
 
     let passed = match (!options.inside).then(offline).flatten() {
         Some(mut offline) => {

@@ -1,4 +1,4 @@
-//! A Messages API on loopback that answers from a script and records what it is sent.
+//! A model's API on loopback that answers from a script and records what it is sent.
 
 use std::collections::VecDeque;
 use std::process::Command;
@@ -11,6 +11,8 @@ use serde_json::{Value, json};
 use tiny_http::{Header, Response, Server};
 
 const COMPACTION_PHRASE: &str = "create a detailed summary of the conversation";
+/// Where a message of any dialect holds text.
+const TEXT_KEYS: &str = "text content output";
 
 /// One answer of the model.
 #[derive(Clone)]
@@ -86,6 +88,17 @@ impl Text {
     }
 }
 
+/// How one maker's API spells requests and answers.
+pub struct Dialect {
+    /// How the path of a request for an answer ends.
+    pub path: &'static str,
+    pub read: fn(&Value) -> Result<Request>,
+    /// Takes the name of the model that was asked.
+    pub stream: fn(&Turn, &Value) -> String,
+}
+
+pub const MESSAGES: Dialect = Dialect { path: "/v1/messages", read, stream };
+
 pub struct Model {
     server: Arc<Server>,
     worker: JoinHandle<Result<Requests>>,
@@ -95,13 +108,25 @@ impl Model {
     /// Starts serving, and points `client` (or a command that starts one) at it. The receiver
     /// hears when the script reaches [`Turn::Hang`].
     pub fn start(script: Script, client: &mut Command) -> Result<(Self, mpsc::Receiver<()>)> {
-        let server = Arc::new(Server::http("127.0.0.1:0").map_err(|error| anyhow!(error))?);
-        client.env("ANTHROPIC_BASE_URL", format!("http://{}", server.server_addr()));
+        let (model, hung) = Self::speaking(&MESSAGES, script)?;
+        client.env("ANTHROPIC_BASE_URL", model.address());
         client.env("ANTHROPIC_API_KEY", "made-up-key");
+        Ok((model, hung))
+    }
+
+    pub fn speaking(
+        dialect: &'static Dialect,
+        script: Script,
+    ) -> Result<(Self, mpsc::Receiver<()>)> {
+        let server = Arc::new(Server::http("127.0.0.1:0").map_err(|error| anyhow!(error))?);
         let (hang, hung) = mpsc::channel();
         let shared = Arc::clone(&server);
-        let worker = thread::spawn(move || serve(&shared, script, &hang));
+        let worker = thread::spawn(move || serve(&shared, dialect, script, &hang));
         Ok((Self { server, worker }, hung))
+    }
+
+    pub fn address(&self) -> String {
+        format!("http://{}", self.server.server_addr())
     }
 
     /// Stops serving. It is an error unless the script was played exactly to its end.
@@ -111,17 +136,22 @@ impl Model {
     }
 }
 
-fn serve(server: &Server, mut script: Script, hang: &mpsc::Sender<()>) -> Result<Requests> {
+fn serve(
+    server: &Server,
+    dialect: &Dialect,
+    mut script: Script,
+    hang: &mpsc::Sender<()>,
+) -> Result<Requests> {
     let mut requests = Requests::default();
     let mut unanswered = Vec::new();
     let mut unscripted = None;
     for mut http in server.incoming_requests() {
-        if http.url().split('?').next() != Some("/v1/messages") {
+        if !http.url().split('?').next().is_some_and(|path| path.ends_with(dialect.path)) {
             http.respond(Response::empty(404))?;
             continue;
         }
         let body: Value = serde_json::from_reader(std::io::BufReader::new(http.as_reader()))?;
-        let request = read(&body)?;
+        let request = (dialect.read)(&body)?;
         let of_subagent = http.headers().iter().any(|it| it.field.equiv("x-claude-code-agent-id"));
         let turn = if request.news.0.contains(COMPACTION_PHRASE) {
             say("<summary>The work so far.</summary>")
@@ -148,7 +178,9 @@ fn serve(server: &Server, mut script: Script, hang: &mpsc::Sender<()>) -> Result
         }
         let kind: Header =
             "Content-Type: text/event-stream".parse().map_err(|()| anyhow!("header"))?;
-        http.respond(Response::from_string(stream(&turn, &body["model"])).with_header(kind))?;
+        http.respond(
+            Response::from_string((dialect.stream)(&turn, &body["model"])).with_header(kind),
+        )?;
     }
     ensure!(
         unscripted.is_none(),
@@ -162,28 +194,33 @@ fn serve(server: &Server, mut script: Script, hang: &mpsc::Sender<()>) -> Result
 }
 
 fn read(body: &Value) -> Result<Request> {
-    let messages = body["messages"].as_array().context("a request without messages")?;
-    let answered = messages.iter().rposition(|message| message["role"] == "assistant");
-    let text = |messages: &[Value]| Text(messages.iter().map(text_of).collect());
-    Ok(Request {
-        body: Text(body.to_string()),
-        whole: text(messages),
-        news: text(&messages[answered.map_or(0, |it| it + 1)..]),
-    })
+    Request::of(body, "messages", |message| message["role"] == "assistant")
+}
+
+impl Request {
+    /// `key` names the conversation, in which `is_answer` knows the model's own messages.
+    pub fn of(body: &Value, key: &str, is_answer: fn(&Value) -> bool) -> Result<Self> {
+        let messages = body[key].as_array().context("a request without messages")?;
+        let answered = messages.iter().rposition(is_answer);
+        let text = |messages: &[Value]| Text(messages.iter().map(text_of).collect());
+        Ok(Self {
+            body: Text(body.to_string()),
+            whole: text(messages),
+            news: text(&messages[answered.map_or(0, |it| it + 1)..]),
+        })
+    }
 }
 
 fn text_of(content: &Value) -> String {
     match content {
         Value::String(text) => format!("{text}\n"),
         Value::Array(blocks) => blocks.iter().map(text_of).collect(),
-        Value::Object(_) => text_of(&content["text"]) + &text_of(&content["content"]),
+        Value::Object(_) => TEXT_KEYS.split(' ').map(|key| text_of(&content[key])).collect(),
         _ => String::new(),
     }
 }
 
 fn stream(turn: &Turn, model: &Value) -> String {
-    static SERIAL: AtomicUsize = AtomicUsize::new(0);
-    let id = |kind| format!("{kind}_{:024}", SERIAL.fetch_add(1, Ordering::Relaxed));
     let (blocks, stop_reason) = match turn {
         Turn::Say(text) => {
             let start = json!({"type": "text", "text": ""});
@@ -192,7 +229,7 @@ fn stream(turn: &Turn, model: &Value) -> String {
         Turn::Call(calls) => {
             let blocks = calls.iter().map(|(name, input)| {
                 let start =
-                    json!({"type": "tool_use", "id": id("toolu"), "name": name, "input": {}});
+                    json!({"type": "tool_use", "id": serial("toolu"), "name": name, "input": {}});
                 (start, json!({"type": "input_json_delta", "partial_json": input.to_string()}))
             });
             (blocks.collect(), "tool_use")
@@ -201,7 +238,7 @@ fn stream(turn: &Turn, model: &Value) -> String {
     };
     let usage = json!({"input_tokens": 100, "output_tokens": 1});
     let mut events = vec![json!({"type": "message_start", "message": {
-        "id": id("msg"), "type": "message", "role": "assistant",
+        "id": serial("msg"), "type": "message", "role": "assistant",
         "model": model, "content": [], "usage": usage,
     }})];
     for (index, (start, delta)) in blocks.into_iter().enumerate() {
@@ -215,6 +252,16 @@ fn stream(turn: &Turn, model: &Value) -> String {
         json!({"type": "message_delta", "delta": {"stop_reason": stop_reason}, "usage": usage}),
         json!({"type": "message_stop"}),
     ]);
+    frames(&events)
+}
+
+/// An id that no other has.
+pub fn serial(kind: &str) -> String {
+    static SERIAL: AtomicUsize = AtomicUsize::new(0);
+    format!("{kind}_{:024}", SERIAL.fetch_add(1, Ordering::Relaxed))
+}
+
+pub fn frames(events: &[Value]) -> String {
     let frame = |it: &Value| format!("event: {}\ndata: {it}\n\n", text_of(&it["type"]).trim());
     events.iter().map(frame).collect()
 }

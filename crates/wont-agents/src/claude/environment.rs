@@ -5,6 +5,8 @@ use std::ffi::OsString;
 use std::path::{Component, Path, PathBuf};
 
 use super::PLUGIN;
+use crate::Agent;
+use crate::codex::Codex;
 use crate::json::Object;
 
 #[derive(Clone, Debug)]
@@ -76,6 +78,12 @@ impl Environment {
             if folder.eq_ignore_ascii_case(".claude") && is_settings(name));
         of_user || of_project || self.plugin.as_ref().is_some_and(|root| path.starts_with(root))
     }
+}
+
+/// The other agent that has started a hook of the plugin. Codex installs it unchanged, and gives
+/// its folder under a second name.
+pub fn plugin_borrower(variable: fn(&str) -> Option<OsString>) -> Option<&'static dyn Agent> {
+    (variable("PLUGIN_ROOT")? == variable("CLAUDE_PLUGIN_ROOT")?).then_some(&Codex)
 }
 
 /// Whether changing a settings file from `before` to `after` would silence or steer Wont.

@@ -2,14 +2,17 @@
 
 mod environment;
 pub mod headless;
-pub mod hook;
+mod hook;
 pub mod setup;
 pub mod skills;
 pub mod status_line;
 pub mod tools;
 pub mod transcript;
 
-pub use environment::{Environment, disables_wont, switches_hooks_off};
+pub use environment::{Environment, disables_wont, plugin_borrower, switches_hooks_off};
+
+#[derive(Debug)]
+pub struct Claude;
 
 /// The name of the plugin, and of the local marketplace that holds it.
 const PLUGIN: &str = "wont";

@@ -28,8 +28,17 @@ const ENDINGS: [(&str, CallStatus); 10] = [
 /// What a call asks for. A relative path is taken from `cwd`.
 pub fn call(id: String, tool: String, input: Json, cwd: &Path) -> ToolCall {
     let action = known_action(&tool, input, cwd)
-        .unwrap_or_else(|| ToolAction::Other { input: input.source().to_owned() });
+        .unwrap_or_else(|| own_or_other(tool.strip_prefix(OWN_PREFIX), input));
     ToolCall { id, tool, action }
+}
+
+/// A call of a tool that is not the client's, with its name on Wont's server if it is from there.
+pub(crate) fn own_or_other(name: Option<&str>, input: Json) -> ToolAction {
+    let input = input.source().to_owned();
+    match name {
+        Some(name) if OWN_TOOLS.contains(&name) => ToolAction::Own { input },
+        _ => ToolAction::Other { input },
+    }
 }
 
 /// The result of a call that reported no error, from the tool's structured response. What that
@@ -78,9 +87,6 @@ pub fn content_text(content: Json) -> String {
 }
 
 fn known_action(tool: &str, input: Json, cwd: &Path) -> Option<ToolAction> {
-    if tool.strip_prefix(OWN_PREFIX).is_some_and(|name| OWN_TOOLS.contains(&name)) {
-        return Some(ToolAction::Own { input: input.source().to_owned() });
-    }
     let input = input.object();
     let path = |key| Some(cwd.join(input.get(key).string()?));
     let change = |key, edit| {
@@ -107,7 +113,7 @@ fn known_action(tool: &str, input: Json, cwd: &Path) -> Option<ToolAction> {
     }
 }
 
-fn replacement(edit: &Object) -> Replacement {
+pub(crate) fn replacement(edit: &Object) -> Replacement {
     Replacement {
         old: edit.get("old_string").text(),
         new: edit.get("new_string").text(),

@@ -61,8 +61,9 @@ fn by_write(write: &Write, world: &dyn World) -> Option<String> {
             let is_removed = write.removes() && world.kind(&file) != Some(FileKind::Missing);
             let may_silence = !texts.holds_all_added
                 || world.is_silenced_by_settings(
+                    &file,
                     &texts.before,
-                    if is_removed { "{}" } else { &texts.after },
+                    (!is_removed).then_some(&texts.after),
                 );
             may_silence.then(|| {
                 format!("This change to {} may switch Wont's hooks off.", write.place.name())

@@ -37,7 +37,7 @@ pub fn judge(script: &Script, result: &CallResult) -> Vec<Outcome> {
         .collect();
     match result.status {
         CallStatus::Succeeded => verdicts.all_passed(&proven),
-        CallStatus::Failed => {}
+        CallStatus::Failed | CallStatus::Unreported => {}
         CallStatus::Unfinished | CallStatus::Blocked | CallStatus::Rejected => {
             return verdicts.outcomes;
         }

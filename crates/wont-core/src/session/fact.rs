@@ -48,6 +48,14 @@ pub enum Fact {
     Forgot,
     /// The agent has had the chance to read all that it was told.
     Heard,
+    /// A call belongs to this batch. At a new one the agent has heard, though no event said so.
+    InBatch {
+        batch: u64,
+    },
+    /// The session runs in another agent than Claude Code.
+    RunsIn {
+        agent: String,
+    },
     Prompted {
         excerpt: String,
     },

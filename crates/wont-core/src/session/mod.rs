@@ -118,6 +118,7 @@ pub struct Mind {
     pub spent: usize,
     /// When it was last told the time.
     pub clock: Option<Timestamp>,
+    batch: Option<u64>,
 }
 
 impl Mind {
@@ -132,8 +133,13 @@ impl Mind {
 
 impl Session {
     pub fn mind(&self, subagent: Option<&str>) -> &Mind {
-        static BLANK: Mind =
-            Mind { told: BTreeMap::new(), mentioned: BTreeSet::new(), spent: 0, clock: None };
+        static BLANK: Mind = Mind {
+            told: BTreeMap::new(),
+            mentioned: BTreeSet::new(),
+            spent: 0,
+            clock: None,
+            batch: None,
+        };
         self.minds.get(subagent.unwrap_or_default()).unwrap_or(&BLANK)
     }
 
@@ -181,6 +187,11 @@ impl Session {
             Fact::Ended => self.ended = true,
             Fact::Forgot => drop(self.minds.remove(agent)),
             Fact::Heard => self.mind_of(agent).told.values_mut().for_each(|read| *read = true),
+            Fact::InBatch { batch } => {
+                if self.mind_of(agent).batch.replace(batch) != Some(batch) {
+                    self.apply_fact(Fact::Heard, agent);
+                }
+            }
             Fact::Prompted { excerpt } => {
                 self.prompts += 1;
                 self.ended = false;
@@ -232,7 +243,7 @@ impl Session {
                 self.turn.changed = true;
             }
             Fact::Remembered { note, .. } => drop(self.saved_notes.insert(note, step)),
-            Fact::AskedToSave | Fact::CaughtUp => {}
+            Fact::AskedToSave | Fact::CaughtUp | Fact::RunsIn { .. } => {}
             Fact::Handled { note } => drop(self.handled_notes.insert(note)),
             Fact::Attempted { deed, .. } => self.turn.attempt = deed,
             Fact::Objected { deed, invited } => {

@@ -13,7 +13,9 @@ mod rules;
 use std::process::ExitCode;
 
 use anyhow::Result;
+use clap::builder::PossibleValuesParser;
 use clap::{Parser, Subcommand};
+use wont_agents::{Agent, all_agents};
 use wont_core::note::Scope;
 
 use self::output::{Format, say, warn};
@@ -30,14 +32,16 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Connect Wont to Claude Code, or upgrade it to this build
+    /// Connect Wont to your coding agents, or upgrade it to this build
     Install {
+        #[command(flatten)]
+        only: OneAgent,
         /// Search by meaning too: download a model of 134 MB, or take it from FOLDER
         #[arg(long, value_name = "FOLDER")]
         semantic: Option<Option<std::path::PathBuf>>,
     },
     /// Take out what `install` put in, and keep the memory
-    Uninstall,
+    Uninstall(OneAgent),
     /// Scan the project, save its stack and commands, and list what only you can say
     Init {
         /// Put the project's notes from onboarding in the repository's `.wont/`, for the team
@@ -127,7 +131,18 @@ enum Command {
     Export(data::Export),
     /// Serve the agent's tools over standard input and output
     #[command(hide = true)]
-    Mcp,
+    Mcp {
+        /// The project's folder, for a client that starts its servers elsewhere
+        #[arg(long, value_name = "FOLDER")]
+        project: Option<std::path::PathBuf>,
+    },
+}
+
+#[derive(clap::Args)]
+struct OneAgent {
+    /// Only this agent, and not all that are found
+    #[arg(long, value_name = "NAME", value_parser = PossibleValuesParser::new(all_agents().map(Agent::name)))]
+    agent: Option<String>,
 }
 
 pub fn main() -> ExitCode {
@@ -146,12 +161,12 @@ fn run(command: Command) -> Result<ExitCode> {
         process::keep_files_private();
     }
     match command {
-        Command::Install { semantic } => {
+        Command::Install { only, semantic } => {
             let app = open()?;
-            setup::install(&app)?;
+            setup::install(&app, only.agent.as_deref())?;
             semantic.map_or(Ok(()), |source| crate::meaning::install(&app, source.as_deref()))
         }
-        Command::Uninstall => setup::uninstall(&App::open()?),
+        Command::Uninstall(only) => setup::uninstall(&App::open()?, only.agent.as_deref()),
         Command::Doctor { fix, format } => {
             let examine = if fix { setup::doctor::fix } else { setup::doctor::examine };
             let report = examine(&App::open()?)?;
@@ -197,7 +212,7 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Restore(backup) => backup.restore(&open()?),
         Command::Sync(sync) => sync.run(&open()?),
         Command::Export(export) => export.run(&open()?),
-        Command::Mcp => mcp::serve(),
+        Command::Mcp { project } => mcp::serve(project.as_deref()),
     }?;
     Ok(ExitCode::SUCCESS)
 }

@@ -5,7 +5,7 @@ use std::cell::OnceCell;
 use anyhow::{Context, Result, bail};
 use clap::{ArgGroup, Args};
 use serde_json::json;
-use wont_agents::claude::hook::PAYLOAD_LIMIT;
+use wont_agents::hook::PAYLOAD_LIMIT;
 use wont_core::event::{EventKind, StartSource};
 use wont_core::note::{Card, Note, SIZE_LIMIT, Scope, Status};
 use wont_core::session::Session;

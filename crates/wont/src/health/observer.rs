@@ -20,7 +20,7 @@ pub fn attend(hook: &Hook<'_>, response: &mut Response) {
     let (app, now) = (hook.app, hook.event.at);
     match &hook.event.kind {
         EventKind::Start { source: StartSource::Startup }
-            if hook.may_volunteer() && hook.world.is_attended() =>
+            if app.agent.has_plugin() && hook.may_volunteer() && hook.world.is_attended() =>
         {
             let unread = hook.world.outlook().unread;
             let is_recent = |then: Timestamp| now.duration_since(then).abs() < WEEK;

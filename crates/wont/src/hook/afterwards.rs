@@ -21,7 +21,7 @@ use wont_store::files;
 
 use super::Hook;
 use super::handler::replaces_files;
-use crate::app::App;
+use crate::app::{self, App};
 use crate::knowledge::{cascade, decisions, survey};
 use crate::live::{Live, Past};
 use crate::process;
@@ -30,6 +30,11 @@ use crate::process;
 const CLOCK_SLACK_MILLISECONDS: i64 = 5;
 /// More than this is a checkout or a generator's output, of which a sample says enough.
 const MOST_FILES: usize = 200;
+
+/// Whether a hook of its own does this work. If not, the blocking hook does.
+pub(super) fn runs_beside(app: &App) -> bool {
+    app.agent.has_async_hooks() && app::runs_background_jobs()
+}
 
 /// Notes when a command with unforeseeable effects starts.
 pub(super) fn note_launch(hook: &Hook<'_>, response: &mut Response) {

@@ -18,7 +18,7 @@ use wont_shell::{Command, listed};
 
 use super::record::record;
 use super::{afterwards, notices};
-use crate::app::{self, App};
+use crate::app::App;
 use crate::knowledge::{decisions, survey};
 use crate::live::{Live, Past};
 use crate::{brief, desktop, learning, mute, route};
@@ -83,7 +83,7 @@ pub fn handle(app: &App, event: &Event) -> Reply {
         desktop::notify("Wont refused a call", &excerpt(reason, 200));
     }
     let has_run = matches!(event.kind, EventKind::After { .. });
-    if has_run && !app::runs_background_jobs() && afterwards::may_have_changed_files(&occasion) {
+    if has_run && !afterwards::runs_beside(app) && afterwards::may_have_changed_files(&occasion) {
         reply.context.extend(afterwards::look(app, event).context);
     }
     reply

@@ -6,14 +6,16 @@ mod notices;
 mod record;
 
 use std::io::{Read, Write};
-use std::panic;
+use std::{env, panic};
 
-use wont_agents::claude::hook::{self as wire, Incoming, PAYLOAD_LIMIT};
+use wont_agents::hook::{self as wire, Incoming, PAYLOAD_LIMIT};
+use wont_agents::{Agent, Claude, agent_named};
 use wont_core::reply::Reply;
 use wont_store::{Folders, pulse};
 
 pub use self::handler::{Hook, handle};
 use crate::app::{self, App};
+use crate::setup::{Connection, Seat};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Timing {
@@ -27,13 +29,11 @@ pub fn main(timing: Timing) {
     let mut payload = Vec::with_capacity(16 << 10);
     // What was read before an error is judged like any other cut payload.
     let _ = std::io::stdin().lock().take(PAYLOAD_LIMIT as u64 + 1).read_to_end(&mut payload);
-    if app::is_off() {
-        return;
-    }
-    let answer = match panic::catch_unwind(|| wire::parse(&payload, app::now())) {
-        Ok(Ok(Some(incoming))) => answer_safely(incoming, timing),
+    let Some(agent) = caller().filter(|_| !app::is_off()) else { return };
+    let answer = match panic::catch_unwind(|| wire::parse(agent, &payload, app::now())) {
+        Ok(Ok(Some(incoming))) => answer_safely(agent, incoming, timing),
         Ok(Err(error)) if timing == Timing::Blocking => {
-            wire::render_unreadable(&payload, &error.to_string())
+            wire::render_unreadable(agent, &payload, &error.to_string())
         }
         _ => None,
     };
@@ -42,10 +42,23 @@ pub fn main(timing: Timing) {
     }
 }
 
-fn answer_safely(incoming: Incoming, timing: Timing) -> Option<String> {
+/// The agent to answer. One that this build does not know gets no answer, in any format.
+fn caller() -> Option<&'static dyn Agent> {
+    if let Some(name) = env::args_os().skip_while(|arg| arg != "--agent").nth(1) {
+        return agent_named(name.to_str()?);
+    }
+    let borrower = wont_agents::claude::plugin_borrower(|name| env::var_os(name));
+    let Some(guest) = borrower else { return Some(&Claude) };
+    // It has loaded Claude Code's plugin, which must not speak beside its own hooks.
+    let seats = App::open().and_then(|app| Seat::all(&app, Some(guest.name())));
+    let is_absent = |seat: &Seat| seat.connection() == Connection::Absent;
+    seats.is_ok_and(|seats| seats.iter().all(is_absent)).then_some(guest)
+}
+
+fn answer_safely(agent: &'static dyn Agent, incoming: Incoming, timing: Timing) -> Option<String> {
     let name = incoming.name.clone();
     let trouble = match panic::catch_unwind(|| {
-        app::folders().map(|folders| answer(folders, incoming, timing))
+        app::folders().map(|folders| answer(agent, folders, incoming, timing))
     }) {
         Ok(Ok(answer)) => return answer,
         Ok(Err(error)) => format!("Wont is not running: {error}."),
@@ -53,28 +66,34 @@ fn answer_safely(incoming: Incoming, timing: Timing) -> Option<String> {
             "Wont hit a fault of its own and skipped this event. Run `wont doctor`.".to_owned()
         }
     };
-    wire::render(&name, &Reply { notices: vec![trouble], ..Reply::default() })
+    agent.render(&name, &Reply { notices: vec![trouble], ..Reply::default() })
 }
 
 /// The client's JSON for one event.
 fn answer(
+    agent: &'static dyn Agent,
     folders: Folders,
-    Incoming { name, mut event }: Incoming,
+    Incoming { name, mut event, batch }: Incoming,
     timing: Timing,
 ) -> Option<String> {
-    let app = App::of_session(folders, &event.cwd);
+    let app = App::of_session(agent, folders, &event.cwd);
     event.cwd.clone_from(&app.cwd);
     event.branch = app.project.branch();
     let reply = match timing {
         Timing::Blocking => {
-            pulse::record(&app.folders, &name, event.at);
+            pulse::record(
+                &app.folders,
+                if agent.has_plugin() { &name } else { agent.name() },
+                event.at,
+            );
+            record::introduce(&app, &event, batch);
             let reply = handle(&app, &event);
             crate::health::catch_up(&app, &event.kind);
             crate::background::start_if_due(&app, &event);
             reply
         }
-        Timing::Afterwards if app::runs_background_jobs() => afterwards::look(&app, &event),
+        Timing::Afterwards if afterwards::runs_beside(&app) => afterwards::look(&app, &event),
         Timing::Afterwards => return None,
     };
-    wire::render(&name, &reply)
+    agent.render(&name, &reply)
 }

@@ -2,17 +2,29 @@
 
 use std::io;
 
+use wont_agents::{Agent, Claude};
 use wont_core::event::{Event, EventKind};
 use wont_core::redacted::Redacted;
 use wont_core::session::{Entry, Fact};
 use wont_core::world::World;
 use wont_store::ledger::Ledger;
 
+use crate::app::App;
 use crate::live::Live;
 use crate::{ingest, process};
 
 /// The longest text that the ledger keeps of an event.
 const LONGEST_TEXT: usize = 64 << 10;
+
+/// Notes what must be known before the event is judged. [`record`] reports a ledger that fails.
+pub(super) fn introduce(app: &App, event: &Event, batch: Option<u64>) {
+    let begins = matches!(event.kind, EventKind::Start { .. } | EventKind::Prompt { .. });
+    let runs_in = (begins && app.agent.name() != Claude.name())
+        .then(|| Fact::RunsIn { agent: app.agent.name().to_owned() });
+    if let Some(fact) = runs_in.or(batch.map(|batch| Fact::InBatch { batch })) {
+        let _ = app.ledger(&event.session).append(&Redacted::new(Entry::about(event, vec![fact])));
+    }
+}
 
 pub(super) fn record(
     ledger: &Ledger,

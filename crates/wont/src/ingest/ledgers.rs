@@ -7,6 +7,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use jiff::SignedDuration;
+use wont_agents::{Agent, Claude};
 use wont_core::redacted::Redacted;
 use wont_core::session::{self, Fact};
 use wont_store::Database;
@@ -57,7 +58,7 @@ pub fn absorb(
                 project: project.clone(),
                 ..Batch::default()
             };
-            wont_agents::claude::transcript::AGENT.clone_into(&mut batch.agent);
+            Claude.name().clone_into(&mut batch.agent);
             is_last = read_part(app, &ledger, &mut offset, &mut batch)?;
             let reached =
                 is_last.then(|| Bookmark::new(ledger.path(), stamp, offset)).transpose()?;
@@ -98,6 +99,9 @@ fn read_part(app: &App, ledger: &Ledger, offset: &mut u64, batch: &mut Batch) ->
         }
         *offset += line.len() as u64;
         let Ok(entry) = serde_json::from_slice::<session::Entry>(&line) else { continue };
+        if let [Fact::RunsIn { agent }] = &entry.facts[..] {
+            batch.agent.clone_from(agent);
+        }
         batch.firings.extend(entry.facts.into_iter().filter_map(|fact| match fact {
             Fact::Fired { note, action } => {
                 Some(Firing { note, action: action.to_string(), at: entry.at, place: *offset })

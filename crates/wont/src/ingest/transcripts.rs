@@ -10,8 +10,9 @@ use anyhow::{Context, Result};
 use indicatif::ProgressBar;
 use jiff::Timestamp;
 use walkdir::WalkDir;
-use wont_agents::claude::transcript::{self, Transcript};
-use wont_agents::transcript::{Item, Reader};
+use wont_agents::claude::transcript;
+use wont_agents::transcript::{Item, Reader, recognise, session_of};
+use wont_agents::{Agent, GUESTS};
 use wont_core::event::Event;
 use wont_core::redacted::Redacted;
 use wont_store::git::Worktree;
@@ -19,7 +20,7 @@ use wont_store::history::{Batch, Bookmark, Entry, Stamp};
 use wont_store::{Project, files};
 
 use super::{Request, is_excluded};
-use crate::app::App;
+use crate::app::{self, App};
 
 const PART_BYTES: usize = 1 << 20;
 const BUFFER_BYTES: usize = 128 << 10;
@@ -44,7 +45,7 @@ pub struct Part {
 impl Source {
     /// The session that the file is named for.
     pub fn session(&self) -> &str {
-        self.path.file_stem().and_then(|stem| stem.to_str()).unwrap_or_default()
+        session_of(&self.path)
     }
 }
 
@@ -57,9 +58,10 @@ pub fn find(app: &App, paths: &[PathBuf], troubles: &mut Vec<String>) -> Result<
     };
     let mut roots = paths.iter().map(canonical).collect::<Result<Vec<_>>>()?;
     if roots.is_empty() {
-        roots.extend(
-            Some(files::resolve(&transcript::folder(&app.client))).filter(|folder| folder.exists()),
-        );
+        let home = app::home(&app.folders);
+        let of_guests = GUESTS.iter().flat_map(|it| it.transcript_folders(&it.folder(&home)));
+        let usual = of_guests.chain([transcript::folder(&app.client)]);
+        roots.extend(usual.filter(|folder| folder.exists()).map(|folder| files::resolve(&folder)));
     }
     let mut sources = Vec::new();
     for entry in roots.iter().flat_map(|root| WalkDir::new(root).follow_links(true)) {
@@ -114,12 +116,11 @@ fn read_parts(
     source: &Source,
     send: &dyn Fn(Part) -> bool,
 ) -> io::Result<Part> {
-    let mut file = File::open(&source.path)?;
-    file.seek(SeekFrom::Start(source.start))?;
+    let mut file = BufReader::with_capacity(BUFFER_BYTES, File::open(&source.path)?);
     let modified = Timestamp::from_nanosecond(source.stamp.modified.into()).unwrap_or_default();
-    let decoder = Box::new(Transcript::new(source.session().to_owned(), modified));
-    let mut reader =
-        Reader::new(BufReader::with_capacity(BUFFER_BYTES, file), source.start, decoder);
+    let (agent, decoder) = recognise(&source.path, &mut file, modified)?;
+    file.seek(SeekFrom::Start(source.start))?;
+    let mut reader = Reader::new(file, source.start, decoder);
     let (mut batches, mut titles, mut bytes) = (Vec::<Batch>::new(), HashMap::new(), 0);
     let mut allowed_cwd = None;
     for item in reader.by_ref() {
@@ -140,7 +141,7 @@ fn read_parts(
         }
         let known = batches.iter().position(|batch| batch.session == event.session);
         let place = known.unwrap_or_else(|| {
-            batches.push(empty_batch(app, request, &event));
+            batches.push(empty_batch(app, request, agent, &event));
             batches.len() - 1
         });
         let entry = Entry::recorded(Redacted::new(event), &record);
@@ -163,7 +164,7 @@ fn read_parts(
     Ok(Part { batches, reached, bad_lines: reader.bad_lines })
 }
 
-fn empty_batch(app: &App, request: &Request, first: &Event) -> Batch {
+fn empty_batch(app: &App, request: &Request, agent: &dyn Agent, first: &Event) -> Batch {
     let root = root_then(&first.cwd);
     let project = request.project.clone().unwrap_or_else(|| {
         if root.is_absolute() {
@@ -174,7 +175,7 @@ fn empty_batch(app: &App, request: &Request, first: &Event) -> Batch {
     });
     Batch {
         session: first.session.clone(),
-        agent: transcript::AGENT.to_owned(),
+        agent: agent.name().to_owned(),
         project,
         root,
         ..Batch::default()

@@ -76,6 +76,7 @@ pub fn offer(hook: &Hook<'_>, response: &mut Response) {
     let is_startup = matches!(hook.event.kind, EventKind::Start { source: StartSource::Startup });
     let app = hook.app;
     if !is_startup
+        || !app.agent.has_plugin()
         || !hook.may_volunteer()
         || !hook.world.is_attended()
         || app.project.worktree.is_none()

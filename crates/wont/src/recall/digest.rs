@@ -134,7 +134,7 @@ fn call_step(
         ToolAction::Read { .. } | ToolAction::Own { .. } => return None,
     };
     let what = match result.status {
-        CallStatus::Succeeded | CallStatus::Unfinished => what,
+        CallStatus::Succeeded | CallStatus::Unreported | CallStatus::Unfinished => what,
         CallStatus::Failed => "failed",
         CallStatus::Blocked => "blocked",
         CallStatus::Rejected => {

@@ -76,7 +76,7 @@ pub fn at_prompt(hook: &Hook<'_>, response: &mut Response) {
             let _ = router.sessions(&index, matches, &query);
         }
     });
-    if depth == Depth::Deep {
+    if depth == Depth::Deep && hook.app.agent.has_plugin() {
         let _ = router.skills(&query);
     }
 }

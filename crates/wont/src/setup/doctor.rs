@@ -14,7 +14,7 @@ use wont_core::text::{ago, count};
 use wont_store::database::{Condition, DatabaseError};
 use wont_store::{Database, files, git, pulse};
 
-use super::{Places, template};
+use super::{Connection, Places, Seat, template};
 use crate::app::{self, App};
 use crate::knowledge::lint;
 use crate::mute;
@@ -63,19 +63,27 @@ pub fn fix(app: &App) -> Result<Report> {
 
 pub fn examine(app: &App) -> Result<Report> {
     let last = |event: String| (event.clone(), pulse::last(&app.folders, &event));
-    let hooks: BTreeMap<_, _> = hook_events(&template()).into_iter().map(last).collect();
-    let in_ci = only_checks_the_repository(app);
-    let mut checks = vec![client(app)];
-    let mut connection = connection_faults(app, &[]);
-    let is_connected = connection.is_empty();
-    if in_ci {
-        checks = vec![
-            Check::new("client", State::Note, "not set up here, so no hook runs").mend(INSTALL),
-        ];
-        connection.clear();
+    let seats = Seat::all(app, None)?;
+    let joined = seats.iter().filter(|seat| seat.connection() != Connection::Absent);
+    let mut fired: Vec<String> = joined.map(|seat| seat.guest.name().to_owned()).collect();
+    let has_hooks = app.client.has_plugin() || !fired.is_empty();
+    let mut checks = Vec::new();
+    if has_hooks && !app.client.has_plugin() {
+        checks.extend(app::is_off().then(switched_off));
+    } else {
+        fired.extend(hook_events(&template()));
+        if only_checks_the_repository(app) {
+            let finding = "not set up here, so no hook runs";
+            checks.push(Check::new("client", State::Note, finding).mend(INSTALL));
+        } else {
+            checks.push(client(app));
+            checks.extend(connection_faults(app, &[]));
+        }
     }
-    checks.extend(connection);
-    if app.client.has_plugin() {
+    let hooks: BTreeMap<_, _> = fired.into_iter().map(last).collect();
+    checks.extend(seats.iter().flat_map(|seat| guest(app, seat)));
+    let is_connected = has_hooks && checks.iter().all(|check| check.state != State::Fault);
+    if has_hooks {
         checks.extend(plugin(app)?);
     }
     if is_connected && hooks.values().all(Option::is_none) {
@@ -117,10 +125,36 @@ pub fn connection_faults(app: &App, elsewhere: &[&Path]) -> Vec<Check> {
             fault("settings", finding, &format!("take out {setting}"))
         }
     }));
-    if app::is_off() {
-        faults.push(fault("settings", "WONT_OFF switches Wont off".into(), "unset WONT_OFF"));
-    }
+    faults.extend(app::is_off().then(switched_off));
     faults
+}
+
+/// What would keep Wont's hooks from running in another agent than Claude Code.
+pub(super) fn obstacles(app: &App, seat: &Seat) -> impl Iterator<Item = Check> {
+    let obstacles = seat.obstacles(app).into_iter();
+    obstacles.map(|it| Check::new(seat.guest.name(), State::Fault, it.finding).mend(it.mend))
+}
+
+fn guest(app: &App, seat: &Seat) -> Vec<Check> {
+    let (name, folder) = (seat.guest.name(), seat.folder.display());
+    let install = format!("run `wont install --agent {name}`");
+    let check = match seat.connection() {
+        Connection::Absent => {
+            let found = Check::new(name, State::Note, "found, but not connected").mend(install);
+            return Vec::from_iter(seat.is_found().then_some(found));
+        }
+        Connection::Partial => {
+            Check::new(name, State::Fault, format_args!("partly set up in {folder}")).mend(install)
+        }
+        Connection::Whole => {
+            Check::new(name, State::Ok, format_args!("set up in {folder}; {}", seat.guest.limits()))
+        }
+    };
+    std::iter::once(check).chain(obstacles(app, seat)).collect()
+}
+
+fn switched_off() -> Check {
+    Check::new("settings", State::Fault, "WONT_OFF switches Wont off").mend("unset WONT_OFF")
 }
 
 /// As in a team's CI, where nobody means to run an agent.

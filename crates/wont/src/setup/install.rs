@@ -6,17 +6,22 @@ use std::{fs, io};
 
 use anyhow::{Context, Result, bail};
 use wont_agents::claude::setup::{Client, Obstacle, settings};
+use wont_agents::{Agent, Claude};
 use wont_store::files;
 
 use super::receipt::{Earlier, Receipt};
-use super::{Places, as_text, doctor, read_settings, status_line};
+use super::{Places, Seat, as_text, doctor, read_settings, status_line};
 use crate::app::App;
 use crate::cli::output::{say, warn};
 use crate::repair::Damage;
 
-pub fn install(app: &App) -> Result<()> {
+/// Sets up every agent that is found, or just the one named.
+pub fn install(app: &App, only: Option<&str>) -> Result<()> {
     let settings_file = app.client.user_settings();
-    if app.client.obstacles(&[]).contains(&Obstacle::Unreadable(settings_file.clone())) {
+    let wants_claude = only.is_none_or(|name| name == Claude.name());
+    if wants_claude
+        && app.client.obstacles(&[]).contains(&Obstacle::Unreadable(settings_file.clone()))
+    {
         bail!(
             "{} is not valid JSON, so it was left alone and nothing was installed; mend it and \
             try again",
@@ -29,16 +34,33 @@ pub fn install(app: &App) -> Result<()> {
 
     copy_binary(&places)?;
     let command = offer_command(&places, &mut receipt);
-    let Some(client) = Client::find(&app.folders.home) else {
-        receipt.write(&places.receipt)?;
-        say(format_args!(
-            "{command}\nClaude Code was not found, so no agent is connected yet. Put `claude` on \
-            your PATH and run `wont install` again.\nMeanwhile, `wont demo` shows what Wont does."
-        ))?;
+    receipt.write(&places.receipt)?;
+    let client = Client::find(&app.folders.home).filter(|_| wants_claude);
+    if let Some(client) = &client {
+        connect_claude(app, client, &places, &mut receipt)?;
+    }
+    let has_guests = connect_guests(app, only, &places, &mut receipt)?;
+    say(command)?;
+    if client.is_none() && !has_guests {
+        say("Claude Code was not found, so no agent is connected yet. Put `claude` or another \
+            agent on your PATH and run `wont install` again.\nMeanwhile, `wont demo` shows what \
+            Wont does.")?;
         return take_in_history(app);
-    };
+    }
+    take_in_history(app)?;
+    say("")?;
+    crate::audit::run(app, &Default::default())
+        .or_else(|error| say(format_args!("The audit failed: {error:#}")))
+}
 
-    write_marketplace(&places)?;
+fn connect_claude(
+    app: &App,
+    client: &Client,
+    places: &Places,
+    receipt: &mut Receipt,
+) -> Result<()> {
+    let settings_file = app.client.user_settings();
+    write_marketplace(places)?;
     let before = read_settings(&settings_file)?;
     receipt.settings.entry(settings_file.clone()).or_insert_with(|| Earlier {
         was_absent: before.is_none(),
@@ -54,18 +76,39 @@ pub fn install(app: &App) -> Result<()> {
     }
     registered.context("the client did not take the plugin (`claude update` may mend that)")?;
     let earlier = receipt.settings.entry(settings_file.clone()).or_default();
-    let status_line = status_line::offer(&places, &settings_file, earlier)?;
+    let status_line = status_line::offer(places, &settings_file, earlier)?;
     receipt.write(&places.receipt)?;
 
-    say(format_args!(
-        "Wont {} is installed in Claude Code, and starts with your next session.\n{command}\n{status_line}",
-        env!("CARGO_PKG_VERSION")
-    ))?;
+    say(format!("{}\n{status_line}", installed_in("Claude Code")).trim_end())?;
     doctor::connection_faults(app, &[]).iter().for_each(warn);
-    take_in_history(app)?;
-    say("")?;
-    crate::audit::run(app, &Default::default())
-        .or_else(|error| say(format_args!("The audit failed: {error:#}")))
+    Ok(())
+}
+
+/// Says whether any is connected. One that was merely found does not stop the others.
+fn connect_guests(
+    app: &App,
+    only: Option<&str>,
+    places: &Places,
+    receipt: &mut Receipt,
+) -> Result<bool> {
+    let mut has_any = false;
+    for seat in Seat::all(app, only)?.iter().filter(|seat| only.is_some() || seat.is_found()) {
+        match seat.connect(places, receipt) {
+            Err(error) if only.is_some() => return Err(error),
+            Err(error) => warn(format_args!("{error:#}")),
+            Ok(()) => {
+                has_any = true;
+                say(installed_in(seat.guest.title()))?;
+                doctor::obstacles(app, seat).for_each(warn);
+            }
+        }
+    }
+    Ok(has_any)
+}
+
+fn installed_in(agent: &str) -> String {
+    let version = env!("CARGO_PKG_VERSION");
+    format!("Wont {version} is installed in {agent}, and starts with your next session.")
 }
 
 /// Only the installed copy knows what its plugin should hold. The client reads the plugin in place.

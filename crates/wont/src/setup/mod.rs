@@ -1,6 +1,7 @@
 //! `install`, `uninstall` and `doctor`: Wont's place on this machine and in the client.
 
 pub mod doctor;
+mod guests;
 mod install;
 mod receipt;
 mod status_line;
@@ -15,6 +16,7 @@ use walkdir::WalkDir;
 use wont_agents::claude::setup::{Files, marketplace_files};
 use wont_store::{Folders, files};
 
+pub use self::guests::{Connection, Seat};
 pub use self::install::{install, stale_plugin};
 pub use self::uninstall::uninstall;
 

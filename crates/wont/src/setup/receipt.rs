@@ -1,6 +1,6 @@
 //! What was there before the first install, so that an uninstall takes out no more than it put in.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -13,6 +13,9 @@ pub struct Receipt {
     /// By the path of each settings file that the plugin was added to.
     pub settings: BTreeMap<PathBuf, Earlier>,
     pub made_link_folder: bool,
+    /// For the other agents: by name, folder of settings and file.
+    pub guests: BTreeMap<String, BTreeMap<PathBuf, BTreeMap<PathBuf, Earlier>>>,
+    pub made_folders: BTreeSet<PathBuf>,
 }
 
 #[derive(Default, Deserialize, Serialize)]

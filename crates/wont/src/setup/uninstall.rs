@@ -6,22 +6,36 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use wont_agents::claude::setup::{Client, settings};
+use wont_agents::{Agent, Claude};
 use wont_store::files;
 
 use super::receipt::{Earlier, Receipt};
-use super::{Places, read_settings};
+use super::{Places, Seat, read_settings};
 use crate::app::App;
 use crate::cli::output::say;
 
-pub fn uninstall(app: &App) -> Result<()> {
+/// Leaves every agent, or just the one named.
+pub fn uninstall(app: &App, only: Option<&str>) -> Result<()> {
     let places = Places::new(&app.folders);
     let mut receipt = Receipt::read(&places.receipt);
-    let earlier = receipt.settings.remove(&app.client.user_settings());
-    let was_installed = earlier.is_some() || app.client.has_plugin();
-    if was_installed {
-        disconnect(app, &earlier.unwrap_or_default())?;
-    } else if !places.binary.exists() {
-        return say("Wont is not installed.");
+    let mut was_installed = disconnect_guests(app, only, &mut receipt)?;
+    if only.is_none_or(|name| name == Claude.name()) {
+        let earlier = receipt.settings.remove(&app.client.user_settings());
+        if earlier.is_some() || app.client.has_plugin() {
+            was_installed = true;
+            disconnect(app, &earlier.unwrap_or_default())?;
+        }
+    }
+    match only {
+        Some(name) if was_installed => {
+            receipt.write(&places.receipt)?;
+            return say(format_args!(
+                "Wont is off for {name}; restart any session that is open. `wont uninstall` removes the rest."
+            ));
+        }
+        Some(name) => return say(format_args!("Wont is not installed in {name}.")),
+        None if !was_installed && !places.binary.exists() => return say("Wont is not installed."),
+        None => {}
     }
 
     receipt
@@ -55,6 +69,19 @@ pub fn uninstall(app: &App) -> Result<()> {
         "Wont is uninstalled; restart any session that is open. Your notes and history stay in {}.",
         app.folders.data.display()
     ))
+}
+
+/// Says whether Wont was in any, in the folder that it uses now or in one that it was set up for.
+fn disconnect_guests(app: &App, only: Option<&str>, receipt: &mut Receipt) -> Result<bool> {
+    let mut was_in_any = false;
+    for seat in Seat::all(app, only)? {
+        was_in_any |= seat.disconnect(receipt).context("Wont is still installed")?;
+        let others = receipt.guests.get(seat.guest.name()).into_iter().flat_map(|it| it.keys());
+        for folder in others.cloned().collect::<Vec<_>>() {
+            was_in_any |= Seat::new(app, seat.guest, folder)?.disconnect(receipt)?;
+        }
+    }
+    Ok(was_in_any)
 }
 
 fn disconnect(app: &App, earlier: &Earlier) -> Result<()> {

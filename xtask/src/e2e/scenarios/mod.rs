@@ -8,11 +8,13 @@ macro_rules! scenarios {
     };
 }
 
+mod agents;
 mod audit;
 mod gates;
 mod health;
 mod knowledge;
 mod learning;
+mod mcp;
 mod meaning;
 mod memory;
 mod postgres;
@@ -27,6 +29,18 @@ mod unattended;
 /// Whether a scenario with `filter` in its name needs the embedding model.
 pub fn need_model(filter: &str) -> bool {
     meaning::ALL.iter().any(|scenario| scenario.name.contains(filter))
+}
+
+/// Installs the other clients that scenarios with `filter` in their name need.
+pub fn install_clients(filter: &str) -> anyhow::Result<()> {
+    let is_chosen = |start| all().any(|it| it.name.starts_with(start) && it.name.contains(filter));
+    for guest in super::guests::ALL.iter().filter(|guest| is_chosen(guest.name)) {
+        guest.program()?;
+    }
+    if mcp::ALL.iter().any(|scenario| is_chosen(scenario.name)) {
+        mcp::sdk()?;
+    }
+    Ok(())
 }
 
 /// What most scenarios need.
@@ -61,6 +75,8 @@ pub fn all() -> impl Iterator<Item = &'static super::Scenario> {
         rhythm::ALL,
         health::ALL,
         unattended::ALL,
+        mcp::ALL,
+        agents::IN_CODEX,
     ]
     .into_iter()
     .flatten()

@@ -7,53 +7,37 @@ mod tests;
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
-use wont_core::event::{
-    CallResult, CallStatus, Event, EventKind, StartSource, ToolAction, ToolCall,
-};
+use wont_core::event::{CallResult, CallStatus, EventKind, StartSource, ToolAction, ToolCall};
+use wont_core::reply::Reply;
 
-pub use self::render::{render, render_unreadable};
-use super::tools;
+use self::render::render;
+use super::{Claude, tools};
+use crate::Agent;
+use crate::hook::Incoming;
 use crate::json::{Json, Object};
 
-/// The largest payload that is read, in bytes.
-pub const PAYLOAD_LIMIT: usize = 64 << 20;
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Incoming {
-    /// The client's name for the event, which [`render`] needs back.
-    pub name: String,
-    pub event: Event,
-}
-
-#[derive(Debug, thiserror::Error)]
-pub enum PayloadError {
-    #[error("the hook's input is larger than {} MiB", PAYLOAD_LIMIT >> 20)]
-    TooLarge,
-    #[error("the hook's input is empty")]
-    Empty,
-    /// The parser's own message would quote the input, which may hold a secret.
-    #[error("the hook's input is not a whole JSON object (line {line}, column {column})")]
-    Malformed { line: usize, column: usize },
-}
-
-/// Reads a payload. An event that Wont has no use for gives `None`.
-pub fn parse(payload: &[u8], now: Timestamp) -> Result<Option<Incoming>, PayloadError> {
-    if payload.len() > PAYLOAD_LIMIT {
-        return Err(PayloadError::TooLarge);
+impl Agent for Claude {
+    fn name(&self) -> &'static str {
+        "claude"
     }
-    if payload.trim_ascii().is_empty() {
-        return Err(PayloadError::Empty);
+
+    fn read(&self, payload: &Object, now: Timestamp) -> Option<Incoming> {
+        let cwd = PathBuf::from(payload.get("cwd").text());
+        let kind = kind(&payload.get("hook_event_name").text(), payload, &cwd)?;
+        Some(Incoming::new(payload, now, kind))
     }
-    let text = String::from_utf8_lossy(payload);
-    let fields = Object::parse(&text)
-        .map_err(|error| PayloadError::Malformed { line: error.line(), column: error.column() })?;
-    let name = fields.get("hook_event_name").text();
-    let cwd = PathBuf::from(fields.get("cwd").text());
-    Ok(kind(&name, &fields, &cwd).map(|kind| {
-        let session = fields.get("session_id").text();
-        let subagent = fields.get("agent_id").string().filter(|id| !id.is_empty());
-        Incoming { name, event: Event { session, subagent, at: now, cwd, branch: None, kind } }
-    }))
+
+    fn render(&self, name: &str, reply: &Reply) -> Option<String> {
+        render(name, reply)
+    }
+
+    fn has_plugin(&self) -> bool {
+        true
+    }
+
+    fn has_async_hooks(&self) -> bool {
+        true
+    }
 }
 
 fn kind(name: &str, fields: &Object, cwd: &Path) -> Option<EventKind> {

@@ -1,10 +1,9 @@
 //! Replies. The client drops a whole answer for one field that its event does not accept.
 
-use memchr::memmem;
 use serde_json::{Map, Value, json};
 use wont_core::reply::{Decision, Reply};
 
-use super::PAYLOAD_LIMIT;
+use crate::hook::joined;
 
 /// Past this many UTF-16 units the model gets a short preview and a file's path instead.
 const CONTEXT_LIMIT: usize = 10_000;
@@ -50,36 +49,6 @@ pub fn render(name: &str, reply: &Reply) -> Option<String> {
     }
     answer.extend(joined(&reply.notices, "\n").map(|it| ("systemMessage".to_owned(), json!(it))));
     (!answer.is_empty()).then(|| Value::Object(answer).to_string())
-}
-
-/// The answer to a payload that [`parse`](super::parse) refused, from as much of it as was read.
-/// A call too large to check is put to the user; anything else goes ahead, with a notice.
-pub fn render_unreadable(payload_start: &[u8], reason: &str) -> Option<String> {
-    let name = event_name(payload_start).unwrap_or_default();
-    let mut reply = Reply::default();
-    if name == "PreToolUse" && payload_start.len() >= PAYLOAD_LIMIT {
-        reply.decision = Decision::Ask(format!(
-            "Wont could not check this call: {reason}. Split it into smaller ones."
-        ));
-    } else {
-        reply
-            .notices
-            .push(format!("Wont skipped an event: {reason}. If this goes on, run `wont doctor`."));
-    }
-    render(name, &reply)
-}
-
-/// Inside a string the key's quotes would be escaped, and the client writes the name before the
-/// tool's input, so the first occurrence is the real one.
-fn event_name(payload: &[u8]) -> Option<&str> {
-    const KEY: &[u8] = br#""hook_event_name""#;
-    let rest = &payload[memmem::find(payload, KEY)? + KEY.len()..];
-    str::from_utf8(rest.split(|&byte| byte == b'"').nth(1)?).ok()
-}
-
-fn joined<'a>(parts: impl IntoIterator<Item = &'a String>, separator: &str) -> Option<String> {
-    let parts = parts.into_iter().map(String::as_str).filter(|part| !part.trim().is_empty());
-    Some(parts.collect::<Vec<_>>().join(separator)).filter(|text| !text.is_empty())
 }
 
 fn capped(mut text: String) -> String {

@@ -3,9 +3,10 @@ use wont_core::event::{Edit, FileEdit, Prior, Replacement};
 use wont_core::reply::{Decision, Reply};
 
 use super::*;
+use crate::hook::{PAYLOAD_LIMIT, PayloadError, parse, render_unreadable};
 
 fn read(payload: impl AsRef<[u8]>) -> Option<EventKind> {
-    parse(payload.as_ref(), Timestamp::UNIX_EPOCH).unwrap().map(|it| it.event.kind)
+    parse(&Claude, payload.as_ref(), Timestamp::UNIX_EPOCH).unwrap().map(|it| it.event.kind)
 }
 
 fn event(name: &str, mut fields: Value) -> Option<EventKind> {
@@ -40,7 +41,8 @@ fn answer(name: &str, reply: &Reply) -> Value {
 #[test]
 fn reads_who_acts() {
     let payload = br#"{"session_id":"s","agent_id":"a","hook_event_name":"SubagentStart"}"#;
-    let Incoming { name, event } = parse(payload, Timestamp::UNIX_EPOCH).unwrap().unwrap();
+    let Incoming { name, event, .. } =
+        parse(&Claude, payload, Timestamp::UNIX_EPOCH).unwrap().unwrap();
     assert_eq!((&*name, &*event.session), ("SubagentStart", "s"));
     assert_eq!((event.subagent.as_deref(), event.cwd), (Some("a"), PathBuf::new()));
 }
@@ -160,7 +162,7 @@ fn an_odd_field_does_not_hide_the_command() {
 #[test]
 fn refuses_what_is_no_object_without_quoting_it() {
     for payload in ["", " \n", "null", "[]", r#""hunter2""#, r#"{"prompt":"hunter2"#] {
-        let error = parse(payload.as_bytes(), Timestamp::UNIX_EPOCH).unwrap_err();
+        let error = parse(&Claude, payload.as_bytes(), Timestamp::UNIX_EPOCH).unwrap_err();
         assert!(!error.to_string().contains("hunter2"), "{error}");
     }
 }
@@ -200,9 +202,15 @@ fn context_stays_within_the_clients_limit() {
 #[test]
 fn only_a_call_past_the_limit_is_put_to_the_user() {
     let mut payload = br#"{"hook_event_name": "PreToolUse", "tool_input": {"content": ""#.to_vec();
-    assert!(render_unreadable(&payload, "cut").unwrap().starts_with(r#"{"systemMessage""#));
+    assert!(
+        render_unreadable(&Claude, &payload, "cut").unwrap().starts_with(r#"{"systemMessage""#)
+    );
     payload.resize(PAYLOAD_LIMIT + 1, b'a');
-    assert!(matches!(parse(&payload, Timestamp::UNIX_EPOCH), Err(PayloadError::TooLarge)));
-    assert!(render_unreadable(&payload, "big").unwrap().contains(r#""permissionDecision":"ask""#));
-    assert_eq!(render_unreadable(br#"{"hook_event_name":"PreCompact","#, "cut"), None);
+    assert!(matches!(parse(&Claude, &payload, Timestamp::UNIX_EPOCH), Err(PayloadError::TooLarge)));
+    assert!(
+        render_unreadable(&Claude, &payload, "big")
+            .unwrap()
+            .contains(r#""permissionDecision":"ask""#)
+    );
+    assert_eq!(render_unreadable(&Claude, br#"{"hook_event_name":"PreCompact","#, "cut"), None);
 }

@@ -4,14 +4,15 @@ mod plugin;
 pub mod settings;
 
 use std::collections::BTreeSet;
+use std::io;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::{fs, io};
 
 pub use self::plugin::{Files, hook_events, marketplace_files};
 use super::environment::Switches;
 use super::{Environment, PLUGIN};
 use crate::json::Object;
+use crate::settings::text_of;
 
 /// `plugin@marketplace`.
 const PLUGIN_ID: &str = "wont@wont";
@@ -135,9 +136,4 @@ fn obstacles_in(file: PathBuf) -> Vec<Obstacle> {
             off.into_iter().map(obstacle).collect()
         }
     }
-}
-
-/// Empty for a file that cannot be read, as it is to the client.
-fn text_of(file: &Path) -> String {
-    String::from_utf8_lossy(&fs::read(file).unwrap_or_default()).into_owned()
 }

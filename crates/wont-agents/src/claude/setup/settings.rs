@@ -4,13 +4,10 @@
 //! These functions make the same change by splicing the earlier text, so that an install shows as
 //! two entries in a diff and an uninstall gives back the same bytes.
 
-use std::ops::Range;
-
-use serde_json::Value;
-
 use super::PLUGIN_ID;
 use crate::claude::PLUGIN;
 use crate::json::Object;
+use crate::settings::splice::{self, insert, remove, value_of};
 
 /// What the client adds for the plugin, as table and key.
 const ENTRIES: [(&str, &str); 2] =
@@ -41,12 +38,10 @@ pub fn with_entries(before: &str, after: &str) -> Option<String> {
     for (table, key) in ENTRIES {
         let entry = &written[table][key];
         if value_of(&text)?[table][key] != *entry {
-            if Object::parse(&text).ok()?.get(table).is_null() {
-                text = insert(&text, None, table, "{}")?;
-            }
-            text = remove(&text, Some(table), key).unwrap_or(text);
+            text = splice::ensure(text, &[table], "{}")?;
+            text = remove(&text, &[table], key).unwrap_or(text);
             if !entry.is_null() {
-                text = insert(&text, Some(table), key, &entry.to_string())?;
+                text = insert(&text, &[table], Some(key), &entry.to_string())?;
             }
         }
     }
@@ -58,10 +53,9 @@ pub fn with_entries(before: &str, after: &str) -> Option<String> {
 pub fn without_entries(before: &str, after: &str, keep: &[String]) -> Option<String> {
     let bare = |settings: &str, keep: &[String]| {
         ENTRIES.iter().fold(settings.to_owned(), |text, (table, key)| {
-            let text = remove(&text, Some(table), key).unwrap_or(text);
-            let is_empty = members(&text, Some(table)).is_some_and(|(_, it)| it.is_empty());
-            let goes = is_empty && !keep.iter().any(|it| it == table);
-            goes.then(|| remove(&text, None, table)).flatten().unwrap_or(text)
+            let text = remove(&text, &[table], key).unwrap_or(text);
+            let goes = splice::is_empty(&text, &[table]) && !keep.iter().any(|it| it == table);
+            goes.then(|| remove(&text, &[], table)).flatten().unwrap_or(text)
         })
     };
     (value_of(&bare(before, &[]))? == value_of(&bare(after, &[]))?).then(|| bare(before, keep))
@@ -77,64 +71,17 @@ pub fn status_line(settings: &str) -> Option<String> {
 pub fn with_status_line(settings: &str, command: &str) -> Option<String> {
     let line = serde_json::json!({"type": "command", "command": command}).to_string();
     let is_free = value_of(settings)?.get(STATUS_LINE).is_none();
-    is_free.then(|| insert(settings, None, STATUS_LINE, &line))?
+    is_free.then(|| insert(settings, &[], Some(STATUS_LINE), &line))?
 }
 
 /// `None` unless the status line runs just that command.
 pub fn without_status_line(settings: &str, command: &str) -> Option<String> {
-    (status_line(settings)? == command).then(|| remove(settings, None, STATUS_LINE))?
+    (status_line(settings)? == command).then(|| remove(settings, &[], STATUS_LINE))?
 }
 
 /// Whether the text is a JSON object with nothing in it.
 pub fn is_empty(settings: &str) -> bool {
-    members(settings, None).is_some_and(|(_, members)| members.is_empty())
-}
-
-fn value_of(text: &str) -> Option<Value> {
-    serde_json::from_str(text.trim_start_matches('\u{feff}')).ok()
-}
-
-/// Adds a last member, spaced as the first one is.
-fn insert(text: &str, table: Option<&str>, key: &str, value: &str) -> Option<String> {
-    let (inside, members) = members(text, table)?;
-    let (at, lead) = match members.last() {
-        Some((_, last)) => (last.end, format!(",{}", text[inside..].split('"').next()?)),
-        None => (inside, String::new()),
-    };
-    Some(format!("{}{lead}\"{key}\": {value}{}", &text[..at], &text[at..]))
-}
-
-/// The exact reverse of [`insert`]. `None` when there is no such member.
-fn remove(text: &str, table: Option<&str>, key: &str) -> Option<String> {
-    let (_, members) = members(text, table)?;
-    let index = members.iter().position(|(name, _)| name == key)?;
-    let Range { start, mut end } = members[index].1;
-    if index == 0 && members.len() > 1 {
-        end += text[end..].find(',')? + 1;
-    }
-    Some(format!("{}{}", &text[..start], &text[end..]))
-}
-
-type Member = (String, Range<usize>);
-
-/// Where the inside of the top object, or of one table, starts, and its members. Each spans from
-/// the end of the one before to the end of its own value.
-fn members(text: &str, table: Option<&str>) -> Option<(usize, Vec<Member>)> {
-    let offset = |part: &str| part.as_ptr().addr() - text.as_ptr().addr();
-    let top = Object::parse(text).ok()?;
-    let (inside, object) = match table.map(|name| top.get(name)) {
-        None => (text.find('{')? + 1, top),
-        Some(table) if table.source().starts_with('{') => {
-            (offset(table.source()) + 1, table.object())
-        }
-        Some(_) => return None,
-    };
-    let mut start = inside;
-    let members = object.entries().map(|(name, value)| {
-        let end = offset(value.source()) + value.source().len();
-        (name.to_owned(), std::mem::replace(&mut start, end)..end)
-    });
-    Some((inside, members.collect()))
+    splice::is_empty(settings, &[])
 }
 
 #[cfg(test)]

@@ -15,9 +15,6 @@ use super::{Environment, tools};
 use crate::json::{Json, Object};
 use crate::transcript::{BadLine, Decoder, Item};
 
-/// The agent's name in history.
-pub const AGENT: &str = "claude";
-
 /// Where the client keeps its transcripts.
 pub fn folder(client: &Environment) -> PathBuf {
     client.config_folder().join("projects")

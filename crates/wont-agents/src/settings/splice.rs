@@ -1,0 +1,150 @@
+//! Changing JSON, with or without comments, so that all else in the text stays byte for byte.
+//!
+//! A container is named by the keys that lead to it from the top.
+
+use std::ops::Range;
+
+use serde_json::Value;
+
+use crate::json::{Json, Object};
+
+pub fn value_of(text: &str) -> Option<Value> {
+    serde_json::from_str(without_comments(text).trim_start_matches('\u{feff}')).ok()
+}
+
+/// Whether the container is there with nothing in it.
+pub fn is_empty(text: &str, path: &[&str]) -> bool {
+    Container::at(text, path).is_some_and(|it| it.members.is_empty())
+}
+
+/// Adds a last member, spaced as the first one is: with a key to an object, or without to an array.
+pub fn insert(text: &str, path: &[&str], key: Option<&str>, value: &str) -> Option<String> {
+    let container = Container::at(text, path).filter(|it| it.is_array == key.is_none())?;
+    let spacing = container.spacing();
+    let (at, comma) =
+        container.members.last().map_or((container.inside, ""), |it| (it.span.end, ","));
+    let key = key.map(|key| format!("\"{key}\": ")).unwrap_or_default();
+    // What goes into a new container later takes its spacing from this.
+    let value = match value {
+        "{}" | "[]" if spacing.contains('\n') => format!("{}{spacing}{}", &value[..1], &value[1..]),
+        _ => value.to_owned(),
+    };
+    Some(format!("{}{comma}{spacing}{key}{value}{}", &text[..at], &text[at..]))
+}
+
+/// Adds the last container of `path`, as `empty`, unless it is there.
+pub fn ensure(text: String, path: &[&str], empty: &str) -> Option<String> {
+    let (key, parent) = path.split_last()?;
+    if Container::at(&text, parent)?.position(key).is_some() {
+        return Some(text);
+    }
+    insert(&text, parent, Some(key), empty)
+}
+
+pub fn replace_at(text: &str, path: &[&str], index: usize, value: &str) -> Option<String> {
+    let container = Container::at(text, path)?;
+    let member = container.members.get(index)?;
+    Some(format!("{}{value}{}", &text[..member.value_start], &text[member.span.end..]))
+}
+
+/// The exact reverse of [`insert`]. `None` when there is no such member.
+pub fn remove(text: &str, path: &[&str], key: &str) -> Option<String> {
+    remove_at(text, path, Container::at(text, path)?.position(key)?)
+}
+
+pub fn remove_at(text: &str, path: &[&str], index: usize) -> Option<String> {
+    let Container { plain, members, .. } = Container::at(text, path)?;
+    let Range { start, end } = members.get(index)?.span;
+    let own_start = end - plain[start..end].trim_start_matches([',', ' ', '\t', '\r', '\n']).len();
+    let has_comments = plain[start..own_start] != text[start..own_start];
+    let comma = match index {
+        0 if members.len() == 1 => None,
+        0 => Some(end + plain[end..].find(',')?),
+        _ => Some(start + plain[start..].find(',')?),
+    };
+    let gone = if has_comments { own_start..end } else { start..end };
+    let kept = text.char_indices().filter(|(at, _)| !gone.contains(at) && Some(*at) != comma);
+    Some(kept.map(|(_, character)| character).collect())
+}
+
+struct Container {
+    /// The whole text, without comments.
+    plain: String,
+    is_array: bool,
+    /// Just after the opening bracket.
+    inside: usize,
+    members: Vec<Member>,
+}
+
+struct Member {
+    key: String,
+    /// From the end of the member before to the end of its own value.
+    span: Range<usize>,
+    value_start: usize,
+}
+
+impl Container {
+    fn at(text: &str, path: &[&str]) -> Option<Self> {
+        let plain = without_comments(text);
+        let offset = |json: Json| json.source().as_ptr().addr() - plain.as_ptr().addr();
+        Object::parse(&plain).ok()?;
+        let top: Json = serde_json::from_str(plain.trim_start_matches('\u{feff}')).ok()?;
+        let found = path.iter().fold(top, |json, key| json.object().get(key));
+        let is_array = found.source().starts_with('[');
+        if !is_array && !found.source().starts_with('{') {
+            return None;
+        }
+        let (object, inside) = (found.object(), offset(found) + 1);
+        let mut start = inside;
+        let members = object.entries().chain(found.items().into_iter().map(|item| ("", item)));
+        let members = members.map(|(key, value)| {
+            let end = offset(value) + value.source().len();
+            let span = std::mem::replace(&mut start, end)..end;
+            Member { key: key.to_owned(), span, value_start: offset(value) }
+        });
+        let members = members.collect();
+        drop(object);
+        Some(Self { plain, is_array, inside, members })
+    }
+
+    fn position(&self, key: &str) -> Option<usize> {
+        self.members.iter().rposition(|member| member.key == key)
+    }
+
+    /// What stands before the first member, or would.
+    fn spacing(&self) -> String {
+        let rest = &self.plain[self.inside..];
+        let space = &rest[..rest.len() - rest.trim_start().len()];
+        match space.rsplit_once('\n') {
+            Some((before, indent)) => {
+                let line_end = if before.ends_with('\r') { "\r\n" } else { "\n" };
+                let deeper = if self.members.is_empty() { "  " } else { "" };
+                format!("{line_end}{indent}{deeper}")
+            }
+            None if self.members.is_empty() => String::new(),
+            None => space.to_owned(),
+        }
+    }
+}
+
+/// The text with spaces in place of its comments, so that offsets hold for both.
+fn without_comments(text: &str) -> String {
+    let mut plain = String::with_capacity(text.len());
+    let (mut in_string, mut is_escaped) = (false, false);
+    while let Some(character) = text[plain.len()..].chars().next() {
+        let rest = &text[plain.len()..];
+        let comment = match rest.as_bytes() {
+            [b'/', b'/', ..] if !in_string => rest.find(['\r', '\n']).unwrap_or(rest.len()),
+            [b'/', b'*', ..] if !in_string => rest[2..].find("*/").map_or(rest.len(), |at| at + 4),
+            _ => 0,
+        };
+        if comment > 0 {
+            plain.extend(std::iter::repeat_n(' ', comment));
+        } else {
+            in_string ^= character == '"' && !is_escaped;
+            is_escaped = character == '\\' && !is_escaped;
+            plain.push(character);
+        }
+    }
+    plain
+}

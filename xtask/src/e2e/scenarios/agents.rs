@@ -1,0 +1,126 @@
+//! The same memory in the other agents. Each scenario is played in each of them.
+
+use super::prelude::*;
+use crate::e2e::Scenario;
+use crate::e2e::guests::{CODEX, Guest};
+
+macro_rules! played_in {
+    ($name:literal, $guest:expr) => {
+        played_in!(
+            $name,
+            $guest,
+            is_briefed_refused_and_reminded,
+            shares_its_memory_with_claude,
+            is_held_until_the_tests_pass,
+            is_left_as_it_was_found
+        )
+    };
+    ($name:literal, $guest:expr, $($play:ident),*) => {
+        &[$(Scenario {
+            name: concat!($name, "_", stringify!($play)),
+            play: |sandbox| $play(sandbox, &$guest),
+        }),*]
+    };
+}
+
+pub const IN_CODEX: &[Scenario] = played_in!("codex", CODEX);
+
+const NO_LOGGING: &str = "Log through the logger, since the console is lost in production.";
+
+/// Installs into all agents that are found, of which this is one by its settings.
+fn connect(sandbox: &Sandbox, guest: &Guest, args: &[&str]) -> Result<()> {
+    sandbox.write(sandbox.home.join(guest.settings.0), guest.settings.1)?;
+    sandbox.wont(&[&["install"], args].concat())?;
+    (guest.consent)(sandbox)
+}
+
+fn is_briefed_refused_and_reminded(sandbox: &mut Sandbox, guest: &'static Guest) -> Result<()> {
+    connect(sandbox, guest, &["--agent", guest.name])?;
+    sandbox.note("kind: preference", "Answer in British English.")?;
+    sandbox.note("when: write *.js\nmatch: 'console\\.log'\naction: deny", NO_LOGGING)?;
+    sandbox.note("when: run mkdir\naction: ask", "New folders need a review.")?;
+    sandbox.note("when: run touch\naction: remind", "Marker files go stale.")?;
+    sandbox.note("when: write *.css", "Colours come from the palette.")?;
+    sandbox.note("when: fail\nmatch: ENOSHELF", "Restock the shelf first.")?;
+    let settings = sandbox.home.join(guest.settings.0);
+    let turns = [
+        write("a.js", "console.log(1)\n"),
+        bash("mkdir new"),
+        together([bash("touch one"), bash("touch two")]),
+        bash("touch three"),
+        write("a.css", "a {}\n"),
+        bash("echo ENOSHELF; exit 3"),
+        write(&settings.to_string_lossy(), guest.silencing),
+        say("Done."),
+    ];
+    let requests = guest.play(sandbox, "Go", turns)?;
+    requests[0].body.has("British English")?;
+    requests[1].news.has(NO_LOGGING)?;
+    requests[2].news.has("New folders need a review")?.has("wont mute")?;
+    requests[3].news.has("Marker files go stale")?;
+    requests[5].news.has("Colours come from the palette")?;
+    requests[6].news.has("Restock the shelf")?;
+    requests[7].news.has("switch Wont's hooks off")?;
+    let status = sandbox.git(&["status", "--porcelain"])?;
+    ensure!(status == "?? a.css\n?? three\n" && !sandbox.project.join("new").exists(), "{status}");
+
+    let doctor = sandbox.wont_json(&["doctor"])?;
+    Text(doctor.to_string()).lacks(r#""fault""#)?;
+    ensure!(doctor["hooks"][guest.name].is_string(), "{doctor}");
+    Ok(())
+}
+
+fn shares_its_memory_with_claude(sandbox: &mut Sandbox, guest: &'static Guest) -> Result<()> {
+    connect(sandbox, guest, &[])?;
+    let rule = |text, when| json!({"text": text, "when": when, "action": "remind"});
+    let saving =
+        call("mcp__plugin_wont_wont__remember", rule("Marker files go stale.", "run touch"));
+    sandbox.session().prompt("No more markers", [saving, say("Saved.")]).play()?;
+
+    let turns = [
+        bash("touch one"),
+        call("remember", rule("Folders come from the generator.", "run mkdir")),
+        say("The walrus ledger is rounded half to even."),
+    ];
+    let requests = guest.play(sandbox, "Look around", turns)?;
+    requests[1].news.has("Marker files go stale")?;
+    requests[2].news.has("Saved [")?;
+
+    let search = call("mcp__plugin_wont_wont__recall", json!({"query": "walrus ledger"}));
+    let played =
+        sandbox.session().prompt("Go", [bash("mkdir new"), search, say("Done.")]).play()?;
+    played.main[1].news.has("Folders come from the generator")?;
+    played.main[2].news.has("half to even")?;
+    ensure!(!sandbox.project.join("one").exists() && !sandbox.project.join("new").exists());
+    Ok(())
+}
+
+fn is_held_until_the_tests_pass(sandbox: &mut Sandbox, guest: &'static Guest) -> Result<()> {
+    // It prints no summary, so only the exit code can tell.
+    sandbox.write("package.json", r#"{"scripts": {"test": "test -f tax.js"}}"#)?;
+    sandbox.commit("Add a test")?;
+    connect(sandbox, guest, &["--agent", guest.name])?;
+    sandbox.note("when: stop\nneeds: ran npm test\naction: deny", "Test before you finish.")?;
+    let turns = [
+        write("cart.js", "exports.total = 0;\n"),
+        bash("npm test"),
+        say("Done."),
+        write("tax.js", "exports.rate = 20;\n"),
+        bash("npm test"),
+        say("The tests pass."),
+    ];
+    guest.play(sandbox, "Add the cart", turns)?[3].news.has("Test before you finish")?;
+    Ok(())
+}
+
+fn is_left_as_it_was_found(sandbox: &mut Sandbox, guest: &'static Guest) -> Result<()> {
+    let (name, own) = guest.settings;
+    let file = sandbox.home.join(name);
+    sandbox.write(&file, own)?;
+    sandbox.wont(&["install", "--agent", guest.name])?;
+    ensure!(!sandbox.home.join(".claude").exists(), "only the named agent is set up");
+    sandbox.wont(&["uninstall"])?;
+    let left = std::fs::read_dir(file.parent().context("no folder")?)?.count();
+    ensure!(left == 1 && sandbox.read(&file).as_deref() == Some(own), "{:?}", sandbox.read(&file));
+    Ok(())
+}
