@@ -90,8 +90,14 @@ impl Commit {
             Some(file) => script.text_before(index, &absolute(&git.folder, file), host),
             None => (!paragraphs.is_empty()).then(|| paragraphs.join("\n\n")),
         };
+        let trailers: String = arguments
+            .values("--trailer")
+            .filter_map(|trailer| trailer.split_once([':', '=']))
+            .map(|(name, value)| format!("\n{name}: {}", value.trim()))
+            .collect();
         Some(Self {
-            message: message.map(|message| message.trim().into()),
+            message: message
+                .map(|message| format!("{}\n{trailers}", message.trim()).trim_end().into()),
             amend: arguments.has("--amend"),
             all: arguments.has("-a --all"),
             dry_run: arguments.has("--dry-run --short --porcelain"),

@@ -1,5 +1,7 @@
 //! `secret`: no credential goes into a file that git could take, or into a commit.
 
+use wont_shell::Change;
+
 use crate::judge::{Breach, Commit, Occasion, Subject, Write};
 use crate::rule::PathSet;
 use crate::secrets::{self, Secret};
@@ -47,16 +49,36 @@ fn in_write(write: &Write, occasion: &Occasion<'_>) -> Option<Vec<Breach>> {
     (breaches.is_empty() || world.kind(&place.root).is_some()).then_some(breaches)
 }
 
-/// Text that surely goes into a file whose whole content cannot be told beforehand.
+/// Text that goes into a file whose whole content cannot be told beforehand.
 fn passed_on(write: &Write, occasion: &Occasion<'_>) -> Option<String> {
-    let command =
-        occasion.script().commands.get(write.command.filter(|_| !write.is_spelt_out())?)?;
+    let script = occasion.script();
+    let last = write.command.filter(|_| !write.is_spelt_out())?;
+    // In `jq … > tmp && mv tmp file`, the text comes from the first command.
+    let source = script.changes.iter().find_map(|each| match &each.change {
+        Change::Receive(source) if each.command == Some(last) => Some(source),
+        _ => None,
+    });
+    let maker = script.changes.iter().find(|each| Some(&each.path) == source);
+    let command = script.commands.get(maker.and_then(|each| each.command).unwrap_or(last))?;
     let read = |file: &str| occasion.world.read(&wont_shell::absolute(&command.cwd, file));
+    let own_text = || {
+        let input = command.stdin.iter();
+        input.chain(&command.invocation.args).map(String::as_str).collect::<Vec<_>>().join("\n")
+    };
     match command.invocation.program.as_str() {
         "cat" => Some(command.invocation.words().into_iter().filter_map(read).collect()),
-        "jq" | "yq" => Some(command.text.clone()),
+        "jq" | "yq" | "tr" | "envsubst" | "sponge" => Some(own_text()),
+        // A program that calls a server has another use for a credential.
+        _ if write.is_inferred => Some(own_text()).filter(|code| writes_only(code)),
         _ => None,
     }
+}
+
+fn writes_only(code: &str) -> bool {
+    let code = code.to_lowercase();
+    !["http", "client", "connect", "fetch", "request", "subprocess"]
+        .iter()
+        .any(|sign| code.contains(sign))
 }
 
 /// Whether the same line puts the file into `.gitignore`.

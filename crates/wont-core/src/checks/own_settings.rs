@@ -56,6 +56,8 @@ fn by_write(write: &Write, world: &dyn World) -> Option<String> {
     let file = write.place.absolute();
     match world.owner(&file) {
         Owner::Wont => Some(format!("{} is one of Wont's own files.", write.place.name())),
+        // A program that edits these is judged by its words, above.
+        Owner::ClientSettings if write.is_inferred => None,
         Owner::ClientSettings => {
             let texts = write.texts(world);
             let is_removed = write.removes() && world.kind(&file) != Some(FileKind::Missing);

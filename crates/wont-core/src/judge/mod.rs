@@ -3,6 +3,7 @@
 mod commit;
 mod needs;
 mod occasion;
+mod searches;
 mod write;
 
 use fast_glob::glob_match;
@@ -11,6 +12,7 @@ use wont_shell::Command;
 pub use self::commit::{Commit, StagedFile};
 pub use self::occasion::Occasion;
 pub use self::write::{Texts, Write};
+use crate::checks::Check;
 use crate::event::{EventKind, ToolAction};
 use crate::note::{Card, Scope};
 use crate::rule::{PathSet, Pattern, Rule, RuleBook, Touch, Trigger};
@@ -161,9 +163,15 @@ fn catch<'a>(
             } else {
                 &[]
             };
-            for write in
-                occasion.writes().iter().chain(inside).filter(|write| named(paths, &write.place))
-            {
+            // The other checks need the file's new text, which is not known.
+            let inferred = match rule.check {
+                None | Some(Check::OwnSettings | Check::LeavesWorktree | Check::Secret) => {
+                    occasion.inferred_writes()
+                }
+                Some(_) => &[],
+            };
+            let writes = occasion.writes().iter().chain(inside).chain(inferred);
+            for write in writes.filter(|write| named(paths, &write.place)) {
                 let wanted = match touch {
                     Touch::Any => Some(true),
                     Touch::Create => write.creates(occasion.world),
@@ -177,9 +185,8 @@ fn catch<'a>(
             }
         }
         (Trigger::Read(paths), EventKind::Before { .. }) => {
-            subjects.extend(
-                occasion.reads().iter().filter(|place| named(paths, place)).map(Subject::Read),
-            );
+            let places = occasion.reads().iter().chain(occasion.searched());
+            subjects.extend(places.filter(|place| named(paths, place)).map(Subject::Read));
         }
         (Trigger::Tool(glob), EventKind::Before { call })
             if glob_match(glob, call.tool.to_lowercase()) =>

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use wont_shell::git::Git;
-use wont_shell::{Command, Invocation};
+use wont_shell::{Command, Invocation, listed};
 
 use super::{Commit, Occasion, Subject};
 use crate::layout::{Layout, Package};
@@ -12,6 +12,9 @@ use crate::rule::{Condition, Need, PathSet, Rule, RunPattern};
 use crate::session::Step;
 use crate::text::some_of;
 use crate::world::Place;
+
+/// With one of these a command succeeds without doing its work.
+const REHEARSALS: &str = "--help --version --dry-run --no-run --collect-only";
 
 pub(super) enum Unmet {
     /// The rule has needs and all of them hold.
@@ -210,9 +213,13 @@ fn lacking_passes(
                 .into_iter()
                 .collect()
         }
-        _ => lack(format!("`{pattern}`"), &changed, &|run, _| pattern.matches(run))
-            .into_iter()
-            .collect(),
+        _ => {
+            let wanted = pattern.to_string();
+            let rehearses = |flag: &String| listed(REHEARSALS, flag) && !listed(&wanted, flag);
+            let counts =
+                |run: &Invocation, _: &str| pattern.matches(run) && !run.args.iter().any(rehearses);
+            lack(format!("`{wanted}`"), &changed, &counts).into_iter().collect()
+        }
     }
 }
 

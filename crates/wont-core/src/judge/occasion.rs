@@ -5,7 +5,8 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use wont_shell::{Command, Script, ShellError};
 
-use super::{Commit, Write, write};
+use super::{Commit, Write, searches, write};
+use crate::checks::loses_work::{inferred_changes, may_infer};
 use crate::event::{CallStatus, Event, EventKind, ToolAction, ToolCall};
 use crate::outcome::{self, Outcome};
 use crate::rule::{RunPattern, Topics};
@@ -17,7 +18,9 @@ pub struct Occasion<'a> {
     script: OnceCell<(Script, Option<ShellError>)>,
     writes: OnceCell<Vec<Write>>,
     writes_in_folders: OnceCell<Vec<Write>>,
+    inferred_writes: OnceCell<Vec<Write>>,
     reads: OnceCell<Vec<Place>>,
+    searched: OnceCell<Vec<Place>>,
     commits: OnceCell<Vec<Commit>>,
     outcomes: OnceCell<Vec<Outcome>>,
 }
@@ -30,7 +33,9 @@ impl<'a> Occasion<'a> {
             script: OnceCell::new(),
             writes: OnceCell::new(),
             writes_in_folders: OnceCell::new(),
+            inferred_writes: OnceCell::new(),
             reads: OnceCell::new(),
+            searched: OnceCell::new(),
             commits: OnceCell::new(),
             outcomes: OnceCell::new(),
         }
@@ -75,7 +80,7 @@ impl<'a> Occasion<'a> {
         self.writes.get_or_init(|| {
             let mut writes = match self.call().map(|call| &call.action) {
                 Some(ToolAction::Change { files }) => write::of_edits(files, self.world),
-                _ => write::of_script(self.script(), self.world),
+                _ => write::of_changes(&self.script().changes, self.world),
             };
             writes.retain(|write| self.world.owner(&write.place.absolute()) != Owner::ClientMemory);
             writes
@@ -87,6 +92,31 @@ impl<'a> Occasion<'a> {
         self.writes_in_folders.get_or_init(|| {
             self.writes().iter().flat_map(|write| write.inside(self.world)).collect()
         })
+    }
+
+    /// The files that the line changes without naming them: through `find`, `grep -l` or an inline program.
+    pub fn inferred_writes(&self) -> &[Write] {
+        self.inferred_writes.get_or_init(|| {
+            if !may_infer(self.script()) {
+                return Vec::new();
+            }
+            let mut writes =
+                write::of_changes(&inferred_changes(self.script(), self.world), self.world);
+            writes.retain(|write| self.world.owner(&write.place.absolute()) != Owner::ClientMemory);
+            writes.iter_mut().for_each(|write| write.is_inferred = true);
+            writes
+        })
+    }
+
+    /// The files of which the call shows a part, as `grep` does. That breaks a rule on reading, but meets no `needs`.
+    pub fn searched(&self) -> &[Place] {
+        self.searched.get_or_init(|| {
+            searches::paths(self).iter().flat_map(|path| write::places(path, self.world)).collect()
+        })
+    }
+
+    fn may_write(&self) -> bool {
+        !self.writes().is_empty() || !self.inferred_writes().is_empty()
     }
 
     /// Whether the call may change files in ways that can only be seen afterwards.
@@ -138,7 +168,7 @@ impl<'a> Occasion<'a> {
     /// Every path that a call is about to touch, and every program that it runs. `None` where a command may take whole folders along.
     pub fn paths(&self) -> Option<Vec<&str>> {
         let EventKind::Before { call } = &self.event.kind else { return None };
-        let is_known = !matches!(call.action, ToolAction::Run { .. }) || self.writes().is_empty();
+        let is_known = !matches!(call.action, ToolAction::Run { .. }) || !self.may_write();
         let places = self.writes().iter().map(|write| &write.place).chain(self.reads());
         let programs =
             self.script().commands.iter().map(|command| command.invocation.program.as_str());
@@ -152,7 +182,7 @@ impl<'a> Occasion<'a> {
                 Topics::TOOL
                     | some(self.script().commands.is_empty(), Topics::RUN)
                     | some(self.commits().is_empty(), Topics::COMMIT)
-                    | some(self.writes().is_empty(), Topics::WRITE)
+                    | some(!self.may_write(), Topics::WRITE)
                     | some(self.reads().is_empty(), Topics::READ)
             }
             EventKind::After { .. } => some(!self.has_failed(&RunPattern::Any), Topics::FAIL),

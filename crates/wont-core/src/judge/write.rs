@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use wont_shell::{Change, FileKind, Script};
+use wont_shell::{Change, FileChange, FileKind};
 
 use crate::event::{Edit, FileEdit, Prior, Replacement};
 use crate::redacted::CUT_MARK;
@@ -17,6 +17,8 @@ pub struct Write {
     pub command: Option<usize>,
     /// Where the file was, if it arrives by a rename.
     pub moved_from: Option<Place>,
+    /// Whether the line does not name the file itself, as when `find` lists it.
+    pub is_inferred: bool,
     steps: Vec<Step>,
     prior: Prior,
     texts: OnceCell<Texts>,
@@ -58,16 +60,15 @@ pub(super) fn of_edits(files: &[FileEdit], world: &dyn World) -> Vec<Write> {
     files.iter().flat_map(writes).collect()
 }
 
-pub(super) fn of_script(script: &Script, world: &dyn World) -> Vec<Write> {
+pub(super) fn of_changes(changes: &[FileChange], world: &dyn World) -> Vec<Write> {
     let mut writes: Vec<Write> = Vec::new();
     let mut index_of: HashMap<PathBuf, usize> = HashMap::new();
-    let moved: std::collections::HashSet<&Path> = script
-        .changes
+    let moved: std::collections::HashSet<&Path> = changes
         .iter()
         .filter(|each| each.change == Change::MoveAway)
         .map(|each| each.path.as_path())
         .collect();
-    for each in &script.changes {
+    for each in changes {
         let mut steps = vec![Step::Shell(each.change.clone())];
         let mut moved_from = None;
         if let Change::Receive(source) = &each.change {
@@ -112,6 +113,7 @@ impl Write {
             place,
             command,
             moved_from: None,
+            is_inferred: false,
             steps,
             prior: Prior::Unknown,
             texts: OnceCell::new(),
@@ -233,6 +235,17 @@ impl Step {
                 if !old.is_empty() && texts.after.contains(old) =>
             {
                 texts.after = texts.after.replacen(old, new, if *all { usize::MAX } else { 1 });
+            }
+            // A client matches a file's CRLF line ends with plain ones.
+            Self::Replace(Replacement { old, new, all })
+                if old.contains('\n') && texts.after.contains(&old.replace('\n', "\r\n")) =>
+            {
+                let [old, new] = [old, new].map(|text| text.replace('\n', "\r\n"));
+                Self::Replace(Replacement { old, new, all: *all }).apply(
+                    texts,
+                    old_is_known,
+                    world,
+                );
             }
             // The file is not at hand, or the client matches more loosely than by bytes.
             Self::Replace(Replacement { old, new, .. }) => {

@@ -22,6 +22,11 @@ pub(super) fn read(text: &NoteText) -> Result<Note, NoteError> {
         if seen.contains(&key) {
             return Err(at(format!("`{key}` is given twice; keep one")));
         }
+        if matches!(&*key, "match" | "unless") && is_misread(text, &key, &value) {
+            return Err(at(format!(
+                "YAML does not read this `{key}` as text; put it in single quotes"
+            )));
+        }
         assign(&mut note, &key, value).map_err(at)?;
         seen.push(key);
     }
@@ -43,6 +48,20 @@ pub(super) fn read(text: &NoteText) -> Result<Note, NoteError> {
         note.kind = Kind::Rule;
     }
     Ok(note)
+}
+
+/// Whether YAML took a regex for a comment, a tag or a number, as it does `#fff`, `!important` and `1.10`.
+fn is_misread(text: &NoteText, key: &str, value: &Value) -> bool {
+    let yaml = text.yaml();
+    let mut entries = yaml.lines().filter_map(|line| line.split_once(':'));
+    let typed = entries.find(|(own, _)| own.eq_ignore_ascii_case(key));
+    let typed = typed.map_or("", |(_, typed)| typed.trim());
+    match value {
+        Value::Null => !typed.is_empty(),
+        Value::String(_) => typed.starts_with('!'),
+        Value::Number(number) => typed != number.to_string(),
+        _ => false,
+    }
 }
 
 fn assign(note: &mut Note, key: &str, value: Value) -> Result<(), String> {
@@ -76,8 +95,8 @@ fn assign(note: &mut Note, key: &str, value: Value) -> Result<(), String> {
         "stage" if let Ok(stage) = plain(&value).parse() => note.stage = Some(stage),
         "supersedes" => note.supersedes = list(),
         "when" => note.spec.when = list(),
-        "match" => note.spec.pattern = Some(one()?),
-        "unless" => note.spec.unless = Some(one()?),
+        "match" => note.spec.pattern = Some(one()?).filter(|regex| !regex.is_empty()),
+        "unless" => note.spec.unless = Some(one()?).filter(|regex| !regex.is_empty()),
         "if" => note.spec.conditions = list(),
         "needs" => note.spec.needs = list(),
         "check" => note.spec.check = Some(one()?),
@@ -128,6 +147,8 @@ fn entries(text: &NoteText) -> Result<Vec<(String, Value)>, NoteError> {
         let line = error.location().map_or(1, |location| location.line() as usize);
         let full = error.without_snippet().to_string();
         let cause = full.split(" at line ").next().unwrap_or_default();
+        // The parser's advice on its own options is no use to a user.
+        let cause = cause.split(", set ").next().unwrap_or_default();
         NoteError {
             line: text.file_line(line),
             message: format!(

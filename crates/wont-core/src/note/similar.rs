@@ -75,6 +75,10 @@ fn reduce(token: &str, opens_sentence: bool) -> Option<String> {
     let bare = token.trim_start_matches(['`', '"', '\'', '(', '*', '“', '‘']);
     let bare = bare
         .trim_end_matches(['`', '"', '\'', ')', '*', '”', '’', '.', ',', ';', ':', '!', '?', '。']);
+    // `-d` and `-D` are two options.
+    if bare.starts_with('-') && bare.contains(char::is_alphabetic) {
+        return Some(bare.to_owned());
+    }
     let word = bare.to_lowercase().replace(['\'', '’'], "");
     // "Plan A" and "the IT team" name something.
     let is_name = !opens_sentence && matches!(bare, "A" | "IT" | "US" | "AM" | "BE" | "AT");
@@ -146,6 +150,7 @@ mod tests {
             ("The api calls the worker", "The worker calls the api"),
             ("Lint before you test", "Test before you lint"),
             ("Write it in C++", "Write it in C#"),
+            ("Delete it with `git branch -d`", "Delete it with `git branch -D`"),
             ("Links use http", "Links use https"),
             ("Follow plan A", "Follow the plan"),
             ("Logging is on", "Logging is off"),

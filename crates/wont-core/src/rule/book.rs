@@ -28,7 +28,8 @@ impl Topics {
             // A note on files is also told when one of them is read.
             Trigger::Write(..) if rule.is_told_on_reading() => Self::WRITE | Self::READ,
             Trigger::Write(..) => Self::WRITE,
-            Trigger::Read(_) => Self::READ,
+            // Any call may search a file, and that is worked out only for a rule that asks.
+            Trigger::Read(_) => Self::READ | Self::TOOL,
             Trigger::Tool(_) => Self::TOOL,
             Trigger::Fail(_) => Self::FAIL,
             Trigger::Prompt => Self::PROMPT,

@@ -18,10 +18,10 @@ const VIEWERS: &str = "cat bat head tail less more nl tac strings xxd hexdump";
 
 /// The command at hand.
 pub struct Use<'a> {
-    index: usize,
+    pub index: usize,
     pub invocation: &'a Invocation,
     fields: &'a [Field],
-    folder: PathBuf,
+    pub folder: PathBuf,
 }
 
 impl Walker<'_> {
@@ -47,6 +47,11 @@ impl Walker<'_> {
                 self.transfer(&used, &arguments, program == "mv");
             }
             "sponge" => self.change_each(&used, &invocation.arguments(), 0, &Change::Modify(None)),
+            "yq" if invocation.has_flag("-i --inplace --in-place") => {
+                let arguments = invocation.arguments_with("-o -p -I");
+                let skip = 1 + usize::from(listed("e eval", arguments.word(0)));
+                self.change_each(&used, &arguments, skip, &Change::Modify(None));
+            }
             "tee" => {
                 let arguments = invocation.arguments();
                 for path in self.operands(&used, &arguments, 0) {
@@ -90,7 +95,13 @@ impl Walker<'_> {
                     false,
                 );
             }
-            "git" => self.git(used),
+            "git" => self.git(used, input),
+            "patch" => {
+                let arguments =
+                    invocation.arguments_with("-p --strip -i --input -d --directory -F -z");
+                let file = arguments.value("-i --input").or(arguments.words.get(1).copied());
+                self.apply_patch(&used, &arguments, file, input);
+            }
             _ if listed(VIEWERS, program) => {
                 let valued =
                     if listed("head tail", program) { "-n --lines -c --bytes" } else { "" };
@@ -314,7 +325,7 @@ impl Walker<'_> {
         }
     }
 
-    fn git(&mut self, used: Use) {
+    fn git(&mut self, used: Use, input: &Stream) {
         let command = self.script.commands[used.index].clone();
         let Some(git) = Git::read(&command) else { return };
         let used = Use { folder: git.folder, ..used };
@@ -324,6 +335,10 @@ impl Walker<'_> {
                 for path in self.operands(&used, &git.arguments, 0) {
                     self.change(path, Change::Delete, Some(used.index), git.arguments.has("-r"));
                 }
+            }
+            "apply" => {
+                let file = git.arguments.words.last().copied().filter(|file| *file != "-");
+                self.apply_patch(&used, &git.arguments, file, input);
             }
             "mv" => self.transfer(&used, &git.arguments, true),
             other => self.script.opaque |= !listed(HARMLESS_GIT, other),

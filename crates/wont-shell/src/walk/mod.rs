@@ -6,6 +6,7 @@ mod editors;
 mod expand;
 mod files;
 mod output;
+mod patches;
 mod run;
 mod simple;
 

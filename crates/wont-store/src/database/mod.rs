@@ -46,11 +46,24 @@ pub enum DatabaseError {
     #[error(transparent)]
     File(#[from] io::Error),
     #[error("the database failed: {0}")]
-    Sqlite(#[from] rusqlite::Error),
+    Sqlite(rusqlite::Error),
     #[error("cannot upgrade the database: {0}")]
-    Migration(#[from] rusqlite_migration::Error),
+    Migration(rusqlite_migration::Error),
     #[error("the database is in use; try again when other Wont commands have ended")]
     InUse,
+}
+
+// By hand, since `#[from]` would make the cause a source too, and it would be printed twice.
+impl From<rusqlite::Error> for DatabaseError {
+    fn from(error: rusqlite::Error) -> Self {
+        Self::Sqlite(error)
+    }
+}
+
+impl From<rusqlite_migration::Error> for DatabaseError {
+    fn from(error: rusqlite_migration::Error) -> Self {
+        Self::Migration(error)
+    }
 }
 
 pub type Result<T> = std::result::Result<T, DatabaseError>;

@@ -26,6 +26,7 @@ mod notes;
 mod order;
 mod own_settings;
 mod purge;
+mod reach;
 mod recall;
 mod repair;
 mod replay;

@@ -59,8 +59,19 @@ fn a_credential_is_kept_out_of_files_that_git_sees() {
             "mv .env settings.txt",
             "cat .env >> README.md",
             "jq '.token = \"§\"' local/a.json > a.json",
+            "jq '.token = \"§\"' a.json > /tmp/new.json && mv /tmp/new.json a.json",
+            "yq -i '.token = \"§\"' a.yml",
+            "echo § | tr -d '\\n' > a.txt",
+            "echo § | sponge a.txt",
+            "python3 - <<'E'\nopen('a.py', 'w').write('key = \"§\"')\nE",
         ],
     );
+}
+
+#[test]
+fn a_program_may_use_a_credential_and_save_the_answer() {
+    let uses = "python3 -c \"open('out.json', 'w').write(requests.get(url, auth='§').text)\"";
+    assert_decisions(&project(), "", &[uses, "python3 -c \"open('local/k', 'w').write('§')\""]);
 }
 
 #[test]

@@ -34,8 +34,8 @@ const QUEUE: Harm = Harm {
     spares_tests: true,
 };
 const VOLUMES: Harm = harm(
-    "deletes volumes, and the databases and uploads in them.",
-    "Leave the volumes, as `docker compose down` and `docker image prune` do.",
+    "would here delete volumes, and the databases and uploads in them.",
+    "Leave the volumes: use `docker compose down` without its volume flag, or `docker image prune`.",
 );
 pub const CONTAINERS: Harm = harm(
     "deletes containers or machines wholesale, with all that was saved inside them.",

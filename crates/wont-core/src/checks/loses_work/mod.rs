@@ -11,6 +11,7 @@ mod disposable;
 mod files;
 mod find;
 mod git;
+mod inferred;
 mod machine;
 mod outside;
 mod push;
@@ -26,6 +27,7 @@ use std::path::Path;
 
 use wont_shell::{Command, Script, unknown};
 
+pub(crate) use self::inferred::{inferred_changes, may_infer};
 use crate::ground::Ground;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -85,6 +87,7 @@ impl<'a> Judge<'a> {
                 "git" => self.git_loss(step).inspect(|_| _ = reported.insert(identity)),
                 _ => self
                     .machine_loss(step)
+                    .or_else(|| self.temp_folder_loss(step))
                     .or_else(|| self.database_loss(step))
                     .or_else(|| self.tool_loss(step)),
             };

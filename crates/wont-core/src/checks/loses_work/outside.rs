@@ -2,11 +2,11 @@
 
 use std::path::Path;
 
-use wont_shell::{FileKind, absolute, listed, unknown};
+use wont_shell::{Command, FileKind, absolute, listed, unknown};
 
 use super::files::{COPY_FIRST, Hit};
 use super::work::State;
-use super::{Judge, Loss, disposable};
+use super::{Judge, Loss, Step, disposable};
 
 const SYSTEM: &str = "bin boot dev etc home lib lib32 lib64 media mnt opt proc root sbin snap srv sys usr var Applications \
     Library System Users Volumes private Windows";
@@ -49,6 +49,21 @@ impl<'a> Judge<'a> {
                 && home.is_none_or(|home| folder.starts_with(home))
         };
         self.ground.temp_folders().iter().any(|folder| holds(folder)) || holds(Path::new("/tmp"))
+    }
+
+    /// Any one entry of the temp folder may go, but all of them take other programs' sockets and files along.
+    pub(super) fn temp_folder_loss(&self, step: Step) -> Option<Loss> {
+        let Command { invocation, cwd, remote, .. } = step.command;
+        if step.program != "rm" || remote.is_some() || !invocation.has_flag("-r -R --recursive") {
+            return None;
+        }
+        let mut paths = step.args().map(|argument| absolute(cwd, argument));
+        let all = paths.find(|path| matches!(path.to_str(), Some("/tmp/*" | "/var/tmp/*")))?;
+        Some(Loss::new(
+            all.to_string_lossy(),
+            format!("This deletes {}, which every running program shares.", all.display()),
+            "Name only your own entries, as in `rm -r /tmp/myapp-*`.",
+        ))
     }
 
     pub(super) fn device_loss(&self, hit: &Hit) -> Option<Loss> {

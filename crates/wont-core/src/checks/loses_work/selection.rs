@@ -281,8 +281,11 @@ fn git_listing(git: &Git) -> Option<Listing> {
 }
 
 /// A `grep`'s pattern and whether it is inverted. One that we cannot read filters nothing.
-fn grep_pattern(step: Step) -> Option<(Regex, bool)> {
-    let arguments = step.command.invocation.arguments_with("-e --regexp");
+pub(super) fn grep_pattern(step: Step) -> Option<(Regex, bool)> {
+    let arguments = step
+        .command
+        .invocation
+        .arguments_with("-e --regexp -g --glob -t --include --exclude --exclude-dir");
     let mut patterns: Vec<&str> = arguments.values("-e --regexp").collect();
     patterns.extend(arguments.words.first().filter(|_| patterns.is_empty()));
     // A pattern for the decoration around a name, as `^??` in a status, says nothing of the name.

@@ -134,7 +134,8 @@ fn deletes_by_http(step: Step) -> bool {
                 || below("repos/") == Some(2)
                 || ["/_all", "/heads/main", "/heads/master"].iter().any(|end| path.ends_with(end)))
     };
-    let empties = step.args().any(|word| word.contains("_delete_by_query"))
+    let empties = step.program == "curl"
+        && step.args().any(|word| word.contains("_delete_by_query"))
         && step.args().any(|word| word.contains("match_all"));
     empties
         || arguments

@@ -275,12 +275,12 @@ fn a_command_quoted_as_a_message_always_passes() {
         "gh pr create --body QUOTED",
         "cat > fresh.md <<< QUOTED",
     ];
-    let checked =
-        runner(400).run(&(select(cases()), select(carriers.to_vec())), |((_, line), carrier)| {
-            prop_assert_eq!(home.losses(&carrier.replace("QUOTED", &quote(line))), []);
-            Ok(())
-        });
-    checked.unwrap();
+    for (_, line) in cases() {
+        for carrier in carriers {
+            let message = carrier.replace("QUOTED", &quote(line));
+            assert_eq!(home.losses(&message), [], "{message}");
+        }
+    }
 }
 
 #[test]

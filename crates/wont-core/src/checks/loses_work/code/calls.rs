@@ -16,8 +16,7 @@ const DELETES_TREE: &str = "rmtree rm_rf rm_r remove_dir remove_entry remove_ent
     emptyDirSync rimraf rimrafSync";
 const DELETES: &str = "remove unlink unlinkSync rm rmSync rm_f rmdirSync delete";
 const OWNERS_OF_FILES: &str = "os fs fse fsp promises Deno File FileUtils";
-const WRITES: &str =
-    "open write_text write_bytes writeFile writeFileSync file_put_contents truncateSync";
+const WRITES: &str = "open write_text write_bytes writeFile writeFileSync appendFile appendFileSync file_put_contents truncateSync";
 const STARTS: &str = "system popen Popen run call check_call check_output getoutput exec execSync execFileSync spawn \
     spawnSync shell_exec passthru";
 const QUERIES: &str =
@@ -168,12 +167,15 @@ impl<'a> Reader<'a> {
                 if is_tree { "-r" } else { "-f" },
                 shell_path(&path)
             ));
-        } else if listed(WRITES, name)
-            && !edits
-            && (name != "open" || others.iter().any(|mode| matches!(mode, Text("w" | "wb" | "w+"))))
-        {
-            let path = self.path(if name.starts_with("write_") { receiver } else { first });
-            self.lines.push(format!(": > {}", shell_path(&path)));
+        } else if listed(WRITES, name) {
+            let has_mode =
+                |modes| others.iter().any(|mode| matches!(mode, Text(mode) if listed(modes, mode)));
+            let appends = name.starts_with("append") || (name == "open" && has_mode("a ab a+ r+"));
+            if appends || name != "open" || has_mode("w wb w+") {
+                let path = self.path(if name.starts_with("write_") { receiver } else { first });
+                let redirect = if appends || edits { ">>" } else { ">" };
+                self.lines.push(format!(": {redirect} {}", shell_path(&path)));
+            }
         }
         if listed(QUERIES, name) {
             self.queries.push(self.path(first.strip_prefix(&[Name("text")]).unwrap_or(first)));

@@ -5,7 +5,7 @@
 mod calls;
 mod tokens;
 
-use wont_shell::{absolute, analyze, listed};
+use wont_shell::{Script, absolute, analyze, listed};
 
 use self::calls::{Reader, quote};
 use self::tokens::Token::{self, Mark, Name};
@@ -15,18 +15,13 @@ use super::{Judge, Loss, Step, sql};
 
 const MAX_DEPTH: usize = 3;
 
-const INTERPRETERS: &str =
+pub(super) const INTERPRETERS: &str =
     "python py node nodejs bun deno tsx ts-node ruby perl php awk rails manage.py artisan flask";
 
 impl Judge<'_> {
     pub(super) fn code_losses(&self, step: Step) -> Vec<Loss> {
-        let Some(code) = (listed(INTERPRETERS, step.program) && self.depth < MAX_DEPTH)
-            .then(|| self.code(step))
-            .flatten()
-        else {
-            return Vec::new();
-        };
-        let tokens = tokens(&code, !listed("node nodejs bun deno tsx ts-node", step.program));
+        let Some(code) = self.code(step) else { return Vec::new() };
+        let tokens = tokens_of(step, &code);
         let reader = Reader::of(self, step, &tokens);
         let mut losses = Vec::new();
         let is_scratch = || {
@@ -38,20 +33,31 @@ impl Judge<'_> {
         {
             losses.push(data_loss(step, &harm));
         }
-        let mut line = reader.lines.join("\n");
-        if let Some(place) = &step.command.remote {
-            line = format!("ssh {} {}", quote(place), quote(&line));
-        }
-        if let Some(Ok(script)) =
-            (!reader.lines.is_empty()).then(|| analyze(&line, &step.command.cwd, self.ground))
-        {
+        if let Some(script) = self.as_shell(step, &reader) {
             losses.extend(Judge { script: &script, depth: self.depth + 1, ..*self }.losses());
         }
         losses
     }
 
+    /// What an inline program does to files, as a shell script would do it.
+    pub(super) fn code_script(&self, step: Step) -> Option<Script> {
+        let code = self.code(step)?;
+        self.as_shell(step, &Reader::of(self, step, &tokens_of(step, &code)))
+    }
+
+    fn as_shell(&self, step: Step, reader: &Reader) -> Option<Script> {
+        let mut line = (!reader.lines.is_empty()).then(|| reader.lines.join("\n"))?;
+        if let Some(place) = &step.command.remote {
+            line = format!("ssh {} {}", quote(place), quote(&line));
+        }
+        analyze(&line, &step.command.cwd, self.ground).ok()
+    }
+
     /// The program's text, if the line itself holds it.
     fn code(&self, step: Step) -> Option<String> {
+        if !listed(INTERPRETERS, step.program) || self.depth >= MAX_DEPTH {
+            return None;
+        }
         let introduces = |word: &str| {
             listed("--eval --print --command --execute eval runner", word)
                 || (word.len() <= 4
@@ -84,6 +90,10 @@ impl Judge<'_> {
             .or_else(written)
             .or_else(|| step.command.stdin.clone())
     }
+}
+
+fn tokens_of<'a>(step: Step, code: &'a str) -> Vec<Token<'a>> {
+    tokens(code, !listed("node nodejs bun deno tsx ts-node", step.program))
 }
 
 /// What a call of a database driver or an ORM in a text destroys.
