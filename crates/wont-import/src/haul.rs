@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use jiff::civil::Date;
 use wont_core::note::{Kind, NoteText, SIZE_LIMIT, Status};
 use wont_shell::{FileKind, Host};
 
@@ -84,6 +85,23 @@ impl<'a> Haul<'a> {
         self.read(path).map(|text| markdown::sections(&text)).unwrap_or_default()
     }
 
+    /// The sections of a file in which each is an entry, without the file's introduction.
+    pub fn entries(&mut self, path: impl AsRef<Path>) -> Vec<Section> {
+        let text = self.read(path).unwrap_or_default();
+        let mut sections = markdown::sections(&text);
+        if sections.first().is_some_and(|first| markdown::is_introduction(first, &text)) {
+            sections.remove(0);
+            self.skip("the lines before the first entry");
+        }
+        sections
+    }
+
+    /// Whether the project that the notes belong to has this file or folder.
+    pub fn project_has(&self, path: &str) -> bool {
+        let kind = self.project.as_ref().and_then(|root| self.host.kind(&root.join(path)));
+        kind.is_some_and(|kind| kind != FileKind::Missing)
+    }
+
     /// What a folder holds, in order, without hidden and temporary files.
     pub fn list(&self, folder: impl AsRef<Path>) -> Vec<PathBuf> {
         let is_temporary = |name: &String| {
@@ -133,7 +151,8 @@ impl<'a> Haul<'a> {
         if markdown::sections(&body).is_empty() {
             return Added(None);
         }
-        self.note(kind, &stem(path.as_ref()), &body)
+        let day = day_in_name(path.as_ref()).filter(|_| kind == Kind::Diary);
+        self.note(kind, &stem(path.as_ref()), &body).with_list("date", day.as_slice())
     }
 
     /// Each bullet of a section as a note, and any other text in it as one more.
@@ -208,6 +227,12 @@ impl Added<'_> {
 
 pub(crate) fn stem(path: &Path) -> String {
     path.file_stem().unwrap_or_default().to_string_lossy().trim_start_matches('_').to_owned()
+}
+
+/// The day of `diary-2026-11-03.md` or `session_20261103.md`.
+pub(crate) fn day_in_name(path: &Path) -> Option<String> {
+    let digits: String = stem(path).chars().filter(char::is_ascii_digit).take(8).collect();
+    digits.parse::<Date>().ok().map(|day| day.to_string())
 }
 
 pub(crate) fn is_archived(path: &Path) -> bool {

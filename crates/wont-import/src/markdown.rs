@@ -9,6 +9,8 @@ use regex::Regex;
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Section {
     pub title: String,
+    /// The number of `#`; none before the first heading.
+    pub level: usize,
     /// The titles of the headings above it, in lower case, the outermost first.
     pub above: Vec<String>,
     pub body: String,
@@ -46,7 +48,8 @@ pub(crate) fn sections(text: &str) -> Vec<Section> {
                 .collect();
             open.push((level as usize, title.to_lowercase()));
             ends.push(range.start);
-            all.push((range.end, Section { title, above, body: String::new() }));
+            let level = level as usize;
+            all.push((range.end, Section { title, level, above, body: String::new() }));
         }
     }
     ends.push(text.len());
@@ -56,6 +59,31 @@ pub(crate) fn sections(text: &str) -> Vec<Section> {
         Section { body: lines.join("\n").trim().to_owned(), ..section }
     };
     all.into_iter().zip(ends).map(fill).filter(|section| !section.body.is_empty()).collect()
+}
+
+/// Whether this is the prose with which a file of entries says what it is for.
+pub(crate) fn is_introduction(section: &Section, file: &str) -> bool {
+    let has_list = Parser::new(&section.body).any(|event| event == Event::Start(Tag::Item));
+    section.level <= 1
+        && !has_list
+        && Labelled::of(&section.body).parts.is_empty()
+        && split_heading(&section.title).1.is_none()
+        && file.lines().any(|line| line.starts_with("##"))
+}
+
+/// The entries of a list in a line, at the commas and semicolons that stand outside brackets.
+pub(crate) fn items(text: &str) -> Vec<String> {
+    // Beside a stronger mark, or after a colon, a comma is part of a remark.
+    let marks = if text.contains([';', '\n', ':', '—']) { ";\n" } else { "," };
+    let mut depth = 0;
+    let parts = text.split(|c| {
+        depth += i32::from(c == '(') - i32::from(c == ')');
+        c == '\n' || (depth <= 0 && marks.contains(c))
+    });
+    parts
+        .map(|part| part.trim_matches([' ', '-', '.']).to_owned())
+        .filter(|part| !says_nothing(part))
+        .collect()
 }
 
 /// Each outermost bullet with what is nested in it, and each paragraph outside a list.
@@ -107,8 +135,15 @@ impl Labelled {
 
     /// Takes out the text of the first label that begins so.
     pub fn take(&mut self, label: &str) -> Option<String> {
-        let index = self.parts.iter().position(|(own, _)| own.to_lowercase().starts_with(label))?;
-        Some(self.parts.remove(index).1).filter(|text| !says_nothing(text))
+        Some(self.parts.remove(self.place_of(label)?).1).filter(|text| !says_nothing(text))
+    }
+
+    pub fn peek(&self, label: &str) -> Option<&str> {
+        Some(self.parts[self.place_of(label)?].1.as_str()).filter(|text| !says_nothing(text))
+    }
+
+    fn place_of(&self, label: &str) -> Option<usize> {
+        self.parts.iter().position(|(own, _)| own.to_lowercase().starts_with(label))
     }
 
     /// A note's text: these sentences as its first paragraph, then all that was not taken.

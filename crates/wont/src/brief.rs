@@ -74,7 +74,7 @@ pub fn brief(world: &Live<'_>, start: &Event, mutes: &Mutes) -> Brief {
     let revisits = knowledge::decisions::revisit_lines(world.app, &cards, &start.session, start.at);
     let (told, laws) = by_reach(world, &cards);
     let sensors = sensors::for_briefing(world.app, start.at);
-    let mut arrival = Arrival::of(world, start, &told, mutes);
+    let mut arrival = Arrival::of(world, start, &told, work.as_ref(), mutes);
     let situation = Situation {
         now: start.at,
         today: crate::app::time_zone().to_datetime(start.at).date(),

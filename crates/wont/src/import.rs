@@ -145,10 +145,15 @@ fn bring_in(app: &App, scope: Scope, items: Vec<(usize, Item)>, report: &mut Rep
                 continue;
             }
         };
-        let (digest, claim) =
-            (files::digest(format!("{} {:?}", note.body, note.spec.when)), Gist::of(&note.body));
+        // The same words on another day are another diary entry.
+        let is_diary = note.kind == Kind::Diary;
+        let day = if is_diary { item.text.list("date").concat() } else { String::new() };
+        let digest = files::digest(format!("{} {:?}{day}", note.body, note.spec.when));
+        let claim = Gist::of(&note.body);
         if !seen.insert(digest.clone())
-            || (note.rule.is_none() && claims.iter().any(|known| known.same_as(&claim)))
+            || (note.rule.is_none()
+                && !is_diary
+                && claims.iter().any(|known| known.same_as(&claim)))
         {
             source.known += 1;
             continue;
@@ -167,7 +172,7 @@ fn bring_in(app: &App, scope: Scope, items: Vec<(usize, Item)>, report: &mut Rep
         if let Some(editor) = &mut editor {
             editor.write(folder.join(format!("{id}.md")), text);
         }
-        claims.extend((note.status == Status::Active).then_some(claim));
+        claims.extend((note.status == Status::Active && !is_diary).then_some(claim));
         taken.insert(id.clone());
         added.push(digest);
         let project = (scope == Scope::Project).then(|| app.project.name().to_owned());
@@ -183,6 +188,8 @@ fn bring_in(app: &App, scope: Scope, items: Vec<(usize, Item)>, report: &mut Rep
     if let Some(mut editor) = editor.filter(|_| !added.is_empty()) {
         editor.write(record, Redacted::new(format!("{earlier}{}\n", added.join("\n"))));
         editor.commit(&format!("Import {}", count(added.len(), "note")))?;
+        // What the notes cite is taken to be as they describe it now.
+        crate::knowledge::survey::refresh(app);
     }
     Ok(())
 }

@@ -24,6 +24,16 @@ function element(tag, text, className = "") {
   return Object.assign(document.createElement(tag), { textContent: text, className });
 }
 
+/** Sets a note's `code` and **bold** in their own type. @param {Element} paragraph */
+function typeset(paragraph) {
+  const parts = (paragraph.textContent ?? "").split(/(`[^`\n]+`|\*\*\w[^*\n]*\*\*)/);
+  /** @param {string} part */
+  const marked = (part) =>
+    part.startsWith("`") ? element("code", part.slice(1, -1)) : element("strong", part.slice(2, -2));
+  paragraph.replaceChildren(...parts.map((part, place) => (place % 2 ? marked(part) : part)));
+  return paragraph;
+}
+
 /** @param {Note} note */
 function row(note) {
   const item = element("li", "");
@@ -35,7 +45,7 @@ function row(note) {
     link.addEventListener("click", () => find(id));
     about.append(" ", link);
   }
-  item.append(element("p", note.text), about);
+  item.append(typeset(element("p", note.text)), about);
   if (note.rest) {
     const details = element("details", "", "quiet");
     details.append(element("summary", "The whole note"), element("p", note.rest));
@@ -79,4 +89,5 @@ document.addEventListener("keydown", (event) => {
     search.focus();
   }
 });
+document.querySelectorAll(".prose").forEach(typeset);
 find(new URLSearchParams(location.search).get("q") ?? "");

@@ -47,7 +47,7 @@ impl<'a> Part<'a> {
     }
 
     /// The room for its heading and the shortest form of its first line.
-    fn least_bytes(&self) -> usize {
+    pub fn least_bytes(&self) -> usize {
         let least = |line: &Line<'_>| {
             let (whole, label) = line.whole_and_label();
             self.heading.len() + whole.len().min(SHORTEST_CLIP + label.len()) + 2
@@ -64,6 +64,10 @@ pub(super) fn choose(parts: &[Part<'_>], budget: usize) -> Vec<BTreeMap<usize, S
     let mut fitting = Fitting { left: budget, left_for_repository: budget / 2 };
     let mut chosen = vec![BTreeMap::new(); parts.len()];
     let spare = budget.saturating_sub(parts.iter().map(Part::least_bytes).sum());
+    // Where not even the least of each part fits, it is the last notes that go, and not the map after them.
+    if let Some((map, chosen)) = parts.last().zip(chosen.last_mut()).filter(|_| spare == 0) {
+        fitting.fill(map, chosen, map.least_bytes());
+    }
     for (part, chosen) in parts.iter().zip(&mut chosen) {
         fitting.fill(part, chosen, part.least_bytes() + spare * part.weight / weights.max(1));
     }

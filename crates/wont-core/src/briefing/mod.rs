@@ -28,12 +28,17 @@ const NEW_FOR_SECONDS: i64 = 14 * 24 * 3600;
 pub const MAP: &str = "@map";
 /// The topic of notes that lie in no folder.
 pub const LOOSE_TOPIC: &str = "general";
+/// The topic of the rules adopted from instruction files, which the client puts in the context itself.
+pub const ADOPTED_TOPIC: &str = "instructions";
 
+const LAWS: &str = "Laws:";
 const OPENING: &str =
     "Wont, this project's memory. Each [name] is a note; Wont's `show` tool gives all of it.";
 const ON_REMEMBERING: &str = "\
 When the user corrects you or states a lasting preference or decision, or you solve a costly problem, call Wont's `remember` tool: one or two sentences, with the reason.
 If it concerns a command or files, add `when` (\"run npm\", \"write src/db/**\") and `action: remind`. Look up past work with `recall`.";
+/// Takes its place where laws and requests leave too little room for every part.
+const ON_REMEMBERING_IN_SHORT: &str = "Save corrections and decisions with Wont's `remember` tool.";
 
 #[derive(Debug, Default)]
 pub struct Briefing {
@@ -93,7 +98,9 @@ pub fn compose(
         None => Vec::new(),
     };
     let is_new = |card: &Card| {
-        card.scope != Scope::Shared && now.as_second() - card.modified < NEW_FOR_SECONDS
+        card.scope != Scope::Shared
+            && card.topic != ADOPTED_TOPIC
+            && now.as_second() - card.modified < NEW_FOR_SECONDS
     };
     let new = pool.take(|card| is_new(card) && !matches!(card.kind, Kind::Page | Kind::Diary));
     let parts = [
@@ -115,7 +122,11 @@ pub fn compose(
         Part::of_notes("Recently saved:", 2, &new).within(600),
         Part::of_text(String::new(), 2, Vec::from_iter(map_of_topics(cards))),
     ];
-    requests.push(ON_REMEMBERING);
+    let fixed = laws.iter().map(|(_, line)| line.len() + "\n- ".len());
+    let fixed = fixed.chain(requests.iter().map(|request| request.len() + 1));
+    let least = fixed.chain(parts.iter().map(Part::least_bytes)).sum::<usize>();
+    let has_room = OPENING.len() + LAWS.len() + least + ON_REMEMBERING.len() + 2 <= BYTES;
+    requests.push(if has_room { ON_REMEMBERING } else { ON_REMEMBERING_IN_SHORT });
     assemble(laws, &parts, BYTES, Some(&requests.join("\n")))
 }
 
@@ -173,7 +184,7 @@ fn assemble(
 
 /// Laws are paid for first. Ten of full length fit the main agent's room.
 fn list_laws(laws: &[Law<'_>], room: usize, briefing: &mut Briefing) -> Option<String> {
-    let mut text = "Laws:".to_owned();
+    let mut text = LAWS.to_owned();
     for (card, line) in laws {
         if text.len() + line.len() + 3 <= room {
             text += &format!("\n- {line}");
@@ -220,7 +231,13 @@ fn holds_everywhere(card: &Card) -> bool {
 fn note_line(card: &Card) -> String {
     let due = card.due.map(|due| format!(" (due {due})")).unwrap_or_default();
     let stage = if card.is_emerging { " (emerging)" } else { "" };
-    format!("- {}{due}{stage} {}", clip(&card.summary, LINE_BYTES), card.label())
+    let is_local = card.kind == Kind::Convention && !card.cites.is_empty();
+    let place = if is_local {
+        format!("In {}: ", clip(&some_of(&card.cites, 2), 60))
+    } else {
+        String::new()
+    };
+    format!("- {place}{}{due}{stage} {}", clip(&card.summary, LINE_BYTES), card.label())
 }
 
 fn map_of_topics(cards: &[&Card]) -> Option<String> {

@@ -25,6 +25,10 @@ fn work() -> Work {
 }
 
 fn brief(cards: &[Card]) -> Briefing {
+    brief_with(cards, &[], Vec::new())
+}
+
+fn brief_with(cards: &[Card], laws: &[Law<'_>], requests: Vec<&str>) -> Briefing {
     let aside =
         |heading: &str| Aside { heading: heading.into(), lines: vec!["- word ".repeat(30); 4] };
     let situation = Situation {
@@ -32,9 +36,10 @@ fn brief(cards: &[Card]) -> Briefing {
         revisits: vec!["Revisit: the queue. ".repeat(9)],
         opening: aside("Yesterday:"),
         sensors: aside("Sensors:"),
+        requests,
         ..Situation::default()
     };
-    compose(&cards.iter().collect::<Vec<_>>(), &[], situation, &Config::default())
+    compose(&cards.iter().collect::<Vec<_>>(), laws, situation, &Config::default())
 }
 
 #[test]
@@ -62,6 +67,37 @@ fn parts_come_in_order_and_only_fitting_lessons_are_told() {
     ];
     assert!(order.map(|mark| text.find(mark).expect(mark)).is_sorted(), "{text}");
     assert!(!text.contains("Printers"));
+}
+
+#[test]
+fn ten_full_laws_and_two_requests_leave_room_for_every_part() {
+    let text = "A refund is rounded once, after tax. ".repeat(5);
+    let kinds = "correction profile convention task lesson fact".split(' ');
+    let fronts = kinds.map(|kind| format!("kind: {kind}")).chain(["when: start".into()]);
+    let cards: Vec<Card> = fronts
+        .enumerate()
+        .map(|(n, front)| {
+            card(&format!("refund-rounded-once-after-{n}"), Scope::Project, &front, &text)
+        })
+        .collect();
+    let (law, request) = ("l".repeat(120), "r".repeat(160));
+    let text = brief_with(&cards, &[(&cards[0], &*law); 10], vec![&request; 2]).text;
+    assert!(text.len() <= BYTES && text.matches(&law).count() == 10, "{text}");
+    let parts = "Corrections: Always: Profile: Conventions: Revisit: Yesterday: tasks: session Lessons Sensors: Recently Topics: `remember`";
+    parts.split(' ').for_each(|part| assert!(text.contains(part), "{part} is missing from {text}"));
+}
+
+#[test]
+fn a_convention_of_one_folder_says_which() {
+    let local = card("api", Scope::Project, "kind: convention\ncites: src/api/", "Never throw.");
+    assert!(brief(&[local]).text.contains("- In src/api/: Never throw. [api]"));
+}
+
+#[test]
+fn a_rule_from_an_instruction_file_is_not_said_again() {
+    let rule = card("lint", Scope::Project, "when: run npm", "Lint first.");
+    assert!(brief(std::slice::from_ref(&rule)).text.contains("[lint]"));
+    assert!(!brief(&[Card { topic: ADOPTED_TOPIC.into(), ..rule }]).text.contains("[lint]"));
 }
 
 proptest! {

@@ -7,6 +7,7 @@ use jiff::Timestamp;
 use crate::config::Config;
 use crate::note::Card;
 use crate::outcome::Outcome;
+use crate::rhythm::journal::Deeds;
 use crate::session::Session;
 use crate::text::{ago, clip, count, excerpt, some_of};
 use crate::world::Place;
@@ -69,6 +70,12 @@ impl Work {
     pub fn carry_over(&self) -> Option<String> {
         (!self.is_own && !self.undone.is_empty())
             .then(|| format!("Left from last time: {}", clip(&self.undone.join(" "), 240)))
+    }
+
+    /// Takes out of a day's deeds those that this tells of.
+    pub fn take_from(&self, deeds: &mut Deeds) {
+        deeds.commits.retain(|subject| !self.commits.contains(&format!("\"{subject}\"")));
+        self.files.iter().for_each(|place| _ = deeds.files.remove(&place.path));
     }
 
     pub(super) fn heading(&self, now: Timestamp) -> String {

@@ -52,7 +52,7 @@ pub(super) fn tasks_untouched(_: Subject<'_>, occasion: &Occasion<'_>) -> Option
         carried.filter(|task| !is_touched(task, session)).map(Card::label).collect();
     Some(Vec::from_iter(
         (!untouched.is_empty())
-            .then(|| Breach::new("stop", format!("Untouched: {}.", some_of(&untouched, 5)))),
+            .then(|| Breach::new("stop", format!("Still open: {}.", some_of(&untouched, 5)))),
     ))
 }
 

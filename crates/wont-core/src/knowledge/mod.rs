@@ -41,7 +41,7 @@ pub struct Survey {
     pub stale: BTreeMap<String, String>,
     /// Pairs of note and place in its `revisit`, for the conditions on files that hold.
     pub due: BTreeSet<(String, usize)>,
-    /// The branches of decisions that are merged or gone.
+    /// The branches of decisions that are merged.
     pub merged: BTreeSet<String>,
 }
 

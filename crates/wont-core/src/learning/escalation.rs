@@ -17,7 +17,11 @@ pub fn forbids(card: &Card, note: &Note) -> bool {
         || !note.spec.breaks.is_empty();
     let is_an_order =
         matches!(card.kind, Kind::Rule | Kind::Correction | Kind::Preference | Kind::Convention);
+    let is_a_hint =
+        card.kind == Kind::Lesson && rule.action == Action::Tell && note.spec.breaks.is_empty();
     rule.triggers.iter().any(|trigger| match trigger {
+        // Its pattern, over all of a call's input, says when it is relevant and not what is wrong.
+        Trigger::Tool(_) if is_a_hint => false,
         Trigger::Run(_) | Trigger::Tool(_) | Trigger::Write(Touch::Create, _) => {
             tells_right_from_wrong || is_an_order
         }
@@ -130,6 +134,7 @@ mod tests {
         assert!(broken("when: run npm", 3) && !broken("when: run npm", 2));
         assert!(broken("when: write *.ts\nmatch: console", 3));
         assert!(!broken("when: write src/db/**", 9));
+        assert!(!broken("when: tool *\nmatch: cabin\nkind: lesson", 9));
         assert!(!broken("when: run psql\nkind: fact", 9));
         assert!(!broken("when: fail\nmatch: EADDRINUSE", 9));
     }

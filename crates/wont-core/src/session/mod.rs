@@ -15,6 +15,7 @@ pub use self::fact::{Entry, Fact};
 pub use self::observe::{names_work, observe};
 pub use self::wrap_up::is_wrap_up;
 use crate::learning::capture::Deed;
+use crate::note::Kind;
 use crate::outcome::Outcome;
 use crate::rhythm::saving::Unsaved;
 use crate::rhythm::timeline::Timeline;
@@ -242,7 +243,13 @@ impl Session {
                 self.edits_since_commit = 0;
                 self.turn.changed = true;
             }
-            Fact::Remembered { note, .. } => drop(self.saved_notes.insert(note, step)),
+            Fact::Remembered { note, kind } => {
+                // The agent need not be told what it has just decided.
+                if kind == Some(Kind::Decision) {
+                    self.mind_of(agent).told.insert(note.clone(), true);
+                }
+                self.saved_notes.insert(note, step);
+            }
             Fact::AskedToSave | Fact::CaughtUp | Fact::RunsIn { .. } => {}
             Fact::Handled { note } => drop(self.handled_notes.insert(note)),
             Fact::Attempted { deed, .. } => self.turn.attempt = deed,

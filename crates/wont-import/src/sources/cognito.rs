@@ -1,14 +1,16 @@
 //! cognito: a vault for each folder that it was started in.
 
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
+use regex::Regex;
 use wont_core::note::{Kind, Status};
 use wont_shell::Host;
 
 use super::{DERIVED, STATISTICS, Source};
 use crate::Places;
-use crate::haul::{Haul, is_archived, stem};
-use crate::markdown::{self, sentences};
+use crate::haul::{Haul, day_in_name, is_archived, stem};
+use crate::markdown::{self, Section, sentences};
 
 pub(super) const SOURCE: Source = Source {
     tool: "cognito",
@@ -63,7 +65,9 @@ fn take(haul: &mut Haul<'_>) {
         room(haul, &file);
     }
     for file in haul.files("entities", &["md"]) {
-        haul.topic = "entities".to_owned();
+        let topics = [("person-", "people"), ("tool-", "tools")];
+        let topic = topics.iter().find(|(start, _)| stem(&file).starts_with(start));
+        haul.topic = topic.map_or("entities", |(_, topic)| topic).to_owned();
         haul.whole(Kind::Page, file);
     }
     haul.topic = "diary".to_owned();
@@ -72,11 +76,33 @@ fn take(haul: &mut Haul<'_>) {
         .flat_map(|folder| haul.files(folder, &["md"]))
         .collect::<Vec<_>>()
     {
-        let status = if is_archived(&file) { Status::Archived } else { Status::Active };
-        haul.whole(Kind::Diary, file).with_status(status);
+        diary(haul, &file);
     }
     haul.pass_over(["_index.md"], DERIVED);
     haul.pass_over(["_log.md"], STATISTICS);
+}
+
+/// An entry that ends in `→ pattern: SLUG` keeps that as its tag, so that it can still become a working pattern.
+fn diary(haul: &mut Haul<'_>, file: &Path) {
+    static TAG: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?im)^[ *]*(?:→|-+>)[ *]*(?:pattern|flag|improve)[ *]*:[ *`]*([^`*\n]+).*$")
+            .expect("a valid regex")
+    });
+    let status = if is_archived(file) { Status::Archived } else { Status::Active };
+    let entries = haul.sections(file);
+    if !entries.iter().any(|entry| TAG.is_match(&entry.body)) {
+        haul.whole(Kind::Diary, file).with_status(status);
+        return;
+    }
+    for Section { title, body, .. } in entries {
+        let title = title.split_once(['—', '–', '-']).map_or(&*title, |(_, title)| title);
+        let tags: Vec<String> =
+            TAG.captures_iter(&body).map(|tag| tag[1].trim().to_owned()).collect();
+        haul.note(Kind::Diary, title, &TAG.replace_all(&body, ""))
+            .with_status(status)
+            .with_list("date", day_in_name(file).as_slice())
+            .with_list("tags", &tags);
+    }
 }
 
 fn room(haul: &mut Haul<'_>, file: &Path) {

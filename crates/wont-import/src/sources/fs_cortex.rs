@@ -156,15 +156,16 @@ fn split_instinct(source: &str) -> (Value, String) {
                     .join("\n")
             };
             Some((
-                key.trim().to_owned(),
+                key.trim().to_lowercase(),
                 if value.trim().starts_with(['|', '>']) { block() } else { unquoted(value.trim()) },
             ))
         };
         front.lines().enumerate().filter_map(field).collect::<Value>()
     };
     // In YAML's double quotes `\b` is a backspace, where the regex meant a word's edge.
-    let is_faithful =
-        |fields: &Value| fields.is_object() && !text(&fields["trigger"]).contains(char::is_control);
+    let is_faithful = |fields: &Value| {
+        fields.get("trigger").is_some_and(|trigger| !text(trigger).contains(char::is_control))
+    };
     (
         serde_saphyr::from_str(&front).ok().filter(is_faithful).unwrap_or_else(by_line),
         note.body().to_owned(),
@@ -211,8 +212,9 @@ fn summaries(haul: &mut Haul<'_>, registry: &Value) {
             .into_iter()
             .flatten()
             .find(|(_, entry)| Some(text(&entry["name"]).to_lowercase().as_str()) == name);
+        let unregistered = serde_json::json!({ "name": name });
         if (section.is_under("tomorrow") || section.is_under("pending"))
-            && project.is_some_and(|(_, entry)| file_under(haul, entry))
+            && file_under(haul, project.map_or(&unregistered, |(_, entry)| entry))
         {
             haul.each_point(Kind::Task, &section);
         }

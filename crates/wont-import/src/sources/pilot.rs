@@ -21,8 +21,8 @@ pub(super) const SOURCE: Source = Source {
 
 fn take(haul: &mut Haul<'_>) {
     brief(haul);
-    haul.sections("decisions.md").iter().for_each(|section| decision(haul, section));
-    haul.sections("patterns.md").iter().for_each(|section| convention(haul, section));
+    haul.entries("decisions.md").iter().for_each(|section| decision(haul, section));
+    haul.entries("patterns.md").iter().for_each(|section| convention(haul, section));
     critical_paths(haul);
     for section in haul.sections("architecture.md") {
         if section.is_under("decision") {
@@ -44,22 +44,26 @@ fn take(haul: &mut Haul<'_>) {
     haul.topic = "modules".to_owned();
     for file in haul.files("modules", &["md"]) {
         let sections = haul.sections(&file);
-        let points = sections
+        let lines = sections
             .iter()
             .filter(|section| section.is_under("key files"))
-            .flat_map(|section| markdown::points(&section.body));
-        let path = |point: String| {
-            point
-                .split([' ', '|'])
+            .flat_map(|section| section.body.lines());
+        let path = |line: &str| {
+            line.split([' ', '|'])
                 .map(|word| word.trim_matches(['`', '*', ':', ',']))
-                .find(|word| word.contains(['/', '.']))
+                .find(|word| word.contains(['/', '.']) && is_path(haul, word))
                 .map(str::to_owned)
         };
-        let cites: Vec<String> = points.filter_map(path).collect();
+        let cites: Vec<String> = lines.filter_map(path).collect();
         haul.whole(Kind::Page, &file).with_list("cites", &cites);
     }
     haul.pass_over(["internal/change-ledger.log"], STATISTICS);
     haul.pass_over(["internal/synthesis-instructions.md"], "the plugin's own text");
+}
+
+/// A note that cites `Node.js` or `project-wide` would be stale from the start, or never told.
+fn is_path(haul: &Haul<'_>, word: &str) -> bool {
+    word.contains(char::is_alphanumeric) && (word.contains(['/', '*']) || haul.project_has(word))
 }
 
 /// One paragraph, since that is what the agent is told.
@@ -80,13 +84,20 @@ fn decision(haul: &mut Haul<'_>, section: &Section) {
     let is_above = |word: &str| section.above.iter().any(|title| title.contains(word));
     let is_group = section.above.is_empty()
         && ["decisions", "approaches"].iter().any(|word| section.is_under(word));
+    let mut labelled = Labelled::of(&section.body);
+    // A model often marks an entry where it stands, and does not move it.
+    let (title, date, tag) = split_heading(&section.title);
+    let marks = format!("{tag} {}", labelled.peek("status").unwrap_or_default()).to_lowercase();
+    let is = |state: &str| {
+        is_above(state)
+            || (is_group && section.is_under(state))
+            || marks.contains(state)
+            || title.contains(&state.to_uppercase())
+    };
     let status = match () {
-        () if is_above("superseded") || (is_group && section.is_under("superseded")) => {
-            Status::Superseded
-        }
-        () if is_above("abandoned") || (is_group && section.is_under("abandoned")) => {
-            Status::Abandoned
-        }
+        () if is("abandoned") => Status::Abandoned,
+        () if is("superseded") || title.starts_with("~~") => Status::Superseded,
+        () if labelled.peek("superseded").is_some() => Status::Superseded,
         () => Status::Active,
     };
     if is_group {
@@ -96,7 +107,6 @@ fn decision(haul: &mut Haul<'_>, section: &Section) {
         }
         return;
     }
-    let (title, date, _) = split_heading(&section.title);
     let (kind, title) = title
         .strip_prefix("Convention:")
         .map_or((Kind::Decision, title.as_str()), |name| (Kind::Convention, name.trim()));
@@ -108,16 +118,8 @@ fn decision(haul: &mut Haul<'_>, section: &Section) {
     }) {
         return;
     }
-    let mut labelled = Labelled::of(&section.body);
-    let split = |text: Option<String>| {
-        text.iter()
-            .flat_map(|text| text.split([';', '\n']))
-            .map(|part| part.trim_matches([' ', '-', '.']).to_owned())
-            .filter(|part| !part.is_empty())
-            .collect::<Vec<_>>()
-    };
-    let (rejected, revisit) =
-        (split(labelled.take("alternatives")), split(labelled.take("revisit")));
+    let [rejected, revisit] = ["alternatives", "revisit"]
+        .map(|label| markdown::items(&labelled.take(label).unwrap_or_default()));
     let first = [Some(title.to_owned()), labelled.take("what"), labelled.take("why")];
     haul.note(kind, title, &labelled.into_body(first))
         .with_status(status)
@@ -129,6 +131,9 @@ fn decision(haul: &mut Haul<'_>, section: &Section) {
 /// `### Name [stage | scope | #N]`
 fn convention(haul: &mut Haul<'_>, section: &Section) {
     let (name, _, tag) = split_heading(&section.title);
+    if markdown::says_nothing(&section.body) {
+        return;
+    }
     if section.is_under("alignment") {
         haul.note(
             Kind::Task,
@@ -144,24 +149,23 @@ fn convention(haul: &mut Haul<'_>, section: &Section) {
     } else if section.above.is_empty() && tag.is_empty() {
         haul.each_point(Kind::Convention, section);
     } else {
-        let scope =
-            tag.split('|').nth(1).map(|scope| scope.trim().trim_matches('`').replace('\\', "/"));
-        let folder =
-            scope.filter(|scope| !scope.eq_ignore_ascii_case("global") && !scope.starts_with('#'));
-        let folder = folder.map(|folder| {
+        let scope = tag.split('|').nth(1).unwrap_or_default().replace('\\', "/");
+        let folders = scope.split([',', ' ', '`']).filter(|word| is_path(haul, word));
+        let folders = folders.map(|folder| {
             if folder.contains(['.', '*']) {
-                folder
+                folder.to_owned()
             } else {
                 format!("{}/", folder.trim_end_matches('/'))
             }
         });
+        let folders: Vec<String> = folders.collect();
         let lines: Vec<&str> = section
             .body
             .lines()
             .map(|line| if line.starts_with("_Why") { line.trim().trim_matches('_') } else { line })
             .collect();
         haul.note(Kind::Convention, &name, &format!("{name}: {}", lines.join("\n")))
-            .with_list("cites", folder.as_slice());
+            .with_list("cites", &folders);
     }
 }
 
@@ -176,6 +180,8 @@ fn critical_paths(haul: &mut Haul<'_>) {
     {
         let trigger = trigger::of_path(part.trim(), &root);
         let action = Vec::from_iter(trigger.is_ok().then(|| Action::Remind.to_string()));
+        let invariant =
+            if invariant.trim().is_empty() { "This is a critical path" } else { invariant };
         haul.note(Kind::Rule, &format!("critical {part}"), &sentences(&[invariant]))
             .with_trigger(trigger, part.trim())
             .with_list("action", &action);

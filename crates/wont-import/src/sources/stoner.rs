@@ -28,7 +28,7 @@ fn take(haul: &mut Haul<'_>) {
             Some("expertise") => Kind::Fact,
             _ => Kind::Lesson,
         };
-        for section in haul.sections(file) {
+        for section in haul.entries(file) {
             let (title, date, _) = split_heading(&section.title);
             let mut labelled = Labelled::of(&section.body);
             let first = [labelled.take("rule"), labelled.take("correction")];
@@ -36,14 +36,15 @@ fn take(haul: &mut Haul<'_>) {
                 haul.note(kind, &title, &labelled.into_body(first))
                     .with_list("date", date.as_slice());
             } else if date.is_some() && !title.is_empty() {
-                haul.note(kind, &title, &labelled.into_body([Some(title.clone())]));
+                haul.note(kind, &title, &labelled.into_body([Some(title.clone())]))
+                    .with_list("date", date.as_slice());
             } else {
                 haul.each_point(kind, &section);
             }
         }
     }
     for file in haul.files("preferences", &["md"]) {
-        haul.sections(file).iter().for_each(|section| haul.each_point(Kind::Preference, section));
+        haul.entries(file).iter().for_each(|section| haul.each_point(Kind::Preference, section));
     }
     let sessions = haul.files("context", &["md"]);
     for file in &sessions {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use wont_core::note::{Kind, Status};
 
 use super::{STATISTICS, Source};
-use crate::haul::{Haul, is_archived, stem};
+use crate::haul::{Haul, day_in_name, is_archived, stem};
 use crate::markdown::{self, Labelled, split_heading};
 use crate::trigger;
 
@@ -41,7 +41,12 @@ fn is_in(haul: &Haul<'_>) -> bool {
 }
 
 fn take(haul: &mut Haul<'_>) {
-    for section in haul.sections("tasks/lessons.md") {
+    for section in haul.entries("tasks/lessons.md") {
+        if section.level <= 1 {
+            haul.topic.clear();
+            haul.each_point(Kind::Lesson, &section);
+            continue;
+        }
         let (domain, title) = section.title.split_once(": ").unwrap_or(("", &section.title));
         let mut labelled = Labelled::of(&section.body);
         let never = labelled.take("never").map(|never| format!("Never: {never}"));
@@ -109,7 +114,7 @@ fn take(haul: &mut Haul<'_>) {
 }
 
 fn decisions(haul: &mut Haul<'_>, file: &str) {
-    for section in haul.sections(file) {
+    for section in haul.entries(file) {
         let (title, date, _) = split_heading(&section.title);
         let is_pairs = |line: &&str| {
             line.contains('=') && line.split_whitespace().all(|pair| pair.contains('='))
@@ -169,7 +174,8 @@ fn journals(haul: &mut Haul<'_>) -> bool {
             } else if let Some(correction) = tagged("[correction]") {
                 haul.note(Kind::Correction, "", &correction);
             } else if let Some(decision) = tagged("[decision]") {
-                haul.note(Kind::Decision, "", &decision);
+                haul.note(Kind::Decision, "", &decision)
+                    .with_list("date", day_in_name(day).as_slice());
             }
         }
         haul.topic = "diary".to_owned();
@@ -236,7 +242,7 @@ fn take_synthesis(haul: &mut Haul<'_>) {
             }
             continue;
         }
-        for section in haul.sections(file) {
+        for section in haul.entries(file) {
             let (title, _, tag) = split_heading(&section.title);
             let status = match tag.to_lowercase().as_str() {
                 "unconfirmed" | "provisional" => Status::Draft,

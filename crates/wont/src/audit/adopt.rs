@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::fmt::Write;
 
 use anyhow::{Result, anyhow};
+use wont_core::briefing::ADOPTED_TOPIC;
 use wont_core::note::{Kind, Note, NoteText, Status, slug};
 use wont_core::redacted::Redacted;
 use wont_core::text::{clip, count};
@@ -12,7 +13,6 @@ use super::adopted::Adopted;
 use super::{Found, Report};
 use crate::app::App;
 
-const TOPIC: &str = "instructions";
 const LONGEST_QUOTATION: usize = 400;
 
 /// The places of the rules that `--adopt` names.
@@ -55,7 +55,10 @@ pub fn adopt(
                 added += 1;
                 writeln!(said, "  [{}] {}", rule.record.id, rule.record.text)?;
                 (
-                    app.notes.folder(rule.scope).join(TOPIC).join(format!("{}.md", rule.record.id)),
+                    app.notes
+                        .folder(rule.scope)
+                        .join(ADOPTED_TOPIC)
+                        .join(format!("{}.md", rule.record.id)),
                     rule.note(),
                 )
             }

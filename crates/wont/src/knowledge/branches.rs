@@ -3,11 +3,13 @@
 use std::collections::{BTreeSet, HashSet};
 use std::path::Path;
 
+use wont_core::world::PATHS_A_CALL;
 use wont_store::git;
 
 use crate::app::App;
 
 pub const MAIN_BRANCHES: [&str; 4] = ["main", "master", "trunk", "develop"];
+const SHORTEST_TELLING_SUBJECT: usize = 16;
 
 /// The branch that is checked out, if there is a main line and this is not it.
 pub fn side_branch(app: &App) -> Option<String> {
@@ -17,7 +19,7 @@ pub fn side_branch(app: &App) -> Option<String> {
     (!lines.is_empty() && !is_default).then_some(branch)
 }
 
-/// Those that are merged or gone. A branch that is gone was most likely squashed.
+/// Those that the main line has taken in. One that is gone without a trace was most likely squashed.
 pub fn merged(root: &Path, branches: &BTreeSet<&str>) -> BTreeSet<String> {
     if branches.is_empty() {
         return BTreeSet::new();
@@ -36,10 +38,11 @@ pub fn merged(root: &Path, branches: &BTreeSet<&str>) -> BTreeSet<String> {
     let is_merged = |branch: &&&str| {
         let names = [format!("refs/heads/{branch}"), format!("refs/remotes/origin/{branch}")];
         let mut tips = all.lines().filter_map(|line| line.split_once(' '));
-        tips.find(|(name, _)| names.iter().any(|own| own == name)).is_none_or(|(tip, track)| {
-            track == "[gone]"
-                || (has_moved(root, tip) && lines.iter().any(|line| is_taken_in(root, tip, line)))
-        })
+        let is_in_a_line = |tip: &str| lines.iter().any(|line| is_taken_in(root, tip, line));
+        match tips.find(|(name, _)| names.iter().any(|own| own == name)) {
+            Some((tip, track)) => track == "[gone]" || (has_moved(root, tip) && is_in_a_line(tip)),
+            None => last_tip(root, branch).is_none_or(|tip| is_in_a_line(&tip)),
+        }
     };
     branches.iter().filter(is_merged).map(|branch| (*branch).to_owned()).collect()
 }
@@ -55,6 +58,14 @@ fn main_lines(root: &Path) -> Vec<String> {
     git::query(root, &args).unwrap_or_default().lines().map(str::to_owned).collect()
 }
 
+/// Where a deleted branch stood when it was last left.
+fn last_tip(root: &Path, branch: &str) -> Option<String> {
+    let log = git::query(root, &["reflog", "show", "--format=%H %gs", "HEAD", "--"])?;
+    let leaving = format!(" checkout: moving from {branch} to ");
+    let before = log.lines().skip_while(|line| !line.contains(&leaving)).nth(1)?;
+    Some(before.split(' ').next()?.to_owned())
+}
+
 /// The main line holds a branch that has only just been made, and has taken nothing in.
 fn has_moved(root: &Path, tip: &str) -> bool {
     let log = git::query(root, &["reflog", "show", "--format=%gs", "-n", "2", tip, "--"])
@@ -62,7 +73,8 @@ fn has_moved(root: &Path, tip: &str) -> bool {
     !(log.lines().count() == 1 && log.starts_with("branch: Created from"))
 }
 
-/// By a merge, or else by a squash or a rebase, which leave every file as the branch has it.
+/// By a merge, or else by a squash or a rebase, which leave every file as the branch has it until
+/// the main line moves on.
 fn is_taken_in(root: &Path, tip: &str, line: &str) -> bool {
     let differing =
         |args: &[&str]| git::query(root, &[&["diff-tree", "-r", "--name-only"], args].concat());
@@ -72,4 +84,25 @@ fn is_taken_in(root: &Path, tip: &str, line: &str) -> bool {
         return git::query(root, &["merge-base", "--is-ancestor", tip, line]).is_some();
     }
     differing(&[line, tip]).is_some_and(|files| !files.lines().any(|file| own.contains(file)))
+        || left_a_trace(root, tip, line, &own).unwrap_or_default()
+}
+
+/// Whether a later commit of the main line, to the branch's files, has one of them as the branch
+/// left it, or repeats one of its subjects.
+fn left_a_trace(root: &Path, tip: &str, line: &str, files: &HashSet<&str>) -> Option<bool> {
+    let log = |range: String, format: &[&str]| {
+        let options = ["--literal-pathspecs", "log", "--no-show-signature", "--no-renames", &range];
+        let files: Vec<&str> = files.iter().copied().take(PATHS_A_CALL).collect();
+        git::query(root, &[&options, format, &["--raw", "--no-abbrev", "--"], &files].concat())
+    };
+    let own = log(format!("{line}..{tip}"), &["--format=%s"])?;
+    let later = log(format!("{tip}..{line}"), &["--format=%B"])?;
+    // A changed file's line is `:MODE MODE OLD NEW STATUS`.
+    let is_a_trace = |entry: &str| match entry.strip_prefix(':') {
+        Some(change) => change.split(' ').nth(3).is_some_and(|content| {
+            content.contains(|digit| digit != '0') && later.contains(content)
+        }),
+        None => entry.len() >= SHORTEST_TELLING_SUBJECT && later.contains(entry),
+    };
+    Some(own.lines().any(is_a_trace))
 }

@@ -95,8 +95,8 @@ pub(super) fn git_log(app: &App, database: &Database) -> Result<()> {
     let Some(log) = worktree.and_then(|it| git::query(&it.root, &mining::log_arguments())) else {
         return Ok(());
     };
-    let is_there = |path: &str| app.project.root.join(path).is_file();
-    let sightings = mining::in_git_log(&log, &is_there, app::now(), &app.config.learning);
+    let size_of = |path: &str| Some(app.project.root.join(path).metadata().ok()?.len());
+    let sightings = mining::in_git_log(&log, &size_of, app::now(), &app.config.learning);
     let findings = sightings.into_iter().map(|it| {
         let day = format!("git, {}", date_of(it.at));
         sighted(it, &day)

@@ -118,7 +118,10 @@ impl Hit {
     pub fn quotation(&self) -> String {
         let stale =
             if self.changed_since.is_empty() { "" } else { " Its files have changed since." };
-        format!("{} ({}) {:?}: {:?}{stale}", self.show, day(self.date), self.title, self.text)
+        // An untitled session goes by its first prompt, which may be the passage too.
+        let title =
+            if self.title == self.text { String::new() } else { format!(" {:?}", self.title) };
+        format!("{} ({}){title}: {:?}{stale}", self.show, day(self.date), self.text)
     }
 
     fn write(&self, out: &mut impl Write, [strong, faint]: [Style; 2]) -> fmt::Result {

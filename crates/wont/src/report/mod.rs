@@ -88,7 +88,7 @@ impl Report {
         cards.sort_by_key(|card| (!card.is_active(), std::cmp::Reverse(card.modified)));
         let notes: Vec<Entry> = cards.iter().map(|card| Entry::of(card, &survey)).collect();
         let sessions = database.sessions(&app.project.id)?;
-        let (rules, more_rules, turned_back) = rules::rows(&survey, &dates, &sessions)?;
+        let rules = rules::rows(&survey, &dates, &sessions)?;
         let (series, mood) = series::of(app, &database)?;
         let figures = [
             ("Notes", cards.iter().filter(|card| card.is_active()).count().to_string()),
@@ -100,7 +100,8 @@ impl Report {
                     .count()
                     .to_string(),
             ),
-            ("Calls turned back", turned_back.to_string()),
+            ("Breaks in history", rules.breaks.to_string()),
+            ("Calls turned back", rules.turned_back.to_string()),
             ("Mood", mood),
             ("Waiting for you", (review.items.len() + review.more).to_string()),
         ];
@@ -116,8 +117,8 @@ impl Report {
                 dates::day(app::now())
             ),
             figures: figures.map(|(name, value)| Figure { name, value }).into(),
-            rules,
-            more_rules,
+            rules: rules.rows,
+            more_rules: rules.more,
             series,
             review,
             decisions: decisions(&cards, &dates),

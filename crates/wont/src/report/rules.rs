@@ -1,12 +1,15 @@
 //! Each rule with its record, and its breaks before and after it was adopted.
 
+use std::cmp::Reverse;
+
 use anyhow::Result;
 use jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
-use wont_core::note::{Card, Scope};
+use wont_core::learning::escalation::forbids;
+use wont_core::note::{Card, Note, Scope};
 use wont_core::replay::Sitting;
 use wont_core::spec::Action;
-use wont_core::text::{clip, count};
+use wont_core::text::{clip, count, some_of};
 use wont_store::history::Session;
 
 use super::chart::Chart;
@@ -22,18 +25,25 @@ pub struct Row {
     pub id: String,
     pub text: String,
     pub action: Action,
+    pub when: String,
     pub record: String,
     pub before: String,
     pub after: String,
+    /// Only for a rule that was broken.
     pub chart: Option<Chart>,
+    /// What stands in the place of a chart.
+    pub tally: String,
 }
 
-/// The rules that mattered most, how many more there are, and how many calls all of them turned back.
-pub fn rows(
-    survey: &Survey<'_>,
-    dates: &Dates<'_>,
-    sessions: &[Session],
-) -> Result<(Vec<Row>, usize, usize)> {
+pub struct Rules {
+    /// Those that mattered most.
+    pub rows: Vec<Row>,
+    pub more: usize,
+    pub breaks: usize,
+    pub turned_back: usize,
+}
+
+pub fn rows(survey: &Survey<'_>, dates: &Dates<'_>, sessions: &[Session]) -> Result<Rules> {
     let has_spoken = |card: &Card| !survey.dossier(card).sessions.is_empty();
     let (built_in, own): (Vec<&Card>, Vec<&Card>) = survey
         .active()
@@ -42,14 +52,18 @@ pub fn rows(
     // Built-in rules mostly turn on the state of files, which history does not have.
     let replayed =
         replay(survey.app, &own.iter().map(|card| ((*card).clone(), None)).collect::<Vec<_>>())?;
+    // Going on after mere advice breaks nothing.
+    let can_be_broken = |card: &Card| {
+        let note = survey.text(card).and_then(|text| Note::parse(&text.to_string()).ok());
+        note.is_some_and(|note| !note.spec.needs.is_empty() || forbids(card, &note))
+    };
     let mut ranked: Vec<(&Card, &[Sitting])> = own
         .into_iter()
         .zip(&replayed.rules)
-        .map(|(card, rule)| (card, &rule.sittings[..]))
+        .map(|(card, rule)| (card, if can_be_broken(card) { &rule.sittings[..] } else { &[] }))
         .collect();
-    ranked.sort_by_key(|(card, sittings)| {
-        std::cmp::Reverse((sittings.iter().map(|it| it.broken).sum::<usize>(), has_spoken(card)))
-    });
+    ranked.sort_by_key(|(card, sittings)| Reverse((breaks_in(sittings), has_spoken(card))));
+    let breaks = ranked.iter().map(|(_, sittings)| breaks_in(sittings)).sum();
     let more = ranked.len().saturating_sub(MOST_ROWS);
     ranked.truncate(MOST_ROWS);
     ranked.extend(built_in.into_iter().filter(|card| has_spoken(card)).map(|card| (card, &[][..])));
@@ -64,7 +78,8 @@ pub fn rows(
             let those = sittings.iter().filter(|it| (it.at >= adopted) == is_after);
             let broken: usize = those.map(|it| it.broken).sum();
             match sessions.iter().filter(|it| (it.started >= adopted) == is_after).count() {
-                0 if broken == 0 => "no sessions".to_owned(),
+                0 if broken == 0 && is_after => "no session since".to_owned(),
+                0 if broken == 0 => "no session before".to_owned(),
                 sessions => format!("{broken} in {}", count(sessions.max(1), "session")),
             }
         };
@@ -77,14 +92,21 @@ pub fn rows(
             id: card.id.clone(),
             text: clip(&card.summary, 240).into_owned(),
             action: card.rule.as_ref().map(|rule| rule.action).unwrap_or_default(),
+            when: survey.text(card).map(|text| some_of(&text.list("when"), 2)).unwrap_or_default(),
             record: if has_spoken(card) {
                 format!("{since} · {}", survey.account(card).record)
             } else {
-                format!("{since} · has not had to speak yet")
+                format!("{since} · has not fired yet")
             },
             before: side(false),
             after: side(true),
-            chart: span.filter(|_| !sittings.is_empty()).map(|span| chart(sittings, adopted, span)),
+            chart: span
+                .filter(|_| breaks_in(sittings) > 0)
+                .map(|span| chart(sittings, adopted, span)),
+            tally: match sittings {
+                [] => String::new(),
+                _ => format!("Never broken, in {}", count(sessions.len(), "session")),
+            },
         }
     };
     let turned_back = survey
@@ -93,7 +115,11 @@ pub fn rows(
         .flat_map(|dossier| &dossier.sessions)
         .map(|conduct| conduct.turned_back)
         .sum();
-    Ok((ranked.into_iter().map(row).collect(), more, turned_back))
+    Ok(Rules { rows: ranked.into_iter().map(row).collect(), more, breaks, turned_back })
+}
+
+fn breaks_in(sittings: &[Sitting]) -> usize {
+    sittings.iter().map(|it| it.broken).sum()
 }
 
 /// Equal periods, laid out from the adoption, so that no bar is partly before it and partly after.

@@ -35,7 +35,10 @@ pub fn of(app: &App, database: &Database) -> Result<([Series; 2], String)> {
         _ => "struggling",
     };
     let score = |it: &Figures| (it.ended, it.score.max(1) as usize, class(it.score));
-    let trend = now.trend.map(|trend| format!(" The trend is {trend}.")).unwrap_or_default();
+    let trend = now
+        .trend
+        .map(|trend| format!(" The last {} are {trend}.", limits.sessions))
+        .unwrap_or_default();
     let health = match sessions.len() {
         0 => "Health appears once a session has changed files.".to_owned(),
         _ => {

@@ -11,7 +11,7 @@ use std::ops::Range;
 use jiff::Timestamp;
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
-use wont_core::briefing::Aside;
+use wont_core::briefing::{Aside, Work};
 use wont_core::event::{Event, EventKind, StartSource};
 use wont_core::mutes::Mutes;
 use wont_core::note::{Card, Kind, Scope};
@@ -36,7 +36,13 @@ pub struct Arrival {
 
 impl Arrival {
     /// Changes nothing until [`Self::keep`]. Where that could not be done, nothing is said.
-    pub fn of(world: &Live<'_>, start: &Event, cards: &[&Card], mutes: &Mutes) -> Self {
+    pub fn of(
+        world: &Live<'_>,
+        start: &Event,
+        cards: &[&Card],
+        work: Option<&Work>,
+        mutes: &Mutes,
+    ) -> Self {
         let (app, mut arrival) = (world.app, Self::default());
         let EventKind::Start { source } = start.kind else { return arrival };
         let asks_to_save = is_wanted(world, mutes);
@@ -53,7 +59,7 @@ impl Arrival {
             if asks_to_save {
                 saving::catch_up_on_others(app, start, visits, &mut arrival);
             }
-            opening::open(world, start, cards, visits, &mut arrival);
+            opening::open(world, start, cards, work, visits, &mut arrival);
         }
         visits.sessions_since_review += usize::from(source != StartSource::Resume);
         visits.add(&start.session, process::parent(), start.at);

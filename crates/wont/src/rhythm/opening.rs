@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
-use wont_core::briefing::Aside;
+use wont_core::briefing::{Aside, Work};
 use wont_core::event::{Event, EventKind};
 use wont_core::ground::Ground;
 use wont_core::note::{Card, Kind};
@@ -35,6 +35,7 @@ pub(super) fn open(
     world: &Live<'_>,
     start: &Event,
     cards: &[&Card],
+    work: Option<&Work>,
     visits: &mut Visits,
     arrival: &mut Arrival,
 ) {
@@ -56,7 +57,7 @@ pub(super) fn open(
             after_absence(world, &sessions, last, start.at)
         }
         Some(at) if last.is_some() && start.at.duration_since(at) <= CARRIED_FOR => {
-            Morning { world, cards, today, zone: &zone }
+            Morning { world, cards, work, today, zone: &zone }
                 .after(zone.to_datetime(at).date(), &sessions)
         }
         _ => return,
@@ -104,6 +105,8 @@ fn latest_sessions(
 struct Morning<'a> {
     world: &'a Live<'a>,
     cards: &'a [&'a Card],
+    /// The briefing has this too.
+    work: Option<&'a Work>,
     today: Date,
     zone: &'a TimeZone,
 }
@@ -130,6 +133,9 @@ impl Morning<'_> {
         let new: Vec<String> =
             learned(self.cards, &deeds, &time).into_iter().map(Card::label).collect();
         let waiting = self.world.standings().waiting;
+        if let Some(work) = self.work {
+            work.take_from(&mut deeds);
+        }
         let lines = [
             Some(tally.clone()),
             summary.map(|card| format!("- {} {}", excerpt(&card.summary, 240), card.label())),

@@ -159,3 +159,14 @@ fn the_briefing_has_every_part_with_five_thousand_notes() {
     let parts = "Corrections: Always: Profile: Conventions: Revisit: Yesterday: tasks: undone: Lessons Stand-up Topics: Unsaved:";
     parts.split(' ').for_each(|part| assert_has(&text, part));
 }
+
+#[test]
+fn the_opening_does_not_repeat_the_last_session() {
+    let mut sandbox = at(Sandbox::new(), "03-01T09:00");
+    sandbox.start("monday");
+    sandbox.write("src/refund.js", "1");
+    sandbox.ran("git commit -m 'Add refunds'", true, "");
+    let text = at(sandbox, "03-02T08:00").start("tuesday").text;
+    assert_has(&text, "Yesterday: 1 session, 1 file changed, 1 commit.\nLast session");
+    assert_eq!(text.matches("Add refunds").count(), 1, "{text}");
+}

@@ -120,6 +120,37 @@ fn a_decision_from_an_unmerged_branch_says_so_elsewhere() {
 }
 
 #[test]
+fn a_deleted_branch_is_merged_only_if_its_work_was_taken_in() {
+    for is_squashed in [true, false] {
+        let mut sandbox = Sandbox::new();
+        sandbox.git("switch -c feat/db");
+        sandbox.note("db", "kind: decision", POSTGRES);
+        sandbox.put("db.py", "1");
+        sandbox.commit("feat: db");
+        sandbox.git("switch main");
+        if is_squashed {
+            sandbox.git("merge --squash feat/db");
+            sandbox.commit("chore: merge");
+        }
+        sandbox.put("db.py", "2");
+        sandbox.commit("feat: more");
+        sandbox.git("branch -D feat/db");
+        assert_eq!(sandbox.start("later").text.contains("unmerged"), !is_squashed);
+    }
+}
+
+#[test]
+fn the_agent_is_not_told_what_it_has_just_decided() {
+    let mut sandbox = Sandbox::new();
+    sandbox.start("first");
+    sandbox.note("db", "kind: decision\ncites: src/db/", POSTGRES);
+    crate::saving::remembered(&sandbox, "db", "decision");
+    assert_eq!(sandbox.write("src/db/pool.py", "").text, "");
+    sandbox.start("second");
+    assert_has(&sandbox.write("src/db/pool.py", "1").text, "Decided:");
+}
+
+#[test]
 fn a_convention_is_read_before_the_first_write_in_its_folder() {
     let mut sandbox = Sandbox::new();
     sandbox.start("first");

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use crate::sandbox::{Sandbox, assert_has};
 
 /// `kind status scope: text` of each note after importing these files, which is the same however they were saved.
-fn imported(files: &[(&str, &str)], args: &[&str]) -> (Sandbox, Vec<String>) {
+pub fn imported(files: &[(&str, &str)], args: &[&str]) -> (Sandbox, Vec<String>) {
     let messy = |text: &str| format!("\u{feff}{}", text.trim_end().replace('\n', "\r\n"));
     let [(_, from_messy), (sandbox, notes)] = [true, false].map(|is_messy| {
         let sandbox = Sandbox::new();
@@ -32,7 +32,7 @@ fn imported(files: &[(&str, &str)], args: &[&str]) -> (Sandbox, Vec<String>) {
 }
 
 #[track_caller]
-fn assert_notes(notes: &[String], expected: &[&str]) {
+pub fn assert_notes(notes: &[String], expected: &[&str]) {
     for start in expected {
         assert!(
             notes.iter().any(|note| note.starts_with(start)),

@@ -15,6 +15,10 @@ const MOST_FILES: usize = 3;
 /// A fix that touches more source files than this says little about any one of them.
 const WIDEST_FIX: usize = 2;
 const FIXES_QUOTED: usize = 2;
+/// Fixes to a larger file, or to one of these, have nothing in common but their place.
+const LARGEST_FILE: u64 = 64 * 1024;
+const CATCH_ALLS: &str =
+    "util utils helper helpers common misc shared main index lib init app types constants";
 const FIX_WORDS: &str = "fix fixes fixed bugfix hotfix revert";
 /// A fix of one of these is no sign of fragile code.
 const CHORES: &str = "typo typos lint linter linting clippy format formatting fmt style spelling comment comments \
@@ -37,7 +41,7 @@ pub fn log_arguments() -> [&'static str; 8] {
 /// One sighting for each day on which such a file was fixed.
 pub fn in_git_log(
     log: &str,
-    is_there: &dyn Fn(&str) -> bool,
+    size_of: &dyn Fn(&str) -> Option<u64>,
     now: Timestamp,
     thresholds: &Thresholds,
 ) -> Vec<Sighting> {
@@ -62,7 +66,7 @@ pub fn in_git_log(
     }
     let mut fragile: Vec<_> = files
         .into_iter()
-        .filter(|(path, past)| past.is_fragile(thresholds) && is_there(path))
+        .filter(|(path, past)| past.is_fragile(thresholds) && has_one_subject(path, size_of(path)))
         .collect();
     fragile.sort_by_key(|(_, past)| std::cmp::Reverse(past.fixes.len()));
     fragile.iter().take(MOST_FILES).flat_map(|(path, past)| past.sightings(path)).collect()
@@ -110,6 +114,12 @@ impl Past<'_> {
             |(at, times)| Sighting { id: id.clone(), at, times, draft: Some(draft(&spec, &text)) };
         self.days().into_values().map(sighting).collect()
     }
+}
+
+fn has_one_subject(path: &str, size: Option<u64>) -> bool {
+    let name = path.rsplit('/').next().and_then(|name| name.split('.').next()).unwrap_or(path);
+    size.is_some_and(|size| size <= LARGEST_FILE)
+        && !listed(CATCH_ALLS, &name.trim_matches('_').to_lowercase())
 }
 
 fn is_fix(subject: &str) -> bool {

@@ -160,7 +160,9 @@ fn a_file_is_fragile_when_most_of_its_recent_commits_are_real_fixes() {
         let log: String = commits.iter().map(commit).collect();
         let mut texts = texts(in_git_log(
             &log,
-            &|path| path != "src/gone.rs",
+            &|path| {
+                (path != "src/gone.rs").then_some(if path == "src/all.rs" { 99_000 } else { 900 })
+            },
             day(100),
             &Thresholds::default(),
         ));
@@ -176,6 +178,7 @@ fn a_file_is_fragile_when_most_of_its_recent_commits_are_real_fixes() {
     for commits in [
         &each([99, 99, 98, 98], "fix: round", "src/tax.rs")[..],
         &each([9, 8, 7, 6], "fix: round", "src/tax.rs"),
+        &each(days, "fix: round", "src/all.rs\nsrc/utils.py"),
         &each(days, "fix: typo", "src/tax.rs"),
         &each(days, "Add a fixture", "src/tax.rs"),
         &each(days, "fix: round", "src/a.rs\nsrc/b.rs\nsrc/c.rs"),
