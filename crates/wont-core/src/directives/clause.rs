@@ -30,7 +30,8 @@ pub(super) struct Surroundings<'a> {
     pub terms: &'a Terms,
     pub reach: &'a Reach,
     pub passage: &'a [Clause],
-    pub next: &'a [Clause],
+    /// The rest of the section, passage by passage.
+    pub later: &'a [Vec<Clause>],
     /// The code that the section says to use, which no ban may catch.
     pub recommended: &'a [&'a str],
 }
@@ -97,8 +98,10 @@ pub(super) fn recommended<'a>(
         "(?<code>.+) (is|are) (fine|ok|okay|allowed|safe|permitted|acceptable|preferred).*",
         "instead of .* , (use|run|prefer) (?<code>.+)",
     );
-    let code =
-        |clause: &Clause| forms.parse(&clause.text).map(|parts| terms.within(&parts["code"]));
+    let code = |clause: &Clause| {
+        let parts = forms.parse(&clause.text).filter(|_| !clause.text.starts_with("use of "))?;
+        Some(terms.within(&parts["code"]))
+    };
     let mut recommended: Vec<&str> = clauses.filter_map(code).flatten().collect();
     recommended.sort_unstable();
     recommended.dedup();
@@ -147,19 +150,26 @@ impl Clause {
 }
 
 impl Surroundings<'_> {
+    /// The clauses of the passage that lead up to one.
+    pub fn before(&self, clause: &Clause) -> &[Clause] {
+        let at = self.passage.iter().position(|other| other.text == clause.text);
+        &self.passage[..at.unwrap_or_default()]
+    }
+
     /// The files that other clauses exempt from this one, or `None` where they make an exception
     /// that takes judgement.
     pub fn exemptions(&self, clause: &Clause) -> Option<Vec<String>> {
         let own_terms = self.terms.within(&clause.text);
+        let following = self.later.first().map_or(&[][..], Vec::as_slice);
         let follows_up = |next: &&Clause| {
             words!("^(exceptions?|except|only exceptions?|but|however|it|this|they)")
-                .is_match(&self.next[0].text)
+                .is_match(&following[0].text)
                 || words!("exempt|exception").is_match(&next.text)
                 || self.terms.within(&next.text).iter().any(|term| own_terms.contains(term))
         };
         let others = self.passage.iter().filter(|other| other.text != clause.text);
         let excuses =
-            others.chain(self.next.iter().filter(follows_up)).filter(|other| other.excuses());
+            others.chain(following.iter().filter(follows_up)).filter(|other| other.excuses());
         let places = excuses.map(|excuse| self.excused_files(excuse, &own_terms));
         Some(places.collect::<Option<Vec<_>>>()?.concat())
     }
@@ -189,7 +199,7 @@ impl Clause {
              ^(only |one )?exceptions?|(is|are|with) (only |one )?exceptions?|(may|can) \
              (still )?(use|keep|call|be used|be edited|edit|contain|do so|skip)|may$|\
              (if|when|where) ({word} )?(must|unavoidable|necessary|needed)|last resort|\
-             ^(only )?(use|do) (it|them|so|this) (only|when|if|for|in)"
+             (does not|never) matter|^(only )?(use|do|run) (it|them|so|this) (only|when|if|for|in)"
         );
         let is_labelled = phrase!("(only |one |sole )?exceptions?( .*)?").is(&self.context.topic);
         let is_denied = words!(
@@ -246,6 +256,9 @@ fn statements(sentence: &str) -> Vec<(String, bool)> {
             {
                 *last = (format!("{text} of {}", last.0), false);
             }
+            Some(last) if text == "never" && !announces && phrase!("{terms}").is(&last.0) => {
+                *last = (format!("never use {}", last.0), false);
+            }
             Some(last)
                 if !last.1
                     && !announces
@@ -288,10 +301,20 @@ fn coordinated(statement: &str) -> Vec<String> {
             && !phrase!("(no|never|use|always|avoid) .*|{word}( {word}){0,3}|{term} only")
                 .is(&parts["first"])
     };
-    match joint
-        .parse(&statement)
-        .filter(|parts| !is_covered && !leans_back(&parts["second"]) && !describes(parts))
-    {
+    // In "handlers return JSON and must not call `x`" the ban is on handlers.
+    let shares_a_subject = |parts: &Parts| {
+        statement.contains(" and never ")
+            && words!("^never (use|import|call|contain|include|have)").is_match(&parts["second"])
+            && phrase!("({word} ){1,3}(requires?|needs?|must|is|are|has|have|returns?) .*")
+                .is(&parts["first"])
+            && !words!("^(never|always|use|keep|ensure)").is_match(&parts["first"])
+    };
+    match joint.parse(&statement).filter(|parts| {
+        !is_covered
+            && !leans_back(&parts["second"])
+            && !describes(parts)
+            && !shares_a_subject(parts)
+    }) {
         Some(parts) => {
             [&parts["first"], &parts["second"]].into_iter().flat_map(coordinated).collect()
         }

@@ -115,9 +115,7 @@ impl Stem {
              (this|these|following))?( things)?|BAD",
             "(BAD )?({banned}|blocked) (shell |git )?(commands|operations)|commands \
              (to avoid|(to )?(never|not)( to)? run)",
-            "(protected|read only|off limits|frozen) \
-             (files|paths|directories|folders|areas)( and {word})?|hands off|read only|off \
-             limits|(files|paths|directories) (to )?(never|not)( to)? {change}|(.* , )?never \
+            "(protected|read only|off limits|frozen) (files|paths|directories|folders|areas)( and {word})?|hands off|read only|off limits|(files|paths|directories) (to )?(never|not)( to)? {change}|(.* , )?never \
              {change}",
             "(BAD )?((things|what|patterns) to avoid|avoid|anti patterns|antipatterns|instead \
              of|bad|wrong|incorrect|{banned}( (patterns|apis|imports|functions|actions|\
@@ -129,6 +127,12 @@ impl Stem {
         );
         if let Some(at) = titles.position(title) {
             return Some(Self { form: FORMS[at].0.to_owned(), takes_orders: FORMS[at].1 });
+        }
+        if let Some(parts) = phrase!("{banned} (?<place>(in|inside|under) .+)").parse(title) {
+            return Some(Self {
+                form: format!("never _ {}", &parts["place"]),
+                takes_orders: false,
+            });
         }
         let gap = words!(
             "(these following|following|these|this)( \
@@ -169,8 +173,7 @@ impl Stem {
 /// Whether the text takes a rule back, or tells of one that was.
 pub(super) fn is_retraction(text: &str) -> bool {
     words!(
-        "no longer (applies|apply|holds|true|required|needed|necessary|banned|forbidden|\
-         enforced|in force)|(old|former|previous|earlier|obsolete|outdated|retired|superseded|\
+        "no longer (applies|apply|holds|true|required|needed|necessary|banned|forbidden|enforced|in force|never)|(old|former|previous|earlier|obsolete|outdated|retired|superseded|\
          proposed) (rules?|advice|guidance|policy|ban)|(was|were|been) \
          (lifted|rescinded|retired|relaxed|reversed)|not \
          (yet )?(adopted|in force|in effect|decided)|ignore (this|that|it)|used to \
@@ -198,7 +201,7 @@ fn is_not_for_the_agent(title: &str) -> bool {
     .is(title)
 }
 
-fn is_condition(statement: &str) -> bool {
+pub(super) fn is_condition(statement: &str) -> bool {
     let is_always_so = phrase!(
         "(when|while|whenever) (write|work|edit|change|make|commit|create|open|coding|\
          contributing|developing|use)( (on|with|in))?( \
@@ -210,7 +213,9 @@ fn is_condition(statement: &str) -> bool {
     );
     phrase!(
         "(if|when|whenever|while|during|unless|once|until|after|before|for|to|in|inside|on|\
-         only (if|when|for|in|on)) .*"
+         only (if|when|for|in|on)) .*",
+        // A platform, an occasion or a part of the code that no glob names.
+        "(windows|macos|linux|wsl|hotfix|hotfixes|hot (paths?|loops?)|benchmarks|(server|client) components|troubleshooting)( (only|notes|users|specifics?))?",
     )
     .is(statement)
         && !is_always_so.is(statement)

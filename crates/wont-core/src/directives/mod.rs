@@ -10,6 +10,7 @@ mod ban;
 mod clause;
 mod context;
 mod grammar;
+mod limits;
 mod markdown;
 mod mentions;
 mod place;
@@ -72,14 +73,15 @@ pub fn passages(markdown: &str) -> Vec<(usize, String)> {
 
 fn read_section(section: &[Passage], reach: &Reach) -> Vec<Directive> {
     let mut terms = Terms::default();
-    let clauses: Vec<_> =
+    let mut clauses: Vec<_> =
         section.iter().map(|passage| clause::split(passage, &mut terms)).collect();
+    limits::spread(section, &mut clauses, &terms);
     let recommended = clause::recommended(clauses.iter().flatten(), &terms);
     let mut directives = Vec::new();
     for (at, (passage, own)) in section.iter().zip(&clauses).enumerate() {
-        let next = clauses.get(at + 1).map_or(&[][..], Vec::as_slice);
+        let later = &clauses[at + 1..];
         let around =
-            Surroundings { terms: &terms, reach, passage: own, next, recommended: &recommended };
+            Surroundings { terms: &terms, reach, passage: own, later, recommended: &recommended };
         let proposals: Vec<_> =
             own.iter().flat_map(|clause| shapes::propose(clause, &around)).collect();
         if !proposals.is_empty()

@@ -62,8 +62,9 @@ impl Timing {
         {
             return None;
         }
-        let starts_the_order =
-            words!("must|always|also|then|run|re run|rerun|ensure|update|regenerate|rebuild|add");
+        let starts_the_order = words!(
+            "must|always|also|then|run|re run|rerun|ensure|update|regenerate|rebuild|add|need"
+        );
         let commas = clause.match_indices(" , ").map(|(at, _)| at);
         let mut ends: Vec<usize> =
             commas.chain(starts_the_order.find_iter(clause).map(|at| at.start())).collect();
@@ -87,8 +88,7 @@ impl Timing {
 
     fn trailing(clause: &str, terms: &Terms) -> Option<(Self, String)> {
         let starts = words!(
-            "(right |just |once )?(before|after|when|whenever|if|at end|(for|on) \
-             (changes?|edits?))"
+            "(right |just |once )?(before|after|when|whenever|if|at end|(for|on) (changes?|edits?))"
         );
         starts.find_iter(clause).take(MOST_CUTS).find_map(|start| {
             let (rest, phrase) = clause.split_at(start.start());
@@ -164,7 +164,7 @@ impl Gate {
             [Gate::Commit, Gate::Push, Gate::PullRequest, Gate::Merge, Gate::Finish];
         let forms = phrase!(
             "(make |create |git |can |single )?commits?( (changes?|code|work|anything|them|it|\
-             result))?( to (repo|repository|git))?|(code|changes?|anything) (is|are) committed",
+             result))?( to (repo|repository|git))?|(code|changes?|anything|it) (is|are) committed",
             "(git |can )?(push|pushes)( (changes?|code|work|anything|commits?|branch|them|\
              it))?( to (remote|origin|github))?",
             "((open|create|submit|raise|send|make|file|filing|put up|putting up|update) \
@@ -176,7 +176,7 @@ impl Gate {
              (back|to (user|me)))?( that (edits|changes|touches) code)?|\
              ((consider|mark|declare|call|report|claim|say|tell (me|user)) \
              )?((that|task|work|it|changes?|feature|anything|job) )*(as |is |are |its )?(done|\
-             complete|completed|finished|ready|success|completion)|\
+             complete|completed|finished|ready|success|victory|completion)|\
              (final (answer|response|message|summary)|report( back)?|respond|responding|reply|\
              replying|call it day|hand (work|it|task) (back|off|over))",
         );
@@ -237,6 +237,7 @@ fn changed_files(text: &str, terms: &Terms) -> Option<Place> {
          (changes?|changed|(has|have) changed|(is|are|gets?|was|were|has been|have been) \
          (changed|edited|modified|updated|touched))",
         "(?<files>{terms}) changed",
+        "{must}after ({word} )?(changes?|edits?) like (?<files>{terms})",
         "{must}(after|when|whenever|if) (add|create) (?<files>(new )?(files?|migrations?) .+)",
     );
     forms.readings(text).find_map(|parts| Place::parse(&parts["files"], terms, Fit::Loose))

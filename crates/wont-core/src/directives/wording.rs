@@ -27,7 +27,7 @@ const REWRITES: &[(&str, &str)] = &[
     ),
     ("(any|every|each) time", "whenever"),
     (
-        "(edited|changed|touched|modified) (?<files>{terms}) [?] (?<order>run|re run|update)",
+        "(edited|changed|touched|modified|did you {change}) (?<files>({word} ){0,4}{terms}( files?)?) [?] (then )?(?<order>run|re run|rerun|update|regenerate|rebuild)",
         "if edit $files , $order",
     ),
     ("(, )?and again before", "or"),
@@ -53,15 +53,34 @@ const REWRITES: &[(&str, &str)] = &[
     ),
     ("(make sure|be sure|take care) to", "must"),
     ("(make sure|be sure|ensure|verify|confirm|check) that|make sure|be sure", "ensure"),
+    ("(it )?is (never|not) (ok|okay|acceptable) to", "never"),
     (
         "under no circumstances( ,)?( must| may)?|(is |are )?(not allowed|not permitted|\
          forbidden) to|(must|may) (not|never)|do not|never( ,)? never|refrain from",
         "never",
     ),
-    ("on this machine", ""),
-    ("^(have banned|ban|forbid)", "never use"),
+    ("never (?<what>{terms}) be", "$what never be"),
+    ("there must be (no|zero)|^zero", "no"),
+    (
+        "(may|can) read (?<what>{terms}) (, )?but (not|never) (?<verb>{change}) (it|them)",
+        "never $verb $what",
+    ),
+    ("never belongs? in", "is forbidden in"),
+    ("on this machine|(lying|laying) around", ""),
+    (
+        "(keep|leave) (?<what>({word} ){0,3}({terms}|{quote})( {word}){0,2}|emojis?) out of",
+        "never put $what in",
+    ),
+    ("(leave out|omit|strip) (?<what>{terms}|{quote}|co authored by)", "never put $what"),
+    (
+        "(remove|delete|strip) (?<what>{terms} (statements|calls|lines)) before commit",
+        "never commit $what",
+    ),
+    ("prefer (?<instead>{terms}) to (?<what>{term})", "prefer $instead over $what"),
+    ("will be rejected( in (code )?review)?", "is forbidden"),
+    ("^(have banned|ban|forbid|never allow|say no to)", "never use"),
     ("(has|have) no place", "is forbidden"),
-    ("no (manual |hand )?(edits|modifications)", "never edit"),
+    ("no (manual |hand )?(edits|modifications)( to)?|no (manual|hand) changes to", "never edit"),
     ("leave (?<what>{terms}) to (me|user|humans?|maintainers)", "never run $what"),
     ("(?<files>files?) (that )?(ends? (in|with)|named|called|with (extension|suffix))", "$files"),
     ("rather than|in place of|as opposed to|in preference to", "instead of"),
@@ -105,8 +124,14 @@ pub(super) fn without_reason(clause: &str) -> &str {
         .iter()
         .filter_map(|start| clause.find(start))
         .min();
-    let end = reason.find(clause).map(|found| found.start()).into_iter().chain(aside).min();
-    clause[..end.unwrap_or(clause.len())].trim_end_matches([' ', ','])
+    let splice =
+        words!("{term} , ({word} ){1,2}(takes|will|would|hangs|breaks|blocks|wipes|handles)")
+            .find(clause)
+            .and_then(|found| Some(found.start() + found.as_str().find(',')?));
+    let ends = [reason.find(clause).map(|found| found.start()), aside, splice];
+    let end = ends.into_iter().flatten().min().unwrap_or(clause.len());
+    // "…, every time" only insists.
+    clause[..end].trim_end_matches(" whenever").trim_end_matches([' ', ','])
 }
 
 fn tokens(text: &str, terms: &mut Terms) -> Vec<String> {
@@ -170,6 +195,8 @@ fn plain(token: &str) -> String {
         "don't" | "dont" => "do not",
         "don'ts" => "donts",
         "can't" => "cannot",
+        "it's" => "it is",
+        "they're" => "they are",
         "you're" | "we're" => "are",
         "you've" | "we've" => "have",
         _ => {
@@ -213,6 +240,10 @@ fn without_parentheses(skeleton: &str) -> String {
             .is(aside)
         {
             kept.push_str(&format!(", {aside}"));
+        } else if phrase!("frontend|backend|windows|macos|linux|ios|android").is(aside)
+            && before.contains('X')
+        {
+            kept.push_str(&format!(", for {aside}"));
         } else if words!(
             "never|use|only|if|unless|optional|fine|ok|okay|allowed|exempt|except|exception"
         )

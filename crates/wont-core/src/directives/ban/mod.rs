@@ -57,13 +57,17 @@ impl Ban {
             return Vec::new();
         };
         // The sentences that lead up to it may narrow it in ways that no form sees.
-        let is_buried = around.passage.iter().position(|other| other.text == clause.text) > Some(2);
+        let is_buried = around.before(clause).len() > 2;
         let action = if is_buried && action == Action::Deny { Action::Remind } else { action };
         let is_hedged = words!("directly").is_match(&what);
         let what = tidy(
             &words!("directly|locally|on own|first$|automatically|proactively|again")
                 .replace_all(&what, ""),
         );
+        // What opens with a limit would lose it when cut at each verb.
+        if phrase!("({condition}|{preposition}) .* , .*").is(&what) {
+            return Vec::new();
+        }
         let mut bans: Vec<Self> = predicates(&what)
             .into_iter()
             .map(|(verb, word, object)| {
@@ -75,6 +79,13 @@ impl Ban {
                 let action = if is_wrapped { action.min(Action::Remind) } else { action };
                 let names_a_command =
                     around.terms.within(&object).into_iter().any(terms::is_command);
+                // "Off limits" is said of files and of commands alike.
+                let (verb, word) = match verb {
+                    Verb::Edit if clause.context.topic == "off limits" && names_a_command => {
+                        (Verb::Run, "run")
+                    }
+                    _ => (verb, word),
+                };
                 let is_understood = !word.is_empty() || !clause.text.starts_with("never");
                 let predicate = tidy(&format!("{word} {object}"));
                 Self {
@@ -102,8 +113,7 @@ impl Ban {
             "(silence|suppress|disable|cast|hide|skip|bypass|ignore|swallow|debug|log|print|\
              focus|mute|override|compare|work around|get around|escape|install|add|stage|\
              search|run|start|kill|stop|manage|format|delete|discard|undo|push|commit|write|\
-             create|generate|join|concatenate|parse|handle|exit|style|deploy|publish|build|\
-             test)( ({word}|/)){0,4} (like|with|via|use|by use|through|by add|by run|by pass)"
+             create|generate|join|concatenate|parse|handle|exit|style|deploy|publish|build|test|update|merge|release|migrate|reset|apply|drop|wipe|restart|seed)( ({word}|/)){0,4} (like|with|via|use|by use|through|by add|by run|by pass)"
         );
         let is_a_noun = self.is_understood && self.predicate == self.object;
         let is_an_instance = is_a_noun && lead.ends_with(" with")
@@ -200,6 +210,9 @@ fn resolved(object: &str, verb: Verb, clause: &Clause, around: &Surroundings) ->
         Verb::Commit if !object.is_empty() || clause.text == "never commit" => terms::is_path,
         _ => return object.to_owned(),
     };
+    if let Some(parts) = phrase!("(it|them) like (?<named>{terms})").parse(object) {
+        return parts["named"].to_owned();
+    }
     let referent = pronoun.parse(object).and_then(|parts| {
         Some(format!("{} {}", clause.referent(around.terms, is_of_kind)?, &parts["tail"]))
     });

@@ -20,6 +20,10 @@ impl Stance {
             "(unless|until|without) ({word} ){0,5}{consent}( {word})* , (?<rest>.+)",
         )
         .parse(clause);
+        // "…without asking in production" holds only there.
+        if words!("{consent} (in|on) ({word} mode|production|prod|staging|ci)").is_match(clause) {
+            return None;
+        }
         let text = unless_asked.as_ref().map_or(clause, |parts| &parts["rest"]);
         if let Some(parts) = asking().parse(text) {
             return Some(Self {
@@ -28,13 +32,22 @@ impl Stance {
                 instead: String::new(),
             });
         }
+        let placed = phrase!(
+            "(in|inside|within|under) (?<place>[^,]+) , (?<rest>.+ ({is} {banned}|never be {word}))"
+        )
+        .parse(text);
+        let (text, opening) =
+            placed.as_ref().map_or((text, ""), |parts| (&parts["rest"], &parts["place"]));
         let parts = forbidding().parse(text).filter(|parts| is_meant(text, parts, around))?;
         let (instead, scope) = split_alternative(&parts["instead"])?;
         let mut what =
             format!("{} {} {}", verbs(text, &parts, around)?, &parts["what"], &parts["tail"]);
-        for (joint, place) in
-            [("in", &parts["place"]), ("outside", &parts["outside"]), ("in", scope)]
-        {
+        for (joint, place) in [
+            ("in", &parts["place"]),
+            ("outside", &parts["outside"]),
+            ("in", scope),
+            ("in", opening),
+        ] {
             if !place.is_empty() {
                 what = format!("{what} {joint} {place}");
             }
@@ -51,7 +64,7 @@ impl Stance {
 fn asking() -> &'static Phrase {
     phrase!(
         "{must}(stop and |pause and )?(ask|check|confirm|check in|get|obtain|request|seek|wait \
-         for|require)( (with|for|from|me|user|users|human|first|written|{consent}))* before \
+         for|require)( (with|for|from|me|user|users|human|first|written|ok|okay|{consent}))* before \
          (?<what>.+)",
         "(need|must (have|get)|get) (user |users )?({consent}|ok|okay) to (?<what>.+)",
         "(?<what>.+?) {must}(requires?|needs?) ((me|user|users|human|prior|manual|written) \
@@ -76,9 +89,11 @@ fn forbidding() -> &'static Phrase {
         "(?<what>.+?) ({is} (.+ and )?)?(never|(is|are) (not|never) to) be \
          (?<passive>{word}( {and} {word})*)(?<tail> .+)?",
         "(?<what>.+?) {is} ({word} and )?(?<frozen>read only|frozen|immutable)",
-        "(?<frozen>hands off|keep out of) (?<what>.+)",
-        "(treat|leave) (?<what>.+?) (?<frozen>as read only|alone|untouched)",
-        "(?<what>{terms}) never appear(?<tail> .+)",
+        "(?<frozen>hands off|(keep|stay) out of) (?<what>.+)",
+        "(treat|leave) (?<what>.+?) (?<frozen>as (read only|frozen|immutable|off limits)|alone|untouched)",
+        "(?<what>{terms}) never appear(?<tail> .+)?",
+        "(?<what>.+?) {is} (auto ?)?(?<frozen>generated)( (from|by) .+)?",
+        "(?<what>{terms}) {is} (for (?<outside>{terms}|tests) only)",
         "(?<place>.+?) never (?<what>(use|import|call|contain|include|reference|mention|have|\
          depend on) .+)",
         "(?<what>.+?) ({is} only (allowed|permitted|used)|{is} (allowed|permitted) only|\
@@ -86,6 +101,7 @@ fn forbidding() -> &'static Phrase {
         "only (?<outside>.+?) (may|can|is allowed to) (?<what>(use|import|call|contain) .+)",
         "(?<what>{terms}) {is} (?<soft>deprecated)( , use (?<instead>{terms})( instead)?)?",
         "(nothing|no code|no files?) (in|under) (?<place>.+?) (may|must|can) (?<what>.+)",
+        "(nothing|no code|no files?) (in|under) (?<place>.+?) (?<verb>import|call|use)s (?<what>.+)",
         "instead of (?<what>.+?) , {must}(use|run|call|prefer) (?<instead>.+)",
         "{must}(replace|swap) (?<what>{terms}) (with|for) (?<instead>{terms})",
         "((in|inside|within|under) (?<place>.+?) , |(to|for) {word}( {word})? , )?{must}(only |\
@@ -95,6 +111,8 @@ fn forbidding() -> &'static Phrase {
          (?<milder>over)) ((with|via|through|from|use) )?(?<what>.+)",
         "{must}(?<verb>{change}) .+? (, )?(and )?(instead of|not|never) (?<what>.+)",
         "{must}(?<instead>{terms})( only)? (, )?(?<terse>not|never) (?<what>{terms})",
+        "(?<what>{terms}) {is} (not|never) used",
+        "only (humans?|people|i|user|maintainers) (may |can )?(?<verb>run)s? (?<what>{terms})",
     )
 }
 
@@ -102,7 +120,8 @@ fn forbidding() -> &'static Phrase {
 fn is_meant(text: &str, parts: &Parts, around: &Surroundings) -> bool {
     let names_commands = |text| around.terms.within(text).into_iter().all(terms::is_command);
     // With no verb to go by, code on both sides is as likely an illustration.
-    let illustrates = !parts["terse"].is_empty() && !names_commands(text);
+    let illustrates =
+        !parts["terse"].is_empty() && !names_commands(text) && !text.starts_with("always ");
     let has_no_successor = &parts["soft"] == "deprecated"
         && parts["instead"].is_empty()
         && around.recommended.is_empty();
@@ -112,7 +131,10 @@ fn is_meant(text: &str, parts: &Parts, around: &Surroundings) -> bool {
         words!("to {word}").is_match(&parts["instead"]) && !names_commands(&parts["what"]);
     let is_occasional =
         is_a_choice && (has_a_purpose || around.passage.iter().any(Clause::is_conditional));
-    !(illustrates || has_no_successor || is_occasional)
+    // To say that a file is generated forbids nothing, until something else is to be edited instead.
+    let only_describes = &parts["frozen"] == "generated"
+        && !around.passage.iter().any(|other| phrase!("{must}{change} .+ instead").is(&other.text));
+    !(only_describes || illustrates || has_no_successor || is_occasional)
 }
 
 /// The verbs that a form implies, where they do not stand before the object.

@@ -16,7 +16,8 @@ pub(super) fn read(clause: &Clause, around: &Surroundings) -> Option<Vec<Proposa
     if phrase!(
         "{must}(work|commit|develop|do work) (on|in|from) (feature|topic|separate|new) \
          (branch|branches)( , (never|not) (directly )?(on )?(?<trunk>{trunk}))?",
-        "(always|must) (create|use) (new |feature |topic )+(branch|branches)( (for|before) \
+        "(work|changes?|development) {must}(happens?|goes|go|is done|be done) (on|in) (feature |topic )?(branch|branches) , (never|not) (directly )?(on )?{trunk}",
+        "(always|must) (create|use) (new |feature |topic )*(branch|branches)( (for|before) \
          (make )?(changes?|work|commit))?",
     )
     .is(&clause.text)
@@ -120,7 +121,8 @@ fn names(clause: &Clause, around: &Surroundings) -> Option<Proposal> {
     let parts = stated.parse(&clause.text).or(labelled).filter(|_| !clause.is_completed)?;
     let forms = around.terms.within(&parts["forms"]);
     // A table of the branches that exist is no rule for new ones.
-    let is_a_form = |form: &&str| form.ends_with(['/', '-']) || form.contains(['<', '{', '[', '*']);
+    let is_a_form =
+        |form: &&str| form.ends_with(['/', '-']) || form.contains(['<', '{', '[', '*', '^']);
     if !forms.iter().all(is_a_form)
         && !words!("names?|named|naming|format|pattern|conventions?")
             .is_match(&format!("{} {}", clause.text, clause.context.topic))
@@ -145,6 +147,9 @@ fn names(clause: &Clause, around: &Surroundings) -> Option<Proposal> {
 
 /// A regex for how a name of this form begins: `feat/`, `feat/<topic>`, `<user>/<topic>`.
 fn prefix(form: &str) -> Option<String> {
+    if let Some(pattern) = form.strip_prefix('^') {
+        return Some(format!("(?:{})", pattern.trim_end_matches('$')));
+    }
     if terms::extension(form).is_some() {
         return None;
     }
@@ -152,7 +157,7 @@ fn prefix(form: &str) -> Option<String> {
         form.split_once('-').filter(|(_, rest)| rest.is_empty() || rest.starts_with(['<', '{']))
     })?;
     let separator = if form.contains('/') { '/' } else { '-' };
-    let is_open = first.contains(['<', '{', '[', '$', '*'])
+    let is_open = first.contains(['<', '{', '[', '$', '*', '|'])
         || ["type", "user", "username", "name", "initials", "yourname", "your-name", "author"]
             .contains(&first);
     Some(if is_open {

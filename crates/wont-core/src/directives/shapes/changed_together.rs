@@ -63,6 +63,7 @@ fn one_way(
         "{must}keep (?<companion>.+?) (in sync|up to date|in step) with (?<changed>.+)",
         "(?<companion>.+?) must {must}(stay|be|be kept|remain) in sync with (?<changed>.+)",
         "{must}mirror (changes?|edits?) (to|in) (?<changed>.+?) (in|to|into) (?<companion>.+)",
+        "{must}(update|bump) (?<companion>.+?) with changes? (to|in) (?<changed>.+)",
         "never {change} (?<changed>.+?) without {must}(?<companion>.+)",
     );
     let due = phrase!(

@@ -16,7 +16,7 @@ const INSTALLERS: &str = "\
      add,go get,bundle add,composer require";
 
 /// What people forbid in plain words: its name, its commands, and what they must hold.
-const ACTS: [(&str, &str, &str); 15] = [
+const ACTS: [(&str, &str, &str); 16] = [
     ("commit", "git commit", ""),
     ("push", "git push", ""),
     ("force-push", "git push", r"\s(?:--force(?:\s|$)|-[a-z]*f\b|\+\S)"),
@@ -36,6 +36,7 @@ const ACTS: [(&str, &str, &str); 15] = [
     ),
     ("install packages globally", "npm install -g,pnpm add -g,yarn global add", ""),
     ("delete a branch", "git branch -d,git branch -D,git push --delete", ""),
+    ("delete files", "rm,git rm", ""),
 ];
 
 fn act(predicate: &str) -> Option<usize> {
@@ -59,6 +60,7 @@ fn act(predicate: &str) -> Option<usize> {
         "publish( (packages?|crates?|to (npm|pypi|{term})))?",
         "install (anything|packages|tools) globally|global installs",
         "delete (branch|branches)",
+        "(delete|remove) files?",
     );
     forms.position(predicate)
 }
@@ -120,7 +122,7 @@ fn named_act((name, commands, pattern): (&str, &str, &str), ban: &Ban) -> Propos
 
 fn commands(ban: &Ban, clause: &Clause, around: &Surroundings) -> Option<Vec<Proposal>> {
     let filler = words!(
-        "bare|plain|raw|direct|commands?|flags?|options?|scripts?|cli|in (bash|shell|terminal)|\
+        "bare|plain|raw|direct|^system|^global|commands?|flags?|options?|scripts?|cli|in (bash|shell|terminal)|\
          globally|blindly"
     );
     let object = tidy(&filler.replace_all(&ban.object, ""));
@@ -199,6 +201,9 @@ fn command(term: &str, ban: &Ban, around: &Surroundings) -> Option<Proposal> {
         .strip_prefix("pip")
         .or_else(|| command.strip_prefix("python"))
         .filter(|rest| rest.is_empty() || rest.starts_with(' '))
+        .filter(|_| {
+            !around.recommended.iter().any(|other| other.starts_with(&format!("{}3", words[0])))
+        })
     {
         when.push(format!("run {}3{rest}", words[0]));
     }

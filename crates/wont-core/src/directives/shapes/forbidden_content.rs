@@ -9,7 +9,7 @@ use crate::directives::ban::{Ban, Verb};
 use crate::directives::clause::{Clause, Surroundings};
 use crate::directives::grammar::{phrase, tidy, words};
 use crate::directives::place::{Fit, Place};
-use crate::directives::terms;
+use crate::directives::{limits, terms};
 
 /// One thing that must not be written.
 struct Banned {
@@ -20,6 +20,12 @@ struct Banned {
 
 pub(super) fn read(ban: &Ban, clause: &Clause, around: &Surroundings) -> Option<Vec<Proposal>> {
     let is_written = matches!(ban.verb, Verb::Use | Verb::Import | Verb::Add | Verb::Commit)
+        || ban.verb == Verb::Read
+            && around
+                .terms
+                .within(&ban.object)
+                .first()
+                .is_some_and(|term| term.contains('.') && !terms::is_path(term))
         || ban.names_by_example();
     if !is_written
         || clause.is_fenced
@@ -36,7 +42,12 @@ pub(super) fn read(ban: &Ban, clause: &Clause, around: &Surroundings) -> Option<
     if is_unclear {
         return None;
     }
-    let mut place = place.within(&clause.context.place);
+    let outer = if place.included.is_empty() {
+        limits::implied_place(clause, around)?
+    } else {
+        clause.context.place.clone()
+    };
+    let mut place = place.within(&outer);
     let mut banned = Vec::new();
     for item in items(&what) {
         banned.extend(item_patterns(item, ban, &place, around)?);
@@ -67,7 +78,7 @@ pub(super) fn read(ban: &Ban, clause: &Clause, around: &Surroundings) -> Option<
 /// "`x` in tests" is `x`, and the tests.
 fn split_place(object: &str, around: &Surroundings) -> Option<(String, Place)> {
     let object = tidy(
-        &words!("behind|(for|to) (debugging|logging|debug|log|output)$|in (output|commits?)$")
+        &words!("behind|(for|to) (debugging|logging|debug|log|output|diagnostics|(debug|log) output)$|in (output|commits?)$")
             .replace_all(object, ""),
     );
     let Some(joint) =
@@ -124,8 +135,7 @@ fn item_patterns(
         Some(Banned { name: format!("`{term}`"), pattern, is_code: true })
     };
     let coded = phrase!(
-        "((bare|raw|plain|new|stray|leftover|native|builtin|built in|deprecated|legacy|old|\
-         direct|inline|debug|typescript|python|rust|go|type|keyword|function|method|package|\
+        "((bare|raw|plain|new|stray|leftover|native|builtin|built in|deprecated|legacy|old|direct|inline|hardcoded|hard coded|debug|typescript|python|rust|go|type|keyword|function|method|package|\
          library|module|macro|from|or|leave) )*{term}( \
          (calls?|statements?|types?|comments?|casts?|assertions?|imports?|keyword|functions?|\
          methods?|macros?|blocks?|directives?|annotations?|package|library|module|crate|\

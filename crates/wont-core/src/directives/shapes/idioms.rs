@@ -61,7 +61,7 @@ pub(super) fn pattern_of(term: &str, is_import: bool, recommended: &[&str]) -> O
         && term.chars().all(|c| c.is_ascii_lowercase() || ":-".contains(c));
     if is_a_script
         || term.ends_with("_*")
-        || term.len() < 3
+        || term.len() < 3 && !is_import
         || listed(TOO_COMMON, term)
         || is_a_line
         || recommended.contains(&term)

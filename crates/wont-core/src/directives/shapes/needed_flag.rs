@@ -10,16 +10,15 @@ use crate::spec::Action;
 pub(super) fn read(clause: &Clause, around: &Surroundings) -> Option<Vec<Proposal>> {
     let filler = words!(
         "flags?|options?|(env|environment) (vars?|variables?)|in (env|environment)|commands?|\
-         invocations?|set$|first$"
+         invocations?|set$|first$|always$|in front( of it)?$|prefix$"
     );
     let text = tidy(&filler.replace_all(&clause.text, ""));
     let forms = phrase!(
         "{must}(pass|use|add|include|set|export|supply|specify|give|append|put) \
-         (?<needed>{terms}) (to|with|for|on|(when|whenever|before) ({run}|use)|before|in front \
-         of) (?<commands>{terms})",
+         (?<needed>{terms}) (to|with|for|on|(when|whenever|before) ({run}|use)|before|in front of) (?<commands>{terms})( runs?| calls?)?",
         "{must}(only )?({run}|use|start|prefix) (?<commands>{terms}) \
          (only |always )?(with|through|via|under) (?<needed>{terms})",
-        "(?<commands>{terms}) {must}((be|is|are) \
+        "(?<commands>{terms})( calls?| runs?)? {must}((be|is|are) \
          {must}(run|called|invoked|used|started|prefixed|executed) (with|through|via)|\
          (needs?|requires?|have|include|use|get|gets|takes?|carry|run with|runs with|be given|\
          be passed)) (?<needed>{terms})",
@@ -30,15 +29,30 @@ pub(super) fn read(clause: &Clause, around: &Surroundings) -> Option<Vec<Proposa
          (for|on|with|to|(when|whenever) ({run}|use)) (?<commands>{terms})",
         "(always|must) (pass|add|include|use) (?<needed>{terms})",
     );
-    if let Some(parts) =
-        phrase!("always (use|({word} ){1,3}(with|via|use)) (?<whole>{term})").parse(&text)
+    if let Some(parts) = phrase!(
+        "always (use|({word} ){1,3}(with|via|use)) (?<whole>{term})",
+        "({term} must {must}be (run|invoked)|(always|must) (run|invoke) {term}) as (?<whole>{term})"
+    )
+    .parse(&text)
         && let Some(proposal) = around.terms.get(&parts["whole"]).and_then(spelt_out)
     {
         return Some(vec![proposal]);
     }
+    if let Some(parts) = phrase!(
+        "(always|must) run python( scripts| code)? (with|via|through|use) (?<needed>{term})"
+    )
+    .parse(&text)
+    {
+        let commands = ["python", "python3"].map(str::to_owned);
+        return Some(vec![proposal(
+            &commands,
+            &around.terms.within(&parts["needed"]),
+            Action::Deny,
+        )?]);
+    }
     let of_git = phrase!(
-        "{must}(sign( off)? )?(?<act>commits?|push|(open|create) {pull request}) with \
-         (?<needed>{term})"
+        "{must}(sign( off)? )?(?<act>commits?|push|(open|create) {pull request}) with (?<needed>{term})",
+        "(?<act>commits) must be signed (like|with) (?<needed>{term})",
     );
     if let Some(parts) = of_git.parse(&text) {
         let command = if parts["act"].contains(' ') {

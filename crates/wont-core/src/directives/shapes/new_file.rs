@@ -8,8 +8,9 @@ use crate::directives::place::{Fit, Place};
 use crate::directives::terms;
 
 pub(super) fn read(ban: &Ban, clause: &Clause, around: &Surroundings) -> Option<Vec<Proposal>> {
-    let says_files = words!("files?|scripts?|readmes?|directories|folders?|copies|backups")
-        .is_match(&ban.object);
+    let says_files =
+        words!("files?|scripts?|readmes?|directories|folders?|copies|backups|{term} modules")
+            .is_match(&ban.object);
     let named = around.terms.within(&ban.object);
     let is_creation = match ban.verb {
         Verb::Create => true,
@@ -32,8 +33,7 @@ pub(super) fn read(ban: &Ban, clause: &Clause, around: &Surroundings) -> Option<
     let object = words!("to|into").replace_all(&ban.object, "in");
     let object = tidy(
         &words!(
-            "additional|extra|more|further|standalone|separate|plain|barrel|summary|scratch|\
-             temporary|report"
+            "additional|extra|more|further|standalone|separate|plain|barrel|summary|scratch|temporary|reports?"
         )
         .replace_all(&object, ""),
     );

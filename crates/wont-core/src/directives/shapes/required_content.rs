@@ -16,7 +16,7 @@ pub(super) fn read(clause: &Clause, around: &Surroundings) -> Option<Vec<Proposa
          ({word} ){0,3}(?<content>{terms})( (header|line|directive|pragma|comment|shebang))?( \
          (at|near|on|as) (very )?(top|start|(its |their )?first (line|import|statement))( of \
          file)?)?",
-        "(?<files>.+?) (needs?|requires?|gets?) (?<content>{terms})( (at|near|on|as) \
+        "(?<files>.+?) (needs?|requires?|gets?) (header |line )?(?<content>{terms})( header| line)?( (at|near|on|as) \
          (very )?(top|start|(its |their )?first line))?",
         "(always|must) {must}(start|begin) with (?<content>{terms})",
         "{must}(start|begin|open) (?<files>.+?) with ({word} ){0,3}(?<content>{terms})",

@@ -18,6 +18,9 @@ pub(super) fn read(clause: &Clause, around: &Surroundings) -> Option<Vec<Proposa
         inverted(&clause.text, around).unwrap_or_else(|| Timing::split(&clause.text, around.terms));
     let mut timing = clause.context.timing.clone();
     timing.add(own);
+    if timing.is_empty() {
+        timing.gates.extend(gate_by_order(clause, around));
+    }
     if timing.is_empty() || clause.is_sample {
         return None;
     }
@@ -61,6 +64,26 @@ pub(super) fn read(clause: &Clause, around: &Surroundings) -> Option<Vec<Proposa
     Some(commands.iter().filter(|_| !is_waived).map(proposal).collect())
 }
 
+/// The occasion that only the order of things gives: a later step of a workflow, or the ban that
+/// "run `x` first" follows.
+fn gate_by_order(clause: &Clause, around: &Surroundings) -> Option<Gate> {
+    let gate = |text: &str| Gate::parse_all(text, around.terms)?.into_iter().next();
+    if phrase!("{must}run {terms} first").is(&clause.text) {
+        let ban = phrase!("never (?<gate>commit|push)( {word}){0,3}");
+        return gate(&ban.parse(&around.before(clause).last()?.text)?["gate"]);
+    }
+    let is_a_routine = phrase!(
+        "((git|development|dev|commit|standard|required|contribution|pr) )?(workflow|process|routine)|commit( changes)?|how to commit|make changes"
+    );
+    if !is_a_routine.is(&clause.context.topic) || !clause.text.starts_with("run ") {
+        return None;
+    }
+    let last_step = phrase!(
+        "(then )?(?<gate>commit|push|(open|create) {pull request})( changes| work)?( (with|use|and) .*)?"
+    );
+    around.later.iter().find_map(|passage| gate(&last_step.parse(&passage.first()?.text)?["gate"]))
+}
+
 /// A turn that changed no code owes no step.
 fn changed_files(timing: &Timing, gates: &[&Gate], clause: &Clause) -> Option<Place> {
     let section = &clause.context.place;
@@ -81,10 +104,15 @@ fn inverted(text: &str, around: &Surroundings) -> Option<(Timing, String)> {
         "(?<gates>.+?) must be preceded by (?<step>.+)",
         "(?<gates>commits?|{pull request}|push|pushes) (requires?|needs?) (?<step>.+)",
         "{must}(?<done>finish|end|close) (task|turn|work|session|change) (by|with) (?<step>.+)",
-        "(?<step>.+) , (and )?(only )?then (?<gates>commit|push|open {pull request})",
+        "(?<gates>{term}) (requires?|needs?) (?<step>.+) first",
+        "(?<gates>.+?) without (first )?(?<step>.+) {is} {banned}",
+        "((make|write|edit|implement)( {word}){1,2} , )?(?<step>.+) , (and )?(only )?then (?<gates>commit|push|open {pull request})",
         "(never|no) (?<gates>.+?) (, )?(without|until|unless|before) (first )?(have )?(?<step>.+)",
         "never (?<gates>.+?) (if|when|while) (?<failing>{terms}|tests) \
          (fails?|(is|are) (failing|red))",
+        "(if|when|while) (?<failing>{terms}|tests) (fails?|(is|are) (failing|red)) , never (?<gates>.+)",
+        "first (run )?(?<step>{terms}) , (and )?(only )?then (run )?(?<gates>{term})",
+        "{must}follow (edits?|changes?) (to|of|in) (?<files>.+?) with (?<step>.+)",
         "never (?<gates>.+?) (with|that fails) (failing )?(?<failing>{terms}|tests)( failing)?",
         "{must}only (?<gates>.+?) (after|once|when|if) (?<step>.+)",
         "(?<done>last|final) step( (in|of) (session|task|turn))? (must be|is)( to)? (?<step>.+)",
@@ -142,11 +170,11 @@ fn commands(step: &str, clause: &Clause, around: &Surroundings) -> Option<Vec<St
         "{must}(ensure |get )?(({word} ){1,2}like )?(?<commands>{terms}) \
          {must}({pass}|(is|are|be|has been|have been) run)",
         "{must}((re)?(generate|build|format|lint|check|verify|validate|test|update|sync|\
-         compile|refresh|typecheck|type check|formatted|linted|fix)|be \
+         compile|refresh|typecheck|type check|formatted|linted|fix|take)|(code must )?be \
          (formatted|linted|regenerated))( ({word}|{term})){0,3} (like|with|via|use|by run) \
          (?<commands>{terms})",
         "{must}(ensure )?({word} ){1,3}{must}{pass} (like|with|via) (?<commands>{terms})",
-        "(passing |green |clean |successful )?(?<bare>{terms})( (is|are|run))?",
+        "(need )?(passing |green |clean |successful )?(?<bare>{terms})( (is|are|run))?",
         "(?<commands>((run|lint|linter|linters|tests?|type|types|typecheck|checks?|checker|\
          suite|formatter|format|build|and|,|like|with|via|is|are|be|required|mandatory|must|\
          always|also|ensure|{pass}|green|clean|passing|it|they|them|full|whole|script|unit|\

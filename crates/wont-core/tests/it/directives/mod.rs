@@ -23,11 +23,12 @@ use wont_core::spec::Action;
 use wont_core::world::Detached;
 
 const ROOT: &str = "/home/dev/shop";
-const WORDINGS: [&str; 4] = [
+const WORDINGS: [&str; 5] = [
     include_str!("wordings_1.txt"),
     include_str!("wordings_2.txt"),
     include_str!("wordings_3.txt"),
     include_str!("wordings_4.txt"),
+    include_str!("wordings_5.txt"),
 ];
 
 #[test]
@@ -53,6 +54,11 @@ fn protected_paths_and_new_files() {
 #[test]
 fn what_only_looks_like_a_rule() {
     check(include_str!("traps.txt"), &Reach::default());
+}
+
+#[test]
+fn limits_in_other_sentences_and_headings() {
+    check(include_str!("limits.txt"), &Reach::default());
 }
 
 #[test]

@@ -72,6 +72,14 @@ fn targets_of(ban: &Ban, clause: &Clause, around: &Surroundings) -> Option<(Vec<
             });
     let is_about_messages = words!("commits?|{pull request}|subjects?").is_match(&ban.object)
         || phrase!("({word} ){0,3}messages?( {word})?").is(&clause.context.topic);
+    // "No `binding.pry` in commits" is about what is committed.
+    let is_about_code = phrase!("{terms}( {word})? in commits?").is(&ban.object)
+        && around
+            .terms
+            .within(&ban.object)
+            .iter()
+            .any(|term| term.contains(['.', '(']) || *term == "debugger");
+    let is_about_messages = is_about_messages && !is_about_code;
     match targets(&ban.object, clause) {
         None if is_a_trailer => Some((vec![Target::Commit], ban.object.clone())),
         found => found.filter(|_| is_a_trailer || is_about_messages),

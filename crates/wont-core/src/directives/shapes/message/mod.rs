@@ -35,9 +35,9 @@ fn targets(text: &str, clause: &Clause) -> Option<(Vec<Target>, String)> {
     let is_a_part = words!("subjects?|titles?|summary|first line|messages?|format")
         .is_match(&format!("{text} {}", clause.context.topic));
     let inherited = || {
-        named(&clause.context.topic)
-            .or_else(|| named(&clause.context.outer_topic))
-            .filter(|_| is_a_part || !text.contains('X'))
+        named(&clause.context.topic).or_else(|| named(&clause.context.outer_topic)).filter(|_| {
+            is_a_part || clause.context.is_inline && text.starts_with('X') || !text.contains('X')
+        })
     };
     let in_git = || {
         (words!("subject lines?").is_match(text) && words!("git").is_match(&clause.context.topic))

@@ -91,7 +91,7 @@ fn shape(text: &str, target: Target) -> Option<Proposal> {
         "{must}(capitali[sz]e( first (letter|word))?|(is|are|be) capitali[sz]ed|\
          (start|begin)s? with (capital|upper ?case)( letter)?)",
         "{must}((open|create|be|are|is|opened|created|new|start) )*(as|in) \
-         drafts?( mode)?( first)?|{must}(open|create) draft",
+         drafts?( mode)?( first)?( like {term})?|{must}(open|create) draft",
         "{must}((be|are|is|keep|write|to|use) )*(single|one) line( only| long)?",
         "{must}(sign off( on)?|(be|are|is) signed off)( (like|with) {term})?",
     );
@@ -138,8 +138,7 @@ fn form(text: &str, clause: &Clause, around: &Surroundings) -> Option<Form> {
     };
     let templated = phrase!(
         "{must}((use|uses|follow|follows|write|are|is|be|in|match|matches|have|take|takes|\
-         format|formatted|form|pattern|as|look like|structure) )*(?<forms>{term})( \
-         (format|form|pattern))?( (, )?like .*)?"
+         format|formatted|form|pattern|as|look like|structure) )*(?<forms>{term})( (format|form|pattern))?( (, )?(like|where|with types?) .*)?"
     );
     let is_templated = templated.is(text)
         && (!text.starts_with('X')
@@ -151,6 +150,17 @@ fn form(text: &str, clause: &Clause, around: &Surroundings) -> Option<Form> {
         return Some(Form {
             pattern: format!("(?:{pattern})"),
             words: format!("to match `{regex}`"),
+        });
+    }
+    if let Some(parts) =
+        phrase!(".* types? (is |are |must be )?(one of |these )?(?<types>{terms})").parse(text)
+        && let types = around.terms.within(&parts["types"])
+        && types.len() > 2
+        && named.first().is_some_and(is_conventional_template)
+    {
+        return Some(Form {
+            pattern: any_of(types.iter().map(|kind| prefix(kind)).collect::<Option<Vec<_>>>()?),
+            words: format!("to start like {}", terms::listing(&types)),
         });
     }
     let shows_types = phrase!("{must}(starts?|begins?) with ({word} )*type( {word})? like {terms}")

@@ -1,0 +1,93 @@
+//! Limits that one sentence puts on others: "This applies only to `web/`."
+
+use super::clause::{Clause, Surroundings};
+use super::context::{Standing, is_condition};
+use super::grammar::{phrase, words};
+use super::markdown::Passage;
+use super::place::{Fit, Place};
+use super::terms::Terms;
+
+/// Narrows the clauses that a stated limit speaks of: those of its passage, or of the whole section
+/// if it is a paragraph that gives no order itself.
+pub(super) fn spread(section: &[Passage], clauses: &mut [Vec<Clause>], terms: &Terms) {
+    let mut of_section = None;
+    for (passage, own) in section.iter().zip(clauses.iter_mut()) {
+        let Some(limit) = own.iter().find_map(|clause| Limit::stated(&clause.text, terms)) else {
+            continue;
+        };
+        if passage.is_item || own.iter().any(Clause::is_an_order) {
+            own.iter_mut().for_each(|clause| limit.put_on(clause));
+        } else {
+            of_section = Some(limit);
+        }
+    }
+    if let Some(limit) = of_section {
+        clauses.iter_mut().flatten().for_each(|clause| limit.put_on(clause));
+    }
+}
+
+/// Where a ban on content holds that names no place itself. `None` if its heading or the sentences
+/// before it are about some part of the code that no glob names.
+pub(super) fn implied_place(clause: &Clause, around: &Surroundings) -> Option<Place> {
+    let before = around.before(clause);
+    let about_a_folder = phrase!(
+        "((files|code|everything|anything|modules) (in|under) )?(?<folder>{term})( (directory|folder|package|crate|layer))? (is|are|holds?|contains?|runs?|ships?|stays?|must|targets?) .*"
+    );
+    let folder = before.iter().find_map(|earlier| {
+        Place::parse(&about_a_folder.parse(&earlier.text)?["folder"], around.terms, Fit::Exact)
+            .filter(|place| place.included.iter().all(|glob| glob.ends_with(['/', '*'])))
+    });
+    if let Some(folder) = folder {
+        return Some(folder.within(&clause.context.place));
+    }
+    let points_at_a_part = phrase!(
+        "(this|these|those|such) ({word} )?(files?|modules?|specs?|tests|scripts?|class|classes|components?|functions?|handlers?|layer|templates?|hooks?) .*"
+    );
+    let is_one_task = phrase!(
+        "(how to )?(add|create|implement|implementing|port|porting|migrate|migrating|write) (new )?({word} ){0,2}(endpoints?|routes?|commands?|components?|pages?|providers?|plugins?|adapters?|handlers?|dialogs?|tools?|models?)"
+    );
+    let sets_a_scene = |text: &str| {
+        words!("^(in|inside|when|while|during|for|on)").is_match(text)
+            && is_condition(text)
+            && !words!("use|prefer").is_match(text)
+    };
+    let is_about_a_part = before.iter().any(|earlier| {
+        points_at_a_part.is(&earlier.text) || !earlier.announces && sets_a_scene(&earlier.text)
+    }) || is_one_task.is(&clause.context.topic);
+    (!is_about_a_part || !clause.context.place.included.is_empty())
+        .then(|| clause.context.place.clone())
+}
+
+enum Limit {
+    Files(Place),
+    /// One that only a reader can test.
+    Other,
+}
+
+impl Limit {
+    fn stated(text: &str, terms: &Terms) -> Option<Self> {
+        let forms = phrase!(
+            "((this|that|these|it|following|everything|rules?|section|ban|restriction|conventions|guidelines|below|above|in) )+(only )?(apply|applies|holds?|matters?)( only)? (?<joint>to|in|for|under|inside|when|while|if|on|during) (?<files>.+?)( only)?",
+            "((this|that|these|following|rules?|section|below|above) )+(is|are) only (?<joint>for|about) (?<files>.+)",
+            "((this|that|these|following|rules?|section|below|above) )+(is|are) (?<joint>for|about) (?<files>.+) only",
+        );
+        let parts = forms.parse(text)?;
+        let limit = match Place::parse(&parts["files"], terms, Fit::Loose) {
+            _ if words!("too|also|as well|equally|even").is_match(text) => return None,
+            Some(place) => Self::Files(place),
+            // Without "only", "applies to all commits" stresses how far a rule reaches.
+            None if words!("only").is_match(text) => Self::Other,
+            None if words!("when|while|if|during").is_match(&parts["joint"]) => Self::Other,
+            None => return None,
+        };
+        Some(limit)
+    }
+
+    fn put_on(&self, clause: &mut Clause) {
+        let context = &mut clause.context;
+        match self {
+            Self::Files(place) => context.place = place.clone().within(&context.place),
+            Self::Other => context.standing = context.standing.max(Standing::Conditional),
+        }
+    }
+}
