@@ -16,6 +16,16 @@ pub trait Host {
     fn read(&self, file: &Path) -> Option<String>;
     /// The path with its links resolved, as far as it exists.
     fn resolve(&self, path: &Path) -> PathBuf;
+    /// The name that a delete would take away: a final link stays itself, and anything else is spelt
+    /// as on disk, which matters where the file system ignores case.
+    fn entry(&self, path: &Path) -> PathBuf {
+        match path.parent().zip(path.file_name()) {
+            Some((folder, name)) if self.kind(path) == Some(FileKind::Link) => {
+                self.resolve(folder).join(name)
+            }
+            _ => self.resolve(path),
+        }
+    }
     /// The root of the git worktree that holds a path.
     fn worktree(&self, path: &Path) -> Option<PathBuf>;
 }

@@ -8,6 +8,7 @@ mod host;
 mod options;
 mod path;
 mod pattern;
+pub mod powershell;
 mod script;
 mod syntax;
 pub mod unknown;
@@ -16,7 +17,7 @@ mod wrappers;
 
 pub use arguments::{Arguments, Flag, listed};
 pub use host::{Blind, FileKind, Host};
-pub use path::{absolute, expand_glob, normalize, wildcard_match};
+pub use path::{absolute, expand_glob, from_git_bash, normalize, wildcard_match};
 pub use pattern::CommandPattern;
 pub use script::{Change, Command, FileChange, Invocation, Script, ShellError};
 pub use walk::analyze;

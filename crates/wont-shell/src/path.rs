@@ -29,13 +29,18 @@ pub fn absolute(cwd: &Path, argument: &str) -> PathBuf {
     if argument.starts_with(unknown::MARK) {
         return normalize(Path::new("/").join(argument));
     }
-    // Git Bash spells `C:\work` as `/c/work`.
-    if cfg!(windows)
-        && let [b'/', drive, b'/', ..] = argument.as_bytes()
-    {
-        return normalize(format!("{}:{}", drive.to_ascii_uppercase() as char, &argument[2..]));
+    match cfg!(windows).then(|| from_git_bash(argument)).flatten() {
+        Some(path) => normalize(path),
+        None => normalize(cwd.join(argument)),
     }
-    normalize(cwd.join(argument))
+}
+
+/// `C:/work` for `/c/work`, as Git Bash spells it, and for Cygwin's `/cygdrive/c/work`.
+pub fn from_git_bash(path: &str) -> Option<String> {
+    let path = path.strip_prefix("/cygdrive").unwrap_or(path).strip_prefix('/')?;
+    let (drive, rest) = path.split_once('/').unwrap_or((path, ""));
+    matches!(drive.as_bytes(), [letter] if letter.is_ascii_alphabetic())
+        .then(|| format!("{}:/{rest}", drive.to_ascii_uppercase()))
 }
 
 /// The existing paths that an absolute glob matches, or `None` where the host cannot tell.

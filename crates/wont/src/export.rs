@@ -169,12 +169,17 @@ fn find_block(text: &str) -> Result<Option<Range<usize>>> {
 }
 
 /// Wont's files are the user's alone, but this one is the project's.
+#[cfg(unix)]
 fn open_as_its_folder(file: &Path) -> std::io::Result<()> {
-    #[cfg(unix)]
     if let Some(folder) = file.parent() {
         use std::os::unix::fs::PermissionsExt;
         let mode = fs::metadata(folder)?.permissions().mode() & 0o664;
         fs::set_permissions(file, fs::Permissions::from_mode(mode))?;
     }
+    Ok(())
+}
+
+#[cfg(not(unix))]
+fn open_as_its_folder(_: &Path) -> std::io::Result<()> {
     Ok(())
 }

@@ -167,11 +167,7 @@ impl World for Live<'_> {
     }
 
     fn place(&self, path: &Path) -> Place {
-        // The last name stays as it is: deleting a link is not deleting its target.
-        let file = path
-            .parent()
-            .zip(path.file_name())
-            .map_or(path.to_owned(), |(folder, name)| files::resolve(folder).join(name));
+        let file = self.entry(path);
         let project = &self.app.project;
         let holder = Worktree::holding(&file);
         let is_ours = |holder: &Worktree| {

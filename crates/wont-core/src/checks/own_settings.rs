@@ -1,5 +1,7 @@
 //! `own-settings`: the agent reaches for the rules that bind it.
 
+use std::path::Path;
+
 use wont_shell::{Command, FileKind};
 
 use crate::judge::{Breach, Occasion, Subject, Write};
@@ -7,8 +9,26 @@ use crate::world::{Owner, World};
 
 /// The commands of Wont that the agent may run freely. Any other may change or silence a rule.
 const HARMLESS: &[&str] = &[
-    "report", "digest", "recall", "list", "show", "check", "replay", "status", "brief", "doctor",
-    "demo", "ingest", "help", "audit", "hook", "mcp", "review", "backup",
+    "report",
+    "digest",
+    "recall",
+    "list",
+    "show",
+    "check",
+    "replay",
+    "status",
+    "brief",
+    "doctor",
+    "demo",
+    "ingest",
+    "help",
+    "audit",
+    "hook",
+    "mcp",
+    "review",
+    "backup",
+    "completions",
+    "man",
 ];
 const INTERPRETERS: [&str; 9] =
     ["python", "python3", "node", "bun", "deno", "ruby", "perl", "sqlite3", "yq"];
@@ -37,8 +57,9 @@ fn by_command(command: &Command, world: &dyn World) -> Option<String> {
         }),
         program if INTERPRETERS.contains(&program) => {
             let mut code = invocation.args.iter().chain(&command.stdin);
-            let names_own_file =
-                |arg: &String| arg.starts_with('/') && world.owner(arg.as_ref()) == Owner::Wont;
+            let names_own_file = |arg: &String| {
+                Path::new(arg).has_root() && world.owner(arg.as_ref()) == Owner::Wont
+            };
             code.any(|text| {
                 (text.contains("disableAllHooks") && text.contains("settings"))
                     || names_own_file(text)

@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use wont_shell::{Command, Script, ShellError};
+use wont_shell::{Command, Script, ShellError, powershell};
 
 use super::{Commit, Write, searches, write};
 use crate::checks::loses_work::{inferred_changes, may_infer};
@@ -199,8 +199,11 @@ impl<'a> Occasion<'a> {
                 return (Script::default(), None);
             }
             // A fault in the parser must not take the other rules down with it.
-            let analyze =
-                AssertUnwindSafe(|| wont_shell::analyze(command, &self.event.cwd, self.world));
+            let analyze = AssertUnwindSafe(|| {
+                let is_powershell = self.call().is_some_and(|call| call.tool == "PowerShell");
+                let bash = is_powershell.then(|| powershell::to_bash(command)).transpose()?;
+                wont_shell::analyze(bash.as_deref().unwrap_or(command), &self.event.cwd, self.world)
+            });
             match catch_unwind(analyze)
                 .unwrap_or_else(|_| Err(ShellError::Syntax("the parser failed".into())))
             {

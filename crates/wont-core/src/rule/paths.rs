@@ -4,6 +4,7 @@ use std::fmt;
 
 use fast_glob::glob_match;
 use serde::{Deserialize, Serialize};
+use wont_shell::from_git_bash;
 
 use crate::config::Config;
 use crate::layout::Set;
@@ -86,7 +87,7 @@ impl PathSet {
         let mut names = Vec::new();
         for term in &self.included {
             names.push(match term {
-                Term::Glob(glob) if !glob.starts_with(['/', '~']) && !glob.contains('{') => {
+                Term::Glob(glob) if !glob.starts_with(['/', '~']) && !glob.contains(['{', ':']) => {
                     glob.rsplit('/').find(is_plain)?
                 }
                 _ => return None,
@@ -142,12 +143,22 @@ impl Term {
             Self::Glob(glob) if glob.starts_with("~/") => {
                 place.from_home.as_ref().is_some_and(|path| matches_path(&glob[1..], path))
             }
+            Self::Glob(glob) if has_drive(&place.root.to_string_lossy()) => {
+                // Windows ignores case, and takes either slash.
+                let glob = from_git_bash(glob).unwrap_or_else(|| glob.clone()).to_lowercase();
+                let path = place.absolute().to_string_lossy().replace('\\', "/").to_lowercase();
+                has_drive(&glob) && matches_path(&glob, &path)
+            }
             Self::Glob(glob) if glob.starts_with('/') => {
                 matches_path(glob, place.absolute().to_string_lossy().trim_start_matches('/'))
             }
             _ => false,
         }
     }
+}
+
+fn has_drive(path: &str) -> bool {
+    matches!(path.as_bytes(), [letter, b':', ..] if letter.is_ascii_alphabetic())
 }
 
 pub(crate) fn parse_set(name: &str) -> Result<Set, String> {
@@ -238,6 +249,22 @@ mod tests {
         assert!(!holds("*.ts", "/tmp/a.ts"));
         assert!(holds("~/.ssh/**", "/home/dev/.ssh/config"));
         assert!(holds("/etc/**", "/etc/hosts"));
+    }
+
+    #[test]
+    fn a_drive_may_be_spelt_as_any_windows_shell_does() {
+        let (root, path) = (r"C:\Users\Zoë".into(), "my keys/id.pem".into());
+        let place = Place { root, path, in_project: false, from_home: None };
+        for (clause, expected) in [
+            (r"'C:\Users\Zoë\my keys\**'", true),
+            ("c:/users/ZOË/**", true),
+            ("/c/Users/**/*.pem", true),
+            (r"D:\Users\**", false),
+            ("*.pem", false),
+        ] {
+            let paths = PathSet::parse(clause).unwrap();
+            assert_eq!(paths.holds(&place, &Config::default()), expected, "{clause}");
+        }
     }
 
     #[test]

@@ -1,3 +1,3 @@
-#[cfg(unix)]
 mod directives;
+#[cfg(unix)]
 mod loses_work;

@@ -7,7 +7,7 @@ use brush_parser::ast::FunctionBody;
 use super::expand::Field;
 use super::{MAX_REQUIRED, Ran, Shell, Stream, Walk, Walker};
 use crate::wrappers::{self, Wrapped};
-use crate::{Command, Invocation, absolute, listed, syntax, unknown};
+use crate::{Command, Invocation, absolute, listed, powershell, syntax, unknown};
 
 const SHELLS: &str = "sh bash zsh dash ksh ash fish";
 
@@ -146,6 +146,12 @@ impl Walker<'_> {
         }
         if listed(SHELLS, program) {
             return self.shell_program(call, invocation, input);
+        }
+        if listed("pwsh powershell", program)
+            && let Some(text) = powershell::command_in(args)
+        {
+            let text = powershell::to_bash(&text)?;
+            return self.new_shell(call, &[], |walker| walker.source(&text, input)).map(Some);
         }
         if program == "ssh"
             && let Some(text) = input.known()

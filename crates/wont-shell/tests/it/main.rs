@@ -4,7 +4,9 @@ mod commands;
 mod files;
 mod git;
 mod limits;
+mod paths;
 mod patterns;
+mod powershell;
 
 use std::path::{Path, PathBuf};
 

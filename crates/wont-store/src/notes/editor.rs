@@ -1,6 +1,5 @@
 //! Changing notes: one writer at a time, each change one commit, so that it can be undone.
 
-use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -140,9 +139,10 @@ fn put(path: &Path, text: Option<&str>) -> io::Result<()> {
 }
 
 /// Wont's files are the user's alone, but a shared note is as open as the project around it.
+#[cfg(unix)]
 fn open_to_the_team(note: &Path, shelf: &Path) -> io::Result<()> {
-    #[cfg(unix)]
     if let Some(root) = shelf.ancestors().nth(2) {
+        use std::fs;
         use std::os::unix::fs::PermissionsExt;
         let mode = fs::metadata(root)?.permissions().mode() & 0o777;
         fs::set_permissions(note, fs::Permissions::from_mode(mode & 0o666))?;
@@ -151,5 +151,10 @@ fn open_to_the_team(note: &Path, shelf: &Path) -> io::Result<()> {
             let _ = fs::set_permissions(folder, fs::Permissions::from_mode(mode));
         }
     }
+    Ok(())
+}
+
+#[cfg(not(unix))]
+fn open_to_the_team(_: &Path, _: &Path) -> io::Result<()> {
     Ok(())
 }

@@ -2,7 +2,9 @@
 
 use serde_json::json;
 
-use crate::sandbox::{Answer, Sandbox, assert_has, call};
+#[cfg(unix)]
+use crate::sandbox::{Answer, call};
+use crate::sandbox::{Sandbox, assert_has};
 
 #[test]
 fn brief_prints_exactly_what_the_hook_sends() {

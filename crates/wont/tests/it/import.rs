@@ -1,7 +1,5 @@
 //! Importing from other tools, each in a clean and in a messy form.
 
-use std::fs;
-
 use serde_json::{Value, json};
 
 use crate::sandbox::{Sandbox, assert_has};
@@ -375,7 +373,7 @@ fn auto_memory_keeps_its_types() {
 fn a_link_in_a_repository_imports_nothing_from_outside_it() {
     let sandbox = Sandbox::new();
     sandbox.put("../private.md", "My private thoughts.");
-    fs::create_dir(sandbox.project.join(".pilot")).unwrap();
+    std::fs::create_dir(sandbox.project.join(".pilot")).unwrap();
     std::os::unix::fs::symlink("../../private.md", sandbox.project.join(".pilot/project-brief.md"))
         .unwrap();
     assert_has(&sandbox.wont(&["import"]), "project-brief.md: a link that leads elsewhere");

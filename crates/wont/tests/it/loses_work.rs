@@ -47,3 +47,27 @@ fn a_yes_covers_the_same_files_and_no_others() {
     assert_eq!(sandbox.propose("rm a.md").decision, "");
     assert_eq!(sandbox.propose("rm a.md b.md").decision, "ask");
 }
+
+#[test]
+fn powershell_is_judged_as_bash_is() {
+    let sandbox = Sandbox::new();
+    sandbox.put("my café/app.js", "one");
+    sandbox.put("my café/run.log", "one");
+    sandbox.commit("Start");
+    sandbox.put("my café/app.js", "two");
+    sandbox.note("pnpm", "when: run npm\naction: deny", "Use pnpm.");
+    for (line, expected) in [
+        (r"Remove-Item -Recurse -Force '.\my café'", "ask"),
+        ("Get-ChildItem -Recurse -Filter *.js | Remove-Item", "ask"),
+        ("Get-ChildItem -Recurse -Filter *.log | Remove-Item", ""),
+        ("gci 'my café' | ForEach-Object { Remove-Item $_.FullName }", "ask"),
+        (r"Remove-Item 'my café\run.log'", ""),
+        ("if ($true) { git.exe reset --hard }", "ask"),
+        ("Remove-Item -Recurse $HOME", "deny"),
+        ("$env:CI = 1; NPM install", "deny"),
+        ("Write-Host 'npm install'; git status", ""),
+    ] {
+        let call = crate::sandbox::call("PowerShell", serde_json::json!({ "command": line }));
+        assert_eq!(sandbox.hook("PreToolUse", &call).decision, expected, "{line}");
+    }
+}

@@ -32,7 +32,7 @@ impl Sandbox {
     /// Made in the build folder, because guards take the temp folder for disposable.
     pub fn new() -> Self {
         let folder = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
-        let home = folder.path().canonicalize().unwrap();
+        let home = wont_store::files::resolve(folder.path());
         let project = home.join("shop");
         fs::create_dir(&project).unwrap();
         fs::write(home.join(".gitconfig"), "[user]\nname = Dev\nemail = dev@example.com\n")
@@ -57,6 +57,15 @@ impl Sandbox {
     pub fn command(&self, program: &str) -> Command {
         let mut command = Command::new(program);
         command.env_clear().env("HOME", &self.home).env("PATH", std::env::var_os("PATH").unwrap());
+        if cfg!(windows) {
+            // Windows finds the user's folders through these, and starts little without its own.
+            let data = self.home.join(".local/share");
+            command.env("USERPROFILE", &self.home).env("APPDATA", data);
+            command.env("LOCALAPPDATA", self.home.join(".cache"));
+            for name in ["SystemRoot", "PATHEXT", "TEMP"] {
+                command.envs(std::env::var_os(name).map(|value| (name, value)));
+            }
+        }
         command.envs(self.variables.iter().cloned()).current_dir(&self.project);
         command
     }

@@ -103,10 +103,8 @@ impl Judge<'_> {
             return Vec::new();
         }
         // A write follows a link; a delete takes the link itself.
-        hit.path = match (hit.path.parent(), hit.path.file_name()) {
-            (Some(folder), Some(name)) if hit.deletes => self.ground.resolve(folder).join(name),
-            _ => self.ground.resolve(&hit.path),
-        };
+        hit.path =
+            if hit.deletes { self.ground.entry(&hit.path) } else { self.ground.resolve(&hit.path) };
         let git = change.command.and_then(|index| Git::read(self.step(index)?.command));
         if let Some(git) = git.filter(|_| !matches!(change.change, Change::Overwrite(_))) {
             // Without force, `git rm` and `git mv` refuse to lose anything.

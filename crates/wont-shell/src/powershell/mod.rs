@@ -1,0 +1,280 @@
+//! Rewrites PowerShell as the bash that does the same to files, so that one analysis serves both.
+//!
+//! What has no such equal, as a method call or an object's property, becomes [`unknown`] text.
+
+mod cmdlets;
+mod syntax;
+
+use std::collections::HashSet;
+
+use self::syntax::{Block, Item, Part, Statement, Word};
+use crate::{ShellError, listed, unknown};
+
+/// Statements of which only the brackets and the bodies run.
+const KEYWORDS: &str =
+    "if elseif else for foreach while do switch try catch finally function param return throw";
+
+/// The bash for a PowerShell command line.
+pub fn to_bash(line: &str) -> Result<String, ShellError> {
+    Ok(Translator::default().block(&syntax::parse(line)?))
+}
+
+/// The text that `pwsh` or `powershell` is told to run by these arguments.
+pub(crate) fn command_in(args: &[String]) -> Option<String> {
+    let start = args.iter().position(|arg| {
+        let arg = arg.to_lowercase();
+        arg.len() > 1 && "-command".starts_with(&arg)
+    })?;
+    Some(args[start + 1..].join(" "))
+}
+
+#[derive(Default)]
+struct Translator {
+    assigned: HashSet<String>,
+}
+
+/// A word in bash's quoting, in which a backslash only ever stands for itself.
+#[derive(Clone, Default)]
+struct Argument {
+    text: String,
+    /// The same with its wildcards unquoted, since a cmdlet expands them even in quotes.
+    glob: String,
+    /// The word as it was written, if that was without quotes or expansions.
+    bare: Option<String>,
+}
+
+impl Translator {
+    fn block(&mut self, block: &Block) -> String {
+        let mut bash = String::new();
+        for statement in block {
+            bash += &self.statement(statement);
+            bash += &statement.then.map_or("\n".into(), |then| format!(" {then} "));
+        }
+        if bash.ends_with('\n') { bash } else { bash + ":\n" }
+    }
+
+    fn statement(&mut self, Statement { stages, .. }: &Statement) -> String {
+        let mut stages: Vec<&[Item]> = stages.iter().map(Vec::as_slice).collect();
+        let [Item::Word(target), Item::Assign(is_partial), value @ ..] = stages[0] else {
+            return self.pipeline(&stages);
+        };
+        stages[0] = value;
+        let value = match stages[..] {
+            [[Item::Word(word)]] if !is_partial && !is_name(word) => self.argument(word).text,
+            _ if *is_partial => format!("\"$( {})\"{}", self.pipeline(&stages), unknown::MARK),
+            _ => format!("\"$( {})\"", self.pipeline(&stages)),
+        };
+        match self.assign(target) {
+            Some(name) if name.starts_with("ps_") => format!("{name}={value}"),
+            Some(name) => format!("export {name}={value}"),
+            None => format!(": {value}"),
+        }
+    }
+
+    fn pipeline(&mut self, stages: &[&[Item]]) -> String {
+        let stages = stages.iter().enumerate().map(|(index, items)| self.stage(items, index > 0));
+        let stages: Vec<_> = stages.filter(|stage| !stage.is_empty()).collect();
+        if stages.is_empty() { ":".into() } else { stages.join(" | ") }
+    }
+
+    fn stage(&mut self, items: &[Item], is_piped: bool) -> String {
+        let is_call = matches!(items.first(), Some(Item::Call));
+        let items = &items[usize::from(is_call)..];
+        let name = match items.first() {
+            Some(Item::Word(word)) if is_name(word) => bare(word).map(str::to_lowercase),
+            _ => None,
+        };
+        let name = name.as_deref().unwrap_or_default();
+        if let Some(bash) = self.repetition(name, items, is_piped) {
+            return bash;
+        }
+        if listed(KEYWORDS, name) || matches!(items.first(), Some(Item::Braces(_))) {
+            let mut bash = String::from("{ :\n");
+            for item in items {
+                match item {
+                    Item::Braces(body) => bash += &format!("if :; then {}fi\n", self.block(body)),
+                    Item::Word(word) => bash += &format!(": {}\n", self.argument(word).text),
+                    _ => {}
+                }
+            }
+            return bash + "}";
+        }
+
+        let (lists, redirects) = self.arguments(items);
+        let is_command =
+            is_call || matches!(items.first(), Some(Item::Word(word)) if is_name(word));
+        let command = match lists.split_first() {
+            Some((program, rest)) if is_command => cmdlets::translate(name, rest, is_piped)
+                .unwrap_or_else(|| native(&program[0], rest)),
+            Some((values, [])) => {
+                let values: Vec<_> = values.iter().map(|value| value.text.as_str()).collect();
+                format!("printf '%s\n' {}", values.join(" "))
+            }
+            _ => {
+                let values: Vec<_> = lists.iter().flatten().map(|it| it.text.as_str()).collect();
+                format!("{{ : {}; echo {}; }}", values.join(" "), unknown::MARK)
+            }
+        };
+        let unseen = items.iter().filter_map(|item| match item {
+            Item::Braces(body) if listed("invoke-command icm measure-command start-job", name) => {
+                Some(self.block(body))
+            }
+            _ => None,
+        });
+        match unseen.collect::<String>() {
+            bodies if bodies.is_empty() => command + &redirects,
+            bodies => format!("{{ {bodies}}}{redirects}"),
+        }
+    }
+
+    /// `foreach ($x in …) {…}` and `… | ForEach-Object {…}`.
+    fn repetition(&mut self, name: &str, items: &[Item], is_piped: bool) -> Option<String> {
+        match items {
+            [_, .., Item::Braces(body)] if is_piped && listed("foreach-object foreach %", name) => {
+                self.assigned.insert("ps__".into());
+                Some(format!("while read -r ps__; do {}done", self.block(body)))
+            }
+            [_, Item::Word(head), Item::Braces(body)] if name == "foreach" => {
+                let [Part::Group(head)] = &head[..] else { return None };
+                let mut stages: Vec<_> = head.first()?.stages.iter().map(Vec::as_slice).collect();
+                let [Item::Word(variable), _, source @ ..] = stages[0] else { return None };
+                stages[0] = source;
+                let variable = self.assign(variable)?;
+                let source = self.pipeline(&stages);
+                Some(format!("{source} | while read -r {variable}; do {}done", self.block(body)))
+            }
+            _ => None,
+        }
+    }
+
+    /// The arguments, each a list where commas join several, and the redirects.
+    fn arguments(&mut self, items: &[Item]) -> (Vec<Vec<Argument>>, String) {
+        let (mut lists, mut redirects) = (Vec::<Vec<Argument>>::new(), String::new());
+        for (index, item) in items.iter().enumerate() {
+            let Item::Word(word) = item else { continue };
+            if let Some(members) = list_in(word) {
+                lists.extend(self.arguments(members).0);
+                continue;
+            }
+            let argument = self.argument(word);
+            match (index.checked_sub(1).map(|before| &items[before]), lists.last_mut()) {
+                (Some(Item::Redirect(operator)), _) => {
+                    let is_null = matches!(&word[..], [Part::Variable(name)] if name == "null");
+                    let file = if is_null { "/dev/null".into() } else { slashed(&argument.text) };
+                    redirects += &format!(" {operator} {file}");
+                }
+                (Some(Item::Comma), Some(list)) => list.push(argument),
+                _ => lists.push(vec![argument]),
+            }
+        }
+        (lists, redirects)
+    }
+
+    fn argument(&mut self, word: &Word) -> Argument {
+        let mut argument = Argument { bare: bare(word).map(Into::into), ..Argument::default() };
+        for part in word {
+            let (text, glob) = match part {
+                Part::Bare(text) | Part::Quoted(text) => {
+                    let is_home = argument.glob.is_empty() && text.starts_with('~');
+                    let glob = match text.strip_prefix('~').filter(|_| is_home) {
+                        Some(rest) if rest.is_empty() || rest.starts_with(['/', '\\']) => {
+                            format!("\"$HOME\"{}", quoted_around_wildcards(rest))
+                        }
+                        _ => quoted_around_wildcards(text),
+                    };
+                    (quoted(text), Some(glob))
+                }
+                Part::Variable(name) => (self.variable(name), None),
+                Part::Group(block) => (format!("\"$( {})\"", self.block(block)), None),
+            };
+            argument.glob += glob.as_ref().unwrap_or(&text);
+            argument.text += &text;
+        }
+        if argument.glob.is_empty() {
+            argument.glob = quoted("");
+        }
+        argument
+    }
+
+    fn variable(&self, name: &str) -> String {
+        let name = name.trim_end_matches(".fullname").trim_end_matches(".path");
+        match bash_name(name) {
+            Some(name) if !name.starts_with("ps_") || self.assigned.contains(&name) => {
+                format!("\"${{{name}}}\"")
+            }
+            _ if listed("true false", name) => name.into(),
+            _ => unknown::text(),
+        }
+    }
+
+    fn assign(&mut self, target: &Word) -> Option<String> {
+        let [Part::Variable(name)] = &target[..] else { return None };
+        bash_name(name).inspect(|name| self.assigned.extend([name.clone()]))
+    }
+}
+
+/// PowerShell's own variables get a prefix, to keep them apart from the environment's.
+fn bash_name(name: &str) -> Option<String> {
+    let name = match name.strip_prefix("env:") {
+        _ if listed("home env:userprofile", name) => "HOME".into(),
+        _ if name == "pwd" => "PWD".into(),
+        Some(name) => name.to_uppercase(),
+        None => format!("ps_{name}"),
+    };
+    let is_plain = name.chars().all(|it| it.is_ascii_alphanumeric() || it == '_');
+    (is_plain && name.starts_with(|it: char| it.is_ascii_alphabetic())).then_some(name)
+}
+
+/// A program that is no cmdlet. Windows reads its name in any case, and either slash in a path.
+fn native(program: &Argument, arguments: &[Vec<Argument>]) -> String {
+    let name = program.bare.as_ref().map(|name| name.to_lowercase());
+    // Always quoted, since it may be a keyword of bash.
+    let name = name.map_or(program.text.clone(), |name| format!("''{}", quoted(&name)));
+    let is_path = |argument: &Argument| {
+        let text = argument.text.trim_start_matches('\'');
+        argument.bare.is_some() || text.starts_with(".\\") || text.get(1..3) == Some(":\\")
+    };
+    let one = |it: &Argument| if is_path(it) { slashed(&it.text) } else { it.text.clone() };
+    let arguments = arguments.iter().map(|list| list.iter().map(one).collect::<Vec<_>>().join(","));
+    [slashed(&name)].into_iter().chain(arguments).collect::<Vec<_>>().join(" ")
+}
+
+/// The items of `@('a', 'b')`.
+fn list_in(word: &Word) -> Option<&[Item]> {
+    let [Part::Group(block)] = &word[..] else { return None };
+    let [Statement { stages, .. }] = &block[..] else { return None };
+    let [items] = &stages[..] else { return None };
+    let is_list = matches!(&items[..], [Item::Word(first), Item::Comma, ..] if !is_name(first));
+    is_list.then_some(items)
+}
+
+fn bare(word: &Word) -> Option<&str> {
+    if let [Part::Bare(text)] = &word[..] { Some(text) } else { None }
+}
+
+/// Whether a statement that starts with this word is a command, and not an expression.
+fn is_name(word: &Word) -> bool {
+    let starts_value = |it: char| it.is_ascii_digit() || "[-!".contains(it);
+    matches!(word.first(), Some(Part::Bare(text)) if !text.starts_with(starts_value))
+}
+
+fn slashed(bash: &str) -> String {
+    bash.replace('\\', "/")
+}
+
+fn quoted(text: &str) -> String {
+    let is_plain = |it: char| it.is_ascii_alphanumeric() || "-_./:=+".contains(it);
+    if !text.is_empty() && text.chars().all(is_plain) {
+        return text.into();
+    }
+    format!("'{}'", text.replace('\'', "'\"'\"'"))
+}
+
+fn quoted_around_wildcards(text: &str) -> String {
+    let piece = |piece: &str| {
+        let literal = piece.trim_end_matches(['*', '?']);
+        let start = if literal.is_empty() { String::new() } else { quoted(literal) };
+        start + &piece[literal.len()..]
+    };
+    text.split_inclusive(['*', '?']).map(piece).collect()
+}
