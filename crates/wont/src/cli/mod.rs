@@ -6,6 +6,7 @@ pub mod history;
 mod manual;
 mod notes;
 pub mod output;
+mod reference;
 mod report;
 mod review;
 mod rules;
@@ -14,7 +15,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::builder::PossibleValuesParser;
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 use wont_agents::{Agent, all_agents};
 use wont_core::note::Scope;
 
@@ -129,6 +130,10 @@ enum Command {
     Sync(data::Sync),
     /// Copy the shared notes into AGENTS.md or CLAUDE.md, for teammates without Wont
     Export(data::Export),
+    /// Print the script that completes `wont` in a shell
+    Completions { shell: clap_complete::Shell },
+    /// Print the man page, as roff
+    Man,
     /// Serve the agent's tools over standard input and output
     #[command(hide = true)]
     Mcp {
@@ -212,6 +217,8 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Restore(backup) => backup.restore(&open()?),
         Command::Sync(sync) => sync.run(&open()?),
         Command::Export(export) => export.run(&open()?),
+        Command::Completions { shell } => reference::completions(Cli::command(), shell),
+        Command::Man => reference::man(Cli::command()),
         Command::Mcp { project } => mcp::serve(project.as_deref()),
     }?;
     Ok(ExitCode::SUCCESS)

@@ -29,6 +29,7 @@ mod own_settings;
 mod purge;
 mod reach;
 mod recall;
+mod reference;
 mod repair;
 mod replay;
 mod report;
