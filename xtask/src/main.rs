@@ -1,9 +1,10 @@
-//! `cargo xtask`: tests against the real client, and benchmarks.
+//! `cargo xtask`: tests against the real client, benchmarks and packages.
 
 #![allow(clippy::print_stdout, reason = "these tasks report to a terminal")]
 
 mod bench;
 mod e2e;
+mod package;
 mod sandbox;
 mod toolchain;
 
@@ -18,11 +19,14 @@ enum Task {
     E2e(e2e::Options),
     /// Time hooks, commands and MCP tools against starting `true`
     Bench(bench::Options),
+    /// Make the npm packages for this platform
+    Package(package::Options),
 }
 
 fn main() -> anyhow::Result<ExitCode> {
     match Task::parse() {
         Task::E2e(options) => e2e::run(&options),
+        Task::Package(options) => package::run(&options).map(|()| ExitCode::SUCCESS),
         Task::Bench(options) => bench::run(&options).map(|()| ExitCode::SUCCESS),
     }
 }

@@ -67,6 +67,6 @@ pub fn work_folder() -> Result<PathBuf> {
     Ok(folder.canonicalize()?)
 }
 
-fn checkout() -> PathBuf {
+pub fn checkout() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("..")
 }

@@ -110,7 +110,9 @@ pub fn connection_faults(app: &App, elsewhere: &[&Path]) -> Vec<Check> {
     if !app.client.has_plugin() {
         let folder = app.client.config_folder().display();
         faults.push(fault("plugin", format!("not installed or not enabled in {folder}"), INSTALL));
-    } else if which::which(&places.binary).is_err() || !places.marketplace.exists() {
+    } else if !app.client.has_plugin_from_elsewhere(&places.marketplace)
+        && (which::which(&places.binary).is_err() || !places.marketplace.exists())
+    {
         let folder = app.folders.data.display();
         faults.push(fault("plugin", format!("its files are missing from {folder}"), INSTALL));
     }
@@ -185,6 +187,10 @@ fn client(app: &App) -> Check {
 /// Files that are out of step are among the findings of repair.
 fn plugin(app: &App) -> Result<Option<Check>> {
     let places = Places::new(&app.folders);
+    if app.client.has_plugin_from_elsewhere(&places.marketplace) {
+        let finding = "from the repository, so each hook starts a shell to find the binary";
+        return Ok(Some(Check::new("plugin", State::Note, finding).mend(INSTALL)));
+    }
     if places.newer_binary()?.is_some() {
         return Ok(Some(
             Check::new("plugin", State::Fault, "the hooks run another build than this one")

@@ -100,6 +100,14 @@ fn read_settings(path: &Path) -> Result<Option<String>> {
 mod tests {
     use super::*;
 
+    /// The client skips an update of the repository's plugin that keeps the version.
+    #[test]
+    fn the_plugin_has_the_version_of_the_crate() {
+        let manifest = &template()[Path::new(".claude-plugin/plugin.json")];
+        let manifest: serde_json::Value = serde_json::from_str(manifest).unwrap();
+        assert_eq!(manifest["version"], env!("CARGO_PKG_VERSION"));
+    }
+
     #[test]
     fn every_hook_and_the_server_start_the_installed_copy() {
         let places = Places::new(&Folders::under("/data".as_ref(), "/home".into()));

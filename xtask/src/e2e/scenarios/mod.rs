@@ -17,6 +17,7 @@ mod learning;
 mod mcp;
 mod meaning;
 mod memory;
+mod packages;
 mod postgres;
 mod recall;
 mod replay;
@@ -69,6 +70,7 @@ pub fn all() -> impl Iterator<Item = &'static super::Scenario> {
         rules::ALL,
         report::ALL,
         replay::ALL,
+        packages::ALL,
         postgres::ALL,
         audit::ALL,
         gates::ALL,

@@ -108,6 +108,13 @@ impl Environment {
             && settings::enables_plugin(&text_of(&self.user_settings()))
     }
 
+    /// Whether the plugin comes from another marketplace than the one in `folder`.
+    pub fn has_plugin_from_elsewhere(&self, folder: &Path) -> bool {
+        let known = text_of(&self.config_folder().join("plugins/known_marketplaces.json"));
+        let ours = Object::parse(&known).unwrap_or_default().get(PLUGIN).object();
+        ours.get("installLocation").string().is_some_and(|location| Path::new(&location) != folder)
+    }
+
     /// What would switch Wont off for a session started in any of `folders`.
     pub fn obstacles(&self, folders: &[&Path]) -> Vec<Obstacle> {
         let managed = if cfg!(target_os = "macos") {

@@ -9,16 +9,18 @@ use xxhash_rust::xxh3::Xxh3;
 use crate::claude::PLUGIN;
 use crate::json::Object;
 
+const LAUNCHER: &str = r#""command": "${CLAUDE_PLUGIN_ROOT}/bin/wont""#;
+
 /// Text files by relative path.
 pub type Files = BTreeMap<PathBuf, String>;
 
-/// The marketplace for a plugin whose hooks and server start `binary`. In `template` they name it
-/// as `"command": "wont"`.
+/// The marketplace for a plugin whose hooks and server start `binary`. In `template` they start
+/// the launcher, which looks for one.
 pub fn marketplace_files(template: Files, binary: &str) -> Files {
     let command = format!(r#""command": {}"#, json!(binary));
     let mut plugin = template;
     for text in plugin.values_mut() {
-        *text = text.replace(r#""command": "wont""#, &command);
+        *text = text.replace(LAUNCHER, &command);
     }
     // The client puts `bin` on the PATH of the agent's shell. It copies the plugin once a version,
     // so this is a launcher and not the binary.
@@ -60,7 +62,7 @@ mod tests {
     fn files(skill: &str, binary: &str) -> Files {
         let template = [
             (".claude-plugin/plugin.json", r#"{"version": "0.0.0"}"#),
-            (".mcp.json", r#"{"command": "wont"}"#),
+            (".mcp.json", r#"{"command": "${CLAUDE_PLUGIN_ROOT}/bin/wont"}"#),
             ("skills/wrap/SKILL.md", skill),
         ];
         marketplace_files(template.map(|(path, text)| (path.into(), text.into())).into(), binary)
