@@ -14,8 +14,11 @@ use crate::toolchain;
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
-/// Rust's names for a system and a processor, then Node's.
-const PLATFORMS: [((&str, &str), (&str, &str)); 5] = [
+/// A system and a processor.
+type Platform = (&'static str, &'static str);
+
+/// Rust's names, then Node's.
+const PLATFORMS: [(Platform, Platform); 5] = [
     (("linux", "x86_64"), ("linux", "x64")),
     (("linux", "aarch64"), ("linux", "arm64")),
     (("macos", "x86_64"), ("darwin", "x64")),

@@ -28,6 +28,8 @@ impl PathSet {
         let clause = clause.replace('\\', "\\\\");
         let terms = shlex::split(&clause)
             .ok_or_else(|| format!("`{clause}` has a quote that is never closed"))?;
+        // Inside single quotes a backslash has stayed doubled.
+        let terms: Vec<_> = terms.iter().map(|term| term.replace(r"\\", r"\")).collect();
         Self::from_globs(terms.iter().map(|term| term.trim_end_matches(',').trim_matches('`')))
     }
 
