@@ -90,9 +90,9 @@ fn any_value_survives_being_written() {
         &"long ".repeat(40),
     ] {
         let mut text = NoteText::from_body("x");
-        text.set_list("cites", &[value.to_owned()]);
+        text.set_list("breaks", &[value.to_owned()]);
         text.set_list("supersedes", &[value.to_owned(), "b".to_owned()]);
         let note = Note::parse(&text.to_string()).unwrap();
-        assert_eq!((note.cites[0].as_str(), note.supersedes[0].as_str()), (value, value));
+        assert_eq!((note.spec.breaks[0].as_str(), note.supersedes[0].as_str()), (value, value));
     }
 }

@@ -16,7 +16,7 @@ use wont_core::respond::Response;
 use wont_core::session::{Fact, Session};
 use wont_core::text::{one_line, some_of};
 use wont_core::world::{Place, World};
-use wont_store::{files, git};
+use wont_store::files;
 use wont_symbols::{Change, Effect, Language, Source, changes};
 
 use self::edited::Edited;
@@ -161,19 +161,7 @@ impl Cascade<'_> {
             places.filter(|it| it.root == root).map(|it| it.path.as_str()).collect();
         let paths: Vec<&str> =
             paths.map(String::as_str).filter(|path| written.contains(path)).collect();
-        let status = [
-            "--literal-pathspecs",
-            "status",
-            "--porcelain",
-            "-z",
-            "--no-renames",
-            "--untracked-files=all",
-            "--",
-        ];
-        match (!paths.is_empty())
-            .then(|| git::query(root, &[&status[..], &paths].concat()))
-            .flatten()
-        {
+        match (!paths.is_empty()).then(|| self.hook.world.status(root, &paths)).flatten() {
             None => paths.into_iter().map(str::to_owned).collect(),
             lines => tree::names(lines)
                 .iter()
