@@ -237,7 +237,9 @@ fn note_line(card: &Card) -> String {
     } else {
         String::new()
     };
-    format!("- {place}{}{due}{stage} {}", clip(&card.summary, LINE_BYTES), card.label())
+    let over = card.corrects.as_ref().map(|id| format!(" (outranks [{}])", clip(id, 60)));
+    let over = over.unwrap_or_default();
+    format!("- {place}{}{due}{stage}{over} {}", clip(&card.summary, LINE_BYTES), card.label())
 }
 
 fn map_of_topics(cards: &[&Card]) -> Option<String> {

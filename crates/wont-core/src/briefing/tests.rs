@@ -94,6 +94,12 @@ fn a_convention_of_one_folder_says_which() {
 }
 
 #[test]
+fn a_correction_names_the_note_that_it_outranks() {
+    let correction = card("now", Scope::Project, "kind: correction\ncorrects: api", "GraphQL.");
+    assert!(brief(&[correction]).text.contains("- GraphQL. (outranks [api]) [now]"));
+}
+
+#[test]
 fn a_rule_from_an_instruction_file_is_not_said_again() {
     let rule = card("lint", Scope::Project, "when: run npm", "Lint first.");
     assert!(brief(std::slice::from_ref(&rule)).text.contains("[lint]"));

@@ -41,7 +41,13 @@ pub(super) struct Intro {
 impl Passage {
     /// Its words, after those of its intro if it is only a fragment without them.
     pub fn quotation(&self) -> String {
-        match self.intros.iter().rfind(|intro| intro.announces) {
+        let intro = self.intros.iter().rfind(|intro| intro.announces);
+        let lead = intro.map(|intro| &*intro.text).or(self.headings.last().map(String::as_str));
+        // Without its "Do not", an item says the opposite.
+        if let Some(ban) = lead.filter(|_| self.is_item).and_then(as_ban) {
+            return format!("{ban}: {}", self.text);
+        }
+        match intro {
             Some(intro) if self.text.starts_with('`') => {
                 let last_sentence = intro.text.rsplit(". ").next().unwrap_or_default();
                 format!("{}: {}", last_sentence.trim_end_matches([':', '.']), self.text)
@@ -49,6 +55,16 @@ impl Passage {
             _ => self.text.clone(),
         }
     }
+}
+
+/// A short lead that forbids all that is listed under it.
+fn as_ban(lead: &str) -> Option<&str> {
+    let lead = lead.trim_matches(|c: char| !c.is_alphanumeric());
+    let lower = lead.to_lowercase().replace('’', "'");
+    let bans =
+        ["do not", "don't", "don'ts", "must not", "not to do", "never", "avoid", "forbidden"];
+    let is_ban = bans.iter().any(|ban| lower.ends_with(ban)) && !lower.contains(" and ");
+    (is_ban && lead.split_whitespace().count() <= 4 && !lead.contains(['&', '/'])).then_some(lead)
 }
 
 pub(super) fn passages(markdown: &str) -> Vec<Passage> {

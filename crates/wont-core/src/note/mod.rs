@@ -107,6 +107,7 @@ impl Note {
             priority,
             cites,
             decision: self.decision,
+            corrects: self.other.get("corrects").and_then(|id| id.as_str()).map(Box::from),
             is_emerging,
             caveats: Vec::new(),
             summary,
@@ -141,6 +142,8 @@ pub struct Card {
     pub priority: Option<String>,
     pub cites: Vec<String>,
     pub decision: Decision,
+    /// The note that this stands beside as its correction.
+    pub corrects: Option<Box<str>>,
     /// A convention that nobody has confirmed yet.
     pub is_emerging: bool,
     /// Why it may not hold in this worktree. Added on loading.

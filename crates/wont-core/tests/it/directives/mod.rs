@@ -246,3 +246,16 @@ fn event(kind: EventKind) -> Event {
         kind,
     }
 }
+
+#[test]
+fn an_item_is_quoted_with_the_ban_above_it() {
+    for (lead, quoted) in [
+        ("### ❌ Do NOT:", "Do NOT: Use `var`"),
+        ("You must never:", "You must never: Use `var`"),
+        ("## Dos and don'ts", "Use `var`"),
+        ("## Style", "Use `var`"),
+    ] {
+        let passages = wont_core::directives::passages(&format!("{lead}\n\n- Use `var`\n"));
+        assert_eq!(passages.last().unwrap().1, quoted);
+    }
+}
