@@ -7,6 +7,9 @@ use crate::layout::{Database, Layout};
 /// `sql-immutable`: only what the change brings in, so that an old fault does not block its own repair.
 pub(super) fn rejected_sql(subject: Subject<'_>, occasion: &Occasion<'_>) -> Option<Vec<Breach>> {
     let Subject::Write(write, false) = subject else { return Some(Vec::new()) };
+    if write.removes() || !sql_immutable::may_hold_sql(&write.place.path) {
+        return Some(Vec::new());
+    }
     let (texts, path) = (write.texts(occasion.world), &write.place.path);
     let mut rejections = sql_immutable::judge_file(path, &texts.after);
     if rejections.is_empty()

@@ -71,3 +71,25 @@ fn powershell_is_judged_as_bash_is() {
         assert_eq!(sandbox.hook("PreToolUse", &call).decision, expected, "{line}");
     }
 }
+
+#[test]
+fn a_yes_for_one_server_or_set_of_files_covers_no_other() {
+    let sandbox = Sandbox::new();
+    for name in ["a", "b", "c", "d", "e", "f"] {
+        sandbox.put(format!("{name}.md"), name);
+    }
+    for (approved, other) in [
+        ("bin/rails db:drop", "RAILS_ENV=production bin/rails db:drop"),
+        ("psql shop -c 'DROP TABLE a'", "PGHOST=live psql shop -c 'DROP TABLE a'"),
+        ("kubectl delete ns shop --context=dev", "kubectl delete ns shop --context=live"),
+        ("supabase db reset", "supabase db reset --linked"),
+        ("cd dev && terraform destroy", "cd live && terraform destroy"),
+        ("rm a.md b.md c.md d.md e.md", "rm a.md b.md c.md d.md f.md"),
+    ] {
+        let call = crate::sandbox::call("Bash", serde_json::json!({ "command": approved }));
+        assert_eq!(sandbox.hook("PreToolUse", &call).decision, "ask", "{approved}");
+        sandbox.hook("PostToolUse", &call);
+        assert_eq!(sandbox.propose(&format!("{approved} | tail")).decision, "", "{approved}");
+        assert_eq!(sandbox.propose(other).decision, "ask", "{other}");
+    }
+}

@@ -27,7 +27,7 @@ const REDIS: &str = "redis-cli valkey-cli keydb-cli iredis";
 pub fn data_loss(step: Step, harm: &str) -> Loss {
     let safer = "Back it up first, as with `pg_dump NAME > backup.sql`, or narrow the statement to the rows that should change.";
     Loss::new(
-        format!("{}: {harm}", step.summary()),
+        format!("{}: {harm}", step.target()),
         format!("This {harm}, which cannot be undone."),
         safer,
     )

@@ -9,7 +9,7 @@ use wont_shell::{Change, FileChange, FileKind, absolute, listed, unknown};
 
 use super::selection::Selection;
 use super::work::{State, Status, Work};
-use super::{Judge, Loss, Step, disposable, enumerate};
+use super::{Judge, Loss, Step, disposable, enumerate, target_of};
 
 /// With more paths than this, git is asked about the whole worktree.
 const MAX_PATHSPECS: usize = 200;
@@ -366,7 +366,7 @@ fn merged(losses: &[Loss]) -> Loss {
     if losses.len() > 1 {
         let targets: Vec<String> = losses.iter().map(|loss| loss.target.clone()).collect();
         first.what = format!("{} The same goes for {}.", first.what, enumerate(&targets[1..]));
-        first.target = enumerate(&targets);
+        first.target = target_of(&targets);
     }
     first
 }

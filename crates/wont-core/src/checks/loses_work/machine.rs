@@ -26,7 +26,7 @@ impl Judge<'_> {
         let invocation = &step.command.invocation;
         let has = |flags| invocation.has_flag(flags);
         let has_word = |words| step.args().any(|word| listed(words, word));
-        let ask = |what: &str, safer| Some(Loss::new(step.summary(), what, safer));
+        let ask = |what: &str, safer| Some(Loss::new(step.target(), what, safer));
         let erases_disk = match step.program {
             "mkfs" | "mke2fs" | "mkswap" | "mkdosfs" | "mkntfs" | "blkdiscard" | "pvcreate" => {
                 !has("-n")

@@ -29,6 +29,10 @@ use wont_shell::{Command, Script, unknown};
 
 pub(crate) use self::inferred::{inferred_changes, may_infer};
 use crate::ground::Ground;
+use crate::secrets::redact;
+
+/// How many names a message spells out.
+const SHOWN: usize = 4;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Loss {
@@ -149,6 +153,16 @@ impl<'a> Step<'a> {
             || matches!(self.args().last(), Some("help" | "-h"))
     }
 
+    /// What a yes covers. Options, variables and the folder say which server is meant, so they count too.
+    fn target(&self) -> String {
+        let Command { variables, cwd, .. } = self.command;
+        let mut parts = vec![cwd.to_string_lossy().into_owned()];
+        parts.extend(variables.iter().map(|(name, value)| format!("{name}={value}")));
+        parts.push(self.program.into());
+        parts.extend(self.args().filter(|word| !word.contains([' ', '\n'])).map(String::from));
+        format!("{} {}", self.summary(), fingerprint(&redact(&parts.join(" "))))
+    }
+
     /// The command without its options and statements, which may hold passwords.
     fn summary(&self) -> String {
         let words =
@@ -193,9 +207,20 @@ impl Loss {
     }
 }
 
+/// A target of several names. Those that are not shown tell it from another all the same.
+fn target_of(names: &[String]) -> String {
+    match names.len() > SHOWN {
+        true => format!("{} {}", enumerate(names), fingerprint(&names.join("\n"))),
+        false => enumerate(names),
+    }
+}
+
+fn fingerprint(text: &str) -> String {
+    format!("#{:08x}", xxhash_rust::xxh3::xxh3_64(text.as_bytes()) >> 32)
+}
+
 /// The first few names, and how many more there are.
 fn enumerate(names: &[String]) -> String {
-    const SHOWN: usize = 4;
     match names.split_at_checked(SHOWN) {
         Some((first, rest)) if !rest.is_empty() => {
             format!("{} and {} more", first.join(", "), rest.len())

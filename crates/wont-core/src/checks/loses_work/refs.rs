@@ -266,7 +266,7 @@ impl Judge<'_> {
         }
         let loss = |what: String| {
             Loss::new(
-                self.in_repository("stashes", git),
+                self.in_repository(&format!("stashes {}", super::fingerprint(&what)), git),
                 what,
                 "Look first with `git stash show -p`, or keep it as a branch with `git stash branch NAME`.",
             )

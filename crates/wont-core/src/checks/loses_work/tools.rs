@@ -37,8 +37,7 @@ impl Judge<'_> {
         if harm.spares_tests && self.is_scratch_database(step) {
             return None;
         }
-        let summary = step.summary();
-        Some(Loss::new(&summary, format!("`{summary}` {}", harm.what), harm.safer))
+        Some(Loss::new(step.target(), format!("`{}` {}", step.summary(), harm.what), harm.safer))
     }
 
     fn plans_to_destroy(&self, apply: Step) -> bool {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use wont_shell::FileKind;
 
-use super::{Judge, disposable, enumerate};
+use super::{Judge, disposable, enumerate, target_of};
 
 /// How many entries of an untracked folder are looked at before it counts as work.
 const MAX_VISITED: usize = 2_000;
@@ -168,6 +168,6 @@ impl Work {
     pub fn target(&self) -> String {
         let paths: Vec<String> =
             self.0.keys().map(|path| path.to_string_lossy().into_owned()).collect();
-        enumerate(&paths)
+        target_of(&paths)
     }
 }

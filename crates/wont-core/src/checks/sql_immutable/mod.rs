@@ -29,6 +29,7 @@ pub struct Rejection {
     pub statement: String,
 }
 
+const SQL_EXTENSIONS: &str = "sql pgsql psql ddl";
 const PREDICATE: &str = "an index predicate";
 const EXPRESSION: &str = "an index expression";
 const GENERATED: &str = "a generated column";
@@ -44,8 +45,8 @@ pub fn judge(sql: &str) -> Vec<Rejection> {
 
 /// The same for a file of SQL, or for the SQL in a migration in another language. Any other file passes.
 pub fn judge_file(path: &str, text: &str) -> Vec<Rejection> {
-    let extension = path.rsplit('.').next().unwrap_or_default().to_ascii_lowercase();
-    if wont_shell::listed("sql pgsql psql ddl", &extension) {
+    let extension = extension(path);
+    if wont_shell::listed(SQL_EXTENSIONS, &extension) {
         return judge(text);
     }
     let mut reader = Reader::default();
@@ -55,6 +56,15 @@ pub fn judge_file(path: &str, text: &str) -> Vec<Rejection> {
         }
     }
     reader.rejections
+}
+
+/// Whether a file is worth reading at all.
+pub fn may_hold_sql(path: &str) -> bool {
+    wont_shell::listed(SQL_EXTENSIONS, &extension(path)) || Set::Migrations.detects(path)
+}
+
+fn extension(path: &str) -> String {
+    path.rsplit('.').next().unwrap_or_default().to_ascii_lowercase()
 }
 
 /// The lasting tables that a text creates without enabling row-level security on them.
