@@ -199,7 +199,8 @@ impl Clause {
              ^(only |one )?exceptions?|(is|are|with) (only |one )?exceptions?|(may|can) \
              (still )?(use|keep|call|be used|be edited|edit|contain|do so|skip)|may$|\
              (if|when|where) ({word} )?(must|unavoidable|necessary|needed)|last resort|\
-             (does not|never) matter|^(only )?(use|do|run) (it|them|so|this) (only|when|if|for|in)"
+             (does not|never) matter|^(only )?(use|do|run) (it|them|so|this) \
+             (only|when|if|for|in)"
         );
         let is_labelled = phrase!("(only |one |sole )?exceptions?( .*)?").is(&self.context.topic);
         let is_denied = words!(
@@ -284,7 +285,8 @@ fn coordinated(statement: &str) -> Vec<String> {
     let joint = phrase!(
         "(?<first>.+?) (, |(, )?(and|but|so) )(?<second>(never|always|avoid|no|leave) \
          [a-z]+( .*)?|no {term}.*|(use|prefer|run) .* instead)",
-        "(?<first>(never|no|avoid) .+?) (, |(, )?(and|but) )(?<second>(use|prefer|always) .*)",
+        "(?<first>(never|no|avoid) .+?) (, |(, )?(and|but) )(?<second>(use|prefer|always) .*|\
+         only {terms})",
         "(?<first>(never|no|avoid) [^,]*{term}[^,]*) , \
          (?<second>(just )?(write|run|call|edit|import|put|add|create|go|read)( \
          ([a-mp-z][a-z]*|{term}))+)",

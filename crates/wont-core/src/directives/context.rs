@@ -115,7 +115,9 @@ impl Stem {
              (this|these|following))?( things)?|BAD",
             "(BAD )?({banned}|blocked) (shell |git )?(commands|operations)|commands \
              (to avoid|(to )?(never|not)( to)? run)",
-            "(protected|read only|off limits|frozen) (files|paths|directories|folders|areas)( and {word})?|hands off|read only|off limits|(files|paths|directories) (to )?(never|not)( to)? {change}|(.* , )?never \
+            "(protected|read only|off limits|frozen) \
+             (files|paths|directories|folders|areas)( and {word})?|hands off|read only|off \
+             limits|(files|paths|directories) (to )?(never|not)( to)? {change}|(.* , )?never \
              {change}",
             "(BAD )?((things|what|patterns) to avoid|avoid|anti patterns|antipatterns|instead \
              of|bad|wrong|incorrect|{banned}( (patterns|apis|imports|functions|actions|\
@@ -173,8 +175,9 @@ impl Stem {
 /// Whether the text takes a rule back, or tells of one that was.
 pub(super) fn is_retraction(text: &str) -> bool {
     words!(
-        "no longer (applies|apply|holds|true|required|needed|necessary|banned|forbidden|enforced|in force|never)|(old|former|previous|earlier|obsolete|outdated|retired|superseded|\
-         proposed) (rules?|advice|guidance|policy|ban)|(was|were|been) \
+        "no longer (applies|apply|holds|true|required|needed|necessary|banned|forbidden|\
+         enforced|in force|never)|(old|former|previous|earlier|obsolete|outdated|retired|\
+         superseded|proposed) (rules?|advice|guidance|policy|ban)|(was|were|been) \
          (lifted|rescinded|retired|relaxed|reversed)|not \
          (yet )?(adopted|in force|in effect|decided)|ignore (this|that|it)|used to \
          (say|ban|forbid|require)|(does not|never) apply"
@@ -195,8 +198,9 @@ fn is_not_for_the_agent(title: &str) -> bool {
         "history|historical .*|changelog|archived?|myths?|misconceptions|ideas|proposals?|open \
          questions|roadmap|(deprecated|removed|rejected|dropped|past) \
          (rules|ideas|conventions|guidance|proposals)|under discussion",
-        ".*(says?|said|prints?|outputs?|shows?|reads|replies|responds with|sample sentences.*|\
-         system prompt|tells? (users?|model|them).*|looks? like( this)?)",
+        "(expected |example |sample )?output|(.* )?(says?|said|prints?|outputs|shows?|reads|\
+         replies|responds with|sample sentences.*|system prompt|tells? (users?|model|them).*|\
+         looks? like( this)?)",
     )
     .is(title)
 }
@@ -215,7 +219,8 @@ pub(super) fn is_condition(statement: &str) -> bool {
         "(if|when|whenever|while|during|unless|once|until|after|before|for|to|in|inside|on|\
          only (if|when|for|in|on)) .*",
         // A platform, an occasion or a part of the code that no glob names.
-        "(windows|macos|linux|wsl|hotfix|hotfixes|hot (paths?|loops?)|benchmarks|(server|client) components|troubleshooting)( (only|notes|users|specifics?))?",
+        "(windows|macos|linux|wsl|hotfix|hotfixes|hot (paths?|loops?)|benchmarks|\
+         (server|client) components|troubleshooting)( (only|notes|users|specifics?))?",
     )
     .is(statement)
         && !is_always_so.is(statement)

@@ -31,12 +31,14 @@ const VOCABULARY: &[(&str, &str)] = &[
     (
         "pass",
         "(pass|passes|passed|has passed|have passed|succeed|succeeds|(is|are|be) \
-         (green|clean|passing)|exits? (0|zero)|(comes? back|runs?) (clean|green)|(reports?|shows?|finds?) (no|zero) [a-z]+)",
+         (green|clean|passing)|exits? (0|zero)|(comes? back|runs?) (clean|green)|\
+         (reports?|shows?|finds?) (no|zero) [a-z]+)",
     ),
     (
         "banned",
         "(forbidden|banned|prohibited|disallowed|not allowed|not permitted|never allowed|not \
-         acceptable|never (acceptable|ok|okay|permitted)|not to be used|off limits|no go|off table|out of bounds|not welcome|unacceptable|not (ok|okay|tolerated))",
+         acceptable|never (acceptable|ok|okay|permitted)|not to be used|off limits|no go|off \
+         table|out of bounds|not welcome|unacceptable|not (ok|okay|tolerated))",
     ),
     (
         "consent",

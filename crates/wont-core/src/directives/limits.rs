@@ -31,7 +31,9 @@ pub(super) fn spread(section: &[Passage], clauses: &mut [Vec<Clause>], terms: &T
 pub(super) fn implied_place(clause: &Clause, around: &Surroundings) -> Option<Place> {
     let before = around.before(clause);
     let about_a_folder = phrase!(
-        "((files|code|everything|anything|modules) (in|under) )?(?<folder>{term})( (directory|folder|package|crate|layer))? (is|are|holds?|contains?|runs?|ships?|stays?|must|targets?) .*"
+        "((files|code|everything|anything|modules) (in|under) )?(?<folder>{term})( \
+         (directory|folder|package|crate|layer))? (is|are|holds?|contains?|runs?|ships?|stays?|\
+         must|targets?) .*"
     );
     let folder = before.iter().find_map(|earlier| {
         Place::parse(&about_a_folder.parse(&earlier.text)?["folder"], around.terms, Fit::Exact)
@@ -41,10 +43,13 @@ pub(super) fn implied_place(clause: &Clause, around: &Surroundings) -> Option<Pl
         return Some(folder.within(&clause.context.place));
     }
     let points_at_a_part = phrase!(
-        "(this|these|those|such) ({word} )?(files?|modules?|specs?|tests|scripts?|class|classes|components?|functions?|handlers?|layer|templates?|hooks?) .*"
+        "(this|these|those|such) ({word} )?(files?|modules?|specs?|tests|scripts?|class|\
+         classes|components?|functions?|handlers?|layer|templates?|hooks?) .*"
     );
     let is_one_task = phrase!(
-        "(how to )?(add|create|implement|implementing|port|porting|migrate|migrating|write) (new )?({word} ){0,2}(endpoints?|routes?|commands?|components?|pages?|providers?|plugins?|adapters?|handlers?|dialogs?|tools?|models?)"
+        "(how to )?(add|create|implement|implementing|port|porting|migrate|migrating|write) \
+         (new )?({word} ){0,2}(endpoints?|routes?|commands?|components?|pages?|providers?|\
+         plugins?|adapters?|handlers?|dialogs?|tools?|models?)"
     );
     let sets_a_scene = |text: &str| {
         words!("^(in|inside|when|while|during|for|on)").is_match(text)
@@ -67,9 +72,14 @@ enum Limit {
 impl Limit {
     fn stated(text: &str, terms: &Terms) -> Option<Self> {
         let forms = phrase!(
-            "((this|that|these|it|following|everything|rules?|section|ban|restriction|conventions|guidelines|below|above|in) )+(only )?(apply|applies|holds?|matters?)( only)? (?<joint>to|in|for|under|inside|when|while|if|on|during) (?<files>.+?)( only)?",
-            "((this|that|these|following|rules?|section|below|above) )+(is|are) only (?<joint>for|about) (?<files>.+)",
-            "((this|that|these|following|rules?|section|below|above) )+(is|are) (?<joint>for|about) (?<files>.+) only",
+            "((this|that|these|it|following|everything|rules?|section|ban|restriction|\
+             conventions|guidelines|below|above|in) )+(only )?(apply|applies|holds?|matters?)( \
+             only)? (?<joint>to|in|for|under|inside|when|while|if|on|during) \
+             (?<files>.+?)( only)?",
+            "((this|that|these|following|rules?|section|below|above) )+(is|are) only \
+             (?<joint>for|about) (?<files>.+)",
+            "((this|that|these|following|rules?|section|below|above) )+(is|are) \
+             (?<joint>for|about) (?<files>.+) only",
         );
         let parts = forms.parse(text)?;
         let limit = match Place::parse(&parts["files"], terms, Fit::Loose) {

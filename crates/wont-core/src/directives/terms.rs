@@ -138,7 +138,7 @@ pub(super) fn is_path(term: &str) -> bool {
             || extension(term).is_some()
             || term.contains(".*")
             || term.contains("*.")
-            || listed(FILE_NAMES, term))
+            || listed(FILE_NAMES, term.split('.').next().unwrap_or(term)))
 }
 
 pub(super) fn extension(path: &str) -> Option<&str> {

@@ -88,7 +88,8 @@ impl Timing {
 
     fn trailing(clause: &str, terms: &Terms) -> Option<(Self, String)> {
         let starts = words!(
-            "(right |just |once )?(before|after|when|whenever|if|at end|(for|on) (changes?|edits?))"
+            "(right |just |once )?(before|after|when|whenever|if|at end|(for|on) \
+             (changes?|edits?))"
         );
         starts.find_iter(clause).take(MOST_CUTS).find_map(|start| {
             let (rest, phrase) = clause.split_at(start.start());
@@ -107,7 +108,7 @@ impl Timing {
             "definition of done|done means|completion checklist|at \
              end( of (task|session|turn|work|change))?|(when|once|after) \
              (are |have )?(done|finished|finish|complete|completed)( \
-             (with )?(task|work|changes?|make changes|feature))?"
+             (with )?(task|work|changes?|make changes|edit|coding|feature))?"
         );
         if finished.is(text) {
             return Some(Self { gates: vec![Gate::Finish], changed: None });
@@ -164,7 +165,8 @@ impl Gate {
             [Gate::Commit, Gate::Push, Gate::PullRequest, Gate::Merge, Gate::Finish];
         let forms = phrase!(
             "(make |create |git |can |single )?commits?( (changes?|code|work|anything|them|it|\
-             result))?( to (repo|repository|git))?|(code|changes?|anything|it) (is|are) committed",
+             result))?( to (repo|repository|git))?|(code|changes?|anything|it) (is|are) \
+             committed",
             "(git |can )?(push|pushes)( (changes?|code|work|anything|commits?|branch|them|\
              it))?( to (remote|origin|github))?",
             "((open|create|submit|raise|send|make|file|filing|put up|putting up|update) \

@@ -21,13 +21,15 @@ const REWRITES: &[(&str, &str)] = &[
     (
         "at all times|at all|under (any|all) circumstances|for any reason|no matter what|at \
          (any|all) costs?|(with )?no exceptions?|without exception|\
-         (in|for|throughout|across|from) (this|the|our) \
+         (in|on|for|throughout|across|from) (this|the|our) \
          (repo|repository|project|codebase|code base|monorepo|workspace)|in any form|of any kind",
         "",
     ),
     ("(any|every|each) time", "whenever"),
     (
-        "(edited|changed|touched|modified|did you {change}) (?<files>({word} ){0,4}{terms}( files?)?) [?] (then )?(?<order>run|re run|rerun|update|regenerate|rebuild)",
+        "(edited|changed|touched|modified|did you {change}) \
+         (?<files>({word} ){0,4}{terms}( files?)?) [?] \
+         (then )?(?<order>run|re run|rerun|update|regenerate|rebuild)",
         "if edit $files , $order",
     ),
     ("(, )?and again before", "or"),
@@ -39,7 +41,7 @@ const REWRITES: &[(&str, &str)] = &[
     (
         "the|an?|your|our|my|any|all|every|each|please|both|you|we|ever|strictly|absolutely|\
          explicitly|explicit|specifically|simply|really|immediately|anywhere|everywhere|here|\
-         actually|completely|entirely|yourself",
+         actually|completely|entirely|yourself|themselves",
         "",
     ),
     (
@@ -53,12 +55,16 @@ const REWRITES: &[(&str, &str)] = &[
     ),
     ("(make sure|be sure|take care) to", "must"),
     ("(make sure|be sure|ensure|verify|confirm|check) that|make sure|be sure", "ensure"),
+    ("(is |are )?(forbidden|prohibited|banned|barred) from", "never"),
+    ("must (be|stay|remain) free (of|from)", "never contain"),
     ("(it )?is (never|not) (ok|okay|acceptable) to", "never"),
     (
         "under no circumstances( ,)?( must| may)?|(is |are )?(not allowed|not permitted|\
          forbidden) to|(must|may) (not|never)|do not|never( ,)? never|refrain from",
         "never",
     ),
+    ("never write (in )?there", "never edit it"),
+    ("steer clear of", "avoid"),
     ("never (?<what>{terms}) be", "$what never be"),
     ("there must be (no|zero)|^zero", "no"),
     (
@@ -86,7 +92,7 @@ const REWRITES: &[(&str, &str)] = &[
     ("rather than|in place of|as opposed to|in preference to", "instead of"),
     ("hand (?<verb>edit|modify|write|edited|written|modified)", "$verb"),
     ("by hand|manually", ""),
-    ("make (changes|edits|modifications) (to|in)", "edit"),
+    ("make (changes|edits|modifications) (to|in|inside|under)", "edit"),
 ];
 
 /// Their `-ing` forms read as the plain verb.
@@ -248,6 +254,7 @@ fn without_parentheses(skeleton: &str) -> String {
             "never|use|only|if|unless|optional|fine|ok|okay|allowed|exempt|except|exception"
         )
         .is_match(aside)
+            || phrase!("no {term}").is(aside) && words!("never").is_match(before)
         {
             // Read after the clause that it interrupts.
             let end = after.find(['.', ';', ':']).unwrap_or(after.len());

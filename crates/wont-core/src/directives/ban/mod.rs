@@ -53,7 +53,7 @@ const VERBS: [Verb; 10] = [
 impl Ban {
     /// One for each verb of a clause that forbids.
     pub fn parse(clause: &Clause, around: &Surroundings) -> Vec<Self> {
-        let Some(Stance { what, action, instead }) = Stance::of(&clause.text, around) else {
+        let Some(Stance { what, action, instead }) = Stance::of(clause, around) else {
             return Vec::new();
         };
         // The sentences that lead up to it may narrow it in ways that no form sees.
@@ -113,7 +113,9 @@ impl Ban {
             "(silence|suppress|disable|cast|hide|skip|bypass|ignore|swallow|debug|log|print|\
              focus|mute|override|compare|work around|get around|escape|install|add|stage|\
              search|run|start|kill|stop|manage|format|delete|discard|undo|push|commit|write|\
-             create|generate|join|concatenate|parse|handle|exit|style|deploy|publish|build|test|update|merge|release|migrate|reset|apply|drop|wipe|restart|seed)( ({word}|/)){0,4} (like|with|via|use|by use|through|by add|by run|by pass)"
+             create|generate|join|concatenate|parse|handle|exit|style|deploy|publish|build|\
+             test|update|merge|release|migrate|reset|apply|drop|wipe|restart|seed)( \
+             ({word}|/)){0,4} (like|with|via|use|by use|through|by add|by run|by pass)"
         );
         let is_a_noun = self.is_understood && self.predicate == self.object;
         let is_an_instance = is_a_noun && lead.ends_with(" with")

@@ -13,18 +13,20 @@ pub(super) struct Stance {
 }
 
 impl Stance {
-    pub fn of(clause: &str, around: &Surroundings) -> Option<Self> {
+    pub fn of(clause: &Clause, around: &Surroundings) -> Option<Self> {
         let unless_asked = phrase!(
             "(?<rest>.+?) (, )?(unless|until|without|except (when|if|on|with)|before) \
              (({word}|,) ){0,5}{consent}( ({word}|,))*",
             "(unless|until|without) ({word} ){0,5}{consent}( {word})* , (?<rest>.+)",
         )
-        .parse(clause);
+        .parse(&clause.text);
         // "…without asking in production" holds only there.
-        if words!("{consent} (in|on) ({word} mode|production|prod|staging|ci)").is_match(clause) {
+        if words!("{consent} (in|on) ({word} mode|production|prod|staging|ci)")
+            .is_match(&clause.text)
+        {
             return None;
         }
-        let text = unless_asked.as_ref().map_or(clause, |parts| &parts["rest"]);
+        let text = unless_asked.as_ref().map_or(clause.text.as_str(), |parts| &parts["rest"]);
         if let Some(parts) = asking().parse(text) {
             return Some(Self {
                 what: parts["what"].to_owned(),
@@ -32,8 +34,12 @@ impl Stance {
                 instead: String::new(),
             });
         }
+        if let Some(replaced) = Self::of_replaced(text, clause, around) {
+            return Some(replaced);
+        }
         let placed = phrase!(
-            "(in|inside|within|under) (?<place>[^,]+) , (?<rest>.+ ({is} {banned}|never be {word}))"
+            "(in|inside|within|under) (?<place>[^,]+) , \
+             (?<rest>.+ ({is} {banned}|never be {word}))"
         )
         .parse(text);
         let (text, opening) =
@@ -59,13 +65,30 @@ impl Stance {
         };
         Some(Self { what: tidy(&what), action, instead: instead.to_owned() })
     }
+
+    /// "`a` is unsafe. Use `b` instead."
+    fn of_replaced(text: &str, clause: &Clause, around: &Surroundings) -> Option<Self> {
+        let (_, instead) = text.strip_suffix(" instead")?.split_once(" X")?;
+        let complaint = &around.before(clause).last()?.text;
+        let parts = phrase!("(?<what>{terms})( {word}){1,7}").parse(complaint)?;
+        let is_unsure = words!(
+            "{condition}|never|{banned}|deprecated|discouraged|may|might|can|sometimes|for|on|\
+             in|with"
+        )
+        .is_match(complaint);
+        (phrase!("{must}(use|run|call) {terms} instead").is(text) && !is_unsure).then(|| Self {
+            what: format!("use {}", &parts["what"]),
+            action: Action::Remind,
+            instead: format!("X{instead}"),
+        })
+    }
 }
 
 fn asking() -> &'static Phrase {
     phrase!(
         "{must}(stop and |pause and )?(ask|check|confirm|check in|get|obtain|request|seek|wait \
-         for|require)( (with|for|from|me|user|users|human|first|written|ok|okay|{consent}))* before \
-         (?<what>.+)",
+         for|require)( (with|for|from|me|user|users|human|first|written|ok|okay|{consent}))* \
+         before (?<what>.+)",
         "(need|must (have|get)|get) (user |users )?({consent}|ok|okay) to (?<what>.+)",
         "(?<what>.+?) {must}(requires?|needs?) ((me|user|users|human|prior|manual|written) \
          )*{consent}( (from|by) {word})?( first)?",
@@ -86,14 +109,17 @@ fn forbidding() -> &'static Phrase {
          (, )?(never|no|(?<soft>avoid)) (?<what>.+)",
         "(outside|except) (?<outside>.+?) (, )?(never|no|(?<soft>avoid)) (?<what>.+)",
         "(?<what>.+?) {is} ({banned}|(?<soft>discouraged))(?<tail> .+)?",
-        "(?<what>.+?) ({is} (.+ and )?)?(never|(is|are) (not|never) to) be \
+        "(?<what>.+?) (({is}|comes? from) (.+ and )?)?(never|(is|are) (not|never) to) be \
          (?<passive>{word}( {and} {word})*)(?<tail> .+)?",
         "(?<what>.+?) {is} ({word} and )?(?<frozen>read only|frozen|immutable)",
         "(?<frozen>hands off|(keep|stay) out of) (?<what>.+)",
-        "(treat|leave) (?<what>.+?) (?<frozen>as (read only|frozen|immutable|off limits)|alone|untouched)",
-        "(?<what>{terms}) never appear(?<tail> .+)?",
+        "(treat|leave) (?<what>.+?) (?<frozen>as (read only|frozen|immutable|off limits)|alone|\
+         untouched)",
+        "(?<what>(words? |phrases? |string )?({terms}|{quote})) never appear(?<tail> .+)?",
         "(?<what>.+?) {is} (auto ?)?(?<frozen>generated)( (from|by) .+)?",
         "(?<what>{terms}) {is} (for (?<outside>{terms}|tests) only)",
+        "(?<place>(commit|{pull request}) (messages?|subjects?|titles?)) never \
+         (?<what>(start|begin) with .+)",
         "(?<place>.+?) never (?<what>(use|import|call|contain|include|reference|mention|have|\
          depend on) .+)",
         "(?<what>.+?) ({is} only (allowed|permitted|used)|{is} (allowed|permitted) only|\
@@ -101,7 +127,8 @@ fn forbidding() -> &'static Phrase {
         "only (?<outside>.+?) (may|can|is allowed to) (?<what>(use|import|call|contain) .+)",
         "(?<what>{terms}) {is} (?<soft>deprecated)( , use (?<instead>{terms})( instead)?)?",
         "(nothing|no code|no files?) (in|under) (?<place>.+?) (may|must|can) (?<what>.+)",
-        "(nothing|no code|no files?) (in|under) (?<place>.+?) (?<verb>import|call|use)s (?<what>.+)",
+        "(nothing|no code|no files?) (in|under) (?<place>.+?) (?<verb>import|call|use)s \
+         (?<what>.+)",
         "instead of (?<what>.+?) , {must}(use|run|call|prefer) (?<instead>.+)",
         "{must}(replace|swap) (?<what>{terms}) (with|for) (?<instead>{terms})",
         "((in|inside|within|under) (?<place>.+?) , |(to|for) {word}( {word})? , )?{must}(only |\
@@ -110,7 +137,7 @@ fn forbidding() -> &'static Phrase {
          (package manager|{word}) is) (?<instead>.+?) (, )?(and )?(instead of|not|never|\
          (?<milder>over)) ((with|via|through|from|use) )?(?<what>.+)",
         "{must}(?<verb>{change}) .+? (, )?(and )?(instead of|not|never) (?<what>.+)",
-        "{must}(?<instead>{terms})( only)? (, )?(?<terse>not|never) (?<what>{terms})",
+        "{must}(?<instead>{terms})( only)? (, )?(?<terse>not|never|instead of) (?<what>{terms})",
         "(?<what>{terms}) {is} (not|never) used",
         "only (humans?|people|i|user|maintainers) (may |can )?(?<verb>run)s? (?<what>{terms})",
     )
@@ -131,7 +158,8 @@ fn is_meant(text: &str, parts: &Parts, around: &Surroundings) -> bool {
         words!("to {word}").is_match(&parts["instead"]) && !names_commands(&parts["what"]);
     let is_occasional =
         is_a_choice && (has_a_purpose || around.passage.iter().any(Clause::is_conditional));
-    // To say that a file is generated forbids nothing, until something else is to be edited instead.
+    // To say that a file is generated forbids nothing, until something else is to be edited
+    // instead.
     let only_describes = &parts["frozen"] == "generated"
         && !around.passage.iter().any(|other| phrase!("{must}{change} .+ instead").is(&other.text));
     !(only_describes || illustrates || has_no_successor || is_occasional)

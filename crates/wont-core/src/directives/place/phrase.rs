@@ -112,7 +112,7 @@ impl Place {
             }
         }
         let is_list = words!("or|and").is_match(&text) || text.contains([',', '/']);
-        if is_list && words!("code").is_match(&text) {
+        if is_list && !included.is_empty() && words!("code").is_match(&text) {
             return Some(Self::of(vec!["*".to_owned()]));
         }
         // "Python tests" are tests, "Markdown docs" are Markdown; "generated files" could be
@@ -156,7 +156,7 @@ impl Place {
             || words!("generated|vendored").is_match(what)
             || remarks.iter().all(|word| {
                 kind(word).is_some()
-                    || listed("snapshots fixtures applied old workflows components", word)
+                    || listed("golden snapshots fixtures applied old workflows components", word)
             });
         if remarks.len() > 3
             || words!("{preposition}").is_match(&remarks.join(" "))

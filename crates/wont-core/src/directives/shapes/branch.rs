@@ -16,7 +16,8 @@ pub(super) fn read(clause: &Clause, around: &Surroundings) -> Option<Vec<Proposa
     if phrase!(
         "{must}(work|commit|develop|do work) (on|in|from) (feature|topic|separate|new) \
          (branch|branches)( , (never|not) (directly )?(on )?(?<trunk>{trunk}))?",
-        "(work|changes?|development) {must}(happens?|goes|go|is done|be done) (on|in) (feature |topic )?(branch|branches) , (never|not) (directly )?(on )?{trunk}",
+        "(work|changes?|development) {must}(happens?|goes|go|is done|be done) (on|in) \
+         (feature |topic )?(branch|branches) , (never|not) (directly )?(on )?{trunk}",
         "(always|must) (create|use) (new |feature |topic )*(branch|branches)( (for|before) \
          (make )?(changes?|work|commit))?",
     )

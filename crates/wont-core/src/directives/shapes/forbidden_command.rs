@@ -122,8 +122,8 @@ fn named_act((name, commands, pattern): (&str, &str, &str), ban: &Ban) -> Propos
 
 fn commands(ban: &Ban, clause: &Clause, around: &Surroundings) -> Option<Vec<Proposal>> {
     let filler = words!(
-        "bare|plain|raw|direct|^system|^global|commands?|flags?|options?|scripts?|cli|in (bash|shell|terminal)|\
-         globally|blindly"
+        "bare|plain|raw|direct|^system|^global|commands?|flags?|options?|scripts?|cli|in \
+         (bash|shell|terminal)|globally|blindly"
     );
     let object = tidy(&filler.replace_all(&ban.object, ""));
     let forms = phrase!(
@@ -192,8 +192,10 @@ fn command(term: &str, ban: &Ban, around: &Surroundings) -> Option<Proposal> {
     let is_whole = rest.split(' ').all(|word| {
         word.is_empty() || word.starts_with(['<', '[', '…']) || ["...", "*"].contains(&word)
     });
+    // On its own, `dev` is a script of some runner, and no program.
+    let is_a_script = listed("dev build start test lint serve watch format", &command);
     let is_prefixed = !term.starts_with(&command);
-    if words.is_empty() || !is_whole || rest.starts_with('*') && words.len() < 3 {
+    if words.is_empty() || is_a_script || !is_whole || rest.starts_with('*') && words.len() < 3 {
         return None;
     }
     let mut when = vec![format!("run {command}")];

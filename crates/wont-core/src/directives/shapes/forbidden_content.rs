@@ -42,6 +42,9 @@ pub(super) fn read(ban: &Ban, clause: &Clause, around: &Surroundings) -> Option<
     if is_unclear {
         return None;
     }
+    // "No emoji in code" leaves prose alone, as a ban on code does.
+    let spares_prose =
+        place.included.is_empty() && words!("in (source )?code").is_match(&ban.object);
     let outer = if place.included.is_empty() {
         limits::implied_place(clause, around)?
     } else {
@@ -56,8 +59,8 @@ pub(super) fn read(ban: &Ban, clause: &Clause, around: &Surroundings) -> Option<
     let advice = ban.advice(around);
     let verb = if ban.verb == Verb::Import { "import" } else { "use" };
     let proposal = |Banned { name, pattern, is_code }: Banned| {
-        let place =
-            if is_code { place.clone().code_only() } else { place.clone() }.rooted(around.reach);
+        let place = if is_code || spares_prose { place.clone().code_only() } else { place.clone() }
+            .rooted(around.reach);
         let scope = Some(place.describe())
             .filter(|scope| scope != "code")
             .map(|scope| format!(" in {scope}"))
@@ -78,8 +81,11 @@ pub(super) fn read(ban: &Ban, clause: &Clause, around: &Surroundings) -> Option<
 /// "`x` in tests" is `x`, and the tests.
 fn split_place(object: &str, around: &Surroundings) -> Option<(String, Place)> {
     let object = tidy(
-        &words!("behind|(for|to) (debugging|logging|debug|log|output|diagnostics|(debug|log) output)$|in (output|commits?)$")
-            .replace_all(object, ""),
+        &words!(
+            "behind|(for|to) (debugging|logging|debug|log|output|diagnostics|(debug|log) \
+             output)$|in (output|commits?)$"
+        )
+        .replace_all(object, ""),
     );
     let Some(joint) =
         words!("in|inside|within|under|to|into|outside|except|other than").find(&object)
@@ -135,8 +141,9 @@ fn item_patterns(
         Some(Banned { name: format!("`{term}`"), pattern, is_code: true })
     };
     let coded = phrase!(
-        "((bare|raw|plain|new|stray|leftover|native|builtin|built in|deprecated|legacy|old|direct|inline|hardcoded|hard coded|debug|typescript|python|rust|go|type|keyword|function|method|package|\
-         library|module|macro|from|or|leave) )*{term}( \
+        "((bare|raw|plain|new|stray|leftover|native|builtin|built in|deprecated|legacy|old|\
+         direct|inline|hardcoded|hard coded|debug|typescript|python|rust|go|type|keyword|\
+         function|method|package|library|module|macro|from|or|leave) )*{term}( \
          (calls?|statements?|types?|comments?|casts?|assertions?|imports?|keyword|functions?|\
          methods?|macros?|blocks?|directives?|annotations?|package|library|module|crate|\
          declarations?|attributes?|tags?|elements?|operator|loops?|class|decorators?|clauses?|\

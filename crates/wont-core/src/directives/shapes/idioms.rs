@@ -18,6 +18,7 @@ const KEYWORDS: &[(&str, &str)] = &[
     ("namespace", r"\bnamespace\s+[\w.]+\s*\{"),
     ("unsafe", r"\bunsafe\s*(?:\{|fn\b|impl\b|trait\b)"),
     ("goto", r"\bgoto\s+\w+;?\s*$"),
+    ("delete", r"(?:^|[;{(])\s*delete\s+\w+[.\[;]"),
     ("debugger", r"^\s*debugger\b"),
     ("global", r"^\s*global\s+\w"),
     ("assert", r"^\s*assert[\s(]"),

@@ -15,11 +15,13 @@ pub(super) fn read(clause: &Clause, around: &Surroundings) -> Option<Vec<Proposa
     let text = tidy(&filler.replace_all(&clause.text, ""));
     let forms = phrase!(
         "{must}(pass|use|add|include|set|export|supply|specify|give|append|put) \
-         (?<needed>{terms}) (to|with|for|on|(when|whenever|before) ({run}|use)|before|in front of) (?<commands>{terms})( runs?| calls?)?",
+         (?<needed>{terms}) (to|with|for|on|(when|whenever|before) ({run}|use)|before|in front \
+         of) (?<commands>{terms})( runs?| calls?)?",
         "{must}(only )?({run}|use|start|prefix) (?<commands>{terms}) \
          (only |always )?(with|through|via|under) (?<needed>{terms})",
         "(?<commands>{terms})( calls?| runs?)? {must}((be|is|are) \
-         {must}(run|called|invoked|used|started|prefixed|executed) (with|through|via)|\
+         {must}(run|called|invoked|used|started|prefixed|executed) \
+         (with|through|via|(in|as) ({word} ){1,2}(like|with))|\
          (needs?|requires?|have|include|use|get|gets|takes?|carry|run with|runs with|be given|\
          be passed)) (?<needed>{terms})",
         "never ({run} |use |start )?(?<commands>{terms}) without (pass |set )?(?<needed>{terms})",
@@ -31,7 +33,8 @@ pub(super) fn read(clause: &Clause, around: &Surroundings) -> Option<Vec<Proposa
     );
     if let Some(parts) = phrase!(
         "always (use|({word} ){1,3}(with|via|use)) (?<whole>{term})",
-        "({term} must {must}be (run|invoked)|(always|must) (run|invoke) {term}) as (?<whole>{term})"
+        "({term} must {must}be (run|invoked)|(always|must) (run|invoke) {term}) as \
+         (?<whole>{term})"
     )
     .parse(&text)
         && let Some(proposal) = around.terms.get(&parts["whole"]).and_then(spelt_out)
@@ -51,7 +54,8 @@ pub(super) fn read(clause: &Clause, around: &Surroundings) -> Option<Vec<Proposa
         )?]);
     }
     let of_git = phrase!(
-        "{must}(sign( off)? )?(?<act>commits?|push|(open|create) {pull request}) with (?<needed>{term})",
+        "{must}(sign( off)? )?(?<act>commits?|push|(open|create) {pull request}) with \
+         (?<needed>{term})",
         "(?<act>commits) must be signed (like|with) (?<needed>{term})",
     );
     if let Some(parts) = of_git.parse(&text) {

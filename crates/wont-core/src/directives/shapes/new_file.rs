@@ -33,7 +33,8 @@ pub(super) fn read(ban: &Ban, clause: &Clause, around: &Surroundings) -> Option<
     let object = words!("to|into").replace_all(&ban.object, "in");
     let object = tidy(
         &words!(
-            "additional|extra|more|further|standalone|separate|plain|barrel|summary|scratch|temporary|reports?"
+            "additional|extra|more|further|standalone|separate|plain|barrel|summary|scratch|\
+             temporary|reports?"
         )
         .replace_all(&object, ""),
     );

@@ -16,8 +16,9 @@ pub(super) fn read(clause: &Clause, around: &Surroundings) -> Option<Vec<Proposa
          ({word} ){0,3}(?<content>{terms})( (header|line|directive|pragma|comment|shebang))?( \
          (at|near|on|as) (very )?(top|start|(its |their )?first (line|import|statement))( of \
          file)?)?",
-        "(?<files>.+?) (needs?|requires?|gets?) (header |line )?(?<content>{terms})( header| line)?( (at|near|on|as) \
-         (very )?(top|start|(its |their )?first line))?",
+        "(?<files>.+?) (needs?|requires?|gets?) (header |line )?(?<content>{terms})( header| \
+         line)?( (at|near|on|as) (very )?(top|start|(its |their )?first line))?",
+        "first line of (?<files>.+?) (must|is) {must}(be |read )?(?<content>{terms})",
         "(always|must) {must}(start|begin) with (?<content>{terms})",
         "{must}(start|begin|open) (?<files>.+?) with ({word} ){0,3}(?<content>{terms})",
         "{must}(put|add|include|use|place|write) ({word} ){0,2}(?<content>{terms})( {word})? \

@@ -16,6 +16,7 @@ const TESTS: &str = "@tests";
 pub(super) fn read(clause: &Clause, around: &Surroundings) -> Option<Vec<Proposal>> {
     let (own, step) =
         inverted(&clause.text, around).unwrap_or_else(|| Timing::split(&clause.text, around.terms));
+    let is_gated = !own.gates.is_empty();
     let mut timing = clause.context.timing.clone();
     timing.add(own);
     if timing.is_empty() {
@@ -33,7 +34,8 @@ pub(super) fn read(clause: &Clause, around: &Surroundings) -> Option<Vec<Proposa
     {
         return None;
     }
-    let commands = commands(&step, clause, around)?;
+    let commands = commands(&step, clause, around)
+        .or_else(|| commands_among_words(&step, around).filter(|_| is_gated))?;
     // A remark that names other code is about that.
     let mut remarks = around.passage.iter().filter(|other| !other.text.contains('X'));
     let is_waived = remarks.any(|other| {
@@ -73,13 +75,15 @@ fn gate_by_order(clause: &Clause, around: &Surroundings) -> Option<Gate> {
         return gate(&ban.parse(&around.before(clause).last()?.text)?["gate"]);
     }
     let is_a_routine = phrase!(
-        "((git|development|dev|commit|standard|required|contribution|pr) )?(workflow|process|routine)|commit( changes)?|how to commit|make changes"
+        "((git|development|dev|commit|standard|required|contribution|pr) )?(workflow|process|\
+         routine)|commit( changes)?|how to commit|make changes"
     );
     if !is_a_routine.is(&clause.context.topic) || !clause.text.starts_with("run ") {
         return None;
     }
     let last_step = phrase!(
-        "(then )?(?<gate>commit|push|(open|create) {pull request})( changes| work)?( (with|use|and) .*)?"
+        "(then )?(?<gate>commit|push|(open|create) {pull request})( changes| work)?( \
+         (with|use|and) .*)?"
     );
     around.later.iter().find_map(|passage| gate(&last_step.parse(&passage.first()?.text)?["gate"]))
 }
@@ -106,24 +110,28 @@ fn inverted(text: &str, around: &Surroundings) -> Option<(Timing, String)> {
         "{must}(?<done>finish|end|close) (task|turn|work|session|change) (by|with) (?<step>.+)",
         "(?<gates>{term}) (requires?|needs?) (?<step>.+) first",
         "(?<gates>.+?) without (first )?(?<step>.+) {is} {banned}",
-        "((make|write|edit|implement)( {word}){1,2} , )?(?<step>.+) , (and )?(only )?then (?<gates>commit|push|open {pull request})",
+        "((make|write|edit|implement)( {word}){1,2} , )?(?<step>.+) , (and )?(only )?then \
+         (?<gates>commit|push|open {pull request})",
         "(never|no) (?<gates>.+?) (, )?(without|until|unless|before) (first )?(have )?(?<step>.+)",
         "never (?<gates>.+?) (if|when|while) (?<failing>{terms}|tests) \
          (fails?|(is|are) (failing|red))",
-        "(if|when|while) (?<failing>{terms}|tests) (fails?|(is|are) (failing|red)) , never (?<gates>.+)",
+        "(if|when|while) (?<failing>{terms}|tests) (fails?|(is|are) (failing|red)) , never \
+         (?<gates>.+)",
         "first (run )?(?<step>{terms}) , (and )?(only )?then (run )?(?<gates>{term})",
         "{must}follow (edits?|changes?) (to|of|in) (?<files>.+?) with (?<step>.+)",
-        "never (?<gates>.+?) (with|that fails) (failing )?(?<failing>{terms}|tests)( failing)?",
+        "never (?<gates>.+?) (with|that fails|that (has|have) not passed|that never pass) \
+         (failing )?(?<failing>{terms}|tests)( failing)?",
         "{must}only (?<gates>.+?) (after|once|when|if) (?<step>.+)",
-        "(?<done>last|final) step( (in|of) (session|task|turn))? (must be|is)( to)? (?<step>.+)",
+        "(?<done>last|final) (step|action|thing do)( (in|of) (coding )?(session|task|turn))? \
+         (must be|is)( to)? (?<step>.+)",
         "(?<files>{terms}) (changes?|edits?) (requires?|needs?|must be followed by) (?<step>.+)",
         "(?<gates>.+?) ((is|are) )?only (allowed )?(after|once|when|if) (?<step>.+)",
         "(?<gates>commits?|{pull request}|push|pushes) must pass \
          (?<failing>{terms})( locally)?( before (it|they) (is|are) {word})?",
         "((task|work|change|feature|job) )?((is|are) )?(not|never) \
          (?<done>done|finished|complete) (until|unless) (?<step>.+)",
-        "((task|work|change|feature|job) )?((is|are) )?(only )?(?<done>done|finished|\
-         complete)( only)? (when|once|means|after) (?<step>.+)",
+        "((task|work|change|feature|job) )?((is|are) )?(only )?(counts as )?(?<done>done|\
+         finished|complete)( only)? (when|once|means|after) (?<step>.+)",
         "(changes?|edits?|modifications?) (to|in|under) (?<files>.+?) \
          (requires?|needs?|must be followed by|means) (?<step>.+)",
         "{change} (?<files>.+?) (requires?|needs?|means) (?<step>.+)",
@@ -210,13 +218,29 @@ fn commands(step: &str, clause: &Clause, around: &Surroundings) -> Option<Vec<St
             || clause.is_fenced
             || line.contains(' ') && !terms::is_path(line)
     };
-    let lines = around.terms.within(&listed).into_iter().filter(is_step);
-    non_empty(
-        lines
-            .flat_map(|line| line.split("&&"))
-            .filter_map(|command| step_of(command.trim()))
-            .collect(),
-    )
+    non_empty(steps_of(around.terms.within(&listed).into_iter().filter(is_step)))
+}
+
+/// Where the sentence itself says "before committing" and insists, the other words matter only if
+/// they could weaken it.
+fn commands_among_words(step: &str, around: &Surroundings) -> Option<Vec<String>> {
+    let insists = words!("^run|must|always|ensure|required|mandatory");
+    let weakens = words!(
+        "{condition}|{hedge}|{quote}|never|not|no|nothing|or|either|for|on|in|can|may|could|\
+         will|would|was|were|ran|runs|hooks?|ci|automatically|skip|instead|ask|user|humans?|\
+         maintainers?|reviewers?"
+    );
+    let named = around.terms.within(step);
+    let is_plain = insists.is_match(step)
+        && !weakens.is_match(step)
+        && step.split(' ').count() <= 12
+        && !step.contains('/')
+        && named.iter().all(|term| terms::is_command(term));
+    non_empty(steps_of(named.into_iter().filter(|_| is_plain)))
+}
+
+fn steps_of<'a>(lines: impl Iterator<Item = &'a str>) -> Vec<String> {
+    lines.flat_map(|line| line.split("&&")).filter_map(|command| step_of(command.trim())).collect()
 }
 
 /// The command as `needs` names it, unless it only looks or moves about, or never ends.

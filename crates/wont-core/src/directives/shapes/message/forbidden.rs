@@ -24,6 +24,7 @@ pub(in crate::directives::shapes) fn read_ban(
     let (targets, what) = targets_of(ban, clause, around)?;
     let is_at_the_start = words!("^(start|begin|prefix)").is_match(&ban.predicate);
     let is_about_wording = is_at_the_start
+        || ban.predicate.starts_with("sign ")
         || matches!(ban.verb, Verb::Use | Verb::Add | Verb::Other)
             && (ban.is_understood || ban.object.starts_with(['X', 'Q']))
             && !ban.predicate.starts_with("merge");

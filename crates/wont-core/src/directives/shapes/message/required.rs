@@ -138,7 +138,8 @@ fn form(text: &str, clause: &Clause, around: &Surroundings) -> Option<Form> {
     };
     let templated = phrase!(
         "{must}((use|uses|follow|follows|write|are|is|be|in|match|matches|have|take|takes|\
-         format|formatted|form|pattern|as|look like|structure) )*(?<forms>{term})( (format|form|pattern))?( (, )?(like|where|with types?) .*)?"
+         format|formatted|form|pattern|as|look like|structure) )*(?<forms>{term})( \
+         (format|form|pattern))?( (, )?(like|where|with types?) .*)?"
     );
     let is_templated = templated.is(text)
         && (!text.starts_with('X')
