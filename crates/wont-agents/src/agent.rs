@@ -10,12 +10,14 @@ use wont_core::reply::Reply;
 
 use crate::claude::Claude;
 use crate::codex::Codex;
+use crate::gemini::Gemini;
 use crate::hook::Incoming;
 use crate::json::Object;
+use crate::opencode::OpenCode;
 use crate::settings::{Addition, Switches};
 use crate::transcript::Decoder;
 
-pub const GUESTS: &[&dyn Guest] = &[&Codex];
+pub const GUESTS: &[&dyn Guest] = &[&Codex, &Gemini, &OpenCode];
 
 pub fn all_agents() -> impl Iterator<Item = &'static dyn Agent> {
     std::iter::once::<&dyn Agent>(&Claude).chain(GUESTS.iter().map(|guest| *guest as _))
@@ -44,6 +46,15 @@ pub trait Agent: Debug + Sync + RefUnwindSafe {
     /// Whether it can run a hook without waiting for it.
     fn has_async_hooks(&self) -> bool {
         false
+    }
+
+    /// Whether it passes on context that comes before a call.
+    fn listens_before_calls(&self) -> bool {
+        false
+    }
+
+    fn can_hold_a_stop(&self) -> bool {
+        true
     }
 }
 

@@ -3,9 +3,11 @@
 mod agent;
 pub mod claude;
 mod codex;
+mod gemini;
 pub mod hook;
 pub mod instructions;
 pub mod json;
+mod opencode;
 mod patch;
 pub mod settings;
 pub mod transcript;

@@ -91,7 +91,7 @@ pub fn brief(world: &Live<'_>, start: &Event, mutes: &Mutes) -> Brief {
     let mut briefing = briefing::compose(&told, &laws, situation, world.config());
     briefing.facts.extend(sensors::told_in(&briefing.text, &sensors));
     let notices = [
-        Some(status_line(&cards, world.standings().waiting)),
+        Some(status_line(&cards, world.standings().waiting, world.app.agent.has_plugin())),
         work.and_then(|work| work.carry_over()),
     ];
     Brief { briefing, notices: notices.into_iter().flatten().collect(), arrival }
@@ -122,14 +122,15 @@ pub fn heeded<'a>(world: &Live<'a>, mutes: &Mutes) -> Vec<&'a Card> {
         .collect()
 }
 
-fn status_line(cards: &[&Card], waiting: usize) -> String {
+fn status_line(cards: &[&Card], waiting: usize, has_skills: bool) -> String {
     let notes = || cards.iter().filter(|card| card.scope != Scope::Builtin);
     let rules = notes().filter(|card| card.rule.is_some()).count();
     let tasks = notes().filter(|card| card.kind == Kind::Task).count();
     let more =
         [(rules, "rule"), (tasks, "open task")].into_iter().filter(|(number, _)| *number > 0);
     let review = if waiting > 0 {
-        format!(" /wont:review has {} for you.", count(waiting, "item"))
+        let command = if has_skills { "/wont:review" } else { "`wont review`" };
+        format!(" {command} has {} for you.", count(waiting, "item"))
     } else {
         String::new()
     };

@@ -12,7 +12,7 @@ use tiny_http::{Header, Response, Server};
 
 const COMPACTION_PHRASE: &str = "create a detailed summary of the conversation";
 /// Where a message of any dialect holds text.
-const TEXT_KEYS: &str = "text content output";
+const TEXT_KEYS: &str = "text content output parts functionResponse response error";
 
 /// One answer of the model.
 #[derive(Clone)]

@@ -55,6 +55,10 @@ impl Agent for Codex {
         Claude.render(name, &Reply { decision, ..reply.clone() })
     }
 
+    fn listens_before_calls(&self) -> bool {
+        true
+    }
+
     fn has_async_hooks(&self) -> bool {
         true
     }

@@ -27,6 +27,8 @@ pub(crate) enum Form {
     Json { hooks: Vec<(&'static str, Vec<Value>)>, server: Option<Value> },
     /// The MCP server, as a table of `mcp_servers`.
     Toml { server: Value },
+    /// A file of its own, known by its first line.
+    Whole { text: String },
 }
 
 impl Addition {
@@ -49,6 +51,9 @@ impl Addition {
                 Some(text)
             }
             Form::Toml { server } => toml::add(text, server),
+            Form::Whole { text: own } => {
+                (text.is_empty() || is_same_file(text, own)).then(|| own.clone())
+            }
         }
     }
 
@@ -73,6 +78,9 @@ impl Addition {
                 Some(text)
             }
             Form::Toml { server } => toml::remove(text, server),
+            Form::Whole { text: own } => {
+                Some(if is_same_file(text, own) { "" } else { text }.to_owned())
+            }
         }
     }
 
@@ -189,6 +197,10 @@ fn set_hooks(text: &str, wanted: &[(&str, Vec<Value>)]) -> Option<String> {
         text = splice::insert(&text, &[HOOKS, event], None, &group.to_string())?;
     }
     Some(text)
+}
+
+fn is_same_file(text: &str, own: &str) -> bool {
+    text.lines().next() == own.lines().next()
 }
 
 /// The containers that Wont may have added to, inner ones first.

@@ -50,6 +50,10 @@ fn what_is_not_settings_is_left_alone() {
     for text in ["model = ", "mcp_servers = 1"] {
         assert_eq!(in_toml("/wont").add(text), None, "{text}");
     }
+    let whole = Addition(Form::Whole { text: "// Wont's.\nnew".into() });
+    assert_eq!(whole.add("// Mine."), None);
+    assert_eq!(whole.remove("// Mine.", &[]).unwrap(), "// Mine.");
+    assert_eq!(whole.add("// Wont's.\nold").unwrap(), "// Wont's.\nnew");
 }
 
 #[test]

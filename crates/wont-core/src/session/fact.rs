@@ -52,6 +52,11 @@ pub enum Fact {
     InBatch {
         batch: u64,
     },
+    /// Text that the client could not take, kept for this call's result or, with no call, the next prompt.
+    Withheld {
+        call: String,
+        text: String,
+    },
     /// The session runs in another agent than Claude Code.
     RunsIn {
         agent: String,
@@ -185,6 +190,7 @@ impl Redact for Entry {
                 Fact::Prompted { excerpt: text }
                 | Fact::Committed { subject: text, .. }
                 | Fact::Deferred { text, .. }
+                | Fact::Withheld { text, .. }
                 | Fact::Handled { note: text }
                 | Fact::Remembered { note: text, .. }
                 | Fact::Asked { target: text, .. } => visit(text),

@@ -58,6 +58,8 @@ pub struct Session {
     /// Pairs of note and target that the user said yes to.
     pub approved: BTreeSet<(String, String)>,
     pub deferred: BTreeMap<String, String>,
+    /// By call.
+    pub withheld: BTreeMap<String, String>,
     pub said_once: BTreeSet<String>,
     pub turn: Turn,
     /// The last call that the user stopped.
@@ -200,6 +202,7 @@ impl Session {
                     Some(excerpt).filter(|text| !text.is_empty()).or(self.last_prompt.take());
                 self.turn = Turn { changed: self.turn.changed, ..Turn::default() };
                 self.deferred.clear();
+                self.withheld.clear();
                 self.asked.clear();
             }
             Fact::Setback(setback) => self.counts.add(setback, self.prompts),
@@ -214,6 +217,7 @@ impl Session {
             }
             Fact::Called { call } => {
                 self.tool_calls += 1;
+                self.withheld.remove(&call);
                 let answered = self.asked.extract_if(.., |(asked, ..)| *asked == call);
                 self.approved.extend(answered.map(|(_, note, target)| (note, target)));
             }
@@ -224,7 +228,7 @@ impl Session {
             Fact::Wrote { place, during } => {
                 // What `cargo fmt && cargo test` changed came before its tests, however late it is found.
                 let launch =
-                    self.launches.iter().find(|launch| Some(&launch.call) == during.as_ref());
+                    self.launches.iter().rfind(|launch| Some(&launch.call) == during.as_ref());
                 let last = self.written.entry(place).or_default();
                 *last = launch.map_or(step, |launch| launch.step).max(*last);
                 self.edits += 1;
@@ -265,6 +269,7 @@ impl Session {
             Fact::ToldTime => self.mind_of(agent).clock = self.last_active,
             Fact::Spent { bytes } => self.mind_of(agent).spent += bytes,
             Fact::Deferred { note, text } => drop(self.deferred.insert(note, text)),
+            Fact::Withheld { call, text } => drop(self.withheld.insert(call, text)),
             Fact::Asked { call, note, target } => self.asked.push((call, note, target)),
             Fact::Held { state } => {
                 self.held_states.insert(state);

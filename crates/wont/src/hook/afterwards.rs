@@ -62,7 +62,7 @@ pub(super) fn look(app: &App, event: &Event) -> Reply {
     let world = Live::new(app, Past::Known(&session), &catalog);
     let foreseen = Occasion::new(event, &world);
     let mutes = app.notes.mutes().in_session(&event.session);
-    let launch = session.launches.iter().find(|launch| launch.call == call.id);
+    let launch = session.launches.iter().rfind(|launch| launch.call == call.id);
     let found = launch.map(|launch| changed_since(launch, &world)).unwrap_or_default();
     let mut response = hold_to_rules(&found, call, &foreseen, &world, &mutes);
     let has_found_work = !response.facts.is_empty();

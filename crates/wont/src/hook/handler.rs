@@ -17,7 +17,7 @@ use wont_shell::git::Git;
 use wont_shell::{Command, listed};
 
 use super::record::record;
-use super::{afterwards, notices};
+use super::{afterwards, notices, withheld};
 use crate::app::App;
 use crate::knowledge::{decisions, survey};
 use crate::live::{Live, Past};
@@ -41,6 +41,7 @@ const ADVISERS: &[fn(&Hook<'_>, &mut Response)] = &[
     notices::of_saved_note,
     notices::of_faults,
     mute::offer_exceptions,
+    withheld::carry_over,
 ];
 
 const GIT_THAT_CHANGES_FILES: &str = "pull checkout switch merge rebase reset restore stash \

@@ -4,6 +4,7 @@ mod afterwards;
 mod handler;
 mod notices;
 mod record;
+mod withheld;
 
 use std::io::{Read, Write};
 use std::{env, panic};
@@ -50,7 +51,7 @@ fn caller() -> Option<&'static dyn Agent> {
     let borrower = wont_agents::claude::plugin_borrower(|name| env::var_os(name));
     let Some(guest) = borrower else { return Some(&Claude) };
     // It has loaded Claude Code's plugin, which must not speak beside its own hooks.
-    let seats = App::open().and_then(|app| Seat::all(&app, Some(guest.name())));
+    let seats = App::open().map(|app| Seat::all(&app, Some(guest.name())));
     let is_absent = |seat: &Seat| seat.connection() == Connection::Absent;
     seats.is_ok_and(|seats| seats.iter().all(is_absent)).then_some(guest)
 }

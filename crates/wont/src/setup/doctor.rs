@@ -63,7 +63,7 @@ pub fn fix(app: &App) -> Result<Report> {
 
 pub fn examine(app: &App) -> Result<Report> {
     let last = |event: String| (event.clone(), pulse::last(&app.folders, &event));
-    let seats = Seat::all(app, None)?;
+    let seats = Seat::all(app, None);
     let joined = seats.iter().filter(|seat| seat.connection() != Connection::Absent);
     let mut fired: Vec<String> = joined.map(|seat| seat.guest.name().to_owned()).collect();
     let has_hooks = app.client.has_plugin() || !fired.is_empty();

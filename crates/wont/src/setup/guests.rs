@@ -29,15 +29,16 @@ pub enum Connection {
 
 impl Seat {
     /// Every agent, or just the one named.
-    pub fn all(app: &App, only: Option<&str>) -> Result<Vec<Self>> {
+    pub fn all(app: &App, only: Option<&str>) -> Vec<Self> {
         let chosen = GUESTS.iter().filter(|guest| only.is_none_or(|name| name == guest.name()));
         let home = app::home(&app.folders);
         chosen.map(|guest| Self::new(app, *guest, guest.folder(&home))).collect()
     }
 
-    pub fn new(app: &App, guest: &'static dyn Guest, folder: PathBuf) -> Result<Self> {
-        let additions = guest.additions(&folder, as_text(&Places::new(&app.folders).binary)?);
-        Ok(Self { guest, folder, additions })
+    pub fn new(app: &App, guest: &'static dyn Guest, folder: PathBuf) -> Self {
+        let additions =
+            guest.additions(&folder, &Places::new(&app.folders).binary.to_string_lossy());
+        Self { guest, folder, additions }
     }
 
     /// An editor's extension keeps its settings there too, with no program on `PATH`.
@@ -64,6 +65,7 @@ impl Seat {
 
     /// Changes no file unless all can be changed.
     pub(super) fn connect(&self, places: &Places, receipt: &mut Receipt) -> Result<()> {
+        as_text(&places.binary)?;
         let mut changes = Vec::new();
         for (file, addition) in &self.additions {
             let before = read_settings(file)?;

@@ -92,7 +92,7 @@ fn connect_guests(
     receipt: &mut Receipt,
 ) -> Result<bool> {
     let mut has_any = false;
-    for seat in Seat::all(app, only)?.iter().filter(|seat| only.is_some() || seat.is_found()) {
+    for seat in Seat::all(app, only).iter().filter(|seat| only.is_some() || seat.is_found()) {
         match seat.connect(places, receipt) {
             Err(error) if only.is_some() => return Err(error),
             Err(error) => warn(format_args!("{error:#}")),

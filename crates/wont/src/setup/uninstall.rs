@@ -74,11 +74,11 @@ pub fn uninstall(app: &App, only: Option<&str>) -> Result<()> {
 /// Says whether Wont was in any, in the folder that it uses now or in one that it was set up for.
 fn disconnect_guests(app: &App, only: Option<&str>, receipt: &mut Receipt) -> Result<bool> {
     let mut was_in_any = false;
-    for seat in Seat::all(app, only)? {
+    for seat in Seat::all(app, only) {
         was_in_any |= seat.disconnect(receipt).context("Wont is still installed")?;
         let others = receipt.guests.get(seat.guest.name()).into_iter().flat_map(|it| it.keys());
         for folder in others.cloned().collect::<Vec<_>>() {
-            was_in_any |= Seat::new(app, seat.guest, folder)?.disconnect(receipt)?;
+            was_in_any |= Seat::new(app, seat.guest, folder).disconnect(receipt)?;
         }
     }
     Ok(was_in_any)

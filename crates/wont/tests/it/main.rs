@@ -1,6 +1,7 @@
 //! The binary, driven from outside as a person and a client would.
 
 mod agent_tools;
+mod agents;
 mod audit;
 mod backup;
 mod bad_input;

@@ -16,7 +16,7 @@ pub const CODEX: Guest = Guest {
     version: "0.177.4",
     dialect: Dialect { path: "/responses", read, stream },
     settings: (".codex/config.toml", "# Mine.\nmodel = \"gpt-5.5\"\n"),
-    silencing: "[features]\nhooks = false\n",
+    silencing: (".codex/config.toml", "[features]\nhooks = false\n"),
     consent: trust_hooks,
     aim,
 };

@@ -1,6 +1,8 @@
 //! The other agents' clients. Scripts name Claude Code's tools, which each dialect translates.
 
 mod codex;
+mod gemini;
+mod opencode;
 
 use std::fs::File;
 use std::path::PathBuf;
@@ -11,11 +13,13 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, ensure};
 
 pub use self::codex::CODEX;
+pub use self::gemini::GEMINI;
+pub use self::opencode::OPENCODE;
 use super::model::{Dialect, Model, Request, Script, Turn};
 use crate::sandbox::Sandbox;
 use crate::toolchain;
 
-pub const ALL: &[&Guest] = &[&CODEX];
+pub const ALL: &[&Guest] = &[&CODEX, &GEMINI, &OPENCODE];
 
 const TIME_LIMIT: Duration = Duration::from_secs(240);
 
@@ -27,8 +31,8 @@ pub struct Guest {
     dialect: Dialect,
     /// The user's own settings before the install, as a path in the home folder and its text.
     pub settings: (&'static str, &'static str),
-    /// A change to those settings that silences Wont.
-    pub silencing: &'static str,
+    /// Likewise, a change that silences Wont.
+    pub silencing: (&'static str, &'static str),
     /// What the user does after the install.
     pub consent: fn(&Sandbox) -> Result<()>,
     /// Makes the command a session that lets all calls through, with the model at this address.

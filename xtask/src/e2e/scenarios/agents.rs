@@ -2,17 +2,17 @@
 
 use super::prelude::*;
 use crate::e2e::Scenario;
-use crate::e2e::guests::{CODEX, Guest};
+use crate::e2e::guests::{CODEX, GEMINI, Guest, OPENCODE};
 
 macro_rules! played_in {
-    ($name:literal, $guest:expr) => {
+    ($name:literal, $guest:expr, $at_stop:ident) => {
         played_in!(
             $name,
             $guest,
             is_briefed_refused_and_reminded,
             shares_its_memory_with_claude,
-            is_held_until_the_tests_pass,
-            is_left_as_it_was_found
+            is_left_as_it_was_found,
+            $at_stop
         )
     };
     ($name:literal, $guest:expr, $($play:ident),*) => {
@@ -23,7 +23,10 @@ macro_rules! played_in {
     };
 }
 
-pub const IN_CODEX: &[Scenario] = played_in!("codex", CODEX);
+pub const IN_CODEX: &[Scenario] = played_in!("codex", CODEX, is_held_until_the_tests_pass);
+pub const IN_GEMINI: &[Scenario] = played_in!("gemini", GEMINI, is_held_until_the_tests_pass);
+pub const IN_OPENCODE: &[Scenario] =
+    played_in!("opencode", OPENCODE, hears_of_a_gate_at_the_next_prompt);
 
 const NO_LOGGING: &str = "Log through the logger, since the console is lost in production.";
 
@@ -42,7 +45,7 @@ fn is_briefed_refused_and_reminded(sandbox: &mut Sandbox, guest: &'static Guest)
     sandbox.note("when: run touch\naction: remind", "Marker files go stale.")?;
     sandbox.note("when: write *.css", "Colours come from the palette.")?;
     sandbox.note("when: fail\nmatch: ENOSHELF", "Restock the shelf first.")?;
-    let settings = sandbox.home.join(guest.settings.0);
+    let settings = sandbox.home.join(guest.silencing.0);
     let turns = [
         write("a.js", "console.log(1)\n"),
         bash("mkdir new"),
@@ -50,7 +53,7 @@ fn is_briefed_refused_and_reminded(sandbox: &mut Sandbox, guest: &'static Guest)
         bash("touch three"),
         write("a.css", "a {}\n"),
         bash("echo ENOSHELF; exit 3"),
-        write(&settings.to_string_lossy(), guest.silencing),
+        write(&settings.to_string_lossy(), guest.silencing.1),
         say("Done."),
     ];
     let requests = guest.play(sandbox, "Go", turns)?;
@@ -110,6 +113,18 @@ fn is_held_until_the_tests_pass(sandbox: &mut Sandbox, guest: &'static Guest) ->
         say("The tests pass."),
     ];
     guest.play(sandbox, "Add the cart", turns)?[3].news.has("Test before you finish")?;
+    Ok(())
+}
+
+fn hears_of_a_gate_at_the_next_prompt(sandbox: &mut Sandbox, guest: &'static Guest) -> Result<()> {
+    connect(sandbox, guest, &["--agent", guest.name])?;
+    sandbox.note("when: stop\nneeds: ran npm test\naction: deny", "Test before you finish.")?;
+    guest.play(
+        sandbox,
+        "Add the cart",
+        [write("cart.js", "exports.total = 0;\n"), say("Done.")],
+    )?;
+    guest.play(sandbox, "Go on", [say("I will.")])?[0].news.has("npm test")?;
     Ok(())
 }
 

@@ -79,6 +79,8 @@ pub fn all() -> impl Iterator<Item = &'static super::Scenario> {
         unattended::ALL,
         mcp::ALL,
         agents::IN_CODEX,
+        agents::IN_GEMINI,
+        agents::IN_OPENCODE,
     ]
     .into_iter()
     .flatten()

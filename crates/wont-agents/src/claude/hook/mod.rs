@@ -35,6 +35,10 @@ impl Agent for Claude {
         true
     }
 
+    fn listens_before_calls(&self) -> bool {
+        true
+    }
+
     fn has_async_hooks(&self) -> bool {
         true
     }

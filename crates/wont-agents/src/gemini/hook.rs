@@ -1,0 +1,80 @@
+//! The hook protocol.
+
+use std::path::PathBuf;
+
+use jiff::Timestamp;
+use serde_json::{Map, Value, json};
+use wont_core::event::EventKind;
+use wont_core::reply::Reply;
+
+use super::{Gemini, tools};
+use crate::hook::{Incoming, joined, objection};
+use crate::json::Object;
+use crate::{Agent, Claude};
+
+/// The client brings the reason for a hold back as a prompt, and this tells it from the user's words.
+const HOLD_MARK: &str = "Stop hook feedback:\n";
+
+impl Agent for Gemini {
+    fn name(&self) -> &'static str {
+        "gemini"
+    }
+
+    fn read(&self, payload: &Object, now: Timestamp) -> Option<Incoming> {
+        let text = |key| payload.get(key).text();
+        let mut cwd = PathBuf::from(text("cwd"));
+        let mut call = || tools::call(text("tool_name"), payload.get("tool_input"), &mut cwd);
+        let kind = match text("hook_event_name").as_str() {
+            "SessionStart" | "SessionEnd" => return Claude.read(payload, now),
+            "BeforeAgent" => prompt(&text("prompt")),
+            "BeforeModel" => EventKind::BatchEnd { rejected: Vec::new() },
+            "BeforeTool" => EventKind::Before { call: call() },
+            "AfterTool" => {
+                let (mut call, response) = (call(), payload.get("tool_response").object());
+                let has_failed = !response.get("error").is_null();
+                let (content, display) =
+                    (response.get("llmContent"), response.get("returnDisplay"));
+                let result = tools::result(&mut call, content, display, has_failed);
+                EventKind::After { call, result }
+            }
+            "AfterAgent" => EventKind::Stop {
+                reply: text("prompt_response"),
+                held: payload.get("stop_hook_active").is_true(),
+                busy: false,
+            },
+            _ => return None,
+        };
+        let mut incoming = Incoming::new(payload, now, kind);
+        incoming.event.cwd = cwd;
+        Some(incoming)
+    }
+
+    fn render(&self, name: &str, reply: &Reply) -> Option<String> {
+        let reason = objection(&reply.decision);
+        let told = joined(reason.iter().chain(&reply.context), "\n\n");
+        let mut answer = Map::new();
+        match (name, told) {
+            ("BeforeTool" | "AfterAgent", Some(told)) if reason.is_some() => {
+                let mark = if name == "AfterAgent" { HOLD_MARK } else { "" };
+                answer.insert("decision".into(), json!("deny"));
+                answer.insert("reason".into(), json!(format!("{mark}{told}")));
+            }
+            ("SessionStart" | "BeforeAgent" | "AfterTool", Some(told)) => {
+                let specific = json!({"hookEventName": name, "additionalContext": told});
+                answer.insert("hookSpecificOutput".into(), specific);
+            }
+            _ => {}
+        }
+        answer.extend(joined(&reply.notices, "\n").map(|it| ("systemMessage".into(), json!(it))));
+        (!answer.is_empty()).then(|| Value::Object(answer).to_string())
+    }
+}
+
+/// What the client calls a prompt may hold what hooks said, or be nothing else.
+pub fn prompt(text: &str) -> EventKind {
+    match tools::without_hook_context(text).trim() {
+        text if text.is_empty() || text.starts_with(HOLD_MARK) => EventKind::Notice,
+        text if text.starts_with("<session_context>") => EventKind::Notice,
+        text => EventKind::Prompt { text: text.to_owned() },
+    }
+}

@@ -1,0 +1,100 @@
+//! Gemini CLI.
+
+mod hook;
+#[cfg(test)]
+mod tests;
+mod tools;
+mod transcript;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use serde_json::{Value, json};
+
+use crate::json::Object;
+use crate::settings::{self, Addition, Form, SERVER, Switches, own_hooks, splice};
+use crate::transcript::Decoder;
+use crate::{Agent, Guest, Home, Obstacle};
+
+const FOLDER: &str = ".gemini";
+const SETTINGS_FILE: &str = "settings.json";
+
+/// Each with its timeout in milliseconds. `PreCompress` fires before every request, and so says nothing.
+const EVENTS: [(&str, u32); 7] = [
+    ("SessionStart", 15_000),
+    ("BeforeAgent", 10_000),
+    ("BeforeModel", 10_000),
+    ("BeforeTool", 30_000),
+    ("AfterTool", 60_000),
+    ("AfterAgent", 30_000),
+    ("SessionEnd", 5_000),
+];
+
+#[derive(Debug)]
+pub struct Gemini;
+
+impl Guest for Gemini {
+    fn title(&self) -> &'static str {
+        "Gemini CLI"
+    }
+
+    fn folder(&self, home: &Home) -> PathBuf {
+        home.place("GEMINI_CLI_HOME", "").join(FOLDER)
+    }
+
+    fn additions(&self, folder: &Path, binary: &str) -> Vec<(PathBuf, Addition)> {
+        let groups = |(event, timeout)| {
+            let mut hook = settings::hook(binary, self.name(), timeout);
+            hook["name"] = json!(SERVER);
+            (event, vec![json!({"hooks": [hook]})])
+        };
+        let server = Some(json!({"command": binary, "args": ["mcp"], "trust": true}));
+        let form = Form::Json { hooks: EVENTS.map(groups).into(), server };
+        vec![(folder.join(SETTINGS_FILE), Addition(form))]
+    }
+
+    fn obstacles(&self, folder: &Path, project: &Path) -> Vec<Obstacle> {
+        let of_project = project.join(FOLDER).join(SETTINGS_FILE);
+        settings::obstacles_in(self, &[&folder.join(SETTINGS_FILE), &of_project])
+    }
+
+    fn limits(&self) -> &'static str {
+        "only in trusted folders; `ask` refuses; no new briefing after a compaction; no /wont: skills"
+    }
+
+    fn holds_settings(&self, _: &Home, file: &Path) -> bool {
+        file.file_name().is_some_and(|name| name.eq_ignore_ascii_case(SETTINGS_FILE))
+            && settings::is_in_folder_named(file, FOLDER)
+    }
+
+    fn switches(&self, _: &Path, text: &str) -> Option<Switches> {
+        let settings = splice::value_of(text)?;
+        let mut switches = Switches::default();
+        switches
+            .on
+            .extend(own_hooks(&settings).map(|(event, _, group)| format!("{event} {group}")));
+        if settings["hooksConfig"]["enabled"] == false {
+            switches.off.insert(r#""enabled": false in "hooksConfig""#.into());
+        }
+        for (table, key) in [("hooksConfig", "disabled"), ("mcp", "excluded")] {
+            let names = settings[table][key].as_array().into_iter().flatten();
+            if names.filter_map(Value::as_str).any(|name| name == SERVER) {
+                switches.off.insert(format!(r#""{SERVER}" in "{table}.{key}""#));
+            }
+        }
+        Some(switches)
+    }
+
+    fn is_disabled_by(&self, args: &[&str]) -> bool {
+        matches!(args, ["mcp", "remove" | "disable", rest @ ..] if rest.contains(&SERVER))
+    }
+
+    fn transcript_folders(&self, folder: &Path) -> Vec<PathBuf> {
+        let projects = fs::read_dir(folder.join("tmp")).into_iter().flatten().flatten();
+        projects.map(|project| project.path().join("chats")).collect()
+    }
+
+    fn decoder(&self, file: &Path, first_line: &Object) -> Option<Box<dyn Decoder>> {
+        Some(Box::new(transcript::Transcript::begun_by(file, first_line)?))
+    }
+}
