@@ -1,5 +1,7 @@
 //! The cmdlets that touch files, each as the Unix command that does the same.
 
+use std::collections::HashSet;
+
 use super::{Argument, quoted, slashed};
 use crate::{listed, unknown};
 
@@ -10,7 +12,12 @@ const VALUED: &str = "path literalpath filepath destination newname value itemty
     exclude erroraction encoding name childpath";
 
 /// `None` for a name that is no such cmdlet or alias.
-pub(super) fn translate(name: &str, arguments: &[Vec<Argument>], is_piped: bool) -> Option<String> {
+pub(super) fn translate(
+    name: &str,
+    arguments: &[Vec<Argument>],
+    is_piped: bool,
+    read: &mut HashSet<String>,
+) -> Option<String> {
     let is = |names| listed(names, name);
     let mut bound = Bound::new(arguments);
     let paths = bound.paths("path literalpath filepath");
@@ -19,20 +26,14 @@ pub(super) fn translate(name: &str, arguments: &[Vec<Argument>], is_piped: bool)
         match bound.name_tests() {
             _ if paths.is_empty() && is_piped => format!("xargs -d '\n' {remove}"),
             tests if tests.is_empty() => format!("{remove} {paths}"),
-            tests => format!("find {paths}{tests} -delete"),
+            tests => format!("{}{tests} -delete", find(&paths, bound.has("recurse"))),
         }
     } else if is("get-childitem gci ls dir") {
-        let depth = if bound.has("recurse") { "" } else { " -maxdepth 1" };
         let kinds = [("file", " -type f"), ("directory", " -type d")];
         let kind = kinds.iter().find(|(switch, _)| bound.has(switch)).map_or("", |kind| kind.1);
         bound.name_next("filter");
         let tests = bound.name_tests();
-        if paths.ends_with('*') || paths.contains("*.") {
-            format!("find {paths}{kind}{tests}")
-        } else {
-            let paths = if paths.is_empty() { "." } else { &paths };
-            format!("find {paths} -mindepth 1{depth}{kind}{tests}")
-        }
+        format!("{}{kind}{tests}", find(&paths, bound.has("recurse")))
     } else if is("move-item mi mv move") {
         let keeps = if bound.has("force") { "-f" } else { "-n" };
         format!("mv {keeps} -- {paths} {}", bound.paths("destination"))
@@ -43,6 +44,8 @@ pub(super) fn translate(name: &str, arguments: &[Vec<Argument>], is_piped: bool)
         format!("cp {deep}-- {paths} {}", bound.paths("destination"))
     } else if is("set-content add-content ac out-file clear-content clc") && !paths.is_empty() {
         let appends = is("add-content ac") || bound.has("append") || bound.has("noclobber");
+        // Writing back what was read is an edit, which loses nothing.
+        let appends = appends || read.contains(&paths);
         let source = match bound.values("value") {
             _ if is("clear-content clc") => ":".into(),
             [] => "cat".into(),
@@ -59,7 +62,13 @@ pub(super) fn translate(name: &str, arguments: &[Vec<Argument>], is_piped: bool)
             }
         }
     } else if is("get-content gc cat type") {
+        read.insert(paths.clone());
         format!("cat {paths}")
+    } else if is("invoke-expression iex") || is("cmd cmd.exe") {
+        // Programs, `rd` and `del` read the same in cmd.exe.
+        let is_option = |it: &&Argument| it.text.len() == 2 && it.text.starts_with('/');
+        let words = arguments.iter().flatten().skip_while(is_option).map(|it| it.text.as_str());
+        format!("pwsh -c {}", words.collect::<Vec<_>>().join(" "))
     } else if is("set-location sl cd chdir") {
         format!("cd {paths}")
     } else if is("push-location pushd") {
@@ -87,6 +96,23 @@ pub(super) fn translate(name: &str, arguments: &[Vec<Argument>], is_piped: bool)
     Some(if bound.has("whatif") || is_elsewhere { ":".into() } else { command })
 }
 
+/// The start of a `find` for what lies in a folder, or for what the last name of `paths` matches.
+fn find(paths: &str, is_recursive: bool) -> String {
+    let depth = if is_recursive { "" } else { " -maxdepth 1" };
+    let (folder, last) = paths.rsplit_once('/').unwrap_or((".", paths));
+    let is_pattern = last.contains('*') && !last.contains([' ', '"']);
+    // A slash inside quotes leaves them open.
+    let close = if folder.matches('\'').count() % 2 == 1 { "'" } else { "" };
+    match paths {
+        "" => format!("find . -mindepth 1{depth}"),
+        _ if is_pattern && !folder.contains(['"', '\n']) => {
+            let pattern = quoted(&last.replace('\'', ""));
+            format!("find {folder}/{close} -mindepth 1{depth} -iname {pattern}")
+        }
+        _ => format!("find {paths} -mindepth 1{depth}"),
+    }
+}
+
 /// A cmdlet's arguments, by the full names of their parameters.
 struct Bound<'a> {
     named: Vec<(&'static str, &'a [Argument])>,
@@ -98,6 +124,12 @@ impl<'a> Bound<'a> {
         let (mut named, mut unnamed) = (Vec::new(), Vec::new());
         let mut arguments = arguments.iter().map(Vec::as_slice);
         while let Some(list) = arguments.next() {
+            if let Some(option) = list[0].text.to_lowercase().strip_prefix('/')
+                && listed("s q f", option)
+            {
+                named.extend((option == "s").then_some(("recurse", &list[..0])));
+                continue;
+            }
             let Some(written) = list[0].text.strip_prefix('-').map(str::to_lowercase) else {
                 unnamed.push(list);
                 continue;

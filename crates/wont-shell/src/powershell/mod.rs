@@ -31,6 +31,10 @@ pub(crate) fn command_in(args: &[String]) -> Option<String> {
 #[derive(Default)]
 struct Translator {
     assigned: HashSet<String>,
+    /// The variables that hold several values.
+    lists: HashSet<String>,
+    /// The paths that `Get-Content` has read.
+    read: HashSet<String>,
 }
 
 /// A word in bash's quoting, in which a backslash only ever stands for itself.
@@ -41,6 +45,17 @@ struct Argument {
     glob: String,
     /// The word as it was written, if that was without quotes or expansions.
     bare: Option<String>,
+}
+
+impl Argument {
+    /// The text, with forward slashes if it looks like a path, and not like prose or a regex.
+    fn maybe_path(&self) -> String {
+        let text = self.text.trim_start_matches('\'');
+        let is_path = text.starts_with(".\\")
+            || text.get(1..3) == Some(":\\")
+            || !text.contains([' ', '\n', '^', '+', '|', '[']);
+        if is_path { slashed(&self.text) } else { self.text.clone() }
+    }
 }
 
 impl Translator {
@@ -59,8 +74,23 @@ impl Translator {
             return self.pipeline(&stages);
         };
         stages[0] = value;
+        let list = match stages[..] {
+            [[Item::Word(word)]] => list_in(word),
+            [items @ [Item::Word(first), Item::Comma, ..]] if !is_name(first) => Some(items),
+            _ => None,
+        };
+        if let Some(items) = list.filter(|_| !is_partial)
+            && let Some(name) = self.assign(target)
+        {
+            let values: Vec<_> =
+                self.arguments(items).0.iter().flatten().map(Argument::maybe_path).collect();
+            self.lists.insert(name.clone());
+            return format!("{name}=({})", values.join(" "));
+        }
         let value = match stages[..] {
-            [[Item::Word(word)]] if !is_partial && !is_name(word) => self.argument(word).text,
+            [[Item::Word(word)]] if !is_partial && !is_name(word) => {
+                self.argument(word).maybe_path()
+            }
             _ if *is_partial => format!("\"$( {})\"{}", self.pipeline(&stages), unknown::MARK),
             _ => format!("\"$( {})\"", self.pipeline(&stages)),
         };
@@ -104,10 +134,12 @@ impl Translator {
         let is_command =
             is_call || matches!(items.first(), Some(Item::Word(word)) if is_name(word));
         let command = match lists.split_first() {
-            Some((program, rest)) if is_command => cmdlets::translate(name, rest, is_piped)
-                .unwrap_or_else(|| native(&program[0], rest)),
+            Some((program, rest)) if is_command => {
+                cmdlets::translate(name, rest, is_piped, &mut self.read)
+                    .unwrap_or_else(|| native(&program[0], rest))
+            }
             Some((values, [])) => {
-                let values: Vec<_> = values.iter().map(|value| value.text.as_str()).collect();
+                let values: Vec<_> = values.iter().map(Argument::maybe_path).collect();
                 format!("printf '%s\n' {}", values.join(" "))
             }
             _ => {
@@ -199,6 +231,7 @@ impl Translator {
     fn variable(&self, name: &str) -> String {
         let name = name.trim_end_matches(".fullname").trim_end_matches(".path");
         match bash_name(name) {
+            Some(name) if self.lists.contains(&name) => format!("\"${{{name}[@]}}\""),
             Some(name) if !name.starts_with("ps_") || self.assigned.contains(&name) => {
                 format!("\"${{{name}}}\"")
             }
@@ -230,12 +263,9 @@ fn native(program: &Argument, arguments: &[Vec<Argument>]) -> String {
     let name = program.bare.as_ref().map(|name| name.to_lowercase());
     // Always quoted, since it may be a keyword of bash.
     let name = name.map_or(program.text.clone(), |name| format!("''{}", quoted(&name)));
-    let is_path = |argument: &Argument| {
-        let text = argument.text.trim_start_matches('\'');
-        argument.bare.is_some() || text.starts_with(".\\") || text.get(1..3) == Some(":\\")
-    };
-    let one = |it: &Argument| if is_path(it) { slashed(&it.text) } else { it.text.clone() };
-    let arguments = arguments.iter().map(|list| list.iter().map(one).collect::<Vec<_>>().join(","));
+    let arguments = arguments
+        .iter()
+        .map(|list| list.iter().map(Argument::maybe_path).collect::<Vec<_>>().join(","));
     [slashed(&name)].into_iter().chain(arguments).collect::<Vec<_>>().join(" ")
 }
 
