@@ -7,7 +7,7 @@ use super::project::{LAW, LESSON, QUESTION, RULE};
 use super::{Bench, Sample, time};
 use crate::toolchain;
 
-const TOOL_GOAL: Option<f64> = Some(3.5);
+pub const TOOL_GOAL: Option<f64> = Some(3.5);
 const ORDINARY: &str = "cd web && pnpm build 2>&1 | tail -20";
 /// Only ever text in a payload.
 const DESTRUCTIVE: &str = "git reset --hard";
@@ -15,12 +15,8 @@ const DECISION: &str = "permissionDecision";
 const LONG_SESSION: u32 = 1000;
 
 pub fn suite(bench: &Bench) -> Result<()> {
-    let hook = |session: &str, event: &str, fields: &Value| {
-        let mut command = bench.sandbox.command(&bench.sandbox.binary);
-        // Starting a background job is part of a hook's cost.
-        command.arg("hook").env_remove("WONT_BACKGROUND");
-        time(&mut command, &payload(bench, session, event, fields))
-    };
+    let hook =
+        |session: &str, event: &str, fields: &Value| hook_of(bench, &[], session, event, fields);
     // An empty `expected` stands for an empty answer.
     let case = |name: &str, goal, event: &str, fields: Value, expected: &str| {
         bench.case(name, goal, |run| {
@@ -106,6 +102,19 @@ pub fn peer_suite(bench: &Bench) -> Result<()> {
     })
 }
 
+pub fn hook_of(
+    bench: &Bench,
+    options: &[&str],
+    session: &str,
+    event: &str,
+    fields: &Value,
+) -> Result<Sample> {
+    let mut command = bench.sandbox.command(&bench.sandbox.binary);
+    // Starting a background job is part of a hook's cost.
+    command.arg("hook").args(options).env_remove("WONT_BACKGROUND");
+    time(&mut command, &payload(bench, session, event, fields))
+}
+
 fn payload(bench: &Bench, session: &str, event: &str, fields: &Value) -> String {
     let common = json!({
         "session_id": session,
@@ -121,11 +130,11 @@ fn bash(command: &str) -> Value {
     call("Bash", json!({"command": command}))
 }
 
-fn call(tool: &str, input: Value) -> Value {
+pub fn call(tool: &str, input: Value) -> Value {
     json!({"tool_name": tool, "tool_input": input, "tool_use_id": "toolu_1"})
 }
 
-fn with(mut object: Value, more: Value) -> Value {
+pub fn with(mut object: Value, more: Value) -> Value {
     if let (Value::Object(fields), Value::Object(more)) = (&mut object, more) {
         fields.extend(more);
     }

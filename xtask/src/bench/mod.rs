@@ -1,6 +1,7 @@
 //! Each case is timed as a whole process, in turn with `true`, so that the ratio of the two holds
 //! on a busy machine and carries over to another. Every answer is checked.
 
+mod agents;
 mod commands;
 mod hooks;
 mod locomo;
@@ -24,6 +25,7 @@ type Suite = fn(&Bench) -> Result<()>;
 /// To add a suite, write a module with such a function and list it here.
 const SUITES: &[(&str, Suite)] = &[
     ("hooks", hooks::suite),
+    ("agents", agents::suite),
     ("peer", hooks::peer_suite),
     ("commands", commands::suite),
     ("mcp", commands::mcp_suite),
@@ -31,7 +33,7 @@ const SUITES: &[(&str, Suite)] = &[
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// Run only the suites whose name holds this text: hooks, peer, commands, mcp. Or `recall`, which scores search
+    /// Run only the suites whose name holds this text: hooks, agents, peer, commands, mcp. Or `recall`, which scores search
     filter: Option<String>,
     /// The binary to time [default: a release build]
     #[arg(long, value_name = "PATH")]
