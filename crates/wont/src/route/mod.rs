@@ -4,6 +4,7 @@ mod prompt;
 mod skills;
 
 use std::collections::HashMap;
+use std::mem::ManuallyDrop;
 use std::thread;
 
 use jiff::SignedDuration;
@@ -66,7 +67,7 @@ pub fn at_prompt(hook: &Hook<'_>, response: &mut Response) {
     let wants_sessions = depth == Depth::Deep && offered < MOST_SESSIONS_A_CONTEXT;
     let folder = router.indexes.history_folder(&hook.app.project.id);
     let search_history =
-        || Index::open(&folder).and_then(|index| Ok((index.search(&query)?, index)));
+        || Index::open(&folder).map(left_open).and_then(|index| Ok((index.search(&query)?, index)));
     // An index that cannot be read only means less advice, until the job has mended it.
     thread::scope(|scope| {
         let beside = || thread::Builder::new().spawn_scoped(scope, search_history).ok();
@@ -93,7 +94,8 @@ impl Router<'_> {
 
     fn notes(&mut self, catalog: &Catalog, query: &Query, depth: Depth) -> Result<(), SearchError> {
         let cards = searchable(catalog);
-        let mut matches = self.indexes.notes(&self.hook.app.project.id, &cards)?.search(query)?;
+        let mut matches =
+            left_open(self.indexes.notes(&self.hook.app.project.id, &cards)?).search(query)?;
         matches.retain(is_about_it);
         let places: HashMap<u64, usize> =
             matches.iter().enumerate().map(|(place, it)| (it.head.key, place)).collect();
@@ -191,6 +193,11 @@ impl Router<'_> {
             self.response.facts.extend(facts);
         }
     }
+}
+
+/// Unmapping an index file by file takes longer than the end of the process does for all of them.
+fn left_open(index: Index) -> ManuallyDrop<Index> {
+    ManuallyDrop::new(index)
 }
 
 /// Whether a short text, a note or a skill's description, is on the prompt's subject. One shared
