@@ -12,6 +12,7 @@ use wont_store::files::digest;
 
 use crate::app::App;
 use crate::hook::Hook;
+use crate::recall::short_id;
 
 /// How many sessions must have said yes to one target before a lasting exception is offered.
 const SESSIONS_BEFORE_OFFER: usize = 3;
@@ -66,7 +67,7 @@ pub fn describe(mute: &Mute) -> String {
     let session = mute
         .session
         .as_ref()
-        .map(|session| format!(" in session {}", session.get(..8).unwrap_or(session)))
+        .map(|session| format!(" in session {}", short_id(session)))
         .unwrap_or_default();
     format!("{note}{target}{session}")
 }

@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use jiff::Timestamp;
-use jiff::tz::TimeZone;
 use rayon::prelude::*;
 use serde::Serialize;
 use wont_core::note::Card;
@@ -19,6 +18,7 @@ use wont_store::history::Session;
 
 use crate::app::App;
 use crate::ingest;
+use crate::recall::short_id;
 
 #[derive(Debug, Serialize)]
 pub struct Report {
@@ -116,7 +116,7 @@ impl fmt::Display for Report {
         )?;
         writeln!(out, "broken  chances  unknown  sessions  trend    rule")?;
         let (zone, shown) =
-            (TimeZone::system(), if self.rules.len() <= 3 { usize::MAX } else { 1 });
+            (crate::app::time_zone(), if self.rules.len() <= 3 { usize::MAX } else { 1 });
         for Record { id, text, chances, broken, unknown, sessions, trend, examples, .. } in
             &self.rules
         {
@@ -132,17 +132,13 @@ impl fmt::Display for Report {
                     "{:8}{}  {}  {}",
                     "",
                     zone.to_datetime(*date).date(),
-                    clip_id(session),
+                    short_id(session),
                     clip(call, 80)
                 )?;
             }
         }
         Ok(())
     }
-}
-
-fn clip_id(session: &str) -> &str {
-    session.get(..8).unwrap_or(session)
 }
 
 /// A session may have run on another machine, where `~` meant another folder.

@@ -13,6 +13,7 @@ use wont_core::outcome::Outcome;
 use wont_core::text::{BYTES_PER_TOKEN, ago, count, some_of};
 
 use crate::app::{self, App};
+use crate::recall::short_id;
 use crate::{health, mute};
 
 #[derive(Debug, Serialize)]
@@ -166,10 +167,7 @@ impl Status {
             return row("Session", "none yet");
         };
         let state = if self.ended { "ended" } else { "last active" };
-        row(
-            "Session",
-            &format!("{}, {state} {}", id.get(..8).unwrap_or(id), ago(last_active, app::now())),
-        )?;
+        row("Session", &format!("{}, {state} {}", short_id(id), ago(last_active, app::now())))?;
         let counts = [
             (self.prompts, "prompt"),
             (self.tool_calls, "tool call"),

@@ -4,7 +4,6 @@ use std::fmt::{self, Display, Formatter};
 
 use jiff::Timestamp;
 use jiff::civil::Date;
-use jiff::tz::TimeZone;
 use serde::Serialize;
 use wont_core::replay::Trend;
 use wont_core::text::{count, excerpt, some_of};
@@ -194,7 +193,7 @@ impl Screen<'_> {
 }
 
 fn day(time: Timestamp) -> Date {
-    TimeZone::system().to_datetime(time).date()
+    crate::app::time_zone().to_datetime(time).date()
 }
 
 fn more(out: &mut Formatter<'_>, total: usize, shown: usize) -> fmt::Result {

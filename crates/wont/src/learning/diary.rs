@@ -49,7 +49,7 @@ pub fn add_date(text: &mut NoteText, note: &Note) {
     let ages =
         note.kind == Kind::Diary || (note.kind == Kind::Lesson && note.author == Author::Agent);
     if ages && !text.has("date") {
-        text.set("date", crate::app::now().to_zoned_datetime(TimeZone::system()).date());
+        text.set("date", crate::app::now().to_zoned_datetime(crate::app::time_zone()).date());
     }
 }
 

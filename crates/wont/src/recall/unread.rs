@@ -5,7 +5,6 @@ use std::fmt;
 
 use anyhow::Result;
 use jiff::Timestamp;
-use jiff::tz::TimeZone;
 use serde::Serialize;
 use wont_core::event::{Event, EventKind};
 use wont_core::health::Setback;
@@ -147,7 +146,7 @@ impl fmt::Display for Unread {
                 out,
                 "\nSession {}, {}",
                 short_id(id),
-                TimeZone::system().to_datetime(*started).date()
+                crate::app::time_zone().to_datetime(*started).date()
             )?;
             lines.iter().try_for_each(|line| writeln!(out, "> {line}"))?;
         }

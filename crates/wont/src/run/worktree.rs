@@ -124,6 +124,6 @@ fn name(task: &str) -> String {
     let task = redact(task).to_lowercase();
     let words = task.split(|it: char| !it.is_ascii_alphanumeric());
     let words = words.filter(|word| (1..=20).contains(&word.len())).take(4);
-    let time = app::now().to_zoned_datetime(jiff::tz::TimeZone::system()).strftime("%Y%m%d-%H%M%S");
+    let time = app::now().to_zoned_datetime(app::time_zone()).strftime("%Y%m%d-%H%M%S");
     words.fold(time.to_string(), |name, word| format!("{name}-{word}"))
 }
