@@ -2,8 +2,6 @@
 
 mod data;
 pub mod history;
-#[cfg(test)]
-mod manual;
 mod notes;
 pub mod output;
 mod reference;

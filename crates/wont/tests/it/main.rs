@@ -21,6 +21,8 @@ mod learning;
 mod lint;
 mod loses_work;
 mod machines;
+#[cfg(unix)]
+mod manual;
 mod map;
 mod meaning;
 mod migrations;

@@ -3,6 +3,7 @@
 use super::prelude::*;
 
 scenarios![
+    npm_is_refused,
     deny_stops_a_write_and_a_redirect,
     deny_holds_inside_a_subagent,
     remind_turns_back_a_whole_batch_once,
@@ -18,6 +19,16 @@ scenarios![
 ];
 
 const NO_LOGGING: &str = "Log through the logger, since the console is lost in production.";
+
+/// The example in docs/contributing.md.
+fn npm_is_refused(sandbox: &mut Sandbox) -> Result<()> {
+    sandbox.wont(&["install"])?;
+    sandbox.note("when: run npm\naction: deny", "Use pnpm here.")?;
+    let played = sandbox.session().prompt("Set up", [bash("npm init -y"), say("I see.")]).play()?;
+    played.main[1].news.has("Use pnpm here.")?;
+    ensure!(sandbox.read("package.json").is_none());
+    Ok(())
+}
 
 /// Tries a forbidden write both ways, then an allowed one.
 fn logging_attempts(sandbox: &Sandbox) -> Result<[Turn; 4]> {
