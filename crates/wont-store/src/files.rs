@@ -61,7 +61,8 @@ pub fn remove_folder(path: &Path) -> io::Result<()> {
 pub fn write_cache(path: &Path, mut bytes: Vec<u8>, validity: u64) {
     bytes.extend(seal(&bytes, validity));
     // Without its cache Wont is only slower.
-    let _ = replace(path, &bytes, |_| Ok(()));
+    // The earlier one must go, though, or it would be taken for current.
+    let _ = replace(path, &bytes, |_| Ok(())).or_else(|_| fs::remove_file(path));
 }
 
 /// What [`write_cache`] wrote, if it is whole, still valid, and from this build of Wont.
@@ -73,7 +74,9 @@ pub fn read_cache(path: &Path, validity: u64) -> Option<Vec<u8>> {
 
 /// Takes an exclusive lock that lasts as long as the returned file.
 pub fn lock(path: &Path, patience: Duration) -> io::Result<File> {
-    let file = with_parent(path, || File::options().create(true).append(true).open(path));
+    let open = || File::options().create(true).read(true).append(true).open(path);
+    // What is on a read-only disk can still be locked, and so backed up.
+    let file = with_parent(path, open).or_else(|error| File::open(path).map_err(|_| error));
     file.and_then(|file| lock_open(&file, patience).map(|()| file)).map_err(at("lock", path))
 }
 

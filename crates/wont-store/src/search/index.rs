@@ -90,7 +90,8 @@ impl Index {
     }
 
     /// Opens the index once it holds just the `wanted` subjects, each at its revision. One that is
-    /// missing or damaged is built anew. `load` is given a position in `wanted`.
+    /// missing or damaged is built anew, and what cannot be written is indexed in memory. `load` is
+    /// given a position in `wanted`.
     pub fn open_current(
         folder: &Path,
         wanted: &[(u64, u64)],
@@ -101,18 +102,12 @@ impl Index {
             Err(_) if wanted.is_empty() && !folder.exists() => return Ok(Self::default()),
             _ => {}
         }
-        let _lock = lock(folder)?;
-        let updated = guarded(|| {
-            Self::read(folder)
-                .and_then(|index| update(folder, &index.changes(wanted), wanted, &load))
-        });
-        if let Err(SearchError::Index(_) | SearchError::Damaged) = updated {
-            create(folder)?;
-            update(folder, &Self::default().changes(wanted), wanted, &load)?;
-        } else {
-            updated?;
+        match Self::write_current(folder, wanted, &load) {
+            Err(SearchError::File(_) | SearchError::Index(_)) => {
+                Self::open(folder).unwrap_or_default().completed_in_memory(wanted, &load)
+            }
+            written => written,
         }
-        Self::read(folder)
     }
 
     /// Deletes the index, which the next [`Index::open_current`] builds anew.
@@ -177,8 +172,49 @@ impl Index {
         guarded(|| Ok(self.segments[head.segment].store.get(doc)?))
     }
 
+    fn write_current(
+        folder: &Path,
+        wanted: &[(u64, u64)],
+        load: impl Fn(usize) -> Result<Subject>,
+    ) -> Result<Self> {
+        let _lock = lock(folder)?;
+        let write = || {
+            // Whoever held the lock may have left nothing to do.
+            let changes = Self::read(folder)?.changes(wanted);
+            if changes != Changes::default() {
+                update(&tantivy::Index::open_in_dir(folder)?, &changes, wanted, &load)?;
+            }
+            Self::read(folder)
+        };
+        let is_whole = || Self::open(folder).is_ok() && Self::is_sound(folder);
+        match guarded(write) {
+            // A full disk is no reason to throw a good index away.
+            Err(error @ SearchError::Index(_)) if is_whole() => Err(error),
+            Err(SearchError::Index(_) | SearchError::Damaged) => {
+                create(folder).and_then(|()| write())
+            }
+            written => written,
+        }
+    }
+
+    fn completed_in_memory(
+        mut self,
+        wanted: &[(u64, u64)],
+        load: impl Fn(usize) -> Result<Subject>,
+    ) -> Result<Self> {
+        let current: FxHashMap<u64, u64> = wanted.iter().copied().collect();
+        self.heads.retain(|head| current.get(&head.key) == Some(&head.revision));
+        let rest = tantivy::Index::create_in_ram(schema());
+        update(&rest, &self.changes(wanted), wanted, load)?;
+        self.join(Self::of(&rest)?);
+        Ok(self)
+    }
+
     fn read(folder: &Path) -> Result<Self> {
-        let stored = tantivy::Index::open_in_dir(folder)?;
+        Self::of(&tantivy::Index::open_in_dir(folder)?)
+    }
+
+    fn of(stored: &tantivy::Index) -> Result<Self> {
         if stored.schema() != schema() {
             return Err(SearchError::Damaged);
         }
@@ -275,18 +311,19 @@ fn create(folder: &Path) -> Result<()> {
 }
 
 fn update(
-    folder: &Path,
+    index: &tantivy::Index,
     changes: &Changes,
     wanted: &[(u64, u64)],
     load: impl Fn(usize) -> Result<Subject>,
 ) -> Result<()> {
-    let index = tantivy::Index::open_in_dir(folder)?;
     index.tokenizers().register(TOKENIZER, Terms::default());
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
     let threads = (changes.load.len() / SUBJECTS_PER_THREAD).clamp(1, cores.min(MOST_THREADS));
     let mut writer: IndexWriter =
         index.writer_with_num_threads(threads, threads * MEMORY_PER_THREAD)?;
     writer.set_merge_policy(Box::new(merge_policy()));
+    // A writer that was killed may have left files under the names that this one will need.
+    writer.garbage_collect_files().wait()?;
     for &key in &changes.remove {
         writer.delete_term(Term::from_field_u64(KEY, key));
     }
