@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use jiff::Timestamp;
-use rusqlite::{Row, Transaction, TransactionBehavior};
+use rusqlite::Row;
 use wont_core::learning::confidence::Evidence;
 use wont_core::learning::record::Conduct;
 use wont_core::note::{Card, Scope};
@@ -70,8 +70,7 @@ impl Database {
         if studies.is_empty() {
             return Ok(());
         }
-        let transaction =
-            Transaction::new_unchecked(&self.connection, TransactionBehavior::Immediate)?;
+        let transaction = self.begin()?;
         let run = |sql| transaction.prepare_cached(sql);
         for Study { kind, subject, version, findings, conduct } in studies {
             run("DELETE FROM studies WHERE subject = ?1 AND kind = ?2")?

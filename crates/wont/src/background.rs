@@ -5,7 +5,6 @@ use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use anyhow::Result;
-use indicatif::ProgressBar;
 use jiff::SignedDuration;
 use wont_core::event::{Event, EventKind};
 use wont_store::notes::Archive;
@@ -66,8 +65,8 @@ pub fn run(app: &App) -> Result<()> {
     let _ = rustix::process::nice(10);
     crate::repair::run_if_due(app);
     // A session that ended during the first round started no job of its own.
-    if ingest::run(app, &Request::default(), &ProgressBar::hidden())?.events > 0 {
-        ingest::run(app, &Request::default(), &ProgressBar::hidden())?;
+    if ingest::run(app, &Request::default())?.events > 0 {
+        ingest::run(app, &Request::default())?;
     }
     crate::knowledge::survey::refresh(app);
     if app.folders.memory().exists() {

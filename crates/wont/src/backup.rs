@@ -27,6 +27,7 @@ pub struct Written {
 pub struct Restored(backup::Restored);
 
 pub fn write(app: &App, file: &Path) -> Result<Written> {
+    let _step = crate::progress::step("Backing up");
     let file = files::resolve(&app.cwd.join(file));
     ensure!(
         backup::may_replace(&file),
@@ -50,6 +51,7 @@ pub fn write(app: &App, file: &Path) -> Result<Written> {
 }
 
 pub fn restore(app: &App, file: &Path) -> Result<Restored> {
+    let _step = crate::progress::step("Restoring");
     let backup = Backup::open(file, &app.folders)
         .with_context(|| format!("nothing was restored from {}", file.display()))?;
     let _lock = ingest::lock(app)?;

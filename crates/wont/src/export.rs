@@ -28,6 +28,7 @@ pub struct Plan {
 
 impl Plan {
     pub fn new(app: &App, catalog: &Catalog, file: Option<&Path>) -> Result<Self> {
+        let _step = crate::progress::step("Reading the shared notes");
         let shared = app.notes.folder(Scope::Shared);
         if let Some(broken) = catalog.broken.iter().find(|it| it.path.starts_with(shared)) {
             bail!(

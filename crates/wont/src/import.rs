@@ -48,6 +48,7 @@ struct Imported {
 
 /// Reads the named folders or, without any, the tools' usual places.
 pub fn import(app: &App, folders: &[PathBuf], dry_run: bool) -> Result<Report> {
+    let _step = crate::progress::step("Importing");
     let mut report = Report { dry_run, ..Report::default() };
     // Items by the project that they belong to, each with the place of its source in the report.
     let mut homes: BTreeMap<Option<PathBuf>, Vec<(usize, Item)>> = BTreeMap::new();

@@ -27,6 +27,7 @@ mod meaning;
 mod memory;
 mod mute;
 mod process;
+mod progress;
 mod purge;
 mod recall;
 mod repair;

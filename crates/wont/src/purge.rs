@@ -22,6 +22,7 @@ const LONGEST_TRACE: usize = 80;
 
 /// `name` is a note, one that was forgotten earlier too, or a session.
 pub fn note_or_session(app: &App, name: &str) -> Result<String> {
+    let _step = crate::progress::step("Purging");
     let (_lock, database) = open(app)?;
     let done = match note(app, &database, name)? {
         Some(done) => done,
@@ -47,6 +48,7 @@ pub fn note_or_session(app: &App, name: &str) -> Result<String> {
 
 /// The project's history and private notes. What it shares through its own git stays.
 pub fn project(app: &App) -> Result<String> {
+    let _step = crate::progress::step("Purging");
     let (_lock, database) = open(app)?;
     let id = &app.project.id;
     let sessions = database.purge_project(id, app::now())?;

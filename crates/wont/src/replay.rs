@@ -48,7 +48,8 @@ pub struct Record {
 
 /// Each rule is counted from its own time, if it has one.
 pub fn replay(app: &App, rules: &[(Card, Option<Timestamp>)]) -> Result<Report> {
-    ingest::with_history(app, |database| play(app, rules, &database.sessions(&app.project.id)?))
+    let _step = crate::progress::step("Replaying the rules");
+    ingest::with_history(app, |database| play(app, rules, database))
 }
 
 /// The world in which a stored session is played, before its first event.
@@ -62,14 +63,14 @@ pub fn world_of(app: &App, session: &Session) -> Detached {
     }
 }
 
-fn play(app: &App, rules: &[(Card, Option<Timestamp>)], sessions: &[Session]) -> Result<Report> {
-    let path = app.folders.database();
+fn play(app: &App, rules: &[(Card, Option<Timestamp>)], database: &Database) -> Result<Report> {
+    let (sessions, open) = (database.sessions(&app.project.id)?, database.opener());
     let replay = Replay::new(rules);
     let ignored = files::read_text(&app.project.root.join(".gitignore"))
         .ok()
         .and_then(|text| PathSet::of_gitignore(&text));
     let play = |share: &[Session]| {
-        let database = Database::open(&path)?;
+        let database = open()?;
         share.iter().try_fold(Totals::default(), |totals, session| {
             let world = Detached { ignored: ignored.clone(), ..world_of(app, session) };
             anyhow::Ok(totals.merge(replay.play(world, database.events(&session.id)?)))

@@ -11,7 +11,8 @@ use wont_store::sync::{Attendance, Outcome, Settings, Turn};
 use wont_store::{Database, files};
 
 use crate::app::{self, App};
-use crate::{backup, purge};
+use crate::cli::output::warn;
+use crate::{backup, progress, purge};
 
 const KEEPS_PURGED: &str = "The remote refused a forced push, so its history still holds what you purged; \
     delete its branch `wont-notes` and sync again.";
@@ -45,7 +46,17 @@ pub fn run(app: &App, request: Request) -> Result<Report> {
     turn.save(&settings)?;
 
     let mut outcome = Outcome::default();
+    let doing = format!("Syncing with {}", settings.remote);
+    // Git may ask a person for a password, so their line stands still.
+    let step = match request.attendance {
+        Attendance::Attended => {
+            warn(format_args!("{doing}…"));
+            None
+        }
+        Attendance::Unattended => Some(progress::step(doing)),
+    };
     let result = turn.sync(&settings.remote, request.attendance, &mut outcome);
+    drop(step);
     settings.trouble = match &result {
         Ok(()) => outcome.remote_keeps_purged.then(|| KEEPS_PURGED.to_owned()),
         Err(error) => Some(excerpt(&redact(&error.to_string()), 300)),

@@ -4,7 +4,10 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use super::{Database, DatabaseError, FORMAT, PAGE_BYTES, Result, is_sound, with_suffix};
+use super::{
+    Database, DatabaseError, FORMAT, PAGE_BYTES, Result, connect_as_is, format_of, is_sound,
+    with_suffix,
+};
 
 const MAGIC: &[u8] = b"SQLite format 3\0";
 /// Between 1970 and the year 9000, in milliseconds.
@@ -27,7 +30,7 @@ impl Database {
         if !is_sound(path)? {
             return Ok(Condition::Damaged);
         }
-        match format_of(path)? {
+        match format_of(&connect_as_is(path)?)? {
             FORMAT => Ok(Condition::Current),
             found if found < FORMAT => Ok(Condition::Older),
             found => Err(DatabaseError::Newer { path: path.into(), found }),
@@ -36,7 +39,9 @@ impl Database {
 
     /// Neither creates, upgrades nor salvages.
     pub fn open_if_current(path: &Path) -> Result<Option<Self>> {
-        (path.exists() && format_of(path)? == FORMAT).then(|| Self::connect(path)).transpose()
+        (path.exists() && format_of(&connect_as_is(path)?)? == FORMAT)
+            .then(|| Self::connect(path))
+            .transpose()
     }
 
     /// Whether the file's start or its size is wrong, which takes one read to see.
@@ -80,7 +85,7 @@ impl Database {
         };
         let (first, last) = (time("min", "sessions.key"), time("max", "sessions.key"));
         let (of_event, of_firing) = (time("max", "events.session"), time("max", "firings.session"));
-        let transaction = self.connection.unchecked_transaction()?;
+        let transaction = self.begin()?;
         transaction.execute_batch(&format!(
             "UPDATE events SET at = {of_event} WHERE at NOT {POSSIBLE};
              UPDATE OR REPLACE firings SET at = {of_firing} WHERE at NOT {POSSIBLE};
@@ -89,8 +94,4 @@ impl Database {
         ))?;
         Ok(transaction.commit()?)
     }
-}
-
-fn format_of(path: &Path) -> Result<i64> {
-    Ok(super::connect_as_is(path)?.pragma_query_value(None, "user_version", |row| row.get(0))?)
 }

@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use rusqlite::config::DbConfig;
-use rusqlite::{Connection, ErrorCode};
+use rusqlite::{Connection, ErrorCode, OpenFlags, Transaction, TransactionBehavior};
 use rusqlite_migration::{M, Migrations};
 
 pub use self::care::Condition;
@@ -28,6 +28,8 @@ pub const FORMAT: i64 = MIGRATIONS.len() as i64;
 const PATIENCE: Duration = Duration::from_secs(30);
 /// No writer keeps a reader out, so whatever does will not be gone soon.
 const PATIENCE_TO_LOOK: Duration = Duration::from_millis(500);
+/// Enough for a checkpoint, or another process's recovery of the log.
+const PATIENCE_TO_READ: Duration = Duration::from_secs(2);
 const PAGE_BYTES: usize = 16384;
 const SET_ASIDE: &str = ".damaged-";
 
@@ -35,6 +37,8 @@ const SET_ASIDE: &str = ".damaged-";
 pub struct Database {
     pub(crate) connection: Connection,
     pub(crate) path: PathBuf,
+    /// Why the file could be opened only for reading, without its log or its locks.
+    obstacle: Option<String>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -51,6 +55,8 @@ pub enum DatabaseError {
     Migration(rusqlite_migration::Error),
     #[error("the database is in use; try again when other Wont commands have ended")]
     InUse,
+    #[error("{0}")]
+    Unwritable(String),
 }
 
 // By hand, since `#[from]` would make the cause a source too, and it would be printed twice.
@@ -71,12 +77,23 @@ pub type Result<T> = std::result::Result<T, DatabaseError>;
 impl Database {
     /// Creates or upgrades the file as needed. One that cannot be read is salvaged, and set aside.
     pub fn open(path: &Path) -> Result<Self> {
-        match Self::connect(path) {
-            Err(error) if error.is_damage() => {
-                Self::set_aside_if_damaged(path)?;
-                Self::connect(path)
-            }
-            opened => opened,
+        Self::open_within(path, PATIENCE)
+    }
+
+    /// The same, but a file that is locked, or on a full or read-only disk, is read as it stands.
+    pub fn open_to_read(path: &Path) -> Result<Self> {
+        Self::open_within(path, PATIENCE_TO_READ).or_else(|error| match error {
+            DatabaseError::Sqlite(_) => Self::frozen(path, error.to_string()).map_err(|_| error),
+            _ => Err(error),
+        })
+    }
+
+    /// Makes more connections like this one, for other threads.
+    pub fn opener(&self) -> impl Fn() -> Result<Self> + Sync + use<> {
+        let (path, obstacle) = (self.path.clone(), self.obstacle.clone());
+        move || match &obstacle {
+            Some(obstacle) => Self::frozen(&path, obstacle.clone()),
+            None => Self::open(&path),
         }
     }
 
@@ -138,12 +155,46 @@ impl Database {
         self.empty_log()
     }
 
+    /// A transaction that has the right to write from its start, and so waits its turn for it.
+    pub(crate) fn begin(&self) -> Result<Transaction<'_>> {
+        if let Some(obstacle) = &self.obstacle {
+            return Err(DatabaseError::Unwritable(obstacle.clone()));
+        }
+        Ok(Transaction::new_unchecked(&self.connection, TransactionBehavior::Immediate)?)
+    }
+
+    fn open_within(path: &Path, patience: Duration) -> Result<Self> {
+        match Self::connect_within(path, patience) {
+            Err(error) if error.is_damage() => {
+                Self::set_aside_if_damaged(path)?;
+                Self::connect_within(path, patience)
+            }
+            opened => opened,
+        }
+    }
+
+    /// SQLite takes no lock on such a connection, and needs no file beside the database.
+    fn frozen(path: &Path, obstacle: String) -> Result<Self> {
+        let escape = |byte: &u8| format!("%{byte:02x}");
+        let name: String = path.as_os_str().as_encoded_bytes().iter().map(escape).collect();
+        let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI;
+        let connection = Connection::open_with_flags(format!("file:{name}?immutable=1"), flags)?;
+        match format_of(&connection)? {
+            FORMAT => Ok(Self { connection, path: path.into(), obstacle: Some(obstacle) }),
+            _ => Err(DatabaseError::Unwritable(obstacle)),
+        }
+    }
+
     fn connect(path: &Path) -> Result<Self> {
+        Self::connect_within(path, PATIENCE)
+    }
+
+    fn connect_within(path: &Path, patience: Duration) -> Result<Self> {
         fs::create_dir_all(path.parent().unwrap_or(path))
             .map_err(at("make the folder of", path))?;
         let mut connection = Connection::open(path)?;
-        connection.busy_timeout(PATIENCE)?;
-        let found: i64 = connection.pragma_query_value(None, "user_version", |row| row.get(0))?;
+        connection.busy_timeout(patience)?;
+        let found = format_of(&connection)?;
         if found > FORMAT {
             connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
             return Err(DatabaseError::Newer { path: path.into(), found });
@@ -157,7 +208,7 @@ impl Database {
             Migrations::from_slice(MIGRATIONS).to_latest(&mut connection)?;
         }
         connection.execute_batch("PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON")?;
-        Ok(Self { connection, path: path.into() })
+        Ok(Self { connection, path: path.into(), obstacle: None })
     }
 }
 
@@ -174,6 +225,10 @@ impl DatabaseError {
             Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase)
         )
     }
+}
+
+fn format_of(connection: &Connection) -> Result<i64> {
+    Ok(connection.pragma_query_value(None, "user_version", |row| row.get(0))?)
 }
 
 fn connect_as_is(path: &Path) -> Result<Connection> {

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io;
 
 use jiff::Timestamp;
-use rusqlite::{Connection, OptionalExtension, TransactionBehavior};
+use rusqlite::{Connection, OptionalExtension};
 use wont_core::event::Event;
 use wont_core::redacted::Redacted;
 use wont_core::secrets::redact;
@@ -48,8 +48,7 @@ struct OpenSession {
 impl Database {
     pub(crate) fn import(&mut self, file: &File, intake: &Intake<'_>) -> Result<Tally> {
         let mut purged = self.purged()?;
-        let transaction =
-            self.connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+        let transaction = self.begin()?;
         let (connection, tally) = (&*transaction, Tally::default());
         let mut import =
             Import { connection, intake, purged: &purged, session: None, study: None, tally };

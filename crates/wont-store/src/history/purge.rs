@@ -89,7 +89,7 @@ impl Database {
     ) -> Result<Vec<String>> {
         let mut purged = self.purged()?;
         let mut projects = BTreeSet::new();
-        let transaction = self.connection.unchecked_transaction()?;
+        let transaction = self.begin()?;
         let within = "session IN (SELECT key FROM sessions WHERE ?1 IS NULL OR project = ?1)";
         transaction.execute(
             &format!("DELETE FROM firings WHERE {within} AND note = ?2"),

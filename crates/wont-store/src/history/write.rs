@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use jiff::Timestamp;
-use rusqlite::{Connection, OptionalExtension, TransactionBehavior};
+use rusqlite::{Connection, OptionalExtension};
 use wont_core::redacted::Redacted;
 
 use super::{Bookmark, Entry, Purged};
@@ -68,8 +68,7 @@ impl Database {
         reached: Option<&Bookmark>,
         purged: &Purged,
     ) -> Result<Vec<usize>> {
-        let transaction =
-            self.connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+        let transaction = self.begin()?;
         let added = batches
             .iter()
             .map(|batch| add_batch(&transaction, batch, purged))

@@ -125,6 +125,7 @@ pub fn adopt_source(app: &App, source: &str) -> Result<Option<String>> {
 }
 
 fn examine(app: &App, adopted: &[Adopted]) -> Report {
+    let _step = crate::progress::step("Auditing");
     let Sources { files: sources, project_files, faults } = sources::find(app);
     let file = |source: &Source| File {
         path: source.name.clone(),

@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use clap::Args;
 use wont_store::search::Period;
 
-use super::output::{Format, progress_bar, warn, write_line};
+use super::output::{Format, warn, write_line};
 use crate::app::App;
 use crate::recall::{self, Only, parse_period};
 use crate::{background, ingest, meaning};
@@ -65,7 +65,7 @@ impl Ingest {
         let project = self.project.map(|folder| app_in(app, &folder)).transpose()?;
         let request =
             ingest::Request { paths: self.paths, project: project.map(|app| app.project.id) };
-        let report = ingest_with_progress(app, &request)?;
+        let report = ingest::run(app, &request)?;
         meaning::catch_up(app).unwrap_or_else(|error| warn(format_args!("{error:#}")));
         self.format.print(&report)
     }
@@ -95,10 +95,6 @@ impl Recall {
             self.format.print(&hits)
         }
     }
-}
-
-pub fn ingest_with_progress(app: &App, request: &ingest::Request) -> Result<ingest::Report> {
-    ingest::run(app, request, &progress_bar("Reading transcripts", "{bytes}/{total_bytes}"))
 }
 
 /// For the project that holds another folder.

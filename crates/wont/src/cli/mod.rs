@@ -163,6 +163,9 @@ fn run(command: Command) -> Result<ExitCode> {
     if !matches!(command, Command::Run { .. }) {
         process::keep_files_private();
     }
+    if !matches!(command, Command::Mcp { .. }) {
+        crate::progress::enable();
+    }
     match command {
         Command::Install { only, semantic } => {
             let app = open()?;

@@ -4,10 +4,11 @@ use std::fmt::Display;
 use std::io::{self, ErrorKind, Read, Write};
 
 use anyhow::{Context, Result, ensure};
-use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 use wont_core::text::printable;
 use wont_store::files;
+
+use crate::progress;
 
 #[derive(Clone, Copy, Debug, Default, clap::Args)]
 pub struct Format {
@@ -27,18 +28,8 @@ pub fn say(text: impl Display) -> Result<()> {
 }
 
 pub fn warn(text: impl Display) {
-    let _ = writeln!(
-        io::stderr(),
-        "wont: {}",
-        printable(wont_core::secrets::redact(&text.to_string()).trim_end())
-    );
-}
-
-/// Drawn only on a terminal, and cleared when it is dropped. `counts` is an indicatif template.
-pub fn progress_bar(message: impl Into<String>, counts: &str) -> ProgressBar {
-    let style = ProgressStyle::with_template(&format!("{{msg}} {{bar:30}} {counts}"));
-    let style = style.expect("the program's own templates are valid");
-    ProgressBar::new(0).with_style(style).with_message(message.into())
+    let text = printable(wont_core::secrets::redact(&text.to_string()).trim_end()).to_string();
+    let _ = progress::aside(|| writeln!(io::stderr(), "wont: {text}"));
 }
 
 /// The text of a file, or of standard input for `-`, refused without reading on if it is past `limit` bytes.
@@ -62,7 +53,7 @@ pub fn read_input(name: &str, limit: usize) -> Result<String> {
 
 /// A reader that has gone, as `head` does, is no error.
 pub(super) fn write_line(text: &str) -> Result<()> {
-    match writeln!(io::stdout().lock(), "{text}") {
+    match progress::aside(|| writeln!(io::stdout().lock(), "{text}")) {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error.into()),
         _ => Ok(()),
     }

@@ -32,10 +32,7 @@ pub struct Demo {
 
 impl Options {
     pub fn run(self, app: &App) -> Result<()> {
-        let progress = indicatif::ProgressBar::new_spinner().with_message("Replaying the rules");
-        progress.enable_steady_tick(std::time::Duration::from_millis(100));
         let report = Report::gather(app);
-        progress.finish_and_clear();
         if self.format.json {
             return self.format.print(&serde_json::to_value(report?)?);
         }

@@ -9,11 +9,10 @@ use std::collections::BTreeSet;
 use std::fmt;
 use std::fs::File;
 use std::io::ErrorKind;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail};
-use indicatif::ProgressBar;
+use anyhow::{Result, bail};
 use serde::Serialize;
 use wont_core::text::count;
 use wont_store::database::DatabaseError;
@@ -24,6 +23,8 @@ use wont_store::{Database, files};
 pub use self::exclude::is_excluded;
 pub use self::ledgers::{all_ledgers, retire_ledgers};
 use crate::app::App;
+use crate::cli::output::warn;
+use crate::progress;
 
 const LONG_PATIENCE: Duration = Duration::from_secs(600);
 /// A command does not wait long for a job that is doing the same work.
@@ -54,11 +55,11 @@ pub struct Report {
 }
 
 /// Reads what is new, and leaves every project searchable.
-pub fn run(app: &App, request: &Request, progress: &ProgressBar) -> Result<Report> {
+pub fn run(app: &App, request: &Request) -> Result<Report> {
     let _lock = lock(app)?;
-    with_database(app, |database| {
-        let report = absorb(app, database, request, progress)?;
-        progress.set_message("Indexing");
+    with_database(app, Database::open, |database| {
+        let report = absorb(app, database, request)?;
+        let _step = progress::step("Indexing");
         let indexes = Indexes::new(&app.folders.cache);
         for project in database.projects()? {
             let folder = indexes.history_folder(&project);
@@ -72,30 +73,52 @@ pub fn run(app: &App, request: &Request, progress: &ProgressBar) -> Result<Repor
 }
 
 /// Runs `read` on a database that holds all that has happened so far, unless a job is still seeing
-/// to that.
+/// to that. Where the database cannot be written, it is read as it stands.
 pub fn with_history<T>(app: &App, read: impl Fn(&Database) -> Result<T>) -> Result<T> {
-    with_database(app, |database| {
-        match files::lock(&lock_file(app), SHORT_PATIENCE) {
-            Ok(_lock) if !has_broken_config(app) => {
-                drop(absorb(app, database, &Request::default(), &ProgressBar::hidden())?)
-            }
-            Err(error) if error.kind() != ErrorKind::WouldBlock => return Err(error.into()),
-            _ => {}
+    with_database(app, Database::open_to_read, |database| {
+        let caught_up = match files::lock(&lock_file(app), SHORT_PATIENCE) {
+            Ok(_lock) => catch_up(app, database),
+            Err(error) if error.kind() == ErrorKind::WouldBlock => Ok(()),
+            Err(error) => Err(error.into()),
+        };
+        match caught_up {
+            Err(error) if is_damage(&error) => return Err(error),
+            Err(error) => warn(format_args!("the latest work may be left out: {error:#}")),
+            Ok(()) => {}
         }
         read(database)
     })
 }
 
+/// Runs `change` on a database that holds all that has happened so far, and that nobody else adds
+/// to meanwhile.
+pub fn holding_history<T>(app: &App, change: impl Fn(&Database) -> Result<T>) -> Result<T> {
+    let _lock = lock(app)?;
+    with_database(app, Database::open, |database| {
+        catch_up(app, database)?;
+        change(database)
+    })
+}
+
 /// Keeps others from adding to history.
 pub fn lock(app: &App) -> Result<File> {
-    files::lock(&lock_file(app), LONG_PATIENCE)
-        .context("another `wont ingest` is still running; try again later")
+    let _step = progress::step("Waiting for another `wont` that is writing history");
+    match files::lock(&lock_file(app), LONG_PATIENCE) {
+        Err(error) if error.kind() == ErrorKind::WouldBlock => {
+            bail!("another `wont` is still writing history; try again later")
+        }
+        lock => Ok(lock?),
+    }
 }
 
 /// Runs `work`, and once more on a new database if it finds this one damaged.
-fn with_database<T>(app: &App, work: impl Fn(&mut Database) -> Result<T>) -> Result<T> {
+fn with_database<T>(
+    app: &App,
+    open: fn(&Path) -> Result<Database, DatabaseError>,
+    work: impl Fn(&mut Database) -> Result<T>,
+) -> Result<T> {
     let path = app.folders.database();
-    let attempt = || work(&mut Database::open(&path)?);
+    let attempt = || work(&mut open(&path)?);
     match attempt() {
         Err(error) if is_damage(&error) && Database::set_aside_if_damaged(&path)?.is_some() => {
             attempt()
@@ -104,12 +127,15 @@ fn with_database<T>(app: &App, work: impl Fn(&mut Database) -> Result<T>) -> Res
     }
 }
 
-fn absorb(
-    app: &App,
-    database: &mut Database,
-    request: &Request,
-    progress: &ProgressBar,
-) -> Result<Report> {
+/// Settings that cannot be read hold back what is new, and every command says so already.
+fn catch_up(app: &App, database: &mut Database) -> Result<()> {
+    if has_broken_config(app) {
+        return Ok(());
+    }
+    absorb(app, database, &Request::default()).map(drop)
+}
+
+fn absorb(app: &App, database: &mut Database, request: &Request) -> Result<Report> {
     if has_broken_config(app) {
         bail!(
             "mend {} first, since it may exclude folders from history",
@@ -123,6 +149,7 @@ fn absorb(
         database.refile([session.id.as_str()].into_iter(), &project.id)?;
     }
     let mut report = Report::default();
+    let progress = progress::bar("Reading sessions", "{bytes}/{total_bytes}");
     // Ledgers go first: a hook knows a session's project better than a path in a transcript does.
     ledgers::absorb(app, database, &bookmarks, &purged, &mut report)?;
     let found = transcripts::find(app, &request.paths, &mut report.troubles)?;
@@ -130,7 +157,7 @@ fn absorb(
     let changed = transcripts::changed(&found, &bookmarks);
     progress.set_length(changed.iter().map(|source| source.stamp.size - source.start).sum());
     let read = |source: &_, send: &dyn Fn(_) -> bool| {
-        transcripts::read(app, request, source, progress, send)
+        transcripts::read(app, request, source, &progress, send)
     };
     pipeline::in_order(&changed, read, |part: std::io::Result<transcripts::Part>| {
         match part {

@@ -44,6 +44,7 @@ struct Question {
 }
 
 pub fn init(app: &App, scope: Scope) -> Result<Report> {
+    let _step = crate::progress::step("Scanning the project");
     let (session, catalog) = (Session::default(), OnceCell::new());
     let scan = Scan::of(&Live::new(app, Past::Known(&session), &catalog));
     let catalog = app.notes.catalog();

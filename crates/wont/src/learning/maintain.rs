@@ -39,8 +39,9 @@ pub fn maintain_if_due(app: &App) -> Result<()> {
 }
 
 pub fn maintain(app: &App) -> Result<Report> {
+    let _step = crate::progress::step("Weighing the evidence");
     pulse::record(&app.folders, PULSE, app::now());
-    ingest::with_history(app, |database| {
+    ingest::holding_history(app, |database| {
         let others = database.projects()?.into_iter().filter(|id| *id != app.project.id);
         let others =
             others.map(|id| app.of_other_project(database, id)).collect::<Result<Vec<_>>>()?;
@@ -58,8 +59,6 @@ pub fn maintain(app: &App) -> Result<Report> {
 
 /// Each step is done for all projects before the next, since a lesson's evidence may lie in another.
 fn tend(app: &App, projects: &[&App], database: &Database, report: &mut Report) -> Result<()> {
-    // This also keeps a purge from running between the reading of a session and the writing of its lessons.
-    let _lock = ingest::lock(app)?;
     for project in projects {
         study::ledgers(project, database, &project.notes.catalog())?;
         study::history(project, database)?;

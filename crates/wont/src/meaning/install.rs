@@ -10,7 +10,7 @@ use wont_store::files;
 
 use crate::app::{self, App};
 use crate::background;
-use crate::cli::output::{progress_bar, say};
+use crate::cli::output::say;
 
 /// Takes the model from `source`, or else downloads it.
 pub fn install(app: &App, source: Option<&Path>) -> Result<()> {
@@ -46,7 +46,8 @@ pub fn install(app: &App, source: Option<&Path>) -> Result<()> {
 
 fn download(folder: &Path) -> Result<()> {
     let endpoint = app::variable("HF_ENDPOINT").unwrap_or_else(|| DEFAULT_ENDPOINT.to_owned());
-    let progress = progress_bar(format!("Downloading {MODEL_NAME}"), "{bytes}/{total_bytes}");
+    let progress =
+        crate::progress::bar(format!("Downloading {MODEL_NAME}"), "{bytes}/{total_bytes}");
     progress.set_length(DOWNLOAD_BYTES);
     wont_embed::download(&endpoint, folder, &|bytes| progress.set_position(bytes)).context(
         "the model is not installed; try again, or fetch it yourself and run `wont install --semantic FOLDER`",

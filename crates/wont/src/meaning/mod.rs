@@ -15,7 +15,6 @@ use wont_store::{Database, files};
 
 pub use self::install::install;
 use crate::app::{self, App};
-use crate::cli::output::progress_bar;
 use crate::{ingest, recall};
 
 /// How long one background job embeds, on one core.
@@ -159,7 +158,7 @@ impl<'a> Embedder<'a> {
 
 impl Pace {
     fn shown() -> Self {
-        let progress = progress_bar("Embedding", "{pos}/{len} passages, {eta} left");
+        let progress = crate::progress::bar("Embedding", "{pos}/{len} passages, {eta} left");
         Self { deadline: None, progress }
     }
 

@@ -71,6 +71,7 @@ struct Search<'a> {
 
 /// Best first. Trouble with history does not keep notes from being found.
 pub fn recall(app: &App, request: &Request) -> Result<Hits> {
+    let _step = crate::progress::step("Searching");
     let zone = app::time_zone();
     let named = Period::find(&request.query, zone.to_datetime(app::now()).date());
     let mut words = request.query.clone();

@@ -69,5 +69,5 @@ pub fn indexes(app: &App) -> Result<Option<Damage>> {
 }
 
 pub fn catch_up(app: &App) -> Result<()> {
-    ingest::run(app, &ingest::Request::default(), &indicatif::ProgressBar::hidden()).map(drop)
+    ingest::run(app, &ingest::Request::default()).map(drop)
 }

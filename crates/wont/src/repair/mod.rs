@@ -80,6 +80,7 @@ pub fn inspect(app: &App) -> Vec<Damage> {
 
 /// For `doctor --fix`, which does its own telling.
 pub fn mend_all(app: &App) -> Vec<Repair> {
+    let _step = crate::progress::step("Repairing");
     let _lock = lock(app, PATIENCE);
     let repairs = mend(app).into_iter().map(|(repair, _)| repair).collect();
     repairs::take(&app.folders.data);

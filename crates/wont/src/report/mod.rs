@@ -78,6 +78,7 @@ struct Page<'a> {
 
 impl Report {
     pub fn gather(app: &App) -> Result<Self> {
+        let _step = crate::progress::step("Making the report");
         crate::ingest::with_history(app, |_| Ok(()))?;
         let review = review::digest(app, false)?;
         let database = Database::open(&app.folders.database())?;

@@ -62,6 +62,7 @@ pub fn fix(app: &App) -> Result<Report> {
 }
 
 pub fn examine(app: &App) -> Result<Report> {
+    let _step = crate::progress::step("Checking");
     let last = |event: String| (event.clone(), pulse::last(&app.folders, &event));
     let seats = Seat::all(app, None);
     let joined = seats.iter().filter(|seat| seat.connection() != Connection::Absent);

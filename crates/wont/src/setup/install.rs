@@ -68,7 +68,9 @@ fn connect_claude(
         offered_status_line: false,
     });
     receipt.write(&places.receipt)?;
+    let step = crate::progress::step("Adding the plugin to Claude Code");
     let registered = client.register(as_text(&places.marketplace)?);
+    drop(step);
     if let Some((before, after)) = before.zip(read_settings(&settings_file)?)
         && let Some(tidy) = settings::with_entries(&before, &after).filter(|tidy| *tidy != after)
     {
@@ -128,7 +130,7 @@ fn lock(places: &Places) -> Result<fs::File> {
 
 /// Wont is installed even if this fails.
 fn take_in_history(app: &App) -> Result<()> {
-    match crate::cli::history::ingest_with_progress(app, &Default::default()) {
+    match crate::ingest::run(app, &Default::default()) {
         Ok(report) if report.events > 0 => {
             say(format_args!("{report} `wont recall` searches them."))?
         }

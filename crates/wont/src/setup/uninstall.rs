@@ -16,6 +16,7 @@ use crate::cli::output::say;
 
 /// Leaves every agent, or just the one named.
 pub fn uninstall(app: &App, only: Option<&str>) -> Result<()> {
+    let _step = crate::progress::step("Uninstalling");
     let places = Places::new(&app.folders);
     let mut receipt = Receipt::read(&places.receipt);
     let mut was_installed = disconnect_guests(app, only, &mut receipt)?;

@@ -227,3 +227,24 @@ fn missing_folders_come_back_and_a_file_in_the_way_is_set_aside() {
     sandbox.write("a.rs", "");
     assert_eq!(sandbox.json(&["status"])["edits"], 1);
 }
+
+#[test]
+fn history_is_searched_while_the_database_is_locked() {
+    let sandbox = used();
+    sandbox.prompt("Feed the okapi");
+    let holder = sandbox.database();
+    holder.execute_batch("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE").unwrap();
+    let output = sandbox.run(&["recall", "zebra"], b"");
+    assert_has(&String::from_utf8_lossy(&output.stdout), "Paint the zebra");
+    assert_has(&String::from_utf8_lossy(&output.stderr), "latest work may be left out");
+    drop(holder);
+    assert_eq!(sandbox.found(&["okapi"]), ["first"]);
+}
+
+#[test]
+fn notes_and_history_are_searched_without_a_cache() {
+    let sandbox = used();
+    fs::remove_dir_all(sandbox.home.join(".cache")).unwrap();
+    sandbox.put(sandbox.home.join(".cache"), "No folder can be made here.");
+    assert_eq!([sandbox.found(&["zebra"]), sandbox.found(&["cents"])], [["zebra"], ["cents"]]);
+}

@@ -89,6 +89,7 @@ struct Period {
 }
 
 pub fn digest(app: &App, options: &Options) -> Result<Digest> {
+    let _step = crate::progress::step("Summing up");
     ingest::with_history(app, |database| {
         let mut others = Vec::new();
         if !options.here {
