@@ -27,7 +27,7 @@ pub struct Job {
     #[arg(long, default_value_t = 100, value_parser = clap::value_parser!(u32).range(1..), value_name = "N")]
     max_turns: u32,
     /// The most to spend, in US dollars
-    #[arg(long, value_name = "USD")]
+    #[arg(long, value_parser = cost_limit, value_name = "USD")]
     max_cost: Option<f64>,
     /// The model, by the client's name for it
     #[arg(long)]
@@ -89,4 +89,9 @@ fn time_limit(text: &str) -> Result<Duration, &'static str> {
     limit
         .map(|limit| limit.unsigned_abs())
         .ok_or("give a time with its unit, such as 90s, 45m or 2h")
+}
+
+fn cost_limit(text: &str) -> Result<f64, &'static str> {
+    let limit = text.parse::<f64>().ok().filter(|limit| limit.is_finite() && *limit > 0.0);
+    limit.ok_or("give a number of dollars above zero, such as 5 or 0.50")
 }

@@ -6,6 +6,7 @@ use std::{fs, io};
 
 use anyhow::{Context, Result};
 use serde::Serialize;
+use wont_core::checks::loses_work::can_be_made_again;
 use wont_core::secrets::redact;
 use wont_store::{files, git};
 
@@ -92,17 +93,19 @@ impl Worktree {
 
     /// Says what the run left, and clears away one that is known to have left nothing.
     pub fn close(self) -> Work {
+        // This ends in `HEAD`, since the agent may have committed on another branch, or on none.
         let range = format!("{}..", self.base);
         let log = self.query(&["log", "--reverse", "--format=%h %s", &range, &self.branch, "--"]);
-        let status = self.query(&["status", "--porcelain", "-z", "--no-renames"]);
-        let is_untouched = [&log, &status].iter().all(|it| it.as_deref() == Some(""));
+        let status = self.query(&["status", "--porcelain", "-z", "--no-renames", "--ignored"]);
+        let uncommitted: Vec<String> =
+            status.iter().flat_map(|it| it.split('\0')).filter_map(unsaved_path).collect();
+        let is_untouched = log.as_deref() == Some("") && status.is_some() && uncommitted.is_empty();
         if is_untouched && self.remove().is_ok() {
             return Work::default();
         }
-        let paths = status.iter().flat_map(|it| it.split('\0')).filter_map(|it| it.get(3..));
         Work {
             commits: redact(&log.unwrap_or_default()).lines().map(String::from).collect(),
-            uncommitted: paths.map(String::from).collect(),
+            uncommitted,
             branch: Some(self.branch),
             worktree: Some(self.folder),
             base: Some(self.base),
@@ -117,6 +120,13 @@ impl Worktree {
     fn query(&self, args: &[&str]) -> Option<String> {
         git::query(&self.folder, args)
     }
+}
+
+/// Git removes a worktree with all its ignored files, of which one may be what the task asked for.
+fn unsaved_path(status: &str) -> Option<String> {
+    let (state, path) = status.split_at_checked(3)?;
+    let is_disposable = state == "!! " && can_be_made_again(path.as_ref(), !path.ends_with('/'));
+    (!is_disposable).then(|| path.to_owned())
 }
 
 /// The time and the task's first words.

@@ -18,6 +18,7 @@ scenarios![
     run_ends_all_that_it_started_when_time_is_up,
     run_ends_all_that_it_started_when_it_is_told_to_end,
     run_leaves_nothing_behind_when_nothing_changed,
+    run_keeps_an_ignored_file_but_no_build_output,
 ];
 
 /// The summary of a run, and what the model was sent.
@@ -151,5 +152,18 @@ fn run_leaves_nothing_behind_when_nothing_changed(sandbox: &mut Sandbox) -> Resu
     ensure!(summary["outcome"] == "finished" && summary["branch"].is_null(), "{summary:#}");
     ensure!(sandbox.git(&["branch"])? == "* work\n");
     ensure!(sandbox.git(&["worktree", "list"])?.lines().count() == 1);
+    Ok(())
+}
+
+fn run_keeps_an_ignored_file_but_no_build_output(sandbox: &mut Sandbox) -> Result<()> {
+    sandbox.write(".gitignore", "*.csv\nnode_modules/\n")?;
+    sandbox.commit("Ignore data")?;
+    sandbox.wont(&["install"])?;
+    let (summary, _) =
+        run(sandbox, &["Build"], vec![write("node_modules/a.js", ""), say("Done.")])?;
+    ensure!(summary["branch"].is_null(), "{summary:#}");
+    let (summary, _) = run(sandbox, &["Count"], vec![write("sales.csv", "1\n"), say("Done.")])?;
+    ensure!(summary["uncommitted"] == json!(["sales.csv"]), "{summary:#}");
+    ensure!(worktree(&summary)?.join("sales.csv").exists());
     Ok(())
 }

@@ -58,6 +58,11 @@ pub fn is_ignored_output(path: &Path, is_file: bool) -> bool {
         || (is_file && is_compiled && !is_settings)
 }
 
+/// Whether nothing is lost with a path that git ignores.
+pub fn can_be_made_again(path: &Path, is_file: bool) -> bool {
+    is_cache(path) || is_leftover(path) || (is_ignored_output(path, is_file) && !is_precious(path))
+}
+
 /// Whether a file holds credentials or data, wherever it lies.
 pub fn is_precious(path: &Path) -> bool {
     let name = file_name(path);

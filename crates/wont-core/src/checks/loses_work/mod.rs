@@ -27,6 +27,7 @@ use std::path::Path;
 
 use wont_shell::{Command, Script, unknown};
 
+pub use self::disposable::{can_be_made_again, is_lock_file};
 pub(crate) use self::inferred::{inferred_changes, may_infer};
 use crate::ground::Ground;
 use crate::secrets::redact;
