@@ -16,7 +16,7 @@ pub use self::alternative::Wording;
 pub use self::citation::Citation;
 pub use self::contradiction::contradictions;
 pub use self::revisit::{Revisit, Sign};
-pub use self::sketch::Sketch;
+pub use self::sketch::{Lines, Sketch};
 use crate::note::{Card, Kind};
 use crate::rule::{PathSet, Rule, Touch, Trigger};
 use crate::spec::Action;

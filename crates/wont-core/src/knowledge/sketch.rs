@@ -1,7 +1,5 @@
 //! A sample of a text's lines, small enough to keep, that shows later how much of the text is left.
 
-use std::collections::BTreeSet;
-
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -16,26 +14,34 @@ pub struct Sketch {
     sample: Vec<u32>,
 }
 
+/// The hashes of a text's distinct lines, in order.
+#[derive(Default)]
+pub struct Lines(Vec<u32>);
+
 impl Sketch {
-    pub fn of(text: &str) -> Self {
-        let hashes = hashes(text);
-        Self { lines: hashes.len(), sample: hashes.into_iter().take(SAMPLE).collect() }
+    pub fn of(Lines(hashes): &Lines) -> Self {
+        Self { lines: hashes.len(), sample: hashes.iter().copied().take(SAMPLE).collect() }
     }
 
-    /// Whether more than half of the sketched lines are gone from `text`.
-    pub fn is_mostly_gone_from(&self, text: &str) -> bool {
-        let hashes = hashes(text);
-        self.sample.iter().filter(|hash| !hashes.contains(hash)).count() * 2 > self.sample.len()
+    /// Whether more than half of the sketched lines are gone.
+    pub fn is_mostly_gone_from(&self, Lines(hashes): &Lines) -> bool {
+        let gone = self.sample.iter().filter(|hash| hashes.binary_search(hash).is_err());
+        gone.count() * 2 > self.sample.len()
     }
 
-    pub fn is_outgrown_by(&self, text: &str) -> bool {
-        hashes(text).len() >= (self.lines * GROWTH.0).max(self.lines + GROWTH.1)
+    pub fn is_outgrown_by(&self, Lines(hashes): &Lines) -> bool {
+        hashes.len() >= (self.lines * GROWTH.0).max(self.lines + GROWTH.1)
     }
 }
 
-/// Only letters and digits count, so that a formatter changes next to nothing.
-fn hashes(text: &str) -> BTreeSet<u32> {
-    let substance = |line: &str| line.chars().filter(|c| c.is_alphanumeric()).collect::<String>();
-    let lines = text.lines().map(substance).filter(|line| !line.is_empty());
-    lines.map(|line| xxh3_64(line.as_bytes()) as u32).collect()
+impl Lines {
+    /// Only letters and digits count, so that a formatter changes next to nothing.
+    pub fn of<'a>(lines: impl Iterator<Item = &'a str>) -> Self {
+        let substance = |line: &str| line.replace(|c: char| !c.is_alphanumeric(), "");
+        let lines = lines.map(substance).filter(|line| !line.is_empty());
+        let mut hashes: Vec<u32> = lines.map(|line| xxh3_64(line.as_bytes()) as u32).collect();
+        hashes.sort_unstable();
+        hashes.dedup();
+        Self(hashes)
+    }
 }

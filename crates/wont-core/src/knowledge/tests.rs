@@ -81,12 +81,13 @@ fn an_alternative_is_known_however_it_is_named() {
 
 #[test]
 fn a_sketch_sees_through_formatting_and_small_edits() {
-    let lines = |range: std::ops::Range<usize>| -> String {
+    let text = |range: std::ops::Range<usize>| -> String {
         range.map(|n| format!("let value{n} = 'text';\n")).collect()
     };
+    let lines = |range| Lines::of(text(range).lines());
     let sketch = Sketch::of(&lines(0..400));
-    let formatted = lines(0..400).replace('\'', "\"").replace(";\n", "\r\n  ");
-    assert!(!sketch.is_mostly_gone_from(&formatted));
+    let formatted = text(0..400).replace('\'', "\"").replace(";\n", "\r\n  ");
+    assert!(!sketch.is_mostly_gone_from(&Lines::of(formatted.lines())));
     assert!(!sketch.is_mostly_gone_from(&lines(80..500)));
     assert!(sketch.is_mostly_gone_from(&lines(320..700)));
     assert!(sketch.is_outgrown_by(&lines(0..1600)) && !sketch.is_outgrown_by(&lines(0..900)));

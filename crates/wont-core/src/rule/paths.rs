@@ -85,12 +85,17 @@ impl PathSet {
 
     /// Names of files or folders, of which every path in the set has one.
     pub(super) fn landmarks(&self) -> Option<Vec<&str>> {
+        self.rarest_landmarks(|_| 0)
+    }
+
+    /// Where a glob has several such names, the least common, and of those the last.
+    pub fn rarest_landmarks(&self, commonness: impl Fn(&str) -> usize) -> Option<Vec<&str>> {
         let is_plain = |name: &&str| !name.is_empty() && !name.contains(['*', '?', '[', '\\']);
         let mut names = Vec::new();
         for term in &self.included {
             names.push(match term {
                 Term::Glob(glob) if !glob.starts_with(['/', '~']) && !glob.contains(['{', ':']) => {
-                    glob.rsplit('/').find(is_plain)?
+                    glob.rsplit('/').filter(is_plain).min_by_key(|name| commonness(name))?
                 }
                 _ => return None,
             });

@@ -12,6 +12,7 @@ use wont_shell::listed;
 use wont_store::git;
 
 use crate::knowledge::all_files;
+use crate::knowledge::history::{self, Commit};
 use crate::live::Live;
 
 const MOST_PACKAGES: usize = 5;
@@ -141,7 +142,7 @@ fn modules<'a>(source: &[&'a str]) -> Vec<(&'a str, usize)> {
     tally(source.iter().filter_map(module))
 }
 
-fn critical_paths(files: &[String], source: &[&str], fixes: &str) -> Vec<CriticalPath> {
+fn critical_paths(files: &[String], source: &[&str], fixes: &[Commit]) -> Vec<CriticalPath> {
     let at_stake = source.iter().filter_map(|path| {
         let mut ends = path.match_indices('/').map(|(end, _)| end + 1).chain([path.len()]);
         ends.find_map(|end| {
@@ -160,9 +161,8 @@ fn critical_paths(files: &[String], source: &[&str], fixes: &str) -> Vec<Critica
         .take(MOST_CRITICAL_PATHS - 2)
         .map(|(path, why)| CriticalPath { path: path.to_owned(), why: why.to_owned() })
         .collect();
-    let commits =
-        fixes.split('\u{1}').map(|commit| commit.split('\0').map(str::trim).collect::<Vec<_>>());
-    let fixed = commits.filter(|files| files.len() <= LARGEST_FIX).flatten();
+    let fixed = fixes.iter().filter(|fix| fix.files.len() <= LARGEST_FIX);
+    let fixed = fixed.flat_map(|fix| &fix.files).map(String::as_str);
     let fixed = tally(fixed.filter(|path| source.binary_search(path).is_ok()));
     let often = fixed.into_iter().take(2).filter(|(_, fixes)| *fixes >= FEWEST_FIXES);
     paths.extend(often.map(|(path, fixes)| CriticalPath {
@@ -177,10 +177,9 @@ fn subjects(root: &Path) -> String {
         .unwrap_or_default()
 }
 
-/// The files of the latest commits that say that they fix something, each commit after a `\u{1}`.
-fn fixes(root: &Path) -> String {
-    let args = "log -n 100 --no-merges --no-renames --no-show-signature -i --grep=fix --name-only -z --format=%x01";
-    git::query(root, &args.split(' ').collect::<Vec<_>>()).unwrap_or_default()
+/// The latest commits that say that they fix something.
+fn fixes(root: &Path) -> Vec<Commit> {
+    history::commits(root, &["-n", "100", "--no-merges", "-i", "--grep=fix"]).unwrap_or_default()
 }
 
 /// Each item with how often it comes, the commonest first.

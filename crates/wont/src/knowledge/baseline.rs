@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
-use wont_core::knowledge::{Citation, Sign, Sketch};
+use wont_core::knowledge::{Citation, Sign, Sketch, Survey};
 use wont_core::note::{Card, Kind, NoteText};
 use wont_store::files::{self, digest};
 
@@ -33,7 +33,7 @@ impl Baseline {
     }
 
     pub fn read(file: &Path) -> Option<Self> {
-        serde_json::from_str(&files::read_text(file).ok()?).ok()
+        files::read_json_if_there(file).ok()?
     }
 
     pub fn write(&self, file: &Path) {
@@ -45,28 +45,34 @@ impl Baseline {
     pub fn fill(&mut self, card: &Card, tree: &Tree<'_>) {
         for (cite, citation) in citations(card) {
             if !self.cites.contains_key(&digest(cite))
-                && let Content::Text(text) | Content::Listing(text) = tree.content(citation)
+                && let Content::Text(lines) | Content::Listing(lines) = &*tree.content(citation)
             {
-                self.cites.insert(digest(cite), Sketch::of(&text));
+                self.cites.insert(digest(cite), Sketch::of(lines));
             }
         }
         for (place, revisit) in card.decision.revisit.iter().enumerate() {
             if let Some(Sign::Changed(globs)) = &revisit.sign {
-                self.changed.entry(place).or_insert_with(|| tree.digest(globs));
+                self.changed.entry(place).or_insert_with(|| tree.digest(globs).to_string());
             }
         }
     }
 
+    pub fn add_findings(&self, card: &Card, tree: &Tree<'_>, survey: &mut Survey) {
+        let key = || card.key().into_owned();
+        survey.due.extend(self.due(card, tree).into_iter().map(|place| (key(), place)));
+        survey.stale.extend(self.doubt(card, tree).map(|why| (key(), why)));
+    }
+
     /// Why the note may be stale.
-    pub fn doubt(&self, card: &Card, tree: &Tree<'_>) -> Option<String> {
+    fn doubt(&self, card: &Card, tree: &Tree<'_>) -> Option<String> {
         citations(card).find_map(|(cite, citation)| {
-            let what = match (self.cites.get(&digest(cite)), tree.content(citation)) {
+            let what = match (self.cites.get(&digest(cite)), &*tree.content(citation)) {
                 (Some(_), Content::Missing) => "is gone",
                 // A decision or a convention may come before its code.
                 (None, Content::Missing) if !precedes_code(card) => "is not there",
-                (Some(was), Content::Text(is)) if was.is_outgrown_by(&is) => "has changed much",
+                (Some(was), Content::Text(is)) if was.is_outgrown_by(is) => "has changed much",
                 (Some(was), Content::Text(is) | Content::Listing(is))
-                    if was.is_mostly_gone_from(&is) =>
+                    if was.is_mostly_gone_from(is) =>
                 {
                     "has changed much"
                 }
@@ -77,11 +83,11 @@ impl Baseline {
     }
 
     /// The places in `revisit` of the conditions on files that hold.
-    pub fn due(&self, card: &Card, tree: &Tree<'_>) -> Vec<usize> {
+    fn due(&self, card: &Card, tree: &Tree<'_>) -> Vec<usize> {
         let holds = |place: &usize| match &card.decision.revisit[*place].sign {
             Some(Sign::MoreThan(number, globs)) => tree.matching(globs).len() > *number,
             Some(Sign::Changed(globs)) => {
-                self.changed.get(place).is_some_and(|was| *was != tree.digest(globs))
+                self.changed.get(place).is_some_and(|was| *was != *tree.digest(globs))
             }
             Some(Sign::After(_)) | None => false,
         };

@@ -1,5 +1,6 @@
 //! Side branches, and whether the main line has taken them in.
 
+use std::cell::LazyCell;
 use std::collections::{BTreeSet, HashSet};
 use std::path::Path;
 
@@ -20,7 +21,12 @@ pub fn side_branch(app: &App) -> Option<String> {
 }
 
 /// Those that the main line has taken in. One that is gone without a trace was most likely squashed.
-pub fn merged(root: &Path, branches: &BTreeSet<&str>) -> BTreeSet<String> {
+/// One that is gone and was `known` to be merged is not looked into again.
+pub fn merged(
+    root: &Path,
+    branches: &BTreeSet<&str>,
+    known: &BTreeSet<String>,
+) -> BTreeSet<String> {
     if branches.is_empty() {
         return BTreeSet::new();
     }
@@ -35,13 +41,16 @@ pub fn merged(root: &Path, branches: &BTreeSet<&str>) -> BTreeSet<String> {
         ],
     );
     let all = all.unwrap_or_default();
+    let moves = LazyCell::new(|| {
+        git::query(root, &["reflog", "show", "--format=%H %gs", "HEAD", "--"]).unwrap_or_default()
+    });
     let is_merged = |branch: &&&str| {
         let names = [format!("refs/heads/{branch}"), format!("refs/remotes/origin/{branch}")];
         let mut tips = all.lines().filter_map(|line| line.split_once(' '));
         let is_in_a_line = |tip: &str| lines.iter().any(|line| is_taken_in(root, tip, line));
         match tips.find(|(name, _)| names.iter().any(|own| own == name)) {
             Some((tip, track)) => track == "[gone]" || (has_moved(root, tip) && is_in_a_line(tip)),
-            None => last_tip(root, branch).is_none_or(|tip| is_in_a_line(&tip)),
+            None => known.contains(**branch) || last_tip(&moves, branch).is_none_or(is_in_a_line),
         }
     };
     branches.iter().filter(is_merged).map(|branch| (*branch).to_owned()).collect()
@@ -59,11 +68,9 @@ fn main_lines(root: &Path) -> Vec<String> {
 }
 
 /// Where a deleted branch stood when it was last left.
-fn last_tip(root: &Path, branch: &str) -> Option<String> {
-    let log = git::query(root, &["reflog", "show", "--format=%H %gs", "HEAD", "--"])?;
+fn last_tip<'a>(moves: &'a str, branch: &str) -> Option<&'a str> {
     let leaving = format!(" checkout: moving from {branch} to ");
-    let before = log.lines().skip_while(|line| !line.contains(&leaving)).nth(1)?;
-    Some(before.split(' ').next()?.to_owned())
+    moves.lines().skip_while(|line| !line.contains(&leaving)).nth(1)?.split(' ').next()
 }
 
 /// The main line holds a branch that has only just been made, and has taken nothing in.

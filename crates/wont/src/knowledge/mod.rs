@@ -5,16 +5,19 @@ mod baseline;
 mod branches;
 pub mod cascade;
 pub mod decisions;
+pub mod history;
 pub mod lint;
+mod listing;
 mod saving;
 pub mod survey;
 mod tree;
+mod worktree;
 
 use std::path::PathBuf;
 
 pub use self::branches::MAIN_BRANCHES;
 pub use self::saving::{confirm_if_restated, tie_to_project};
-pub use self::tree::all_files;
+pub use self::worktree::all_files;
 use crate::app::App;
 
 /// Where this project's small records are kept. They hold digests, and none of a note's text.

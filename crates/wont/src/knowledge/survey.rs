@@ -10,8 +10,9 @@ use wont_core::note::{Card, Scope};
 use wont_store::{files, git};
 
 use super::baseline::Baseline;
-use super::branches;
-use super::tree::Tree;
+use super::tree::{Past, Tree};
+use super::worktree::names;
+use super::{branches, history};
 use crate::app::App;
 
 /// Another worktree or branch may still have the note that a baseline belongs to.
@@ -20,11 +21,28 @@ const UNUSED_BASELINES_KEPT_FOR: Duration = Duration::from_hours(60 * 24);
 pub fn refresh(app: &App) {
     let catalog = app.notes.catalog();
     let cards: Vec<&Card> = catalog.cards.iter().filter(|card| rests_on_files(card)).collect();
-    let mut surveyor = Surveyor::new(app, &cards, Survey::default());
-    let used: HashSet<PathBuf> = cards.iter().filter_map(|card| surveyor.look_at(card)).collect();
+    let filed: Vec<(&Card, PathBuf)> =
+        cards.iter().filter_map(|card| Some((*card, Baseline::file(app, card)?))).collect();
+    start_from_their_commits(app, &filed);
+    let (now, mut survey) = (Tree::now(app, &cards), Survey::default());
+    for (card, file) in &filed {
+        let stored = Baseline::read(file);
+        let mut baseline = stored.clone().unwrap_or_default();
+        baseline.fill(card, &now);
+        if stored.as_ref() != Some(&baseline) {
+            baseline.write(file);
+        }
+        baseline.add_findings(card, &now, &mut survey);
+    }
     let made_on = catalog.cards.iter().filter_map(|card| card.decision.branch.as_deref());
-    surveyor.survey.merged = branches::merged(&app.project.root, &made_on.collect::<BTreeSet<_>>());
-    surveyor.finish();
+    let earlier = app.notes.survey();
+    survey.merged =
+        branches::merged(&app.project.root, &made_on.collect::<BTreeSet<_>>(), &earlier.merged);
+    if survey != earlier {
+        app.notes.set_survey(&survey);
+    }
+
+    let used: HashSet<PathBuf> = filed.into_iter().map(|(_, file)| file).collect();
     for entry in fs::read_dir(Baseline::folder(app)).into_iter().flatten().flatten() {
         let age = || entry.metadata().ok()?.modified().ok()?.elapsed().ok();
         if !used.contains(&entry.path()) && age() > Some(UNUSED_BASELINES_KEPT_FOR) {
@@ -42,21 +60,23 @@ pub fn catch_up(app: &App) {
 
 /// Takes the note to be true of the code as it is now.
 pub fn accept(app: &App, card: &Card) {
-    let mut survey = app.notes.survey();
+    let earlier = app.notes.survey();
+    let mut survey = earlier.clone();
     survey.stale.remove(&*card.key());
     survey.due.retain(|(note, _)| *note != card.key());
     survey.merged.retain(|branch| {
         card.decision.branch.as_ref() != Some(branch)
             || card.decision.branch != app.project.branch()
     });
-    let mut surveyor = Surveyor::new(app, &[card], survey);
     if let Some(file) = rests_on_files(card).then(|| Baseline::file(app, card)).flatten() {
-        let mut baseline = Baseline::default();
-        baseline.fill(card, &surveyor.now);
+        let (now, mut baseline) = (Tree::now(app, &[card]), Baseline::default());
+        baseline.fill(card, &now);
         baseline.write(&file);
-        surveyor.look_at(card);
+        baseline.add_findings(card, &now, &mut survey);
     }
-    surveyor.finish();
+    if survey != earlier {
+        app.notes.set_survey(&survey);
+    }
 }
 
 /// Differs each time that a note is accepted against other code.
@@ -72,55 +92,28 @@ fn rests_on_files(card: &Card) -> bool {
         && !(card.cites.is_empty() && card.decision.revisit.is_empty())
 }
 
-struct Surveyor<'a> {
-    app: &'a App,
-    now: Tree<'a>,
-    past: HashMap<String, Tree<'a>>,
-    survey: Survey,
-}
-
-impl<'a> Surveyor<'a> {
-    fn new(app: &'a App, cards: &[&'a Card], survey: Survey) -> Self {
-        Self { app, now: Tree::now(app, cards), past: HashMap::new(), survey }
+/// A repository's note that is new to this machine was true of the code at its last commit.
+fn start_from_their_commits(app: &App, filed: &[(&Card, PathBuf)]) {
+    let mut new: HashMap<&Path, (&Card, &PathBuf)> = filed
+        .iter()
+        .filter(|(card, file)| card.scope == Scope::Shared && !file.exists())
+        .map(|(card, file)| (&*card.path, (*card, file)))
+        .collect();
+    if new.is_empty() {
+        return;
     }
-
-    /// Returns the file of the note's baseline.
-    fn look_at(&mut self, card: &Card) -> Option<PathBuf> {
-        let file = Baseline::file(self.app, card)?;
-        let stored = Baseline::read(&file);
-        let mut baseline = stored.clone().unwrap_or_default();
-        if stored.is_none()
-            && card.scope == Scope::Shared
-            && let Some(commit) = last_commit(&self.app.project.root, &card.path)
-        {
-            let then =
-                self.past.entry(commit.clone()).or_insert_with(|| Tree::at(self.app, commit));
-            baseline.fill(card, then);
-        }
-        baseline.fill(card, &self.now);
-        if stored.as_ref() != Some(&baseline) {
-            baseline.write(&file);
-        }
-        let key = card.key().into_owned();
-        self.survey
-            .due
-            .extend(baseline.due(card, &self.now).into_iter().map(|at| (key.clone(), at)));
-        self.survey.stale.extend(baseline.doubt(card, &self.now).map(|why| (key, why)));
-        Some(file)
+    let root = &app.project.root;
+    let status = ["status", "--porcelain", "-z", "--no-renames", "-uall", "--", ".wont"];
+    for path in names(git::query(root, &status)).iter().filter_map(|line| line.get(3..)) {
+        new.remove(&*root.join(path));
     }
-
-    fn finish(self) {
-        if self.survey != self.app.notes.survey() {
-            self.app.notes.set_survey(&self.survey);
+    let past = Past::new(root);
+    for commit in history::commits(root, &["--", ".wont"]).unwrap_or_default() {
+        let then = Tree::at(app, &past, &commit.id);
+        for (card, file) in commit.files.iter().filter_map(|path| new.remove(&*root.join(path))) {
+            let mut baseline = Baseline::default();
+            baseline.fill(card, &then);
+            baseline.write(file);
         }
     }
-}
-
-/// The commit that gave a file the text that it has now.
-fn last_commit(root: &Path, file: &Path) -> Option<String> {
-    let about = |args: &[&str]| {
-        git::query(root, &[&["--literal-pathspecs"], args, &["--", file.to_str()?]].concat())
-    };
-    about(&["status", "--porcelain"]).filter(String::is_empty)?;
-    Some(about(&["rev-list", "-1", "HEAD"])?.trim().to_owned()).filter(|id| !id.is_empty())
 }

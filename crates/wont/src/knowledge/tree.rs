@@ -1,159 +1,168 @@
-//! A project's files as citations see them, in the worktree or at a commit.
+//! A project's files as citations see them, in the worktree or at a commit. Each question is
+//! answered once, however many notes ask it.
 
 use std::cell::{OnceCell, RefCell};
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 use std::rc::Rc;
 
-use walkdir::WalkDir;
-use wont_core::knowledge::Citation;
+use wont_core::knowledge::{Citation, Lines};
 use wont_core::note::Card;
 use wont_core::rule::PathSet;
-use wont_core::world::Place;
-use wont_shell::listed;
 use wont_store::{files, git};
 use wont_symbols::{excerpt_of, last_name};
 
+use super::history::Blobs;
+use super::listing::Listing;
+use super::worktree::{all_files, names, read_in, words_in};
 use crate::app::App;
 
-const LARGEST_FILE_READ: u64 = 4 << 20;
 /// Files of one name in more folders than this are a pattern, not a text.
 const MOST_NAMESAKES: usize = 8;
-/// Outside git nothing says where a project ends.
-const MOST_FILES_WITHOUT_GIT: usize = 200_000;
 
 pub struct Tree<'a> {
     app: &'a App,
-    commit: Option<String>,
-    /// The symbols that are cited without a file, which one search looks for together.
-    loose_names: Vec<&'a str>,
-    found_names: OnceCell<Option<HashSet<String>>>,
-    places: OnceCell<Vec<Place>>,
-    matches: RefCell<HashMap<String, Rc<[String]>>>,
+    time: Time<'a>,
+    contents: Memo<Content>,
+    matches: Memo<Vec<String>>,
+    digests: Memo<String>,
 }
 
 /// What a citation stands for.
 pub enum Content {
-    Text(String),
-    /// The files of a folder or a glob, one a line.
-    Listing(String),
+    Text(Lines),
+    /// The paths in a folder or a glob.
+    Listing(Lines),
     Missing,
 }
+
+/// What the trees of all commits share.
+pub struct Past<'a> {
+    blobs: Blobs<'a>,
+    head: OnceCell<Listing>,
+}
+
+enum Time<'a> {
+    Now {
+        listing: OnceCell<Listing>,
+        /// The symbols that are cited without a file, which one search looks for together.
+        loose_names: Vec<&'a str>,
+        found_names: OnceCell<HashSet<&'a str>>,
+    },
+    /// Listed by how it differs from `HEAD`, which is far less than the whole.
+    At { commit: &'a str, past: &'a Past<'a>, since: OnceCell<Since> },
+}
+
+struct Since {
+    added: HashSet<String>,
+    deleted: Listing,
+}
+
+struct Memo<T>(RefCell<HashMap<String, Rc<T>>>);
 
 impl<'a> Tree<'a> {
     pub fn now(app: &'a App, cards: &[&'a Card]) -> Self {
         let citations = cards.iter().flat_map(|card| card.citations());
         let loose = citations.filter(|it| !matches!(it, Citation::Symbol { file: Some(_), .. }));
-        Self {
+        let loose_names = loose.filter_map(Citation::symbol).map(last_name).collect();
+        Self::new(
             app,
-            commit: None,
-            loose_names: loose.filter_map(Citation::symbol).map(last_name).collect(),
-            found_names: OnceCell::new(),
-            places: OnceCell::new(),
-            matches: RefCell::default(),
-        }
+            Time::Now { listing: OnceCell::new(), loose_names, found_names: OnceCell::new() },
+        )
     }
 
-    pub fn at(app: &'a App, commit: String) -> Self {
-        Self { commit: Some(commit), ..Self::now(app, &[]) }
+    pub fn at(app: &'a App, past: &'a Past<'a>, commit: &'a str) -> Self {
+        Self::new(app, Time::At { commit, past, since: OnceCell::new() })
     }
 
-    pub fn content(&self, citation: Citation<'_>) -> Content {
-        let files = citation.files().map_or(Content::Missing, |glob| self.content_of(glob));
-        match (citation, files) {
-            (Citation::Symbol { file: Some(file), name }, Content::Text(text)) => {
-                excerpt_of(name, file, &text).map_or(Content::Missing, Content::Text)
+    fn new(app: &'a App, time: Time<'a>) -> Self {
+        Self { app, time, contents: Memo::new(), matches: Memo::new(), digests: Memo::new() }
+    }
+
+    pub fn content(&self, citation: Citation<'_>) -> Rc<Content> {
+        self.contents.get(format!("{citation:?}"), || {
+            let found = citation.files().and_then(|glob| self.content_of(glob, citation));
+            let is_loose = !matches!(citation, Citation::Symbol { file: Some(_), .. });
+            let name = citation.symbol().filter(|_| is_loose);
+            match found {
+                Some(content) => content,
+                None if name.is_some_and(|name| self.has_word(last_name(name))) => {
+                    Content::Listing(Lines::default())
+                }
+                None => Content::Missing,
             }
-            (Citation::Symbol { file: None, name } | Citation::Word(name), Content::Missing)
-                if self.has_word(last_name(name)) =>
-            {
-                Content::Listing(String::new())
-            }
-            (_, content) => content,
-        }
+        })
     }
 
-    pub fn matching(&self, globs: &PathSet) -> Rc<[String]> {
-        let find = || {
-            let held = self.places().iter().filter(|place| globs.holds(place, &self.app.config));
-            held.map(|place| place.path.clone()).collect()
-        };
-        self.matches.borrow_mut().entry(globs.to_string()).or_insert_with(find).clone()
+    /// In order.
+    pub fn matching(&self, globs: &PathSet) -> Rc<Vec<String>> {
+        let (root, config) = (self.root(), &self.app.config);
+        self.matches.get(globs.to_string(), || match &self.time {
+            Time::Now { listing, .. } => {
+                listing.get_or_init(|| Listing::new(root, all_files(root))).matching(globs, config)
+            }
+            Time::At { commit, past, since } => {
+                let Since { added, deleted } = since.get_or_init(|| Since::new(root, commit));
+                let mut paths = past.head(root).matching(globs, config);
+                paths.retain(|path| !added.contains(path));
+                paths.extend(deleted.matching(globs, config));
+                paths.sort_unstable();
+                paths
+            }
+        })
     }
 
     /// Differs once any of these files has changed, come or gone.
-    pub fn digest(&self, globs: &PathSet) -> String {
+    pub fn digest(&self, globs: &PathSet) -> Rc<String> {
         let of_file = |path: &String| {
             files::digest(path)
                 + &files::digest(self.read(path).unwrap_or_default().replace('\r', ""))
         };
-        files::digest(self.matching(globs).iter().map(of_file).collect::<String>())
+        let of_all = || files::digest(self.matching(globs).iter().map(of_file).collect::<String>());
+        self.digests.get(globs.to_string(), of_all)
     }
 
-    fn content_of(&self, glob: &str) -> Content {
+    fn content_of(&self, glob: &str, citation: Citation<'_>) -> Option<Content> {
         let glob = glob.replace('\\', "/");
         let path = glob.trim_start_matches("./").trim_start_matches('/');
-        if let Some(text) = self.read(path) {
-            return Content::Text(text);
-        }
-        let Ok(globs) = PathSet::from_globs(std::iter::once(glob.as_str())) else {
-            return Content::Missing;
+        let text = |text: String| {
+            let text = match citation {
+                Citation::Symbol { file: Some(file), name } => excerpt_of(name, file, &text)?,
+                _ => text,
+            };
+            Some(Content::Text(Lines::of(text.lines())))
         };
-        let found = self.matching(&globs);
+        if let Some(whole) = self.read(path) {
+            return text(whole);
+        }
+        let found = self.matching(&PathSet::from_globs(std::iter::once(glob.as_str())).ok()?);
         let is_named = |file: &String| Path::new(file).ends_with(path);
         match found.len() {
             // Git lists nothing of a folder that it ignores.
-            0 if self.commit.is_none() && self.root().join(path).exists() => {
-                Content::Listing(String::new())
-            }
-            0 => Content::Missing,
+            0 => (matches!(self.time, Time::Now { .. }) && self.root().join(path).exists())
+                .then(|| Content::Listing(Lines::default())),
             1..=MOST_NAMESAKES if found.iter().all(is_named) => {
-                Content::Text(found.iter().filter_map(|file| self.read(file)).collect())
+                text(found.iter().filter_map(|file| self.read(file)).collect())
             }
-            _ => Content::Listing(found.join("\n")),
+            _ => Some(Content::Listing(Lines::of(found.iter().map(String::as_str)))),
         }
     }
 
     fn read(&self, path: &str) -> Option<String> {
-        match &self.commit {
-            Some(commit) => {
-                git::query(self.root(), &["cat-file", "blob", &format!("{commit}:{path}")])
-            }
-            None => read_in(self.root(), path),
+        match &self.time {
+            Time::Now { .. } => read_in(self.root(), path),
+            Time::At { commit, past, .. } => past.blobs.read(&format!("{commit}:{path}")),
         }
     }
 
-    /// What cannot be searched for is given the benefit of the doubt.
+    /// The notes themselves do not count.
     fn has_word(&self, word: &str) -> bool {
+        let Time::Now { loose_names, found_names, .. } = &self.time else { return false };
         let search = || {
-            let found =
-                grep(self.root(), &["-h", "-o"], &self.loose_names, &[":!.wont".to_owned()])?;
-            Some(found.lines().map(str::to_owned).collect())
+            let but_notes = PathSet::from_globs(std::iter::once("!.wont/")).unwrap_or_default();
+            words_in(self.root(), &self.matching(&but_notes), loose_names)
         };
-        self.commit.is_none()
-            && self
-                .found_names
-                .get_or_init(search)
-                .as_ref()
-                .is_none_or(|found| found.contains(word))
-    }
-
-    fn places(&self) -> &[Place] {
-        self.places.get_or_init(|| {
-            let paths = match &self.commit {
-                Some(commit) => {
-                    names(git::query(self.root(), &["ls-tree", "-r", "-z", "--name-only", commit]))
-                }
-                None => all_files(self.root()),
-            };
-            let place = |path| Place {
-                root: self.root().to_owned(),
-                path,
-                in_project: true,
-                from_home: None,
-            };
-            paths.into_iter().map(place).collect()
-        })
+        found_names.get_or_init(search).contains(word)
     }
 
     fn root(&self) -> &Path {
@@ -161,63 +170,35 @@ impl<'a> Tree<'a> {
     }
 }
 
-/// Every file that is there and not ignored, in order.
-pub fn all_files(root: &Path) -> Vec<String> {
-    let list = |options: &[&str]| git::query(root, &[&["ls-files", "-z"], options].concat());
-    let mut all = match list(&["--cached", "--others", "--exclude-standard"]) {
-        None => walk(root),
-        listed => {
-            let deleted: HashSet<String> = names(list(&["--deleted"])).into_iter().collect();
-            names(listed).into_iter().filter(|name| !deleted.contains(name)).collect()
-        }
-    };
-    all.sort_unstable();
-    all.dedup();
-    all
-}
+impl<'a> Past<'a> {
+    pub fn new(root: &'a Path) -> Self {
+        Self { blobs: Blobs::new(root), head: OnceCell::new() }
+    }
 
-/// A plain file's text. A link out of the project is not followed, since a repository's note may name any path.
-pub fn read_in(root: &Path, path: &str) -> Option<String> {
-    let file = files::resolve(&root.join(path));
-    let metadata = file.metadata().ok().filter(|it| it.is_file() && file.starts_with(root))?;
-    if metadata.len() > LARGEST_FILE_READ {
-        Some(String::new())
-    } else {
-        files::read_text(&file).ok()
+    fn head(&self, root: &Path) -> &Listing {
+        let list = || names(git::query(root, &["ls-tree", "-r", "-z", "--name-only", "HEAD"]));
+        self.head.get_or_init(|| Listing::new(root, list()))
     }
 }
 
-/// What `git grep` prints for any of these whole words, in files that are not ignored. `None` if it cannot run.
-pub fn grep(root: &Path, options: &[&str], words: &[&str], pathspecs: &[String]) -> Option<String> {
-    let mut grep = git::command(root);
-    let among = if root.join(".git").exists() { "--untracked" } else { "--no-index" };
-    grep.args([
-        "grep",
-        among,
-        "--exclude-standard",
-        "--no-color",
-        "--no-line-number",
-        "--no-column",
-    ]);
-    grep.args(["--no-recurse-submodules", "-I", "-w", "-F"]).args(options);
-    grep.args(words.iter().flat_map(|word| ["-e", word])).arg("--").args(pathspecs);
-    let output = grep.output().ok()?;
-    matches!(output.status.code(), Some(0 | 1)).then(|| files::decode(&output.stdout))
+impl Since {
+    fn new(root: &Path, commit: &str) -> Self {
+        let args = ["diff-tree", "-r", "-z", "--name-status", "--diff-filter=AD", commit, "HEAD"];
+        let changes = names(git::query(root, &args));
+        let those = |status| {
+            let pairs = changes.as_chunks().0.iter();
+            pairs.filter(move |[own, _]| own == status).map(|[_, path]| path.clone())
+        };
+        Self { added: those("A").collect(), deleted: Listing::new(root, those("D").collect()) }
+    }
 }
 
-/// The names in git's output under `-z`.
-pub fn names(output: Option<String>) -> Vec<String> {
-    output.unwrap_or_default().split_terminator('\0').map(str::to_owned).collect()
-}
+impl<T> Memo<T> {
+    fn new() -> Self {
+        Self(RefCell::default())
+    }
 
-fn walk(root: &Path) -> Vec<String> {
-    let is_own = |entry: &walkdir::DirEntry| {
-        let name = entry.file_name().to_string_lossy();
-        let is_foreign =
-            name.starts_with('.') || listed("node_modules target venv __pycache__", &name);
-        entry.depth() == 0 || !(entry.file_type().is_dir() && is_foreign)
-    };
-    let entries = WalkDir::new(root).into_iter().filter_entry(is_own).flatten();
-    let files = entries.take(MOST_FILES_WITHOUT_GIT).filter(|entry| entry.file_type().is_file());
-    files.map(|entry| Place::new(entry.path(), Some(root), true, None).path).collect()
+    fn get(&self, question: String, answer: impl FnOnce() -> T) -> Rc<T> {
+        self.0.borrow_mut().entry(question).or_insert_with(|| Rc::new(answer())).clone()
+    }
 }

@@ -69,7 +69,7 @@ fn topic_of(card: &Card) -> &str {
     if card.topic.is_empty() { LOOSE_TOPIC } else { &card.topic }
 }
 
-fn top_topic(card: &Card) -> &str {
+pub fn top_topic(card: &Card) -> &str {
     topic_of(card).split('/').next().unwrap_or_default()
 }
 

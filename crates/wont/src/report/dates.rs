@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use jiff::Timestamp;
 use jiff::civil::Date;
 use wont_core::note::Card;
-use wont_store::git;
 
 use crate::app;
+use crate::knowledge::history;
 use crate::learning::Survey;
 
 pub struct Dates<'a> {
@@ -40,25 +40,9 @@ pub fn day(at: Timestamp) -> Date {
 }
 
 /// The earliest of a file's commits comes last.
-fn first_commits(folder: &Path) -> Vec<(PathBuf, Timestamp)> {
-    let args = [
-        "-c",
-        "core.quotePath=false",
-        "log",
-        "--diff-filter=A",
-        "--no-renames",
-        "--no-show-signature",
-        "--name-only",
-        "--relative",
-        "--format=%x00%ct",
-        "--",
-        ".",
-    ];
-    let log = git::query(folder, &args).unwrap_or_default();
-    let of_commit = |commit: &str| {
-        let mut lines = commit.lines();
-        let at = Timestamp::from_second(lines.next()?.parse().ok()?).ok()?;
-        Some(lines.map(|name| (folder.join(name), at)).collect::<Vec<_>>())
-    };
-    log.split('\0').filter_map(of_commit).flatten().collect()
+fn first_commits(folder: &Path) -> impl Iterator<Item = (PathBuf, Timestamp)> {
+    let commits = history::commits(folder, &["--diff-filter=A", "--relative", "--", "."]);
+    commits.into_iter().flatten().flat_map(move |commit| {
+        commit.files.into_iter().map(move |name| (folder.join(name), commit.at))
+    })
 }

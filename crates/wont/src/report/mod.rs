@@ -152,13 +152,7 @@ impl Entry {
             kind: card.kind,
             status: card.status,
             scope: card.scope,
-            topic: card
-                .topic
-                .split('/')
-                .next()
-                .filter(|topic| !topic.is_empty())
-                .unwrap_or("general")
-                .to_owned(),
+            topic: crate::map::top_topic(card).to_owned(),
             text: card.summary.clone(),
             rest: if has_more { clip(&body, LONGEST_NOTE).into_owned() } else { String::new() },
             links: links(&body),

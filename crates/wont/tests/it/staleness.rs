@@ -61,6 +61,29 @@ fn a_shared_note_is_held_against_the_commit_that_wrote_it() {
 }
 
 #[test]
+fn shared_notes_see_folders_and_namesakes_as_their_own_commits_had_them() {
+    let sandbox = Sandbox::new();
+    let share = |id: &str, front: &str| {
+        sandbox.put(format!(".wont/notes/{id}.md"), format!("---\n{front}\n---\nOn {id}."));
+    };
+    sandbox.put("jobs/mail.py", "");
+    sandbox.put("lib/cart.py", code("sum"));
+    share("jobs", "cites: jobs/");
+    share("cart", "cites: [no such.py, cart.py]\nkind: decision");
+    share("edited", "cites: lib/cart.py");
+    sandbox.commit("docs: notes");
+    sandbox.git("mv jobs/mail.py jobs/post.py");
+    sandbox.put("lib/cart.py", code("fold"));
+    share("later", "cites: [jobs/, cart.py]");
+    sandbox.commit("refactor: all");
+    share("edited", "cites: lib/cart.py\nkind: fact");
+
+    assert_has(&caveats(&sandbox, "jobs"), "jobs/ has changed much");
+    assert_has(&caveats(&sandbox, "cart"), "cart.py has changed much");
+    assert_eq!(caveats(&sandbox, "later") + &caveats(&sandbox, "edited"), "");
+}
+
+#[test]
 fn carrying_out_a_decision_does_not_make_it_stale() {
     let mut sandbox = Sandbox::new();
     sandbox.put("cart.py", code("sum"));

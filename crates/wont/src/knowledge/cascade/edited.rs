@@ -4,7 +4,7 @@ use wont_core::event::{Edit, FileEdit, Prior, Replacement};
 use wont_core::world::{Owner, Place, World};
 use wont_store::git;
 
-use crate::knowledge::tree::read_in;
+use crate::knowledge::worktree::read_in;
 use crate::live::Live;
 
 pub struct Edited {

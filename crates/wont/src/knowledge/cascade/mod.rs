@@ -20,7 +20,7 @@ use wont_store::files;
 use wont_symbols::{Change, Effect, Language, Source, changes};
 
 use self::edited::Edited;
-use super::{baseline, survey, tree};
+use super::{baseline, survey, worktree};
 use crate::hook::Hook;
 
 /// More than this is a formatter's or a generator's work.
@@ -163,7 +163,7 @@ impl Cascade<'_> {
             paths.map(String::as_str).filter(|path| written.contains(path)).collect();
         match (!paths.is_empty()).then(|| self.hook.world.status(root, &paths)).flatten() {
             None => paths.into_iter().map(str::to_owned).collect(),
-            lines => tree::names(lines)
+            lines => worktree::names(lines)
                 .iter()
                 .filter_map(|line| Some(line.get(3..)?.to_owned()))
                 .collect(),

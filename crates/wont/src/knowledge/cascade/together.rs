@@ -3,8 +3,10 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
+use wont_core::checks::loses_work::is_lock_file;
 use wont_core::world::Place;
-use wont_store::git;
+
+use crate::knowledge::history;
 
 /// Older habits say little, and walking all of a long history takes seconds.
 const OLDEST: &str = "HEAD~3000";
@@ -23,29 +25,21 @@ pub struct Companion {
 /// The closest first.
 pub fn companions(file: &Place) -> Vec<Companion> {
     let log = |range: &str| {
-        let options = "--literal-pathspecs log --no-merges --no-renames --no-follow --no-show-signature --full-diff \
-            --name-only -z --format=%x01 -n";
-        let args: Vec<&str> =
-            options.split_whitespace().chain([COMMITS_READ, range, "--", &file.path]).collect();
-        git::query(&file.root, &args)
+        let args = ["--no-merges", "--full-diff", "-n", COMMITS_READ, range, "--", &file.path];
+        history::commits(&file.root, &args)
     };
-    let log = log(&format!("{OLDEST}..HEAD")).or_else(|| log("HEAD")).unwrap_or_default();
-    let commits = log.split('\u{1}').map(|commit| {
-        commit
-            .split('\0')
-            .map(|name| name.trim_start_matches('\n'))
-            .filter(|name| !name.is_empty())
-            .collect()
-    });
-    let commits: Vec<Vec<&str>> =
-        commits.filter(|it: &Vec<&str>| (1..=LARGEST_COMMIT).contains(&it.len())).collect();
+    let mut commits = log(&format!("{OLDEST}..HEAD")).or_else(|| log("HEAD")).unwrap_or_default();
+    commits.retain(|commit| (1..=LARGEST_COMMIT).contains(&commit.files.len()));
     let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
-    commits.iter().flatten().for_each(|path| *counts.entry(path).or_default() += 1);
+    for path in commits.iter().flat_map(|commit| &commit.files) {
+        *counts.entry(path).or_default() += 1;
+    }
     counts.retain(|path, together| {
         *together >= FEWEST_TOGETHER
             && *together * 100 >= commits.len() * NEARLY_ALWAYS_PERCENT
             && *path != file.path
-            && !is_lock_file(path)
+            // A tool keeps those in step.
+            && !is_lock_file(path.as_ref())
             && file.root.join(path).exists()
     });
     let companion = |(path, together): (&str, usize)| Companion {
@@ -56,11 +50,6 @@ pub fn companions(file: &Place) -> Vec<Companion> {
     let mut companions: Vec<Companion> = counts.into_iter().map(companion).collect();
     companions.sort_by_key(|companion| std::cmp::Reverse(companion.together));
     companions
-}
-
-/// A tool keeps those in step.
-fn is_lock_file(path: &str) -> bool {
-    [".lock", ".lockb", "-lock.json", "-lock.yaml", "go.sum"].iter().any(|end| path.ends_with(end))
 }
 
 impl fmt::Display for Companion {

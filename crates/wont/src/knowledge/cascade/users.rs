@@ -6,7 +6,7 @@ use wont_core::layout::Set;
 use wont_core::world::Place;
 use wont_symbols::{Change, Effect, Language, Project, Source, dependants, has_moved};
 
-use crate::knowledge::tree::{grep, names, read_in};
+use crate::knowledge::worktree::{files_with, read_in};
 
 const MOST_SYMBOLS: usize = 40;
 /// A name in more files than this is a common word, of which the nearest uses say enough.
@@ -22,7 +22,7 @@ pub fn find<'a>(home: &Place, changes: &[&'a Change<'a>]) -> Vec<(&'a Change<'a>
         changes.iter().map(|change| change.symbol.telltale(&home.path)).collect();
     let pathspecs: Vec<String> =
         language.extensions().iter().map(|end| format!("*.{end}")).collect();
-    let mut paths = names(grep(&home.root, &["-l", "-z"], &words, &pathspecs));
+    let mut paths = files_with(&home.root, &words, &pathspecs);
     let shared_folders =
         |path: &str| path.split('/').zip(home.path.split('/')).take_while(|(a, b)| a == b).count();
     paths.sort_by_cached_key(|path| (!Set::Source.detects(path), Reverse(shared_folders(path))));
