@@ -33,6 +33,7 @@ pub struct Layout<'a> {
     host: &'a dyn Host,
     listings: Memo<[String]>,
     texts: Memo<str>,
+    manifests: RefCell<HashMap<(String, Ecosystem), bool>>,
     packages: RefCell<HashMap<(String, Option<Ecosystem>), Package>>,
     database: OnceCell<Database>,
 }
@@ -54,6 +55,7 @@ impl<'a> Layout<'a> {
             host,
             listings: Memo::default(),
             texts: Memo::default(),
+            manifests: RefCell::default(),
             packages: RefCell::default(),
             database: OnceCell::new(),
         }
@@ -136,7 +138,8 @@ impl<'a> Layout<'a> {
     }
 
     fn has_manifest(&self, folder: &str, ecosystem: Ecosystem) -> bool {
-        self.names(folder).iter().any(|name| ecosystem.is_manifest(name))
+        let look = || self.names(folder).iter().any(|name| ecosystem.is_manifest(name));
+        *self.manifests.borrow_mut().entry((folder.to_owned(), ecosystem)).or_insert_with(look)
     }
 
     /// Whether the folder holds one of the space-separated names.

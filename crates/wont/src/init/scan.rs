@@ -111,10 +111,13 @@ fn is_own_source(path: &str) -> bool {
 }
 
 /// The packages that hold a real share of the source. A workspace speaks for those that it tests the same way.
-fn packages(layout: &Layout<'_>, source: &[&str]) -> Vec<Commands> {
+fn packages<'a>(layout: &Layout<'_>, source: &[&'a str]) -> Vec<Commands> {
     let mut found: BTreeMap<Package, Vec<&str>> = BTreeMap::new();
-    for path in source.iter().filter(|path| language_of(path).is_some_and(|it| it != "Shell")) {
-        found.entry(layout.workspace_of(path)).or_default().push(path);
+    let kind = |path: &&'a str| (Path::new(*path).parent(), Path::new(*path).extension());
+    for alike in source.chunk_by(|a, b| kind(a) == kind(b)) {
+        if language_of(alike[0]).is_some_and(|it| it != "Shell") {
+            found.entry(layout.workspace_of(alike[0])).or_default().extend(alike);
+        }
     }
     let mut found: Vec<_> = found.into_iter().collect();
     found.sort_by_key(|(_, files)| Reverse(files.len()));
