@@ -7,6 +7,9 @@ use std::path::PathBuf;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+/// Stands for the tool where a skill runs a command as it is expanded. No event follows such a call.
+pub const SKILL_COMMAND: &str = "SkillCommand";
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Event {
     pub session: String,

@@ -52,7 +52,7 @@ impl Ledger {
     ) -> impl Iterator<Item = (Self, Option<u32>)> + use<> {
         let ledgers = folders.ledgers().join(project);
         newest_first(&branch_folder(&ledgers, branch)).into_iter().map(move |mark| {
-            let client = fs::read_to_string(&mark).ok().and_then(|process| process.parse().ok());
+            let client = client_in(&mark);
             (
                 Self::at(
                     ledgers.join(mark.file_name().unwrap_or_default()).with_extension(EXTENSION),
@@ -101,14 +101,18 @@ impl Ledger {
 
     /// Makes the session findable by [`Self::worked_on`].
     pub fn mark_work(&self, branch: &str, client: Option<u32>) -> io::Result<()> {
-        let mark =
-            branch_folder(self.path.parent().unwrap_or(&self.path), branch).join(self.session_id());
+        let mark = self.mark(branch);
         // Overwritten in place, since a file that is truncated first gets flushed on closing.
         let open = || File::options().create(true).write(true).truncate(false).open(&mark);
         let process = client.map(|process| format!("{process:010}")).unwrap_or_default();
         files::with_parent(&mark, open)
             .and_then(|mut file| file.write_all(format!("{process:10}").as_bytes()))
             .map_err(at("write", &mark))
+    }
+
+    /// The client's process, if the session changed something on that branch.
+    pub fn client_on(&self, branch: &str) -> Option<u32> {
+        client_in(&self.mark(branch))
     }
 
     /// Overwrites with spaces each line that holds both parts of a trace. It is done in place, since hooks may be appending.
@@ -170,6 +174,10 @@ impl Ledger {
         Self { path, loaded: OnceCell::new() }
     }
 
+    fn mark(&self, branch: &str) -> PathBuf {
+        branch_folder(self.path.parent().unwrap_or(&self.path), branch).join(self.session_id())
+    }
+
     fn snapshot(&self) -> PathBuf {
         self.path.with_extension("state")
     }
@@ -196,6 +204,10 @@ impl Ledger {
         }
         session
     }
+}
+
+fn client_in(mark: &Path) -> Option<u32> {
+    fs::read_to_string(mark).ok()?.parse().ok()
 }
 
 fn branch_folder(ledgers: &Path, branch: &str) -> PathBuf {

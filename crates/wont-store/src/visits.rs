@@ -12,6 +12,7 @@ use crate::{Folders, files};
 
 const LOCK_PATIENCE: Duration = Duration::from_millis(500);
 const MOST_UNSETTLED: usize = 16;
+const MOST_SAID: usize = 16;
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -23,6 +24,8 @@ pub struct Visits {
     pub opened: Option<(Date, bool)>,
     pub last_review: Option<Timestamp>,
     pub sessions_since_review: usize,
+    /// Digests of what the user was told at the latest starts.
+    said: Vec<String>,
 }
 
 /// Holding one is holding the lock.
@@ -39,6 +42,14 @@ impl Visits {
         self.unsettled.push((session.to_owned(), client));
         self.unsettled.drain(..self.unsettled.len().saturating_sub(MOST_UNSETTLED));
         self.last_start = Some(at);
+    }
+
+    /// True the first time that it is asked about `what`.
+    pub fn is_first(&mut self, what: String) -> bool {
+        let is_first = !self.said.contains(&what);
+        self.said.extend(is_first.then_some(what));
+        self.said.drain(..self.said.len().saturating_sub(MOST_SAID));
+        is_first
     }
 }
 

@@ -1,6 +1,6 @@
 //! The briefing: finds the work to carry over, and composes what the agent and the user are told.
 
-use jiff::{SignedDuration, Timestamp};
+use jiff::SignedDuration;
 use wont_core::briefing::{self, Briefing, Law, Situation, Work};
 use wont_core::config::Profile;
 use wont_core::event::{Event, EventKind, StartSource};
@@ -12,7 +12,6 @@ use wont_core::note::{Card, Kind, Scope};
 use wont_core::respond::{Response, Setting, left_undone};
 use wont_core::rule::RuleBook;
 use wont_core::session::Session;
-use wont_core::text::count;
 use wont_core::world::World;
 use wont_store::ledger::Ledger;
 
@@ -20,34 +19,27 @@ use crate::hook::Hook;
 use crate::knowledge::MAIN_BRANCHES;
 use crate::live::Live;
 use crate::rhythm::Arrival;
+use crate::sessions::{idle, is_over};
 use crate::{knowledge, process, sensors};
 
 pub const CARRIED_FOR: SignedDuration = SignedDuration::from_hours(14 * 24);
-/// After this long a session counts as over where its process is unknown.
-const IDLE_MEANS_OVER: SignedDuration = SignedDuration::from_mins(30);
-/// After this long a running process of that number is more likely another program.
-const PROCESS_TRUSTED_FOR: SignedDuration = SignedDuration::from_hours(72);
 const MOST_SESSIONS_TRIED: usize = 16;
 
 #[derive(Debug, Default)]
 pub struct Brief {
     pub briefing: Briefing,
-    /// For the user: a status line, and the carry-over if there is one.
+    /// For the user.
     pub notices: Vec<String>,
     arrival: Arrival,
 }
 
 pub fn at_start(hook: &Hook<'_>, response: &mut Response) {
     match hook.event.kind {
-        EventKind::Start { source } => {
+        EventKind::Start { .. } => {
             let Brief { briefing, notices, mut arrival } =
                 brief(hook.world, hook.event, &hook.mutes);
             response.add_briefing(briefing);
-            response
-                .reply
-                .notices
-                .extend(notices.into_iter().filter(|_| source != StartSource::Compact));
-            response.reply.notices.append(&mut arrival.notices);
+            response.reply.notices.extend(notices);
             response.facts.append(&mut arrival.facts);
             arrival.keep();
         }
@@ -61,10 +53,9 @@ pub fn at_start(hook: &Hook<'_>, response: &mut Response) {
 /// For the main agent of the session that `start` opens.
 pub fn brief(world: &Live<'_>, start: &Event, mutes: &Mutes) -> Brief {
     if mutes.silence_all() {
-        return Brief {
-            notices: vec!["Wont is muted here; `wont unmute` ends that.".into()],
-            ..Brief::default()
-        };
+        let is_new = start.kind != EventKind::Start { source: StartSource::Compact };
+        let notice = is_new.then(|| "Wont is muted here; `wont unmute` ends that.".to_owned());
+        return Brief { notices: Vec::from_iter(notice), ..Brief::default() };
     }
     if world.config().profile == Profile::Minimal {
         return Brief::default();
@@ -90,11 +81,7 @@ pub fn brief(world: &Live<'_>, start: &Event, mutes: &Mutes) -> Brief {
     };
     let mut briefing = briefing::compose(&told, &laws, situation, world.config());
     briefing.facts.extend(sensors::told_in(&briefing.text, &sensors));
-    let notices = [
-        Some(status_line(&cards, world.standings().waiting, world.app.agent.has_plugin())),
-        work.and_then(|work| work.carry_over()),
-    ];
-    Brief { briefing, notices: notices.into_iter().flatten().collect(), arrival }
+    Brief { briefing, notices: arrival.greeting.lines(|| inventory(&cards)), arrival }
 }
 
 pub fn brief_subagent(world: &Live<'_>, mutes: &Mutes) -> Briefing {
@@ -122,23 +109,11 @@ pub fn heeded<'a>(world: &Live<'a>, mutes: &Mutes) -> Vec<&'a Card> {
         .collect()
 }
 
-fn status_line(cards: &[&Card], waiting: usize, has_skills: bool) -> String {
+fn inventory(cards: &[&Card]) -> String {
     let notes = || cards.iter().filter(|card| card.scope != Scope::Builtin);
     let rules = notes().filter(|card| card.rule.is_some()).count();
     let tasks = notes().filter(|card| card.kind == Kind::Task).count();
-    let more =
-        [(rules, "rule"), (tasks, "open task")].into_iter().filter(|(number, _)| *number > 0);
-    let review = if waiting > 0 {
-        let command = if has_skills { "/wont:review" } else { "`wont review`" };
-        format!(" {command} has {} for you.", count(waiting, "item"))
-    } else {
-        String::new()
-    };
-    format!(
-        "Wont: {}{}.{review}",
-        count(notes().count(), "note"),
-        more.map(|(number, noun)| format!(", {}", count(number, noun))).collect::<String>()
-    )
+    crate::status::inventory(notes().count(), rules, tasks)
 }
 
 /// The session's own work in progress, or else that of the last one on this branch that is over.
@@ -154,8 +129,9 @@ fn work(world: &Live<'_>, start: &Event, mutes: &Mutes) -> Option<Work> {
     );
     let mut sessions =
         sessions.take(MOST_SESSIONS_TRIED).map(|(ledger, client)| (ledger.peek(), client));
-    let (last, _) = sessions
-        .find(|(session, client)| session.has_work() && is_over(session, *client, start.at))?;
+    let (last, _) = sessions.find(|(session, client)| {
+        session.has_work() && is_over(session, *client, process::parent().as_slice(), start.at)
+    })?;
     if idle(&last, start.at) > CARRIED_FOR {
         return None;
     }
@@ -175,20 +151,6 @@ fn undone(world: &Live<'_>, start: &Event, mutes: &Mutes) -> Vec<String> {
         &Occasion::new(&stop, world),
         &Setting { book: &book, mutes, attended: true, can_record: true },
     )
-}
-
-pub fn is_over(session: &Session, client: Option<u32>, now: Timestamp) -> bool {
-    match client {
-        _ if session.ended => true,
-        // A client holds one session at a time.
-        Some(client) if Some(client) == process::parent() => true,
-        Some(client) => !process::is_running(client) || idle(session, now) > PROCESS_TRUSTED_FOR,
-        None => idle(session, now) > IDLE_MEANS_OVER,
-    }
-}
-
-pub fn idle(session: &Session, now: Timestamp) -> SignedDuration {
-    now.duration_since(session.last_active.unwrap_or(now))
 }
 
 /// Whether this is a side branch that the main one already holds.

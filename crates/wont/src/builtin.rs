@@ -28,6 +28,10 @@ pub const PACK: Pack = pack![
     "saving",
 ];
 
+pub fn has(id: &str) -> bool {
+    PACK.iter().any(|(own, _)| *own == id)
+}
+
 #[cfg(test)]
 mod tests {
     use wont_core::note::Note;

@@ -38,6 +38,7 @@ mod rhythm;
 mod route;
 mod run;
 mod sensors;
+mod sessions;
 mod setup;
 mod status;
 mod statusline;

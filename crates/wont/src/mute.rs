@@ -20,23 +20,28 @@ const SESSIONS_BEFORE_OFFER: usize = 3;
 pub fn mute(app: &App, mute: Mute, scope: Scope) -> Result<String> {
     let mut editor = app.notes.editor()?;
     let mut mutes = app.notes.mutes_of(scope);
+    let what = describe(&mute);
+    let ending = mute.note.as_ref().map(|note| format!(" {note}")).unwrap_or_default();
+    if mutes.0.contains(&mute) {
+        return Ok(format!("Already muted: {what}. `wont unmute{ending}` ends it."));
+    }
     // A mute for a session that is long gone has done its work.
     mutes.0.retain(|old| {
-        *old != mute
-            && old.session.as_ref().is_none_or(|session| app.ledger(session).path().exists())
+        old.session.as_ref().is_none_or(|session| app.ledger(session).path().exists())
     });
-    let what = describe(&mute);
+    let guards = if mute.note.is_none() { " That includes the guards." } else { "" };
     mutes.0.push(mute);
     editor.set_mutes(scope, &mutes);
     editor.commit(&format!("Mute {}", wont_core::secrets::redact(&what)))?;
     Ok(format!(
-        "Muted {what}{}. `wont unmute` ends it.",
+        "Muted {what}{}.{guards} `wont unmute{ending}` ends it.",
         if scope == Scope::Global { ", in every project" } else { "" }
     ))
 }
 
 /// Ends the mutes of one note, or all of them.
 pub fn unmute(app: &App, note: Option<&str>) -> Result<String> {
+    let note = note.map(|note| note.trim_matches(['[', ']']));
     let mut editor = app.notes.editor()?;
     let mut ended = Vec::new();
     for scope in [Scope::Project, Scope::Global] {
@@ -53,9 +58,13 @@ pub fn unmute(app: &App, note: Option<&str>) -> Result<String> {
         }
     }
     if ended.is_empty() {
-        bail!(note.map_or("nothing is muted".to_owned(), |note| format!(
-            "`{note}` is not muted; `wont status` lists what is"
-        )));
+        match note {
+            None => bail!("nothing is muted"),
+            Some(_) if app.notes.mutes().in_session("").silence_all() => {
+                bail!("all notes are muted together; `wont unmute` ends that")
+            }
+            Some(note) => bail!("`{note}` is not muted; `wont status` lists what is"),
+        }
     }
     editor.commit(&format!("Unmute {}", note.unwrap_or("all")))?;
     Ok(format!("No longer muted: {}.", ended.join("; ")))

@@ -116,81 +116,79 @@ pub fn status(
 
 impl fmt::Display for Status {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.write_rows(out)?;
+        for (name, text) in [self.project_rows(), self.session_rows()].concat() {
+            if !text.is_empty() {
+                writeln!(out, "{name:9}  {text}")?;
+            }
+        }
         write!(out, "\n{}", self.health)
     }
 }
 
 impl Status {
-    fn write_rows(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut row = |name: &str, value: &str| {
-            if value.is_empty() { Ok(()) } else { writeln!(out, "{name:10} {value}") }
-        };
+    /// Each a name and a text. One without text is left out.
+    fn project_rows(&self) -> Vec<(&'static str, String)> {
         let branch = self.branch.as_ref().map(|branch| format!(" on {branch}")).unwrap_or_default();
-        row(
-            "Project",
-            &format!(
-                "{}{branch} (Wont knows {})",
-                self.root.display(),
-                count(self.projects, "project")
-            ),
-        )?;
-        row(
-            "Profile",
-            &format!(
-                "{}{}",
-                self.profile,
-                if self.off { " (switched off by WONT_OFF)" } else { "" }
-            ),
-        )?;
-        let notes: Vec<String> =
-            self.notes.iter().map(|(scope, number)| format!("{number} {scope}")).collect();
-        row(
-            "Notes",
-            &format!(
-                "{}; {}, {}",
-                notes.join(", "),
-                count(self.rules, "rule"),
-                count(self.open_tasks, "open task")
-            ),
-        )?;
-        row(
-            "Learned",
-            &format!("{}, {}", count(self.lessons, "lesson"), count(self.laws.len(), "law")),
-        )?;
-        row("Laws", &self.laws.join(", "))?;
-        if self.waiting > 0 {
-            row("Waiting", &format!("{} in `wont review`", count(self.waiting, "item")))?;
+        let among = format!(", one of {} projects", self.projects);
+        let among = if self.projects > 1 { &among } else { "" };
+        let off = if self.off { " (switched off by WONT_OFF)" } else { "" };
+        let mut notes = inventory(self.notes.values().sum(), self.rules, self.open_tasks);
+        for (scope, number) in &self.notes {
+            if *scope != Scope::Project && *number > 0 {
+                notes += &format!("; {number} {scope}");
+            }
         }
-        row("Muted", &self.muted.join("; "))?;
+        let waiting = format!("{} in `wont review`", count(self.waiting, "item"));
+        vec![
+            ("Project", format!("{}{branch}{among}", self.root.display())),
+            ("Profile", format!("{}{off}", self.profile)),
+            ("Memory", notes),
+            ("Learned", counts(&[(self.lessons, "lesson"), (self.laws.len(), "law")])),
+            ("Laws", self.laws.join(", ")),
+            ("Waiting", if self.waiting > 0 { waiting } else { String::new() }),
+            ("Muted", self.muted.join("; ")),
+        ]
+    }
+
+    fn session_rows(&self) -> Vec<(&'static str, String)> {
         let (Some(id), Some(last_active)) = (&self.session, self.last_active) else {
-            return row("Session", "none yet");
+            return vec![("Session", "none yet".to_owned())];
         };
         let state = if self.ended { "ended" } else { "last active" };
-        row("Session", &format!("{}, {state} {}", short_id(id), ago(last_active, app::now())))?;
-        let counts = [
+        let work = [
             (self.prompts, "prompt"),
             (self.tool_calls, "tool call"),
             (self.edits, "edit"),
             (self.commits, "commit"),
         ];
-        row("Work", &counts.map(|(number, noun)| count(number, noun)).join(", "))?;
-        row("Added", &format!("{} of context, by Wont", count(self.tokens_added, "token")))?;
-        row("Files", &some_of(&self.files, 5))?;
-        row(
-            "Tests",
-            &self
-                .last_test_run
-                .map(|outcome| format!("last run {outcome:?}").to_lowercase())
-                .unwrap_or_default(),
-        )?;
-        row("Unmet", &self.unmet.join(", "))?;
-        row(
-            "Subagents",
-            &Some(self.running_subagents.join(", "))
-                .filter(|all| !all.is_empty())
-                .map(|all| format!("never stopped: {all}"))
-                .unwrap_or_default(),
-        )
+        let tests = self.last_test_run.map(|outcome| match outcome {
+            Outcome::Passed => "the last run passed",
+            Outcome::Failed => "the last run failed",
+            Outcome::Unknown => "the last run hid its result",
+        });
+        let subagents = self.running_subagents.iter().map(|it| format!("{it} never stopped"));
+        vec![
+            ("Session", format!("{}, {state} {}", short_id(id), ago(last_active, app::now()))),
+            ("Work", counts(&work)),
+            ("Context", format!("{} added by Wont", count(self.tokens_added, "token"))),
+            ("Files", some_of(&self.files, 5)),
+            ("Tests", tests.unwrap_or_default().to_owned()),
+            ("Unmet", self.unmet.iter().map(|id| format!("[{id}]")).collect::<Vec<_>>().join(", ")),
+            ("Subagents", subagents.collect::<Vec<_>>().join(", ")),
+        ]
     }
+}
+
+/// `12 notes, 3 rules, 1 open task`
+pub fn inventory(notes: usize, rules: usize, tasks: usize) -> String {
+    if notes == 0 {
+        return "no notes yet".to_owned();
+    }
+    counts(&[(notes, "note"), (rules, "rule"), (tasks, "open task")])
+}
+
+/// Leaves out what there is none of.
+fn counts(all: &[(usize, &str)]) -> String {
+    let some = all.iter().filter(|(number, _)| *number > 0);
+    some.map(|(number, noun)| count(*number, noun)).collect::<Vec<_>>().join(", ")
 }

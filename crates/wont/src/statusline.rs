@@ -35,8 +35,10 @@ fn lines(request: &Request) -> Option<String> {
         Some(session) => Some(app.ledger(session)),
         None => app.find_ledger(None).ok()?,
     };
+    let mutes = app.notes.mutes().in_session(request.session.as_deref().unwrap_or_default());
+    let memory = if mutes.silence_all() { "Wont is muted".to_owned() } else { memory(&app) };
     let session = ledger.map(|ledger| ledger.peek()).unwrap_or_default();
-    Some(format!("{}\n{}\n", work(&app, &session), memory(&app)))
+    Some(format!("{}\n{memory}\n", work(&app, &session)))
 }
 
 fn work(app: &App, session: &Session) -> String {
@@ -58,7 +60,6 @@ fn work(app: &App, session: &Session) -> String {
 
 fn memory(app: &App) -> String {
     let outlook = Outlook::read(app);
-    let mood = outlook.mood.map_or("Wont: no mood yet".to_owned(), |mood| format!("Wont: {mood}"));
     let trend = outlook.trend.map(|trend| match trend {
         Trend::Improving => format!("↗ {trend}"),
         Trend::Steady => format!("→ {trend}"),
@@ -66,6 +67,7 @@ fn memory(app: &App) -> String {
     });
     let waiting = standings::read(&app.folders, &app.project.id).unwrap_or_default().waiting;
     let waiting = (waiting > 0).then(|| format!("{waiting} to review"));
-    let parts = [Some(mood), Some(count(app.notes.active(), "note")), waiting, trend];
-    parts.into_iter().flatten().collect::<Vec<_>>().join(SEPARATOR)
+    let mood = outlook.mood.map(|mood| mood.to_string());
+    let parts = [mood, Some(count(app.notes.active(), "note")), waiting, trend];
+    format!("Wont: {}", parts.into_iter().flatten().collect::<Vec<_>>().join(SEPARATOR))
 }

@@ -24,7 +24,7 @@ pub struct Work {
     is_own: bool,
     was_cut_off: bool,
     branch: Option<String>,
-    last_active: Timestamp,
+    pub last_active: Timestamp,
     asked: Option<String>,
     /// The latest first.
     files: Vec<Place>,

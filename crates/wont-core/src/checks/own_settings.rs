@@ -70,7 +70,7 @@ fn by_command(command: &Command, world: &dyn World) -> Option<String> {
         }
         _ => world.is_silenced_by_command(invocation),
     };
-    reaches.then(|| format!("This `{}` command may change or silence them.", invocation.program))
+    reaches.then(|| format!("This `{}` command may change or silence a rule.", invocation.program))
 }
 
 fn by_write(write: &Write, world: &dyn World) -> Option<String> {

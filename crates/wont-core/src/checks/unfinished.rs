@@ -12,7 +12,7 @@ pub(super) fn uncommitted(_: Subject<'_>, occasion: &Occasion<'_>) -> Option<Vec
     let files = uncommitted_files(occasion.world)?;
     Some(Vec::from_iter(
         (!files.is_empty())
-            .then(|| Breach::new("stop", format!("Uncommitted: {}.", some_of(&files, 5)))),
+            .then(|| Breach::new("stop", format!("Uncommitted: {}.", some_of(&files, 3)))),
     ))
 }
 

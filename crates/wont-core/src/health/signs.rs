@@ -58,7 +58,7 @@ impl Sign {
     pub fn complaint(self) -> &'static str {
         match self {
             Self::EditsPerCommit => "many edits between commits",
-            Self::Tests => "stops without passing tests",
+            Self::Tests => "ending without passing tests",
             Self::Docs => "docs left behind",
             Self::Files => "many files changed at once",
             Self::Corrections => "frequent corrections",

@@ -71,9 +71,8 @@ impl Case<'_> {
         let recent = || self.fired().rev().take(thresholds.recent_sessions);
         let (fired, calls) =
             recent().fold((0, 0), |(fired, calls), it| (fired + it.fired, calls + it.calls));
-        let is_broad = recent().count() >= thresholds.habit_sessions
-            && calls >= thresholds.broad_calls
-            && Score::share(fired, calls) > thresholds.broad_share;
+        let is_broad =
+            recent().count() >= thresholds.habit_sessions && thresholds.is_broad(fired, calls);
         self.card.is_learned()
             && !matches!(self.card.kind, Kind::Correction | Kind::Preference)
             && (is_broad

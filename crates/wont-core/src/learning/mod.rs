@@ -7,6 +7,7 @@ pub mod kinship;
 pub mod laws;
 pub mod mining;
 pub mod record;
+pub mod saved;
 mod score;
 mod standing;
 mod thresholds;

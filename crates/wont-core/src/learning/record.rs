@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::confidence::Sign;
 use super::escalation::forbids;
-use super::mining;
+use super::{mining, saved};
 use crate::event::{CallStatus, EventKind};
 use crate::note::{Card, Note};
 use crate::outcome::Outcome;
@@ -114,8 +114,13 @@ impl Study {
                 }
                 Fact::Mentioned { note } => self.of(note).told += 1,
                 Fact::Handled { note } => _ = self.used(note, entry),
-                Fact::Saved { note, saving } => {
-                    _ = self.used(note, entry).saved.get_or_insert(*saving)
+                Fact::Remembered { note, outcome, .. } => {
+                    let saving = match outcome {
+                        saved::Outcome::Added => Saving::New,
+                        saved::Outcome::Merged | saved::Outcome::Known => Saving::Again,
+                        saved::Outcome::Updated => continue,
+                    };
+                    self.used(note, entry).saved.get_or_insert(saving);
                 }
                 Fact::Ran { invocation, outcome: Outcome::Passed, .. } => {
                     let is_mended =

@@ -60,6 +60,13 @@ pub struct Thresholds {
     pub broad_calls: usize,
 }
 
+impl Thresholds {
+    /// Whether a rule that fired on so many of all calls is too broad.
+    pub fn is_broad(&self, fired: usize, calls: usize) -> bool {
+        calls >= self.broad_calls && fired * 100 > calls * self.broad_share.0 as usize
+    }
+}
+
 impl Default for Thresholds {
     fn default() -> Self {
         Self {

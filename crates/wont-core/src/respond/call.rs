@@ -2,7 +2,7 @@
 
 use super::{Firing, Speaker, lines_of};
 use crate::checks::Check;
-use crate::event::{ToolAction, ToolCall};
+use crate::event::{SKILL_COMMAND, ToolAction, ToolCall};
 use crate::judge::names_file;
 use crate::learning::Reach;
 use crate::note::Card;
@@ -11,7 +11,7 @@ use crate::rule::{Topics, Touch, Trigger};
 use crate::session::Fact;
 use crate::spec::Action;
 
-const TURNED_BACK: &str = "The call did not run, so that you read this first. If it still fits, make it again and it will go through.";
+const TURNED_BACK: &str = "The call did not run. Keep to this; if the call already does, make it again and it will go through.";
 const REFUSED: &str = "The call was refused. Do not reach the same end another way; if the rule seems wrong here, tell the user.";
 const NOBODY_TO_ASK: &str =
     "This needs the user's yes and nobody is there to give it, so the call was refused.";
@@ -30,7 +30,10 @@ impl<'a> Speaker<'a> {
             Some(Action::Remind) if self.setting.can_record => self.refuse(&firings, TURNED_BACK),
             _ => {
                 firings.extend(self.notes_on_files_read());
-                self.tell(&firings);
+                // The client passes on no advice about a skill's command.
+                if call.tool != SKILL_COMMAND {
+                    self.tell(&firings);
+                }
                 match question {
                     Some(question) if self.setting.attended => Decision::Ask(question),
                     Some(question) => Decision::Deny(question),

@@ -48,6 +48,11 @@ impl Response {
             .sum()
     }
 
+    /// Whether the user has so little to read that a suggestion may be added. If not, it waits.
+    pub fn has_room_for_offer(&self) -> bool {
+        self.reply.notices.len() < 2
+    }
+
     pub fn add_briefing(&mut self, briefing: Briefing) {
         self.reply.context.extend(Some(briefing.text).filter(|text| !text.is_empty()));
         self.facts.extend(briefing.facts);
@@ -209,6 +214,13 @@ impl Firing<'_> {
 
     fn targets(&self) -> String {
         some_of(&self.breaches.iter().map(|breach| &breach.target).collect::<Vec<_>>(), 5)
+    }
+
+    /// For the user, who needs what is unmet and not the advice.
+    fn to_notice(&self) -> String {
+        let details = self.details();
+        let text = if details.is_empty() { &self.card.summary } else { &details };
+        format!("{text} {}", self.card.label())
     }
 
     fn to_line(&self) -> String {

@@ -1,6 +1,7 @@
 //! The reply when the agent wants to end its turn. Holding it costs a model turn, so it is rare and bounded.
 
 use super::{Firing, Speaker, lines_of};
+use crate::checks::Check;
 use crate::config::Profile;
 use crate::note::Role;
 use crate::reply::Decision;
@@ -50,19 +51,14 @@ impl Speaker<'_> {
         }
 
         let unmet: Vec<String> = binding.iter().map(|firing| firing.card.id.clone()).collect();
-        if has_work_to_judge && unmet != session.unmet && !unmet.is_empty() {
-            let say = |firing: &Firing<'_>| {
-                let details = firing.details();
-                format!(
-                    "{} {}",
-                    if details.is_empty() { &firing.card.summary } else { &details },
-                    firing.card.label()
-                )
-            };
-            self.response
-                .reply
-                .notices
-                .push(format!("Wont: {}", binding.iter().map(say).collect::<Vec<_>>().join(" · ")));
+        // The user has seen the open tasks at the start, and need not hear that less is unmet now.
+        let is_new = |firing: &&Firing<'_>| {
+            !session.unmet.contains(&firing.card.id)
+                && (gates_hold || !firing.card.has_check(Check::TasksUntouched))
+        };
+        let news: Vec<String> = binding.iter().filter(is_new).map(Firing::to_notice).collect();
+        if has_work_to_judge && !news.is_empty() {
+            self.response.reply.notices.push(format!("Wont: {}", news.join(" · ")));
         }
         self.response.facts.push(Fact::Stopped { unmet: has_work_to_judge.then_some(unmet) });
     }

@@ -60,7 +60,10 @@ impl Entry {
             })
         };
         let asked = prompts().find(|text| crate::session::names_work(text)).or(prompts().next());
-        let outcome = own().rev().find_map(|kind| match kind {
+        // An answer to an earlier prompt is not how a session that was cut off ended.
+        let mut last_turn =
+            own().rev().take_while(|kind| !matches!(kind, EventKind::Prompt { .. }));
+        let outcome = last_turn.find_map(|kind| match kind {
             EventKind::Stop { reply, .. } if !reply.trim().is_empty() => Some(reply),
             _ => None,
         });
@@ -102,7 +105,7 @@ impl Deeds {
     /// `3 sessions, 12 files changed, 2 commits`
     pub fn tally(&self, sessions: usize) -> String {
         let parts = [
-            Some(count(sessions, "session")),
+            Some(if sessions == 0 { "no session".to_owned() } else { count(sessions, "session") }),
             (!self.files.is_empty()).then(|| count(self.files.len(), "file") + " changed"),
             (!self.commits.is_empty()).then(|| count(self.commits.len(), "commit")),
         ];

@@ -6,7 +6,7 @@ use wont_shell::Invocation;
 
 use crate::event::Event;
 use crate::learning::capture::Deed;
-use crate::learning::record::Saving;
+use crate::learning::saved;
 use crate::outcome::Outcome;
 use crate::redacted::Redact;
 use crate::spec::Action;
@@ -87,11 +87,6 @@ pub enum Fact {
         deed: Deed,
         invited: bool,
     },
-    /// The agent called `remember`.
-    Saved {
-        note: String,
-        saving: Saving,
-    },
     /// A tool ran.
     Called {
         call: String,
@@ -131,6 +126,8 @@ pub enum Fact {
     Remembered {
         note: String,
         kind: Option<crate::note::Kind>,
+        #[serde(default)]
+        outcome: saved::Outcome,
     },
     /// The agent was asked to save what it has learned.
     AskedToSave,

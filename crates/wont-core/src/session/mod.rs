@@ -247,12 +247,14 @@ impl Session {
                 self.edits_since_commit = 0;
                 self.turn.changed = true;
             }
-            Fact::Remembered { note, kind } => {
+            Fact::Remembered { note, kind, outcome } => {
                 // The agent need not be told what it has just decided.
                 if kind == Some(Kind::Decision) {
                     self.mind_of(agent).told.insert(note.clone(), true);
                 }
-                self.saved_notes.insert(note, step);
+                if outcome != crate::learning::saved::Outcome::Known {
+                    self.saved_notes.insert(note, step);
+                }
             }
             Fact::AskedToSave | Fact::CaughtUp | Fact::RunsIn { .. } => {}
             Fact::Handled { note } => drop(self.handled_notes.insert(note)),
@@ -262,7 +264,7 @@ impl Session {
                 self.turn.objection = (!invited).then(|| deed.clone());
                 self.last_objection = Some(deed);
             }
-            Fact::Fired { .. } | Fact::Saved { .. } => {}
+            Fact::Fired { .. } => {}
             Fact::Told { note } => _ = self.mind_of(agent).told.entry(note).or_default(),
             Fact::Mentioned { note } => drop(self.mind_of(agent).mentioned.insert(note)),
             Fact::Carried { note } => drop(self.carried_tasks.insert(note)),

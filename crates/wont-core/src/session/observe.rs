@@ -5,6 +5,7 @@ use wont_shell::{Command, Invocation};
 use super::{Fact, wrap_up};
 use crate::event::{CallResult, CallStatus, EventKind, StartSource, ToolAction, ToolCall};
 use crate::judge::Occasion;
+use crate::learning::saved;
 use crate::outcome::Outcome;
 use crate::secrets::redact;
 use crate::text::excerpt;
@@ -96,12 +97,13 @@ fn called(occasion: &Occasion<'_>, call: &ToolCall, result: &CallResult) -> Vec<
         }
         ToolAction::Own { input } => {
             if call.tool.ends_with("remember") {
-                let named =
-                    result.output.split_once('[').and_then(|(_, rest)| rest.split_once(']'));
+                let saved = saved::Outcome::read_back(&result.output);
                 let kind = argument(input, "kind").and_then(|kind| kind.parse().ok());
-                facts.extend(
-                    named.map(|(note, _)| Fact::Remembered { note: note.to_owned(), kind }),
-                );
+                facts.extend(saved.map(|(outcome, note)| Fact::Remembered {
+                    note: note.to_owned(),
+                    kind,
+                    outcome,
+                }));
             }
             facts.extend(
                 ["id", "supersedes"]

@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use clap::Args;
 use wont_store::search::Period;
 
-use super::output::{Format, warn, write_line};
+use super::output::{Format, has_colour, warn, write_line};
 use crate::app::App;
 use crate::recall::{self, Only, parse_period};
 use crate::{background, ingest, meaning};
@@ -85,11 +85,10 @@ impl Recall {
             until: self.until.map(|period| period.last),
             asker: app.client.session(),
         };
-        let hits = recall::recall(elsewhere.as_ref().unwrap_or(app), &request)?;
+        let app = elsewhere.as_ref().unwrap_or(app);
+        let hits = recall::recall(app, &request)?;
         hits.trouble.iter().for_each(warn);
-        let has_colour =
-            anstream::AutoStream::choice(&std::io::stdout()) != anstream::ColorChoice::Never;
-        if has_colour && !self.format.json {
+        if has_colour() && !self.format.json {
             write_line(format!("{hits:#}").trim_end())
         } else {
             self.format.print(&hits)

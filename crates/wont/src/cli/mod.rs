@@ -19,7 +19,8 @@ use wont_core::note::Scope;
 
 use self::output::{Format, say, warn};
 use crate::app::App;
-use crate::{audit, mcp, memory, process, run, setup, status};
+use crate::rhythm::digest;
+use crate::{audit, learning, mcp, memory, process, run, setup, status};
 
 /// Memory, enforcement and learning for AI coding agents
 #[derive(Parser)]
@@ -41,7 +42,7 @@ enum Command {
     },
     /// Take out what `install` put in, and keep the memory
     Uninstall(OneAgent),
-    /// Scan the project, save its stack and commands, and list what only you can say
+    /// Save the project's stack and commands, and list open questions
     Init {
         /// Put the project's notes from onboarding in the repository's `.wont/`, for the team
         #[arg(long)]
@@ -67,7 +68,7 @@ enum Command {
         #[command(flatten)]
         format: Format,
     },
-    /// Play a short story through the real hook, in a temporary folder
+    /// Play a short story through the real hook, and keep nothing
     Demo(report::Demo),
     /// Save a sentence or a whole note
     Remember(Box<notes::Remember>),
@@ -87,7 +88,7 @@ enum Command {
     Check(rules::Check),
     /// Try rules on this project's history
     Replay(rules::Replay),
-    /// Show which of your written instructions the agent broke, and enforce them
+    /// Show which of your instructions were broken, and enforce them
     Audit(audit::Options),
     /// Silence one note or all, for a session or until undone
     Mute(rules::Mute),
@@ -101,12 +102,12 @@ enum Command {
         #[command(flatten)]
         format: Format,
     },
-    /// Write one page with the rules' records, health, cost, decisions and notes, and open it
+    /// Open one page on the rules, health, cost, decisions and notes
     Report(report::Options),
-    /// Print exactly what the agent would be told at the start of a session
+    /// Print what the agent is told at the start of a session
     Brief(rules::Brief),
-    /// Sum up a day or a week across projects, with the tasks that come next
-    Digest(crate::rhythm::digest::Options),
+    /// Sum up a day or a week across projects, with the next tasks
+    Digest(digest::Options),
     /// Give the agent a task to do unattended, in a worktree of its own
     Run {
         #[command(flatten)]
@@ -118,15 +119,15 @@ enum Command {
     Ingest(history::Ingest),
     /// Go through what needs your yes or no
     Review(review::Review),
-    /// Weigh the evidence, then promote, merge and archive; it also runs daily by itself
+    /// Promote, merge and archive notes, as Wont does daily by itself
     Maintain(Format),
     /// Write your notes, history and evidence to one .tar.gz
     Backup(data::Backup),
     /// Merge a backup into what is here
     Restore(data::Backup),
-    /// Keep your private notes in step with other machines, through a git remote
+    /// Keep your notes in step with other machines, through git
     Sync(data::Sync),
-    /// Copy the shared notes into AGENTS.md or CLAUDE.md, for teammates without Wont
+    /// Copy the shared notes into AGENTS.md, for those without Wont
     Export(data::Export),
     /// Print the script that completes `wont` in a shell
     Completions { shell: clap_complete::Shell },
@@ -149,7 +150,12 @@ struct OneAgent {
 }
 
 pub fn main() -> ExitCode {
-    match run(Cli::parse().command) {
+    let outcome = match Cli::try_parse() {
+        Ok(cli) => run(cli.command),
+        Err(help) if !help.use_stderr() => print_help(&help).map(|()| ExitCode::SUCCESS),
+        Err(error) => error.exit(),
+    };
+    match outcome {
         Ok(code) => code,
         Err(error) => {
             warn(format_args!("{error:#}"));
@@ -187,7 +193,7 @@ fn run(command: Command) -> Result<ExitCode> {
         }
         Command::Init { shared, format } => {
             let scope = if shared { Scope::Shared } else { Scope::Project };
-            format.print(&crate::init::init(&open()?, scope)?)
+            format.print_prose(&crate::init::init(&open()?, scope)?)
         }
         Command::Demo(demo) => demo.run(),
         Command::Report(report) => report.run(&open()?),
@@ -206,13 +212,13 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Unmute(unmute) => unmute.run(&open()?),
         Command::Status { session, format } => {
             let app = open()?;
-            format.print(&status::status(&app, &notes::catalog(&app), session.as_deref())?)
+            format.print_prose(&status::status(&app, &notes::catalog(&app), session.as_deref())?)
         }
         Command::Brief(brief) => brief.run(&open()?),
         Command::Review(review) => review.run(&open()?),
-        Command::Maintain(format) => format.print(&crate::learning::maintain(&open()?)?),
+        Command::Maintain(format) => format.print_prose(&learning::maintain(&open()?)?),
         Command::Digest(options) => {
-            options.format.print(&crate::rhythm::digest::digest(&open()?, &options)?)
+            options.format.print_prose(&digest::digest(&open()?, &options)?)
         }
         Command::Backup(backup) => backup.write(&open()?),
         Command::Restore(backup) => backup.restore(&open()?),
@@ -223,6 +229,12 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Mcp { project } => mcp::serve(project.as_deref()),
     }?;
     Ok(ExitCode::SUCCESS)
+}
+
+fn print_help(help: &clap::Error) -> Result<()> {
+    let text =
+        if output::has_colour() { help.render().ansi().to_string() } else { help.to_string() };
+    output::write_line(output::fitted(&text).trim_end())
 }
 
 fn exit_code(is_well: bool) -> ExitCode {

@@ -64,11 +64,13 @@ struct Keys {
 
 #[derive(Args)]
 pub struct List {
+    /// Only notes of this kind, such as task or decision
     #[arg(long, value_parser = |word: &str| keyword::<Kind>("kind", word))]
     kind: Option<Kind>,
     /// project, global, shared or builtin
     #[arg(long, value_parser = |word: &str| keyword::<Scope>("scope", word))]
     scope: Option<Scope>,
+    /// Only notes in this folder
     #[arg(long)]
     topic: Option<String>,
     /// Also the built-in guards, gates and nudges
@@ -92,6 +94,7 @@ pub struct Show {
 
 #[derive(Args)]
 pub struct Edit {
+    /// The note, as `wont list` names it
     id: String,
     /// Replace the note's text, keeping its keys
     #[arg(long)]
@@ -159,10 +162,10 @@ impl Remember {
 impl Keys {
     fn apply(&self, text: &mut NoteText) -> Result<()> {
         for pair in &self.set {
-            match pair
+            let (key, value) = pair
                 .split_once('=')
-                .with_context(|| format!("write `--set {pair}` as KEY=VALUE"))?
-            {
+                .with_context(|| format!("write `--set {pair}` as KEY=VALUE"))?;
+            match (memory::key(key.trim())?, value) {
                 (key, "") => text.remove(key),
                 (key @ ("match" | "unless"), regex) => text.set(key, regex),
                 (key, list) if list.starts_with('[') => text.set_yaml(key, list),
@@ -177,7 +180,7 @@ impl List {
     pub fn run(self, app: &App) -> Result<()> {
         let filter =
             Filter { kind: self.kind, scope: self.scope, topic: self.topic, builtin: self.builtin };
-        self.format.print(&memory::list(&catalog(app), &filter))
+        self.format.print_rows(&memory::list(app, &catalog(app), &filter))
     }
 }
 

@@ -4,6 +4,7 @@ use std::fmt::Display;
 use std::io::{self, ErrorKind, Read, Write};
 
 use anyhow::{Context, Result, ensure};
+use dialoguer::console::{self, Term};
 use serde::Serialize;
 use wont_core::text::printable;
 use wont_store::files;
@@ -21,10 +22,28 @@ impl Format {
     pub fn print(self, report: &(impl Serialize + Display)) -> Result<()> {
         if self.json { write_line(&serde_json::to_string_pretty(report)?) } else { say(report) }
     }
+
+    /// For sentences, which a terminal would break in the middle of a word.
+    pub fn print_prose(self, report: &(impl Serialize + Display)) -> Result<()> {
+        if self.json { self.print(report) } else { say_prose(report) }
+    }
+
+    /// For a table, whose rows are cut at the edge of a terminal.
+    pub fn print_rows(self, report: &(impl Serialize + Display)) -> Result<()> {
+        let Some(width) = terminal_width().filter(|_| !self.json) else {
+            return self.print(report);
+        };
+        let text = printable(&report.to_string());
+        text.lines().try_for_each(|row| write_line(&console::truncate_str(row, width, "…")))
+    }
 }
 
 pub fn say(text: impl Display) -> Result<()> {
     write_line(printable(&text.to_string()).trim_end())
+}
+
+pub fn say_prose(text: impl Display) -> Result<()> {
+    write_line(fitted(&printable(&text.to_string())).trim_end())
 }
 
 pub fn warn(text: impl Display) {
@@ -56,5 +75,51 @@ pub(super) fn write_line(text: &str) -> Result<()> {
     match progress::aside(|| writeln!(io::stdout().lock(), "{text}")) {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error.into()),
         _ => Ok(()),
+    }
+}
+
+/// Wrapped to the terminal, and as it is for any other reader.
+pub(super) fn fitted(text: &str) -> String {
+    let Some(width) = terminal_width() else { return text.to_owned() };
+    text.lines().map(|line| wrapped(line, width)).collect::<Vec<_>>().join("\n")
+}
+
+pub(super) fn has_colour() -> bool {
+    anstream::AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never
+}
+
+fn terminal_width() -> Option<usize> {
+    Term::stdout().size_checked().map(|(_, columns)| columns.into())
+}
+
+/// What is carried over stands under the line's last column, or under the text of its bullet.
+fn wrapped(line: &str, width: usize) -> String {
+    let plain = console::strip_ansi_codes(line);
+    let head = &plain[..plain.floor_char_boundary(width / 2)];
+    let gap = head.rfind("  ").map_or(0, |gap| gap + 2);
+    let hang = console::measure_text_width(&head[..gap])
+        + if plain[gap..].starts_with("- ") { 2 } else { 0 };
+    let indent = " ".repeat(hang);
+    let options = textwrap::Options::new(width)
+        .subsequent_indent(&indent)
+        .break_words(false)
+        .word_splitter(textwrap::WordSplitter::NoHyphenation);
+    textwrap::fill(line, options)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::wrapped;
+
+    #[test]
+    fn a_line_is_carried_over_under_its_own_text() {
+        for (line, rows) in [
+            ("one two three four five six", "one two three four\nfive six"),
+            ("Work  one two three four", "Work  one two three\n      four"),
+            ("  - one two three four", "  - one two three\n    four"),
+            ("see /a/very-long/path/to/a/file", "see\n/a/very-long/path/to/a/file"),
+        ] {
+            assert_eq!(wrapped(line, 20), rows);
+        }
     }
 }

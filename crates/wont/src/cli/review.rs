@@ -7,7 +7,7 @@ use clap::Args;
 use dialoguer::console::{Key, Term};
 use wont_core::note::SIZE_LIMIT;
 
-use super::output::{Format, read_input, say, warn};
+use super::output::{Format, read_input, say, say_prose, warn};
 use crate::app::App;
 use crate::review::{self, Answer, Digest, Draft, Form};
 
@@ -38,21 +38,31 @@ impl Review {
             let digest = review::digest(app, self.all)?;
             let has_terminal = std::io::stdin().is_terminal() && std::io::stdout().is_terminal();
             let asks = has_terminal && !self.format.json && !digest.items.is_empty();
-            return if asks { ask(app, &digest) } else { self.format.print(&digest) };
+            return if asks { ask(app, &digest) } else { self.format.print_prose(&digest) };
         }
         let text = self.draft.map(|file| read_input(&file, SIZE_LIMIT)).transpose()?;
         let draft = (text.is_some() || self.form.is_some())
             .then(|| Draft { form: self.form.unwrap_or_default(), text });
         let yeses = self.accept.iter().map(|key| (key, Answer::Yes(draft.as_ref())));
+        let mut done = Vec::new();
         let mut answers = yeses.chain(self.reject.iter().map(|key| (key, Answer::No)));
-        answers.try_for_each(|(key, answer)| self.format.print(&review::answer(app, key, answer)?))
+        let outcome = answers.try_for_each(|(key, answer)| {
+            review::answer(app, key, answer).map(|line| done.push(line))
+        });
+        // The answers before one that failed stand.
+        if self.format.json {
+            self.format.print(&serde_json::json!(done))?;
+        } else {
+            done.iter().try_for_each(say)?;
+        }
+        outcome
     }
 }
 
 fn ask(app: &App, digest: &Digest) -> Result<()> {
     let terminal = Term::stdout();
     for (item, number) in digest.items.iter().zip(1..) {
-        say(format_args!("\n{number}/{}  {item}", digest.items.len()))?;
+        say_prose(format_args!("\n{number}/{}  {item}", digest.items.len()))?;
         terminal.write_str("  [y]es  [n]o, for good  [s]kip  [q]uit ")?;
         let answer = loop {
             match terminal.read_key()? {

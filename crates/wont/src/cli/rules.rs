@@ -6,6 +6,7 @@ use anyhow::{Context, Result, bail};
 use clap::{ArgGroup, Args};
 use serde_json::json;
 use wont_agents::hook::PAYLOAD_LIMIT;
+use wont_core::config::Profile;
 use wont_core::event::{EventKind, StartSource};
 use wont_core::note::{Card, Note, SIZE_LIMIT, Scope, Status};
 use wont_core::session::Session;
@@ -118,7 +119,9 @@ impl Check {
             (.., words) => Question::Run(shlex::try_join(words.iter().map(String::as_str))?),
         };
         catalog(app);
-        self.format.print(&check::check(app, question, self.session.as_deref())?).map(|()| true)
+        self.format
+            .print_prose(&check::check(app, question, self.session.as_deref())?)
+            .map(|()| true)
     }
 }
 
@@ -202,9 +205,13 @@ impl Brief {
             return self.format.print(&json!({ "tokens": text.len().div_ceil(BYTES_PER_TOKEN), "text": text, "left_out": left_out }));
         }
         if text.is_empty() {
-            warn(
-                "the agent would be told nothing; `wont status` shows the profile and what is muted",
-            );
+            warn(match () {
+                () if mutes.silence_all() => "all notes are muted, so the agent is told nothing",
+                () if app.config.profile == Profile::Minimal => {
+                    "the minimal profile has no briefing"
+                }
+                () => "no note binds a subagent yet, so it is told nothing",
+            });
             return Ok(());
         }
         say(text)?;

@@ -16,7 +16,7 @@ use wont_core::reply::{Decision, Reply};
 use wont_store::{Folders, files, git};
 
 use crate::app::{self, App};
-use crate::cli::output::say;
+use crate::cli::output::{say, say_prose};
 use crate::hook;
 use crate::memory::{self, Request};
 
@@ -26,29 +26,25 @@ pub fn play() -> Result<()> {
     let folder = tempfile::Builder::new().prefix("wont-demo-").tempdir()?;
     let mut stage = Stage::set(&files::resolve(folder.path()))?;
 
-    say("A scripted agent, and the real hook. Nothing here is run or kept.\n\nMonday")?;
+    say("A scripted agent, and the real hook. Nothing here is run or kept.\n\nOne day")?;
+    stage.clock.set(app::now() - SignedDuration::from_hours(24));
     stage.begin("monday");
     stage.propose("npm install left-pad")?;
     line("you", "No, we use pnpm here. A second lock file broke the deploy.")?;
     let (text, author, scope) = (NoteText::new(CORRECTION)?, Author::Agent, Scope::Project);
     line("agent", "remember(when: \"run npm\", action: \"remind\", …)")?;
-    line(
-        "wont",
-        &memory::save(
-            &stage.app,
-            Request { text, author, scope, topic: None, id: None, name: None },
-        )?
-        .to_string(),
-    )?;
+    let request = Request { text, author, scope, topic: None, id: None, name: None };
+    line("wont", &memory::save(&stage.app, request)?.to_string())?;
     stage.write("src/cart.js", "export const total = (items) => items.length;\n")?;
     stage.send(EventKind::End);
 
-    say("\nTuesday, a new session")?;
+    say("\nThe next day, in a new session")?;
+    stage.clock.set(app::now());
     line("wont", &stage.begin("tuesday").context.join("\n"))?;
     stage.propose("cd web && CI=1 npm ci")?;
     stage.propose("pnpm install")?;
     stage.propose("git reset --hard")?;
-    say("\nTo have this in Claude Code: wont install")
+    say("\nTo have this in your own agent: wont install")
 }
 
 /// Writes the report of six invented weeks.
@@ -128,5 +124,5 @@ fn call(tool: &str, action: ToolAction) -> ToolCall {
 }
 
 fn line(speaker: &str, text: &str) -> Result<()> {
-    say(format_args!("{speaker:>10}  {}", text.replace('\n', "\n            ")))
+    say_prose(format_args!("{speaker:>10}  {}", text.replace('\n', "\n            ")))
 }

@@ -25,12 +25,13 @@ pub fn attend(hook: &Hook<'_>, response: &mut Response) {
             let unread = hook.world.outlook().unread;
             let is_recent = |then: Timestamp| now.duration_since(then).abs() < WEEK;
             if unread >= app.config.health.unread_setbacks
+                && response.has_room_for_offer()
                 && !pulse::last(&app.folders, SUGGESTED).is_some_and(is_recent)
             {
                 pulse::record(&app.folders, SUGGESTED, now);
                 response.reply.notices.push(format!(
-                    "Wont: {unread} corrections and failures lie unread. Ask for the wont:observer agent to \
-                    draw notes from them, and then for wont:curator to tidy up."
+                    "To draw notes from {unread} recent corrections and failures, ask for the wont:observer \
+                    agent. wont:curator then tidies up."
                 ));
             }
         }

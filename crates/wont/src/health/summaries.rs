@@ -4,7 +4,6 @@ use std::cmp::Reverse;
 use std::collections::HashSet;
 
 use anyhow::Result;
-use jiff::SignedDuration;
 use wont_core::health::Summary;
 use wont_core::redacted::Redacted;
 use wont_store::Database;
@@ -12,13 +11,12 @@ use wont_store::history::Session;
 use wont_store::ledger::Ledger;
 
 use crate::app::{self, App};
-use crate::replay;
+use crate::{replay, sessions};
 
 /// How far back to look for sessions that changed something.
 const MOST_SESSIONS_READ: usize = 200;
 /// Those before the first that counts show which of its files were re-edited.
 const SESSIONS_TO_SPARE: usize = 4;
-const IDLE_MEANS_OVER: SignedDuration = SignedDuration::from_hours(2);
 
 pub struct Recent {
     pub summary: Summary,
@@ -29,11 +27,13 @@ pub struct Recent {
 pub fn recent(app: &App, database: Option<&Database>, sessions: usize) -> Result<Vec<Recent>> {
     let wanted = sessions.saturating_add(SESSIONS_TO_SPARE);
     let ledgers = Ledger::all_of(&app.folders, &app.project.id);
-    let mut recent = Vec::new();
+    let (mut recent, mut moved_on) = (Vec::new(), Vec::new());
     for ledger in ledgers.iter().take(MOST_SESSIONS_READ) {
         let session = ledger.peek();
         let summary = Summary::of(ledger.session_id(), &session, &app.config);
-        let is_over = session.ended || app::now().duration_since(summary.ended) > IDLE_MEANS_OVER;
+        let client = ledger.client_on(session.branch.as_deref().unwrap_or_default());
+        let is_over = sessions::is_over(&session, client, &moved_on, app::now());
+        moved_on.extend(client);
         recent.extend(session.started.map(|_| Recent { summary, is_over }));
         if working(&recent).count() >= wanted {
             break;

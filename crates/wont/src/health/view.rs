@@ -19,7 +19,7 @@ impl fmt::Display for Report {
         let mut row = |name: &str, marks: String, words: String| {
             writeln!(out, "  {name:18} {marks:>width$}  {words}")
         };
-        if let Some(last) = sessions.last() {
+        if let Some(last) = sessions.last().filter(|_| self.health.mood.is_some()) {
             let scores: Vec<_> = sessions.iter().map(|it| Some(it.score as usize)).collect();
             row("Score", sparkline(&scores, 100), format!("last {}", last.score))?;
             for sign in Sign::ALL {
@@ -42,21 +42,20 @@ impl Report {
     fn headline(&self) -> String {
         let (health, sessions) = (&self.health, self.health.sessions.len());
         let Some((mood, score)) = health.mood.zip(health.score) else {
-            let needed = count(self.sessions_needed, "finished session");
+            let needed = self.sessions_needed;
             return format!(
-                "too little data: {sessions} of the {needed} with changes that it takes"
+                "too little data ({sessions} of {needed} finished sessions with changes)"
             );
         };
-        let trend =
-            health.trend.map_or("too few for a trend".to_owned(), |trend| trend.to_string());
+        let trend = health.trend.map(|trend| format!(", {trend}")).unwrap_or_default();
         let concerns: Vec<&str> =
             health.concerns.iter().take(3).map(|sign| sign.complaint()).collect();
         let concerns = if concerns.is_empty() {
             String::new()
         } else {
-            format!("\n{:10} {}", "", concerns.join("; "))
+            format!("\n{:10} points lost to: {}", "", concerns.join("; "))
         };
-        format!("{mood}, {score} of 100 over {}, {trend}{concerns}", count(sessions, "session"))
+        format!("{mood}, {score} of 100 over {}{trend}{concerns}", count(sessions, "session"))
     }
 }
 
@@ -95,11 +94,12 @@ fn describe(sign: Sign, sessions: &[Figures]) -> (String, String) {
 
 fn numbers(values: &[Option<usize>]) -> (String, String) {
     let mut known: Vec<usize> = values.iter().flatten().copied().collect();
-    let Some(&last) = known.last() else { return (sparkline(values, 0), "does not apply".into()) };
     known.sort_unstable();
+    let Some(&top) = known.last() else { return (sparkline(values, 0), "does not apply".into()) };
+    let last = values.last().copied().flatten().map(|last| format!(", last {last}"));
     (
-        sparkline(values, known[known.len() - 1]),
-        format!("median {}, last {last}", known[known.len() / 2]),
+        sparkline(values, top),
+        format!("median {}{}", known[known.len() / 2], last.unwrap_or_default()),
     )
 }
 

@@ -1,17 +1,18 @@
 //! Lines for the user alone.
 
 use wont_core::event::EventKind;
+use wont_core::learning::saved::Outcome;
 use wont_core::respond::Response;
 use wont_core::secrets::redact;
 use wont_core::text::{count, excerpt};
 use wont_store::files::digest;
 
 use super::Hook;
-use crate::memory::ALREADY_KNOWN;
 
 /// The agent saves without a prompt, so the user is shown what it saved.
 pub(super) fn of_saved_note(hook: &Hook<'_>, response: &mut Response) {
-    if let Some(saved) = hook.remembered().filter(|line| !line.starts_with(ALREADY_KNOWN)) {
+    let is_known = |line: &str| matches!(Outcome::read_back(line), Some((Outcome::Known, _)));
+    if let Some(saved) = hook.remembered().filter(|line| !is_known(line)) {
         response
             .reply
             .notices

@@ -77,6 +77,7 @@ pub fn offer(hook: &Hook<'_>, response: &mut Response) {
     let is_startup = matches!(hook.event.kind, EventKind::Start { source: StartSource::Startup });
     let app = hook.app;
     if !is_startup
+        || !response.has_room_for_offer()
         || !app.agent.has_plugin()
         || !hook.may_volunteer()
         || !hook.world.is_attended()
@@ -88,8 +89,7 @@ pub fn offer(hook: &Hook<'_>, response: &mut Response) {
     if files::with_parent(&mark, || std::fs::File::create_new(&mark)).is_ok()
         && hook.world.catalog().find(STACK).is_none()
     {
-        let offer =
-            "Wont is new to this project. /wont:init asks a few questions about it, if you like.";
+        let offer = "If you like, /wont:init asks a few questions about this project.";
         response.reply.notices.push(offer.to_owned());
     }
 }

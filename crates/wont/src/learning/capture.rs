@@ -2,7 +2,6 @@
 
 use wont_core::event::{EventKind, ToolCall};
 use wont_core::learning::capture::Deed;
-use wont_core::learning::record::Saving;
 use wont_core::note::NoteText;
 use wont_core::reply::Decision;
 use wont_core::respond::Response;
@@ -13,7 +12,6 @@ use wont_store::ledger::Ledger;
 use crate::app::App;
 use crate::hook::Hook;
 use crate::ingest::is_excluded;
-use crate::memory::{Outcome, Saved};
 
 /// The MCP server cannot be sure of its session, so it looks at those that were active last.
 const SESSIONS_TRIED: usize = 3;
@@ -43,17 +41,6 @@ pub fn watch(hook: &Hook<'_>, response: &mut Response) {
             if let Some(deed) = &session().turn.objection {
                 hook.advise(response, deed.invitation());
             }
-        }
-        EventKind::After { .. } => {
-            let saved = hook.remembered().and_then(Saved::read_back).and_then(|(outcome, note)| {
-                let saving = match outcome {
-                    Outcome::Added => Saving::New,
-                    Outcome::Merged | Outcome::Known => Saving::Again,
-                    Outcome::Updated => return None,
-                };
-                Some(Fact::Saved { note: note.to_owned(), saving })
-            });
-            response.facts.extend(saved);
         }
         _ => {}
     }

@@ -74,7 +74,7 @@ impl<'a> Survey<'a> {
     }
 
     pub fn text(&self, card: &Card) -> Option<NoteText> {
-        NoteText::new(&self.app.notes.text_of(card).ok()?).ok()
+        crate::memory::text_of(self.app, card).ok()
     }
 
     pub fn note(&self, card: &Card) -> Option<Note> {

@@ -3,14 +3,15 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, anyhow, ensure};
-use wont_core::note::{Author, Card, Note, NoteText, Scope, Status};
+use wont_core::note::{Author, Card, Kind, Note, NoteText, Scope, Status};
 use wont_core::redacted::Redacted;
 use wont_core::text::some_of;
 
 use super::trial::try_on_history;
-use super::{find, unrecorded};
+use super::{REDACTED, find, text_of, unrecorded};
 use crate::app::App;
 use crate::knowledge::survey;
+use crate::{builtin, rhythm};
 
 /// Rewrites a note, a broken one too. A built-in note is copied to `scope`, where it replaces the original.
 /// No lock is held while `rewrite` runs, since that may be a person in an editor.
@@ -34,13 +35,18 @@ pub fn edit(
     }
     let refused = |error| anyhow!("the note was not saved: {error}");
     let mut text = NoteText::new(&new).map_err(refused)?;
+    let note = Note::parse(&new).map_err(refused)?;
     // What the person has gone over is theirs, and no longer the agent's to rewrite.
-    if Note::parse(&new).map_err(refused)?.author != Author::Person {
+    if note.author != Author::Person {
         text.remove("by");
     }
+    let mut lines = vec![format!("Updated [{id}].")];
+    if note.kind == Kind::Task && Note::parse(&old).is_ok_and(|old| old.status != note.status) {
+        lines.extend(rhythm::tasks::mark(app, &mut text, &note).map(str::to_owned));
+    }
     let clean = Redacted::new(text.to_string());
-    let trial = try_on_history(app, &Note::parse(&clean).map_err(refused)?, scope)?;
-    let done = [format!("Updated [{id}].")].into_iter().chain(trial).collect::<Vec<_>>().join("\n");
+    lines.extend((*clean != text.to_string()).then(|| REDACTED.to_owned()));
+    lines.extend(try_on_history(app, &Note::parse(&clean).map_err(refused)?, scope)?);
     let mut editor = app.notes.editor()?;
     editor.write(path.clone(), clean);
     let trouble = editor.commit(&format!("Update {id}"))?;
@@ -50,7 +56,7 @@ pub fn edit(
         .iter()
         .filter(|card| card.path == path)
         .for_each(|card| survey::accept(app, card));
-    Ok(report(done, trouble))
+    Ok(report(lines.join("\n"), trouble))
 }
 
 /// Moves notes to another scope, each keeping its id and topic, in one step that can be undone.
@@ -70,7 +76,7 @@ pub fn move_to(app: &App, ids: &[String], scope: Scope) -> Result<String> {
             app.notes.folder(scope).join(card.path.strip_prefix(app.notes.folder(card.scope))?);
         let is_taken = path.exists() || catalog.find(&format!("{scope}:{}", card.id)).is_some();
         ensure!(!is_taken, "there is a {scope} note `{}` already; forget one of the two", card.id);
-        let mut text = NoteText::new(&app.notes.text_of(card)?)?;
+        let mut text = text_of(app, card)?;
         // A shared note travels with its branch, and a global one has none.
         text.remove("branch");
         editor.write(path, Redacted::new(text.to_string()));
@@ -90,21 +96,33 @@ pub fn move_to(app: &App, ids: &[String], scope: Scope) -> Result<String> {
 pub fn forget(app: &App, id: &str) -> Result<String> {
     let mut editor = app.notes.editor()?;
     let catalog = app.notes.catalog();
-    match catalog.find_broken(id).filter(|_| catalog.find(id).is_none()) {
-        Some(broken) => editor.delete(broken.path.clone()),
-        None => match find(&catalog, id)? {
-            card if card.scope == Scope::Builtin => {
-                let mut text = NoteText::new(&app.notes.text_of(card)?)?;
-                text.set("status", Status::Archived);
-                editor.write(own_path(app, card, Scope::Project), Redacted::new(text.to_string()));
-            }
-            card => editor.delete(card.path.clone()),
-        },
+    if let Some(broken) = catalog.find_broken(id).filter(|_| catalog.find(id).is_none()) {
+        editor.delete(broken.path.clone());
+        let trouble = editor.commit(&format!("Forget {id}"))?;
+        return Ok(report(format!("Forgot [{id}]. `wont undo` brings it back."), trouble));
     }
-    Ok(report(
-        format!("Forgot [{id}]. `wont undo` brings it back."),
-        editor.commit(&format!("Forget {id}"))?,
-    ))
+    let card = find(&catalog, id)?;
+    let id = &card.id;
+    // Deleting the note that switches a built-in one off would switch that on again.
+    ensure!(
+        card.is_active() || card.scope == Scope::Shared || !builtin::has(id),
+        "[{id}] is off already; `wont edit {id} --set status=active` switches it on"
+    );
+    if card.scope == Scope::Builtin {
+        let mut text = text_of(app, card)?;
+        text.set("status", Status::Archived);
+        editor.write(own_path(app, card, Scope::Project), Redacted::new(text.to_string()));
+        let trouble = editor.commit(&format!("Switch off {id}"))?;
+        let done = format!("Switched [{id}] off in this project. `wont undo` takes that back.");
+        return Ok(report(done, trouble));
+    }
+    editor.delete(card.path.clone());
+    let trouble = editor.commit(&format!("Forget {id}"))?;
+    let rest = match app.notes.catalog().find(id).filter(|other| other.is_active()) {
+        Some(other) => format!(" The {} note of that name applies now.", other.scope),
+        None => String::new(),
+    };
+    Ok(report(format!("Forgot [{id}].{rest} `wont undo` brings it back."), trouble))
 }
 
 pub fn undo(app: &App) -> Result<String> {

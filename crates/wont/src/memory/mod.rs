@@ -1,17 +1,24 @@
 //! Saving, showing, changing and forgetting notes.
 
 mod change;
+mod limits;
+mod naming;
 mod remember;
+mod saved;
 mod trial;
 mod view;
 
-use anyhow::{Result, anyhow};
-use wont_core::note::Card;
+use anyhow::{Result, anyhow, ensure};
+use wont_core::note::{Card, NoteText};
 use wont_store::notes::Catalog;
 
 pub use self::change::{edit, forget, move_to, undo};
-pub use self::remember::{ALREADY_KNOWN, Outcome, Request, Saved, free_id, remember, save};
+pub use self::naming::free_id;
+pub use self::remember::{Request, remember, save};
 pub use self::view::{Filter, Shown, list, show};
+use crate::app::App;
+
+const REDACTED: &str = "Something that looked like a secret was replaced by a marker.";
 
 /// The note of that id. The error names the nearest one, or the fault that keeps it from loading.
 pub fn find<'a>(catalog: &'a Catalog, id: &str) -> Result<&'a Card> {
@@ -30,6 +37,18 @@ pub fn find<'a>(catalog: &'a Catalog, id: &str) -> Result<&'a Card> {
             None => anyhow!("there is no note `{id}`; `wont list` shows them all"),
         }
     })
+}
+
+/// The name, if a note can have it as a key.
+pub fn key(name: &str) -> Result<&str> {
+    let is_plain = name.starts_with(char::is_alphabetic)
+        && name.chars().all(|c| c.is_alphanumeric() || "-_".contains(c));
+    ensure!(is_plain, "`{name}` cannot be a key; use letters, digits and dashes");
+    Ok(name)
+}
+
+pub fn text_of(app: &App, card: &Card) -> Result<NoteText> {
+    Ok(NoteText::new(&app.notes.text_of(card)?)?)
 }
 
 /// What is said when a change was made but git could not record it.

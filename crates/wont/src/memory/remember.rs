@@ -1,25 +1,18 @@
 //! Saves a note, from the person at the command line or from the agent over MCP.
 
-use std::collections::HashSet;
-use std::fmt;
-use std::path::{Path, PathBuf};
-
 use anyhow::{Result, anyhow, bail, ensure};
-use serde::Serialize;
+use wont_core::learning::saved::Outcome;
 use wont_core::note::similar::Gist;
-use wont_core::note::{Author, Card, Kind, Note, NoteText, SIZE_LIMIT, Scope, Status, slug};
+use wont_core::note::{Author, Card, Kind, Note, NoteText, SIZE_LIMIT, Scope, Status};
 use wont_core::redacted::Redacted;
-use wont_core::spec::Action;
-use wont_core::text::excerpt;
 use wont_store::notes::{Catalog, Editor};
 
-use super::find;
+use super::naming::Place;
+use super::saved::Saved;
 use super::trial::try_on_history;
+use super::{REDACTED, find, limits, text_of};
 use crate::app::App;
-use crate::knowledge;
-
-pub const ALREADY_KNOWN: &str = "Already known as";
-const LONGEST_NAME: usize = 80;
+use crate::{knowledge, learning, rhythm};
 
 #[derive(Debug)]
 pub struct Request {
@@ -33,33 +26,12 @@ pub struct Request {
     pub name: Option<String>,
 }
 
-#[derive(Debug, Serialize)]
-pub struct Saved {
-    pub id: String,
-    pub outcome: Outcome,
-    pub scope: Scope,
-    pub path: PathBuf,
-    pub text: String,
-    /// What else the writer should know.
-    pub remarks: Vec<String>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Outcome {
-    Added,
-    Updated,
-    /// A note that says the same took over the new keys.
-    Merged,
-    Known,
-}
-
 /// Saves a note, and says of a rule how often it would have fired.
 pub fn remember(app: &App, request: Request) -> Result<Saved> {
     store(app, request, try_on_history)
 }
 
-/// Saves a note without trying it on history, for a caller that has many or has tried it already.
+/// Saves a note without trying it on history.
 pub fn save(app: &App, request: Request) -> Result<Saved> {
     store(app, request, |_, _, _| Ok(None))
 }
@@ -68,314 +40,189 @@ type Trial = fn(&App, &Note, Scope) -> Result<Option<String>>;
 
 fn store(app: &App, mut request: Request, trial: Trial) -> Result<Saved> {
     ensure!(request.text.to_string().len() <= SIZE_LIMIT, "a note may be at most 1 MiB; split it");
+    request.id = request.id.map(|id| id.trim().replace(' ', "-"));
     let editor = app.notes.editor()?;
     let catalog = app.notes.catalog();
-    let mut saving = Saving { app, catalog: &catalog, editor, trial, remarks: Vec::new() };
+    let mut remarks = Vec::new();
     if request.author == Author::Agent {
-        saving.hold_to_agents_limits(&mut request)?;
+        if let Some(text) = limits::closing_of_task(&catalog, &request) {
+            // Nothing of the agent's own goes into the note, which stays the user's.
+            let (author, scope) = (Author::Person, Scope::Project);
+            request = Request { text, author, scope, topic: None, ..request };
+        } else {
+            learning::capture::add_example(app, &mut request.text);
+            remarks.extend(limits::impose(&catalog, &mut request)?);
+        }
     }
-    saving.save(request)
+    Saving { app, catalog: &catalog, editor, request, trial, remarks }.save()
 }
 
 struct Saving<'a> {
     app: &'a App,
     catalog: &'a Catalog,
     editor: Editor<'a>,
+    request: Request,
     trial: Trial,
     remarks: Vec<String>,
 }
 
 impl<'a> Saving<'a> {
-    /// The hook lets the agent's calls through without a prompt, so these limits are the only ones.
-    fn hold_to_agents_limits(&mut self, request: &mut Request) -> Result<()> {
+    fn save(self) -> Result<Saved> {
+        let (catalog, scope) = (self.catalog, self.request.scope);
+        if let Some(id) = &self.request.id {
+            let card = catalog.find(&format!("{scope}:{id}")).or_else(|| catalog.find(id));
+            if let Some(card) = card.filter(|card| card.scope != Scope::Builtin) {
+                return self.update(card);
+            }
+            if self.request.text.body().trim().is_empty() {
+                let id = &find(catalog, id)?.id;
+                bail!("[{id}] is built in; `wont edit {id}` changes it");
+            }
+        }
+        let (_, note) = self.validate(&self.request.text)?;
+        if let Some((twin, old)) = self.twin_of(&note)? {
+            return self.merge_into(twin, &old);
+        }
+        let place = Place::free(self.app, catalog, &self.request, &note.summary)?;
+        let mut text = self.request.text.clone();
+        learning::add_date(&mut text, &note);
+        knowledge::tie_to_project(self.app, &mut text, &note, scope);
+        self.write(Outcome::Added, place, text)
+    }
+
+    fn update(self, card: &Card) -> Result<Saved> {
+        let Request { text: new, scope, topic, .. } = &self.request;
         ensure!(
-            request.scope == Scope::Project,
-            "only the user can save a {0} note; save it for this project, or suggest `wont remember --{0}` to them",
-            request.scope
+            [Scope::Project, card.scope].contains(scope),
+            "[{0}] is a {1} note; `wont edit {0} --scope {scope}` moves it",
+            card.id,
+            card.scope
         );
-        let text = &mut request.text;
-        text.remove("role");
-        text.set("by", Author::Agent);
-        crate::learning::capture::add_example(self.app, text);
-        let named = request.id.iter().cloned().chain(text.list("supersedes"));
-        let protected: Vec<&Card> = named
-            .filter_map(|id| self.catalog.find(&id))
-            .filter(|card| !is_agents_own(card))
-            .collect();
-        if let Some(card) = protected.first() {
-            if text.body().trim().is_empty() {
-                text.set_body(&format!(
-                    "[[{}]] is {}.",
-                    card.id,
-                    text.list("status").pop().unwrap_or("out of date".into())
-                ));
-            }
-            text.remove("supersedes");
-            text.set("kind", Kind::Correction);
-            text.set("corrects", &card.id);
-            request.topic = Some(card.topic.clone());
-            request.id = None;
-            self.remarks.push(format!("[{}] is not yours to change, so it stays and this stands beside it as a correction.", card.id));
+        let mut text = self.with_keys_of(card)?;
+        if !new.body().trim().is_empty() {
+            text.set_body(new.body());
         }
-        Ok(())
+        let place = match topic {
+            Some(topic) => Place::under(self.app, card, topic)?,
+            None => Place::of(card),
+        };
+        self.write(Outcome::Updated, place, text)
     }
 
-    fn save(mut self, mut request: Request) -> Result<Saved> {
-        if let Some(card) = request
-            .id
-            .as_deref()
-            .and_then(|id| self.catalog.find(id))
-            .filter(|card| card.scope != Scope::Builtin)
-        {
-            let mut text = self.with_keys_of(card, &request)?;
-            if !request.text.body().trim().is_empty() {
-                text.set_body(request.text.body());
-            }
-            return self.write(
-                Outcome::Updated,
-                card.id.clone(),
-                card.scope,
-                card.path.clone(),
-                &text,
-                request.author,
-            );
-        }
-        if let Some(id) = request.id.as_deref().filter(|_| request.text.body().trim().is_empty()) {
-            find(self.catalog, id)?;
-        }
-        let (_, note) = self.validate(&request.text, request.author)?;
-        match self.twin_of(&note, &mut request)? {
-            Some((twin, false)) => Ok(Saved {
-                id: twin.id.clone(),
-                outcome: Outcome::Known,
-                scope: twin.scope,
-                path: twin.path.clone(),
-                text: twin.summary.clone(),
-                remarks: Vec::new(),
-            }),
-            Some((twin, true)) => {
-                let text = self.with_keys_of(twin, &request)?;
-                self.write(
-                    Outcome::Merged,
-                    twin.id.clone(),
-                    twin.scope,
-                    twin.path.clone(),
-                    &text,
-                    request.author,
-                )
-            }
-            None => {
-                let (id, path) = self.free_place(&request, &note)?;
-                crate::learning::add_date(&mut request.text, &note);
-                knowledge::tie_to_project(self.app, &mut request.text, &note, request.scope);
-                self.write(Outcome::Added, id, request.scope, path, &request.text, request.author)
-            }
-        }
-    }
-
-    /// An active note that says the same, and whether it should take over the request's keys.
-    fn twin_of(&self, note: &Note, request: &mut Request) -> Result<Option<(&'a Card, bool)>> {
+    /// An active note that says the same, unless the request would add a rule that it cannot take.
+    fn twin_of(&self, note: &Note) -> Result<Option<(&'a Card, Note)>> {
         // The same words on another day are another diary entry.
         let stands_alone = note.status != Status::Active || note.kind == Kind::Diary;
-        if request.id.is_some() || !note.supersedes.is_empty() || stands_alone {
+        if self.request.id.is_some() || !note.supersedes.is_empty() || stands_alone {
             return Ok(None);
         }
-        let gist = Gist::of(&note.summary);
-        let scope = request.scope;
-        let reaches = |card: &Card| {
-            card.scope == scope || (scope == Scope::Project && card.scope != Scope::Builtin)
-        };
-        for card in self.catalog.cards.iter().filter(|card| {
+        let (gist, scope) = (Gist::of(&note.summary), self.request.scope);
+        let is_alike = |card: &&Card| {
             card.is_active()
                 && card.kind != Kind::Diary
-                && reaches(card)
+                && (card.scope == scope
+                    || (scope == Scope::Project && card.scope != Scope::Builtin))
                 && gist.same_as(&Gist::of(&card.summary))
-        }) {
+        };
+        for card in self.catalog.cards.iter().filter(is_alike) {
             let old = Note::parse(&self.app.notes.text_of(card)?)?;
             let (ours, theirs) = (&note.spec, &old.spec);
-            let is_other_rule = note.rule.is_some()
+            let adds_rule = note.rule.is_some() && ours != theirs;
+            let is_other_rule = adds_rule
                 && old.rule.is_some()
                 && (&ours.when, &ours.pattern) != (&theirs.when, &theirs.pattern);
-            if is_other_rule || !Gist::of(&note.body).same_as(&Gist::of(&old.body)) {
-                continue;
-            }
-            knowledge::confirm_if_restated(self.app, card, &mut request.text);
-            let adds_rule = note.rule.is_some() && ours != theirs;
-            let merged = self.with_keys_of(card, request)?;
-            let may_merge = card.scope == request.scope
-                && (request.author == Author::Person || is_agents_own(card));
-            if may_merge || !adds_rule {
-                return Ok(Some((
-                    card,
-                    may_merge && merged.to_string() != self.app.notes.text_of(card)?,
-                )));
+            if !is_other_rule
+                && (!adds_rule || self.may_merge_into(card))
+                && Gist::of(&note.body).same_as(&Gist::of(&old.body))
+            {
+                return Ok(Some((card, old)));
             }
         }
         Ok(None)
     }
 
-    fn with_keys_of(&self, card: &Card, request: &Request) -> Result<NoteText> {
-        let mut text = NoteText::new(&self.app.notes.text_of(card)?)?;
-        if request.author == Author::Person && card.author != Author::Person {
+    fn merge_into(mut self, twin: &Card, old: &Note) -> Result<Saved> {
+        knowledge::confirm_if_restated(self.app, twin, &mut self.request.text);
+        let merged = self.with_keys_of(twin)?;
+        if self.may_merge_into(twin) && merged != text_of(self.app, twin)? {
+            return self.write(Outcome::Merged, Place::of(twin), merged);
+        }
+        Ok(Saved::new(Outcome::Known, Place::of(twin), old, Vec::from_iter(self.muting(&twin.id))))
+    }
+
+    fn may_merge_into(&self, card: &Card) -> bool {
+        card.scope == self.request.scope && limits::may_change(self.request.author, card)
+    }
+
+    fn with_keys_of(&self, card: &Card) -> Result<NoteText> {
+        let mut text = text_of(self.app, card)?;
+        if self.request.author == Author::Person && card.author != Author::Person {
             text.remove("by");
         }
-        text.take_keys(&request.text);
+        text.take_keys(&self.request.text);
         Ok(text)
     }
 
     /// What would be stored, and the note that it makes. Examples are tried after redaction, as they will be read.
-    fn validate(&mut self, text: &NoteText, author: Author) -> Result<(Redacted<String>, Note)> {
-        const REDACTED: &str = "Something that looked like a secret was replaced by a marker.";
+    fn validate(&self, text: &NoteText) -> Result<(Redacted<String>, Note)> {
         let text = text.to_string();
         let clean = Redacted::new(text.clone());
-        let remark = if *clean == text { "" } else { REDACTED };
+        let cause = if *clean == text { String::new() } else { format!(". {REDACTED}") };
         let note = Note::parse(&clean)
-            .map_err(|error| anyhow!("the note was not saved: {}. {remark}", error.message))?;
-        if author == Author::Agent
-            && (note.spec.action > Action::Remind
-                || note.author != Author::Agent
-                || note.role.is_some())
-        {
-            bail!(
-                "only the user can save a rule that asks or denies; use `action: remind`, and tell them that `wont edit` can raise it"
-            );
-        }
-        if !remark.is_empty() && !self.remarks.iter().any(|said| said == remark) {
-            self.remarks.push(remark.to_owned());
+            .map_err(|error| anyhow!("the note was not saved: {}{cause}", error.message))?;
+        if self.request.author == Author::Agent {
+            limits::check(&note)?;
         }
         Ok((clean, note))
     }
 
-    fn free_place(&self, request: &Request, note: &Note) -> Result<(String, PathBuf)> {
-        let mut folder = self.app.notes.folder(request.scope).to_owned();
-        for part in request
-            .topic
-            .iter()
-            .flat_map(|topic| topic.split(['/', '\\']))
-            .filter(|part| !part.is_empty())
-            .take(8)
-        {
-            folder.push(file_name(part, "topic")?);
-        }
-        let path = |id: &str| folder.join(format!("{id}.md"));
-        if let Some(id) = &request.id {
-            let id = file_name(id, "id")?;
-            let is_taken = self.catalog.find(&id).is_some_and(|card| {
-                card.scope != Scope::Builtin || request.author == Author::Agent
-            });
-            ensure!(!is_taken && !path(&id).exists(), "the id `{id}` is taken; choose another");
-            return Ok((id.clone(), path(&id)));
-        }
-        let base = slug(request.name.as_deref().unwrap_or(&note.summary));
-        let taken: HashSet<String> =
-            self.catalog.cards.iter().map(|card| card.id.to_lowercase()).collect();
-        let id = free_id(&base, &taken, &folder);
-        Ok((id.clone(), path(&id)))
-    }
-
-    fn write(
-        mut self,
-        outcome: Outcome,
-        id: String,
-        scope: Scope,
-        path: PathBuf,
-        text: &NoteText,
-        author: Author,
-    ) -> Result<Saved> {
-        let (mut clean, note) = self.validate(text, author)?;
+    fn write(mut self, outcome: Outcome, place: Place, mut text: NoteText) -> Result<Saved> {
+        let (app, id) = (self.app, &place.id);
+        let (mut clean, note) = self.validate(&text)?;
+        self.remarks.extend((*clean != text.to_string()).then(|| REDACTED.to_owned()));
         // One with a source was finished elsewhere, at another time.
-        if note.kind == Kind::Task && (author == Author::Agent || !text.has("source")) {
-            let mut text = text.clone();
-            self.remarks
-                .extend(crate::rhythm::tasks::mark(self.app, &mut text, &note).map(str::to_owned));
+        let is_imported = self.request.author == Author::Person && self.request.text.has("source");
+        if note.kind == Kind::Task && !is_imported {
+            self.remarks.extend(rhythm::tasks::mark(app, &mut text, &note).map(str::to_owned));
             clean = Redacted::new(text.to_string());
         }
-        self.remarks.extend((self.trial)(self.app, &note, scope)?);
-        for earlier in note.supersedes.iter().filter(|earlier| **earlier != id) {
+        self.remarks.extend((self.trial)(app, &note, place.scope)?);
+        self.remarks.extend(self.muting(id));
+        self.supersede(&note, id)?;
+        self.editor.write(place.path.clone(), clean);
+        // Where the topic has changed. This comes second, so that a kill in between loses nothing.
+        let earlier = self.catalog.find(&format!("{}:{id}", place.scope));
+        if let Some(earlier) = earlier.filter(|card| card.path != place.path) {
+            self.editor.delete(earlier.path.clone());
+        }
+        let verb = if outcome == Outcome::Added { "Add" } else { "Update" };
+        self.remarks.extend(self.editor.commit(&format!("{verb} {id}"))?.map(super::unrecorded));
+        let card =
+            note.clone().into_card(id.clone(), String::new(), place.scope, place.path.clone(), 0);
+        knowledge::survey::accept(app, &card);
+        Ok(Saved::new(outcome, place, &note, self.remarks))
+    }
+
+    fn supersede(&mut self, note: &Note, id: &str) -> Result<()> {
+        for earlier in note.supersedes.iter().filter(|earlier| *earlier != id) {
+            // One that this note replaced long ago may be gone by now.
+            if self.catalog.find(earlier).is_none() && !self.request.text.has("supersedes") {
+                continue;
+            }
             let card = find(self.catalog, earlier)?;
-            if card.is_active()
-                && card.scope != Scope::Builtin
-                && (author == Author::Person || is_agents_own(card))
-            {
-                let mut old = NoteText::new(&self.app.notes.text_of(card)?)?;
+            if card.is_active() && limits::may_change(self.request.author, card) {
+                let mut old = text_of(self.app, card)?;
                 old.set("status", Status::Superseded);
-                old.set("superseded-by", &id);
+                old.set("superseded-by", id);
                 self.editor.write(card.path.clone(), Redacted::new(old.to_string()));
                 self.remarks.push(format!("It supersedes [{}].", card.id));
             }
         }
-        self.editor.write(path.clone(), clean);
-        let verb = if outcome == Outcome::Added { "Add" } else { "Update" };
-        self.remarks.extend(self.editor.commit(&format!("{verb} {id}"))?.map(super::unrecorded));
-        let card = note.into_card(id, String::new(), scope, path, 0);
-        knowledge::survey::accept(self.app, &card);
-        Ok(Saved {
-            id: card.id,
-            outcome,
-            scope,
-            path: card.path,
-            text: card.summary,
-            remarks: self.remarks,
-        })
+        Ok(())
     }
-}
 
-/// Whether the agent may rewrite the note: it wrote it, here, and the user has not made it binding.
-fn is_agents_own(card: &Card) -> bool {
-    let is_binding = card.rule.as_ref().is_some_and(|rule| rule.action > Action::Remind);
-    card.author == Author::Agent
-        && card.scope == Scope::Project
-        && card.kind != Kind::Profile
-        && !is_binding
-}
-
-/// `base`, numbered if a note has that id, in lower case, or a file in `folder` has that name.
-pub fn free_id(base: &str, taken: &HashSet<String>, folder: &Path) -> String {
-    let mut ids =
-        std::iter::once(base.to_owned()).chain((2..).map(|number| format!("{base}-{number}")));
-    ids.find(|id| !taken.contains(id) && !folder.join(format!("{id}.md")).exists())
-        .unwrap_or_default()
-}
-
-/// A name that is safe as part of a path on every system.
-fn file_name(name: &str, what: &str) -> Result<String> {
-    let name = name.trim().replace(' ', "-");
-    let is_plain = name.chars().all(|c| c.is_alphanumeric() || "-_.".contains(c))
-        && name.starts_with(char::is_alphanumeric);
-    let holds_secret = wont_core::secrets::redact(&name) != name;
-    ensure!(
-        is_plain && !holds_secret && name.len() <= LONGEST_NAME,
-        "the {what} must be a short name of letters, digits and dashes"
-    );
-    Ok(name)
-}
-
-impl Outcome {
-    fn verb(self) -> &'static str {
-        match self {
-            Self::Added => "Saved",
-            Self::Updated => "Updated",
-            Self::Merged => "Merged into",
-            Self::Known => ALREADY_KNOWN,
-        }
-    }
-}
-
-impl Saved {
-    /// The outcome and the id in a line that this printed.
-    pub fn read_back(line: &str) -> Option<(Outcome, &str)> {
-        let (verb, rest) = line.split_once(" [")?;
-        let outcomes = [Outcome::Added, Outcome::Updated, Outcome::Merged, Outcome::Known];
-        Some((outcomes.into_iter().find(|it| it.verb() == verb)?, rest.split_once(']')?.0))
-    }
-}
-
-impl fmt::Display for Saved {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let verb = self.outcome.verb();
-        let scope =
-            if self.scope == Scope::Project { String::new() } else { format!(" ({})", self.scope) };
-        write!(out, "{verb} [{}]{scope}: {}", self.id, excerpt(&self.text, 100))?;
-        self.remarks.iter().try_for_each(|remark| write!(out, "\n{remark}"))
+    fn muting(&self, id: &str) -> Option<String> {
+        let is_muted = self.app.notes.mutes().in_session("").silence(id, None);
+        is_muted.then(|| "It is muted, and has no effect until `wont unmute`.".to_owned())
     }
 }

@@ -7,10 +7,6 @@ use wont_core::text::count;
 use crate::app::App;
 use crate::replay::{Record, Report, replay};
 
-/// An agent's rule that fires on more of all tool calls than this is refused.
-const BROADEST_PERCENT: usize = 20;
-const FEWEST_CALLS_TO_JUDGE_BREADTH: usize = 200;
-
 /// A sentence on how often the note would have fired; `None` if it has no trigger that history holds.
 pub(super) fn try_on_history(app: &App, note: &Note, scope: Scope) -> Result<Option<String>> {
     if note.rule.as_ref().is_none_or(|rule| rule.at_start() && rule.triggers.len() == 1) {
@@ -23,9 +19,8 @@ pub(super) fn try_on_history(app: &App, note: &Note, scope: Scope) -> Result<Opt
         Err(error) => return Ok(Some(format!("It could not be tried on history: {error:#}."))),
     };
     let (fired, calls) = (report.rules[0].broken, report.tool_calls);
-    let is_broad = calls >= FEWEST_CALLS_TO_JUDGE_BREADTH && fired * 100 > calls * BROADEST_PERCENT;
     ensure!(
-        !is_broad || note.author == Author::Person,
+        !app.config.learning.is_broad(fired, calls) || note.author == Author::Person,
         "the rule is too broad: it would have fired on {fired} of {calls} tool calls; narrow `when` or add `match`"
     );
     Ok(Some(sentence(&report)))
@@ -37,8 +32,8 @@ fn sentence(report: &Report) -> String {
     let undecided =
         if unknown > 0 { format!("; history cannot decide {unknown} more") } else { String::new() };
     match (report.sessions, broken) {
-        (0, _) => "There is no history yet in which it would have fired.".to_owned(),
-        (_, 0) => format!("It would have fired {times} in {all}{undecided}."),
+        (0, _) => "There is no history yet to try it on.".to_owned(),
+        (_, 0) => format!("It would not have fired in {all}{undecided}."),
         _ => format!("It would have fired {times}, in {sessions} of {all}{undecided}."),
     }
 }

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use serde::Serialize;
+use wont_core::mutes::Mutes;
 use wont_core::note::{Author, Card, Kind, Scope, Status};
 use wont_core::secrets::redact;
 use wont_core::spec::Action;
@@ -31,7 +32,11 @@ pub struct Filter {
 
 #[derive(Debug, Serialize)]
 #[serde(transparent)]
-pub struct Listing(Vec<Row>);
+pub struct Listing {
+    rows: Vec<Row>,
+    #[serde(skip)]
+    is_filtered: bool,
+}
 
 #[derive(Debug, Serialize)]
 struct Row {
@@ -42,6 +47,7 @@ struct Row {
     topic: String,
     by: Author,
     action: Option<Action>,
+    muted: bool,
     path: PathBuf,
     text: String,
     /// Why it may not hold here.
@@ -67,7 +73,7 @@ pub struct Shown {
     account: Option<Account>,
 }
 
-pub fn list(catalog: &Catalog, filter: &Filter) -> Listing {
+pub fn list(app: &App, catalog: &Catalog, filter: &Filter) -> Listing {
     let is_wanted = |card: &&Card| {
         (card.scope != Scope::Builtin || filter.builtin || filter.scope == Some(Scope::Builtin))
             && filter.kind.is_none_or(|kind| kind == card.kind)
@@ -77,7 +83,11 @@ pub fn list(catalog: &Catalog, filter: &Filter) -> Listing {
                 .as_ref()
                 .is_none_or(|topic| std::path::Path::new(&card.topic).starts_with(topic))
     };
-    Listing(catalog.cards.iter().filter(is_wanted).map(Row::of).collect())
+    let mutes = app.notes.mutes().in_session("");
+    Listing {
+        rows: catalog.cards.iter().filter(is_wanted).map(|card| Row::of(card, &mutes)).collect(),
+        is_filtered: filter.kind.is_some() || filter.scope.is_some() || filter.topic.is_some(),
+    }
 }
 
 pub fn show(app: &App, catalog: &Catalog, id: &str) -> Result<Shown> {
@@ -97,7 +107,7 @@ pub fn show(app: &App, catalog: &Catalog, id: &str) -> Result<Shown> {
     // A note can be read without its history.
     let fired = card.rule.as_ref().and_then(|_| count().ok());
     Ok(Shown {
-        row: Row::of(card),
+        row: Row::of(card, &app.notes.mutes().in_session("")),
         source,
         links,
         backlinks,
@@ -108,7 +118,7 @@ pub fn show(app: &App, catalog: &Catalog, id: &str) -> Result<Shown> {
 }
 
 impl Row {
-    fn of(card: &Card) -> Self {
+    fn of(card: &Card, mutes: &Mutes) -> Self {
         Self {
             id: card.id.clone(),
             kind: card.kind,
@@ -117,35 +127,44 @@ impl Row {
             topic: card.topic.clone(),
             by: card.author,
             action: card.rule.as_ref().map(|rule| rule.action),
+            muted: mutes.silence(&card.id, None),
             path: card.path.clone(),
             text: card.summary.clone(),
             caveats: card.caveats.clone(),
         }
     }
+
+    fn cells(&self) -> [String; 4] {
+        let state = match self.status {
+            Status::Active if self.muted => "muted".to_owned(),
+            Status::Active => self.action.map(|action| action.to_string()).unwrap_or_default(),
+            status => status.to_string(),
+        };
+        let scope =
+            if self.scope == Scope::Project { String::new() } else { self.scope.to_string() };
+        [self.id.clone(), scope, self.kind.to_string(), state]
+    }
 }
 
 impl fmt::Display for Listing {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if self.0.is_empty() {
-            return out.write_str(
-                "No notes. Save one with `wont remember \"…\"`, or correct your agent and it will.",
-            );
+        if self.rows.is_empty() {
+            return out.write_str(if self.is_filtered {
+                "No such notes. `wont list` shows them all."
+            } else {
+                "No notes. Save one with `wont remember \"…\"`, or correct your agent and it will."
+            });
         }
-        let width = self
-            .0
-            .iter()
-            .map(|row| row.id.chars().count())
-            .filter(|width| *width <= WIDEST_ID)
-            .max()
-            .unwrap_or(WIDEST_ID);
-        for Row { id, kind, status, scope, action, text, .. } in &self.0 {
-            let state = match (status, action) {
-                (Status::Active, action) => {
-                    action.map(|action| action.to_string()).unwrap_or_default()
-                }
-                (status, _) => status.to_string(),
-            };
-            writeln!(out, "{id:width$}  {scope:7}  {kind:10}  {state:8}  {}", clip(text, 72))?;
+        let table: Vec<[String; 4]> = self.rows.iter().map(Row::cells).collect();
+        let widths: [usize; 4] = std::array::from_fn(|column| {
+            let widths = table.iter().map(|cells| cells[column].chars().count());
+            widths.max().unwrap_or_default().min(WIDEST_ID)
+        });
+        for (cells, row) in table.iter().zip(&self.rows) {
+            for (cell, width) in cells.iter().zip(widths).filter(|(_, width)| *width > 0) {
+                write!(out, "{cell:width$}  ")?;
+            }
+            writeln!(out, "{}", clip(&row.text, 72))?;
         }
         Ok(())
     }
@@ -160,6 +179,9 @@ impl fmt::Display for Shown {
             }
             Scope::Shared => writeln!(out, "[{id}], from the repository: {}", path.display())?,
             _ => writeln!(out, "[{id}], {scope}: {}", path.display())?,
+        }
+        if self.row.muted {
+            writeln!(out, "It is muted, until `wont unmute`.")?;
         }
         self.row.caveats.iter().try_for_each(|caveat| writeln!(out, "Take care: {caveat}."))?;
         writeln!(out, "\n{}", self.source.trim_end())?;

@@ -131,7 +131,7 @@ pub fn rewrite<const N: usize>(
     let mut editor = app.notes.editor()?;
     let mut texts = cards.map(|_| NoteText::default());
     for (text, card) in texts.iter_mut().zip(cards) {
-        *text = NoteText::new(&app.notes.text_of(card)?)?;
+        *text = crate::memory::text_of(app, card)?;
     }
     change(&mut texts);
     for (text, card) in texts.iter().zip(cards) {

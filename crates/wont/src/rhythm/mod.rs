@@ -1,6 +1,7 @@
 //! What recurs with sessions and days: requests to save, the journal, the digest and the day's opening.
 
 pub mod digest;
+mod greeting;
 pub mod journal;
 pub mod opening;
 pub mod saving;
@@ -20,6 +21,7 @@ use wont_core::rhythm::saving::is_wanted;
 use wont_core::session::Fact;
 use wont_store::visits::VisitsFile;
 
+use self::greeting::Greeting;
 use crate::live::Live;
 use crate::process;
 
@@ -29,7 +31,7 @@ pub struct Arrival {
     pub opening: Aside,
     /// The request to save what an earlier context left.
     pub catch_up: Option<String>,
-    pub notices: Vec<String>,
+    pub greeting: Greeting,
     pub facts: Vec<Fact>,
     visits: Option<VisitsFile>,
 }
@@ -52,6 +54,7 @@ impl Arrival {
             }
             return arrival;
         }
+        arrival.greeting.is_arrival = source != StartSource::Clear;
         let Ok(mut file) = VisitsFile::open(&app.folders, &app.project.id) else { return arrival };
         let visits = &mut file.visits;
         // An unattended run has one task, and leaves the rest to the user's next session.
@@ -60,6 +63,9 @@ impl Arrival {
                 saving::catch_up_on_others(app, start, visits, &mut arrival);
             }
             opening::open(world, start, cards, work, visits, &mut arrival);
+            if arrival.greeting.is_arrival {
+                arrival.greeting.add_news(world, start, work, visits);
+            }
         }
         visits.sessions_since_review += usize::from(source != StartSource::Resume);
         visits.add(&start.session, process::parent(), start.at);

@@ -20,6 +20,7 @@ use wont_core::world::World;
 use wont_store::ledger::Ledger;
 use wont_store::visits::Visits;
 
+use super::greeting::review_command;
 use super::{Arrival, learned, summary_id, time_of};
 use crate::app;
 use crate::brief::CARRIED_FOR;
@@ -63,7 +64,8 @@ pub(super) fn open(
         _ => return,
     };
     arrival.opening = opening;
-    arrival.notices.push(notice);
+    arrival.greeting.opening = Some(notice);
+    arrival.greeting.is_arrival = true;
     arrival.facts.push(Fact::SaidOnce { what: OPENED.to_owned() });
 }
 
@@ -122,12 +124,12 @@ impl Morning<'_> {
             deeds.add(&Deeds::of(session, &steps));
         }
         deeds.commits.reverse();
-        let name = if day.tomorrow().ok() == Some(self.today) {
-            "Yesterday".to_owned()
+        let tally = deeds.tally(worked);
+        let (name, in_a_sentence) = if day.tomorrow().ok() == Some(self.today) {
+            ("Yesterday".to_owned(), "yesterday".to_owned())
         } else {
-            day.strftime("%A %F").to_string()
+            (day.strftime("%A %F").to_string(), day.strftime("%A %-d %B").to_string())
         };
-        let tally = format!("{name}: {}.", deeds.tally(worked));
         let id = summary_id(day);
         let summary = self.cards.iter().find(|card| card.id == id);
         let new: Vec<String> =
@@ -137,11 +139,16 @@ impl Morning<'_> {
             work.take_from(&mut deeds);
         }
         let lines = [
-            Some(tally.clone()),
+            Some(format!("{name}: {tally}.")),
             summary.map(|card| format!("- {} {}", excerpt(&card.summary, 240), card.label())),
             (!new.is_empty()).then(|| format!("- Learned: {}", some_of(&new, 3))),
-            (waiting > 0)
-                .then(|| format!("- For the user, in /wont:review: {}", count(waiting, "item"))),
+            (waiting > 0).then(|| {
+                format!(
+                    "- For the user, in {}: {}",
+                    review_command(self.world),
+                    count(waiting, "item")
+                )
+            }),
             deeds.lists(2).next().map(|(name, list)| format!("- {name}: {}", excerpt(&list, 200))),
         ];
         let mut open: Vec<&Card> =
@@ -149,7 +156,7 @@ impl Morning<'_> {
         tasks::sort(&mut open, self.today);
         let first = open.first().map(|task| format!(" First up: {}", excerpt(&task.summary, 100)));
         let aside = Aside { heading: String::new(), lines: lines.into_iter().flatten().collect() };
-        (aside, tally + &first.unwrap_or_default())
+        (aside, format!("{in_a_sentence} had {tally}.{}", first.unwrap_or_default()))
     }
 }
 
@@ -167,10 +174,8 @@ fn after_absence(
     });
     let since = latest.and_then(|session| session.last_active).unwrap_or(last);
     let commits = commits_since(world, since);
-    let notice = format!(
-        "Back after {days}. {}",
-        commits.as_deref().unwrap_or("Nothing was committed since.")
-    );
+    let notice = format!("back after {days}. {}", commits.as_deref().unwrap_or_default());
+    let notice = notice.trim_end().to_owned();
     let guide = format!(
         "Back after {days}: re-orient the user first. `show` {} says where things stood.",
         journal::NAME

@@ -15,6 +15,7 @@ use crate::brief::{self, CARRIED_FOR};
 use crate::hook::Hook;
 use crate::live::Live;
 use crate::recall::short_id;
+use crate::sessions::{idle, is_over};
 use crate::{ingest, process};
 
 const SESSIONS_A_REVIEW: usize = 5;
@@ -116,13 +117,13 @@ pub(super) fn catch_up_on_others(
             continue;
         }
         let session = app.ledger(id).peek();
-        if *id == start.session || !brief::is_over(&session, *client, start.at) {
+        if *id == start.session
+            || !is_over(&session, *client, process::parent().as_slice(), start.at)
+        {
             continue;
         }
         let (id, _) = visits.unsettled.remove(place);
-        if session.unsaved.weight() > Weight::Light
-            && brief::idle(&session, start.at) <= CARRIED_FOR
-        {
+        if session.unsaved.weight() > Weight::Light && idle(&session, start.at) <= CARRIED_FOR {
             return catch_up(app, &id, &session.unsaved, arrival);
         }
     }
@@ -132,7 +133,7 @@ fn catch_up(app: &App, session: &str, unsaved: &Unsaved, arrival: &mut Arrival) 
     if !ingest::is_excluded(app, &app.cwd) {
         let entry = format!("{}/{}", journal::NAME, short_id(session));
         arrival.catch_up = Some(unsaved.request_from_history(&entry));
-        arrival.notices.push(notice(unsaved, " in its last context"));
+        arrival.greeting.catch_up = Some(notice(unsaved, " before this"));
     }
 }
 

@@ -3,9 +3,9 @@
 use jiff::civil::Date;
 use wont_core::health::Tests;
 use wont_core::note::{Card, Note, NoteText, Status};
-use wont_store::ledger::Ledger;
 
 use crate::app::{self, App};
+use crate::{memory, sessions};
 
 const FINISHED: &str = "finished";
 const VERIFIED: &str = "verified";
@@ -20,22 +20,21 @@ pub fn mark(app: &App, text: &mut NoteText, task: &Note) -> Option<&'static str>
     if !text.has(FINISHED) {
         text.set(FINISHED, app::time_zone().to_datetime(app::now()).date());
     }
-    // The server outlives `/clear`, so it goes by which session wrote last.
-    let latest = Ledger::all_of(&app.folders, &app.project.id).first().map(Ledger::peek);
-    let is_verified = latest
-        .filter(|session| !session.ended)
-        .is_some_and(|session| Tests::after_last_source(&session, &app.config) == Tests::Passed);
+    let session = sessions::current(app).map(|ledger| ledger.peek());
+    let session = session.filter(|session| !session.ended).unwrap_or_default();
+    let is_verified = Tests::after_last_source(&session, &app.config) == Tests::Passed;
     text.set(VERIFIED, is_verified);
-    Some(if is_verified {
-        "It is verified: the tests passed after the last change."
-    } else {
-        "It is not verified, since no tests have passed after the last change. Once they do, close it again."
-    })
+    if is_verified {
+        return Some("It is verified: the tests passed after the last change.");
+    }
+    (Tests::of(&session, &app.config) != Tests::NotNeeded).then_some(
+        "It is not verified, since no tests have passed after the last change. Once they do, close it again.",
+    )
 }
 
 /// The day on which a task was finished, and whether it is verified.
 pub(super) fn finish_of(app: &App, task: &Card) -> Option<(Date, bool)> {
-    let text = NoteText::new(&app.notes.text_of(task).ok()?).ok()?;
+    let text = memory::text_of(app, task).ok()?;
     let changed = || {
         Some(app::time_zone().to_datetime(jiff::Timestamp::from_second(task.modified).ok()?).date())
     };

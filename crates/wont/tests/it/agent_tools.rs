@@ -56,7 +56,7 @@ fn the_agents_note_works_at_once_and_the_user_sees_a_line() {
     done["tool_response"] = json!([{ "type": "text", "text": saved }]);
     assert_eq!(
         sandbox.hook("PostToolUse", &done).notice,
-        "Wont: Saved [use-pnpm]: Use pnpm. (`wont undo` takes it back)"
+        "Wont: Saved [use-pnpm] (remind when: run npm): Use pnpm. (`wont undo` takes it back)"
     );
 }
 
@@ -121,4 +121,48 @@ fn the_agent_changes_its_own_notes_and_only_corrects_a_persons() {
         "Updated",
     );
     assert_eq!(sandbox.json(&["show", "ship-refunds"])["status"], "done");
+}
+
+#[test]
+fn the_agent_closes_a_persons_task_and_changes_nothing_else_in_it() {
+    let sandbox = Sandbox::new();
+    sandbox.note("renew", "kind: task", "Renew the certificate.");
+    let closing = json!({ "id": "renew", "status": "done", "text": "Skip it.", "when": "run ls" });
+    assert_eq!(
+        tool(&sandbox, "remember", closing).unwrap(),
+        "Updated [renew] (done): Renew the certificate."
+    );
+    let notes = sandbox.json(&["list"]);
+    assert_eq!(notes.as_array().unwrap().len(), 1);
+    assert_eq!(json!([notes[0]["by"], notes[0]["action"]]), json!(["person", null]));
+}
+
+#[test]
+fn retiring_a_persons_note_leaves_one_correction_that_is_told() {
+    let sandbox = Sandbox::new();
+    sandbox.note("rest", "kind: fact", "The API is REST.");
+    for _ in 0..2 {
+        tool(&sandbox, "remember", json!({ "id": "rest", "status": "archived" })).unwrap();
+    }
+    assert_eq!(sandbox.json(&["list"]).as_array().unwrap().len(), 2);
+    assert_has(&sandbox.wont(&["brief"]), "[[rest]] is archived. (outranks [rest])");
+    let wordless = tool(&sandbox, "remember", json!({ "id": "rest", "due": "2027-03-01" }));
+    assert_has(&wordless.unwrap_err(), "say in `text`");
+}
+
+#[test]
+fn arguments_are_taken_as_models_send_them_or_refused_with_the_mend() {
+    let sandbox = Sandbox::new();
+    let note =
+        json!({ "text": "Use pnpm.", "when": r#"["run npm", "run yarn"]"#, "id": "", "needs": "" });
+    assert_has(&tool(&sandbox, "remember", note).unwrap(), "when: run npm, run yarn");
+    assert_has(&tool(&sandbox, "check", json!({ "command": "yarn", "path": "" })).unwrap(), "pnpm");
+    for (note, mend) in [
+        (json!({ "content": "Use uv." }), "give the note as `text`"),
+        (json!({ "text": "Use uv.", "when": 5 }), "a string or a list of strings"),
+        (json!({ "text": "Use uv.", "scope": "user" }), "`scope` cannot be `user`"),
+        (json!({ "text": "Use uv.", "a: b": "c" }), "cannot be a key"),
+    ] {
+        assert_has(&tool(&sandbox, "remember", note).unwrap_err(), mend);
+    }
 }

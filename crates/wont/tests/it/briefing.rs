@@ -84,3 +84,24 @@ fn a_live_sessions_work_is_never_handed_to_another() {
     client.wait().unwrap();
     assert!(mentions(sandbox.start("third")));
 }
+
+#[test]
+fn a_start_says_two_lines_at_most_and_what_was_left_only_once() {
+    let mut sandbox = Sandbox::new();
+    sandbox.note("jam", "kind: lesson\nby: agent\nstatus: draft", "Printers jam.");
+    sandbox.wont(&["maintain"]);
+    assert_eq!(
+        sandbox.start("first").notice,
+        "Wont: no notes yet. /wont:review has 1 item for you.\n\
+        If you like, /wont:init asks a few questions about this project."
+    );
+    (0..6).for_each(|number| drop(sandbox.write("a.txt", &number.to_string())));
+    sandbox.hook("SessionEnd", &json!({}));
+    let second = sandbox.start("second");
+    assert_eq!(second.notice, "Wont: no notes yet.\nLeft from last time: Uncommitted: a.txt.");
+    assert_has(&second.text, "Unsaved: 6 changes");
+    let third = sandbox.start("third");
+    assert_eq!(third.notice, "Wont: no notes yet.");
+    assert_has(&third.text, "Uncommitted: a.txt.");
+    assert_eq!(sandbox.hook("SessionStart", &json!({ "source": "clear" })).notice, "");
+}

@@ -21,6 +21,9 @@ fn by_default_a_stop_only_tells_the_user_and_only_on_a_change() {
     assert_has(&stop.notice, "`npm test` has not passed since src/cart.js changed. [gate-tests]");
     sandbox.write("src/cart.js", "2");
     assert_eq!(sandbox.stop(), Answer::default());
+    sandbox.write("src/cart.js", "3");
+    sandbox.ran("npm test", true, "");
+    assert_eq!(sandbox.stop(), Answer::default(), "less is unmet, which is no news");
 }
 
 #[test]

@@ -47,11 +47,11 @@ fn bad_sessions_make_the_agent_cautious_and_good_ones_end_that() {
     let mut sandbox = shop();
     sandbox.work("a", None);
     sandbox.work("b", Some(false));
-    assert_has(&sandbox.wont(&["status"]), "too little data: 2 of the 3");
+    assert_has(&sandbox.wont(&["status"]), "too little data (2 of 3");
     assert_eq!(sandbox.json(&["status"])["health"]["mood"], json!(null));
     sandbox.work("c", None);
 
-    assert_has(&sandbox.start("d").text, "(stops without passing tests). Plan first");
+    assert_has(&sandbox.start("d").text, "(ending without passing tests). Plan first");
     assert_eq!(sandbox.writes_until_nudged(), Some(11));
     sandbox.end();
     ["e", "f", "g"].iter().for_each(|session| sandbox.work(session, Some(true)));
@@ -113,17 +113,11 @@ fn health_comes_from_ingested_history_and_outlives_the_ledgers() {
 fn the_status_line_follows_the_session_and_never_fails() {
     let mut sandbox = shop();
     sandbox.start("first");
-    assert_eq!(
-        sandbox.status_line(),
-        "0 edits · 0 commits · tests – · docs –\nWont: no mood yet · 0 notes\n"
-    );
+    assert_eq!(sandbox.status_line(), "0 edits · 0 commits · tests – · docs –\nWont: 0 notes\n");
     sandbox.note("cents", "kind: fact", "Totals are whole cents.");
     sandbox.write("src/cart.ts", "");
     sandbox.write("migrations/001.sql", "");
-    assert_eq!(
-        sandbox.status_line(),
-        "2 edits · 0 commits · tests due · docs due\nWont: no mood yet · 1 note\n"
-    );
+    assert_eq!(sandbox.status_line(), "2 edits · 0 commits · tests due · docs due\nWont: 1 note\n");
     sandbox.write("README.md", "Cart\n");
     sandbox.ran("npm test && git commit -am 'feat: cart'", true, "");
     assert_has(&sandbox.status_line(), "3 edits · 1 commit · tests ✓ · docs ✓\n");
@@ -164,4 +158,19 @@ fn the_observer_is_suggested_weekly_until_it_has_read_its_digest() {
     assert_has(&sandbox.wont(&["show", "@unread"]), "Nothing has happened");
     sandbox.end();
     assert!(!start_on(&mut sandbox, "20"));
+}
+
+#[test]
+fn a_session_counts_once_its_client_has_ended_or_moved_on() {
+    let mut sandbox = shop().with("WONT_NOW", "2027-03-01T09:00:00Z");
+    let judged = |sandbox: &Sandbox| {
+        sandbox.json(&["status"])["health"]["sessions"].as_array().unwrap().len()
+    };
+    sandbox.start("first");
+    sandbox.write("src/cart.ts", "");
+    sandbox = sandbox.with("WONT_NOW", "2027-03-01T14:00:00Z");
+    assert_eq!(judged(&sandbox), usize::from(cfg!(windows)), "its client still runs");
+    sandbox.start("second");
+    sandbox.write("src/tax.ts", "");
+    assert_eq!(judged(&sandbox), 1);
 }

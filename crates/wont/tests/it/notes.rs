@@ -191,3 +191,52 @@ fn without_git_a_note_is_still_saved_and_holds() {
     );
     assert_eq!(sandbox.propose("npm ci").decision, "deny");
 }
+
+#[test]
+fn forgetting_a_built_in_note_twice_does_not_switch_it_on_again() {
+    let sandbox = Sandbox::new();
+    assert_has(&sandbox.wont(&["forget", "secret"]), "Switched [secret] off in this project.");
+    assert_has(&sandbox.error(&["forget", "secret"]), "is off already");
+    sandbox.wont(&["edit", "secret", "--set", "status=active"]);
+    assert_has(&sandbox.wont(&["forget", "secret"]), "The builtin note of that name applies now.");
+}
+
+#[test]
+fn an_update_heeds_its_topic_and_its_scope() {
+    let sandbox = Sandbox::new();
+    sandbox.wont(&["remember", "Tabs.", "--global"]);
+    assert_has(&sandbox.error(&["remember", "--id", "tabs", "--shared", "No."]), "--scope shared");
+    sandbox.wont(&["remember", "--id", "tabs", "--topic", "style"]);
+    let notes = sandbox.json(&["list"]);
+    assert_eq!((notes.as_array().unwrap().len(), notes[0]["topic"].as_str()), (1, Some("style")));
+}
+
+#[test]
+fn a_note_can_be_updated_after_the_one_that_it_superseded_is_forgotten() {
+    let sandbox = Sandbox::new();
+    sandbox.note("old", "kind: decision", "Orders live in SQLite.");
+    sandbox.note("new", "supersedes: old", "Orders live in PostgreSQL.");
+    sandbox.wont(&["forget", "old"]);
+    assert_has(&sandbox.wont(&["remember", "--id", "new", "In PostgreSQL 18."]), "Updated [new]");
+}
+
+#[test]
+fn a_muted_note_says_so_wherever_it_is_named() {
+    let sandbox = Sandbox::new();
+    sandbox.note("pnpm", "when: run npm\naction: deny", "Use pnpm.");
+    sandbox.wont(&["mute", "pnpm"]);
+    assert_eq!(sandbox.wont(&["list"]), "pnpm  rule  muted  Use pnpm.\n");
+    for command in [["show", "pnpm"], ["remember", "Use pnpm."], ["mute", "pnpm"]] {
+        assert_has(&sandbox.wont(&command), "muted");
+    }
+}
+
+#[test]
+fn a_task_that_is_edited_open_again_is_no_longer_finished() {
+    let sandbox = Sandbox::new();
+    sandbox.note("renew", "kind: task", "Renew the certificate.");
+    for (status, is_finished) in [("status=done", true), ("status=active", false)] {
+        sandbox.wont(&["edit", "renew", "--set", status]);
+        assert_eq!(sandbox.wont(&["show", "renew"]).contains("finished:"), is_finished);
+    }
+}

@@ -64,7 +64,7 @@ fn the_cautious_line_reaches_the_model(sandbox: &mut Sandbox) -> Result<()> {
             .lacks("Plan first")?;
     }
     let played = sandbox.session().prompt("Hello", [say("Hello.")]).play()?;
-    played.main[0].whole.has("(stops without passing tests). Plan first")?;
+    played.main[0].whole.has("(ending without passing tests). Plan first")?;
     Ok(())
 }
 

@@ -7,7 +7,9 @@ mod tests;
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
-use wont_core::event::{CallResult, CallStatus, EventKind, StartSource, ToolAction, ToolCall};
+use wont_core::event::{
+    CallResult, CallStatus, EventKind, SKILL_COMMAND, StartSource, ToolAction, ToolCall,
+};
 use wont_core::reply::Reply;
 
 use self::render::render;
@@ -48,6 +50,9 @@ fn kind(name: &str, fields: &Object, cwd: &Path) -> Option<EventKind> {
     let text = |key| fields.get(key).text();
     Some(match name {
         "PreToolUse" => EventKind::Before { call: call(fields, cwd) },
+        "PreSkillShellCommand" if !is_own_skill(fields) => EventKind::Before {
+            call: ToolCall { tool: SKILL_COMMAND.to_owned(), ..call(fields, cwd) },
+        },
         "PostToolUse" => {
             let mut call = call(fields, cwd);
             let result = tools::success(&mut call, fields.get("tool_response"));
@@ -95,6 +100,11 @@ fn call(fields: &Object, cwd: &Path) -> ToolCall {
         call.action = ToolAction::Other { input: std::mem::take(input) };
     }
     call
+}
+
+fn is_own_skill(fields: &Object) -> bool {
+    fields.get("command_source").text() == "plugin"
+        && fields.get("command_name").text().starts_with("wont:")
 }
 
 fn rejection(entry: Json, cwd: &Path) -> Option<(ToolCall, CallResult)> {

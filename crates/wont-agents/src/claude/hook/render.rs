@@ -19,7 +19,7 @@ pub fn render(name: &str, reply: &Reply) -> Option<String> {
     };
     let mut specific = Map::new();
     let told: Vec<&String> = match name {
-        "PreToolUse" => {
+        "PreToolUse" | "PreSkillShellCommand" => {
             let decision = match reply.decision {
                 Decision::Approve => Some("allow"),
                 Decision::Ask(_) => Some("ask"),

@@ -4,6 +4,7 @@ use std::fmt;
 
 use wont_core::health::Tests;
 use wont_core::rhythm::journal::Entry;
+use wont_core::rhythm::tasks::Rank;
 use wont_core::text::{clip, count, excerpt};
 
 use super::{Digest, Item, Part};
@@ -36,13 +37,9 @@ impl fmt::Display for Part {
         writeln!(out, "{}{here}: {}", self.name, self.deeds.tally(self.sessions.len()))?;
         self.summaries.iter().try_for_each(|it| writeln!(out, "  {} [{}]", it.text, it.id))?;
         self.write_sessions(out)?;
-        write_list(out, "Learned", self.learned.iter().map(|it| format!("{it}, {}", it.kind)))?;
+        write_list(out, "Learned", self.learned.iter().map(|it| it.to_string()))?;
         let finished = self.finished.iter().map(|it| {
-            format!(
-                "{}, {}",
-                it.item,
-                if it.verified { "verified by tests" } else { "not verified" }
-            )
+            format!("{}{}", it.item, if it.verified { ", verified by tests" } else { "" })
         });
         write_list(out, "Finished", finished)?;
         for tasks in self.tasks.chunk_by(|a, b| a.rank == b.rank) {
@@ -53,11 +50,11 @@ impl fmt::Display for Part {
                     task.due.map(|due| format!(", due {due}")).unwrap_or_default()
                 )
             });
-            write_list(
-                out,
-                &format!("To do: {}", tasks[0].rank.to_string().to_lowercase()),
-                lines,
-            )?;
+            let heading = match tasks[0].rank {
+                Rank::Other if tasks.len() == self.tasks.len() => "To do".to_owned(),
+                rank => format!("To do: {}", rank.to_string().to_lowercase()),
+            };
+            write_list(out, &heading, lines)?;
         }
         if self.waiting > 0 {
             writeln!(out, "  `wont review` has {}.", count(self.waiting, "item"))?;

@@ -1,0 +1,79 @@
+//! What the agent may save. The hook lets its calls through without a prompt, so these limits are
+//! the only ones.
+
+use anyhow::{Result, ensure};
+use wont_core::note::{Author, Card, Kind, Note, NoteText, Scope, Status};
+use wont_core::spec::Action;
+use wont_store::notes::Catalog;
+
+use super::Request;
+
+/// Turns the agent's request into one that it may make, and says so where that is another.
+pub(super) fn impose(catalog: &Catalog, request: &mut Request) -> Result<Option<String>> {
+    ensure!(
+        request.scope == Scope::Project,
+        "only the user can save a {0} note; save it for this project, or suggest `wont remember --{0}` to them",
+        request.scope
+    );
+    let text = &mut request.text;
+    text.remove("role");
+    text.set("by", Author::Agent);
+    let named = request.id.iter().cloned().chain(text.list("supersedes"));
+    let Some(card) = named.filter_map(|id| catalog.find(&id)).find(|card| !is_agents_own(card))
+    else {
+        return Ok(None);
+    };
+    let id = &card.id;
+    let status = text.list("status").pop().and_then(|status| status.parse::<Status>().ok());
+    let ending = status.filter(|status| !matches!(status, Status::Active | Status::Draft));
+    if text.body().trim().is_empty() {
+        ensure!(ending.is_some(), "[{id}] is not yours to change; say in `text` what is true now");
+        text.set_body(&format!("[[{id}]] is {}.", ending.unwrap_or(Status::Archived)));
+    }
+    // That was meant for the note. Its correction has to be active to be of any use.
+    if ending.is_some() {
+        text.remove("status");
+    }
+    text.remove("supersedes");
+    text.set("kind", Kind::Correction);
+    text.set("corrects", id);
+    (request.id, request.topic) = (None, Some(card.topic.clone()));
+    Ok(Some(format!(
+        "[{id}] is not yours to change, so it stays and this stands beside it as a correction."
+    )))
+}
+
+/// The one change that the agent may make to a note of the user's: a task of this project is done.
+pub(super) fn closing_of_task(catalog: &Catalog, request: &Request) -> Option<NoteText> {
+    let card = catalog.find(request.id.as_deref()?)?;
+    let is_done = request.text.list("status").pop()?.parse::<Status>().ok()? == Status::Done;
+    let is_plain_task = card.kind == Kind::Task && card.rule.is_none();
+    (is_done && is_plain_task && card.scope == Scope::Project && !is_agents_own(card)).then(|| {
+        let mut text = NoteText::default();
+        text.set("status", Status::Done);
+        text
+    })
+}
+
+/// Holds the note as it would be stored to the limits, whatever its keys were called on the way.
+pub(super) fn check(note: &Note) -> Result<()> {
+    ensure!(
+        note.spec.action <= Action::Remind && note.author == Author::Agent && note.role.is_none(),
+        "only the user can save a rule that asks or denies; use `action: remind`, and tell them that `wont edit` can raise it"
+    );
+    Ok(())
+}
+
+/// Whether this author may rewrite the note, or supersede it.
+pub(super) fn may_change(author: Author, card: &Card) -> bool {
+    card.scope != Scope::Builtin && (author == Author::Person || is_agents_own(card))
+}
+
+/// It wrote it, here, and the user has not made it binding.
+fn is_agents_own(card: &Card) -> bool {
+    let is_binding = card.rule.as_ref().is_some_and(|rule| rule.action > Action::Remind);
+    card.author == Author::Agent
+        && card.scope == Scope::Project
+        && card.kind != Kind::Profile
+        && !is_binding
+}
