@@ -1,31 +1,57 @@
 //! Rewrites PowerShell as the bash that does the same to files, so that one analysis serves both.
 //!
-//! What has no such equal, as a method call or an object's property, becomes [`unknown`] text.
+//! What has no such equal, as most methods and an object's properties, becomes [`unknown`] text.
 
+mod binding;
+mod cmd;
 mod cmdlets;
+mod filter;
+mod methods;
 mod syntax;
 
 use std::collections::HashSet;
 
+use self::binding::Bound;
 use self::syntax::{Block, Item, Part, Statement, Word};
 use crate::{ShellError, listed, unknown};
 
 /// Statements of which only the brackets and the bodies run.
 const KEYWORDS: &str =
     "if elseif else for foreach while do switch try catch finally function param return throw";
+const VALUED_OPTIONS: &str = "-executionpolicy -ep -ex -exec -windowstyle -w -workingdirectory -wd \
+    -inputformat -outputformat -version -encodedcommand -enc -ec -e";
 
 /// The bash for a PowerShell command line.
 pub fn to_bash(line: &str) -> Result<String, ShellError> {
     Ok(Translator::default().block(&syntax::parse(line)?))
 }
 
-/// The text that `pwsh` or `powershell` is told to run by these arguments.
-pub(crate) fn command_in(args: &[String]) -> Option<String> {
-    let start = args.iter().position(|arg| {
-        let arg = arg.to_lowercase();
-        arg.len() > 1 && "-command".starts_with(&arg)
-    })?;
-    Some(args[start + 1..].join(" "))
+/// The PowerShell for the line that `pwsh`, `powershell` or `cmd` is told to run.
+pub(crate) fn command_in(program: &str, args: &[String]) -> Option<String> {
+    let lowered = || args.iter().map(|arg| arg.to_lowercase());
+    if program.eq_ignore_ascii_case("cmd") {
+        // Git Bash would take `/c` for a drive.
+        let start = lowered().position(|arg| listed("/c //c /k", &arg))?;
+        let quoted = |word: &String| format!("\"{word}\"");
+        let word = |it: &String| if it.contains(' ') { quoted(it) } else { it.clone() };
+        return Some(cmd::to_powershell(&match &args[start + 1..] {
+            [line] => line.clone(),
+            words => words.iter().map(word).collect::<Vec<_>>().join(" "),
+        }));
+    }
+    listed("pwsh powershell", &program.to_lowercase()).then_some(())?;
+    let is = |arg: &str, option: &str| arg.len() > 1 && option.starts_with(arg);
+    let mut options = lowered().enumerate();
+    let start = loop {
+        match options.next()? {
+            (at, arg) if is(&arg, "-command") => break at + 1,
+            (_, arg) if is(&arg, "-file") || arg.ends_with(".ps1") => return None,
+            (_, arg) if listed(VALUED_OPTIONS, &arg) => drop(options.next()),
+            (at, arg) if !arg.starts_with('-') => break at,
+            _ => {}
+        }
+    };
+    Some(args[start..].join(" "))
 }
 
 #[derive(Default)]
@@ -45,6 +71,8 @@ struct Argument {
     glob: String,
     /// The word as it was written, if that was without quotes or expansions.
     bare: Option<String>,
+    /// For `-Name` or `-Name:value`: the name in lower case, and the value.
+    parameter: Option<(String, Option<Box<Argument>>)>,
 }
 
 impl Argument {
@@ -102,19 +130,25 @@ impl Translator {
     }
 
     fn pipeline(&mut self, stages: &[&[Item]]) -> String {
-        let stages = stages.iter().enumerate().map(|(index, items)| self.stage(items, index > 0));
-        let stages: Vec<_> = stages.filter(|stage| !stage.is_empty()).collect();
-        if stages.is_empty() { ":".into() } else { stages.join(" | ") }
+        let mut bash: Vec<String> = Vec::new();
+        for (index, items) in stages.iter().enumerate() {
+            if filter::only_tests_for_existence(items) {
+                continue;
+            }
+            let listing = bash.last_mut().filter(|last| last.starts_with("find "));
+            let tests = || filter::tests(&name_in(items), items.get(1..)?);
+            match listing.and_then(|listing| Some((listing, tests()?))) {
+                Some((listing, tests)) => *listing += &format!(" {tests}"),
+                None => bash.extend(Some(self.stage(items, index > 0)).filter(|it| !it.is_empty())),
+            }
+        }
+        if bash.is_empty() { ":".into() } else { bash.join(" | ") }
     }
 
     fn stage(&mut self, items: &[Item], is_piped: bool) -> String {
         let is_call = matches!(items.first(), Some(Item::Call));
         let items = &items[usize::from(is_call)..];
-        let name = match items.first() {
-            Some(Item::Word(word)) if is_name(word) => bare(word).map(str::to_lowercase),
-            _ => None,
-        };
-        let name = name.as_deref().unwrap_or_default();
+        let name = &*name_in(items);
         if let Some(bash) = self.repetition(name, items, is_piped) {
             return bash;
         }
@@ -134,10 +168,9 @@ impl Translator {
         let is_command =
             is_call || matches!(items.first(), Some(Item::Word(word)) if is_name(word));
         let command = match lists.split_first() {
-            Some((program, rest)) if is_command => {
-                cmdlets::translate(name, rest, is_piped, &mut self.read)
-                    .unwrap_or_else(|| native(&program[0], rest))
-            }
+            Some((program, rest)) if is_command => cmdlets::translate_unbound(name, rest)
+                .or_else(|| cmdlets::translate(name, Bound::new(rest), is_piped, &mut self.read))
+                .unwrap_or_else(|| native(&program[0], rest)),
             Some((values, [])) => {
                 let values: Vec<_> = values.iter().map(Argument::maybe_path).collect();
                 format!("printf '%s\n' {}", values.join(" "))
@@ -202,9 +235,47 @@ impl Translator {
         (lists, redirects)
     }
 
-    fn argument(&mut self, word: &Word) -> Argument {
-        let mut argument = Argument { bare: bare(word).map(Into::into), ..Argument::default() };
-        for part in word {
+    fn argument(&mut self, word: &[Part]) -> Argument {
+        if let Some(bash) = self.method_call(word) {
+            let text = format!("\"$( {bash})\"");
+            return Argument { glob: text.clone(), text, ..Argument::default() };
+        }
+        match word {
+            [Part::Group(_), Part::Bare(name)]
+                if listed(".path .fullname .providerpath", &name.to_lowercase()) =>
+            {
+                self.joined(&word[..1])
+            }
+            // PowerShell takes a typesetter's dashes too.
+            [Part::Bare(first), rest @ ..]
+                if let Some(option) = first.strip_prefix(['-', '–', '—']) =>
+            {
+                self.parameter(option, rest)
+            }
+            [Part::Bare(name)]
+                if let Some(list) = name.strip_prefix('@').map(str::to_lowercase)
+                    && self.lists.contains(&format!("ps_{list}")) =>
+            {
+                self.joined(&[Part::Variable(list)])
+            }
+            _ => Argument { bare: bare(word).map(Into::into), ..self.joined(word) },
+        }
+    }
+
+    fn parameter(&mut self, option: &str, rest: &[Part]) -> Argument {
+        let (name, start) = option.split_once(':').unwrap_or((option, ""));
+        let start = (!start.is_empty()).then(|| Part::Bare(start.into()));
+        let value =
+            (start.is_some() || !rest.is_empty()).then(|| self.joined(start.iter().chain(rest)));
+        let head = quoted(&format!("-{name}{}", if option.contains(':') { ":" } else { "" }));
+        let text = head + value.as_ref().map_or("", |value| &value.text);
+        let parameter = Some((name.to_lowercase(), value.map(Box::new)));
+        Argument { glob: text.clone(), text, bare: None, parameter }
+    }
+
+    fn joined<'a>(&mut self, parts: impl IntoIterator<Item = &'a Part>) -> Argument {
+        let mut argument = Argument::default();
+        for part in parts {
             let (text, glob) = match part {
                 Part::Bare(text) | Part::Quoted(text) => {
                     let is_home = argument.glob.is_empty() && text.starts_with('~');
@@ -278,8 +349,21 @@ fn list_in(word: &Word) -> Option<&[Item]> {
     is_list.then_some(items)
 }
 
-fn bare(word: &Word) -> Option<&str> {
-    if let [Part::Bare(text)] = &word[..] { Some(text) } else { None }
+/// The command that these items start with, in lower case, or else nothing.
+fn name_in(items: &[Item]) -> String {
+    match items.first() {
+        Some(Item::Word(word)) if is_name(word) => {
+            let name = bare(word).unwrap_or_default().to_lowercase();
+            let in_module =
+                name.strip_prefix("microsoft.powershell.").and_then(|it| it.split_once('\\'));
+            in_module.map_or(&*name, |(_, name)| name).to_owned()
+        }
+        _ => String::new(),
+    }
+}
+
+fn bare(word: &[Part]) -> Option<&str> {
+    if let [Part::Bare(text)] = word { Some(text) } else { None }
 }
 
 /// Whether a statement that starts with this word is a command, and not an expression.

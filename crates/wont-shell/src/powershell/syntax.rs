@@ -112,7 +112,9 @@ impl<'a> Reader<'a> {
                 && matches!(word[..], [Part::Variable(_)])
                 && ["=", "+="].iter().any(|it| self.rest.starts_with(it));
             // In `if(…)` and `Remove-Item(…)` the name ends at the bracket.
-            let is_name = next == '(' && is_first && !word.is_empty();
+            let is_name = next == '('
+                && is_first
+                && matches!(&word[..], [Part::Bare(text)] if !text.starts_with('['));
             if next.is_whitespace() || ";|&,){}".contains(next) || is_assigned || is_name {
                 break;
             }

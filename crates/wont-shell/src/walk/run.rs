@@ -147,9 +147,7 @@ impl Walker<'_> {
         if listed(SHELLS, program) {
             return self.shell_program(call, invocation, input);
         }
-        if listed("pwsh powershell", program)
-            && let Some(text) = powershell::command_in(args)
-        {
+        if let Some(text) = powershell::command_in(program, args) {
             let text = powershell::to_bash(&text)?;
             return self.new_shell(call, &[], |walker| walker.source(&text, input)).map(Some);
         }

@@ -32,6 +32,19 @@ fn deletes_name_their_files() {
         ("foreach ($f in 'a.js','b.js') { rm $f }", "/p/a.js /p/b.js"),
         ("'a.js' | % { rm $_ }", "/p/a.js"),
         ("rm (Join-Path src c.ts) 2>$null | Out-Null", "/p/src/c.ts"),
+        (r"Remove-Item -Path:src\c.ts,a.js -Force:$true", "/p/src/c.ts /p/a.js"),
+        ("Remove-Item -LiteralPath:'src' -Recurse:$false -Stream -ea 0", "/p/src"),
+        ("[System.IO.Directory]::Delete('src', $true)", "/p/src/**"),
+        (r#"$null = [IO.File]::Delete((Join-Path $PWD "a.js"))"#, "/p/a.js"),
+        ("(Get-Item src).Delete($true)", "/p/src/**"),
+        ("$file = Get-Item a.js; $file.Delete()", "/p/a.js"),
+        (r#"cmd.exe /d /c "if exist src (RD/S/Q src) & del /f b.js 2>nul""#, "/p/src/** /p/b.js"),
+        (r"cmd /c 'cd src && erase %CD%\c.ts >nul 2>&1'", "/p/src/c.ts"),
+        ("$p = (Resolve-Path src).Path; rm ([IO.Path]::Combine($p, 'c.ts'))", "/p/src/c.ts"),
+        (r"Microsoft.PowerShell.Management\Remove-Item src –Recurse", "/p/src/**"),
+        ("'a.js', 'b.js' | ? { Test-Path $_ } | rm", "/p/a.js /p/b.js"),
+        ("cmd /c rd src", ""),
+        ("Start-Process cmd -ArgumentList '/c', 'rd /s /q src' -Wait", "/p/src/**"),
         ("Remove-Item src -Recurse -WhatIf", ""),
         (r"Remove-Item Env:\TOKEN", ""),
         (r#"Remove-Item "$PSScriptRoot\*""#, ""),
@@ -51,6 +64,11 @@ fn programs_get_their_arguments() {
         ("git commit -m @'\nIt's $5\n'@", "git|commit|-m|It's $5"),
         (r#"git commit -m "a `"b`" \d""#, r#"git|commit|-m|a "b" \d"#),
         (r"git restore 'src\c.ts'", "git|restore|src/c.ts"),
+        ("$how = 'reset', '--hard'; git @how", "git|reset|--hard"),
+        (
+            "gci -r | ? { $_.Name -notin 'a','b' -and !$_.PSIsContainer -and $_.Length -gt 9 }",
+            "find|.|-mindepth|1|(|!|(|-iname|a|-o|-iname|b|)|!|-type|d|-newer|.|)",
+        ),
         ("$out = npm install left-pad", "npm|install|left-pad"),
         ("$env:CI = '1'; cargo test &&\n npm.cmd ci", "npm|ci"),
     ] {
@@ -62,15 +80,25 @@ fn programs_get_their_arguments() {
 
 #[test]
 fn written_text_is_known() {
-    for line in ["Set-Content a.js -Value 'x'", "'x' | Out-File -FilePath a.js", "echo x > a.js"] {
+    for line in [
+        "[IO.File]::WriteAllLines('a.js', 'x')",
+        "Set-Content a.js -Value 'x'",
+        "'x' | Out-File -FilePath a.js",
+        "echo x > a.js",
+    ] {
         assert_eq!(read(line).changes[0].change, Change::Overwrite(Some("x\n".into())), "{line}");
     }
 }
 
 #[test]
 fn bash_may_start_powershell() {
-    let changes = script(r"powershell.exe -NoProfile -Command 'Remove-Item src\c.ts'").changes;
-    assert_eq!(shown(&changes[0].path), "/p/src/c.ts");
+    for line in [
+        r"powershell.exe -NoProfile -Command 'Remove-Item src\c.ts'",
+        r"PowerShell -ExecutionPolicy Bypass 'Remove-Item src\c.ts'",
+        r"cmd //c 'del /q src\c.ts'",
+    ] {
+        assert_eq!(shown(&script(line).changes[0].path), "/p/src/c.ts", "{line}");
+    }
 }
 
 #[test]
@@ -84,7 +112,7 @@ proptest! {
     /// Bash that does not parse would hide every command in the line.
     #[test]
     fn any_text_becomes_bash_that_parses(
-        line in r#"(rm |gci |if |git |done |foreach |\$x|-r |&&|[ a=é;|,>(){}'"\\*\n]){0,16}"#
+        line in r#"(rm |gci |\? |cmd /c |\[io\.file]::delete|-p:|if |git |done |foreach |\$x|-r |&&|[ a=é;|,>(){}'"\\*\n]){0,16}"#
     ) {
         read(&line);
     }
