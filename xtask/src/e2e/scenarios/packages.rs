@@ -71,6 +71,8 @@ fn packaged_plugin_offers_its_binary_once_and_then_finds_it(sandbox: &mut Sandbo
     fs::copy(&sandbox.binary, sandbox.home.join(".cargo/bin/wont"))?;
     save_notes(sandbox)?;
     does_the_main_job(sandbox)?;
+    let started_by_hooks = fs::read_link(sandbox.home.join(".claude/plugins/data/wont-wont/wont"))?;
+    ensure!(started_by_hooks.ends_with(".cargo/bin/wont"), "{started_by_hooks:?}");
     sandbox.wont(&["doctor"]).map(drop)
 }
 

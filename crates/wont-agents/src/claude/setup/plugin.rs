@@ -9,18 +9,29 @@ use xxhash_rust::xxh3::Xxh3;
 use crate::claude::PLUGIN;
 use crate::json::Object;
 
-const LAUNCHER: &str = r#""command": "${CLAUDE_PLUGIN_ROOT}/bin/wont""#;
+/// How the template starts Wont, each with the arguments that it holds: by the launcher, by the link
+/// that the launcher makes, and by a whole line. Codex drops `args`, and would take a hook that runs
+/// afterwards for a second blocking one.
+const COMMANDS: [(&str, &str); 3] = [
+    (r#""${CLAUDE_PLUGIN_ROOT}/bin/wont""#, ""),
+    (r#""${CLAUDE_PLUGIN_DATA}/wont""#, ""),
+    (
+        r#""exec \"${CLAUDE_PLUGIN_ROOT}/bin/wont\" hook --afterwards""#,
+        r#", "args": ["hook", "--afterwards"]"#,
+    ),
+];
 
 /// Text files by relative path.
 pub type Files = BTreeMap<PathBuf, String>;
 
-/// The marketplace for a plugin whose hooks and server start `binary`. In `template` they start
-/// the launcher, which looks for one.
+/// The marketplace for a plugin whose hooks and server start `binary`.
 pub fn marketplace_files(template: Files, binary: &str) -> Files {
-    let command = format!(r#""command": {}"#, json!(binary));
     let mut plugin = template;
     for text in plugin.values_mut() {
-        *text = text.replace(LAUNCHER, &command);
+        for (command, arguments) in COMMANDS {
+            let direct = format!(r#""command": {}{arguments}"#, json!(binary));
+            *text = text.replace(&format!(r#""command": {command}"#), &direct);
+        }
     }
     // The client puts `bin` on the PATH of the agent's shell. It copies the plugin once a version,
     // so this is a launcher and not the binary.
