@@ -65,6 +65,11 @@ pub trait Guest: Agent {
     /// The folder of the user's settings.
     fn folder(&self, home: &Home) -> PathBuf;
 
+    /// The file in that folder with the user's instructions for every project.
+    fn instructions(&self) -> &'static str {
+        "AGENTS.md"
+    }
+
     /// What connects `binary` to it, by file. The first file holds the hooks.
     fn additions(&self, folder: &Path, binary: &str) -> Vec<(PathBuf, Addition)>;
 

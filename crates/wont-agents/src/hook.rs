@@ -24,6 +24,8 @@ pub struct Incoming {
     pub event: Event,
     /// Where no event ends a batch: a number that the calls of one answer of the model share.
     pub batch: Option<u64>,
+    /// Where no event marks a compaction: the summary that the conversation now begins with.
+    pub summary: Option<String>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -79,7 +81,7 @@ impl Incoming {
         let subagent = payload.get("agent_id").string().filter(|id| !id.is_empty());
         let cwd = PathBuf::from(payload.get("cwd").text());
         let event = Event { session, subagent, at: now, cwd, branch: None, kind };
-        Self { name: payload.get("hook_event_name").text(), event, batch: None }
+        Self { name: payload.get("hook_event_name").text(), event, batch: None, summary: None }
     }
 }
 

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use pulldown_cmark::{Event, Parser, Tag, TagEnd};
 
 use crate::claude::Environment;
+use crate::{GUESTS, Home};
 
 /// Each speaks for the folder that it is in. In the order in which a repeated rule is credited.
 const FOLDER_FILES: [&str; 7] = [
@@ -30,10 +31,10 @@ pub enum Loading {
 }
 
 /// Files, and folders of Markdown files, that hold the user's own instructions for every project.
-pub fn of_user(client: &Environment, home: &Path) -> Vec<PathBuf> {
+pub fn of_user(client: &Environment, home: &Home) -> Vec<PathBuf> {
     let own = ["CLAUDE.md", "rules"].map(|name| client.config_folder().join(name));
-    let others = [".codex/AGENTS.md", ".gemini/GEMINI.md", ".config/opencode/AGENTS.md"];
-    own.into_iter().chain(others.map(|path| home.join(path))).collect()
+    let others = GUESTS.iter().map(|guest| guest.folder(home).join(guest.instructions()));
+    own.into_iter().chain(others).collect()
 }
 
 /// The same for a project's root, whether or not git tracks them, and for the folders above it.

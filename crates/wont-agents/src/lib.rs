@@ -10,6 +10,7 @@ pub mod json;
 mod opencode;
 mod patch;
 pub mod settings;
+mod tools;
 pub mod transcript;
 
 pub use agent::{Agent, GUESTS, Guest, Home, Obstacle, agent_named, all_agents};

@@ -3,13 +3,14 @@
 
 use std::collections::VecDeque;
 use std::io::{self, BufRead, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 use wont_core::event::Event;
 
+use crate::claude::{self, Environment};
 use crate::json::Object;
-use crate::{Agent, Claude, GUESTS, claude};
+use crate::{Agent, Claude, GUESTS, Home, gemini};
 
 pub const LINE_LIMIT: u64 = 64 << 20;
 
@@ -40,6 +41,18 @@ pub trait Decoder {
     /// Gives up what it can at the end of the file, and names the first line that later ones may
     /// yet complete.
     fn finish(&mut self, items: &mut VecDeque<Item>) -> Option<u64>;
+}
+
+/// The folders in which the agents keep their transcripts.
+pub fn folders(home: &Home, client: &Environment) -> Vec<PathBuf> {
+    let of_guests = GUESTS.iter().flat_map(|it| it.transcript_folders(&it.folder(home)));
+    of_guests.chain([claude::transcript::folder(client)]).collect()
+}
+
+/// Whether some agent gives its transcripts such a name.
+pub fn is_named_like_one(file: &Path) -> bool {
+    file.extension().is_some_and(|end| end.eq_ignore_ascii_case("jsonl"))
+        || gemini::Document::at(file).is_some()
 }
 
 /// Tells from its first line whose transcript `source` is. `modified` stands in for missing times.

@@ -97,6 +97,9 @@ pub enum StartSource {
     Compact,
 }
 
+/// The name of any client's tool whose commands are PowerShell's.
+pub const POWERSHELL: &str = "PowerShell";
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ToolCall {
     /// The client's id for the call, the same in a hook and in a transcript.

@@ -1,7 +1,6 @@
 //! The one job that keeps history and its index up to date. Hooks start it now and then, and it
 //! ends by itself.
 
-use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use anyhow::Result;
@@ -37,23 +36,10 @@ pub fn start_if_due(app: &App, event: &Event) {
 }
 
 pub fn start(app: &App) {
-    let Ok(program) = std::env::current_exe() else { return };
-    let mut job = Command::new(program);
-    // The client waits for whoever holds its pipes, and ends a hook's process group.
-    job.args(["ingest", "--background"])
-        .stdin(Stdio::null())
-        .stdout(Stdio::null())
-        .stderr(Stdio::null());
-    #[cfg(unix)]
-    std::os::unix::process::CommandExt::process_group(&mut job, 0);
-    #[cfg(windows)]
-    std::os::windows::process::CommandExt::creation_flags(&mut job, DETACHED_PROCESS);
+    let Ok(mut job) = crate::process::detached_wont() else { return };
     // If it cannot start, the next command that needs history catches up.
-    let _ = job.current_dir(&app.project.root).spawn();
+    let _ = job.args(["ingest", "--background"]).current_dir(&app.project.root).spawn();
 }
-
-#[cfg(windows)]
-const DETACHED_PROCESS: u32 = 0x8;
 
 pub fn run(app: &App) -> Result<()> {
     // They are of this project, which a job that is already running may not be.

@@ -226,7 +226,7 @@ impl World for Live<'_> {
     fn is_silenced_by_settings(&self, file: &Path, before: &str, after: Option<&str>) -> bool {
         match self.guest_set_by(file) {
             Some(guest) => settings::silences(guest, file, before, after),
-            None => claude::switches_hooks_off(before, after.unwrap_or("{}")),
+            None => self.app.client.is_silenced_by(file, before, after.unwrap_or("{}")),
         }
     }
 

@@ -47,8 +47,6 @@ mod sync;
 use std::io::IsTerminal;
 use std::process::ExitCode;
 
-use hook::Timing;
-
 fn main() -> ExitCode {
     // The hook never meets the argument parser: that exits 2 on a flag from a newer plugin, which
     // the client reads as "block". Some clients drop the arguments altogether.
@@ -59,16 +57,12 @@ fn main() -> ExitCode {
             return ExitCode::SUCCESS;
         }
         Some(first) => first == "hook",
-        None => !std::io::stdin().is_terminal() && std::env::var_os("CLAUDE_PLUGIN_ROOT").is_some(),
+        None => !std::io::stdin().is_terminal() && wont_agents::claude::is_in_plugin(),
     };
     if !is_hook {
         return cli::main();
     }
     process::keep_files_private();
-    hook::main(if std::env::args_os().any(|arg| arg == "--afterwards") {
-        Timing::Afterwards
-    } else {
-        Timing::Blocking
-    });
+    hook::main();
     ExitCode::SUCCESS
 }

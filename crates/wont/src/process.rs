@@ -1,5 +1,24 @@
 //! What Wont asks of the operating system about processes. Where it cannot ask, callers go by idle time.
 
+use std::io;
+use std::process::{Command, Stdio};
+
+/// This program, to run on after the hook that starts it. The client waits for whoever holds its
+/// pipes, and ends a hook's process group.
+pub fn detached_wont() -> io::Result<Command> {
+    let mut job = Command::new(std::env::current_exe()?);
+    job.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+    #[cfg(unix)]
+    std::os::unix::process::CommandExt::process_group(&mut job, 0);
+    #[cfg(windows)]
+    {
+        // With no console at all, each git that it starts would open a window.
+        const CREATE_NO_WINDOW: u32 = 0x0800_0000;
+        std::os::windows::process::CommandExt::creation_flags(&mut job, CREATE_NO_WINDOW);
+    }
+    Ok(job)
+}
+
 /// The process that started this one: for a hook, the client.
 pub fn parent() -> Option<u32> {
     #[cfg(unix)]

@@ -59,25 +59,53 @@ impl Environment {
             )
     }
 
-    /// Whether the file can switch hooks off: user, project or local settings, or a file of the
-    /// installed plugin.
+    /// Whether the file can switch hooks off: user, project or local settings, the client's lists
+    /// of plugins, or a file of the installed plugin.
     pub fn holds_settings(&self, path: &Path) -> bool {
+        self.role_of(path).is_some()
+    }
+
+    /// Whether changing such a file from `before` to `after` would silence or steer Wont.
+    pub fn is_silenced_by(&self, file: &Path, before: &str, after: &str) -> bool {
+        let lists_wont = |text: &str| text.contains(&format!("\"{PLUGIN}"));
+        match self.role_of(file) {
+            Some(Role::PartOfPlugin) => before != after,
+            Some(Role::ListOfPlugins) => lists_wont(before) && !lists_wont(after),
+            Some(Role::Settings) | None => switches_hooks_off(before, after),
+        }
+    }
+
+    fn role_of(&self, path: &Path) -> Option<Role> {
         let is_settings = |name: &str| {
             ["settings.json", "settings.local.json"].iter().any(|it| it.eq_ignore_ascii_case(name))
         };
         let in_config = path.strip_prefix(&self.config).map(names).unwrap_or_default();
-        let of_user = match in_config[..] {
-            [name] => is_settings(name),
-            ["plugins", name] => {
-                matches!(name, "installed_plugins.json" | "known_marketplaces.json")
+        match (&in_config[..], &names(path)[..]) {
+            ([name], _) if is_settings(name) => Some(Role::Settings),
+            (["plugins", "installed_plugins.json" | "known_marketplaces.json"], _) => {
+                Some(Role::ListOfPlugins)
             }
-            ["plugins", "cache" | "marketplaces", marketplace, ..] => marketplace == PLUGIN,
-            _ => false,
-        };
-        let of_project = matches!(names(path)[..], [.., folder, name]
-            if folder.eq_ignore_ascii_case(".claude") && is_settings(name));
-        of_user || of_project || self.plugin.as_ref().is_some_and(|root| path.starts_with(root))
+            (["plugins", "cache" | "marketplaces", PLUGIN, ..], _) => Some(Role::PartOfPlugin),
+            (["plugins", "data", "wont-wont", ..], _) => Some(Role::PartOfPlugin),
+            (_, [.., folder, name])
+                if folder.eq_ignore_ascii_case(".claude") && is_settings(name) =>
+            {
+                Some(Role::Settings)
+            }
+            _ => self.plugin.as_ref().filter(|it| path.starts_with(it)).map(|_| Role::PartOfPlugin),
+        }
     }
+}
+
+enum Role {
+    Settings,
+    ListOfPlugins,
+    PartOfPlugin,
+}
+
+/// Whether this process is a plugin's hook or server.
+pub fn is_in_plugin() -> bool {
+    std::env::var_os("CLAUDE_PLUGIN_ROOT").is_some()
 }
 
 /// The other agent that has started a hook of the plugin. Codex installs it unchanged, and gives
@@ -86,8 +114,7 @@ pub fn plugin_borrower(variable: fn(&str) -> Option<OsString>) -> Option<&'stati
     (variable("PLUGIN_ROOT")? == variable("CLAUDE_PLUGIN_ROOT")?).then_some(&Codex)
 }
 
-/// Whether changing a settings file from `before` to `after` would silence or steer Wont.
-pub fn switches_hooks_off(before: &str, after: &str) -> bool {
+fn switches_hooks_off(before: &str, after: &str) -> bool {
     let before = Switches::read(before).unwrap_or_default();
     match Switches::read(after) {
         Some(after) => {
@@ -232,6 +259,20 @@ mod tests {
             ("", r#""disableAllHooks": true,"#, true),
         ] {
             assert_eq!(switches_hooks_off(before, after), off, "{before} to {after}");
+        }
+    }
+
+    #[test]
+    fn sees_the_plugins_files_being_changed() {
+        let client = environment(&[("CLAUDE_CONFIG_DIR", "/c")]);
+        let (both, other) = (r#"{"wont@wont": [], "a@b": []}"#, r#"{"a@b": []}"#);
+        for (file, before, after, off) in [
+            ("cache/wont/wont/1/hooks/hooks.json", r#"{"hooks": {}}"#, "{}", true),
+            ("installed_plugins.json", both, other, true),
+            ("installed_plugins.json", other, "{}", false),
+        ] {
+            let file = Path::new("/c/plugins").join(file);
+            assert_eq!(client.is_silenced_by(&file, before, after), off, "{file:?}");
         }
     }
 

@@ -9,6 +9,7 @@ use wont_core::event::ToolCall;
 use super::setup::Client;
 use super::tools;
 use crate::json::{Json, Object};
+use crate::tools::content_text;
 
 pub struct Launch<'a> {
     /// Added to the system prompt.
@@ -89,7 +90,7 @@ impl Progress {
                 "tool_result" => {
                     let call = self.pending.remove(&text("tool_use_id"));
                     if let Some(call) = call.filter(|call| was_refused(&event, &call.id)) {
-                        let said = tools::content_text(block.get("content"));
+                        let said = content_text(block.get("content"));
                         let reason = said.split_once(" hook error: ").map_or(&*said, |it| it.1);
                         self.refused.push((call, reason.to_owned()));
                     }

@@ -9,7 +9,7 @@ pub mod status_line;
 pub mod tools;
 pub mod transcript;
 
-pub use environment::{Environment, disables_wont, plugin_borrower, switches_hooks_off};
+pub use environment::{Environment, disables_wont, is_in_plugin, plugin_borrower};
 
 #[derive(Debug)]
 pub struct Claude;

@@ -2,14 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use wont_core::event::{
-    CallResult, CallStatus, Edit, FileEdit, Prior, Replacement, ToolAction, ToolCall,
-};
+use wont_core::event::{CallResult, CallStatus, Edit, FileEdit, Prior, ToolAction, ToolCall};
 
 use crate::json::{Json, Object};
+use crate::tools::{content_text, own_or_other, replacement};
 
 const OWN_PREFIX: &str = "mcp__plugin_wont_wont__";
-const OWN_TOOLS: [&str; 4] = ["remember", "recall", "show", "check"];
 
 /// How the client words a call that did not run or did not finish, by the start of its text.
 const ENDINGS: [(&str, CallStatus); 10] = [
@@ -30,15 +28,6 @@ pub fn call(id: String, tool: String, input: Json, cwd: &Path) -> ToolCall {
     let action = known_action(&tool, input, cwd)
         .unwrap_or_else(|| own_or_other(tool.strip_prefix(OWN_PREFIX), input));
     ToolCall { id, tool, action }
-}
-
-/// A call of a tool that is not the client's, with its name on Wont's server if it is from there.
-pub(crate) fn own_or_other(name: Option<&str>, input: Json) -> ToolAction {
-    let input = input.source().to_owned();
-    match name {
-        Some(name) if OWN_TOOLS.contains(&name) => ToolAction::Own { input },
-        _ => ToolAction::Other { input },
-    }
 }
 
 /// The result of a call that reported no error, from the tool's structured response. What that
@@ -76,16 +65,6 @@ pub fn failure(text: String) -> CallResult {
     CallResult { status, output, ..CallResult::default() }
 }
 
-/// The text of a string, of an array of content blocks, or of an object that holds either.
-pub fn content_text(content: Json) -> String {
-    let inner = content.object().get("content");
-    let content = if inner.is_null() { content } else { inner };
-    content.string().unwrap_or_else(|| {
-        let texts = content.items().into_iter().filter_map(|it| it.object().get("text").string());
-        texts.collect::<Vec<_>>().join("\n")
-    })
-}
-
 fn known_action(tool: &str, input: Json, cwd: &Path) -> Option<ToolAction> {
     let input = input.object();
     let path = |key| Some(cwd.join(input.get(key).string()?));
@@ -110,14 +89,6 @@ fn known_action(tool: &str, input: Json, cwd: &Path) -> Option<ToolAction> {
             change("notebook_path", Edit::Insert(added))
         }
         _ => None,
-    }
-}
-
-pub(crate) fn replacement(edit: &Object) -> Replacement {
-    Replacement {
-        old: edit.get("old_string").text(),
-        new: edit.get("new_string").text(),
-        all: edit.get("replace_all").is_true(),
     }
 }
 

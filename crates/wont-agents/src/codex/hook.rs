@@ -8,9 +8,9 @@ use wont_core::event::{CallResult, EventKind, ToolAction, ToolCall};
 use wont_core::reply::{Decision, Reply};
 
 use super::{Codex, rollout, tools};
-use crate::claude::tools::content_text;
 use crate::hook::{Incoming, joined, objection};
 use crate::json::Object;
+use crate::tools::content_text;
 use crate::{Agent, Claude};
 
 impl Agent for Codex {

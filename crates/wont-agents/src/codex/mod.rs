@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 use toml_edit::{DocumentMut, Item};
 
 use crate::json::Object;
-use crate::settings::{self, Addition, Form, SERVER, Switches, own_hooks, text_of};
+use crate::settings::{self, Addition, Form, SERVER, Switches, own_hooks, text_of, toml};
 use crate::transcript::Decoder;
 use crate::{Agent, Guest, Home, Obstacle};
 
@@ -78,11 +78,13 @@ impl Guest for Codex {
     fn obstacles(&self, folder: &Path, project: &Path) -> Vec<Obstacle> {
         let (hooks_file, config_file) = (folder.join(HOOKS_FILE), folder.join(CONFIG_FILE));
         let of_project = project.join(".codex").join(CONFIG_FILE);
-        let mut obstacles = settings::obstacles_in(self, &[&hooks_file, &config_file, &of_project]);
+        let files = [hooks_file.clone(), config_file.clone(), of_project];
+        let mut obstacles =
+            settings::obstacles_in(files, |file, text| Some(self.switches(file, text)?.off));
         // The user may well have switched off hooks of their own.
         obstacles.retain(|obstacle| !obstacle.mend.contains("hooks.state"));
         let hooks: Value = serde_json::from_str(&text_of(&hooks_file)).unwrap_or_default();
-        let config = config(&text_of(&config_file)).unwrap_or_default();
+        let config = toml::parse(&text_of(&config_file)).unwrap_or_default();
         let runs = |(event, index, _): (&str, usize, &Value)| {
             let key = format!("{HOOKS_FILE}:{}:{index}:0", event.to_lowercase());
             states(&config).any(|(name, state)| {
@@ -121,7 +123,7 @@ impl Guest for Codex {
             switches.on.extend(own_hooks(&hooks).map(each));
             return Some(switches);
         }
-        let config = config(text)?;
+        let config = toml::parse(text)?;
         let off: [&[&str]; 3] = [
             &["features", "hooks"],
             &["features", "codex_hooks"],
@@ -158,10 +160,6 @@ impl Guest for Codex {
     fn decoder(&self, _: &Path, first_line: &Object) -> Option<Box<dyn Decoder>> {
         Some(Box::new(transcript::Transcript::begun_by(first_line)?))
     }
-}
-
-fn config(text: &str) -> Option<DocumentMut> {
-    text.trim_start_matches('\u{feff}').parse().ok()
 }
 
 /// What the user has said of each hook, by `FILE:event_name:GROUP:HOOK`.

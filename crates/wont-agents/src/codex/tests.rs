@@ -170,3 +170,17 @@ fn reads_old_and_new_transcripts_the_same_however_they_grow() {
     }
     assert_eq!(session_of(Path::new("rollout-2027-01-02T07-48-05-01a2-bd61.jsonl")), "01a2-bd61");
 }
+
+#[test]
+fn a_line_is_read_as_what_the_client_does_with_it() {
+    let patch = "<<'EOF'\n*** Begin Patch\n*** Delete File: a.py\n*** End Patch\nEOF\n";
+    let run = |line: &str, cwd: &str| tools::run(String::new(), line.into(), Path::new(cwd));
+    let ToolAction::Change { files } =
+        run(&format!("cd web && apply_patch {patch}"), "/shop").action
+    else {
+        panic!("not a patch")
+    };
+    assert_eq!(files[0].path, Path::new("/shop/web/a.py"));
+    assert_eq!(run(&format!("apply_patch {patch}git push"), "/shop").tool, "Bash");
+    assert_eq!(run("del a.py", r"C:\shop").tool, "PowerShell");
+}

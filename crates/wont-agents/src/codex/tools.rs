@@ -2,11 +2,11 @@
 
 use std::path::Path;
 
-use wont_core::event::{CallResult, CallStatus, ToolAction, ToolCall};
+use wont_core::event::{CallResult, CallStatus, FileEdit, ToolAction, ToolCall};
 
-use crate::claude::tools::{content_text, own_or_other};
 use crate::json::{Json, Object};
 use crate::patch;
+use crate::tools::{content_text, own_or_other, shell_name};
 
 /// How the client words a call that did not run or did not finish, by the start of its text.
 const ENDINGS: [(&str, CallStatus); 9] = [
@@ -25,8 +25,8 @@ pub fn call(id: String, tool: String, input: Json, cwd: &Path) -> ToolCall {
     let fields = input.object();
     let action = match tool.as_str() {
         "Bash" | "exec_command" | "shell" | "shell_command" => {
-            if let Some(command) = fields.get("cmd").string().or(command(fields.get("command"))) {
-                return ToolCall { id, tool: "Bash".into(), action: ToolAction::Run { command } };
+            if let Some(line) = fields.get("cmd").string().or(command(fields.get("command"))) {
+                return run(id, line, cwd);
             }
             None
         }
@@ -44,11 +44,37 @@ pub fn call(id: String, tool: String, input: Json, cwd: &Path) -> ToolCall {
     ToolCall { id, tool, action }
 }
 
+/// A line for the shell, unless it is one that the client applies as a patch.
+pub fn run(id: String, command: String, cwd: &Path) -> ToolCall {
+    let (tool, action) = match patch_in(&command, cwd) {
+        Some(files) => ("apply_patch".into(), ToolAction::Change { files }),
+        None => (shell_name("Bash", cwd), ToolAction::Run { command }),
+    };
+    ToolCall { id, tool, action }
+}
+
+/// The edits of a line that is just `apply_patch <<EOF …`, perhaps after a `cd`.
+fn patch_in(line: &str, cwd: &Path) -> Option<Vec<FileEdit>> {
+    let (head, body) = line.split_once('\n')?;
+    let (start, marker) = head.split_once("<<")?;
+    let words = shlex::split(start)?;
+    let folder = match words.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+        ["apply_patch" | "applypatch"] => cwd.to_owned(),
+        ["cd", folder, "&&", "apply_patch" | "applypatch"] => cwd.join(folder),
+        _ => return None,
+    };
+    let [marker] = &shlex::split(marker)?[..] else { return None };
+    let mut rest = body.lines().skip_while(|line| line != marker).skip(1);
+    let is_alone = rest.all(|line| line.trim().is_empty());
+    Some(patch::edits(body, &folder)).filter(|files| is_alone && !files.is_empty())
+}
+
 /// A line, or the arguments of a program, which is mostly a shell with a line.
 pub fn command(command: Json) -> Option<String> {
     let words: Vec<String> = command.items().into_iter().map(Json::text).collect();
     match &words[..] {
         [] => command.string(),
+        [program, patch] if program == "apply_patch" => Some(format!("{program} <<EOF\n{patch}")),
         [.., flag, line] if matches!(flag.as_str(), "-lc" | "-Command") => Some(line.clone()),
         [shell, flag, line] if shell.ends_with("sh") && flag == "-c" => Some(line.clone()),
         _ => shlex::try_join(words.iter().map(String::as_str)).ok(),

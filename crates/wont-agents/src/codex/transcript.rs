@@ -8,9 +8,9 @@ use wont_core::event::{
 };
 
 use super::tools::{self, Report};
-use crate::claude::tools::content_text;
 use crate::json::{Json, Object};
 use crate::patch;
+use crate::tools::content_text;
 use crate::transcript::{BadLine, Decoder, Item};
 
 pub struct Transcript {
@@ -171,8 +171,7 @@ impl Transcript {
                     Some(open) => (open.call, open.cwd),
                     None => {
                         let Some(command) = tools::command(item.get("command")) else { return };
-                        let action = ToolAction::Run { command };
-                        (ToolCall { id, tool: "Bash".into(), action }, self.place.cwd.clone())
+                        (tools::run(id, command, &self.place.cwd), self.place.cwd.clone())
                     }
                 };
                 let status = match item.get("status").text().as_str() {
@@ -238,11 +237,14 @@ impl Transcript {
 
 fn file_edits((path, change): (&str, Json)) -> Vec<FileEdit> {
     let change = change.object();
+    let moved_to = change.get("move_path").string();
     let edits = match change.get("type").text().as_str() {
         "add" => vec![Edit::Write(change.get("content").text())],
         "delete" => vec![Edit::Delete],
         _ => patch::edits_of_diff(&change.get("unified_diff").text()).collect(),
     };
-    let edit = |edit| FileEdit { path: path.into(), edit, prior: Prior::Unknown };
-    edits.into_iter().map(edit).collect()
+    let of = |path: &str, edit| FileEdit { path: path.into(), edit, prior: Prior::Unknown };
+    let left = moved_to.is_some().then(|| of(path, Edit::Delete));
+    let target = moved_to.as_deref().unwrap_or(path);
+    left.into_iter().chain(edits.into_iter().map(|edit| of(target, edit))).collect()
 }

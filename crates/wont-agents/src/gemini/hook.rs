@@ -3,17 +3,20 @@
 use std::path::PathBuf;
 
 use jiff::Timestamp;
+use memchr::memmem;
 use serde_json::{Map, Value, json};
 use wont_core::event::EventKind;
 use wont_core::reply::Reply;
 
 use super::{Gemini, tools};
 use crate::hook::{Incoming, joined, objection};
-use crate::json::Object;
+use crate::json::{Json, Object};
 use crate::{Agent, Claude};
 
 /// The client brings the reason for a hold back as a prompt, and this tells it from the user's words.
 const HOLD_MARK: &str = "Stop hook feedback:\n";
+/// The client puts these words into the model's mouth, right after the summary.
+const AFTER_SUMMARY: &str = r#""Got it. Thanks for the additional context!""#;
 
 impl Agent for Gemini {
     fn name(&self) -> &'static str {
@@ -46,6 +49,7 @@ impl Agent for Gemini {
         };
         let mut incoming = Incoming::new(payload, now, kind);
         incoming.event.cwd = cwd;
+        incoming.summary = summary(payload.get("llm_request"));
         Some(incoming)
     }
 
@@ -77,4 +81,13 @@ pub fn prompt(text: &str) -> EventKind {
         text if text.starts_with("<session_context>") => EventKind::Notice,
         text => EventKind::Prompt { text: text.to_owned() },
     }
+}
+
+fn summary(request: Json) -> Option<String> {
+    memmem::find(request.source().as_bytes(), AFTER_SUMMARY.as_bytes())?;
+    let messages = request.object().get("messages").items();
+    let texts: Vec<_> = messages.iter().take(4).map(|it| it.object().get("content")).collect();
+    let summary = texts.windows(2).find(|pair| pair[1].source() == AFTER_SUMMARY)?[0].text();
+    // The client's description of the machine may share its message.
+    Some(summary.rsplit("</session_context>").next()?.trim().to_owned())
 }

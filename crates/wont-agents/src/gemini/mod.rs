@@ -11,6 +11,8 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
+pub use self::transcript::Document;
+use self::transcript::Transcript;
 use crate::json::Object;
 use crate::settings::{self, Addition, Form, SERVER, Switches, own_hooks, splice};
 use crate::transcript::Decoder;
@@ -18,6 +20,8 @@ use crate::{Agent, Guest, Home, Obstacle};
 
 const FOLDER: &str = ".gemini";
 const SETTINGS_FILE: &str = "settings.json";
+/// Beside a project's transcripts, with the path of its folder.
+const ROOT_FILE: &str = ".project_root";
 
 /// Each with its timeout in milliseconds. `PreCompress` fires before every request, and so says nothing.
 const EVENTS: [(&str, u32); 7] = [
@@ -25,10 +29,13 @@ const EVENTS: [(&str, u32); 7] = [
     ("BeforeAgent", 10_000),
     ("BeforeModel", 10_000),
     ("BeforeTool", 30_000),
-    ("AfterTool", 60_000),
+    ("AfterTool", 30_000),
     ("AfterAgent", 30_000),
     ("SessionEnd", 5_000),
 ];
+
+/// The client takes a shell's "not found" for a refusal, so a deleted Wont would block every prompt.
+const QUIETLY: &str = if cfg!(windows) { "2>$null" } else { "2>/dev/null" };
 
 #[derive(Debug)]
 pub struct Gemini;
@@ -42,9 +49,13 @@ impl Guest for Gemini {
         home.place("GEMINI_CLI_HOME", "").join(FOLDER)
     }
 
+    fn instructions(&self) -> &'static str {
+        "GEMINI.md"
+    }
+
     fn additions(&self, folder: &Path, binary: &str) -> Vec<(PathBuf, Addition)> {
         let groups = |(event, timeout)| {
-            let mut hook = settings::hook(binary, self.name(), timeout);
+            let mut hook = settings::hook(binary, &format!("{} {QUIETLY}", self.name()), timeout);
             hook["name"] = json!(SERVER);
             (event, vec![json!({"hooks": [hook]})])
         };
@@ -54,12 +65,12 @@ impl Guest for Gemini {
     }
 
     fn obstacles(&self, folder: &Path, project: &Path) -> Vec<Obstacle> {
-        let of_project = project.join(FOLDER).join(SETTINGS_FILE);
-        settings::obstacles_in(self, &[&folder.join(SETTINGS_FILE), &of_project])
+        let files = [folder, &project.join(FOLDER)].map(|it| it.join(SETTINGS_FILE));
+        settings::obstacles_in(files, |file, text| Some(self.switches(file, text)?.off))
     }
 
     fn limits(&self) -> &'static str {
-        "only in trusted folders; `ask` refuses; no new briefing after a compaction; no /wont: skills"
+        "only in trusted folders; `ask` refuses; no /wont: skills"
     }
 
     fn holds_settings(&self, _: &Home, file: &Path) -> bool {
@@ -91,10 +102,15 @@ impl Guest for Gemini {
 
     fn transcript_folders(&self, folder: &Path) -> Vec<PathBuf> {
         let projects = fs::read_dir(folder.join("tmp")).into_iter().flatten().flatten();
-        projects.map(|project| project.path().join("chats")).collect()
+        // Only a hash tells whose the others are. The client names each when it next opens it.
+        let named = projects.map(|it| it.path()).filter(|it| it.join(ROOT_FILE).exists());
+        named.map(|project| project.join("chats")).collect()
     }
 
     fn decoder(&self, file: &Path, first_line: &Object) -> Option<Box<dyn Decoder>> {
-        Some(Box::new(transcript::Transcript::begun_by(file, first_line)?))
+        match Document::at(file) {
+            Some(document) => Some(Box::new(document)),
+            None => Some(Box::new(Transcript::begun_by(file, first_line)?)),
+        }
     }
 }

@@ -27,6 +27,12 @@ fn a_command_passes_only_by_the_clients_own_lines() {
             "a",
         ),
         ("Output: Exit Code: 3\nProcess Group PGID: 1", CallStatus::Succeeded, "Exit Code: 3"),
+        (
+            "Command: make\nDirectory: web\nOutput: a\nError: (none)\nExit Code: 0\nSignal: (none)\n\
+            Background PIDs: (none)\nProcess Group PGID: 1",
+            CallStatus::Succeeded,
+            "a",
+        ),
         ("A summary.", CallStatus::Unreported, "A summary."),
         ("Command was cancelled.", CallStatus::Unfinished, "Command was cancelled."),
     ] {
@@ -84,13 +90,17 @@ fn a_transcript_gives_each_event_once_and_as_the_hook_did() {
         json!({"id": "3", "type": "gemini", "content": "Done."}),
         asks("4", "Thanks"),
     ];
+    let document = json!({"sessionId": "s", "projectHash": "h", "messages": lines[1..]});
     let text = lines.map(|line| format!("{line}\n")).concat();
-    let file = folder.path().join("chats/session.jsonl");
-    let (_, decoder) = recognise(&file, text.as_bytes(), Timestamp::UNIX_EPOCH).unwrap();
-    let kinds = Reader::new(text.as_bytes(), 0, decoder).map(|item| match item.unwrap() {
-        Item::Event { event, .. } if event.cwd.starts_with("/shop") => event.kind,
-        other => panic!("{other:?}"),
-    });
+    let kinds = |name: &str, text: &str| {
+        let file = folder.path().join("chats").join(name);
+        let (_, decoder) = recognise(&file, text.as_bytes(), Timestamp::UNIX_EPOCH).unwrap();
+        let kinds = Reader::new(text.as_bytes(), 0, decoder).map(|item| match item.unwrap() {
+            Item::Event { event, .. } if event.cwd.starts_with("/shop") => event.kind,
+            other => panic!("{other:?}"),
+        });
+        kinds.collect::<Vec<_>>()
+    };
     let expected = [
         EventKind::Prompt { text: "Fix it".into() },
         EventKind::Reply { text: "Looking.".into() },
@@ -98,5 +108,6 @@ fn a_transcript_gives_each_event_once_and_as_the_hook_did() {
         EventKind::Stop { reply: "Done.".into(), held: false, busy: false },
         EventKind::Prompt { text: "Thanks".into() },
     ];
-    assert_eq!(kinds.collect::<Vec<_>>(), expected);
+    assert_eq!(kinds("session-1.jsonl", &text), expected);
+    assert_eq!(kinds("session-1.json", &format!("{document:#}")), expected);
 }

@@ -8,8 +8,8 @@ use wont_core::event::{
 };
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::claude::tools::{content_text, own_or_other, replacement};
 use crate::json::Json;
+use crate::tools::{content_text, own_or_other, replacement, shell_name};
 
 /// How the client words a call that did not run or did not finish, by the start of its text.
 const ENDINGS: [(&str, CallStatus); 7] = [
@@ -30,6 +30,7 @@ pub fn call(tool: String, input: Json, cwd: &mut PathBuf) -> ToolCall {
     let mut arguments: Value = serde_json::from_str(input.source()).unwrap_or_default();
     arguments.sort_all_objects();
     let id = format!("{tool}-{:016x}", xxh3_64(arguments.to_string().as_bytes()));
+    let tool = if matches!(action, ToolAction::Run { .. }) { shell_name(&tool, cwd) } else { tool };
     ToolCall { id, tool, action }
 }
 
@@ -69,10 +70,12 @@ pub fn without_hook_context(text: &str) -> String {
 
 fn known_action(tool: &str, input: Json, cwd: &mut PathBuf) -> Option<ToolAction> {
     let input = input.object();
-    let path = input.get("file_path").string().map(|path| cwd.join(path));
+    // Each second name is an earlier version's.
+    let either = |name, old| input.get(name).string().or_else(|| input.get(old).string());
+    let path = either("file_path", "absolute_path").map(|path| cwd.join(path));
     let edit = match tool {
         "run_shell_command" => {
-            cwd.extend(input.get("dir_path").string().filter(|folder| !folder.is_empty()));
+            cwd.extend(either("dir_path", "directory").filter(|folder| !folder.is_empty()));
             return Some(ToolAction::Run { command: input.get("command").string()? });
         }
         "read_file" => return Some(ToolAction::Read { path: path? }),
@@ -86,20 +89,24 @@ fn known_action(tool: &str, input: Json, cwd: &mut PathBuf) -> Option<ToolAction
     Some(ToolAction::Change { files: vec![FileEdit { path: path?, edit, prior: Prior::Unknown }] })
 }
 
-/// The client's own lines come last, and name an exit code only when it is not 0.
+/// The client's own lines come last, and name an exit code only when it is not 0. Earlier versions
+/// wrote every line, and began with the command.
 fn command_result(text: &str) -> (CallStatus, &str) {
+    const LABELS: [&str; 5] =
+        ["Process Group PGID: ", "Background PIDs: ", "Signal: ", "Exit Code: ", "Error: (none)"];
     let mut status = CallStatus::Unreported;
     let mut output = text;
-    for label in ["Process Group PGID: ", "Background PIDs: ", "Signal: ", "Exit Code: "] {
+    for label in LABELS {
         let Some((before, last)) = output.rsplit_once('\n') else { break };
         let Some(value) = last.strip_prefix(label) else { continue };
         output = before;
         status = match label {
-            "Signal: " | "Exit Code: " if value != "0" => CallStatus::Failed,
+            "Signal: " | "Exit Code: " if !matches!(value, "0" | "(none)") => CallStatus::Failed,
             _ if status == CallStatus::Unreported => CallStatus::Succeeded,
             _ => status,
         };
     }
-    let output = output.strip_prefix("Output: ").unwrap_or(output);
+    let after_command = || Some(output.strip_prefix("Command: ")?.split_once("\nOutput: ")?.1);
+    let output = output.strip_prefix("Output: ").or_else(after_command).unwrap_or(output);
     (status, if output == "(empty)" { "" } else { output })
 }

@@ -1,15 +1,15 @@
 //! Gemini CLI's transcripts, in which a message is written again each time that it changes.
 
 use std::collections::{HashSet, VecDeque};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use wont_core::event::{Event, EventKind};
 
-use super::{hook, tools};
-use crate::claude::tools::content_text;
+use super::{ROOT_FILE, hook, tools};
 use crate::json::Object;
 use crate::settings::text_of;
-use crate::transcript::{BadLine, Decoder, Item};
+use crate::tools::content_text;
+use crate::transcript::{BadLine, Decoder, Item, LINE_LIMIT};
 
 pub struct Transcript {
     /// Who acts, where and when, as of the latest line.
@@ -20,13 +20,46 @@ pub struct Transcript {
     given: HashSet<String>,
 }
 
+/// The one JSON document that earlier versions wrote, and rewrote whole as it grew.
+pub struct Document {
+    file: PathBuf,
+    text: String,
+}
+
+impl Document {
+    pub fn at(file: &Path) -> Option<Self> {
+        let name = file.file_name()?.to_str()?;
+        let is_one = name.starts_with("session-") && name.ends_with(".json");
+        is_one.then(|| Self { file: file.to_owned(), text: String::new() })
+    }
+}
+
+impl Decoder for Document {
+    fn decode(&mut self, line: &str, _: u64, _: &mut VecDeque<Item>) -> Result<(), BadLine> {
+        let fits = (self.text.len() + line.len()) as u64 <= LINE_LIMIT;
+        fits.then(|| self.text.push_str(line)).ok_or(BadLine)
+    }
+
+    fn finish(&mut self, items: &mut VecDeque<Item>) -> Option<u64> {
+        let document = Object::parse(&self.text).unwrap_or_default();
+        if let Some(mut transcript) = Transcript::begun_by(&self.file, &document) {
+            transcript.title(&document, items);
+            for message in document.get("messages").items() {
+                transcript.message(&message.object(), 0, items);
+            }
+            transcript.release_words(true, items);
+        }
+        Some(0)
+    }
+}
+
 impl Transcript {
     pub fn begun_by(file: &Path, first_line: &Object) -> Option<Self> {
         first_line.get("projectHash").string()?;
         let id = first_line.get("sessionId").string()?;
         // The project's folder is named only beside `chats`, where a subagent's file lies in a
         // folder named for its parent.
-        let root = file.ancestors().skip(2).take(2).map(|it| text_of(&it.join(".project_root")));
+        let root = file.ancestors().skip(2).take(2).map(|it| text_of(&it.join(ROOT_FILE)));
         let parent = file.parent().and_then(Path::file_name).and_then(|name| name.to_str());
         let parent = parent.filter(|name| *name != "chats").map(str::to_owned);
         let subagent = (first_line.get("kind").text() == "subagent").then(|| id.clone());
@@ -39,6 +72,39 @@ impl Transcript {
             kind: EventKind::Notice,
         };
         Some(Self { place, words: None, given: HashSet::new() })
+    }
+
+    fn title(&self, fields: &Object, items: &mut VecDeque<Item>) {
+        let title = fields.get("summary").string().filter(|_| self.place.subagent.is_none());
+        items.extend(title.map(|title| Item::Title { session: self.place.session.clone(), title }));
+    }
+
+    fn message(&mut self, message: &Object, offset: u64, items: &mut VecDeque<Item>) {
+        self.place.at = message.get("timestamp").text().parse().unwrap_or(self.place.at);
+        let (id, text) = (message.get("id").text(), content_text(message.get("content")));
+        match message.get("type").text().as_str() {
+            "user" if self.place.subagent.is_none() => {
+                // This is what was typed, without the files that it named.
+                let typed = message.get("displayContent");
+                let kind = hook::prompt(&if typed.is_null() { text } else { content_text(typed) });
+                if kind != EventKind::Notice {
+                    self.release_words(true, items);
+                    self.give(self.place.with_kind(kind), id, items);
+                }
+            }
+            "gemini" => {
+                self.words.take_if(|(_, record, _)| *record == id);
+                self.release_words(false, items);
+                let has_words = !text.trim().is_empty();
+                let words = self.place.with_kind(EventKind::Reply { text });
+                self.words = has_words.then(|| (words, id.clone(), offset));
+                for entry in message.get("toolCalls").items() {
+                    self.release_words(false, items);
+                    self.call(&id, &entry.object(), items);
+                }
+            }
+            _ => {}
+        }
     }
 
     fn call(&mut self, message: &str, entry: &Object, items: &mut VecDeque<Item>) {
@@ -84,37 +150,8 @@ impl Decoder for Transcript {
         items: &mut VecDeque<Item>,
     ) -> Result<(), BadLine> {
         let message = Object::parse(line).map_err(|_| BadLine)?;
-        let is_main = self.place.subagent.is_none();
-        if let Some(title) =
-            message.get("$set").object().get("summary").string().filter(|_| is_main)
-        {
-            items.push_back(Item::Title { session: self.place.session.clone(), title });
-        }
-        self.place.at = message.get("timestamp").text().parse().unwrap_or(self.place.at);
-        let (id, text) = (message.get("id").text(), content_text(message.get("content")));
-        match message.get("type").text().as_str() {
-            "user" if is_main => {
-                // This is what was typed, without the files that it named.
-                let typed = message.get("displayContent");
-                let kind = hook::prompt(&if typed.is_null() { text } else { content_text(typed) });
-                if kind != EventKind::Notice {
-                    self.release_words(true, items);
-                    self.give(self.place.with_kind(kind), id, items);
-                }
-            }
-            "gemini" => {
-                self.words.take_if(|(_, record, _)| *record == id);
-                self.release_words(false, items);
-                let has_words = !text.trim().is_empty();
-                let words = self.place.with_kind(EventKind::Reply { text });
-                self.words = has_words.then(|| (words, id.clone(), offset));
-                for entry in message.get("toolCalls").items() {
-                    self.release_words(false, items);
-                    self.call(&id, &entry.object(), items);
-                }
-            }
-            _ => {}
-        }
+        self.title(&message.get("$set").object(), items);
+        self.message(&message, offset, items);
         Ok(())
     }
 

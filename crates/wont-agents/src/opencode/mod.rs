@@ -5,14 +5,15 @@ use std::path::{Path, PathBuf};
 use jiff::Timestamp;
 use serde_json::json;
 use wont_core::event::{
-    CallResult, CallStatus, Edit, EventKind, FileEdit, Prior, Replacement, ToolAction, ToolCall,
+    CallResult, CallStatus, Edit, EventKind, FileEdit, POWERSHELL, Prior, Replacement, ToolAction,
+    ToolCall,
 };
 use wont_core::reply::Reply;
 
-use crate::claude::tools::{content_text, own_or_other};
 use crate::hook::{Incoming, joined, objection};
 use crate::json::Object;
 use crate::settings::{self, Addition, Form, Switches};
+use crate::tools::{content_text, own_or_other};
 use crate::{Agent, Claude, Guest, Home, Obstacle, patch};
 
 const PLUGIN: &str = include_str!("plugin.js");
@@ -36,6 +37,12 @@ impl Agent for OpenCode {
         let mut cwd = PathBuf::from(text("cwd"));
         let action = known_action(&tool, &input.object(), &mut cwd)
             .unwrap_or_else(|| own_or_other(tool.strip_prefix("wont_"), input));
+        let shell = text("shell").to_lowercase();
+        let is_powershell = matches!(action, ToolAction::Run { .. })
+            && ["pwsh", "powershell", "cmd"]
+                .iter()
+                .any(|it| shell.trim_end_matches(".exe").ends_with(it));
+        let tool = if is_powershell { POWERSHELL.to_owned() } else { tool };
         let call = ToolCall { id: text("tool_use_id"), tool, action };
         let kind = match name.as_str() {
             "PreToolUse" => EventKind::Before { call },

@@ -11,8 +11,9 @@ const BINARY = "wont";
 
 /** @param {{client: Client, directory: string}} opencode */
 export const Wont = async ({ client, directory }) => {
-  const library = "node:child_process";
-  const { spawnSync } = await import(library);
+  const [{ spawnSync }, { env, platform }] = await Promise.all(["child_process", "process"].map((name) => import(`node:${name}`)));
+  /** What the `bash` tool really runs. */
+  let shell = env.SHELL ?? (platform === "win32" ? "powershell" : "bash");
   /** @type {Map<string, string>} Each subagent's main session. */
   const parents = new Map();
   /** @type {Map<string, string>} Why a session needs a briefing, or "" once it has had one. */
@@ -50,11 +51,12 @@ export const Wont = async ({ client, directory }) => {
   };
 
   /** @type {(call: Call) => object} */
-  const describe = (call) => ({ tool_name: call.tool, tool_use_id: call.callID, tool_input: call.args });
+  const describe = (call) => ({ tool_name: call.tool, tool_use_id: call.callID, tool_input: call.args, shell });
 
   return {
-    /** @param {{mcp?: object}} config */
+    /** @param {{mcp?: object, shell?: string}} config */
     config: async (config) => {
+      shell = config.shell ?? shell;
       config.mcp = { wont: { type: "local", command: [BINARY, "mcp"] }, ...config.mcp };
     },
 

@@ -3,11 +3,11 @@
 pub(crate) mod splice;
 #[cfg(test)]
 mod tests;
-mod toml;
+pub(crate) mod toml;
 
 use std::collections::BTreeSet;
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
@@ -38,13 +38,16 @@ impl Addition {
     }
 
     /// The text with Wont in it, or `None` if it is not settings. A server that the user has set
-    /// up under Wont's name stays as it is.
+    /// up under Wont's name stays as it is, unless its program is gone.
     pub fn add(&self, text: &str) -> Option<String> {
-        let text = if text.trim().is_empty() { self.blank() } else { text };
         match &self.0 {
             Form::Json { hooks, server } => {
-                let mut text = set_hooks(text, hooks)?;
+                let filling = if is_blank(text) { self.blank() } else { "" };
+                let mut text = set_hooks(&format!("{text}{filling}"), hooks)?;
                 if let Some(server) = server {
+                    if is_stale(&server_command(&text)?, server) {
+                        text = splice::remove(&text, &[SERVERS], SERVER)?;
+                    }
                     text = splice::ensure(text, &[SERVERS], "{}")?;
                     text = splice::ensure(text, &[SERVERS, SERVER], &server.to_string())?;
                 }
@@ -52,7 +55,7 @@ impl Addition {
             }
             Form::Toml { server } => toml::add(text, server),
             Form::Whole { text: own } => {
-                (text.is_empty() || is_same_file(text, own)).then(|| own.clone())
+                (is_blank(text) || is_same_file(text, own)).then(|| own.clone())
             }
         }
     }
@@ -60,13 +63,16 @@ impl Addition {
     /// The text without Wont, and without the tables that this empties unless they are in `keep`.
     pub fn remove(&self, text: &str, keep: &[String]) -> Option<String> {
         match &self.0 {
-            Form::Json { .. } if text.trim().is_empty() => Some(text.to_owned()),
+            Form::Json { .. } if is_blank(text) => Some(text.to_owned()),
             Form::Json { server, .. } => {
                 let keep = [keep, &self.empty_tables(text)].concat();
                 let mut text = set_hooks(text, &[])?;
                 let settings = splice::value_of(&text)?;
-                let command = &settings[SERVERS][SERVER]["command"];
-                if server.as_ref().is_some_and(|server| server["command"] == *command) {
+                let command = server_command(&text)?;
+                if server
+                    .as_ref()
+                    .is_some_and(|it| it["command"] == command || is_stale(&command, it))
+                {
                     text = splice::remove(&text, &[SERVERS], SERVER)?;
                 }
                 for path in tables(&settings) {
@@ -113,18 +119,21 @@ pub fn silences(guest: &dyn Guest, file: &Path, before: &str, after: Option<&str
     }
 }
 
-/// What in these files switches Wont off.
-pub(crate) fn obstacles_in(guest: &dyn Guest, files: &[&Path]) -> Vec<Obstacle> {
+/// What in these files switches Wont off. `off` gives such settings of a text that parses.
+pub(crate) fn obstacles_in(
+    files: impl IntoIterator<Item = PathBuf>,
+    off: impl Fn(&Path, &str) -> Option<BTreeSet<String>>,
+) -> Vec<Obstacle> {
     let mut obstacles = Vec::new();
-    for file in files.iter().collect::<BTreeSet<_>>() {
-        let (text, name) = (text_of(file), file.display());
-        match guest.switches(file, &text) {
-            _ if text.trim().is_empty() => {}
+    for file in BTreeSet::from_iter(files) {
+        let (text, name) = (text_of(&file), file.display());
+        match off(&file, &text) {
+            _ if is_blank(&text) => {}
             None => obstacles.push(Obstacle {
                 finding: format!("{name} does not parse"),
                 mend: "mend its syntax".into(),
             }),
-            Some(switches) => obstacles.extend(switches.off.iter().map(|setting| Obstacle {
+            Some(off) => obstacles.extend(off.iter().map(|setting| Obstacle {
                 finding: format!("{name} switches Wont off"),
                 mend: format!("take out {setting}"),
             })),
@@ -143,14 +152,16 @@ pub(crate) fn is_in_folder_named(file: &Path, name: &str) -> bool {
     file.parent().and_then(Path::file_name).is_some_and(|it| it.eq_ignore_ascii_case(name))
 }
 
-/// A hook that has a shell start `binary`.
+/// A hook that has a shell start `binary`: PowerShell on Windows, and elsewhere one that gives way
+/// to it, since a session counts as open for as long as the hook's parent runs.
 pub(crate) fn hook(binary: &str, agent: &str, timeout: u32) -> Value {
     let is_plain = |it: char| it.is_ascii_alphanumeric() || "/:._-".contains(it);
     let path = if cfg!(windows) { binary.replace('\\', "/") } else { binary.to_owned() };
-    let program = match path {
-        path if path.chars().all(is_plain) => path,
-        path if cfg!(windows) => format!("& '{}'", path.replace('\'', "''")),
-        path => format!("'{}'", path.replace('\'', r"'\''")),
+    let program = match (cfg!(windows), path.chars().all(is_plain)) {
+        (true, true) => path,
+        (true, false) => format!("& '{}'", path.replace('\'', "''")),
+        (false, true) => format!("exec {path}"),
+        (false, false) => format!("exec '{}'", path.replace('\'', r"'\''")),
     };
     let command = format!("{program}{HOOK_ARGUMENTS}{agent}");
     json!({"type": "command", "command": command, "timeout": timeout})
@@ -197,6 +208,20 @@ fn set_hooks(text: &str, wanted: &[(&str, Vec<Value>)]) -> Option<String> {
         text = splice::insert(&text, &[HOOKS, event], None, &group.to_string())?;
     }
     Some(text)
+}
+
+fn server_command(text: &str) -> Option<String> {
+    Some(splice::value_of(text)?[SERVERS][SERVER]["command"].as_str().unwrap_or_default().into())
+}
+
+/// Whether a server starts a Wont that is not there, as when settings come from another machine.
+fn is_stale(command: &str, server: &Value) -> bool {
+    let program = Path::new(command);
+    server["command"] != command && program.has_root() && !program.exists()
+}
+
+pub fn is_blank(text: &str) -> bool {
+    text.trim_start_matches('\u{feff}').trim().is_empty()
 }
 
 fn is_same_file(text: &str, own: &str) -> bool {

@@ -29,7 +29,12 @@ pub fn insert(text: &str, path: &[&str], key: Option<&str>, value: &str) -> Opti
         "{}" | "[]" if spacing.contains('\n') => format!("{}{spacing}{}", &value[..1], &value[1..]),
         _ => value.to_owned(),
     };
-    Some(format!("{}{comma}{spacing}{key}{value}{}", &text[..at], &text[at..]))
+    // A comment at the end of a line stays on that line.
+    let line = container.plain[at..].split(['\r', '\n']).next().unwrap_or_default();
+    let is_passed = spacing.contains('\n') && line.trim().is_empty();
+    let comment = text[at..at + if is_passed { line.len() } else { 0 }].trim_end();
+    let (before, after) = (&text[..at], &text[at + comment.len()..]);
+    Some(format!("{before}{comma}{comment}{spacing}{key}{value}{after}"))
 }
 
 /// Adds the last container of `path`, as `empty`, unless it is there.
@@ -57,12 +62,18 @@ pub fn remove_at(text: &str, path: &[&str], index: usize) -> Option<String> {
     let Range { start, end } = members.get(index)?.span;
     let own_start = end - plain[start..end].trim_start_matches([',', ' ', '\t', '\r', '\n']).len();
     let has_comments = plain[start..own_start] != text[start..own_start];
+    let is_last = index + 1 == members.len();
     let comma = match index {
-        0 if members.len() == 1 => None,
-        0 => Some(end + plain[end..].find(',')?),
+        0 if is_last => None,
+        _ if !is_last && (index == 0 || has_comments) => Some(end + plain[end..].find(',')?),
         _ => Some(start + plain[start..].find(',')?),
     };
-    let gone = if has_comments { own_start..end } else { start..end };
+    let ends_line = plain[end..].trim_start_matches([',', ' ', '\t']).starts_with(['\r', '\n']);
+    let gone = match has_comments {
+        true if ends_line => start + text[start..own_start].trim_end().len()..end,
+        true => own_start..end,
+        false => start..end,
+    };
     let kept = text.char_indices().filter(|(at, _)| !gone.contains(at) && Some(*at) != comma);
     Some(kept.map(|(_, character)| character).collect())
 }

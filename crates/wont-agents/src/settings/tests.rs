@@ -23,6 +23,7 @@ fn an_uninstall_gives_back_the_same_bytes() {
     for original in [
         "{}",
         "{\n}\n",
+        "{ // none  \n}",
         "\u{feff}{\r\n\t\"z\": \"http://é\\\\\", /* a { */\r\n\t\"a\": \"}\" // é\r\n}\r\n",
         r#"{ "hooks": {}, "mcpServers": {"other": {}} }"#,
         r#"{"hooks": {"Stop": [], "Other": []}}"#,
@@ -35,9 +36,18 @@ fn an_uninstall_gives_back_the_same_bytes() {
         "model = 'x' # mine",
         "\u{feff}# top\r\nmodel = \"x\"\r\n\r\n[mcp_servers.docs]\r\nurl = 'u'\r\n\r\n[tui]\r\na = 1\r\n# end\r\n",
         "[mcp_servers]\n",
+        "a.b = 1\r\nc = '''x\ny'''\na.d = 3\n# [mcp_servers.old]",
+        "mcp_servers.docs.url = 'u'\n",
+        "mcp_servers = {docs = {url = 'u'}}",
     ] {
         assert_reversible(&in_toml(BINARY), original);
     }
+}
+
+#[test]
+fn a_comment_stays_on_its_line() {
+    let added = in_json("/wont").add("{\n  \"a\": 1 // why\n}\n").unwrap();
+    assert!(added.starts_with("{\n  \"a\": 1, // why\n  \"hooks\""), "{added}");
 }
 
 #[test]
@@ -77,4 +87,25 @@ fn what_the_user_added_since_keeps_its_place_and_its_comments() {
     let bare = in_json("/old/wont").remove(&moved, &[]).unwrap();
     assert_eq!(splice::value_of(&bare).unwrap(), json!({"hooks": {"Stop": [1]}}));
     assert!(bare.contains("// why") && bare.contains("/* mine */"), "{bare}");
+}
+
+#[test]
+fn a_server_from_another_machine_gives_way() {
+    for addition in [in_json, in_toml] {
+        let moved = addition("/new/wont").add(&addition("/gone/wont").add("").unwrap()).unwrap();
+        assert!(moved.contains("/new/wont") && !moved.contains("/gone"), "{moved}");
+    }
+}
+
+#[test]
+fn what_the_client_added_to_the_server_goes_with_it() {
+    let added = in_toml("/wont").add("[tui]\na = 1\n").unwrap();
+    for (more, kept) in [
+        ("enabled = true\n", ""),
+        ("\n[mcp_servers.wont.env]\nA = 'b'\n", ""),
+        ("\n# Trusted.\n[hooks.state]\n", "\n# Trusted.\n[hooks.state]\n"),
+    ] {
+        let bare = in_toml("/wont").remove(&format!("{added}{more}"), &[]).unwrap();
+        assert_eq!(bare, format!("[tui]\na = 1\n{kept}"));
+    }
 }

@@ -200,7 +200,8 @@ impl<'a> Occasion<'a> {
             }
             // A fault in the parser must not take the other rules down with it.
             let analyze = AssertUnwindSafe(|| {
-                let is_powershell = self.call().is_some_and(|call| call.tool == "PowerShell");
+                let is_powershell =
+                    self.call().is_some_and(|call| call.tool == crate::event::POWERSHELL);
                 let bash = is_powershell.then(|| powershell::to_bash(command)).transpose()?;
                 wont_shell::analyze(bash.as_deref().unwrap_or(command), &self.event.cwd, self.world)
             });

@@ -52,10 +52,18 @@ pub enum Fact {
     InBatch {
         batch: u64,
     },
-    /// Text that the client could not take, kept for this call's result or, with no call, the next prompt.
+    /// Text that the client could not take before a call, kept for its result.
     Withheld {
         call: String,
         text: String,
+    },
+    /// Text that came when the client could take none, kept for the next result or prompt.
+    Postponed {
+        text: String,
+    },
+    /// So many of the oldest postponed texts have been told.
+    Delivered {
+        count: usize,
     },
     /// The session runs in another agent than Claude Code.
     RunsIn {
@@ -188,6 +196,7 @@ impl Redact for Entry {
                 | Fact::Committed { subject: text, .. }
                 | Fact::Deferred { text, .. }
                 | Fact::Withheld { text, .. }
+                | Fact::Postponed { text }
                 | Fact::Handled { note: text }
                 | Fact::Remembered { note: text, .. }
                 | Fact::Asked { target: text, .. } => visit(text),

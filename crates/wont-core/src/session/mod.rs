@@ -118,6 +118,8 @@ pub struct Mind {
     /// Each note told, and whether the agent has had the chance to read it.
     pub told: BTreeMap<String, bool>,
     pub mentioned: BTreeSet<String>,
+    /// What it has yet to be told, oldest first.
+    pub postponed: Vec<String>,
     pub spent: usize,
     /// When it was last told the time.
     pub clock: Option<Timestamp>,
@@ -139,6 +141,7 @@ impl Session {
         static BLANK: Mind = Mind {
             told: BTreeMap::new(),
             mentioned: BTreeSet::new(),
+            postponed: Vec::new(),
             spent: 0,
             clock: None,
             batch: None,
@@ -272,6 +275,11 @@ impl Session {
             Fact::Spent { bytes } => self.mind_of(agent).spent += bytes,
             Fact::Deferred { note, text } => drop(self.deferred.insert(note, text)),
             Fact::Withheld { call, text } => drop(self.withheld.insert(call, text)),
+            Fact::Postponed { text } => self.mind_of(agent).postponed.push(text),
+            Fact::Delivered { count } => {
+                let postponed = &mut self.mind_of(agent).postponed;
+                postponed.drain(..count.min(postponed.len()));
+            }
             Fact::Asked { call, note, target } => self.asked.push((call, note, target)),
             Fact::Held { state } => {
                 self.held_states.insert(state);

@@ -72,7 +72,7 @@ impl Source {
 pub fn find(app: &App) -> Sources {
     let root = &app.project.root;
     let mut finder = Finder { app, seen: HashSet::new(), found: Vec::new(), faults: Vec::new() };
-    for path in instructions::of_user(&app.client, &app.folders.home) {
+    for path in instructions::of_user(&app.client, &crate::app::home(&app.folders)) {
         finder.take_all(&path, Scope::Global);
     }
     for path in instructions::of_root(root) {

@@ -1,10 +1,12 @@
 //! The slow part of a hook: finds what a script or a formatter changed and holds that to the rules on files,
 //! follows edits to what they may break, and surveys the notes when a session starts.
-//! It asks git about the whole tree, so the client runs it beside the agent's work.
+//! It asks git about the whole tree, so it runs beside the agent's work.
 
 use std::cell::OnceCell;
-use std::fs;
+use std::io::Write;
 use std::path::Path;
+use std::process::Stdio;
+use std::{fs, io};
 
 use jiff::Timestamp;
 use wont_core::event::{CallStatus, Edit, Event, EventKind, FileEdit, Prior, ToolAction, ToolCall};
@@ -19,8 +21,8 @@ use wont_core::world::World;
 use wont_shell::Host;
 use wont_store::files;
 
-use super::Hook;
 use super::handler::replaces_files;
+use super::{Hook, withheld};
 use crate::app::{self, App};
 use crate::knowledge::{cascade, decisions, survey};
 use crate::live::{Live, Past};
@@ -31,9 +33,43 @@ const CLOCK_SLACK_MILLISECONDS: i64 = 5;
 /// More than this is a checkout or a generator's output, of which a sample says enough.
 const MOST_FILES: usize = 200;
 
-/// Whether a hook of its own does this work. If not, the blocking hook does.
-pub(super) fn runs_beside(app: &App) -> bool {
-    app.agent.has_async_hooks() && app::runs_background_jobs()
+/// What does the work.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Runner {
+    /// A second hook, which the client does not wait for.
+    OwnHook,
+    /// A job that the blocking hook starts, where the client has no such hooks.
+    Job,
+    BlockingHook,
+}
+
+impl Runner {
+    pub(super) fn of(app: &App) -> Self {
+        match (app::runs_background_jobs(), app.agent.has_async_hooks()) {
+            (true, true) => Self::OwnHook,
+            (true, false) => Self::Job,
+            (false, _) => Self::BlockingHook,
+        }
+    }
+}
+
+/// Sees to the work after a call, unless the client does.
+pub(super) fn follow(app: &App, occasion: &Occasion<'_>, reply: &mut Reply) {
+    let (event, runner) = (occasion.event, Runner::of(app));
+    let has_run = matches!(event.kind, EventKind::After { .. });
+    if has_run && runner != Runner::OwnHook && may_have_changed_files(occasion) {
+        let is_started = runner == Runner::Job && start_job(app, event).is_ok();
+        if !is_started {
+            reply.context.extend(look(app, event, Runner::BlockingHook).context);
+        }
+    }
+}
+
+fn start_job(app: &App, event: &Event) -> io::Result<()> {
+    let mut job = process::detached_wont()?;
+    let job = job.args(["hook", "--agent", app.agent.name(), "--job"]).stdin(Stdio::piped());
+    let mut input = job.spawn()?.stdin.ok_or(io::ErrorKind::BrokenPipe)?;
+    input.write_all(&serde_json::to_vec(event)?)
 }
 
 /// Notes when a command with unforeseeable effects starts.
@@ -46,13 +82,13 @@ pub(super) fn note_launch(hook: &Hook<'_>, response: &mut Response) {
     }
 }
 
-pub(super) fn may_have_changed_files(occasion: &Occasion<'_>) -> bool {
+fn may_have_changed_files(occasion: &Occasion<'_>) -> bool {
     occasion.is_opaque()
         || !occasion.writes().is_empty()
         || occasion.script().commands.iter().any(replaces_files)
 }
 
-pub(super) fn look(app: &App, event: &Event) -> Reply {
+pub(super) fn look(app: &App, event: &Event, runner: Runner) -> Reply {
     let EventKind::After { call, result } = &event.kind else {
         survey::refresh(app);
         return Reply::default();
@@ -80,13 +116,18 @@ pub(super) fn look(app: &App, event: &Event) -> Reply {
         }
         _ => {}
     }
+    if runner == Runner::Job {
+        response.facts.extend(withheld::postpone(&mut response.reply));
+    }
     response.facts.extend(response.reply.facts());
     // The blocking hook is the one that reports a ledger that cannot be written.
     if !response.facts.is_empty() {
         let _ = ledger.append(&Redacted::new(Entry::about(event, response.facts)));
     }
     if has_found_work {
-        let _ = ledger.mark_work(event.branch.as_deref().unwrap_or_default(), process::parent());
+        // A job's parent is not the client.
+        let client = process::parent().filter(|_| runner != Runner::Job);
+        let _ = ledger.mark_work(event.branch.as_deref().unwrap_or_default(), client);
     }
     response.reply
 }

@@ -83,10 +83,7 @@ pub fn handle(app: &App, event: &Event) -> Reply {
     if let (Decision::Deny(reason), Some(_)) = (&reply.decision, world.confinement()) {
         desktop::notify("Wont refused a call", &excerpt(reason, 200));
     }
-    let has_run = matches!(event.kind, EventKind::After { .. });
-    if has_run && !afterwards::runs_beside(app) && afterwards::may_have_changed_files(&occasion) {
-        reply.context.extend(afterwards::look(app, event).context);
-    }
+    afterwards::follow(app, &occasion, &mut reply);
     reply
 }
 

@@ -11,26 +11,33 @@ use std::{env, panic};
 
 use wont_agents::hook::{self as wire, Incoming, PAYLOAD_LIMIT};
 use wont_agents::{Agent, Claude, agent_named};
+use wont_core::event::Event;
 use wont_core::reply::Reply;
 use wont_store::{Folders, pulse};
 
+use self::afterwards::Runner;
 pub use self::handler::{Hook, handle};
 use crate::app::{self, App};
 use crate::setup::{Connection, Seat};
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Timing {
+enum Timing {
     /// The client waits for the answer.
     Blocking,
     /// `--afterwards`: the client runs it beside the agent's work.
     Afterwards,
 }
 
-pub fn main(timing: Timing) {
+pub fn main() {
+    let has_flag = |flag| env::args_os().any(|arg| arg == flag);
+    let timing = if has_flag("--afterwards") { Timing::Afterwards } else { Timing::Blocking };
     let mut payload = Vec::with_capacity(16 << 10);
     // What was read before an error is judged like any other cut payload.
     let _ = std::io::stdin().lock().take(PAYLOAD_LIMIT as u64 + 1).read_to_end(&mut payload);
     let Some(agent) = caller().filter(|_| !app::is_off()) else { return };
+    if has_flag("--job") {
+        return run_job(agent, &payload);
+    }
     let answer = match panic::catch_unwind(|| wire::parse(agent, &payload, app::now())) {
         Ok(Ok(Some(incoming))) => answer_safely(agent, incoming, timing),
         Ok(Err(error)) if timing == Timing::Blocking => {
@@ -40,6 +47,13 @@ pub fn main(timing: Timing) {
     };
     if let Some(answer) = answer {
         let _ = std::io::stdout().lock().write_all((answer + "\n").as_bytes());
+    }
+}
+
+/// Takes an event from the hook that started it, and leaves what it finds in the ledger.
+fn run_job(agent: &'static dyn Agent, event: &[u8]) {
+    if let (Ok(event), Ok(folders)) = (serde_json::from_slice::<Event>(event), app::folders()) {
+        afterwards::look(&App::of_session(agent, folders, &event.cwd), &event, Runner::Job);
     }
 }
 
@@ -74,7 +88,7 @@ fn answer_safely(agent: &'static dyn Agent, incoming: Incoming, timing: Timing) 
 fn answer(
     agent: &'static dyn Agent,
     folders: Folders,
-    Incoming { name, mut event, batch }: Incoming,
+    Incoming { name, mut event, batch, summary }: Incoming,
     timing: Timing,
 ) -> Option<String> {
     let app = App::of_session(agent, folders, &event.cwd);
@@ -89,11 +103,16 @@ fn answer(
             );
             record::introduce(&app, &event, batch);
             let reply = handle(&app, &event);
+            if let Some(summary) = summary {
+                withheld::catch_up_on_compaction(&app, &event, summary);
+            }
             crate::health::catch_up(&app, &event.kind);
             crate::background::start_if_due(&app, &event);
             reply
         }
-        Timing::Afterwards if afterwards::runs_beside(&app) => afterwards::look(&app, &event),
+        Timing::Afterwards if Runner::of(&app) == Runner::OwnHook => {
+            afterwards::look(&app, &event, Runner::OwnHook)
+        }
         Timing::Afterwards => return None,
     };
     agent.render(&name, &reply)

@@ -10,9 +10,9 @@ use anyhow::{Context, Result};
 use indicatif::ProgressBar;
 use jiff::Timestamp;
 use walkdir::WalkDir;
+use wont_agents::Agent;
 use wont_agents::claude::transcript;
-use wont_agents::transcript::{Item, Reader, recognise, session_of};
-use wont_agents::{Agent, GUESTS};
+use wont_agents::transcript::{Item, Reader, folders, is_named_like_one, recognise, session_of};
 use wont_core::event::Event;
 use wont_core::redacted::Redacted;
 use wont_store::git::Worktree;
@@ -58,17 +58,13 @@ pub fn find(app: &App, paths: &[PathBuf], troubles: &mut Vec<String>) -> Result<
     };
     let mut roots = paths.iter().map(canonical).collect::<Result<Vec<_>>>()?;
     if roots.is_empty() {
-        let home = app::home(&app.folders);
-        let of_guests = GUESTS.iter().flat_map(|it| it.transcript_folders(&it.folder(&home)));
-        let usual = of_guests.chain([transcript::folder(&app.client)]);
+        let usual = folders(&app::home(&app.folders), &app.client).into_iter();
         roots.extend(usual.filter(|folder| folder.exists()).map(|folder| files::resolve(&folder)));
     }
     let mut sources = Vec::new();
     for entry in roots.iter().flat_map(|root| WalkDir::new(root).follow_links(true)) {
         let is_wanted = |entry: &walkdir::DirEntry| {
-            let has_extension =
-                entry.path().extension().is_some_and(|end| end.eq_ignore_ascii_case("jsonl"));
-            entry.file_type().is_file() && (has_extension || entry.depth() == 0)
+            entry.file_type().is_file() && (is_named_like_one(entry.path()) || entry.depth() == 0)
         };
         match entry.and_then(|entry| {
             is_wanted(&entry).then(|| Ok((entry.metadata()?, entry.into_path()))).transpose()

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use jiff::Timestamp;
 use serde::Serialize;
-use wont_agents::claude::setup::{Client, Obstacle, hook_events};
+use wont_agents::claude::setup::{Client, hook_events};
 use wont_core::note::Scope;
 use wont_core::secrets::redact;
 use wont_core::text::{ago, count};
@@ -118,16 +118,8 @@ pub fn connection_faults(app: &App, elsewhere: &[&Path]) -> Vec<Check> {
         faults.push(fault("plugin", format!("its files are missing from {folder}"), INSTALL));
     }
     let folders = [&[&*app.project.root, &app.cwd], elsewhere].concat();
-    faults.extend(app.client.obstacles(&folders).into_iter().map(|obstacle| match obstacle {
-        Obstacle::Unreadable(file) => {
-            let finding = format!("{} is not valid JSON, so the client ignores it", file.display());
-            fault("settings", finding, "mend its syntax")
-        }
-        Obstacle::SwitchedOff { file, setting } => {
-            let finding = format!("{} switches Wont off", file.display());
-            fault("settings", finding, &format!("take out {setting}"))
-        }
-    }));
+    let obstacles = app.client.obstacles(&folders).into_iter();
+    faults.extend(obstacles.map(|it| fault("settings", it.finding, &it.mend)));
     faults.extend(app::is_off().then(switched_off));
     faults
 }
@@ -189,7 +181,7 @@ fn client(app: &App) -> Check {
 fn plugin(app: &App) -> Result<Option<Check>> {
     let places = Places::new(&app.folders);
     if app.client.has_plugin_from_elsewhere(&places.marketplace) {
-        let finding = "from the repository, so each hook starts a shell to find the binary";
+        let finding = "from the repository, so it may not match this build";
         return Ok(Some(Check::new("plugin", State::Note, finding).mend(INSTALL)));
     }
     if places.newer_binary()?.is_some() {

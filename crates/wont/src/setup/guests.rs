@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use wont_agents::settings::Addition;
+use wont_agents::settings::{Addition, is_blank};
 use wont_agents::{GUESTS, Guest, Obstacle};
 use wont_store::files;
 
@@ -71,13 +71,13 @@ impl Seat {
             let before = read_settings(file)?;
             let text = before.as_deref().unwrap_or_default();
             let after = addition.add(text).with_context(|| self.left_alone(file))?;
-            let (was_absent, own_tables) = (before.is_none(), addition.empty_tables(text));
-            changes.push((
-                file,
-                after != text,
-                after,
-                Earlier { was_absent, own_tables, ..Earlier::default() },
-            ));
+            let earlier = Earlier {
+                was_absent: before.is_none(),
+                was_blank: is_blank(text),
+                own_tables: addition.empty_tables(text),
+                ..Earlier::default()
+            };
+            changes.push((file, after != text, after, earlier));
         }
         let folders = receipt.guests.entry(self.guest.name().to_owned()).or_default();
         let earlier_files = folders.entry(self.folder.clone()).or_default();
@@ -105,8 +105,10 @@ impl Seat {
             let earlier = folders.get(&self.folder).and_then(|files| files.get(file));
             let keep = earlier.map_or(&[][..], |earlier| &earlier.own_tables);
             let bare = addition.remove(&text, keep).with_context(|| self.left_alone(file))?;
-            if bare == addition.blank() && earlier.is_some_and(|earlier| earlier.was_absent) {
-                fs::remove_file(file).map_err(files::at("remove", file))?;
+            let unfilled = bare.strip_suffix(addition.blank()).filter(|rest| is_blank(rest));
+            let bare = unfilled.filter(|_| earlier.is_some_and(|it| it.was_blank)).unwrap_or(&bare);
+            if bare.is_empty() && earlier.is_some_and(|earlier| earlier.was_absent) {
+                files::remove_file(file)?;
             } else if bare != text {
                 files::write_atomic(file, bare.as_bytes())?;
             }

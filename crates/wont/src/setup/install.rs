@@ -5,7 +5,7 @@ use std::time::Duration;
 use std::{fs, io};
 
 use anyhow::{Context, Result, bail};
-use wont_agents::claude::setup::{Client, Obstacle, settings};
+use wont_agents::claude::setup::{Client, settings};
 use wont_agents::{Agent, Claude};
 use wont_store::files;
 
@@ -17,15 +17,12 @@ use crate::repair::Damage;
 
 /// Sets up every agent that is found, or just the one named.
 pub fn install(app: &App, only: Option<&str>) -> Result<()> {
-    let settings_file = app.client.user_settings();
     let wants_claude = only.is_none_or(|name| name == Claude.name());
-    if wants_claude
-        && app.client.obstacles(&[]).contains(&Obstacle::Unreadable(settings_file.clone()))
-    {
+    if wants_claude && app.client.has_broken_settings() {
         bail!(
             "{} is not valid JSON, so it was left alone and nothing was installed; mend it and \
             try again",
-            settings_file.display()
+            app.client.user_settings().display()
         );
     }
     let places = Places::new(&app.folders);
@@ -65,7 +62,7 @@ fn connect_claude(
     receipt.settings.entry(settings_file.clone()).or_insert_with(|| Earlier {
         was_absent: before.is_none(),
         own_tables: settings::own_tables(before.as_deref().unwrap_or_default()),
-        offered_status_line: false,
+        ..Earlier::default()
     });
     receipt.write(&places.receipt)?;
     let step = crate::progress::step("Adding the plugin to Claude Code");
@@ -144,11 +141,8 @@ fn copy_binary(places: &Places) -> Result<()> {
     if let Some(bytes) = places.newer_binary()? {
         if cfg!(windows) && places.binary.exists() {
             // Windows lets a running program be renamed, but neither replaced nor deleted.
-            let folder = places.binary.parent().context("the binary has no folder")?;
-            let is_old = |path: &Path| path.extension().is_some_and(|it| it == "old");
-            let earlier = fs::read_dir(folder)?.flatten().map(|entry| entry.path());
-            earlier.filter(|path| is_old(path)).for_each(|path| drop(fs::remove_file(path)));
-            let aside = folder.join(format!("wont-{}.old", std::process::id()));
+            places.remove_old_binaries();
+            let aside = places.binary.with_file_name(format!("wont-{}.old", std::process::id()));
             fs::rename(&places.binary, aside).map_err(files::at("move", &places.binary))?;
         }
         files::write_atomic(&places.binary, &bytes)?;
@@ -169,8 +163,7 @@ fn write_marketplace(places: &Places) -> Result<()> {
         }
     }
     for name in present.keys().filter(|name| !wanted.contains_key(*name)) {
-        let path = places.marketplace.join(name);
-        fs::remove_file(&path).map_err(files::at("remove", &path))?;
+        files::remove_file(&places.marketplace.join(name))?;
     }
     Ok(())
 }

@@ -10,7 +10,7 @@ mod uninstall;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use include_dir::{Dir, include_dir};
 use walkdir::WalkDir;
 use wont_agents::claude::setup::{Files, marketplace_files};
@@ -45,6 +45,15 @@ impl Places {
 
     fn link_is_ours(&self) -> bool {
         fs::read_link(&self.link).is_ok_and(|target| target == self.binary)
+    }
+
+    /// Deletes those that an upgrade on Windows set aside, unless they are still running.
+    fn remove_old_binaries(&self) {
+        let files = self.binary.parent().and_then(|it| fs::read_dir(it).ok()).into_iter().flatten();
+        let paths = files.flatten().map(|entry| entry.path());
+        for old in paths.filter(|path| path.extension().is_some_and(|it| it == "old")) {
+            let _ = fs::remove_file(old);
+        }
     }
 
     /// What the marketplace holds once this build is installed.
@@ -91,6 +100,9 @@ fn as_text(path: &Path) -> Result<&str> {
 
 /// The settings byte for byte, with any BOM, or `None` when there are none.
 fn read_settings(path: &Path) -> Result<Option<String>> {
+    // Writing would put a file in its place.
+    let is_dangling = path.is_symlink() && !path.exists();
+    ensure!(!is_dangling, "{} is a link to a file that is not there; mend it", path.display());
     path.exists()
         .then(|| Ok(fs::read_to_string(path).map_err(files::at("read", path))?))
         .transpose()

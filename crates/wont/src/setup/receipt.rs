@@ -22,6 +22,7 @@ pub struct Receipt {
 #[serde(default)]
 pub struct Earlier {
     pub was_absent: bool,
+    pub was_blank: bool,
     pub own_tables: Vec<String>,
     pub offered_status_line: bool,
 }

@@ -1,8 +1,6 @@
 //! `wont uninstall`: takes out what `install` put in, and keeps the memory.
 
 use std::fs;
-use std::io::{self, ErrorKind};
-use std::path::Path;
 
 use anyhow::{Context, Result};
 use wont_agents::claude::setup::{Client, settings};
@@ -12,7 +10,7 @@ use wont_store::files;
 use super::receipt::{Earlier, Receipt};
 use super::{Places, Seat, read_settings};
 use crate::app::App;
-use crate::cli::output::say;
+use crate::cli::output::{say, warn};
 
 /// Leaves every agent, or just the one named.
 pub fn uninstall(app: &App, only: Option<&str>) -> Result<()> {
@@ -53,18 +51,21 @@ pub fn uninstall(app: &App, only: Option<&str>) -> Result<()> {
     }
 
     if places.link_is_ours() {
-        remove(&places.link, fs::remove_file)?;
+        files::remove_file(&places.link)?;
     }
     if let Some(folder) = places.link.parent().filter(|_| receipt.made_link_folder) {
         // It stays if anything else has moved in.
         let _ = fs::remove_dir(folder);
     }
-    remove(&places.marketplace, fs::remove_dir_all)?;
-    remove(&app.folders.model(), fs::remove_dir_all)?;
-    remove(&places.receipt, fs::remove_file)?;
-    remove(&places.receipt.with_extension("lock"), fs::remove_file)?;
-    remove(&places.binary, fs::remove_file)
-        .context("the client no longer uses Wont, but the binary is left; delete it by hand")?;
+    files::remove_folder(&places.marketplace)?;
+    files::remove_folder(&app.folders.model())?;
+    files::remove_file(&places.receipt)?;
+    files::remove_file(&places.receipt.with_extension("lock"))?;
+    // Windows deletes no program that is running, and that may be this one.
+    if let Err(error) = files::remove_file(&places.binary) {
+        warn(format_args!("{error}; no agent uses it any more, so delete its folder by hand"));
+    }
+    places.remove_old_binaries();
     let _ = places.binary.parent().map(fs::remove_dir);
     say(format_args!(
         "Wont is uninstalled; restart any session that is open. Your notes and history stay in {}.",
@@ -97,18 +98,11 @@ fn disconnect(app: &App, earlier: &Earlier) -> Result<()> {
         let earlier_text = before.as_deref().unwrap_or("{}");
         match settings::without_entries(earlier_text, &after, &earlier.own_tables) {
             Some(bare) if settings::is_empty(&bare) && (earlier.was_absent || before.is_none()) => {
-                remove(&file, fs::remove_file)?;
+                files::remove_file(&file)?;
             }
             Some(bare) => files::write_atomic(&file, bare.as_bytes())?,
             None => {}
         }
     }
-    remove(&app.client.plugin_cache(), fs::remove_dir_all)
-}
-
-fn remove<'a>(path: &'a Path, how: fn(&'a Path) -> io::Result<()>) -> Result<()> {
-    match how(path) {
-        Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
-        outcome => Ok(outcome.map_err(files::at("remove", path))?),
-    }
+    Ok(files::remove_folder(&app.client.plugin_cache())?)
 }

@@ -4,7 +4,7 @@ use std::fs;
 
 use serde_json::{Value, json};
 
-use crate::sandbox::{Sandbox, call};
+use crate::sandbox::{Answer, Sandbox, assert_has, call};
 
 fn findings(sandbox: &Sandbox, part: &str, state: &str) -> String {
     let report = sandbox.run(&["doctor", "--json"], b"").stdout;
@@ -12,6 +12,10 @@ fn findings(sandbox: &Sandbox, part: &str, state: &str) -> String {
     let checks = report["checks"].as_array().unwrap().iter();
     let chosen = checks.filter(|check| check["part"] == part && check["state"] == state);
     chosen.map(Value::to_string).collect()
+}
+
+fn in_gemini(sandbox: &Sandbox, event: &str, fields: &Value) -> String {
+    Answer::of(&sandbox.run(&["hook", "--agent", "gemini"], &sandbox.payload(event, fields))).text
 }
 
 #[test]
@@ -58,9 +62,43 @@ fn advice_before_a_call_comes_with_its_result_once() {
     let sandbox = Sandbox::new();
     sandbox.note("markers", "when: run touch", "Marker files go stale.");
     let fields = call("run_shell_command", json!({"command": "touch one"}));
-    let is_told = ["BeforeTool", "AfterTool", "BeforeTool", "AfterTool"].map(|event| {
-        let output = sandbox.run(&["hook", "--agent", "gemini"], &sandbox.payload(event, &fields));
-        String::from_utf8_lossy(&output.stdout).contains("Marker files")
-    });
+    let is_told = ["BeforeTool", "AfterTool", "BeforeTool", "AfterTool"]
+        .map(|event| in_gemini(&sandbox, event, &fields).contains("Marker files"));
     assert_eq!(is_told, [false, true, false, false]);
+}
+
+#[test]
+fn what_a_job_finds_comes_with_a_later_result_once() {
+    let sandbox = Sandbox::new().with("WONT_BACKGROUND", "on");
+    sandbox.note("logging", "when: write *.js\nmatch: console\naction: deny", "Use the logger.");
+    let run = |command| call("run_shell_command", json!({"command": command}));
+    in_gemini(&sandbox, "BeforeTool", &run("make"));
+    sandbox.put("a.js", "console.log(1)");
+    assert_eq!(in_gemini(&sandbox, "AfterTool", &run("make")), "");
+    let mut results = (0..2000).map(|_| in_gemini(&sandbox, "AfterTool", &run("ls")));
+    assert_has(&results.find(|told| !told.is_empty()).unwrap(), "Use the logger.");
+    assert_eq!(results.next().unwrap(), "");
+}
+
+#[test]
+fn gemini_is_briefed_again_once_after_each_compaction() {
+    let sandbox = Sandbox::new();
+    sandbox.note("cents", "kind: correction", "Totals are whole cents.");
+    let is_briefed = ["First.", "First.", "Second."].map(|summary| {
+        let texts = [summary, "Got it. Thanks for the additional context!", "Go on"];
+        let request = json!({"messages": texts.map(|text| json!({"content": text}))});
+        in_gemini(&sandbox, "BeforeModel", &json!({"llm_request": request}));
+        in_gemini(&sandbox, "BeforeAgent", &json!({"prompt": "Go on"})).contains("whole cents")
+    });
+    assert_eq!(is_briefed, [true, false, true]);
+}
+
+#[test]
+fn an_empty_file_is_empty_again_after_an_uninstall() {
+    let sandbox = Sandbox::new();
+    let file = sandbox.home.join(".gemini/settings.json");
+    sandbox.put(&file, "\r\n");
+    sandbox.wont(&["install", "--agent", "gemini"]);
+    sandbox.wont(&["uninstall", "--agent", "gemini"]);
+    assert_eq!(fs::read_to_string(file).unwrap(), "\r\n");
 }

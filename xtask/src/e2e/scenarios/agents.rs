@@ -11,6 +11,8 @@ macro_rules! played_in {
             $guest,
             is_briefed_refused_and_reminded,
             shares_its_memory_with_claude,
+            hears_what_a_script_wrote,
+            works_on_when_wont_is_deleted,
             is_left_as_it_was_found,
             $at_stop
         )
@@ -96,6 +98,23 @@ fn shares_its_memory_with_claude(sandbox: &mut Sandbox, guest: &'static Guest) -
     played.main[2].news.has("half to even")?;
     ensure!(!sandbox.project.join("one").exists() && !sandbox.project.join("new").exists());
     Ok(())
+}
+
+fn hears_what_a_script_wrote(sandbox: &mut Sandbox, guest: &'static Guest) -> Result<()> {
+    connect(sandbox, guest, &["--agent", guest.name])?;
+    sandbox.note("when: write *.js\nmatch: 'console\\.log'\naction: deny", NO_LOGGING)?;
+    sandbox.write("generate.cjs", "require('fs').writeFileSync('a.js', 'console' + '.log(1)')")?;
+    sandbox.set("WONT_BACKGROUND", "on");
+    // The look runs beside the agent, so its finding comes with some later request.
+    let turns = [bash("node generate.cjs"), bash("sleep 3"), say("Done.")];
+    guest.play(sandbox, "Go", turns)?[2].whole.has(NO_LOGGING)?.has("a.js").map(drop)
+}
+
+fn works_on_when_wont_is_deleted(sandbox: &mut Sandbox, guest: &'static Guest) -> Result<()> {
+    connect(sandbox, guest, &["--agent", guest.name])?;
+    std::fs::remove_dir_all(sandbox.home.join(".local/share/wont"))?;
+    guest.play(sandbox, "Go", [bash("touch made"), say("Done.")])?;
+    sandbox.read("made").map(drop).context("the command did not run")
 }
 
 fn is_held_until_the_tests_pass(sandbox: &mut Sandbox, guest: &'static Guest) -> Result<()> {

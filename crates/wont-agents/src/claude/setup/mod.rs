@@ -3,7 +3,6 @@
 mod plugin;
 pub mod settings;
 
-use std::collections::BTreeSet;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -11,8 +10,9 @@ use std::process::{Command, Stdio};
 pub use self::plugin::{Files, hook_events, marketplace_files};
 use super::environment::Switches;
 use super::{Environment, PLUGIN};
+use crate::Obstacle;
 use crate::json::Object;
-use crate::settings::text_of;
+use crate::settings::{is_blank, obstacles_in, text_of};
 
 /// `plugin@marketplace`.
 const PLUGIN_ID: &str = "wont@wont";
@@ -79,17 +79,6 @@ impl Client {
     }
 }
 
-/// Something in a settings file that keeps Wont from working as installed.
-#[derive(Debug, PartialEq)]
-pub enum Obstacle {
-    /// The client ignores the whole file.
-    Unreadable(PathBuf),
-    SwitchedOff {
-        file: PathBuf,
-        setting: String,
-    },
-}
-
 impl Environment {
     pub fn user_settings(&self) -> PathBuf {
         self.config_folder().join("settings.json")
@@ -127,20 +116,14 @@ impl Environment {
         let of_folder = |folder: &&Path| {
             ["settings.json", "settings.local.json"].map(|name| folder.join(".claude").join(name))
         };
-        let mut files: BTreeSet<_> = folders.iter().flat_map(of_folder).collect();
-        files.extend([managed.into(), self.user_settings()]);
-        files.into_iter().flat_map(obstacles_in).collect()
+        let files =
+            folders.iter().flat_map(of_folder).chain([managed.into(), self.user_settings()]);
+        obstacles_in(files, |_, text| Some(Switches::read(text)?.off))
     }
-}
 
-fn obstacles_in(file: PathBuf) -> Vec<Obstacle> {
-    let text = text_of(&file);
-    match Switches::read(&text) {
-        _ if text.trim().is_empty() => Vec::new(),
-        None => vec![Obstacle::Unreadable(file)],
-        Some(Switches { off, .. }) => {
-            let obstacle = |setting| Obstacle::SwitchedOff { file: file.clone(), setting };
-            off.into_iter().map(obstacle).collect()
-        }
+    /// The client would ignore them, and its commands would write over them.
+    pub fn has_broken_settings(&self) -> bool {
+        let text = text_of(&self.user_settings());
+        !is_blank(&text) && Object::parse(&text).is_err()
     }
 }

@@ -13,6 +13,7 @@ use wont_core::event::{CallResult, CallStatus, Event, EventKind, ToolAction, Too
 use self::record::{Record, classify, without_machine_text};
 use super::{Environment, tools};
 use crate::json::{Json, Object};
+use crate::tools::content_text;
 use crate::transcript::{BadLine, Decoder, Item};
 
 /// Where the client keeps its transcripts.
@@ -102,7 +103,7 @@ impl Transcript {
             }
             "attachment" if record.attachment.get("type").text() == "queued_command" => {
                 self.locate(record);
-                let text = tools::content_text(record.attachment.get("prompt"));
+                let text = content_text(record.attachment.get("prompt"));
                 let kind = classify(&text, record.attachment.get("origin"));
                 if let Some(kind) = kind.filter(|_| self.place.subagent.is_none()) {
                     self.release_words(false, items);
@@ -219,7 +220,7 @@ impl Transcript {
         let (mut place, mut call) = self.calls.remove(index);
         let shown = block.get("content");
         let mut result = if block.get("is_error").is_true() {
-            tools::failure(tools::content_text(shown))
+            tools::failure(content_text(shown))
         } else if record.tool_use_result.is_null()
             || matches!(call.action, ToolAction::Other { .. })
         {
