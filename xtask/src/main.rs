@@ -4,8 +4,12 @@
 
 mod bench;
 mod e2e;
+#[path = "../../crates/wont/tests/it/leftovers.rs"]
+mod leftovers;
 mod package;
 mod sandbox;
+#[cfg(unix)]
+mod stress;
 mod toolchain;
 
 use std::process::ExitCode;
@@ -19,6 +23,9 @@ enum Task {
     E2e(e2e::Options),
     /// Time hooks, commands and MCP tools against starting `true`
     Bench(bench::Options),
+    /// Crowd Wont, kill it and break its surroundings
+    #[cfg(unix)]
+    Stress(stress::Options),
     /// Make the npm packages for this platform
     Package(package::Options),
 }
@@ -26,6 +33,8 @@ enum Task {
 fn main() -> anyhow::Result<ExitCode> {
     match Task::parse() {
         Task::E2e(options) => e2e::run(&options),
+        #[cfg(unix)]
+        Task::Stress(options) => stress::run(&options),
         Task::Package(options) => package::run(&options).map(|()| ExitCode::SUCCESS),
         Task::Bench(options) => bench::run(&options).map(|()| ExitCode::SUCCESS),
     }

@@ -117,6 +117,11 @@ impl Sandbox {
         fs::read_to_string(self.project.join(path)).ok()
     }
 
+    /// Waits for Wont's background jobs, which must end by themselves.
+    pub fn wait_for_jobs(&self) -> Result<()> {
+        crate::leftovers::wait_for_none(self.root.path()).map_err(anyhow::Error::msg)
+    }
+
     /// Leaves the files in place for a look, and says where.
     pub fn keep(self) -> PathBuf {
         self.root.keep()
@@ -138,7 +143,7 @@ pub fn succeed(command: &mut Command, input: &str) -> Result<String> {
     Ok(printed)
 }
 
-fn finish(command: &mut Command, input: &str) -> Result<Output> {
+pub fn finish(command: &mut Command, input: &str) -> Result<Output> {
     let piped = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     let mut child =
         piped.spawn().with_context(|| format!("cannot start {:?}", piped.get_program()))?;

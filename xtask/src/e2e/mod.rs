@@ -114,5 +114,6 @@ fn play(scenario: &Scenario, wont: &Path, client: &Path) -> Result<()> {
     sandbox.set("CLAUDE_CODE_DISABLE_CLAUDE_MDS", "1");
     let outcome = thread::scope(|scope| scope.spawn(|| (scenario.play)(&mut sandbox)).join());
     let outcome = outcome.unwrap_or_else(|_| Err(anyhow!("it panicked")));
+    let outcome = outcome.and_then(|()| sandbox.wait_for_jobs());
     outcome.map_err(|error| anyhow!("{error:#}\nIts files are in {}", sandbox.keep().display()))
 }

@@ -18,6 +18,7 @@ mod import;
 mod import_drift;
 mod init;
 mod learning;
+mod leftovers;
 mod lint;
 mod loses_work;
 mod machines;

@@ -14,7 +14,18 @@ pub struct Sandbox {
     pub project: PathBuf,
     pub session: String,
     pub variables: Vec<(&'static str, String)>,
-    _folder: tempfile::TempDir,
+    _folder: Folder,
+}
+
+/// Fails the test that leaves a process running in it.
+struct Folder(tempfile::TempDir);
+
+impl Drop for Folder {
+    fn drop(&mut self) {
+        if !std::thread::panicking() {
+            crate::leftovers::wait_for_none(&wont_store::files::resolve(self.0.path())).unwrap();
+        }
+    }
 }
 
 /// What a hook answered.
@@ -38,7 +49,8 @@ impl Sandbox {
         fs::write(home.join(".gitconfig"), "[user]\nname = Dev\nemail = dev@example.com\n")
             .unwrap();
         let variables = vec![("WONT_BACKGROUND", "off".to_owned())];
-        let sandbox = Self { home, project, session: "first".into(), variables, _folder: folder };
+        let sandbox =
+            Self { home, project, session: "first".into(), variables, _folder: Folder(folder) };
         sandbox.git("init -b main");
         sandbox.put("README.md", "Shop\n");
         sandbox.commit("chore: open the shop");
