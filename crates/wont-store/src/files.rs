@@ -1,12 +1,16 @@
 //! The few ways in which Wont reads, replaces and locks a file. Every error names its path.
 
 use std::fs::{self, File, TryLockError};
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 use std::time::{Duration, Instant, UNIX_EPOCH};
 
+use tempfile::NamedTempFile;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+
+/// How the name of a file begins until it takes another's place. A kill may leave one behind.
+pub const TEMPORARY: &str = ".tmp-wont-";
 
 /// Adds the action and the path to an error.
 pub fn at<'a>(action: &'a str, path: &'a Path) -> impl Fn(io::Error) -> io::Error + 'a {
@@ -38,10 +42,25 @@ pub fn read_json_if_there<T: serde::de::DeserializeOwned>(path: &Path) -> io::Re
     read_text_if_there(path)?.map(parse).transpose()
 }
 
-/// Replaces a file whole or not at all, and returns once it is on the disk.
 pub fn write_atomic(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    copy_atomic(path, bytes)
+}
+
+/// Replaces a file whole or not at all, and returns once it is on the disk.
+pub fn copy_atomic(path: &Path, content: impl Read) -> io::Result<()> {
     let path = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
-    replace(&path, bytes, File::sync_all).map_err(at("write", &path))
+    replace(&path, content, File::sync_all).map_err(at("write", &path))
+}
+
+/// A file in a folder that has no name there, and so is gone when it is closed.
+pub fn scratch_in(folder: &Path) -> io::Result<File> {
+    with_parent(&folder.join(TEMPORARY), || tempfile::tempfile_in(folder))
+        .map_err(at("write to", folder))
+}
+
+/// Fails where a folder is read-only or its disk is full.
+pub fn probe(folder: &Path) -> io::Result<()> {
+    scratch_in(folder)?.write_all(b"?").map_err(at("write to", folder))
 }
 
 /// Deletes a file, if it is there.
@@ -60,9 +79,8 @@ pub fn remove_folder(path: &Path) -> io::Result<()> {
 /// Writes what can be made again. `validity` stands for all that it was made from.
 pub fn write_cache(path: &Path, mut bytes: Vec<u8>, validity: u64) {
     bytes.extend(seal(&bytes, validity));
-    // Without its cache Wont is only slower.
-    // The earlier one must go, though, or it would be taken for current.
-    let _ = replace(path, &bytes, |_| Ok(())).or_else(|_| fs::remove_file(path));
+    // Without its cache Wont is only slower, but an earlier one would be taken for current.
+    let _ = replace(path, &bytes[..], |_| Ok(())).or_else(|_| fs::remove_file(path));
 }
 
 /// What [`write_cache`] wrote, if it is whole, still valid, and from this build of Wont.
@@ -128,10 +146,14 @@ pub fn modified(metadata: &fs::Metadata) -> u64 {
     since.map_or(0, |since| since.as_nanos() as u64)
 }
 
-fn replace(path: &Path, bytes: &[u8], settle: fn(&File) -> io::Result<()>) -> io::Result<()> {
-    let mut sibling =
-        with_parent(path, || tempfile::NamedTempFile::new_in(path.parent().unwrap_or(path)))?;
-    sibling.write_all(bytes)?;
+fn replace(
+    path: &Path,
+    mut content: impl Read,
+    settle: fn(&File) -> io::Result<()>,
+) -> io::Result<()> {
+    let folder = path.parent().unwrap_or(path);
+    let mut sibling = with_parent(path, || NamedTempFile::with_prefix_in(TEMPORARY, folder))?;
+    io::copy(&mut content, sibling.as_file_mut())?;
     if let Ok(earlier) = fs::metadata(path) {
         sibling.as_file().set_permissions(earlier.permissions())?;
     }

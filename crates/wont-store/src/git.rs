@@ -99,6 +99,8 @@ pub fn command(folder: &Path) -> Command {
 /// of line ends.
 pub fn isolated(folder: &Path) -> Command {
     let mut git = command(folder);
+    // Left to look for it, git would pass over a damaged one and take the home folder's.
+    git.env("GIT_DIR", ".git");
     git.env("GIT_CONFIG_GLOBAL", "/dev/null").env("GIT_CONFIG_NOSYSTEM", "1");
     for setting in [
         "user.name=Wont",

@@ -13,6 +13,7 @@ pub mod ledger;
 pub mod notes;
 mod project;
 pub mod pulse;
+pub mod purging;
 pub mod repairs;
 pub mod search;
 pub mod standings;

@@ -6,12 +6,11 @@ use std::time::Duration;
 use anyhow::Result;
 use jiff::SignedDuration;
 use wont_core::event::{Event, EventKind};
-use wont_store::notes::Archive;
-use wont_store::{files, pulse};
+use wont_store::{Database, files, pulse, repairs};
 
 use crate::app::{self, App};
 use crate::ingest::{self, Request};
-use crate::meaning;
+use crate::{meaning, process, repair};
 
 const INTERVAL: SignedDuration = SignedDuration::from_mins(10);
 const PULSE: &str = "job";
@@ -49,19 +48,45 @@ pub fn run(app: &App) -> Result<()> {
     };
     #[cfg(unix)]
     let _ = rustix::process::nice(10);
-    crate::repair::run_if_due(app);
+    // The hooks say that nothing can be written.
+    files::probe(&app.folders.data)?;
+    repair::run_if_due(app);
+    let outcomes = [
+        ("cache", files::probe(&app.folders.cache).map_err(Into::into)),
+        ("notes", keep_notes(app)),
+        ("history", keep_history(app)),
+    ];
+    for (part, outcome) in &outcomes {
+        let trouble = outcome.as_ref().err().map(|error| {
+            format!("cannot keep its {part} up to date: {error:#}. Rules hold, and it catches up once that is mended.")
+        });
+        repairs::track(&app.folders, part, trouble);
+    }
+    crate::sync::run_if_automatic(app);
+    // Embedding has a lock of its own, so that it keeps no new session from being read.
+    drop(only_job);
+    outcomes.into_iter().try_for_each(|(_, outcome)| outcome)?;
+    meaning::advance(app)
+}
+
+fn keep_history(app: &App) -> Result<()> {
+    // The hooks say what is wrong with it.
+    if ingest::has_broken_config(app) {
+        return Ok(());
+    }
     // A session that ended during the first round started no job of its own.
     if ingest::run(app, &Request::default())?.events > 0 {
         ingest::run(app, &Request::default())?;
     }
+    crate::health::refresh(app, &Database::open(&app.folders.database())?)?;
+    crate::learning::maintain_if_due(app)
+}
+
+fn keep_notes(app: &App) -> Result<()> {
     crate::knowledge::survey::refresh(app);
-    if app.folders.memory().exists() {
-        Archive::lock(&app.folders)?.commit_edits_by_hand()?;
+    // The hooks say that git is missing.
+    if app.folders.memory().exists() && process::has_git() {
+        repair::commit_edits_by_hand(app)?;
     }
-    crate::health::refresh(app, &wont_store::Database::open(&app.folders.database())?)?;
-    crate::learning::maintain_if_due(app)?;
-    crate::sync::run_if_automatic(app);
-    // Embedding has a lock of its own, so that it keeps no new session from being read.
-    drop(only_job);
-    meaning::advance(app)
+    Ok(())
 }

@@ -14,7 +14,7 @@ use wont_store::search::Indexes;
 use wont_store::{Database, files};
 
 use crate::app::{self, App};
-use crate::{ingest, knowledge, learning, purge};
+use crate::{ingest, knowledge, learning, purge, repair};
 
 #[derive(Serialize)]
 pub struct Written {
@@ -34,19 +34,22 @@ pub fn write(app: &App, file: &Path) -> Result<Written> {
         "{} is there already and is no backup; name a new file",
         file.display()
     );
-    // Ledgers are not in a backup, so all that they hold goes into the database first.
-    drop(ingest::lock(app)?);
+    // Ledgers are not in a backup, so all that they hold goes into the database first. A store that
+    // cannot be written is backed up as it stands, with the warning that any reader gets.
+    let _ = ingest::holding_history(app, |database| {
+        database.projects()?.into_iter().try_for_each(|id| {
+            let project = app.of_other_project(database, id)?;
+            learning::study_ledgers(&project, database, &project.notes.catalog())?;
+            crate::health::refresh(&project, database)
+        })
+    });
     let contents = ingest::with_history(app, |database| {
         // A purge between the reading of the notes and that of the history would leave it half
         // done.
         let _lock = ingest::lock(app)?;
-        for id in database.projects()? {
-            let project = app.of_other_project(database, id)?;
-            learning::study_ledgers(&project, database, &project.notes.catalog())?;
-            crate::health::refresh(&project, database)?;
-        }
         Ok(backup::write(&app.folders, database, &file, app::now())?)
     })?;
+    file.parent().inspect(|folder| repair::remove_leftovers_in(folder));
     Ok(Written { file, contents })
 }
 

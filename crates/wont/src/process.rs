@@ -36,6 +36,10 @@ pub fn is_running(process: u32) -> bool {
     (process != 0)
 }
 
+pub fn has_git() -> bool {
+    which::which_global("git").is_ok()
+}
+
 /// Makes every file that this process and its children create the user's alone.
 pub fn keep_files_private() {
     #[cfg(unix)]

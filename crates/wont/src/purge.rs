@@ -1,8 +1,7 @@
 //! Removing a note, a session or a project for good.
 
-use std::collections::BTreeMap;
-use std::fs;
-use std::path::Path;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use wont_core::note::{NoteText, Scope};
@@ -11,10 +10,10 @@ use wont_store::exchange::Erased;
 use wont_store::notes::Archive;
 use wont_store::search::{Index, Indexes};
 use wont_store::sync::Turn;
-use wont_store::{Database, files};
+use wont_store::{Database, files, purging, repairs};
 
 use crate::app::{self, App};
-use crate::{ingest, recall};
+use crate::{ingest, progress, recall, repair};
 
 /// A shorter line of a note could stand in history by chance.
 const SHORTEST_TRACE: usize = 16;
@@ -22,57 +21,66 @@ const LONGEST_TRACE: usize = 80;
 
 /// `name` is a note, one that was forgotten earlier too, or a session.
 pub fn note_or_session(app: &App, name: &str) -> Result<String> {
-    let _step = crate::progress::step("Purging");
-    let (_lock, database) = open(app)?;
-    let done = match note(app, &database, name)? {
-        Some(done) => done,
-        None => {
-            let Some(session) = recall::find_session(&database, name)? else {
-                bail!("there is no note or session `{name}`; `wont recall` finds both");
-            };
-            database.purge_session(&session.id)?;
-            let mut ledgers = ingest::all_ledgers(app).into_iter().map(|(_, ledger)| ledger);
-            ledgers.try_for_each(|ledger| {
-                if ledger.session_id() == session.id { ledger.remove() } else { Ok(()) }
-            })?;
-            reindex(app, &database, &[session.project])?;
-            crate::health::report(app);
-            format!(
-                "Purged session {}. The client's own transcript is not Wont's to delete, but it is never read again.",
-                session.id
-            )
-        }
-    };
+    let done = alone(app, |database| match note(app, database, name)? {
+        Some(done) => Ok(done),
+        None => session(app, database, name),
+    })?;
     Ok(with_caveats(app, done))
 }
 
 /// The project's history and private notes. What it shares through its own git stays.
 pub fn project(app: &App) -> Result<String> {
-    let _step = crate::progress::step("Purging");
-    let (_lock, database) = open(app)?;
-    let id = &app.project.id;
-    let sessions = database.purge_project(id, app::now())?;
-    files::remove_folder(&app.folders.ledgers().join(id))?;
-    files::remove_folder(&crate::sensors::folder(app))?;
-    reindex(app, &database, std::slice::from_ref(id))?;
-    crate::health::report(app);
-    let folder = app.notes.folder(Scope::Project);
-    // Its identity stays, since that is how the purge is known to apply to it.
-    Archive::lock(&app.folders)?
-        .purge(|path| path.starts_with(folder) && !path.ends_with(".identity"))?;
-    clear_note_caches(app)?;
-    let done = format!(
-        "Purged {}: {} and its private notes.",
-        app.project.name(),
-        count(sessions.len(), "session")
-    );
+    let (id, folder) = (&app.project.id, app.notes.folder(Scope::Project));
+    let sessions = alone(app, |database| {
+        purging::begin(&app.folders, &[])?;
+        files::remove_folder(&app.folders.ledgers().join(id))?;
+        files::remove_folder(&crate::sensors::folder(app))?;
+        let sessions = database.purge_project(id, app::now())?;
+        // Its identity stays, since that is how the purge is known to apply to it.
+        let is_doomed = |path: &Path| path.starts_with(folder) && !path.ends_with(".identity");
+        Archive::lock(&app.folders)?.purge(is_doomed, |_| Ok(()))?;
+        finish(app, database, [id.clone()])?;
+        Ok(count(sessions.len(), "session"))
+    })?;
+    let done = format!("Purged {}: {sessions} and its private notes.", app.project.name());
     Ok(with_caveats(app, done))
 }
 
-/// What is not in the database yet could not be purged from it, so it catches up first.
-fn open(app: &App) -> Result<((Turn<'_>, fs::File), Database)> {
-    ingest::with_history(app, |_| Ok(()))?;
-    Ok(((Turn::take(&app.folders)?, ingest::lock(app)?), Database::open(&app.folders.database())?))
+/// Completes a purge that was killed, or that a sync has brought from another machine.
+pub fn finish_if_begun(app: &App) -> Result<()> {
+    if purging::has_begun(&app.folders) { alone(app, |_| Ok(())) } else { Ok(()) }
+}
+
+/// Runs a purge while nothing else adds to history or syncs, and with no earlier one left undone.
+fn alone<T>(app: &App, purge: impl Fn(&Database) -> Result<T>) -> Result<T> {
+    let _step = progress::step("Purging");
+    let _turn = Turn::take(&app.folders)?;
+    ingest::holding_history(app, |database| {
+        if purging::has_begun(&app.folders) {
+            Archive::lock(&app.folders)?.sweep()?;
+            let known = wont_store::Project::known(&app.folders);
+            finish(app, database, known.into_iter().chain(database.projects()?))?;
+        }
+        purge(database)
+    })
+}
+
+fn session(app: &App, database: &Database, name: &str) -> Result<String> {
+    let Some(session) = recall::find_session(database, name)? else {
+        bail!("there is no note or session `{name}`; `wont recall` finds both");
+    };
+    purging::begin(&app.folders, &[])?;
+    for (_, ledger) in ingest::all_ledgers(app) {
+        if ledger.session_id() == session.id {
+            ledger.remove()?;
+        }
+    }
+    database.purge_session(&session.id)?;
+    finish(app, database, [session.project])?;
+    Ok(format!(
+        "Purged session {}. The client's own transcript is not Wont's to delete, but it is never read again.",
+        session.id
+    ))
 }
 
 fn note(app: &App, database: &Database, name: &str) -> Result<Option<String>> {
@@ -101,56 +109,63 @@ fn note(app: &App, database: &Database, name: &str) -> Result<Option<String>> {
             && path.with_extension("").ends_with(id)
             && !is_another()
     };
-    let mut texts = archive.purge(is_it)?;
+    let project = scope.filter(|scope| *scope != Scope::Global).map(|_| &app.project.id);
+    let announce = |texts: &[(PathBuf, String)]| {
+        let note = |(_, text): &(_, String)| Erased {
+            project: project.cloned(),
+            id: id.to_owned(),
+            text: text.clone(),
+        };
+        purging::begin(&app.folders, &texts.iter().map(note).collect::<Vec<_>>())
+    };
+    let archived = archive.purge(is_it, announce)?;
+    drop(archive);
+    let mut done = format!("Purged [{id}], its earlier texts and what history quoted of it.");
     if let Some(card) = card.filter(|card| card.scope == Scope::Shared) {
-        texts.push(app.notes.text_of(card)?);
-        fs::remove_file(&card.path)?;
-    }
-    if texts.is_empty() {
+        announce(&[(card.path.clone(), app.notes.text_of(card)?)])?;
+        files::remove_file(&card.path)?;
+        done += " The project's own git history may still hold it.";
+    } else if archived == 0 {
         return Ok(None);
     }
-    let project = scope.filter(|scope| *scope != Scope::Global).map(|_| app.project.id.as_str());
-    clear_traces(app, database, id, project, &texts)?;
-    let shared = if scope == Some(Scope::Shared) {
-        " The project's own git history may still hold it."
-    } else {
-        ""
-    };
-    Ok(Some(format!("Purged [{id}], its earlier texts and what history quoted of it.{shared}")))
+    finish(app, database, [])?;
+    Ok(Some(done))
 }
 
-/// Completes here the purges that a sync has brought from another machine.
-pub fn follow(app: &App, erased: Vec<Erased>) -> Result<()> {
-    let mut notes = BTreeMap::<_, Vec<String>>::new();
-    for Erased { project, id, text } in erased {
-        notes.entry((project, id)).or_default().push(text);
-    }
-    if notes.is_empty() {
-        return Ok(());
-    }
-    let (_locks, database) = open(app)?;
-    notes.iter().try_for_each(|((project, id), texts)| {
-        clear_traces(app, &database, id, project.as_deref(), texts)
-    })
-}
-
-/// Takes what is left of a note out of history, the ledgers and the caches, within `project` or
-/// everywhere.
-fn clear_traces(
+/// Takes what is left of the purged notes out of history and the ledgers, and then all that was
+/// deleted out of where it lingers. `projects` have lost history already.
+fn finish(
     app: &App,
     database: &Database,
-    id: &str,
-    project: Option<&str>,
-    texts: &[String],
+    projects: impl IntoIterator<Item = String>,
 ) -> Result<()> {
-    let traces = traces(id, texts);
-    reindex(app, database, &database.purge_note(id, project, &traces)?)?;
-    for (holder, ledger) in ingest::all_ledgers(app) {
-        if project.is_none_or(|project| project == holder) {
-            ledger.blank_lines_with(&traces)?;
+    let mut projects = BTreeSet::from_iter(projects);
+    let mut notes = BTreeMap::<_, Vec<String>>::new();
+    for Erased { project, id, text } in purging::notes(&app.folders)? {
+        notes.entry((project, id)).or_default().push(text);
+    }
+    for ((project, id), texts) in notes {
+        let traces = traces(&id, &texts);
+        projects.extend(database.purge_note(&id, project.as_deref(), &traces)?);
+        for (holder, ledger) in ingest::all_ledgers(app) {
+            if project.as_ref().is_none_or(|project| *project == holder) {
+                ledger.keeping_its_date(|| ledger.blank_lines_with(&traces))?;
+            }
         }
     }
-    clear_note_caches(app)
+    database.scrub()?;
+    let indexes = Indexes::new(&app.folders.cache);
+    for project in projects {
+        // A deleted document lingers in an index.
+        Index::remove(&indexes.history_folder(&project))?;
+        indexes.history(database, &project)?;
+    }
+    crate::meaning::prune_history(app, database)?;
+    indexes.remove_notes()?;
+    files::remove_folder(&app.folders.cache.join("notes"))?;
+    repair::remove_temporary_files(app)?;
+    crate::health::report(app);
+    Ok(purging::end(&app.folders)?)
 }
 
 /// What gives a note away in the JSON of an event or a ledger, each in two parts. Its id may be an
@@ -174,29 +189,14 @@ fn opening_words(text: &str) -> Option<String> {
     (run.len() >= SHORTEST_TRACE).then(|| run[..run.floor_char_boundary(LONGEST_TRACE)].to_owned())
 }
 
-/// A deleted document lingers in an index, so it is built anew.
-fn reindex(app: &App, database: &Database, projects: &[String]) -> Result<()> {
-    let indexes = Indexes::new(&app.folders.cache);
-    for project in projects {
-        Index::remove(&indexes.history_folder(project))?;
-        indexes.history(database, project)?;
-    }
-    crate::meaning::prune_history(app, database)
-}
-
-fn clear_note_caches(app: &App) -> Result<()> {
-    Indexes::new(&app.folders.cache).remove_notes()?;
-    Ok(files::remove_folder(&app.folders.cache.join("notes"))?)
-}
-
 fn with_caveats(app: &App, done: String) -> String {
-    let copies = Database::damaged_copies(&app.folders.database());
+    let copies = repairs::damaged_copies(&app.folders.data);
     if copies.is_empty() {
         return done;
     }
     let names: Vec<_> = copies.iter().map(|copy| copy.to_string_lossy()).collect();
     format!(
-        "{done}\nA damaged database that was set aside may still hold it; delete {}.",
+        "{done}\nWhat was set aside as damaged may still hold it; delete {}.",
         some_of(&names, 6)
     )
 }

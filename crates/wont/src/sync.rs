@@ -3,17 +3,20 @@
 use std::fmt;
 
 use anyhow::{Context, Result, ensure};
+use jiff::SignedDuration;
 use serde::Serialize;
 use wont_core::secrets::redact;
 use wont_core::text::{ago, count, excerpt, some_of};
 use wont_store::exchange::Changes;
 use wont_store::sync::{Attendance, Outcome, Settings, Turn};
-use wont_store::{Database, files};
+use wont_store::{Database, files, repairs};
 
 use crate::app::{self, App};
 use crate::cli::output::warn;
 use crate::{backup, progress, purge};
 
+/// A laptop may well be offline over a weekend.
+const LONGEST_APART: SignedDuration = SignedDuration::from_hours(72);
 const KEEPS_PURGED: &str = "The remote refused a forced push, so its history still holds what you purged; \
     delete its branch `wont-notes` and sync again.";
 
@@ -65,9 +68,8 @@ pub fn run(app: &App, request: Request) -> Result<Report> {
     turn.save(&settings)?;
     drop(turn);
 
-    let has_news = total(&outcome.received) + outcome.erased.len() > 0;
-    purge::follow(app, std::mem::take(&mut outcome.erased))?;
-    if has_news {
+    purge::finish_if_begun(app)?;
+    if total(&outcome.received) > 0 || outcome.followed_a_purge {
         backup::take_in_notes(app, &Database::open(&app.folders.database())?)?;
     }
     let Settings { remote, is_automatic, .. } = settings;
@@ -77,14 +79,20 @@ pub fn run(app: &App, request: Request) -> Result<Report> {
     Ok(Report { remote, automatic: is_automatic, outcome })
 }
 
-/// For the background job. What goes wrong is kept for `doctor`, and the next job tries again.
+/// For the background job. The next job tries again, so only a trouble that lasts is told.
 pub fn run_if_automatic(app: &App) {
-    if matches!(Settings::read(&app.folders), Ok(Some(Settings { is_automatic: true, .. }))) {
-        let _ = run(
-            app,
-            Request { remote: None, is_automatic: None, attendance: Attendance::Unattended },
-        );
-    }
+    let Ok(Some(Settings { is_automatic: true, last_success, .. })) = Settings::read(&app.folders)
+    else {
+        return;
+    };
+    let request = Request { remote: None, is_automatic: None, attendance: Attendance::Unattended };
+    let is_overdue =
+        last_success.is_none_or(|last| app::now().duration_since(last) > LONGEST_APART);
+    let trouble = match run(app, request) {
+        Ok(report) => report.outcome.remote_keeps_purged.then(|| format!("synced. {KEEPS_PURGED}")),
+        Err(error) => is_overdue.then(|| format!("cannot sync: {error:#}")),
+    };
+    repairs::track(&app.folders, "sync", trouble);
 }
 
 pub fn disconnect(app: &App) -> Result<&'static str> {
@@ -131,6 +139,9 @@ impl fmt::Display for Report {
             (received, sent) => {
                 writeln!(out, ": received {} and sent {sent}.", count(received, "change"))?
             }
+        }
+        if self.outcome.followed_a_purge {
+            writeln!(out, "What another machine purged is now purged here too.")?;
         }
         if !redacted.is_empty() {
             writeln!(

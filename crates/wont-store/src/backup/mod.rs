@@ -68,10 +68,9 @@ pub fn write(
     now: jiff::Timestamp,
 ) -> Result<Written> {
     let folder = path.parent().unwrap_or(path);
-    let target = files::with_parent(path, || tempfile::NamedTempFile::new_in(folder))
-        .map_err(files::at("write", path))?;
+    let mut packed = files::scratch_in(folder)?;
     let Reading { snapshot, left_out, .. } = Reading::of(&Archive::lock(folders)?)?;
-    let mut lines = BufWriter::new(tempfile::tempfile_in(folder)?);
+    let mut lines = BufWriter::new(files::scratch_in(folder)?);
     let history = database.export(&mut lines)?;
     let lines = lines.into_inner().map_err(io::Error::from)?;
     let mut small = vec![
@@ -83,10 +82,8 @@ pub fn write(
 
     let now = now.as_second().unsigned_abs();
     let pack = |mut lines: File| {
-        let mut tar = tar::Builder::new(GzEncoder::new(
-            BufWriter::new(target.as_file()),
-            Compression::new(3),
-        ));
+        let mut tar =
+            tar::Builder::new(GzEncoder::new(BufWriter::new(&packed), Compression::new(3)));
         let mut limits = unpack::Limits::default();
         let mut add = |name: &str, size: u64, modified: u64, content: &mut dyn Read| {
             limits.count(name, size)?;
@@ -106,12 +103,12 @@ pub fn write(
         }
         lines.rewind()?;
         add(HISTORY, lines.metadata()?.len(), now, &mut lines)?;
-        tar.into_inner()?.finish()?.flush()?;
-        target.as_file().sync_all()
+        tar.into_inner()?.finish()?.flush()
     };
     pack(lines).map_err(files::at("write", path))?;
-    let file = target.persist(path).map_err(|failure| files::at("write", path)(failure.error))?;
-    Ok(Written { notes: snapshot.notes(), history, bytes: file.metadata()?.len(), left_out })
+    packed.rewind()?;
+    files::copy_atomic(path, &mut packed)?;
+    Ok(Written { notes: snapshot.notes(), history, bytes: packed.metadata()?.len(), left_out })
 }
 
 /// Only an empty file or an earlier backup, so that a slip of the hand costs the user nothing.

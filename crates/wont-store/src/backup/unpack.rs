@@ -44,9 +44,7 @@ pub(super) struct Limits {
 impl Backup {
     pub fn open(path: &Path, folders: &Folders) -> io::Result<Self> {
         let file = File::open(path).map_err(files::at("open", path))?;
-        let scratch = || tempfile::tempfile_in(&folders.data);
-        let history = files::with_parent(&folders.database(), scratch)
-            .map_err(files::at("write to", &folders.data))?;
+        let history = files::scratch_in(&folders.data)?;
         let mut backup = Self {
             notes: Snapshot::default(),
             times: BTreeMap::new(),

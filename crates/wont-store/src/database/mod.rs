@@ -13,9 +13,12 @@ use std::time::Duration;
 use rusqlite::config::DbConfig;
 use rusqlite::{Connection, ErrorCode, OpenFlags, Transaction, TransactionBehavior};
 use rusqlite_migration::{M, Migrations};
+use tempfile::TempDir;
+use wont_core::text::count;
 
 pub use self::care::Condition;
-use crate::files::at;
+use crate::files::{self, at};
+use crate::repairs;
 
 /// Only ever added to. Their number is the format version, which SQLite keeps as `user_version`.
 const MIGRATIONS: &[M] = &[
@@ -25,13 +28,15 @@ const MIGRATIONS: &[M] = &[
 ];
 pub const FORMAT: i64 = MIGRATIONS.len() as i64;
 
+/// How long a write waits for another.
 const PATIENCE: Duration = Duration::from_secs(30);
+/// Only a checkpoint keeps others from opening the file, or else a program that is not Wont.
+const PATIENCE_TO_OPEN: Duration = Duration::from_secs(8);
 /// No writer keeps a reader out, so whatever does will not be gone soon.
 const PATIENCE_TO_LOOK: Duration = Duration::from_millis(500);
-/// Enough for a checkpoint, or another process's recovery of the log.
+/// A reader has another way in, and someone who waits for the answer.
 const PATIENCE_TO_READ: Duration = Duration::from_secs(2);
 const PAGE_BYTES: usize = 16384;
-const SET_ASIDE: &str = ".damaged-";
 
 /// One connection. Threads and processes each open their own.
 pub struct Database {
@@ -49,7 +54,7 @@ pub enum DatabaseError {
     Newer { path: PathBuf, found: i64 },
     #[error(transparent)]
     File(#[from] io::Error),
-    #[error("the database failed: {0}")]
+    #[error("the database failed: {0}{hint}", hint = hint(.0))]
     Sqlite(rusqlite::Error),
     #[error("cannot upgrade the database: {0}")]
     Migration(rusqlite_migration::Error),
@@ -77,7 +82,8 @@ pub type Result<T> = std::result::Result<T, DatabaseError>;
 impl Database {
     /// Creates or upgrades the file as needed. One that cannot be read is salvaged, and set aside.
     pub fn open(path: &Path) -> Result<Self> {
-        Self::open_within(path, PATIENCE)
+        let database = Self::open_within(path, PATIENCE_TO_OPEN)?;
+        database.set_patience(PATIENCE).map(|()| database)
     }
 
     /// The same, but a file that is locked, or on a full or read-only disk, is read as it stands.
@@ -97,60 +103,42 @@ impl Database {
         }
     }
 
-    /// How long a write waits for another.
     pub fn set_patience(&self, patience: Duration) -> Result<()> {
         Ok(self.connection.busy_timeout(patience)?)
     }
 
-    /// Checks every page, and if one is bad moves the file to the path returned. All that could
-    /// still be read takes its place.
+    /// Checks every page, and if one is bad keeps the file at the path returned. All that could
+    /// still be read takes its place. After a failure or a kill it is where it was, for another try.
     pub fn set_aside_if_damaged(path: &Path) -> Result<Option<PathBuf>> {
         let _lock = lock(path)?;
         // Another process may have been here first.
         if !path.exists() || is_sound(path)? {
             return Ok(None);
         }
-        let aside =
-            with_suffix(path, &format!("{SET_ASIDE}{}", jiff::Timestamp::now().as_millisecond()));
-        let salvaged = with_suffix(path, ".salvaged");
-        let saved = salvage::salvage(path, &salvaged);
+        let folder = path.parent().unwrap_or(path);
+        let scratch = TempDir::with_prefix_in(files::TEMPORARY, folder)?;
+        let (salvaged, events) = salvage::salvage(path, scratch.path())?;
+        let aside = repairs::aside(path);
+        files::copy_atomic(&aside, File::open(path)?)?;
         // The log goes first: left behind, it would be played into the new file.
-        for suffix in ["-wal", "-shm", ""] {
+        for suffix in ["-wal", "-shm"] {
             let part = with_suffix(path, suffix);
             if part.exists() {
                 fs::rename(&part, with_suffix(&aside, suffix)).map_err(at("set aside", &part))?;
             }
         }
-        let outcome =
-            match saved.and_then(|events| Ok(fs::rename(&salvaged, path).map(|()| events)?)) {
-                Ok(events) => format!("saved {}", wont_core::text::count(events as usize, "event")),
-                Err(error) => format!("could save none of it ({error})"),
-            };
+        fs::rename(salvaged, path).map_err(at("replace", path))?;
         let told = format!(
-            "found its database damaged, and {outcome}. The original is kept as {}.",
+            "found its database damaged, and saved {}. The original is kept as {}.",
+            count(events as usize, "event"),
             aside.display()
         );
-        crate::repairs::record(path.parent().unwrap_or(path), &told);
+        repairs::record(folder, &told);
         Ok(Some(aside))
     }
 
-    /// The damaged files that were set aside beside `path`.
-    pub fn damaged_copies(path: &Path) -> Vec<PathBuf> {
-        let prefix = with_suffix(path, SET_ASIDE).to_string_lossy().into_owned();
-        let siblings = path
-            .parent()
-            .and_then(|folder| fs::read_dir(folder).ok())
-            .into_iter()
-            .flatten()
-            .flatten();
-        siblings
-            .map(|entry| entry.path())
-            .filter(|path| path.to_string_lossy().starts_with(&prefix))
-            .collect()
-    }
-
     /// Rewrites the file and empties the log, so that no deleted row lingers in either.
-    pub(crate) fn scrub(&self) -> Result<()> {
+    pub fn scrub(&self) -> Result<()> {
         self.connection.execute_batch("VACUUM")?;
         self.empty_log()
     }
@@ -227,6 +215,16 @@ impl DatabaseError {
     }
 }
 
+/// SQLite says "disk I/O error" where it has no room for the files beside the database.
+fn hint(error: &rusqlite::Error) -> &'static str {
+    match error.sqlite_error_code() {
+        Some(ErrorCode::SystemIoFailure | ErrorCode::CannotOpen) => {
+            " (is the disk full, or read-only?)"
+        }
+        _ => "",
+    }
+}
+
 fn format_of(connection: &Connection) -> Result<i64> {
     Ok(connection.pragma_query_value(None, "user_version", |row| row.get(0))?)
 }
@@ -250,7 +248,7 @@ fn is_sound(path: &Path) -> Result<bool> {
 
 fn lock(database: &Path) -> Result<File> {
     let path = with_suffix(database, ".lock");
-    Ok(crate::files::lock(&path, PATIENCE)?)
+    Ok(files::lock(&path, PATIENCE)?)
 }
 
 fn with_suffix(path: &Path, suffix: &str) -> PathBuf {

@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::Write;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use rusqlite::types::Value;
 use rusqlite::{Connection, params_from_iter};
@@ -14,14 +14,13 @@ const LAST_ROW: i64 = 1 << 40;
 /// Where SQLite's header says how many pages there are. Zero makes it go by the file's size.
 const PAGE_COUNT: std::ops::Range<usize> = 28..32;
 
-/// Leaves the new database at `target`, and `damaged` as it is. Returns how many events were saved.
-pub(super) fn salvage(damaged: &Path, target: &Path) -> Result<u32> {
-    let scratch = tempfile::tempdir_in(target.parent().unwrap_or(target))?;
-    let [copy, new] = ["copy", "new"].map(|name| scratch.path().join(name));
+/// Returns a new database in `scratch`, and how many events it has. `damaged` stays as it is.
+pub(super) fn salvage(damaged: &Path, scratch: &Path) -> Result<(PathBuf, u32)> {
+    let [copy, new] = ["copy", "new"].map(|name| scratch.join(name));
     fs::copy(damaged, &copy)?;
     // There is a log only after a crash, or while another process has the file open.
     let _ = fs::copy(with_suffix(damaged, "-wal"), with_suffix(&copy, "-wal"));
-    let first_pages = first_pages(&scratch.path().join("blank"))?;
+    let first_pages = first_pages(&scratch.join("blank"))?;
 
     let Database { mut connection, .. } = Database::connect(&new)?;
     connection.execute_batch("PRAGMA foreign_keys = OFF")?;
@@ -37,8 +36,7 @@ pub(super) fn salvage(damaged: &Path, target: &Path) -> Result<u32> {
     let events = transaction.query_row("SELECT count(*) FROM events", [], |row| row.get(0))?;
     transaction.commit()?;
     connection.close().map_err(|(_, error)| error)?;
-    fs::rename(new, target)?;
-    Ok(events)
+    Ok((new, events))
 }
 
 /// The first page says where each table begins. One that is lost is like that of a new file, or of

@@ -25,7 +25,7 @@ fn a_damaged_file_is_set_aside_whole() {
     let junk = "not a database ".repeat(100);
     fs::write(&path, &junk).unwrap();
     assert!(Database::open(&path).unwrap().sessions("any").unwrap().is_empty());
-    let copies = Database::damaged_copies(&path);
+    let copies = repairs::damaged_copies(folder.path());
     assert_eq!(
         copies.iter().map(|copy| fs::read_to_string(copy).unwrap()).collect::<Vec<_>>(),
         [junk]

@@ -15,7 +15,7 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::io;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use wont_core::note::Scope;
 
 pub(crate) use self::merge::merge;
@@ -34,7 +34,7 @@ pub struct Changes {
 }
 
 /// A note that a purge keeps out.
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Erased {
     /// `None` for a global note.
     pub project: Option<String>,

@@ -1,4 +1,4 @@
-//! Removing history for good.
+//! Removing history for good. The rows linger in the file until [`Database::scrub`].
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::io;
@@ -115,7 +115,6 @@ impl Database {
         }
         self.save_purged(&purged)?;
         transaction.commit()?;
-        self.scrub()?;
         Ok(projects.into_iter().collect())
     }
 
@@ -166,7 +165,7 @@ impl Database {
         for session in sessions {
             self.connection.execute("DELETE FROM sessions WHERE id = ?1", [session])?;
         }
-        self.scrub()
+        Ok(())
     }
 
     fn save_purged(&self, purged: &Purged) -> io::Result<()> {

@@ -117,6 +117,7 @@ fn a_purged_session_is_gone_from_disk_and_stays_gone() {
     let said = [prompt("the merger with Initech")];
     add(&mut database, "s", recorded(&said));
     database.purge_session("s").unwrap();
+    database.scrub().unwrap();
     assert_eq!(
         add(&mut database, "s", live(&said)) + add(&mut database, "fork", recorded(&said)),
         0
@@ -134,6 +135,13 @@ fn a_purged_project_takes_only_later_events() {
     database.purge_project("shop", Timestamp::from_second(5).unwrap()).unwrap();
     add(&mut database, "s", recorded(&[prompt("before"), prompt("after")]));
     assert_eq!(kinds(&database, "s"), [prompt("after")]);
+}
+
+#[test]
+fn a_project_purged_while_the_clock_was_ahead_still_takes_new_work() {
+    let (_folder, mut database) = scratch();
+    database.purge_project("shop", Timestamp::MAX).unwrap();
+    assert_eq!(add(&mut database, "s", live(&[prompt("after")])), 1);
 }
 
 #[test]

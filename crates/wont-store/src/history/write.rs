@@ -16,7 +16,6 @@ pub struct Batch {
     pub agent: String,
     pub project: String,
     pub root: PathBuf,
-
     pub title: Option<Redacted<String>>,
     pub entries: Vec<Entry>,
     pub firings: Vec<Firing>,
@@ -89,7 +88,10 @@ fn add_batch(connection: &Connection, batch: &Batch, purged: &Purged) -> Result<
     let (agent, title) = (&batch.agent, batch.title.as_ref());
     let session = open_session(connection, &batch.session, agent, &batch.project, &root, title)?;
     let mut added = 0;
-    for entry in batch.entries.iter().filter(|entry| !purged.has_entry(&batch.project, entry)) {
+    // A purge deletes the ledgers, so what a hook saw came after it, whatever the clock said.
+    let is_kept =
+        |entry: &&Entry| entry.origin.is_none() || !purged.has_entry(&batch.project, entry);
+    for entry in batch.entries.iter().filter(is_kept) {
         added += usize::from(add_entry(connection, session, entry)?);
     }
     for firing in &batch.firings {

@@ -1,7 +1,7 @@
 //! The git repository that keeps every earlier text of the notes.
 
 use std::collections::HashSet;
-use std::fs::{self, File};
+use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -24,7 +24,7 @@ const LOCK_PATIENCE: Duration = Duration::from_secs(60);
 #[derive(Debug)]
 pub struct Archive {
     folder: PathBuf,
-    _lock: File,
+    lock: File,
 }
 
 /// A commit, with the files that it changed, from the archive's root.
@@ -38,7 +38,7 @@ pub(super) struct Revision {
 impl Archive {
     pub fn lock(folders: &Folders) -> io::Result<Self> {
         Ok(Self {
-            _lock: files::lock(&folders.data.join("memory.lock"), LOCK_PATIENCE)?,
+            lock: files::lock(&folders.data.join("memory.lock"), LOCK_PATIENCE)?,
             folder: folders.memory(),
         })
     }
@@ -54,7 +54,19 @@ impl Archive {
 
     /// Commits whatever has changed, but for files with a secret in them, which it returns.
     pub fn commit(&self, message: &str) -> io::Result<Vec<PathBuf>> {
-        self.prepare()?;
+        self.mending(|| self.commit_changes(message))
+    }
+
+    /// It holds the lock too, so that nobody takes over from a killed Wont while its git still runs.
+    pub(super) fn git(&self) -> Command {
+        let mut git = git::isolated(&self.folder);
+        if let Ok(lock) = self.lock.try_clone() {
+            git.stdin(lock);
+        }
+        git
+    }
+
+    fn commit_changes(&self, message: &str) -> io::Result<Vec<PathBuf>> {
         let status = git::run(self.git().args([
             "status",
             "--porcelain",
@@ -71,37 +83,37 @@ impl Archive {
         if !clean.is_empty() {
             let excluded = withheld.iter().map(|name| format!(":(exclude,literal){name}"));
             git::run(self.git().args(["add", "--all", "--", "."]).args(excluded))?;
-            git::run(self.git().args([
-                "commit",
-                "--quiet",
-                "--allow-empty",
-                "--no-verify",
-                "--message",
-                message,
-            ]))?;
+            self.commit_index(message)?;
         }
         Ok(withheld.iter().map(|name| self.folder.join(name)).collect())
     }
 
-    pub fn git(&self) -> Command {
-        git::isolated(&self.folder)
+    fn commit_index(&self, message: &str) -> io::Result<()> {
+        let commit = ["commit", "--quiet", "--allow-empty", "--no-verify", "--message", message];
+        git::run(self.git().args(commit)).map(drop)
+    }
+
+    pub(super) fn has_commits(&self) -> bool {
+        git::run(self.git().args(["rev-parse", "--verify", "--quiet", "HEAD"])).is_ok()
     }
 
     /// The latest change that Wont made to these paths and has not undone.
     pub(super) fn last_to_undo(&self, pathspecs: &[String]) -> io::Result<Option<Revision>> {
-        if git::run(self.git().args(["rev-parse", "--verify", "--quiet", "HEAD"])).is_err() {
+        if !self.has_commits() {
             return Ok(None);
         }
+        // An undo that found its work done changed no path, so these are looked for among all commits.
+        let undos = git::run(self.git().args(["log", "--format=%b"]))?;
+        let undone: HashSet<&str> =
+            undos.lines().filter_map(|it| it.strip_prefix(UNDOES)).collect();
         let log =
             git::run(self.git().args(["log", "-z", "--format=%H%n%s%n%b", "--"]).args(pathspecs))?;
-        let mut undone = HashSet::new();
         for commit in log.split_terminator('\0') {
             let mut lines = commit.lines();
             let (id, subject) =
                 (lines.next().unwrap_or_default(), lines.next().unwrap_or_default());
-            if let Some(earlier) = lines.find_map(|line| line.strip_prefix(UNDOES)) {
-                undone.insert(earlier);
-            } else if ![BY_HAND, UPKEEP, MERGE].contains(&subject) && !undone.contains(id) {
+            let is_an_undo = lines.any(|line| line.starts_with(UNDOES));
+            if !is_an_undo && ![BY_HAND, UPKEEP, MERGE].contains(&subject) && !undone.contains(id) {
                 let args =
                     ["diff-tree", "--root", "-r", "-z", "--name-only", "--no-commit-id", id, "--"];
                 let files = git::run(self.git().args(args).args(pathspecs))?
@@ -130,22 +142,9 @@ impl Archive {
         })
     }
 
-    pub(super) fn commit_undo(&self, revision: &Revision) -> io::Result<()> {
-        self.commit(&format!("Undo: {}\n\n{UNDOES}{}", revision.subject, revision.id)).map(drop)
-    }
-
-    fn prepare(&self) -> io::Result<()> {
-        let git_folder = self.folder.join(".git");
-        // Wont's own lock is held, so any of git's is left from a process that was killed.
-        for stale in ["index.lock", "HEAD.lock", "config.lock", "refs/heads/main.lock"] {
-            let _ = fs::remove_file(git_folder.join(stale));
-        }
-        let excluded = git_folder.join("info/exclude");
-        if !excluded.exists() {
-            fs::create_dir_all(&self.folder).map_err(files::at("make", &self.folder))?;
-            git::run(self.git().args(["init", "--quiet", "--template=", "--initial-branch=main"]))?;
-            files::write_atomic(&excluded, b".tmp*\n.*.sw?\n*~\n.DS_Store\n")?;
-        }
-        Ok(())
+    /// Also where an undo that was killed has changed the files already.
+    pub(super) fn commit_undo(&self, revision: &Revision, has_changes: bool) -> io::Result<()> {
+        let message = format!("Undo: {}\n\n{UNDOES}{}", revision.subject, revision.id);
+        if has_changes { self.commit(&message).map(drop) } else { self.commit_index(&message) }
     }
 }

@@ -46,6 +46,7 @@ impl Editor<'_> {
     /// a warning.
     pub fn commit(self, message: &str) -> io::Result<Option<io::Error>> {
         for (path, _) in &self.changes {
+            self.ensure_within(path)?;
             if let Some(mirror) = self.mirror_of(path) {
                 let text = files::read_text_if_there(path)?.map(Redacted::new);
                 put(&mirror, text.as_deref().map(String::as_str))?;
@@ -81,7 +82,13 @@ impl Editor<'_> {
                 .strip_prefix(&mirror)
                 .map_or(archived.clone(), |inside| self.notes.folder(Scope::Shared).join(inside));
             let [before, after] = self.archive.texts_around(&revision, file);
-            if files::read_text_if_there(&path)? != after {
+            self.ensure_within(&path)?;
+            let present = files::read_text_if_there(&path)?;
+            // An undo that was killed may have got this far.
+            if present == before && files::read_text_if_there(&archived)? == before {
+                continue;
+            }
+            if present != after && present != before {
                 let change = &revision.subject;
                 return Err(io::Error::other(format!(
                     "{} was edited after \"{change}\", and undoing would lose that; edit it instead",
@@ -91,7 +98,7 @@ impl Editor<'_> {
             restorations.push((path, before));
         }
         self.put_all(&restorations)?;
-        self.archive.commit_undo(&revision)?;
+        self.archive.commit_undo(&revision, !restorations.is_empty())?;
         Ok(Some(revision.subject))
     }
 
@@ -106,14 +113,18 @@ impl Editor<'_> {
         outcome
     }
 
-    fn put(&self, path: &Path, text: Option<&str>) -> io::Result<()> {
+    fn ensure_within(&self, path: &Path) -> io::Result<()> {
         let shelf = self.notes.shelves.iter().find(|shelf| path.starts_with(&shelf.folder));
         if shelf.is_some_and(|shelf| shelf.leads_outside(path)) {
             return Err(io::Error::other(format!(
-                "{} leads out of the project through a link; remove the link",
+                "{} leads out of the project's .wont/ through a link; remove the link",
                 path.display()
             )));
         }
+        Ok(())
+    }
+
+    fn put(&self, path: &Path, text: Option<&str>) -> io::Result<()> {
         let is_new = !path.exists();
         put(path, text)?;
         if let Some(mirror) = self.mirror_of(path) {

@@ -2,6 +2,7 @@
 //! built-in pack.
 
 mod archive;
+mod care;
 mod editor;
 mod purge;
 mod scan;
@@ -51,7 +52,7 @@ impl Notes {
             Shelf::new(
                 Scope::Shared,
                 project.shared_folder().join("notes"),
-                Some(project.root.clone()),
+                Some(project.shared_folder()),
                 folders,
             ),
         ];

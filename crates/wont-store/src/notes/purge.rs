@@ -6,6 +6,8 @@ use std::io::{self, BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
 
+use walkdir::{DirEntry, WalkDir};
+
 use super::Archive;
 use crate::exchange::{conflict, tombstone};
 use crate::{files, git, sync};
@@ -20,73 +22,104 @@ struct Commit<'a> {
     changes: &'a str,
 }
 
+/// Files, each with one of the texts that it has or had.
+type Texts = [(PathBuf, String)];
+
 impl Archive {
-    /// Deletes the files whose absolute paths are `doomed`, now and in every commit, and returns
-    /// each text that they had. Neither a restore nor a sync brings them back.
-    pub fn purge(&self, doomed: impl Fn(&Path) -> bool) -> io::Result<Vec<String>> {
+    /// Deletes the files whose absolute paths are `doomed`, now and in every commit. Neither a
+    /// restore nor a sync brings them back. If there are any, `announce` first gets their texts.
+    pub fn purge(
+        &self,
+        doomed: impl Fn(&Path) -> bool,
+        announce: impl Fn(&Texts) -> io::Result<()>,
+    ) -> io::Result<usize> {
         let is_doomed = |path: &Path| {
             let is_its_copy = || conflict::original_of(path).is_some_and(|note| doomed(&note));
             !path.ends_with(tombstone::FILE) && (doomed(path) || is_its_copy())
         };
-        let erased = self.erase(is_doomed)?;
-        tombstone::set(self.folder(), &erased)?;
-        Ok(erased.into_iter().map(|(_, text)| text).collect())
+        self.erase(is_doomed, |texts| {
+            announce(texts)?;
+            tombstone::set(self.folder(), texts)
+        })
     }
 
-    /// The same without leaving tombstones, and with the path that each text had.
+    /// The same without leaving tombstones. Returns how many texts there were.
     pub(crate) fn erase(
         &self,
         doomed: impl Fn(&Path) -> bool,
-    ) -> io::Result<Vec<(PathBuf, String)>> {
-        sync::forget_texts(self.folder(), &doomed)?;
-        let mut texts = Vec::new();
-        let present = walkdir::WalkDir::new(self.folder())
-            .into_iter()
-            .filter_entry(|entry| entry.file_name() != ".git");
-        for file in
-            present.flatten().filter(|entry| !entry.file_type().is_dir() && doomed(entry.path()))
-        {
-            texts.extend(files::read_text(file.path()).map(|text| (file.path().to_owned(), text)));
-            fs::remove_file(file.path()).map_err(files::at("delete", file.path()))?;
-        }
-        if !self.folder().join(".git").exists() {
-            return Ok(texts);
-        }
-        let export = [
-            "-c",
-            "core.quotePath=false",
-            "fast-export",
-            "--all",
-            "--no-data",
-            "--show-original-ids",
-        ];
-        let history = git::run(self.git().args(export))?;
+        announce: impl Fn(&Texts) -> io::Result<()>,
+    ) -> io::Result<usize> {
+        let entries = WalkDir::new(self.folder()).into_iter();
+        let entries = entries.filter_entry(|entry| entry.file_name() != ".git").flatten();
+        let present: Vec<PathBuf> = entries
+            .filter(|entry| !entry.file_type().is_dir() && doomed(entry.path()))
+            .map(DirEntry::into_path)
+            .collect();
         let is_doomed =
             |change: &str| path_in(change).is_some_and(|path| doomed(&self.folder().join(path)));
-        let changes = commits(&history)
-            .flat_map(|commit| commit.changes.lines())
-            .filter(|change| is_doomed(change));
+        let (history, mut texts) = match self.repository().exists() {
+            true => self.mending(|| self.history_of(is_doomed))?,
+            false => Default::default(),
+        };
+        let is_in_history = !texts.is_empty();
+        let read = |path: &PathBuf| (path.clone(), files::read_text(path).unwrap_or_default());
+        texts.extend(present.iter().map(read));
+        if texts.is_empty() {
+            return Ok(0);
+        }
+        announce(&texts)?;
+        sync::forget_texts(self.folder(), &doomed)?;
+        present.iter().try_for_each(|path| files::remove_file(path))?;
+        if is_in_history {
+            self.import(commits(&history), is_doomed)?;
+        }
+        self.sweep()?;
+        Ok(texts.len())
+    }
+
+    /// Deletes whatever git still has that no commit holds.
+    pub fn sweep(&self) -> io::Result<()> {
+        if !self.repository().exists() {
+            return Ok(());
+        }
+        self.mending(|| {
+            let index = ["read-tree", if self.has_commits() { "HEAD" } else { "--empty" }];
+            let logs = ["reflog", "expire", "--expire=now", "--all"];
+            let objects = ["-c", "gc.cruftPacks=false", "gc", "--quiet", "--force", "--prune=now"];
+            [&index[..], &logs, &objects]
+                .into_iter()
+                .try_for_each(|step| git::run(self.git().args(step)).map(drop))
+        })?;
+        // An import that lost its input leaves a report with the latest messages in it.
+        for file in fs::read_dir(self.repository())?.flatten() {
+            let name = file.file_name().to_string_lossy().into_owned();
+            if ["COMMIT_EDITMSG", "ORIG_HEAD", "fast_import_crash"]
+                .iter()
+                .any(|it| name.starts_with(it))
+            {
+                files::remove_file(&file.path())?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Every commit as `git fast-export` writes it, and the texts that the doomed changes brought.
+    fn history_of(
+        &self,
+        is_doomed: impl Fn(&str) -> bool,
+    ) -> io::Result<(String, Vec<(PathBuf, String)>)> {
+        let export = ["fast-export", "--all", "--no-data", "--show-original-ids"];
+        let history = git::run(self.git().args(["-c", "core.quotePath=false"]).args(export))?;
+        let changes = commits(&history).flat_map(|commit| commit.changes.lines());
         let blobs: BTreeSet<(&str, String)> = changes
+            .filter(|change| is_doomed(change))
             .filter_map(|change| change.strip_prefix("M ")?.split(' ').nth(1).zip(path_in(change)))
             .collect();
-        if blobs.is_empty() {
-            return Ok(texts);
-        }
-        for (blob, path) in blobs {
-            let text = git::run(self.git().args(["cat-file", "blob", blob]))?;
-            texts.push((self.folder().join(path), text));
-        }
-        self.import(commits(&history), is_doomed)?;
-        let sweep = ["-c", "gc.cruftPacks=false", "gc", "--quiet", "--prune=now"];
-        for step in
-            [&["read-tree", "HEAD"][..], &["reflog", "expire", "--expire=now", "--all"], &sweep]
-        {
-            git::run(self.git().args(step))?;
-        }
-        for message in ["COMMIT_EDITMSG", "ORIG_HEAD"] {
-            let _ = fs::remove_file(self.folder().join(".git").join(message));
-        }
-        Ok(texts)
+        let read = |(blob, path): (&str, String)| {
+            Ok((self.folder().join(path), git::run(self.git().args(["cat-file", "blob", blob]))?))
+        };
+        let texts = blobs.into_iter().map(read).collect::<io::Result<_>>()?;
+        Ok((history, texts))
     }
 
     /// Git moves no branch until it has read `done`, so a failure on the way changes nothing.

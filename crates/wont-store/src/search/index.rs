@@ -31,6 +31,7 @@ const TOKENIZER: &str = "terms-1";
 const MEMORY_PER_THREAD: usize = 32 << 20;
 const BYTES_PER_COMMIT: usize = 20 << 20;
 const PATIENCE: Duration = Duration::from_secs(60);
+const PATIENCE_A_SUBJECT: Duration = Duration::from_millis(10);
 const MOST_THREADS: usize = 3;
 /// Fewer documents than this are merged in a moment.
 const SMALL_INDEX: u32 = 4000;
@@ -97,12 +98,17 @@ impl Index {
         wanted: &[(u64, u64)],
         load: impl Fn(usize) -> Result<Subject>,
     ) -> Result<Self> {
-        match Self::open(folder) {
-            Ok(index) if index.holds_just(wanted) => return Ok(index),
-            Err(_) if wanted.is_empty() && !folder.exists() => return Ok(Self::default()),
-            _ => {}
+        let stored = Self::open(folder).ok();
+        let is_absent = stored.is_none();
+        let stored = stored.unwrap_or_default();
+        let changes = stored.changes(wanted);
+        if changes == Changes::default() && !(is_absent && folder.exists()) {
+            return Ok(stored);
         }
-        match Self::write_current(folder, wanted, &load) {
+        // A hook does not queue behind other writers for what it can index itself in a moment.
+        let patience = PATIENCE_A_SUBJECT.saturating_mul(changes.load.len() as u32).min(PATIENCE);
+        drop(stored);
+        match Self::write_current(folder, wanted, &load, patience) {
             Err(SearchError::File(_) | SearchError::Index(_)) => {
                 Self::open(folder).unwrap_or_default().completed_in_memory(wanted, &load)
             }
@@ -112,7 +118,7 @@ impl Index {
 
     /// Deletes the index, which the next [`Index::open_current`] builds anew.
     pub fn remove(folder: &Path) -> Result<()> {
-        let _lock = lock(folder)?;
+        let _lock = lock(folder, PATIENCE)?;
         Ok(files::remove_folder(folder)?)
     }
 
@@ -176,8 +182,9 @@ impl Index {
         folder: &Path,
         wanted: &[(u64, u64)],
         load: impl Fn(usize) -> Result<Subject>,
+        patience: Duration,
     ) -> Result<Self> {
-        let _lock = lock(folder)?;
+        let _lock = lock(folder, patience)?;
         let write = || {
             // Whoever held the lock may have left nothing to do.
             let changes = Self::read(folder)?.changes(wanted);
@@ -377,8 +384,8 @@ fn documents(key: u64, revision: u64, subject: Subject) -> Vec<TantivyDocument> 
     std::iter::once(head).chain(passages).collect()
 }
 
-fn lock(folder: &Path) -> Result<fs::File> {
-    Ok(files::lock(&folder.with_added_extension("lock"), PATIENCE)?)
+fn lock(folder: &Path, patience: Duration) -> Result<fs::File> {
+    Ok(files::lock(&folder.with_added_extension("lock"), patience)?)
 }
 
 /// Tantivy trusts its files, and may panic on a damaged one.

@@ -8,6 +8,8 @@ use serde::{Deserialize, Serialize};
 use crate::exchange::Snapshot;
 use crate::files;
 
+const FILE: &str = "wont-sync.json";
+
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct Base {
     remote: String,
@@ -43,8 +45,13 @@ pub(crate) fn forget_texts(memory: &Path, doomed: impl Fn(&Path) -> bool) -> io:
     base.write(memory)
 }
 
+/// Takes the base, if there is one, out of a repository that was set aside.
+pub(crate) fn keep_base(damaged: &Path, memory: &Path) {
+    let _ = std::fs::rename(damaged.join(FILE), file(memory));
+}
+
 /// It lies within the notes' folder, so that losing that folder never reads as having deleted every
 /// note.
 pub(super) fn file(memory: &Path) -> PathBuf {
-    memory.join(".git/wont-sync.json")
+    memory.join(".git").join(FILE)
 }

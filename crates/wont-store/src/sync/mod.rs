@@ -12,14 +12,14 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use self::base::Base;
-pub(crate) use self::base::forget_texts;
+pub(crate) use self::base::{forget_texts, keep_base};
 pub use self::remote::Attendance;
 use self::remote::{Remote, Revision};
 use crate::exchange::tombstone::Tombstones;
 use crate::exchange::{self, Changes, Erased, Location, Pairing, Reading, Snapshot};
 use crate::notes::Archive;
 use crate::project::MARKS_FILE;
-use crate::{Folders, files};
+use crate::{Folders, files, purging};
 
 /// Another machine may push between a fetch and a push.
 const ATTEMPTS: usize = 4;
@@ -45,9 +45,8 @@ pub struct Outcome {
     pub redacted: Vec<String>,
     /// Whether the remote would not let its history be replaced after a purge.
     pub remote_keeps_purged: bool,
-    /// The notes that another machine purged.
-    #[serde(skip)]
-    pub erased: Vec<Erased>,
+    /// Whether it followed another machine's purge, whose traces in history are still to go.
+    pub followed_a_purge: bool,
 }
 
 /// Holding one keeps out every other sync, and every purge.
@@ -130,7 +129,8 @@ impl<'a> Turn<'a> {
         let our_purges = Tombstones::news(&ours, &theirs);
         let is_purged = |path: &String, text: &mut String| is_bound(&our_purges, &base, path, text);
         let purged: Vec<_> = theirs.0.extract_if(.., is_purged).map(|(path, _)| path).collect();
-        outcome.erased.extend(follow_purges(&archive, &mut base, &mut ours, &theirs)?);
+        outcome.followed_a_purge |=
+            follow_purges(self.folders, &archive, &mut base, &mut ours, &theirs)?;
         for path in &purged {
             base.files.0.remove(path);
         }
@@ -185,16 +185,17 @@ fn publish(
     Ok(pushed(commit))
 }
 
-/// Purges here what another machine has purged.
+/// Purges here what another machine has purged, and says whether any of that was here.
 fn follow_purges(
+    folders: &Folders,
     archive: &Archive,
     base: &mut Base,
     ours: &mut Snapshot,
     theirs: &Snapshot,
-) -> io::Result<Vec<Erased>> {
+) -> io::Result<bool> {
     let purges = Tombstones::news(theirs, ours);
     if purges.is_empty() {
-        return Ok(Vec::new());
+        return Ok(false);
     }
     let bound = ours.0.extract_if(.., |path, text| is_bound(&purges, base, path, text));
     let bound: BTreeSet<String> = bound.map(|(path, _)| path).collect();
@@ -202,8 +203,15 @@ fn follow_purges(
         |path: &str| bound.contains(path) || (purges.has_path(path) && ours.get(path).is_none());
     base.files.0.retain(|path, _| !is_doomed(path));
     let name = |path: &std::path::Path| exchange::name_within(archive.folder(), path);
-    let erased = archive.erase(|path| is_doomed(&name(path)))?;
-    Ok(erased.into_iter().filter_map(|(path, text)| Erased::new(&name(&path), text)).collect())
+    let erased = archive.erase(
+        |path| is_doomed(&name(path)),
+        |texts| {
+            let notes =
+                texts.iter().filter_map(|(path, text)| Erased::new(&name(path), text.clone()));
+            purging::begin(folders, &notes.collect::<Vec<_>>())
+        },
+    )?;
+    Ok(erased > 0)
 }
 
 /// A note that was never synced and reads otherwise only happens to have the purged one's name.

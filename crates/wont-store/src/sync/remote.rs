@@ -143,7 +143,7 @@ impl<'a> Remote<'a> {
         }
         let names =
             self.scratch_file(|out| blobs.iter().try_for_each(|it| writeln!(out, "{}", it.1)))?;
-        let mut contents = tempfile::tempfile_in(&self.folder)?;
+        let mut contents = files::scratch_in(&self.folder)?;
         let mut cat = git::isolated(&self.folder);
         git::run(cat.args(["cat-file", "--batch"]).stdin(names).stdout(contents.try_clone()?))?;
         contents.rewind()?;
@@ -182,6 +182,8 @@ impl<'a> Remote<'a> {
             ("GCM_INTERACTIVE", "never"),
         ]);
         let [output, errors] = ["output", "errors"].map(|name| self.folder.join(name));
+        #[cfg(unix)]
+        std::os::unix::process::CommandExt::process_group(&mut git, 0);
         let mut git = git.stdout(File::create(&output)?).stderr(File::create(&errors)?).spawn()?;
         let start = Instant::now();
         while start.elapsed() < UNATTENDED_PATIENCE {
@@ -191,6 +193,12 @@ impl<'a> Remote<'a> {
                 None => std::thread::sleep(Duration::from_millis(5)),
             }
         }
+        // What hangs is the ssh or the helper that git started.
+        #[cfg(unix)]
+        let _ = rustix::process::kill_process_group(
+            rustix::process::Pid::from_child(&git),
+            rustix::process::Signal::KILL,
+        );
         git.kill()?;
         git.wait()?;
         Err(io::Error::new(io::ErrorKind::TimedOut, "the remote did not answer within a minute"))
@@ -200,7 +208,7 @@ impl<'a> Remote<'a> {
         &self,
         fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
     ) -> io::Result<File> {
-        let mut out = BufWriter::new(tempfile::tempfile_in(&self.folder)?);
+        let mut out = BufWriter::new(files::scratch_in(&self.folder)?);
         fill(&mut out)?;
         let mut file = out.into_inner()?;
         file.rewind()?;

@@ -65,6 +65,7 @@ impl Ingest {
         let project = self.project.map(|folder| app_in(app, &folder)).transpose()?;
         let request =
             ingest::Request { paths: self.paths, project: project.map(|app| app.project.id) };
+        crate::repair::drop_damaged_indexes(app)?;
         let report = ingest::run(app, &request)?;
         meaning::catch_up(app).unwrap_or_else(|error| warn(format_args!("{error:#}")));
         self.format.print(&report)

@@ -72,13 +72,7 @@ pub fn handle(app: &App, event: &Event) -> Reply {
     let Response { mut reply, facts } = hook.respond(true);
     if let Err(error) = record(&ledger, event, [observe(&occasion), facts].concat(), &world) {
         reply = hook.respond(false).reply;
-        // With nowhere to note that it was said, once a session has to mean at its start.
-        if matches!(event.kind, EventKind::Start { .. }) {
-            let until = "Rules hold, but nothing is tracked until that folder can be written.";
-            reply.notices.push(format!("Wont {error}. {until}"));
-        } else {
-            reply.notices.clear();
-        }
+        notices::of_unwritable_ledger(&hook, &error, &mut reply);
     }
     if let (Decision::Deny(reason), Some(_)) = (&reply.decision, world.confinement()) {
         desktop::notify("Wont refused a call", &excerpt(reason, 200));

@@ -1,13 +1,21 @@
 //! Lines for the user alone.
 
+use std::fs::File;
+use std::io;
+
 use wont_core::event::EventKind;
 use wont_core::learning::saved::Outcome;
+use wont_core::reply::Reply;
 use wont_core::respond::Response;
 use wont_core::secrets::redact;
 use wont_core::text::{count, excerpt};
 use wont_store::files::digest;
 
 use super::Hook;
+use crate::process;
+
+const NO_GIT: &str = "git is not on the PATH. Rules hold, but until it is there no change to a note \
+    can be undone, and the guards cannot see which work is uncommitted.";
 
 /// The agent saves without a prompt, so the user is shown what it saved.
 pub(super) fn of_saved_note(hook: &Hook<'_>, response: &mut Response) {
@@ -20,12 +28,9 @@ pub(super) fn of_saved_note(hook: &Hook<'_>, response: &mut Response) {
     }
 }
 
-/// Broken settings and notes, each once a session.
+/// Broken settings and notes, and a missing git, each once a session.
 pub(super) fn of_faults(hook: &Hook<'_>, response: &mut Response) {
-    if !matches!(
-        hook.event.kind,
-        EventKind::Start { .. } | EventKind::Prompt { .. } | EventKind::After { .. }
-    ) {
+    if !is_heard(hook) {
         return;
     }
     let broken = hook.world.catalog_if_loaded().map_or(&[][..], |catalog| &catalog.broken);
@@ -35,9 +40,34 @@ pub(super) fn of_faults(hook: &Hook<'_>, response: &mut Response) {
             count(broken.len(), "note")
         )
     });
-    for fault in hook.app.faults.iter().chain(&notes) {
+    let lacks_git = !matches!(hook.event.kind, EventKind::After { .. }) && !process::has_git();
+    let git = lacks_git.then(|| NO_GIT.to_owned());
+    for fault in hook.app.faults.iter().chain(&notes).chain(&git) {
         if hook.is_first(response, digest(fault)) {
             response.reply.notices.push(format!("Wont: {}", excerpt(&redact(fault), 500)));
         }
     }
+}
+
+/// A ledger that cannot be written, once a session. What else is said only once would be said each
+/// time now, so it is kept to the session's start.
+pub(super) fn of_unwritable_ledger(hook: &Hook<'_>, error: &io::Error, reply: &mut Reply) {
+    let is_start = matches!(hook.event.kind, EventKind::Start { .. });
+    if !is_start {
+        reply.notices.clear();
+    }
+    // An empty file needs no room, and the temp folder is seldom read-only along with the home.
+    let ledger = hook.app.ledger(&hook.event.session);
+    let name = format!("wont-told-{}", digest(ledger.path().as_os_str().as_encoded_bytes()));
+    if is_heard(hook) && (File::create_new(std::env::temp_dir().join(name)).is_ok() || is_start) {
+        let until = "Rules hold, but nothing is tracked until that folder can be written.";
+        reply.notices.push(format!("Wont {error}. {until}"));
+    }
+}
+
+fn is_heard(hook: &Hook<'_>) -> bool {
+    matches!(
+        hook.event.kind,
+        EventKind::Start { .. } | EventKind::Prompt { .. } | EventKind::After { .. }
+    )
 }

@@ -17,7 +17,7 @@ use serde::Serialize;
 use wont_core::text::count;
 use wont_store::database::DatabaseError;
 use wont_store::history::{Batch, Bookmark, Purged};
-use wont_store::search::{Index, Indexes, SearchError};
+use wont_store::search::{Indexes, SearchError};
 use wont_store::{Database, files};
 
 pub use self::exclude::is_excluded;
@@ -62,10 +62,6 @@ pub fn run(app: &App, request: &Request) -> Result<Report> {
         let _step = progress::step("Indexing");
         let indexes = Indexes::new(&app.folders.cache);
         for project in database.projects()? {
-            let folder = indexes.history_folder(&project);
-            if folder.exists() && !Index::is_sound(&folder) {
-                Index::remove(&folder)?;
-            }
             indexes.history(database, &project)?;
         }
         Ok(report)
@@ -176,7 +172,7 @@ fn absorb(app: &App, database: &mut Database, request: &Request) -> Result<Repor
     Ok(report)
 }
 
-fn has_broken_config(app: &App) -> bool {
+pub fn has_broken_config(app: &App) -> bool {
     app.faults.iter().any(|fault| fault.starts_with(&*app.folders.config_file().to_string_lossy()))
 }
 

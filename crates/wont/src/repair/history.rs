@@ -10,7 +10,6 @@ use super::Damage;
 use crate::app::App;
 use crate::ingest;
 
-pub const DAMAGED: &str = "state.db is damaged";
 /// SQLite keeps its log near 16 MiB, unless a reader that never ended held it back.
 const LONGEST_LOG: u64 = 64 << 20;
 
@@ -20,12 +19,9 @@ pub fn database(app: &App) -> Result<Option<Damage>> {
         Condition::Older => Some(Damage::litter("database", "in an older format".into(), |app| {
             Ok(Database::open(&app.folders.database()).map(drop)?)
         })),
-        Condition::Damaged => Some(Damage::fault("database", DAMAGED.into(), |app| {
-            let lock = ingest::lock(app)?;
-            Database::set_aside_if_damaged(&app.folders.database())?;
-            drop(lock);
-            catch_up(app)
-        })),
+        Condition::Damaged => Some(
+            Damage::fault("database", "state.db is damaged".into(), salvage).telling_of_itself(),
+        ),
     })
 }
 
@@ -49,13 +45,9 @@ pub fn long_log(app: &App) -> Result<Option<Damage>> {
 
 pub fn indexes(app: &App) -> Result<Option<Damage>> {
     let indexes = Indexes::new(&app.folders.cache);
-    let mut damaged = indexes.folders();
-    damaged.retain(|folder| !Index::is_sound(folder));
-    if !damaged.is_empty() {
-        return Ok(Some(Damage::fault("index", "damaged".into(), move |app| {
-            damaged.iter().try_for_each(|folder| Index::remove(folder))?;
-            catch_up(app)
-        })));
+    if !indexes.folders().iter().all(|folder| Index::is_sound(folder)) {
+        let mend = |app: &App| drop_damaged_indexes(app).and_then(|()| catch_up(app));
+        return Ok(Some(Damage::fault("index", "damaged".into(), mend)));
     }
     let Some(database) = Database::open_if_current(&app.folders.database())? else {
         return Ok(None);
@@ -66,6 +58,20 @@ pub fn indexes(app: &App) -> Result<Option<Damage>> {
             Ok(indexes.history(&database, &app.project.id).map(drop)?)
         })
     }))
+}
+
+/// Reads every byte, which the background job does only once a day.
+pub fn drop_damaged_indexes(app: &App) -> Result<()> {
+    let folders = Indexes::new(&app.folders.cache).folders();
+    let mut damaged = folders.iter().filter(|folder| !Index::is_sound(folder));
+    Ok(damaged.try_for_each(|folder| Index::remove(folder))?)
+}
+
+fn salvage(app: &App) -> Result<()> {
+    let lock = ingest::lock(app)?;
+    Database::set_aside_if_damaged(&app.folders.database())?;
+    drop(lock);
+    catch_up(app)
 }
 
 pub fn catch_up(app: &App) -> Result<()> {

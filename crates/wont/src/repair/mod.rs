@@ -1,8 +1,10 @@
 //! Finding and mending damage to Wont's own files. What is damaged is set aside, never deleted.
 
+mod archive;
 mod folders;
 mod history;
 mod ledgers;
+mod leftovers;
 
 use std::time::Duration;
 
@@ -11,8 +13,11 @@ use jiff::SignedDuration;
 use wont_core::event::EventKind;
 use wont_core::respond::Response;
 use wont_core::text::excerpt;
-use wont_store::{Database, files, pulse, repairs};
+use wont_store::{Database, files, pulse, purging, repairs};
 
+pub use self::archive::commit as commit_edits_by_hand;
+pub use self::history::drop_damaged_indexes;
+pub use self::leftovers::{remove_leftovers_in, remove_temporary_files};
 use crate::app::{self, App};
 use crate::hook::Hook;
 use crate::{background, setup};
@@ -27,9 +32,10 @@ const INSPECTIONS: &[Inspection] = &[
     history::long_log,
     ledgers::unended,
     ledgers::oversized,
-    folders::temporary_files,
-    folders::stale_locks,
-    folders::missing_archive,
+    archive::missing,
+    archive::corrupt,
+    leftovers::unfinished_purge,
+    leftovers::temporary_files,
     setup::stale_plugin,
 ];
 
@@ -45,6 +51,8 @@ pub struct Damage {
     pub finding: String,
     /// Ordinary use leaves such things behind, so they are no fault and no news.
     pub is_litter: bool,
+    /// The mend tells the user, since any command may come upon this damage and make it.
+    tells_of_itself: bool,
     mend: Mend,
 }
 
@@ -61,7 +69,7 @@ impl Damage {
         finding: String,
         mend: impl FnOnce(&App) -> Result<()> + 'static,
     ) -> Self {
-        Self { part, finding, is_litter: false, mend: Box::new(mend) }
+        Self { part, finding, is_litter: false, tells_of_itself: false, mend: Box::new(mend) }
     }
 
     fn litter(
@@ -71,42 +79,56 @@ impl Damage {
     ) -> Self {
         Self { is_litter: true, ..Self::fault(part, finding, mend) }
     }
+
+    fn telling_of_itself(self) -> Self {
+        Self { tells_of_itself: true, ..self }
+    }
 }
 
 /// Changes nothing. What cannot be looked at is `doctor`'s to explain.
 pub fn inspect(app: &App) -> Vec<Damage> {
-    INSPECTIONS.iter().filter_map(|inspect| inspect(app).ok()?).collect()
+    found(app).collect()
 }
 
 /// For `doctor --fix`, which does its own telling.
 pub fn mend_all(app: &App) -> Vec<Repair> {
     let _step = crate::progress::step("Repairing");
     let _lock = lock(app, PATIENCE);
-    let repairs = mend(app).into_iter().map(|(repair, _)| repair).collect();
+    let mend = |Damage { part, finding, mend, .. }| Repair { part, finding, outcome: mend(app) };
+    let repairs = found(app).map(mend).collect();
+    pulse::record(&app.folders, PULSE, app::now());
     repairs::take(&app.folders.data);
     repairs
 }
 
-/// Daily, and at once for a database that is plainly damaged.
+/// Daily, and at once for a database that is plainly damaged or a purge that was cut short.
 pub fn run_if_due(app: &App) {
-    let last = pulse::last(&app.folders, PULSE);
-    let is_due = last.is_none_or(|last| app::now().duration_since(last).abs() > INTERVAL);
-    if !(is_due || Database::looks_damaged(&app.folders.database())) {
+    let folders = &app.folders;
+    let last = pulse::last(folders, PULSE);
+    let is_due = last.is_none_or(|last| app::now().duration_since(last).abs() > INTERVAL)
+        || Database::looks_damaged(&folders.database())
+        || purging::has_begun(folders);
+    if !is_due || files::probe(&folders.data).is_err() {
         return;
     }
     let Ok(_lock) = lock(app, Duration::ZERO) else { return };
-    for (Repair { part, finding, outcome }, is_litter) in mend(app) {
-        let line = match outcome {
-            _ if is_litter => continue,
-            // The database tells of its own salvage, whoever came upon the damage.
-            Ok(()) if finding == history::DAMAGED => continue,
-            Ok(()) => format!("repaired its {part}: {finding}."),
-            Err(error) => {
-                format!("could not repair its {part} ({finding}): {error:#}. Run `wont doctor`.")
+    let mut failure = None;
+    for Damage { part, finding, is_litter, tells_of_itself, mend } in found(app) {
+        match mend(app) {
+            Ok(()) if !is_litter && !tells_of_itself => {
+                repairs::record(&folders.data, &format!("repaired its {part}: {finding}."));
             }
-        };
-        repairs::record(&app.folders.data, &excerpt(&line, 400));
+            Err(error) if !is_litter => {
+                let line = format!(
+                    "could not repair its {part} ({finding}): {error:#}. Run `wont doctor`."
+                );
+                failure.get_or_insert(line);
+            }
+            _ => {}
+        }
     }
+    repairs::track(folders, PULSE, failure);
+    pulse::record(folders, PULSE, app::now());
 }
 
 /// At a start, sees that repair runs; then tells the user once of each that was made.
@@ -124,15 +146,9 @@ pub fn attend(hook: &Hook<'_>, response: &mut Response) {
     response.reply.notices.extend(made.map(|line| format!("Wont {}", excerpt(&line, 400))));
 }
 
-/// Each repair, and whether it was of mere litter.
-fn mend(app: &App) -> Vec<(Repair, bool)> {
-    let found = INSPECTIONS.iter().filter_map(|inspect| inspect(app).ok()?);
-    let mend = |Damage { part, finding, is_litter, mend }| {
-        (Repair { part, finding, outcome: mend(app) }, is_litter)
-    };
-    let repairs = found.map(mend).collect();
-    pulse::record(&app.folders, PULSE, app::now());
-    repairs
+/// Each is looked for only once the one before has been dealt with.
+fn found(app: &App) -> impl Iterator<Item = Damage> {
+    INSPECTIONS.iter().filter_map(|inspect| inspect(app).ok()?)
 }
 
 fn lock(app: &App, patience: Duration) -> std::io::Result<std::fs::File> {

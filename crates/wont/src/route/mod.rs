@@ -55,7 +55,7 @@ pub fn at_prompt(hook: &Hook<'_>, response: &mut Response) {
     let mut router =
         Router { hook, mind, indexes: Indexes::new(&hook.app.folders.cache), response };
     let now = hook.event.at.to_zoned_datetime(app::time_zone());
-    if mind.clock.is_none_or(|told| hook.event.at.duration_since(told) > CLOCK_INTERVAL) {
+    if mind.clock.is_none_or(|told| hook.event.at.duration_since(told).abs() > CLOCK_INTERVAL) {
         router.say(now.strftime("It is now %A %F %R %Z.").to_string(), [Fact::ToldTime]);
     }
     router.due(catalog, now.date());

@@ -242,10 +242,7 @@ fn mend_notes(app: &App) -> Vec<Check> {
 
 fn storage(app: &App) -> Check {
     let folder = &app.folders.data;
-    let probe = || {
-        tempfile::tempfile_in(folder).and_then(|mut it| std::io::Write::write_all(&mut it, b"?"))
-    };
-    match files::with_parent(&folder.join("probe"), probe).map_err(files::at("write to", folder)) {
+    match files::probe(folder) {
         Ok(()) => Check::new("data", State::Ok, folder.display()),
         Err(error) => Check::new("data", State::Fault, error)
             .mend("free some space or make the folder yours, or set WONT_HOME"),
@@ -268,7 +265,7 @@ fn database(app: &App) -> Vec<Check> {
                 .mend(format_args!("make {} yours to write, or move it away", path.display())),
         ),
     };
-    let copies = Database::damaged_copies(&path).into_iter().map(|copy| {
+    let copies = wont_store::repairs::damaged_copies(&app.folders.data).into_iter().map(|copy| {
         Check::new(
             "database",
             State::Note,

@@ -176,19 +176,18 @@ fn oversized_logs_shrink_and_keep_what_they_held() {
 }
 
 #[test]
-fn only_stale_temporary_files_and_locks_go() {
+fn only_stale_temporary_files_go() {
     let sandbox = used();
-    let stale = [".tmpA1b2C3", "memory/global/.tmpXXXXXX", "memory/.git/packed-refs.lock"];
-    let kept = [".tmp-mine", "runs/task/.tmpA1b2C3", "memory.lock"];
+    let stale = [".tmp-wont-a", "memory/.git/.tmp-wont-b", "../../../shop/.tmp-wont-c"];
+    let kept = [".tmp-mine", "../../../shop/.tmpA1b2C3", "runs/task/.tmp-wont-d", "memory.lock"];
     for name in stale.iter().chain(&kept) {
         sandbox.put(sandbox.data().join(name), "");
         date(&sandbox.data().join(name), SystemTime::now() - DAY);
     }
-    sandbox.put(sandbox.data().join(".tmpFresh1"), "");
-    assert_has(&sandbox.damage(), "1 lock left by git");
-    sandbox.assert_fixes("2 temporary files");
+    sandbox.put(sandbox.data().join(".tmp-wont-fresh"), "");
+    sandbox.assert_fixes("3 temporary files");
     assert!(stale.iter().all(|name| !sandbox.data().join(name).exists()));
-    assert!(kept.iter().chain(&[".tmpFresh1"]).all(|name| sandbox.data().join(name).exists()));
+    assert!(kept.iter().chain(&[".tmp-wont-fresh"]).all(|name| sandbox.data().join(name).exists()));
 }
 
 #[test]
@@ -247,4 +246,40 @@ fn notes_and_history_are_searched_without_a_cache() {
     fs::remove_dir_all(sandbox.home.join(".cache")).unwrap();
     sandbox.put(sandbox.home.join(".cache"), "No folder can be made here.");
     assert_eq!([sandbox.found(&["zebra"]), sandbox.found(&["cents"])], [["zebra"], ["cents"]]);
+}
+
+#[test]
+fn no_lock_that_a_killed_git_left_stops_a_purge() {
+    let sandbox = used();
+    for lock in ["index.lock", "packed-refs.lock", "packed-refs.new", "refs/heads/main.lock"] {
+        sandbox.put(sandbox.data().join("memory/.git").join(lock), "");
+    }
+    sandbox.wont(&["forget", "--purge", "cents"]);
+    assert_eq!(sandbox.traces_of("whole cents"), [] as [PathBuf; 0]);
+}
+
+#[test]
+fn a_corrupt_repository_keeps_the_notes_and_their_history_up_to_the_damage() {
+    let sandbox = used();
+    let memory = format!("-C '{}'", sandbox.data().join("memory").display());
+    sandbox.note("tabs", "kind: fact", "We indent with tabs.");
+    let tree = sandbox.git(&format!("{memory} rev-parse HEAD^{{tree}}"));
+    let object = format!("memory/.git/objects/{}/{}", &tree[..2], tree[2..].trim());
+    fs::remove_file(sandbox.data().join(object)).unwrap();
+    sandbox.assert_fixes("git repository is damaged");
+    assert_has(&sandbox.wont(&["list"]), "tabs");
+    assert_has(&sandbox.wont(&["undo"]), "cents");
+    assert_has(&sandbox.wont(&["forget", "--purge", "tabs"]), "memory.damaged-");
+}
+
+#[test]
+fn an_undo_that_was_killed_before_its_commit_does_not_block_the_next() {
+    let sandbox = used();
+    let file = &sandbox.note_files()["project:cents"];
+    let earlier = fs::read(file).unwrap();
+    sandbox.wont(&["edit", "cents", "--text", "Totals are floats."]);
+    fs::write(file, earlier).unwrap();
+    assert_has(&sandbox.wont(&["undo"]), "Update cents");
+    sandbox.wont(&["undo"]);
+    assert!(!file.exists());
 }
