@@ -147,6 +147,24 @@ impl Clause {
         }
         (fitting.len() == 1 && !is_first).then(|| fitting[0].to_owned())
     }
+
+    fn excuses(&self) -> bool {
+        let excuse = words!(
+            "exempt|exempted|fine|ok|okay|allowed|permitted|acceptable|tolerated|legitimate|\
+             ^(only |one )?exceptions?|(is|are|with) (only |one )?exceptions?|(may|can) \
+             (still )?(use|keep|call|be used|be edited|edit|contain|do so|skip)|may$|\
+             (if|when|where) ({word} )?(must|unavoidable|necessary|needed)|last resort|\
+             (does not|never) matter|^(only )?(use|do|run) (it|them|so|this) \
+             (only|when|if|for|in)"
+        );
+        let is_labelled = phrase!("(only |one |sole )?exceptions?( .*)?").is(&self.context.topic);
+        let is_denied = words!(
+            "(not|never|no) (exempt|fine|ok|okay|allowed|permitted|acceptable|tolerated|\
+             exceptions?)"
+        );
+        is_labelled
+            || !self.announces && excuse.is_match(&self.text) && !is_denied.is_match(&self.text)
+    }
 }
 
 impl Surroundings<'_> {
@@ -189,26 +207,6 @@ impl Surroundings<'_> {
         let is_about_another_command =
             named.first().is_some_and(|term| terms::is_command(term) && !banned.contains(term));
         (is_about_other_code || is_about_another_command).then(Vec::new)
-    }
-}
-
-impl Clause {
-    fn excuses(&self) -> bool {
-        let excuse = words!(
-            "exempt|exempted|fine|ok|okay|allowed|permitted|acceptable|tolerated|legitimate|\
-             ^(only |one )?exceptions?|(is|are|with) (only |one )?exceptions?|(may|can) \
-             (still )?(use|keep|call|be used|be edited|edit|contain|do so|skip)|may$|\
-             (if|when|where) ({word} )?(must|unavoidable|necessary|needed)|last resort|\
-             (does not|never) matter|^(only )?(use|do|run) (it|them|so|this) \
-             (only|when|if|for|in)"
-        );
-        let is_labelled = phrase!("(only |one |sole )?exceptions?( .*)?").is(&self.context.topic);
-        let is_denied = words!(
-            "(not|never|no) (exempt|fine|ok|okay|allowed|permitted|acceptable|tolerated|\
-             exceptions?)"
-        );
-        is_labelled
-            || !self.announces && excuse.is_match(&self.text) && !is_denied.is_match(&self.text)
     }
 }
 

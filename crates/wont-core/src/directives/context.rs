@@ -1,6 +1,6 @@
 //! What headings, list intros and labels say about the text under them.
 
-use super::grammar::{phrase, tidy, words};
+use super::grammar::{lookup, phrase, tidy, words};
 use super::place::{Fit, Place};
 use super::terms::Terms;
 use super::timing::Timing;
@@ -102,33 +102,25 @@ impl Context {
 
 impl Stem {
     fn of(title: &str) -> Option<Self> {
-        const FORMS: [(&str, bool); 6] = [
-            ("never _", true),
-            ("never run _", false),
-            ("never edit _", false),
-            ("never _", false),
-            ("ask before _", true),
-            ("use _", false),
-        ];
-        let titles = phrase!(
+        let known = lookup!(title,
             "(BAD )?(things |what )?(to |must )?(never|not|donts|nevers)( to)?( do)?( \
-             (this|these|following))?( things)?|BAD",
+             (this|these|following))?( things)?|BAD" => ("never _", true),
             "(BAD )?({banned}|blocked) (shell |git )?(commands|operations)|commands \
-             (to avoid|(to )?(never|not)( to)? run)",
+             (to avoid|(to )?(never|not)( to)? run)" => ("never run _", false),
             "(protected|read only|off limits|frozen) \
              (files|paths|directories|folders|areas)( and {word})?|hands off|read only|off \
              limits|(files|paths|directories) (to )?(never|not)( to)? {change}|(.* , )?never \
-             {change}",
+             {change}" => ("never edit _", false),
             "(BAD )?((things|what|patterns) to avoid|avoid|anti patterns|antipatterns|instead \
              of|bad|wrong|incorrect|{banned}( (patterns|apis|imports|functions|actions|\
-             practices|constructs|libraries|packages|calls))?)",
+             practices|constructs|libraries|packages|calls))?)" => ("never _", false),
             "{must}(ask( me| user)? (first|before)|(requires?|needs?) \
-             ({word} )?{consent}( first)?|{consent} required)",
+             ({word} )?{consent}( first)?|{consent} required)" => ("ask before _", true),
             "(GOOD )?(do|good|correct|right|preferred|prefer|use|use instead|instead|do this)|\
-             GOOD",
+             GOOD" => ("use _", false),
         );
-        if let Some(at) = titles.position(title) {
-            return Some(Self { form: FORMS[at].0.to_owned(), takes_orders: FORMS[at].1 });
+        if let Some((form, takes_orders)) = known {
+            return Some(Self { form: form.to_owned(), takes_orders });
         }
         if let Some(parts) = phrase!("{banned} (?<place>(in|inside|under) .+)").parse(title) {
             return Some(Self {

@@ -85,7 +85,17 @@ macro_rules! words {
     }};
 }
 
-pub(super) use {phrase, words};
+/// The value beside the first form that matches the whole text.
+macro_rules! lookup {
+    ($text:expr, $($form:expr => $value:expr),+ $(,)?) => {
+        match $text {
+            $(text if $crate::directives::grammar::phrase!($form).is(text) => Some($value),)+
+            _ => None,
+        }
+    };
+}
+
+pub(super) use {lookup, phrase, words};
 
 pub(super) struct Phrase(Vec<Regex>);
 
@@ -99,11 +109,6 @@ impl Phrase {
 
     pub fn is(&self, text: &str) -> bool {
         self.0.iter().any(|form| form.is_match(text))
-    }
-
-    /// Which form is the first to match.
-    pub fn position(&self, text: &str) -> Option<usize> {
-        self.0.iter().position(|form| form.is_match(text))
     }
 
     pub fn parse<'a>(&'a self, text: &'a str) -> Option<Parts<'a>> {

@@ -2,9 +2,12 @@
 
 use wont_shell::listed;
 
-use super::grammar::{phrase, tidy, words};
+use super::grammar::{lookup, phrase, tidy, words};
 use super::place::{Fit, Place};
 use super::terms::{self, Terms};
+
+/// Bounds the work on a run-on sentence.
+const MOST_CUTS: usize = 12;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Timing {
@@ -140,9 +143,6 @@ impl Timing {
     }
 }
 
-/// Bounds the work on a run-on sentence.
-const MOST_CUTS: usize = 12;
-
 impl Gate {
     /// "committing or pushing"
     pub fn parse_all(text: &str, terms: &Terms) -> Option<Vec<Self>> {
@@ -161,18 +161,17 @@ impl Gate {
     }
 
     fn parse(text: &str, terms: &Terms) -> Option<Self> {
-        const GATES: [Gate; 5] =
-            [Gate::Commit, Gate::Push, Gate::PullRequest, Gate::Merge, Gate::Finish];
-        let forms = phrase!(
+        let named = lookup!(text,
             "(make |create |git |can |single )?commits?( (changes?|code|work|anything|them|it|\
              result))?( to (repo|repository|git))?|(code|changes?|anything|it) (is|are) \
-             committed",
+             committed" => Self::Commit,
             "(git |can )?(push|pushes)( (changes?|code|work|anything|commits?|branch|them|\
-             it))?( to (remote|origin|github))?",
+             it))?( to (remote|origin|github))?" => Self::Push,
             "((open|create|submit|raise|send|make|file|filing|put up|putting up|update) \
              )?{pull request}( (is opened|creation|for review))?|mark {pull request} \
-             (as )?ready( for review)?|submit for review|(request|ask for) review",
-            "merge( {pull request})?",
+             (as )?ready( for review)?|submit for review|(request|ask for) review"
+                => Self::PullRequest,
+            "merge( {pull request})?" => Self::Merge,
             "(finish|complete|end|stop|wrap up|hand (off|back|over)|handoff|return|submit)( \
              (up|task|work|turn|session|changes?|code|control|response))*( \
              (back|to (user|me)))?( that (edits|changes|touches) code)?|\
@@ -180,10 +179,10 @@ impl Gate {
              )?((that|task|work|it|changes?|feature|anything|job) )*(as |is |are |its )?(done|\
              complete|completed|finished|ready|success|victory|completion)|\
              (final (answer|response|message|summary)|report( back)?|respond|responding|reply|\
-             replying|call it day|hand (work|it|task) (back|off|over))",
+             replying|call it day|hand (work|it|task) (back|off|over))" => Self::Finish,
         );
-        if let Some(at) = forms.position(text) {
-            return Some(GATES[at].clone());
+        if named.is_some() {
+            return named;
         }
         let parts =
             phrase!("({run} |use |{word} (with|via|like) )?(?<command>{term})").parse(text)?;

@@ -4,7 +4,7 @@ mod stance;
 
 use self::stance::Stance;
 use super::clause::{Clause, Surroundings};
-use super::grammar::{phrase, tidy, words};
+use super::grammar::{lookup, phrase, tidy, words};
 use super::terms;
 use crate::spec::Action;
 
@@ -36,19 +36,6 @@ pub(super) enum Verb {
     Commit,
     Other,
 }
-
-const VERBS: [Verb; 10] = [
-    Verb::Run,
-    Verb::Use,
-    Verb::Import,
-    Verb::Add,
-    Verb::Create,
-    Verb::Edit,
-    Verb::Delete,
-    Verb::Read,
-    Verb::Commit,
-    Verb::Other,
-];
 
 impl Ban {
     /// One for each verb of a clause that forbids.
@@ -181,20 +168,19 @@ fn verb(text: &str) -> Option<(Verb, usize)> {
          install|upgrade|skip|bypass|switch|rename|move|log|mention|squash|reset)"
     )
     .find(text)?;
-    let classes = phrase!(
-        "run|execute|invoke|start|launch|issue|do",
-        "use of|usage of|use|calls to|call|pass|rely on|reach for|resort to",
-        "import.*|depend on",
+    let verb = lookup!(start.as_str(),
+        "run|execute|invoke|start|launch|issue|do" => Verb::Run,
+        "use of|usage of|use|calls to|call|pass|rely on|reach for|resort to" => Verb::Use,
+        "import.*|depend on" => Verb::Import,
         "add|introduce|leave.*|put|place|include|contain|have|catch|rescue|raise|throw|set|\
-         insert|reference|hard ?code|ship|save|write",
-        "create|generate|make|produce",
-        "{change}|edits to|changes to",
-        "delete|remove",
-        "read|open|cat|view|access|inspect|look at|print",
-        "commit|check in|stage|push",
-        ".*",
+         insert|reference|hard ?code|ship|save|write" => Verb::Add,
+        "create|generate|make|produce" => Verb::Create,
+        "{change}|edits to|changes to" => Verb::Edit,
+        "delete|remove" => Verb::Delete,
+        "read|open|cat|view|access|inspect|look at|print" => Verb::Read,
+        "commit|check in|stage|push" => Verb::Commit,
     );
-    Some((VERBS[classes.position(start.as_str())?], start.end()))
+    Some((verb.unwrap_or(Verb::Other), start.end()))
 }
 
 /// Fills in "it", "these files", or an object that was left out.

@@ -1,7 +1,7 @@
 //! Whether a clause forbids, how firmly, and what it offers instead.
 
 use crate::directives::clause::{Clause, Surroundings};
-use crate::directives::grammar::{Parts, Phrase, phrase, tidy, words};
+use crate::directives::grammar::{Parts, Phrase, lookup, phrase, tidy, words};
 use crate::directives::terms;
 use crate::spec::Action;
 
@@ -188,17 +188,14 @@ fn split_alternative(instead: &str) -> Option<(&str, &str)> {
 }
 
 fn active(participle: &str) -> Option<&'static str> {
-    const ACTIVE: [&str; 8] =
-        ["edit", "use", "run", "commit", "delete", "read", "create", "import"];
-    let passive = phrase!(
-        "edited|modified|changed|touched|altered|updated|written|overwritten",
-        "used|called|added|introduced|left|included",
-        "run|executed|invoked",
-        "committed|staged|pushed",
-        "deleted|removed",
-        "read|opened",
-        "created",
-        "imported",
-    );
-    passive.position(participle).map(|at| ACTIVE[at])
+    lookup!(participle,
+        "edited|modified|changed|touched|altered|updated|written|overwritten" => "edit",
+        "used|called|added|introduced|left|included" => "use",
+        "run|executed|invoked" => "run",
+        "committed|staged|pushed" => "commit",
+        "deleted|removed" => "delete",
+        "read|opened" => "read",
+        "created" => "create",
+        "imported" => "import",
+    )
 }

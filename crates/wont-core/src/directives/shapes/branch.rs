@@ -15,7 +15,7 @@ const CREATES: &str = r"(?:\s(?:-[bBcC]|--create)|\bgit branch)\s+";
 pub(super) fn read(clause: &Clause, around: &Surroundings) -> Option<Vec<Proposal>> {
     if phrase!(
         "{must}(work|commit|develop|do work) (on|in|from) (feature|topic|separate|new) \
-         (branch|branches)( , (never|not) (directly )?(on )?(?<trunk>{trunk}))?",
+         (branch|branches)( , (never|not) (directly )?(on )?{trunk})?",
         "(work|changes?|development) {must}(happens?|goes|go|is done|be done) (on|in) \
          (feature |topic )?(branch|branches) , (never|not) (directly )?(on )?{trunk}",
         "(always|must) (create|use) (new |feature |topic )*(branch|branches)( (for|before) \
@@ -72,8 +72,7 @@ pub(super) fn read_ban(ban: &Ban, clause: &Clause, around: &Surroundings) -> Opt
 
 fn no_commits(branches: &[&str], action: Action) -> Proposal {
     let sentence = format!("Do not commit on {}; use another branch.", terms::listing(branches));
-    Proposal::new(sentence, ["commit".to_owned()], action)
-        .armed_by(format!("branch {}", branches.join(" ")))
+    Proposal::new(sentence, ["commit"], action).armed_by(format!("branch {}", branches.join(" ")))
 }
 
 /// A push reaches a branch by naming it, or by naming none while on it.
@@ -133,8 +132,7 @@ fn names(clause: &Clause, around: &Surroundings) -> Option<Proposal> {
     let prefixes: Vec<String> = forms.iter().map(|form| prefix(form)).collect::<Option<_>>()?;
     around.exemptions(clause)?;
     let sentence = format!("Name new branches like {}.", terms::listing(&forms));
-    let when = ["run git checkout", "run git switch", "run git branch", "run git worktree add"]
-        .map(str::to_owned);
+    let when = ["run git checkout", "run git switch", "run git branch", "run git worktree add"];
     let proposal =
         Proposal::new(sentence, when, Action::Deny).matching(format!(r"{CREATES}[^-\s]"));
     let is_hedged = words!("{hedge}").is_match(&clause.text);

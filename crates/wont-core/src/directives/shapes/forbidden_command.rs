@@ -6,7 +6,7 @@ use super::{argument, literal, non_empty};
 use crate::directives::Proposal;
 use crate::directives::ban::{Ban, Verb};
 use crate::directives::clause::{Clause, Surroundings};
-use crate::directives::grammar::{phrase, tidy, words};
+use crate::directives::grammar::{lookup, phrase, tidy, words};
 use crate::directives::terms;
 use crate::spec::Action;
 
@@ -14,55 +14,42 @@ const ADDS_A_PACKAGE: &str = r"\s(?:add|install|i|get|require)\s+(?:-\S+\s+)*[@\
 const INSTALLERS: &str = "\
      npm install,pnpm add,pnpm install,yarn add,bun add,pip install,uv add,poetry add,cargo \
      add,go get,bundle add,composer require";
+const PUBLISHERS: &str =
+    "npm publish,pnpm publish,yarn publish,cargo publish,uv publish,twine upload,gem push";
 
 /// What people forbid in plain words: its name, its commands, and what they must hold.
-const ACTS: [(&str, &str, &str); 16] = [
-    ("commit", "git commit", ""),
-    ("push", "git push", ""),
-    ("force-push", "git push", r"\s(?:--force(?:\s|$)|-[a-z]*f\b|\+\S)"),
-    ("amend a commit", "git commit --amend", ""),
-    ("rebase", "git rebase", r"rebase\s+(?:[^-]|-[^-]|--(?:onto|inter|root|autos))"),
-    ("skip git hooks", "git commit --no-verify,git push --no-verify", ""),
-    ("open a pull request", "gh pr create", ""),
-    ("merge a pull request", "gh pr merge", ""),
-    ("add a dependency", INSTALLERS, ADDS_A_PACKAGE),
-    ("stash", "git stash", r"stash(?:\s*$|\s+(?:push|save|-))"),
-    ("create a branch", "git checkout -b,git switch -c", ""),
-    ("create a tag", "git tag", r"tag\s+(?:-[asm]|[^-])"),
-    (
-        "publish a package",
-        "npm publish,pnpm publish,yarn publish,cargo publish,uv publish,twine upload,gem push",
-        "",
-    ),
-    ("install packages globally", "npm install -g,pnpm add -g,yarn global add", ""),
-    ("delete a branch", "git branch -d,git branch -D,git push --delete", ""),
-    ("delete files", "rm,git rm", ""),
-];
-
-fn act(predicate: &str) -> Option<usize> {
-    let forms = phrase!(
+fn act(predicate: &str) -> Option<(&'static str, &'static str, &'static str)> {
+    lookup!(predicate,
         "(auto |git )?commit( (changes?|code|work|anything))?|(create|make) (git )?commits?|\
-         commits",
+         commits" => ("commit", "git commit", ""),
         "(git )?push( (changes?|code|work|anything|commits?|branch|branches))?( to \
-         (remote|origin|github))?|pushes",
-        "(use |do )?force (push|pushes)",
-        "amend( commits?)?",
-        "rebase",
-        "(skip|bypass) ((git|pre commit|commit|pre push) )?hooks?( (like|with|use|via) {terms})?",
-        "(open|create|submit|raise) {pull request}",
-        "merge (own )?{pull request}",
+         (remote|origin|github))?|pushes" => ("push", "git push", ""),
+        "(use |do )?force (push|pushes)"
+            => ("force-push", "git push", r"\s(?:--force(?:\s|$)|-[a-z]*f\b|\+\S)"),
+        "amend( commits?)?" => ("amend a commit", "git commit --amend", ""),
+        "rebase"
+            => ("rebase", "git rebase", r"rebase\s+(?:[^-]|-[^-]|--(?:onto|inter|root|autos))"),
+        "(skip|bypass) ((git|pre commit|commit|pre push) )?hooks?( (like|with|use|via) {terms})?"
+            => ("skip git hooks", "git commit --no-verify,git push --no-verify", ""),
+        "(open|create|submit|raise) {pull request}"
+            => ("open a pull request", "gh pr create", ""),
+        "merge (own )?{pull request}" => ("merge a pull request", "gh pr merge", ""),
         "((add|install|introduce) )(new )?((third party|external|runtime|production|npm) \
          )?(dependency|dependencies|packages?|libraries|crates?)( like .*)?|new \
-         (dependency|dependencies)",
-        "stash( changes)?",
-        "(create|make) (new )?(branch|branches)",
-        "(create|make) (git )?tags?|tag( releases?)?",
-        "publish( (packages?|crates?|to (npm|pypi|{term})))?",
-        "install (anything|packages|tools) globally|global installs",
-        "delete (branch|branches)",
-        "(delete|remove) files?",
-    );
-    forms.position(predicate)
+         (dependency|dependencies)" => ("add a dependency", INSTALLERS, ADDS_A_PACKAGE),
+        "stash( changes)?" => ("stash", "git stash", r"stash(?:\s*$|\s+(?:push|save|-))"),
+        "(create|make) (new )?(branch|branches)"
+            => ("create a branch", "git checkout -b,git switch -c", ""),
+        "(create|make) (git )?tags?|tag( releases?)?"
+            => ("create a tag", "git tag", r"tag\s+(?:-[asm]|[^-])"),
+        "publish( (packages?|crates?|to (npm|pypi|{term})))?"
+            => ("publish a package", PUBLISHERS, ""),
+        "install (anything|packages|tools) globally|global installs"
+            => ("install packages globally", "npm install -g,pnpm add -g,yarn global add", ""),
+        "delete (branch|branches)"
+            => ("delete a branch", "git branch -d,git branch -D,git push --delete", ""),
+        "(delete|remove) files?" => ("delete files", "rm,git rm", ""),
+    )
 }
 
 pub(in crate::directives) fn is_named_act(predicate: &str) -> bool {
@@ -76,11 +63,12 @@ pub(super) fn read(ban: &Ban, clause: &Clause, around: &Surroundings) -> Option<
         // "No commits" and "no open PR" as often describe a state.
         Some(_)
             if ban.action != Action::Ask
-                && phrase!("no (commits|pushes|open .*|merge .*|stash|tags?)").is(&clause.text) =>
+                && phrase!("no (commits?|push|pushes|open .*|merge .*|stash|tags?)")
+                    .is(&clause.text) =>
         {
             return None;
         }
-        Some(at) => vec![named_act(ACTS[at], ban)],
+        Some(act) => vec![named_act(act, ban)],
         None => commands(ban, clause, around)?,
     };
     let is_excused = around.exemptions(clause).is_none_or(|places| !places.is_empty());
@@ -285,7 +273,7 @@ fn flag(term: &str, owner: Option<&str>, ban: &Ban, around: &Surroundings) -> Op
     // A short or common flag means something else to each program.
     let is_distinct = name.matches('-').count() > 2;
     is_distinct.then(|| {
-        Proposal::new(sentence, ["run *".to_owned()], ban.action)
+        Proposal::new(sentence, ["run *"], ban.action)
             .matching(argument(term))
             .unless(r"^(?:git (?:commit|log|grep)|grep|rg|echo)\b".to_owned())
     })

@@ -140,7 +140,7 @@ fn item_patterns(
             .filter(|_| !is_out_of_place && !is_typed)?;
         Some(Banned { name: format!("`{term}`"), pattern, is_code: true })
     };
-    let coded = phrase!(
+    let names_code = phrase!(
         "((bare|raw|plain|new|stray|leftover|native|builtin|built in|deprecated|legacy|old|\
          direct|inline|hardcoded|hard coded|debug|typescript|python|rust|go|type|keyword|\
          function|method|package|library|module|macro|from|or|leave) )*{term}( \
@@ -149,10 +149,11 @@ fn item_patterns(
          declarations?|attributes?|tags?|elements?|operator|loops?|class|decorators?|clauses?|\
          queries|suppressions?|pragmas?|api|hooks?|helper|urls?|links?|syntax|literals?|props?|\
          selectors?|utility|utilities|component|expressions?|usage|units|classes|rules?|\
-         markers?|debugging|builtin))*( (, )?like {terms})?",
-        "({word} ){0,5}(, )?(like|with|via|use|through) {terms}( {word})?",
+         markers?|debugging|builtin))*( (, )?like {terms})?"
     );
-    if coded.position(item).is_some_and(|form| form == 0 || ban.names_by_example()) {
+    let gives_examples =
+        phrase!("({word} ){0,5}(, )?(like|with|via|use|through) {terms}( {word})?");
+    if names_code.is(item) || gives_examples.is(item) && ban.names_by_example() {
         return Some(around.terms.within(item).into_iter().filter_map(of_term).collect());
     }
     let is_prose = place.included.iter().any(|glob| glob.contains("md"))

@@ -3,8 +3,8 @@
 
 use wont_shell::listed;
 
-use super::literal;
-use crate::directives::grammar::phrase;
+use super::{literal, with_either_quote};
+use crate::directives::grammar::lookup;
 
 pub(super) const EMOJI: &str =
     r"[\x{1F300}-\x{1FAFF}\x{2600}-\x{26FF}\x{2705}\x{2728}\x{274C}\x{2B50}]";
@@ -136,35 +136,22 @@ pub(super) fn statement(verb: &str, class: &str) -> Option<(&'static str, String
 
 /// What people name in plain words: its name, its regex, and whether it is code.
 pub(super) fn named_patterns(words: &str) -> Option<(&'static str, &'static str, bool)> {
-    const NAMED: [(&str, &str, bool); 12] = [
-        ("em dashes", EM_DASH, false),
-        ("en dashes", "–", false),
-        ("emoji", EMOJI, false),
-        ("curly quotes", "[“”‘’]", false),
-        ("tabs to indent", r"^\t", true),
-        ("trailing whitespace", r"\S[ \t]+$", true),
-        ("TODO comments", r"(?://|#|/\*|--)\s*TODO\b", true),
-        ("default exports", r"\bexport\s+default\b", true),
-        ("wildcard imports", r"^\s*(?:from\s+\S+\s+import\s+\*|import\s+[\w.]+\.\*)", true),
-        ("inline styles", r#"\sstyle=(?:\{\{|["'])"#, true),
-        ("a bare `except:`", r"\bexcept\s*:", true),
-        ("print statements", r"^\s*print\(", true),
-    ];
-    let forms = phrase!(
-        "(em ?dash|em ?dashes)( like {term})?",
-        "en (dash|dashes)( like {term})?",
-        "emojis?",
-        "(curly|smart) quotes",
-        "tabs|tab characters|indent with tabs",
-        "trailing (whitespace|spaces)",
-        "todos|todo comments",
-        "default exports?",
-        "(wildcard|star) imports?( like {term})?",
-        "inline (styles|css)",
-        "bare (except|excepts)( (clauses|blocks))?",
-        "print (statements|debugging)",
-    );
-    forms.position(words).map(|at| NAMED[at])
+    lookup!(words,
+        "(em ?dash|em ?dashes)( like {term})?" => ("em dashes", EM_DASH, false),
+        "en (dash|dashes)( like {term})?" => ("en dashes", "–", false),
+        "emojis?" => ("emoji", EMOJI, false),
+        "(curly|smart) quotes" => ("curly quotes", "[“”‘’]", false),
+        "tabs|tab characters|indent with tabs" => ("tabs to indent", r"^\t", true),
+        "trailing (whitespace|spaces)" => ("trailing whitespace", r"\S[ \t]+$", true),
+        "todos|todo comments" => ("TODO comments", r"(?://|#|/\*|--)\s*TODO\b", true),
+        "default exports?" => ("default exports", r"\bexport\s+default\b", true),
+        "(wildcard|star) imports?( like {term})?"
+            => ("wildcard imports", r"^\s*(?:from\s+\S+\s+import\s+\*|import\s+[\w.]+\.\*)", true),
+        "inline (styles|css)" => ("inline styles", r#"\sstyle=(?:\{\{|["'])"#, true),
+        "bare (except|excepts)( (clauses|blocks))?"
+            => ("a bare `except:`", r"\bexcept\s*:", true),
+        "print (statements|debugging)" => ("print statements", r"^\s*print\(", true),
+    )
 }
 
 /// The term up to its arguments, or to what stands for them.
@@ -193,9 +180,7 @@ fn bounded(text: &str) -> String {
         false => "",
     };
     let end = if is_word(text.chars().last()) && !text.ends_with('_') { r"\b" } else { "" };
-    let body = literal(text)
-        .replace('"', "'")
-        .replace('\'', r#"['"]"#)
+    let body = with_either_quote(text)
         .replace("# ", r"#\s*")
         .replace("// ", r"//\s*")
         .replace(": ", r":\s*");

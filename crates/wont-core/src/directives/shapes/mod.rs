@@ -72,11 +72,13 @@ pub(super) fn propose(clause: &Clause, around: &Surroundings) -> Vec<Proposal> {
 }
 
 impl Proposal {
-    fn new(sentence: String, when: impl IntoIterator<Item = String>, action: Action) -> Self {
-        Self {
-            sentence,
-            spec: RuleSpec { when: when.into_iter().collect(), action, ..RuleSpec::default() },
-        }
+    fn new(
+        sentence: impl Into<String>,
+        when: impl IntoIterator<Item = impl Into<String>>,
+        action: Action,
+    ) -> Self {
+        let when = when.into_iter().map(Into::into).collect();
+        Self { sentence: sentence.into(), spec: RuleSpec { when, action, ..RuleSpec::default() } }
     }
 
     fn matching(mut self, pattern: impl Into<Option<String>>) -> Self {
@@ -146,6 +148,11 @@ fn literal(text: &str) -> String {
     text.chars()
         .flat_map(|c| r"\.+*?()|[]{}^$".contains(c).then_some('\\').into_iter().chain([c]))
         .collect()
+}
+
+/// As [`literal`], where `'` and `"` stand for each other.
+fn with_either_quote(text: &str) -> String {
+    literal(text).replace('"', "'").replace('\'', r#"['"]"#)
 }
 
 /// A regex for one word of a command line: a flag, which may carry a value, or a variable.

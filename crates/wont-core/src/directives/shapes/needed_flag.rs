@@ -41,17 +41,15 @@ pub(super) fn read(clause: &Clause, around: &Surroundings) -> Option<Vec<Proposa
     {
         return Some(vec![proposal]);
     }
+    let required = |commands: &[String], needed: &str| {
+        Some(vec![proposal(commands, &around.terms.within(needed), Action::Deny)?])
+    };
     if let Some(parts) = phrase!(
         "(always|must) run python( scripts| code)? (with|via|through|use) (?<needed>{term})"
     )
     .parse(&text)
     {
-        let commands = ["python", "python3"].map(str::to_owned);
-        return Some(vec![proposal(
-            &commands,
-            &around.terms.within(&parts["needed"]),
-            Action::Deny,
-        )?]);
+        return required(&["python", "python3"].map(str::to_owned), &parts["needed"]);
     }
     let of_git = phrase!(
         "{must}(sign( off)? )?(?<act>commits?|push|(open|create) {pull request}) with \
@@ -64,11 +62,7 @@ pub(super) fn read(clause: &Clause, around: &Surroundings) -> Option<Vec<Proposa
         } else {
             format!("git {}", parts["act"].trim_end_matches('s'))
         };
-        return Some(vec![proposal(
-            &[command],
-            &around.terms.within(&parts["needed"]),
-            Action::Deny,
-        )?]);
+        return required(&[command], &parts["needed"]);
     }
     forms.readings(&text).find_map(|parts| {
         let commands = match &parts["commands"] {

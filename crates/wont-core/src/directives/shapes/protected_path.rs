@@ -83,8 +83,7 @@ fn deletion(ban: &Ban, place: &Place) -> Option<Proposal> {
     let is_plain = |glob: &String| terms::is_path(glob) && !glob.contains(['*', '{']);
     let names = any_of(place.included.iter().map(|glob| literal(glob.trim_end_matches('/'))));
     let sentence = ban.sentence(&format!("delete {}", place.describe()));
-    let proposal =
-        Proposal::new(sentence, ["run rm".to_owned(), "run git rm".to_owned()], ban.action);
+    let proposal = Proposal::new(sentence, ["run rm", "run git rm"], ban.action);
     place
         .included
         .iter()

@@ -1,6 +1,6 @@
 //! "Every new `.rs` file must start with a licence line."
 
-use super::{literal, non_empty};
+use super::{non_empty, with_either_quote};
 use crate::directives::Proposal;
 use crate::directives::clause::{Clause, Surroundings};
 use crate::directives::grammar::{phrase, words};
@@ -67,7 +67,7 @@ fn proposal(line: &str, place: &Place) -> Option<Proposal> {
     // Up to what differs from file to file.
     let fixed = line.split(['<', '{', '…']).next()?.split("...").next()?.split("YYYY").next()?;
     let fixed = if line.starts_with('<') { line } else { fixed }.trim().trim_end_matches(';');
-    let pattern = literal(fixed).replace('"', "'").replace('\'', r#"['"]"#);
+    let pattern = with_either_quote(fixed);
     let sentence = format!("Put `{line}` in each new file of {}.", place.describe());
     let proposal = Proposal::new(sentence, [format!("create {}", place.globs())], Action::Deny);
     (fixed.len() > 3).then(|| proposal.unless(pattern))

@@ -55,10 +55,10 @@ fn targets(text: &str, clause: &Clause) -> Option<(Vec<Target>, String)> {
 }
 
 impl Target {
-    fn triggers(self) -> Vec<String> {
+    fn triggers(self) -> Vec<&'static str> {
         match self {
-            Self::Commit => vec!["commit".to_owned()],
-            Self::PullRequest => vec!["run gh pr create".to_owned(), "run gh pr edit".to_owned()],
+            Self::Commit => vec!["commit"],
+            Self::PullRequest => vec!["run gh pr create", "run gh pr edit"],
         }
     }
 

@@ -5,13 +5,14 @@ use wont_shell::listed;
 use super::{TITLE, Target, targets};
 use crate::directives::Proposal;
 use crate::directives::clause::{Clause, Surroundings};
-use crate::directives::grammar::{phrase, words};
+use crate::directives::grammar::{lookup, phrase, words};
 use crate::directives::shapes::{any_of, literal, non_empty};
 use crate::directives::terms;
 use crate::spec::Action;
 
 /// Messages that git writes itself.
 const GITS_OWN: &str = r"\A(?:Merge |Revert |(?:fixup|squash|amend)! )";
+const STARTS_IN_UPPER_CASE: &str = r"\A(?:[a-z]+(?:\(.*?\))?!?: )?[A-Z][a-z]";
 
 /// What a subject line must be like: a regex from its start, and the same in words.
 struct Form {
@@ -43,7 +44,10 @@ pub(in crate::directives::shapes) fn read(
         for &target in &targets {
             let of_subject = || {
                 length(part, target)
-                    .or_else(|| shape(part, target))
+                    .or_else(|| match target {
+                        Target::Commit => commit_style(part),
+                        Target::PullRequest => as_drafts(part),
+                    })
                     .or_else(|| Some(required_form(form(part, clause, around)?, target)))
             };
             proposals.extend(
@@ -80,46 +84,44 @@ fn length(text: &str, target: Target) -> Option<Proposal> {
     })
 }
 
-/// Full stops, capitals and drafts.
-fn shape(text: &str, target: Target) -> Option<Proposal> {
-    let forms = phrase!(
+/// Full stops, capitals and the like.
+fn commit_style(text: &str) -> Option<Proposal> {
+    let of_commits = |sentence: &str, pattern: &str| {
+        Proposal::new(sentence, ["commit"], Action::Deny).matching(pattern.to_owned())
+    };
+    lookup!(text,
         "(no|never (use|put|add|have)|without|with no) \
          (trailing |final |ending )?(period|full stop|dot)( at end)?|never end (with|in) \
-         (period|full stop|dot)",
+         (period|full stop|dot)"
+            => of_commits("End no commit subject with a full stop.", r"\A.*[^.\n]\.$"),
         "{must}((is|are|be|write|keep|use|in|start|starts|begin|begins|with) )*(lower ?case|\
-         lowercased)( letter)?|never capitali[sz]e",
+         lowercased)( letter)?|never capitali[sz]e"
+            => of_commits("Start commit subjects in lower case.", STARTS_IN_UPPER_CASE)
+                .unless(GITS_OWN.to_owned()),
         "{must}(capitali[sz]e( first (letter|word))?|(is|are|be) capitali[sz]ed|\
-         (start|begin)s? with (capital|upper ?case)( letter)?)",
+         (start|begin)s? with (capital|upper ?case)( letter)?)"
+            => of_commits("Start commit subjects with a capital.", r"\A[a-z]+\s"),
+        "{must}((be|are|is|keep|write|to|use) )*(single|one) line( only| long)?"
+            => of_commits("Keep commit messages to one line.", r"\n\s*\S")
+                .unless(GITS_OWN.to_owned()),
+        "{must}(sign off( on)?|(be|are|is) signed off)( (like|with) {term})?"
+            => sign_off(),
+    )
+}
+
+fn sign_off() -> Proposal {
+    Proposal::new("Sign off commits with `git commit -s`.", ["run git commit"], Action::Deny)
+        .unless(r"\s(?:--signoff|-[a-z]*s[a-z]*)\b|Signed-off-by:|--no-edit".to_owned())
+}
+
+fn as_drafts(text: &str) -> Option<Proposal> {
+    let form = phrase!(
         "{must}((open|create|be|are|is|opened|created|new|start) )*(as|in) \
-         drafts?( mode)?( first)?( like {term})?|{must}(open|create) draft",
-        "{must}((be|are|is|keep|write|to|use) )*(single|one) line( only| long)?",
-        "{must}(sign off( on)?|(be|are|is) signed off)( (like|with) {term})?",
+         drafts?( mode)?( first)?( like {term})?|{must}(open|create) draft"
     );
-    let rule = |sentence: String| Proposal::new(sentence, target.triggers(), Action::Deny);
-    Some(match (forms.position(text)?, target) {
-        (0, Target::Commit) => rule("End no commit subject with a full stop.".to_owned())
-            .matching(r"\A.*[^.\n]\.$".to_owned()),
-        (1, Target::Commit) => rule("Start commit subjects in lower case.".to_owned())
-            .matching(r"\A(?:[a-z]+(?:\(.*?\))?!?: )?[A-Z][a-z]".to_owned())
-            .unless(GITS_OWN.to_owned()),
-        (2, Target::Commit) => rule("Start commit subjects with a capital.".to_owned())
-            .matching(r"\A[a-z]+\s".to_owned()),
-        (3, Target::PullRequest) => Proposal::new(
-            "Open pull requests as drafts.".to_owned(),
-            ["run gh pr create".to_owned()],
-            Action::Deny,
-        )
-        .unless(r"\s(?:--draft|-d)\b".to_owned()),
-        (4, Target::Commit) => rule("Keep commit messages to one line.".to_owned())
-            .matching(r"\n\s*\S".to_owned())
-            .unless(GITS_OWN.to_owned()),
-        (5, Target::Commit) => Proposal::new(
-            "Sign off commits with `git commit -s`.".to_owned(),
-            ["run git commit".to_owned()],
-            Action::Deny,
-        )
-        .unless(r"\s(?:--signoff|-[a-z]*s[a-z]*)\b|Signed-off-by:|--no-edit".to_owned()),
-        _ => return None,
+    form.is(text).then(|| {
+        Proposal::new("Open pull requests as drafts.", ["run gh pr create"], Action::Deny)
+            .unless(r"\s(?:--draft|-d)\b".to_owned())
     })
 }
 
@@ -271,11 +273,8 @@ fn required_text(text: &str, target: Target, around: &Surroundings) -> Option<Pr
     let proposal =
         Proposal::new(format!("Put `{wanted}` in {}.", target.name()), target.triggers(), action);
     Some(match target {
-        Target::Commit
-            if fixed.eq_ignore_ascii_case("signed-off-by:")
-                || fixed.eq_ignore_ascii_case("signed-off-by") =>
-        {
-            shape("sign off", target)?
+        Target::Commit if fixed.trim_end_matches(':').eq_ignore_ascii_case("signed-off-by") => {
+            sign_off()
         }
         Target::Commit => {
             proposal.matching(r"\A\S".to_owned()).unless(format!("{pattern}|{GITS_OWN}"))
