@@ -1,0 +1,66 @@
+//! What the fuzz targets share. Commands are only ever text here: none is run.
+
+mod machine;
+
+use std::sync::LazyLock;
+
+use include_dir::{Dir, include_dir};
+use wont_core::event::Event;
+use wont_core::judge::Occasion;
+use wont_core::mutes::Mutes;
+use wont_core::note::{Note, Scope};
+use wont_core::redacted::Redacted;
+use wont_core::reply::Reply;
+use wont_core::respond::{Setting, respond};
+use wont_core::rule::RuleBook;
+use wont_core::session::observe;
+
+pub use self::machine::{HOME, Machine, PROJECT};
+
+/// Makes a program of a check on bytes. Outside `cargo fuzz` it checks standard input, so that
+/// linting needs no libFuzzer and a finding can be replayed in an ordinary build.
+#[macro_export]
+macro_rules! target {
+    ($check:ident) => {
+        #[cfg(fuzzing)]
+        libfuzzer_sys::fuzz_target!(|input: &[u8]| $check(input));
+
+        #[cfg(not(fuzzing))]
+        fn main() -> std::io::Result<()> {
+            let mut input = Vec::new();
+            std::io::Read::read_to_end(&mut std::io::stdin(), &mut input).map(|_| $check(&input))
+        }
+    };
+}
+
+/// The input as text with plain line ends, and the same as an editor on Windows saves it.
+pub fn plain_and_windows(input: &[u8]) -> (String, String) {
+    let plain = String::from_utf8_lossy(input).replace(['\r', '\u{feff}'], "");
+    let windows = format!("\u{feff}{}", plain.replace('\n', "\r\n"));
+    (plain, windows)
+}
+
+/// Does with an event what a hook does under the built-in notes, and checks that it can be stored.
+pub fn handle(event: &Event) -> Reply {
+    static BOOK: LazyLock<RuleBook> = LazyLock::new(built_in_rules);
+    let stored = Redacted::new(event.clone());
+    let json = serde_json::to_string(&stored).expect("an event is JSON");
+    assert_eq!(serde_json::from_str::<Event>(&json).expect("a stored event reads back"), *stored);
+
+    let machine = Machine::with_a_project();
+    let occasion = Occasion::new(event, &machine);
+    observe(&occasion);
+    let mutes = Mutes::default();
+    respond(&occasion, &Setting { book: &BOOK, mutes: &mutes, attended: true, can_record: true })
+        .reply
+}
+
+fn built_in_rules() -> RuleBook {
+    static NOTES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/../crates/wont/builtin");
+    let cards = NOTES.files().map(|file| {
+        let note = Note::parse(&String::from_utf8_lossy(file.contents())).expect("a valid note");
+        let id = file.path().with_extension("").display().to_string();
+        note.into_card(id, String::new(), Scope::Builtin, file.path().to_owned(), 0)
+    });
+    RuleBook::of(&cards.collect::<Vec<_>>())
+}

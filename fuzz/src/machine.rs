@@ -1,0 +1,117 @@
+//! A machine that exists only in memory, so that no input can reach a real file.
+
+use std::path::{Path, PathBuf};
+
+use wont_core::config::Config;
+use wont_core::ground::Ground;
+use wont_core::session::Session;
+use wont_core::world::{Place, World};
+use wont_shell::{FileKind, Host};
+
+pub const HOME: &str = "/home/you";
+pub const PROJECT: &str = "/home/you/shop";
+
+#[derive(Default)]
+pub struct Machine {
+    files: Vec<(PathBuf, String)>,
+    config: Config,
+    session: Session,
+}
+
+impl Machine {
+    /// Paths are from the project.
+    pub fn new<'a>(files: impl IntoIterator<Item = (&'a str, &'a str)>) -> Self {
+        let placed = |(path, text): (&str, &str)| {
+            (wont_shell::normalize(Path::new(PROJECT).join(path)), text.to_owned())
+        };
+        Self { files: files.into_iter().map(placed).collect(), ..Self::default() }
+    }
+
+    /// Has work in it that a command could lose.
+    pub fn with_a_project() -> Self {
+        Self::new([
+            (".git/HEAD", "ref: refs/heads/main\n"),
+            (".env", "MODE=test\n"),
+            ("package.json", r#"{"scripts": {"test": "vitest", "clean": "rm -r lib"}}"#),
+            ("lib/edited.js", "export {};\n"),
+            ("lib/new.js", "export {};\n"),
+            ("../Documents/cv.txt", "Baker\n"),
+        ])
+    }
+
+    fn below<'a>(&'a self, folder: &'a Path) -> impl Iterator<Item = &'a Path> {
+        self.files.iter().filter_map(move |(path, _)| path.strip_prefix(folder).ok())
+    }
+}
+
+impl Host for Machine {
+    fn home(&self) -> Option<&Path> {
+        Some(Path::new(HOME))
+    }
+
+    fn variable(&self, _name: &str) -> Option<String> {
+        Some(String::new())
+    }
+
+    fn kind(&self, path: &Path) -> Option<FileKind> {
+        Some(match self.below(path).next() {
+            None => FileKind::Missing,
+            Some(rest) if rest == "" => FileKind::File,
+            Some(_) => FileKind::Folder,
+        })
+    }
+
+    fn list(&self, folder: &Path) -> Option<Vec<String>> {
+        let name = |rest: &Path| Some(rest.iter().next()?.to_string_lossy().into_owned());
+        let mut names: Vec<String> = self.below(folder).filter_map(name).collect();
+        names.sort();
+        names.dedup();
+        Some(names)
+    }
+
+    fn read(&self, file: &Path) -> Option<String> {
+        self.files.iter().find(|(path, _)| path == file).map(|(_, text)| text.clone())
+    }
+
+    fn resolve(&self, path: &Path) -> PathBuf {
+        path.to_owned()
+    }
+
+    fn worktree(&self, path: &Path) -> Option<PathBuf> {
+        path.starts_with(PROJECT).then(|| PROJECT.into())
+    }
+}
+
+impl Ground for Machine {
+    fn root(&self) -> &Path {
+        Path::new(PROJECT)
+    }
+
+    fn temp_folders(&self) -> Vec<PathBuf> {
+        vec!["/tmp".into()]
+    }
+
+    fn git(&self, _folder: &Path, args: &[&str]) -> Option<String> {
+        let status = " M lib/edited.js\0?? lib/new.js\0!! .env\0";
+        Some(if args.contains(&"status") { status } else { "refs/heads/main\n" }.to_owned())
+    }
+}
+
+impl World for Machine {
+    fn config(&self) -> &Config {
+        &self.config
+    }
+
+    fn session(&self) -> &Session {
+        &self.session
+    }
+
+    fn place(&self, path: &Path) -> Place {
+        let worktree = self.worktree(path);
+        Place::new(path, worktree.as_deref(), worktree.is_some(), self.home())
+    }
+
+    fn branch(&self, _folder: &Path) -> Option<String> {
+        Some("main".to_owned())
+    }
+}
