@@ -13,6 +13,8 @@ pub(super) struct Context {
     pub stem: Option<Stem>,
     pub timing: Timing,
     pub place: Place,
+    /// Whether a heading names some part of the code that no glob does: "Legacy API".
+    pub is_about_a_part: bool,
     /// The innermost heading, intro or label.
     pub topic: String,
     /// Whether the topic is a label on the clause's own line.
@@ -49,6 +51,10 @@ impl Context {
             || statements.iter().any(|statement| is_not_for_the_agent(statement))
         {
             self.standing = Standing::Void;
+        }
+        self.is_about_a_part |= statements.iter().any(|statement| names_a_part(statement));
+        if phrase!(".* , (if|when|where) (applicable|relevant|needed|use .*)").is(title) {
+            self.standing = self.standing.max(Standing::Conditional);
         }
         let last_sentence =
             title.trim_end_matches([' ', '.', ':']).rsplit('.').next().unwrap_or_default();
@@ -195,6 +201,17 @@ fn is_not_for_the_agent(title: &str) -> bool {
          looks? like( this)?)",
     )
     .is(title)
+}
+
+fn names_a_part(title: &str) -> bool {
+    let title = title.trim_start_matches(|c: char| c.is_ascii_digit() || c == ' ');
+    let part = phrase!(
+        "(legacy|old|experimental|v[0-9]+) ({word} )?(api|app|code|codebase|client|server|ui|\
+         frontend|backend|system|stack|routes|endpoints|pages)( {word})?",
+        "({word} ){1,2}(module|service|layer|subsystem|worker|parser|engine|renderer|daemon|\
+         dashboard|adapter|importer|exporter|scheduler)( (rules|conventions|notes|guidelines))?",
+    );
+    part.is(title) && !words!("never|not|no|use|add|create|write|new|per").is_match(title)
 }
 
 pub(super) fn is_condition(statement: &str) -> bool {

@@ -44,7 +44,8 @@ pub(super) fn implied_place(clause: &Clause, around: &Surroundings) -> Option<Pl
     }
     let points_at_a_part = phrase!(
         "(this|these|those|such) ({word} )?(files?|modules?|specs?|tests|scripts?|class|\
-         classes|components?|functions?|handlers?|layer|templates?|hooks?) .*"
+         classes|components?|functions?|handlers?|layer|templates?|hooks?) .*",
+        "never .* its .*",
     );
     let is_one_task = phrase!(
         "(how to )?(add|create|implement|implementing|port|porting|migrate|migrating|write) \
@@ -58,9 +59,34 @@ pub(super) fn implied_place(clause: &Clause, around: &Surroundings) -> Option<Pl
     };
     let is_about_a_part = before.iter().any(|earlier| {
         points_at_a_part.is(&earlier.text) || !earlier.announces && sets_a_scene(&earlier.text)
-    }) || is_one_task.is(&clause.context.topic);
+    }) || is_one_task.is(&clause.context.topic)
+        || clause.context.is_about_a_part;
     (!is_about_a_part || !clause.context.place.included.is_empty())
         .then(|| clause.context.place.clone())
+}
+
+/// Whether the code in a ban shows what not to call things, or what not to say in a message.
+pub(super) fn is_about_wording(clause: &Clause) -> bool {
+    let wording = words!(
+        "names?|naming|named|notation|abbreviations?|identifiers?|parameter|(commit|{pull request}) \
+         (messages?|titles?|subjects?)|^(commits|branches)$"
+    );
+    let context = &clause.context;
+    // Under "Avoid:", the title above it says what the list is of.
+    let is_bare_label = phrase!("avoid|never|bad|BAD").is(&context.topic);
+    let title = if is_bare_label { &context.outer_topic } else { &context.topic };
+    wording.is_match(title) || wording.is_match(&clause.text)
+}
+
+/// Whether "no `x`" only goes on with an account of something: "The reader is ten lines. No `eval`."
+pub(super) fn continues_an_account(clause: &Clause, around: &Surroundings) -> bool {
+    let is_an_account = |earlier: &Clause| {
+        earlier.text.split(' ').count() > 5
+            && !words!("never|no|always|must|avoid|^use|^prefer").is_match(&earlier.text)
+    };
+    let before = around.before(clause);
+    before.len() > 6
+        || clause.text.starts_with("no ") && before.len() > 1 && before.iter().any(is_an_account)
 }
 
 enum Limit {

@@ -28,6 +28,9 @@ pub use self::place::Reach;
 use self::terms::Terms;
 use crate::spec::RuleSpec;
 
+/// Passages are read with at most this many others of their section, which keeps the work linear.
+const NEIGHBOURS: usize = 200;
+
 /// A paragraph, list item, table row or fenced command that tells the agent what to do.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Directive {
@@ -76,12 +79,15 @@ fn read_section(section: &[Passage], reach: &Reach) -> Vec<Directive> {
     let mut clauses: Vec<_> =
         section.iter().map(|passage| clause::split(passage, &mut terms)).collect();
     limits::spread(section, &mut clauses, &terms);
-    let recommended = clause::recommended(clauses.iter().flatten(), &terms);
+    let recommended: Vec<_> = clauses
+        .chunks(NEIGHBOURS)
+        .map(|near| clause::recommended(near.iter().flatten(), &terms))
+        .collect();
     let mut directives = Vec::new();
     for (at, (passage, own)) in section.iter().zip(&clauses).enumerate() {
-        let later = &clauses[at + 1..];
-        let around =
-            Surroundings { terms: &terms, reach, passage: own, later, recommended: &recommended };
+        let later = &clauses[at + 1..clauses.len().min(at + NEIGHBOURS)];
+        let recommended = &recommended[at / NEIGHBOURS];
+        let around = Surroundings { terms: &terms, reach, passage: own, later, recommended };
         let proposals: Vec<_> =
             own.iter().flat_map(|clause| shapes::propose(clause, &around)).collect();
         if !proposals.is_empty()

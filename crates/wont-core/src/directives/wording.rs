@@ -242,8 +242,10 @@ fn without_parentheses(skeleton: &str) -> String {
             && !aside.starts_with("use ")
         {
             kept.push_str(&format!("like {}", &named["terms"]));
-        } else if phrase!("({condition}|outside|not|never|optional|for|max|under|at most)( .*)?")
-            .is(aside)
+        } else if phrase!(
+            "({condition}|or {term}|outside|not|never|optional|for|max|under|at most)( .*)?"
+        )
+        .is(aside)
         {
             kept.push_str(&format!(", {aside}"));
         } else if phrase!("frontend|backend|windows|macos|linux|ios|android").is(aside)

@@ -115,8 +115,7 @@ pub fn adopt(
     ))
 }
 
-/// A short name that no note and no other proposal has.
-pub fn free_id(sentence: &str, taken: &mut HashSet<String>) -> String {
+pub fn short_name(sentence: &str) -> String {
     let openings = [
         ("Never use", "no"),
         ("Never run", "no"),
@@ -130,10 +129,7 @@ pub fn free_id(sentence: &str, taken: &mut HashSet<String>) -> String {
     let short = openings
         .iter()
         .fold(sentence.to_owned(), |text, (long, short)| text.replacen(long, short, 1));
-    let base =
-        slug(&short.split(';').next().unwrap_or_default().replace(" run ", " ").replace(". ", " "));
-    let ids = std::iter::once(base.clone()).chain((2..).map(|number| format!("{base}-{number}")));
-    ids.into_iter().find(|id| taken.insert(id.clone())).unwrap_or(base)
+    slug(&short.split(';').next().unwrap_or_default().replace(" run ", " ").replace(". ", " "))
 }
 
 impl Found {

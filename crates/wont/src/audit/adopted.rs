@@ -10,7 +10,7 @@ use wont_core::spec::RuleSpec;
 use wont_core::text::excerpt;
 use wont_store::notes::Catalog;
 
-use super::sources;
+use super::sources::{self, Sources};
 use crate::app::App;
 
 /// How alike two wordings must be for one to count as an edit of the other.
@@ -35,7 +35,7 @@ pub struct Drift {
     /// Where the line is now, or was.
     pub source: String,
     pub said: String,
-    /// `None` where the line is gone.
+    /// `None` where the line is gone from what the agent is given.
     pub says: Option<String>,
 }
 
@@ -74,15 +74,23 @@ impl Adopted {
 }
 
 pub fn drifted(app: &App, adopted: &[Adopted]) -> Vec<Drift> {
+    if adopted.is_empty() { Vec::new() } else { drifted_among(app, adopted, &sources::find(app)) }
+}
+
+pub(super) fn drifted_among(app: &App, adopted: &[Adopted], sources: &Sources) -> Vec<Drift> {
     let mut files = HashMap::new();
     let mut drifted = Vec::new();
     for note in adopted {
+        let path = sources::path_of(app, &note.file);
         let passages = files.entry(&note.file).or_insert_with(|| {
-            let text = sources::read(app, &sources::path_of(app, &note.file));
+            let text = sources::read(app, &path);
             text.map(|text| directives::passages(&text.unwrap_or_default()))
         });
         // A file that cannot be read is reported as that.
         let Ok(passages) = passages else { continue };
+        // A rule that was drafted by hand may come from any file.
+        let is_dropped = note.reads_as.is_some() && sources.lack(&path);
+        let passages = if is_dropped { &[][..] } else { passages };
         if passages.iter().any(|(_, words)| *words == note.says) {
             continue;
         }
@@ -114,7 +122,7 @@ impl fmt::Display for Drift {
             ),
             None => write!(
                 out,
-                "[{id}] came from {source}, which is gone; `wont forget {id}` drops the rule"
+                "[{id}] came from {source}, which is gone from the instructions; `wont forget {id}` drops the rule"
             ),
         }
     }

@@ -13,6 +13,7 @@ use std::collections::HashSet;
 use anyhow::Result;
 use jiff::Timestamp;
 use serde::Serialize;
+use wont_core::briefing::ADOPTED_TOPIC;
 use wont_core::directives::Proposal;
 use wont_core::note::Scope;
 use wont_core::spec::{Action, RuleSpec};
@@ -25,6 +26,7 @@ use self::sources::{Source, Sources};
 use self::stale::Missing;
 use crate::app::App;
 use crate::cli::output::{Format, say, warn};
+use crate::memory::free_id;
 use crate::replay::Record;
 
 #[derive(Debug, Default, clap::Args)]
@@ -126,7 +128,9 @@ pub fn adopt_source(app: &App, source: &str) -> Result<Option<String>> {
 
 fn examine(app: &App, adopted: &[Adopted]) -> Report {
     let _step = crate::progress::step("Auditing");
-    let Sources { files: sources, project_files, faults } = sources::find(app);
+    let found = sources::find(app);
+    let drifted = adopted::drifted_among(app, adopted, &found);
+    let Sources { files: sources, project_files, faults } = found;
     let file = |source: &Source| File {
         path: source.name.clone(),
         tokens: source.text.len().div_ceil(BYTES_PER_TOKEN),
@@ -137,7 +141,7 @@ fn examine(app: &App, adopted: &[Adopted]) -> Report {
         files: sources.iter().map(file).collect(),
         rules: Vec::new(),
         unchecked: Vec::new(),
-        drifted: adopted::drifted(app, adopted),
+        drifted,
         missing: stale::missing(app, &sources, &project_files),
         failing: Vec::new(),
         faults,
@@ -157,14 +161,16 @@ impl Report {
     fn collect(&mut self, app: &App, sources: &[Source], adopted: &[Adopted]) {
         let mut ids: HashSet<String> =
             app.notes.catalog().cards.iter().map(|card| card.id.to_lowercase()).collect();
+        let drafted: HashSet<&str> = adopted.iter().map(|note| &*note.says).collect();
         let (mut seen_rules, mut seen_words) = (HashSet::new(), HashSet::new());
         for source in sources {
+            let folder = app.notes.folder(source.scope).join(ADOPTED_TOPIC);
             let directives = source.directives();
             let has_rules = directives.iter().any(|directive| !directive.proposals.is_empty());
             let written = if has_rules { history::line_dates(&source.path) } else { Vec::new() };
             for directive in directives {
                 let (place, says) = (source.at(*directive.lines.start()), directive.words);
-                let is_drafted = adopted.iter().any(|note| note.says == says);
+                let is_drafted = drafted.contains(&*says);
                 if directive.proposals.is_empty() && !is_drafted && seen_words.insert(says.clone())
                 {
                     let applies_to = source.reach.globs();
@@ -177,21 +183,17 @@ impl Report {
                 }
                 let since = directive.lines.filter_map(|line| *written.get(line - 1)?).max();
                 for Proposal { sentence, spec } in directive.proposals {
-                    if !seen_rules.insert((
-                        spec.when.clone(),
-                        spec.pattern.clone(),
-                        spec.conditions.clone(),
-                        spec.needs.clone(),
-                        spec.unless.clone(),
-                    )) {
+                    let RuleSpec { when, pattern, conditions, needs, unless, .. } = spec.clone();
+                    if !seen_rules.insert((when, pattern, conditions, needs, unless)) {
                         continue;
                     }
                     let note =
                         adopted.iter().find(|note| note.stands_for(&sentence, &spec, source.scope));
                     let id = note.map_or_else(
-                        || adopt::free_id(&sentence, &mut ids),
+                        || free_id(&adopt::short_name(&sentence), &ids, &folder),
                         |note| note.id.clone(),
                     );
+                    ids.insert(id.clone());
                     self.rules.push(Found {
                         record: Record { id, text: sentence, ..Record::default() },
                         source: place.clone(),

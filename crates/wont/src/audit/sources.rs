@@ -1,14 +1,15 @@
 //! Finds and reads the instruction files of the user and the project.
 
 use std::collections::HashSet;
+use std::io;
 use std::path::{Path, PathBuf};
-use std::{fs, io};
 
 use walkdir::WalkDir;
 use wont_agents::instructions::{self, IMPORT_DEPTH, Loading};
 use wont_core::directives::{self, Directive, Reach};
-use wont_core::note::{SIZE_LIMIT, Scope};
+use wont_core::note::Scope;
 use wont_core::secrets::redact;
+use wont_core::text::with_plain_line_ends;
 use wont_shell::listed;
 use wont_store::{files, git};
 
@@ -48,6 +49,16 @@ enum Role {
     Data,
 }
 
+impl Sources {
+    /// Whether it is sure that the agent is not given this file as instructions that bind.
+    pub fn lack(&self, path: &Path) -> bool {
+        let path = files::resolve(path);
+        let is_it = |source: &Source| source.path == path && source.role == Role::Binding;
+        // A file that could not be read may be the one that imports it.
+        self.faults.is_empty() && !self.files.iter().any(is_it)
+    }
+}
+
 impl Source {
     pub fn directives(&self) -> Vec<Directive> {
         if self.role == Role::Data {
@@ -79,16 +90,17 @@ pub fn find(app: &App) -> Sources {
         finder.take_all(&path, Scope::Project);
     }
     let project_files = project_files(app);
+    let root_folders: HashSet<&str> =
+        project_files.iter().filter_map(|path| Some(path.split_once('/')?.0)).collect();
     for path in &project_files {
         if let Some(folder) = instructions::folder_spoken_for(path)
             && !folder.split('/').any(|name| listed(FOREIGN_FOLDERS, name))
         {
-            finder.take(
-                &root.join(path),
-                Scope::Project,
-                &Reach { folder: folder.to_owned(), globs: Vec::new() },
-                0,
-            );
+            let root_folders =
+                root_folders.iter().filter(|name| !root.join(folder).join(name).exists());
+            let root_folders = root_folders.map(|name| (*name).to_owned()).collect();
+            let reach = Reach { folder: folder.to_owned(), globs: Vec::new(), root_folders };
+            finder.take(&root.join(path), Scope::Project, &reach, 0);
         }
     }
     finder.take_all(
@@ -106,27 +118,20 @@ pub fn path_of(app: &App, name: &str) -> PathBuf {
 
 /// The redacted text of an instruction file, or `None` if there is none.
 pub fn read(app: &App, path: &Path) -> io::Result<Option<String>> {
-    let metadata = match fs::metadata(path) {
-        Err(error)
-            if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) =>
-        {
-            return Ok(None);
-        }
-        other => other?,
-    };
     // A repository could link to or import any file of the user's, and the audit would quote it.
     let target = files::resolve(path);
-    let cause = if !metadata.is_file() {
-        "it is not a file"
-    } else if metadata.len() > SIZE_LIMIT as u64 {
-        "it is larger than 1 MiB"
-    } else if !target.starts_with(&app.project.root) && !instructions::is_markdown(&target) {
-        "it leads out of the project, to something that is not Markdown"
-    } else {
-        let text = files::decode(&fs::read(path)?).replace("\r\n", "\n").replace('\r', "\n");
-        return Ok(Some(redact(&crate::export::without_block(&text)).into_owned()));
-    };
-    Err(io::Error::other(cause))
+    if target.exists()
+        && !target.starts_with(&app.project.root)
+        && !instructions::is_markdown(&target)
+    {
+        return Err(io::Error::other(
+            "it leads out of the project, to something that is not Markdown",
+        ));
+    }
+    let text = files::if_there(files::read_hand_written(path))?;
+    Ok(text.map(|text| {
+        redact(&crate::export::without_block(&with_plain_line_ends(&text))).into_owned()
+    }))
 }
 
 struct Finder<'a> {

@@ -154,6 +154,17 @@ fn a_rule_follows_its_source() {
 }
 
 #[test]
+fn a_rule_drifts_when_its_file_is_no_longer_imported() {
+    let sandbox = Sandbox::new();
+    sandbox.put("CLAUDE.md", "@docs/tools.md");
+    sandbox.put("docs/tools.md", NO_NPM);
+    sandbox.wont(&["audit", "--adopt", "all"]);
+    assert_eq!(sandbox.json(&["audit"])["drifted"], json!([]));
+    sandbox.put("CLAUDE.md", "Be brief.");
+    assert_has(&sandbox.wont(&["audit"]), "[no-npm] came from docs/tools.md:1, which is gone");
+}
+
+#[test]
 fn a_drafted_rule_takes_its_directive_off_the_unchecked() {
     let sandbox = Sandbox::new();
     sandbox.put("CLAUDE.md", "Always take the time from the clock.\n");

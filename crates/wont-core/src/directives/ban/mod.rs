@@ -55,7 +55,15 @@ impl Ban {
         if phrase!("({condition}|{preposition}) .* , .*").is(&what) {
             return Vec::new();
         }
-        let mut bans: Vec<Self> = predicates(&what)
+        let mut predicates = predicates(&what);
+        // What follows is a new order in "use `a`, not `b`, and import `c`", and a second means in
+        // "never fix it by casting or adding `x`".
+        let goes_on_otherwise = !instead.is_empty() && what.contains(" , and ")
+            || words!("by [a-z]+ing").is_match(predicates[0].2);
+        if goes_on_otherwise {
+            predicates.truncate(1);
+        }
+        let mut bans: Vec<Self> = predicates
             .into_iter()
             .map(|(verb, word, object)| {
                 let object = resolved(object, verb, clause, around);

@@ -2,6 +2,8 @@
 
 mod phrase;
 
+use wont_shell::listed;
+
 pub(super) use self::phrase::{Fit, glob};
 use super::terms;
 
@@ -17,6 +19,8 @@ pub struct Reach {
     pub folder: String,
     /// The globs of its front matter, from that folder.
     pub globs: Vec<String>,
+    /// The folders that the root has and that folder lacks. A path in one is meant from the root.
+    pub root_folders: Vec<String>,
 }
 
 impl Reach {
@@ -72,12 +76,19 @@ impl Place {
 
     /// The place as seen from the root, for a file that speaks only for part of the project.
     pub fn rooted(&self, reach: &Reach) -> Self {
-        let included = if self.included.is_empty() { &reach.globs } else { &self.included };
+        let is_everything = |glob: &String| listed("* ** **/* **/*.*", glob);
+        let is_narrowed = self.included.is_empty() && !reach.globs.iter().any(is_everything);
+        let included = if is_narrowed { &reach.globs } else { &self.included };
+        let is_from_root = |glob: &str| {
+            glob.split_once('/')
+                .is_some_and(|(first, _)| reach.root_folders.iter().any(|name| name == first))
+        };
         let folder = format!("{}/", reach.folder);
         let from_root = |glob: &String| match glob.trim_end_matches('/').contains('/') {
             _ if reach.folder.is_empty()
                 || glob.starts_with(['@', '~'])
-                || glob.starts_with(&folder) =>
+                || glob.starts_with(&folder)
+                || is_from_root(glob) =>
             {
                 glob.clone()
             }

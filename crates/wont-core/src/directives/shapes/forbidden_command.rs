@@ -68,6 +68,13 @@ pub(super) fn read(ban: &Ban, clause: &Clause, around: &Surroundings) -> Option<
         {
             return None;
         }
+        // Under "`main` and `develop`", it is about those branches.
+        Some(_)
+            if phrase!("(main|master|develop)( {and} {trunk})*( branch)?")
+                .is(&clause.context.topic) =>
+        {
+            return None;
+        }
         Some(act) => vec![named_act(act, ban)],
         None => commands(ban, clause, around)?,
     };

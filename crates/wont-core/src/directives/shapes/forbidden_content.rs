@@ -2,7 +2,7 @@
 
 use wont_shell::listed;
 
-use super::idioms::{is_a_lint_name, named_patterns, pattern_of, statement};
+use super::idioms::{is_a_lint_name, is_often_banned, named_patterns, pattern_of, statement};
 use super::{literal, non_empty};
 use crate::directives::Proposal;
 use crate::directives::ban::{Ban, Verb};
@@ -27,9 +27,13 @@ pub(super) fn read(ban: &Ban, clause: &Clause, around: &Surroundings) -> Option<
                 .first()
                 .is_some_and(|term| term.contains('.') && !terms::is_path(term))
         || ban.names_by_example();
-    if !is_written
-        || clause.is_fenced
-        || around.terms.within(&ban.object).into_iter().any(is_a_lint_name)
+    let named = around.terms.within(&ban.object);
+    if !is_written || clause.is_fenced || named.iter().any(|term| is_a_lint_name(term)) {
+        return None;
+    }
+    let is_usual = named.is_empty() || named.iter().any(|term| is_often_banned(term));
+    if !is_usual
+        && (limits::is_about_wording(clause) || limits::continues_an_account(clause, around))
     {
         return None;
     }

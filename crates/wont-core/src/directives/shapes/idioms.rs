@@ -70,7 +70,10 @@ pub(super) fn pattern_of(term: &str, is_import: bool, recommended: &[&str]) -> O
         return None;
     }
     if term.starts_with("../") {
-        return Some(format!(r#"['"]{}"#, literal(term.trim_end_matches('*'))));
+        return Some(format!(
+            r#"['"]{}"#,
+            literal(term.trim_end_matches("...").trim_end_matches('*'))
+        ));
     }
     if let Some(start) = term.strip_suffix('*').filter(|start| start.ends_with(char::is_alphabetic))
     {
@@ -113,6 +116,18 @@ pub(super) fn pattern_of(term: &str, is_import: bool, recommended: &[&str]) -> O
         }
     }
     Some(pattern)
+}
+
+/// Whether projects so often ban it that a ban is meant as one, whatever stands around it.
+pub(super) fn is_often_banned(term: &str) -> bool {
+    let name = term.trim_matches(|c: char| !c.is_alphanumeric());
+    let often = "unwrap expect noqa println printf dbg only skip important innerHTML pry";
+    KEYWORDS.iter().any(|(word, _)| [term, name].contains(word))
+        || listed(BUILTINS, name)
+        || listed(often, name)
+        || ["console.", "ts-", "as ", "eslint-", "type: ignore"]
+            .iter()
+            .any(|start| name.starts_with(start))
 }
 
 /// `Null`, `Return`: a linter's name for a construct, which the code itself never spells that way.

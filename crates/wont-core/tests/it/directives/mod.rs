@@ -90,23 +90,29 @@ fn no_mixture_of_words_makes_it_panic() {
 
 #[test]
 fn a_nested_file_speaks_for_its_folder() {
-    let cases = "> Never use `eval()`. Never edit `gen/api.ts`. Never run `npm`. Run `make web` before finishing.
+    let cases = "> Never use `eval()`. Never edit `gen/api.ts` or `db/schema.sql`. Never run `npm`. Run `make web` before finishing.
 ! web/src/a.ts: eval(a)
 . api/a.ts: eval(a)
 ! web/gen/api.ts: a
+! db/schema.sql: a
 . gen/api.ts: a
 ! web/a.ts: a ;; $ npm i
 . api/a.ts: a ;; $ npm i
 ! web/a.ts: a ;; stop
 . api/a.ts: a ;; stop";
-    check(cases, &Reach { folder: "web".into(), globs: Vec::new() });
+    check(
+        cases,
+        &Reach { folder: "web".into(), globs: Vec::new(), root_folders: vec!["db".into()] },
+    );
 }
 
 #[test]
 fn a_file_with_globs_speaks_for_them() {
     let cases =
         "> No `console.log`.\n! src/api/a.ts: console.log(1)\n. src/ui/a.ts: console.log(1)";
-    check(cases, &Reach { folder: String::new(), globs: vec!["src/api/**/*.ts".into()] });
+    check(cases, &Reach { globs: vec!["src/api/**/*.ts".into()], ..Reach::default() });
+    let everywhere = Reach { globs: vec!["**/*".into()], ..Reach::default() };
+    check("> Never run `npm`.\n! $ npm ci", &everywhere);
 }
 
 #[test]

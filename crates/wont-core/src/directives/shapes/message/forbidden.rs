@@ -27,7 +27,7 @@ pub(in crate::directives::shapes) fn read_ban(
         || ban.predicate.starts_with("sign ")
         || matches!(ban.verb, Verb::Use | Verb::Add | Verb::Other)
             && (ban.is_understood || ban.object.starts_with(['X', 'Q']))
-            && !ban.predicate.starts_with("merge");
+            && !words!("^(merge|set)").is_match(&ban.predicate);
     let is_text = |term| !terms::is_flag(term) && !terms::is_command(term) && !terms::is_path(term);
     let is_limited = words!("if|when|unless|except|only|on|conventional").is_match(&what);
     if !is_about_wording || is_limited || !around.terms.within(&what).into_iter().all(is_text) {
