@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use jiff::civil::Date;
 use wont_core::note::{Kind, NoteText, SIZE_LIMIT, Status};
+use wont_core::text::with_plain_line_ends;
 use wont_shell::{FileKind, Host};
 
 use crate::markdown::{self, Section};
@@ -24,24 +25,21 @@ pub(crate) struct Haul<'a> {
 }
 
 impl<'a> Haul<'a> {
-    pub fn new(
-        host: &'a dyn Host,
-        places: &'a Places,
-        tool: &'static str,
-        folder: &Path,
-        was_named: bool,
-    ) -> Self {
-        let found =
-            Found { tool, folder: folder.to_owned(), items: Vec::new(), skipped: Vec::new() };
+    pub fn new(host: &'a dyn Host, places: &'a Places, folder: &Path) -> Self {
+        let found = Found { folder: folder.to_owned(), ..Found::default() };
         Self {
             host,
             places,
             found,
-            was_named,
+            was_named: false,
             project: Some(places.project.clone()),
             topic: String::new(),
             file: PathBuf::new(),
         }
+    }
+
+    pub fn named(self) -> Self {
+        Self { was_named: true, ..self }
     }
 
     /// Paths here are from the tool's folder.
@@ -61,13 +59,15 @@ impl<'a> Haul<'a> {
                 if text.len() <= SIZE_LIMIT
                     || self.file.extension().is_some_and(|end| end != "md") =>
             {
-                return Some(text.replace("\r\n", "\n").replace('\r', "\n"));
+                if text.contains(['\u{fffd}', '\0']) {
+                    self.skip("characters that are not UTF-8");
+                }
+                return Some(with_plain_line_ends(&text.replace('\0', "")));
             }
             Some(_) => self.skip("larger than the 1 MiB that a note may be"),
-            None if self.has(path) => {
-                self.skip(if is_risky { "a link that leads elsewhere" } else { "cannot be read" })
-            }
-            None => {}
+            None if !self.has(path) => {}
+            None if is_risky => self.skip("a link that leads elsewhere"),
+            None => self.skip("too large, or not readable"),
         }
         None
     }
@@ -233,6 +233,10 @@ pub(crate) fn stem(path: &Path) -> String {
 pub(crate) fn day_in_name(path: &Path) -> Option<String> {
     let digits: String = stem(path).chars().filter(char::is_ascii_digit).take(8).collect();
     digits.parse::<Date>().ok().map(|day| day.to_string())
+}
+
+pub(crate) fn status_of(file: &Path) -> Status {
+    if is_archived(file) { Status::Archived } else { Status::Active }
 }
 
 pub(crate) fn is_archived(path: &Path) -> bool {

@@ -15,7 +15,7 @@ use wont_core::note::NoteText;
 use wont_shell::Host;
 
 use self::haul::Haul;
-use self::sources::SOURCES;
+use self::sources::{SOURCES, Source};
 
 /// Where tools keep things on this machine.
 #[derive(Clone, Debug)]
@@ -31,7 +31,7 @@ pub struct Places {
 }
 
 /// What one tool's folder holds.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Found {
     pub tool: &'static str,
     pub folder: PathBuf,
@@ -60,10 +60,13 @@ pub struct Skipped {
 
 /// All that the tools keep in their usual places.
 pub fn find(host: &dyn Host, places: &Places) -> Vec<Found> {
-    let of_source = |source: &sources::Source| {
+    let of_source = |source: &Source| {
         let mut folders = (source.usual_folders)(host, places);
         folders.dedup();
-        folders.iter().filter_map(|folder| source.read(host, places, folder)).collect::<Vec<_>>()
+        folders
+            .iter()
+            .filter_map(|folder| source.read(Haul::new(host, places, folder)))
+            .collect::<Vec<_>>()
     };
     SOURCES.iter().flat_map(of_source).collect()
 }
@@ -73,7 +76,7 @@ pub fn read(host: &dyn Host, places: &Places, folder: &Path) -> Vec<Found> {
     let read = |folder: &Path| {
         SOURCES
             .iter()
-            .filter_map(|source| source.read_named(host, places, folder))
+            .filter_map(|source| source.read(Haul::new(host, places, folder).named()))
             .collect::<Vec<_>>()
     };
     // A project's root may be named for the tool's folder inside it, and the other way round.
@@ -84,21 +87,4 @@ pub fn read(host: &dyn Host, places: &Places, folder: &Path) -> Vec<Found> {
         found.extend(folder.ancestors().nth(2).map(read).unwrap_or_default());
     }
     found
-}
-
-impl sources::Source {
-    fn read(&self, host: &dyn Host, places: &Places, folder: &Path) -> Option<Found> {
-        self.fill(Haul::new(host, places, self.tool, folder, false))
-    }
-
-    fn read_named(&self, host: &dyn Host, places: &Places, folder: &Path) -> Option<Found> {
-        self.fill(Haul::new(host, places, self.tool, folder, true))
-    }
-
-    fn fill(&self, mut haul: Haul<'_>) -> Option<Found> {
-        (self.is_in)(&haul).then(|| {
-            (self.take)(&mut haul);
-            haul.found
-        })
-    }
 }

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use serde::Serialize;
-use wont_core::note::similar::Gist;
+use wont_core::note::similar::{Gist, Gists};
 use wont_core::note::{Kind, Note, Scope, Status, slug};
 use wont_core::redacted::Redacted;
 use wont_core::session::Session;
@@ -128,7 +128,8 @@ fn bring_in(app: &App, scope: Scope, items: Vec<(usize, Item)>, report: &mut Rep
     let mut seen: HashSet<String> = earlier.lines().map(str::to_owned).collect();
     let in_scope =
         catalog.cards.iter().filter(|card| card.scope == scope && card.kind != Kind::Diary);
-    let mut claims: Vec<Gist> = in_scope.map(|card| Gist::of(&card.summary)).collect();
+    let mut claims = Gists::default();
+    in_scope.for_each(|card| claims.add(Gist::of(&card.summary)));
     let mut taken: HashSet<String> =
         catalog.cards.iter().map(|card| card.id.to_lowercase()).collect();
     let mut added = Vec::new();
@@ -151,10 +152,7 @@ fn bring_in(app: &App, scope: Scope, items: Vec<(usize, Item)>, report: &mut Rep
         let day = if is_diary { item.text.list("date").concat() } else { String::new() };
         let digest = files::digest(format!("{} {:?}{day}", note.body, note.spec.when));
         let claim = Gist::of(&note.body);
-        if !seen.insert(digest.clone())
-            || (note.rule.is_none()
-                && !is_diary
-                && claims.iter().any(|known| known.same_as(&claim)))
+        if !seen.insert(digest.clone()) || (note.rule.is_none() && !is_diary && claims.has(&claim))
         {
             source.known += 1;
             continue;
@@ -173,7 +171,9 @@ fn bring_in(app: &App, scope: Scope, items: Vec<(usize, Item)>, report: &mut Rep
         if let Some(editor) = &mut editor {
             editor.write(folder.join(format!("{id}.md")), text);
         }
-        claims.extend((note.status == Status::Active && !is_diary).then_some(claim));
+        if note.status == Status::Active && !is_diary {
+            claims.add(claim);
+        }
         taken.insert(id.clone());
         added.push(digest);
         let project = (scope == Scope::Project).then(|| app.project.name().to_owned());
@@ -227,9 +227,9 @@ impl fmt::Display for Report {
                         clip(text, 60)
                     )?;
                 }
-                lost_trigger
-                    .map(|why| writeln!(out, "  [{id}] keeps only its text: {why}"))
-                    .transpose()?;
+                if let Some(why) = lost_trigger {
+                    writeln!(out, "  [{id}] keeps only its text: {why}")?;
+                }
             }
             let mut reasons: BTreeMap<&str, Vec<String>> = BTreeMap::new();
             for Skipped { why, file } in &source.skipped {

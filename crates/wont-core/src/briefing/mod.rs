@@ -100,6 +100,7 @@ pub fn compose(
     let is_new = |card: &Card| {
         card.scope != Scope::Shared
             && card.topic != ADOPTED_TOPIC
+            && !card.is_imported
             && now.as_second() - card.modified < NEW_FOR_SECONDS
     };
     let new = pool.take(|card| is_new(card) && !matches!(card.kind, Kind::Page | Kind::Diary));

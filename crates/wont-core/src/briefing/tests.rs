@@ -106,6 +106,12 @@ fn a_rule_from_an_instruction_file_is_not_said_again() {
     assert!(!brief(&[Card { topic: ADOPTED_TOPIC.into(), ..rule }]).text.contains("[lint]"));
 }
 
+#[test]
+fn an_imported_note_is_no_news() {
+    let note = card("oven", Scope::Project, "imported: cognito", "The oven is gas.");
+    assert!(!brief(&[note]).text.contains("[oven]"));
+}
+
 proptest! {
     #![proptest_config(crate::seeded(24))]
 

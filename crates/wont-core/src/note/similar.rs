@@ -4,6 +4,8 @@
 //! differ in case, punctuation, filler, word endings and the order of their clauses, and in nothing else.
 //! Any other word could be a name.
 
+use std::collections::HashSet;
+
 use wont_shell::listed;
 
 /// Words that carry no claim of their own.
@@ -58,6 +60,25 @@ impl Gist {
 
     pub fn same_as(&self, other: &Self) -> bool {
         !self.words.is_empty() && (self.words == other.words || self.clauses == other.clauses)
+    }
+}
+
+/// Many gists, among which the same one is found without a search.
+#[derive(Default)]
+pub struct Gists {
+    words: HashSet<Vec<String>>,
+    clauses: HashSet<Vec<Vec<String>>>,
+}
+
+impl Gists {
+    pub fn add(&mut self, gist: Gist) {
+        self.words.insert(gist.words);
+        self.clauses.insert(gist.clauses);
+    }
+
+    pub fn has(&self, gist: &Gist) -> bool {
+        !gist.words.is_empty()
+            && (self.words.contains(&gist.words) || self.clauses.contains(&gist.clauses))
     }
 }
 

@@ -9,7 +9,7 @@ use wont_shell::Host;
 
 use super::{DERIVED, STATISTICS, Source};
 use crate::Places;
-use crate::haul::{Haul, day_in_name, is_archived, stem};
+use crate::haul::{Haul, day_in_name, status_of, stem};
 use crate::markdown::{self, Section, sentences};
 
 pub(super) const SOURCE: Source = Source {
@@ -88,7 +88,7 @@ fn diary(haul: &mut Haul<'_>, file: &Path) {
         Regex::new(r"(?im)^[ *]*(?:→|-+>)[ *]*(?:pattern|flag|improve)[ *]*:[ *`]*([^`*\n]+).*$")
             .expect("a valid regex")
     });
-    let status = if is_archived(file) { Status::Archived } else { Status::Active };
+    let status = status_of(file);
     let entries = haul.sections(file);
     if !entries.iter().any(|entry| TAG.is_match(&entry.body)) {
         haul.whole(Kind::Diary, file).with_status(status);

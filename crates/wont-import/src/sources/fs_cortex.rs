@@ -7,7 +7,7 @@ use serde_json::Value;
 use wont_core::note::{Kind, NoteText, Status};
 
 use super::{DERIVED, STATISTICS, Source};
-use crate::haul::{Haul, is_archived, stem};
+use crate::haul::{Haul, is_archived, status_of, stem};
 use crate::markdown::{self, sentences};
 use crate::trigger;
 
@@ -219,10 +219,6 @@ fn summaries(haul: &mut Haul<'_>, registry: &Value) {
             haul.each_point(Kind::Task, &section);
         }
     }
-}
-
-fn status_of(file: &Path) -> Status {
-    if is_archived(file) { Status::Archived } else { Status::Active }
 }
 
 fn text(value: &Value) -> String {

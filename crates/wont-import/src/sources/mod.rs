@@ -11,8 +11,8 @@ use std::path::PathBuf;
 
 use wont_shell::Host;
 
-use crate::Places;
 use crate::haul::Haul;
+use crate::{Found, Places};
 
 pub(crate) struct Source {
     pub tool: &'static str,
@@ -20,6 +20,16 @@ pub(crate) struct Source {
     /// Tools are told by their contents, since two of them share a name.
     pub is_in: fn(&Haul<'_>) -> bool,
     pub take: fn(&mut Haul<'_>),
+}
+
+impl Source {
+    /// `None` where the folder is not this tool's.
+    pub fn read(&self, mut haul: Haul<'_>) -> Option<Found> {
+        (self.is_in)(&haul).then(|| {
+            (self.take)(&mut haul);
+            Found { tool: self.tool, ..haul.found }
+        })
+    }
 }
 
 pub(crate) const SOURCES: [Source; 7] = [

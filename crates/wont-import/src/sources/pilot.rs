@@ -1,5 +1,7 @@
 //! Project Pilot: `.pilot/` in the project.
 
+use std::collections::HashSet;
+
 use wont_core::note::{Kind, Status};
 use wont_core::spec::Action;
 
@@ -22,11 +24,17 @@ pub(super) const SOURCE: Source = Source {
 fn take(haul: &mut Haul<'_>) {
     brief(haul);
     haul.entries("decisions.md").iter().for_each(|section| decision(haul, section));
+    let decided: HashSet<String> =
+        haul.found.items.iter().map(|item| item.title.to_lowercase()).collect();
     haul.entries("patterns.md").iter().for_each(|section| convention(haul, section));
     critical_paths(haul);
     for section in haul.sections("architecture.md") {
         if section.is_under("decision") {
-            decision(haul, &section);
+            // It repeats decisions, often in other words.
+            let title = split_heading(&section.title).0.to_lowercase();
+            if !decided.contains(title.trim_start_matches("convention:").trim()) {
+                decision(haul, &section);
+            }
         } else if section.is_under("invariant") {
             haul.each_point(Kind::Convention, &section);
         } else {
@@ -110,14 +118,6 @@ fn decision(haul: &mut Haul<'_>, section: &Section) {
     let (kind, title) = title
         .strip_prefix("Convention:")
         .map_or((Kind::Decision, title.as_str()), |name| (Kind::Convention, name.trim()));
-    // `architecture.md` repeats decisions, often in other words.
-    if haul.found.items.iter().any(|item| {
-        item.title.eq_ignore_ascii_case(title)
-            && item.file.ends_with("decisions.md")
-            && is_above("architectural")
-    }) {
-        return;
-    }
     let [rejected, revisit] = ["alternatives", "revisit"]
         .map(|label| markdown::items(&labelled.take(label).unwrap_or_default()));
     let first = [Some(title.to_owned()), labelled.take("what"), labelled.take("why")];

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use wont_core::note::{Kind, Status};
 
 use super::{STATISTICS, Source};
-use crate::haul::{Haul, day_in_name, is_archived, stem};
+use crate::haul::{Haul, day_in_name, is_archived, status_of, stem};
 use crate::markdown::{self, Labelled, split_heading};
 use crate::trigger;
 
@@ -179,11 +179,7 @@ fn journals(haul: &mut Haul<'_>) -> bool {
             }
         }
         haul.topic = "diary".to_owned();
-        haul.whole(Kind::Diary, day).with_status(if is_archived(day) {
-            Status::Archived
-        } else {
-            Status::Active
-        });
+        haul.whole(Kind::Diary, day).with_status(status_of(day));
         haul.topic.clear();
     }
     !days.is_empty()
