@@ -3,10 +3,12 @@
 use std::collections::{BTreeMap, HashMap};
 
 use serde::Deserialize;
+use toml::de::{DeTable, DeValue};
 
 use crate::layout::Set;
 use crate::learning::Thresholds;
 use crate::rule::{PathSet, RunPattern};
+use crate::text::with_plain_line_ends;
 
 #[derive(Clone, Debug, Default)]
 pub struct Config {
@@ -81,10 +83,7 @@ impl Config {
     }
 
     fn parse_over(text: &str, profile: Profile) -> Result<Self, String> {
-        let file: ConfigFile = toml::from_str(text).map_err(|error| {
-            let line = error.span().map_or(0, |span| text[..span.start].matches('\n').count()) + 1;
-            format!("line {line}: {}", error.message())
-        })?;
+        let file = ConfigFile::parse(text)?;
         let set = |(name, globs): (&String, &Vec<String>)| {
             let paths = PathSet::from_globs(globs.iter().map(String::as_str))?;
             if paths.names_a_set() {
@@ -108,6 +107,42 @@ impl Config {
     }
 }
 
+impl ConfigFile {
+    fn parse(text: &str) -> Result<Self, String> {
+        let text = with_plain_line_ends(text).replace('\u{a0}', " ");
+        let read = DeTable::parse(&text).and_then(|mut table| {
+            respell_keys(table.get_mut());
+            Self::deserialize(toml::de::Deserializer::from(table))
+        });
+        read.map_err(|error| {
+            let index = error.span().map_or(0, |span| text[..span.start].matches('\n').count());
+            let cause = match text.lines().nth(index).unwrap_or_default() {
+                line if line.contains(['“', '”', '‘', '’']) => {
+                    "; TOML takes only straight quotes"
+                }
+                line if line.contains('\\') => "; put a path with backslashes in single quotes",
+                _ => "",
+            };
+            format!("line {}: {}{cause}", index + 1, error.message())
+        })
+    }
+}
+
+/// `Test-Commands` is `test_commands`. The names of sensors are the user's own.
+fn respell_keys(table: &mut DeTable<'_>) {
+    for (mut key, mut value) in std::mem::take(table) {
+        let name = key.get_ref().to_lowercase().replace('-', "_");
+        if let (DeValue::Table(inner), false) = (value.get_mut(), name == "sensors") {
+            respell_keys(inner);
+        }
+        // A second spelling of one key stays as it is, to be reported as unknown.
+        if !table.contains_key(&*name) {
+            *key.get_mut() = name.into();
+        }
+        table.insert(key, value);
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -123,14 +158,26 @@ mod tests {
     }
 
     #[test]
+    fn a_file_reads_the_same_however_it_was_typed() {
+        let typed = "\u{feff}Profile\u{a0}= 'Strict'\rTest-Commands = ['bin/ci']\r\n[Sets]\nDocs = ['a/']\n[sensors]\nCI-Queue = 'q'";
+        let config = Config::parse(typed).unwrap();
+        assert_eq!(
+            (config.profile, config.test_commands.len(), config.sets.len()),
+            (Profile::Strict, 1, 1)
+        );
+        assert_eq!(config.sensors["CI-Queue"], "q");
+    }
+
+    #[test]
     fn a_mistake_is_named() {
-        assert!(
-            Config::parse("\nprofil = 'strict'")
-                .unwrap_err()
-                .starts_with("line 2: unknown field `profil`")
-        );
-        assert!(
-            Config::parse("profile = 'lax'").unwrap_err().contains("minimal, standard, strict")
-        );
+        for (text, cause) in [
+            ("\nprofil = 'strict'", "line 2: unknown field `profil`"),
+            ("profile = 'lax'", "minimal, standard, strict"),
+            ("profile = “strict”", "only straight quotes"),
+            (r#"exclude = ["C:\Users\me"]"#, "in single quotes"),
+        ] {
+            let error = Config::parse(text).unwrap_err();
+            assert!(error.contains(cause), "{error}");
+        }
     }
 }

@@ -4,6 +4,8 @@ use serde::{Deserialize, Serialize};
 
 /// Silences whatever it does not narrow: with no field set, every note for good.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+// A misspelt field must not read as none, which would silence the guards too.
+#[serde(deny_unknown_fields)]
 pub struct Mute {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub note: Option<String>,
@@ -44,4 +46,11 @@ impl Mutes {
             |own: &Option<String>, other: Option<&str>| own.is_none() || own.as_deref() == other;
         self.0.iter().any(|mute| covers(&mute.note, Some(note)) && covers(&mute.target, target))
     }
+}
+
+#[test]
+fn a_misspelt_mute_silences_nothing() {
+    let mutes =
+        Mutes::parse("{\"notes\": \"pnpm\"}\r\n\r\n{\"note\": \"tabs\"}\r\n{\"note\": \"cu");
+    assert_eq!([mutes.silence("tabs", None), mutes.silence("secret", None)], [true, false]);
 }

@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use unicode_normalization::UnicodeNormalization;
+
 pub const BYTES_PER_TOKEN: usize = 4;
 
 /// The text on one line, with nothing that a terminal would act on.
@@ -14,6 +16,16 @@ pub fn printable(text: &str) -> String {
     let acts =
         |c: char| c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     text.chars().filter(|&c| c == '\n' || c == '\t' || !acts(c)).collect()
+}
+
+/// The text as any system's editor saved it, with `\n` for each line end and no byte-order mark.
+pub fn with_plain_line_ends(text: &str) -> String {
+    text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n")
+}
+
+/// The text with each accent joined to its letter. macOS spells some file names with the two apart.
+pub fn composed(text: &str) -> Cow<'_, str> {
+    if text.is_ascii() { text.into() } else { text.nfc().collect() }
 }
 
 /// At most `limit` bytes of the text, ending in an ellipsis where it was cut.

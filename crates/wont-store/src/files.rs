@@ -28,7 +28,39 @@ pub fn read_text(path: &Path) -> io::Result<String> {
 }
 
 pub fn read_text_if_there(path: &Path) -> io::Result<Option<String>> {
-    match read_text(path) {
+    if_there(read_text(path))
+}
+
+/// A note, a config or an instruction file. Errors name the cause, and leave the path to the caller.
+pub fn read_hand_written(path: &Path) -> io::Result<String> {
+    let metadata = fs::metadata(path)?;
+    if !metadata.is_file() {
+        return Err(io::Error::other("it is not a file"));
+    }
+    if metadata.len() > wont_core::note::SIZE_LIMIT as u64 {
+        return Err(io::Error::other("it is larger than 1 MiB"));
+    }
+    decode_exactly(&fs::read(path)?)
+}
+
+/// Refuses what [`decode`] would garble, since a rule with a garbled word never fires.
+pub fn decode_exactly(bytes: &[u8]) -> io::Result<String> {
+    let (text, _, is_garbled) = encoding_rs::UTF_8.decode(bytes);
+    match text
+        .lines()
+        .position(|line| line.contains('\0') || is_garbled && line.contains('\u{fffd}'))
+    {
+        Some(index) => Err(io::Error::other(format!(
+            "line {} is not UTF-8; save the file as UTF-8",
+            index + 1
+        ))),
+        None => Ok(text.into_owned()),
+    }
+}
+
+/// `None` in place of the error that there is no such file.
+pub fn if_there<T>(read: io::Result<T>) -> io::Result<Option<T>> {
+    match read {
         Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
             Ok(None)
         }

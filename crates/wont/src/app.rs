@@ -172,7 +172,8 @@ fn read_config(folders: &Folders, project: &Project) -> (Config, Vec<String>) {
     let mut config = Config::default();
     let mut faults = Vec::new();
     let mut layer = |path: &Path, apply: &mut dyn FnMut(&str) -> Result<(), String>| {
-        let text = files::read_text_if_there(path).map_err(|error| error.to_string());
+        let text =
+            files::if_there(files::read_hand_written(path)).map_err(|error| error.to_string());
         let applied = text.and_then(|text| text.map_or(Ok(()), |text| apply(&text)));
         faults.extend(
             applied

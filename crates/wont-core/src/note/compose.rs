@@ -8,6 +8,7 @@ use serde::Serialize;
 
 use super::NoteError;
 use crate::spec::{Action, RuleSpec};
+use crate::text::with_plain_line_ends;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct NoteText {
@@ -20,16 +21,19 @@ pub struct NoteText {
 impl NoteText {
     /// Splits a whole file into front matter and body.
     pub fn new(text: &str) -> Result<Self, NoteError> {
-        let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
+        let text = with_plain_line_ends(text);
         let blank_lines = text.lines().take_while(|line| line.trim().is_empty()).count();
         let mut lines = text.split_inclusive('\n').skip(blank_lines);
-        if !lines.next().is_some_and(|line| is_fence(line.trim_start())) {
-            return Ok(Self::from_body(&text));
-        }
+        let Some(opening) = lines.next().filter(|line| is_fence(line.trim_start())) else {
+            return stray_front_matter(&text).map_or_else(|| Ok(Self::from_body(&text)), Err);
+        };
+        // A note that was pasted from a page may be indented as a whole.
+        let margin = &opening[..opening.len() - opening.trim_start().len()];
+        let mut lines = lines.map(|line| line.strip_prefix(margin).unwrap_or(line));
         let mut front = Vec::new();
         loop {
             match lines.next() {
-                Some(line) if is_fence(line) => break,
+                Some(line) if is_fence(line) || line.trim_end() == "..." => break,
                 Some(line) => front.push(with_spaces_for_indent(line.trim_end_matches('\n'))),
                 None => {
                     let message =
@@ -63,6 +67,9 @@ impl NoteText {
     }
 
     pub fn set(&mut self, key: &str, value: impl Serialize) {
+        if let Some(escaped) = escaped_if_fragile(&value) {
+            return self.set_yaml(key, &escaped);
+        }
         let yaml = serde_saphyr::to_string(&BTreeMap::from([(key, value)])).unwrap_or_default();
         self.put(key, yaml.lines().map(str::to_owned).collect());
     }
@@ -102,7 +109,7 @@ impl NoteText {
 
     /// Takes over every key of another note, in place of its own.
     pub fn take_keys(&mut self, other: &Self) {
-        for key in other.front.iter().filter_map(|line| key_of(line)) {
+        for key in other.keys() {
             if let Some(lines) = other.lines_of(key) {
                 self.put(key, other.front[lines].to_vec());
             }
@@ -118,7 +125,7 @@ impl NoteText {
             _ => return None,
         };
         let mut merged = kept.clone();
-        for key in other.front.iter().chain(&base.front).filter_map(|line| key_of(line)) {
+        for key in other.keys().chain(base.keys()) {
             let [before, own, changed] =
                 [base, kept, other].map(|note| &note.front[note.lines_of(key).unwrap_or_default()]);
             if own == before {
@@ -133,6 +140,16 @@ impl NoteText {
     /// The front matter as it was written.
     pub fn yaml(&self) -> String {
         self.front.join("\n")
+    }
+
+    pub(super) fn keys(&self) -> impl Iterator<Item = &str> {
+        self.front.iter().filter_map(|line| key_of(line))
+    }
+
+    /// A key's value as it was typed.
+    pub(super) fn typed(&self, key: &str) -> String {
+        let entry = self.front[self.lines_of(key).unwrap_or_default()].join("\n");
+        entry.split_once(':').unwrap_or_default().1.to_owned()
     }
 
     /// The line of the file on which a line of the front matter, counted from 1, stands.
@@ -171,37 +188,55 @@ impl NoteText {
 
 impl fmt::Display for NoteText {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        // A body that opens with a fence would read back as front matter.
-        if !self.front.is_empty() || self.body.trim_start().starts_with("---") {
+        // A fence in the body could read back as that of front matter.
+        if !self.front.is_empty() || has_a_fence(&with_plain_line_ends(&self.body)) {
             writeln!(out, "---\n{}\n---", self.yaml())?;
         }
         writeln!(out, "{}", self.body.trim_end())
     }
 }
 
-/// A file name for a note, from the first words of its text.
-pub fn slug(text: &str) -> String {
-    const SKIPPED: [&str; 12] =
-        ["a", "an", "the", "is", "are", "of", "to", "in", "and", "we", "this", "it"];
-    let lower = text.to_lowercase().replace(['\'', '’'], "");
-    let sentence = lower.split(". ").next().unwrap_or_default();
-    let words = sentence
-        .split(|c: char| !c.is_alphanumeric())
-        .filter(|word| !word.is_empty() && !SKIPPED.contains(word));
-    let mut slug = words.take(5).collect::<Vec<_>>().join("-");
-    slug.truncate(slug.floor_char_boundary(48));
-    if slug.is_empty() { "note".to_owned() } else { slug.trim_end_matches('-').to_owned() }
-}
-
+/// Smart punctuation makes a long dash of `---`.
 fn is_fence(line: &str) -> bool {
     let line = line.trim_end();
-    line.len() >= 3 && line.bytes().all(|byte| byte == b'-')
+    line.len() >= 3 && line.chars().all(|c| matches!(c, '-' | '–' | '—'))
+}
+
+fn has_a_fence(text: &str) -> bool {
+    first_lines(text).any(|(_, line)| is_fence(line.trim_start()))
+}
+
+/// Keys under a title, in a code block or without their first fence would read as mere text.
+fn stray_front_matter(text: &str) -> Option<NoteError> {
+    let is_key = |line: &str| ["when:", "kind:"].iter().any(|key| line.starts_with(key));
+    let (index, _) = first_lines(text).take(4).find(|(_, line)| is_key(line))?;
+    let message = "keys count only in front matter; begin the file with a line of `---`";
+    has_a_fence(text).then(|| NoteError { line: index + 1, message: message.into() })
+}
+
+fn first_lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    text.lines().enumerate().filter(|(_, line)| !line.trim().is_empty()).take(12)
+}
+
+/// The value as JSON, which is YAML too, if it holds what would be taken for an editor's doing.
+fn escaped_if_fragile(value: &impl Serialize) -> Option<String> {
+    let json = serde_json::to_string(value).ok()?;
+    let is_unseen = |c: char| {
+        c.is_control()
+            || c.is_whitespace() && c != ' '
+            || matches!(c, '\u{feff}' | '\u{fffe}' | '\u{ffff}')
+    };
+    let escape = |c| if is_unseen(c) { format!("\\u{:04x}", u32::from(c)) } else { c.to_string() };
+    let marks = ["\"“", "\"‘", "\"„", r"\n", r"\r", r"\t", r"\u"];
+    let bare = json.replace(r"\\", "");
+    let is_fragile = bare.contains(is_unseen) || marks.iter().any(|mark| bare.contains(mark));
+    is_fragile.then(|| json.chars().map(escape).collect())
 }
 
 /// Editors indent with tabs and web pages with no-break spaces; YAML takes neither.
 fn with_spaces_for_indent(line: &str) -> String {
     let rest = line.trim_start_matches('\t');
-    "  ".repeat(line.len() - rest.len()) + &rest.replace('\u{a0}', " ")
+    "  ".repeat(line.len() - rest.len()) + &rest.replace(['\u{a0}', '\u{202f}', '\u{3000}'], " ")
 }
 
 fn key_of(line: &str) -> Option<&str> {

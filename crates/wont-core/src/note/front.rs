@@ -9,25 +9,34 @@ use super::{Author, Kind, Note, NoteError, NoteText};
 use crate::keyword;
 use crate::knowledge::Revisit;
 use crate::secrets::redact;
-use crate::text::one_line;
+use crate::text::{excerpt, one_line};
 
 /// A misspelling of one of these would leave a rule quietly weaker or wider than it was meant.
 const VITAL_KEYS: [&str; 4] = ["action", "match", "unless", "needs"];
+/// Of keys, and of a rule's clauses or examples. Each example is tried on each trigger.
+const MOST_ITEMS: usize = 200;
+const RULE_LISTS: [&str; 5] = ["when", "if", "needs", "breaks", "keeps"];
 
 pub(super) fn read(text: &NoteText) -> Result<Note, NoteError> {
     let mut note = Note::default();
+    let at_margin: Vec<String> = text.keys().map(str::to_lowercase).collect();
+    if at_margin.len() > MOST_ITEMS {
+        let message = format!("a note may have at most {MOST_ITEMS} keys");
+        return Err(NoteError { line: text.file_line(1), message });
+    }
     let mut seen: Vec<String> = Vec::new();
     for (key, value) in entries(text)? {
         let at = |message| NoteError { line: text.line_of(&key), message };
         if seen.contains(&key) {
             return Err(at(format!("`{key}` is given twice; keep one")));
         }
-        if matches!(&*key, "match" | "unless") && is_misread(text, &key, &value) {
-            return Err(at(format!(
-                "YAML does not read this `{key}` as text; put it in single quotes"
-            )));
+        // Keys are changed line by line.
+        if !at_margin.contains(&key) {
+            return Err(at(format!("write `{}: value` at the start of a line", excerpt(&key, 40))));
         }
-        assign(&mut note, &key, value).map_err(at)?;
+        check_typing(&key, &value, text)
+            .and_then(|()| assign(&mut note, &key, value))
+            .map_err(at)?;
         seen.push(key);
     }
     if note.spec.when.is_empty() {
@@ -36,7 +45,7 @@ pub(super) fn read(text: &NoteText) -> Result<Note, NoteError> {
     for key in note.other.keys() {
         let meant = VITAL_KEYS
             .iter()
-            .find(|vital| !text.has(vital) && strsim::damerau_levenshtein(key, vital) == 1);
+            .find(|vital| strsim::osa_distance(key, vital) == 1 && !text.has(vital));
         if let Some(meant) = meant {
             return Err(NoteError {
                 line: text.line_of(key),
@@ -50,12 +59,27 @@ pub(super) fn read(text: &NoteText) -> Result<Note, NoteError> {
     Ok(note)
 }
 
+/// Refuses what would make a rule that quietly differs from the one that was meant.
+fn check_typing(key: &str, value: &Value, text: &NoteText) -> Result<(), String> {
+    if matches!(key, "match" | "unless") && is_misread(&text.typed(key), value) {
+        return Err(format!("YAML does not read this `{key}` as text; put it in single quotes"));
+    }
+    let clauses = if RULE_LISTS.contains(&key) { items(value) } else { Vec::new() };
+    if clauses.len() > MOST_ITEMS {
+        return Err(format!("`{key}` may list at most {MOST_ITEMS} items; split the note"));
+    }
+    let is_a_flag =
+        |word: &&str| word.starts_with(['–', '—']) && word.ends_with(char::is_alphanumeric);
+    let mut words = clauses.iter().flat_map(|clause| clause.split(' '));
+    match words.find(is_a_flag).filter(|_| matches!(key, "when" | "needs")) {
+        Some(flag) => Err(format!("`{flag}` begins with a long dash; type `-` or `--`")),
+        None => Ok(()),
+    }
+}
+
 /// Whether YAML took a regex for a comment, a tag or a number, as it does `#fff`, `!important` and `1.10`.
-fn is_misread(text: &NoteText, key: &str, value: &Value) -> bool {
-    let yaml = text.yaml();
-    let mut entries = yaml.lines().filter_map(|line| line.split_once(':'));
-    let typed = entries.find(|(own, _)| own.eq_ignore_ascii_case(key));
-    let typed = typed.map_or("", |(_, typed)| typed.trim());
+fn is_misread(typed: &str, value: &Value) -> bool {
+    let typed = typed.lines().next().unwrap_or_default().trim();
     match value {
         Value::Null => !typed.is_empty(),
         Value::String(_) => typed.starts_with('!'),
@@ -143,7 +167,7 @@ fn entries(text: &NoteText) -> Result<Vec<(String, Value)>, NoteError> {
         return Ok(Vec::new());
     }
     let options = serde_saphyr::options! { strict_booleans: true };
-    serde_saphyr::from_str_with_options::<Entries>(&yaml, options).map(|entries| entries.0).map_err(|error| {
+    let Entries(mut entries) = serde_saphyr::from_str_with_options(&yaml, options).map_err(|error| {
         let line = error.location().map_or(1, |location| location.line() as usize);
         let full = error.without_snippet().to_string();
         let cause = full.split(" at line ").next().unwrap_or_default();
@@ -155,7 +179,34 @@ fn entries(text: &NoteText) -> Result<Vec<(String, Value)>, NoteError> {
                 "the front matter is not valid YAML ({cause}); write `key: value` and put values with symbols in single quotes"
             ),
         }
-    })
+    })?;
+    if yaml.contains(['“', '‘', '„']) {
+        for (key, value) in entries.iter_mut().take(MOST_ITEMS) {
+            if !text.typed(key).contains(['"', '\'']) {
+                drop_curly_quotes(value);
+            }
+        }
+    }
+    Ok(entries)
+}
+
+/// Smart punctuation curls the quotes around a value, and YAML then takes them for a part of it.
+fn drop_curly_quotes(value: &mut Value) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(drop_curly_quotes),
+        Value::String(text) => {
+            let inside =
+                [('“', '”'), ('‘', '’'), ('„', '“')].into_iter().find_map(|(open, close)| {
+                    text.strip_prefix(open)?
+                        .strip_suffix(close)
+                        .filter(|inner| !inner.contains(open))
+                });
+            if let Some(inside) = inside {
+                *text = inside.to_owned();
+            }
+        }
+        _ => {}
+    }
 }
 
 /// The keys in lower case and in order, so that `When` beside `when` can be reported.

@@ -4,6 +4,7 @@ mod compose;
 mod front;
 mod links;
 pub mod similar;
+mod slug;
 mod summary;
 #[cfg(test)]
 mod tests;
@@ -15,8 +16,9 @@ use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, VariantNames};
 
-pub use self::compose::{NoteText, slug};
+pub use self::compose::NoteText;
 pub use self::links::links;
+pub use self::slug::slug;
 use crate::checks::Check;
 use crate::config::Profile;
 use crate::knowledge::Decision;
@@ -61,6 +63,12 @@ impl Note {
     pub fn parse(text: &str) -> Result<Self, NoteError> {
         if text.len() > SIZE_LIMIT {
             return Err(NoteError::too_large());
+        }
+        if text.contains('\0') {
+            return Err(NoteError {
+                line: 1,
+                message: "a note must be text; take out its NUL bytes".into(),
+            });
         }
         let text = NoteText::new(text)?;
         let mut note = front::read(&text)?;
@@ -109,6 +117,7 @@ impl Note {
             decision: self.decision,
             corrects: self.other.get("corrects").and_then(|id| id.as_str()).map(Box::from),
             is_emerging,
+            is_imported: self.other.contains_key("imported"),
             caveats: Vec::new(),
             summary,
             rule,
@@ -146,6 +155,8 @@ pub struct Card {
     pub corrects: Option<Box<str>>,
     /// A convention that nobody has confirmed yet.
     pub is_emerging: bool,
+    /// Brought in from another tool, and so older than its file.
+    pub is_imported: bool,
     /// Why it may not hold in this worktree. Added on loading.
     #[serde(skip)]
     pub caveats: Vec<String>,

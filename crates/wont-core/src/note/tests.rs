@@ -26,6 +26,10 @@ fn files_as_people_save_them_read_the_same() {
         CLEAN.replace("when", "When").replace("deny", "DENY").replace("correction", "Correction"),
         format!("\n\n{}", CLEAN.replace("---\n", "--- \n").trim_end()),
         CLEAN.replace("  - ", "\t- "),
+        CLEAN.replace("---", "—"),
+        CLEAN.replace("web\n---", "web\n..."),
+        CLEAN.replace("run npm", "“run npm”").replace("deny", "‘deny’"),
+        CLEAN.lines().map(|line| format!("    {line}\n")).collect(),
         CLEAN.replace("action: ", "action:\u{a0}"),
     ] {
         let note = Note::parse(&messy).unwrap();
@@ -67,6 +71,28 @@ fn a_fault_is_named_with_its_line() {
 }
 
 #[test]
+fn what_would_quietly_be_another_rule_is_refused() {
+    let many = |item: fn(usize) -> String| (0..201).map(item).collect::<String>();
+    for (text, cause) in [
+        (CLEAN[4..].to_owned(), "line 1: keys count only in front matter"),
+        (format!("# Packages\n\n{CLEAN}"), "line 4: keys count only in front matter"),
+        (format!("```markdown\n{CLEAN}```"), "line 3: keys count only in front matter"),
+        (CLEAN.replace("run npm", "run npm —force"), "line 3: `—force` begins with a long dash"),
+        ("---\n{kind: task}\n---\nx".to_owned(), "line 2: write `kind: value` at the start"),
+        (format!("---\n{}---\nx", many(|n| format!("k{n}: a\n"))), "at most 200 keys"),
+        (format!("---\nwhen:\n{}---\nx", many(|n| format!("- run a{n}\n"))), "at most 200 items"),
+    ] {
+        assert!(error(&text).contains(cause), "{}", error(&text));
+    }
+}
+
+#[test]
+fn an_accent_is_the_same_joined_or_apart() {
+    assert_eq!(slug("Cafe\u{301} au lait"), "café-au-lait");
+    Note::parse("---\nwhen: write café/\nbreaks: ['touch cafe\u{301}/a']\n---\nx").unwrap();
+}
+
+#[test]
 fn setting_a_key_keeps_the_rest_of_the_file() {
     let mut text =
         NoteText::new("---\n# why\nWhen:\n  - run a\n  - run b\nowner: web\n---\nBody.\n").unwrap();
@@ -87,6 +113,9 @@ fn any_value_survives_being_written() {
         "[x]",
         " padded ",
         "@x",
+        "“quoted”",
+        "no\u{a0}break",
+        "\tline\n",
         &"long ".repeat(40),
     ] {
         let mut text = NoteText::from_body("x");

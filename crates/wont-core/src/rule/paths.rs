@@ -8,6 +8,7 @@ use wont_shell::from_git_bash;
 
 use crate::config::Config;
 use crate::layout::Set;
+use crate::text::composed;
 use crate::world::Place;
 
 /// Globs as in `.gitignore`, and `@sets`. A path is in it if one term takes it and none excludes it.
@@ -90,7 +91,9 @@ impl PathSet {
 
     /// Where a glob has several such names, the least common, and of those the last.
     pub fn rarest_landmarks(&self, commonness: impl Fn(&str) -> usize) -> Option<Vec<&str>> {
-        let is_plain = |name: &&str| !name.is_empty() && !name.contains(['*', '?', '[', '\\']);
+        let is_plain = |name: &&str| {
+            !name.is_empty() && name.is_ascii() && !name.contains(['*', '?', '[', '\\'])
+        };
         let mut names = Vec::new();
         for term in &self.included {
             names.push(match term {
@@ -183,6 +186,7 @@ fn with_forward_slashes(glob: &str) -> String {
 /// A glob with a slash is anchored at the root; one without matches a name at any depth.
 /// Either takes all that is inside a folder that it matches.
 fn matches_path(glob: &str, path: &str) -> bool {
+    let (glob, path) = (composed(glob), composed(path));
     let only_folders = glob.ends_with('/');
     let glob = glob.trim_end_matches('/');
     let anchored = glob.contains('/');

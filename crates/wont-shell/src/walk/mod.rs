@@ -26,6 +26,8 @@ const MAX_COMMANDS: usize = 20_000;
 const MAX_ROUNDS: usize = 100;
 /// A command remembers this many of the nearest ones that it requires.
 const MAX_REQUIRED: usize = 128;
+/// Checks look at each folder above a file.
+const MAX_PATH_DEPTH: usize = 256;
 
 /// Reads a command line as bash would run it in `cwd`.
 pub fn analyze(line: &str, cwd: &Path, host: &dyn Host) -> Result<Script, ShellError> {
@@ -46,6 +48,11 @@ pub fn analyze(line: &str, cwd: &Path, host: &dyn Host) -> Result<Script, ShellE
     let program = walker.words.parse(line, 0)?;
     for index in walker.lists(&program, &Stream::Unknown)?.proves {
         walker.script.commands[index].proven_by_status = true;
+    }
+    let mut paths =
+        walker.script.changes.iter().map(|change| &change.path).chain(&walker.script.reads);
+    if paths.any(|path| path.iter().count() > MAX_PATH_DEPTH) {
+        return Err(ShellError::TooLarge);
     }
     Ok(walker.script)
 }

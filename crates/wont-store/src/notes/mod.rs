@@ -15,6 +15,7 @@ use wont_core::knowledge::{Caveats, Survey};
 use wont_core::mutes::Mutes;
 use wont_core::note::{Card, Note, Scope};
 use wont_core::rule::RuleBook;
+use wont_core::text::composed;
 
 pub(crate) use self::archive::MERGE;
 pub use self::archive::{Archive, UPKEEP};
@@ -222,6 +223,6 @@ impl Catalog {
         cards
             .clone()
             .find(|card| card.id == id)
-            .or_else(|| cards.find(|card| card.id.eq_ignore_ascii_case(id)))
+            .or_else(|| cards.find(|card| composed(&card.id).eq_ignore_ascii_case(&composed(id))))
     }
 }

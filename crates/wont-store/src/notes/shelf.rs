@@ -152,7 +152,7 @@ impl Shelf {
                 return Err(NoteError::too_large());
             }
             Ok((
-                Note::parse(&files::read_text(&path).map_err(unreadable)?)?,
+                Note::parse(&files::read_hand_written(&path).map_err(unreadable)?)?,
                 files::modified(&metadata) / 1_000_000_000,
             ))
         });

@@ -67,7 +67,7 @@ pub fn read_input(name: &str, limit: usize) -> Result<String> {
         "{name} is larger than {} MiB, which is the limit; split it",
         limit >> 20
     );
-    Ok(files::decode(&bytes))
+    files::decode_exactly(&bytes).with_context(|| format!("cannot read {name}"))
 }
 
 /// A reader that has gone, as `head` does, is no error.

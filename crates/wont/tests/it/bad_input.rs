@@ -89,6 +89,22 @@ fn a_broken_note_is_named_once_and_a_windows_note_works() {
 }
 
 #[test]
+fn a_file_in_another_encoding_is_named_and_not_garbled() {
+    let mut sandbox = Sandbox::new();
+    sandbox.put(".wont/notes/menu.md", b"---\nwhen: write caf\xe9/\n---\nAsk the chef.");
+    sandbox.put(".wont/config.toml", b"[sets]\ndocs = ['caf\xe9/']");
+    sandbox.put("CLAUDE.md", b"N\0o\0");
+    let notice = sandbox.start("first").notice;
+    assert_eq!(
+        notice.matches("line 2 is not UTF-8; save the file as UTF-8").count(),
+        2,
+        "{notice}"
+    );
+    assert_has(&sandbox.error(&["remember", "--file", ".wont/notes/menu.md"]), "not UTF-8");
+    assert_has(&sandbox.wont(&["audit"]), "CLAUDE.md was left out: line 1 is not UTF-8");
+}
+
+#[test]
 fn rules_hold_with_every_other_file_damaged() {
     let mut sandbox = guarded();
     sandbox.start("first");

@@ -19,6 +19,8 @@ mod import_drift;
 mod init;
 mod learning;
 mod leftovers;
+#[cfg(target_os = "linux")]
+mod limits;
 mod lint;
 mod loses_work;
 mod machines;
