@@ -92,8 +92,13 @@ impl Ground for Machine {
     }
 
     fn git(&self, _folder: &Path, args: &[&str]) -> Option<String> {
-        let status = " M lib/edited.js\0?? lib/new.js\0!! .env\0";
-        Some(if args.contains(&"status") { status } else { "refs/heads/main\n" }.to_owned())
+        Some(match args {
+            _ if args.contains(&"status") => {
+                " M lib/edited.js\0?? lib/new.js\0!! .env\0".to_owned()
+            }
+            ["for-each-ref", .., prefix] => format!("{prefix}main\n"),
+            _ => "main\n".to_owned(),
+        })
     }
 }
 
