@@ -19,7 +19,9 @@ impl Source {
     pub(crate) fn mentions<'a>(&'a self, name: &'a str) -> impl Iterator<Item = Mention<'a>> {
         places_of(name, &self.text).filter_map(|at| {
             let node = self.root().covering(at..at + name.len())?;
-            node.kind().contains("identifier").then(|| Mention::read(node, &self.text[..at]))
+            let names_a_module = node.parent()?.kind() == "dotted_name";
+            let is_code = node.kind().contains("identifier") && !names_a_module;
+            is_code.then(|| Mention::read(node, &self.text[..at]))
         })
     }
 }

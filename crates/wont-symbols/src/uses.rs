@@ -34,16 +34,23 @@ pub fn dependants<'a>(
     let namesakes = defining(&|it| {
         it.name == symbol.name && it.owner.is_some() && !words(&it.parents).any(|word| word == top)
     });
-    let uses = |source: &&Source| {
+    let may_use = |source: &&Source| source.text.contains(symbol.telltale(home));
+    let user = |source: &'a Source| {
         let imports = source.language.imports(source.root());
-        let user = User { source, imports, home, rivals: &rivals, project };
+        User { source, imports, home, rivals: &rivals, relays: &[], project }
+    };
+    let users: Vec<User<'_>> = others().filter(may_use).map(user).collect();
+    let relays: Vec<&str> =
+        users.iter().filter(|it| it.passes_on(top)).map(|it| it.source.path.as_str()).collect();
+    let uses = |user: User<'_>| {
+        let user = User { relays: &relays, ..user };
         match &symbol.owner {
             Some(owner) => user.uses_member(&symbol.name, owner, namesakes.is_empty()),
-            None => user.uses(&symbol.name),
+            None => user.uses(&symbol.name, namesakes.is_empty()),
         }
     };
-    let may_use = |source: &&Source| source.text.contains(symbol.telltale(home));
-    others().filter(may_use).filter(uses).map(|source| source.path.as_str()).collect()
+    let paths = others().filter(may_use).map(|source| source.path.as_str());
+    paths.zip(users).filter_map(|(path, user)| uses(user).then_some(path)).collect()
 }
 
 /// Whether a symbol that has left its file lives on under the same name: in the same Go package, in another
@@ -70,11 +77,14 @@ struct User<'a> {
     home: &'a str,
     /// The other files that define something of that name at their top.
     rivals: &'a [&'a str],
+    /// The files that take the symbol from its own and offer it in turn.
+    relays: &'a [&'a str],
     project: &'a Project<'a>,
 }
 
 impl User<'_> {
-    fn uses(&self, name: &str) -> bool {
+    /// `is_only_one` says that no type has a member of this name.
+    fn uses(&self, name: &str, is_only_one: bool) -> bool {
         let takes_it = |import: &Import| match &import.what {
             Imported::Name(own) if own == DEFAULT => {
                 (name == DEFAULT || import.local == name)
@@ -98,15 +108,16 @@ impl User<'_> {
         name != DEFAULT
             && self.source.mentions(name).any(|mention| match mention {
                 Mention::Bare => is_in_scope,
-                Mention::Qualified { by, is_path } => self
-                    .module_called(&by, is_path)
-                    .is_some_and(|module| self.leads_home(&module, Reach::Above)),
+                Mention::Qualified { by, is_path } => match self.module_called(&by, is_path) {
+                    Some(module) => self.leads_home(&module, Reach::Above),
+                    None => is_only_one && word_count(name) > 1 && self.may_be_a_namespace(&by),
+                },
                 Mention::Key { .. } => false,
             })
     }
 
     fn uses_member(&self, name: &str, owner: &str, is_only_one: bool) -> bool {
-        let knows_owner = self.uses(owner);
+        let knows_owner = self.uses(owner, false);
         let names_owner = |text: &str| knows_owner && words(text).any(|word| word == owner);
         let symbols = &self.source.symbols;
         if symbols.iter().any(|symbol| symbol.name == name && names_owner(&symbol.parents)) {
@@ -130,10 +141,15 @@ impl User<'_> {
                 2 => is_near(),
                 _ => true,
             };
-        let is_of_owner = |variable: &str| knows_owner && self.is_declared_as(variable, owner);
+        let is_of_owner = |variable: &str| {
+            let is_its_only_type = knows_owner || (self.rivals.is_empty() && is_near());
+            (knows_owner && self.is_declared_as(variable, owner))
+                || (is_its_only_type && is_named_after(variable, owner))
+        };
         self.source.mentions(name).any(|mention| match mention {
             Mention::Qualified { by, is_path } => match by.last().copied() {
-                Some("self" | "this" | "cls" | "Self") => extends_owner,
+                // The owner may be a more distant ancestor.
+                Some("self" | "this" | "cls" | "Self" | "super") => extends_owner || is_unmistakable,
                 Some(last) if last == owner || is_path => names_owner(last),
                 Some(_) if self.is_a_module(&by) => false,
                 Some(variable) => is_unmistakable || is_of_owner(variable),
@@ -148,7 +164,29 @@ impl User<'_> {
     fn leads_home(&self, module: &[String], at_least: Reach) -> bool {
         let reach = |to| self.source.language.reach(module, &self.source.path, to, self.project);
         let home = reach(self.home);
-        home >= at_least && (home == Reach::Exact || self.rivals.iter().all(|it| reach(it) < home))
+        let is_surest = || {
+            home == Reach::Exact
+                || self.rivals.iter().all(|rival| reach(rival) < home)
+                || self.relays.iter().any(|relay| reach(relay) == Reach::Exact)
+        };
+        home >= at_least && is_surest()
+    }
+
+    fn passes_on(&self, name: &str) -> bool {
+        let is_offered = self.source.language.passes_imports_on()
+            || self.source.symbols.iter().any(|it| it.is_reexport && it.name == name);
+        let takes_it = |import: &Import| {
+            import.local == name && self.leads_home(&import.module, Reach::Exact)
+        };
+        is_offered && self.imports.iter().any(takes_it)
+    }
+
+    /// As `t` in `import { types as t } from "@shop/core"`, which passes a whole module on.
+    fn may_be_a_namespace(&self, names: &[&str]) -> bool {
+        let is_it = |import: &Import| {
+            names == [&import.local] && self.leads_home(&import.module, Reach::Inside)
+        };
+        self.source.language == Language::Script && self.imports.iter().any(is_it)
     }
 
     /// The module that these names lead to, if they are no mere value.
@@ -199,4 +237,11 @@ fn word_count(name: &str) -> usize {
     1 + pairs
         .filter(|&(a, b)| (a.is_lowercase() && b.is_uppercase()) || (a != '_' && b == '_'))
         .count()
+}
+
+/// As `cart`, `old_cart` and `oldCart` are after `Cart`.
+fn is_named_after(variable: &str, owner: &str) -> bool {
+    let plain = |name: &str| name.replace('_', "").to_lowercase();
+    let mut starts = variable.char_indices().filter(|&(at, c)| at == 0 || c == '_' || c.is_uppercase());
+    starts.any(|(at, _)| plain(&variable[at..]) == plain(owner))
 }

@@ -60,6 +60,10 @@ pub fn reach(module: &[String], from: &str, to: &str, project: &Project<'_>) -> 
     if !name.is_empty() && module.starts_with(&parts(&name, "/")) {
         return Reach::Above;
     }
+    // Another package of the same scope may pass this one's symbols on.
+    if first.starts_with('@') && name.split('/').next() == Some(first) {
+        return Reach::Inside;
+    }
     // An alias of the project's own, as `@/cart`, `~/lib/cart`, `$lib/cart` or `src/cart`.
     let joined = module.join("/");
     let aliased = module_path(joined.trim_start_matches(['@', '~', '#', '$']));

@@ -81,6 +81,8 @@ fn script_imports() {
             ("web/yes.ts", "import { total } from '@acme/shop'"),
             ("web/copy.ts", "import { total } from './sums'"),
             ("web/other.ts", "import { total } from '@acme/shopping'"),
+            ("shopping/index.ts", "export function total() {}"),
+            ("shopping/package.json", r#"{"name": "@acme/shopping"}"#),
         ],
     );
     check(
@@ -118,6 +120,50 @@ fn python_imports() {
                 "from cart import Cart\nclass Big(Cart):\n    def f(self): self.add()",
             ),
             ("sets.py", "from cart import Cart\nseen = set()\nseen.add(Cart())"),
+        ],
+    );
+}
+
+#[test]
+fn what_another_module_passes_on() {
+    check(
+        "Cart",
+        &[
+            ("shop/cart.py", "class Cart: ..."),
+            ("shop/base/cart.py", "class Cart: ..."),
+            ("shop/yes_relay.py", "from .cart import Cart"),
+            ("tests/yes.py", "from shop.yes_relay import Cart"),
+            ("tests/rival.py", "from shop.base.cart import Cart"),
+        ],
+    );
+    check(
+        "addItem",
+        &[
+            ("cart/items.ts", "export function addItem() {}"),
+            ("cart/package.json", r#"{"name": "@acme/cart"}"#),
+            ("web/yes.ts", "import { cart as c } from '@acme/core'; c.addItem()"),
+            ("web/foreign.ts", "import { menu } from '@other/core'; menu.addItem()"),
+        ],
+    );
+}
+
+#[test]
+fn members_whose_receiver_has_no_stated_type() {
+    check(
+        "Cart.addItem",
+        &[
+            ("src/cart.ts", "export class Cart { addItem() {} }"),
+            ("src/yes_heir.ts", "class Gift extends Basket { f() { this.addItem() } }"),
+            ("far/menu.ts", "class Menu extends Widget { f() { this.addItem() } }"),
+        ],
+    );
+    check(
+        "Cart.clear",
+        &[
+            ("shop/cart.py", "class Cart:\n    def clear(self): ..."),
+            ("shop/yes.py", "def f(user): user.old_cart.clear()"),
+            ("shop/other.py", "def f(user): user.gocart.clear()"),
+            ("shop/modules.py", "from shop.clear import all"),
         ],
     );
 }
