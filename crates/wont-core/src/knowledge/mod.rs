@@ -41,8 +41,15 @@ pub struct Survey {
     pub stale: BTreeMap<String, String>,
     /// Pairs of note and place in its `revisit`, for the conditions on files that hold.
     pub due: BTreeSet<(String, usize)>,
-    /// The branches of decisions that are merged.
-    pub merged: BTreeSet<String>,
+    /// The branches of decisions that are no longer open.
+    pub branches: BTreeMap<String, Fate>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Fate {
+    Merged,
+    /// Deleted with its work.
+    Dropped,
 }
 
 /// What must be said whenever a note is told, here and now.
@@ -57,7 +64,7 @@ impl Caveats {
     pub fn apply(&self, card: &mut Card) {
         if let Some(branch) = &card.decision.branch
             && card.decision.branch != self.branch
-            && !self.survey.merged.contains(branch)
+            && self.survey.branches.get(branch) != Some(&Fate::Merged)
         {
             card.caveats.push(format!("made on the unmerged branch {}", clip(branch, 60)));
         }

@@ -1,9 +1,10 @@
 //! Side branches, and whether the main line has taken them in.
 
 use std::cell::LazyCell;
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::Path;
 
+use wont_core::knowledge::Fate;
 use wont_core::world::PATHS_A_CALL;
 use wont_store::git;
 
@@ -20,15 +21,15 @@ pub fn side_branch(app: &App) -> Option<String> {
     (!lines.is_empty() && !is_default).then_some(branch)
 }
 
-/// Those that the main line has taken in. One that is gone without a trace was most likely squashed.
-/// One that is gone and was `known` to be merged is not looked into again.
-pub fn merged(
+/// What became of each branch that is no longer open. One that is gone without a trace was most
+/// likely squashed, and what is `known` of a gone one stands, since git's reflog forgets.
+pub fn fates(
     root: &Path,
-    branches: &BTreeSet<&str>,
-    known: &BTreeSet<String>,
-) -> BTreeSet<String> {
+    branches: BTreeSet<&str>,
+    known: &BTreeMap<String, Fate>,
+) -> BTreeMap<String, Fate> {
     if branches.is_empty() {
-        return BTreeSet::new();
+        return BTreeMap::new();
     }
     let lines = main_lines(root);
     let all = git::query(
@@ -44,16 +45,25 @@ pub fn merged(
     let moves = LazyCell::new(|| {
         git::query(root, &["reflog", "show", "--format=%H %gs", "HEAD", "--"]).unwrap_or_default()
     });
-    let is_merged = |branch: &&&str| {
+    let fate = |branch: &str| {
         let names = [format!("refs/heads/{branch}"), format!("refs/remotes/origin/{branch}")];
         let mut tips = all.lines().filter_map(|line| line.split_once(' '));
         let is_in_a_line = |tip: &str| lines.iter().any(|line| is_taken_in(root, tip, line));
-        match tips.find(|(name, _)| names.iter().any(|own| own == name)) {
-            Some((tip, track)) => track == "[gone]" || (has_moved(root, tip) && is_in_a_line(tip)),
-            None => known.contains(**branch) || last_tip(&moves, branch).is_none_or(is_in_a_line),
+        if let Some((tip, track)) = tips.find(|(name, _)| names.iter().any(|own| own == name)) {
+            let is_merged = track == "[gone]" || (has_moved(root, tip) && is_in_a_line(tip));
+            return is_merged.then_some(Fate::Merged);
         }
+        let known = known.get(branch).copied();
+        if known == Some(Fate::Merged) {
+            return known;
+        }
+        Some(match last_tip(&moves, branch) {
+            Some(tip) if is_in_a_line(tip) => Fate::Merged,
+            Some(_) => Fate::Dropped,
+            None => known.unwrap_or(Fate::Merged),
+        })
     };
-    branches.iter().filter(is_merged).map(|branch| (*branch).to_owned()).collect()
+    branches.into_iter().filter_map(|branch| Some((branch.to_owned(), fate(branch)?))).collect()
 }
 
 fn main_lines(root: &Path) -> Vec<String> {

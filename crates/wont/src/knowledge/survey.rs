@@ -1,6 +1,6 @@
 //! Holds the notes against the worktree. That takes git, so hooks only read what was last found.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -36,8 +36,7 @@ pub fn refresh(app: &App) {
     }
     let made_on = catalog.cards.iter().filter_map(|card| card.decision.branch.as_deref());
     let earlier = app.notes.survey();
-    survey.merged =
-        branches::merged(&app.project.root, &made_on.collect::<BTreeSet<_>>(), &earlier.merged);
+    survey.branches = branches::fates(&app.project.root, made_on.collect(), &earlier.branches);
     if survey != earlier {
         app.notes.set_survey(&survey);
     }
@@ -64,7 +63,7 @@ pub fn accept(app: &App, card: &Card) {
     let mut survey = earlier.clone();
     survey.stale.remove(&*card.key());
     survey.due.retain(|(note, _)| *note != card.key());
-    survey.merged.retain(|branch| {
+    survey.branches.retain(|branch, _| {
         card.decision.branch.as_ref() != Some(branch)
             || card.decision.branch != app.project.branch()
     });

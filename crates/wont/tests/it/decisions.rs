@@ -136,6 +136,8 @@ fn a_deleted_branch_is_merged_only_if_its_work_was_taken_in() {
         sandbox.commit("feat: more");
         sandbox.git("branch -D feat/db");
         assert_eq!(sandbox.start("later").text.contains("unmerged"), !is_squashed);
+        sandbox.git("reflog expire --expire=now --all");
+        assert_eq!(sandbox.start("much-later").text.contains("unmerged"), !is_squashed);
     }
 }
 
