@@ -66,20 +66,11 @@ impl fmt::Display for Report {
         for (name, value) in rows.iter().filter(|(_, value)| !value.is_empty()) {
             writeln!(out, "{name:10} {value}")?;
         }
-        writeln!(
-            out,
-            "\n{}",
-            if self.done.is_empty() {
-                "No note was changed.".to_owned()
-            } else {
-                self.done.join("\n")
-            }
-        )?;
+        let done = self.done.join("\n");
+        writeln!(out, "\n{}", if done.is_empty() { "No note was changed." } else { &done })?;
         if !self.questions.is_empty() {
             writeln!(out, "\nStill open, and asked by /wont:init:")?;
         }
-        self.questions
-            .iter()
-            .try_for_each(|question| writeln!(out, "- {} ({})", question.ask, question.save))
+        self.questions.iter().try_for_each(|question| writeln!(out, "- {}", question.ask))
     }
 }

@@ -80,6 +80,6 @@ fn init_scans_and_the_agent_saves_the_brief(sandbox: &mut Sandbox) -> Result<()>
     first.main[0].whole.has("go test ./...")?.has("what is out of scope?")?;
 
     let second = sandbox.session().prompt("/wont:init", [say("Hello.")]).play()?;
-    second.main[0].whole.has(text)?.has("No note was changed.")?.lacks("what is out of scope?")?;
+    second.main[0].whole.has(text)?.has(r#""done": []"#)?.lacks("what is out of scope?")?;
     Ok(())
 }
