@@ -149,7 +149,9 @@ impl User<'_> {
         self.source.mentions(name).any(|mention| match mention {
             Mention::Qualified { by, is_path } => match by.last().copied() {
                 // The owner may be a more distant ancestor.
-                Some("self" | "this" | "cls" | "Self" | "super") => extends_owner || is_unmistakable,
+                Some("self" | "this" | "cls" | "Self" | "super") => {
+                    extends_owner || is_unmistakable
+                }
                 Some(last) if last == owner || is_path => names_owner(last),
                 Some(_) if self.is_a_module(&by) => false,
                 Some(variable) => is_unmistakable || is_of_owner(variable),
@@ -175,9 +177,8 @@ impl User<'_> {
     fn passes_on(&self, name: &str) -> bool {
         let is_offered = self.source.language.passes_imports_on()
             || self.source.symbols.iter().any(|it| it.is_reexport && it.name == name);
-        let takes_it = |import: &Import| {
-            import.local == name && self.leads_home(&import.module, Reach::Exact)
-        };
+        let takes_it =
+            |import: &Import| import.local == name && self.leads_home(&import.module, Reach::Exact);
         is_offered && self.imports.iter().any(takes_it)
     }
 
@@ -242,6 +243,7 @@ fn word_count(name: &str) -> usize {
 /// As `cart`, `old_cart` and `oldCart` are after `Cart`.
 fn is_named_after(variable: &str, owner: &str) -> bool {
     let plain = |name: &str| name.replace('_', "").to_lowercase();
-    let mut starts = variable.char_indices().filter(|&(at, c)| at == 0 || c == '_' || c.is_uppercase());
+    let mut starts =
+        variable.char_indices().filter(|&(at, c)| at == 0 || c == '_' || c.is_uppercase());
     starts.any(|(at, _)| plain(&variable[at..]) == plain(owner))
 }

@@ -1,5 +1,7 @@
 //! What Wont asks of the operating system about processes. Where it cannot ask, callers go by idle time.
 
+pub mod group;
+
 use std::io;
 use std::process::{Command, Stdio};
 

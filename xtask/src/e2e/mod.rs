@@ -3,6 +3,7 @@
 
 mod git_server;
 mod guests;
+mod messages;
 mod model;
 mod scenarios;
 mod session;

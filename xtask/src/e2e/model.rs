@@ -10,6 +10,8 @@ use anyhow::{Context, Result, anyhow, ensure};
 use serde_json::{Value, json};
 use tiny_http::{Header, Response, Server};
 
+use super::messages::MESSAGES;
+
 const COMPACTION_PHRASE: &str = "create a detailed summary of the conversation";
 /// Where a message of any dialect holds text.
 const TEXT_KEYS: &str = "text content output parts functionResponse response error";
@@ -96,8 +98,6 @@ pub struct Dialect {
     /// Takes the name of the model that was asked.
     pub stream: fn(&Turn, &Value) -> String,
 }
-
-pub const MESSAGES: Dialect = Dialect { path: "/v1/messages", read, stream };
 
 pub struct Model {
     server: Arc<Server>,
@@ -193,10 +193,6 @@ fn serve(
     Ok(requests)
 }
 
-fn read(body: &Value) -> Result<Request> {
-    Request::of(body, "messages", |message| message["role"] == "assistant")
-}
-
 impl Request {
     /// `key` names the conversation, in which `is_answer` knows the model's own messages.
     pub fn of(body: &Value, key: &str, is_answer: fn(&Value) -> bool) -> Result<Self> {
@@ -218,41 +214,6 @@ fn text_of(content: &Value) -> String {
         Value::Object(_) => TEXT_KEYS.split(' ').map(|key| text_of(&content[key])).collect(),
         _ => String::new(),
     }
-}
-
-fn stream(turn: &Turn, model: &Value) -> String {
-    let (blocks, stop_reason) = match turn {
-        Turn::Say(text) => {
-            let start = json!({"type": "text", "text": ""});
-            (vec![(start, json!({"type": "text_delta", "text": text}))], "end_turn")
-        }
-        Turn::Call(calls) => {
-            let blocks = calls.iter().map(|(name, input)| {
-                let start =
-                    json!({"type": "tool_use", "id": serial("toolu"), "name": name, "input": {}});
-                (start, json!({"type": "input_json_delta", "partial_json": input.to_string()}))
-            });
-            (blocks.collect(), "tool_use")
-        }
-        Turn::Hang => return String::new(),
-    };
-    let usage = json!({"input_tokens": 100, "output_tokens": 1});
-    let mut events = vec![json!({"type": "message_start", "message": {
-        "id": serial("msg"), "type": "message", "role": "assistant",
-        "model": model, "content": [], "usage": usage,
-    }})];
-    for (index, (start, delta)) in blocks.into_iter().enumerate() {
-        events.extend([
-            json!({"type": "content_block_start", "index": index, "content_block": start}),
-            json!({"type": "content_block_delta", "index": index, "delta": delta}),
-            json!({"type": "content_block_stop", "index": index}),
-        ]);
-    }
-    events.extend([
-        json!({"type": "message_delta", "delta": {"stop_reason": stop_reason}, "usage": usage}),
-        json!({"type": "message_stop"}),
-    ]);
-    frames(&events)
 }
 
 /// An id that no other has.

@@ -1,6 +1,6 @@
 //! `wont run`: one task for the client, headless, in a worktree of its own.
 
-pub mod process;
+mod process;
 mod summary;
 mod worktree;
 

@@ -8,6 +8,10 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
+#[cfg(unix)]
+use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
+
+use crate::process::group;
 
 const POLL: Duration = Duration::from_millis(50);
 
@@ -30,7 +34,12 @@ pub fn supervise(
     mut on_line: impl FnMut(&str),
 ) -> Result<Exit> {
     let interrupted = Arc::new(AtomicBool::new(false));
-    group::prepare(&mut command, &interrupted)?;
+    group::lead(&mut command);
+    // In a group of its own the client no longer hears the terminal, so its signals are passed on.
+    #[cfg(unix)]
+    for signal in [SIGINT, SIGTERM, SIGHUP] {
+        signal_hook::flag::register(signal, Arc::clone(&interrupted))?;
+    }
     let start = Instant::now();
     let mut child = (command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn())
         .with_context(|| format!("cannot start {}", command.get_program().display()))?;
@@ -66,53 +75,4 @@ fn connect(child: &mut Child, input: String) -> Result<mpsc::Receiver<String>> {
         lines.try_for_each(|line| sender.send(String::from_utf8_lossy(&line).into_owned()))
     });
     Ok(lines)
-}
-
-#[cfg(unix)]
-pub mod group {
-    use std::os::unix::process::CommandExt;
-
-    use rustix::process::{Pid, Signal, kill_process_group};
-    use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
-
-    use super::*;
-
-    /// In a group of its own the client no longer hears the terminal, so its signals are passed on.
-    pub fn prepare(command: &mut Command, interrupted: &Arc<AtomicBool>) -> Result<()> {
-        command.process_group(0);
-        for signal in [SIGINT, SIGTERM, SIGHUP] {
-            signal_hook::flag::register(signal, Arc::clone(interrupted))?;
-        }
-        Ok(())
-    }
-
-    pub fn terminate(child: &Child) {
-        send(child, Signal::TERM);
-    }
-
-    pub fn kill(child: &Child) {
-        send(child, Signal::KILL);
-    }
-
-    fn send(child: &Child, signal: Signal) {
-        // It fails only when the whole group has already ended.
-        let _ = kill_process_group(Pid::from_child(child), signal);
-    }
-}
-
-/// Ctrl-C reaches every process of the console, and `taskkill` ends a whole tree at once.
-#[cfg(not(unix))]
-pub mod group {
-    use super::*;
-
-    pub fn prepare(_: &mut Command, _: &Arc<AtomicBool>) -> Result<()> {
-        Ok(())
-    }
-
-    pub fn terminate(child: &Child) {
-        let _ =
-            Command::new("taskkill").args(["/T", "/F", "/PID", &child.id().to_string()]).output();
-    }
-
-    pub use terminate as kill;
 }

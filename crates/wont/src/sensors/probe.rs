@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use wont_store::files;
 
 use crate::app::App;
-use crate::run::process::group;
+use crate::process::group;
 
 const TIME_LIMIT: Duration = Duration::from_secs(5);
 const LONGEST_OUTPUT: u64 = 256 << 10;
@@ -38,8 +38,7 @@ impl<'a> Probe<'a> {
 
     /// A line of the user's config, in their system's shell. An empty one switches a sensor off.
     pub fn own_command(&self, name: &str, line: &str) -> Option<String> {
-        let (shell, flag) = if cfg!(windows) { ("cmd", "/C") } else { ("sh", "-c") };
-        let output = self.output(Command::new(shell).args([flag, line]))?;
+        let output = self.output(&mut in_shell(line))?;
         // A key of several lines is known only while it has them.
         let output = wont_core::secrets::redact(&output);
         let lines: Vec<&str> = output.lines().map(str::trim).filter(|it| !it.is_empty()).collect();
@@ -51,8 +50,7 @@ impl<'a> Probe<'a> {
         command.current_dir(&self.app.project.root).envs(NO_PROMPTS).env("NO_COLOR", "1");
         command.env_remove("CLICOLOR_FORCE").env_remove("GH_FORCE_TTY");
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null());
-        #[cfg(unix)]
-        std::os::unix::process::CommandExt::process_group(command, 0);
+        group::lead(command);
         let mut child = command.spawn().ok()?;
         let (stdout, (sender, output)) = (child.stdout.take()?, mpsc::channel());
         thread::spawn(move || {
@@ -68,4 +66,19 @@ impl<'a> Probe<'a> {
         // A process that left the group may hold the pipe open.
         output.recv_timeout(Duration::from_secs(1)).ok().map(|bytes| files::decode(&bytes))
     }
+}
+
+#[cfg(not(windows))]
+fn in_shell(line: &str) -> Command {
+    let mut shell = Command::new("sh");
+    shell.args(["-c", line]);
+    shell
+}
+
+/// `cmd` does not read the escapes with which an argument's quotes would be passed.
+#[cfg(windows)]
+fn in_shell(line: &str) -> Command {
+    let mut shell = Command::new("cmd");
+    std::os::windows::process::CommandExt::raw_arg(&mut shell, format!("/S /C \"{line}\""));
+    shell
 }

@@ -6,7 +6,8 @@ use anyhow::Result;
 use serde_json::{Value, json};
 
 use super::Guest;
-use crate::e2e::model::{Dialect, MESSAGES, Turn};
+use crate::e2e::messages::MESSAGES;
+use crate::e2e::model::{Dialect, Turn};
 use crate::sandbox::Sandbox;
 
 pub const OPENCODE: Guest = Guest {

@@ -11,6 +11,8 @@ use crate::knowledge::worktree::{files_with, read_in};
 const MOST_SYMBOLS: usize = 40;
 /// A name in more files than this is a common word, of which the nearest uses say enough.
 const MOST_FILES_PARSED: usize = 300;
+/// A syntax tree takes many times the memory of its text.
+const MOST_BYTES_PARSED: usize = 6 << 20;
 
 /// Each change with the paths of its symbol's users: source before tests, and the nearest first.
 pub fn find<'a>(home: &Place, changes: &[&'a Change<'a>]) -> Vec<(&'a Change<'a>, Vec<String>)> {
@@ -28,11 +30,15 @@ pub fn find<'a>(home: &Place, changes: &[&'a Change<'a>]) -> Vec<(&'a Change<'a>
     paths.sort_by_cached_key(|path| (!Set::Source.detects(path), Reverse(shared_folders(path))));
 
     let read = |path: &str| read_in(&home.root, path);
-    let sources: Vec<Source> = paths
-        .iter()
-        .take(MOST_FILES_PARSED)
-        .filter_map(|path| Source::parse(path, read(path)?))
-        .collect();
+    let (mut sources, mut bytes) = (Vec::new(), 0);
+    for path in paths.iter().take(MOST_FILES_PARSED) {
+        let Some(source) = read(path).and_then(|text| Source::parse(path, text)) else { continue };
+        bytes += source.text.len();
+        sources.push(source);
+        if bytes > MOST_BYTES_PARSED {
+            break;
+        }
+    }
     let project = Project::new(&read);
     let is_felt = |change: &&&Change<'_>| {
         change.effect != Effect::Removed || !has_moved(change.symbol, &home.path, &sources)
