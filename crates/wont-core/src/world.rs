@@ -11,7 +11,7 @@ use crate::event::Event;
 use crate::ground::Ground;
 use crate::judge::Occasion;
 use crate::learning::Standing;
-use crate::note::Card;
+use crate::note::{Card, Listed};
 use crate::rule::PathSet;
 use crate::session::{Entry, Session, observe};
 
@@ -48,8 +48,8 @@ pub trait World: Ground {
     }
 
     /// The project's notes, where they are at hand.
-    fn cards(&self) -> Option<&[Card]> {
-        None
+    fn notes(&self) -> &[Listed] {
+        &[]
     }
 
     /// What a note has earned by its evidence and its record.
@@ -57,21 +57,23 @@ pub trait World: Ground {
         Standing::first(card, &self.config().learning)
     }
 
-    /// Git's short status of these paths in the worktree at `root`, each entry ended by a NUL.
-    fn status(&self, _root: &Path, _paths: &[&str]) -> Option<String> {
+    /// The files among these paths, all in the worktree at `root`, that differ from its last commit.
+    fn uncommitted(&self, _root: &Path, _paths: &[&str]) -> Option<Vec<String>> {
         None
     }
 
     /// Those of the paths, all in the worktree at `root`, that git ignores.
     fn ignored(&self, root: &Path, paths: &[&str]) -> HashSet<String> {
-        let ask = |some: &[&str]| {
-            self.git(root, &[&["-c", "core.quotePath=false", "check-ignore", "--"], some].concat())
+        let ask = |index: &str, some: &[&str]| {
+            self.git(
+                root,
+                &[&["-c", "core.quotePath=false", "check-ignore", index, "--"], some].concat(),
+            )
         };
-        paths
-            .chunks(PATHS_A_CALL)
-            .filter_map(ask)
-            .flat_map(|out| out.lines().map(str::to_owned).collect::<Vec<_>>())
-            .collect()
+        // A tracked file is not ignored, but reading a large index costs more than a second question.
+        let ask = |some| ask("--index", &Vec::from_iter(ask("--no-index", some)?.lines()));
+        let answers = paths.chunks(PATHS_A_CALL).filter_map(ask);
+        answers.flat_map(|out| out.lines().map(str::to_owned).collect::<Vec<_>>()).collect()
     }
 }
 

@@ -109,15 +109,26 @@ pub fn remove_folder(path: &Path) -> io::Result<()> {
 }
 
 /// Writes what can be made again. `validity` stands for all that it was made from.
-pub fn write_cache(path: &Path, mut bytes: Vec<u8>, validity: u64) {
-    bytes.extend(seal(&bytes, validity));
-    // Without its cache Wont is only slower, but an earlier one would be taken for current.
-    let _ = replace(path, &bytes[..], |_| Ok(())).or_else(|_| fs::remove_file(path));
+pub fn write_cache(path: &Path, bytes: Vec<u8>, validity: u64) {
+    write_or_drop(path, &sealed(bytes, validity));
 }
 
 /// What [`write_cache`] wrote, if it is whole, still valid, and from this build of Wont.
 pub fn read_cache(path: &Path, validity: u64) -> Option<Vec<u8>> {
-    let mut bytes = fs::read(path).ok()?;
+    unsealed(fs::read(path).ok()?, validity)
+}
+
+/// Without its cache Wont is only slower, but with an old one it would be wrong.
+pub(crate) fn write_or_drop(path: &Path, bytes: &[u8]) {
+    let _ = replace(path, bytes, |_| Ok(())).or_else(|_| fs::remove_file(path));
+}
+
+pub(crate) fn sealed(mut bytes: Vec<u8>, validity: u64) -> Vec<u8> {
+    bytes.extend(seal(&bytes, validity));
+    bytes
+}
+
+pub(crate) fn unsealed(mut bytes: Vec<u8>, validity: u64) -> Option<Vec<u8>> {
     let written = bytes.split_off(bytes.len().checked_sub(size_of::<u64>())?);
     (written == seal(&bytes, validity)).then_some(bytes)
 }

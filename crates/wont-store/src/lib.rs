@@ -11,6 +11,7 @@ pub mod git;
 pub mod history;
 pub mod ledger;
 pub mod notes;
+mod paged;
 mod project;
 pub mod pulse;
 pub mod purging;

@@ -8,7 +8,7 @@ use wont_core::ground::Ground;
 use wont_core::judge::Occasion;
 use wont_core::learning::{Reach, laws};
 use wont_core::mutes::Mutes;
-use wont_core::note::{Card, Kind, Scope};
+use wont_core::note::{Kind, Listed, Scope};
 use wont_core::respond::{Response, Setting, left_undone};
 use wont_core::rule::RuleBook;
 use wont_core::session::Session;
@@ -26,8 +26,8 @@ pub const CARRIED_FOR: SignedDuration = SignedDuration::from_hours(14 * 24);
 const MOST_SESSIONS_TRIED: usize = 16;
 
 #[derive(Debug, Default)]
-pub struct Brief {
-    pub briefing: Briefing,
+pub struct Brief<'a> {
+    pub briefing: Briefing<'a>,
     /// For the user.
     pub notices: Vec<String>,
     arrival: Arrival,
@@ -51,7 +51,7 @@ pub fn at_start(hook: &Hook<'_>, response: &mut Response) {
 }
 
 /// For the main agent of the session that `start` opens.
-pub fn brief(world: &Live<'_>, start: &Event, mutes: &Mutes) -> Brief {
+pub fn brief<'a>(world: &'a Live<'_>, start: &Event, mutes: &Mutes) -> Brief<'a> {
     if mutes.silence_all() {
         let is_new = start.kind != EventKind::Start { source: StartSource::Compact };
         let notice = is_new.then(|| "Wont is muted here; `wont unmute` ends that.".to_owned());
@@ -60,10 +60,10 @@ pub fn brief(world: &Live<'_>, start: &Event, mutes: &Mutes) -> Brief {
     if world.config().profile == Profile::Minimal {
         return Brief::default();
     }
-    let cards = heeded(world, mutes);
+    let notes = heeded(world, mutes);
     let work = work(world, start, mutes);
-    let revisits = knowledge::decisions::revisit_lines(world.app, &cards, &start.session, start.at);
-    let (told, laws) = by_reach(world, &cards);
+    let revisits = knowledge::decisions::revisit_lines(world.app, &notes, &start.session, start.at);
+    let (told, laws) = by_reach(world, &notes);
     let sensors = sensors::for_briefing(world.app, start.at);
     let mut arrival = Arrival::of(world, start, &told, work.as_ref(), mutes);
     let situation = Situation {
@@ -81,10 +81,10 @@ pub fn brief(world: &Live<'_>, start: &Event, mutes: &Mutes) -> Brief {
     };
     let mut briefing = briefing::compose(&told, &laws, situation, world.config());
     briefing.facts.extend(sensors::told_in(&briefing.text, &sensors));
-    Brief { briefing, notices: arrival.greeting.lines(|| inventory(&cards)), arrival }
+    Brief { briefing, notices: arrival.greeting.lines(|| inventory(&notes)), arrival }
 }
 
-pub fn brief_subagent(world: &Live<'_>, mutes: &Mutes) -> Briefing {
+pub fn brief_subagent<'a>(world: &'a Live<'_>, mutes: &Mutes) -> Briefing<'a> {
     if world.config().profile == Profile::Minimal {
         return Briefing::default();
     }
@@ -93,26 +93,23 @@ pub fn brief_subagent(world: &Live<'_>, mutes: &Mutes) -> Briefing {
 }
 
 /// The notes that may be told where they are relevant, and the laws.
-fn by_reach<'a>(world: &Live<'_>, cards: &[&'a Card]) -> (Vec<&'a Card>, Vec<Law<'a>>) {
-    let with =
-        |reach| cards.iter().copied().filter(move |card| world.standing(card).reach == reach);
+fn by_reach<'a>(world: &Live<'_>, notes: &[&'a Listed]) -> (Vec<&'a Listed>, Vec<Law<'a>>) {
+    let with = |reach| notes.iter().copied().filter(move |note| world.reach(note) == reach);
     let law = |card| Some((card, laws::line(card, &world.config().learning)?));
-    (with(Reach::WhenRelevant).collect(), with(Reach::Always).filter_map(law).collect())
+    let mut laws: Vec<Law<'_>> =
+        with(Reach::Always).filter_map(Listed::card).filter_map(law).collect();
+    laws.sort_by_key(|(card, _)| (card.scope, &card.path));
+    (with(Reach::WhenRelevant).collect(), laws)
 }
 
-pub fn heeded<'a>(world: &Live<'a>, mutes: &Mutes) -> Vec<&'a Card> {
-    world
-        .catalog()
-        .cards
-        .iter()
-        .filter(|card| card.is_active() && !mutes.silence(&card.id, None))
-        .collect()
+pub fn heeded<'a>(world: &'a Live<'_>, mutes: &Mutes) -> Vec<&'a Listed> {
+    world.roster().active().filter(|note| !mutes.silence(note.id(), None)).collect()
 }
 
-fn inventory(cards: &[&Card]) -> String {
-    let notes = || cards.iter().filter(|card| card.scope != Scope::Builtin);
-    let rules = notes().filter(|card| card.rule.is_some()).count();
-    let tasks = notes().filter(|card| card.kind == Kind::Task).count();
+fn inventory(heeded: &[&Listed]) -> String {
+    let notes = || heeded.iter().filter(|note| note.scope != Scope::Builtin);
+    let rules = notes().filter(|note| note.is_rule).count();
+    let tasks = notes().filter(|note| note.kind == Kind::Task).count();
     crate::status::inventory(notes().count(), rules, tasks)
 }
 

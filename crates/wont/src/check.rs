@@ -1,6 +1,5 @@
 //! Explains what the hook would say to a call. It runs nothing and records nothing.
 
-use std::cell::OnceCell;
 use std::fmt;
 
 use anyhow::Result;
@@ -9,9 +8,10 @@ use wont_core::event::{Edit, EventKind, FileEdit, Prior, ToolAction, ToolCall};
 use wont_core::judge::{Finding, Occasion, Verdict, judge};
 use wont_core::note::{Card, Scope};
 use wont_core::spec::Action;
+use wont_store::notes::Look;
 
 use crate::app::App;
-use crate::live::{Live, Past};
+use crate::live::Live;
 
 /// A call as a person or the agent describes it.
 #[derive(Debug)]
@@ -51,10 +51,9 @@ struct Reason {
 pub fn check(app: &App, question: Question, session: Option<&str>) -> Result<Explanation> {
     let ledger = app.find_ledger(session)?;
     let id = ledger.as_ref().map(|ledger| ledger.session_id().to_owned()).unwrap_or_default();
-    let (session, catalog) =
-        (ledger.map(|ledger| ledger.peek()).unwrap_or_default(), OnceCell::new());
-    let world = Live::new(app, Past::Known(&session), &catalog);
-    world.catalog();
+    let session = ledger.map(|ledger| ledger.peek()).unwrap_or_default();
+    let world = Live::of_session(app, &session);
+    world.look(Look::AtFiles);
     let (book, mutes) = (app.notes.rules(), app.notes.mutes().in_session(&id));
     let event = app.event(&id, question.into_event(app));
     let occasion = Occasion::new(&event, &world);

@@ -1,6 +1,5 @@
 //! `wont check --diff`: holds what a branch changes to the rules on content, whoever wrote it.
 
-use std::cell::OnceCell;
 use std::fmt;
 
 use anyhow::{Context, Result};
@@ -10,15 +9,13 @@ use wont_core::event::{Edit, EventKind, FileEdit, Prior, ToolAction, ToolCall};
 use wont_core::judge::{Finding, Occasion, Verdict, judge};
 use wont_core::note::Card;
 use wont_core::rule::Trigger;
-use wont_core::session::Session;
 use wont_core::spec::Action;
 use wont_core::text::count;
 use wont_shell::Host;
 use wont_store::git;
-use wont_store::notes::Catalog;
 
 use crate::app::App;
-use crate::live::{Live, Past};
+use crate::live::Live;
 
 #[derive(Serialize)]
 pub struct Report {
@@ -45,10 +42,9 @@ struct Changed {
     earlier: Option<String>,
 }
 
-pub fn check(app: &App, catalog: Catalog, base: &str) -> Result<Report> {
+pub fn check(app: &App, base: &str) -> Result<Report> {
     let root = &app.project.root;
-    let (session, catalog) = (Session::default(), OnceCell::from(catalog));
-    let world = Live::new(app, Past::Known(&session), &catalog);
+    let world = Live::new(app);
     let (book, mutes) = (app.notes.rules(), app.notes.mutes().in_session(""));
     let changed = changed_files(app, base)?;
     let (files, mut findings, mut unchecked) = (changed.len(), Vec::new(), Vec::new());

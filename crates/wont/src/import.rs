@@ -1,6 +1,5 @@
 //! Brings in what other memory tools hold. Their files are only read.
 
-use std::cell::OnceCell;
 use std::collections::{BTreeMap, HashSet};
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -10,13 +9,12 @@ use serde::Serialize;
 use wont_core::note::similar::{Gist, Gists};
 use wont_core::note::{Kind, Note, Scope, Status, slug};
 use wont_core::redacted::Redacted;
-use wont_core::session::Session;
 use wont_core::text::{clip, count, some_of};
 use wont_import::{Found, Item, Places, Skipped};
 use wont_store::{files, git};
 
 use crate::app::App;
-use crate::live::{Live, Past};
+use crate::live::Live;
 
 #[derive(Debug, Default, Serialize)]
 pub struct Report {
@@ -91,8 +89,7 @@ pub fn offer(app: &App) -> Option<String> {
 }
 
 fn find(app: &App, folders: &[PathBuf]) -> Result<Vec<Found>> {
-    let (session, catalog) = (Session::default(), OnceCell::new());
-    let machine = Live::new(app, Past::Known(&session), &catalog);
+    let machine = Live::new(app);
     let places = Places {
         project: app.project.root.clone(),
         origin: git::query(&app.project.root, &["config", "--get", "remote.origin.url"])

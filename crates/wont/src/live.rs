@@ -4,56 +4,71 @@ use std::cell::OnceCell;
 use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use std::sync::LazyLock;
 
 use wont_agents::{GUESTS, Guest, claude, settings};
 use wont_core::config::{Config, Profile};
 use wont_core::ground::Ground;
-use wont_core::learning::{Standing, Standings};
-use wont_core::note::{Card, Scope};
+use wont_core::learning::{Reach, Standing, Standings};
+use wont_core::note::{Card, Listed, Roster, Scope};
 use wont_core::session::Session;
 use wont_core::world::{Owner, Place, World};
 use wont_shell::{FileKind, Host, Invocation};
 use wont_store::git::{self, Worktree};
 use wont_store::ledger::Ledger;
-use wont_store::notes::Catalog;
+use wont_store::notes::{BrokenNote, Listing, Look};
 use wont_store::{files, standings};
 
 use crate::app::{self, App};
 use crate::health::Outlook;
 
 const LARGEST_FILE_READ: u64 = 32 << 20;
+static NO_SESSION: LazyLock<Session> = LazyLock::new(Session::default);
 
 pub struct Live<'a> {
     pub app: &'a App,
     past: Past<'a>,
-    catalog: &'a OnceCell<Catalog>,
+    listing: Rc<OnceCell<Listing>>,
     standings: OnceCell<Standings>,
     confinement: Option<PathBuf>,
     outlook: OnceCell<Outlook>,
 }
 
 #[derive(Clone, Copy)]
-pub enum Past<'a> {
+enum Past<'a> {
     /// Read only if a rule turns on it.
     Ledger(&'a Ledger),
     Known(&'a Session),
+    Nothing,
 }
 
 impl<'a> Live<'a> {
-    pub fn new(app: &'a App, past: Past<'a>, catalog: &'a OnceCell<Catalog>) -> Self {
+    /// Outside any session.
+    pub fn new(app: &'a App) -> Self {
+        let (listing, outlook, standings) = Default::default();
         Self {
             app,
-            past,
-            catalog,
-            outlook: OnceCell::new(),
-            standings: OnceCell::new(),
+            past: Past::Nothing,
+            listing,
+            outlook,
+            standings,
             confinement: app::confinement(),
         }
     }
 
+    /// For a hook that decides on the session's behalf.
+    pub fn of_ledger(app: &'a App, ledger: &'a Ledger) -> Self {
+        Self { past: Past::Ledger(ledger), ..Self::new(app) }
+    }
+
+    pub fn of_session(app: &'a App, session: &'a Session) -> Self {
+        Self { past: Past::Known(session), ..Self::new(app) }
+    }
+
     /// The same machine, as another session would see it.
     pub fn as_seen_by<'b>(&'b self, session: &'b Session) -> Live<'b> {
-        Live::new(self.app, Past::Known(session), self.catalog)
+        Live { listing: self.listing.clone(), ..Live::of_session(self.app, session) }
     }
 
     /// Whether a person can answer `ask`.
@@ -71,12 +86,22 @@ impl<'a> Live<'a> {
         self.outlook.get_or_init(|| Outlook::read(self.app))
     }
 
-    pub fn catalog_if_loaded(&self) -> Option<&'a Catalog> {
-        self.catalog.get()
+    /// The notes as the first call found them.
+    pub fn look(&self, look: Look) -> &Listing {
+        self.listing.get_or_init(|| self.app.notes.listing(look))
     }
 
-    pub fn catalog(&self) -> &'a Catalog {
-        self.catalog.get_or_init(|| self.app.notes.catalog())
+    pub fn roster(&self) -> &Roster {
+        &self.look(Look::AtFolders).roster
+    }
+
+    /// Empty unless the notes have been looked at.
+    pub fn broken_notes(&self) -> &[BrokenNote] {
+        self.listing.get().map_or(&[], |listing| &listing.broken)
+    }
+
+    pub fn reach(&self, note: &Listed) -> Reach {
+        self.standings().reach_of(note, &self.app.config.learning)
     }
 
     /// The agent, other than Claude Code, whose hooks this file can switch off.
@@ -163,6 +188,7 @@ impl World for Live<'_> {
         match self.past {
             Past::Ledger(ledger) => ledger.session(),
             Past::Known(session) => session,
+            Past::Nothing => &NO_SESSION,
         }
     }
 
@@ -197,8 +223,8 @@ impl World for Live<'_> {
         )
     }
 
-    fn status(&self, root: &Path, paths: &[&str]) -> Option<String> {
-        wont_store::status::of(
+    fn uncommitted(&self, root: &Path, paths: &[&str]) -> Option<Vec<String>> {
+        wont_store::status::uncommitted(
             &self.app.folders,
             &Worktree::holding(root).filter(|it| it.root == root)?,
             paths,
@@ -257,7 +283,7 @@ impl World for Live<'_> {
         self.confinement.as_deref()
     }
 
-    fn cards(&self) -> Option<&[Card]> {
-        Some(&self.catalog().cards)
+    fn notes(&self) -> &[Listed] {
+        self.roster().all()
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::note_line;
-use crate::note::{Card, Scope};
+use crate::note::{Listed, Scope};
 use crate::text::clip;
 
 /// How many lines that do not fit are passed over in search of a shorter one.
@@ -19,16 +19,16 @@ pub(super) struct Part<'a> {
 }
 
 pub(super) enum Line<'a> {
-    Note(&'a Card),
+    Note(&'a Listed),
     Text(String),
 }
 
 impl<'a> Part<'a> {
-    pub fn of_notes(heading: &str, weight: usize, cards: &[&'a Card]) -> Self {
+    pub fn of_notes(heading: &str, weight: usize, notes: &[&'a Listed]) -> Self {
         Self {
             heading: heading.to_owned(),
             weight,
-            lines: cards.iter().copied().map(Line::Note).collect(),
+            lines: notes.iter().copied().map(Line::Note).collect(),
             most_bytes: usize::MAX,
         }
     }
@@ -49,10 +49,10 @@ impl<'a> Part<'a> {
     /// The room for its heading and the shortest form of its first line.
     pub fn least_bytes(&self) -> usize {
         let least = |line: &Line<'_>| {
-            let (whole, label) = line.whole_and_label();
-            self.heading.len() + whole.len().min(SHORTEST_CLIP + label.len()) + 2
+            let (whole, label) = line.whole_and_label()?;
+            Some(self.heading.len() + whole.len().min(SHORTEST_CLIP + label.len()) + 2)
         };
-        self.lines.first().map_or(0, least)
+        self.lines.iter().find_map(least).unwrap_or(0)
     }
 }
 
@@ -91,7 +91,7 @@ impl Fitting {
         };
         let mut passed_over = 0;
         for (index, line) in part.lines.iter().enumerate() {
-            let is_shared = matches!(line, Line::Note(card) if card.scope == Scope::Shared);
+            let is_shared = matches!(line, Line::Note(note) if note.scope == Scope::Shared);
             if chosen.contains_key(&index) || (is_shared && passed_over >= MOST_PASSED_OVER) {
                 continue;
             }
@@ -121,7 +121,7 @@ impl Fitting {
 impl Line<'_> {
     /// A part's first line is shortened rather than left out, so that every part is there.
     fn within(&self, room: usize, is_first: bool) -> Option<String> {
-        let (whole, label) = self.whole_and_label();
+        let (whole, label) = self.whole_and_label()?;
         if whole.len() <= room {
             return Some(whole);
         }
@@ -130,10 +130,12 @@ impl Line<'_> {
         Some(format!("{}{label}", clip(&whole[..whole.len() - label.len()], room)))
     }
 
-    fn whole_and_label(&self) -> (String, String) {
+    fn whole_and_label(&self) -> Option<(String, String)> {
         match self {
-            Self::Note(card) => (note_line(card), format!(" {}", card.label())),
-            Self::Text(text) => (text.clone(), String::new()),
+            Self::Note(note) => {
+                note.card().map(|card| (note_line(card), format!(" {}", card.label())))
+            }
+            Self::Text(text) => Some((text.clone(), String::new())),
         }
     }
 }

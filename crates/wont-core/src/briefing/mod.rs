@@ -5,16 +5,15 @@ mod fit;
 mod tests;
 mod work;
 
-use std::collections::BTreeMap;
-
 use jiff::Timestamp;
 use jiff::civil::Date;
+use rustc_hash::FxHashMap;
 
 use self::fit::{Line, Part};
 pub use self::work::Work;
 use crate::config::Config;
 use crate::learning::PATTERNS_TOPIC;
-use crate::note::{Card, Kind, Scope};
+use crate::note::{Card, Kind, Listed, Scope};
 use crate::session::Fact;
 use crate::text::{BYTES_PER_TOKEN, clip, some_of};
 
@@ -23,6 +22,8 @@ const SUBAGENT_BYTES: usize = 250 * BYTES_PER_TOKEN;
 const LINE_BYTES: usize = 240;
 /// For this long a new private note of any kind is in the briefing. After that it is told when it is relevant.
 const NEW_FOR_SECONDS: i64 = 14 * 24 * 3600;
+/// The newest lessons are held against the work that is carried over. The others are told when they are relevant.
+const MOST_LESSONS_TRIED: usize = 200;
 
 /// What `show` takes for the map of all topics.
 pub const MAP: &str = "@map";
@@ -41,10 +42,10 @@ If it concerns a command or files, add `when` (\"run npm\", \"write src/db/**\")
 const ON_REMEMBERING_IN_SHORT: &str = "Save corrections and decisions with Wont's `remember` tool.";
 
 #[derive(Debug, Default)]
-pub struct Briefing {
+pub struct Briefing<'a> {
     pub text: String,
     /// Ids of the notes that belong in it and did not fit.
-    pub left_out: Vec<String>,
+    pub left_out: Vec<&'a str>,
     pub facts: Vec<Fact>,
 }
 
@@ -72,38 +73,41 @@ pub struct Situation<'a> {
     pub requests: Vec<&'a str>,
 }
 
-/// The main agent's briefing. `cards` are the other notes that may be told.
-pub fn compose(
-    cards: &[&Card],
-    laws: &[Law<'_>],
+/// The main agent's briefing. `notes` are the others that may be told.
+pub fn compose<'a>(
+    notes: &[&'a Listed],
+    laws: &[Law<'a>],
     situation: Situation<'_>,
     config: &Config,
-) -> Briefing {
+) -> Briefing<'a> {
     let Situation { now, today, work, revisits, opening, sensors, mut requests } = situation;
-    let mut pool = Pool::new(cards);
-    let corrections = pool.take(|card| card.kind == Kind::Correction);
+    let mut pool = Pool::new(notes);
+    let corrections = pool.take(|note| note.kind == Kind::Correction);
     let standing =
-        pool.take(|card| is_standing(card) && !matches!(card.kind, Kind::Profile | Kind::Task));
-    let profile = pool.take(|card| matches!(card.kind, Kind::Profile | Kind::Preference));
+        pool.take(|note| note.is_standing && !matches!(note.kind, Kind::Profile | Kind::Task));
+    let profile = pool.take(|note| matches!(note.kind, Kind::Profile | Kind::Preference));
     let conventions = pool.take(holds_everywhere);
-    let mut tasks = pool.take(|card| card.kind == Kind::Task);
+    let mut tasks = pool.take(|note| note.kind == Kind::Task);
     crate::rhythm::tasks::sort(&mut tasks, today);
-    tasks.sort_by_key(|task| !is_standing(task));
-    let patterns = pool.take(|card| card.kind == Kind::Lesson && card.topic == PATTERNS_TOPIC);
+    tasks.sort_by_key(|task| !task.is_standing);
+    let patterns = pool.take(|note| note.kind == Kind::Lesson && note.topic() == PATTERNS_TOPIC);
     let lessons = match work {
         Some(work) => {
-            let words = work.words();
-            pool.take(|card| card.kind == Kind::Lesson && work.is_fitted_by(card, &words, config))
+            let (words, mut tried) = (work.words(), 0..MOST_LESSONS_TRIED);
+            let fits = |card| work.is_fitted_by(card, &words, config);
+            pool.take(|note| {
+                note.kind == Kind::Lesson && tried.next().is_some() && note.card().is_some_and(fits)
+            })
         }
         None => Vec::new(),
     };
-    let is_new = |card: &Card| {
-        card.scope != Scope::Shared
-            && card.topic != ADOPTED_TOPIC
-            && !card.is_imported
-            && now.as_second() - card.modified < NEW_FOR_SECONDS
+    let is_new = |note: &Listed| {
+        note.scope != Scope::Shared
+            && note.topic() != ADOPTED_TOPIC
+            && !note.is_imported
+            && now.as_second() - note.modified < NEW_FOR_SECONDS
     };
-    let new = pool.take(|card| is_new(card) && !matches!(card.kind, Kind::Page | Kind::Diary));
+    let new = pool.take(|note| is_new(note) && !matches!(note.kind, Kind::Page | Kind::Diary));
     let parts = [
         Part::of_notes("Corrections:", 6, &corrections),
         Part::of_notes("Always:", 4, &standing),
@@ -121,7 +125,7 @@ pub fn compose(
         Part::of_text(sensors.heading, 3, sensors.lines),
         Part::of_notes("Working patterns:", 2, &patterns).within(600),
         Part::of_notes("Recently saved:", 2, &new).within(600),
-        Part::of_text(String::new(), 2, Vec::from_iter(map_of_topics(cards))),
+        Part::of_text(String::new(), 2, Vec::from_iter(map_of_topics(notes))),
     ];
     let fixed = laws.iter().map(|(_, line)| line.len() + "\n- ".len());
     let fixed = fixed.chain(requests.iter().map(|request| request.len() + 1));
@@ -132,11 +136,11 @@ pub fn compose(
 }
 
 /// A subagent gets only what binds it.
-pub fn compose_for_subagent(cards: &[&Card], laws: &[Law<'_>]) -> Briefing {
-    let mut pool = Pool::new(cards);
-    let corrections = pool.take(|card| card.kind == Kind::Correction);
-    let standing = pool.take(|card| is_standing(card) && card.kind != Kind::Task);
-    let preferences = pool.take(|card| card.kind == Kind::Preference || holds_everywhere(card));
+pub fn compose_for_subagent<'a>(notes: &[&'a Listed], laws: &[Law<'a>]) -> Briefing<'a> {
+    let mut pool = Pool::new(notes);
+    let corrections = pool.take(|note| note.kind == Kind::Correction);
+    let standing = pool.take(|note| note.is_standing && note.kind != Kind::Task);
+    let preferences = pool.take(|note| note.kind == Kind::Preference || holds_everywhere(note));
     let parts = [
         Part::of_notes("Corrections:", 3, &corrections),
         Part::of_notes("Always:", 2, &standing),
@@ -145,12 +149,12 @@ pub fn compose_for_subagent(cards: &[&Card], laws: &[Law<'_>]) -> Briefing {
     assemble(laws, &parts, SUBAGENT_BYTES, None)
 }
 
-fn assemble(
-    laws: &[Law<'_>],
-    parts: &[Part<'_>],
+fn assemble<'a>(
+    laws: &[Law<'a>],
+    parts: &[Part<'a>],
     budget: usize,
     closing: Option<&str>,
-) -> Briefing {
+) -> Briefing<'a> {
     let fixed = OPENING.len() + closing.map_or(0, |closing| closing.len() + 1);
     let mut briefing = Briefing::default();
     let laws = list_laws(laws, budget / 2, &mut briefing);
@@ -164,14 +168,14 @@ fn assemble(
         );
         lines.extend(chosen.values().map(String::as_str));
         for (index, line) in part.lines.iter().enumerate() {
-            let Line::Note(card) = line else { continue };
+            let Line::Note(note) = line else { continue };
             if !chosen.contains_key(&index) {
-                briefing.left_out.push(card.id.clone());
+                briefing.left_out.push(note.id());
                 continue;
             }
-            briefing.facts.push(Fact::Mentioned { note: card.key().into_owned() });
+            briefing.facts.push(Fact::Mentioned { note: note.key().to_owned() });
             briefing.facts.extend(
-                (card.kind == Kind::Task).then(|| Fact::Carried { note: card.key().into_owned() }),
+                (note.kind == Kind::Task).then(|| Fact::Carried { note: note.key().to_owned() }),
             );
         }
     }
@@ -184,49 +188,39 @@ fn assemble(
 }
 
 /// Laws are paid for first. Ten of full length fit the main agent's room.
-fn list_laws(laws: &[Law<'_>], room: usize, briefing: &mut Briefing) -> Option<String> {
+fn list_laws<'a>(laws: &[Law<'a>], room: usize, briefing: &mut Briefing<'a>) -> Option<String> {
     let mut text = LAWS.to_owned();
     for (card, line) in laws {
         if text.len() + line.len() + 3 <= room {
             text += &format!("\n- {line}");
             briefing.facts.push(Fact::Mentioned { note: card.key().into_owned() });
         } else {
-            briefing.left_out.push(card.id.clone());
+            briefing.left_out.push(&card.id);
         }
     }
     text.contains('\n').then_some(text)
 }
 
-/// The notes that no part has taken yet: those for every start first, then the user's own, then the newest.
-struct Pool<'a>(Vec<&'a Card>);
+/// The notes that no part has taken yet, in their order of precedence.
+struct Pool<'a>(Vec<&'a Listed>);
 
 impl<'a> Pool<'a> {
-    fn new(cards: &[&'a Card]) -> Self {
-        Self(
-            cards
-                .iter()
-                .copied()
-                .filter(|card| card.scope != Scope::Builtin && card.role.is_none())
-                .collect(),
-        )
+    fn new(notes: &[&'a Listed]) -> Self {
+        let mut notes = notes.to_vec();
+        notes.retain(|note| note.scope != Scope::Builtin && !note.has_role);
+        // Each scope's are in order already, so this only merges them.
+        notes.sort_by_key(|note| note.precedence());
+        Self(notes)
     }
 
-    fn take(&mut self, wanted: impl Fn(&Card) -> bool) -> Vec<&'a Card> {
-        let mut taken: Vec<&Card> = self.0.extract_if(.., |card| wanted(card)).collect();
-        taken.sort_by_key(|card| {
-            (!is_standing(card), !card.is_users_own(), std::cmp::Reverse(card.modified), &card.id)
-        });
-        taken
+    fn take(&mut self, mut wanted: impl FnMut(&'a Listed) -> bool) -> Vec<&'a Listed> {
+        self.0.extract_if(.., |note| wanted(note)).collect()
     }
-}
-
-fn is_standing(card: &Card) -> bool {
-    card.rule.as_ref().is_some_and(|rule| rule.at_start())
 }
 
 /// A convention that has a folder or a rule is told when its moment comes.
-fn holds_everywhere(card: &Card) -> bool {
-    card.kind == Kind::Convention && card.cites.is_empty() && card.rule.is_none()
+fn holds_everywhere(note: &Listed) -> bool {
+    note.kind == Kind::Convention && !note.has_cites && !note.is_rule
 }
 
 fn note_line(card: &Card) -> String {
@@ -243,21 +237,14 @@ fn note_line(card: &Card) -> String {
     format!("- {place}{}{due}{stage}{over} {}", clip(&card.summary, LINE_BYTES), card.label())
 }
 
-fn map_of_topics(cards: &[&Card]) -> Option<String> {
-    let mut sizes: BTreeMap<&str, usize> = BTreeMap::new();
-    for card in cards.iter().filter(|card| card.scope != Scope::Builtin) {
-        *sizes
-            .entry(
-                card.topic
-                    .split('/')
-                    .next()
-                    .filter(|topic| !topic.is_empty())
-                    .unwrap_or(LOOSE_TOPIC),
-            )
-            .or_default() += 1;
+fn map_of_topics(notes: &[&Listed]) -> Option<String> {
+    let mut sizes: FxHashMap<&str, usize> = FxHashMap::default();
+    for note in notes.iter().filter(|note| note.scope != Scope::Builtin) {
+        let top = note.topic().split('/').next().filter(|topic| !topic.is_empty());
+        *sizes.entry(top.unwrap_or(LOOSE_TOPIC)).or_default() += 1;
     }
     let mut topics: Vec<_> = sizes.into_iter().collect();
-    topics.sort_by_key(|(_, size)| std::cmp::Reverse(*size));
+    topics.sort_by_key(|&(topic, size)| (std::cmp::Reverse(size), topic));
     let topics: Vec<String> =
         topics.iter().map(|(topic, size)| format!("{} ({size})", clip(topic, 20))).collect();
     let shown = topics

@@ -1,7 +1,7 @@
 use proptest::prelude::*;
 
 use super::*;
-use crate::note::Note;
+use crate::note::{Note, Roster};
 use crate::session::{Entry, Session};
 use crate::world::Place;
 
@@ -24,11 +24,16 @@ fn work() -> Work {
     Work::new(&session, false, vec!["Uncommitted: src/refund.rs.".into()])
 }
 
-fn brief(cards: &[Card]) -> Briefing {
+struct Told {
+    text: String,
+    left_out: usize,
+}
+
+fn brief(cards: &[Card]) -> Told {
     brief_with(cards, &[], Vec::new())
 }
 
-fn brief_with(cards: &[Card], laws: &[Law<'_>], requests: Vec<&str>) -> Briefing {
+fn brief_with(cards: &[Card], laws: &[Law<'_>], requests: Vec<&str>) -> Told {
     let aside =
         |heading: &str| Aside { heading: heading.into(), lines: vec!["- word ".repeat(30); 4] };
     let situation = Situation {
@@ -39,7 +44,9 @@ fn brief_with(cards: &[Card], laws: &[Law<'_>], requests: Vec<&str>) -> Briefing
         requests,
         ..Situation::default()
     };
-    compose(&cards.iter().collect::<Vec<_>>(), laws, situation, &Config::default())
+    let roster = Roster::of(cards);
+    let briefing = compose(&Vec::from_iter(roster.all()), laws, situation, &Config::default());
+    Told { text: briefing.text, left_out: briefing.left_out.len() }
 }
 
 #[test]
@@ -128,6 +135,6 @@ proptest! {
         }
         let from_repository = briefing.text.lines().filter(|line| line.ends_with("repository]"));
         prop_assert!(from_repository.map(str::len).sum::<usize>() <= BYTES / 2);
-        prop_assert_eq!(briefing.text.matches("[note-").count() + briefing.left_out.len(), cards.len());
+        prop_assert_eq!(briefing.text.matches("[note-").count() + briefing.left_out, cards.len());
     }
 }

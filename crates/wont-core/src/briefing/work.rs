@@ -114,7 +114,7 @@ impl Work {
     pub(super) fn words(&self) -> HashSet<String> {
         let names =
             self.files.iter().take(20).flat_map(|place| words_of(&place.path).collect::<Vec<_>>());
-        names.filter(|word| word.len() > 3 && !COMMON_NAMES.contains(&word.as_str())).collect()
+        names.filter(|word| !COMMON_NAMES.contains(&word.as_str())).collect()
     }
 
     pub(super) fn is_fitted_by(
@@ -138,5 +138,6 @@ impl Work {
 }
 
 fn words_of(text: &str) -> impl Iterator<Item = String> {
-    text.split(|c: char| !c.is_alphanumeric()).map(str::to_lowercase)
+    let words = text.split(|c: char| !c.is_alphanumeric());
+    words.filter(|word| word.len() > 3).map(str::to_lowercase)
 }

@@ -83,7 +83,7 @@ fn gather(doubtful: bool, breaches: Vec<Breach>) -> Finding {
 
 fn losses(subjects: &[Subject<'_>], occasion: &Occasion<'_>) -> Finding {
     let world = occasion.world;
-    let is_own = |path: &Path| world.session().created.contains(path);
+    let is_own = |path: &Path| world.session().created.contains_key(path);
     let mut losses = loses_work::judge(occasion.script(), world, &is_own);
     losses.retain(|loss| {
         loss.command.is_none() || subjects.iter().any(|subject| subject.command() == loss.command)

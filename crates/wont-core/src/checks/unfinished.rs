@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 
 use crate::judge::{Breach, Occasion, Subject};
-use crate::note::Card;
+use crate::note::{Card, Kind, Listed};
 use crate::session::Session;
 use crate::text::some_of;
-use crate::world::{PATHS_A_CALL, Place, World};
+use crate::world::{Place, World};
 
 pub(super) fn uncommitted(_: Subject<'_>, occasion: &Occasion<'_>) -> Option<Vec<Breach>> {
     let files = uncommitted_files(occasion.world)?;
@@ -22,15 +22,13 @@ pub fn uncommitted_files(world: &dyn World) -> Option<Vec<String>> {
     let written: Vec<&Place> = world.session().written.keys().collect();
     let mut files = BTreeSet::new();
     // A subagent's worktree may be gone by now, and with it all that could be lost.
-    for some in written.chunk_by(|a, b| a.root == b.root).flat_map(|all| all.chunks(PATHS_A_CALL)) {
+    for some in written.chunk_by(|a, b| a.root == b.root) {
         let paths: Vec<&str> = some
             .iter()
             .map(|place| if place.path.is_empty() { "." } else { &place.path })
             .collect();
-        match world.status(&some[0].root, &paths) {
-            Some(status) => files.extend(
-                status.split_terminator('\0').filter_map(|line| line.get(3..)).map(str::to_owned),
-            ),
+        match world.uncommitted(&some[0].root, &paths) {
+            Some(names) => files.extend(names),
             None if some[0].root == world.root() => return None,
             None => {}
         }
@@ -43,11 +41,14 @@ pub(super) fn tasks_untouched(_: Subject<'_>, occasion: &Occasion<'_>) -> Option
     if session.carried_tasks.is_empty() {
         return Some(Vec::new());
     }
-    let carried = occasion
-        .world
-        .cards()?
-        .iter()
-        .filter(|card| card.is_active() && session.carried_tasks.contains(&*card.key()));
+    let notes = occasion.world.notes();
+    if notes.is_empty() {
+        return None;
+    }
+    let is_carried = |note: &&Listed| {
+        note.kind == Kind::Task && note.is_active() && session.carried_tasks.contains(note.key())
+    };
+    let carried = notes.iter().filter(is_carried).filter_map(Listed::card);
     let untouched: Vec<String> =
         carried.filter(|task| !is_touched(task, session)).map(Card::label).collect();
     Some(Vec::from_iter(

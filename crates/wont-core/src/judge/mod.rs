@@ -80,7 +80,7 @@ pub fn judge<'a>(
     let verdict = |card: &'a Card| {
         Some(Verdict { card, finding: judge_rule(card.rule.as_ref()?, card.scope, occasion)? })
     };
-    book.about(occasion.topics(), occasion.paths()).filter(runs).filter_map(verdict).collect()
+    book.about(occasion.topics(), occasion).into_iter().filter(runs).filter_map(verdict).collect()
 }
 
 /// `None` where the event gives the rule no chance to fire.

@@ -11,7 +11,7 @@ use crate::outcome::Outcome;
 use crate::rule::{Condition, Need, PathSet, Rule, RunPattern};
 use crate::session::Step;
 use crate::text::some_of;
-use crate::world::Place;
+use crate::world::{PATHS_A_CALL, Place};
 
 /// With one of these a command succeeds without doing its work.
 const REHEARSALS: &str = "--help --version --dry-run --no-run --collect-only";
@@ -69,7 +69,7 @@ pub(super) fn unmet(rule: &Rule, subject: Subject<'_>, occasion: &Occasion<'_>) 
                     ));
                 }
             }
-            Need::Read(paths) if session().read.iter().any(|place| paths.holds(place, config)) => {}
+            Need::Read(paths) if session().read.keys().any(|place| paths.holds(place, config)) => {}
             Need::Read(paths) => missing.push(format!("Read {paths} first.")),
         }
     }
@@ -227,11 +227,13 @@ fn latest_unignored<'a>(
     changed: &Changes<'a>,
     occasion: &Occasion<'_>,
 ) -> Option<(&'a Place, Moment)> {
-    changed.chunk_by(|a, b| a.0.root == b.0.root).find_map(|some| {
-        let paths: Vec<&str> = some.iter().map(|(place, _)| place.path.as_str()).collect();
-        let ignored = occasion.world.ignored(&some[0].0.root, &paths);
-        some.iter().find(|(place, _)| !ignored.contains(&place.path)).copied()
-    })
+    changed.chunk_by(|a, b| a.0.root == b.0.root).flat_map(|all| all.chunks(PATHS_A_CALL)).find_map(
+        |some| {
+            let paths: Vec<&str> = some.iter().map(|(place, _)| place.path.as_str()).collect();
+            let ignored = occasion.world.ignored(&some[0].0.root, &paths);
+            some.iter().find(|(place, _)| !ignored.contains(&place.path)).copied()
+        },
+    )
 }
 
 /// How the runs that count came out after a change: the last clear result, else unknown, else `None`.

@@ -165,16 +165,6 @@ impl<'a> Occasion<'a> {
         self.world.place(&command.cwd).name()
     }
 
-    /// Every path that a call is about to touch, and every program that it runs. `None` where a command may take whole folders along.
-    pub fn paths(&self) -> Option<Vec<&str>> {
-        let EventKind::Before { call } = &self.event.kind else { return None };
-        let is_known = !matches!(call.action, ToolAction::Run { .. }) || !self.may_write();
-        let places = self.writes().iter().map(|write| &write.place).chain(self.reads());
-        let programs =
-            self.script().commands.iter().map(|command| command.invocation.program.as_str());
-        is_known.then(|| places.map(|place| place.path.as_str()).chain(programs).collect())
-    }
-
     pub fn topics(&self) -> Topics {
         let some = |is_empty: bool, topic| if is_empty { Topics::default() } else { topic };
         match &self.event.kind {

@@ -61,6 +61,10 @@ pub struct Caveats {
 }
 
 impl Caveats {
+    pub fn may_concern(card: &Card) -> bool {
+        card.decision.branch.is_some() || !card.cites.is_empty()
+    }
+
     pub fn apply(&self, card: &mut Card) {
         if let Some(branch) = &card.decision.branch
             && card.decision.branch != self.branch

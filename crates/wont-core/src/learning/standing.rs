@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::{Score, Thresholds};
-use crate::note::{Author, Card, Kind, Scope};
+use crate::note::{Author, Card, Kind, Listed, Scope};
 
 /// When a note may be told.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -51,20 +51,29 @@ impl Card {
 }
 
 impl Standing {
-    /// Before any evidence is weighed. A mined lesson that is active has already recurred.
+    /// Before any evidence is weighed.
     pub fn first(card: &Card, thresholds: &Thresholds) -> Self {
-        let confidence = match card.author {
-            Author::Wont => thresholds.told_on_trigger_from,
-            Author::Agent | Author::Person => thresholds.start_agent,
-        };
-        Self { reach: Reach::of(card, confidence, thresholds), escalated: false }
+        Self { reach: Reach::first(card.author, card.is_on_trial(), thresholds), escalated: false }
     }
 }
 
 impl Reach {
     /// Short of a law, which also takes a free place.
     pub fn of(card: &Card, confidence: Score, thresholds: &Thresholds) -> Self {
-        if !card.is_on_trial() || confidence >= thresholds.told_when_relevant_from {
+        Self::by_confidence(card.is_on_trial(), confidence, thresholds)
+    }
+
+    /// A mined lesson that is active has already recurred.
+    fn first(author: Author, is_on_trial: bool, thresholds: &Thresholds) -> Self {
+        let confidence = match author {
+            Author::Wont => thresholds.told_on_trigger_from,
+            Author::Agent | Author::Person => thresholds.start_agent,
+        };
+        Self::by_confidence(is_on_trial, confidence, thresholds)
+    }
+
+    fn by_confidence(is_on_trial: bool, confidence: Score, thresholds: &Thresholds) -> Self {
+        if !is_on_trial || confidence >= thresholds.told_when_relevant_from {
             Self::WhenRelevant
         } else if confidence >= thresholds.told_on_trigger_from {
             Self::OnTrigger
@@ -75,12 +84,19 @@ impl Reach {
 }
 
 impl Standings {
-    /// A note that has changed since it was weighed starts over, so that an edit takes effect at once.
     pub fn of(&self, card: &Card, thresholds: &Thresholds) -> Standing {
-        match self.earned.get(&*card.key()) {
-            Some((version, standing)) if *version == card.modified => *standing,
-            _ => Standing::first(card, thresholds),
-        }
+        self.earned(&card.key(), card.modified).unwrap_or_else(|| Standing::first(card, thresholds))
+    }
+
+    pub fn reach_of(&self, note: &Listed, thresholds: &Thresholds) -> Reach {
+        let earned = (note.kind == Kind::Lesson).then(|| self.earned(note.key(), note.modified));
+        let first = || Reach::first(note.author, note.is_on_trial, thresholds);
+        earned.flatten().map_or_else(first, |standing| standing.reach)
+    }
+
+    /// A note that has changed since it was weighed starts over, so that an edit takes effect at once.
+    fn earned(&self, key: &str, modified: i64) -> Option<Standing> {
+        self.earned.get(key).filter(|(version, _)| *version == modified).map(|(_, it)| *it)
     }
 
     pub fn set(&mut self, card: &Card, standing: Standing, thresholds: &Thresholds) {

@@ -3,6 +3,7 @@
 mod compose;
 mod front;
 mod links;
+mod roster;
 pub mod similar;
 mod slug;
 mod summary;
@@ -18,6 +19,8 @@ use strum::{Display, EnumString, VariantNames};
 
 pub use self::compose::NoteText;
 pub use self::links::links;
+pub(crate) use self::roster::by_scope;
+pub use self::roster::{Drawer, Listed, Outline, Roster, replaced};
 pub use self::slug::slug;
 use crate::checks::Check;
 use crate::config::Profile;
@@ -107,6 +110,7 @@ impl Note {
             path,
             modified,
             stamp: 0,
+            revision: 0,
             kind,
             status,
             author,
@@ -143,6 +147,8 @@ pub struct Card {
     pub modified: i64,
     /// Differs after any change to the file, however soon.
     pub stamp: u64,
+    /// Differs only with the text and the topic, so it is the same in every worktree.
+    pub revision: u64,
     pub kind: Kind,
     pub status: Status,
     pub author: Author,
@@ -161,7 +167,7 @@ pub struct Card {
     #[serde(skip)]
     pub caveats: Vec<String>,
     pub summary: String,
-    /// Boxed, since most notes have none and a hook pays for each page of cards that it touches.
+    /// Boxed, since most notes have none.
     pub rule: Option<Box<Rule>>,
 }
 

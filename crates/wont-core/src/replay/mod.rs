@@ -17,7 +17,6 @@ use crate::session::{Entry, Fact, observe};
 use crate::world::Detached;
 
 /// Rules to replay, whatever their status.
-#[derive(Debug)]
 pub struct Replay {
     book: RuleBook,
     /// For each rule, in the order given: the time before which nothing counts.

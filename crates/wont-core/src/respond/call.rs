@@ -153,7 +153,8 @@ impl<'a> Speaker<'a> {
         };
         self.setting
             .book
-            .about(Topics::READ, occasion.paths())
+            .about(Topics::READ, occasion)
+            .into_iter()
             .filter(is_due)
             .map(|card| Firing { card, breaches: Vec::new() })
             .collect()

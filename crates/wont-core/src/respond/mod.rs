@@ -53,7 +53,7 @@ impl Response {
         self.reply.notices.len() < 2
     }
 
-    pub fn add_briefing(&mut self, briefing: Briefing) {
+    pub fn add_briefing(&mut self, briefing: Briefing<'_>) {
         self.reply.context.extend(Some(briefing.text).filter(|text| !text.is_empty()));
         self.facts.extend(briefing.facts);
     }

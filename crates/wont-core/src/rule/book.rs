@@ -1,11 +1,15 @@
-//! Rules in the form that a tool hook loads: each is decoded only if an event could concern it.
+//! Rules in the form that a tool hook loads: a small index says which of them an event could concern, and only
+//! those are decoded.
 
-use std::ops::{BitOr, Range};
+use std::ops::BitOr;
 use std::sync::OnceLock;
 
-use super::{Rule, RunPattern, Trigger};
-use crate::knowledge::Caveats;
-use crate::note::{Card, Scope, Status};
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::clue::{Clue, Traces};
+use super::{Rule, Trigger};
+use crate::judge::Occasion;
+use crate::note::{Card, Drawer, Scope, Status, by_scope};
 
 /// The kinds of thing that an event holds, or that a rule's triggers are about.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -21,8 +25,8 @@ impl Topics {
     pub const PROMPT: Self = Self(1 << 6);
     pub const STOP: Self = Self(1 << 7);
 
-    fn of(rule: &Rule) -> Self {
-        let topic = |trigger: &Trigger| match trigger {
+    fn of(trigger: &Trigger, rule: &Rule) -> Self {
+        match trigger {
             Trigger::Run(_) => Self::RUN,
             Trigger::Commit => Self::COMMIT,
             // A note on files is also told when one of them is read.
@@ -35,8 +39,7 @@ impl Topics {
             Trigger::Prompt => Self::PROMPT,
             Trigger::Stop => Self::STOP,
             Trigger::Start => Self::default(),
-        };
-        rule.triggers.iter().map(topic).fold(Self::default(), BitOr::bitor)
+        }
     }
 }
 
@@ -48,114 +51,118 @@ impl BitOr for Topics {
     }
 }
 
-/// Topics, id, landmarks and the encoded card.
-type Packed<'a> = (u8, &'a str, &'a str, &'a [u8]);
+#[derive(Default)]
+pub struct RuleBook(Vec<Volume>);
 
-#[derive(Debug, Default)]
-pub struct RuleBook {
-    volumes: Vec<Vec<u8>>,
-    slots: Vec<Slot>,
-    /// The ids of private notes, each of which replaces a note of that id in a later scope.
-    private_ids: Vec<(usize, Range<usize>)>,
-    pub caveats: Caveats,
+/// One scope's rules.
+struct Volume {
+    scope: Scope,
+    index: Vec<u8>,
+    drawer: Drawer,
+    cards: Vec<OnceLock<Option<Box<Card>>>>,
 }
 
-#[derive(Debug)]
-struct Slot {
+/// One way in which an event can concern a rule. Entries are of one size, and are read where they lie.
+struct Entry {
     topics: Topics,
-    volume: usize,
-    /// Names, one a line, of which every path or program that the rule is about has one. Empty where there are none such.
-    landmarks: Range<usize>,
-    bytes: Range<usize>,
-    card: OnceLock<Option<Box<Card>>>,
+    clue: Clue,
+    number: u32,
+    /// A hash of the note's id.
+    id: u64,
 }
 
 impl RuleBook {
-    /// Encodes the rules among one scope's notes. One that is switched off stays, to hide what it replaces.
-    pub fn pack<'a>(cards: impl IntoIterator<Item = &'a Card>) -> Vec<u8> {
-        let encode = |card: &'a Card| {
-            let rule = card.rule.as_ref()?;
-            let runs = matches!(card.status, Status::Active | Status::Draft);
-            let topics = if runs { Topics::of(rule) } else { Topics::default() };
-            let landmarks = landmarks(rule).unwrap_or_default().join("\n");
-            Some((topics.0, card.id.as_str(), landmarks, postcard::to_stdvec(card).ok()?))
-        };
-        postcard::to_stdvec(&cards.into_iter().filter_map(encode).collect::<Vec<_>>())
-            .unwrap_or_default()
+    /// Encodes the index of one scope's rules, for finding those that an event may break.
+    pub fn pack(cards: &[Card]) -> Vec<u8> {
+        index(cards, Clue::all_of_breach)
     }
 
+    /// For a replay, which also counts the events at which a rule was kept.
     pub fn of(cards: &[Card]) -> Self {
         let mut book = Self::default();
-        for scope in [Scope::Project, Scope::Global, Scope::Shared, Scope::Builtin] {
-            book.add(scope, Self::pack(cards.iter().filter(|card| card.scope == scope)));
+        for (cards, drawer) in by_scope(cards) {
+            if let Some(first) = cards.first() {
+                book.add(first.scope, index(&cards, Clue::all_of_chance), drawer);
+            }
         }
         book
     }
 
     /// Adds what [`Self::pack`] made. Scopes are added in their order of precedence.
-    pub fn add(&mut self, scope: Scope, packed: Vec<u8>) {
-        let volume = self.volumes.len();
-        let range_of = |part: &[u8]| {
-            let start = part.as_ptr().addr() - packed.as_ptr().addr();
-            start..start + part.len()
-        };
-        let earlier = self.private_ids.len();
-        for (topics, id, landmarks, card) in
-            postcard::from_bytes::<Vec<Packed<'_>>>(&packed).unwrap_or_default()
-        {
-            let is_same = |(volume, range): &(usize, Range<usize>)| {
-                self.volumes[*volume][range.clone()] == *id.as_bytes()
-            };
-            if scope != Scope::Shared && self.private_ids[..earlier].iter().any(is_same) {
-                continue;
-            }
-            if scope < Scope::Shared {
-                self.private_ids.push((volume, range_of(id.as_bytes())));
-            }
-            self.slots.push(Slot {
-                topics: Topics(topics),
-                volume,
-                landmarks: range_of(landmarks.as_bytes()),
-                bytes: range_of(card),
-                card: OnceLock::new(),
-            });
-        }
-        self.volumes.push(packed);
+    pub fn add(&mut self, scope: Scope, index: Vec<u8>, drawer: Drawer) {
+        let count = entries(&index).next_back().map_or(0, |last| last.number as usize + 1);
+        self.0.push(Volume { scope, index, drawer, cards: vec![OnceLock::new(); count] });
     }
 
-    /// The rules that are about any of these topics. `paths` are all the files and programs of the event, where those
-    /// are known: a project may have hundreds of rules, each on its own few files or its own command.
-    pub fn about(&self, topics: Topics, paths: Option<Vec<&str>>) -> impl Iterator<Item = &Card> {
-        let is_near = move |slot: &&Slot| {
-            let landmarks = &self.volumes[slot.volume][slot.landmarks.clone()];
-            let is_landmark =
-                |name: &str| landmarks.split(|byte| *byte == b'\n').any(|it| it == name.as_bytes());
-            let has_one =
-                |paths: &Vec<&str>| paths.iter().any(|path| path.split('/').any(is_landmark));
-            landmarks.is_empty() || paths.as_ref().is_none_or(has_one)
-        };
-        let on_topic = self.slots.iter().filter(move |slot| slot.topics.0 & topics.0 != 0);
-        on_topic.filter(is_near).filter_map(|slot| {
-            let decode = || {
-                let bytes = &self.volumes[slot.volume][slot.bytes.clone()];
-                let mut card: Box<Card> = postcard::from_bytes(bytes).ok()?;
-                self.caveats.apply(&mut card);
-                Some(card)
-            };
-            slot.card.get_or_init(decode).as_deref()
-        })
+    /// The rules about any of these topics that the occasion may concern.
+    pub fn about(&self, topics: Topics, occasion: &Occasion<'_>) -> Vec<&Card> {
+        let (traces, mut cards) = (Traces::of(occasion), Vec::new());
+        for volume in &self.0 {
+            let mut last = None;
+            for entry in entries(&volume.index).filter(|entry| entry.topics.0 & topics.0 != 0) {
+                if last != Some(entry.number)
+                    && traces.hold(entry.clue, entry.topics == Topics::RUN)
+                    && !self.is_replaced(entry.id, volume.scope)
+                {
+                    last = Some(entry.number);
+                    cards.extend(volume.card(entry.number as usize));
+                }
+            }
+        }
+        cards
+    }
+
+    /// A private rule stands in for one of its id in a later scope, but for the repository's.
+    fn is_replaced(&self, id: u64, scope: Scope) -> bool {
+        let mut earlier = self.0.iter().filter(|volume| volume.scope < scope.min(Scope::Shared));
+        scope != Scope::Shared
+            && earlier.any(|volume| entries(&volume.index).any(|entry| entry.id == id))
     }
 }
 
-fn landmarks(rule: &Rule) -> Option<Vec<&str>> {
-    if rule.is_implied {
-        return rule.files().next()?.landmarks();
+impl Volume {
+    fn card(&self, number: usize) -> Option<&Card> {
+        self.cards[number].get_or_init(|| (self.drawer)(number).map(Box::new)).as_deref()
     }
-    let programs = rule.triggers.iter().map(|trigger| match trigger {
-        Trigger::Run(RunPattern::Command(pattern)) if !pattern.program().contains('*') => {
-            Some(pattern.program())
+}
+
+impl Entry {
+    const BYTES: usize = 21;
+
+    fn to_bytes(&self) -> Vec<u8> {
+        let Self { topics, clue, number, id } = self;
+        let words = [clue.name, clue.text, *number].map(u32::to_le_bytes);
+        [&[topics.0], words.as_flattened(), &id.to_le_bytes()].concat()
+    }
+
+    fn from_bytes(bytes: &[u8; Self::BYTES]) -> Self {
+        let word = |at: usize| u32::from_le_bytes(std::array::from_fn(|n| bytes[at + n]));
+        Self {
+            topics: Topics(bytes[0]),
+            clue: Clue { name: word(1), text: word(5) },
+            number: word(9),
+            id: u64::from(word(13)) | u64::from(word(17)) << 32,
         }
-        _ => None,
-    });
-    programs.collect()
+    }
+}
+
+fn entries(index: &[u8]) -> impl DoubleEndedIterator<Item = Entry> {
+    index.as_chunks().0.iter().map(Entry::from_bytes)
+}
+
+/// A rule that is switched off stays, with no topic, to hide what it replaces.
+fn index(cards: &[Card], clues_of: fn(&Trigger, &Rule) -> Vec<Clue>) -> Vec<u8> {
+    let mut index = Vec::new();
+    for (card, number) in cards.iter().zip(0..) {
+        let Some(rule) = &card.rule else { continue };
+        let runs = matches!(card.status, Status::Active | Status::Draft);
+        let id = xxh3_64(card.id.as_bytes());
+        for trigger in &rule.triggers {
+            let topics = if runs { Topics::of(trigger, rule) } else { Topics::default() };
+            for clue in clues_of(trigger, rule) {
+                index.extend(Entry { topics, clue, number, id }.to_bytes());
+            }
+        }
+    }
+    index
 }

@@ -2,6 +2,7 @@
 
 mod book;
 mod clause;
+mod clue;
 mod examples;
 mod paths;
 mod pattern;

@@ -60,6 +60,10 @@ impl Pattern {
         })
     }
 
+    pub(super) fn needles(&self) -> &[Vec<u8>] {
+        &self.needles
+    }
+
     fn regex_for(&self, text: &str) -> Option<&Regex> {
         let seen = |needle: &Vec<u8>| memchr::memmem::find(text.as_bytes(), needle).is_some();
         if !self.needles.is_empty() && !self.needles.iter().any(seen) {

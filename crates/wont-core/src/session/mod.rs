@@ -2,6 +2,7 @@
 
 mod fact;
 mod observe;
+mod touched;
 mod wrap_up;
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
@@ -13,6 +14,7 @@ use wont_shell::Invocation;
 
 pub use self::fact::{Entry, Fact};
 pub use self::observe::{names_work, observe};
+pub use self::touched::Touched;
 pub use self::wrap_up::is_wrap_up;
 use crate::learning::capture::Deed;
 use crate::note::Kind;
@@ -41,10 +43,13 @@ pub struct Session {
     pub edits: usize,
     pub edits_since_commit: usize,
     pub counts: crate::health::Counts,
-    /// The project's files that were changed, each with its last change.
-    pub written: BTreeMap<Place, Step>,
-    pub created: BTreeSet<PathBuf>,
-    pub read: BTreeSet<Place>,
+    /// The project's files that were changed. A snapshot keeps these three apart.
+    #[serde(skip)]
+    pub written: Touched<Place>,
+    #[serde(skip)]
+    pub created: Touched<PathBuf>,
+    #[serde(skip)]
+    pub read: Touched<Place>,
     /// Oldest first.
     pub runs: VecDeque<Run>,
     pub launches: VecDeque<Launch>,
@@ -227,18 +232,17 @@ impl Session {
             Fact::Launched { call, clock } => {
                 push_within(&mut self.launches, Launch { call, clock, step }, LAUNCHES_KEPT)
             }
-            Fact::Created { place } => drop(self.created.insert(place.absolute())),
+            Fact::Created { place } => self.created.add(place.absolute(), step),
             Fact::Wrote { place, during } => {
                 // What `cargo fmt && cargo test` changed came before its tests, however late it is found.
                 let launch =
                     self.launches.iter().rfind(|launch| Some(&launch.call) == during.as_ref());
-                let last = self.written.entry(place).or_default();
-                *last = launch.map_or(step, |launch| launch.step).max(*last);
+                self.written.add(place, launch.map_or(step, |launch| launch.step));
                 self.edits += 1;
                 self.edits_since_commit += 1;
                 self.turn.changed = true;
             }
-            Fact::Read { place } => drop(self.read.insert(place)),
+            Fact::Read { place } => self.read.add(place, step),
             Fact::Ran { invocation, folder, outcome } => {
                 self.runs.retain(|run| {
                     (run.outcome, &run.invocation, &run.folder) != (outcome, &invocation, &folder)

@@ -8,20 +8,22 @@ mod purge;
 mod scan;
 mod shelf;
 
-use std::collections::HashSet;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use wont_core::knowledge::{Caveats, Survey};
 use wont_core::mutes::Mutes;
-use wont_core::note::{Card, Note, Scope};
+use wont_core::note::{Card, Drawer, Note, Roster, Scope, replaced};
 use wont_core::rule::RuleBook;
 use wont_core::text::composed;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 pub(crate) use self::archive::MERGE;
 pub use self::archive::{Archive, UPKEEP};
 pub use self::editor::Editor;
 pub use self::shelf::BrokenNote;
 pub(crate) use self::shelf::Shelf;
+use crate::paged::PagedFile;
 use crate::{Folders, Project, files};
 
 /// The built-in notes, each an id and its text.
@@ -41,8 +43,23 @@ pub struct Notes {
 pub struct Catalog {
     pub cards: Vec<Card>,
     pub broken: Vec<BrokenNote>,
-    /// Changes whenever any note does.
-    pub fingerprint: u64,
+}
+
+/// The same for a hook, which decodes few of them.
+#[derive(Default)]
+pub struct Listing {
+    pub roster: Roster,
+    pub broken: Vec<BrokenNote>,
+}
+
+/// How far to look for changes that were not made through Wont.
+#[derive(Clone, Copy)]
+pub enum Look {
+    /// Finds files that came or went. One that was edited in place is read anew if its card is asked for.
+    AtFolders,
+    /// Among very many notes, only at the folders.
+    AtFilesIfFew,
+    AtFiles,
 }
 
 impl Notes {
@@ -60,16 +77,28 @@ impl Notes {
         Self { shelves, pack, folders: folders.clone(), project: project.clone() }
     }
 
-    /// The rules as of the last [`Self::catalog`] or change through Wont. This is all that a tool
+    /// The rules as of the last look at the files or change through Wont. This is all that a tool
     /// hook loads.
     pub fn rules(&self) -> RuleBook {
         let mut book = RuleBook::default();
         for shelf in &self.shelves {
-            book.add(shelf.scope, shelf.rules());
+            if let Some((index, drawer)) = shelf.rules() {
+                book.add(shelf.scope, index, self.with_caveats(drawer));
+            }
         }
-        book.add(Scope::Builtin, self.built_in("rules", |cards| RuleBook::pack(cards)));
-        book.caveats = self.caveats();
+        let (index, drawer) = self.built_in("rules", RuleBook::pack);
+        book.add(Scope::Builtin, index, drawer);
         book
+    }
+
+    pub fn listing(&self, look: Look) -> Listing {
+        let Listing { mut roster, mut broken } = Listing::default();
+        for shelf in &self.shelves {
+            broken.extend(shelf.list(look, &mut roster, |drawer| self.with_caveats(drawer)));
+        }
+        let (index, drawer) = self.built_in("cards", Roster::pack);
+        roster.add(&index, drawer);
+        Listing { roster, broken }
     }
 
     /// How many notes are active, as of the same moment.
@@ -79,38 +108,25 @@ impl Notes {
 
     /// Looks at every file, so that a note edited by hand applies from here on.
     pub fn catalog(&self) -> Catalog {
-        let mut catalog = Catalog::default();
+        let (mut catalog, caveats) = (Catalog::default(), self.caveats());
         for shelf in &self.shelves {
-            let mut contents = shelf.contents();
-            catalog.fingerprint = catalog.fingerprint.rotate_left(1) ^ contents.fingerprint;
-            catalog.broken.extend(contents.broken);
-            if shelf.scope != Scope::Shared {
-                drop_replaced(&mut contents.cards, &catalog.cards);
-            }
-            // The longer list stays where it is, since fresh memory costs a hook more than moving
-            // within it.
-            if contents.cards.len() > catalog.cards.len() {
-                contents.cards.splice(..0, catalog.cards);
-                catalog.cards = contents.cards;
-            } else {
-                catalog.cards.append(&mut contents.cards);
-            }
+            let (cards, broken) = shelf.cards();
+            catalog.add(shelf.scope, cards);
+            catalog.broken.extend(broken);
         }
-        let caveats = self.caveats();
         catalog.cards.iter_mut().for_each(|card| caveats.apply(card));
-        let built_in =
-            self.built_in("cards", |cards| postcard::to_stdvec(cards).unwrap_or_default());
-        let mut built_in: Vec<Card> = postcard::from_bytes(&built_in).unwrap_or_default();
-        drop_replaced(&mut built_in, &catalog.cards);
-        catalog.cards.append(&mut built_in);
+        let (_, drawer) = self.built_in("cards", Roster::pack);
+        catalog.add(Scope::Builtin, (0..self.pack.len()).filter_map(drawer).collect());
         catalog
     }
 
     /// The private notes of another project.
-    pub fn private_catalog_of(&self, project: &str) -> Catalog {
-        let shelf =
-            Shelf::new(Scope::Project, self.folders.project_memory(project), None, &self.folders);
-        Catalog { cards: shelf.contents().cards, ..Catalog::default() }
+    pub fn private_roster_of(&self, project: &str) -> Roster {
+        let folder = self.folders.project_memory(project);
+        let mut roster = Roster::default();
+        let shelf = Shelf::new(Scope::Project, folder, None, &self.folders);
+        shelf.list(Look::AtFiles, &mut roster, |drawer| drawer);
+        roster
     }
 
     /// A note's whole file.
@@ -166,6 +182,18 @@ impl Notes {
         Caveats { survey: self.survey(), branch: self.project.branch() }
     }
 
+    /// The survey is read only once a card could have a caveat.
+    fn with_caveats(&self, drawer: Drawer) -> Drawer {
+        let (notes, caveats) = (self.clone(), OnceLock::new());
+        Box::new(move |number| {
+            let mut card = drawer(number)?;
+            if Caveats::may_concern(&card) {
+                caveats.get_or_init(|| notes.caveats()).apply(&mut card);
+            }
+            Some(card)
+        })
+    }
+
     fn survey_file(&self) -> PathBuf {
         let worktree = files::digest(self.project.root.as_os_str().as_encoded_bytes());
         self.folders.cache.join("notes").join(worktree).with_extension("survey")
@@ -175,36 +203,25 @@ impl Notes {
         self.folder(scope).join(".mutes")
     }
 
-    fn built_in(&self, form: &str, encode: impl Fn(&[Card]) -> Vec<u8>) -> Vec<u8> {
+    /// The index that `pack` makes of the built-in notes, and their cards.
+    fn built_in(&self, form: &str, pack: fn(&[Card]) -> Vec<u8>) -> (Vec<u8>, Drawer) {
         let cache = self.folders.cache.join("notes").join("builtin").with_extension(form);
-        let validity = self
-            .pack
-            .iter()
-            .fold(0, |seed, (_, text)| xxhash_rust::xxh3::xxh3_64_with_seed(text.as_bytes(), seed));
-        files::read_cache(&cache, validity).unwrap_or_else(|| {
-            let card = |(id, text): &(&str, &str)| {
-                Some(Note::parse(text).ok()?.into_card(
-                    (*id).to_owned(),
-                    String::new(),
-                    Scope::Builtin,
-                    PathBuf::new(),
-                    0,
-                ))
-            };
-            let bytes = encode(&self.pack.iter().filter_map(card).collect::<Vec<_>>());
-            files::write_cache(&cache, bytes.clone(), validity);
-            bytes
-        })
+        let texts = self.pack;
+        let validity =
+            texts.iter().fold(0, |seed, (_, text)| xxh3_64_with_seed(text.as_bytes(), seed));
+        let PagedFile { index, pages: cards } =
+            PagedFile::open(&cache, validity).unwrap_or_else(|| {
+                let cards: Vec<Card> = texts.iter().filter_map(built_in_card).collect();
+                PagedFile::create(&cache, pack(&cards), &cards, validity)
+            });
+        let draw = move |number| cards.get(number).or_else(|| built_in_card(texts.get(number)?));
+        (index, Box::new(draw))
     }
 }
 
-/// Drops the notes that a private one among `earlier` stands in for.
-fn drop_replaced(cards: &mut Vec<Card>, earlier: &[Card]) {
-    let ids: HashSet<&str> = cards.iter().map(|card| card.id.as_str()).collect();
-    let replacing =
-        earlier.iter().filter(|card| card.scope != Scope::Shared && ids.contains(card.id.as_str()));
-    let replaced: HashSet<&str> = replacing.map(|card| card.id.as_str()).collect();
-    cards.retain(|card| !replaced.contains(card.id.as_str()));
+fn built_in_card(&(id, text): &(&str, &str)) -> Option<Card> {
+    let note = Note::parse(text).ok()?;
+    Some(note.into_card(id.to_owned(), String::new(), Scope::Builtin, PathBuf::new(), 0))
 }
 
 impl Catalog {
@@ -224,5 +241,12 @@ impl Catalog {
             .clone()
             .find(|card| card.id == id)
             .or_else(|| cards.find(|card| composed(&card.id).eq_ignore_ascii_case(&composed(id))))
+    }
+
+    fn add(&mut self, scope: Scope, mut cards: Vec<Card>) {
+        let replaced =
+            replaced(scope, cards.iter().map(Card::key), self.cards.iter().map(Card::key));
+        cards.retain(|card| !replaced.contains(&card.id));
+        self.cards.append(&mut cards);
     }
 }

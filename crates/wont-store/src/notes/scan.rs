@@ -2,7 +2,7 @@
 //! so several threads can share one scan.
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
 use xxhash_rust::xxh3::xxh3_64_with_seed;
@@ -15,6 +15,7 @@ const DEEPEST_TOPIC: usize = 16;
 pub(super) struct Scan<'a> {
     shelf: &'a Shelf,
     waiting: Mutex<Vec<Folder>>,
+    found: Mutex<Vec<(PathBuf, u64)>>,
 }
 
 struct Folder {
@@ -26,10 +27,9 @@ struct Folder {
 impl<'a> Scan<'a> {
     pub fn of(shelf: &'a Shelf) -> Self {
         let top = Folder { path: shelf.folder.clone(), stamp: 0, depth: 0 };
-        Self {
-            shelf,
-            waiting: Mutex::new(Vec::from_iter((!shelf.leads_outside(&top.path)).then_some(top))),
-        }
+        let found = Vec::from_iter(time_of(&top.path).map(|time| (top.path.clone(), time)));
+        let waiting = Vec::from_iter((!shelf.leads_outside(&top.path)).then_some(top));
+        Self { shelf, waiting: Mutex::new(waiting), found: Mutex::new(found) }
     }
 
     /// Visits each file that no other thread has taken, with a stamp of its path, time and size.
@@ -45,6 +45,11 @@ impl<'a> Scan<'a> {
             }
         }
         sum
+    }
+
+    /// Each folder, with the time that it had before it was read.
+    pub fn into_folders(self) -> Vec<(PathBuf, u64)> {
+        self.found.into_inner().unwrap_or_default()
     }
 
     /// `None` for anything but a note's file. A folder is put in the queue.
@@ -63,6 +68,7 @@ impl<'a> Scan<'a> {
         }
         let stamp = xxh3_64_with_seed(name, folder.stamp);
         if metadata.is_dir() && folder.depth < DEEPEST_TOPIC {
+            self.found.lock().ok()?.push((entry.path(), files::modified(&metadata)));
             self.waiting.lock().ok()?.push(Folder {
                 path: entry.path(),
                 stamp,
@@ -72,7 +78,23 @@ impl<'a> Scan<'a> {
         let is_note = metadata.is_file()
             && name.len() > 3
             && name[name.len() - 3..].eq_ignore_ascii_case(b".md");
-        let state = [files::modified(&metadata).to_le_bytes(), metadata.len().to_le_bytes()];
-        is_note.then(|| xxh3_64_with_seed(state.as_flattened(), stamp))
+        is_note.then(|| with_state(stamp, &metadata))
     }
+}
+
+/// The stamp that a scan of the shelf in `top` would give a file.
+pub(super) fn stamp_of(file: &Path, top: &Path) -> Option<u64> {
+    let names = file.strip_prefix(top).ok()?.iter();
+    let stamp = names.fold(0, |stamp, name| xxh3_64_with_seed(name.as_encoded_bytes(), stamp));
+    Some(with_state(stamp, &fs::metadata(file).ok()?))
+}
+
+/// When a file last came to or went from a folder. `None` where there is no folder.
+pub(super) fn time_of(folder: &Path) -> Option<u64> {
+    fs::metadata(folder).ok().map(|folder| files::modified(&folder))
+}
+
+fn with_state(stamp: u64, metadata: &fs::Metadata) -> u64 {
+    let state = [files::modified(metadata).to_le_bytes(), metadata.len().to_le_bytes()];
+    xxh3_64_with_seed(state.as_flattened(), stamp)
 }

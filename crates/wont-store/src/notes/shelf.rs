@@ -1,5 +1,5 @@
-//! One scope's folder of notes, and its two caches: every note's card, and the rules alone for tool
-//! hooks.
+//! One scope's folder of notes, and its caches: every note's card, the rules alone for tool hooks, and a count for
+//! the status line.
 
 use std::collections::HashMap;
 use std::fs;
@@ -8,15 +8,20 @@ use std::thread;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
-use wont_core::note::{Card, Note, NoteError, SIZE_LIMIT, Scope};
+use wont_core::note::{Card, Drawer, Note, NoteError, Roster, SIZE_LIMIT, Scope};
 use wont_core::rule::RuleBook;
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
-use super::scan::Scan;
+use super::Look;
+use super::scan::{self, Scan};
 use crate::Folders;
 use crate::files::{self, digest};
+use crate::paged::{PagedFile, Pages};
 
-/// A cache larger than this stands for so many files that a second thread pays for itself.
-const LARGE_CACHE_BYTES: u64 = 32 << 10;
+/// From this many files on, a second thread pays for itself.
+const FILES_FOR_A_THREAD: usize = 200;
+/// Looking at more files than this takes several times as long as all else that a prompt does.
+const FEW_FILES: usize = 1500;
 const LOCK_PATIENCE: Duration = Duration::from_secs(2);
 
 #[derive(Clone, Debug)]
@@ -36,18 +41,27 @@ pub struct BrokenNote {
     pub error: NoteError,
 }
 
-#[derive(Default, Serialize, Deserialize)]
+/// What one look at the folder found.
 pub(crate) struct Contents {
-    /// Changes whenever any file does.
-    pub fingerprint: u64,
-    pub cards: Vec<Card>,
-    pub broken: Vec<BrokenNote>,
+    state: State,
+    /// The state, and from `roster` on the packed roster.
+    file: PagedFile,
+    roster: usize,
 }
 
-impl Contents {
-    fn active(&self) -> usize {
-        self.cards.iter().filter(|card| card.is_active()).count()
-    }
+#[derive(Default, Serialize, Deserialize)]
+struct State {
+    /// Changes whenever any file does.
+    fingerprint: u64,
+    /// Each with the time at which a file last came or went.
+    folders: Vec<(PathBuf, u64)>,
+    broken: Vec<BrokenNote>,
+}
+
+pub(crate) struct Rebuilt {
+    contents: Contents,
+    rules: PagedFile,
+    active: usize,
 }
 
 impl Shelf {
@@ -61,88 +75,141 @@ impl Shelf {
         Self { scope, folder, boundary, cache }
     }
 
-    /// The packed rules, as of the last look at the folder, without looking at its files.
-    pub fn rules(&self) -> Vec<u8> {
-        let Some(validity) = self.validity() else { return Vec::new() };
-        files::read_cache(&self.cache.with_extension("rules"), validity)
-            .unwrap_or_else(|| self.rebuild().1)
+    /// The index of the rules and their cards, as of the last look at the folder.
+    pub fn rules(&self) -> Option<(Vec<u8>, Drawer)> {
+        let file =
+            PagedFile::open(&self.cache.with_extension("rules"), scan::time_of(&self.folder)?);
+        let (PagedFile { index, pages: cards }, shelf) =
+            (file.unwrap_or_else(|| self.rebuild().rules), self.clone());
+        let draw =
+            move |number| cards.get(number).or_else(|| shelf.rebuild().rules.pages.get(number));
+        Some((index, Box::new(draw)))
     }
 
     /// How many notes are active, as of the last look at the folder.
     pub fn active(&self) -> usize {
-        let Some(validity) = self.validity() else { return 0 };
+        let Some(validity) = scan::time_of(&self.folder) else { return 0 };
         let counted = files::read_cache(&self.cache.with_extension("count"), validity);
         counted
             .and_then(|bytes| postcard::from_bytes(&bytes).ok())
-            .unwrap_or_else(|| self.rebuild().0.active())
+            .unwrap_or_else(|| self.rebuild().active)
     }
 
-    /// The notes as they are now.
-    pub fn contents(&self) -> Contents {
-        if self.validity().is_none() {
-            return Contents::default();
-        }
-        let scan = Scan::of(self);
-        let is_large = fs::metadata(self.cache.with_extension("cards"))
-            .is_ok_and(|cache| cache.len() > LARGE_CACHE_BYTES);
-        let (cached, fingerprint) = thread::scope(|scope| {
-            let help = || thread::Builder::new().spawn_scoped(scope, || scan.run(|_, _| ())).ok();
-            let helper = is_large.then(help).flatten();
-            let (cached, own_share) = (self.cached(), scan.run(|_, _| ()));
-            (
-                cached,
-                own_share.wrapping_add(helper.and_then(|helper| helper.join().ok()).unwrap_or(0)),
-            )
-        });
-        cached
-            .filter(|cached| cached.fingerprint == fingerprint)
-            .unwrap_or_else(|| self.rebuild().0)
+    /// Every card, as the files are now.
+    pub fn cards(&self) -> (Vec<Card>, Vec<BrokenNote>) {
+        let decode = |contents: &Contents| contents.file.pages.all();
+        let current = self.current(Look::AtFiles, PagedFile::open_whole, decode);
+        current.map(|(contents, cards)| (cards, contents.state.broken)).unwrap_or_default()
     }
 
-    /// Reads the files that changed, under a lock, so that an older look never overwrites a newer
-    /// one.
-    pub fn rebuild(&self) -> (Contents, Vec<u8>) {
+    /// Adds the notes to a roster, and returns those that cannot be used.
+    pub fn list(
+        &self,
+        look: Look,
+        roster: &mut Roster,
+        finish: impl FnOnce(Drawer) -> Drawer,
+    ) -> Vec<BrokenNote> {
+        let Some((contents, ())) = self.current(look, PagedFile::open, |_| Some(())) else {
+            return Vec::new();
+        };
+        let Contents { state, file: PagedFile { index, pages: cards }, roster: start } = contents;
+        let (shelf, is_fresh) = (self.clone(), reaches_files(look, &cards));
+        let draw = move |number| {
+            let card =
+                cards.get(number).or_else(|| shelf.rebuild().contents.file.pages.get(number))?;
+            if is_fresh { Some(card) } else { shelf.refreshed(card) }
+        };
+        roster.add(&index[start..], finish(Box::new(draw)));
+        state.broken
+    }
+
+    /// Reads the files that changed, under a lock, so that an older look never overwrites a newer one.
+    pub fn rebuild(&self) -> Rebuilt {
         let _lock = files::lock(&self.cache.with_extension("lock"), LOCK_PATIENCE);
-        let validity = self.validity().unwrap_or_default();
-        let mut unchanged: HashMap<u64, Card> = self
-            .cached()
-            .unwrap_or_default()
-            .cards
-            .into_iter()
-            .map(|card| (card.stamp, card))
-            .collect();
-        let mut contents = Contents::default();
-        let fingerprint = Scan::of(self).run(|entry, stamp| {
+        let validity = scan::time_of(&self.folder).unwrap_or_default();
+        let earlier = self.cached(PagedFile::open_whole).and_then(|it| it.file.pages.all::<Card>());
+        let mut unchanged: HashMap<u64, Card> =
+            earlier.into_iter().flatten().map(|card| (card.stamp, card)).collect();
+        let (scan, mut cards, mut broken) = (Scan::of(self), Vec::new(), Vec::new());
+        let fingerprint = scan.run(|entry, stamp| {
             match unchanged.remove(&stamp).map_or_else(|| self.read(entry.path()), Ok) {
-                Ok(card) => contents.cards.push(Card { stamp, ..card }),
-                Err(broken) => contents.broken.push(broken),
+                Ok(card) => cards.push(Card { stamp, ..card }),
+                Err(fault) => broken.push(fault),
             }
         });
-        contents.fingerprint = fingerprint;
-        name_apart(&mut contents.cards);
-        let cards = || contents.cards.iter();
-        let implied: Vec<Card> = cards().filter_map(Card::implied_by_cites).collect();
-        let rules = RuleBook::pack(cards().chain(&implied));
-        files::write_cache(&self.cache.with_extension("rules"), rules.clone(), validity);
-        let active = postcard::to_stdvec(&contents.active()).unwrap_or_default();
-        files::write_cache(&self.cache.with_extension("count"), active, validity);
-        if let Ok(bytes) = postcard::to_stdvec(&contents) {
-            files::write_cache(&self.cache.with_extension("cards"), bytes, 0);
-        }
-        (contents, rules)
+        name_apart(&mut cards);
+
+        let ruling = cards.iter().filter(|card| card.rule.is_some()).cloned();
+        let ruling: Vec<Card> =
+            ruling.chain(cards.iter().filter_map(Card::implied_by_cites)).collect();
+        let index = RuleBook::pack(&ruling);
+        let rules =
+            PagedFile::create(&self.cache.with_extension("rules"), index, &ruling, validity);
+
+        let active = cards.iter().filter(|card| card.is_active()).count();
+        let count = postcard::to_stdvec(&active).unwrap_or_default();
+        files::write_cache(&self.cache.with_extension("count"), count, validity);
+
+        let state = State { fingerprint, folders: scan.into_folders(), broken };
+        let mut index = postcard::to_stdvec(&state).unwrap_or_default();
+        let roster = index.len();
+        index.append(&mut Roster::pack(&cards));
+        let file = PagedFile::create(&self.cache.with_extension("cards"), index, &cards, 0);
+        Rebuilt { contents: Contents { state, file, roster }, rules, active }
     }
 
     pub fn leads_outside(&self, path: &Path) -> bool {
         self.boundary.as_ref().is_some_and(|boundary| !files::resolve(path).starts_with(boundary))
     }
 
+    /// The contents, rebuilt if the look finds a change. `decode` runs while another thread looks.
     /// `None` where there is no folder.
-    fn validity(&self) -> Option<u64> {
-        fs::metadata(&self.folder).ok().map(|folder| files::modified(&folder))
+    fn current<T>(
+        &self,
+        look: Look,
+        open: fn(&Path, u64) -> Option<PagedFile>,
+        decode: impl Fn(&Contents) -> Option<T>,
+    ) -> Option<(Contents, T)> {
+        scan::time_of(&self.folder)?;
+        let if_unchanged = |contents: Contents| {
+            let Contents { state, file, .. } = &contents;
+            if !reaches_files(look, &file.pages) {
+                let is_unchanged =
+                    |(folder, time): &(PathBuf, u64)| scan::time_of(folder) == Some(*time);
+                let decoded =
+                    decode(&contents).filter(|_| state.folders.iter().all(is_unchanged))?;
+                return Some((contents, decoded));
+            }
+            let scan = Scan::of(self);
+            let (decoded, fingerprint) = thread::scope(|scope| {
+                let help =
+                    || thread::Builder::new().spawn_scoped(scope, || scan.run(|_, _| ())).ok();
+                let helper = (file.pages.len() >= FILES_FOR_A_THREAD).then(help).flatten();
+                let (decoded, own_share) = (decode(&contents), scan.run(|_, _| ()));
+                (decoded, own_share.wrapping_add(helper.and_then(|it| it.join().ok()).unwrap_or(0)))
+            });
+            let decoded = decoded.filter(|_| fingerprint == state.fingerprint)?;
+            Some((contents, decoded))
+        };
+        self.cached(open).and_then(if_unchanged).or_else(|| {
+            let contents = self.rebuild().contents;
+            decode(&contents).map(|decoded| (contents, decoded))
+        })
     }
 
-    fn cached(&self) -> Option<Contents> {
-        postcard::from_bytes(&files::read_cache(&self.cache.with_extension("cards"), 0)?).ok()
+    fn cached(&self, open: fn(&Path, u64) -> Option<PagedFile>) -> Option<Contents> {
+        let file = open(&self.cache.with_extension("cards"), 0)?;
+        let (state, rest) = postcard::take_from_bytes(&file.index).ok()?;
+        let roster = file.index.len() - rest.len();
+        Some(Contents { state, file, roster })
+    }
+
+    /// The card as its file is now.
+    fn refreshed(&self, card: Card) -> Option<Card> {
+        if scan::stamp_of(&card.path, &self.folder)? == card.stamp {
+            return Some(card);
+        }
+        self.read(card.path).ok().map(|now| Card { id: card.id, ..now })
     }
 
     fn read(&self, path: PathBuf) -> Result<Card, BrokenNote> {
@@ -151,18 +218,33 @@ impl Shelf {
             if metadata.len() > SIZE_LIMIT as u64 {
                 return Err(NoteError::too_large());
             }
+            let text = files::read_hand_written(&path).map_err(unreadable)?;
             Ok((
-                Note::parse(&files::read_hand_written(&path).map_err(unreadable)?)?,
+                Note::parse(&text)?,
+                xxh3_64(text.as_bytes()),
                 files::modified(&metadata) / 1_000_000_000,
             ))
         });
-        let (note, modified) = parsed.map_err(|error| BrokenNote { path: path.clone(), error })?;
+        let (note, text, modified) =
+            parsed.map_err(|error| BrokenNote { path: path.clone(), error })?;
         let inside = path
             .parent()
             .and_then(|folder| folder.strip_prefix(&self.folder).ok())
             .unwrap_or(Path::new(""));
         let topic = wont_core::text::one_line(&inside.to_string_lossy().replace('\\', "/"));
-        Ok(note.into_card(stem_of(&path), topic, self.scope, path, modified as i64))
+        let revision = xxh3_64_with_seed(topic.as_bytes(), text);
+        Ok(Card {
+            revision,
+            ..note.into_card(stem_of(&path), topic, self.scope, path, modified as i64)
+        })
+    }
+}
+
+fn reaches_files(look: Look, cards: &Pages) -> bool {
+    match look {
+        Look::AtFolders => false,
+        Look::AtFilesIfFew => cards.len() <= FEW_FILES,
+        Look::AtFiles => true,
     }
 }
 

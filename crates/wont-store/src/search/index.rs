@@ -19,6 +19,7 @@ use tantivy::schema::{
 };
 use tantivy::store::StoreReader;
 use tantivy::{DocId, DocSet, IndexWriter, SegmentReader, TERMINATED, TantivyDocument, Term, doc};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::passage::{Passage, Role};
 use super::terms::Terms;
@@ -50,6 +51,7 @@ const SIZE: Field = Field::from_field_id(8);
 const ABOUT: Field = Field::from_field_id(9);
 
 /// What is indexed of a note or a session.
+#[derive(Default)]
 pub struct Subject {
     /// Whatever a hit should say of the subject.
     pub about: String,
@@ -267,7 +269,10 @@ impl Index {
     }
 
     pub(super) fn holds_just(&self, wanted: &[(u64, u64)]) -> bool {
-        self.changes(wanted) == Changes::default()
+        let mix = |(key, revision): (u64, u64)| xxh3_64_with_seed(&key.to_le_bytes(), revision);
+        let held = self.heads.iter().map(|head| (head.key, head.revision));
+        held.map(mix).fold(0, u64::wrapping_add)
+            == wanted.iter().copied().map(mix).fold(0, u64::wrapping_add)
     }
 
     fn changes(&self, wanted: &[(u64, u64)]) -> Changes {

@@ -19,7 +19,8 @@ mod vectors;
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
-use wont_core::note::{Card, Note};
+use rustc_hash::FxHashMap;
+use wont_core::note::{Card, Listed, Note, Roster, Scope, Status};
 use wont_core::secrets::redact;
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -122,10 +123,16 @@ impl Indexes {
         entries.map(|entry| entry.path()).filter(|path| path.is_dir()).collect()
     }
 
-    /// The notes that the project sees, up to date with their `cards`.
-    pub fn notes(&self, project: &str, cards: &[&Card]) -> Result<Index> {
-        let wanted: Vec<_> = cards.iter().map(|card| (note_key(card), card.stamp)).collect();
-        Index::open_current(&self.notes_folder(project), &wanted, |n| Ok(note_subject(cards[n])))
+    /// The notes that the project sees, up to date with the roster.
+    pub fn notes<'a>(&self, project: &str, roster: &'a Roster) -> Result<NoteIndex<'a>> {
+        let is_indexed =
+            |note: &&Listed| note.scope != Scope::Builtin && note.status != Status::Draft;
+        let notes: Vec<&Listed> = roster.all().iter().filter(is_indexed).collect();
+        let wanted: Vec<_> =
+            notes.iter().map(|note| (xxh3_64(note.key().as_bytes()), note.revision)).collect();
+        let load = |n: usize| Ok(notes[n].card().map(note_subject).unwrap_or_default());
+        let index = Index::open_current(&self.notes_folder(project), &wanted, load)?;
+        Ok(NoteIndex { index, notes, wanted })
     }
 
     /// Deletes every project's index of notes, and their vectors. A deleted document lingers in an index, so a purge must do this.
@@ -139,6 +146,30 @@ impl Indexes {
     }
 }
 
+/// An index of notes, with the notes that it holds.
+pub struct NoteIndex<'a> {
+    pub index: Index,
+    notes: Vec<&'a Listed>,
+    wanted: Vec<(u64, u64)>,
+}
+
+impl<'a> NoteIndex<'a> {
+    /// Each match with its note, in the same order.
+    pub fn with_notes(&self, matches: Vec<Match>) -> Vec<(Match, &'a Listed)> {
+        let mut notes: FxHashMap<u64, Option<&Listed>> =
+            matches.iter().map(|found| (found.head.key, None)).collect();
+        for ((key, _), note) in self.wanted.iter().zip(&self.notes) {
+            if let Some(slot) = notes.get_mut(key) {
+                *slot = Some(note);
+            }
+        }
+        matches
+            .into_iter()
+            .filter_map(|found| notes[&found.head.key].map(|note| (found, note)))
+            .collect()
+    }
+}
+
 impl Index {
     pub fn session(&self, head: &Head) -> Result<SessionSummary> {
         serde_json::from_str(&self.about(head)?).map_err(|_| SearchError::Damaged)
@@ -148,11 +179,6 @@ impl Index {
 /// The [`Head::key`] of a session.
 pub fn session_key(id: &str) -> u64 {
     xxh3_64(id.as_bytes())
-}
-
-/// The [`Head::key`] of a note.
-pub fn note_key(card: &Card) -> u64 {
-    xxh3_64(card.path.as_os_str().as_encoded_bytes())
 }
 
 fn revisions(sessions: &[crate::history::Session]) -> Vec<(u64, u64)> {

@@ -10,7 +10,7 @@ use wont_core::keyword;
 use wont_core::note::{Author, Kind, Note, NoteText, SIZE_LIMIT, Scope};
 use wont_core::spec::Action;
 use wont_store::files;
-use wont_store::notes::Catalog;
+use wont_store::notes::{BrokenNote, Catalog};
 
 use super::output::{Format, read_input, say, warn};
 use crate::app::{self, App};
@@ -125,8 +125,12 @@ pub struct Forget {
 /// The notes, with a warning for each that is broken.
 pub fn catalog(app: &App) -> Catalog {
     let catalog = app.notes.catalog();
-    catalog.broken.iter().for_each(|broken| warn(format_args!("skipping {broken}")));
+    warn_of(&catalog.broken);
     catalog
+}
+
+pub fn warn_of(broken: &[BrokenNote]) {
+    broken.iter().for_each(|broken| warn(format_args!("skipping {broken}")));
 }
 
 impl Remember {

@@ -1,7 +1,5 @@
 //! The commands that explain and silence what the hook says.
 
-use std::cell::OnceCell;
-
 use anyhow::{Context, Result, bail};
 use clap::{ArgGroup, Args};
 use serde_json::json;
@@ -9,14 +7,15 @@ use wont_agents::hook::PAYLOAD_LIMIT;
 use wont_core::config::Profile;
 use wont_core::event::{EventKind, StartSource};
 use wont_core::note::{Card, Note, SIZE_LIMIT, Scope, Status};
-use wont_core::session::Session;
 use wont_core::text::{BYTES_PER_TOKEN, some_of};
+use wont_store::notes::Look;
 
+use super::notes::warn_of;
 use super::notes::{catalog, private_scope};
 use super::output::{Format, read_input, say, warn};
 use crate::app::App;
 use crate::check::{self, Question};
-use crate::live::{Live, Past};
+use crate::live::Live;
 use crate::{brief, memory, mute, replay};
 
 #[derive(Args)]
@@ -104,7 +103,8 @@ impl Check {
     /// Returns false only for a diff that fails: of a call it merely explains.
     pub fn run(self, app: &App) -> Result<bool> {
         if let Some(base) = &self.diff {
-            let report = crate::diff::check(app, catalog(app), base)?;
+            warn_of(&app.notes.listing(Look::AtFiles).broken);
+            let report = crate::diff::check(app, base)?;
             return self.format.print(&report).map(|()| report.passes);
         }
         let content =
@@ -191,8 +191,8 @@ impl Unmute {
 impl Brief {
     pub fn run(self, app: &App) -> Result<()> {
         crate::knowledge::survey::refresh(app);
-        let (session, catalog) = (Session::default(), OnceCell::from(catalog(app)));
-        let world = Live::new(app, Past::Known(&session), &catalog);
+        let world = Live::new(app);
+        warn_of(&world.look(Look::AtFiles).broken);
         let mutes = app.notes.mutes().in_session("");
         let start = app.event("", EventKind::Start { source: StartSource::Startup });
         let briefing = if self.subagent {

@@ -13,13 +13,12 @@ use serde::{Deserialize, Serialize};
 use wont_core::event::EventKind;
 use wont_core::health::{Expectations, Figures, Health, Limits, Mood, Summary, Tests, Trend};
 use wont_core::layout::Layout;
-use wont_core::session::Session;
 use wont_core::text::BYTES_PER_TOKEN;
 use wont_store::{Database, files, git};
 
 use self::summaries::Recent;
 use crate::app::{self, App};
-use crate::live::{Live, Past};
+use crate::live::Live;
 
 #[derive(Debug, Serialize)]
 pub struct Report {
@@ -147,8 +146,7 @@ fn commit_times(app: &App) -> Vec<i64> {
 }
 
 fn has_tests(app: &App, summaries: &[Summary]) -> bool {
-    let (session, catalog) = (Session::default(), Default::default());
-    let world = Live::new(app, Past::Known(&session), &catalog);
+    let world = Live::new(app);
     let layout = Layout::new(&app.project.root, &world);
     let shows_tests = |summary: &Summary| {
         !matches!(summary.tests, Tests::NotNeeded | Tests::NotRun)

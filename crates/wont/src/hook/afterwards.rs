@@ -2,7 +2,6 @@
 //! follows edits to what they may break, and surveys the notes when a session starts.
 //! It asks git about the whole tree, so it runs beside the agent's work.
 
-use std::cell::OnceCell;
 use std::io::Write;
 use std::path::Path;
 use std::process::Stdio;
@@ -20,12 +19,13 @@ use wont_core::session::{Entry, Fact, Launch};
 use wont_core::world::World;
 use wont_shell::Host;
 use wont_store::files;
+use wont_store::notes::Look;
 
 use super::handler::replaces_files;
 use super::{Hook, withheld};
 use crate::app::{self, App};
 use crate::knowledge::{cascade, decisions, survey};
-use crate::live::{Live, Past};
+use crate::live::Live;
 use crate::process;
 
 /// File times come from a coarser clock than the system's own.
@@ -90,12 +90,15 @@ fn may_have_changed_files(occasion: &Occasion<'_>) -> bool {
 
 pub(super) fn look(app: &App, event: &Event, runner: Runner) -> Reply {
     let EventKind::After { call, result } = &event.kind else {
-        survey::refresh(app);
+        match event.kind {
+            EventKind::Prompt { .. } => drop(app.notes.listing(Look::AtFiles)),
+            _ => survey::refresh(app),
+        }
         return Reply::default();
     };
-    let (ledger, catalog) = (app.ledger(&event.session), OnceCell::new());
+    let ledger = app.ledger(&event.session);
     let session = ledger.peek();
-    let world = Live::new(app, Past::Known(&session), &catalog);
+    let world = Live::of_session(app, &session);
     let foreseen = Occasion::new(event, &world);
     let mutes = app.notes.mutes().in_session(&event.session);
     let launch = session.launches.iter().rfind(|launch| launch.call == call.id);
@@ -151,7 +154,7 @@ fn hold_to_rules(
         return Response::default();
     }
     if files.iter().any(|file| world.app.notes.concerns(&file.path)) {
-        world.catalog();
+        world.look(Look::AtFiles);
     }
     let places = files.iter().map(|file| world.place(&file.path));
     let unrecorded =

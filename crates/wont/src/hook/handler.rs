@@ -1,11 +1,8 @@
 //! One event, from the rules' verdict to the ledger.
 
-use std::cell::OnceCell;
-use std::mem::ManuallyDrop;
-
 use wont_core::config::Profile;
 use wont_core::event::{CallStatus, Event, EventKind, ToolAction};
-use wont_core::judge::Occasion;
+use wont_core::judge::{Occasion, Write};
 use wont_core::mutes::Mutes;
 use wont_core::reply::{Decision, Reply};
 use wont_core::respond::{ADVICE_BYTES, Response, Setting, respond};
@@ -15,12 +12,14 @@ use wont_core::text::excerpt;
 use wont_core::world::World;
 use wont_shell::git::Git;
 use wont_shell::{Command, listed};
+use wont_store::notes::Look;
 
+use super::afterwards::Runner;
 use super::record::record;
 use super::{afterwards, notices, withheld};
 use crate::app::App;
 use crate::knowledge::{decisions, survey};
-use crate::live::{Live, Past};
+use crate::live::Live;
 use crate::{brief, desktop, learning, mute, route};
 
 /// What adds to a response once the rules have spoken. Each is called for every event, so it
@@ -60,14 +59,13 @@ pub fn handle(app: &App, event: &Event) -> Reply {
     if matches!(event.kind, EventKind::Start { .. }) {
         survey::catch_up(app);
     }
-    // Freeing each card would take a tenth of the time of a process that is about to end.
-    let (ledger, catalog) = (app.ledger(&event.session), ManuallyDrop::new(OnceCell::new()));
-    let world = Live::new(app, Past::Ledger(&ledger), &catalog);
+    let ledger = app.ledger(&event.session);
+    let world = Live::of_ledger(app, &ledger);
     let occasion = Occasion::new(event, &world);
     let mutes = app.notes.mutes().in_session(&event.session);
     let hook = Hook { app, event, world: &world, occasion: &occasion, mutes };
-    if hook.notes_may_have_changed() {
-        world.catalog();
+    if let Some(look) = hook.look_at_notes() {
+        world.look(look);
     }
     let Response { mut reply, facts } = hook.respond(true);
     if let Err(error) = record(&ledger, event, [observe(&occasion), facts].concat(), &world) {
@@ -129,17 +127,21 @@ impl Hook<'_> {
     }
 
     /// A tool hook trusts the compiled rules. These are the events at which the files are looked at again.
-    fn notes_may_have_changed(&self) -> bool {
+    fn look_at_notes(&self) -> Option<Look> {
+        let is_note = |write: &Write| self.app.notes.concerns(&write.place.absolute());
         match &self.event.kind {
-            EventKind::Start { .. } | EventKind::Prompt { .. } => true,
-            EventKind::After { .. } => {
-                self.occasion
-                    .writes()
-                    .iter()
-                    .any(|write| self.app.notes.concerns(&write.place.absolute()))
-                    || self.occasion.script().commands.iter().any(replaces_files)
+            EventKind::Start { .. } | EventKind::Prompt { .. } => {
+                // The hook beside this one looks at all files, and is done long before the next call.
+                Some(if Runner::of(self.app) == Runner::OwnHook {
+                    Look::AtFilesIfFew
+                } else {
+                    Look::AtFiles
+                })
             }
-            _ => false,
+            EventKind::After { .. } => (self.occasion.writes().iter().any(is_note)
+                || self.occasion.script().commands.iter().any(replaces_files))
+            .then_some(Look::AtFiles),
+            _ => None,
         }
     }
 }

@@ -33,7 +33,7 @@ pub(super) fn of_faults(hook: &Hook<'_>, response: &mut Response) {
     if !is_heard(hook) {
         return;
     }
-    let broken = hook.world.catalog_if_loaded().map_or(&[][..], |catalog| &catalog.broken);
+    let broken = hook.world.broken_notes();
     let notes = broken.first().map(|first| {
         format!(
             "skipping {} until mended: {first}. `wont doctor` has more.",

@@ -3,21 +3,18 @@
 mod report;
 mod scan;
 
-use std::cell::OnceCell;
-
 use anyhow::Result;
 use serde::Serialize;
 use wont_core::event::{EventKind, StartSource};
 use wont_core::note::{Author, Kind, NoteText, Scope};
 use wont_core::respond::Response;
-use wont_core::session::Session;
 use wont_store::files;
 use wont_store::notes::Catalog;
 
 use self::scan::Scan;
 use crate::app::App;
 use crate::hook::Hook;
-use crate::live::{Live, Past};
+use crate::live::Live;
 use crate::memory::{self, Request};
 
 /// What onboarding learns about the project is filed here, which is how `--shared` finds it.
@@ -45,8 +42,7 @@ struct Question {
 
 pub fn init(app: &App, scope: Scope) -> Result<Report> {
     let _step = crate::progress::step("Scanning the project");
-    let (session, catalog) = (Session::default(), OnceCell::new());
-    let scan = Scan::of(&Live::new(app, Past::Known(&session), &catalog));
+    let scan = Scan::of(&Live::new(app));
     let catalog = app.notes.catalog();
     let mut done = Vec::new();
     if let Some(body) = scan
@@ -87,7 +83,7 @@ pub fn offer(hook: &Hook<'_>, response: &mut Response) {
     }
     let mark = crate::knowledge::records(app).join("init-offered");
     if files::with_parent(&mark, || std::fs::File::create_new(&mark)).is_ok()
-        && hook.world.catalog().find(STACK).is_none()
+        && hook.world.roster().all().iter().all(|note| note.id() != STACK)
     {
         let offer = "If you like, /wont:init asks a few questions about this project.";
         response.reply.notices.push(offer.to_owned());

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use jiff::Timestamp;
 use wont_core::event::EventKind;
 use wont_core::knowledge::{Sign, Wording};
-use wont_core::note::Card;
+use wont_core::note::{Card, Listed};
 use wont_core::respond::Response;
 use wont_core::session::Fact;
 use wont_core::text::clip;
@@ -49,7 +49,7 @@ fn tell_rejected(proposal: &str, hook: &Hook<'_>, response: &mut Response) {
         return;
     }
     let wording = LazyCell::new(|| Wording::of(proposal));
-    let mut cards: Vec<(&Card, &String)> = heeded(hook)
+    let mut cards: Vec<(&Card, &String)> = heeded(hook, |note| note.has_rejected)
         .filter_map(|card| {
             Some((
                 card,
@@ -80,7 +80,7 @@ pub fn raise_revisits(hook: &Hook<'_>, response: &mut Response) {
     if !(is_prompt || matches!(hook.event.kind, EventKind::Start { .. })) || !hook.may_volunteer() {
         return;
     }
-    let unraised = due(hook.app, heeded(hook), hook.event.at)
+    let unraised = due(hook.app, heeded(hook, |note| note.has_revisit), hook.event.at)
         .into_iter()
         .filter(|due| !due.mark(hook.app).exists());
     for due in unraised.take(MOST_AT_ONCE) {
@@ -102,11 +102,11 @@ pub fn raise_revisits(hook: &Hook<'_>, response: &mut Response) {
 }
 
 /// The lines for a session's briefing: each condition is raised in one session only.
-pub fn revisit_lines(app: &App, cards: &[&Card], session: &str, now: Timestamp) -> Vec<String> {
+pub fn revisit_lines(app: &App, notes: &[&Listed], session: &str, now: Timestamp) -> Vec<String> {
     let is_ours = |due: &Due<'_>| {
         files::read_text(&due.mark(app)).ok().is_none_or(|raised_in| raised_in == session)
     };
-    due(app, cards.iter().copied(), now)
+    due(app, notes.iter().filter(|note| note.has_revisit).filter_map(|note| note.card()), now)
         .iter()
         .filter(|due| is_ours(due))
         .take(MOST_AT_ONCE)
@@ -152,13 +152,11 @@ impl Due<'_> {
     }
 }
 
-fn heeded<'a>(hook: &'a Hook<'_>) -> impl Iterator<Item = &'a Card> {
-    let has_life =
-        |card: &Card| !(card.decision.rejected.is_empty() && card.decision.revisit.is_empty());
-    let cards = hook.world.catalog().cards.iter();
-    cards.filter(move |card| {
-        has_life(card) && card.is_active() && !hook.mutes.silence(&card.id, None)
-    })
+fn heeded<'a>(hook: &'a Hook<'_>, wanted: fn(&Listed) -> bool) -> impl Iterator<Item = &'a Card> {
+    let notes = hook.world.roster().active();
+    notes
+        .filter(move |note| wanted(note) && !hook.mutes.silence(note.id(), None))
+        .filter_map(Listed::card)
 }
 
 fn packages_added(command: &Command) -> Vec<&str> {

@@ -10,12 +10,13 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 use indicatif::ProgressBar;
 use wont_embed::Model;
+use wont_store::notes::Look;
 use wont_store::search::{Index, Indexes, Meaning, Vectors, plain_share};
 use wont_store::{Database, files};
 
 pub use self::install::install;
 use crate::app::{self, App};
-use crate::{ingest, recall};
+use crate::ingest;
 
 /// How long one background job embeds, on one core.
 const BACKGROUND_TIME: Duration = Duration::from_secs(30);
@@ -112,7 +113,7 @@ impl<'a> Embedder<'a> {
 
     fn embed_notes(&self, pace: &Pace) -> Result<()> {
         let (notes, project) = (&self.app.notes, &self.app.project.id);
-        let open = || Ok(self.indexes.notes(project, &recall::searchable(&notes.catalog()))?);
+        let open = || Ok(self.indexes.notes(project, &notes.listing(Look::AtFiles).roster)?.index);
         self.embed(&self.indexes.note_vectors(project), open, pace)
     }
 

@@ -63,7 +63,7 @@ impl Hit {
             session: None,
             text,
             score: found.score,
-            date: passage.at,
+            date: Timestamp::from_second(card.modified).unwrap_or_default(),
             title: format!("{}{state}{}{origin}", card.kind, card.caveats_in_words()),
             role: Role::Note,
             show: card.key().into_owned(),

@@ -12,11 +12,11 @@ use anyhow::Result;
 use jiff::Timestamp;
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
-use wont_core::note::{Card, Kind, Scope, Status};
+use wont_core::note::{Card, Kind, Listed};
 use wont_store::history::Session;
-use wont_store::notes::Catalog;
+use wont_store::notes::Look;
 use wont_store::search::{
-    Index, Indexes, Match, Meaning, Period, Query, SearchError, Vectors, note_key, session_key,
+    Index, Indexes, Match, Meaning, Period, Query, SearchError, Vectors, session_key,
 };
 use wont_store::{Database, Project};
 
@@ -143,50 +143,30 @@ fn without_preamble(query: &str) -> &str {
     &query[ends.iter().find_map(end_of).unwrap_or(0)..]
 }
 
-/// The notes that are indexed. Every caller passes the same ones, or each would undo the other's
-/// index.
-pub fn searchable(catalog: &Catalog) -> Vec<&Card> {
-    catalog
-        .cards
-        .iter()
-        .filter(|card| card.scope != Scope::Builtin && card.status != Status::Draft)
-        .collect()
-}
-
 impl Search<'_> {
     fn notes(&self) -> Result<Vec<Hit>> {
         let own = &self.app.project;
-        let mut catalogs = vec![(None, self.app.notes.catalog())];
+        let mut rosters = vec![(None, self.app.notes.listing(Look::AtFiles).roster)];
         if self.request.all_projects {
             for id in Project::known(&self.app.folders).into_iter().filter(|id| *id != own.id) {
-                let catalog = self.app.notes.private_catalog_of(&id);
-                catalogs.push((Some(id), catalog));
+                let roster = self.app.notes.private_roster_of(&id);
+                rosters.push((Some(id), roster));
             }
         }
         let mut hits = Vec::new();
-        for (other, catalog) in &catalogs {
+        for (other, roster) in &rosters {
             // Not the index of the other project's own hooks, which holds its shared notes too.
             let name = &other.as_ref().map_or_else(|| own.id.clone(), |id| format!("{id}+private"));
             let vectors = self.indexes.note_vectors(other.as_ref().unwrap_or(&own.id));
-            let cards = searchable(catalog);
-            let by_key: HashMap<u64, &Card> =
-                cards.iter().map(|card| (note_key(card), *card)).collect();
             hits.extend(mending(&[self.indexes.notes_folder(name)], || {
-                let index = self.indexes.notes(name, &cards)?;
-                let weigh =
-                    |found: &Match| self.weigh_note(by_key.get(&found.head.key)?, found.score);
-                let best =
-                    self.ranked(&index, &vectors, weigh)?.into_iter().take(self.request.limit);
-                best.map(|found| {
-                    Hit::of_note(
-                        by_key[&found.head.key],
-                        other.clone(),
-                        &index,
-                        &found,
-                        &self.query,
-                    )
-                })
-                .collect::<Result<Vec<_>, _>>()
+                let notes = self.indexes.notes(name, roster)?;
+                let matches = notes.with_notes(self.matches(&notes.index, &vectors)?);
+                let ranked = ranked(matches, |note, score| self.weigh_note(note, score));
+                let best = ranked.iter().filter_map(|(found, note)| Some((found, note.card()?)));
+                let hit = |(found, card)| {
+                    Hit::of_note(card, other.clone(), &notes.index, found, &self.query)
+                };
+                best.take(self.request.limit).map(hit).collect::<Result<Vec<_>, _>>()
             })?);
         }
         Ok(hits)
@@ -211,10 +191,11 @@ impl Search<'_> {
                         .map(|session| (session_key(&session.id), session)),
                 );
             }
-            let weigh =
-                |found: &Match| self.weigh_session(sessions.get(&found.head.key)?, found.score);
+            let matches = self.matches(&index, &self.indexes.history_vectors())?.into_iter();
+            let with_session = |found: Match| sessions.get(&found.head.key).map(|it| (found, it));
+            let weigh = |session: &Session, score| self.weigh_session(session, score);
             let mut hits = Vec::new();
-            for found in self.ranked(&index, &self.indexes.history_vectors(), weigh)? {
+            for (found, _) in ranked(matches.filter_map(with_session).collect(), weigh) {
                 if hits.len() == self.request.limit {
                     break;
                 }
@@ -227,44 +208,32 @@ impl Search<'_> {
         })?)
     }
 
-    /// The matches that `weigh` gives a score. With no word to look for, a filter or a time alone
-    /// picks them.
-    fn ranked(
-        &self,
-        index: &Index,
-        vectors: &Vectors,
-        weigh: impl Fn(&Match) -> Option<f32>,
-    ) -> Result<Vec<Match>, SearchError> {
+    /// With no word to look for, a filter or a time alone picks them.
+    fn matches(&self, index: &Index, vectors: &Vectors) -> Result<Vec<Match>, SearchError> {
         let Request { file, since, until, only, .. } = self.request;
         let has_filter =
             self.period.is_some() || file.is_some() || since.or(*until).is_some() || only.is_some();
-        let matches = if self.query.is_empty() && has_filter {
-            index.everything()
-        } else if let Some(meaning) = &self.meaning {
-            index.search_with_meaning(&self.query, meaning, vectors)?
-        } else {
-            index.search(&self.query)?
-        };
-        let mut ranked: Vec<_> =
-            matches.into_iter().filter_map(|it| Some(Match { score: weigh(&it)?, ..it })).collect();
-        ranked.sort_by(|a, b| b.score.total_cmp(&a.score));
-        Ok(ranked)
+        match &self.meaning {
+            _ if self.query.is_empty() && has_filter => Ok(index.everything()),
+            Some(meaning) => index.search_with_meaning(&self.query, meaning, vectors),
+            None => index.search(&self.query),
+        }
     }
 
-    fn weigh_note(&self, card: &Card, score: f32) -> Option<f32> {
+    fn weigh_note(&self, note: &Listed, score: f32) -> Option<f32> {
         let is_other_kind =
-            matches!(self.request.only, Some(Only::Kind(kind)) if kind != card.kind);
-        if is_other_kind
-            || !(self.names_file(&card.cites)
-                || self.names_file(std::slice::from_ref(&card.summary)))
-        {
+            matches!(self.request.only, Some(Only::Kind(kind)) if kind != note.kind);
+        let names_file = |card: &Card| {
+            self.names_file(&card.cites) || self.names_file(std::slice::from_ref(&card.summary))
+        };
+        if is_other_kind || (self.request.file.is_some() && !note.card().is_some_and(names_file)) {
             return None;
         }
-        let at = Timestamp::from_second(card.modified).ok()?;
+        let at = Timestamp::from_second(note.modified).ok()?;
         self.weigh_by_time(
             at,
             at,
-            if card.is_active() { score } else { score * CLOSED_NOTE_FACTOR },
+            if note.is_active() { score } else { score * CLOSED_NOTE_FACTOR },
         )
     }
 
@@ -299,6 +268,18 @@ impl Search<'_> {
             path.contains(wanted) || fast_glob::glob_match(format!("**/{wanted}"), path)
         })
     }
+}
+
+/// The matches whose subject `weigh` gives a score, best first.
+fn ranked<T>(
+    mut matches: Vec<(Match, &T)>,
+    weigh: impl Fn(&T, f32) -> Option<f32>,
+) -> Vec<(Match, &T)> {
+    matches.retain_mut(|(found, it)| {
+        weigh(it, found.score).map(|score| found.score = score).is_some()
+    });
+    matches.sort_by(|a, b| b.0.score.total_cmp(&a.0.score));
+    matches
 }
 
 /// Some damage shows only when an index is read. Then it is built anew, and `search` runs again.

@@ -15,7 +15,7 @@ use jiff::tz::TimeZone;
 use wont_core::briefing::{Aside, Work};
 use wont_core::event::{Event, EventKind, StartSource};
 use wont_core::mutes::Mutes;
-use wont_core::note::{Card, Kind, Scope};
+use wont_core::note::{Kind, Listed, Scope};
 use wont_core::rhythm::journal::Deeds;
 use wont_core::rhythm::saving::is_wanted;
 use wont_core::session::Fact;
@@ -41,7 +41,7 @@ impl Arrival {
     pub fn of(
         world: &Live<'_>,
         start: &Event,
-        cards: &[&Card],
+        notes: &[&Listed],
         work: Option<&Work>,
         mutes: &Mutes,
     ) -> Self {
@@ -62,7 +62,7 @@ impl Arrival {
             if asks_to_save {
                 saving::catch_up_on_others(app, start, visits, &mut arrival);
             }
-            opening::open(world, start, cards, work, visits, &mut arrival);
+            opening::open(world, start, notes, work, visits, &mut arrival);
             if arrival.greeting.is_arrival {
                 arrival.greeting.add_news(world, start, work, visits);
             }
@@ -91,17 +91,17 @@ fn summary_id(day: Date) -> String {
 }
 
 /// The notes that were saved or changed in that time, the latest first.
-fn learned<'a>(cards: &[&'a Card], deeds: &Deeds, time: &Range<Timestamp>) -> Vec<&'a Card> {
+fn learned<'a>(notes: &[&'a Listed], deeds: &Deeds, time: &Range<Timestamp>) -> Vec<&'a Listed> {
     let seconds = time.start.as_second()..time.end.as_second();
     // A checkout dates a repository's notes anew.
-    let is_new = |card: &Card| {
-        matches!(card.scope, Scope::Project | Scope::Global)
-            && (seconds.contains(&card.modified) || deeds.notes.contains(&card.id))
+    let is_new = |note: &Listed| {
+        matches!(note.scope, Scope::Project | Scope::Global)
+            && (seconds.contains(&note.modified) || deeds.notes.contains(note.id()))
     };
     let is_knowledge =
-        |card: &Card| card.is_active() && !matches!(card.kind, Kind::Task | Kind::Diary);
-    let mut new: Vec<&Card> =
-        cards.iter().copied().filter(|it| is_new(it) && is_knowledge(it)).collect();
-    new.sort_by_key(|card| std::cmp::Reverse(card.modified));
+        |note: &Listed| note.is_active() && !matches!(note.kind, Kind::Task | Kind::Diary);
+    let mut new: Vec<&Listed> =
+        notes.iter().copied().filter(|it| is_new(it) && is_knowledge(it)).collect();
+    new.sort_by_key(|note| std::cmp::Reverse(note.modified));
     new
 }

@@ -9,7 +9,7 @@ use jiff::tz::TimeZone;
 use wont_core::briefing::{Aside, Work};
 use wont_core::event::{Event, EventKind};
 use wont_core::ground::Ground;
-use wont_core::note::{Card, Kind};
+use wont_core::note::{Card, Kind, Listed};
 use wont_core::respond::Response;
 use wont_core::rhythm::journal::{self, Deeds};
 use wont_core::rhythm::tasks;
@@ -35,7 +35,7 @@ const MOST_COMMITS_READ: usize = 200;
 pub(super) fn open(
     world: &Live<'_>,
     start: &Event,
-    cards: &[&Card],
+    notes: &[&Listed],
     work: Option<&Work>,
     visits: &mut Visits,
     arrival: &mut Arrival,
@@ -58,7 +58,7 @@ pub(super) fn open(
             after_absence(world, &sessions, last, start.at)
         }
         Some(at) if last.is_some() && start.at.duration_since(at) <= CARRIED_FOR => {
-            Morning { world, cards, work, today, zone: &zone }
+            Morning { world, notes, work, today, zone: &zone }
                 .after(zone.to_datetime(at).date(), &sessions)
         }
         _ => return,
@@ -106,7 +106,7 @@ fn latest_sessions(
 
 struct Morning<'a> {
     world: &'a Live<'a>,
-    cards: &'a [&'a Card],
+    notes: &'a [&'a Listed],
     /// The briefing has this too.
     work: Option<&'a Work>,
     today: Date,
@@ -131,9 +131,12 @@ impl Morning<'_> {
             (day.strftime("%A %F").to_string(), day.strftime("%A %-d %B").to_string())
         };
         let id = summary_id(day);
-        let summary = self.cards.iter().find(|card| card.id == id);
-        let new: Vec<String> =
-            learned(self.cards, &deeds, &time).into_iter().map(Card::label).collect();
+        let summary = self.notes.iter().find(|note| note.id() == id).and_then(|note| note.card());
+        let new: Vec<String> = learned(self.notes, &deeds, &time)
+            .into_iter()
+            .filter_map(Listed::card)
+            .map(Card::label)
+            .collect();
         let waiting = self.world.standings().waiting;
         if let Some(work) = self.work {
             work.take_from(&mut deeds);
@@ -151,10 +154,13 @@ impl Morning<'_> {
             }),
             deeds.lists(2).next().map(|(name, list)| format!("- {name}: {}", excerpt(&list, 200))),
         ];
-        let mut open: Vec<&Card> =
-            self.cards.iter().copied().filter(|it| it.kind == Kind::Task).collect();
+        let mut open: Vec<&Listed> =
+            self.notes.iter().copied().filter(|it| it.kind == Kind::Task).collect();
         tasks::sort(&mut open, self.today);
-        let first = open.first().map(|task| format!(" First up: {}", excerpt(&task.summary, 100)));
+        let first = open
+            .iter()
+            .find_map(|task| task.card())
+            .map(|task| format!(" First up: {}", excerpt(&task.summary, 100)));
         let aside = Aside { heading: String::new(), lines: lines.into_iter().flatten().collect() };
         (aside, format!("{in_a_sentence} had {tally}.{}", first.unwrap_or_default()))
     }

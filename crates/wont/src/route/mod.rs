@@ -3,7 +3,6 @@
 mod prompt;
 mod skills;
 
-use std::collections::HashMap;
 use std::mem::ManuallyDrop;
 use std::thread;
 
@@ -11,19 +10,18 @@ use jiff::SignedDuration;
 use jiff::civil::Date;
 use wont_core::event::EventKind;
 use wont_core::learning::Reach;
-use wont_core::note::{Card, Kind};
+use wont_core::note::{Kind, Listed, Roster};
 use wont_core::respond::Response;
 use wont_core::session::{Fact, Mind};
 use wont_core::text::clip;
 use wont_core::world::World;
-use wont_store::notes::Catalog;
-use wont_store::search::{Index, Indexes, Match, Query, SearchError, note_key, session_key};
+use wont_store::search::{Index, Indexes, Match, Query, SearchError, session_key};
 
 use self::prompt::Depth;
 pub use self::prompt::names_no_task;
 use crate::app;
 use crate::hook::Hook;
-use crate::recall::{Hit, searchable};
+use crate::recall::Hit;
 
 const CLOCK_INTERVAL: SignedDuration = SignedDuration::from_mins(30);
 /// One prompt leaves room for later ones, and for the lessons of tool calls.
@@ -50,15 +48,15 @@ pub fn at_prompt(hook: &Hook<'_>, response: &mut Response) {
     if !hook.may_volunteer() || prompt::is_machine_made(text) {
         return;
     }
-    let (mind, catalog) =
-        (hook.world.session().mind(hook.event.subagent.as_deref()), hook.world.catalog());
+    let (mind, roster) =
+        (hook.world.session().mind(hook.event.subagent.as_deref()), hook.world.roster());
     let mut router =
         Router { hook, mind, indexes: Indexes::new(&hook.app.folders.cache), response };
     let now = hook.event.at.to_zoned_datetime(app::time_zone());
     if mind.clock.is_none_or(|told| hook.event.at.duration_since(told).abs() > CLOCK_INTERVAL) {
         router.say(now.strftime("It is now %A %F %R %Z.").to_string(), [Fact::ToldTime]);
     }
-    router.due(catalog, now.date());
+    router.due(roster, now.date());
     let (depth, query) = prompt::read(text);
     if depth == Depth::Steering {
         return;
@@ -72,7 +70,7 @@ pub fn at_prompt(hook: &Hook<'_>, response: &mut Response) {
     thread::scope(|scope| {
         let beside = || thread::Builder::new().spawn_scoped(scope, search_history).ok();
         let history = (wants_sessions && folder.exists()).then(beside).flatten();
-        let _ = router.notes(catalog, &query, depth);
+        let _ = router.notes(roster, &query, depth);
         if let Some(Ok(Ok((matches, index)))) = history.map(|search| search.join()) {
             let _ = router.sessions(&index, matches, &query);
         }
@@ -83,43 +81,38 @@ pub fn at_prompt(hook: &Hook<'_>, response: &mut Response) {
 }
 
 impl Router<'_> {
-    fn due(&mut self, catalog: &Catalog, today: Date) {
-        let is_due = |card: &&Card| card.due.is_some_and(|due| due <= today) && self.may_tell(card);
-        let mut due: Vec<_> = catalog.cards.iter().filter(is_due).collect();
-        due.sort_by_key(|card| std::cmp::Reverse(card.due));
-        for card in due.into_iter().take(MOST_NOTES) {
-            self.tell(card, if card.due == Some(today) { ", due today" } else { ", overdue" });
+    fn due(&mut self, roster: &Roster, today: Date) {
+        let is_due =
+            |note: &&Listed| note.due.is_some_and(|due| due <= today) && self.may_tell(note);
+        let mut due: Vec<_> = roster.all().iter().filter(is_due).collect();
+        due.sort_by_key(|note| std::cmp::Reverse(note.due));
+        for note in due.into_iter().take(MOST_NOTES) {
+            self.tell(note, if note.due == Some(today) { ", due today" } else { ", overdue" });
         }
     }
 
-    fn notes(&mut self, catalog: &Catalog, query: &Query, depth: Depth) -> Result<(), SearchError> {
-        let cards = searchable(catalog);
-        let mut matches =
-            left_open(self.indexes.notes(&self.hook.app.project.id, &cards)?).search(query)?;
+    fn notes(&mut self, roster: &Roster, query: &Query, depth: Depth) -> Result<(), SearchError> {
+        let notes = left_open(self.indexes.notes(&self.hook.app.project.id, roster)?);
+        let mut matches = notes.index.search(query)?;
         matches.retain(is_about_it);
-        let places: HashMap<u64, usize> =
-            matches.iter().enumerate().map(|(place, it)| (it.head.key, place)).collect();
-        let mut fitting: Vec<_> =
-            cards.iter().filter_map(|card| Some((places.get(&note_key(card))?, *card))).collect();
-        fitting.sort_by_key(|(place, _)| *place);
+        let matches = notes.with_notes(matches);
+        let fitting = || matches.iter().map(|(_, note)| *note).filter(|note| note.is_active());
         // A rule speaks for itself when its moment comes.
-        let is_advice = |card: &&Card| {
-            card.is_active() && !matches!(card.kind, Kind::Page | Kind::Diary | Kind::Rule)
-        };
+        let is_advice =
+            |note: &&Listed| !matches!(note.kind, Kind::Page | Kind::Diary | Kind::Rule);
         // Those already told keep their places, or each prompt on a subject would dig further down.
-        let best: Vec<&Card> =
-            fitting.iter().map(|(_, card)| *card).filter(is_advice).take(MOST_NOTES).collect();
-        best.iter().for_each(|card| self.tell(card, ""));
+        let best: Vec<&Listed> = fitting().filter(is_advice).take(MOST_NOTES).collect();
+        best.iter().for_each(|note| self.tell(note, ""));
         if depth == Depth::Deep {
-            let is_page = |card: &&Card| card.kind == Kind::Page && card.is_active();
-            let is_on_topic = |page: &&Card| {
+            let is_page = |note: &&Listed| note.kind == Kind::Page;
+            let is_on_topic = |page: &&Listed| {
                 let is_named = |name: &str| Query::literal(name, |_| true).is_within(query);
-                is_named(&page.id)
-                    || is_named(&page.topic)
-                    || best.iter().any(|card| !card.topic.is_empty() && card.topic == page.topic)
+                let shares_topic =
+                    |note: &&Listed| !note.topic().is_empty() && note.topic() == page.topic();
+                is_named(page.id()) || is_named(page.topic()) || best.iter().any(shares_topic)
             };
-            let matching = fitting.iter().map(|(_, card)| *card).find(is_page);
-            let page = matching.or_else(|| cards.iter().copied().filter(is_page).find(is_on_topic));
+            let on_topic = || roster.active().filter(is_page).find(is_on_topic);
+            let page = fitting().find(is_page).or_else(on_topic);
             page.inspect(|page| self.tell(page, ", a page (`show` has the rest)"));
         }
         Ok(())
@@ -169,22 +162,24 @@ impl Router<'_> {
         Ok(())
     }
 
-    fn tell(&mut self, card: &Card, remark: &str) {
-        if self.may_tell(card) {
+    fn tell(&mut self, note: &Listed, remark: &str) {
+        if self.may_tell(note)
+            && let Some(card) = note.card()
+        {
             let line =
                 format!("Wont {}{remark}: {}", card.label(), clip(&card.summary, NOTE_BYTES));
-            self.say(line, [Fact::Mentioned { note: card.key().into_owned() }]);
+            self.say(line, [Fact::Mentioned { note: note.key().to_owned() }]);
         }
     }
 
-    fn may_tell(&self, card: &Card) -> bool {
-        let key = card.key();
-        let is_in_reply = |fact: &Fact| matches!(fact, Fact::Told { note } | Fact::Mentioned { note } if *note == key);
-        card.is_active()
-            && !self.mind.has_seen(&key)
+    fn may_tell(&self, note: &Listed) -> bool {
+        let key = note.key();
+        let is_in_reply = |fact: &Fact| matches!(fact, Fact::Told { note } | Fact::Mentioned { note } if note == key);
+        note.is_active()
+            && !self.mind.has_seen(key)
             && !self.response.facts.iter().any(is_in_reply)
-            && !self.hook.mutes.silence(&card.id, None)
-            && self.hook.world.standing(card).reach >= Reach::WhenRelevant
+            && !self.hook.mutes.silence(note.id(), None)
+            && self.hook.world.reach(note) >= Reach::WhenRelevant
     }
 
     fn say(&mut self, text: String, facts: impl IntoIterator<Item = Fact>) {
@@ -196,7 +191,7 @@ impl Router<'_> {
 }
 
 /// Unmapping an index file by file takes longer than the end of the process does for all of them.
-fn left_open(index: Index) -> ManuallyDrop<Index> {
+fn left_open<T>(index: T) -> ManuallyDrop<T> {
     ManuallyDrop::new(index)
 }
 

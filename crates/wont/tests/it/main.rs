@@ -29,6 +29,7 @@ mod manual;
 mod map;
 mod meaning;
 mod migrations;
+mod note_caches;
 mod notes;
 mod order;
 mod own_settings;

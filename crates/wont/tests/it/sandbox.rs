@@ -66,6 +66,11 @@ impl Sandbox {
         self.home.join(".local/share/wont")
     }
 
+    pub fn folders(&self) -> wont_store::Folders {
+        let folders = wont_store::Folders::under(&self.data(), self.home.clone());
+        wont_store::Folders { cache: self.home.join(".cache/wont"), ..folders }
+    }
+
     pub fn command(&self, program: &str) -> Command {
         let mut command = Command::new(program);
         command.env_clear().env("HOME", &self.home).env("PATH", std::env::var_os("PATH").unwrap());

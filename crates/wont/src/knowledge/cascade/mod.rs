@@ -11,7 +11,7 @@ use std::path::Path;
 
 use wont_core::event::FileEdit;
 use wont_core::layout::Set;
-use wont_core::note::{Author, Card};
+use wont_core::note::{Author, Card, Listed};
 use wont_core::respond::Response;
 use wont_core::session::{Fact, Session};
 use wont_core::text::{one_line, some_of};
@@ -20,7 +20,7 @@ use wont_store::files;
 use wont_symbols::{Change, Effect, Language, Source, changes};
 
 use self::edited::Edited;
-use super::{baseline, survey, worktree};
+use super::{baseline, survey};
 use crate::hook::Hook;
 
 /// More than this is a formatter's or a generator's work.
@@ -49,9 +49,8 @@ pub fn follow(hook: &Hook<'_>, edits: &[FileEdit], response: &mut Response) {
     if edited.is_empty() {
         return;
     }
-    let is_heeded =
-        |card: &&Card| !card.cites.is_empty() && card.is_active() && !mutes.silence(&card.id, None);
-    let cards = world.catalog().cards.iter().filter(is_heeded).collect();
+    let is_heeded = |note: &&Listed| note.has_cites && !mutes.silence(note.id(), None);
+    let cards = world.roster().active().filter(is_heeded).filter_map(Listed::card).collect();
     let mut cascade = Cascade { hook, session: world.session(), cards, edited: &edited, response };
     edited.iter().for_each(|file| cascade.follow(file));
 }
@@ -161,13 +160,10 @@ impl Cascade<'_> {
             places.filter(|it| it.root == root).map(|it| it.path.as_str()).collect();
         let paths: Vec<&str> =
             paths.map(String::as_str).filter(|path| written.contains(path)).collect();
-        match (!paths.is_empty()).then(|| self.hook.world.status(root, &paths)).flatten() {
-            None => paths.into_iter().map(str::to_owned).collect(),
-            lines => worktree::names(lines)
-                .iter()
-                .filter_map(|line| Some(line.get(3..)?.to_owned()))
-                .collect(),
-        }
+        let uncommitted = (!paths.is_empty()).then(|| self.hook.world.uncommitted(root, &paths));
+        HashSet::from_iter(
+            uncommitted.flatten().unwrap_or_else(|| paths.into_iter().map(str::to_owned).collect()),
+        )
     }
 
     fn was_said(&self, key: &str) -> bool {

@@ -9,9 +9,10 @@ use jiff::civil::Date;
 use jiff::{Timestamp, ToSpan};
 use serde::Serialize;
 use wont_core::event::EventKind;
-use wont_core::note::{Card, Kind, Scope, Status};
+use wont_core::note::{Kind, Listed, Scope, Status};
 use wont_core::rhythm::journal::{Deeds, Entry};
 use wont_core::rhythm::tasks::{self, Rank};
+use wont_store::notes::Look;
 use wont_store::{Database, Project, standings};
 
 use super::{journal, learned, summary_id, time_of};
@@ -168,36 +169,32 @@ fn part(app: &App, database: &Database, period: &Period, is_current: bool) -> Re
     let sessions = journal::within(app, database, &period.time)?;
     let mut deeds = Deeds::default();
     sessions.iter().for_each(|entry| deeds.add(&entry.deeds));
-    let catalog = app.notes.catalog();
+    let roster = app.notes.listing(Look::AtFiles).roster;
     // Global notes are listed once.
-    let cards: Vec<&Card> =
-        catalog.cards.iter().filter(|card| is_current || card.scope != Scope::Global).collect();
+    let notes: Vec<&Listed> =
+        roster.all().iter().filter(|note| is_current || note.scope != Scope::Global).collect();
     let tasks_that_are = |status| {
-        cards.iter().copied().filter(move |it| it.kind == Kind::Task && it.status == status)
+        notes.iter().copied().filter(move |it| it.kind == Kind::Task && it.status == status)
     };
-    let mut open: Vec<&Card> = tasks_that_are(Status::Active).collect();
+    let mut open: Vec<&Listed> = tasks_that_are(Status::Active).collect();
     tasks::sort(&mut open, period.today);
     let finished = tasks_that_are(Status::Done).filter_map(|task| {
-        let (day, verified) = super::tasks::finish_of(app, task)?;
-        (period.first..=period.last)
-            .contains(&day)
-            .then(|| Finished { item: Item::of(task), verified })
+        let (day, verified) = super::tasks::finish_of(app, task.card()?)?;
+        let item = Item::of(task).filter(|_| (period.first..=period.last).contains(&day))?;
+        Some(Finished { item, verified })
     });
     let days = period.first.series(1.day()).take_while(|day| *day <= period.last);
+    let summary = |id: String| notes.iter().copied().find(|note| note.id() == id);
+    let task = |task| {
+        Some(Task { item: Item::of(task)?, rank: Rank::of(task, period.today), due: task.due })
+    };
     Ok(Part {
         name: app.project.name().to_owned(),
         is_current,
-        summaries: days.filter_map(|day| catalog.find(&summary_id(day))).map(Item::of).collect(),
-        learned: learned(&cards, &deeds, &period.time).into_iter().map(Item::of).collect(),
+        summaries: days.map(summary_id).filter_map(summary).filter_map(Item::of).collect(),
+        learned: learned(&notes, &deeds, &period.time).into_iter().filter_map(Item::of).collect(),
         finished: finished.collect(),
-        tasks: open
-            .iter()
-            .map(|task| Task {
-                item: Item::of(task),
-                rank: Rank::of(task, period.today),
-                due: task.due,
-            })
-            .collect(),
+        tasks: open.into_iter().filter_map(task).collect(),
         waiting: standings::read(&app.folders, &app.project.id).map_or(0, |it| it.waiting),
         sessions,
         deeds,
@@ -218,7 +215,7 @@ impl Part {
 }
 
 impl Item {
-    fn of(card: &Card) -> Self {
-        Self { id: card.id.clone(), kind: card.kind, text: card.summary.clone() }
+    fn of(note: &Listed) -> Option<Self> {
+        Some(Self { id: note.id().to_owned(), kind: note.kind, text: note.card()?.summary.clone() })
     }
 }

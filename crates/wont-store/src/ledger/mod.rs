@@ -1,23 +1,20 @@
 //! A session's ledger: an append-only file of JSON lines, so that a tool hook needs no database
 //! and a killed session leaves all that it did.
-//!
-//! Beside it lies a snapshot of the state so far, which keeps a long session as quick as a short one.
+
+mod snapshot;
 
 use std::cell::OnceCell;
 use std::fs::{self, File};
-use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::io::{self, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use serde::de::IgnoredAny;
 use wont_core::redacted::Redacted;
 use wont_core::session::{Entry, Session};
 
 use crate::Folders;
 use crate::files::{self, at, digest};
 
-/// How much of a ledger a reader folds before it leaves a new snapshot.
-const SNAPSHOT_AFTER_BYTES: usize = 32 << 10;
 const LOCK_PATIENCE: Duration = Duration::from_millis(500);
 const EXTENSION: &str = "jsonl";
 
@@ -182,27 +179,8 @@ impl Ledger {
         self.path.with_extension("state")
     }
 
-    fn fold(&self, mut file: &File) -> Session {
-        let snapshot = files::read_cache(&self.snapshot(), 0)
-            .and_then(|bytes| postcard::from_bytes::<(u64, Session)>(&bytes).ok());
-        let fits = |(offset, _): &(u64, Session)| {
-            file.metadata().is_ok_and(|metadata| metadata.len() >= *offset)
-        };
-        let (offset, mut session) = snapshot.filter(fits).unwrap_or_default();
-        let mut tail = Vec::new();
-        let _ = file.seek(SeekFrom::Start(offset)).and_then(|_| file.read_to_end(&mut tail));
-        tail.truncate(memchr::memrchr(b'\n', &tail).unwrap_or(0));
-        let lines = tail.split(|byte| *byte == b'\n').filter(|line| !line.is_empty());
-        for entry in lines.filter_map(|line| serde_json::from_slice::<Entry<IgnoredAny>>(line).ok())
-        {
-            session.apply(entry);
-        }
-        if tail.len() > SNAPSHOT_AFTER_BYTES
-            && let Ok(bytes) = postcard::to_stdvec(&(offset + tail.len() as u64, &session))
-        {
-            files::write_cache(&self.snapshot(), bytes, 0);
-        }
-        session
+    fn fold(&self, file: &File) -> Session {
+        snapshot::fold(file, &self.path, &self.snapshot())
     }
 }
 
@@ -226,6 +204,7 @@ fn newest_first(folder: &Path) -> Vec<PathBuf> {
 #[cfg(test)]
 mod tests {
     use wont_core::session::Fact;
+    use wont_core::world::Place;
 
     use super::*;
 
@@ -258,5 +237,34 @@ mod tests {
             ledger.snapshot().exists()
                 && ledger.path().starts_with(folder.path().join("sessions/shop"))
         );
+    }
+
+    #[test]
+    fn files_in_a_snapshot_are_there_when_asked_for_even_if_it_is_damaged() {
+        let folder = tempfile::tempdir().unwrap();
+        let ledger =
+            Ledger::new(&Folders::under(folder.path(), folder.path().into()), "shop", "long");
+        for number in 0..600 {
+            let file = format!("/shop/src/{}.rs", number % 400);
+            let place = Place::new(file.as_ref(), Some("/shop".as_ref()), true, None);
+            let facts =
+                vec![Fact::Read { place: place.clone() }, Fact::Wrote { place, during: None }];
+            let entry =
+                Entry { at: Default::default(), subagent: None, branch: None, facts, event: None };
+            ledger.append(&Redacted::new(entry)).unwrap();
+            if number % 250 == 0 {
+                ledger.peek();
+            }
+        }
+        let check = |session: Session| {
+            assert_eq!((session.written.len(), session.read.len()), (400, 400));
+            assert_eq!(session.latest_written()[0].0.path, "src/199.rs");
+        };
+        check(ledger.peek());
+        let mut bytes = fs::read(ledger.snapshot()).unwrap();
+        let quarter = bytes.len() / 4;
+        bytes[quarter..].fill(0);
+        fs::write(ledger.snapshot(), bytes).unwrap();
+        check(ledger.peek());
     }
 }
