@@ -4,7 +4,8 @@ use anyhow::Result;
 use serde_json::{Value, json};
 
 use super::Bench;
-use super::hooks::{TOOL_GOAL, call, hook_of, with};
+use super::hooks::{PROMPT_GOAL, START_GOAL, STOP_GOAL, TOOL_GOAL};
+use super::payloads::{call, hook_of, with};
 use super::project::{LAW, LESSON, QUESTION, RULE};
 
 /// Each agent with its shell tool, and its names for before and after a tool, a prompt and a stop.
@@ -27,8 +28,8 @@ pub fn suite(bench: &Bench) -> Result<()> {
             ("before a denied command", TOOL_GOAL, before, command("cd web && npm ci"), RULE),
             ("after a command", TOOL_GOAL, after, ran("ls src"), ""),
             ("after a build", TOOL_GOAL, after, ran("pnpm build"), ""),
-            ("session start", Some(6.0), "SessionStart", json!({"source": "startup"}), LAW),
-            ("prompt", Some(8.0), prompt, json!({"prompt": QUESTION}), LESSON),
+            ("session start", START_GOAL, "SessionStart", json!({"source": "startup"}), LAW),
+            ("prompt", PROMPT_GOAL, prompt, json!({"prompt": QUESTION}), LESSON),
         ];
         for (number, (name, goal, event, fields, expected)) in cases.iter().enumerate() {
             bench.case(&format!("{agent}: {name}"), *goal, |run| {
@@ -39,13 +40,12 @@ pub fn suite(bench: &Bench) -> Result<()> {
                 hook(&session, event, fields)?.expect(expected)
             })?;
         }
-        bench.case(&format!("{agent}: stop after an edit"), Some(10.0), |run| {
+        bench.case(&format!("{agent}: stop after an edit"), STOP_GOAL, |run| {
             let session = format!("{agent}-stop-{run}");
             bench.sandbox.write("src/tax.ts", &format!("{run}\n"))?;
             hook(&session, after, &ran(&format!("echo {run} > src/tax.ts")))?;
             hook(&session, stop, &json!({}))?.expect("Uncommitted")
         })?;
     }
-    // The background job must be done before the project goes.
-    bench.sandbox.wont(&["ingest"]).map(drop)
+    Ok(())
 }

@@ -10,20 +10,54 @@ use super::server::Server;
 use super::{Bench, Sample};
 
 pub fn suite(bench: &Bench) -> Result<()> {
-    let cases: [(&[&str], &str); 6] = [
+    bench.sandbox.git(&["init", "--bare", "../remote.git"])?;
+    let cases: [(&[&str], &str); 22] = [
         (&["brief"], LAW),
         (&["status", "--json"], "tool_calls"),
         (&["list"], "zebra"),
         (&["show", "zebra"], LESSON),
         (&["recall", "--fast", QUESTION], LESSON),
         (&["check", "npm ci"], RULE),
+        (&["digest", "--json"], "{"),
+        (&["review", "--json"], "["),
+        (&["replay", "--json"], "pnpm"),
+        (&["audit", "--json"], "yarn"),
+        (&["report", "../report.html", "--no-open"], "report.html"),
+        (&["export"], "Totals"),
+        (&["import", "--dry-run"], ""),
+        (&["init", "--json"], "stack"),
+        (&["ingest", "--json"], "events"),
+        (&["maintain", "--json"], "{"),
+        (&["backup", "../backup.tar.gz"], "backup.tar.gz"),
+        (&["restore", "../backup.tar.gz", "--json"], "notes"),
+        (&["sync", "../remote.git", "--json"], "sent"),
+        (&["install"], ""),
+        (&["doctor"], "notes"),
+        (&["demo"], "pnpm"),
     ];
     for (args, expected) in cases {
         let name = format!("wont {}", args[0]);
         bench.case(&name, None, |_| bench.wont(args, "")?.expect(expected))?;
     }
-    bench.case("wont remember", None, |run| {
-        bench.wont(&["remember", &format!("Till {run} is by the door.")], "")?.expect("till")
+    let till = |run: u32| format!("till-{run}");
+    let remember = |run: u32| {
+        bench
+            .wont(&["remember", "--id", &till(run), &format!("Till {run} is by the door.")], "")?
+            .expect("till")
+    };
+    bench.case("wont remember", None, remember)?;
+    bench.case("wont forget", None, |run| {
+        remember(run)?;
+        bench.wont(&["forget", &till(run)], "")?.expect("till")
+    })?;
+    bench.case("wont mute", None, |_| {
+        bench
+            .wont(&["mute", "pnpm"], "")
+            .and_then(|muted| bench.wont(&["unmute", "pnpm"], "").and(Ok(muted)))
+    })?;
+    bench.case("wont undo", None, |_| {
+        bench.wont(&["mute", "pnpm"], "")?;
+        bench.wont(&["undo"], "")?.expect("pnpm")
     })
 }
 

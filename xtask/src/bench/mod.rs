@@ -5,9 +5,12 @@ mod agents;
 mod commands;
 mod hooks;
 mod locomo;
+mod payloads;
+mod peers;
 mod project;
 mod recall;
 mod server;
+mod session;
 
 use std::io::{Read, Write};
 use std::path::PathBuf;
@@ -20,20 +23,24 @@ use wait4::Wait4;
 use crate::sandbox::Sandbox;
 use crate::toolchain;
 
+const TIME_A_CASE: Duration = Duration::from_secs(5);
+const FEWEST_RUNS: u32 = 3;
+
 type Suite = fn(&Bench) -> Result<()>;
 
 /// To add a suite, write a module with such a function and list it here.
 const SUITES: &[(&str, Suite)] = &[
     ("hooks", hooks::suite),
     ("agents", agents::suite),
-    ("peer", hooks::peer_suite),
-    ("commands", commands::suite),
+    ("session", session::suite),
+    ("peer", peers::suite),
     ("mcp", commands::mcp_suite),
+    ("commands", commands::suite),
 ];
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// Run only the suites whose name holds this text: hooks, agents, peer, commands, mcp. Or `recall`, which scores search
+    /// Run only the suites whose name holds this text: hooks, agents, session, peer, commands, mcp. Or `recall`, which scores search
     filter: Option<String>,
     /// The binary to time [default: a release build]
     #[arg(long, value_name = "PATH")]
@@ -41,7 +48,13 @@ pub struct Options {
     /// How many notes the project has; a fifth of them are rules
     #[arg(long, default_value_t = 1000)]
     notes: usize,
-    /// How often each case is timed
+    /// How many other files its repository has
+    #[arg(long, default_value_t = 0)]
+    files: usize,
+    /// How many calls the long session has made
+    #[arg(long, default_value_t = 1000)]
+    calls: usize,
+    /// How often each case is timed, unless that takes over five seconds
     #[arg(long, default_value_t = 100, value_parser = clap::value_parser!(u32).range(1..))]
     runs: u32,
     /// A folder of transcripts to ingest first
@@ -94,11 +107,13 @@ pub fn run(options: &Options) -> Result<()> {
     let node = which::which("node").ok();
     println!("| Case | Median | × `true` | Goal | p99 / median | Peak memory |");
     println!("|---|--:|--:|--:|--:|--:|");
-    // Each suite gets a project of its own, free of the notes and sessions that another added.
+    let sandbox = Sandbox::new(&wont, node.as_slice())?;
+    project::fill(&sandbox, options)?;
+    let bench = Bench { sandbox, options, floor: which::which("true")? };
     for (_, suite) in suites {
-        let sandbox = Sandbox::new(&wont, node.as_slice())?;
-        project::fill(&sandbox, options)?;
-        suite(&Bench { sandbox, options, floor: which::which("true")? })?;
+        suite(&bench)?;
+        // A job that a hook has started must not run beside the next suite, or outlive the project.
+        bench.sandbox.wont(&["ingest"])?;
     }
     Ok(())
 }
@@ -115,7 +130,9 @@ impl Bench<'_> {
         let mut sample = |run| sample(run).with_context(|| name.to_owned());
         sample(0)?;
         let (mut floors, mut times, mut peak) = (Vec::new(), Vec::new(), None);
-        for run in 1..=self.options.runs {
+        let start = Instant::now();
+        let has_time = |run: &u32| *run <= FEWEST_RUNS || start.elapsed() < TIME_A_CASE;
+        for run in (1..=self.options.runs).take_while(has_time) {
             floors.push(time(&mut self.sandbox.command(&self.floor), "")?.elapsed);
             let sample = sample(run)?;
             times.push(sample.elapsed);

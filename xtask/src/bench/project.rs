@@ -28,9 +28,19 @@ pub fn fill(sandbox: &Sandbox, options: &Options) -> Result<()> {
         words[(seed >> 33) as usize % words.len()]
     };
     for number in 0..options.notes {
-        let head = match number % 10 {
-            0 => format!("when: run tool{number} deploy\naction: deny"),
-            1 => format!("when: write src/**/*.ts\nmatch: 'legacy{number}\\w*\\('\naction: deny"),
+        let head = match number % 50 {
+            n if n % 10 == 0 => format!("when: run tool{number} deploy\naction: deny"),
+            n if n % 10 == 1 => {
+                format!("when: write src/**/*.ts\nmatch: 'legacy{number}\\w*\\('\naction: deny")
+            }
+            2..=5 => "kind: correction".to_owned(),
+            6..=9 | 12..=14 => "kind: lesson".to_owned(),
+            15 | 16 => {
+                format!("kind: decision\nrejected: 'Vendor{number}: too slow'\ncites: package.json")
+            }
+            17 => format!("kind: convention\ncites: web/area{number}/"),
+            18 => "kind: task".to_owned(),
+            19 => "kind: page".to_owned(),
             _ => "kind: fact".to_owned(),
         };
         let text = std::array::from_fn::<_, 18, _>(|_| word()).join(" ");
@@ -40,6 +50,11 @@ pub fn fill(sandbox: &Sandbox, options: &Options) -> Result<()> {
     note("zebra", "kind: lesson", LESSON)?;
     note("pnpm", "when: run npm\naction: deny", RULE)?;
     sandbox.write("package.json", r#"{"scripts": {"test": "vitest run"}}"#)?;
+    for number in 0..options.files {
+        let file = format!("packages/part{}/area{}/file{number}.ts", number / 2500, number / 100);
+        sandbox.write(file, "export const total = 1;\n")?;
+    }
+    sandbox.write("CLAUDE.md", "Never use yarn.\n\nRun `pnpm test` before every commit.\n")?;
     sandbox.commit("Add the notes")?;
     sandbox.write("README.md", "# Shop\n\nAn edit that is not committed.\n")?;
 

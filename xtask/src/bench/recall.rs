@@ -25,9 +25,9 @@ pub struct Options {
     /// For `recall`: search by meaning too, with the model in this folder
     #[arg(long, value_name = "FOLDER")]
     model: Option<PathBuf>,
-    /// For `recall`: deja-vu's binary, to score it too
+    /// deja-vu's binary, to time or score it too
     #[arg(long, value_name = "PATH")]
-    deja: Option<PathBuf>,
+    pub deja: Option<PathBuf>,
 }
 
 #[derive(Deserialize)]
@@ -41,7 +41,7 @@ pub struct Case {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Tool {
+pub enum Tool {
     Wont,
     Deja,
 }
@@ -165,7 +165,7 @@ impl Scores {
 }
 
 impl Tool {
-    fn ingest(self, sandbox: &Sandbox, transcripts: &Path) -> Result<Sample> {
+    pub fn ingest(self, sandbox: &Sandbox, transcripts: &Path) -> Result<Sample> {
         if self == Self::Wont {
             return call(
                 sandbox,
@@ -214,7 +214,7 @@ impl Tool {
     }
 }
 
-fn call(sandbox: &Sandbox, args: &[&str], input: &str) -> Result<Sample> {
+pub fn call(sandbox: &Sandbox, args: &[&str], input: &str) -> Result<Sample> {
     let mut command = sandbox.command(&sandbox.binary);
     time(
         command
