@@ -89,6 +89,10 @@ fn a_transcript_gives_each_event_once_and_as_the_hook_did() {
         looking("success"),
         json!({"id": "3", "type": "gemini", "content": "Done."}),
         asks("4", "Thanks"),
+        asks("5", "<state_snapshot>"),
+        asks("6", "Thanks"),
+        json!({"$patch": {"removeIds": ["4"]}}),
+        asks("7", "Bye"),
     ];
     let document = json!({"sessionId": "s", "projectHash": "h", "messages": lines[1..]});
     let text = lines.map(|line| format!("{line}\n")).concat();
@@ -107,6 +111,8 @@ fn a_transcript_gives_each_event_once_and_as_the_hook_did() {
         ran(output).kind,
         EventKind::Stop { reply: "Done.".into(), held: false, busy: false },
         EventKind::Prompt { text: "Thanks".into() },
+        EventKind::Compacted { summary: "<state_snapshot>".into() },
+        EventKind::Prompt { text: "Bye".into() },
     ];
     assert_eq!(kinds("session-1.jsonl", &text), expected);
     assert_eq!(kinds("session-1.json", &format!("{document:#}")), expected);

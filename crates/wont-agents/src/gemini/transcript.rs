@@ -3,6 +3,7 @@
 use std::collections::{HashSet, VecDeque};
 use std::path::{Path, PathBuf};
 
+use jiff::{SignedDuration, Timestamp};
 use wont_core::event::{Event, EventKind};
 
 use super::{ROOT_FILE, hook, tools};
@@ -11,6 +12,8 @@ use crate::settings::text_of;
 use crate::tools::content_text;
 use crate::transcript::{BadLine, Decoder, Item, LINE_LIMIT};
 
+const COPYING_TAKES: SignedDuration = SignedDuration::from_secs(1);
+
 pub struct Transcript {
     /// Who acts, where and when, as of the latest line.
     place: Event,
@@ -18,6 +21,8 @@ pub struct Transcript {
     /// ended the turn.
     words: Option<(Event, String, u64)>,
     given: HashSet<String>,
+    /// When a compaction began to write the messages that it keeps once more, under new ids.
+    copying_since: Option<Timestamp>,
 }
 
 /// The one JSON document that earlier versions wrote, and rewrote whole as it grew.
@@ -71,7 +76,7 @@ impl Transcript {
             branch: None,
             kind: EventKind::Notice,
         };
-        Some(Self { place, words: None, given: HashSet::new() })
+        Some(Self { place, words: None, given: HashSet::new(), copying_since: None })
     }
 
     fn title(&self, fields: &Object, items: &mut VecDeque<Item>) {
@@ -82,7 +87,16 @@ impl Transcript {
     fn message(&mut self, message: &Object, offset: u64, items: &mut VecDeque<Item>) {
         self.place.at = message.get("timestamp").text().parse().unwrap_or(self.place.at);
         let (id, text) = (message.get("id").text(), content_text(message.get("content")));
+        // The copies end with a patch that takes out the originals.
+        let is_patch = !message.get("$patch").is_null();
+        self.copying_since
+            .take_if(|since| is_patch || self.place.at.duration_since(*since) > COPYING_TAKES);
         match message.get("type").text().as_str() {
+            _ if self.copying_since.is_some() => {}
+            "user" if text.contains("<state_snapshot>") => {
+                self.copying_since = Some(self.place.at);
+                self.give(self.place.with_kind(EventKind::Compacted { summary: text }), id, items);
+            }
             "user" if self.place.subagent.is_none() => {
                 // This is what was typed, without the files that it named.
                 let typed = message.get("displayContent");
