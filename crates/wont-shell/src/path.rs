@@ -1,13 +1,14 @@
 //! Paths and globs as the shell reads them.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::{Component, Path, PathBuf, is_separator};
 
 use crate::{FileKind, Host, unknown};
 
 /// How many folders one glob may list before it counts as unknown.
 const MAX_LISTINGS: usize = 2_000;
 
-/// Resolves `.` and `..` without asking the file system.
+/// Resolves `.` and `..` without asking the file system. On Windows too the result has forward
+/// slashes, as it would in the shell, where a backslash escapes.
 pub fn normalize(path: impl AsRef<Path>) -> PathBuf {
     let mut normal = PathBuf::new();
     for component in path.as_ref().components() {
@@ -21,7 +22,10 @@ pub fn normalize(path: impl AsRef<Path>) -> PathBuf {
             _ => normal.push(component),
         }
     }
-    normal
+    match cfg!(windows).then(|| normal.to_str()).flatten() {
+        Some(text) if !text.starts_with(r"\\?\") => text.replace('\\', "/").into(),
+        _ => normal,
+    }
 }
 
 /// The path that an argument names. One that starts with an unknown part is not placed under `cwd`.
@@ -31,6 +35,8 @@ pub fn absolute(cwd: &Path, argument: &str) -> PathBuf {
     }
     match cfg!(windows).then(|| from_git_bash(argument)).flatten() {
         Some(path) => normalize(path),
+        // Git Bash's `/dev` and `/tmp` are on no drive.
+        None if argument.starts_with('/') => normalize(argument),
         None => normalize(cwd.join(argument)),
     }
 }
@@ -139,7 +145,7 @@ fn match_character(pattern: &str, character: char) -> Option<&str> {
     let hit = if first == '\\' {
         elements.next()? == character
     } else {
-        first == '?' || first == character
+        first == '?' || first == character || (first == '/' && is_separator(character))
     };
     hit.then_some(elements.as_str())
 }

@@ -17,9 +17,10 @@ pub struct Folders {
 }
 
 impl Folders {
-    /// The platform's folders, or all under `wont_home`.
+    /// The XDG folders, or all under `wont_home`. On Windows too, where the usual place would send
+    /// the database and the binary along with a roaming profile.
     pub fn find(wont_home: Option<PathBuf>) -> io::Result<Self> {
-        let base = etcetera::choose_base_strategy()
+        let base = etcetera::base_strategy::Xdg::new()
             .map_err(|_| io::Error::other("there is no home folder; set HOME"))?;
         let home = resolve(base.home_dir());
         Ok(match wont_home {

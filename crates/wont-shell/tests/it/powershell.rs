@@ -35,7 +35,7 @@ fn deletes_name_their_files() {
         (r"Remove-Item -Path:src\c.ts,a.js -Force:$true", "/p/src/c.ts /p/a.js"),
         ("Remove-Item -LiteralPath:'src' -Recurse:$false -Stream -ea 0", "/p/src"),
         ("[System.IO.Directory]::Delete('src', $true)", "/p/src/**"),
-        (r#"$null = [IO.File]::Delete((Join-Path $PWD "a.js"))"#, "/p/a.js"),
+        (r#"$null = [IO.File]::Delete((Join-Path . "a.js"))"#, "/p/a.js"),
         ("(Get-Item src).Delete($true)", "/p/src/**"),
         ("$file = Get-Item a.js; $file.Delete()", "/p/a.js"),
         (r#"cmd.exe /d /c "if exist src (RD/S/Q src) & del /f b.js 2>nul""#, "/p/src/** /p/b.js"),

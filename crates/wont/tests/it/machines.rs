@@ -12,7 +12,7 @@ impl Sandbox {
     pub fn another_machine(&self) -> Self {
         let mut other = Self::new();
         other.git(&format!("clone '{}' ../store", self.project.display()));
-        fs::remove_dir_all(&other.project).unwrap();
+        fs::rename(&other.project, other.home.join("unused")).unwrap();
         other.project = other.home.join("store");
         other
     }

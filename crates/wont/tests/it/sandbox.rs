@@ -75,10 +75,8 @@ impl Sandbox {
         let mut command = Command::new(program);
         command.env_clear().env("HOME", &self.home).env("PATH", std::env::var_os("PATH").unwrap());
         if cfg!(windows) {
-            // Windows finds the user's folders through these, and starts little without its own.
-            let data = self.home.join(".local/share");
-            command.env("USERPROFILE", &self.home).env("APPDATA", data);
-            command.env("LOCALAPPDATA", self.home.join(".cache"));
+            // Windows finds the home folder through this, and starts little without the others.
+            command.env("USERPROFILE", &self.home);
             for name in ["SystemRoot", "PATHEXT", "TEMP"] {
                 command.envs(std::env::var_os(name).map(|value| (name, value)));
             }
