@@ -1,8 +1,11 @@
 //! Checks on SQL that is about to be written.
 
+use std::path::{Path, PathBuf};
+
 use super::sql_immutable;
 use crate::judge::{Breach, Occasion, Subject};
-use crate::layout::{Database, Layout};
+use crate::layout::{Database, Layout, Set};
+use crate::world::World;
 
 /// `sql-immutable`: only what the change brings in, so that an old fault does not block its own repair.
 pub(super) fn rejected_sql(subject: Subject<'_>, occasion: &Occasion<'_>) -> Option<Vec<Breach>> {
@@ -11,13 +14,19 @@ pub(super) fn rejected_sql(subject: Subject<'_>, occasion: &Occasion<'_>) -> Opt
         return Some(Vec::new());
     }
     let (texts, path) = (write.texts(occasion.world), &write.place.path);
-    let mut rejections = sql_immutable::judge_file(path, &texts.after);
+    let judge = |text: &str| match path.ends_with(".sql") && Set::Migrations.detects(path) {
+        true => sql_immutable::judge_after(text, || {
+            earlier_migrations(&write.place.absolute(), occasion.world)
+        }),
+        false => sql_immutable::judge_file(path, text),
+    };
+    let mut rejections = judge(&texts.after);
     if rejections.is_empty()
         || Layout::new(&write.place.root, occasion.world).database() == Database::Other
     {
         return Some(Vec::new());
     }
-    let earlier = sql_immutable::judge_file(path, &texts.before);
+    let earlier = judge(&texts.before);
     rejections.retain(|new| earlier.iter().all(|old| old.statement != new.statement));
     Some(
         rejections
@@ -25,6 +34,28 @@ pub(super) fn rejected_sql(subject: Subject<'_>, occasion: &Occasion<'_>) -> Opt
             .map(|rejection| Breach::new(write.place.name(), rejection.to_string()))
             .collect(),
     )
+}
+
+/// The texts of the migrations that run before this one: files beside it, or its namesakes in the folders beside its own.
+fn earlier_migrations(file: &Path, world: &dyn World) -> Vec<String> {
+    let is_nested = file.ends_with("migration.sql") || file.ends_with("up.sql");
+    let step = if is_nested { file.parent().unwrap_or(file) } else { file };
+    let (Some(folder), Some(own)) = (step.parent(), step.file_name()) else { return Vec::new() };
+    let place = |name: &str| -> Vec<u64> {
+        let version =
+            name.trim_start_matches(['V', 'v']).split(char::is_alphabetic).next().unwrap_or("");
+        version.split(['.', '_', '-']).filter_map(|number| number.parse().ok()).collect()
+    };
+    let mut names = world.list(folder).unwrap_or_default();
+    let runs = |name: &str| is_nested || (name.ends_with(".sql") && !name.ends_with(".down.sql"));
+    names.retain(|name| {
+        runs(name) && !place(name).is_empty() && place(name) < place(&own.to_string_lossy())
+    });
+    names.sort_by_cached_key(|name| place(name));
+    let path = |name: &String| {
+        folder.join(name).iter().chain(file.file_name().filter(|_| is_nested)).collect::<PathBuf>()
+    };
+    names.iter().filter_map(|name| world.read(&path(name))).collect()
 }
 
 /// `no-row-security`: a new table that the same file does not protect.

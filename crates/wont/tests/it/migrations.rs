@@ -32,3 +32,16 @@ fn a_project_on_another_database_passes() {
     sandbox.put("package.json", r#"{"dependencies": {"mysql2": "3"}}"#);
     assert_eq!(sandbox.write("db/1.sql", RECENT).decision, "");
 }
+
+#[test]
+fn a_column_has_the_type_that_earlier_migrations_gave_it() {
+    for name in ["db/migrations/V%__step.sql", "prisma/migrations/%_step/migration.sql"] {
+        let sandbox = Sandbox::new();
+        let step = |number: &str| name.replace('%', number);
+        let index = "CREATE INDEX ON jobs ((due::date));";
+        sandbox.put(step("2"), "CREATE TABLE jobs (due timestamptz);");
+        sandbox.put(step("10"), "ALTER TABLE jobs ALTER due TYPE timestamp;\n-- migrate:down\nALTER TABLE jobs ALTER due TYPE timestamptz;");
+        assert_has(&sandbox.write(&step("3"), index).text, "rejects timestamptz::date");
+        assert_eq!(sandbox.write(&step("11"), index).decision, "");
+    }
+}

@@ -1,6 +1,7 @@
 //! SQL that PostgreSQL rejects because an index or a generated column is not immutable.
 //!
-//! Only what is sure is reported. Types and functions are known as far as the same text declares them.
+//! Only what is sure is reported. Types and functions are known as far as the same text, or an earlier
+//! migration, declares them.
 
 mod catalog;
 mod embedded;
@@ -36,10 +37,34 @@ const GENERATED: &str = "a generated column";
 
 /// What PostgreSQL would reject in a text of SQL, in order.
 pub fn judge(sql: &str) -> Vec<Rejection> {
-    let mut reader = Reader::default();
+    judge_after(sql, Vec::new)
+}
+
+/// The same for a migration that follows others. `earlier` is called only where an expression may turn on what they
+/// declare, and gives their texts in order.
+pub fn judge_after(sql: &str, earlier: impl FnOnce() -> Vec<String>) -> Vec<Rejection> {
+    let mut alone = Reader::default();
     if may_hold_expressions(sql) {
-        reader.read(sql, 1);
+        alone.read(sql, 1);
     }
+    if alone.computed_on.is_empty() {
+        return alone.rejections;
+    }
+    let mut reader = Reader::default();
+    for whole in earlier() {
+        let text = whole.to_ascii_lowercase();
+        // What undoes a migration does not run.
+        let end = ["+goose down", "migrate:down", "+migrate down", "!downs"]
+            .iter()
+            .find_map(|mark| text.find(mark));
+        let mut subjects =
+            alone.computed_on.iter().map(String::as_str).chain(["function", "enum", "cast"]);
+        if subjects.any(|subject| text.contains(subject)) {
+            reader.read(&whole[..end.unwrap_or(text.len())], 1);
+        }
+    }
+    reader.rejections.clear();
+    reader.read(sql, 1);
     reader.rejections
 }
 

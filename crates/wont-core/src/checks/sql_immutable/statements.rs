@@ -1,5 +1,7 @@
 //! Follows statements in order, noting what they declare and judging what must be immutable.
 
+use std::collections::BTreeSet;
+
 use wont_shell::listed;
 
 use super::catalog::{Catalog, Table};
@@ -16,6 +18,8 @@ const MOST_REJECTIONS: usize = 100;
 pub(super) struct Reader {
     pub catalog: Catalog,
     pub rejections: Vec<Rejection>,
+    /// The tables, in lower case, on which an expression has a call, a cast or arithmetic.
+    pub computed_on: BTreeSet<String>,
     depth: usize,
 }
 
@@ -188,6 +192,9 @@ impl Reader {
     }
 
     fn judge(&mut self, statement: &[Node], table: &str, expression: &[Node], place: &'static str) {
+        if expression.iter().any(|node| node.group().is_some() || listed(":: + -", node.word())) {
+            self.computed_on.insert(table.rsplit('.').next().unwrap_or(table).to_ascii_lowercase());
+        }
         let scope = Scope { catalog: &self.catalog, table: self.catalog.tables.get(table) };
         if let Some(fault) =
             scope.first_mutable(expression).filter(|_| self.rejections.len() < MOST_REJECTIONS)
