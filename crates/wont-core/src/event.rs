@@ -180,6 +180,9 @@ pub struct CallResult {
     /// A command's output, an error, or the user's words on rejecting. Empty for a file that was read.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub output: String,
+    /// The file in which the client kept all of an output that it cut.
+    #[serde(skip)]
+    pub whole_output: Option<PathBuf>,
     /// The id of a commit that the client saw the command make.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub commit: Option<String>,

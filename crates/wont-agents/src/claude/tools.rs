@@ -105,6 +105,7 @@ fn command_result(response: &Object) -> CallResult {
     CallResult {
         status: if unfinished { CallStatus::Unfinished } else { CallStatus::Succeeded },
         output,
+        whole_output: response.get("persistedOutputPath").string().map(Into::into),
         commit: response.get("gitOperation").object().get("commit").object().get("sha").string(),
         changed: changed.into_iter().filter_map(Json::string).map(PathBuf::from).collect(),
     }

@@ -78,13 +78,16 @@ impl<'a> Occasion<'a> {
     /// The files that the call changes, but for the client's own memory.
     pub fn writes(&self) -> &[Write] {
         self.writes.get_or_init(|| {
-            let mut writes = match self.call().map(|call| &call.action) {
+            self.without_client_memory(match self.call().map(|call| &call.action) {
                 Some(ToolAction::Change { files }) => write::of_edits(files, self.world),
                 _ => write::of_changes(&self.script().changes, self.world),
-            };
-            writes.retain(|write| self.world.owner(&write.place.absolute()) != Owner::ClientMemory);
-            writes
+            })
         })
+    }
+
+    fn without_client_memory(&self, mut writes: Vec<Write>) -> Vec<Write> {
+        writes.retain(|write| self.world.owner(&write.place.absolute()) != Owner::ClientMemory);
+        writes
     }
 
     /// The files inside the folders that the call deletes, moves or copies.
@@ -100,9 +103,8 @@ impl<'a> Occasion<'a> {
             if !may_infer(self.script()) {
                 return Vec::new();
             }
-            let mut writes =
-                write::of_changes(&inferred_changes(self.script(), self.world), self.world);
-            writes.retain(|write| self.world.owner(&write.place.absolute()) != Owner::ClientMemory);
+            let changes = inferred_changes(self.script(), self.world);
+            let mut writes = self.without_client_memory(write::of_changes(&changes, self.world));
             writes.iter_mut().for_each(|write| write.is_inferred = true);
             writes
         })
@@ -143,7 +145,7 @@ impl<'a> Occasion<'a> {
     /// How each command of the line came out. Empty before it has run.
     pub fn outcomes(&self) -> &[Outcome] {
         self.outcomes.get_or_init(|| match &self.event.kind {
-            EventKind::After { result, .. } => outcome::judge(self.script(), result),
+            EventKind::After { result, .. } => outcome::judge(self.script(), result, self.world),
             _ => Vec::new(),
         })
     }

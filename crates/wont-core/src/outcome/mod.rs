@@ -14,7 +14,7 @@ mod tools;
 mod views;
 
 use serde::{Deserialize, Serialize};
-use wont_shell::{Script, listed};
+use wont_shell::{Host, Script, listed};
 
 pub(crate) use self::lines::without_escapes;
 use crate::event::{CallResult, CallStatus};
@@ -30,7 +30,7 @@ pub enum Outcome {
 }
 
 /// The outcome of each of `script.commands`.
-pub fn judge(script: &Script, result: &CallResult) -> Vec<Outcome> {
+pub fn judge(script: &Script, result: &CallResult, host: &dyn Host) -> Vec<Outcome> {
     let mut verdicts = Verdicts { script, outcomes: vec![Outcome::Unknown; script.commands.len()] };
     let proven: Vec<usize> = (0..script.commands.len())
         .filter(|index| script.commands[*index].proven_by_status)
@@ -43,11 +43,16 @@ pub fn judge(script: &Script, result: &CallResult) -> Vec<Outcome> {
         }
     }
     if verdicts.outcomes.contains(&Outcome::Unknown) {
-        let text = lines::without_escapes(&result.output);
+        let has_report =
+            |command: &wont_shell::Command| tools::Expected::of(&command.invocation).is_some();
+        let file = result.whole_output.as_ref().filter(|_| script.commands.iter().any(has_report));
+        let whole = file.and_then(|file| host.read(file));
+        let text = lines::without_escapes(whole.as_ref().unwrap_or(&result.output));
+        let mut output = lines::Output::new(&text);
+        output.is_cut &= whole.is_none();
         let mut suspects =
             if result.status == CallStatus::Failed { vec![proven] } else { Vec::new() };
-        let sections =
-            echoes::split(script, lines::Output::new(&text), &mut verdicts, &mut suspects);
+        let sections = echoes::split(script, output, &mut verdicts, &mut suspects);
         for section in &sections {
             for (index, outcome) in reports::read(section, &verdicts) {
                 verdicts.ran(index);

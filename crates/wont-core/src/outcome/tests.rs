@@ -12,8 +12,11 @@ const CARGO_PASS: &str = "test result: ok. 3 passed; 0 failed; 0 ignored";
 /// The outcomes of the commands that run one of these programs.
 fn outcomes(programs: &str, line: &str, status: CallStatus, output: &str) -> Vec<Outcome> {
     let script = analyze(line, Path::new("/shop"), &Blind).unwrap();
-    let outcomes =
-        judge(&script, &CallResult { status, output: output.into(), ..CallResult::default() });
+    let outcomes = judge(
+        &script,
+        &CallResult { status, output: output.into(), ..CallResult::default() },
+        &Blind,
+    );
     let is_wanted = |command: &wont_shell::Command| listed(programs, &command.invocation.program);
     script
         .commands

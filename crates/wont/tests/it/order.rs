@@ -34,6 +34,23 @@ fn ran_means_passed_since_the_last_write() {
 }
 
 #[test]
+fn a_summary_past_the_clients_cut_is_read_from_the_file_that_it_kept() {
+    let sandbox = sandbox();
+    sandbox.note("tested", "when: commit\nneeds: ran cargo test\naction: deny", "Test first.");
+    let shown = "test a ... ok\n".repeat(2_200);
+    for (summary, decision) in
+        [("FAILED. 1 passed; 1 failed", "deny"), ("ok. 2 passed; 0 failed", "")]
+    {
+        let kept = sandbox.home.join("output.txt");
+        std::fs::write(&kept, format!("{shown}test result: {summary}\n")).unwrap();
+        let mut run = call("Bash", json!({ "command": "cargo test 2>&1 | cat" }));
+        run["tool_response"] = json!({ "stdout": shown[..30_000], "persistedOutputPath": kept });
+        sandbox.hook("PostToolUse", &run);
+        assert_eq!(sandbox.propose(COMMIT).decision, decision, "{summary}");
+    }
+}
+
+#[test]
 fn only_an_and_chain_stands_for_a_pass() {
     let sandbox = sandbox();
     sandbox.note("tested", "when: commit\nneeds: ran pytest\naction: deny", "Test first.");
