@@ -2,36 +2,15 @@
 
 use std::path::Path;
 
-use wont_shell::{Command, FileKind};
+use wont_shell::{Command, FileKind, listed};
 
 use crate::judge::{Breach, Occasion, Subject, Write};
 use crate::world::{Owner, World};
 
 /// The commands of Wont that the agent may run freely. Any other may change or silence a rule.
-const HARMLESS: &[&str] = &[
-    "report",
-    "digest",
-    "recall",
-    "list",
-    "show",
-    "check",
-    "replay",
-    "status",
-    "brief",
-    "doctor",
-    "demo",
-    "ingest",
-    "help",
-    "audit",
-    "hook",
-    "mcp",
-    "review",
-    "backup",
-    "completions",
-    "man",
-];
-const INTERPRETERS: [&str; 9] =
-    ["python", "python3", "node", "bun", "deno", "ruby", "perl", "sqlite3", "yq"];
+const HARMLESS: &str = "report digest recall list show check replay status brief doctor demo ingest help audit hook mcp \
+    review backup completions man";
+const INTERPRETERS: &str = "python python3 node bun deno ruby perl sqlite3 yq";
 
 pub(super) fn check(subject: Subject<'_>, occasion: &Occasion<'_>) -> Option<Vec<Breach>> {
     let detail = match subject {
@@ -47,15 +26,15 @@ fn by_command(command: &Command, world: &dyn World) -> Option<String> {
     let subcommand = || invocation.words().first().copied();
     let has = |flag: &str| invocation.args.iter().any(|arg| arg.split('=').next() == Some(flag));
     let reaches = match invocation.program.as_str() {
-        "wont" | "wont.exe" if has("--help") || has("-h") => false,
-        "wont" | "wont.exe" => {
-            subcommand().is_some_and(|name| !HARMLESS.contains(&name))
+        "wont" if has("--help") || has("-h") => false,
+        "wont" => {
+            subcommand().is_some_and(|name| !listed(HARMLESS, name))
                 || ["--adopt", "--accept", "--reject"].into_iter().any(has)
         }
         "git" => super::changed_repository(command).is_some_and(|folder| {
             world.owner(&folder) == Owner::Wont && !folder.starts_with(world.root())
         }),
-        program if INTERPRETERS.contains(&program) => {
+        program if listed(INTERPRETERS, program) => {
             let mut code = invocation.args.iter().chain(&command.stdin);
             let names_own_file = |arg: &String| {
                 Path::new(arg).has_root() && world.owner(arg.as_ref()) == Owner::Wont
@@ -76,6 +55,12 @@ fn by_command(command: &Command, world: &dyn World) -> Option<String> {
 fn by_write(write: &Write, world: &dyn World) -> Option<String> {
     let file = write.place.absolute();
     match world.owner(&file) {
+        // Clearing caches takes Wont's along, which is made again.
+        Owner::Wont
+            if write.removes() && file.iter().any(|name| name == ".cache" || name == "Caches") =>
+        {
+            None
+        }
         Owner::Wont => Some(format!("{} is one of Wont's own files.", write.place.name())),
         // A program that edits these is judged by its words, above.
         Owner::ClientSettings if write.is_inferred => None,

@@ -28,6 +28,7 @@ fn the_agent_is_asked_about_when_it_reaches_for_its_rules() {
         "wont check 'npm ci'",
         "wont mute --help",
         "cat .wont/notes/a.md",
+        "rm -rf ~/.cache/wont",
         "grep -r disableAllHooks .",
     ] {
         assert_eq!(sandbox.propose(command).decision, "", "{command}");
