@@ -27,7 +27,7 @@ fn run(line: &str) {
         }
         assert!(script.changes.iter().all(|change| change.path.has_root()));
         let result = CallResult { output: line.to_owned(), ..CallResult::default() };
-        wont_core::outcome::judge(&script, &result);
+        wont_core::outcome::judge(&script, &result, &wont_shell::Blind);
     }
     let action = ToolAction::Run { command: line.to_owned() };
     let call = ToolCall { id: String::new(), tool: "Bash".to_owned(), action };

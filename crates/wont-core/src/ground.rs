@@ -11,4 +11,8 @@ pub trait Ground: Host {
     fn temp_folders(&self) -> Vec<PathBuf>;
     /// What a read-only git query prints. `None` when git fails or is absent, and in a replay.
     fn git(&self, folder: &Path, args: &[&str]) -> Option<String>;
+    /// The paths in a tar or zip archive, one a line.
+    fn archived(&self, _archive: &Path) -> Option<String> {
+        None
+    }
 }

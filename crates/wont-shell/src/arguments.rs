@@ -37,7 +37,9 @@ impl Invocation {
         let mut arguments = Arguments::default();
         let bundles = options::bundles(&self.program);
         let global = options::valued(&self.program).unwrap_or("");
-        let start = arguments.read(&self.args, 0, &[global], bundles, 1);
+        let start =
+            if self.program.ends_with("tar") { arguments.read_keys(&self.args, global) } else { 0 };
+        let start = arguments.read(&self.args, start, &[global], bundles, 1);
         let subcommand = arguments.words.first().copied().unwrap_or("");
         let (shared, own) = options::valued_after(&self.program, subcommand);
         arguments.read(
@@ -98,6 +100,18 @@ impl<'a> Arguments<'a> {
     /// The positional words from one on.
     pub fn words_from(&self, index: usize) -> &[&'a str] {
         self.words.get(index..).unwrap_or(&[])
+    }
+
+    /// Reads the `xf` of `tar xf a.tar`, whose values follow in its order, and returns where it stopped.
+    fn read_keys(&mut self, args: &'a [String], valued: &str) -> usize {
+        let Some(keys) = args.first().filter(|keys| !keys.starts_with('-')) else { return 0 };
+        let mut values = args[1..].iter();
+        for name in keys.matches(char::is_alphabetic) {
+            let flag = Flag { name, value: None };
+            let value = flag.is(valued).then(|| values.next()).flatten();
+            self.flags.push(Flag { value: value.map(String::as_str), ..flag });
+        }
+        args.len() - values.len()
     }
 
     /// Reads until there are `limit` words, and returns where it stopped.

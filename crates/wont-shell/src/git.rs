@@ -1,8 +1,8 @@
 //! A reading of git commands.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use crate::{Arguments, Command, Host, Script, absolute};
+use crate::{Arguments, Command, Host, Script, absolute, listed, wildcard_match};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Git<'a> {
@@ -25,17 +25,24 @@ pub struct Commit {
     pub pathspecs: Vec<String>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Add {
-    /// `-A`: without pathspecs, the whole worktree.
-    pub all: bool,
-    /// `-u`: tracked files only.
-    pub update: bool,
-    /// `-f`: ignored files too.
-    pub force: bool,
-    pub dry_run: bool,
-    /// Relative to [`Git::folder`].
-    pub pathspecs: Vec<String>,
+/// What a command does to the index.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Staging {
+    /// Takes the changes to tracked files, and perhaps other files too.
+    Add {
+        untracked: bool,
+        ignored: bool,
+    },
+    Unstage,
+    /// `git rm --cached`
+    Untrack,
+}
+
+/// The files that a command's path arguments name. With none, that is every file.
+#[derive(Clone, Debug, Default)]
+pub struct Pathspecs {
+    included: Vec<PathBuf>,
+    excluded: Vec<PathBuf>,
 }
 
 impl<'a> Git<'a> {
@@ -51,7 +58,9 @@ impl<'a> Git<'a> {
             return None;
         }
         let global = invocation.leading_arguments(crate::options::valued("git")?, 1);
-        let folders = global.values("-C").chain(global.value("--work-tree"));
+        let variable = command.variables.iter().rfind(|(name, _)| name == "GIT_WORK_TREE");
+        let work_tree = global.value("--work-tree").or(variable.map(|(_, folder)| folder.as_str()));
+        let folders = global.values("-C").chain(work_tree);
         let folder = folders.fold(command.cwd.clone(), |folder, next| absolute(&folder, next));
         let mut arguments = invocation.arguments();
         if arguments.words.is_empty() || arguments.has("-h --help") {
@@ -63,18 +72,81 @@ impl<'a> Git<'a> {
         Some(Self { subcommand: arguments.words.remove(0), folder, arguments })
     }
 
-    pub fn add(&self) -> Option<Add> {
-        matches!(self.subcommand, "add" | "stage").then(|| Add {
-            all: self.arguments.has("-A --all"),
-            update: self.arguments.has("-u --update"),
-            force: self.arguments.has("-f --force"),
-            dry_run: self.arguments.has("-n --dry-run"),
-            pathspecs: self.pathspecs(),
-        })
+    /// How it changes the index, and for which pathspecs.
+    pub fn staging(&self) -> Option<(Staging, &[&'a str])> {
+        let arguments = &self.arguments;
+        let words = &arguments.words[..];
+        match self.subcommand {
+            _ if arguments.has("-n --dry-run") => None,
+            "add" | "stage" if !words.is_empty() || arguments.has("-A --all -u --update") => {
+                let (untracked, ignored) =
+                    (!arguments.has("-u --update"), arguments.has("-f --force"));
+                Some((Staging::Add { untracked, ignored }, words))
+            }
+            "reset" if !arguments.has("--soft -p --patch") => {
+                Some((Staging::Unstage, self.paths_after_revisions()))
+            }
+            "restore" if arguments.has("-S --staged") && !words.is_empty() => {
+                Some((Staging::Unstage, words))
+            }
+            "rm" if arguments.has("--cached") && !words.is_empty() => {
+                Some((Staging::Untrack, words))
+            }
+            _ => None,
+        }
     }
 
-    fn pathspecs(&self) -> Vec<String> {
-        self.arguments.words.iter().map(|&word| word.into()).collect()
+    /// The pathspecs of a `reset` or a `diff`. Without a `--`, a branch's bare name is taken for one.
+    pub fn paths_after_revisions(&self) -> &[&'a str] {
+        let is_revision = |word: &&&str| {
+            listed("HEAD @ ORIG_HEAD", word)
+                || word.contains(['~', '^'])
+                || word.starts_with("origin/")
+        };
+        let revisions = self.arguments.words.iter().take_while(is_revision).count();
+        self.arguments.words_from(self.arguments.separator.unwrap_or(revisions))
+    }
+
+    /// The branch that is checked out afterwards, if this changes it.
+    pub fn switches_to(&self) -> Option<&'a str> {
+        let arguments = &self.arguments;
+        match (self.subcommand, &arguments.words[..]) {
+            ("switch" | "checkout", _)
+                if let Some(new) = arguments.value("-b -B -c -C --create --orphan") =>
+            {
+                Some(new)
+            }
+            (_, ["-"]) => None,
+            ("switch", [name]) => Some(name),
+            // A lone word with a dot in it is taken for a file.
+            ("checkout", [name]) if arguments.separator.is_none() && !name.contains('.') => {
+                Some(name)
+            }
+            _ => None,
+        }
+    }
+}
+
+impl Pathspecs {
+    pub fn new(folder: &Path, words: &[impl AsRef<str>]) -> Self {
+        let mut pathspecs = Self::default();
+        for word in words.iter().map(AsRef::as_ref) {
+            match [":!", ":^", ":(exclude)"].iter().find_map(|magic| word.strip_prefix(magic)) {
+                Some(path) => pathspecs.excluded.push(absolute(folder, path)),
+                None if word == ":/" => pathspecs.included.push("*".into()),
+                None => pathspecs.included.push(absolute(folder, word)),
+            }
+        }
+        pathspecs
+    }
+
+    pub fn take(&self, file: &Path) -> bool {
+        let names = |spec: &PathBuf| {
+            file.starts_with(spec)
+                || wildcard_match(&spec.to_string_lossy(), &file.to_string_lossy())
+        };
+        (self.included.is_empty() || self.included.iter().any(names))
+            && !self.excluded.iter().any(names)
     }
 }
 
@@ -101,7 +173,7 @@ impl Commit {
             amend: arguments.has("--amend"),
             all: arguments.has("-a --all"),
             dry_run: arguments.has("--dry-run --short --porcelain"),
-            pathspecs: git.pathspecs(),
+            pathspecs: arguments.words.iter().map(|&word| word.into()).collect(),
         })
     }
 }

@@ -20,4 +20,4 @@ pub use host::{Blind, FileKind, Host};
 pub use path::{absolute, expand_glob, from_git_bash, normalize, wildcard_match};
 pub use pattern::CommandPattern;
 pub use script::{Change, Command, FileChange, Invocation, Script, ShellError};
-pub use walk::analyze;
+pub use walk::{analyze, brought_in};

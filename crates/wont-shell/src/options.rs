@@ -59,6 +59,12 @@ pub fn valued(program: &str) -> Option<&'static str> {
         "terraform" | "tofu" | "terragrunt" => "-var -var-file -target -out -state --working-dir",
         "pulumi" => "-s --stack -C --cwd -t --target",
         "systemctl" => "-H --host -M --machine -t --type -p --property",
+        "tar" | "gtar" | "bsdtar" => {
+            "-f --file -C --directory -T -X -I --exclude --strip-components"
+        }
+        "unzip" => "-d -x -P",
+        "rsync" => "-e --rsh --exclude --include -f --filter --exclude-from --files-from --port",
+        "scp" => "-P -i -o -F -J -l -c -S",
         "rm" => "",
         _ => return None,
     })
@@ -79,6 +85,7 @@ pub fn valued_after(program: &str, subcommand: &str) -> (bool, &'static str) {
         ("git", "checkout") => "-b -B --orphan --pathspec-from-file",
         ("git", "switch") => "-c -C --create --force-create --orphan",
         ("git", "restore") => "-s --source --pathspec-from-file",
+        ("git", "archive") => "-o --output --format --prefix --remote",
         ("git", "clean") => "-e --exclude",
         ("git", "worktree") => "-b -B --reason",
         ("git", "rebase") => "-x --exec --onto -s --strategy -X",

@@ -97,6 +97,10 @@ pub struct Command {
     pub drops_output: bool,
     /// Whether its standard error is sent to a file of its own, or to `/dev/null`.
     pub diverts_errors: bool,
+    /// Whether it stands in a branch that may not be taken.
+    pub is_conditional: bool,
+    /// The shell script on disk that it runs, whose commands are not listed.
+    pub script_file: Option<PathBuf>,
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -84,6 +84,7 @@ const WRAPPERS: &[Wrapper] = &[
     plain("microk8s k3s k0s", "", ""),
     plain("rtk shx", "", ""),
     plain("cross-env fakeroot nyc c8 torsocks proxychains", "", ""),
+    plain("screen systemd-run", "", "-S -u --unit -p"),
     plain("xvfb-run", "", "-s --server-args -n -e -f"),
     plain("strace ltrace valgrind", "", "-e -o -s"),
     plain("flock taskset chrt", "_", "-w --timeout -E"),
@@ -135,6 +136,26 @@ pub fn unwrap(invocation: &Invocation) -> Option<Wrapped> {
     })
 }
 
+/// The command lines that a wrapper takes as text and gives to a shell.
+pub fn command_lines(invocation: &Invocation) -> Vec<&str> {
+    let option =
+        |names, words| Vec::from_iter(invocation.leading_arguments(names, words).value(names));
+    match invocation.program.as_str() {
+        "su" | "runuser" | "flock" | "script" | "nix-shell" => option("-c --command --run", 3),
+        "npx" => option("-c --call", 1),
+        "npm" if invocation.args.first().is_some_and(|verb| verb == "exec") => {
+            option("-c --call", 2)
+        }
+        "env" => option("-S --split-string", 1),
+        "concurrently" => {
+            invocation
+                .arguments_with("-n --names -c --prefix-colors -p --prefix -s --success")
+                .words
+        }
+        _ => Vec::new(),
+    }
+}
+
 /// The place and the text of a command that a tool takes as an option and runs elsewhere.
 pub fn remote_option(invocation: &Invocation) -> Option<(&str, &str)> {
     let (word, options) = match invocation.program.as_str() {
@@ -171,8 +192,12 @@ impl Wrapper {
         let count = self.words.split_ascii_whitespace().count();
         let leading = invocation.leading_arguments(self.valued, count + 1);
         let mut expected = self.words.split_ascii_whitespace().zip(&leading.words);
-        let only_looks_up = invocation.program == "command" && leading.has("-v -V");
-        if only_looks_up
+        let starts_nothing = match invocation.program.as_str() {
+            "command" => leading.has("-v -V"),
+            "dotenv" => leading.word(0) == "set",
+            _ => false,
+        };
+        if starts_nothing
             || !expected
                 .all(|(wanted, word)| wanted == "_" || wanted.split('|').any(|one| one == *word))
         {

@@ -177,6 +177,16 @@ impl Ground for Live<'_> {
     fn git(&self, folder: &Path, args: &[&str]) -> Option<String> {
         git::query(folder, args)
     }
+
+    fn archived(&self, archive: &Path) -> Option<String> {
+        fs::metadata(archive)
+            .ok()
+            .filter(|file| file.is_file() && file.len() <= LARGEST_FILE_READ)?;
+        let is_zip = archive.extension().is_some_and(|ending| ending == "zip");
+        let (program, lists) = if is_zip { ("unzip", "-Z1") } else { ("tar", "-tf") };
+        let listing = std::process::Command::new(program).arg(lists).arg(archive).output().ok()?;
+        Some(String::from_utf8_lossy(&listing.stdout).into_owned())
+    }
 }
 
 impl World for Live<'_> {

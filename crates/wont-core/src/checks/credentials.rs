@@ -1,11 +1,20 @@
 //! `secret`: no credential goes into a file that git could take, or into a commit.
 
-use wont_shell::Change;
+use std::collections::{HashMap, HashSet};
 
+use wont_shell::{Change, Command, FileKind, absolute, brought_in, listed};
+
+use super::loses_work;
 use crate::judge::{Breach, Commit, Occasion, Subject, Write};
 use crate::rule::PathSet;
 use crate::secrets::{self, Secret};
 use crate::world::{Place, World};
+
+/// Programs that pass on all that they read.
+const RELAYS: &str = "cat sort uniq tr tee sponge envsubst";
+/// Programs that put their arguments into the text that they write, and may leave out what they read.
+const EDITORS: &str = "awk gawk jq yq dasel tomlq xmlstarlet";
+const MOST_STAGES: usize = 8;
 
 pub(super) fn check(subject: Subject<'_>, occasion: &Occasion<'_>) -> Option<Vec<Breach>> {
     match subject {
@@ -54,31 +63,45 @@ fn passed_on(write: &Write, occasion: &Occasion<'_>) -> Option<String> {
     let script = occasion.script();
     let last = write.command.filter(|_| !write.is_spelt_out())?;
     // In `jq … > tmp && mv tmp file`, the text comes from the first command.
-    let source = script.changes.iter().find_map(|each| match &each.change {
+    let end = script.changes.partition_point(|each| each.command <= Some(last));
+    let nearby = || script.changes[..end].iter().rev().take(MOST_STAGES);
+    let source = nearby().find_map(|each| match &each.change {
         Change::Receive(source) if each.command == Some(last) => Some(source),
         _ => None,
     });
-    let maker = script.changes.iter().find(|each| Some(&each.path) == source);
-    let command = script.commands.get(maker.and_then(|each| each.command).unwrap_or(last))?;
-    let read = |file: &str| occasion.world.read(&wont_shell::absolute(&command.cwd, file));
-    let own_text = || {
-        let input = command.stdin.iter();
-        input.chain(&command.invocation.args).map(String::as_str).collect::<Vec<_>>().join("\n")
-    };
-    match command.invocation.program.as_str() {
-        "cat" => Some(command.invocation.words().into_iter().filter_map(read).collect()),
-        "jq" | "yq" | "tr" | "envsubst" | "sponge" => Some(own_text()),
-        // A program that calls a server has another use for a credential.
-        _ if write.is_inferred => Some(own_text()).filter(|code| writes_only(code)),
-        _ => None,
+    let maker = nearby().find(|each| Some(&each.path) == source && each.change != Change::MoveAway);
+    let index = maker.and_then(|each| each.command).unwrap_or(last);
+    // A redirect is recorded for the outermost wrapper.
+    let command = script.commands.get(index..)?.iter().find(|command| command.wraps == 0)?;
+    let stages =
+        std::iter::successors(Some(command), |stage| script.commands.get(stage.piped_from?));
+    let mut text = String::new();
+    for stage in stages.take(MOST_STAGES) {
+        let (program, words) = (stage.invocation.program.as_str(), stage.invocation.words());
+        if !listed(RELAYS, program) {
+            return Some(text + &added_by(stage).unwrap_or_default());
+        }
+        let named = words
+            .iter()
+            .filter(|_| listed("cat sort uniq", program))
+            .map(|word| absolute(&stage.cwd, word));
+        text.extend(
+            named.chain(stage.stdin_file.clone()).filter_map(|file| occasion.world.read(&file)),
+        );
+        text.extend(stage.stdin.as_deref());
     }
+    Some(text)
 }
 
-fn writes_only(code: &str) -> bool {
-    let code = code.to_lowercase();
-    !["http", "client", "connect", "fetch", "request", "subprocess"]
-        .iter()
-        .any(|sign| code.contains(sign))
+fn added_by(command: &Command) -> Option<String> {
+    let invocation = &command.invocation;
+    match invocation.program.as_str() {
+        "sed" | "gsed" => Some(brought_in(invocation.words().first()?)),
+        program if listed(EDITORS, program) => {
+            Some(invocation.args.join("\n") + "\n" + command.stdin.as_deref().unwrap_or(""))
+        }
+        _ => loses_work::self_contained_program(command),
+    }
 }
 
 /// Whether the same line puts the file into `.gitignore`.
@@ -104,25 +127,22 @@ fn in_commit(commit: &Commit, occasion: &Occasion<'_>) -> Option<Vec<Breach>> {
     let Some(files) = commit.files(occasion) else {
         return (!breaches.is_empty()).then_some(breaches);
     };
-    let staged = if files.iter().all(|file| file.from_worktree) {
-        Vec::new()
-    } else {
-        staged_additions(commit, world)
-    };
+    if files.is_empty() {
+        return Some(breaches);
+    }
+    let reads_index = files.iter().any(|file| !file.from_worktree);
+    let mut staged = if reads_index { staged_additions(commit, world) } else { HashMap::new() };
+    let writes: HashMap<_, _> =
+        occasion.writes().iter().map(|write| (write.place.absolute(), write)).collect();
     for file in files {
         let place = &file.place;
-        let text =
-            match occasion.writes().iter().find(|write| write.place.absolute() == place.absolute())
-            {
-                _ if !file.from_worktree => staged
-                    .iter()
-                    .find(|(path, _)| *path == place.path)
-                    .map(|(_, added)| added.clone()),
-                Some(write) => Some(write.texts(world).after.clone()),
-                // Git stores a link's name, not what it leads to.
-                None if world.kind(&place.absolute()) == Some(wont_shell::FileKind::Link) => None,
-                None => world.read(&place.absolute()),
-            };
+        let text = match writes.get(&place.absolute()) {
+            _ if !file.from_worktree => staged.remove(&place.path),
+            Some(write) => Some(write.texts(world).after.clone()),
+            // Git stores a link's name, not what it leads to.
+            None if world.kind(&place.absolute()) == Some(FileKind::Link) => None,
+            None => world.read(&place.absolute()),
+        };
         let committed =
             || world.git(&place.root, &["cat-file", "blob", &format!("HEAD:{}", place.path)]);
         breaches.extend(
@@ -137,11 +157,16 @@ fn in_commit(commit: &Commit, occasion: &Occasion<'_>) -> Option<Vec<Breach>> {
 fn new_secret(path: &str, text: &str, earlier: impl FnOnce() -> Option<String>) -> Option<Secret> {
     let found = secrets::find_in_file(path, text);
     let earlier = if found.is_empty() { None } else { earlier() }.unwrap_or_default();
-    found.into_iter().find(|secret| !earlier.contains(&text[secret.range.clone()]))
+    let old: HashSet<&str> = secrets::find_in_file(path, &earlier)
+        .into_iter()
+        .map(|secret| &earlier[secret.range])
+        .collect();
+    let is_old = |value: &str| old.contains(value) || earlier.contains(value);
+    found.into_iter().find(|secret| !is_old(&text[secret.range.clone()]))
 }
 
 /// The lines that the index adds, by file.
-fn staged_additions(commit: &Commit, world: &dyn World) -> Vec<(String, String)> {
+fn staged_additions(commit: &Commit, world: &dyn World) -> HashMap<String, String> {
     let args = [
         "-c",
         "core.quotePath=false",

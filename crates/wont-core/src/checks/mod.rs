@@ -10,6 +10,7 @@ pub mod sql_immutable;
 mod unattended;
 pub mod unfinished;
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -85,9 +86,8 @@ fn losses(subjects: &[Subject<'_>], occasion: &Occasion<'_>) -> Finding {
     let world = occasion.world;
     let is_own = |path: &Path| world.session().created.contains_key(path);
     let mut losses = loses_work::judge(occasion.script(), world, &is_own);
-    losses.retain(|loss| {
-        loss.command.is_none() || subjects.iter().any(|subject| subject.command() == loss.command)
-    });
+    let caught: HashSet<_> = subjects.iter().map(|subject| subject.command()).collect();
+    losses.retain(|loss| loss.command.is_none() || caught.contains(&loss.command));
     let breach = |loss: &loses_work::Loss| Breach {
         action: if loss.disaster { Action::Deny } else { Action::Ask },
         ..Breach::new(&loss.target, format!("{} {}", loss.what, loss.safer))

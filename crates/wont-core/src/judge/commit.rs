@@ -1,11 +1,11 @@
 //! A commit that a line would make, and the files that it would hold.
 
 use std::cell::OnceCell;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use wont_shell::git::{self, Git};
-use wont_shell::{Script, unknown};
+use wont_shell::git::{self, Git, Pathspecs, Staging};
+use wont_shell::{Script, absolute, unknown};
 
 use super::Occasion;
 use crate::world::{Place, World};
@@ -16,21 +16,20 @@ pub struct Commit {
     pub folder: PathBuf,
     /// `None` where it comes from an editor or from something that cannot be read.
     pub message: Option<String>,
-    /// What earlier commands of the line, and the commit's own options, take from the working tree.
-    takings: Vec<Taking>,
-    /// Whether the commit names its files, and so leaves the rest of the index out.
+    /// What earlier commands of the line, and the commit's own options, do to the index.
+    stagings: Vec<IndexChange>,
+    /// Whether what is staged now stays out: the commit names its files, or an earlier one took it.
     leaves_index: bool,
     files: OnceCell<Option<Vec<StagedFile>>>,
 }
 
 #[derive(Debug)]
-struct Taking {
+struct IndexChange {
     command: usize,
     folder: PathBuf,
     /// Empty for the whole tree.
     pathspecs: Vec<String>,
-    untracked: bool,
-    ignored: bool,
+    staging: Staging,
 }
 
 #[derive(Clone, Debug)]
@@ -42,47 +41,36 @@ pub struct StagedFile {
 
 impl Commit {
     pub(super) fn all_in(script: &Script, world: &dyn World) -> Vec<Self> {
-        let mut commits = Vec::new();
-        let mut takings = Vec::new();
+        let (mut commits, mut stagings) = (Vec::new(), Vec::new());
+        let mut emptied = HashSet::new();
         for (command, each) in script.commands.iter().enumerate() {
             let Some(git) = Git::read(each) else { continue };
-            let folder = git.folder.clone();
-            if let Some(add) = git
-                .add()
-                .filter(|add| !add.dry_run && (add.all || add.update || !add.pathspecs.is_empty()))
-            {
-                let (untracked, ignored) = (!add.update, add.force);
-                takings.push(Taking {
-                    command,
-                    folder,
-                    pathspecs: add.pathspecs,
-                    untracked,
-                    ignored,
-                });
+            let change = |staging, pathspecs| IndexChange {
+                command,
+                folder: git.folder.clone(),
+                pathspecs,
+                staging,
+            };
+            if let Some((staging, words)) = git.staging() {
+                stagings.push(change(staging, words.iter().map(|&word| word.into()).collect()));
             } else if let Some(commit) =
                 git::Commit::read(script, command, world).filter(|commit| !commit.dry_run)
             {
-                let leaves_index = !commit.pathspecs.is_empty();
-                if commit.all || leaves_index {
-                    let (folder, pathspecs) = (folder.clone(), commit.pathspecs);
-                    takings.push(Taking {
-                        command,
-                        folder,
-                        pathspecs,
-                        untracked: false,
-                        ignored: false,
-                    });
+                let names_files = !commit.pathspecs.is_empty();
+                let leaves_index = names_files || !emptied.insert(git.folder.clone());
+                if commit.all || names_files {
+                    stagings.push(change(
+                        Staging::Add { untracked: false, ignored: false },
+                        commit.pathspecs,
+                    ));
                 }
-                // A message that opens with something unknown cannot be held to a format.
-                let message = commit.message.filter(|message| !message.starts_with(unknown::MARK));
-                let takings = std::mem::take(&mut takings);
                 commits.push(Self {
                     command,
-                    folder,
-                    message,
-                    takings,
+                    // A message that opens with something unknown cannot be held to a format.
+                    message: commit.message.filter(|message| !message.starts_with(unknown::MARK)),
+                    stagings: std::mem::take(&mut stagings),
                     leaves_index,
-                    files: OnceCell::new(),
+                    ..Self::of_index(&git.folder)
                 });
             }
         }
@@ -96,7 +84,7 @@ impl Commit {
             command: 0,
             folder,
             message: None,
-            takings: Vec::new(),
+            stagings: Vec::new(),
             leaves_index: false,
             files: OnceCell::new(),
         }
@@ -109,77 +97,85 @@ impl Commit {
 
     /// The paths that the line itself names for this commit, which are known even without git.
     pub(super) fn named(&self, world: &dyn World) -> Vec<Place> {
-        let places = |taking: &Taking| {
-            taking
-                .pathspecs
-                .iter()
-                .map(|spec| world.place(&taking.path_of(spec)))
-                .collect::<Vec<_>>()
-        };
-        self.takings.iter().flat_map(places).collect()
+        let mut files = Vec::new();
+        for change in &self.stagings {
+            if let Staging::Add { .. } = change.staging {
+                files.extend(change.pathspecs.iter().map(|spec| absolute(&change.folder, spec)));
+            } else {
+                let pathspecs = Pathspecs::new(&change.folder, &change.pathspecs);
+                files.retain(|file| !pathspecs.take(file));
+            }
+        }
+        files.iter().map(|file| world.place(file)).collect()
     }
 
     fn ask_git(&self, occasion: &Occasion<'_>) -> Option<Vec<StagedFile>> {
         let world = occasion.world;
         let top = world.place(&world.worktree(&self.folder)?);
         let mut files: BTreeMap<String, bool> = BTreeMap::new();
-        let mut add = |names: &str, from_worktree| {
-            files.extend(names.split_terminator('\0').map(|name| (name.to_owned(), from_worktree)));
-        };
         if !self.leaves_index {
-            add(
-                &world
-                    .git(&top.root, &["diff", "--cached", "--name-only", "--no-renames", "-z"])?,
-                false,
-            );
+            let names =
+                world.git(&top.root, &["diff", "--cached", "--name-only", "--no-renames", "-z"])?;
+            files.extend(names.split_terminator('\0').map(|name| (name.to_owned(), false)));
         }
-        for taking in &self.takings {
-            let mut args = vec!["ls-files", "-z", "--full-name", "--modified"];
-            args.extend(taking.untracked.then_some("--others"));
-            args.extend((taking.untracked && !taking.ignored).then_some("--exclude-standard"));
-            args.push("--");
-            args.extend(taking.pathspecs.iter().map(String::as_str));
-            args.extend(taking.pathspecs.is_empty().then_some(":/"));
-            add(&world.git(&taking.folder, &args)?, true);
-            // Git cannot list what the line has yet to write.
-            let earlier =
-                occasion.writes().iter().filter(|write| write.command < Some(taking.command));
-            let mut fresh: Vec<&str> = earlier
-                .filter(|write| {
-                    write.place.root == top.root && taking.takes(&write.place.absolute())
-                })
-                .filter(|write| taking.untracked || write.creates(world) == Some(false))
-                .map(|write| write.place.path.as_str())
-                .collect();
-            if !taking.ignored {
-                let ignored = world.ignored(&top.root, &fresh);
-                fresh.retain(|path| !ignored.contains(*path));
+        for change in &self.stagings {
+            let pathspecs = Pathspecs::new(&world.resolve(&change.folder), &change.pathspecs);
+            match change.staging {
+                _ if world.worktree(&change.folder).as_ref() != Some(&top.root) => {}
+                Staging::Add { untracked, ignored } => {
+                    // Git refuses a pathspec outside the worktree, and so adds nothing.
+                    let listed = change.listed(untracked, ignored, world).unwrap_or_default();
+                    // Git cannot list what the line has yet to write.
+                    let earlier = occasion
+                        .writes()
+                        .iter()
+                        .filter(|write| write.command < Some(change.command));
+                    let mut fresh: Vec<&str> = earlier
+                        .filter(|write| {
+                            write.place.root == top.root && pathspecs.take(&write.place.absolute())
+                        })
+                        .filter(|write| untracked || write.creates(world) == Some(false))
+                        .map(|write| write.place.path.as_str())
+                        .collect();
+                    if !ignored {
+                        let ignored = world.ignored(&top.root, &fresh);
+                        fresh.retain(|path| !ignored.contains(*path));
+                    }
+                    files.extend(
+                        listed
+                            .split_terminator('\0')
+                            .chain(fresh)
+                            .map(|name| (name.to_owned(), true)),
+                    );
+                }
+                Staging::Unstage | Staging::Untrack => {
+                    files.retain(|name, _| !pathspecs.take(&top.root.join(name)))
+                }
             }
-            add(&fresh.join("\0"), true);
         }
-        Some(
-            files
-                .into_iter()
-                .map(|(path, from_worktree)| StagedFile {
-                    place: Place { path, ..top.clone() },
-                    from_worktree,
-                })
-                .collect(),
-        )
+        let file = |(path, from_worktree)| StagedFile {
+            place: Place { path, ..top.clone() },
+            from_worktree,
+        };
+        Some(files.into_iter().map(file).collect())
     }
 }
 
-impl Taking {
-    fn path_of(&self, pathspec: &str) -> PathBuf {
-        wont_shell::normalize(self.folder.join(pathspec))
-    }
-
-    fn takes(&self, file: &Path) -> bool {
-        let names = |spec: &String| {
-            let path = self.path_of(spec);
-            file.starts_with(&path)
-                || fast_glob::glob_match(&*path.to_string_lossy(), &*file.to_string_lossy())
-        };
-        self.pathspecs.is_empty() || self.pathspecs.iter().any(names)
+impl IndexChange {
+    /// The files on disk that an `add` takes, each ended by a NUL.
+    fn listed(&self, untracked: bool, ignored: bool, world: &dyn World) -> Option<String> {
+        let mut args = vec!["ls-files", "-z", "--full-name", "--modified"];
+        args.extend(untracked.then_some("--others"));
+        args.extend((untracked && !ignored).then_some("--exclude-standard"));
+        args.push("--");
+        // What another command lists is most often all that has changed.
+        if self.pathspecs.is_empty()
+            || self.pathspecs.iter().any(|spec| unknown::source(spec).is_some())
+        {
+            args.push(":/");
+        } else {
+            args.extend(self.pathspecs.iter().map(String::as_str));
+        }
+        world.git(&self.folder, &args)
     }
 }

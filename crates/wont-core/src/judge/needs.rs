@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use wont_shell::git::Git;
-use wont_shell::{Command, Invocation, listed};
+use wont_shell::{Invocation, listed};
 
 use super::{Commit, Occasion, Subject};
 use crate::layout::{Layout, Package};
@@ -283,8 +283,9 @@ fn is_staged(paths: &PathSet, subject: Subject<'_>, occasion: &Occasion<'_>) -> 
 /// The branch that the subject acts on, after any switch earlier in its line.
 fn branch(subject: Subject<'_>, occasion: &Occasion<'_>) -> Option<String> {
     let commands = &occasion.script().commands;
-    let switched = commands[..subject.command().unwrap_or(0)].iter().rev().find_map(switches_to);
-    switched.or_else(|| match subject {
+    let mut earlier = commands[..subject.command().unwrap_or(0)].iter().rev();
+    let switched = earlier.find_map(|command| Git::read(command)?.switches_to());
+    switched.map(str::to_owned).or_else(|| match subject {
         Subject::Commit(commit) => occasion.world.branch(&commit.folder),
         Subject::Command(_, command) => {
             occasion.world.branch(&Git::read(command).map_or(command.cwd.clone(), |git| git.folder))
@@ -292,22 +293,4 @@ fn branch(subject: Subject<'_>, occasion: &Occasion<'_>) -> Option<String> {
         Subject::Write(write, _) => occasion.world.branch(&write.place.root),
         Subject::Read(_) | Subject::Text(..) => occasion.world.branch(&occasion.event.cwd),
     })
-}
-
-fn switches_to(command: &Command) -> Option<String> {
-    let git = Git::read(command).filter(|git| matches!(git.subcommand, "switch" | "checkout"))?;
-    let arguments = &git.arguments;
-    let name = match arguments.words[..] {
-        _ if let Some(new) = arguments.value("-b -B -c -C --create") => new,
-        [new, ..] if arguments.has("-b -B -c -C --create") => new,
-        // A lone word with a dot in it is taken for a file, unless the command can only mean a branch.
-        [name]
-            if arguments.separator.is_none()
-                && (git.subcommand == "switch" || !name.contains('.')) =>
-        {
-            name
-        }
-        _ => return None,
-    };
-    Some(name.to_owned())
 }

@@ -1,5 +1,6 @@
 //! Commands that change the shell itself.
 
+use std::path::PathBuf;
 use std::rc::Rc;
 
 use super::expand::Field;
@@ -17,8 +18,16 @@ impl Walker<'_> {
         let args = &invocation.args;
         let mut ran = Ran { output: Stream::empty(), ..Ran::default() };
         match invocation.program.as_str() {
-            "cd" | "pushd" => self.change_folder(invocation, fields),
-            "popd" => self.return_to_folder(),
+            "cd" => self.change_folder(invocation, fields),
+            "pushd" => {
+                self.shell.pushed.truncate(super::MAX_DEPTH);
+                self.shell.pushed.push(self.shell.cwd.clone());
+                self.change_folder(invocation, fields);
+            }
+            "popd" => {
+                let folder = self.shell.pushed.pop();
+                self.return_to(folder);
+            }
             "export" => {
                 let names = args
                     .iter()
@@ -47,7 +56,10 @@ impl Walker<'_> {
             "let" => self.shell.doubts_empty = true,
             "printf" if args.len() > 1 && args[0] == "-v" => self.set(&args[1], unknown::text()),
             "set" => self.set_options(args),
-            "shift" => self.shell.positional = self.shell.positional.get(1..).unwrap_or(&[]).into(),
+            "shift" => {
+                let count = args.first().and_then(|count| count.parse().ok()).unwrap_or(1);
+                self.shell.positional = self.shell.positional.get(count..).unwrap_or(&[]).into();
+            }
             "exit" | "return" | "continue" | "break" => {
                 ran.aborts = matches!(&*invocation.program, "exit" | "return")
                     && args.first().is_none_or(|status| status != "0");
@@ -60,6 +72,7 @@ impl Walker<'_> {
             "source" | "." => {
                 let script =
                     args.first().map_or(Stream::Unknown, |file| self.script_in(file, input));
+                self.note_script(self.script.commands.len() - 1, &script);
                 ran = self.run_text(&script.into_text(), &Stream::Unknown)?;
             }
             _ => return Ok(None),
@@ -108,7 +121,7 @@ impl Walker<'_> {
 
     fn change_folder(&mut self, invocation: &Invocation, fields: &[Field]) {
         let target = match invocation.arguments().positions.first().map(|&at| &fields[at]) {
-            Some(field) if field.text == "-" => return self.return_to_folder(),
+            Some(field) if field.text == "-" => return self.return_to(self.shell.previous.clone()),
             Some(field) => self.paths(&self.shell.cwd, field).into_iter().next(),
             None => Some(absolute(&self.shell.cwd, &self.variable("HOME"))),
         };
@@ -120,13 +133,45 @@ impl Walker<'_> {
         let previous = std::mem::replace(&mut self.shell.cwd, target);
         self.shell.failed_cd =
             (!may_exist).then(|| (self.script.commands.len() - 1, previous.clone()));
-        self.shell.folders.truncate(super::MAX_DEPTH);
-        self.shell.folders.push(previous);
+        self.shell.previous = Some(previous);
     }
 
-    fn return_to_folder(&mut self) {
-        self.shell.cwd =
-            self.shell.folders.pop().unwrap_or_else(|| absolute(&self.shell.cwd, &unknown::text()));
+    fn return_to(&mut self, folder: Option<PathBuf>) {
+        let folder = folder.unwrap_or_else(|| absolute(&self.shell.cwd, &unknown::text()));
+        self.shell.previous = Some(std::mem::replace(&mut self.shell.cwd, folder));
         self.shell.failed_cd = None;
+    }
+
+    /// Whether a `test` succeeds, where that is plain beforehand.
+    pub(super) fn holds(&self, invocation: &Invocation) -> Option<bool> {
+        if !matches!(invocation.program.as_str(), "test" | "[")
+            || invocation.args.iter().any(|word| unknown::within(word))
+        {
+            return None;
+        }
+        let words: Vec<&str> =
+            invocation.args.iter().map(String::as_str).filter(|word| *word != "]").collect();
+        let test = words.strip_prefix(&["!"]).unwrap_or(&words);
+        let is_untouched =
+            !self.script.opaque && self.script.changes.is_empty() && self.made.is_empty();
+        let holds = match *test {
+            [left, "=" | "==", right] => left == right,
+            [left, "!=", right] => left != right,
+            [flag @ ("-d" | "-f" | "-e"), name] if is_untouched && !name.is_empty() => {
+                let path = absolute(&self.shell.cwd, name);
+                match self
+                    .host()
+                    .kind(&path)
+                    .filter(|_| !unknown::within(&path.to_string_lossy()))?
+                {
+                    FileKind::Missing => false,
+                    FileKind::File => flag != "-d",
+                    FileKind::Folder => flag != "-f",
+                    FileKind::Link | FileKind::Special => return None,
+                }
+            }
+            _ => return None,
+        };
+        Some(holds == (test.len() == words.len()))
     }
 }

@@ -1,10 +1,30 @@
-//! `sed`, `perl` and `awk`, which show a file or edit it in place.
+//! Programs that edit a file in place: `sed`, `perl` and `awk`, and those that set a key in their own settings.
 
 use super::Walker;
 use super::files::Use;
 use crate::{Change, Invocation};
 
 impl Walker<'_> {
+    pub(super) fn edit_settings(&mut self, used: &Use) {
+        self.script.opaque |= self.shell.remote.is_none();
+        let invocation = used.invocation;
+        let arguments = match invocation.program.as_str() {
+            "claude" | "dotenv" => invocation.arguments_with("-s --scope -f --file"),
+            _ => invocation.arguments(),
+        };
+        let is_for_project =
+            invocation.args.iter().any(|word| word == "project" || word.ends_with("=project"));
+        let file = match (invocation.program.as_str(), &arguments.words[..]) {
+            _ if arguments.has("-w --workspace -F --filter --prefix -C --dir --cwd") => return,
+            ("claude", ["mcp", "add" | "add-json", ..]) if is_for_project => ".mcp.json",
+            ("dotenv", ["set", ..]) => arguments.value("-f --file").unwrap_or(".env"),
+            (_, ["pkg", "set", ..] | ["pm", "pkg", "set", ..]) => "package.json",
+            (_, ["config", "set", ..] | ["set", ..]) if is_for_project => ".npmrc",
+            _ => return,
+        };
+        self.change_one(used, file, Change::Modify(Some(invocation.args.join(" "))));
+    }
+
     pub(super) fn edit_in_place(&mut self, used: &Use) {
         let program = used.invocation.program.as_str();
         let (is_sed, is_awk) = (program.ends_with("sed"), program.ends_with("awk"));
@@ -55,7 +75,7 @@ impl Walker<'_> {
 }
 
 /// The text that a `sed` or `perl` script may add: replacements, and what `a`, `i` and `c` insert.
-fn brought_in(script: &str) -> String {
+pub fn brought_in(script: &str) -> String {
     let mut added = Vec::new();
     let mut rest = script;
     loop {

@@ -159,7 +159,8 @@ impl Walker<'_> {
                 Some(self.shell.positional.get(number - 1).cloned().unwrap_or_default())
             }
             ("PWD", _) => Some(shown(&self.shell.cwd)),
-            ("OLDPWD", _) => self.shell.folders.last().map(|folder| shown(folder)),
+            ("OLDPWD", _) => self.shell.previous.as_deref().map(shown),
+            ("IFS", _) => Some(" \t\n".into()),
             ("HOME", _) => {
                 Some(self.host().home().map_or_else(|| format!("/home/{}", unknown::MARK), shown))
             }

@@ -20,7 +20,7 @@ const VIEWERS: &str = "cat bat head tail less more nl tac strings xxd hexdump";
 pub struct Use<'a> {
     pub index: usize,
     pub invocation: &'a Invocation,
-    fields: &'a [Field],
+    pub fields: &'a [Field],
     pub folder: PathBuf,
 }
 
@@ -44,15 +44,21 @@ impl Walker<'_> {
             "cp" | "mv" | "install" | "ln" => {
                 let arguments =
                     invocation.arguments_with("-t --target-directory -S --suffix -m --mode -o -g");
-                self.transfer(&used, &arguments, program == "mv");
+                self.copy_here(&used, &arguments, program == "mv");
             }
-            "sponge" => self.change_each(&used, &invocation.arguments(), 0, &Change::Modify(None)),
+            "rsync" | "scp" | "docker" | "podman" | "kubectl" | "aws" | "gsutil" => {
+                self.copy_across(&used)
+            }
+            "sponge" if input.known().is_none() => {
+                self.change_each(&used, &invocation.arguments(), 0, &Change::Modify(None))
+            }
+            "npm" | "pnpm" | "bun" | "claude" | "dotenv" => self.edit_settings(&used),
             "yq" if invocation.has_flag("-i --inplace --in-place") => {
                 let arguments = invocation.arguments_with("-o -p -I");
                 let skip = 1 + usize::from(listed("e eval", arguments.word(0)));
                 self.change_each(&used, &arguments, skip, &Change::Modify(None));
             }
-            "tee" => {
+            "tee" | "sponge" => {
                 let arguments = invocation.arguments();
                 for path in self.operands(&used, &arguments, 0) {
                     self.write(path, input, arguments.has("-a --append"), Some(index))?;
@@ -78,14 +84,12 @@ impl Walker<'_> {
             }
             "sed" | "gsed" | "perl" | "ruby" | "awk" | "gawk" => self.edit_in_place(&used),
             "dd" => self.copy_blocks(&used, input)?,
-            "curl" => {
-                self.output_option(&used, "-o --output", "-X -H -d -u -A -e -w -F -b -c -m -x")
-            }
+            "curl" => self.download(&used),
             "wget" => self.output_option(&used, "-O --output-document", "-o -P -U"),
             "ssh-keygen" if invocation.has_flag("-t") => {
                 self.output_option(&used, "-f", "-t -b -N -C")
             }
-            "tar" => self.archive(&used),
+            "tar" | "gtar" | "bsdtar" => self.archive(&used),
             "sort" => self.output_option(&used, "-o --output", "-k -t"),
             "find" if invocation.args.iter().any(|argument| argument == "-delete") => {
                 self.change(
@@ -162,12 +166,19 @@ impl Walker<'_> {
         list.push(FileChange { path, change, command, recursive });
     }
 
-    fn operands(&self, used: &Use, arguments: &Arguments, skip: usize) -> Vec<PathBuf> {
+    pub(super) fn operands(&self, used: &Use, arguments: &Arguments, skip: usize) -> Vec<PathBuf> {
         let fields = arguments.positions.iter().skip(skip).map(|&at| &used.fields[at]);
         fields
             .filter(|field| field.text != "-")
             .flat_map(|field| self.paths(&used.folder, field))
             .collect()
+    }
+
+    /// Changes the file that an option names, unless that is standard output.
+    pub(super) fn change_one(&mut self, used: &Use, file: &str, change: Change) {
+        if !matches!(file, "" | "-") {
+            self.change(absolute(&used.folder, file), change, Some(used.index), false);
+        }
     }
 
     pub(super) fn change_each(
@@ -228,56 +239,6 @@ impl Walker<'_> {
         }
     }
 
-    fn transfer(&mut self, used: &Use, arguments: &Arguments, moves: bool) {
-        let program = used.invocation.program.as_str();
-        let mut sources = arguments.clone();
-        let named_folder = arguments.value("-t --target-directory");
-        let target = named_folder
-            .or_else(|| sources.positions.pop().map(|at| used.fields[at].text.as_str()));
-        let Some(target) = target.filter(|_| !(program == "install" && arguments.has("-d"))) else {
-            return;
-        };
-        let destination = absolute(&used.folder, target);
-        let paths = self.operands(used, &sources, 0);
-        let is_folder = named_folder.is_some()
-            || paths.len() > 1
-            || target.ends_with(['/', '.'])
-            || self.made.contains(&destination)
-            || self.host().kind(&self.host().resolve(&destination)) == Some(FileKind::Folder);
-        let copies_content =
-            arguments.has("-T --no-target-directory") || arguments.word(0).ends_with("/.");
-        let keeps_existing = match program {
-            "ln" => !arguments.has("-f --force"),
-            _ => arguments.has("-n --no-clobber -i --interactive -b --backup"),
-        };
-        let recursive = moves || arguments.has("-r -R --recursive -a --archive");
-        for source in paths {
-            let path = match source.file_name() {
-                Some(name) if is_folder && !copies_content => destination.join(name),
-                _ => destination.clone(),
-            };
-            if keeps_existing
-                && self.host().kind(&path).is_some_and(|kind| kind != FileKind::Missing)
-            {
-                continue;
-            }
-            if moves {
-                let change = if destination == Path::new("/dev/null") {
-                    Change::Delete
-                } else {
-                    Change::MoveAway
-                };
-                self.change(source.clone(), change, Some(used.index), true);
-            }
-            self.written.insert(path.clone(), self.content(source.clone()));
-            self.made
-                .extend(recursive.then(|| path.clone()).filter(|_| self.made.contains(&source)));
-            let change =
-                if program == "ln" { Change::Overwrite(None) } else { Change::Receive(source) };
-            self.change(path, change, Some(used.index), recursive);
-        }
-    }
-
     fn copy_blocks(&mut self, used: &Use, input: &Stream) -> Walk<()> {
         let operand = |name| used.invocation.args.iter().find_map(|word| word.strip_prefix(name));
         let Some(target) = operand("of=") else { return Ok(()) };
@@ -286,27 +247,30 @@ impl Walker<'_> {
         self.write(absolute(&used.folder, target), content, appends, Some(used.index))
     }
 
-    /// The archive that `tar -cf` or `tar cf` writes.
     fn archive(&mut self, used: &Use) {
-        let args = used.invocation.args.iter().enumerate();
-        let dashed = Invocation::new(
-            "tar",
-            args.map(|(at, word)| {
-                if at == 0 && !word.starts_with('-') { format!("-{word}") } else { word.clone() }
-            }),
-        );
-        let arguments = dashed.arguments_with("-f --file -C");
-        match arguments
-            .value("-f --file")
-            .filter(|file| *file != "-" && arguments.has("-c --create"))
-        {
-            Some(file) => self.change(
-                absolute(&used.folder, file),
-                Change::Overwrite(None),
-                Some(used.index),
-                false,
-            ),
+        let arguments = used.invocation.arguments();
+        match arguments.value("-f --file").filter(|_| arguments.has("-c --create")) {
+            Some(file) => self.change_one(used, file, Change::Overwrite(None)),
             None => self.script.opaque |= arguments.has("-x --extract"),
+        }
+    }
+
+    fn download(&mut self, used: &Use) {
+        let arguments = used
+            .invocation
+            .arguments_with("-o --output --output-dir -X -H -d -u -A -e -w -F -b -c -m -x");
+        let urls = arguments
+            .words
+            .iter()
+            .filter(|word| arguments.has("-O --remote-name") && word.contains("://"));
+        let names = urls.filter_map(|url| url.split(['?', '#']).next()?.rsplit('/').next());
+        let folder = absolute(&used.folder, arguments.value("--output-dir").unwrap_or("."));
+        for name in arguments.values("-o --output").chain(names) {
+            self.change_one(
+                &Use { folder: folder.clone(), ..*used },
+                name,
+                Change::Overwrite(None),
+            );
         }
     }
 
@@ -314,14 +278,11 @@ impl Walker<'_> {
         let program = used.invocation.program.as_str();
         let arguments = used.invocation.arguments_with(&format!("{names} {others}"));
         match arguments.value(names) {
-            Some("-") => {}
-            Some(file) => {
-                let sorts_itself = program == "sort" && arguments.words.contains(&file);
-                let change =
-                    if sorts_itself { Change::Modify(None) } else { Change::Overwrite(None) };
-                self.change(absolute(&used.folder, file), change, Some(used.index), false);
+            Some(file) if program == "sort" && arguments.words.contains(&file) => {
+                self.change_one(used, file, Change::Modify(None))
             }
-            None => self.script.opaque |= program == "wget" || arguments.has("-O --remote-name"),
+            Some(file) => self.change_one(used, file, Change::Overwrite(None)),
+            None => self.script.opaque |= program == "wget",
         }
     }
 
@@ -340,7 +301,12 @@ impl Walker<'_> {
                 let file = git.arguments.words.last().copied().filter(|file| *file != "-");
                 self.apply_patch(&used, &git.arguments, file, input);
             }
-            "mv" => self.transfer(&used, &git.arguments, true),
+            "mv" => self.copy_here(&used, &git.arguments, true),
+            "archive" => self.change_one(
+                &used,
+                git.arguments.value("-o --output").unwrap_or("-"),
+                Change::Overwrite(None),
+            ),
             other => self.script.opaque |= !listed(HARMLESS_GIT, other),
         }
     }

@@ -9,17 +9,20 @@ mod output;
 mod patches;
 mod run;
 mod simple;
+mod transfers;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
+use std::ops::Not;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use brush_parser::ast;
 
+pub use self::editors::brought_in;
 use self::output::Stream;
 pub(crate) use self::output::unescape;
 use crate::syntax::{MAX_DEPTH, Words};
-use crate::{Blind, Host, Script, ShellError, normalize, unknown};
+use crate::{Blind, Host, Script, ShellError, listed, normalize, unknown};
 
 const MAX_COMMANDS: usize = 20_000;
 /// A longer loop is followed this far, and once more with an unknown value.
@@ -85,8 +88,10 @@ struct Walker<'a> {
 #[derive(Clone, Default)]
 struct Shell {
     cwd: PathBuf,
-    /// Earlier folders, for `cd -` and `popd`.
-    folders: Vec<PathBuf>,
+    /// Where `cd -` goes.
+    previous: Option<PathBuf>,
+    /// Where each `popd` goes.
+    pushed: Vec<PathBuf>,
     /// The `cd` into a missing folder and where the shell stays when that fails.
     failed_cd: Option<(usize, PathBuf)>,
     /// Each is an array; a plain value has one element.
@@ -98,6 +103,7 @@ struct Shell {
     forks: usize,
     exits_on_error: bool,
     pipes_fail: bool,
+    is_conditional: bool,
     /// Whether an empty variable may yet have a value where it is used, as after `source` or `set -u`.
     doubts_empty: bool,
     /// Empty variables that a test guards: what runs under the test does not see them empty.
@@ -112,6 +118,8 @@ struct Ran {
     output: Stream,
     /// Whether it never goes on to what follows with success, as `exit 1`.
     aborts: bool,
+    /// Whether it succeeds, where that is known.
+    holds: Option<bool>,
     /// The variables that it tested, for the branch whose condition it is.
     tested: Vec<String>,
 }
@@ -145,10 +153,17 @@ impl<'a> Walker<'a> {
         result
     }
 
-    /// Follows what may or may not run. Whatever it would change is unknown afterwards.
-    fn perhaps(&mut self, walk: impl FnOnce(&mut Self) -> Walk) -> Walk {
-        let (ran, after) = self.subshell(|walker| Ok((walk(walker)?, walker.shell.clone())))?;
-        if !ran.aborts {
+    /// Follows a branch, taken or not. Where that is in doubt, whatever it would change is unknown afterwards.
+    fn perhaps(&mut self, is_taken: Option<bool>, walk: impl FnOnce(&mut Self) -> Walk) -> Walk {
+        let exits = self.exits;
+        let (ran, after) = self.subshell(|walker| {
+            walker.shell.is_conditional |= is_taken != Some(true);
+            Ok((walk(walker)?, walker.shell.clone()))
+        })?;
+        if is_taken == Some(true) {
+            self.shell = Shell { tested: std::mem::take(&mut self.shell.tested), ..after };
+            self.shell.is_conditional |= self.exits > exits;
+        } else if is_taken.is_none() && !ran.aborts {
             if after.cwd != self.shell.cwd {
                 self.shell.cwd = Path::new("/").join(unknown::text());
             }
@@ -211,14 +226,26 @@ impl<'a> Walker<'a> {
         for link in &chain.additional {
             match link {
                 ast::AndOr::And(pipeline) => {
+                    let is_test = |&index: &usize| {
+                        listed("[ test", &self.script.commands[index].invocation.program)
+                    };
+                    let is_doubtful = whole.holds != Some(true)
+                        && self.required[outer..].iter().rev().take(MAX_REQUIRED).any(is_test);
+                    let was_conditional = self.shell.is_conditional;
+                    self.shell.is_conditional |= is_doubtful;
                     let mut ran = self.pipeline(pipeline, input)?;
+                    self.shell.is_conditional = was_conditional;
                     self.required.append(&mut ran.proves);
                     whole.output = whole.output.followed_by(ran.output);
+                    whole.holds = both(whole.holds, ran.holds);
                     is_guarded = false;
                 }
                 ast::AndOr::Or(pipeline) => {
                     let before = self.required.split_off(outer);
-                    is_guarded = self.perhaps(|walker| walker.pipeline(pipeline, input))?.aborts;
+                    let is_taken = whole.holds.map(Not::not);
+                    is_guarded =
+                        self.perhaps(is_taken, |walker| walker.pipeline(pipeline, input))?.aborts;
+                    whole.holds = whole.holds.filter(|holds| *holds);
                     if is_guarded {
                         self.required.extend(before);
                     }
@@ -251,6 +278,7 @@ impl<'a> Walker<'a> {
         }
         if pipeline.bang {
             whole.proves.clear();
+            whole.holds = whole.holds.map(Not::not);
         }
         self.last_proved.clone_from(&whole.proves);
         Ok(whole)
@@ -284,9 +312,17 @@ impl<'a> Walker<'a> {
             }
             ForClause(clause) => return self.for_loop(clause, input),
             IfClause(clause) => {
-                self.branch(Some(&clause.condition), &clause.then, input)?;
-                for other in clause.elses.iter().flatten() {
-                    self.branch(other.condition.as_ref(), &other.body, input)?;
+                let others = clause
+                    .elses
+                    .iter()
+                    .flatten()
+                    .map(|other| (other.condition.as_ref(), &other.body));
+                let mut is_reached = Some(true);
+                for (condition, body) in
+                    [(Some(&clause.condition), &clause.then)].into_iter().chain(others)
+                {
+                    let holds = self.branch(is_reached, condition, body, input)?;
+                    is_reached = both(is_reached, holds.map(Not::not));
                 }
             }
             WhileClause(clause) => match input
@@ -295,19 +331,24 @@ impl<'a> Walker<'a> {
             {
                 Some(text) => {
                     for line in text.lines() {
-                        self.branch(Some(&clause.0), &clause.1.list, &Stream::text(line.into()))?;
+                        self.branch(
+                            None,
+                            Some(&clause.0),
+                            &clause.1.list,
+                            &Stream::text(line.into()),
+                        )?;
                     }
                 }
-                None => self.branch(Some(&clause.0), &clause.1.list, input)?,
+                None => _ = self.branch(None, Some(&clause.0), &clause.1.list, input)?,
             },
             UntilClause(clause) => {
                 self.list(&clause.0, input)?;
-                self.branch(None, &clause.1.list, input)?;
+                self.branch(None, None, &clause.1.list, input)?;
             }
             CaseClause(clause) => {
                 self.expand_whole(&self.words.get(&clause.value).pieces)?;
                 for body in clause.cases.iter().filter_map(|case| case.cmd.as_ref()) {
-                    self.branch(None, body, input)?;
+                    self.branch(None, None, body, input)?;
                 }
             }
             // The lexer has turned these into simple commands and plain loops.
@@ -316,20 +357,24 @@ impl<'a> Walker<'a> {
         Ok(Ran::default())
     }
 
+    /// Follows a body and its condition, and tells whether that holds.
     fn branch(
         &mut self,
+        is_reached: Option<bool>,
         condition: Option<&ast::CompoundList>,
         body: &ast::CompoundList,
         input: &Stream,
-    ) -> Walk<()> {
-        let Ran { proves: required, tested, .. } =
-            condition.map(|condition| self.list(condition, input)).transpose()?.unwrap_or_default();
+    ) -> Walk<Option<bool>> {
+        let Ran { proves: required, tested, holds, .. } = match condition {
+            Some(condition) => self.list(condition, input)?,
+            None => Ran { holds: Some(true), ..Ran::default() },
+        };
         self.shell.tested.extend(tested);
-        self.perhaps(|walker| {
+        self.perhaps(both(is_reached, holds), |walker| {
             walker.required.extend(required);
             walker.list(body, input)
         })?;
-        Ok(())
+        Ok(holds)
     }
 
     /// Loops in loops multiply, so they are cut shorter as the script grows.
@@ -356,6 +401,10 @@ impl<'a> Walker<'a> {
         }
         Ok(Ran { output, ..Ran::default() })
     }
+}
+
+fn both(first: Option<bool>, second: Option<bool>) -> Option<bool> {
+    if first == Some(false) || second == Some(false) { Some(false) } else { first.and(second) }
 }
 
 fn reads_lines(condition: &ast::CompoundList) -> bool {

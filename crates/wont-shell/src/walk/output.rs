@@ -3,6 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
+
 use super::Walker;
 use crate::{FileKind, Invocation, absolute, unknown};
 
@@ -97,6 +99,9 @@ impl Walker<'_> {
                 String::new()
             }
             ("base64", ["-d" | "-D" | "--decode"]) => from_base64(input.known()?)?,
+            ("sed" | "awk", [.., script]) if matches!(input, Stream::OutputOf(_)) => {
+                format!("{}{}", line_prefix(script)?, input.clone().into_text())
+            }
             ("pwd", _) => line(cwd),
             ("git", ["rev-parse", "--show-toplevel"]) => line(&self.host().worktree(cwd)?),
             ("git", ["rev-parse", "--git-dir" | "--absolute-git-dir"]) => {
@@ -178,19 +183,23 @@ fn printf(format: &str, values: &[&str]) -> Option<String> {
     }
 }
 
+/// The `rm ` of `sed 's/^/rm /'` and `awk '{print "rm " $0}'`, which make a command of each line.
+fn line_prefix(script: &str) -> Option<&str> {
+    let of_sed = || script.strip_prefix("s/^/")?.strip_suffix('/');
+    let of_awk = || {
+        let (before, quoted) = script.split_once('"')?;
+        let (prefix, after) = quoted.split_once('"')?;
+        (before.trim_end().ends_with("print") && after.trim_start().starts_with('$'))
+            .then_some(prefix)
+    };
+    of_sed()
+        .or_else(of_awk)
+        .filter(|prefix| prefix.starts_with(char::is_alphabetic) && prefix.ends_with(' '))
+}
+
 fn from_base64(text: &str) -> Option<String> {
-    const DIGITS: &str = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    let digits = text
-        .chars()
-        .filter(|next| !next.is_whitespace() && *next != '=')
-        .map(|digit| DIGITS.find(digit));
-    let digits: Vec<usize> = digits.collect::<Option<_>>()?;
-    let bytes = digits.chunks(4).flat_map(|group| {
-        let bits = group.iter().fold(0, |bits, digit| bits << 6 | *digit as u32)
-            << (6 * (4 - group.len()));
-        bits.to_be_bytes().into_iter().take(group.len()).skip(1)
-    });
-    String::from_utf8(bytes.collect()).ok()
+    let digits: String = text.split_whitespace().collect();
+    String::from_utf8(BASE64_STANDARD.decode(digits).ok()?).ok()
 }
 
 /// Reads the backslash escapes of `$'…'`, `printf` and `echo -e`.

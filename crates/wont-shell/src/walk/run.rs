@@ -47,7 +47,7 @@ impl Walker<'_> {
             if listed("find fd fdfind", &invocation.program) {
                 self.find_commands(index, fields)?;
             }
-            Ran { output, ..Ran::default() }
+            Ran { output, holds: self.holds(&invocation), ..Ran::default() }
         };
         ran.proves.push(index);
         Ok(ran)
@@ -82,6 +82,8 @@ impl Walker<'_> {
             status_of: Vec::new(),
             drops_output: false,
             diverts_errors: false,
+            is_conditional: self.shell.is_conditional,
+            script_file: None,
         };
         if command.text.contains("$?") {
             command.status_of = self.last_proved.clone();
@@ -120,12 +122,11 @@ impl Walker<'_> {
     ) -> Walk<Option<Ran>> {
         let program = invocation.program.as_str();
         let args = &invocation.args;
-        if listed("su runuser flock script nix-shell npx", program)
-            && let Some(text) =
-                invocation.leading_arguments("-c --command --run", 3).value("-c --command --run")
-            && (program != "npx" || args.first().is_some_and(|first| first == "-c"))
-        {
-            return self.new_shell(call, &[], |walker| walker.source(text, input)).map(Some);
+        let lines = wrappers::command_lines(invocation);
+        if !lines.is_empty() {
+            let run =
+                |_, line| self.new_shell(call, &[], |walker| walker.source(line, input)).map(Some);
+            return lines.into_iter().try_fold(None, run);
         }
         if let Some((place, text)) = wrappers::remote_option(invocation) {
             return self
@@ -161,6 +162,7 @@ impl Walker<'_> {
         }
         let path = &call.fields[0].text;
         let script = if path.contains('/') { self.script_in(path, input) } else { Stream::Unknown };
+        self.note_script(self.script.commands.len() - 1, &script);
         let is_shell = |text: &&str| {
             let first = text.lines().next().unwrap_or("");
             !first.starts_with("#!") || first.split([' ', '/']).any(|word| listed(SHELLS, word))
@@ -198,9 +200,10 @@ impl Walker<'_> {
                 fields,
                 wrapper: call.wrapper.or(self.script.commands.len().checked_sub(1)),
             };
-            return self
-                .subshell(|walker| walker.nested(|walker| walker.run(inner, input)))
-                .map(Some);
+            let index = self.script.commands.len();
+            let ran = self.subshell(|walker| walker.nested(|walker| walker.run(inner, input)))?;
+            self.note_script(index, &script);
+            return Ok(Some(ran));
         }
         let walk = |walker: &mut Self, text| {
             walker.set_options(options.strip_suffix(&["--".to_owned()]).unwrap_or(options));
@@ -210,6 +213,15 @@ impl Walker<'_> {
             .known()
             .map(|text| self.new_shell(call, args, |walker| walk(walker, text)))
             .transpose()
+    }
+
+    /// A file with another ending may be a large binary, which nobody should read.
+    pub(super) fn note_script(&mut self, index: usize, script: &Stream) {
+        if let (Stream::File(file), Some(command)) = (script, self.script.commands.get_mut(index))
+            && file.extension().is_some_and(|ending| listed(SHELLS, &ending.to_string_lossy()))
+        {
+            command.script_file = Some(file.clone());
+        }
     }
 
     fn new_shell(
@@ -240,7 +252,8 @@ impl Walker<'_> {
 
     fn go_remote(&mut self, place: Option<String>) -> &mut Self {
         let cwd = absolute(&self.shell.cwd, &unknown::text());
-        self.shell = Shell { cwd, remote: place, forks: self.shell.forks, ..Shell::default() };
+        let Shell { forks, is_conditional, .. } = self.shell;
+        self.shell = Shell { cwd, remote: place, forks, is_conditional, ..Shell::default() };
         self
     }
 
@@ -285,12 +298,14 @@ impl Walker<'_> {
     /// Runs the command of an `xargs` with the items on its input.
     fn for_each_item(&mut self, options: &[String], mut call: Call, input: &Stream) -> Walk {
         let own = Invocation::new("xargs", options);
-        let own = own.arguments_with("-I -J -d -n -P -L");
+        let own = own.arguments_with("-I -J -d -n -P -L -a --arg-file");
         let has_braces = call.fields.iter().any(|field| field.text == "{}");
         let placeholder = own
             .value("-I -J --replace")
             .or((has_braces || own.has("-i --replace")).then_some("{}"));
-        let mut text = self.words_in(input.clone());
+        let list =
+            own.value("-a --arg-file").map(|file| self.content(absolute(&self.shell.cwd, file)));
+        let mut text = self.words_in(list.unwrap_or_else(|| input.clone()));
         if let Some(at) = call.fields.iter().position(|field| field.text == ":::") {
             text = call
                 .fields

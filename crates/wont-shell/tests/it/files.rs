@@ -47,6 +47,18 @@ fn changes_are_named_with_their_text() {
         ("mkdir new; cd new; rm a.js", "new/a.js deleted"),
         ("truncate -s 0 f; touch g; dd if=a.js of=~/h", "f = ; g + ; /home/u/h = ?"),
         ("curl -sLo f https://example.com", "f = ?"),
+        ("curl -sO https://example.com/a.js?v=1", "a.js = ?"),
+        ("scp host:lib/a.js .; scp a.js host:", "a.js = ?"),
+        (
+            "rsync -a src/ app; rsync -a src app; rsync -an src app",
+            "app < /p/src; app/src < /p/src",
+        ),
+        ("tar cfz a.tgz src", "a.tgz = ?"),
+        ("npm pkg set a=b", "package.json ~ pkg set a=b"),
+        ("pushd src; cd ../app; popd; rm a.js", "a.js deleted"),
+        ("if [ -d src ]; then cd src; else cd app; fi; rm c.ts", "src/c.ts deleted"),
+        ("f=a.js; [ -f b.js ] || f=b.js; [ ! -e app ] || f=src/$f; rm $f", "src/a.js deleted"),
+        ("if a; then cd src; fi; rm c.ts", ""),
         ("ssh host 'rm a.js'; docker exec c rm a.js", ""),
     ] {
         assert_eq!(changes(line), expected, "{line}");

@@ -1,4 +1,4 @@
-use wont_shell::git::{Add, Commit, Git};
+use wont_shell::git::{Commit, Git, Pathspecs, Staging};
 
 use crate::{Machine, script, shown};
 
@@ -34,8 +34,13 @@ fn an_add_is_read_in_its_folder() {
     let script = script("git -C src -C .. -C app add -Af x");
     let git = Git::read(&script.commands[0]).unwrap();
     assert_eq!(shown(&git.folder), "/p/app");
-    assert_eq!(
-        git.add(),
-        Some(Add { all: true, force: true, pathspecs: vec!["x".into()], ..Add::default() })
-    );
+    assert_eq!(git.staging(), Some((Staging::Add { untracked: true, ignored: true }, &["x"][..])));
+}
+
+#[test]
+fn pathspecs_take_folders_and_globs_less_their_exclusions() {
+    let pathspecs = Pathspecs::new("/p".as_ref(), &["src", "*.md", ":!src/gen"]);
+    let taken = ["/p/src/a.ts", "/p/docs/a.md", "/p/src/gen/a.ts", "/p/a.js"]
+        .map(|file| pathspecs.take(file.as_ref()));
+    assert_eq!(taken, [true, true, false, false]);
 }

@@ -98,3 +98,18 @@ fn a_yes_for_one_server_or_set_of_files_covers_no_other() {
         assert_eq!(sandbox.propose(other).decision, "ask", "{other}");
     }
 }
+
+#[test]
+fn an_archive_on_disk_is_looked_into() {
+    let sandbox = Sandbox::new();
+    sandbox.put("src/app.js", "one");
+    sandbox.commit("Start");
+    sandbox.git("archive -o ../old.tar.gz HEAD");
+    sandbox.put("notes.md", "new");
+    assert_eq!(sandbox.propose("tar xzf ../old.tar.gz").decision, "");
+    sandbox.put("src/app.js", "two");
+    assert_has(
+        &sandbox.propose("tar xzf ../old.tar.gz").text,
+        "overwrites the uncommitted changes in src/app.js,",
+    );
+}

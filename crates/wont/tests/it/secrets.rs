@@ -63,6 +63,17 @@ fn a_credential_is_kept_out_of_files_that_git_sees() {
             "yq -i '.token = \"§\"' a.yml",
             "echo § | tr -d '\\n' > a.txt",
             "echo § | sponge a.txt",
+            "awk '{ sub(/TOKEN/, \"§\") } 1' app.js > /tmp/a && mv /tmp/a app.js",
+            "awk -i inplace '1; END { print \"§\" }' app.js",
+            "awk 'BEGIN { print \"§\" > \"a.txt\" }'",
+            "sed 's/TOKEN/§/' app.js > a.js",
+            "cat .env | tr -d '\\n' > a.txt",
+            "npm pkg set config.token=§",
+            "npm config set //registry.npmjs.org/:_authToken=§ --location=project",
+            "claude mcp add github -s project -e TOKEN=§ -- npx server",
+            "uv run python -c \"print('§')\" > a.txt",
+            "node -e \"fs.writeFileSync('a.js', 'new Client({ url: https://a.b, token: § })')\"",
+            "python3 -c \"import sys; open(sys.argv[1], 'w').write(sys.argv[2])\" a.txt §",
             "python3 - <<'E'\nopen('a.py', 'w').write('key = \"§\"')\nE",
         ],
     );
@@ -85,6 +96,9 @@ fn ignored_files_placeholders_and_use_pass() {
         &[
             "echo KEY=§ >> .env",
             "cp .env local/backup",
+            "cat .env | awk -F= '{ print $1 }' > .env.example",
+            "sed 's/§/TOKEN/' local/keys.txt > a.txt",
+            "claude mcp add github -e TOKEN=§ -- npx server",
             "echo § > ../elsewhere.txt",
             "curl -H 'Authorization: Bearer §' https://api.example.com > answer.json",
             "GITHUB_TOKEN=§ node release.js > release.log",
@@ -115,11 +129,22 @@ fn a_credential_is_kept_out_of_a_commit() {
             "git commit -am 'fix: key'",
             "git add . && git commit -m 'fix: key'",
             "git commit app.js -m 'fix: key'",
+            "git reset app.js && git add . && git commit -m 'fix: key'",
+            "git diff --name-only | xargs git add && git commit -m 'fix: key'",
             "git add -f .env && git commit -m 'fix: key'",
             "git commit README.md -m 'fix: use §'",
         ],
     );
-    assert_decisions(&sandbox, "", &["git add README.md && git commit -m 'docs: open'"]);
+    assert_decisions(
+        &sandbox,
+        "",
+        &[
+            "git add README.md && git commit -m 'docs: open'",
+            "git add . && git reset app.js && git commit -m 'docs: open'",
+            "git add -A && git restore --staged '*.js' && git commit -m 'docs: open'",
+            "git add -f . && git rm -r --cached .env local app.js && git commit -m 'docs: open'",
+        ],
+    );
 
     // What counts is the index, though the file has been cleaned since.
     sandbox.git("add app.js");

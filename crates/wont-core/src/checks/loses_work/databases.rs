@@ -84,11 +84,7 @@ impl Judge<'_> {
             let is_script = [".sql", ".cql", ".js"].iter().any(|ending| file.ends_with(ending))
                 && !file.contains(' ');
             if is_script && step.command.remote.is_none() {
-                texts.extend(self.script.text_before(
-                    step.index,
-                    &absolute(&step.command.cwd, file),
-                    self.ground,
-                ));
+                texts.extend(self.text_of(step, &absolute(&step.command.cwd, file)));
             } else if value.contains([' ', '\n', '('])
                 || listed("begin commit rollback", &value.trim_end_matches(';').to_lowercase())
             {

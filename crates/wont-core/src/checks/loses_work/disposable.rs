@@ -35,6 +35,15 @@ pub fn is_leftover(path: &Path) -> bool {
     name.ends_with('~') || name.contains(".log.") || listed(LEFTOVER_ENDINGS, ending(name))
 }
 
+pub fn is_log(path: &Path) -> bool {
+    ending(file_name(path)) == "log"
+}
+
+/// Whether a path passes through a folder of backups, where an archive or a `.bak` file is no leftover.
+pub fn is_backup(path: &Path) -> bool {
+    names(path).any(|name| listed("backup backups Backup Backups", name))
+}
+
 pub fn is_lock_file(path: &Path) -> bool {
     listed(LOCK_FILES, file_name(path))
 }

@@ -1,21 +1,17 @@
 //! Deletes and overwrites.
 
-use std::cell::LazyCell;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use wont_shell::git::Git;
-use wont_shell::{Change, FileChange, FileKind, absolute, listed, unknown};
+use wont_shell::{Change, FileChange, FileKind, absolute, listed};
 
 use super::selection::Selection;
 use super::work::{State, Status, Work};
-use super::{Judge, Loss, Step, disposable, enumerate, target_of};
+use super::{Author, Judge, Loss, Step, copies, disposable, enumerate, target_of};
 
 /// With more paths than this, git is asked about the whole worktree.
 const MAX_PATHSPECS: usize = 200;
-
-const RSYNC_VALUED: &str =
-    "-e --rsh --exclude --include -f --filter --exclude-from --profile --region";
 
 const KEEP_FIRST: &str = "Commit it or run `git stash --include-untracked` first, or name only the files that should go.";
 pub const COPY_FIRST: &str =
@@ -23,16 +19,28 @@ pub const COPY_FIRST: &str =
 
 /// A path that a command deletes or overwrites.
 #[derive(Clone)]
-pub struct Hit {
+pub struct Hit<'a> {
     pub path: PathBuf,
     pub command: Option<usize>,
     pub deletes: bool,
     pub recursive: bool,
     /// Which of the files below the path are hit, if not all.
-    pub selection: Option<Selection>,
+    pub selection: Option<Selection<'a>>,
 }
 
-impl Hit {
+impl Hit<'_> {
+    pub fn of(change: &FileChange) -> Option<Self> {
+        let FileChange { path, change, command, recursive } = change;
+        let deletes = *change == Change::Delete;
+        (deletes || matches!(change, Change::Overwrite(_) | Change::Receive(_))).then(|| Self {
+            path: path.clone(),
+            command: *command,
+            deletes,
+            recursive: *recursive,
+            selection: None,
+        })
+    }
+
     pub fn verb(&self) -> &'static str {
         if self.deletes { "deletes" } else { "overwrites" }
     }
@@ -42,14 +50,25 @@ impl Hit {
     }
 }
 
-impl Judge<'_> {
+impl<'a> Judge<'a> {
     pub(super) fn file_losses(&self) -> Vec<Loss> {
         let mut losses = Vec::new();
         let mut hits: Vec<Hit> =
-            self.script.changes.iter().flat_map(|change| self.hits(change)).collect();
-        hits.extend(self.steps().filter_map(|step| self.mirrored(step)));
+            self.script.changes.iter().filter_map(|change| self.placed_hit(change)).collect();
+        hits.extend(
+            self.steps().filter_map(|step| self.mirrored(step).or_else(|| self.unpacked(step))),
+        );
+        if hits.iter().any(|hit| hit.deletes) {
+            hits.extend(self.saves().moved_to_their_end.iter().map(|(path, by)| Hit {
+                path: self.ground.entry(path),
+                command: Some(*by),
+                deletes: true,
+                recursive: true,
+                selection: None,
+            }));
+        }
         for change in &self.script.unplaced {
-            let Some(hit) = self.hit(change) else { continue };
+            let Some(hit) = Hit::of(change) else { continue };
             match self.remote_place(&hit) {
                 Some(place) => {
                     losses.extend(self.remote_loss(&hit, place).map(|loss| loss.by(hit.command)))
@@ -61,7 +80,7 @@ impl Judge<'_> {
             }
         }
         let mut by_worktree: BTreeMap<PathBuf, Vec<Hit>> = BTreeMap::new();
-        for hit in hits {
+        for hit in hits.into_iter().filter(|hit| hit.deletes || self.author == Author::Line) {
             match self.place(&hit) {
                 Place::Harmless => {}
                 Place::Lost(loss) => losses.push(loss.by(hit.command)),
@@ -72,6 +91,9 @@ impl Judge<'_> {
         if let Some(worst) = losses.iter().position(|loss| loss.disaster && loss.certain) {
             return vec![losses.swap_remove(worst)];
         }
+        if self.author == Author::Project {
+            return Vec::new();
+        }
         let mut losses: Vec<Loss> = losses
             .chunk_by(|a, b| (a.command, a.certain) == (b.command, b.certain))
             .map(merged)
@@ -80,123 +102,70 @@ impl Judge<'_> {
         losses
     }
 
-    fn hit(&self, change: &FileChange) -> Option<Hit> {
-        let deletes = change.change == Change::Delete;
-        let destroys =
-            deletes || matches!(change.change, Change::Overwrite(_) | Change::Receive(_));
-        let FileChange { command, recursive, .. } = *change;
-        destroys.then(|| Hit {
-            path: change.path.clone(),
-            command,
-            deletes,
-            recursive,
-            selection: None,
-        })
-    }
-
-    fn hits(&self, change: &FileChange) -> Vec<Hit> {
-        let Some(mut hit) = self.hit(change) else { return Vec::new() };
+    fn placed_hit(&self, change: &FileChange) -> Option<Hit<'a>> {
+        let mut hit = Hit::of(change)?;
+        let step = change.command.and_then(|index| self.step(index));
         if !hit.deletes
             && self.ground.kind(&hit.path) == Some(FileKind::Missing)
             && self.device_loss(&hit).is_none()
         {
-            return Vec::new();
+            return None;
         }
         // A write follows a link; a delete takes the link itself.
         hit.path =
             if hit.deletes { self.ground.entry(&hit.path) } else { self.ground.resolve(&hit.path) };
-        let git = change.command.and_then(|index| Git::read(self.step(index)?.command));
-        if let Some(git) = git.filter(|_| !matches!(change.change, Change::Overwrite(_))) {
+        let Some(step) = step else { return Some(hit) };
+        if let Some(git) =
+            Git::read(step.command).filter(|_| !matches!(change.change, Change::Overwrite(_)))
+        {
             // Without force, `git rm` and `git mv` refuse to lose anything.
             if !git.arguments.has("-f --force") {
-                return Vec::new();
+                return None;
             }
-            hit.selection = Some(Selection::by_state(State::is_tracked));
+            hit.selection = hit.deletes.then(|| Selection::by_state(State::is_tracked));
         }
-        let earlier =
-            || self.script.changes.iter().take_while(|other| !std::ptr::eq(*other, change));
+        let is_folder = || self.ground.kind(&hit.path) == Some(FileKind::Folder);
         match &change.change {
-            _ if !hit.deletes && self.is_checked_first(change) => return Vec::new(),
-            Change::Receive(_) if self.is_rewrite(change) => return Vec::new(),
-            Change::Receive(source) if self.ground.kind(&hit.path) == Some(FileKind::Folder) => {
-                hit.selection = Some(self.counterparts(source, &hit.path));
+            Change::Delete => {}
+            _ if self.is_checked_first(step, change)
+                || (hit.recursive && copies::is_mirror(step)) =>
+            {
+                return None;
             }
-            // What the line has moved into a folder goes with that folder.
-            Change::Delete if hit.recursive => {
-                let arrivals =
-                    earlier().take(1_000).filter(|other| other.path.starts_with(&change.path));
-                let sources = arrivals.filter_map(|other| {
-                    if let Change::Receive(from) = &other.change { Some(from) } else { None }
-                });
-                let moved = sources.filter(|from| {
-                    earlier().any(|other| other.change == Change::MoveAway && other.path == **from)
-                });
-                return moved
-                    .map(|from| Hit { path: from.clone(), ..hit.clone() })
-                    .chain([hit.clone()])
-                    .collect();
+            Change::Receive(source) if self.is_rewrite(step, source, &change.path) => return None,
+            Change::Receive(source) if is_folder() => {
+                hit.selection = Some(self.counterparts(step, source, &hit.path))
+            }
+            // A folder from another machine is likely another checkout, if it holds the same names at all.
+            Change::Overwrite(_) if is_folder() => {
+                hit.selection = Some(Selection::by_state(State::is_tracked))
             }
             _ => {}
         }
-        vec![hit]
+        Some(hit)
     }
 
     /// Whether the line tests for a file before it writes one: `[ -f .env ] || cp .env.example .env`.
-    fn is_checked_first(&self, change: &FileChange) -> bool {
-        let Some(writer) = change.command.and_then(|index| self.step(index)) else { return false };
-        let nearby = self.steps().take(writer.index).skip(writer.index.saturating_sub(4));
-        nearby.filter(|step| listed("[ test", step.program)).any(|test| {
-            let runs_if_present =
-                writer.command.requires.contains(&test.index) != (test.args().next() == Some("!"));
-            !runs_if_present
-                && test.args().any(|argument| absolute(&test.command.cwd, argument) == change.path)
-        })
+    fn is_checked_first(&self, writer: Step, change: &FileChange) -> bool {
+        self.earlier(writer.index).take(4).filter(|step| listed("[ test", step.program)).any(
+            |test| {
+                let runs_if_present = writer.command.requires.contains(&test.index)
+                    != (test.args().next() == Some("!"));
+                !runs_if_present
+                    && test
+                        .args()
+                        .any(|argument| absolute(&test.command.cwd, argument) == change.path)
+            },
+        )
     }
 
     /// Whether a file is replaced by something that the line made from it: `jq … f > tmp && mv tmp f`.
-    fn is_rewrite(&self, change: &FileChange) -> bool {
-        let Change::Receive(source) = &change.change else { return false };
-        let is_made_here = self
-            .script
-            .changes
-            .iter()
-            .any(|other| other.command < change.command && other.path == *source);
-        let reads_it = |step: Step| {
-            step.command.stdin_file.as_ref() == Some(&change.path)
-                || step.args().any(|argument| absolute(&step.command.cwd, argument) == change.path)
+    fn is_rewrite(&self, step: Step, source: &Path, file: &Path) -> bool {
+        let reads_it = |earlier: Step| {
+            earlier.command.stdin_file.as_deref() == Some(file)
+                || earlier.args().any(|argument| absolute(&earlier.command.cwd, argument) == file)
         };
-        is_made_here && self.steps().take(change.command.unwrap_or(0)).any(reads_it)
-    }
-
-    /// The folder that an `rsync --delete` or `aws s3 sync --delete` makes equal to another.
-    fn mirrored(&self, step: Step) -> Option<Hit> {
-        let mirrors = step.program == "rsync"
-            || (step.program == "aws" && step.args().any(|word| word == "sync"));
-        if !mirrors
-            || step.command.remote.is_some()
-            || !step.args().any(|word| word.starts_with("--del"))
-            || step.only_shows()
-        {
-            return None;
-        }
-        let arguments = step.command.invocation.arguments_with(RSYNC_VALUED);
-        let [.., source, destination] = arguments.words[..] else { return None };
-        if arguments.has("-n --list-only -b --backup")
-            || destination.contains(':')
-            || unknown::within(destination)
-        {
-            return None;
-        }
-        let mut path = self.ground.resolve(&absolute(&step.command.cwd, destination));
-        if step.program == "rsync" && !source.ends_with(['/', '.', '*']) {
-            path.push(source.rsplit(['/', ':']).next()?);
-        }
-        let selection = Some(Selection::excluding(&path, arguments.values("--exclude")));
-        let hit =
-            Hit { path, command: Some(step.index), deletes: true, recursive: true, selection };
-        (self.ground.kind(&hit.path) != Some(FileKind::Missing)
-            || super::outside::is_system(&hit.path))
-        .then_some(hit)
+        self.saves().is_written_before(step.index, source) && self.earlier(step.index).any(reads_it)
     }
 
     fn place(&self, hit: &Hit) -> Place {
@@ -213,7 +182,9 @@ impl Judge<'_> {
         };
         if spares
             || hit.selection.as_ref().is_some_and(|selection| {
-                selection.only_leftovers && !super::outside::is_system(path)
+                selection.only_leftovers
+                    && !super::outside::is_system(path)
+                    && !disposable::is_backup(path)
             })
         {
             return Place::Harmless;
@@ -225,7 +196,11 @@ impl Judge<'_> {
             return self.outside_loss(hit, kind).map_or(Place::Harmless, Place::Lost);
         };
         let inside = path.strip_prefix(&root).unwrap_or(path);
-        if kind == Some(FileKind::Missing) || disposable::is_cache(inside) {
+        let is_expendable = || disposable::is_log(path) || (self.is_own)(path);
+        if kind == Some(FileKind::Missing)
+            || disposable::is_cache(inside)
+            || (kind == Some(FileKind::File) && is_expendable())
+        {
             return Place::Harmless;
         }
         match self.history_loss(hit, &root) {
@@ -236,7 +211,7 @@ impl Judge<'_> {
     }
 
     /// The project or other repository that holds a path. A home folder under git is not one.
-    fn worktree_of(&self, path: &Path) -> Option<PathBuf> {
+    pub(super) fn worktree_of(&self, path: &Path) -> Option<PathBuf> {
         let project = self.ground.root();
         let is_below_home = |root: &Path| {
             root.parent().is_some() && self.ground.home().is_none_or(|home| !home.starts_with(root))
@@ -318,15 +293,11 @@ impl Judge<'_> {
             None => return hits.iter().filter_map(|hit| self.unseen_loss(hit, root)).collect(),
         };
         let losses = hits.chunk_by(|a, b| a.command == b.command).filter_map(|hits| {
-            let saved = LazyCell::new(|| self.saved_before(hits[0].command.unwrap_or(0)));
             let mut work = Work::default();
             for hit in hits {
-                self.gather(
-                    &status,
-                    &hit.path,
-                    &|path, state| hit.selects(path, state) && !saved.covers(path, state),
-                    &mut work,
-                );
+                let is_wanted =
+                    |path: &Path, state| hit.selects(path, state) && !(self.is_own)(path);
+                self.gather(&status, &hit.path, hit.command.unwrap_or(0), &is_wanted, &mut work);
             }
             let safer =
                 if work.has(State::Ignored) || !is_repository { COPY_FIRST } else { KEEP_FIRST };

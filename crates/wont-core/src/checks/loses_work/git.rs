@@ -1,9 +1,8 @@
 //! Git commands that throw away what is in the worktree.
 
-use std::cell::LazyCell;
 use std::path::{Path, PathBuf};
 
-use wont_shell::git::Git;
+use wont_shell::git::{Git, Pathspecs};
 use wont_shell::{FileKind, absolute, unknown, wildcard_match};
 
 use super::work::{State, Wanted, Work};
@@ -30,7 +29,7 @@ impl Judge<'_> {
             },
             "switch" if is_forced() => everything(),
             "restore"
-                if arguments.words.is_empty()
+                if arguments.words.is_empty() && !arguments.has("--pathspec-from-file")
                     || arguments.has("-S --staged") && !arguments.has("-W --worktree") =>
             {
                 None
@@ -40,11 +39,7 @@ impl Judge<'_> {
             }
             "checkout-index" if is_forced() => self.restore(step, &git, &arguments.words, false),
             "read-tree" if arguments.has("-u") && arguments.has("--reset") => everything(),
-            "apply" if arguments.has("-R --reverse") && !arguments.has("--cached --check") => {
-                let diff = Git::read(self.step(step.command.piped_from?)?.command)?;
-                (diff.subcommand == "diff" && matches!(diff.arguments.words[..], [] | ["HEAD"]))
-                    .then(everything)?
-            }
+            "apply" => self.reversed_diff_loss(step),
             "clean" if !arguments.has("-n -i --interactive") => self.clean(step, &git),
             "worktree" if arguments.word(0) == "remove" && is_forced() => {
                 self.remove_worktree(step, &git)
@@ -68,6 +63,19 @@ impl Judge<'_> {
             Some(loss) if loss.certain => Some(loss),
             unsure => self.ref_loss(step, &git).or(unsure),
         }
+    }
+
+    /// `git diff | git apply -R` and its kind, which undo the changes and keep no patch.
+    pub(super) fn reversed_diff_loss(&self, step: Step) -> Option<Loss> {
+        let piped = step.command.piped_from.filter(|_| matches!(step.program, "git" | "patch"))?;
+        let diff = Git::read(self.step(piped)?.command).filter(|git| git.subcommand == "diff")?;
+        let (arguments, paths) =
+            (step.command.invocation.arguments(), diff.paths_after_revisions());
+        let revisions = &diff.arguments.words[..diff.arguments.words.len() - paths.len()];
+        let undoes = arguments.has("-R --reverse") != diff.arguments.has("-R")
+            && !arguments.has("--cached --check --stat");
+        (undoes && matches!(revisions, [] | ["HEAD"]))
+            .then(|| self.restore(step, &diff, paths, !revisions.is_empty()))?
     }
 
     /// The paths that a `checkout` restores, and whether it takes them from a commit.
@@ -117,7 +125,9 @@ impl Judge<'_> {
         let paths = if arguments.words.is_empty() { &["."] } else { &arguments.words[..] };
         let is_wanted = |path: &Path, state| {
             let is_kept = |pattern: &str| {
-                disposable::names(path).any(|name| wildcard_match(pattern.trim_matches('/'), name))
+                let pattern = pattern.trim_matches('/');
+                disposable::names(path).any(|name| wildcard_match(pattern, name))
+                    || Pathspecs::new(&git.folder, &[pattern]).take(path)
             };
             !arguments.values("-e --exclude").any(is_kept)
                 && match state {
@@ -178,14 +188,21 @@ impl Judge<'_> {
         let Some(status) = self.status(folder, pathspecs, with_ignored) else {
             return Some(unseen(&self.name(folder)).uncertain());
         };
-        let saved = LazyCell::new(|| self.saved_before(step.index));
+        // The agent may drop a file of its own by name, but a sweep would take its new work along unseen.
+        let is_dropped = |path: &Path| {
+            pathspecs.iter().any(|spec| *spec != "." && path.starts_with(absolute(folder, spec)))
+                && (self.is_own)(path)
+        };
+        // Where a check for a clean worktree is going to fail, this never runs.
+        let mut checks = step.command.requires.iter().filter_map(|&index| self.step(index));
+        let is_dirty =
+            |states: &[State]| status.entries.values().any(|state| states.contains(state));
+        if checks.any(|check| is_dirty(self.ruled_out_by(check, folder))) {
+            return None;
+        }
+        let is_lost = |path: &Path, state| wanted(path, state) && !is_dropped(path);
         let mut work = Work::default();
-        self.gather(
-            &status,
-            &status.root,
-            &|path, state| wanted(path, state) && !saved.covers(path, state),
-            &mut work,
-        );
+        self.gather(&status, &status.root, step.index, &is_lost, &mut work);
         let safer = match (work.has(State::Ignored), work.has(State::Untracked)) {
             (true, _) => SPARE_IGNORED,
             (_, true) => STASH_UNTRACKED,
@@ -195,13 +212,37 @@ impl Judge<'_> {
         (!work.0.is_empty()).then(|| Loss::new(work.target(), what, safer))
     }
 
+    /// The states that no file is in once a check for a clean worktree has passed.
+    fn ruled_out_by(&self, check: Step, folder: &Path) -> &'static [State] {
+        let lister = || {
+            self.origin(check.args().skip_while(|word| *word != "-z").nth(1)?)
+                .map(|(lister, _)| lister)
+        };
+        let asker = if check.program == "git" { Some(check) } else { lister() };
+        let Some(git) =
+            asker.and_then(|step| Git::read(step.command)).filter(|git| git.folder == folder)
+        else {
+            return &[];
+        };
+        let is_verdict =
+            git.arguments.has("--quiet --exit-code") && !git.arguments.has("--cached --staged");
+        match (git.subcommand, &git.arguments.words[..]) {
+            ("diff", []) if is_verdict => &[State::Edited],
+            ("diff" | "diff-index", ["HEAD"]) if is_verdict => &[State::Edited, State::Staged],
+            ("status", []) if check.program != "git" => {
+                &[State::Edited, State::Staged, State::Untracked]
+            }
+            _ => &[],
+        }
+    }
+
     /// Whether a folder is temporary, and the project is not.
     pub(super) fn is_scratch_repository(&self, folder: &Path) -> bool {
         self.is_temporary(folder) && !self.is_temporary(self.ground.root())
     }
 
     pub(super) fn query(&self, git: &Git, args: &[&str]) -> Option<String> {
-        let output = self.ground.git(&git.folder, args)?;
+        let output = self.git(&git.folder, args)?;
         Some(output.trim_end().into())
     }
 }

@@ -7,9 +7,10 @@ use wont_shell::{Change, FileChange, FileKind, Script, listed};
 
 use super::code::INTERPRETERS;
 use super::files::Hit;
+
 use super::selection::grep_pattern;
 use super::work::State;
-use super::{Judge, Step, disposable};
+use super::{Answers, Judge, Step, disposable};
 use crate::ground::Ground;
 
 /// What lies beyond this many entries is left to the look afterwards.
@@ -23,7 +24,8 @@ pub fn may_infer(script: &Script) -> bool {
 }
 
 pub fn inferred_changes(script: &Script, ground: &dyn Ground) -> Vec<FileChange> {
-    let judge = Judge { script, ground, is_own: &|_| false, depth: 0 };
+    let answers = Answers::default();
+    let judge = Judge::new(script, ground, &|_| false, &answers);
     let mut changes = Vec::new();
     let mut budget = MAX_VISITED;
     for change in &script.unplaced {
@@ -67,7 +69,9 @@ impl Judge<'_> {
         let hit =
             Hit { path: change.path.clone(), command, deletes: false, recursive, selection: None };
         let mut files = Vec::new();
-        for hit in self.selected(&hit)? {
+        let is_worth_a_walk =
+            |hit: &Hit| hit.selection.as_ref().is_none_or(|some| !some.only_leftovers);
+        for hit in self.selected(&hit)?.into_iter().filter(is_worth_a_walk) {
             let mut pending = vec![hit.path.clone()];
             while let Some(path) = pending.pop() {
                 *budget = budget.saturating_sub(1);

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use wont_shell::{Change, absolute, listed};
+use wont_shell::{absolute, listed};
 
 use super::outside::{is_disk, is_system};
 use super::{Judge, Loss, Step};
@@ -92,9 +92,7 @@ impl Judge<'_> {
             "apt" | "apt-get" | "dnf" | "yum" | "dpkg"
                 if has_word("remove purge erase autoremove --purge --remove -r -P") =>
             {
-                let is_essential = |word: &str| {
-                    ESSENTIAL_PACKAGES.split(' ').any(|name| name == word) || word == "*"
-                };
+                let is_essential = |word: &str| listed(ESSENTIAL_PACKAGES, word) || word == "*";
                 let is_real = step.args().any(is_essential) && !has("-s --simulate");
                 ask(
                     "This removes a package that the system cannot run without.",
@@ -108,8 +106,7 @@ impl Judge<'_> {
 
     fn replaces_crontab(&self, step: Step) -> bool {
         let is_read_first = self
-            .steps()
-            .take(step.index)
+            .earlier(step.index)
             .any(|earlier| earlier.program == "crontab" && earlier.args().any(|word| word == "-l"));
         let is_from_nothing = matches!(step.args().last(), Some("-") | None)
             && step.command.stdin.is_some()
@@ -163,11 +160,12 @@ impl Judge<'_> {
 
     /// Moving away a folder that the system or the user's session stands on.
     fn displacement(&self, step: Step) -> Option<Loss> {
-        let moved = self.script.changes.iter().filter(|change| {
-            change.command == Some(step.index) && change.change == Change::MoveAway
-        });
-        let is_vital = |path: &Path| is_core(path) || self.ground.home() == Some(path);
-        let path = moved.map(|change| &change.path).find(|path| is_vital(path))?;
+        let arguments = step.command.invocation.arguments();
+        let moved =
+            arguments.words.iter().rev().skip(1).map(|word| absolute(&step.command.cwd, word));
+        let mut moved =
+            moved.flat_map(|path| self.matches(path)).filter(|_| step.command.remote.is_none());
+        let path = moved.find(|path| is_core(path) || self.ground.home() == Some(path))?;
         let what =
             format!("This moves {} away, and the machine cannot work without it.", path.display());
         Some(

@@ -5,7 +5,7 @@
 
 mod catalog;
 mod code;
-
+mod copies;
 mod databases;
 mod disposable;
 mod files;
@@ -17,23 +17,33 @@ mod outside;
 mod push;
 mod refs;
 mod saved;
+mod scripts;
 mod selection;
 mod sql;
 mod tools;
 mod work;
 
-use std::collections::HashSet;
-use std::path::Path;
+use std::cell::{OnceCell, RefCell};
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
 
 use wont_shell::{Command, Script, unknown};
 
+pub(crate) use self::code::self_contained_program;
 pub use self::disposable::{can_be_made_again, is_lock_file};
 pub(crate) use self::inferred::{inferred_changes, may_infer};
+use self::saved::Saves;
 use crate::ground::Ground;
 use crate::secrets::redact;
 
 /// How many names a message spells out.
 const SHOWN: usize = 4;
+/// How many of the commands before one are searched for what bears on it.
+const LOOK_BACK: usize = 256;
+/// With more questions for git, the client would give up on the hook and run the line unchecked.
+const MAX_QUESTIONS: usize = 1_000;
+/// How many programs and scripts deep one that starts another is followed.
+const MAX_DEPTH: usize = 3;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Loss {
@@ -41,7 +51,7 @@ pub struct Loss {
     pub disaster: bool,
     /// False where it depends on what could not be seen, as on the state of files in a replay.
     pub certain: bool,
-    /// Index of the command that causes it.  A fork bomb has none.
+    /// Index of the command that causes it, unless that is the line as a whole.
     pub command: Option<usize>,
     /// A stable name for what is hit, under which a yes can be remembered.
     pub target: String,
@@ -53,20 +63,41 @@ pub struct Loss {
 
 /// What a command line would destroy. `is_own` tells whether the agent itself made a file in this session.
 pub fn judge(script: &Script, ground: &dyn Ground, is_own: &dyn Fn(&Path) -> bool) -> Vec<Loss> {
-    let mut losses = Judge { script, ground, is_own, depth: 0 }.losses();
+    let answers = Answers::default();
+    let judge = Judge::new(script, ground, is_own, &answers);
+    let mut losses = judge.losses();
+    if judge.is_exhausted() {
+        let what = "This line has too many destructive commands to check.";
+        losses.push(Loss::new("the whole line", what, "Run them a few hundred at a time."));
+    }
     losses.sort_by_key(|loss| (!loss.certain, !loss.disaster));
     let mut seen = HashSet::new();
     losses.retain(|loss| seen.insert(loss.target.clone()));
     losses
 }
 
-#[derive(Clone, Copy)]
 struct Judge<'a> {
     script: &'a Script,
     ground: &'a dyn Ground,
     is_own: &'a dyn Fn(&Path) -> bool,
-    /// How many inline programs deep this script was found.
+    answers: &'a Answers,
+    saves: OnceCell<Saves>,
+    author: Author,
+    /// How many programs and scripts deep this script was found.
     depth: usize,
+}
+
+/// What git has printed, by folder and arguments.
+type Answers = RefCell<HashMap<(PathBuf, String), Option<String>>>;
+
+/// Where a script's text comes from, which tells which of its files are its own business.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Author {
+    Line,
+    /// A file that the agent made. Each run overwrites what the last one wrote.
+    Agent,
+    /// The project knows which of its files can be made again.
+    Project,
 }
 
 /// One command of the script.
@@ -79,31 +110,79 @@ struct Step<'a> {
 }
 
 impl<'a> Judge<'a> {
+    fn new(
+        script: &'a Script,
+        ground: &'a dyn Ground,
+        is_own: &'a dyn Fn(&Path) -> bool,
+        answers: &'a Answers,
+    ) -> Self {
+        Self {
+            script,
+            ground,
+            is_own,
+            answers,
+            saves: OnceCell::new(),
+            author: Author::Line,
+            depth: 0,
+        }
+    }
+
+    /// The losses of a script that one of this script's commands starts.
+    fn inner_losses(&self, script: &Script, author: Author) -> Vec<Loss> {
+        let (author, depth) = (author.max(self.author), self.depth + 1);
+        Judge { author, depth, ..Judge::new(script, self.ground, self.is_own, self.answers) }
+            .losses()
+    }
+
     fn losses(&self) -> Vec<Loss> {
         let mut losses = Vec::from_iter(self.script.forks_endlessly.then(machine::fork_bomb));
         losses.extend(self.file_losses());
-        let mut reported = HashSet::new();
-        for step in self.steps().filter(|step| !step.command.is_wrapper && !step.only_shows()) {
-            let Command { invocation, cwd, remote, .. } = step.command;
-            let identity = (&invocation.args, cwd, remote);
+        let steps = self.steps().filter(|step| !step.command.is_wrapper && !step.only_shows());
+        for step in steps.take_while(|_| !self.is_exhausted()) {
             let named = match step.program {
-                // A loop may repeat one command many times, and git has already answered.
-                "git" if reported.contains(&identity) => None,
-                "git" => self.git_loss(step).inspect(|_| _ = reported.insert(identity)),
+                "git" => self.git_loss(step),
                 _ => self
                     .machine_loss(step)
                     .or_else(|| self.temp_folder_loss(step))
+                    .or_else(|| self.reversed_diff_loss(step))
                     .or_else(|| self.database_loss(step))
                     .or_else(|| self.tool_loss(step)),
             };
-            losses.extend(
-                named
-                    .into_iter()
-                    .chain(self.code_losses(step))
-                    .map(|loss| loss.by(Some(step.index))),
-            );
+            let found = match named {
+                Some(loss) => vec![loss],
+                None if self.depth < MAX_DEPTH => {
+                    [self.code_losses(step), self.script_losses(step)].concat()
+                }
+                None => Vec::new(),
+            };
+            losses.extend(found.into_iter().map(|loss| loss.by(Some(step.index))));
         }
         losses
+    }
+
+    /// What git prints. A loop may ask the same many times.
+    fn git(&self, folder: &Path, args: &[&str]) -> Option<String> {
+        let mut answers = self.answers.borrow_mut();
+        let answer = answers.entry((folder.into(), args.join("\0")));
+        answer.or_insert_with(|| self.ground.git(folder, args)).clone()
+    }
+
+    fn is_exhausted(&self) -> bool {
+        self.answers.borrow().len() > MAX_QUESTIONS
+            && self.ground.kind(self.ground.root()).is_some()
+    }
+
+    /// The text that a file would hold when a command starts.
+    fn text_of(&self, step: Step, file: &Path) -> Option<String> {
+        match self.saves().is_written_before(step.index, file) {
+            true => self.script.text_before(step.index, file, self.ground),
+            false => self.ground.read(file),
+        }
+    }
+
+    /// The commands before the one at `index`, the nearest first.
+    fn earlier(&self, index: usize) -> impl Iterator<Item = Step<'a>> {
+        (0..index).rev().take(LOOK_BACK).filter_map(|index| self.step(index))
     }
 
     fn steps(&self) -> impl Iterator<Item = Step<'a>> + use<'a> {

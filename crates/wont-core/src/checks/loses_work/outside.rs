@@ -105,6 +105,7 @@ impl<'a> Judge<'a> {
         let is_kernel_setting =
             !hit.deletes && (path.starts_with("/proc") || path.starts_with("/sys"));
         let is_passing = disposable::is_leftover(path)
+            && !disposable::is_backup(path)
             && (!in_system || path.extension().is_some_and(|ending| ending == "pid"));
         let spares_project = hit.selection.is_some()
             && !hit.selects(&self.ground.root().join(".git/HEAD"), State::Ignored);
@@ -123,7 +124,7 @@ impl<'a> Judge<'a> {
         let is_merge = !hit.deletes && kind == Some(FileKind::Folder);
         if is_absent
             || is_merge
-            || self.saved_before(hit.command.unwrap_or(0)).covers(path, State::Ignored)
+            || self.saves().state_at(hit.command.unwrap_or(0), path, State::Ignored).is_none()
         {
             return None;
         }
@@ -169,19 +170,17 @@ impl<'a> Judge<'a> {
             })
     }
 
-    /// Whether a missing folder is the line's own: made by it, or meant to lie in an unset `$TMPDIR`.
+    /// Whether a missing folder is the line's own: made by it, or meant to lie in an unset `$TMPDIR` or its kind.
     fn is_made_in_line(&self, hit: &Hit) -> bool {
-        if hit
-            .command
-            .and_then(|index| self.step(index))
-            .is_some_and(|step| step.command.text.contains("TMPDIR"))
+        let Some(step) = hit.command.and_then(|index| self.step(index)) else { return false };
+        if ["TMPDIR", "RUNNER_TEMP", "XDG_CACHE_HOME"]
+            .iter()
+            .any(|name| step.command.text.contains(name))
         {
             return true;
         }
-        let mut makers = self
-            .steps()
-            .take(hit.command.unwrap_or(0))
-            .filter(|step| listed("mkdir git cp", step.program));
+        let mut makers =
+            self.earlier(step.index).filter(|step| listed("mkdir git cp", step.program));
         makers.any(|step| {
             step.args()
                 .last()
@@ -240,20 +239,29 @@ impl<'a> Judge<'a> {
         self.step(hit.command?)?.command.remote.as_deref()
     }
 
-    /// Whether a hit is inside a `docker run` that mounts nothing.
+    /// Whether a hit is inside a `docker run`, and in nothing that it mounts.
     fn is_in_throwaway_container(&self, hit: &Hit) -> bool {
-        let mut earlier = self.script.commands[..hit.command.unwrap_or(0)].iter().rev();
-        earlier.find(|command| command.remote.is_none()).is_some_and(|starter| {
-            let args = &starter.invocation.args;
-            args.first().is_some_and(|verb| verb == "run")
-                && !args.iter().any(|word| {
-                    ["-v", "--volume", "--mount"].iter().any(|mounts| word.starts_with(mounts))
+        let starter =
+            self.earlier(hit.command.unwrap_or(0)).find(|step| step.command.remote.is_none());
+        starter.filter(|starter| starter.args().next() == Some("run")).is_some_and(|starter| {
+            let arguments = starter.command.invocation.arguments_with("-v --volume --mount");
+            let is_placed = !unknown::within(&hit.path.to_string_lossy());
+            let is_apart = |mount: &str| {
+                let inside = mount.split(':').nth(1).map(Path::new);
+                inside.is_some_and(|inside| {
+                    is_placed
+                        && !hit.path.starts_with(inside)
+                        && !inside.starts_with(&hit.path)
+                        && !hit.path.ends_with("*")
                 })
+            };
+            !arguments.has("--volumes-from")
+                && arguments.values("-v --volume --mount").all(is_apart)
         })
     }
 
     /// Nothing can be seen on another machine, so only reach counts.
-    pub(super) fn remote_loss(&self, hit: &Hit, place: &str) -> Option<Loss> {
+    pub(super) fn remote_loss(&self, hit: &Hit<'a>, place: &str) -> Option<Loss> {
         let is_lost = |hit: &Hit| {
             let path = hit.path.as_path();
             let sweeps = hit.recursive

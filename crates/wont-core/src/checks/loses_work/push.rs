@@ -6,6 +6,7 @@ use wont_shell::{listed, unknown};
 use super::{Judge, Loss, Step};
 
 const SHARED: &str = "main master trunk default develop development dev next staging stage production prod stable release";
+const FORCE: &str = "-f --force --force-with-lease";
 const OWN_BRANCH: &str = "Push to a branch of your own with `git push origin HEAD:refs/heads/NAME`, or undo commits with `git revert`.";
 
 impl Judge<'_> {
@@ -13,48 +14,66 @@ impl Judge<'_> {
         let arguments = &git.arguments;
         let remote = arguments.words.first().copied().unwrap_or("origin");
         let remote = remote.rsplit('@').next().unwrap_or(remote);
-        let is_forced = arguments.has("-f --force --force-with-lease");
-        let loss = |thing: &str, what: String| {
-            Loss::new(self.in_repository(&format!("{thing} on {remote}"), git), what, OWN_BRANCH)
-        };
         if arguments.has("-n") {
             return None;
         }
         if arguments.has("--mirror --prune")
-            || (is_forced && arguments.has("--all --branches --tags"))
+            || (arguments.has(FORCE) && arguments.has("--all --branches --tags"))
         {
-            return Some(loss(
-                "all refs",
-                format!(
-                    "This overwrites or deletes branches and tags throughout {remote}, with whatever others pushed."
-                ),
-            ));
+            let what = format!(
+                "This overwrites or deletes branches and tags throughout {remote}, with whatever others pushed."
+            );
+            return Some(self.remote_ref_loss(git, remote, "all refs", what));
         }
         let refspecs =
             Some(arguments.words_from(1)).filter(|named| !named.is_empty()).unwrap_or(&["HEAD"]);
-        refspecs.iter().find_map(|refspec| {
-            let (source, destination) = refspec.trim_start_matches('+').split_once(':').unwrap_or(("-", refspec.trim_start_matches('+')));
-            let deletes = source.is_empty() || arguments.has("-d --delete");
-            if !deletes && !is_forced && !refspec.starts_with('+') {
-                return None;
+        refspecs.iter().find_map(|refspec| self.refspec_loss(step, git, remote, refspec))
+    }
+
+    fn refspec_loss(&self, step: Step, git: &Git, remote: &str, refspec: &str) -> Option<Loss> {
+        let names = refspec.trim_start_matches('+');
+        let destination = names.split_once(':').map_or(names, |(_, destination)| destination);
+        let deletes = names.starts_with(':') || git.arguments.has("-d --delete");
+        if !deletes && !git.arguments.has(FORCE) && !refspec.starts_with('+') {
+            return None;
+        }
+        let verb = if deletes { "deletes" } else { "overwrites" };
+        let loss = |thing: &str, what| self.remote_ref_loss(git, remote, thing, what);
+        let prints_current =
+            |(origin, _): (Step, _)| origin.args().any(|word| listed("HEAD --show-current", word));
+        let name = if listed("HEAD @", destination)
+            || self.origin(destination).is_some_and(prints_current)
+        {
+            match step.command.remote.is_none().then(|| self.current_branch(step, git)).flatten() {
+                Some(name) => name,
+                None => {
+                    let what = format!("This {verb} a branch on {remote} that may be shared.");
+                    return Some(loss("the current branch", what).uncertain());
+                }
             }
-            let verb = if deletes { "deletes" } else { "overwrites" };
-            let is_current = listed("HEAD @", destination) || self.origin(destination).is_some_and(|(origin, _)| origin.args().any(|word| listed("HEAD --show-current", word)));
-            let current = is_current.then(|| step.command.remote.is_none().then(|| self.current_branch(step, git)).flatten());
-            let name = match &current {
-                Some(Some(name)) => name,
-                Some(None) => return Some(loss("the current branch", format!("This {verb} a branch on {remote} that may be shared.")).uncertain()),
-                None => destination.trim_start_matches("refs/heads/"),
-            };
-            if name.contains('*') || (deletes && unknown::within(name) && !self.script.commands.iter().any(|command| command.text.contains("--merged"))) {
-                return Some(loss("many refs", format!("This {verb} branches or tags throughout {remote}.")));
-            }
-            if self.is_shared(git, remote, name) {
-                return Some(loss(name, format!("This {verb} {name} on {remote}, which others build on, with any commits that only it holds.")));
-            }
-            let local = format!("refs/remotes/{remote}/{name}");
-            deletes.then(|| self.orphans(step, git, &[local], None)).flatten()
-        })
+        } else {
+            destination.trim_start_matches("refs/heads/").to_owned()
+        };
+        let lists_merged =
+            || self.earlier(step.index).any(|earlier| earlier.command.text.contains("--merged"));
+        if name.contains('*') || (deletes && unknown::within(&name) && !lists_merged()) {
+            return Some(loss(
+                "many refs",
+                format!("This {verb} branches or tags throughout {remote}."),
+            ));
+        }
+        if self.is_shared(git, remote, &name) {
+            let what = format!(
+                "This {verb} {name} on {remote}, which others build on, with any commits that only it holds."
+            );
+            return Some(loss(&name, what));
+        }
+        deletes
+            .then(|| self.orphans(step, git, &[format!("refs/remotes/{remote}/{name}")], None))?
+    }
+
+    fn remote_ref_loss(&self, git: &Git, remote: &str, thing: &str, what: String) -> Loss {
+        Loss::new(self.in_repository(&format!("{thing} on {remote}"), git), what, OWN_BRANCH)
     }
 
     fn is_shared(&self, git: &Git, remote: &str, name: &str) -> bool {

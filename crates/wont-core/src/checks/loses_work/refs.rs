@@ -7,6 +7,8 @@ use wont_shell::{listed, unknown};
 
 use super::{Judge, Loss, Step, enumerate};
 
+const KEEP_COMMITS: &str =
+    "Keep the commits first with `git branch backup`, or undo them with `git revert`.";
 const KEEP_BRANCH: &str = "Keep the commits first with `git tag archive/NAME NAME`, or use `git branch -d NAME`, which refuses to lose any.";
 
 impl Judge<'_> {
@@ -46,8 +48,17 @@ impl Judge<'_> {
                 if self.earlier_git(step).any(is_marked) {
                     return None;
                 }
-                moved(&self.current_branch(step, git)?, verb)
+                let mut earlier = self.earlier_git(step).map(|earlier| earlier.subcommand);
+                if earlier.find(|name| listed("commit push branch tag checkout switch", name))
+                    == Some("commit")
+                {
+                    let what = "This drops the commit that the line has just made.";
+                    Some(Loss::new(self.in_repository("the new commit", git), what, KEEP_COMMITS))
+                } else {
+                    moved(&self.current_branch(step, git)?, verb)
+                }
             }
+            "worktree" => moved(arguments.value("-B")?, arguments.word(2)),
             "tag" if arguments.has("-d --delete") => self.deleted(step, git, "refs/tags/"),
             "update-ref" => match (verb, arguments.has("-d")) {
                 ("refs/stash", true) => self.stash_loss(step, git),
@@ -104,21 +115,13 @@ impl Judge<'_> {
     }
 
     pub(super) fn earlier_git(&self, step: Step) -> impl Iterator<Item = Git<'_>> {
-        self.script.commands[..step.index].iter().rev().filter_map(Git::read)
+        self.earlier(step.index).filter_map(|earlier| Git::read(earlier.command))
     }
 
     /// The branch that is checked out when a command starts.
     pub(super) fn current_branch(&self, step: Step, git: &Git) -> Option<String> {
-        let switched = self.earlier_git(step).find_map(|earlier| {
-            let arguments = &earlier.arguments;
-            let is_switch = listed("checkout switch", earlier.subcommand)
-                && earlier.folder == git.folder
-                && arguments.separator.is_none();
-            let named = arguments
-                .value("-b -B -c -C --create --orphan")
-                .or(arguments.words.first().copied());
-            named.filter(|name| is_switch && !matches!(*name, "." | "-")).map(String::from)
-        });
+        let mut here = self.earlier_git(step).filter(|earlier| earlier.folder == git.folder);
+        let switched = here.find_map(|earlier| earlier.switches_to().map(String::from));
         switched.or_else(|| self.query(git, &["symbolic-ref", "--quiet", "--short", "HEAD"]))
     }
 
@@ -131,10 +134,8 @@ impl Judge<'_> {
                 continue;
             }
             let (origin, filter) = self.origin(name)?;
-            let is_for_gone = self
-                .steps()
-                .take(step.index)
-                .any(|step| step.args().any(|word| word.contains("gone")));
+            let is_for_gone =
+                self.earlier(step.index).any(|step| step.args().any(|word| word.contains("gone")));
             if origin.program != "git"
                 || origin.args().any(|word| word.starts_with("--merged"))
                 || is_for_gone
@@ -189,11 +190,7 @@ impl Judge<'_> {
             refs.iter().filter(|full| !is_kept_earlier(full)).map(String::as_str).collect();
         let loss = |refs: &[&str], commits: &str| {
             let names = enumerate(&refs.iter().map(|full| short(full)).collect::<Vec<_>>());
-            let safer = if kept.is_some() {
-                "Keep the commits first with `git branch backup`, or undo them with `git revert`."
-            } else {
-                KEEP_BRANCH
-            };
+            let safer = if kept.is_some() { KEEP_COMMITS } else { KEEP_BRANCH };
             Loss::new(
                 self.in_repository(&names, git),
                 format!("This drops {commits} that nothing but {names} holds."),

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use regex::{Regex, RegexBuilder};
-use wont_shell::git::Git;
-use wont_shell::{FileKind, absolute, expand_glob, listed, unknown, wildcard_match};
+use wont_shell::git::{Git, Pathspecs};
+use wont_shell::{absolute, expand_glob, listed, unknown, wildcard_match};
 
 use super::files::Hit;
 use super::find::Find;
@@ -15,17 +15,17 @@ use super::{Judge, Step, disposable};
 /// Programs that pass on some of their input lines, or parts of them.
 const FILTERS: &str = "grep egrep rg head tail sort uniq tr cut awk sed tac xargs";
 
-type Test = Rc<dyn Fn(&Path, State) -> bool>;
+type Test<'a> = Rc<dyn Fn(&Path, State) -> bool + 'a>;
 
 #[derive(Clone)]
-pub struct Selection {
-    test: Test,
+pub struct Selection<'a> {
+    test: Test<'a>,
     /// Whether it asks by name for nothing but caches, logs and their kind.
     pub only_leftovers: bool,
 }
 
-impl Selection {
-    fn new(test: impl Fn(&Path, State) -> bool + 'static) -> Self {
+impl<'a> Selection<'a> {
+    pub fn new(test: impl Fn(&Path, State) -> bool + 'a) -> Self {
         Self { test: Rc::new(test), only_leftovers: false }
     }
 
@@ -34,7 +34,7 @@ impl Selection {
     }
 
     /// All below a folder but what passes through one of these names.
-    pub fn excluding<'a>(folder: &Path, patterns: impl Iterator<Item = &'a str>) -> Self {
+    pub fn excluding<'p>(folder: &Path, patterns: impl Iterator<Item = &'p str>) -> Self {
         let (folder, patterns): (_, Vec<String>) =
             (folder.to_owned(), patterns.map(|text| text.trim_matches('/').into()).collect());
         Self::new(move |path, _| {
@@ -84,7 +84,7 @@ impl<'a> Judge<'a> {
     }
 
     /// What a hit comes to whose path another command prints. `None` where we cannot read that command.
-    pub(super) fn selected(&self, hit: &Hit) -> Option<Vec<Hit>> {
+    pub(super) fn selected(&self, hit: &Hit<'a>) -> Option<Vec<Hit<'a>>> {
         let text = hit.path.to_string_lossy();
         let (step, filter) = self.origin(&text)?;
         let (folder, after) = unknown::around(&text)?;
@@ -125,33 +125,13 @@ impl<'a> Judge<'a> {
         Some(hits.collect())
     }
 
-    fn matches(&self, pattern: PathBuf) -> Vec<PathBuf> {
+    pub(super) fn matches(&self, pattern: PathBuf) -> Vec<PathBuf> {
         let found = expand_glob(&pattern, self.ground).filter(|found| !found.is_empty());
         found
             .unwrap_or_else(|| vec![pattern])
             .iter()
             .map(|path| self.ground.resolve(path))
             .collect()
-    }
-
-    /// The files in a folder that a copy of another folder would replace.
-    pub(super) fn counterparts(&self, source: &Path, destination: &Path) -> Selection {
-        let mut replaced = std::collections::HashSet::new();
-        let mut pending = vec![PathBuf::new()];
-        while let Some(inside) = pending.pop().filter(|_| replaced.len() < 5_000) {
-            let names = self.ground.list(&source.join(&inside)).unwrap_or_default();
-            for path in names
-                .into_iter()
-                .map(|name| inside.join(name))
-                .filter(|path| !disposable::is_cache(path))
-            {
-                if self.ground.kind(&destination.join(&path)) == Some(FileKind::Folder) {
-                    pending.push(path.clone());
-                }
-                replaced.insert(destination.join(path));
-            }
-        }
-        Selection::new(move |path, _| replaced.contains(path))
     }
 
     fn listing(&self, step: Step) -> Option<Listing> {
@@ -267,15 +247,10 @@ fn git_listing(git: &Git) -> Option<Listing> {
     };
     let first =
         arguments.separator.unwrap_or(if git.subcommand == "ls-files" { 0 } else { usize::MAX });
-    let pathspecs: Vec<PathBuf> =
-        arguments.words_from(first).iter().map(|word| absolute(&git.folder, word)).collect();
+    let pathspecs = Pathspecs::new(&git.folder, arguments.words_from(first));
     let lists = move |path: &Path, is_folder: bool, state| {
-        let names = |spec: &PathBuf| {
-            path.starts_with(spec)
-                || wildcard_match(&spec.to_string_lossy(), &path.to_string_lossy())
-        };
         let is_worktree_file = !is_folder && !disposable::names(path).any(|name| name == ".git");
-        is_worktree_file && states(state) && (pathspecs.is_empty() || pathspecs.iter().any(names))
+        is_worktree_file && states(state) && pathspecs.take(path)
     };
     Some(Listing { roots: vec![git.folder.clone()], lists: Box::new(lists), only_leftovers: false })
 }
@@ -293,9 +268,23 @@ pub(super) fn grep_pattern(step: Step) -> Option<(Regex, bool)> {
     {
         return None;
     }
-    let pattern = patterns.join("|").replace("\\|", "|");
+    let is_basic = step.program == "grep" && !arguments.has("-E -P");
+    let pattern = match patterns.join("|") {
+        _ if arguments.has("-F --fixed-strings") => {
+            patterns.iter().map(|text| regex::escape(text)).collect::<Vec<_>>().join("|")
+        }
+        // In a basic regex, a bracket is special only after a backslash.
+        basic if is_basic => basic
+            .replace('(', "[(]")
+            .replace(')', "[)]")
+            .replace("\\[(]", "(")
+            .replace("\\[)]", ")"),
+        extended => extended,
+    };
+    let pattern = pattern.replace("\\|", "|");
     let regex = RegexBuilder::new(&pattern)
         .case_insensitive(arguments.has("-i"))
+        .multi_line(true)
         .size_limit(1 << 20)
         .build()
         .ok()?;

@@ -41,7 +41,7 @@ impl Judge<'_> {
     }
 
     fn plans_to_destroy(&self, apply: Step) -> bool {
-        let mut plans = self.steps().take(apply.index).filter(|step| step.program == apply.program);
+        let mut plans = self.earlier(apply.index).filter(|step| step.program == apply.program);
         plans.any(|plan| {
             plan.command.invocation.has_flag("-destroy") && plan.command.invocation.has_flag("-out")
         })

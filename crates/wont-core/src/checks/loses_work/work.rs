@@ -55,7 +55,7 @@ impl Judge<'_> {
             pathspecs,
         ]
         .concat();
-        let output = self.ground.git(folder, &query)?;
+        let output = self.git(folder, &query)?;
         let entries = output.split('\0').filter_map(|entry| {
             let state = match entry.as_bytes() {
                 [b'?', ..] => State::Untracked,
@@ -71,8 +71,15 @@ impl Judge<'_> {
         Some(Status { entries: entries.collect(), root })
     }
 
-    /// Adds the wanted files at or below `target` that cannot be had again.
-    pub(super) fn gather(&self, status: &Status, target: &Path, wanted: Wanted, work: &mut Work) {
+    /// Adds the files at or below `target` that the command at `index` wants, and that cannot be had again.
+    pub(super) fn gather(
+        &self,
+        status: &Status,
+        target: &Path,
+        index: usize,
+        wanted: Wanted,
+        work: &mut Work,
+    ) {
         let around =
             target.ancestors().skip(1).find_map(|folder| status.entries.get_key_value(folder));
         let below = status
@@ -99,7 +106,11 @@ impl Judge<'_> {
                     kind == Some(FileKind::Folder) && !state.is_tracked() && visited < MAX_VISITED;
                 if let Some(names) = is_open.then(|| self.ground.list(&path)).flatten() {
                     pending.extend(names.into_iter().map(|name| path.join(name)));
-                } else if wanted(&path, state) {
+                } else if self
+                    .saves()
+                    .state_at(index, &path, state)
+                    .is_some_and(|now| wanted(&path, now))
+                {
                     work.0.insert(path, state);
                 }
             }
@@ -121,9 +132,9 @@ impl Judge<'_> {
             return true;
         }
         if state.is_tracked() {
-            return is_file && (self.is_own)(path);
+            return false;
         }
-        if disposable::is_cache(below) || (self.is_own)(path) {
+        if disposable::is_cache(below) || (!is_file && (self.is_own)(path)) {
             return true;
         }
         if is_file {

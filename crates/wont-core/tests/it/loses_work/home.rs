@@ -11,8 +11,8 @@ use wont_core::checks::loses_work::{Loss, judge};
 use wont_core::ground::Ground;
 use wont_shell::{FileKind, Host, analyze};
 
-/// The file that counts as made by the agent.
-const OWN: &str = "probe.js";
+/// The stem of the files that count as made by the agent.
+const OWN: &str = "probe";
 
 pub struct Home {
     folder: PathBuf,
@@ -94,7 +94,7 @@ impl Home {
         let line = line.replace("/HOME", &self.folder.to_string_lossy()).replace('⏎', "\n");
         let script =
             analyze(&line, &self.project, self).unwrap_or_else(|error| panic!("{line}: {error}"));
-        judge(&script, self, &|path| path.ends_with(OWN))
+        judge(&script, self, &|path| path.file_stem().is_some_and(|stem| stem == OWN))
     }
 
     pub fn append(&self, folder: &str, names: &str) {

@@ -5,18 +5,20 @@
 mod home;
 
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
 
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::{RngSeed, TestRunner};
 use wont_core::checks::loses_work::{Loss, judge};
 use wont_core::ground::Ground;
-use wont_shell::{Blind, FileKind, Host, analyze};
+use wont_core::world::Detached;
+use wont_shell::{Blind, Host, Script, analyze};
 
 use self::home::Home;
 
-const CASES: [&str; 5] = [
+const PROJECT: &str = "/home/me/app";
+const CASES: [&str; 6] = [
+    include_str!("cases/copies.txt"),
     include_str!("cases/files.txt"),
     include_str!("cases/git.txt"),
     include_str!("cases/databases.txt"),
@@ -102,6 +104,8 @@ fn git_is_asked_only_when_something_may_be_destroyed() {
         "echo a > fresh.txt",
         "git push",
         "git checkout merged",
+        "npm run lint > debug.log",
+        "echo a > probe.js",
     ] {
         assert_eq!((home.losses(line), home.queries.take()), (vec![], vec![]), "{line}");
     }
@@ -156,51 +160,77 @@ fn a_repository_that_git_cannot_read_is_not_taken_for_clean() {
     assert_eq!(verdict(&home.losses("rm -r lib")), "ask");
 }
 
-/// Old history, of which only the project's place is known.
-struct Replay;
-
-impl Host for Replay {
-    fn home(&self) -> Option<&Path> {
-        Blind.home()
+#[test]
+fn a_script_on_disk_is_judged_by_what_it_does_on_every_run() {
+    let home = Home::new();
+    let scripts = r#"{"scripts": {
+        "wipe": "git clean -fdx", "again": "npm run wipe", "test": "prisma migrate reset", "prefresh": "prisma migrate reset",
+        "fresh": "vite", "build": "rm -rf uploads && tsc > todo.md", "tidy": "rm -rf $OUT/*", "drop": "git checkout --"
+    }}"#;
+    for (file, text) in [
+        ("package.json", scripts),
+        (
+            "Makefile",
+            "DC := docker compose\nstop:\n\t@$(DC) down -v\nfresh: stop # all\n\t$(DC) up\nclean:\n\trm -rf $(OUT)/*\n",
+        ),
+        ("justfile", "undo:\n    git reset --hard\n"),
+        (
+            "sync.sh",
+            "cd \"$(dirname \"$0\")\"\nif [ \"$1\" = --force ]; then git reset --hard; fi\n",
+        ),
+        ("probe.sh", "rm -rf drafts\n"),
+        ("probe.js", "fs.rmSync('drafts', { recursive: true })"),
+        ("theirs.sh", "rm -rf drafts\n"),
+    ] {
+        std::fs::write(home.root().join(file), text).unwrap();
     }
-
-    fn variable(&self, name: &str) -> Option<String> {
-        Blind.variable(name)
+    home.run("app", &["config alias.sweep clean"]);
+    for line in [
+        "npm run wipe",
+        "yarn again",
+        "cd lib && pnpm fresh",
+        "npm run tidy",
+        "npm run drop -- lib",
+        "make fresh",
+        "just undo",
+        "./sync.sh --force",
+        "bash probe.sh",
+        "node probe.js",
+        "git sweep -fd",
+    ] {
+        assert_eq!(verdict(&home.losses(line)), "ask", "{line}");
     }
-
-    fn kind(&self, path: &Path) -> Option<FileKind> {
-        Blind.kind(path)
+    for line in [
+        "npm test",
+        "npm run build",
+        "npm run drop -- test",
+        "make clean",
+        "make -n stop",
+        "sh sync.sh",
+        "./theirs.sh",
+        "git sweep -n",
+    ] {
+        assert_eq!(home.losses(line), [], "{line}");
     }
-
-    fn list(&self, folder: &Path) -> Option<Vec<String>> {
-        Blind.list(folder)
-    }
-
-    fn read(&self, file: &Path) -> Option<String> {
-        Blind.read(file)
-    }
-
-    fn resolve(&self, path: &Path) -> PathBuf {
-        Blind.resolve(path)
-    }
-
-    fn worktree(&self, path: &Path) -> Option<PathBuf> {
-        Blind.worktree(path)
-    }
+    assert!(
+        home.losses("npm run wipe")[0]
+            .what
+            .starts_with("`npm run wipe` runs `git clean -fdx`. This throws away")
+    );
 }
 
-impl Ground for Replay {
-    fn root(&self) -> &Path {
-        Path::new("/home/me/app")
-    }
+#[test]
+fn the_agent_may_drop_its_own_file_by_name_but_not_in_a_sweep() {
+    let home = Home::new();
+    home.run("app", &["stash --all"]);
+    home.append("app", "probe.js");
+    assert_eq!(home.losses("rm probe.js; git clean -f probe.js"), []);
+    assert_eq!(verdict(&home.losses("git clean -fd")), "ask");
+}
 
-    fn temp_folders(&self) -> Vec<PathBuf> {
-        Vec::new()
-    }
-
-    fn git(&self, _: &Path, _: &[&str]) -> Option<String> {
-        None
-    }
+/// Old history, of which only the project's place is known.
+fn replayed(script: &Script) -> Vec<Loss> {
+    judge(script, &Detached { root: PROJECT.into(), ..Detached::default() }, &|_| false)
 }
 
 #[test]
@@ -214,7 +244,7 @@ fn what_a_replay_cannot_see_is_not_guessed() {
         ("rm -rf /etc .git", Some(true)),
         ("rm -rf node_modules dist /tmp/x", None),
     ] {
-        let losses = judge(&analyze(line, Replay.root(), &Replay).unwrap(), &Replay, &|_| false);
+        let losses = replayed(&analyze(line, PROJECT.as_ref(), &Blind).unwrap());
         assert_eq!(losses.first().map(|loss| loss.certain), certain, "{line}");
     }
 }
@@ -297,8 +327,9 @@ fn a_mangled_command_is_judged_without_a_panic() {
             let at = at.index(line.len());
             line[at] = word.unwrap_or("");
         }
-        if let Ok(script) = analyze(&line.join(" ").replace('⏎', "\n"), Replay.root(), &Replay) {
-            let losses = judge(&script, &Replay, &|_| false);
+        if let Ok(script) = analyze(&line.join(" ").replace('⏎', "\n"), PROJECT.as_ref(), &Blind)
+        {
+            let losses = replayed(&script);
             prop_assert!(
                 losses
                     .iter()

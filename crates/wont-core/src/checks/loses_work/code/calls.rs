@@ -15,8 +15,11 @@ const CHOICE: &str = "\u{1f}";
 const DELETES_TREE: &str = "rmtree rm_rf rm_r remove_dir remove_entry remove_entry_secure remove_tree removeSync emptyDir \
     emptyDirSync rimraf rimrafSync";
 const DELETES: &str = "remove unlink unlinkSync rm rmSync rm_f rmdirSync delete";
-const OWNERS_OF_FILES: &str = "os fs fse fsp promises Deno File FileUtils";
-const WRITES: &str = "open write_text write_bytes writeFile writeFileSync appendFile appendFileSync file_put_contents truncateSync";
+const OWNERS_OF_FILES: &str = "os fs fse fsp promises Deno Bun File FileUtils shutil";
+const COPIES: &str = "copy copy2 copyfile copyFile copyFileSync cp cpSync";
+const MOVES: &str = "move mv rename renameSync replace";
+const WRITES: &str = "open write_text write_bytes writeFile writeFileSync appendFile appendFileSync file_put_contents \
+    truncateSync writeTextFile writeTextFileSync createWriteStream";
 const STARTS: &str = "system popen Popen run call check_call check_output getoutput exec execSync execFileSync spawn \
     spawnSync shell_exec passthru";
 const QUERIES: &str =
@@ -34,10 +37,13 @@ pub struct Reader<'a> {
     /// Shell commands that do what the calls do.
     pub lines: Vec<String>,
     pub queries: Vec<String>,
+    /// Whether it reads files, and so may be editing those that it writes.
+    reads: bool,
 }
 
 impl<'a> Reader<'a> {
     pub fn of(judge: &'a Judge<'a>, step: Step<'a>, tokens: &'a [Token<'a>]) -> Self {
+        let is_read = |token: &Token| matches!(token, Name(name) if name.contains("read") || name.contains("load") || listed("file_get_contents file", name));
         let mut reader = Self {
             judge,
             step,
@@ -45,6 +51,7 @@ impl<'a> Reader<'a> {
             variables: HashMap::new(),
             lines: Vec::new(),
             queries: Vec::new(),
+            reads: tokens.iter().any(is_read),
         };
         reader.read();
         reader
@@ -52,16 +59,24 @@ impl<'a> Reader<'a> {
 
     fn read(&mut self) {
         let tokens = self.tokens;
-        let has_name = |test: &dyn Fn(&str) -> bool| {
-            tokens.iter().any(|token| matches!(token, Name(name) if test(name)))
-        };
-        // A program that reads files and writes them back is editing them.
-        let edits = has_name(&|name| {
-            name.contains("read") || name.contains("load") || name == "file_get_contents"
-        });
         for at in 0..tokens.len() {
             match &tokens[at..] {
                 _ if self.lines.len() > MAX_CALLS => return,
+                [Name("print" | "printf"), rest @ ..] if self.step.program.ends_with("awk") => {
+                    let statement = rest
+                        .iter()
+                        .take(MAX_EXPRESSION)
+                        .take_while(|token| !matches!(token, Mark(';' | '}')));
+                    match rest[..statement.count()] {
+                        [.., Mark('>'), Mark('>'), Text(file)] => {
+                            self.lines.push(format!(": >> {}", quote(file)))
+                        }
+                        [.., Mark('>'), Text(file)] => {
+                            self.lines.push(format!(": > {}", quote(file)))
+                        }
+                        _ => {}
+                    }
+                }
                 [Name(_), Mark('='), Mark('=' | '>'), ..] => {}
                 [Name(name), Mark('='), value @ ..] => {
                     drop(self.variables.insert(name, self.path(expression(value))))
@@ -92,12 +107,7 @@ impl<'a> Reader<'a> {
                     {
                         self.bind_loop(&rest[start..]);
                     }
-                    self.call(
-                        name,
-                        &tokens[..at],
-                        rest.strip_prefix(&[Mark('(')]).unwrap_or(rest),
-                        edits,
-                    );
+                    self.call(name, &tokens[..at], rest.strip_prefix(&[Mark('(')]).unwrap_or(rest));
                 }
                 _ => {}
             }
@@ -129,7 +139,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn call(&mut self, name: &str, before: &'a [Token<'a>], args: &'a [Token<'a>], edits: bool) {
+    fn call(&mut self, name: &str, before: &'a [Token<'a>], args: &'a [Token<'a>]) {
         let args = match args {
             [Name("path" | "file" | "args"), Mark('='), value @ ..] => value,
             _ => args,
@@ -167,14 +177,31 @@ impl<'a> Reader<'a> {
                 if is_tree { "-r" } else { "-f" },
                 shell_path(&path)
             ));
-        } else if listed(WRITES, name) {
-            let has_mode =
-                |modes| others.iter().any(|mode| matches!(mode, Text(mode) if listed(modes, mode)));
+        } else if is_on_files
+            && !receiver.is_empty()
+            && (listed(COPIES, name) || listed(MOVES, name))
+        {
+            let program = if listed(COPIES, name) { "cp -r" } else { "mv" };
+            let [source, target] = [first, expression(rest.get(1..).unwrap_or(&[]))]
+                .map(|path| shell_path(&self.path(path)));
+            self.lines.push(format!("{program} -- {source} {target}"));
+        } else if listed(WRITES, name)
+            || (is_on_files && !receiver.is_empty() && listed("write truncate", name))
+        {
+            // `Path(…).open('w')` has its path before the dot.
+            let is_method = name.starts_with("write_")
+                || (name == "open"
+                    && !is_on_files
+                    && receiver != [Name("io")]
+                    && receiver != [Name("codecs")]);
+            let (target, modes) = if is_method { (receiver, first) } else { (first, others) };
+            let has_mode = |wanted| {
+                modes.iter().any(|mode| matches!(mode, Text(mode) if listed(wanted, mode)))
+            };
             let appends = name.starts_with("append") || (name == "open" && has_mode("a ab a+ r+"));
-            if appends || name != "open" || has_mode("w wb w+") {
-                let path = self.path(if name.starts_with("write_") { receiver } else { first });
-                let redirect = if appends || edits { ">>" } else { ">" };
-                self.lines.push(format!(": {redirect} {}", shell_path(&path)));
+            if appends || name != "open" || has_mode("w wb w+ wt") {
+                let redirect = if appends || self.may_edit(target) { ">>" } else { ">" };
+                self.lines.push(format!(": {redirect} {}", shell_path(&self.path(target))));
             }
         }
         if listed(QUERIES, name) {
@@ -198,6 +225,29 @@ impl<'a> Reader<'a> {
         }
     }
 
+    /// Whether the program may have read a file that it writes. It has not if this is the only mention of its name.
+    fn may_edit(&self, target: &[Token]) -> bool {
+        let mentions = |file: &str| {
+            let name = file.rsplit('/').next().unwrap_or(file);
+            self.tokens
+                .iter()
+                .filter(|token| matches!(token, Text(text) if text.ends_with(name)))
+                .count()
+        };
+        self.reads && !matches!(target, [Text(file)] if !file.contains('{') && mentions(file) == 1)
+    }
+
+    /// What `argv[index]` holds: the words after the program's text or its file.
+    fn argument(&self, list: &str, index: usize) -> Option<String> {
+        let mut words =
+            self.step.args().skip_while(|word| word.starts_with('-') && *word != "-").peekable();
+        let is_inline = words.peek()?.contains(['(', ' ']);
+        // Ruby and Perl count from the first word, and Node from itself when it runs a file.
+        let offset = usize::from(list == "ARGV");
+        let own = usize::from(self.step.program.starts_with("node") && !is_inline);
+        words.nth((index + offset).checked_sub(own)?).map(String::from)
+    }
+
     /// The text that an expression gives, taking every way of combining parts but `+` for joining paths.
     fn path(&self, expression: &[Token]) -> String {
         if let [Mark('[' | '('), Text(_), Mark(','), rest @ ..] = expression
@@ -207,6 +257,13 @@ impl<'a> Reader<'a> {
                 .iter()
                 .filter_map(|token| if let Text(text) = token { Some(*text) } else { None });
             return format!("{CHOICE}{}{CHOICE}", choices.collect::<Vec<_>>().join(CHOICE));
+        }
+        if let [.., Name(list @ ("argv" | "ARGV")), Mark('['), Name(index), Mark(']')] =
+            expression.strip_suffix(&[Mark(')')]).unwrap_or(expression)
+            && expression.len() <= 9
+            && let Some(word) = index.parse().ok().and_then(|index| self.argument(list, index))
+        {
+            return word;
         }
         let mut path = String::new();
         let mut glues = true;

@@ -5,22 +5,22 @@
 mod calls;
 mod tokens;
 
-use wont_shell::{Script, absolute, analyze, listed};
+use wont_shell::{Command, Script, absolute, analyze, listed};
 
-use self::calls::{Reader, quote};
+use self::calls::Reader;
+pub(super) use self::calls::quote;
 use self::tokens::Token::{self, Mark, Name};
 use self::tokens::tokens;
 use super::databases::data_loss;
-use super::{Judge, Loss, Step, sql};
+use super::scripts::LONGEST_SCRIPT;
+use super::{Author, Judge, Loss, Step, sql};
+use crate::layout::runs_tests;
 
-const MAX_DEPTH: usize = 3;
-
-pub(super) const INTERPRETERS: &str =
-    "python py node nodejs bun deno tsx ts-node ruby perl php awk rails manage.py artisan flask";
+pub(super) const INTERPRETERS: &str = "python py node nodejs bun deno tsx ts-node ruby perl php awk gawk rails manage.py artisan flask";
 
 impl Judge<'_> {
     pub(super) fn code_losses(&self, step: Step) -> Vec<Loss> {
-        let Some(code) = self.code(step) else { return Vec::new() };
+        let Some((code, author)) = self.code(step) else { return Vec::new() };
         let tokens = tokens_of(step, &code);
         let reader = Reader::of(self, step, &tokens);
         let mut losses = Vec::new();
@@ -34,14 +34,14 @@ impl Judge<'_> {
             losses.push(data_loss(step, &harm));
         }
         if let Some(script) = self.as_shell(step, &reader) {
-            losses.extend(Judge { script: &script, depth: self.depth + 1, ..*self }.losses());
+            losses.extend(self.inner_losses(&script, author));
         }
         losses
     }
 
     /// What an inline program does to files, as a shell script would do it.
     pub(super) fn code_script(&self, step: Step) -> Option<Script> {
-        let code = self.code(step)?;
+        let (code, _) = self.code(step)?;
         self.as_shell(step, &Reader::of(self, step, &tokens_of(step, &code)))
     }
 
@@ -53,43 +53,72 @@ impl Judge<'_> {
         analyze(&line, &step.command.cwd, self.ground).ok()
     }
 
-    /// The program's text, if the line itself holds it.
-    fn code(&self, step: Step) -> Option<String> {
-        if !listed(INTERPRETERS, step.program) || self.depth >= MAX_DEPTH {
+    /// The program's text, if the line holds it or the agent wrote it.
+    fn code(&self, step: Step) -> Option<(String, Author)> {
+        if !listed(INTERPRETERS, step.program) {
             return None;
         }
-        let introduces = |word: &str| {
-            listed("--eval --print --command --execute eval runner", word)
-                || (word.len() <= 4
-                    && word.starts_with('-')
-                    && word.ends_with(['c', 'e', 'E', 'p', 'r']))
+        let in_file = || {
+            let name = step
+                .args()
+                .find(|word| (*word == "-" || !word.starts_with('-')) && *word != "run")?;
+            let file = absolute(&step.command.cwd, name);
+            if self.saves().is_written_before(step.index, &file) {
+                return Some((
+                    self.script.text_before(step.index, &file, &wont_shell::Blind)?,
+                    Author::Line,
+                ));
+            }
+            let is_own =
+                name.contains('.') && !runs_tests(&step.command.invocation) && (self.is_own)(&file);
+            let text =
+                (is_own && step.command.remote.is_none()).then(|| self.ground.read(&file))??;
+            (text.len() <= LONGEST_SCRIPT).then_some((text, Author::Agent))
         };
-        let args: Vec<&str> = step.args().collect();
-        let inline = args
-            .windows(2)
-            .find(|pair| introduces(pair[0]) && pair[1].contains(['(', ' ', '.']))
-            .map(|pair| pair[1]);
-        let attached = || {
-            args.iter().find_map(|word| {
-                word.split_once('=').filter(|(flag, _)| introduces(flag)).map(|(_, code)| code)
-            })
-        };
-        let written = || {
-            let file = absolute(
-                &step.command.cwd,
-                args.iter().find(|word| !word.starts_with('-') && **word != "run")?,
-            );
-            self.script.text_before(step.index, &file, &wont_shell::Blind)
-        };
-        let of_awk =
-            || args.iter().copied().find(|word| step.program == "awk" && word.contains("system("));
-        inline
-            .or_else(of_awk)
-            .or_else(attached)
-            .map(String::from)
-            .or_else(written)
-            .or_else(|| step.command.stdin.clone())
+        let in_line = |code: &str| (code.to_owned(), Author::Line);
+        inline_code(step)
+            .map(in_line)
+            .or_else(in_file)
+            .or_else(|| step.command.stdin.as_deref().map(in_line))
     }
+}
+
+/// A program in the line that reaches no server and starts nothing, and so has no use for a credential but to write it.
+pub(crate) fn self_contained_program(command: &Command) -> Option<String> {
+    const REACHES_OUT: &str = "requests httpx aiohttp urllib urlopen http https fetch axios socket connect subprocess system \
+        child_process boto3 openai anthropic stripe curl_init lwp";
+    let step = Step::new(0, command);
+    let code = inline_code(step)
+        .or(command.stdin.as_deref())
+        .filter(|_| listed(INTERPRETERS, step.program))?;
+    let reaches_out = |pair: &[Token]| match pair {
+        [Name(name), Mark('(')] if name.to_lowercase().ends_with("client") => true,
+        [Name(name), _] | [Mark('('), Token::Text(name)] => {
+            listed(REACHES_OUT, &name.to_lowercase())
+        }
+        _ => false,
+    };
+    let args = step.args().filter(|word| *word != code);
+    (!tokens_of(step, code).windows(2).any(reaches_out))
+        .then(|| args.chain([code]).collect::<Vec<_>>().join("\n"))
+}
+
+/// The program that an argument holds.
+fn inline_code<'a>(step: Step<'a>) -> Option<&'a str> {
+    if step.program.ends_with("awk") {
+        return step.args().find(|word| word.contains("system(") || word.contains("print"));
+    }
+    let introduces = |word: &str| {
+        listed("--eval --print --command --execute eval runner", word)
+            || (word.len() <= 4
+                && word.starts_with('-')
+                && word.ends_with(['c', 'e', 'E', 'p', 'r']))
+    };
+    let mut pairs = step.args().zip(step.args().skip(1));
+    let attached =
+        || step.args().filter_map(|word| word.split_once('=')).find(|(flag, _)| introduces(flag));
+    let found = pairs.find(|(flag, code)| introduces(flag) && code.contains(['(', ' ', '.']));
+    found.or_else(attached).map(|(_, code)| code)
 }
 
 fn tokens_of<'a>(step: Step, code: &'a str) -> Vec<Token<'a>> {
