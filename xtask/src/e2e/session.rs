@@ -28,6 +28,8 @@ pub struct Played {
     pub subagent: Vec<Request>,
     /// What hooks said to the user alone.
     pub notices: Text,
+    /// The prompts and all that the client printed, in order.
+    pub events: Vec<Value>,
 }
 
 impl Sandbox {
@@ -37,7 +39,7 @@ impl Sandbox {
     }
 }
 
-impl Session<'_> {
+impl<'a> Session<'a> {
     /// Adds a prompt and the model's answers to it. `/compact` and `/clear` take none.
     pub fn prompt(mut self, text: &str, turns: impl IntoIterator<Item = Turn>) -> Self {
         self.prompts.push(text.to_owned());
@@ -46,7 +48,7 @@ impl Session<'_> {
     }
 
     /// Gives the client more arguments.
-    pub fn args(self, args: &'static [&'static str]) -> Self {
+    pub fn args(self, args: &'a [&'a str]) -> Self {
         Self { args, ..self }
     }
 
@@ -89,7 +91,12 @@ impl Session<'_> {
                 serde_json::from_str(hook["stdout"].as_str().unwrap_or("")).unwrap_or_default();
             notices.extend(answer["systemMessage"].as_str().map(|line| format!("{line}\n")));
         }
-        Ok(Played { main: requests.main, subagent: requests.subagent, notices: Text(notices) })
+        Ok(Played {
+            main: requests.main,
+            subagent: requests.subagent,
+            notices: Text(notices),
+            events,
+        })
     }
 }
 
@@ -105,6 +112,7 @@ fn converse(client: &mut Child, prompts: Vec<String>) -> Result<thread::JoinHand
             if writeln!(input, "{message}").is_err() {
                 break;
             }
+            events.push(message);
             events.extend(stream.by_ref().take_while(|event| event["type"] != "result"));
         }
         drop(input);

@@ -11,6 +11,8 @@ scenarios![
     the_observer_reads_its_digest_and_saves_a_draft,
     no_agent_has_a_tool_that_writes,
     the_users_own_skills_expand,
+    a_decision_is_challenged_and_then_saved,
+    a_skills_command_meets_the_rules,
     the_status_line_is_set_only_where_there_is_none,
     a_start_brings_the_plugin_back_in_step,
 ];
@@ -119,6 +121,42 @@ fn the_users_own_skills_expand(sandbox: &mut Sandbox) -> Result<()> {
     played.main[0].news.has("too little data")?;
     played.main[1].news.has("remembered: totals are cents")?;
     played.main[2].news.has("looking for: the till")?;
+    Ok(())
+}
+
+fn a_decision_is_challenged_and_then_saved(sandbox: &mut Sandbox) -> Result<()> {
+    const OBJECTION: &str = "One server needs no network database.";
+    sandbox.wont(&["install"])?;
+    sandbox.note("kind: decision", "Orders live in SQLite.")?;
+    let recall = || call(&format!("{OWN_TOOL}recall"), json!({"query": "orders"}));
+    let decision = json!({
+        "text": "Orders live in PostgreSQL.", "kind": "decision", "id": "postgres",
+        "rejected": "SQLite: one writer", "revisit": "we go back to one server",
+    });
+    let played = sandbox
+        .session()
+        .prompt("/wont:challenge use PostgreSQL", [recall(), start_agent("challenger"), say("So?")])
+        .subagent([recall(), say(OBJECTION)])
+        .prompt("It stands", [remember(decision), say("Saved.")])
+        .play()?;
+    played.main[0].news.has("The decision: use PostgreSQL")?.has("`wont:challenger`")?;
+    played.subagent[0].body.has("claude-opus")?.has("strongest honest case")?;
+    played.subagent[1].news.has("Orders live in SQLite.")?;
+    played.main[2].news.has(OBJECTION)?;
+    Text(sandbox.wont(&["show", "postgres"])?).has("SQLite: one writer")?;
+    Ok(())
+}
+
+fn a_skills_command_meets_the_rules(sandbox: &mut Sandbox) -> Result<()> {
+    const RULE: &str = "Leave the marker alone.";
+    sandbox.wont(&["install"])?;
+    sandbox.note("when: write marker\naction: deny", RULE)?;
+    let skill =
+        "---\nallowed-tools: Bash(touch *)\n---\nFirst !`touch marker` then !`touch other`\n";
+    sandbox.write(".claude/skills/mark/SKILL.md", skill)?;
+    let played = sandbox.session().prompt("/mark", [say("It was refused.")]).play()?;
+    played.main[0].whole.has("blocked by hook: Wont [leave-marker-alone]")?;
+    ensure!(sandbox.read("marker").is_none() && sandbox.read("other").is_some());
     Ok(())
 }
 

@@ -26,6 +26,7 @@ mod rhythm;
 mod rules;
 mod setup;
 mod unattended;
+mod week;
 
 /// Whether a scenario with `filter` in its name needs the embedding model.
 pub fn need_model(filter: &str) -> bool {
@@ -52,6 +53,10 @@ mod prelude {
     pub use crate::e2e::model::{Text, Turn, bash, call, say, together, write};
     pub use crate::sandbox::Sandbox;
 
+    pub fn remember(note: serde_json::Value) -> Turn {
+        call("mcp__plugin_wont_wont__remember", note)
+    }
+
     /// Hands a task to a subagent and waits for it.
     pub fn delegate(task: &str) -> Turn {
         let input = json!({"description": "Help", "prompt": task, "run_in_background": false});
@@ -61,6 +66,7 @@ mod prelude {
 
 pub fn all() -> impl Iterator<Item = &'static super::Scenario> {
     [
+        week::ALL,
         setup::ALL,
         memory::ALL,
         knowledge::ALL,
