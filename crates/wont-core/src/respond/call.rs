@@ -11,10 +11,9 @@ use crate::rule::{Topics, Touch, Trigger};
 use crate::session::Fact;
 use crate::spec::Action;
 
-const TURNED_BACK: &str = "The call did not run. Keep to this; if the call already does, make it again and it will go through.";
-const REFUSED: &str = "The call was refused. Do not reach the same end another way; if the rule seems wrong here, tell the user.";
-const NOBODY_TO_ASK: &str =
-    "This needs the user's yes and nobody is there to give it, so the call was refused.";
+const TURNED_BACK: &str = "The call did not run. Keep to this; if the call is right as it is, make it again and it will go through.";
+const REFUSED: &str = "The call was refused. Keep to this, and do not work around it; if it seems wrong here, tell the user.";
+const NOBODY_TO_ASK: &str = "The call was refused: it needs the user's yes, and nobody is there. Go on without it, and say so at the end.";
 
 impl<'a> Speaker<'a> {
     pub(super) fn before_call(&mut self, call: &ToolCall) {

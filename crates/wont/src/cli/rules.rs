@@ -156,7 +156,7 @@ impl Replay {
         let rules: Vec<_> = cards.into_iter().map(|card| (card, None)).collect();
         let mut report = replay::replay(app, &rules)?;
         report.rules.sort_by_key(|rule| std::cmp::Reverse(rule.broken));
-        self.format.print(&report)
+        self.format.print_rows(&report)
     }
 }
 

@@ -115,7 +115,7 @@ impl<'a> Item<'a> {
             Answer::Yes(draft) => (self.yes)(draft),
             Answer::No => {
                 self.no.map(|no| no()).transpose()?;
-                Ok(format!("Rejected {}.", self.key))
+                Ok(format!("Rejected {}, which will not be asked again.", self.key))
             }
         }
     }

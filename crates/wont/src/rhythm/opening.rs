@@ -55,7 +55,8 @@ pub(super) fn open(
     // Ledgers are retired after a month.
     let (opening, notice) = match last.or(visits.last_start) {
         Some(last) if start.at.duration_since(last) > CARRIED_FOR && is_back => {
-            after_absence(world, &sessions, last, start.at)
+            let (aside, notice) = after_absence(world, &sessions, last, start.at);
+            (aside, Some(notice))
         }
         Some(at) if last.is_some() && start.at.duration_since(at) <= CARRIED_FOR => {
             Morning { world, notes, work, today, zone: &zone }
@@ -64,7 +65,7 @@ pub(super) fn open(
         _ => return,
     };
     arrival.opening = opening;
-    arrival.greeting.opening = Some(notice);
+    arrival.greeting.opening = notice;
     arrival.greeting.is_arrival = true;
     arrival.facts.push(Fact::SaidOnce { what: OPENED.to_owned() });
 }
@@ -114,8 +115,8 @@ struct Morning<'a> {
 }
 
 impl Morning<'_> {
-    /// For the agent, and for the user.
-    fn after(&self, day: Date, sessions: &[Session]) -> (Aside, String) {
+    /// For the agent and, unless the day changed nothing and no task is open, for the user.
+    fn after(&self, day: Date, sessions: &[Session]) -> (Aside, Option<String>) {
         let time = time_of(day, day, self.zone);
         let (mut deeds, mut worked) = (Deeds::default(), 0);
         for session in sessions.iter().rev() {
@@ -124,7 +125,8 @@ impl Morning<'_> {
             deeds.add(&Deeds::of(session, &steps));
         }
         deeds.commits.reverse();
-        let tally = deeds.tally(worked);
+        let (tally, was_idle) =
+            (deeds.tally(worked), deeds.files.is_empty() && deeds.commits.is_empty());
         let (name, in_a_sentence) = if day.tomorrow().ok() == Some(self.today) {
             ("Yesterday".to_owned(), "yesterday".to_owned())
         } else {
@@ -162,7 +164,11 @@ impl Morning<'_> {
             .find_map(|task| task.card())
             .map(|task| format!(" First up: {}", excerpt(&task.summary, 100)));
         let aside = Aside { heading: String::new(), lines: lines.into_iter().flatten().collect() };
-        (aside, format!("{in_a_sentence} had {tally}.{}", first.unwrap_or_default()))
+        let is_news = !was_idle || first.is_some();
+        (
+            aside,
+            is_news.then(|| format!("{in_a_sentence} had {tally}.{}", first.unwrap_or_default())),
+        )
     }
 }
 
