@@ -1,20 +1,21 @@
 //! The hook's part in learning: it notes what the agent tried, and what the user stopped.
 
 use wont_core::event::{EventKind, ToolCall};
+use wont_core::health::Setback;
 use wont_core::learning::capture::Deed;
-use wont_core::note::NoteText;
+use wont_core::learning::escalation::forbids;
+use wont_core::learning::saved::Outcome;
+use wont_core::note::{Card, Note, NoteText};
 use wont_core::reply::Decision;
 use wont_core::respond::Response;
 use wont_core::session::Fact;
+use wont_core::spec::Action;
 use wont_core::world::World;
-use wont_store::ledger::Ledger;
 
 use crate::app::App;
 use crate::hook::Hook;
 use crate::ingest::is_excluded;
-
-/// The MCP server cannot be sure of its session, so it looks at those that were active last.
-const SESSIONS_TRIED: usize = 3;
+use crate::sessions;
 
 pub fn watch(hook: &Hook<'_>, response: &mut Response) {
     if !hook.may_volunteer() {
@@ -42,16 +43,37 @@ pub fn watch(hook: &Hook<'_>, response: &mut Response) {
                 hook.advise(response, deed.invitation());
             }
         }
+        EventKind::After { .. } => offer_to_enforce(hook, response),
         _ => {}
+    }
+}
+
+/// The user has had to repeat a correction, so a reminder was not enough.
+fn offer_to_enforce(hook: &Hook<'_>, response: &mut Response) {
+    let Some((Outcome::Known, id)) = hook.remembered().and_then(Outcome::read_back) else { return };
+    if Setback::of(&hook.event.kind) != Some(Setback::Correction)
+        || hook.world.session().saved_notes.contains_key(id)
+    {
+        return;
+    }
+    let catalog = hook.app.notes.catalog();
+    let is_mild_ban = |card: &Card| {
+        let note = hook.app.notes.text_of(card).ok().and_then(|text| Note::parse(&text).ok());
+        note.is_some_and(|note| note.spec.action < Action::Ask && forbids(card, &note))
+    };
+    if catalog.find(id).is_some_and(is_mild_ban) && hook.is_first(response, format!("enforce {id}"))
+    {
+        response.reply.notices.push(format!(
+            "Wont: [{id}] says so already. To have such calls refused: wont edit {id} --set action=deny"
+        ));
     }
 }
 
 /// Gives the agent's new rule the call that the user stopped as its example, if it fires on that.
 pub fn add_example(app: &App, text: &mut NoteText) {
     if text.has("when") && !text.has("breaks") {
-        let ledgers = Ledger::all_of(&app.folders, &app.project.id);
-        let deeds = ledgers.iter().take(SESSIONS_TRIED).filter_map(|it| it.peek().last_objection);
-        deeds.for_each(|deed| deed.exemplify(text));
+        let deed = sessions::current(app).and_then(|ledger| ledger.peek().last_objection);
+        deed.inspect(|deed| deed.exemplify(text));
     }
 }
 
