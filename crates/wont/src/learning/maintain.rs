@@ -25,14 +25,14 @@ pub struct Report {
     waiting: usize,
 }
 
-/// For the background job: upkeep once a day, and in between only a cache that has gone missing.
+/// For the background job: upkeep once a day, and in between only what the hooks read of it.
 pub fn maintain_if_due(app: &App) -> Result<()> {
     let now = app::now();
     if pulse::last(&app.folders, PULSE)
         .is_none_or(|last| days_between(last.min(now), last.max(now)) > 0)
     {
         maintain(app)?;
-    } else if standings::read(&app.folders, &app.project.id).is_none() {
+    } else {
         publish(app, &Database::open(&app.folders.database())?)?;
     }
     Ok(())
