@@ -54,7 +54,8 @@ pub fn check(app: &App, question: Question, session: Option<&str>) -> Result<Exp
     let session = ledger.map(|ledger| ledger.peek()).unwrap_or_default();
     let world = Live::of_session(app, &session);
     world.look(Look::AtFiles);
-    let (book, mutes) = (app.notes.rules(), app.notes.mutes().in_session(&id));
+    let book = app.notes.rules();
+    let mutes = app.notes.mutes().in_session(if session.ended { "" } else { &id });
     let event = app.event(&id, question.into_event(app));
     let occasion = Occasion::new(&event, &world);
 

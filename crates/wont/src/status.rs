@@ -85,7 +85,7 @@ pub fn status(
         muted: app
             .notes
             .mutes()
-            .in_session(id.as_deref().unwrap_or_default())
+            .in_session(id.as_deref().filter(|_| !session.ended).unwrap_or_default())
             .0
             .iter()
             .map(mute::describe)

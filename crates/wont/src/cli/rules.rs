@@ -73,7 +73,7 @@ pub struct Replay {
 pub struct Mute {
     /// The note to silence; without one, all of them
     id: Option<String>,
-    /// Only for one session: the current or latest one, or the one named
+    /// Only for one session: the current one, or the one named
     #[arg(long, value_name = "ID", num_args = 0..=1, require_equals = true)]
     session: Option<Option<String>>,
     /// Only for one thing that the note fires on, as `wont check --json` names it
@@ -168,9 +168,10 @@ impl Mute {
             .map(|id| memory::find(&catalog, &id).map(|card| card.id.clone()))
             .transpose()?;
         let session = |prefix: Option<String>| {
-            let ledger = app
-                .find_ledger(prefix.as_deref())?
-                .context("this project has had no session yet; leave out --session")?;
+            let ledger = app.find_ledger(prefix.as_deref())?;
+            let ledger = ledger
+                .filter(|ledger| prefix.is_some() || !ledger.peek().ended)
+                .context("no session is running in this project; leave out --session")?;
             anyhow::Ok(ledger.session_id().to_owned())
         };
         let mute = wont_core::mutes::Mute {

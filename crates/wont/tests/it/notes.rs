@@ -240,3 +240,16 @@ fn a_task_that_is_edited_open_again_is_no_longer_finished() {
         assert_eq!(sandbox.wont(&["show", "renew"]).contains("finished:"), is_finished);
     }
 }
+
+#[test]
+fn a_mute_for_a_session_ends_with_it() {
+    let mut sandbox = Sandbox::new();
+    sandbox.note("pnpm", "when: run npm\naction: deny", "Use pnpm.");
+    sandbox.start("first");
+    sandbox.wont(&["mute", "--session"]);
+    assert_eq!(sandbox.json(&["check", "npm ci"])["verdict"], "pass");
+    sandbox.hook("SessionEnd", &serde_json::json!({}));
+    assert_eq!(sandbox.json(&["check", "npm ci"])["verdict"], "deny");
+    assert!(!sandbox.wont(&["status"]).contains("Muted"));
+    assert_has(&sandbox.error(&["mute", "--session"]), "no session is running");
+}
