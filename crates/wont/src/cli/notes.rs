@@ -235,12 +235,18 @@ fn in_editor(text: &str) -> Result<String> {
         "there is no terminal for an editor; use --text or --set"
     );
     let editor = chosen.unwrap_or_else(|| if cfg!(windows) { "notepad" } else { "vi" }.to_owned());
-    let words = shlex::split(&editor)
-        .filter(|words| !words.is_empty())
-        .context("EDITOR is not a command")?;
+    // A path may hold spaces, and on Windows backslashes, and still be no command line.
+    let words = if Path::new(&editor).is_file() {
+        Some(vec![editor.clone()])
+    } else {
+        shlex::split(&editor)
+    };
+    let words = words.filter(|words| !words.is_empty()).context("EDITOR is not a command")?;
+    let program =
+        which::which(&words[0]).with_context(|| format!("cannot find `{editor}`; set EDITOR"))?;
     let copy = tempfile::Builder::new().prefix("wont-").suffix(".md").tempfile()?.into_temp_path();
     std::fs::write(&copy, text)?;
-    let status = Command::new(&words[0]).args(&words[1..]).arg(&copy).status();
+    let status = Command::new(program).args(&words[1..]).arg(&copy).status();
     ensure!(
         status.with_context(|| format!("cannot start `{editor}`; set EDITOR"))?.success(),
         "`{editor}` failed, so the note is unchanged"
