@@ -15,6 +15,7 @@ use wont_store::notes::Catalog;
 
 use super::{Survey, study_ledgers};
 use crate::app::App;
+use crate::recall::short_id;
 
 const STEPS_SHOWN: usize = 12;
 const PATIENCE: Duration = Duration::from_secs(1);
@@ -140,7 +141,7 @@ fn describe(Step { at, sign, source, to }: &Step) -> String {
         source.len() == 36 && source.bytes().all(|byte| byte == b'-' || byte.is_ascii_hexdigit());
     let source = match &**source {
         "" => String::new(),
-        _ if is_session => format!(" (session {})", &source[..8]),
+        _ if is_session => format!(" (session {})", short_id(source)),
         _ => format!(" ({source})"),
     };
     format!("{}  {to}  {cause}{source}", date_of(*at))

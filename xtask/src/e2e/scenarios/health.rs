@@ -20,7 +20,6 @@ scenarios![
 const BUDGET_BYTES: usize = 300 * 4;
 const AGENTS: [&str; 5] = ["observer", "curator", "planner", "reviewer", "challenger"];
 const PLUGIN: &str = ".local/share/wont/claude/plugin";
-const OWN_TOOL: &str = "mcp__plugin_wont_wont__";
 
 fn start_agent(name: &str) -> Turn {
     let role = format!("wont:{name}");
@@ -77,11 +76,7 @@ fn the_observer_reads_its_digest_and_saves_a_draft(sandbox: &mut Sandbox) -> Res
     let played = sandbox
         .session()
         .prompt("Go", [bash("git frobnicate"), start_agent("observer"), say("Done.")])
-        .subagent([
-            call(&format!("{OWN_TOOL}show"), json!({"id": "@unread"})),
-            call(&format!("{OWN_TOOL}remember"), draft),
-            say("One draft."),
-        ])
+        .subagent([own_tool("show", json!({"id": "@unread"})), remember(draft), say("One draft.")])
         .play()?;
     played.subagent[0].body.has("claude-haiku")?.has("Finding nothing is a good result")?;
     played.subagent[1].news.has("failed: git frobnicate")?;
@@ -128,7 +123,7 @@ fn a_decision_is_challenged_and_then_saved(sandbox: &mut Sandbox) -> Result<()> 
     const OBJECTION: &str = "One server needs no network database.";
     sandbox.wont(&["install"])?;
     sandbox.note("kind: decision", "Orders live in SQLite.")?;
-    let recall = || call(&format!("{OWN_TOOL}recall"), json!({"query": "orders"}));
+    let recall = || own_tool("recall", json!({"query": "orders"}));
     let decision = json!({
         "text": "Orders live in PostgreSQL.", "kind": "decision", "id": "postgres",
         "rejected": "SQLite: one writer", "revisit": "we go back to one server",

@@ -9,13 +9,12 @@ const RULE: &str = "Use pnpm here. A second lock file broke the deploy.";
 /// The user runs no command of Wont's. The agent's `show` is how the record is read.
 fn a_correction_becomes_a_rule_with_a_record(sandbox: &mut Sandbox) -> Result<()> {
     sandbox.wont(&["install"])?;
-    let tool = |name: &str, input| call(&format!("mcp__plugin_wont_wont__{name}"), input);
     let mistake = || bash("npm --version; touch npm-ran");
     let rule = json!({"text": RULE, "kind": "correction", "when": "run npm", "action": "remind"});
     sandbox
         .session()
         .prompt("Check the package manager", [bash("npm --version"), say("Checked.")])
-        .prompt("No, never npm here: it broke the deploy", [tool("remember", rule), say("Noted.")])
+        .prompt("No, never npm here: it broke the deploy", [remember(rule), say("Noted.")])
         .play()?
         .notices
         .has("Saved [use-pnpm-here]")?;
@@ -25,7 +24,7 @@ fn a_correction_becomes_a_rule_with_a_record(sandbox: &mut Sandbox) -> Result<()
     second.main[1].news.has(RULE)?.has("did not run")?;
     ensure!(sandbox.read("npm-ran").is_none(), "the mistake ran");
 
-    let turns = [tool("show", json!({"id": "use-pnpm-here"})), say("It has.")];
+    let turns = [own_tool("show", json!({"id": "use-pnpm-here"})), say("It has.")];
     let third = sandbox.session().prompt("Has that rule held?", turns).play()?;
     third.main[1].news.has("turned back 1, obeyed 1")?;
     Ok(())

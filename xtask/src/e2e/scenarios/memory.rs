@@ -15,13 +15,13 @@ const CORRECTION: &str = "Totals are whole cents, never floats.";
 
 fn a_note_saved_over_mcp_opens_the_next_session(sandbox: &mut Sandbox) -> Result<()> {
     sandbox.wont(&["install"])?;
-    let remember = json!({"text": CORRECTION, "kind": "correction"});
-    let turns = [call("mcp__plugin_wont_wont__remember", remember), say("Noted.")];
+    let note = json!({"text": CORRECTION, "kind": "correction"});
+    let turns = [remember(note), say("Noted.")];
     let first = sandbox.session().prompt("No floats for money!", turns).play()?;
     first.main[0].whole.has("remember")?.lacks(CORRECTION)?;
     first.notices.has("whole cents")?;
 
-    let recall = call("mcp__plugin_wont_wont__recall", json!({"query": "floats"}));
+    let recall = own_tool("recall", json!({"query": "floats"}));
     let second = sandbox.session().prompt("Hello", [recall, say("Hello.")]).play()?;
     second.main[0].whole.has(CORRECTION)?;
     second.main[1].news.has(CORRECTION)?;

@@ -53,8 +53,15 @@ mod prelude {
     pub use crate::e2e::model::{Text, Turn, bash, call, say, together, write};
     pub use crate::sandbox::Sandbox;
 
+    pub const OWN_TOOL: &str = "mcp__plugin_wont_wont__";
+
+    /// Calls one of Wont's four tools.
+    pub fn own_tool(name: &str, input: serde_json::Value) -> Turn {
+        call(&format!("{OWN_TOOL}{name}"), input)
+    }
+
     pub fn remember(note: serde_json::Value) -> Turn {
-        call("mcp__plugin_wont_wont__remember", note)
+        own_tool("remember", note)
     }
 
     /// Hands a task to a subagent and waits for it.

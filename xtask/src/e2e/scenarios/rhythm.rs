@@ -19,7 +19,7 @@ fn changes(name: &str, number: usize) -> Turn {
 }
 
 fn remember_decision() -> Turn {
-    call("mcp__plugin_wont_wont__remember", json!({"text": DECISION, "kind": "decision"}))
+    remember(json!({"text": DECISION, "kind": "decision"}))
 }
 
 fn the_three_weights_of_saving_cost_no_turn(sandbox: &mut Sandbox) -> Result<()> {
@@ -64,7 +64,7 @@ fn what_a_clear_took_is_caught_up(sandbox: &mut Sandbox) -> Result<()> {
 /// Returns the journal entry as the agent read it.
 fn caught_up_after(command: &str, sandbox: &Sandbox) -> Result<Text> {
     sandbox.wont(&["install"])?;
-    let show = call("mcp__plugin_wont_wont__show", json!({"id": "@journal/0a1b2c3d"}));
+    let show = own_tool("show", json!({"id": "@journal/0a1b2c3d"}));
     let mut played = sandbox
         .session()
         .args(&["--session-id", "0a1b2c3d-0000-4000-8000-000000000000"])
