@@ -8,7 +8,7 @@ use wont_core::text::with_plain_line_ends;
 use wont_shell::{FileKind, Host};
 
 use crate::markdown::{self, Section};
-use crate::trigger::Trigger;
+use crate::trigger::Translation;
 use crate::{Found, Item, Places, Skipped};
 
 pub(crate) struct Haul<'a> {
@@ -208,11 +208,9 @@ impl Added<'_> {
     }
 
     /// A trigger that could not be translated is kept as text, where it does nothing.
-    pub fn with_trigger(self, trigger: Result<Trigger, &'static str>, original: &str) -> Self {
+    pub fn with_trigger(self, trigger: Translation, original: &str) -> Self {
         match trigger {
-            Ok(Trigger { when, pattern }) => {
-                self.with_list("when", &when).with_list("match", pattern.as_slice())
-            }
+            Ok(spec) => self.change(|item| item.text.set_rule(&spec)),
             Err(why) => self.change(|item| item.loss = Some(why)).with("former-trigger", original),
         }
     }

@@ -1,6 +1,8 @@
 //! Other tools' triggers in Wont's rule language.
 
 use regex::{Regex, RegexBuilder};
+use wont_core::rule::Rule;
+use wont_core::spec::RuleSpec;
 
 const UNTRANSLATABLE: &str = "its trigger cannot be translated";
 const TOO_BROAD: &str = "its trigger matches everything";
@@ -25,13 +27,8 @@ const OTHER_TOOLS: [&str; 9] = [
     "Skill",
 ];
 
-#[derive(Debug, PartialEq)]
-pub(crate) struct Trigger {
-    pub when: Vec<String>,
-    pub pattern: Option<String>,
-}
-
-type Translation = Result<Trigger, &'static str>;
+/// A rule, or why there is none.
+pub(crate) type Translation = Result<RuleSpec, &'static str>;
 
 /// From a regex over a tool's name, a space, and its input as JSON.
 pub(crate) fn of_call(source: &str) -> Translation {
@@ -51,8 +48,8 @@ pub(crate) fn of_call(source: &str) -> Translation {
         when = vec!["tool *".to_owned()];
     }
     match rests.iter().filter(|rest| rest.is_empty()).count() {
-        0 => Ok(Trigger { when, pattern: Some(over_input(&rests)?) }),
-        bare if bare == rests.len() => Ok(Trigger { when, pattern: None }),
+        0 => valid(when, Some(over_input(&rests)?)),
+        bare if bare == rests.len() => valid(when, None),
         _ => Err(UNTRANSLATABLE),
     }
 }
@@ -72,12 +69,8 @@ pub(crate) fn of_tool(matcher: &str, condition: &str) -> Translation {
     if COMMON_TOOLS.iter().any(|(tool, blank)| tools.contains(tool) && input.is_match(blank)) {
         return Err(TOO_BROAD);
     }
-    Ok(Trigger {
-        when,
-        pattern: (!condition.is_empty())
-            .then(|| over_input(&alternatives(condition)))
-            .transpose()?,
-    })
+    let pattern = (!condition.is_empty()).then(|| over_input(&alternatives(condition)));
+    valid(when, pattern.transpose()?)
 }
 
 /// From a part of a path. One that is written as a glob is taken as it was meant.
@@ -98,7 +91,7 @@ pub(crate) fn of_path(part: &str, project: &str) -> Translation {
         (None, false) => format!("*{name}*"),
     };
     let glob = if glob.contains([' ', '\'']) { format!("\"{glob}\"") } else { glob };
-    Ok(Trigger { when: vec![format!("write {glob}")], pattern: None })
+    valid(vec![format!("write {glob}")], None)
 }
 
 /// From words that a prompt may hold.
@@ -108,10 +101,14 @@ pub(crate) fn of_keywords(list: &str) -> Translation {
     if words.is_empty() || words.iter().any(|word| word.len() < 2) {
         return Err(TOO_BROAD);
     }
-    Ok(Trigger {
-        when: vec!["prompt".to_owned()],
-        pattern: Some(format!("(?i){}", words.join("|"))),
-    })
+    valid(vec!["prompt".to_owned()], Some(format!("(?i){}", words.join("|"))))
+}
+
+/// A note with a faulty trigger would be refused, and its text lost with it.
+fn valid(when: Vec<String>, pattern: Option<String>) -> Translation {
+    let spec = RuleSpec { when, pattern, ..RuleSpec::default() };
+    Rule::compile(&spec).map_err(|_| UNTRANSLATABLE)?;
+    Ok(spec)
 }
 
 fn known_tools() -> impl Iterator<Item = &'static str> {
@@ -233,6 +230,8 @@ mod tests {
             ("src/**/*.sql", "write src/**/*.sql"),
             ("my docs/", "write \"**/my docs/\""),
             ("/", TOO_BROAD),
+            ("src/{a", UNTRANSLATABLE),
+            (r#"src/[^"]*"#, UNTRANSLATABLE),
         ] {
             assert_eq!(shown(of_path(part, "/ferry")), expected);
         }

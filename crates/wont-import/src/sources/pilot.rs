@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use wont_core::note::{Kind, Status};
-use wont_core::spec::Action;
+use wont_core::spec::{Action, RuleSpec};
 
 use super::{STATISTICS, Source};
 use crate::haul::Haul;
@@ -179,12 +179,11 @@ fn critical_paths(haul: &mut Haul<'_>) {
         .filter_map(|line| line.split_once('|'))
     {
         let trigger = trigger::of_path(part.trim(), &root);
-        let action = Vec::from_iter(trigger.is_ok().then(|| Action::Remind.to_string()));
+        let trigger = trigger.map(|spec| RuleSpec { action: Action::Remind, ..spec });
         let invariant =
             if invariant.trim().is_empty() { "This is a critical path" } else { invariant };
         haul.note(Kind::Rule, &format!("critical {part}"), &sentences(&[invariant]))
-            .with_trigger(trigger, part.trim())
-            .with_list("action", &action);
+            .with_trigger(trigger, part.trim());
     }
 }
 
