@@ -272,7 +272,7 @@ fn statements(sentence: &str) -> Vec<(String, bool)> {
     statements
 }
 
-/// Parts "do this, and never that", unless a condition at the start covers both.
+/// Parts "do this, and never that", unless a condition covers both.
 fn coordinated(statement: &str) -> Vec<String> {
     let statement = phrase!(
         "((important|note|critical|warning|remember|also|and|but|so|do|BAD|GOOD) \
@@ -289,8 +289,9 @@ fn coordinated(statement: &str) -> Vec<String> {
          (?<second>(just )?(write|run|call|edit|import|put|add|create|go|read)( \
          ([a-mp-z][a-z]*|{term}))+)",
     );
-    let is_covered =
-        phrase!("({condition}|{preposition}) .*").is(&statement) && !statement.starts_with("only");
+    let is_covered = phrase!("({condition}|{preposition}) .*").is(&statement)
+        && !statement.starts_with("only")
+        || phrase!("no [^,]+( , no [^,]+)+ (unless|except) .*").is(&statement);
     // "Use `a`, never bare `b`" and "it is generated and must not be edited" are one clause each.
     let leans_back = |second: &str| {
         words!("^never (be|bare|plain|raw|on|with|via|through|from|tabs|directly)").is_match(second)

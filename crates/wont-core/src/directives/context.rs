@@ -196,6 +196,7 @@ fn is_not_for_the_agent(title: &str) -> bool {
         "history|historical .*|changelog|archived?|myths?|misconceptions|ideas|proposals?|open \
          questions|roadmap|(deprecated|removed|rejected|dropped|past) \
          (rules|ideas|conventions|guidance|proposals)|under discussion",
+        "(.* )?(bad|good) (and |or |/ )?(vs )?(bad|good) examples?|(pre|post)tooluse hooks?",
         "(expected |example |sample )?output|(.* )?(says?|said|prints?|outputs|shows?|reads|\
          replies|responds with|sample sentences.*|system prompt|tells? (users?|model|them).*|\
          looks? like( this)?)",
@@ -230,6 +231,7 @@ pub(super) fn is_condition(statement: &str) -> bool {
         // A platform, an occasion or a part of the code that no glob names.
         "(windows|macos|linux|wsl|hotfix|hotfixes|hot (paths?|loops?)|benchmarks|\
          (server|client) components|troubleshooting)( (only|notes|users|specifics?))?",
+        "({word} )?(emergency|emergencies|incidents?|recovery|rollback|accidentally)( {word}){0,2}",
     )
     .is(statement)
         && !is_always_so.is(statement)

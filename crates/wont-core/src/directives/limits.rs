@@ -75,7 +75,9 @@ pub(super) fn is_about_wording(clause: &Clause) -> bool {
     // Under "Avoid:", the title above it says what the list is of.
     let is_bare_label = phrase!("avoid|never|bad|BAD").is(&context.topic);
     let title = if is_bare_label { &context.outer_topic } else { &context.topic };
-    wording.is_match(title) || wording.is_match(&clause.text)
+    wording.is_match(title)
+        || words!("values|statuses|labels").is_match(title)
+        || wording.is_match(&clause.text)
 }
 
 /// Whether "no `x`" only goes on with an account of something: "The reader is ten lines. No `eval`."

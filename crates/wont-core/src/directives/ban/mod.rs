@@ -122,7 +122,12 @@ impl Ban {
                 && lead.ends_with(" like");
         let is_left_out = self.names_a_command
             && phrase!("(skip|bypass|ignore|disable|stop|kill) .*like").is(lead);
+        // In "no type errors (`make check`)" the command is how to find them.
+        let is_found_by = self.names_a_command
+            && words!("errors?|warnings?|failures?|issues|violations|regressions|vulnerabilities")
+                .is_match(lead);
         (is_an_instance || is_a_means.is(lead) && !is_left_out)
+            && !is_found_by
             && !words!("{condition}|{hedge}|in|on|to|against|for|it|them").is_match(lead)
     }
 
@@ -202,6 +207,10 @@ fn resolved(object: &str, verb: Verb, clause: &Clause, around: &Surroundings) ->
     let is_of_kind: fn(&str) -> bool = match verb {
         Verb::Run => |term| terms::program(term).is_some(),
         Verb::Use | Verb::Import => |term| !terms::is_path(term),
+        // "The filters in `a.ts` (do not remove)"
+        Verb::Delete if words!("in {term}").is_match(&clause.antecedent) => {
+            return object.to_owned();
+        }
         Verb::Edit | Verb::Delete | Verb::Read => terms::is_path,
         Verb::Commit if !object.is_empty() || clause.text == "never commit" => terms::is_path,
         _ => return object.to_owned(),

@@ -253,7 +253,7 @@ fn step_of(command: &str) -> Option<String> {
     {
         words.pop();
     }
-    let is_no_step = listed("cd ls cat echo export source git gh", program);
+    let is_no_step = listed("cd ls cat echo export source git gh curl wget", program);
     let never_ends = words.iter().any(|word| word.ends_with("watch") || listed("dev serve", word));
     let is_a_placeholder = command.contains("path/to") || words.len() == 1 && command.contains('<');
     (!is_no_step && !never_ends && !is_a_placeholder && !words.is_empty()).then(|| words.join(" "))
