@@ -133,8 +133,13 @@ impl Host for Live<'_> {
             Ok(metadata) if metadata.is_dir() => Some(FileKind::Folder),
             Ok(metadata) if metadata.is_symlink() => Some(FileKind::Link),
             Ok(_) => Some(FileKind::Special),
-            Err(error) => matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory)
-                .then_some(FileKind::Missing),
+            Err(error) => match error.kind() {
+                // On Windows no file can have a wildcard in its name.
+                ErrorKind::NotFound | ErrorKind::NotADirectory | ErrorKind::InvalidFilename => {
+                    Some(FileKind::Missing)
+                }
+                _ => None,
+            },
         }
     }
 

@@ -19,6 +19,8 @@ fn brief_prints_exactly_what_the_hook_sends() {
     assert!(short.contains("Use pnpm.") && !short.contains("refunds"), "{short}");
 }
 
+/// Windows does not tell a hook its client, so there a session that was cut off has to go idle.
+#[cfg(unix)]
 #[test]
 fn work_is_carried_over_on_its_own_branch_until_that_is_merged() {
     let mut sandbox = Sandbox::new();

@@ -10,7 +10,7 @@ fn a_loss_is_asked_about_and_a_disaster_refused() {
     assert_eq!(sandbox.propose("rm -rf src").decision, "");
 
     sandbox.put("src/app.js", "two");
-    for line in ["rm -rf src", "> src/app.js", "git reset --hard"] {
+    for line in ["rm -rf src", "rm src/*.js", "> src/app.js", "git reset --hard"] {
         let answer = sandbox.propose(line);
         assert_eq!(answer.decision, "ask", "{line}");
         for part in ["loses-work", "src/app.js", "git stash"] {

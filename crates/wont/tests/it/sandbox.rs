@@ -127,6 +127,7 @@ impl Sandbox {
     }
 
     pub fn git(&self, args: &str) -> String {
+        let args = &args.replace(std::path::MAIN_SEPARATOR, "/");
         let output = self.command("git").args(shlex::split(args).unwrap()).output().unwrap();
         assert!(output.status.success(), "git {args}: {}", String::from_utf8_lossy(&output.stderr));
         String::from_utf8(output.stdout).unwrap()

@@ -32,6 +32,7 @@ impl Judge<'_> {
                 !has("-n")
             }
             program if program.starts_with("mkfs.") || program.starts_with("newfs") => true,
+            "format-volume" | "clear-disk" | "remove-partition" => true,
             "wipefs" => has("-a --all -o") && !has("-n --no-act"),
             "fdisk" | "sfdisk" | "gdisk" | "cfdisk" => !has("-l --list -d --dump -J --json -s"),
             "sgdisk" => has("-Z -z --zap --zap-all -o --clear -d --delete"),
