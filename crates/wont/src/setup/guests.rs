@@ -1,6 +1,5 @@
 //! The agents that Wont joins by adding to their settings.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -83,9 +82,8 @@ impl Seat {
         let earlier_files = folders.entry(self.folder.clone()).or_default();
         for (file, .., earlier) in &mut changes {
             earlier_files.entry((*file).clone()).or_insert(std::mem::take(earlier));
-            let missing = file.ancestors().skip(1).take_while(|folder| !folder.exists());
-            receipt.made_folders.extend(missing.map(Path::to_owned));
         }
+        self.additions.iter().for_each(|(file, _)| receipt.expect_folders_for(file));
         receipt.write(&places.receipt)?;
         for (file, _, text, _) in changes.iter().filter(|(_, is_changed, ..)| *is_changed) {
             files::write_atomic(file, text.as_bytes())?;
@@ -114,9 +112,7 @@ impl Seat {
             }
         }
         folders.remove(&self.folder);
-        // Each stays if anything has moved in.
-        let made = receipt.made_folders.iter().rev();
-        made.for_each(|folder| drop(fs::remove_dir(folder)));
+        receipt.remove_made_folders();
         Ok(true)
     }
 

@@ -172,10 +172,9 @@ fn write_marketplace(places: &Places) -> Result<()> {
 fn offer_command(places: &Places, receipt: &mut Receipt) -> String {
     let on_path = || which::which("wont").ok();
     if on_path().is_none() && places.link.symlink_metadata().is_err() {
-        let had_folder = places.link.parent().is_some_and(Path::exists);
+        receipt.expect_folders_for(&places.link);
         // Without the link, the advice below names the binary's own folder.
-        let linked = files::with_parent(&places.link, || link(&places.binary, &places.link));
-        receipt.made_link_folder |= linked.is_ok() && !had_folder;
+        let _ = files::with_parent(&places.link, || link(&places.binary, &places.link));
     }
     let command = if places.link_is_ours() { &places.link } else { &places.binary };
     match on_path() {

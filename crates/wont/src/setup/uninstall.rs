@@ -53,10 +53,7 @@ pub fn uninstall(app: &App, only: Option<&str>) -> Result<()> {
     if places.link_is_ours() {
         files::remove_file(&places.link)?;
     }
-    if let Some(folder) = places.link.parent().filter(|_| receipt.made_link_folder) {
-        // It stays if anything else has moved in.
-        let _ = fs::remove_dir(folder);
-    }
+    receipt.remove_made_folders();
     files::remove_folder(&places.marketplace)?;
     files::remove_folder(&app.folders.model())?;
     files::remove_file(&places.receipt)?;

@@ -80,10 +80,10 @@ fn a_search_is_not_the_reading_that_a_rule_needs() {
 #[test]
 fn wonts_own_files_are_not_deleted_unasked_by_find_or_a_program() {
     let sandbox = project("when: run make");
-    let notes = sandbox.data().join("memory");
+    let notes = sandbox.data().join("memory").to_string_lossy().replace('\\', "/");
     for command in [
-        format!("find '{}' -name '*.md' -delete", notes.display()),
-        format!("python3 -c \"import shutil; shutil.rmtree('{}')\"", notes.display()),
+        format!("find '{notes}' -name '*.md' -delete"),
+        format!("python3 -c \"import shutil; shutil.rmtree('{notes}')\""),
     ] {
         assert_has(&sandbox.propose(&command).text, "[own-settings]");
     }

@@ -1,19 +1,17 @@
 //! `wont doctor`: whether each part works, and the mend for what does not.
 
+mod report;
+
 use std::collections::BTreeMap;
-use std::fmt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::Result;
-use jiff::Timestamp;
-use serde::Serialize;
 use wont_agents::claude::setup::{Client, hook_events};
 use wont_core::note::Scope;
-use wont_core::secrets::redact;
-use wont_core::text::{ago, count};
 use wont_store::database::{Condition, DatabaseError};
 use wont_store::{Database, files, git, pulse};
 
+use self::report::{Check, Report, State};
 use super::{Connection, Places, Seat, template};
 use crate::app::{self, App};
 use crate::knowledge::lint;
@@ -23,34 +21,6 @@ use crate::repair::{self, Damage, Repair};
 const INSTALL: &str = "run `wont install`";
 const MOST_FLAWS_SHOWN: usize = 30;
 const FIX: &str = "run `wont doctor --fix`";
-
-#[derive(Serialize)]
-pub struct Report {
-    version: &'static str,
-    data: PathBuf,
-    checks: Vec<Check>,
-    /// When each hook last fired.
-    hooks: BTreeMap<String, Option<Timestamp>>,
-}
-
-#[derive(Serialize)]
-pub struct Check {
-    part: &'static str,
-    state: State,
-    finding: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    mend: Option<String>,
-}
-
-#[derive(Clone, Copy, PartialEq, Serialize)]
-#[serde(rename_all = "snake_case")]
-enum State {
-    Ok,
-    Fixed,
-    /// Worth knowing, and possibly meant.
-    Note,
-    Fault,
-}
 
 /// Repairs what it can, and then examines.
 pub fn fix(app: &App) -> Result<Report> {
@@ -88,7 +58,8 @@ pub fn examine(app: &App) -> Result<Report> {
         checks.extend(plugin(app)?);
     }
     if is_connected && hooks.values().all(Option::is_none) {
-        let mend = "start a new session, without --bare or --safe-mode";
+        let flags = if app.client.has_plugin() { ", without --bare or --safe-mode" } else { "" };
+        let mend = format!("start a new session{flags}");
         checks.push(Check::new("hooks", State::Note, "none has fired yet").mend(mend));
     }
     checks.extend(config(app));
@@ -308,54 +279,5 @@ fn git(app: &App) -> Check {
             "not found: notes have no undo, and guards cannot see what is uncommitted",
         )
         .mend("install git"),
-    }
-}
-
-impl Report {
-    pub fn faults(&self) -> usize {
-        self.checks.iter().filter(|check| check.state == State::Fault).count()
-    }
-}
-
-impl Check {
-    /// The report is meant for pasting into an issue, and a finding may quote a file.
-    fn new(part: &'static str, state: State, finding: impl fmt::Display) -> Self {
-        Self { part, state, finding: redact(&finding.to_string()).into_owned(), mend: None }
-    }
-
-    fn mend(self, mend: impl fmt::Display) -> Self {
-        Self { mend: Some(mend.to_string()), ..self }
-    }
-}
-
-impl fmt::Display for Check {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        write!(out, "{}: {}", self.part, self.finding)?;
-        self.mend.iter().try_for_each(|mend| write!(out, "; {mend}"))
-    }
-}
-
-impl fmt::Display for Report {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        writeln!(out, "Wont {}\n", self.version)?;
-        for Check { part, state, finding, mend } in &self.checks {
-            let state = match state {
-                State::Ok => "ok",
-                State::Fixed => "fixed",
-                State::Note => "note",
-                State::Fault => "FAULT",
-            };
-            writeln!(out, "{state:6} {part:9} {finding}")?;
-            mend.iter().try_for_each(|mend| writeln!(out, "{:16} → {mend}", ""))?;
-        }
-        writeln!(out, "\n{:20} Last fired", "Hook")?;
-        for (event, last) in &self.hooks {
-            let when = last.map_or("never".to_owned(), |then| ago(then, app::now()));
-            writeln!(out, "{event:20} {when}")?;
-        }
-        match self.faults() {
-            0 => write!(out, "\nNo faults."),
-            faults => write!(out, "\n{}.", count(faults, "fault")),
-        }
     }
 }
