@@ -7,6 +7,7 @@ use std::sync::LazyLock;
 use std::time::{Duration, Instant, UNIX_EPOCH};
 
 use tempfile::NamedTempFile;
+use wont_core::note::{NoteError, SIZE_LIMIT};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 /// How the name of a file begins until it takes another's place. A kill may leave one behind.
@@ -37,7 +38,7 @@ pub fn read_hand_written(path: &Path) -> io::Result<String> {
     if !metadata.is_file() {
         return Err(io::Error::other("it is not a file"));
     }
-    if metadata.len() > wont_core::note::SIZE_LIMIT as u64 {
+    if metadata.len() > SIZE_LIMIT as u64 {
         return Err(io::Error::other("it is larger than 1 MiB"));
     }
     decode_exactly(&fs::read(path)?)
@@ -50,10 +51,10 @@ pub fn decode_exactly(bytes: &[u8]) -> io::Result<String> {
         .lines()
         .position(|line| line.contains('\0') || is_garbled && line.contains('\u{fffd}'))
     {
-        Some(index) => Err(io::Error::other(format!(
-            "line {} is not UTF-8; save the file as UTF-8",
-            index + 1
-        ))),
+        Some(index) => {
+            let message = "this is not UTF-8 text; save the file as UTF-8".into();
+            Err(io::Error::other(NoteError { line: index + 1, message }))
+        }
         None => Ok(text.into_owned()),
     }
 }

@@ -213,7 +213,11 @@ impl Shelf {
     }
 
     fn read(&self, path: PathBuf) -> Result<Card, BrokenNote> {
-        let unreadable = |error: std::io::Error| NoteError { line: 1, message: error.to_string() };
+        let unreadable = |error: std::io::Error| {
+            error
+                .downcast()
+                .unwrap_or_else(|error| NoteError { line: 1, message: error.to_string() })
+        };
         let parsed = fs::metadata(&path).map_err(unreadable).and_then(|metadata| {
             if metadata.len() > SIZE_LIMIT as u64 {
                 return Err(NoteError::too_large());

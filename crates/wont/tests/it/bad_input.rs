@@ -95,13 +95,9 @@ fn a_file_in_another_encoding_is_named_and_not_garbled() {
     sandbox.put(".wont/config.toml", b"[sets]\ndocs = ['caf\xe9/']");
     sandbox.put("CLAUDE.md", b"N\0o\0");
     let notice = sandbox.start("first").notice;
-    assert_eq!(
-        notice.matches("line 2 is not UTF-8; save the file as UTF-8").count(),
-        2,
-        "{notice}"
-    );
+    assert_eq!(notice.matches("line 2: this is not UTF-8").count(), 2, "{notice}");
     assert_has(&sandbox.error(&["remember", "--file", ".wont/notes/menu.md"]), "not UTF-8");
-    assert_has(&sandbox.wont(&["audit"]), "CLAUDE.md was left out: line 1 is not UTF-8");
+    assert_has(&sandbox.wont(&["audit"]), "CLAUDE.md was left out: line 1: this is not UTF-8");
 }
 
 #[test]
