@@ -209,7 +209,7 @@ fn names_a_part(title: &str) -> bool {
     let part = phrase!(
         "(legacy|old|experimental|v[0-9]+) ({word} )?(api|app|code|codebase|client|server|ui|\
          frontend|backend|system|stack|routes|endpoints|pages)( {word})?",
-        "({word} ){1,2}(module|service|layer|subsystem|worker|parser|engine|renderer|daemon|\
+        "(.* , for )?({word} ){1,2}(module|service|layer|subsystem|worker|parser|engine|renderer|daemon|\
          dashboard|adapter|importer|exporter|scheduler)( (rules|conventions|notes|guidelines))?",
     );
     part.is(title) && !words!("never|not|no|use|add|create|write|new|per").is_match(title)

@@ -61,8 +61,11 @@ pub(super) fn implied_place(clause: &Clause, around: &Surroundings) -> Option<Pl
         points_at_a_part.is(&earlier.text) || !earlier.announces && sets_a_scene(&earlier.text)
     }) || is_one_task.is(&clause.context.topic)
         || clause.context.is_about_a_part;
-    (!is_about_a_part || !clause.context.place.included.is_empty())
-        .then(|| clause.context.place.clone())
+    let place = &clause.context.place;
+    // Tests, or the files of a language, are no part.
+    let is_named =
+        place.included.iter().any(|glob| glob.contains('/') || !clause.context.is_about_a_part);
+    (!is_about_a_part || is_named).then(|| place.clone())
 }
 
 /// Whether the code in a ban shows what not to call things, or what not to say in a message.

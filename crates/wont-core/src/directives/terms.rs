@@ -97,6 +97,9 @@ pub(super) fn is_assignment(word: &str) -> bool {
 /// Whether it is a command even where the sentence does not say "run".
 pub(super) fn is_command(term: &str) -> bool {
     let Some(program) = program(term) else { return false };
+    if term.starts_with("../") && !term.contains(' ') && !term.ends_with(".sh") {
+        return false;
+    }
     let name = program.rsplit('/').next().unwrap_or(program);
     let is_script = program.contains('/')
         && (program.starts_with("./") || term.contains(' ') || name.ends_with(".sh"));

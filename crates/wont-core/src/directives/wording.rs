@@ -250,6 +250,7 @@ fn without_parentheses(skeleton: &str) -> String {
             kept.push_str(&format!(", {aside}"));
         } else if phrase!("frontend|backend|windows|macos|linux|ios|android").is(aside)
             && before.contains('X')
+            || phrase!("{word} (layer|module|service)").is(aside) && after.trim().is_empty()
         {
             kept.push_str(&format!(", for {aside}"));
         } else if words!(

@@ -47,6 +47,9 @@ impl Ban {
         let is_buried = around.before(clause).len() > 2;
         let action = if is_buried && action == Action::Deny { Action::Remind } else { action };
         let is_hedged = words!("directly").is_match(&what);
+        // "Never commit on your own" leaves it to the user to say when.
+        let is_unasked = words!("on own|automatically|proactively").is_match(&what);
+        let action = if is_unasked { Action::Ask } else { action };
         let what = tidy(
             &words!("directly|locally|on own|first$|automatically|proactively|again")
                 .replace_all(&what, ""),

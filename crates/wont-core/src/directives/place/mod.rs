@@ -76,7 +76,8 @@ impl Place {
 
     /// The place as seen from the root, for a file that speaks only for part of the project.
     pub fn rooted(&self, reach: &Reach) -> Self {
-        let is_everything = |glob: &String| listed("* ** **/* **/*.*", glob);
+        // Nobody writes to `.git`: a file for that is one on how to use git.
+        let is_everything = |glob: &String| listed("* ** **/* **/*.* .git/**", glob);
         let is_narrowed = self.included.is_empty() && !reach.globs.iter().any(is_everything);
         let included = if is_narrowed { &reach.globs } else { &self.included };
         let is_from_root = |glob: &str| {
@@ -141,11 +142,12 @@ impl Place {
             return "files at the top level".to_owned();
         }
         let name = |globs: &[String]| {
-            let shown: Vec<&str> = globs
+            let mut shown: Vec<&str> = globs
                 .iter()
                 .filter(|glob| !glob.ends_with(PROSE))
                 .map(|glob| glob.trim_start_matches('/'))
                 .collect();
+            shown.dedup();
             terms::listing(&shown)
                 .replace("`*`", "any file")
                 .replace("`@tests`", "tests")

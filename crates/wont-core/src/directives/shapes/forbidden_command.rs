@@ -68,6 +68,8 @@ pub(super) fn read(ban: &Ban, clause: &Clause, around: &Surroundings) -> Option<
         {
             return None;
         }
+        // Directly to what?
+        Some(_) if phrase!("never (commit|push) directly").is(&clause.text) => return None,
         // Under "`main` and `develop`", it is about those branches.
         Some(_)
             if phrase!("(main|master|develop)( {and} {trunk})*( branch)?")

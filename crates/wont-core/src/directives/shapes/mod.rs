@@ -46,7 +46,7 @@ const BAN_SHAPES: [BanShape; 6] = [
 ];
 
 pub(super) fn propose(clause: &Clause, around: &Surroundings) -> Vec<Proposal> {
-    if clause.context.standing != Standing::InForce {
+    if clause.context.standing != Standing::InForce || clause.text.starts_with("or ") {
         return Vec::new();
     }
     let of_ban = |ban: &Ban| BAN_SHAPES.iter().find_map(|shape| shape(ban, clause, around));
