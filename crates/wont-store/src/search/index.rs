@@ -22,6 +22,7 @@ use tantivy::{DocId, DocSet, IndexWriter, SegmentReader, TERMINATED, TantivyDocu
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::passage::{Passage, Role};
+use super::queue::{Queue, Queued};
 use super::terms::Terms;
 use super::{Result, SearchError};
 use crate::files;
@@ -331,7 +332,7 @@ fn update(
     index.tokenizers().register(TOKENIZER, Terms::default());
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
     let threads = (changes.load.len() / SUBJECTS_PER_THREAD).clamp(1, cores.min(MOST_THREADS));
-    let mut writer: IndexWriter =
+    let mut writer: IndexWriter<Queued> =
         index.writer_with_num_threads(threads, threads * MEMORY_PER_THREAD)?;
     writer.set_merge_policy(Box::new(merge_policy()));
     // A writer that was killed may have left files under the names that this one will need.
@@ -339,15 +340,15 @@ fn update(
     for &key in &changes.remove {
         writer.delete_term(Term::from_field_u64(KEY, key));
     }
-    let mut unwritten = 0;
+    let (queue, mut unwritten) = (Queue::default(), 0);
     for &n in &changes.load {
         let (key, revision) = wanted[n];
         writer.delete_term(Term::from_field_u64(KEY, key));
         let subject = load(n)?;
         unwritten += subject.passages.iter().map(|passage| passage.text.len()).sum::<usize>();
         // One batch stays together in one segment.
-        writer.run(documents(key, revision, subject).into_iter().map(UserOperation::Add))?;
-        // Tantivy queues thousands of batches, whatever their size.
+        writer.run(queue.admit(documents(key, revision, subject)).map(UserOperation::Add))?;
+        // Each commit frees what the threads have gathered.
         if unwritten > BYTES_PER_COMMIT {
             writer.commit()?;
             unwritten = 0;

@@ -7,6 +7,7 @@ mod passage;
 mod period;
 mod prose;
 mod query;
+mod queue;
 mod rank;
 mod session;
 mod snippet;
