@@ -146,10 +146,16 @@ impl Upkeep<'_> {
         let is_sure = confidence.value >= thresholds.told_on_trigger_from;
         let is_ripe = is_sure
             && (!card.is_mined() || has_recurred(&survey.dossier(card).evidence, thresholds));
+        // Another machine may use it, and bring it back, so the same evidence archives it only once.
+        let last_seen = survey.dossier(card).evidence.last().map(|evidence| evidence.at);
+        let fading = format!("{FADED}:{}@{}", card.id, last_seen.unwrap_or_default());
         match card.status {
             Status::Active | Status::Draft
-                if confidence.value < thresholds.archived_below && !confidence.vouched =>
+                if confidence.value < thresholds.archived_below
+                    && !confidence.vouched
+                    && !survey.settled.has(&survey.app.project.id, &fading) =>
             {
+                self.once.push(fading);
                 self.set_status(Act::Archived, card, Status::Archived, |text| {
                     text.set(FADED, card.status)
                 });
