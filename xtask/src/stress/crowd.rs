@@ -23,12 +23,16 @@ struct Work {
 }
 
 pub fn play(user: &mut User, options: &Options) -> Result<String> {
-    let (turns, past_sessions) = if options.short { (1, 2) } else { (20, 100) };
+    let (turns, past_sessions, notes) = if options.short { (1, 2, 10) } else { (20, 100, 1000) };
     user.sandbox.set("WONT_BACKGROUND", "on");
     user.forbid_npm()?;
     let mut all = Work::default();
     for _ in 0..past_sessions {
         all.events.extend(user.transcript(&user.word(), 100)?);
+    }
+    for _ in 0..notes {
+        let word = user.word();
+        user.write(format!(".wont/notes/{word}.md"), &user.sentence(&word))?;
     }
     let (user, start, is_over) = (&*user, &Barrier::new(AGENTS), &AtomicBool::new(false));
     let parts: Vec<Result<Work>> = thread::scope(|scope| {

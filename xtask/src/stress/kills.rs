@@ -17,6 +17,8 @@ use super::writers::{Job, WRITERS, Writer};
 use crate::sandbox::finish;
 
 const KILLS: usize = 1000;
+const FIRST_SPAN: Duration = Duration::from_millis(250);
+const POLL: Duration = Duration::from_micros(500);
 /// Where a command always ends before its kill, something is wrong with the harness.
 const MOST_MISSES: usize = 50;
 
@@ -32,8 +34,8 @@ pub fn play(user: &mut User, options: &Options) -> Result<String> {
     let user = &*user;
     let (mut random, mut promises) = (user.random(), Promises::default());
     let rounds = if options.short { 1 } else { KILLS.div_ceil(WRITERS.len()) };
-    // How long each command takes, as last seen. The first kills come before there is a store.
-    let mut spans = vec![Duration::from_millis(30); WRITERS.len()];
+    // How long each command takes, as last seen.
+    let mut spans = vec![FIRST_SPAN; WRITERS.len()];
     let mut order: Vec<usize> = (0..WRITERS.len()).collect();
     let mut misses = 0;
     for _ in 0..rounds {
@@ -67,10 +69,9 @@ fn kill_once(
     let mut random = user.random();
     for misses in 0..MOST_MISSES {
         let job = (writer.prepare)(user)?;
-        let delay = span.mul_f64(random.f64());
+        let (delay, start) = (span.mul_f64(random.f64()), Instant::now());
         if !is_killed(user, &job, delay, random.bool())? {
-            // It took no longer than that.
-            *span = delay;
+            *span = start.elapsed();
             promises.acknowledge(user, job)?;
             continue;
         }
@@ -94,10 +95,18 @@ fn is_killed(user: &User, job: &Job, delay: Duration, with_children: bool) -> Re
     let piped = command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::piped());
     let mut child = piped.spawn()?;
     child.stdin.take().context("no input pipe")?.write_all(job.input.as_bytes())?;
-    thread::sleep(delay);
-    let kill = if with_children && !job.has_a_remote { kill_process_group } else { kill_process };
-    // It has not been waited for, so the id is still its own, even if it has ended.
-    let _ = kill(Pid::from_child(&child), Signal::KILL);
+    let moment = Instant::now() + delay;
+    while child.try_wait()?.is_none() {
+        if let Some(left) = moment.checked_duration_since(Instant::now()) {
+            thread::sleep(left.min(POLL));
+            continue;
+        }
+        let kill =
+            if with_children && !job.has_a_remote { kill_process_group } else { kill_process };
+        // It has not been waited for, so the id is still its own, even if it has just ended.
+        let _ = kill(Pid::from_child(&child), Signal::KILL);
+        break;
+    }
     let output = child.wait_with_output()?;
     if job.has_a_remote {
         user.wait_for_jobs()?;
