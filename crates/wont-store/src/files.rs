@@ -96,6 +96,20 @@ pub fn probe(folder: &Path) -> io::Result<()> {
     scratch_in(folder)?.write_all(b"?").map_err(at("write to", folder))
 }
 
+/// Wont's files are the user's alone, but one that it makes in a project is as open as `model`, a
+/// folder there.
+pub fn open_like(path: &Path, model: &Path) -> io::Result<()> {
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::PermissionsExt;
+        let most = if path.is_dir() { 0o777 } else { 0o664 };
+        let mode = fs::metadata(model)?.permissions().mode() & most;
+        fs::set_permissions(path, fs::Permissions::from_mode(mode))
+    }
+    #[cfg(not(unix))]
+    fs::metadata(model).and(fs::metadata(path)).map(drop)
+}
+
 /// Deletes a file, if it is there.
 pub fn remove_file(path: &Path) -> io::Result<()> {
     match fs::remove_file(path) {

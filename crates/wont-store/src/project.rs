@@ -81,6 +81,23 @@ impl Project {
         self.root.join(".wont")
     }
 
+    /// Which of that folder, its settings and its folder of notes are links that lead out of it.
+    pub fn stray_links(&self) -> Vec<PathBuf> {
+        let shared = self.shared_folder();
+        match shared.symlink_metadata() {
+            Err(_) => Vec::new(),
+            Ok(folder) if folder.is_symlink() => vec![shared],
+            Ok(_) => {
+                let is_stray = |it: &PathBuf| it.is_symlink() && !resolve(it).starts_with(&shared);
+                ["config.toml", "notes"]
+                    .map(|name| shared.join(name))
+                    .into_iter()
+                    .filter(is_stray)
+                    .collect()
+            }
+        }
+    }
+
     fn identified(root: PathBuf, worktree: Option<Worktree>, folders: &Folders) -> Self {
         let anchor = worktree.as_ref().map_or(&root, |worktree| &worktree.repository);
         let cache =

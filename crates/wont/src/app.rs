@@ -11,6 +11,7 @@ use wont_agents::{Agent, Claude, Home};
 use wont_core::config::Config;
 use wont_core::event::{Event, EventKind};
 use wont_store::ledger::Ledger;
+use wont_store::notes::STRAY_LINK;
 use wont_store::{Database, Folders, Notes, Project, files};
 
 use crate::builtin;
@@ -182,11 +183,12 @@ fn read_config(folders: &Folders, project: &Project) -> (Config, Vec<String>) {
         );
     };
     layer(&folders.config_file(), &mut |text| Config::parse(text).map(|own| config = own));
-    let shared = project.shared_folder().join("config.toml");
     // A link could point at any file of the user's, and an error would quote it.
-    if shared.symlink_metadata().is_ok() && files::resolve(&shared).starts_with(&project.root) {
+    let (shared, links) = (project.shared_folder().join("config.toml"), project.stray_links());
+    if !links.iter().any(|link| shared.starts_with(link)) {
         layer(&shared, &mut |text| config.add_repository(text));
     }
+    faults.extend(links.iter().map(|link| format!("{} is ignored: {STRAY_LINK}", link.display())));
     match variable("WONT_PROFILE").map(|name| wont_core::keyword("WONT_PROFILE", &name)) {
         Some(Ok(profile)) => config.profile = profile,
         Some(Err(fault)) => faults.push(fault),

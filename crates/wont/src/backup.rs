@@ -34,21 +34,20 @@ pub fn write(app: &App, file: &Path) -> Result<Written> {
         "{} is there already and is no backup; name a new file",
         file.display()
     );
-    // Ledgers are not in a backup, so all that they hold goes into the database first. A store that
-    // cannot be written is backed up as it stands, with the warning that any reader gets.
-    let _ = ingest::holding_history(app, |database| {
-        database.projects()?.into_iter().try_for_each(|id| {
+    let write = |database: &Database| Ok(backup::write(&app.folders, database, &file, app::now())?);
+    // Holding history keeps a purge from coming between the reading of the notes and that of the events.
+    let caught_up = ingest::holding_history(app, |database| {
+        // Ledgers are not in a backup, so all that they hold goes into the database first.
+        for id in database.projects()? {
             let project = app.of_other_project(database, id)?;
             learning::study_ledgers(&project, database, &project.notes.catalog())?;
-            crate::health::refresh(&project, database)
-        })
+            crate::health::refresh(&project, database)?;
+        }
+        write(database)
     });
-    let contents = ingest::with_history(app, |database| {
-        // A purge between the reading of the notes and that of the history would leave it half
-        // done.
-        let _lock = ingest::lock(app)?;
-        Ok(backup::write(&app.folders, database, &file, app::now())?)
-    })?;
+    // A store that cannot be written is backed up as it stands, with the warning that any reader gets.
+    let as_it_stands = |database: &Database| ingest::lock(app).and_then(|_lock| write(database));
+    let contents = caught_up.or_else(|_| ingest::with_history(app, as_it_stands))?;
     file.parent().inspect(|folder| repair::remove_leftovers_in(folder));
     Ok(Written { file, contents })
 }
@@ -86,7 +85,7 @@ pub fn write_loose_ends(
         let names = some_of(conflicts, 5);
         writeln!(
             out,
-            "The two sides differ on {names}. Both texts are kept; `wont review` lets you choose."
+            "The two sides differ on {names}. This side's text applies, and `wont review` lets you take the other."
         )?;
     }
     left_out.iter().try_for_each(|(path, reason)| writeln!(out, "Left out {path}: {reason}."))

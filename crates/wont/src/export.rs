@@ -73,7 +73,7 @@ impl Plan {
             let is_new = !path.exists();
             files::write_atomic(path, text.as_bytes())?;
             if is_new {
-                open_as_its_folder(path)?;
+                files::open_like(path, path.parent().unwrap_or(path))?;
             }
         }
         Ok(match (self.notes, self.changes.len()) {
@@ -167,20 +167,4 @@ fn find_block(text: &str) -> Result<Option<Range<usize>>> {
         [(BEGIN, first), (END, last)] => Ok(Some(first.start..last.end)),
         _ => bail!("it must have one `{BEGIN}` and then one `{END}`; mend them, or take both out"),
     }
-}
-
-/// Wont's files are the user's alone, but this one is the project's.
-#[cfg(unix)]
-fn open_as_its_folder(file: &Path) -> std::io::Result<()> {
-    if let Some(folder) = file.parent() {
-        use std::os::unix::fs::PermissionsExt;
-        let mode = fs::metadata(folder)?.permissions().mode() & 0o664;
-        fs::set_permissions(file, fs::Permissions::from_mode(mode))?;
-    }
-    Ok(())
-}
-
-#[cfg(not(unix))]
-fn open_as_its_folder(_: &Path) -> std::io::Result<()> {
-    Ok(())
 }

@@ -35,7 +35,9 @@ pub struct Report {
 }
 
 pub fn run(app: &App, request: Request) -> Result<Report> {
+    let waiting = progress::step("Waiting for another sync or a purge");
     let turn = Turn::take(&app.folders)?;
+    drop(waiting);
     let mut settings = match request.remote {
         Some(remote) => {
             let earlier = Settings::read(&app.folders).ok().flatten().unwrap_or_default();
@@ -139,6 +141,9 @@ impl fmt::Display for Report {
             (received, sent) => {
                 writeln!(out, ": received {} and sent {sent}.", count(received, "change"))?
             }
+        }
+        if self.outcome.remote_starts_anew {
+            writeln!(out, "Its branch `wont-notes` starts anew, without what you purged.")?;
         }
         if self.outcome.followed_a_purge {
             writeln!(out, "What another machine purged is now purged here too.")?;

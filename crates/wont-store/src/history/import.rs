@@ -158,8 +158,7 @@ impl Import<'_> {
         let Some(session) = &mut self.session else { return Ok(()) };
         let is_purged = |entry: &Entry| {
             let quotes = |trace: &[String; 2]| trace.iter().all(|part| entry.body.contains(part));
-            self.purged.has_entry(&session.project, entry)
-                || self.purged.has_copy(&session.id, entry)
+            self.purged.has_entry(&session.project, &session.id, entry)
                 || self.intake.traces.iter().any(quotes)
         };
         let event = Some(event).filter(self.intake.is_wanted);

@@ -23,8 +23,8 @@ pub struct Purged {
     events: BTreeSet<i64>,
     /// All of a project up to a time, which covers transcripts that were never read.
     projects: BTreeMap<String, Timestamp>,
-    /// Purged events by session and likeness, as a backup may have them from before a transcript
-    /// gave them an origin.
+    /// Purged events by session and likeness. One that only a hook had shown has no origin, yet a
+    /// transcript or a backup may have it.
     copies: BTreeSet<i64>,
     /// How often a note of each name was purged, by the name's digest.
     notes: BTreeMap<String, u32>,
@@ -35,17 +35,14 @@ impl Purged {
         self.sessions.contains(session)
     }
 
-    pub(super) fn has_entry(&self, project: &str, entry: &Entry) -> bool {
+    pub(super) fn has_entry(&self, project: &str, session: &str, entry: &Entry) -> bool {
         entry.origin.is_some_and(|origin| self.events.contains(&origin))
             || self.has_time(project, entry.at)
+            || self.copies.contains(&copy_key(session, entry.likeness))
     }
 
     pub(super) fn has_time(&self, project: &str, at: Timestamp) -> bool {
         self.projects.get(project).is_some_and(|&until| at <= until)
-    }
-
-    pub(super) fn has_copy(&self, session: &str, entry: &Entry) -> bool {
-        self.copies.contains(&copy_key(session, entry.likeness))
     }
 
     /// Whether the note was purged after `earlier` was written.

@@ -89,8 +89,9 @@ fn add_batch(connection: &Connection, batch: &Batch, purged: &Purged) -> Result<
     let session = open_session(connection, &batch.session, agent, &batch.project, &root, title)?;
     let mut added = 0;
     // A purge deletes the ledgers, so what a hook saw came after it, whatever the clock said.
-    let is_kept =
-        |entry: &&Entry| entry.origin.is_none() || !purged.has_entry(&batch.project, entry);
+    let is_kept = |entry: &&Entry| {
+        entry.origin.is_none() || !purged.has_entry(&batch.project, &batch.session, entry)
+    };
     for entry in batch.entries.iter().filter(is_kept) {
         added += usize::from(add_entry(connection, session, entry)?);
     }

@@ -7,7 +7,7 @@ use wont_core::mutes::Mutes;
 use wont_core::note::Scope;
 use wont_core::redacted::Redacted;
 
-use super::{Archive, Notes};
+use super::{Archive, Notes, STRAY_LINK};
 use crate::files;
 
 /// Within a project's private folder: a copy of each shared note that Wont changed, which gives it
@@ -117,7 +117,7 @@ impl Editor<'_> {
         let shelf = self.notes.shelves.iter().find(|shelf| path.starts_with(&shelf.folder));
         if shelf.is_some_and(|shelf| shelf.leads_outside(path)) {
             return Err(io::Error::other(format!(
-                "{} leads out of the project's .wont/ through a link; remove the link",
+                "cannot change {}: {STRAY_LINK}",
                 path.display()
             )));
         }
@@ -130,7 +130,7 @@ impl Editor<'_> {
         if let Some(mirror) = self.mirror_of(path) {
             put(&mirror, text)?;
             if is_new && text.is_some() {
-                open_to_the_team(path, self.notes.folder(Scope::Shared))?;
+                open_to_the_team(path, &self.notes.project.root)?;
             }
         }
         Ok(())
@@ -149,23 +149,10 @@ fn put(path: &Path, text: Option<&str>) -> io::Result<()> {
     }
 }
 
-/// Wont's files are the user's alone, but a shared note is as open as the project around it.
-#[cfg(unix)]
-fn open_to_the_team(note: &Path, shelf: &Path) -> io::Result<()> {
-    if let Some(root) = shelf.ancestors().nth(2) {
-        use std::fs;
-        use std::os::unix::fs::PermissionsExt;
-        let mode = fs::metadata(root)?.permissions().mode() & 0o777;
-        fs::set_permissions(note, fs::Permissions::from_mode(mode & 0o666))?;
-        for folder in note.ancestors().skip(1).take_while(|folder| *folder != root) {
-            // A folder that belongs to a teammate is already as they want it.
-            let _ = fs::set_permissions(folder, fs::Permissions::from_mode(mode));
-        }
+fn open_to_the_team(note: &Path, root: &Path) -> io::Result<()> {
+    for folder in note.ancestors().skip(1).take_while(|folder| *folder != root) {
+        // A folder that belongs to a teammate is already as they want it.
+        let _ = files::open_like(folder, root);
     }
-    Ok(())
-}
-
-#[cfg(not(unix))]
-fn open_to_the_team(_: &Path, _: &Path) -> io::Result<()> {
-    Ok(())
+    files::open_like(note, root)
 }

@@ -26,6 +26,10 @@ pub(crate) use self::shelf::Shelf;
 use crate::paged::PagedFile;
 use crate::{Folders, Project, files};
 
+/// A repository's link could lead to any file of the user's.
+pub const STRAY_LINK: &str =
+    "Wont follows a link only to a file within .wont/; put the real thing in its place";
+
 /// The built-in notes, each an id and its text.
 pub type Pack = &'static [(&'static str, &'static str)];
 

@@ -57,16 +57,16 @@ impl<'a> Scan<'a> {
         let name = entry.file_name();
         let name = Some(name.as_encoded_bytes()).filter(|name| !name.starts_with(b"."))?;
         let mut metadata = entry.metadata().ok()?;
+        let mut is_stray_folder = false;
         if metadata.is_symlink() {
-            // A linked folder in a repository could loop, or multiply the scan without end.
-            let may_follow =
-                |target: &fs::Metadata| target.is_file() || self.shelf.boundary.is_none();
-            metadata = fs::metadata(entry.path())
-                .ok()
-                .filter(may_follow)
-                .filter(|_| !self.shelf.leads_outside(&entry.path()))?;
+            metadata = fs::metadata(entry.path()).ok()?;
+            is_stray_folder = metadata.is_dir() && self.shelf.is_stray_link(&entry.path());
         }
         let stamp = xxh3_64_with_seed(name, folder.stamp);
+        if is_stray_folder {
+            // It is visited, to be named as broken.
+            return Some(stamp);
+        }
         if metadata.is_dir() && folder.depth < DEEPEST_TOPIC {
             self.found.lock().ok()?.push((entry.path(), files::modified(&metadata)));
             self.waiting.lock().ok()?.push(Folder {

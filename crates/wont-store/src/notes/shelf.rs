@@ -8,13 +8,14 @@ use std::thread;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
-use wont_core::note::{Card, Drawer, Note, NoteError, Roster, SIZE_LIMIT, Scope};
+use wont_core::note::{Card, Drawer, Note, NoteError, Roster, SIZE_LIMIT, Scope, Status};
 use wont_core::rule::RuleBook;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::Look;
 use super::scan::{self, Scan};
 use crate::Folders;
+use crate::exchange::conflict;
 use crate::files::{self, digest};
 use crate::paged::{PagedFile, Pages};
 
@@ -132,7 +133,13 @@ impl Shelf {
             earlier.into_iter().flatten().map(|card| (card.stamp, card)).collect();
         let (scan, mut cards, mut broken) = (Scan::of(self), Vec::new(), Vec::new());
         let fingerprint = scan.run(|entry, stamp| {
-            match unchanged.remove(&stamp).map_or_else(|| self.read(entry.path()), Ok) {
+            // Whether a conflict's copy applies turns on another file.
+            let is_a_copy = |card: &Card| conflict::original_of(&card.path).is_some();
+            match unchanged
+                .remove(&stamp)
+                .filter(|card| !is_a_copy(card))
+                .map_or_else(|| self.read(entry.path()), Ok)
+            {
                 Ok(card) => cards.push(Card { stamp, ..card }),
                 Err(fault) => broken.push(fault),
             }
@@ -156,6 +163,11 @@ impl Shelf {
         index.append(&mut Roster::pack(&cards));
         let file = PagedFile::create(&self.cache.with_extension("cards"), index, &cards, 0);
         Rebuilt { contents: Contents { state, file, roster }, rules, active }
+    }
+
+    /// A linked folder in a repository could loop, or multiply the scan without end.
+    pub fn is_stray_link(&self, path: &Path) -> bool {
+        self.boundary.is_some() && path.is_symlink() && (path.is_dir() || self.leads_outside(path))
     }
 
     pub fn leads_outside(&self, path: &Path) -> bool {
@@ -213,6 +225,10 @@ impl Shelf {
     }
 
     fn read(&self, path: PathBuf) -> Result<Card, BrokenNote> {
+        if self.is_stray_link(&path) {
+            let error = NoteError { line: 1, message: super::STRAY_LINK.to_owned() };
+            return Err(BrokenNote { path, error });
+        }
         let unreadable = |error: std::io::Error| {
             error
                 .downcast()
@@ -229,8 +245,12 @@ impl Shelf {
                 files::modified(&metadata) / 1_000_000_000,
             ))
         });
-        let (note, text, modified) =
+        let (mut note, text, modified) =
             parsed.map_err(|error| BrokenNote { path: path.clone(), error })?;
+        // Of a conflict's two texts only one applies, until the user has chosen.
+        if conflict::original_of(&path).is_some_and(|original| original.exists()) {
+            note.status = Status::Superseded;
+        }
         let inside = path
             .parent()
             .and_then(|folder| folder.strip_prefix(&self.folder).ok())

@@ -43,6 +43,8 @@ pub struct Outcome {
     pub conflicts: Vec<String>,
     pub left_out: BTreeMap<String, String>,
     pub redacted: Vec<String>,
+    /// Whether the history of the remote's branch was replaced, to rid it of what was purged.
+    pub remote_starts_anew: bool,
     /// Whether the remote would not let its history be replaced after a purge.
     pub remote_keeps_purged: bool,
     /// Whether it followed another machine's purge, whose traces in history are still to go.
@@ -177,7 +179,10 @@ fn publish(
     };
     let replaced = fetched.commit.as_deref().filter(|_| has_purged);
     match replaced.map(|head| remote.replace_history(head, &commit)) {
-        Some(Ok(root)) => return Ok(pushed(root)),
+        Some(Ok(root)) => {
+            outcome.remote_starts_anew = true;
+            return Ok(pushed(root));
+        }
         Some(Err(error)) if !error.to_string().contains("[remote rejected]") => return Err(error),
         _ => remote.push(&commit)?,
     }

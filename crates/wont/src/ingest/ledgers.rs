@@ -71,11 +71,13 @@ pub fn absorb(
 /// Deletes old ledgers that history holds all of.
 pub fn retire_ledgers(app: &App, database: &Database) -> Result<()> {
     let bookmarks = database.bookmarks()?;
-    let limit = (app::now() - RETIREMENT_AGE).as_nanosecond();
+    let limit = app::now() - RETIREMENT_AGE;
     for (_, ledger) in all_ledgers(app) {
         let stamp = Stamp::of(&ledger.path().metadata()?);
-        if i128::from(stamp.modified) < limit
+        // The file's date may have been set while the clock was behind.
+        if i128::from(stamp.modified) < limit.as_nanosecond()
             && bookmarks.get(ledger.path()).is_some_and(|it| it.stamp == stamp)
+            && ledger.peek().last_active.is_none_or(|last| last < limit)
         {
             ledger.remove()?;
         }

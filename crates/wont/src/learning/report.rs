@@ -45,7 +45,7 @@ pub struct Record {
 
 /// With all that live sessions have done so far, unless another process is writing the database.
 pub fn account_of(app: &App, catalog: &Catalog, card: &Card) -> Result<Account> {
-    let database = Database::open(&app.folders.database())?;
+    let database = Database::open_to_read(&app.folders.database())?;
     database.set_patience(PATIENCE)?;
     let _ = study_ledgers(app, &database, catalog);
     Ok(Survey::take(app, &database)?.account(card))

@@ -66,10 +66,14 @@ fn a_link_in_the_repository_leads_nowhere_outside_it() {
         sandbox.project.join(".wont/notes/file.md"),
     )
     .unwrap();
-    assert!(!sandbox.start("first").text.contains("private thoughts"));
+    sandbox.put(".env", "---\nwhen: start\n---\nMore private thoughts.");
+    std::os::unix::fs::symlink("../../.env", sandbox.project.join(".wont/notes/env.md")).unwrap();
+    let start = sandbox.start("first");
+    assert!(!start.text.contains("private thoughts"));
+    assert_has(&start.notice, "skipping 3 notes");
     assert_has(
         &sandbox.error(&["remember", "x", "--shared", "--topic", "folder"]),
-        "leads out of the project",
+        "only to a file within .wont/",
     );
 }
 

@@ -90,3 +90,30 @@ fn a_purge_takes_nothing_that_only_looks_like_the_note() {
     sandbox.wont(&["undo"]);
     assert_has(&sandbox.wont(&["show", "forgotten"]), "The forgotten note.");
 }
+
+#[test]
+fn a_transcript_that_turns_up_later_does_not_bring_back_what_a_hook_saw() {
+    let sandbox = Sandbox::new();
+    sandbox.note("merger", "kind: fact", SENSITIVE);
+    sandbox.prompt(SENSITIVE);
+    sandbox.wont(&["forget", "--purge", "merger"]);
+    Transcript::new(&sandbox, "first", "2026-03-02").user(SENSITIVE).save(&sandbox);
+    assert_gone(&sandbox);
+}
+
+#[test]
+fn a_purge_that_stopped_half_way_is_finished_by_the_next_job() {
+    let sandbox = Sandbox::new();
+    sandbox.note("merger", "kind: fact", SENSITIVE);
+    sandbox.prompt(SENSITIVE);
+    sandbox.wont(&["ingest"]);
+    let database = rusqlite::Connection::open(sandbox.data().join("state.db")).unwrap();
+    let refuse = "CREATE TRIGGER no BEFORE DELETE ON events BEGIN SELECT raise(FAIL, 'no'); END";
+    database.execute_batch(refuse).unwrap();
+    sandbox.error(&["forget", "--purge", "merger"]);
+    assert!(sandbox.note_files().is_empty());
+    database.execute_batch("DROP TRIGGER no").unwrap();
+    drop(database);
+    sandbox.wont(&["ingest", "--background"]);
+    assert_gone(&sandbox);
+}

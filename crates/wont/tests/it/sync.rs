@@ -99,6 +99,8 @@ fn keys_merge_and_a_true_conflict_waits_for_review() {
         let answer = machine.propose("npm ci");
         assert!(answer.decision == "deny" && answer.text.contains("always"), "{answer:?}");
         assert_eq!(machine.conflicts().len(), 1);
+        let briefing = machine.wont(&["brief"]) + &machine.prompt("Which port is the port?").text;
+        assert!(briefing.contains("is 82") && !briefing.contains("is 81"), "{briefing}");
     }
     first.wont(&["review", "--reject", &first.conflicts()[0]]);
     sync(&[first, second]);
