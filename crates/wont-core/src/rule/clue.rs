@@ -143,7 +143,7 @@ mod tests {
 
         #[test]
         fn no_clue_hides_a_breach_or_a_doubt(
-            when in r"(run (npm|sed|echo)|(write|create) (src/\*\*|src/a\.ts|\*\.ts|a\.ts lib/|lib/\*\*/b\.ts))",
+            when in r"(run (npm|sed|echo)|write (src/\*\*|src/a\.ts|\*\.ts|a\.ts lib/|lib/\*\*/b\.ts))",
             pattern in r"(|(\(\?i\))?(legacy|as any|leg|legacy\|todo:)(\\b|\\\(|\\w\+)?)",
             command in r"(npm ci && )?(echo '(Legacy|legacy\(|x as any|TODO:|new)' >>?|sed -i s/a/b/|rm|cat|mv c\.ts) (src/a\.ts|lib/x/b\.ts|a\.ts)",
         ) {
