@@ -64,10 +64,10 @@ pub fn suite(bench: &Bench) -> Result<()> {
 pub fn mcp_suite(bench: &Bench) -> Result<()> {
     bench.case("MCP: start", None, |_| {
         let start = Instant::now();
-        let _server = Server::start(&bench.sandbox)?;
+        let _server = Server::start(bench)?;
         Ok(answered(start, String::new()))
     })?;
-    let mut server = Server::start(&bench.sandbox)?;
+    let mut server = Server::start(bench)?;
     let mut call = |tool: &str, arguments| -> Result<Sample> {
         let start = Instant::now();
         Ok(answered(start, server.call(tool, arguments)?))

@@ -151,9 +151,16 @@ impl Bench<'_> {
         Ok(())
     }
 
+    /// `wont` as users run it: starting a background job is part of a hook's cost.
+    pub fn command(&self) -> Command {
+        let mut command = self.sandbox.command(&self.sandbox.binary);
+        command.env_remove("WONT_BACKGROUND");
+        command
+    }
+
     /// Times one run of `wont`.
     pub fn wont(&self, args: &[&str], input: &str) -> Result<Sample> {
-        time(self.sandbox.command(&self.sandbox.binary).args(args), input)
+        time(self.command().args(args), input)
     }
 }
 

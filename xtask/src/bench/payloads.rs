@@ -3,7 +3,7 @@
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use super::{Bench, Sample, time};
+use super::{Bench, Sample};
 
 pub const ORDINARY: &str = "cd web && pnpm build 2>&1 | tail -20";
 /// Only ever text in a payload.
@@ -21,10 +21,7 @@ pub fn hook_of(
     event: &str,
     fields: &Value,
 ) -> Result<Sample> {
-    let mut command = bench.sandbox.command(&bench.sandbox.binary);
-    // Starting a background job is part of a hook's cost.
-    command.arg("hook").args(options).env_remove("WONT_BACKGROUND");
-    time(&mut command, &payload(bench, session, event, fields))
+    bench.wont(&[&["hook"], options].concat(), &payload(bench, session, event, fields))
 }
 
 pub fn payload(bench: &Bench, session: &str, event: &str, fields: &Value) -> String {

@@ -6,7 +6,7 @@ use std::process::{Child, ChildStdout, Stdio};
 use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 
-use crate::sandbox::Sandbox;
+use super::Bench;
 
 pub struct Server {
     process: Child,
@@ -15,8 +15,8 @@ pub struct Server {
 }
 
 impl Server {
-    pub fn start(sandbox: &Sandbox) -> Result<Self> {
-        let mut command = sandbox.command(&sandbox.binary);
+    pub fn start(bench: &Bench) -> Result<Self> {
+        let mut command = bench.command();
         let mut process =
             command.arg("mcp").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
         let answers = BufReader::new(process.stdout.take().context("no output pipe")?);

@@ -30,6 +30,8 @@ use crate::session::Session;
 use crate::spec::RuleSpec;
 
 pub const SIZE_LIMIT: usize = 1 << 20;
+/// Keys that name another note.
+const LINKING_KEYS: [&str; 3] = ["supersedes", "superseded-by", "corrects"];
 
 /// A note that parsed, with its rule compiled and its examples passed.
 #[derive(Clone, Debug, Default)]
@@ -42,6 +44,8 @@ pub struct Note {
     pub priority: Option<String>,
     pub cites: Vec<String>,
     pub supersedes: Vec<String>,
+    /// The notes that it names, by `[[link]]` or by a key.
+    pub links: Vec<String>,
     pub decision: Decision,
     /// The key `stage`.
     pub stage: Option<Stage>,
@@ -81,6 +85,7 @@ impl Note {
             crate::rule::check_examples(rule, &note.spec).map_err(at)?;
         }
         note.body = text.body().trim().to_owned();
+        note.links = [links(&note.body), LINKING_KEYS.map(|key| text.list(key)).concat()].concat();
         note.summary = summary::first_paragraph(&note.body);
         if note.summary.is_empty() && note.rule.is_none() {
             return Err(NoteError {
@@ -118,6 +123,7 @@ impl Note {
             due,
             priority,
             cites,
+            links: self.links,
             decision: self.decision,
             corrects: self.other.get("corrects").and_then(|id| id.as_str()).map(Box::from),
             is_emerging,
@@ -156,6 +162,7 @@ pub struct Card {
     pub due: Option<Date>,
     pub priority: Option<String>,
     pub cites: Vec<String>,
+    pub links: Vec<String>,
     pub decision: Decision,
     /// The note that this stands beside as its correction.
     pub corrects: Option<Box<str>>,

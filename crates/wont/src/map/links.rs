@@ -3,13 +3,8 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use wont_core::note::{Card, NoteText, Scope, Status, links};
+use wont_core::note::{Card, Scope, Status};
 use wont_store::notes::Catalog;
-
-use crate::app::App;
-
-/// Keys that name another note.
-const LINKING_KEYS: [&str; 3] = ["supersedes", "superseded-by", "corrects"];
 
 #[derive(Default)]
 pub struct Links<'a> {
@@ -18,8 +13,7 @@ pub struct Links<'a> {
 }
 
 impl<'a> Links<'a> {
-    /// Reads every note.
-    pub fn of(app: &App, catalog: &'a Catalog) -> Self {
+    pub fn of(catalog: &'a Catalog) -> Self {
         let cards = super::mapped(catalog);
         // As in `Catalog::find`, the first of a name wins.
         let by_id: HashMap<String, &Card> =
@@ -30,15 +24,8 @@ impl<'a> Links<'a> {
         };
         let mut all = Self::default();
         for card in catalog.cards.iter().filter(|card| card.scope != Scope::Builtin) {
-            let Some(text) =
-                app.notes.text_of(card).ok().and_then(|text| NoteText::new(&text).ok())
-            else {
-                continue;
-            };
-            let names =
-                [links(text.body()), LINKING_KEYS.map(|key| text.list(key)).concat()].concat();
             let mut targets: Vec<&Card> =
-                names.iter().filter_map(find).filter(|it| it.path != card.path).collect();
+                card.links.iter().filter_map(find).filter(|it| it.path != card.path).collect();
             targets.sort_by_key(|target| (&target.id, &target.path));
             targets.dedup_by_key(|target| &target.path);
             if card.status != Status::Draft {

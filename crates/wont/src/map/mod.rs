@@ -37,7 +37,7 @@ struct Overview {
 }
 
 pub fn map(app: &App, catalog: &Catalog) -> Map {
-    let (cards, links) = (mapped(catalog), Links::of(app, catalog));
+    let (cards, links) = (mapped(catalog), Links::of(catalog));
     let overview = |(name, cards): (&str, Vec<&Card>)| {
         let linked = cards.iter().flat_map(|card| links.from(card).chain(links.to(card)));
         let mut neighbours: Vec<String> =

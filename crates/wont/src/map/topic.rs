@@ -58,7 +58,7 @@ pub fn topic(app: &App, catalog: &Catalog, name: &str) -> Option<Topic> {
     if cards.is_empty() || name.is_empty() {
         return None;
     }
-    let links = Links::of(app, catalog);
+    let links = Links::of(catalog);
     let (mut outward, mut inward) = (Vec::new(), Vec::new());
     let link = |from: &Card, to: &Card, other: &Card| Link {
         from: from.id.clone(),

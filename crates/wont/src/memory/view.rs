@@ -93,7 +93,7 @@ pub fn list(app: &App, catalog: &Catalog, filter: &Filter) -> Listing {
 pub fn show(app: &App, catalog: &Catalog, id: &str) -> Result<Shown> {
     let card = find(catalog, id)?;
     let source = redact(&app.notes.text_of(card)?).into_owned();
-    let all = Links::of(app, catalog);
+    let all = Links::of(catalog);
     let named = |card: &Card| (card.id.clone(), card.summary.clone());
     let (links, backlinks) =
         (all.from(card).map(named).collect(), all.to(card).map(named).collect());
