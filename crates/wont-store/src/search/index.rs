@@ -287,7 +287,7 @@ impl Index {
 
 impl Segment {
     pub fn role(&self, doc: DocId) -> Role {
-        self.roles.first(doc).and_then(|role| Role::from_repr(role as u8)).unwrap_or(Role::Output)
+        Role::stored_as(self.roles.first(doc))
     }
 }
 

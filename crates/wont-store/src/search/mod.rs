@@ -5,6 +5,7 @@ mod fusion;
 mod index;
 mod passage;
 mod period;
+mod postings;
 mod prose;
 mod query;
 mod queue;

@@ -41,6 +41,10 @@ pub enum Role {
 }
 
 impl Role {
+    pub(super) fn stored_as(number: Option<u64>) -> Self {
+        number.and_then(|number| Self::from_repr(number as u8)).unwrap_or(Self::Output)
+    }
+
     /// How much a word here says of what the subject is about.
     pub fn weight(self) -> f32 {
         match self {

@@ -3,15 +3,12 @@
 //! A subject's passages are averaged softly, not maximised: the longer a session, the likelier that
 //! one of them fits by chance.
 
-use std::ops::Range;
+use std::ops::{AddAssign, Range};
+use std::thread;
 
-use tantivy::query::{EnableScoring, PhraseQuery, Query as _};
-use tantivy::schema::IndexRecordOption;
-use tantivy::{DocId, DocSet, TERMINATED, Term};
-
-use super::Result;
-use super::index::{Head, Index, Segment, TEXT, guarded};
+use super::index::{Head, Index, TEXT, guarded};
 use super::query::{Clause, Query};
+use super::{Result, SearchError};
 
 const IN_PASSAGE: Bm25 = Bm25 { saturation: 1.2, length_share: 0.6 };
 const IN_SUBJECT: Bm25 = Bm25 { saturation: 6.0, length_share: 0.95 };
@@ -26,6 +23,8 @@ const OPENING_BONUS: f32 = 0.25;
 /// Passages imagined beside the real ones, so that a word is not taken for common when there are
 /// only a few.
 const BACKGROUND: f32 = 200.0;
+/// Passages times clauses, from which on a second thread pays for itself.
+const WORK_FOR_A_THREAD: usize = 100_000;
 
 /// A subject that holds some of the query.
 #[derive(Clone, Debug)]
@@ -61,20 +60,30 @@ struct Occurrences {
 }
 
 pub(super) struct Scorer<'a> {
+    corpus: Corpus<'a>,
+    totals: Totals,
+}
+
+/// What scores depend on, whatever the query.
+struct Corpus<'a> {
     index: &'a Index,
-    /// Where each subject's passages stand in `passages`.
+    /// Where each subject's passages stand among all.
     ranges: Vec<Range<usize>>,
+    passages: usize,
     mean_passage: f32,
     mean_subject: f32,
     /// The number of passages, each counted by its weight.
     size: f32,
+}
+
+/// What some clauses add up to.
+struct Totals {
     passages: Vec<f32>,
     words: Vec<u8>,
     wholes: Vec<f32>,
     phrases: Vec<usize>,
     phrases_asked: usize,
-    /// The rarity of all the query's words together.
-    pub asked: f32,
+    asked: f32,
 }
 
 impl Index {
@@ -114,23 +123,64 @@ pub(super) fn opening_factor(place: usize) -> f32 {
 
 impl<'a> Scorer<'a> {
     pub fn of(index: &'a Index, query: &Query) -> Result<Self> {
-        let mut scorer = Self::new(index)?;
-        query.clauses.iter().try_for_each(|clause| scorer.add(clause))?;
-        Ok(scorer)
+        let corpus = Corpus::new(index)?;
+        if corpus.passages * query.clauses.len() < WORK_FOR_A_THREAD {
+            return Ok(Self { totals: Totals::of(&corpus, &query.clauses)?, corpus });
+        }
+        let (first, second) = query.clauses.split_at(query.clauses.len() / 2);
+        let totals = thread::scope(|scope| {
+            let helper = thread::Builder::new().spawn_scoped(scope, || Totals::of(&corpus, first));
+            let own = Totals::of(&corpus, second)?;
+            let other = match helper {
+                Ok(helper) => helper.join().map_err(|_| SearchError::Damaged)?,
+                Err(_) => Totals::of(&corpus, first),
+            };
+            other.map(|other| own.plus(&other))
+        })?;
+        Ok(Self { corpus, totals })
+    }
+
+    /// The rarity of all the query's words together.
+    pub fn asked(&self) -> f32 {
+        self.totals.asked
     }
 
     pub fn has_words(&self, subject: usize) -> bool {
-        self.wholes[subject] > 0.0
+        self.totals.wholes[subject] > 0.0
     }
 
     pub fn has_phrases(&self, subject: usize) -> bool {
-        self.phrases[subject] == self.phrases_asked
+        self.totals.phrases[subject] == self.totals.phrases_asked
     }
 
     pub fn passage_scores(&mut self, subject: usize) -> &mut [f32] {
-        &mut self.passages[self.ranges[subject].clone()]
+        &mut self.totals.passages[self.corpus.ranges[subject].clone()]
     }
 
+    pub fn judge(&self, subject: usize) -> Match {
+        let range = &self.corpus.ranges[subject];
+        let scores = &self.totals.passages[range.clone()];
+        let keep_best = |best: (usize, f32), (place, &score): (usize, &f32)| {
+            if score > best.1 { (place, score) } else { best }
+        };
+        let (passage, best) = scores.iter().enumerate().fold((0, 0.0), keep_best);
+        let share = |score: f32| ((score - best) / SOFTNESS).exp();
+        let unmatched = share(0.0);
+        let sum: f32 =
+            scores.iter().map(|&score| if score > 0.0 { share(score) } else { unmatched }).sum();
+        let soft_mean = best + SOFTNESS * (sum / scores.len() as f32).ln();
+        Match {
+            head: self.corpus.index.heads[subject].clone(),
+            score: (soft_mean + WHOLE_WEIGHT * self.totals.wholes[subject]) / self.asked(),
+            passage,
+            fit: best / self.asked(),
+            evidence: best / rarity(1.0, self.corpus.size),
+            words: self.totals.words[range.start + passage],
+        }
+    }
+}
+
+impl<'a> Corpus<'a> {
     fn new(index: &'a Index) -> Result<Self> {
         let (mut tokens, mut documents) = (0, 0);
         for segment in &index.segments {
@@ -150,66 +200,8 @@ impl<'a> Scorer<'a> {
             mean_passage: tokens as f32 / documents.saturating_sub(subjects as u64).max(1) as f32,
             mean_subject: index.heads.iter().map(|head| head.length).sum::<f32>() / subjects as f32,
             size: index.heads.iter().map(|head| head.size).sum::<f32>() + BACKGROUND,
-            passages: vec![0.0; passages],
-            words: vec![0; passages],
-            wholes: vec![0.0; subjects],
-            phrases: vec![0; subjects],
-            phrases_asked: 0,
-            asked: 0.0,
+            passages,
         })
-    }
-
-    fn add(&mut self, clause: &Clause) -> Result<()> {
-        match clause {
-            Clause::Word { term, synonyms } => {
-                let own = self.occurrences(std::slice::from_ref(term), 0)?;
-                own.passages.iter().for_each(|&(passage, _)| self.words[passage as usize] += 1);
-                self.asked += rarity(own.spread, self.size);
-                let mut forms = vec![(own, 1.0)];
-                for synonym in synonyms.chunks(1) {
-                    forms.push((self.occurrences(synonym, 0)?, SYNONYM_WEIGHT));
-                }
-                self.credit(&forms);
-            }
-            Clause::Pair(terms) => {
-                self.credit(&[(self.occurrences(terms, PAIR_SLOP)?, PAIR_WEIGHT)])
-            }
-            Clause::Phrase(terms) => {
-                self.phrases_asked += 1;
-                let found = self.occurrences(terms, 0)?;
-                found.subjects.iter().for_each(|&(subject, _)| self.phrases[subject] += 1);
-                self.credit(&[(found, 1.0)]);
-            }
-        }
-        Ok(())
-    }
-
-    /// Gives each passage and subject its best score among the forms of one clause, each with its
-    /// weight. No form counts as rarer than the first, which is the one asked for.
-    fn credit(&mut self, forms: &[(Occurrences, f32)]) {
-        let (mut passages, mut wholes) = (Vec::new(), Vec::new());
-        let asked = &forms[0].0;
-        for (form, weight) in forms {
-            let worth = weight * rarity(form.spread.max(asked.spread), self.size);
-            passages.extend(
-                form.passages.iter().map(|&(passage, score)| (passage as usize, worth * score)),
-            );
-            let worth = weight
-                * rarity(
-                    form.subjects.len().max(asked.subjects.len()) as f32,
-                    self.wholes.len() as f32,
-                );
-            wholes.extend(form.subjects.iter().map(|&(subject, count)| {
-                (
-                    subject,
-                    worth
-                        * IN_SUBJECT
-                            .reward(count, self.index.heads[subject].length / self.mean_subject),
-                )
-            }));
-        }
-        add_best(&mut self.passages, passages);
-        add_best(&mut self.wholes, wholes);
     }
 
     fn occurrences(&self, terms: &[String], slop: u32) -> Result<Occurrences> {
@@ -217,7 +209,7 @@ impl<'a> Scorer<'a> {
         let mut heads = self.index.heads.iter().enumerate().peekable();
         for (number, segment) in self.index.segments.iter().enumerate() {
             let lengths = segment.reader.get_fieldnorms_reader(TEXT)?;
-            each_posting(segment, terms, slop, |doc, count| {
+            segment.each_posting(terms, slop, |doc, role, count| {
                 while heads
                     .next_if(|(_, head)| (head.segment, head.passages.end) <= (number, doc))
                     .is_some()
@@ -228,7 +220,7 @@ impl<'a> Scorer<'a> {
                     .filter(|(_, head)| head.segment == number && head.passages.contains(&doc));
                 let Some(&(subject, head)) = owner else { return };
                 let place = doc - head.passages.start;
-                let weight = segment.role(doc).weight() * opening_factor(place as usize);
+                let weight = role.weight() * opening_factor(place as usize);
                 let score = weight
                     * IN_PASSAGE
                         .reward(count as f32, lengths.fieldnorm(doc) as f32 / self.mean_passage);
@@ -242,68 +234,95 @@ impl<'a> Scorer<'a> {
         }
         Ok(found)
     }
+}
 
-    pub fn judge(&self, subject: usize) -> Match {
-        let range = &self.ranges[subject];
-        let scores = &self.passages[range.clone()];
-        let keep_best = |best: (usize, f32), (place, &score): (usize, &f32)| {
-            if score > best.1 { (place, score) } else { best }
+impl Totals {
+    fn of(corpus: &Corpus<'_>, clauses: &[Clause]) -> Result<Self> {
+        let mut totals = Self {
+            passages: vec![0.0; corpus.passages],
+            words: vec![0; corpus.passages],
+            wholes: vec![0.0; corpus.ranges.len()],
+            phrases: vec![0; corpus.ranges.len()],
+            phrases_asked: 0,
+            asked: 0.0,
         };
-        let (passage, best) = scores.iter().enumerate().fold((0, 0.0), keep_best);
-        let share = |score: f32| ((score - best) / SOFTNESS).exp();
-        let unmatched = share(0.0);
-        let sum: f32 =
-            scores.iter().map(|&score| if score > 0.0 { share(score) } else { unmatched }).sum();
-        let soft_mean = best + SOFTNESS * (sum / scores.len() as f32).ln();
-        Match {
-            head: self.index.heads[subject].clone(),
-            score: (soft_mean + WHOLE_WEIGHT * self.wholes[subject]) / self.asked,
-            passage,
-            fit: best / self.asked,
-            evidence: best / rarity(1.0, self.size),
-            words: self.words[range.start + passage],
+        clauses.iter().try_for_each(|clause| totals.add(corpus, clause))?;
+        Ok(totals)
+    }
+
+    fn plus(mut self, other: &Self) -> Self {
+        fn add<T: AddAssign + Copy>(totals: &mut [T], more: &[T]) {
+            totals.iter_mut().zip(more).for_each(|(total, more)| *total += *more);
         }
+        add(&mut self.passages, &other.passages);
+        add(&mut self.words, &other.words);
+        add(&mut self.wholes, &other.wholes);
+        add(&mut self.phrases, &other.phrases);
+        self.phrases_asked += other.phrases_asked;
+        self.asked += other.asked;
+        self
+    }
+
+    fn add(&mut self, corpus: &Corpus<'_>, clause: &Clause) -> Result<()> {
+        match clause {
+            Clause::Word { term, synonyms } => {
+                let own = corpus.occurrences(std::slice::from_ref(term), 0)?;
+                own.passages.iter().for_each(|&(passage, _)| self.words[passage as usize] += 1);
+                self.asked += rarity(own.spread, corpus.size);
+                let mut forms = vec![(own, 1.0)];
+                for synonym in synonyms.chunks(1) {
+                    forms.push((corpus.occurrences(synonym, 0)?, SYNONYM_WEIGHT));
+                }
+                self.credit(corpus, &forms);
+            }
+            Clause::Pair(terms) => {
+                self.credit(corpus, &[(corpus.occurrences(terms, PAIR_SLOP)?, PAIR_WEIGHT)])
+            }
+            Clause::Phrase(terms) => {
+                self.phrases_asked += 1;
+                let found = corpus.occurrences(terms, 0)?;
+                found.subjects.iter().for_each(|&(subject, _)| self.phrases[subject] += 1);
+                self.credit(corpus, &[(found, 1.0)]);
+            }
+        }
+        Ok(())
+    }
+
+    /// Gives each passage and subject its best score among the forms of one clause, each with its
+    /// weight. No form counts as rarer than the first, which is the one asked for.
+    fn credit(&mut self, corpus: &Corpus<'_>, forms: &[(Occurrences, f32)]) {
+        let asked = &forms[0].0;
+        let passages = forms.iter().map(|(form, weight)| {
+            let worth = weight * rarity(form.spread.max(asked.spread), corpus.size);
+            form.passages.iter().map(move |&(passage, score)| (passage as usize, worth * score))
+        });
+        add_best(&mut self.passages, passages);
+        let wholes = forms.iter().map(|(form, weight)| {
+            let holders = form.subjects.len().max(asked.subjects.len());
+            let worth = weight * rarity(holders as f32, corpus.ranges.len() as f32);
+            form.subjects.iter().map(move |&(subject, count)| {
+                let length = corpus.index.heads[subject].length / corpus.mean_subject;
+                (subject, worth * IN_SUBJECT.reward(count, length))
+            })
+        });
+        add_best(&mut self.wholes, wholes);
     }
 }
 
-/// Adds to each total the best of the scores offered for it.
-fn add_best(totals: &mut [f32], mut offered: Vec<(usize, f32)>) {
+/// Adds to each total the best of the scores that the forms offer for it.
+fn add_best(
+    totals: &mut [f32],
+    forms: impl ExactSizeIterator<Item = impl Iterator<Item = (usize, f32)>>,
+) {
+    if forms.len() == 1 {
+        return forms.flatten().for_each(|(place, score)| totals[place] += score);
+    }
+    let mut offered: Vec<_> = forms.flatten().collect();
     // They come in a few sorted runs, which a stable sort merges quickly.
     offered.sort_by_key(|&(place, _)| place);
     for offers in offered.chunk_by(|a, b| a.0 == b.0) {
         totals[offers[0].0] += offers.iter().map(|&(_, score)| score).fold(0.0, f32::max);
     }
-}
-
-/// Calls `visit` with each document that holds the terms, in order, and how often it does.
-fn each_posting(
-    segment: &Segment,
-    terms: &[String],
-    slop: u32,
-    mut visit: impl FnMut(DocId, u32),
-) -> Result<()> {
-    let terms: Vec<_> = terms.iter().map(|term| Term::from_field_text(TEXT, term)).collect();
-    if let [term] = &terms[..] {
-        let postings = segment
-            .reader
-            .inverted_index(TEXT)?
-            .read_block_postings(term, IndexRecordOption::WithFreqs);
-        let Some(mut block) = postings.map_err(tantivy::TantivyError::from)? else { return Ok(()) };
-        while !block.docs().is_empty() {
-            block.docs().iter().zip(block.freqs()).for_each(|(&doc, &count)| visit(doc, count));
-            block.advance();
-        }
-        return Ok(());
-    }
-    let mut phrase = PhraseQuery::new(terms);
-    phrase.set_slop(slop);
-    let weight = phrase.weight(EnableScoring::disabled_from_schema(segment.reader.schema()))?;
-    let mut docs = weight.scorer(&segment.reader, 1.0)?;
-    while docs.doc() != TERMINATED {
-        visit(docs.doc(), 1);
-        docs.advance();
-    }
-    Ok(())
 }
 
 impl Bm25 {

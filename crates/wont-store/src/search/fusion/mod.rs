@@ -42,7 +42,7 @@ impl Index {
     ) -> Result<Vec<Match>> {
         guarded(|| {
             let mut scorer = Scorer::of(self, query)?;
-            let weight = WEIGHT * meaning.weight * (scorer.asked / DESCRIPTIVE).min(1.0);
+            let weight = WEIGHT * meaning.weight * (scorer.asked() / DESCRIPTIVE).min(1.0);
             let (mut candidates, mut compared) = (Vec::new(), 0);
             for (subject, head) in self.heads.iter().enumerate() {
                 if head.passages.is_empty() || !scorer.has_phrases(subject) {
