@@ -23,6 +23,7 @@ pub struct Work {
     /// Whether this is the session being briefed, after a compaction, and not an earlier one.
     is_own: bool,
     was_cut_off: bool,
+    has_unmet_rules: bool,
     branch: Option<String>,
     pub last_active: Timestamp,
     asked: Option<String>,
@@ -35,6 +36,7 @@ pub struct Work {
 impl Work {
     /// `undone` is what the stop rules find unmet in that session now.
     pub fn new(session: &Session, is_own: bool, mut undone: Vec<String>) -> Self {
+        let has_unmet_rules = !undone.is_empty();
         let failing = session.runs.back().filter(|run| run.outcome == Outcome::Failed);
         let failing = failing.map(|run| {
             excerpt(&format!("{} {}", run.invocation.program, run.invocation.args.join(" ")), 60)
@@ -52,6 +54,7 @@ impl Work {
         Self {
             is_own,
             was_cut_off: !is_own && !session.ended,
+            has_unmet_rules,
             branch: session.branch.clone(),
             last_active: session.last_active.unwrap_or_default(),
             asked: session.last_prompt.clone(),
@@ -68,7 +71,9 @@ impl Work {
 
     /// The user's line on what an earlier session left undone.
     pub fn carry_over(&self) -> Option<String> {
-        (!self.is_own && !self.undone.is_empty())
+        // They saw the last command fail, if they ended the session themselves.
+        let is_news = self.has_unmet_rules || (self.was_cut_off && !self.undone.is_empty());
+        (!self.is_own && is_news)
             .then(|| format!("Left from last time: {}", clip(&self.undone.join(" "), 240)))
     }
 

@@ -107,3 +107,15 @@ fn a_start_says_two_lines_at_most_and_what_was_left_only_once() {
     assert_has(&third.text, "Uncommitted: a.txt.");
     assert_eq!(sandbox.hook("SessionStart", &json!({ "source": "clear" })).notice, "");
 }
+
+#[test]
+fn a_failed_last_command_alone_is_told_only_to_the_agent() {
+    let mut sandbox = Sandbox::new();
+    sandbox.start("first");
+    sandbox.ran("git commit -m 'Add refunds'", true, "");
+    sandbox.ran("git push", false, "no remote");
+    sandbox.hook("SessionEnd", &json!({}));
+    let start = sandbox.start("second");
+    assert_has(&start.text, "`git push`, failed");
+    assert_eq!(start.notice, "Wont: no notes yet.");
+}
