@@ -119,7 +119,7 @@ impl Question {
 impl fmt::Display for Explanation {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let quiet = self.notes.is_empty() && self.unreadable.is_none();
-        writeln!(out, "{}{}", self.verdict, if quiet { ": no note objects." } else { "" })?;
+        writeln!(out, "{}{}", self.verdict, if quiet { ": no rule is against it." } else { "" })?;
         if let Some(cause) = &self.unreadable {
             writeln!(out, "  The command cannot be checked, because {cause}.")?;
         }

@@ -103,6 +103,7 @@ fn find(app: &App, folders: &[PathBuf]) -> Result<Vec<Found>> {
     }
     let mut all = Vec::new();
     for folder in folders {
+        ensure!(folder.exists(), "there is no folder {}", folder.display());
         ensure!(folder.is_dir(), "{} is not a folder; unpack an archive first", folder.display());
         let found = wont_import::read(&machine, &places, &files::resolve(&app.cwd.join(folder)));
         ensure!(

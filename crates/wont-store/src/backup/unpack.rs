@@ -53,7 +53,9 @@ impl Backup {
             history,
         };
         backup.unpack(file).map_err(|error| match error.kind() {
-            io::ErrorKind::UnexpectedEof => io::Error::other("it is cut short; copy it again"),
+            io::ErrorKind::UnexpectedEof => {
+                io::Error::other("it is cut short, or is no backup; copy it again")
+            }
             io::ErrorKind::InvalidInput => {
                 io::Error::other(format!("it is damaged, or is no .tar.gz ({error})"))
             }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use serde::Serialize;
 use wont_core::briefing::MAP;
 use wont_core::rhythm::journal::NAME as JOURNAL;
@@ -40,6 +40,12 @@ pub fn show(app: &App, name: &str, whole: bool) -> Result<Shown> {
         (_, Some((JOURNAL, session))) => journal::in_full(app, session).map(Shown::Journal),
         (REVIEW, _) => Ok(Shown::Review(review(app))),
         (MAP, _) => Ok(Shown::Map(map::map(app, &catalog()))),
+        _ if name.starts_with('@') => {
+            bail!(
+                "there is no page `{name}`; there are {MAP}, {JOURNAL}, {REVIEW} and {}",
+                unread::NAME
+            )
+        }
         _ => {
             let catalog = catalog();
             memory::show(app, &catalog, name).map(|note| Shown::Note(note.into())).or_else(
