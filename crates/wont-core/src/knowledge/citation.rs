@@ -43,6 +43,15 @@ impl<'a> Citation<'a> {
         })
     }
 
+    /// Whether it could as well be a commit, a standard, a package or a file of the system.
+    pub fn may_be_elsewhere(self) -> bool {
+        match self {
+            Self::Word(word) => word.contains(|c: char| c.is_ascii_digit()),
+            Self::Files(path) => path.starts_with(['/', '@']),
+            Self::Symbol { .. } => false,
+        }
+    }
+
     pub fn files(self) -> Option<&'a str> {
         match self {
             Self::Files(glob) | Self::Word(glob) => Some(glob),

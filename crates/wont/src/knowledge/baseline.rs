@@ -68,6 +68,7 @@ impl Baseline {
         citations(card).find_map(|(cite, citation)| {
             let what = match (self.cites.get(&digest(cite)), &*tree.content(citation)) {
                 (Some(_), Content::Missing) => "is gone",
+                (None, _) if citation.may_be_elsewhere() => return None,
                 // A decision or a convention may come before its code.
                 (None, Content::Missing) if !precedes_code(card) => "is not there",
                 (Some(was), Content::Text(is)) if was.is_outgrown_by(is) => "has changed much",

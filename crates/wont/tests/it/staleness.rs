@@ -47,6 +47,15 @@ fn a_note_on_a_symbol_follows_that_symbol_alone() {
 }
 
 #[test]
+fn what_was_never_in_the_project_is_missed_only_if_it_must_be_the_projects() {
+    let sandbox = Sandbox::new();
+    sandbox.note("far", "cites: [a1b2c3d, RFC7231, '@types/node', /etc/hosts]", "Dates are UTC.");
+    sandbox.note("typo", "cites: scr/cart.py", "Sums round down.");
+    assert_eq!(caveats(&sandbox, "far"), "");
+    assert_eq!(caveats(&sandbox, "typo"), "may be stale: scr/cart.py is not there");
+}
+
+#[test]
 fn a_shared_note_is_held_against_the_commit_that_wrote_it() {
     let sandbox = Sandbox::new();
     sandbox.put("cart.py", code("sum"));
