@@ -3,6 +3,9 @@
 use super::{Lexer, Parameter, Piece, Program, REFERENCE, Word, name_length, unclosed};
 use crate::ShellError;
 
+/// No system passes a longer argument, and expanding one takes many times its size. A heredoc may be longer.
+const MAX_WORD_BYTES: usize = 2 << 20;
+
 /// Longest first.
 const PARAMETER_OPERATORS: &[&str] =
     &[":-", ":=", ":?", ":+", "##", "%%", "//", "-", "=", "?", "+", "#", "%", "/"];
@@ -23,6 +26,9 @@ impl Lexer<'_> {
     pub(super) fn word(&mut self) -> Result<Word, ShellError> {
         let start = self.rest;
         let pieces = self.pieces(Within::Word)?;
+        if start.len() - self.rest.len() > MAX_WORD_BYTES {
+            return Err(ShellError::TooLarge);
+        }
         Ok(Word { pieces, source: start[..start.len() - self.rest.len()].to_owned() })
     }
 

@@ -38,6 +38,7 @@ fn what_multiplies_is_refused() {
         assert_eq!(outcome(&line), Err(ShellError::TooLarge), "{line}");
     }
     assert_eq!(outcome(&format!("rm {}", "a/".repeat(100_000))), Err(ShellError::TooLarge));
+    assert_eq!(outcome(&format!("echo '{}'", "a".repeat(2 << 20))), Err(ShellError::TooLarge));
     assert!(script(":(){ :|:& };:").forks_endlessly);
     assert!(!script("f() { a && f; }; f").forks_endlessly);
 }
