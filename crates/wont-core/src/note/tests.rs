@@ -27,6 +27,7 @@ fn files_as_people_save_them_read_the_same() {
         format!("\n\n{}", CLEAN.replace("---\n", "--- \n").trim_end()),
         CLEAN.replace("  - ", "\t- "),
         CLEAN.replace("---", "—"),
+        CLEAN.replace("owner", "\u{2028}\nowner"),
         CLEAN.replace("web\n---", "web\n..."),
         CLEAN.replace("run npm", "“run npm”").replace("deny", "‘deny’"),
         CLEAN.lines().map(|line| format!("    {line}\n")).collect(),
