@@ -1,6 +1,7 @@
-//! Fitting stored text into a line, a budget or a terminal.
+//! Text in one spelling, and fitted into a line, a budget or a terminal.
 
 use std::borrow::Cow;
+use std::path::Path;
 
 use unicode_normalization::UnicodeNormalization;
 
@@ -26,6 +27,11 @@ pub fn with_plain_line_ends(text: &str) -> String {
 /// The text with each accent joined to its letter. macOS spells some file names with the two apart.
 pub fn composed(text: &str) -> Cow<'_, str> {
     if text.is_ascii() { text.into() } else { text.nfc().collect() }
+}
+
+/// A relative path with forward slashes, on any system.
+pub fn slashed(path: &Path) -> String {
+    path.iter().map(|name| name.to_string_lossy()).collect::<Vec<_>>().join("/")
 }
 
 /// At most `limit` bytes of the text, ending in an ellipsis where it was cut.

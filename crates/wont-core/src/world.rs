@@ -14,6 +14,7 @@ use crate::learning::Standing;
 use crate::note::{Card, Listed};
 use crate::rule::PathSet;
 use crate::session::{Entry, Session, observe};
+use crate::text::slashed;
 
 pub trait World: Ground {
     fn config(&self) -> &Config;
@@ -107,11 +108,7 @@ impl Place {
         in_project: bool,
         home: Option<&Path>,
     ) -> Self {
-        let from = |base: &Path| {
-            let names: Vec<_> =
-                file.strip_prefix(base).ok()?.iter().map(|name| name.to_string_lossy()).collect();
-            Some(names.join("/"))
-        };
+        let from = |base: &Path| file.strip_prefix(base).ok().map(slashed);
         let root = worktree.or_else(|| file.ancestors().last()).unwrap_or(file);
         Self {
             root: root.to_owned(),

@@ -152,8 +152,7 @@ pub(super) fn is_note(path: &str) -> bool {
 }
 
 pub(crate) fn name_within(root: &Path, path: &Path) -> String {
-    let names = path.strip_prefix(root).unwrap_or(path).iter().map(|name| name.to_string_lossy());
-    names.collect::<Vec<_>>().join("/")
+    wont_core::text::slashed(path.strip_prefix(root).unwrap_or(path))
 }
 
 fn is_plain_name(name: &str) -> bool {

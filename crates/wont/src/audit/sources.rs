@@ -9,7 +9,7 @@ use wont_agents::instructions::{self, IMPORT_DEPTH, Loading};
 use wont_core::directives::{self, Directive, Reach};
 use wont_core::note::Scope;
 use wont_core::secrets::redact;
-use wont_core::text::with_plain_line_ends;
+use wont_core::text::{slashed, with_plain_line_ends};
 use wont_shell::listed;
 use wont_store::{files, git};
 
@@ -245,8 +245,4 @@ fn project_files(app: &App) -> Vec<String> {
         .take(MOST_ENTRIES)
         .filter_map(|entry| entry.path().strip_prefix(root).ok().map(slashed))
         .collect()
-}
-
-fn slashed(path: &Path) -> String {
-    path.iter().map(|name| name.to_string_lossy()).collect::<Vec<_>>().join("/")
 }
