@@ -99,7 +99,8 @@ pub(super) fn recommended<'a>(
         "instead of .* , (use|run|prefer) (?<code>.+)",
     );
     let code = |clause: &Clause| {
-        let parts = forms.parse(&clause.text).filter(|_| !clause.text.starts_with("use of "))?;
+        let forbids = words!("^use of|^[^,]* {is} {banned}").is_match(&clause.text);
+        let parts = forms.parse(&clause.text).filter(|_| !forbids)?;
         Some(terms.within(&parts["code"]))
     };
     let mut recommended: Vec<&str> = clauses.filter_map(code).flatten().collect();
@@ -289,6 +290,9 @@ fn coordinated(statement: &str) -> Vec<String> {
          (?<second>(just )?(write|run|call|edit|import|put|add|create|go|read)( \
          ([a-mp-z][a-z]*|{term}))+)",
     );
+    if let Some(clauses) = reason_and_order(&statement) {
+        return clauses;
+    }
     let is_covered = phrase!("({condition}|{preposition}) .*").is(&statement)
         && !statement.starts_with("only")
         || phrase!("no [^,]+( , no [^,]+)+ (unless|except) .*").is(&statement);
@@ -321,4 +325,20 @@ fn coordinated(statement: &str) -> Vec<String> {
         }
         None => vec![without_reason(&statement).to_owned()],
     }
+}
+
+/// Parts "`a` feeds the client, so run `b` after changing it". An order that does not name the code in
+/// its reason may hold for that code alone, and is left as it is.
+fn reason_and_order(statement: &str) -> Option<Vec<String>> {
+    let form = phrase!(
+        "(?<reason>.+?) , (so|therefore) (?<order>{must}(run|update|pass|ask|regenerate) .+)"
+    );
+    let parts = form.parse(statement)?;
+    let (reason, order) = (&parts["reason"], &parts["order"]);
+    let subject = words!("^{terms}").find(reason).map_or("", |subject| subject.as_str());
+    let named =
+        words!("(?<change>{change}) (it|them)$").replace(order, format!("$change {subject}"));
+    let stands_alone = !reason.contains('X') || (!subject.is_empty() && named != order);
+    (stands_alone && !words!("{condition}|{hedge}").is_match(reason))
+        .then(|| vec![reason.to_owned(), without_reason(&named).to_owned()])
 }

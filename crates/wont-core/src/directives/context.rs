@@ -81,7 +81,10 @@ impl Context {
         if is_not_for_the_agent(statement) {
             self.standing = Standing::Void;
         }
-        match place_of(&rest, terms) {
+        // "In Go code, wrap errors" sets the place for the rest of its sentence.
+        let opening =
+            rest.split_once(" , ").filter(|_| rest.starts_with("in ")).map(|(opening, _)| opening);
+        match place_of(&rest, terms).or_else(|| place_of(opening?, terms)) {
             Some(place) => self.place = place.within(&self.place),
             None if is_condition(&rest) => self.standing = self.standing.max(Standing::Conditional),
             None => {}

@@ -121,6 +121,7 @@ impl Timing {
             "pre (?<gates>commit|push|pr|merge)( \
              (checklist|checks?|steps|requirements|workflow|routine|validation|verification))?",
             "(?<gates>pr|pull request) checklist",
+            "(when|once) (are )?(ready|about) to (?<gates>.+)",
         );
         let of_some_changes = phrase!(
             "before (?<gates>commit|push) (changes?|edits?) (to|in|under) (?<files>.+)",
@@ -163,10 +164,10 @@ impl Gate {
     fn parse(text: &str, terms: &Terms) -> Option<Self> {
         let named = lookup!(text,
             "(make |create |git |can |single )?commits?( (changes?|code|work|anything|them|it|\
-             result))?( to (repo|repository|git))?|(code|changes?|anything|it) (is|are) \
+             result))?( to (repo|repository|git)| goes in| lands)?|(code|changes?|anything|it) (is|are) \
              committed" => Self::Commit,
             "(git |can )?(push|pushes)( (changes?|code|work|anything|commits?|branch|them|\
-             it))?( to (remote|origin|github))?" => Self::Push,
+             it))?( to (remote|origin|github))?|(code|changes?|anything|it) (is|are) pushed" => Self::Push,
             "((open|create|submit|raise|send|make|file|filing|put up|putting up|update) \
              )?{pull request}( (is opened|creation|for review))?|mark {pull request} \
              (as )?ready( for review)?|submit for review|(request|ask for) review"

@@ -27,7 +27,7 @@ const REWRITES: &[(&str, &str)] = &[
     ),
     ("(any|every|each) time", "whenever"),
     (
-        "(edited|changed|touched|modified|did you {change}) \
+        "(edited|changed|touched|modified|did you {change}|^{change}) \
          (?<files>({word} ){0,4}{terms}( files?)?) [?] \
          (then )?(?<order>run|re run|rerun|update|regenerate|rebuild)",
         "if edit $files , $order",
@@ -53,6 +53,11 @@ const REWRITES: &[(&str, &str)] = &[
          (has|have|needs?|remember|ought) to|shall|should",
         "must",
     ),
+    (
+        "(do not|never) forget (?<what>{terms}) (?<when>when|whenever|with|on)",
+        "must pass $what $when",
+    ),
+    ("must be left (as (they are|it is|is)|alone|untouched|unchanged)", "never be edited"),
     ("(make sure|be sure|take care) to", "must"),
     ("(make sure|be sure|ensure|verify|confirm|check) that|make sure|be sure", "ensure"),
     ("(is |are )?(forbidden|prohibited|banned|barred) from", "never"),
@@ -65,8 +70,17 @@ const REWRITES: &[(&str, &str)] = &[
     ),
     ("never write (in )?there", "never edit it"),
     ("steer clear of", "avoid"),
+    ("(mess|tamper|fiddle) with", "edit"),
+    ("(is|are) not (ours|yours) to {change}", "is off limits"),
+    ("no new (uses|usages?|calls) (of|to)|^ensure there (is|are) no", "never use"),
+    ("on own initiative|unprompted|unasked", "unless asked"),
+    ("gate (?<gate>commits?|push|pushes) on (?<step>{terms})", "run $step before $gate"),
+    ("so must (?<files>{terms})", "update $files"),
     ("never (?<what>{terms}) be", "$what never be"),
     ("there must be (no|zero)|^zero", "no"),
+    ("there never be (?<what>{terms})", "never add $what"),
+    ("never say (?<what>{terms}|{quote}) in", "never put $what in"),
+    ("(?<how>be (accessed|called|used|imported)|(call|access) {terms}) from", "$how in"),
     (
         "(may|can) read (?<what>{terms}) (, )?but (not|never) (?<verb>{change}) (it|them)",
         "never $verb $what",
@@ -131,13 +145,16 @@ pub(super) fn without_reason(clause: &str) -> &str {
         .filter_map(|start| clause.find(start))
         .min();
     let splice =
-        words!("{term} , ({word} ){1,2}(takes|will|would|hangs|breaks|blocks|wipes|handles)")
+        words!("{term}( alone)? , ({word} ){1,2}(takes|will|would|hangs|breaks|blocks|wipes|handles|writes|generates|manages|owns|maintains)")
             .find(clause)
             .and_then(|found| Some(found.start() + found.as_str().find(',')?));
     let ends = [reason.find(clause).map(|found| found.start()), aside, splice];
     let end = ends.into_iter().flatten().min().unwrap_or(clause.len());
     // "…, every time" only insists.
-    clause[..end].trim_end_matches(" whenever").trim_end_matches([' ', ','])
+    clause[..end]
+        .trim_end_matches(" whenever")
+        .trim_end_matches(" , always")
+        .trim_end_matches([' ', ','])
 }
 
 fn tokens(text: &str, terms: &mut Terms) -> Vec<String> {

@@ -77,9 +77,12 @@ impl Ban {
                 let action = if is_wrapped { action.min(Action::Remind) } else { action };
                 let names_a_command =
                     around.terms.within(&object).into_iter().any(terms::is_command);
-                // "Off limits" is said of files and of commands alike.
+                // "Off limits" and "do not touch" are said of files and of commands alike.
                 let (verb, word) = match verb {
-                    Verb::Edit if clause.context.topic == "off limits" && names_a_command => {
+                    Verb::Edit
+                        if (clause.context.topic == "off limits" || word == "touch")
+                            && names_a_command =>
+                    {
                         (Verb::Run, "run")
                     }
                     _ => (verb, word),
@@ -202,7 +205,7 @@ fn verb(text: &str) -> Option<(Verb, usize)> {
 /// Fills in "it", "these files", or an object that was left out.
 fn resolved(object: &str, verb: Verb, clause: &Clause, around: &Surroundings) -> String {
     let pronoun = phrase!(
-        "(it|them|this|these|those|that|(this|these|those|that) \
+        "(it|them|they|this|these|those|that|(this|these|those|that) \
          (files?|directory|directories|folders?|command)|(anything|files|code) \
          (in it|there|in there|inside it|under it)|its contents|\
          either)?(?<tail>( (in|outside|except) .+)?)"

@@ -88,10 +88,11 @@ fn asking() -> &'static Phrase {
     phrase!(
         "{must}(stop and |pause and )?(ask|check|confirm|check in|get|obtain|request|seek|wait \
          for|require)( (with|for|from|me|user|users|human|first|written|ok|okay|{consent}))* \
-         before (?<what>.+)",
+         (before|if want to|if must) (?<what>.+)",
         "(need|must (have|get)|get) (user |users )?({consent}|ok|okay) to (?<what>.+)",
         "(?<what>.+?) {must}(requires?|needs?) ((me|user|users|human|prior|manual|written) \
-         )*{consent}( (from|by) {word})?( first)?",
+         )*({consent}|ok|okay)( (from|by) {word})?( first)?",
+        "i (want to|must) approve (?<what>{terms})",
         "{must}only (?<what>.+?) (when|if|after|with|on|once|upon) \
          ({word} ){0,4}{consent}( {word})*",
         "(?<what>.+?) (, )?only (when|if|after|with|on|once|upon) \
@@ -112,10 +113,10 @@ fn forbidding() -> &'static Phrase {
         "(?<what>.+?) (({is}|comes? from) (.+ and )?)?(never|(is|are) (not|never) to) be \
          (?<passive>{word}( {and} {word})*)(?<tail> .+)?",
         "(?<what>.+?) {is} ({word} and )?(?<frozen>read only|frozen|immutable)",
-        "(?<frozen>hands off|(keep|stay) out of) (?<what>.+)",
+        "(?<frozen>(keep )?hands off|(keep|stay) out of)( (?<what>.+))?",
         "(treat|leave) (?<what>.+?) (?<frozen>as (read only|frozen|immutable|off limits)|alone|\
          untouched)",
-        "(?<what>(words? |phrases? |string )?({terms}|{quote})) never appear(?<tail> .+)?",
+        "(?<what>(words? |phrases? |string )?({terms}|{quote}|it|they)) never appear(?<tail> .+)?",
         "(?<what>.+?) {is} (auto ?)?(?<frozen>generated)( (from|by) .+)?",
         "(?<what>{terms}) {is} (for (?<outside>{terms}|tests) only)",
         "(?<place>(commit|{pull request}) (messages?|subjects?|titles?)) never \
@@ -131,13 +132,14 @@ fn forbidding() -> &'static Phrase {
          (?<what>.+)",
         "instead of (?<what>.+?) , {must}(use|run|call|prefer) (?<instead>.+)",
         "{must}(replace|swap) (?<what>{terms}) (with|for) (?<instead>{terms})",
-        "((in|inside|within|under) (?<place>.+?) , |(to|for) {word}( {word})? , )?{must}(only |\
+        "((in|inside|within|under) (?<place>.+?) , |(to|for) {word}( {word})? (, )?)?{must}(only |\
          this (project|repo) )?((?<soft>prefer|favou?r)|(?<verb>import)|uses?|run|call|write|\
-         install|stick (to|with)|{word}( {word})? (with|via|through|use)|\
+         install|reach for|stick (to|with)|{word}( {word})? (with|via|through|use)|\
          (package manager|{word}) is) (?<instead>.+?) (, )?(and )?(instead of|not|never|\
          (?<milder>over)) ((with|via|through|from|use) )?(?<what>.+)",
         "{must}(?<verb>{change}) .+? (, )?(and )?(instead of|not|never) (?<what>.+)",
-        "{must}(?<instead>{terms})( only)? (, )?(?<terse>not|never|instead of) (?<what>{terms})",
+        "{must}(?<instead>{terms})( only)? (, )?(?<terse>not|never|instead of|over) (bare |plain )?(?<what>{terms})",
+        "{must}(list|name|spell out) ({word} ){1,3}, never (?<what>{terms})",
         "(?<what>{terms}) {is} (not|never) used",
         "only (humans?|people|i|user|maintainers) (may |can )?(?<verb>run)s? (?<what>{terms})",
     )
@@ -190,7 +192,7 @@ fn split_alternative(instead: &str) -> Option<(&str, &str)> {
 fn active(participle: &str) -> Option<&'static str> {
     lookup!(participle,
         "edited|modified|changed|touched|altered|updated|written|overwritten" => "edit",
-        "used|called|added|introduced|left|included" => "use",
+        "used|called|accessed|added|introduced|left|included" => "use",
         "run|executed|invoked" => "run",
         "committed|staged|pushed" => "commit",
         "deleted|removed" => "delete",

@@ -31,6 +31,7 @@ const KINDS: &[(&str, &str)] = &[
     ("shell bash", "*.{sh,bash}"),
     ("terraform", "*.tf"),
     ("vue", "*.vue"),
+    ("components", "*.{tsx,jsx,vue,svelte}"),
     ("dockerfile dockerfiles", "Dockerfile*"),
     ("markdown md", "*.{md,mdx}"),
     ("docs documentation prose", "*.{md,mdx,rst,adoc}"),
@@ -166,9 +167,9 @@ impl Place {
         }
         let mut kinds = kinds.to_vec();
         if kinds.is_empty() && !is_named {
-            kinds.extend(
-                what.split(' ').filter_map(kind).filter(|glob| is_kind(glob)).map(str::to_owned),
-            );
+            // A folder of components holds their helpers too.
+            let words = what.split(' ').filter(|word| *word != "components");
+            kinds.extend(words.filter_map(kind).filter(|glob| is_kind(glob)).map(str::to_owned));
         }
         let nests = !is_named
             && !kinds.is_empty()

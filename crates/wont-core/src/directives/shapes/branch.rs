@@ -99,14 +99,14 @@ fn no_pushes(branches: &[&str], ban: &Ban, push: &str) -> [Proposal; 2] {
 fn names(clause: &Clause, around: &Surroundings) -> Option<Proposal> {
     let stated = phrase!(
         "(new |git )?(branch|branches)( names?)? {must}((is|are|be) {must})?(starts? with|\
-         begins? with|prefixed( with| by)?|named|(use|follow|match|have|take)s?( {word}){0,3}|\
+         begins? with|prefixed( with| by)?|named|called|(use|follow|match|have|take)s?( {word}){0,3}|\
          looks? like|of form|are) (one of )?(?<forms>{terms})( \
          (prefix|prefixes|format|pattern))?( , like .*| like .*)?",
         "{must}(name|prefix|start|create) (new |git )?(branch|branches)( names?)?( \
          (as|with|like|use|named))?( (prefix|format|pattern))? \
          (?<forms>{terms})( , like .*| like .*)?",
         "{must}use (?<forms>{terms})( (prefix|prefixes|format))? (for|as|in) \
-         (branch|branches)( names?)?",
+         (new )?(branch|branches)( names?| create)?",
     );
     let is_labelled = phrase!(
         "(git )?(branch|branches)( (names?|naming))?( \

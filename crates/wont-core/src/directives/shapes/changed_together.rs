@@ -58,7 +58,7 @@ fn one_way(
         "((changes?|edits?|modifications?) (to|in|under|of)|{change}|\
          ({pull request}|commits?|changes?) (that )?(touch|touches|changes?)) (?<changed>.+?) \
          {must}(requires?|needs?|(be )?(accompanied by|mirrored in|reflected in|documented in|\
-         recorded in|made in)|comes? with|include|includes|add|update|updates|touch|means) \
+         recorded in|made in)|comes? with|(go|goes) (hand in hand|together) with|include|includes|add|update|updates|touch|means) \
          (?<companion>.+)",
         "{must}keep (?<companion>.+?) (in sync|up to date|in step) with (?<changed>.+)",
         "(?<companion>.+?) must {must}(stay|be|be kept|remain) in sync with (?<changed>.+)",
@@ -79,7 +79,7 @@ fn one_way(
         None => (timing.changed.clone()?, due.parse(text)?["companion"].to_owned()),
     };
     let naming = phrase!(
-        "({change} |add |bump )?((new |same )?(entry|line|note|update|changes?|edit|bump|it|\
+        "({change} |add |bump )?((new |same )?(entry|line|note|update|changes?|edits?|bump|it|\
          them|version|row|keys?)( {term})? )?((in|to|into|of|under) )?(?<files>.+?)( \
          (entry|update|change|bump))?"
     );

@@ -119,7 +119,7 @@ fn named_act((name, commands, pattern): (&str, &str, &str), ban: &Ban) -> Propos
 
 fn commands(ban: &Ban, clause: &Clause, around: &Surroundings) -> Option<Vec<Proposal>> {
     let filler = words!(
-        "bare|plain|raw|direct|^system|^global|commands?|flags?|options?|scripts?|cli|in \
+        "bare|plain|raw|direct|^system|^global|commands?|flags?|options?|scripts?|targets?|cli|in \
          (bash|shell|terminal)|globally|blindly"
     );
     let object = tidy(&filler.replace_all(&ban.object, ""));
@@ -206,13 +206,25 @@ fn command(term: &str, ban: &Ban, around: &Surroundings) -> Option<Proposal> {
     {
         when.push(format!("run {}3{rest}", words[0]));
     }
-    let allowed: Vec<(&str, String)> = around
-        .recommended
-        .iter()
-        .filter_map(|other| Some((*other, extension(&words, other)?)))
-        .collect();
+    let instead = around
+        .terms
+        .within(&ban.instead)
+        .into_iter()
+        .filter(|other| !around.recommended.contains(other));
+    let offered = around.recommended.iter().copied().chain(instead);
+    let allowed: Vec<(&str, String)> =
+        offered.filter_map(|other| Some((other, extension(&words, other)?))).collect();
     let mut unless: Vec<String> = allowed.iter().map(|(_, pattern)| pattern.clone()).collect();
     unless.dedup();
+    // "Never a bare `npm install`; add `--ignore-scripts`."
+    if words!("bare|plain").is_match(&ban.object) {
+        let orders = around
+            .passage
+            .iter()
+            .filter(|other| words!("^{must}(add|pass|use)").is_match(&other.text));
+        let named = orders.flat_map(|order| around.terms.within(&order.text));
+        unless.extend(named.filter(|term| terms::is_flag(term)).map(argument));
+    }
     if words.len() == 1 {
         unless.push(r"\s--(?:version|help)\b".to_owned());
     }

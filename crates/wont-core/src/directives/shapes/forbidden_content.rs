@@ -153,11 +153,12 @@ fn item_patterns(
          declarations?|attributes?|tags?|elements?|operator|loops?|class|decorators?|clauses?|\
          queries|suppressions?|pragmas?|api|hooks?|helper|urls?|links?|syntax|literals?|props?|\
          selectors?|utility|utilities|component|expressions?|usage|units|classes|rules?|\
-         markers?|debugging|builtin))*( (, )?like {terms})?"
+         markers?|access|debugging|builtin))*( (, )?like {terms})?"
     );
     let gives_examples =
         phrase!("({word} ){0,5}(, )?(like|with|via|use|through) {terms}( {word})?");
-    if names_code.is(item) || gives_examples.is(item) && ban.names_by_example() {
+    let has_a_name = named_patterns(item).is_some();
+    if names_code.is(item) || gives_examples.is(item) && ban.names_by_example() && !has_a_name {
         return Some(around.terms.within(item).into_iter().filter_map(of_term).collect());
     }
     let is_prose = place.included.iter().any(|glob| glob.contains("md"))

@@ -15,15 +15,17 @@ pub(super) fn read(clause: &Clause, around: &Surroundings) -> Option<Vec<Proposa
     let text = tidy(&filler.replace_all(&clause.text, ""));
     let forms = phrase!(
         "{must}(pass|use|add|include|set|export|supply|specify|give|append|put) \
-         (?<needed>{terms}) (to|with|for|on|(when|whenever|before) ({run}|use)|before|in front \
+         (?<needed>{terms}|it) (to|with|for|on|(when|whenever|before) ({run}|use)|before|in front \
          of) (?<commands>{terms})( runs?| calls?)?",
         "{must}(only )?({run}|use|start|prefix) (?<commands>{terms}) \
-         (only |always )?(with|through|via|under) (?<needed>{terms})",
+         (only |always )?(with|through|via|under|in {word} mode (like|with)) (?<needed>{terms})",
+        "(always|must) give (?<commands>{terms}) ({word} ){0,2}((with|via|like) )?(?<needed>{terms})",
         "(?<commands>{terms})( calls?| runs?)? {must}((be|is|are) \
          {must}(run|called|invoked|used|started|prefixed|executed) \
          (with|through|via|(in|as) ({word} ){1,2}(like|with))|\
-         (needs?|requires?|have|include|use|get|gets|takes?|carry|run with|runs with|be given|\
+         (needs?|requires?|have|include|specify|set|use|get|gets|takes?|carry|run with|runs with|be given|\
          be passed)) (?<needed>{terms})",
+        "(?<commands>{terms}) (is|are) only (allowed|permitted) with (?<needed>{terms})",
         "never ({run} |use |start )?(?<commands>{terms}) without (pass |set )?(?<needed>{terms})",
         "((when|whenever|if) ({run}|use)|for|with) (?<commands>{terms}) \
          (, )?{must}(pass|use|add|include|set) (?<needed>{terms})",
@@ -69,7 +71,13 @@ pub(super) fn read(clause: &Clause, around: &Surroundings) -> Option<Vec<Proposa
             "" => clause.referent(around.terms, terms::is_command)?,
             commands => commands.to_owned(),
         };
-        let needed = around.terms.within(&parts["needed"]);
+        let needed = match &parts["needed"] {
+            "it" => clause.referent(around.terms, |term| {
+                terms::is_flag(term) || terms::is_assignment(term)
+            })?,
+            needed => needed.to_owned(),
+        };
+        let needed = around.terms.within(&needed);
         let is_a_choice = words!("or").is_match(&parts["needed"]);
         let groups: Vec<&[&str]> =
             if is_a_choice { vec![&needed] } else { needed.chunks(1).collect() };
@@ -93,7 +101,11 @@ pub(super) fn read(clause: &Clause, around: &Surroundings) -> Option<Vec<Proposa
 
 /// "Always use `git commit -s`", "always use `uv run pytest`".
 fn spelt_out(whole: &str) -> Option<Proposal> {
+    let variable = whole.split(' ').next().filter(|first| terms::is_assignment(first));
     let (command, needed) = match terms::fixed_words(whole)[..] {
+        ref command @ [_, ..] if let Some(variable) = variable => {
+            (command.join(" "), variable.to_owned())
+        }
         [runner @ ("uv" | "poetry" | "pipenv" | "bundle"), verb @ ("run" | "exec"), tool] => {
             (tool.to_owned(), format!("{runner} {verb}"))
         }

@@ -9,7 +9,7 @@ use crate::directives::terms;
 
 pub(super) fn read(ban: &Ban, clause: &Clause, around: &Surroundings) -> Option<Vec<Proposal>> {
     let says_files =
-        words!("files?|scripts?|readmes?|directories|folders?|copies|backups|{term} modules")
+        words!("files?|scripts?|readmes?|directories|folders?|copies|backups|{term} modules|(documents|reports|summaries) like {term}")
             .is_match(&ban.object);
     let named = around.terms.within(&ban.object);
     let is_creation = match ban.verb {
@@ -34,7 +34,7 @@ pub(super) fn read(ban: &Ban, clause: &Clause, around: &Surroundings) -> Option<
     let object = tidy(
         &words!(
             "additional|extra|more|further|standalone|separate|plain|barrel|summary|scratch|\
-             temporary|reports?"
+             temporary|reports?|behind"
         )
         .replace_all(&object, ""),
     );

@@ -18,12 +18,14 @@ pub(super) fn read(clause: &Clause, around: &Surroundings) -> Option<Vec<Proposa
          file)?)?",
         "(?<files>.+?) (needs?|requires?|gets?) (header |line )?(?<content>{terms})( header| \
          line)?( (at|near|on|as) (very )?(top|start|(its |their )?first line))?",
+        "(?<content>{terms}) (is|are) (required|mandatory) (in|at top of) (?<files>.+)",
         "first line of (?<files>.+?) (must|is) {must}(be |read )?(?<content>{terms})",
         "(always|must) {must}(start|begin) with (?<content>{terms})",
         "{must}(start|begin|open) (?<files>.+?) with ({word} ){0,3}(?<content>{terms})",
         "{must}(put|add|include|use|place|write) ({word} ){0,2}(?<content>{terms})( {word})? \
          (at|to|on|as) (very )?(top|start|first line) of (?<files>.+)",
         "(always|must) (put|add|include) (?<content>{terms})( {word})? (to|in) (?<files>.+)",
+        "(put|add|include) (?<content>{terms})( {word})? (to|in) (?<files>new .+)",
     );
     forms.readings(&clause.text).find_map(|parts| {
         let is_about_the_top =

@@ -106,8 +106,11 @@ fn changed_files(timing: &Timing, gates: &[&Gate], clause: &Clause) -> Option<Pl
 fn inverted(text: &str, around: &Surroundings) -> Option<(Timing, String)> {
     let forms = phrase!(
         "(?<gates>.+?) must be preceded by (?<step>.+)",
+        "(?<gates>{pull request}) (is|are) not ready until (?<step>.+)",
         "(?<gates>commits?|{pull request}|push|pushes) (requires?|needs?) (?<step>.+)",
         "{must}(?<done>finish|end|close) (task|turn|work|session|change) (by|with) (?<step>.+)",
+        "(always|(task|turn|session) (must|always)?) ?(?<done>finish|finishes|ends?) (by|with) (?<step>.+)",
+        "(?<gates>{term}) (must|always) {must}(comes?|runs?|be run) (only )?after (?<step>{terms})",
         "(?<gates>{term}) (requires?|needs?) (?<step>.+) first",
         "(?<gates>.+?) without (first )?(?<step>.+) {is} {banned}",
         "((make|write|edit|implement)( {word}){1,2} , )?(?<step>.+) , (and )?(only )?then \

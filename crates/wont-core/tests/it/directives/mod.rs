@@ -23,12 +23,13 @@ use wont_core::spec::Action;
 use wont_core::world::Detached;
 
 const ROOT: &str = "/home/dev/shop";
-const WORDINGS: [&str; 5] = [
+const WORDINGS: [&str; 6] = [
     include_str!("wordings_1.txt"),
     include_str!("wordings_2.txt"),
     include_str!("wordings_3.txt"),
     include_str!("wordings_4.txt"),
     include_str!("wordings_5.txt"),
+    include_str!("wordings_6.txt"),
 ];
 
 #[test]

@@ -156,8 +156,8 @@ fn form(text: &str, clause: &Clause, around: &Surroundings) -> Option<Form> {
         });
     }
     if let Some(parts) =
-        phrase!(".* types? (is |are |must be )?(one of |these )?(?<types>{terms})").parse(text)
-        && let types = around.terms.within(&parts["types"])
+        phrase!(".* types? (is |are |must be )?(one of |these )?(?<types>({term}|{word})( {and} ({term}|{word}))*)").parse(text)
+&& let types = listed_types(&parts["types"], around)
         && types.len() > 2
         && named.first().is_some_and(is_conventional_template)
     {
@@ -200,6 +200,12 @@ fn form(text: &str, clause: &Clause, around: &Surroundings) -> Option<Form> {
         pattern: any_of(patterns),
         words: format!("to start like {}", terms::listing(&forms)),
     })
+}
+
+/// The words of "feat, fix or `docs`".
+fn listed_types<'a>(list: &'a str, around: &Surroundings<'a>) -> Vec<&'a str> {
+    let items = list.split(' ').filter(|word| !phrase!("{and}").is(word));
+    items.map(|word| around.terms.get(word).unwrap_or(word)).collect()
 }
 
 /// `PROJ-123`, `[PROJ-123] subject` or `#123`, as a regex.
