@@ -99,7 +99,7 @@ pub fn run(app: &App, options: &Options) -> Result<()> {
     let asks = options.adopt.is_empty() && !options.format.json && pick::has_a_terminal();
     report.shows_all = options.all;
     if options.adopt.is_empty() {
-        options.format.print(&screen::Screen { report: &report, is_asking: asks })?;
+        options.format.print_prose(&screen::Screen { report: &report, is_asking: asks })?;
         if !asks {
             return Ok(());
         }
@@ -107,7 +107,8 @@ pub fn run(app: &App, options: &Options) -> Result<()> {
     let chosen =
         if asks { pick::ask(&report.rules)? } else { adopt::named(&report.rules, &options.adopt)? };
     if asks && chosen.is_empty() {
-        return Ok(());
+        let has_asked = report.rules.iter().any(|rule| !rule.adopted);
+        return if has_asked { say("None was adopted. `wont audit` asks again.") } else { Ok(()) };
     }
     let outcome = adopt::adopt(app, &mut report, &chosen, &adopted)?;
     if options.format.json {

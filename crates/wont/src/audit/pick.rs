@@ -14,7 +14,7 @@ pub fn has_a_terminal() -> bool {
     stdin().is_terminal() && stdout().is_terminal()
 }
 
-/// The places of the chosen rules. No key but `a` and `p` adopts anything.
+/// The places of the chosen rules. No key but `a`, `y` and `p` adopts anything.
 pub fn ask(rules: &[Found]) -> Result<Vec<usize>> {
     let open: Vec<usize> = (0..rules.len()).filter(|&place| !rules[place].adopted).collect();
     if open.is_empty() {
@@ -26,7 +26,7 @@ pub fn ask(rules: &[Found]) -> Result<Vec<usize>> {
     ))?;
     let terminal = Term::stdout();
     match terminal.read_key()? {
-        Key::Char('a' | 'A') => Ok((0..rules.len()).collect()),
+        Key::Char('a' | 'A' | 'y' | 'Y') => Ok((0..rules.len()).collect()),
         Key::Char('p' | 'P') => {
             let width = usize::from(terminal.size().1).saturating_sub(8).max(20);
             let items = open.iter().map(|&place| {

@@ -84,7 +84,7 @@ impl Screen<'_> {
             0 => writeln!(
                 out,
                 "The instructions of {project} hold {found} that Wont can enforce. There is no \
-                 history here to replay them on yet;\nif you keep transcripts elsewhere, `wont \
+                 history here to replay them on yet; if you keep transcripts elsewhere, `wont \
                  ingest PATH --project .` reads them.\n"
             )?,
             _ => writeln!(
