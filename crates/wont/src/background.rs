@@ -6,6 +6,8 @@ use std::time::Duration;
 use anyhow::Result;
 use jiff::SignedDuration;
 use wont_core::event::{Event, EventKind};
+use wont_store::notes::Look;
+use wont_store::search::Indexes;
 use wont_store::{Database, files, pulse, repairs};
 
 use crate::app::{self, App};
@@ -41,7 +43,9 @@ pub fn start(app: &App) {
 }
 
 pub fn run(app: &App) -> Result<()> {
-    // They are of this project, which a job that is already running may not be.
+    // These are of this project, which a job that is already running may not be.
+    let roster = app.notes.listing(Look::AtFiles).roster;
+    let _ = Indexes::new(&app.folders.cache).notes(&app.project.id, &roster);
     crate::sensors::refresh(app);
     let Ok(only_job) = files::lock(&app.folders.data.join("job.lock"), Duration::ZERO) else {
         return Ok(());

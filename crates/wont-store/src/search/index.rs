@@ -12,12 +12,14 @@ use std::time::Duration;
 use jiff::Timestamp;
 use rustc_hash::FxHashMap;
 use tantivy::columnar::Column;
-use tantivy::index::SegmentMeta;
+use tantivy::directory::RamDirectory;
+use tantivy::index::{IndexSettings, SegmentMeta};
 use tantivy::indexer::{LogMergePolicy, UserOperation};
 use tantivy::schema::{
     FAST, Field, INDEXED, IndexRecordOption, STORED, Schema, TextFieldIndexing, TextOptions, Value,
 };
 use tantivy::store::StoreReader;
+use tantivy::tokenizer::TokenizerManager;
 use tantivy::{DocId, DocSet, IndexWriter, SegmentReader, TERMINATED, TantivyDocument, Term, doc};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
@@ -31,6 +33,8 @@ use crate::files;
 /// old indexes rebuild.
 const TOKENIZER: &str = "terms-1";
 const MEMORY_PER_THREAD: usize = 32 << 20;
+/// For an index in memory, which grows as it needs.
+const MEMORY_AT_FIRST: usize = 100 << 10;
 const BYTES_PER_COMMIT: usize = 20 << 20;
 const PATIENCE: Duration = Duration::from_secs(60);
 const PATIENCE_A_SUBJECT: Duration = Duration::from_millis(10);
@@ -65,6 +69,8 @@ pub struct Index {
     pub(super) segments: Vec<Segment>,
     /// In order of segment, then of document.
     pub(super) heads: Vec<Head>,
+    /// How many subjects had to be indexed in memory.
+    pub unwritten: usize,
 }
 
 pub(super) struct Segment {
@@ -108,14 +114,28 @@ impl Index {
         if changes == Changes::default() && !(is_absent && folder.exists()) {
             return Ok(stored);
         }
-        // A hook does not queue behind other writers for what it can index itself in a moment.
+        // Nobody queues behind other writers for what they can index themselves in a moment.
         let patience = PATIENCE_A_SUBJECT.saturating_mul(changes.load.len() as u32).min(PATIENCE);
         drop(stored);
         match Self::write_current(folder, wanted, &load, patience) {
             Err(SearchError::File(_) | SearchError::Index(_)) => {
-                Self::open(folder).unwrap_or_default().completed_in_memory(wanted, &load)
+                Self::open_unwritten(folder, wanted, &load)
             }
             written => written,
+        }
+    }
+
+    /// The same as [`Self::open_current`], but all that the folder lacks is indexed in memory.
+    pub fn open_unwritten(
+        folder: &Path,
+        wanted: &[(u64, u64)],
+        load: impl Fn(usize) -> Result<Subject>,
+    ) -> Result<Self> {
+        let stored = Self::open(folder).unwrap_or_default();
+        if stored.holds_just(wanted) {
+            Ok(stored)
+        } else {
+            stored.completed_in_memory(wanted, load)
         }
     }
 
@@ -214,10 +234,27 @@ impl Index {
     ) -> Result<Self> {
         let current: FxHashMap<u64, u64> = wanted.iter().copied().collect();
         self.heads.retain(|head| current.get(&head.key) == Some(&head.revision));
-        let rest = tantivy::Index::create_in_ram(schema());
-        update(&rest, &self.changes(wanted), wanted, load)?;
-        self.join(Self::of(&rest)?);
-        Ok(self)
+        let missing = self.changes(wanted).load;
+        if missing.is_empty() {
+            return Ok(self);
+        }
+        // This writer starts no thread, which on a busy machine is what a hook would wait for.
+        let settings =
+            IndexSettings { docstore_compress_dedicated_thread: false, ..Default::default() };
+        let tokenizers = TokenizerManager::default();
+        tokenizers.register(TOKENIZER, Terms::default());
+        let builder =
+            tantivy::Index::builder().schema(schema()).settings(settings).tokenizers(tokenizers);
+        let mut writer =
+            builder.single_segment_index_writer(RamDirectory::create(), MEMORY_AT_FIRST)?;
+        for &n in &missing {
+            let (key, revision) = wanted[n];
+            documents(key, revision, load(n)?)
+                .into_iter()
+                .try_for_each(|it| writer.add_document(it))?;
+        }
+        self.join(Self::of(&writer.finalize()?)?);
+        Ok(Self { unwritten: missing.len(), ..self })
     }
 
     fn read(folder: &Path) -> Result<Self> {

@@ -127,13 +127,31 @@ impl Indexes {
 
     /// The notes that the project sees, up to date with the roster.
     pub fn notes<'a>(&self, project: &str, roster: &'a Roster) -> Result<NoteIndex<'a>> {
+        self.notes_with(project, roster, |folder, wanted, load| {
+            Index::open_current(folder, wanted, load)
+        })
+    }
+
+    /// The same for a hook, which leaves the writing to a job.
+    pub fn notes_unwritten<'a>(&self, project: &str, roster: &'a Roster) -> Result<NoteIndex<'a>> {
+        self.notes_with(project, roster, |folder, wanted, load| {
+            Index::open_unwritten(folder, wanted, load)
+        })
+    }
+
+    fn notes_with<'a>(
+        &self,
+        project: &str,
+        roster: &'a Roster,
+        open: impl Fn(&Path, &[(u64, u64)], &dyn Fn(usize) -> Result<Subject>) -> Result<Index>,
+    ) -> Result<NoteIndex<'a>> {
         let is_indexed =
             |note: &&Listed| note.scope != Scope::Builtin && note.status != Status::Draft;
         let notes: Vec<&Listed> = roster.all().iter().filter(is_indexed).collect();
         let wanted: Vec<_> =
             notes.iter().map(|note| (xxh3_64(note.key().as_bytes()), note.revision)).collect();
         let load = |n: usize| Ok(notes[n].card().map(note_subject).unwrap_or_default());
-        let index = Index::open_current(&self.notes_folder(project), &wanted, load)?;
+        let index = open(&self.notes_folder(project), &wanted, &load)?;
         Ok(NoteIndex { index, notes, wanted })
     }
 

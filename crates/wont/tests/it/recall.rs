@@ -112,3 +112,18 @@ fn sessions_that_ask_a_question_leave_room_for_the_note_that_answers_it() {
     }
     assert_eq!(sandbox.found(&[question])[2], "zebra");
 }
+
+#[test]
+fn a_prompt_finds_a_changed_note_and_leaves_the_index_to_the_job() {
+    let sandbox = Sandbox::new().with("WONT_BACKGROUND", "on");
+    sandbox.note("labels", "kind: fact", "Zebra label printers lose the rewind command.");
+    sandbox.wont(&["ingest", "--background"]);
+    sandbox.wont(&["edit", "labels", "--text", "Okapi feeders jam on wet pellets."]);
+    let is_indexed = |word| {
+        let search = sandbox.home.join(".cache/wont/search");
+        sandbox.traces_of(word).iter().any(|file| file.starts_with(&search))
+    };
+    assert!(!sandbox.prompt("Why do zebra label printers lose it?").text.contains("labels"));
+    assert_has(&sandbox.prompt("Why do the okapi feeders jam?").text, "wet pellets");
+    assert!(is_indexed("rewind") && !is_indexed("pellets"));
+}
