@@ -21,6 +21,8 @@ pub use self::habits::commit_convention;
 use crate::judge::{Breach, Finding, Occasion, Subject};
 use crate::spec::Action;
 
+const NUDGED_COMMITS: usize = 5;
+
 #[derive(
     Clone,
     Copy,
@@ -52,6 +54,10 @@ pub enum Check {
 impl Check {
     /// Judges what the rule's other keys have left standing.
     pub(crate) fn run(self, subjects: &[Subject<'_>], occasion: &Occasion<'_>) -> Finding {
+        // A nudge is told once, and asks git about each commit that it looks at.
+        let is_nudge = matches!(self, Self::CommitStyle | Self::SourceWithoutTest);
+        let subjects =
+            if is_nudge { &subjects[..subjects.len().min(NUDGED_COMMITS)] } else { subjects };
         let each = |check: fn(Subject<'_>, &Occasion<'_>) -> Option<Vec<Breach>>| {
             let results: Vec<_> =
                 subjects.iter().map(|subject| check(*subject, occasion)).collect();
