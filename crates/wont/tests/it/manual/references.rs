@@ -15,10 +15,13 @@ fn the_command_reference_is_the_programs_own_help() {
         "# Commands\n\nGenerated from the program's own help. Daily use needs none of them.\n"
             .to_owned();
     for (name, help) in helps() {
-        let lines = help.lines().map(str::trim_end).filter(|line| !line.contains("-h, --help"));
-        let help = lines.collect::<Vec<_>>().join("\n").replace("\n      --", "\n  --");
-        let help = help.trim_end_matches("Options:").trim_end();
-        reference += &format!("\n## {name}\n\n```text\n{help}\n```\n");
+        let (about, usage) = help.split_once("\n\nUsage: ").unwrap();
+        let is_telling = |line: &&str| {
+            !matches!(*line, "" | "Options:" | "Arguments:") && !line.contains("-h, --help")
+        };
+        let lines: Vec<&str> = usage.lines().map(str::trim_end).filter(is_telling).collect();
+        let usage = lines.join("\n").replace("\n      --", "\n  --");
+        reference += &format!("\n## {name}\n\n{about}.\n\n```text\n{usage}\n```\n");
     }
     Page::read(checkout().join("docs/commands.md")).assert_reads(reference);
 }
