@@ -40,8 +40,9 @@ struct Trial {
     play: fn(&mut User, &Options) -> Result<String>,
 }
 
+const CROWD: &str = "crowd";
 const TRIALS: &[Trial] =
-    &[Trial { name: "kills", play: kills::play }, Trial { name: "crowd", play: crowd::play }];
+    &[Trial { name: "kills", play: kills::play }, Trial { name: CROWD, play: crowd::play }];
 
 pub fn run(options: &Options) -> Result<ExitCode> {
     let profile = if options.short { "dev" } else { "release" };
@@ -80,15 +81,14 @@ fn play_all(wont: &Path, options: &Options) -> Result<bool> {
     ensure!(!chosen.is_empty(), "no trial has {filter:?} in its name");
     println!("| Trial, with seed {} | Result | Took |\n|---|---|---|", options.seed);
     let play = |trial: &Trial| play(trial, wont, options);
-    // Only the full form looks at the time, and so needs the machine to itself.
-    let outcomes: Vec<Result<()>> = if options.short {
-        thread::scope(|scope| {
-            let all: Vec<_> = chosen.iter().map(|trial| scope.spawn(|| play(trial))).collect();
-            all.into_iter().map(|thread| thread.join().expect("a trial panicked")).collect()
-        })
-    } else {
-        chosen.into_iter().map(play).collect()
-    };
+    // The crowd is timed in the full form, and so has the machine to itself.
+    let (alone, together): (Vec<_>, Vec<_>) =
+        chosen.into_iter().partition(|trial| trial.name == CROWD && !options.short);
+    let mut outcomes: Vec<Result<()>> = alone.into_iter().map(play).collect();
+    thread::scope(|scope| {
+        let all: Vec<_> = together.iter().map(|trial| scope.spawn(|| play(trial))).collect();
+        outcomes.extend(all.into_iter().map(|thread| thread.join().expect("a trial panicked")));
+    });
     let failures = outcomes.into_iter().filter_map(Result::err);
     Ok(failures.inspect(|failure| println!("\n{failure:#}")).count() == 0)
 }
