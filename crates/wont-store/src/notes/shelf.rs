@@ -23,7 +23,8 @@ use crate::paged::{PagedFile, Pages};
 const FILES_FOR_A_THREAD: usize = 200;
 /// Looking at more files than this takes several times as long as all else that a prompt does.
 const FEW_FILES: usize = 1500;
-const LOCK_PATIENCE: Duration = Duration::from_secs(2);
+/// Short, since hooks wait this long. Whoever gives up rebuilds without the lock.
+const LOCK_PATIENCE: Duration = Duration::from_millis(300);
 
 #[derive(Clone, Debug)]
 pub(crate) struct Shelf {
@@ -203,10 +204,17 @@ impl Shelf {
             let decoded = decoded.filter(|_| fingerprint == state.fingerprint)?;
             Some((contents, decoded))
         };
-        self.cached(open).and_then(if_unchanged).or_else(|| {
+        let kept = || self.cached(open).and_then(if_unchanged);
+        kept().or_else(|| self.waits_for_a_rebuild().then(kept)?).or_else(|| {
             let contents = self.rebuild().contents;
             decode(&contents).map(|decoded| (contents, decoded))
         })
+    }
+
+    /// Whether another process was at it, so that many hooks need not each rebuild in turn.
+    fn waits_for_a_rebuild(&self) -> bool {
+        let lock = |patience| files::lock(&self.cache.with_extension("lock"), patience).is_ok();
+        !lock(Duration::ZERO) && lock(LOCK_PATIENCE)
     }
 
     fn cached(&self, open: fn(&Path, u64) -> Option<PagedFile>) -> Option<Contents> {
