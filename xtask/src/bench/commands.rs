@@ -12,7 +12,7 @@ use super::{Bench, Sample};
 pub fn suite(bench: &Bench) -> Result<()> {
     bench.sandbox.git(&["init", "--bare", "../remote.git"])?;
     let cases: [(&[&str], &str); 22] = [
-        (&["brief"], LAW),
+        (&["brief", "--json"], LAW),
         (&["status", "--json"], "tool_calls"),
         (&["list"], "zebra"),
         (&["show", "zebra"], LESSON),
@@ -23,9 +23,9 @@ pub fn suite(bench: &Bench) -> Result<()> {
         (&["replay", "--json"], "pnpm"),
         (&["audit", "--json"], "yarn"),
         (&["report", "../report.html", "--no-open"], "report.html"),
-        (&["export"], "Totals"),
+        (&["export", "AGENTS.md"], "notes"),
         (&["import", "--dry-run"], ""),
-        (&["init", "--json"], "stack"),
+        (&["init", "--json"], "questions"),
         (&["ingest", "--json"], "events"),
         (&["maintain", "--json"], "{"),
         (&["backup", "../backup.tar.gz"], "backup.tar.gz"),
