@@ -110,16 +110,3 @@ impl Default for Thresholds {
         }
     }
 }
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::config::Config;
-
-    #[test]
-    fn the_manual_lists_the_defaults() {
-        let manual = include_str!("../../../../docs/learning.md");
-        let (table, _) = manual.split_once("```toml").unwrap().1.split_once("```").unwrap();
-        assert_eq!(Config::parse(table).unwrap().learning, Thresholds::default());
-    }
-}

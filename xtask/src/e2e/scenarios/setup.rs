@@ -172,14 +172,14 @@ fn doctor_sees_hooks_fire_and_names_the_mend_for_a_fault(sandbox: &mut Sandbox) 
         let hooks = report["hooks"].as_object().context("no hooks")?;
         Ok(hooks.iter().filter(|(_, at)| at.is_null()).map(|(name, _)| name.clone()).collect())
     };
-    ensure!(silent(sandbox)?.len() == 13);
+    ensure!(silent(sandbox)?.len() == 14);
     sandbox
         .session()
         .prompt("Go", [bash("true"), bash("false"), delegate("Look around."), say("Done.")])
         .subagent([say("Nothing here.")])
         .prompt("/compact", [])
         .play()?;
-    ensure!(silent(sandbox)? == ["Interrupt"], "{:?}", silent(sandbox));
+    ensure!(silent(sandbox)? == ["Interrupt", "PreSkillShellCommand"], "{:?}", silent(sandbox));
     is_healthy(sandbox)?;
 
     sandbox.write(".claude/settings.local.json", r#"{"disableAllHooks": true}"#)?;
