@@ -4,6 +4,7 @@ use std::fmt;
 
 use serde::de::{self, Deserialize, Deserializer, MapAccess, Visitor};
 use serde_json::Value;
+use wont_shell::listed;
 
 use super::{Author, Kind, Note, NoteError, NoteText};
 use crate::keyword;
@@ -70,7 +71,10 @@ fn check_typing(key: &str, value: &Value, text: &NoteText) -> Result<(), String>
     }
     let is_a_flag =
         |word: &&str| word.starts_with(['–', '—']) && word.ends_with(char::is_alphanumeric);
-    let mut words = clauses.iter().flat_map(|clause| clause.split(' '));
+    let commands = clauses.iter().filter(|clause| {
+        listed("run ran fail", &clause.split(' ').next().unwrap_or_default().to_lowercase())
+    });
+    let mut words = commands.flat_map(|clause| clause.split(' '));
     match words.find(is_a_flag).filter(|_| matches!(key, "when" | "needs")) {
         Some(flag) => Err(format!("`{flag}` begins with a long dash; type `-` or `--`")),
         None => Ok(()),

@@ -88,6 +88,11 @@ fn what_would_quietly_be_another_rule_is_refused() {
 }
 
 #[test]
+fn a_path_may_hold_a_long_dash() {
+    Note::parse("---\nwhen: write 'plan —old/'\n---\nx").unwrap();
+}
+
+#[test]
 fn an_accent_is_the_same_joined_or_apart() {
     assert_eq!(slug("Cafe\u{301} au lait"), "café-au-lait");
     Note::parse("---\nwhen: write café/\nbreaks: ['touch cafe\u{301}/a']\n---\nx").unwrap();
