@@ -34,7 +34,8 @@ impl NoteText {
         loop {
             match lines.next() {
                 Some(line) if is_fence(line) || line.trim_end() == "..." => break,
-                Some(line) if line.trim().is_empty() => front.push(String::new()),
+                // Some editors leave `{}` when the last key is taken out.
+                Some(line) if matches!(line.trim_end(), "" | "{}") => front.push(String::new()),
                 Some(line) => front.push(with_spaces_for_indent(line.trim_end_matches('\n'))),
                 None => {
                     let message =

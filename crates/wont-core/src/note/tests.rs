@@ -88,6 +88,13 @@ fn what_would_quietly_be_another_rule_is_refused() {
 }
 
 #[test]
+fn a_key_can_be_set_where_an_editor_left_an_empty_map() {
+    let mut text = NoteText::new("---\n{}\n---\nx").unwrap();
+    text.set("kind", Kind::Task);
+    assert_eq!(Note::parse(&text.to_string()).unwrap().kind, Kind::Task);
+}
+
+#[test]
 fn a_path_may_hold_a_long_dash() {
     Note::parse("---\nwhen: write 'plan —old/'\n---\nx").unwrap();
 }
