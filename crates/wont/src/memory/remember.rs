@@ -170,6 +170,9 @@ impl<'a> Saving<'a> {
         let cause = if *clean == text { String::new() } else { format!(". {REDACTED}") };
         let note = Note::parse(&clean)
             .map_err(|error| anyhow!("the note was not saved: {}{cause}", error.message))?;
+        if let Some(revisit) = note.decision.revisit.iter().find(|it| it.is_bad_date()) {
+            bail!("the note was not saved: in `{}`, write the day as 2027-03-01", revisit.text);
+        }
         if self.request.author == Author::Agent {
             limits::check(&note)?;
         }

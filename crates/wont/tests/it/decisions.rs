@@ -207,3 +207,10 @@ fn a_note_moves_between_scopes_and_back() {
     sandbox.put(".wont/notes/cents.md", "Another note.");
     assert_has(&sandbox.error(&["edit", "cents", "--scope", "shared"]), "already");
 }
+
+#[test]
+fn a_mistyped_day_to_revisit_is_refused() {
+    let note = b"---\nkind: decision\nrevisit: after 1/3/2027\n---\nOrders live in Postgres.";
+    let refusal = Sandbox::new().run(&["remember", "--file", "-"], note).stderr;
+    assert_has(&String::from_utf8_lossy(&refusal), "`after 1/3/2027`, write the day as 2027-03-01");
+}
