@@ -44,7 +44,7 @@ impl PagedFile {
 
     /// What is returned works even if the file could not be written.
     pub fn create(path: &Path, index: Vec<u8>, pages: &[impl Serialize], validity: u64) -> Self {
-        let sealed_index = sealed(index.clone(), validity);
+        let sealed_index = sealed(index.clone(), validity ^ pages.len() as u64);
         let table = 2 * NUMBER_BYTES + sealed_index.len();
         let number = |number: usize| (number as u32).to_le_bytes();
         let mut bytes =
@@ -63,7 +63,7 @@ impl PagedFile {
 
     fn read(mut source: Box<dyn Source>, validity: u64) -> Option<Self> {
         let [length, count] = pair(&mut *source)?;
-        let index = unsealed(take(&mut *source, length)?, validity)?;
+        let index = unsealed(take(&mut *source, length)?, validity ^ count as u64)?;
         let table = 2 * NUMBER_BYTES + length;
         Some(Self { index, pages: Pages { source: Mutex::new(source), table, count } })
     }

@@ -19,21 +19,35 @@ const CLOCK_TICK: Duration = Duration::from_millis(20);
 /// longer than starting git twice.
 const LARGE_INDEX_BYTES: u64 = 1 << 20;
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Care {
+    Exact,
+    /// In a large repository, blind to what only the index knows: a file that is staged or skipped, and no more.
+    Quick,
+}
+
 /// The files among `paths` that differ from the last commit. `None` where git fails.
-pub fn uncommitted(folders: &Folders, worktree: &Worktree, paths: &[&str]) -> Option<Vec<String>> {
+pub fn uncommitted(
+    folders: &Folders,
+    worktree: &Worktree,
+    paths: &[&str],
+    care: Care,
+) -> Option<Vec<String>> {
     let root = &worktree.root;
     let cache =
         folders.cache.join("status").join(files::digest(root.as_os_str().as_encoded_bytes()));
-    let validity = validity(worktree, paths);
+    let is_large = |index: fs::Metadata| index.len() > LARGE_INDEX_BYTES;
+    let is_quick =
+        care == Care::Quick && fs::metadata(worktree.git_folder.join("index")).is_ok_and(is_large);
+    let validity = validity(worktree, paths).map(|validity| validity ^ u64::from(is_quick));
     if let Some(kept) = validity.and_then(|validity| files::read_cache(&cache, validity)) {
         return postcard::from_bytes(&kept).ok();
     }
-    let index = fs::metadata(worktree.git_folder.join("index"));
     let names = if paths.len() > PATHS_A_CALL {
         let asked: HashSet<&Path> = paths.iter().map(Path::new).collect();
         let is_asked = |name: &String| Path::new(name).ancestors().any(|path| asked.contains(path));
         by_status(root, &[])?.into_iter().filter(is_asked).collect()
-    } else if index.is_ok_and(|index| index.len() > LARGE_INDEX_BYTES) {
+    } else if is_quick {
         by_small_index(root, paths).or_else(|| by_status(root, paths))?
     } else {
         by_status(root, paths)?
@@ -67,8 +81,13 @@ fn by_small_index(root: &Path, paths: &[&str]) -> Option<Vec<String>> {
         let mut git = git::command(root);
         git.env("GIT_INDEX_FILE", scratch.path().join("index")).arg("--literal-pathspecs");
         // Each of these would act on the real repository when an index is written.
-        for setting in ["core.hooksPath=/dev/null", "core.splitIndex=false", "core.fsmonitor=false"]
-        {
+        for setting in [
+            "core.hooksPath=/dev/null",
+            "core.splitIndex=false",
+            "core.fsmonitor=false",
+            "core.sparseCheckout=false",
+            "index.sparse=false",
+        ] {
             git.args(["-c", setting]);
         }
         git::run(git.args(args).arg("--").args(paths)).ok()

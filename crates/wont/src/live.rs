@@ -18,6 +18,7 @@ use wont_shell::{FileKind, Host, Invocation};
 use wont_store::git::{self, Worktree};
 use wont_store::ledger::Ledger;
 use wont_store::notes::{BrokenNote, Listing, Look};
+use wont_store::status::{self, Care};
 use wont_store::{files, standings};
 
 use crate::app::{self, App};
@@ -239,11 +240,10 @@ impl World for Live<'_> {
     }
 
     fn uncommitted(&self, root: &Path, paths: &[&str]) -> Option<Vec<String>> {
-        wont_store::status::uncommitted(
-            &self.app.folders,
-            &Worktree::holding(root).filter(|it| it.root == root)?,
-            paths,
-        )
+        let may_hold = self.session().turn.wrapping_up || self.config().profile == Profile::Strict;
+        let worktree = Worktree::holding(root).filter(|it| it.root == root)?;
+        let care = if may_hold { Care::Exact } else { Care::Quick };
+        status::uncommitted(&self.app.folders, &worktree, paths, care)
     }
 
     fn owner(&self, path: &Path) -> Owner {

@@ -143,7 +143,8 @@ impl Listed {
     /// `None` if the note has gone, or changed its status, since it was listed.
     pub fn card(&self) -> Option<&Card> {
         let draw = || (self.volume.drawer)(self.number as usize).map(Box::new);
-        self.card.get_or_init(draw).as_deref().filter(|card| card.status == self.status)
+        let is_as_listed = |card: &&Card| card.status == self.status && card.id == self.id();
+        self.card.get_or_init(draw).as_deref().filter(is_as_listed)
     }
 }
 

@@ -206,11 +206,10 @@ fn revisions(sessions: &[crate::history::Session]) -> Vec<(u64, u64)> {
 }
 
 fn note_subject(card: &Card) -> Subject {
-    let note = crate::files::read_text(&card.path).ok().and_then(|text| Note::parse(&text).ok());
-    let body = note
-        .map(|note| note.body)
-        .filter(|body| !body.is_empty())
-        .unwrap_or_else(|| card.summary.clone());
+    // A note that was purged since it was listed must not come back from its card.
+    let Ok(text) = crate::files::read_text(&card.path) else { return Subject::default() };
+    let body = Note::parse(&text).map(|note| note.body).ok().filter(|body| !body.is_empty());
+    let body = body.unwrap_or_else(|| card.summary.clone());
     let at = Timestamp::from_second(card.modified).unwrap_or_default();
     let mut passages = Vec::new();
     // A note that was written by hand has never been redacted.

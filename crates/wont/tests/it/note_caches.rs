@@ -58,6 +58,16 @@ fn a_damaged_card_is_made_again_when_it_is_needed() {
     assert_has(&sandbox.propose("npm ci").text, "Use pnpm.");
     damage(&sandbox);
     assert_has(&sandbox.start("second").text, "Use pnpm.");
+
+    for file in caches(&sandbox, "notes")
+        .iter()
+        .filter(|it| it.extension().is_some_and(|end| end == "cards"))
+    {
+        let mut bytes = fs::read(file).unwrap();
+        bytes[4..8].fill(0);
+        fs::write(file, bytes).unwrap();
+    }
+    assert_has(&sandbox.wont(&["list"]), "Use pnpm.");
 }
 
 #[test]
