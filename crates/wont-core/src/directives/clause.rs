@@ -152,7 +152,8 @@ impl Clause {
     fn excuses(&self) -> bool {
         let excuse = words!(
             "exempt|exempted|fine|ok|okay|allowed|permitted|acceptable|tolerated|legitimate|\
-             ^(only |one )?exceptions?|(is|are|with) (only |one )?exceptions?|(may|can) \
+             ^(only |one )?exceptions?|(is|are|with) (only |one )?exceptions?|\
+             ^(only|one|sole|single) ({word} )?exception|(may|can) \
              (still )?(use|keep|call|be used|be edited|edit|contain|do so|skip)|may$|\
              (if|when|where) ({word} )?(must|unavoidable|necessary|needed)|last resort|\
              (does not|never) matter|^(only )?(use|do|run) (it|them|so|this) \

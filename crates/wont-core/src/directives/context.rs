@@ -2,7 +2,7 @@
 
 use super::grammar::{lookup, phrase, tidy, words};
 use super::place::{Fit, Place};
-use super::terms::Terms;
+use super::terms::{self, Terms};
 use super::timing::Timing;
 use super::wording::without_reason;
 
@@ -52,7 +52,8 @@ impl Context {
         {
             self.standing = Standing::Void;
         }
-        self.is_about_a_part |= statements.iter().any(|statement| names_a_part(statement));
+        self.is_about_a_part |= statements.iter().any(|statement| names_a_part(statement))
+            || terms.within(title).into_iter().any(is_one_file);
         if phrase!(".* , (if|when|where) (applicable|relevant|needed|use .*)").is(title) {
             self.standing = self.standing.max(Standing::Conditional);
         }
@@ -213,9 +214,21 @@ fn names_a_part(title: &str) -> bool {
         "(legacy|old|experimental|v[0-9]+) ({word} )?(api|app|code|codebase|client|server|ui|\
          frontend|backend|system|stack|routes|endpoints|pages)( {word})?",
         "(.* , for )?({word} ){1,2}(module|service|layer|subsystem|worker|parser|engine|renderer|daemon|\
-         dashboard|adapter|importer|exporter|scheduler)( (rules|conventions|notes|guidelines))?",
+         dashboard|adapter|importer|exporter|scheduler|pipeline|table|page|screen|dialog|widget)( (rules|conventions|notes|guidelines))?",
     );
     part.is(title) && !words!("never|not|no|use|add|create|write|new|per").is_match(title)
+}
+
+/// A file that a section is about, unless it is the instruction file's own name.
+fn is_one_file(term: &str) -> bool {
+    let is_own_name = term.ends_with(".md") && !term.contains('/');
+    // "Auth.js" is a library, and "Console.log" a call.
+    let is_a_title = term.starts_with(char::is_uppercase) && !term.contains('/');
+    terms::is_path(term)
+        && terms::extension(term).is_some_and(|kind| !is_a_title || !matches!(kind, "js" | "log"))
+        && !term.contains('*')
+        && !term.starts_with('.')
+        && !is_own_name
 }
 
 pub(super) fn is_condition(statement: &str) -> bool {

@@ -46,6 +46,7 @@ pub(super) fn implied_place(clause: &Clause, around: &Surroundings) -> Option<Pl
         "(this|these|those|such) ({word} )?(files?|modules?|specs?|tests|scripts?|class|\
          classes|components?|functions?|handlers?|layer|templates?|hooks?) .*",
         "never .* its .*",
+        ".* (in|for|within) this (layer|module|class|component|file|section|feature)",
     );
     let is_one_task = phrase!(
         "(how to )?(add|create|implement|implementing|port|porting|migrate|migrating|write) \
@@ -92,6 +93,26 @@ pub(super) fn continues_an_account(clause: &Clause, around: &Surroundings) -> bo
     let before = around.before(clause);
     before.len() > 6
         || clause.text.starts_with("no ") && before.len() > 1 && before.iter().any(is_an_account)
+}
+
+/// Whether a label or an earlier sentence says what the clause is about: "Prices: never `double`."
+/// A passage about libraries leaves no doubt what a word in it names.
+pub(super) fn follows_a_subject(banned: &[&str], clause: &Clause, around: &Surroundings) -> bool {
+    let is_neutral = phrase!(
+        "BAD|GOOD|never|avoid|bad|rules?|style|{banned}|(never|avoid|no) (use )?{terms}",
+        "{must}(use|prefer) {terms}( instead)?"
+    );
+    let of_libraries =
+        words!("library|libraries|packages?|dependency|dependencies|crates?|imports?");
+    let gives_a_subject = |earlier: &Clause| {
+        let opening = earlier.text.split(' ').next().unwrap_or_default();
+        let is_about_the_banned =
+            around.terms.get(opening).is_some_and(|term| banned.contains(&term));
+        !opening.is_empty() && !is_about_the_banned && !is_neutral.is(&earlier.text)
+    };
+    around.before(clause).iter().any(gives_a_subject)
+        && clause.context.place.included.is_empty()
+        && !around.passage.iter().any(|other| of_libraries.is_match(&other.text))
 }
 
 enum Limit {

@@ -236,9 +236,10 @@ fn share_objects(bans: &mut [Ban]) {
         let next = bans[at].clone();
         let ban = &mut bans[at - 1];
         let stands_alone = super::shapes::is_named_act(&next.predicate) || next.verb == Verb::Run;
-        let limit =
-            words!("({term}|^[^X]+) (?<limit>(in|inside|outside|except|from this|{condition}) .*)")
-                .captures(&next.object);
+        let limit = words!(
+            "({term} |^[^X]+ |^)(?<limit>(in|inside|outside|except|from this|{condition}) .*)"
+        )
+        .captures(&next.object);
         let shared = match limit {
             _ if ban.object.is_empty() && !stands_alone => &next.object,
             Some(limit) if !words!("{preposition}").is_match(&ban.object) => {

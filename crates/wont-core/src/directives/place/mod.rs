@@ -74,6 +74,22 @@ impl Place {
         self
     }
 
+    /// Keeps kinds of file to the folders in the front matter: "Python" in a file for `api/**`.
+    pub fn within_reach(self, reach: &Reach) -> Self {
+        let folder = |glob: &String| {
+            let (folder, _) = glob.split(['*', '{']).next()?.rsplit_once('/')?;
+            Some(format!("{folder}/")).filter(|folder| !listed("/ ./ .git/", folder))
+        };
+        let are_kinds = !self.included.is_empty() && self.included.iter().all(|glob| is_kind(glob));
+        match reach.globs.iter().map(folder).collect::<Option<Vec<_>>>() {
+            Some(mut folders) if are_kinds => {
+                folders.dedup();
+                self.within(&Self::of(folders))
+            }
+            _ => self,
+        }
+    }
+
     /// The place as seen from the root, for a file that speaks only for part of the project.
     pub fn rooted(&self, reach: &Reach) -> Self {
         // Nobody writes to `.git`: a file for that is one on how to use git.

@@ -2,7 +2,9 @@
 
 use wont_shell::listed;
 
-use super::idioms::{is_a_lint_name, is_often_banned, named_patterns, pattern_of, statement};
+use super::idioms::{
+    is_a_lint_name, is_a_plain_word, is_often_banned, named_patterns, pattern_of, statement,
+};
 use super::{literal, non_empty};
 use crate::directives::Proposal;
 use crate::directives::ban::{Ban, Verb};
@@ -37,7 +39,22 @@ pub(super) fn read(ban: &Ban, clause: &Clause, around: &Surroundings) -> Option<
     {
         return None;
     }
+    // A setting is off "in production" by the environment, which no path tells.
+    let is_a_setting = |term: &&str| term.contains(": ") || term.contains('=');
+    if !is_usual && named.iter().any(is_a_setting) && words!("in production$").is_match(&ban.object)
+    {
+        return None;
+    }
     let (what, place) = split_place(&ban.object, around)?;
+    let leans_on_its_lead = place.included.is_empty()
+        && place.excluded.is_empty()
+        && ban.verb != Verb::Import
+        && !named.is_empty()
+        && named.iter().all(|term| is_a_plain_word(term))
+        && limits::follows_a_subject(&named, clause, around);
+    if leans_on_its_lead {
+        return None;
+    }
     // A section on documentation may be about pages or about doc comments.
     let is_unclear = place.included.is_empty()
         && what.contains('X')
@@ -54,7 +71,7 @@ pub(super) fn read(ban: &Ban, clause: &Clause, around: &Surroundings) -> Option<
     } else {
         clause.context.place.clone()
     };
-    let mut place = place.within(&outer);
+    let mut place = place.within(&outer).within_reach(around.reach);
     let mut banned = Vec::new();
     for item in items(&what) {
         banned.extend(item_patterns(item, ban, &place, around)?);

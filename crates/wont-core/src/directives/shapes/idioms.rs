@@ -52,6 +52,8 @@ pub(super) fn pattern_of(term: &str, is_import: bool, recommended: &[&str]) -> O
     let is_prose = term.split(' ').count() > 2
         && term.chars().all(|c| c.is_ascii_lowercase() || " -".contains(c) || term.starts_with(c));
     let stands_for_any = term.starts_with("xxx")
+        || listed("#id .class", term)
+        || term.strip_prefix("{{").is_some_and(|name| name.starts_with(char::is_uppercase))
         || term.split(|c: char| !c.is_alphanumeric()).any(|word| listed("foo Foo Xxx", word));
     let is_a_line = is_prose && term.starts_with(char::is_uppercase)
         || stands_for_any
@@ -121,13 +123,22 @@ pub(super) fn pattern_of(term: &str, is_import: bool, recommended: &[&str]) -> O
 /// Whether projects so often ban it that a ban is meant as one, whatever stands around it.
 pub(super) fn is_often_banned(term: &str) -> bool {
     let name = term.trim_matches(|c: char| !c.is_alphanumeric());
-    let often = "unwrap expect noqa println printf dbg only skip important innerHTML pry";
+    let often = "unwrap expect noqa println printf dbg only skip important innerHTML pry \
+                 moment lodash underscore axios jquery enzyme requests pickle";
     KEYWORDS.iter().any(|(word, _)| [term, name].contains(word))
         || listed(BUILTINS, name)
         || listed(often, name)
         || ["console.", "ts-", "as ", "eslint-", "type: ignore"]
             .iter()
             .any(|start| name.starts_with(start))
+}
+
+/// `size`, `MERGE`, `_old`, `<br>`: a word that means different things in different places.
+pub(super) fn is_a_plain_word(term: &str) -> bool {
+    let word = term.trim_start_matches(['_', '<']).trim_end_matches('>');
+    let is_of_one_case = word.chars().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit())
+        || word.chars().all(|c| c.is_ascii_uppercase());
+    is_of_one_case && !listed("TODO FIXME XXX HACK", word) && !is_often_banned(term)
 }
 
 /// `Null`, `Return`: a linter's name for a construct, which the code itself never spells that way.

@@ -112,6 +112,9 @@ fn a_file_with_globs_speaks_for_them() {
     let cases =
         "> No `console.log`.\n! src/api/a.ts: console.log(1)\n. src/ui/a.ts: console.log(1)";
     check(cases, &Reach { globs: vec!["src/api/**/*.ts".into()], ..Reach::default() });
+    let of_a_language =
+        "> ## Python\n> No `print()`.\n! api/a.py: print(1)\n. tools/a.py: print(1)";
+    check(of_a_language, &Reach { globs: vec!["api/**".into()], ..Reach::default() });
     let everywhere = Reach { globs: vec!["**/*".into()], ..Reach::default() };
     check("> Never run `npm`.\n! $ npm ci", &everywhere);
 }
