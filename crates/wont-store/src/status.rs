@@ -1,13 +1,14 @@
-//! Which of some named files are not committed. The last answer is kept until one of them or the repository changes, so that
-//! a session start can use what the last stop found out.
+//! Which of some named files are not committed. Each file's answer is kept until it or the repository changes, so
+//! a stop asks git only about the files of its own turn, and a session start about none.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
+use wont_core::text::composed;
 use wont_core::world::PATHS_A_CALL;
-use xxhash_rust::xxh3::Xxh3;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::git::{self, Worktree};
 use crate::{Folders, files};
@@ -34,28 +35,50 @@ pub fn uncommitted(
     care: Care,
 ) -> Option<Vec<String>> {
     let root = &worktree.root;
-    let cache =
-        folders.cache.join("status").join(files::digest(root.as_os_str().as_encoded_bytes()));
     let is_large = |index: fs::Metadata| index.len() > LARGE_INDEX_BYTES;
     let is_quick =
         care == Care::Quick && fs::metadata(worktree.git_folder.join("index")).is_ok_and(is_large);
-    let validity = validity(worktree, paths).map(|validity| validity ^ u64::from(is_quick));
-    if let Some(kept) = validity.and_then(|validity| files::read_cache(&cache, validity)) {
-        return postcard::from_bytes(&kept).ok();
+    let cache =
+        folders.cache.join("status").join(files::digest(root.as_os_str().as_encoded_bytes()));
+    let validity = state_of_git(worktree, is_quick);
+    let kept = validity.and_then(|validity| files::read_cache(&cache, validity));
+    let mut kept: HashMap<u64, Vec<String>> =
+        kept.and_then(|bytes| postcard::from_bytes(&bytes).ok()).unwrap_or_default();
+
+    let stamps = stamps(root, paths);
+    let mut answers: Vec<_> = stamps.iter().map(|stamp| kept.remove(stamp.as_ref()?)).collect();
+    let open: Vec<usize> = (0..paths.len()).filter(|&n| answers[n].is_none()).collect();
+    let asked: Vec<&str> = open.iter().map(|&n| paths[n]).collect();
+    // On macOS git composes the accents in a name.
+    let in_one_form = |path: &str| PathBuf::from(&*composed(path));
+    let places: HashMap<PathBuf, usize> =
+        open.iter().map(|&n| (in_one_form(paths[n]), n)).collect();
+    for name in ask(root, &asked, is_quick)? {
+        // Git names what is inside a folder, and `.` is the whole worktree.
+        let file = in_one_form(&name);
+        let mut above = file.ancestors().chain([Path::new(".")]);
+        if let Some(&n) = above.find_map(|path| places.get(path)) {
+            answers[n].get_or_insert_default().push(name);
+        }
     }
-    let names = if paths.len() > PATHS_A_CALL {
-        let asked: HashSet<&Path> = paths.iter().map(Path::new).collect();
-        let is_asked = |name: &String| Path::new(name).ancestors().any(|path| asked.contains(path));
-        by_status(root, &[])?.into_iter().filter(is_asked).collect()
-    } else if is_quick {
-        by_small_index(root, paths).or_else(|| by_status(root, paths))?
-    } else {
-        by_status(root, paths)?
+
+    let answers: Vec<Vec<String>> = answers.into_iter().map(Option::unwrap_or_default).collect();
+    if let Some(validity) = validity.filter(|_| open.iter().any(|&n| stamps[n].is_some())) {
+        let known =
+            stamps.iter().zip(&answers).filter_map(|(stamp, names)| Some(((*stamp)?, names)));
+        files::write_cache(&cache, postcard::to_stdvec(&Vec::from_iter(known)).ok()?, validity);
+    }
+    Some(answers.concat())
+}
+
+/// It may name other files too.
+fn ask(root: &Path, paths: &[&str], is_quick: bool) -> Option<Vec<String>> {
+    let quickly = || {
+        let parts = paths.chunks(PATHS_A_CALL).map(|some| by_small_index(root, some));
+        Some(parts.collect::<Option<Vec<_>>>()?.concat())
     };
-    if let Some(validity) = validity {
-        files::write_cache(&cache, postcard::to_stdvec(&names).ok()?, validity);
-    }
-    Some(names)
+    let exactly = || by_status(root, if paths.len() > PATHS_A_CALL { &[] } else { paths });
+    if is_quick || paths.is_empty() { quickly().or_else(exactly) } else { exactly() }
 }
 
 fn by_status(root: &Path, paths: &[&str]) -> Option<Vec<String>> {
@@ -97,30 +120,39 @@ fn by_small_index(root: &Path, paths: &[&str]) -> Option<Vec<String>> {
     Some(names.split_terminator('\0').map(str::to_owned).collect())
 }
 
-/// A digest of all that the answer turns on; `None` where times cannot vouch for it.
-fn validity(worktree: &Worktree, paths: &[&str]) -> Option<u64> {
-    let of_git = ["index", "HEAD", "logs/HEAD", "reftable/tables.list"]
-        .map(|name| worktree.git_folder.join(name));
-    let named = paths.iter().map(|path| worktree.root.join(path));
-    let mut folders: Vec<_> =
-        paths.iter().flat_map(|path| Path::new(path).ancestors().skip(1)).collect();
-    folders.sort_unstable();
-    folders.dedup();
-    let ignores = folders.iter().map(|folder| worktree.root.join(folder).join(".gitignore"));
-    let settled = SystemTime::now() - CLOCK_TICK;
-    let mut digest = Xxh3::new();
-    for file in named.chain(of_git).chain(ignores).chain([worktree.repository.join("info/exclude")])
-    {
-        digest.update(file.as_os_str().as_encoded_bytes());
-        let Ok(metadata) = fs::symlink_metadata(&file) else { continue };
-        if metadata.is_dir() || metadata.modified().ok()? > settled {
-            return None;
-        }
-        digest.update(
-            [files::modified(&metadata), metadata.len()].map(u64::to_le_bytes).as_flattened(),
-        );
+/// A digest of what every answer turns on.
+fn state_of_git(worktree: &Worktree, is_quick: bool) -> Option<u64> {
+    let names = ["HEAD", "logs/HEAD", "reftable/tables.list"]
+        .into_iter()
+        .chain((!is_quick).then_some("index"));
+    let own = names.map(|name| worktree.git_folder.join(name));
+    own.chain([worktree.repository.join("info/exclude")])
+        .try_fold(0, |seed, file| stamp(&file, seed))
+}
+
+/// For each path, a digest of its file and of the `.gitignore` files above it.
+fn stamps(root: &Path, paths: &[&str]) -> Vec<Option<u64>> {
+    let mut ignores: HashMap<&Path, Option<u64>> = HashMap::new();
+    let mut stamps = Vec::new();
+    for path in paths {
+        let of_ignores = Path::new(path).ancestors().skip(1).map(|folder| {
+            *ignores
+                .entry(folder)
+                .or_insert_with(|| stamp(&root.join(folder).join(".gitignore"), 0))
+        });
+        let seed = of_ignores.reduce(|a, b| Some(a?.wrapping_add(b?))).flatten();
+        stamps.push(seed.and_then(|seed| stamp(&root.join(path), seed)));
     }
-    Some(digest.digest())
+    stamps
+}
+
+/// `None` where its time cannot vouch for a file.
+fn stamp(file: &Path, seed: u64) -> Option<u64> {
+    let seed = xxh3_64_with_seed(file.as_os_str().as_encoded_bytes(), seed);
+    let Ok(metadata) = fs::symlink_metadata(file) else { return Some(seed) };
+    let is_settled = metadata.modified().ok()? < SystemTime::now() - CLOCK_TICK;
+    let state = [files::modified(&metadata), metadata.len()].map(u64::to_le_bytes);
+    (is_settled && !metadata.is_dir()).then(|| xxh3_64_with_seed(state.as_flattened(), seed))
 }
 
 #[cfg(test)]
@@ -156,5 +188,37 @@ mod tests {
             assert_eq!(names, ["deleted", "edited", "new[1]", "staged"]);
         }
         assert_eq!(fs::read(root.join(".git/index")).unwrap(), index);
+    }
+
+    #[test]
+    fn a_kept_answer_lasts_only_while_its_file_and_the_repository_do() {
+        let folder = tempfile::tempdir().unwrap();
+        let (root, folders) =
+            (folder.path().join("shop"), Folders::under(folder.path(), folder.path().into()));
+        fs::create_dir_all(root.join("gone")).unwrap();
+        let git = |args: &str| git::run(git::isolated(&root).args(args.split(' '))).unwrap();
+        let put = |name: &str, text: &str| fs::write(root.join(name), text).unwrap();
+        git("init");
+        ["a", "b", "gone/c"].iter().for_each(|name| put(name, "old"));
+        git("add .");
+        git("commit -m first");
+        let worktree = Worktree::holding(&root).unwrap();
+        let check = |expected: &[&str]| {
+            std::thread::sleep(2 * CLOCK_TICK);
+            for _ in 0..2 {
+                let names =
+                    uncommitted(&folders, &worktree, &["a", "b", "gone", "new"], Care::Exact);
+                assert_eq!(names.unwrap(), expected);
+            }
+        };
+        check(&[]);
+        put("b", "changed");
+        put("new", "");
+        fs::remove_dir_all(root.join("gone")).unwrap();
+        check(&["b", "gone/c", "new"]);
+        put(".gitignore", "new");
+        check(&["b", "gone/c"]);
+        git("commit -m second b");
+        check(&["gone/c"]);
     }
 }
