@@ -8,7 +8,6 @@ mod period;
 mod postings;
 mod prose;
 mod query;
-mod queue;
 mod rank;
 mod session;
 mod snippet;
