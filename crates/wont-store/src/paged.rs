@@ -6,7 +6,7 @@
 use std::fs::File;
 use std::io::{Cursor, Read, Seek, SeekFrom};
 use std::path::Path;
-use std::sync::Mutex;
+use std::sync::{Mutex, OnceLock};
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -26,6 +26,8 @@ pub(crate) struct Pages {
     source: Mutex<Box<dyn Source>>,
     table: usize,
     count: usize,
+    /// Read along with the first page.
+    starts: OnceLock<Option<Vec<u8>>>,
 }
 
 trait Source: Read + Seek + Send {}
@@ -58,14 +60,17 @@ impl PagedFile {
         bytes.append(&mut body);
         files::write_or_drop(path, &bytes);
         let source = Mutex::new(Box::new(Cursor::new(bytes)) as _);
-        Self { index, pages: Pages { source, table, count: pages.len() } }
+        Self { index, pages: Pages { source, table, count: pages.len(), starts: OnceLock::new() } }
     }
 
     fn read(mut source: Box<dyn Source>, validity: u64) -> Option<Self> {
         let [length, count] = pair(&mut *source)?;
         let index = unsealed(take(&mut *source, length)?, validity ^ count as u64)?;
         let table = 2 * NUMBER_BYTES + length;
-        Some(Self { index, pages: Pages { source: Mutex::new(source), table, count } })
+        Some(Self {
+            index,
+            pages: Pages { source: Mutex::new(source), table, count, starts: OnceLock::new() },
+        })
     }
 }
 
@@ -77,8 +82,11 @@ impl Pages {
     /// `None` where it is damaged.
     pub fn get<T: DeserializeOwned>(&self, number: usize) -> Option<T> {
         let source = &mut **self.source.lock().ok()?;
-        source.seek(SeekFrom::Start((self.table + number * NUMBER_BYTES) as u64)).ok()?;
-        let [start, end] = pair(source)?;
+        let starts = self.starts.get_or_init(|| {
+            source.seek(SeekFrom::Start(self.table as u64)).ok()?;
+            take(source, (self.count + 1) * NUMBER_BYTES)
+        });
+        let [start, end] = pair(&mut starts.as_ref()?.get(number * NUMBER_BYTES..)?)?;
         source.seek(SeekFrom::Start(start as u64)).ok()?;
         postcard::from_bytes(&unsealed(take(source, end.checked_sub(start)?)?, number as u64)?).ok()
     }
@@ -88,7 +96,7 @@ impl Pages {
     }
 }
 
-fn pair(source: &mut dyn Source) -> Option<[usize; 2]> {
+fn pair(source: &mut dyn Read) -> Option<[usize; 2]> {
     let mut pair = [[0; NUMBER_BYTES]; 2];
     source.read_exact(pair.as_flattened_mut()).ok()?;
     Some(pair.map(|number| u32::from_le_bytes(number) as usize))

@@ -1,8 +1,9 @@
 //! What a session did and left undone, computed from its ledger and git, so that it is there after a crash too.
 
-use std::collections::HashSet;
+use std::borrow::Cow;
 
 use jiff::Timestamp;
+use rustc_hash::FxHashSet;
 
 use crate::config::Config;
 use crate::note::Card;
@@ -116,16 +117,15 @@ impl Work {
     }
 
     /// The telling words in the names of the files.
-    pub(super) fn words(&self) -> HashSet<String> {
-        let names =
-            self.files.iter().take(20).flat_map(|place| words_of(&place.path).collect::<Vec<_>>());
-        names.filter(|word| !COMMON_NAMES.contains(&word.as_str())).collect()
+    pub(super) fn words(&self) -> FxHashSet<Cow<'_, str>> {
+        let names = self.files.iter().take(20).flat_map(|place| words_of(&place.path));
+        names.filter(|word| !COMMON_NAMES.contains(&&**word)).collect()
     }
 
     pub(super) fn is_fitted_by(
         &self,
         lesson: &Card,
-        words: &HashSet<String>,
+        words: &FxHashSet<Cow<'_, str>>,
         config: &Config,
     ) -> bool {
         let triggers = || {
@@ -138,11 +138,14 @@ impl Work {
         self.files.iter().take(20).any(is_about)
             || words_of(&lesson.summary)
                 .chain(words_of(&lesson.topic))
-                .any(|word| words.contains(&word))
+                .any(|word| words.contains(&*word))
     }
 }
 
-fn words_of(text: &str) -> impl Iterator<Item = String> {
+fn words_of(text: &str) -> impl Iterator<Item = Cow<'_, str>> {
     let words = text.split(|c: char| !c.is_alphanumeric());
-    words.filter(|word| word.len() > 3).map(str::to_lowercase)
+    words.filter(|word| word.len() > 3).map(|word| match word.contains(char::is_uppercase) {
+        true => word.to_lowercase().into(),
+        false => word.into(),
+    })
 }

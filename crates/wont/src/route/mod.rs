@@ -28,8 +28,6 @@ const CLOCK_INTERVAL: SignedDuration = SignedDuration::from_mins(30);
 const MOST_BYTES: usize = 2800;
 const NOTE_BYTES: usize = 400;
 const MOST_NOTES: usize = 3;
-/// More notes than this are worth a job that writes them to the index.
-const MOST_UNWRITTEN: usize = 32;
 const MOST_SESSIONS: usize = 2;
 const MOST_SESSIONS_A_CONTEXT: usize = 6;
 const SESSIONS_HEADING: &str =
@@ -97,7 +95,7 @@ impl Router<'_> {
         let open =
             if app::runs_background_jobs() { Indexes::notes_unwritten } else { Indexes::notes };
         let notes = left_open(open(&self.indexes, &self.hook.app.project.id, roster)?);
-        if notes.index.unwritten > MOST_UNWRITTEN && app::runs_background_jobs() {
+        if notes.index.unwritten > Index::FEW_UNWRITTEN && app::runs_background_jobs() {
             crate::background::start(self.hook.app);
         }
         let mut matches = notes.index.search(query)?;

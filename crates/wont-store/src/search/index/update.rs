@@ -1,6 +1,7 @@
 //! Brings an index up to date with its subjects: on the disk, or else in memory.
 
 use std::fs;
+use std::io::ErrorKind;
 use std::path::Path;
 use std::time::Duration;
 
@@ -39,6 +40,9 @@ struct Changes {
 }
 
 impl Index {
+    /// So many subjects are indexed in a moment.
+    pub const FEW_UNWRITTEN: usize = 32;
+
     /// Opens the index once it holds just the `wanted` subjects, each at its revision. One that is
     /// missing or damaged is built anew, and what cannot be written is indexed in memory. `load` is
     /// given a position in `wanted`.
@@ -59,13 +63,16 @@ impl Index {
         drop(stored);
         match Self::write_current(folder, wanted, &load, patience) {
             Err(SearchError::File(_) | SearchError::Index(_)) => {
-                Self::open_unwritten(folder, wanted, &load)
+                let stored = Self::open(folder).unwrap_or_default();
+                let missing = stored.changes(wanted).load;
+                stored.completed_in_memory(wanted, &missing, &load)
             }
             written => written,
         }
     }
 
-    /// The same as [`Self::open_current`], but all that the folder lacks is indexed in memory.
+    /// For a hook: what the folder lacks is indexed in memory. Where that is much, one hook at a time does it, and
+    /// the others make do with the first few.
     pub fn open_unwritten(
         folder: &Path,
         wanted: &[(u64, u64)],
@@ -73,10 +80,15 @@ impl Index {
     ) -> Result<Self> {
         let stored = Self::open(folder).unwrap_or_default();
         if stored.holds_just(wanted) {
-            Ok(stored)
-        } else {
-            stored.completed_in_memory(wanted, load)
+            return Ok(stored);
         }
+        let mut missing = stored.changes(wanted).load;
+        let take_turn = || files::lock(&folder.with_added_extension("turn"), Duration::ZERO);
+        let turn = (missing.len() > Self::FEW_UNWRITTEN).then(take_turn);
+        if matches!(&turn, Some(Err(error)) if error.kind() == ErrorKind::WouldBlock) {
+            missing.truncate(Self::FEW_UNWRITTEN);
+        }
+        stored.completed_in_memory(wanted, &missing, load)
     }
 
     /// Deletes the index, which the next [`Index::open_current`] builds anew.
@@ -114,11 +126,11 @@ impl Index {
     fn completed_in_memory(
         mut self,
         wanted: &[(u64, u64)],
+        missing: &[usize],
         load: impl Fn(usize) -> Result<Subject>,
     ) -> Result<Self> {
         let current: FxHashMap<u64, u64> = wanted.iter().copied().collect();
         self.heads.retain(|head| current.get(&head.key) == Some(&head.revision));
-        let missing = self.changes(wanted).load;
         if missing.is_empty() {
             return Ok(self);
         }
@@ -131,7 +143,7 @@ impl Index {
             tantivy::Index::builder().schema(schema()).settings(settings).tokenizers(tokenizers);
         let mut writer =
             builder.single_segment_index_writer(RamDirectory::create(), MEMORY_AT_FIRST)?;
-        for &n in &missing {
+        for &n in missing {
             let (key, revision) = wanted[n];
             documents(key, revision, load(n)?)
                 .into_iter()
