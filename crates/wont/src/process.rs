@@ -17,8 +17,23 @@ pub fn detached_wont() -> io::Result<Command> {
         // With no console at all, each git that it starts would open a window.
         const CREATE_NO_WINDOW: u32 = 0x0800_0000;
         std::os::windows::process::CommandExt::creation_flags(&mut job, CREATE_NO_WINDOW);
+        keep_pipes_from_children();
     }
     Ok(job)
+}
+
+/// On Windows a child gets every handle that this process inherited, whatever its own output is set to.
+#[cfg(windows)]
+#[expect(unsafe_code, reason = "the standard library has no stable way to do this")]
+fn keep_pipes_from_children() {
+    use std::os::windows::io::AsRawHandle;
+
+    use windows_sys::Win32::Foundation::{HANDLE_FLAG_INHERIT, SetHandleInformation};
+
+    for pipe in [io::stdout().as_raw_handle(), io::stderr().as_raw_handle()] {
+        // SAFETY: it only clears a flag, and fails harmlessly where there is no such handle.
+        unsafe { SetHandleInformation(pipe, HANDLE_FLAG_INHERIT, 0) };
+    }
 }
 
 /// The process that started this one: for a hook, the client.
