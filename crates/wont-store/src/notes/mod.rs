@@ -66,6 +66,11 @@ pub enum Look {
     AtFiles,
 }
 
+impl Look {
+    /// Looking at more files than this takes several times as long as all else that a prompt does.
+    pub const FEW_FILES: usize = 1500;
+}
+
 impl Notes {
     pub fn new(folders: &Folders, project: &Project, pack: Pack) -> Self {
         let shelves = [

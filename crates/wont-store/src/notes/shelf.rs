@@ -21,8 +21,6 @@ use crate::paged::{PagedFile, Pages};
 
 /// From this many files on, a second thread pays for itself.
 const FILES_FOR_A_THREAD: usize = 200;
-/// Looking at more files than this takes several times as long as all else that a prompt does.
-const FEW_FILES: usize = 1500;
 /// Short, since hooks wait this long. Whoever gives up rebuilds without the lock.
 const LOCK_PATIENCE: Duration = Duration::from_millis(300);
 
@@ -275,7 +273,7 @@ impl Shelf {
 fn reaches_files(look: Look, cards: &Pages) -> bool {
     match look {
         Look::AtFolders => false,
-        Look::AtFilesIfFew => cards.len() <= FEW_FILES,
+        Look::AtFilesIfFew => cards.len() <= Look::FEW_FILES,
         Look::AtFiles => true,
     }
 }

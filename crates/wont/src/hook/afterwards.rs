@@ -53,11 +53,17 @@ impl Runner {
     }
 }
 
-/// Sees to the work after a call, unless the client does.
+/// Sees to the work after an event, unless the client does.
 pub(super) fn follow(app: &App, occasion: &Occasion<'_>, reply: &mut Reply) {
     let (event, runner) = (occasion.event, Runner::of(app));
-    let has_run = matches!(event.kind, EventKind::After { .. });
-    if has_run && runner != Runner::OwnHook && may_have_changed_files(occasion) {
+    let has_work = || match event.kind {
+        EventKind::After { .. } => may_have_changed_files(occasion),
+        EventKind::Start { .. } | EventKind::Prompt { .. } => {
+            runner == Runner::Job && occasion.world.notes().len() > Look::FEW_FILES
+        }
+        _ => false,
+    };
+    if runner != Runner::OwnHook && has_work() {
         let is_started = runner == Runner::Job && start_job(app, event).is_ok();
         if !is_started {
             reply.context.extend(look(app, event, Runner::BlockingHook).context);

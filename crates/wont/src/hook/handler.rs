@@ -131,12 +131,9 @@ impl Hook<'_> {
         let is_note = |write: &Write| self.app.notes.concerns(&write.place.absolute());
         match &self.event.kind {
             EventKind::Start { .. } | EventKind::Prompt { .. } => {
-                // The hook beside this one looks at all files, and is done long before the next call.
-                Some(if Runner::of(self.app) == Runner::OwnHook {
-                    Look::AtFilesIfFew
-                } else {
-                    Look::AtFiles
-                })
+                // What runs beside this hook looks at all files, and is done long before the next call.
+                let is_alone = Runner::of(self.app) == Runner::BlockingHook;
+                Some(if is_alone { Look::AtFiles } else { Look::AtFilesIfFew })
             }
             EventKind::After { .. } => (self.occasion.writes().iter().any(is_note)
                 || self.occasion.script().commands.iter().any(replaces_files))
