@@ -37,7 +37,10 @@ pub fn suite(bench: &Bench) -> Result<()> {
                 if *event == after {
                     hook(&session, before, fields)?;
                 }
-                hook(&session, event, fields)?.expect(expected)
+                let sample = hook(&session, event, fields)?;
+                // A model takes longer over its next call than a job that this one started.
+                bench.sandbox.wait_for_jobs()?;
+                sample.expect(expected)
             })?;
         }
         bench.case(&format!("{agent}: stop after an edit"), STOP_GOAL, |run| {
