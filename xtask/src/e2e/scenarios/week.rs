@@ -134,6 +134,8 @@ impl Week<'_> {
         hour: &str,
         script: impl FnOnce(Session<'_>) -> Session<'_>,
     ) -> Result<()> {
+        // Notes are listed by their files' real times, in whole seconds.
+        std::thread::sleep(std::time::Duration::from_secs(1));
         writeln!(self.log, "\n# 2026-03-{hour}:00")?;
         self.sandbox.set("WONT_NOW", format!("2026-03-{hour}:00:00Z"));
         let id = format!("202603{}-0000-4000-8000-000000000000", hour.replace('T', ""));
