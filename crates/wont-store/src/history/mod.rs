@@ -7,6 +7,7 @@ mod entry;
 mod export;
 mod import;
 mod purge;
+mod rewrite;
 mod source;
 mod summary;
 #[cfg(test)]
@@ -26,6 +27,7 @@ pub use self::export::Tally;
 pub(crate) use self::export::validate;
 pub(crate) use self::import::Intake;
 pub use self::purge::Purged;
+pub use self::rewrite::Rewritten;
 pub use self::source::{Bookmark, Stamp};
 pub use self::write::{Batch, Firing};
 use crate::database::{Database, Result};

@@ -1,6 +1,7 @@
 //! A session's ledger: an append-only file of JSON lines, so that a tool hook needs no database
 //! and a killed session leaves all that it did.
 
+mod rewrite;
 mod snapshot;
 
 use std::cell::OnceCell;
