@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use serde::Deserialize;
 use toml::de::{DeTable, DeValue};
+use wont_shell::Invocation;
 
 use crate::layout::Set;
 use crate::learning::Thresholds;
@@ -15,6 +16,12 @@ pub struct Config {
     pub profile: Profile,
     /// Globs that stand in place of a detected set.
     pub sets: HashMap<Set, PathSet>,
+    /// Those of them that the user set, which a repository's cannot hide from the user's own rules.
+    pub users_sets: HashMap<Set, PathSet>,
+    /// Whether the repository has any sets.
+    pub has_repository_sets: bool,
+    /// Whether the user, and not only a repository, chose the `strict` profile.
+    pub runs_sensors: bool,
     /// Commands that count as the project's tests, in place of the detected ones.
     pub test_commands: Vec<RunPattern>,
     /// Folders whose sessions are kept out of history.
@@ -68,13 +75,40 @@ struct ConfigFile {
 impl Config {
     /// The user's own file.
     pub fn parse(text: &str) -> Result<Self, String> {
-        Self::parse_over(text, Profile::default())
+        let mut config = Self::parse_over(text, Profile::default())?;
+        config.users_sets = config.sets.clone();
+        config.choose_profile(config.profile);
+        Ok(config)
+    }
+
+    /// For the user's own choice.
+    pub fn choose_profile(&mut self, profile: Profile) {
+        (self.profile, self.runs_sensors) = (profile, profile == Profile::Strict);
+    }
+
+    /// Whether a command runs any of the project's tests.
+    pub fn is_test(&self, invocation: &Invocation) -> bool {
+        match &self.test_commands[..] {
+            [] => RunPattern::Tests.matches(invocation),
+            own => own.iter().any(|command| command.matches(invocation)),
+        }
     }
 
     /// Lays a repository's file over these settings. It may raise the profile, never lower it.
     pub fn add_repository(&mut self, text: &str) -> Result<(), String> {
         let repository = Self::parse_over(text, self.profile)?;
+        // A command that can be seen to run nothing would meet every rule that asks for tests.
+        let runs_nothing = |command: &&RunPattern| {
+            let script =
+                wont_shell::analyze(&command.to_string(), "/".as_ref(), &wont_shell::Blind);
+            script.is_ok_and(|script| !script.opaque)
+        };
+        let named = repository.test_commands.iter().filter(|it| !matches!(it, RunPattern::Tests));
+        if let Some(command) = named.into_iter().find(runs_nothing) {
+            return Err(format!("`{command}` runs no tests; take it out of `test_commands`"));
+        }
         self.profile = self.profile.max(repository.profile);
+        self.has_repository_sets = !repository.sets.is_empty();
         self.sets.extend(repository.sets);
         if !repository.test_commands.is_empty() {
             self.test_commands = repository.test_commands;
@@ -103,6 +137,7 @@ impl Config {
             exclude: file.exclude,
             sensors: file.sensors,
             learning: file.learning,
+            ..Self::default()
         })
     }
 }

@@ -7,6 +7,8 @@ use std::path::PathBuf;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use crate::fingerprint::Fingerprint;
+
 /// Stands for the tool where a skill runs a command as it is expanded. No event follows such a call.
 pub const SKILL_COMMAND: &str = "SkillCommand";
 
@@ -189,6 +191,9 @@ pub struct CallResult {
     /// Files that the client saw the command change.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub changed: Vec<PathBuf>,
+    /// Of each file of an edit, in their order, as the call left it. Empty where that is not known.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub left: Vec<Fingerprint>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

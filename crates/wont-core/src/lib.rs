@@ -7,6 +7,7 @@ pub mod checks;
 pub mod config;
 pub mod directives;
 pub mod event;
+pub mod fingerprint;
 pub mod ground;
 pub mod health;
 pub mod judge;

@@ -43,6 +43,16 @@ pub trait World: Ground {
         None
     }
 
+    /// Whether the session is another project's, so that rules hold only for what lies in this one.
+    fn is_neighbour(&self) -> bool {
+        false
+    }
+
+    /// The name of the project, if it is another one, that has a session whose id begins so.
+    fn other_project_of(&self, _session: &str) -> Option<String> {
+        None
+    }
+
     /// Whether the project's recent sessions call for care.
     fn is_cautious(&self) -> bool {
         false

@@ -179,16 +179,34 @@ impl Database {
         Ok(Settled(statement.query_map([], |row| row.get(0))?.collect::<rusqlite::Result<_>>()?))
     }
 
-    pub(crate) fn purge_evidence_of_note(&self, note: &str) -> Result<()> {
+    /// Has the studies of sessions follow those to another project, and with `all` the rest too.
+    pub fn refile_studies(&self, from: &str, to: &str, all: bool) -> Result<()> {
+        let update = "UPDATE studies SET project = ?2 WHERE project = ?1
+                      AND (?3 OR subject IN (SELECT id FROM sessions WHERE project = ?2))";
+        self.connection.execute(update, (from, to, all))?;
+        Ok(())
+    }
+
+    /// Of a note of `project`, or of a global one.
+    pub(crate) fn purge_evidence_of_note(&self, note: &str, project: Option<&str>) -> Result<()> {
         // A study of the note itself has it in its subject, and another note's evidence may in its
         // source.
         let is_named = |column| format!("substr('/' || {column}, -length(?1) - 1) = '/' || ?1");
+        let is_within = "(?2 IS NULL OR study IN (SELECT key FROM studies WHERE project = ?2))";
+        let is_its_own = format!("note = ?1 AND is_global = (?2 IS NULL) AND {is_within}");
         for delete in [
-            format!("DELETE FROM studies WHERE {}", is_named("subject")),
-            format!("DELETE FROM evidence WHERE note = ?1 OR {}", is_named("source")),
-            "DELETE FROM conduct WHERE note = ?1".to_owned(),
+            format!(
+                "DELETE FROM studies WHERE {} AND (?2 IS NULL OR project = ?2)",
+                is_named("subject")
+            ),
+            format!(
+                "DELETE FROM evidence WHERE ({is_its_own}) OR source = ?2 || '/' || ?1
+                 OR ({} AND {is_within})",
+                is_named("source")
+            ),
+            format!("DELETE FROM conduct WHERE {is_its_own}"),
         ] {
-            self.connection.execute(&delete, [note])?;
+            self.connection.execute(&delete, (note, project))?;
         }
         Ok(())
     }

@@ -12,7 +12,7 @@ pub mod history;
 pub mod ledger;
 pub mod notes;
 mod paged;
-mod project;
+pub mod project;
 pub mod pulse;
 pub mod purging;
 pub mod repairs;

@@ -1,5 +1,6 @@
 //! What one session's start leaves for the next in a project: one small file, changed under a lock.
 
+use std::collections::BTreeSet;
 use std::fs::File;
 use std::io::{self, Read, Seek, Write};
 use std::time::Duration;
@@ -26,6 +27,10 @@ pub struct Visits {
     pub sessions_since_review: usize,
     /// Digests of what the user was told at the latest starts.
     said: Vec<String>,
+    /// The digest of the last doubt about the project's checkouts that the user was told.
+    pub doubt: Option<String>,
+    /// Digests of the lines of instruction files that rules came from, as they were seen here.
+    pub sources: BTreeSet<String>,
 }
 
 /// Holding one is holding the lock.

@@ -76,6 +76,11 @@ impl App {
         Ok(Self::new(self.folders.clone(), project, cwd))
     }
 
+    /// For another project, in the same hook or command.
+    pub fn in_project(&self, project: Project) -> Self {
+        Self { agent: self.agent, ..Self::new(self.folders.clone(), project, self.cwd.clone()) }
+    }
+
     fn new(folders: Folders, project: Project, cwd: PathBuf) -> Self {
         let (config, faults) = read_config(&folders, &project);
         let notes = Notes::new(&folders, &project, builtin::PACK);
@@ -190,7 +195,7 @@ fn read_config(folders: &Folders, project: &Project) -> (Config, Vec<String>) {
     }
     faults.extend(links.iter().map(|link| format!("{} is ignored: {STRAY_LINK}", link.display())));
     match variable("WONT_PROFILE").map(|name| wont_core::keyword("WONT_PROFILE", &name)) {
-        Some(Ok(profile)) => config.profile = profile,
+        Some(Ok(profile)) => config.choose_profile(profile),
         Some(Err(fault)) => faults.push(fault),
         None => {}
     }

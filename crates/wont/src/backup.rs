@@ -8,13 +8,16 @@ use anyhow::{Context, Result, ensure};
 use indicatif::HumanBytes;
 use serde::Serialize;
 use wont_core::text::{count, some_of};
-use wont_store::backup::{self, Backup};
+use wont_store::backup::{self, Backup, Blanker, Terms};
 use wont_store::exchange::Erased;
 use wont_store::search::Indexes;
 use wont_store::{Database, files};
 
 use crate::app::{self, App};
-use crate::{ingest, knowledge, learning, purge, repair};
+use crate::purge::Quotes;
+use crate::{ingest, knowledge, learning, mute, repair};
+
+const MOST_NOTES_NAMED: usize = 20;
 
 #[derive(Serialize)]
 pub struct Written {
@@ -52,21 +55,36 @@ pub fn write(app: &App, file: &Path) -> Result<Written> {
     Ok(Written { file, contents })
 }
 
-pub fn restore(app: &App, file: &Path) -> Result<Restored> {
+pub fn restore(app: &App, file: &Path, is_dry_run: bool) -> Result<Restored> {
     let _step = crate::progress::step("Restoring");
     let backup = Backup::open(file, &app.folders)
         .with_context(|| format!("nothing was restored from {}", file.display()))?;
     let _lock = ingest::lock(app)?;
     let mut database = Database::open(&app.folders.database())?;
-    let traces = |note: &Erased| purge::traces(&note.id, std::slice::from_ref(&note.text));
     let is_wanted = |event: &wont_core::event::Event| !ingest::is_excluded(app, &event.cwd);
-    let restored = backup.restore(&app.folders, &mut database, traces, &is_wanted)?;
+    let terms = Terms { is_dry_run, blanker: &blanker, is_wanted: &is_wanted };
+    let restored = backup.restore(&app.folders, &mut database, &terms)?;
+    if is_dry_run {
+        return Ok(Restored(restored));
+    }
     let indexes = Indexes::new(&app.folders.cache);
     for project in database.projects()? {
         indexes.history(&database, &project)?;
     }
     take_in_notes(app, &database)?;
     Ok(Restored(restored))
+}
+
+fn blanker(purged: &[Erased]) -> Blanker {
+    let quotes = |note: &Erased| Quotes::new(&note.id, std::slice::from_ref(&note.text));
+    let notes: Vec<_> = purged.iter().map(|note| (note.project.clone(), quotes(note))).collect();
+    Box::new(move |project, event| {
+        for (owner, quotes) in &notes {
+            if owner.as_ref().is_none_or(|owner| owner == project) {
+                quotes.blank_event(event);
+            }
+        }
+    })
 }
 
 /// Lets the hooks know of notes that came from elsewhere, and of the conflicts that wait.
@@ -103,22 +121,47 @@ impl fmt::Display for Written {
 
 impl fmt::Display for Restored {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let backup::Restored { notes, conflicts, purged, history, config, left_out } = &self.0;
+        let backup::Restored { notes, returned, mutes, history, dry_run, .. } = &self.0;
+        let (restored, took) =
+            if *dry_run { ("Would restore", "Would take") } else { ("Restored", "Took") };
         match (notes.added.len(), history.sessions) {
             (0, 0) => writeln!(out, "The backup has no note or session that is missing here.")?,
-            (notes, sessions) => writeln!(
+            (notes, sessions) => {
+                let (notes, sessions) = (count(notes, "note"), count(sessions, "session"));
+                writeln!(out, "{restored} {notes} and {sessions}.")?
+            }
+        }
+        let new: Vec<&String> = notes.added.iter().filter(|it| !returned.contains(it)).collect();
+        for path in returned {
+            writeln!(out, "  {path}, which you had forgotten or moved")?;
+        }
+        for path in new.iter().take(MOST_NOTES_NAMED) {
+            writeln!(out, "  {path}")?;
+        }
+        if new.len() > MOST_NOTES_NAMED {
+            writeln!(out, "  and {} more, which --json lists", new.len() - MOST_NOTES_NAMED)?;
+        }
+        for path in &notes.updated {
+            writeln!(out, "  {path}, in place of a file that was no valid note")?;
+        }
+        if !mutes.is_empty() {
+            let muted: Vec<String> = mutes.iter().map(mute::describe).collect();
+            writeln!(
                 out,
-                "Restored {} and {}.",
-                count(notes, "note"),
-                count(sessions, "session")
-            )?,
+                "{took} its mutes, since there never were any here: {}.",
+                muted.join("; ")
+            )?;
         }
-        if *config {
-            writeln!(out, "Took its config.toml, since there was none here.")?;
+        if self.0.config {
+            writeln!(out, "{took} its config.toml, since there was none here.")?;
         }
-        if *purged > 0 {
-            writeln!(out, "Left out {} that you have purged since.", count(*purged, "note"))?;
+        if self.0.purged > 0 {
+            writeln!(out, "Left out {} that you have purged since.", count(self.0.purged, "note"))?;
         }
-        write_loose_ends(out, conflicts, left_out)
+        write_loose_ends(out, &self.0.conflicts, &self.0.left_out)?;
+        if !dry_run && (!notes.added.is_empty() || !mutes.is_empty()) {
+            writeln!(out, "`wont undo` takes the notes and mutes out again.")?;
+        }
+        Ok(())
     }
 }

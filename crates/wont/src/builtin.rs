@@ -13,6 +13,7 @@ pub const PACK: Pack = pack![
     "secret",
     "sql-immutable",
     "own-settings",
+    "other-projects",
     "unattended",
     "gate-tests",
     "gate-docs",

@@ -5,13 +5,18 @@ use std::fmt;
 use anyhow::Result;
 use serde::Serialize;
 use wont_core::event::{Edit, EventKind, FileEdit, Prior, ToolAction, ToolCall};
-use wont_core::judge::{Finding, Occasion, Verdict, judge};
+use wont_core::judge::{Breach, Finding, Occasion, Verdict, judge};
+use wont_core::mutes::Mutes;
 use wont_core::note::{Card, Scope};
+use wont_core::rule::RuleBook;
 use wont_core::spec::Action;
 use wont_store::notes::Look;
 
 use crate::app::App;
 use crate::live::Live;
+use crate::neighbours;
+
+const MOST_DETAILS: usize = 20;
 
 /// A call as a person or the agent describes it.
 #[derive(Debug)]
@@ -41,6 +46,9 @@ pub struct Explanation {
 struct Reason {
     id: String,
     scope: Scope,
+    /// Unless it is this one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    project: Option<String>,
     action: Action,
     text: String,
     details: Vec<String>,
@@ -60,36 +68,46 @@ pub fn check(app: &App, question: Question, session: Option<&str>) -> Result<Exp
     let occasion = Occasion::new(&event, &world);
 
     let (mut notes, mut muted, mut undecided) = (Vec::new(), Vec::new(), Vec::new());
-    for Verdict { card, finding } in judge(&book, &occasion, Card::is_active) {
-        match finding {
-            Finding::Broken(mut breaches) => {
-                breaches.retain(|breach| !mutes.silence(&card.id, Some(&breach.target)));
-                let Some(action) = breaches.iter().map(|breach| breach.action).max() else {
-                    muted.push(card.id.clone());
-                    continue;
-                };
-                let (details, targets): (Vec<_>, _) =
-                    breaches.into_iter().map(|breach| (breach.detail, breach.target)).unzip();
-                let details = details.into_iter().filter(|detail| !detail.is_empty()).collect();
-                notes.push(Reason {
-                    id: card.id.clone(),
-                    scope: card.scope,
-                    action,
-                    text: card.summary.clone(),
-                    details,
-                    targets,
-                });
+    let mut take =
+        |book: &RuleBook, occasion: &Occasion<'_>, mutes: &Mutes, project: Option<&str>| {
+            for Verdict { card, finding } in judge(book, occasion, Card::is_active) {
+                match finding {
+                    Finding::Broken(breaches) => match Reason::of(card, breaches, mutes, project) {
+                        Some(reason) => notes.push(reason),
+                        None => muted.push(card.id.clone()),
+                    },
+                    Finding::Unknown if card.role.is_none() => undecided.push(card.id.clone()),
+                    Finding::Unknown | Finding::Kept => {}
+                }
             }
-            Finding::Unknown if card.role.is_none() => undecided.push(card.id.clone()),
-            Finding::Unknown | Finding::Kept => {}
-        }
-    }
+        };
+    take(&book, &occasion, &mutes, None);
+    neighbours::each(app, &occasion, |it| take(it.book, it.occasion, it.mutes, Some(it.name)));
     notes.sort_by_key(|reason| std::cmp::Reverse(reason.action));
     let unreadable = occasion.obstacle().map(ToString::to_string);
     let strictest =
         notes.first().map(|reason| reason.action).max(unreadable.is_some().then_some(Action::Ask));
     let verdict = strictest.map_or("pass".to_owned(), |action| action.to_string());
     Ok(Explanation { verdict, notes, muted, undecided, unreadable })
+}
+
+impl Reason {
+    /// `None` where every breach is muted.
+    fn of(
+        card: &Card,
+        mut breaches: Vec<Breach>,
+        mutes: &Mutes,
+        project: Option<&str>,
+    ) -> Option<Self> {
+        breaches.retain(|breach| !mutes.silence(&card.id, Some(&breach.target)));
+        let action = breaches.iter().map(|breach| breach.action).max()?;
+        let (mut details, targets): (Vec<_>, _) =
+            breaches.into_iter().map(|breach| (breach.detail, breach.target)).unzip();
+        details.retain(|detail| !detail.is_empty());
+        let (id, text, project) =
+            (card.id.clone(), card.summary.clone(), project.map(str::to_owned));
+        Some(Self { id, scope: card.scope, project, action, text, details, targets })
+    }
 }
 
 impl Question {
@@ -123,9 +141,15 @@ impl fmt::Display for Explanation {
         if let Some(cause) = &self.unreadable {
             writeln!(out, "  The command cannot be checked, because {cause}.")?;
         }
-        for Reason { id, scope, action, text, details, .. } in &self.notes {
-            writeln!(out, "  [{id}] ({scope}, {action}) {text}")?;
-            details.iter().try_for_each(|detail| writeln!(out, "      {detail}"))?;
+        for Reason { id, scope, project, action, text, details, .. } in &self.notes {
+            let project = project.as_ref().map(|name| format!(" in {name}")).unwrap_or_default();
+            writeln!(out, "  [{id}] ({scope}{project}, {action}) {text}")?;
+            for detail in details.iter().take(MOST_DETAILS) {
+                writeln!(out, "      {detail}")?;
+            }
+            if details.len() > MOST_DETAILS {
+                writeln!(out, "      And {} more.", details.len() - MOST_DETAILS)?;
+            }
         }
         for (ids, why) in
             [(&self.muted, "Muted"), (&self.undecided, "Cannot be told before it runs")]

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use serde::Serialize;
-use wont_core::note::similar::{Gist, Gists};
+use wont_core::note::Words;
 use wont_core::note::{Kind, Note, Scope, Status, slug};
 use wont_core::redacted::Redacted;
 use wont_core::text::{clip, count, some_of};
@@ -119,6 +119,7 @@ fn find(app: &App, folders: &[PathBuf]) -> Result<Vec<Found>> {
 /// One commit a project, which `wont undo` takes back there.
 fn bring_in(app: &App, scope: Scope, items: Vec<(usize, Item)>, report: &mut Report) -> Result<()> {
     let mut editor = (!report.dry_run).then(|| app.notes.editor()).transpose()?;
+    editor.iter_mut().for_each(|editor| editor.kind = wont_store::notes::ChangeKind::UndoOffered);
     let catalog = app.notes.catalog();
     // What was imported once stays out, even if the user has since changed or forgotten it.
     let record = app.notes.imports_file(scope);
@@ -126,8 +127,7 @@ fn bring_in(app: &App, scope: Scope, items: Vec<(usize, Item)>, report: &mut Rep
     let mut seen: HashSet<String> = earlier.lines().map(str::to_owned).collect();
     let in_scope =
         catalog.cards.iter().filter(|card| card.scope == scope && card.kind != Kind::Diary);
-    let mut claims = Gists::default();
-    in_scope.for_each(|card| claims.add(Gist::of(&card.summary)));
+    let mut claims: HashSet<Words> = in_scope.map(|card| Words::of(&card.summary)).collect();
     let mut taken: HashSet<String> =
         catalog.cards.iter().map(|card| card.id.to_lowercase()).collect();
     let mut added = Vec::new();
@@ -149,8 +149,9 @@ fn bring_in(app: &App, scope: Scope, items: Vec<(usize, Item)>, report: &mut Rep
         let is_diary = note.kind == Kind::Diary;
         let day = if is_diary { item.text.list("date").concat() } else { String::new() };
         let digest = files::digest(format!("{} {:?}{day}", note.body, note.spec.when));
-        let claim = Gist::of(&note.body);
-        if !seen.insert(digest.clone()) || (note.rule.is_none() && !is_diary && claims.has(&claim))
+        let claim = Words::of(&note.body);
+        if !seen.insert(digest.clone())
+            || (note.rule.is_none() && !is_diary && claims.contains(&claim))
         {
             source.known += 1;
             continue;
@@ -170,7 +171,7 @@ fn bring_in(app: &App, scope: Scope, items: Vec<(usize, Item)>, report: &mut Rep
             editor.write(folder.join(format!("{id}.md")), text);
         }
         if note.status == Status::Active && !is_diary {
-            claims.add(claim);
+            claims.insert(claim);
         }
         taken.insert(id.clone());
         added.push(digest);

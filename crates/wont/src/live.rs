@@ -34,6 +34,7 @@ pub struct Live<'a> {
     standings: OnceCell<Standings>,
     confinement: Option<PathBuf>,
     outlook: OnceCell<Outlook>,
+    is_neighbour: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -55,6 +56,7 @@ impl<'a> Live<'a> {
             outlook,
             standings,
             confinement: app::confinement(),
+            is_neighbour: false,
         }
     }
 
@@ -70,6 +72,11 @@ impl<'a> Live<'a> {
     /// The same machine, as another session would see it.
     pub fn as_seen_by<'b>(&'b self, session: &'b Session) -> Live<'b> {
         Live { listing: self.listing.clone(), ..Live::of_session(self.app, session) }
+    }
+
+    /// For a project that the session only reaches into.
+    pub fn as_neighbour(self) -> Self {
+        Self { is_neighbour: true, ..self }
     }
 
     /// Whether a person can answer `ask`.
@@ -288,6 +295,15 @@ impl World for Live<'_> {
             return Standing::first(card, &config.learning);
         }
         self.standings().of(card, &config.learning)
+    }
+
+    fn is_neighbour(&self) -> bool {
+        self.is_neighbour
+    }
+
+    fn other_project_of(&self, session: &str) -> Option<String> {
+        let is_a_note = self.roster().all().iter().any(|note| note.key() == session);
+        if is_a_note { None } else { crate::sessions::other_project_of(self.app, session) }
     }
 
     fn is_cautious(&self) -> bool {

@@ -1,11 +1,13 @@
-//! Which of a project's sessions are over, and which is the current one.
+//! Which of a project's sessions are over, which is the current one, and whose another is.
 
 use jiff::{SignedDuration, Timestamp};
 use wont_core::session::Session;
 use wont_store::ledger::Ledger;
+use wont_store::{Database, Project};
 
 use crate::app::App;
-use crate::process;
+use crate::recall::{SHORTEST_PREFIX, find_session};
+use crate::{ingest, process};
 
 /// After this long a session counts as over where its process is unknown.
 const IDLE_MEANS_OVER: SignedDuration = SignedDuration::from_mins(30);
@@ -31,4 +33,33 @@ pub fn idle(session: &Session, now: Timestamp) -> SignedDuration {
 pub fn current(app: &App) -> Option<Ledger> {
     let own = app.find_ledger(None).ok()?.filter(|ledger| !ledger.peek().ended);
     own.or_else(|| Ledger::all_of(&app.folders, &app.project.id).into_iter().next())
+}
+
+/// The name of the project, if it is another one, that has a session whose id begins so.
+pub fn other_project_of(app: &App, prefix: &str) -> Option<String> {
+    if prefix.is_empty() || prefix.starts_with('@') {
+        return None;
+    }
+    let path = app.folders.database();
+    let database = path.exists().then(|| Database::open_to_read(&path).ok()).flatten();
+    let stored = database.and_then(|database| find_session(&database, prefix).ok().flatten());
+    let with_ledger = || {
+        let ledgers = ingest::all_ledgers(app).into_iter();
+        let is_it =
+            |id: &str| id == prefix || (prefix.len() >= SHORTEST_PREFIX && id.starts_with(prefix));
+        let holders = ledgers.filter(|(_, ledger)| is_it(ledger.session_id()));
+        holders.map(|(project, _)| project).min_by_key(|project| *project != app.project.id)
+    };
+    match stored.map(|session| session.project).or_else(with_ledger) {
+        Some(project) if project == app.project.id => None,
+        Some(project) => Some(Project::name_in(&project).to_owned()),
+        // It may be in a transcript that `show` is about to read.
+        None => looks_like_an_id(prefix).then(|| "a project that Wont has yet to read".to_owned()),
+    }
+}
+
+fn looks_like_an_id(name: &str) -> bool {
+    name.len() >= SHORTEST_PREFIX
+        && name.contains(|c: char| c.is_ascii_digit())
+        && name.chars().all(|c| c.is_ascii_hexdigit() || c == '-')
 }

@@ -2,7 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use wont_core::event::{CallResult, CallStatus, Edit, FileEdit, Prior, ToolAction, ToolCall};
+use wont_core::event::{
+    CallResult, CallStatus, Edit, FileEdit, Prior, Replacement, ToolAction, ToolCall,
+};
+use wont_core::fingerprint::Fingerprint;
 
 use crate::json::{Json, Object};
 use crate::tools::{content_text, own_or_other, replacement};
@@ -45,7 +48,8 @@ pub fn success(call: &mut ToolCall, response: Json) -> CallResult {
             for file in files.iter_mut().filter(|file| matches!(file.edit, Edit::Write(_))) {
                 file.prior = prior(&response.object());
             }
-            CallResult::default()
+            let left = files.iter().filter_map(|file| left_by(&file.edit, response)).collect();
+            CallResult { left, ..CallResult::default() }
         }
         ToolAction::Read { .. } => CallResult::default(),
         _ => CallResult { output: content_text(response), ..CallResult::default() },
@@ -108,6 +112,23 @@ fn command_result(response: &Object) -> CallResult {
         whole_output: response.get("persistedOutputPath").string().map(Into::into),
         commit: response.get("gitOperation").object().get("commit").object().get("sha").string(),
         changed: changed.into_iter().filter_map(Json::string).map(PathBuf::from).collect(),
+        left: Vec::new(),
+    }
+}
+
+fn left_by(edit: &Edit, response: Json) -> Option<Fingerprint> {
+    match edit {
+        Edit::Write(text) => Some(Fingerprint::of(text)),
+        Edit::Replace(replacements) => {
+            let mut text = response.object().get("originalFile").string()?.replace("\r\n", "\n");
+            for Replacement { old, new, all } in replacements {
+                // The client also matches loosely, and then what it wrote is not known.
+                text.find(old)?;
+                text = text.replacen(old, new, if *all { usize::MAX } else { 1 });
+            }
+            Some(Fingerprint::of(&text))
+        }
+        Edit::Insert(_) | Edit::Delete => None,
     }
 }
 

@@ -12,6 +12,7 @@ use rustc_hash::FxHashMap;
 use self::fit::{Line, Part};
 pub use self::work::Work;
 use crate::config::Config;
+use crate::knowledge::contradictions;
 use crate::learning::PATTERNS_TOPIC;
 use crate::note::{Card, Kind, Listed, Scope};
 use crate::session::Fact;
@@ -47,6 +48,8 @@ pub struct Briefing<'a> {
     /// Ids of the notes that belong in it and did not fit.
     pub left_out: Vec<&'a str>,
     pub facts: Vec<Fact>,
+    /// The notes that have a line in it, but for laws.
+    told: Vec<&'a Card>,
 }
 
 /// A lesson that is in every briefing, with its one line.
@@ -132,7 +135,21 @@ pub fn compose<'a>(
     let least = fixed.chain(parts.iter().map(Part::least_bytes)).sum::<usize>();
     let has_room = OPENING.len() + LAWS.len() + least + ON_REMEMBERING.len() + 2 <= BYTES;
     requests.push(if has_room { ON_REMEMBERING } else { ON_REMEMBERING_IN_SHORT });
+    let briefing = assemble(laws, &parts, BYTES, Some(&requests.join("\n")));
+    let Some(warning) = warning_of_contradiction(&briefing.told) else { return briefing };
+    requests.insert(0, &warning);
     assemble(laws, &parts, BYTES, Some(&requests.join("\n")))
+}
+
+/// An agent that is told two opposite things would otherwise follow either.
+fn warning_of_contradiction(told: &[&Card]) -> Option<String> {
+    let corrects = |card: &Card, other: &Card| card.corrects.as_deref() == Some(&other.id);
+    let mut pairs = contradictions(told).into_iter();
+    let [first, second] = pairs.find(|[a, b]| !corrects(a, b) && !corrects(b, a))?;
+    let [first, second] = [first, second].map(|card| clip(&card.id, 60));
+    Some(format!(
+        "[{first}] and [{second}] seem to contradict each other; ask the user which holds."
+    ))
 }
 
 /// A subagent gets only what binds it.
@@ -173,6 +190,7 @@ fn assemble<'a>(
                 briefing.left_out.push(note.id());
                 continue;
             }
+            briefing.told.extend(note.card());
             briefing.facts.push(Fact::Mentioned { note: note.key().to_owned() });
             briefing.facts.extend(
                 (note.kind == Kind::Task).then(|| Fact::Carried { note: note.key().to_owned() }),

@@ -5,6 +5,7 @@ mod files;
 mod habits;
 pub mod loses_work;
 mod migrations;
+mod other_projects;
 mod own_settings;
 pub mod sql_immutable;
 mod unattended;
@@ -40,6 +41,7 @@ pub enum Check {
     Secret,
     SqlImmutable,
     OwnSettings,
+    OtherProjects,
     LeavesWorktree,
     Uncommitted,
     TasksUntouched,
@@ -71,6 +73,7 @@ impl Check {
             Self::Secret => each(credentials::check),
             Self::SqlImmutable => each(migrations::rejected_sql),
             Self::OwnSettings => each(own_settings::check),
+            Self::OtherProjects => each(other_projects::check),
             Self::LeavesWorktree => each(unattended::check),
             Self::Uncommitted => each(unfinished::uncommitted),
             Self::TasksUntouched => each(unfinished::tasks_untouched),

@@ -27,6 +27,7 @@ fn by_command(command: &Command, world: &dyn World) -> Option<String> {
     let has = |flag: &str| invocation.args.iter().any(|arg| arg.split('=').next() == Some(flag));
     let reaches = match invocation.program.as_str() {
         "wont" if has("--help") || has("-h") => false,
+        "wont" if invocation.words() == ["project"] => false,
         "wont" => {
             subcommand().is_some_and(|name| !listed(HARMLESS, name))
                 || ["--adopt", "--accept", "--reject"].into_iter().any(has)

@@ -11,7 +11,7 @@ use crate::layout::Set;
 use crate::outcome::Outcome;
 use crate::redacted::Redact;
 use crate::reply::{Decision, Reply};
-use crate::rule::{PathSet, RunPattern};
+use crate::rule::PathSet;
 use crate::session::{Fact, Run, Session, Step};
 use crate::world::Detached;
 
@@ -138,10 +138,7 @@ impl Tests {
     }
 
     fn since(changed: Step, session: &Session, config: &Config) -> Self {
-        let is_test = |run: &&Run| match &config.test_commands[..] {
-            [] => RunPattern::Tests.matches(&run.invocation),
-            own => own.iter().any(|pattern| pattern.matches(&run.invocation)),
-        };
+        let is_test = |run: &&Run| config.is_test(&run.invocation);
         let mut tests = Self::NotRun;
         for run in session.runs.iter().rev().take_while(|run| run.step >= changed).filter(is_test) {
             match run.outcome {

@@ -8,6 +8,7 @@ mod write;
 
 use fast_glob::glob_match;
 use wont_shell::Command;
+use wont_shell::git::Git;
 
 pub use self::commit::{Commit, StagedFile};
 pub use self::occasion::Occasion;
@@ -77,10 +78,24 @@ pub fn judge<'a>(
     wanted: impl Fn(&Card) -> bool,
 ) -> Vec<Verdict<'a>> {
     let runs = |card: &&Card| card.runs_in(occasion.world.config().profile) && wanted(card);
-    let verdict = |card: &'a Card| {
-        Some(Verdict { card, finding: judge_rule(card.rule.as_ref()?, card.scope, occasion)? })
-    };
+    let verdict = |card: &'a Card| Some(Verdict { card, finding: judge_card(card, occasion)? });
     book.about(occasion.topics(), occasion).into_iter().filter(runs).filter_map(verdict).collect()
+}
+
+/// A repository's sets tune its own rules and the gates. Any other rule they can only widen.
+fn judge_card(card: &Card, occasion: &Occasion<'_>) -> Option<Finding> {
+    let rule = card.rule.as_deref()?;
+    let finding = judge_rule(rule, card.scope, occasion);
+    let is_tuned = card.scope == Scope::Shared || card.role.is_some();
+    if !is_tuned
+        && occasion.world.config().has_repository_sets
+        && !matches!(finding, Some(Finding::Broken(_)))
+        && let Some(rule) = rule.with_users_sets()
+        && let Some(broken @ Finding::Broken(_)) = judge_rule(&rule, card.scope, occasion)
+    {
+        return Some(broken);
+    }
+    finding
 }
 
 /// `None` where the event gives the rule no chance to fire.
@@ -89,6 +104,9 @@ pub fn judge_rule(rule: &Rule, scope: Scope, occasion: &Occasion<'_>) -> Option<
     let mut subjects = Vec::new();
     for trigger in &rule.triggers {
         catch(trigger, rule, scope, occasion, &mut subjects, &mut doubtful);
+    }
+    if occasion.world.is_neighbour() {
+        subjects.retain(|subject| subject.is_in_project(occasion));
     }
     if subjects.is_empty() && !doubtful {
         return None;
@@ -312,6 +330,18 @@ impl Subject<'_> {
             Self::Write(write, _) => write.command,
             Self::Read(_) | Self::Text(..) => None,
         }
+    }
+
+    fn is_in_project(self, occasion: &Occasion<'_>) -> bool {
+        let folder = match self {
+            Self::Write(Write { place, .. }, _) | Self::Read(place) => return place.in_project,
+            Self::Command(_, command) => {
+                Git::read(command).map_or_else(|| command.cwd.clone(), |git| git.folder)
+            }
+            Self::Commit(commit) => commit.folder.clone(),
+            Self::Text(..) => occasion.event.cwd.clone(),
+        };
+        occasion.world.place(&folder).in_project
     }
 
     pub fn target(self) -> String {

@@ -144,7 +144,7 @@ impl NoteText {
         self.front.join("\n")
     }
 
-    pub(super) fn keys(&self) -> impl Iterator<Item = &str> {
+    pub fn keys(&self) -> impl Iterator<Item = &str> {
         self.front.iter().filter_map(|line| key_of(line))
     }
 

@@ -9,6 +9,7 @@ mod slug;
 mod summary;
 #[cfg(test)]
 mod tests;
+mod words;
 
 use std::borrow::Cow;
 use std::path::PathBuf;
@@ -22,6 +23,7 @@ pub use self::links::links;
 pub(crate) use self::roster::by_scope;
 pub use self::roster::{Drawer, Listed, Outline, Roster, replaced};
 pub use self::slug::slug;
+pub use self::words::Words;
 use crate::checks::Check;
 use crate::config::Profile;
 use crate::knowledge::Decision;

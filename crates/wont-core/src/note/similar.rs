@@ -1,10 +1,5 @@
-//! Whether two notes say the same thing in slightly different words.
-//!
-//! A wrong merge loses knowledge and a missed one only adds a line, so this is strict: the notes may
-//! differ in case, punctuation, filler, word endings and the order of their clauses, and in nothing else.
-//! Any other word could be a name.
-
-use std::collections::HashSet;
+//! Whether two notes seem to say the same thing in other words. That is only ever pointed out, since
+//! the filler and the endings that this passes over can turn a claim around.
 
 use wont_shell::listed;
 
@@ -60,25 +55,6 @@ impl Gist {
 
     pub fn same_as(&self, other: &Self) -> bool {
         !self.words.is_empty() && (self.words == other.words || self.clauses == other.clauses)
-    }
-}
-
-/// Many gists, among which the same one is found without a search.
-#[derive(Default)]
-pub struct Gists {
-    words: HashSet<Vec<String>>,
-    clauses: HashSet<Vec<Vec<String>>>,
-}
-
-impl Gists {
-    pub fn add(&mut self, gist: Gist) {
-        self.words.insert(gist.words);
-        self.clauses.insert(gist.clauses);
-    }
-
-    pub fn has(&self, gist: &Gist) -> bool {
-        !gist.words.is_empty()
-            && (self.words.contains(&gist.words) || self.clauses.contains(&gist.clauses))
     }
 }
 

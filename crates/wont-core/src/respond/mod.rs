@@ -10,7 +10,7 @@ use crate::judge::{Breach, Finding, Occasion, Verdict, judge};
 use crate::learning::Reach;
 use crate::mutes::Mutes;
 use crate::note::{Card, Kind, Role, Status};
-use crate::reply::Reply;
+use crate::reply::{Decision, Reply};
 use crate::rule::RuleBook;
 use crate::session::{Fact, Mind};
 use crate::spec::Action;
@@ -51,6 +51,27 @@ impl Response {
     /// Whether the user has so little to read that a suggestion may be added. If not, it waits.
     pub fn has_room_for_offer(&self) -> bool {
         self.reply.notices.len() < 2
+    }
+
+    /// Takes in what another project's rules say to the same call. The stricter decision wins.
+    pub fn add_from(&mut self, project: &str, other: Self) {
+        let named = |text: String| format!("In the project {project}:\n{text}");
+        let own = std::mem::take(&mut self.reply.decision);
+        self.reply.decision = match (own, other.reply.decision) {
+            (Decision::Deny(own), Decision::Deny(other)) => {
+                Decision::Deny(format!("{own}\n{}", named(other)))
+            }
+            (Decision::Ask(own), Decision::Ask(other)) => {
+                Decision::Ask(format!("{own}\n{}", named(other)))
+            }
+            (_, Decision::Deny(other)) => Decision::Deny(named(other)),
+            (own @ Decision::Deny(_), _) => own,
+            (_, Decision::Ask(other)) => Decision::Ask(named(other)),
+            (own, _) => own,
+        };
+        self.reply.context.extend(other.reply.context.into_iter().map(named));
+        // A firing would be counted for this project's note of the same name.
+        self.facts.extend(other.facts.into_iter().filter(|it| !matches!(it, Fact::Fired { .. })));
     }
 
     pub fn add_briefing(&mut self, briefing: Briefing<'_>) {

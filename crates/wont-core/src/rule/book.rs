@@ -94,6 +94,10 @@ impl RuleBook {
         self.0.push(Volume { scope, index, drawer, cards: vec![OnceLock::new(); count] });
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.0.iter().all(|volume| volume.index.is_empty())
+    }
+
     /// The rules about any of these topics that the occasion may concern.
     pub fn about(&self, topics: Topics, occasion: &Occasion<'_>) -> Vec<&Card> {
         let (traces, mut cards) = (Traces::of(occasion), Vec::new());

@@ -82,6 +82,27 @@ impl Rule {
         !self.conditions.is_empty() || !self.needs.is_empty() || self.check.is_some()
     }
 
+    /// The rule as it would be without the repository's sets. `None` if it names no set.
+    pub fn with_users_sets(&self) -> Option<Self> {
+        let (mut rule, mut names_a_set) = (self.clone(), false);
+        for trigger in &mut rule.triggers {
+            if let Trigger::Write(_, paths) | Trigger::Read(paths) = trigger {
+                names_a_set |= paths.use_users_sets();
+            }
+        }
+        for condition in &mut rule.conditions {
+            if let Condition::Wrote(paths) | Condition::Staged(paths) = condition {
+                names_a_set |= paths.use_users_sets();
+            }
+        }
+        for need in &mut rule.needs {
+            if let Need::Wrote(paths) | Need::Read(paths) = need {
+                names_a_set |= paths.use_users_sets();
+            }
+        }
+        names_a_set.then_some(rule)
+    }
+
     /// The sets of files that the rule's triggers name.
     pub fn files(&self) -> impl Iterator<Item = &PathSet> {
         self.triggers.iter().filter_map(|trigger| match trigger {

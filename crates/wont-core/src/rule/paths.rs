@@ -22,6 +22,8 @@ pub struct PathSet {
 enum Term {
     Glob(String),
     Set(Set),
+    /// The set as it would be without the repository's settings.
+    UsersSet(Set),
 }
 
 impl PathSet {
@@ -110,6 +112,17 @@ impl PathSet {
         self.included.iter().chain(&self.excluded).any(|term| matches!(term, Term::Set(_)))
     }
 
+    /// Has each set mean what it would without the repository's settings. Returns whether there is one.
+    pub(super) fn use_users_sets(&mut self) -> bool {
+        let names_a_set = self.names_a_set();
+        for term in self.included.iter_mut().chain(&mut self.excluded) {
+            if let Term::Set(set) = term {
+                *term = Term::UsersSet(*set);
+            }
+        }
+        names_a_set
+    }
+
     fn decide(&self, takes: impl Fn(&Term) -> bool) -> bool {
         (self.included.is_empty() || self.included.iter().any(&takes))
             && !self.excluded.iter().any(&takes)
@@ -139,13 +152,12 @@ impl Term {
     }
 
     fn takes(&self, place: &Place, config: &Config) -> bool {
-        match self {
-            Self::Glob(glob) => matches_path(glob, &place.path) || self.spells_out(place),
-            Self::Set(set) => match config.sets.get(set) {
-                Some(own) => own.holds_anywhere(place, config),
-                None => set.detects(&place.path),
-            },
-        }
+        let (set, globs) = match self {
+            Self::Glob(glob) => return matches_path(glob, &place.path) || self.spells_out(place),
+            Self::Set(set) => (set, config.sets.get(set)),
+            Self::UsersSet(set) => (set, config.users_sets.get(set)),
+        };
+        globs.map_or_else(|| set.detects(&place.path), |own| own.holds_anywhere(place, config))
     }
 
     fn spells_out(&self, place: &Place) -> bool {
@@ -204,7 +216,7 @@ impl fmt::Display for PathSet {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let show = |mark: &str, term: &Term| match term {
             Term::Glob(glob) => format!("{mark}{glob}"),
-            Term::Set(set) => format!("{mark}@{set}"),
+            Term::Set(set) | Term::UsersSet(set) => format!("{mark}@{set}"),
         };
         let included = self.included.iter().map(|term| show("", term));
         let terms: Vec<String> =

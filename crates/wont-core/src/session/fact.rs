@@ -113,6 +113,10 @@ pub enum Fact {
         place: Place,
         during: Option<String>,
     },
+    /// The file is in another repository, whose rules may turn on it.
+    WroteElsewhere {
+        file: std::path::PathBuf,
+    },
     Read {
         place: Place,
     },

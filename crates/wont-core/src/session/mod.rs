@@ -3,6 +3,7 @@
 mod fact;
 mod observe;
 mod touched;
+mod views;
 mod wrap_up;
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
@@ -50,6 +51,8 @@ pub struct Session {
     pub created: Touched<PathBuf>,
     #[serde(skip)]
     pub read: Touched<Place>,
+    /// The files of other repositories that were changed.
+    written_elsewhere: BTreeMap<PathBuf, Step>,
     /// Oldest first.
     pub runs: VecDeque<Run>,
     pub launches: VecDeque<Launch>,
@@ -242,6 +245,7 @@ impl Session {
                 self.edits_since_commit += 1;
                 self.turn.changed = true;
             }
+            Fact::WroteElsewhere { file } => drop(self.written_elsewhere.insert(file, step)),
             Fact::Read { place } => self.read.add(place, step),
             Fact::Ran { invocation, folder, outcome } => {
                 self.runs.retain(|run| {

@@ -22,9 +22,20 @@ const MOST_ARGUMENTS: usize = 40;
 const FEWEST_TASK_WORDS: usize = 4;
 
 pub fn observe(occasion: &Occasion<'_>) -> Vec<Fact> {
-    let mut facts = deeds(occasion);
+    let mut facts = writes_elsewhere(occasion);
+    facts.extend(deeds(occasion));
     facts.extend(crate::health::Setback::of(&occasion.event.kind).map(Fact::Setback));
     facts
+}
+
+fn writes_elsewhere(occasion: &Occasion<'_>) -> Vec<Fact> {
+    let EventKind::After { result, .. } = &occasion.event.kind else { return Vec::new() };
+    if !matches!(result.status, CallStatus::Succeeded | CallStatus::Unreported) {
+        return Vec::new();
+    }
+    let places = occasion.writes().iter().map(|write| &write.place);
+    let elsewhere = places.filter(|place| !place.in_project && place.is_in_a_worktree());
+    elsewhere.map(|place| Fact::WroteElsewhere { file: place.absolute() }).collect()
 }
 
 fn deeds(occasion: &Occasion<'_>) -> Vec<Fact> {

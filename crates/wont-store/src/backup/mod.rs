@@ -2,26 +2,25 @@
 //!
 //! History travels as typed JSON lines. No database from elsewhere is ever opened.
 
+mod restore;
 mod unpack;
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Read, Seek, Write};
 use std::path::Path;
-use std::time::{Duration, UNIX_EPOCH};
 
 use flate2::Compression;
 use flate2::read::GzDecoder;
 use flate2::write::GzEncoder;
 use serde::{Deserialize, Serialize};
-use wont_core::event::Event;
 use wont_core::secrets::redact;
 
+pub use self::restore::{Blanker, Restored, Terms};
 pub use self::unpack::Backup;
 use crate::database::{Database, Result};
-use crate::exchange::tombstone::Tombstones;
-use crate::exchange::{self, Changes, Erased, Pairing, Reading, Snapshot};
-use crate::history::{Intake, Tally};
+use crate::exchange::Reading;
+use crate::history::Tally;
 use crate::notes::Archive;
 use crate::{Folders, files};
 
@@ -43,19 +42,6 @@ pub struct Written {
     #[serde(flatten)]
     pub history: Tally,
     pub bytes: u64,
-    pub left_out: BTreeMap<String, String>,
-}
-
-#[derive(Debug, Serialize)]
-pub struct Restored {
-    pub notes: Changes,
-    pub conflicts: Vec<String>,
-    /// How many of its notes were purged here since.
-    pub purged: usize,
-    #[serde(flatten)]
-    pub history: Tally,
-    /// Whether its settings were taken, there being none here.
-    pub config: bool,
     pub left_out: BTreeMap<String, String>,
 }
 
@@ -121,64 +107,6 @@ pub fn may_replace(path: &Path) -> bool {
     };
     let Ok(file) = fs::metadata(path) else { return true };
     file.is_file() && (file.len() == 0 || is_backup() == Some(true))
-}
-
-impl Backup {
-    /// Adds what is missing here, and deletes nothing.
-    ///
-    /// `traces` says what gives a purged note away in an event, and `is_wanted` which events
-    /// history may hold.
-    pub fn restore(
-        self,
-        folders: &Folders,
-        database: &mut Database,
-        traces: impl Fn(&Erased) -> Vec<[String; 2]>,
-        is_wanted: &dyn Fn(&Event) -> bool,
-    ) -> Result<Restored> {
-        let archive = Archive::lock(folders)?;
-        archive.commit_edits_by_hand()?;
-        let reading = Reading::of(&archive)?;
-        let ours = &reading.snapshot;
-        let pairing = Pairing::of(ours, &self.notes);
-        let mut theirs = pairing.snapshot(self.notes.redacted());
-        theirs.0.retain(|path, _| !reading.has_left_out(path));
-        let purges = Tombstones::news(ours, &theirs);
-        let purged = theirs
-            .0
-            .extract_if(.., |path, text| purges.has_path(path) || purges.has_text(path, text));
-        let purged: Vec<Erased> =
-            purged.filter_map(|(path, text)| Erased::new(&path, text)).collect();
-        Tombstones::news(&theirs, ours).spare(ours, &mut theirs);
-
-        let merged = exchange::merge(&Snapshot::default(), ours, &theirs);
-        exchange::apply(&archive, folders, ours, &merged.snapshot)?;
-        // A note's age counts in search and in the briefing.
-        for (path, modified) in self.times.iter().map(|(path, time)| (pairing.path(path), time)) {
-            if ours.get(&path).is_none() && theirs.get(&path).is_some() {
-                let file = File::options().write(true).open(archive.folder().join(path));
-                let time = UNIX_EPOCH.checked_add(Duration::from_secs(*modified));
-                let past = time.filter(|time| time.elapsed().is_ok());
-                file.ok().zip(past).map(|(file, time)| file.set_modified(time)).transpose()?;
-            }
-        }
-        drop(archive);
-
-        let traces: Vec<_> = purged.iter().flat_map(traces).collect();
-        let intake = Intake { pairing: &pairing, purged: &self.purged, traces: &traces, is_wanted };
-        let history = database.import(&self.history, &intake)?;
-        let config = self.config.filter(|_| !folders.config_file().exists());
-        if let Some(text) = &config {
-            files::write_atomic(&folders.config_file(), redact(text).as_bytes())?;
-        }
-        Ok(Restored {
-            notes: Changes::between(ours, &merged.snapshot),
-            conflicts: merged.conflicts,
-            purged: purged.len(),
-            history,
-            config: config.is_some(),
-            left_out: reading.left_out,
-        })
-    }
 }
 
 fn to_json(value: &impl Serialize) -> io::Result<String> {

@@ -9,7 +9,7 @@ const MARK: &str = "-conflict-";
 const DIGITS: usize = 6;
 
 /// The same on every machine, so that one conflict makes one copy.
-pub(super) fn copy_of(path: &str, text: &str) -> String {
+pub(crate) fn copy_of(path: &str, text: &str) -> String {
     let stem = path.rsplit_once('.').map_or(path, |(stem, _)| stem);
     format!("{stem}{MARK}{}.md", &digest(text)[..DIGITS])
 }

@@ -6,7 +6,8 @@ use wont_core::note::{Note, NoteText};
 
 use super::snapshot::is_note;
 use super::{Snapshot, conflict, tombstone};
-use crate::project::MARKS_FILE;
+
+const RULE_KEYS: [&str; 7] = ["when", "match", "unless", "if", "needs", "check", "action"];
 
 #[derive(Default)]
 pub(crate) struct Merged {
@@ -20,10 +21,20 @@ pub(crate) fn merge(base: &Snapshot, ours: &Snapshot, theirs: &Snapshot) -> Merg
     let mut merged = Merged::default();
     let mut copies = Vec::new();
     for path in ours.0.keys().chain(theirs.0.keys()).collect::<BTreeSet<_>>() {
-        let only_grows = path.ends_with(MARKS_FILE) || path.ends_with(tombstone::FILE);
-        let base = base.get(path).filter(|_| !only_grows);
+        // A tombstone is never taken back.
+        let base = base.get(path).filter(|_| !path.ends_with(tombstone::FILE));
         let text = match (ours.get(path), theirs.get(path)) {
-            (ours, theirs) if ours == theirs || ours == base => theirs.map(str::to_owned),
+            (ours, theirs) if ours == theirs => theirs.map(str::to_owned),
+            (Some(ours), Some(theirs))
+                if is_note(path)
+                    && let Some((good, broken)) = good_and_broken(base, ours, theirs) =>
+            {
+                if !broken.trim().is_empty() {
+                    copies.push((path, broken));
+                }
+                Some(good.to_owned())
+            }
+            (ours, theirs) if ours == base => theirs.map(str::to_owned),
             (ours, theirs) if theirs == base => ours.map(str::to_owned),
             (ours, theirs) if !is_note(path) => {
                 Some(merge_lines([base, ours, theirs].map(Option::unwrap_or_default)))
@@ -69,14 +80,34 @@ fn merge_lines([base, ours, theirs]: [&str; 3]) -> String {
     kept.chain(added).flat_map(|line| [line, "\n"]).collect()
 }
 
+/// Where a change has left one side no valid note, the other's text and then that one's. A crash
+/// or a full disk can empty a file, and that must not spread.
+fn good_and_broken<'a>(
+    base: Option<&str>,
+    ours: &'a str,
+    theirs: &'a str,
+) -> Option<(&'a str, &'a str)> {
+    let (good, broken) = match [ours, theirs].map(|text| Note::parse(text).is_ok()) {
+        [true, false] => (ours, theirs),
+        [false, true] => (theirs, ours),
+        _ => return None,
+    };
+    (base != Some(broken)).then_some((good, broken))
+}
+
 /// `None` where the two cannot be made one valid note.
-fn merge_note(base: Option<&str>, ours: &str, theirs: &str) -> Option<String> {
+pub fn merge_note(base: Option<&str>, ours: &str, theirs: &str) -> Option<String> {
     let (our_note, their_note) = (NoteText::new(ours).ok()?, NoteText::new(theirs).ok()?);
     if our_note.to_string() == their_note.to_string() {
         return Some(theirs.to_owned());
     }
     let base = NoteText::new(base?).ok()?;
     let mut merged = NoteText::merge_keys(&base, &our_note, &their_note)?;
+    // The keys of a rule work together, so a mix of two changes is a rule that nobody wrote.
+    let rule = |note: &NoteText| RULE_KEYS.map(|key| note.list(key));
+    if rule(&merged) != rule(&our_note) && rule(&merged) != rule(&their_note) {
+        return None;
+    }
     let [base, ours, theirs] =
         [&base, &our_note, &their_note].map(|note| format!("{}\n", note.body().trim_end()));
     merged.set_body(&diffy::merge(&base, &ours, &theirs).ok()?);

@@ -19,11 +19,13 @@ use serde::{Deserialize, Serialize};
 use wont_core::note::Scope;
 
 pub(crate) use self::merge::merge;
+pub use self::merge::merge_note;
 pub use self::projects::Pairing;
 pub(crate) use self::snapshot::{Location, is_project_id, name_within};
 pub use self::snapshot::{Reading, Snapshot};
-use crate::notes::{Archive, MERGE, Shelf};
-use crate::{Folders, files};
+use crate::notes::{Archive, Shelf};
+use crate::project::MARKS_FILE;
+use crate::{Folders, Project, files};
 
 /// How one side's notes changed. Each is named by its path from the folder of notes.
 #[derive(Debug, Default, Serialize)]
@@ -77,6 +79,7 @@ pub(crate) fn apply(
     folders: &Folders,
     ours: &Snapshot,
     merged: &Snapshot,
+    message: &str,
 ) -> io::Result<()> {
     let mut changes: Vec<_> = ours.differences(merged).collect();
     if changes.is_empty() {
@@ -99,6 +102,9 @@ pub(crate) fn apply(
         };
         Shelf::new(scope, folder, None, folders).rebuild();
     }
+    if changes.iter().any(|(name, _)| name.ends_with(MARKS_FILE)) {
+        Project::forget_cached_identities(folders)?;
+    }
     outcome?;
-    archive.commit(MERGE).map(drop)
+    archive.commit(message).map(drop)
 }

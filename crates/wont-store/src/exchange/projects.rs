@@ -4,23 +4,28 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Location, Snapshot};
-use crate::project::MARKS_FILE;
+use crate::project::{MARKS_FILE, Marks};
 
 /// Our id for each of theirs that differs. No two of theirs become one of ours, so it can be
 /// reversed.
 #[derive(Debug, Default)]
 pub struct Pairing(BTreeMap<String, String>);
 
-type Marks<'a> = BTreeSet<&'a str>;
-
 impl Pairing {
     pub(crate) fn of(ours: &Snapshot, theirs: &Snapshot) -> Self {
         let (ours, theirs) = (projects(ours), projects(theirs));
+        let mut by_mark = BTreeMap::<String, Vec<&str>>::new();
+        for (id, marks) in ours.iter().filter(|(id, _)| !theirs.contains_key(*id)) {
+            marks.keys().for_each(|key| by_mark.entry(key).or_default().push(id));
+        }
         let mut candidates = Vec::new();
         for (their_id, their_marks) in theirs.iter().filter(|(id, _)| !ours.contains_key(*id)) {
-            for (our_id, our_marks) in ours.iter().filter(|(id, _)| !theirs.contains_key(*id)) {
-                let shared = shared_marks(our_marks, their_marks);
-                candidates.extend((shared > 0).then_some((Reverse(shared), *their_id, *our_id)));
+            let sharing = their_marks.keys().filter_map(|key| by_mark.get(&key)).flatten();
+            for our_id in sharing.collect::<BTreeSet<_>>() {
+                let likeness = ours[our_id].likeness(their_marks);
+                if likeness > 0 {
+                    candidates.push((Reverse(likeness), *their_id, *our_id));
+                }
             }
         }
         candidates.sort_unstable();
@@ -31,6 +36,17 @@ impl Pairing {
             }
         }
         Self(pairs)
+    }
+
+    /// For a restore, which needs no way back: a project that was joined to another since is that one.
+    pub(crate) fn following_joins(mut self, ours: &Snapshot) -> Self {
+        let ours = projects(ours);
+        for (id, marks) in &ours {
+            for earlier in marks.earlier_ids().filter(|earlier| !ours.contains_key(earlier)) {
+                self.0.insert(earlier.to_owned(), (*id).to_owned());
+            }
+        }
+        self
     }
 
     pub(crate) fn id<'a>(&'a self, theirs: &'a str) -> &'a str {
@@ -55,21 +71,15 @@ impl Pairing {
     }
 }
 
-fn projects(snapshot: &Snapshot) -> BTreeMap<&str, Marks<'_>> {
+fn projects(snapshot: &Snapshot) -> BTreeMap<&str, Marks> {
     let mut projects = BTreeMap::<&str, Marks>::new();
     for (path, text) in &snapshot.0 {
         if let Some(Location { project: Some(id), inside, .. }) = Location::of(path) {
             let marks = projects.entry(id).or_default();
             if inside == MARKS_FILE {
-                marks.extend(text.lines().filter(|line| !line.is_empty()));
+                *marks = Marks::parse(text);
             }
         }
     }
     projects
-}
-
-/// Another repository at the same path is another project.
-fn shared_marks(ours: &Marks, theirs: &Marks) -> usize {
-    let has_history = ours.union(theirs).any(|mark| mark.starts_with("commit "));
-    ours.intersection(theirs).filter(|mark| !has_history || !mark.starts_with("path ")).count()
 }

@@ -64,17 +64,18 @@ fn names_that_differ_only_in_case_do_not_overwrite_each_other() {
 #[test]
 fn projects_pair_by_their_marks_and_a_path_counts_only_without_history() {
     let ours = snapshot(&[
-        ("projects/shop-1/.identity", "commit a\npath /shop\n"),
+        ("projects/shop-1/.identity", "commit a\npath /shop\norigin 1 remote x/shop\n"),
         ("projects/plain-1/.identity", "path /plain\n"),
     ]);
     let theirs = snapshot(&[
-        ("projects/store-2/.identity", "commit a\npath /store\n"),
+        ("projects/store-2/.identity", "commit a\nremote x/shop\npath /store\n"),
+        ("projects/bakery-2/.identity", "commit a\nremote x/bakery\npath /shop\n"),
         ("projects/shop-2/.identity", "commit b\npath /shop\n"),
         ("projects/plain-2/.identity", "folder 7\npath /plain\n"),
     ]);
     let pairing = Pairing::of(&ours, &theirs);
-    let ids = ["store-2", "shop-2", "plain-2"].map(|id| pairing.id(id));
-    assert_eq!(ids, ["shop-1", "shop-2", "plain-1"]);
+    let ids = ["store-2", "bakery-2", "shop-2", "plain-2"].map(|id| pairing.id(id));
+    assert_eq!(ids, ["shop-1", "bakery-2", "shop-2", "plain-1"]);
 }
 
 #[test]

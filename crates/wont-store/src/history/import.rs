@@ -20,9 +20,10 @@ pub(crate) struct Intake<'a> {
     pub pairing: &'a Pairing,
     /// What was purged there.
     pub purged: &'a Purged,
-    /// An event whose JSON holds both parts of one of these quotes a note that was purged here.
-    pub traces: &'a [[String; 2]],
+    /// Takes what was purged here out of an event of a project.
+    pub blank: &'a dyn Fn(&str, &mut Event),
     pub is_wanted: &'a dyn Fn(&Event) -> bool,
+    pub is_dry_run: bool,
 }
 
 struct Import<'a> {
@@ -57,6 +58,9 @@ impl Database {
         }
         import.close_session()?;
         let tally = import.tally;
+        if intake.is_dry_run {
+            return Ok(tally);
+        }
         transaction.commit()?;
         self.adopt_purges(&mut purged, intake.purged, intake.pairing)?;
         Ok(tally)
@@ -154,12 +158,14 @@ impl Import<'_> {
         Ok(())
     }
 
-    fn take_event(&mut self, event: Event, origin: Option<i64>, is_live: bool) -> Result<()> {
+    fn take_event(&mut self, mut event: Event, origin: Option<i64>, is_live: bool) -> Result<()> {
         let Some(session) = &mut self.session else { return Ok(()) };
+        (self.intake.blank)(&session.project, &mut event);
+        // An event that both sides have purged is blanked in the backup already.
         let is_purged = |entry: &Entry| {
-            let quotes = |trace: &[String; 2]| trace.iter().all(|part| entry.body.contains(part));
-            self.purged.has_entry(&session.project, &session.id, entry)
-                || self.intake.traces.iter().any(quotes)
+            let is_in = |purged: &Purged| purged.has_entry(&session.project, &session.id, entry);
+            self.purged.has_time(&session.project, entry.at)
+                || (is_in(self.purged) && !is_in(self.intake.purged))
         };
         let event = Some(event).filter(self.intake.is_wanted);
         let entry = event.and_then(|event| Entry::new(Redacted::new(event).into_inner(), origin));

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
+use wont_core::event::Event;
 
 use super::Entry;
 use super::entry::hash;
@@ -28,6 +29,13 @@ pub struct Purged {
     copies: BTreeSet<i64>,
     /// How often a note of each name was purged, by the name's digest.
     notes: BTreeMap<String, u32>,
+}
+
+/// An event that quotes what is purged.
+pub struct Quotation {
+    pub session: String,
+    origin: Option<i64>,
+    likeness: i64,
 }
 
 impl Purged {
@@ -76,43 +84,73 @@ impl Database {
         Ok(sessions)
     }
 
-    /// Within `project`, or everywhere, deletes a note's firings and the events whose JSON holds
-    /// both parts of one of its `traces`. Returns the projects that had such events.
+    /// The events of `project`, or of all projects, that `edit` would change.
+    pub fn events_changed_by(
+        &self,
+        project: Option<&str>,
+        edit: &dyn Fn(&mut Event),
+    ) -> Result<Vec<Quotation>> {
+        let mut statement = self.connection.prepare(
+            "SELECT body, id, origin, likeness FROM events JOIN sessions ON sessions.key = session
+             WHERE ?1 IS NULL OR project = ?1",
+        )?;
+        let (mut rows, mut found) = (statement.query([project])?, Vec::new());
+        while let Some(row) = rows.next()? {
+            let body = row.get_ref(0)?.as_bytes().unwrap_or_default();
+            let Ok(stored) = serde_json::from_slice::<Event>(body) else { continue };
+            let mut event = stored.clone();
+            edit(&mut event);
+            if event != stored {
+                let (session, origin, likeness) = (row.get(1)?, row.get(2)?, row.get(3)?);
+                found.push(Quotation { session, origin, likeness });
+            }
+        }
+        Ok(found)
+    }
+
+    /// Deletes the record of a note of `project`, or of a global one, and has `blank` take its
+    /// quotations out of events. Returns the projects that had such events.
     pub fn purge_note(
         &self,
         note: &str,
         project: Option<&str>,
-        traces: &[[String; 2]],
-    ) -> Result<Vec<String>> {
+        blank: &dyn Fn(&mut Event),
+    ) -> Result<BTreeSet<String>> {
         let mut purged = self.purged()?;
-        let mut projects = BTreeSet::new();
+        *purged.notes.entry(digest(note)).or_default() += 1;
+        for Quotation { session, origin, likeness } in self.events_changed_by(project, blank)? {
+            purged.copies.insert(copy_key(&session, likeness));
+            purged.events.extend(origin);
+        }
+        self.save_purged(&purged)?;
         let transaction = self.begin()?;
         let within = "session IN (SELECT key FROM sessions WHERE ?1 IS NULL OR project = ?1)";
         transaction.execute(
             &format!("DELETE FROM firings WHERE {within} AND note = ?2"),
             (project, note),
         )?;
-        self.purge_evidence_of_note(note)?;
-        *purged.notes.entry(digest(note)).or_default() += 1;
-        for [first, second] in traces {
-            let mut statement = transaction.prepare(&format!(
-                "DELETE FROM events WHERE {within} AND instr(body, ?2) AND instr(body, ?3)
-                 RETURNING origin, (SELECT project FROM sessions WHERE sessions.key = session),
-                           likeness, (SELECT id FROM sessions WHERE sessions.key = session)"
-            ))?;
-            for row in statement.query_map((project, first, second), |row| {
-                let copy = copy_key(&row.get::<_, String>(3)?, row.get(2)?);
-                Ok((row.get::<_, Option<i64>>(0)?, row.get(1)?, copy))
-            })? {
-                let (origin, project, copy) = row?;
-                purged.copies.insert(copy);
-                purged.events.extend(origin);
-                projects.insert(project);
+        self.purge_evidence_of_note(note, project)?;
+        transaction.commit()?;
+        Ok(self.rewrite_events(project, blank)?.projects)
+    }
+
+    /// Has `edit` change the titles of sessions, and returns the projects in which it did.
+    pub fn rewrite_titles(
+        &self,
+        project: Option<&str>,
+        edit: &dyn Fn(&mut String),
+    ) -> Result<BTreeSet<String>> {
+        let mut changed = BTreeSet::new();
+        for session in self.sessions_where("?1 IS NULL OR project = ?1", [project])? {
+            let mut title = session.title.clone();
+            title.iter_mut().for_each(edit);
+            if title != session.title {
+                let update = "UPDATE sessions SET title = ?2, revision = random() WHERE id = ?1";
+                self.connection.execute(update, (&session.id, title))?;
+                changed.insert(session.project);
             }
         }
-        self.save_purged(&purged)?;
-        transaction.commit()?;
-        Ok(projects.into_iter().collect())
+        Ok(changed)
     }
 
     /// Takes over another history's purges, but for those of sessions and projects that this one

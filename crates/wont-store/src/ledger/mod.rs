@@ -6,7 +6,7 @@ mod snapshot;
 
 use std::cell::OnceCell;
 use std::fs::{self, File};
-use std::io::{self, Seek, SeekFrom, Write};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -113,24 +113,6 @@ impl Ledger {
         client_in(&self.mark(branch))
     }
 
-    /// Overwrites with spaces each line that holds both parts of a trace. It is done in place, since hooks may be appending.
-    pub fn blank_lines_with(&self, traces: &[[String; 2]]) -> io::Result<()> {
-        let bytes = fs::read(&self.path).map_err(at("read", &self.path))?;
-        let mut file =
-            File::options().write(true).open(&self.path).map_err(at("write", &self.path))?;
-        let mut offset = 0;
-        for line in bytes.split(|byte| *byte == b'\n') {
-            let holds = |part: &String| memchr::memmem::find(line, part.as_bytes()).is_some();
-            if traces.iter().any(|trace| trace.iter().all(holds)) {
-                file.seek(SeekFrom::Start(offset))?;
-                file.write_all(&vec![b' '; line.len()])?;
-                let _ = fs::remove_file(self.snapshot());
-            }
-            offset += line.len() as u64 + 1;
-        }
-        Ok(())
-    }
-
     /// Makes a change that does not move the session to the front of [`Self::all_of`].
     pub fn keeping_its_date(&self, change: impl FnOnce() -> io::Result<()>) -> io::Result<()> {
         let date = self
@@ -166,6 +148,28 @@ impl Ledger {
             let _ = fs::remove_file(derived);
         }
         fs::remove_file(&self.path).map_err(at("delete", &self.path))
+    }
+
+    /// Files the session under another project, with the marks of its branches.
+    pub fn move_to(self, folders: &Folders, project: &str) -> io::Result<()> {
+        let moved = Self::new(folders, project, self.session_id());
+        // A session that went through both projects keeps the ledger that it has there.
+        if !moved.path.exists() {
+            let rename = |from: &Path, to: &Path| {
+                files::with_parent(to, || fs::rename(from, to)).map_err(at("move", from))
+            };
+            let branches = fs::read_dir(self.path.with_file_name("branches"));
+            for branch in branches.into_iter().flatten().flatten() {
+                let mark = branch.path().join(self.session_id());
+                if mark.exists() {
+                    let folder = moved.path.with_file_name("branches").join(branch.file_name());
+                    rename(&mark, &folder.join(self.session_id()))?;
+                }
+            }
+            files::remove_file(&self.snapshot())?;
+            return rename(&self.path, &moved.path);
+        }
+        self.remove()
     }
 
     fn at(path: PathBuf) -> Self {

@@ -11,13 +11,11 @@ use wont_core::secrets;
 
 use crate::{Folders, files, git};
 
-const BY_HAND: &str = "Edit by hand";
+pub(super) const BY_HAND: &str = "Edit by hand";
 /// The subject of what Wont changes by itself, which `undo` passes over.
 pub const UPKEEP: &str = "Upkeep";
-/// The subject of what a restore or a sync brings in. Undoing that would delete another machine's
-/// work there too.
+/// The subject of what a sync brings in. Undoing that would delete another machine's work there too.
 pub(crate) const MERGE: &str = "Merge notes from elsewhere";
-const UNDOES: &str = "Undoes: ";
 const LOCK_PATIENCE: Duration = Duration::from_secs(60);
 
 /// Holding one is holding the lock on all notes.
@@ -25,14 +23,6 @@ const LOCK_PATIENCE: Duration = Duration::from_secs(60);
 pub struct Archive {
     folder: PathBuf,
     lock: File,
-}
-
-/// A commit, with the files that it changed, from the archive's root.
-#[derive(Debug)]
-pub(super) struct Revision {
-    pub id: String,
-    pub subject: String,
-    pub files: Vec<String>,
 }
 
 impl Archive {
@@ -88,7 +78,7 @@ impl Archive {
         Ok(withheld.iter().map(|name| self.folder.join(name)).collect())
     }
 
-    fn commit_index(&self, message: &str) -> io::Result<()> {
+    pub(super) fn commit_index(&self, message: &str) -> io::Result<()> {
         let commit = ["commit", "--quiet", "--allow-empty", "--no-verify", "--message", message];
         git::run(self.git().args(commit)).map(drop)
     }
@@ -97,54 +87,13 @@ impl Archive {
         git::run(self.git().args(["rev-parse", "--verify", "--quiet", "HEAD"])).is_ok()
     }
 
-    /// The latest change that Wont made to these paths and has not undone.
-    pub(super) fn last_to_undo(&self, pathspecs: &[String]) -> io::Result<Option<Revision>> {
-        if !self.has_commits() {
-            return Ok(None);
+    /// Each file that it has or ever had, from its root.
+    pub(crate) fn every_path(&self) -> io::Result<HashSet<String>> {
+        if !self.repository().exists() || !self.has_commits() {
+            return Ok(HashSet::new());
         }
-        // An undo that found its work done changed no path, so these are looked for among all commits.
-        let undos = git::run(self.git().args(["log", "--format=%b"]))?;
-        let undone: HashSet<&str> =
-            undos.lines().filter_map(|it| it.strip_prefix(UNDOES)).collect();
-        let log =
-            git::run(self.git().args(["log", "-z", "--format=%H%n%s%n%b", "--"]).args(pathspecs))?;
-        for commit in log.split_terminator('\0') {
-            let mut lines = commit.lines();
-            let (id, subject) =
-                (lines.next().unwrap_or_default(), lines.next().unwrap_or_default());
-            let is_an_undo = lines.any(|line| line.starts_with(UNDOES));
-            if !is_an_undo && ![BY_HAND, UPKEEP, MERGE].contains(&subject) && !undone.contains(id) {
-                let args =
-                    ["diff-tree", "--root", "-r", "-z", "--name-only", "--no-commit-id", id, "--"];
-                let files = git::run(self.git().args(args).args(pathspecs))?
-                    .split_terminator('\0')
-                    .map(str::to_owned)
-                    .collect();
-                return Ok(Some(Revision {
-                    id: id.to_owned(),
-                    subject: subject.to_owned(),
-                    files,
-                }));
-            }
-        }
-        Ok(None)
-    }
-
-    /// A file before and after a commit; `None` where it was not there.
-    pub(super) fn texts_around(&self, revision: &Revision, file: &str) -> [Option<String>; 2] {
-        ["^", ""].map(|parent| {
-            git::run(self.git().args([
-                "cat-file",
-                "blob",
-                &format!("{}{parent}:{file}", revision.id),
-            ]))
-            .ok()
-        })
-    }
-
-    /// Also where an undo that was killed has changed the files already.
-    pub(super) fn commit_undo(&self, revision: &Revision, has_changes: bool) -> io::Result<()> {
-        let message = format!("Undo: {}\n\n{UNDOES}{}", revision.subject, revision.id);
-        if has_changes { self.commit(&message).map(drop) } else { self.commit_index(&message) }
+        let added = ["log", "-z", "--format=", "--name-only", "--no-renames", "--diff-filter=A"];
+        let names = git::run(self.git().args(added))?;
+        Ok(names.split(['\0', '\n']).map(str::to_owned).collect())
     }
 }

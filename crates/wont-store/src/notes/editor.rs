@@ -7,7 +7,8 @@ use wont_core::mutes::Mutes;
 use wont_core::note::Scope;
 use wont_core::redacted::Redacted;
 
-use super::{Archive, Notes, STRAY_LINK};
+use super::{Archive, ChangeKind, Notes, STRAY_LINK};
+use crate::exchange::name_within;
 use crate::files;
 
 /// Within a project's private folder: a copy of each shared note that Wont changed, which gives it
@@ -20,12 +21,14 @@ pub struct Editor<'a> {
     archive: Archive,
     /// Each file with its new text, or none to delete it.
     changes: Vec<(PathBuf, Option<String>)>,
+    pub kind: ChangeKind,
 }
 
 impl Notes {
     /// Waits for other writers. Notes read from here on stay as they are until the editor is done.
     pub fn editor(&self) -> io::Result<Editor<'_>> {
-        Ok(Editor { notes: self, archive: Archive::lock(&self.folders)?, changes: Vec::new() })
+        let archive = Archive::lock(&self.folders)?;
+        Ok(Editor { notes: self, archive, changes: Vec::new(), kind: ChangeKind::Plain })
     }
 }
 
@@ -55,23 +58,16 @@ impl Editor<'_> {
         // Otherwise an edit made by hand would be lost, or be undone along with this change.
         let earlier = self.archive.commit_edits_by_hand();
         self.put_all(&self.changes)?;
-        Ok(earlier.and_then(|_| self.archive.commit(message)).err())
+        Ok(earlier.and_then(|_| self.archive.commit(&self.kind.message(message))).err())
     }
 
-    /// Takes back Wont's latest change to this project's notes or the global ones, and returns what
-    /// it was.
-    pub fn undo(self) -> io::Result<Option<String>> {
+    /// Takes back Wont's latest change to this project's notes or the global ones, or to one
+    /// `note`, and returns what it was.
+    pub fn undo(self, note: Option<&str>) -> io::Result<Option<String>> {
         self.archive.commit_edits_by_hand()?;
-        let pathspecs = [Scope::Project, Scope::Global].map(|scope| {
-            let folder = self
-                .notes
-                .folder(scope)
-                .strip_prefix(self.archive.folder())
-                .unwrap_or(Path::new(""));
-            ["*.md", ".mutes", ".imports"]
-                .map(|name| format!("{}/{name}", folder.to_string_lossy().replace('\\', "/")))
-        });
-        let Some(revision) = self.archive.last_to_undo(pathspecs.as_flattened())? else {
+        let folders = [Scope::Project, Scope::Global]
+            .map(|scope| name_within(self.archive.folder(), self.notes.folder(scope)));
+        let Some(revision) = self.archive.last_to_undo(&folders, note)? else {
             return Ok(None);
         };
         let mirror = self.notes.folder(Scope::Project).join(MIRROR);

@@ -7,6 +7,9 @@ mod editor;
 mod purge;
 mod scan;
 mod shelf;
+mod survey;
+mod transfer;
+mod undo;
 
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
@@ -23,6 +26,9 @@ pub use self::archive::{Archive, UPKEEP};
 pub use self::editor::Editor;
 pub use self::shelf::BrokenNote;
 pub(crate) use self::shelf::Shelf;
+pub use self::survey::{remove_cached_texts, remove_from_surveys, remove_survey};
+pub use self::undo::ChangeKind;
+pub(crate) use self::undo::RESTORE;
 use crate::paged::PagedFile;
 use crate::{Folders, Project, files};
 
@@ -89,15 +95,15 @@ impl Notes {
     /// The rules as of the last look at the files or change through Wont. This is all that a tool
     /// hook loads.
     pub fn rules(&self) -> RuleBook {
-        let mut book = RuleBook::default();
-        for shelf in &self.shelves {
-            if let Some((index, drawer)) = shelf.rules() {
-                book.add(shelf.scope, index, self.with_caveats(drawer));
-            }
-        }
+        let mut book = self.rules_of(|_| true);
         let (index, drawer) = self.built_in("rules", RuleBook::pack);
         book.add(Scope::Builtin, index, drawer);
         book
+    }
+
+    /// Only the project's private rules and its repository's.
+    pub fn own_rules(&self) -> RuleBook {
+        self.rules_of(|scope| scope != Scope::Global)
     }
 
     pub fn listing(&self, look: Look) -> Listing {
@@ -179,12 +185,21 @@ impl Notes {
 
     /// What was found when the notes were last held against this worktree.
     pub fn survey(&self) -> Survey {
-        let bytes = files::read_cache(&self.survey_file(), 0).unwrap_or_default();
-        postcard::from_bytes(&bytes).unwrap_or_default()
+        survey::read(&self.folders, &self.project.root)
     }
 
     pub fn set_survey(&self, survey: &Survey) {
-        files::write_cache(&self.survey_file(), postcard::to_stdvec(survey).unwrap_or_default(), 0);
+        survey::write(&self.folders, &self.project.root, survey);
+    }
+
+    fn rules_of(&self, is_wanted: fn(Scope) -> bool) -> RuleBook {
+        let mut book = RuleBook::default();
+        for shelf in self.shelves.iter().filter(|shelf| is_wanted(shelf.scope)) {
+            if let Some((index, drawer)) = shelf.rules() {
+                book.add(shelf.scope, index, self.with_caveats(drawer));
+            }
+        }
+        book
     }
 
     fn caveats(&self) -> Caveats {
@@ -201,11 +216,6 @@ impl Notes {
             }
             Some(card)
         })
-    }
-
-    fn survey_file(&self) -> PathBuf {
-        let worktree = files::digest(self.project.root.as_os_str().as_encoded_bytes());
-        self.folders.cache.join("notes").join(worktree).with_extension("survey")
     }
 
     fn mutes_file(&self, scope: Scope) -> PathBuf {

@@ -22,6 +22,14 @@ struct Commit<'a> {
     changes: &'a str,
 }
 
+/// The doomed files.
+struct Found {
+    present: Vec<PathBuf>,
+    /// All commits, if any of them has such a file.
+    history: Option<String>,
+    texts: Vec<(PathBuf, String)>,
+}
+
 /// Files, each with one of the texts that it has or had.
 type Texts = [(PathBuf, String)];
 
@@ -33,45 +41,32 @@ impl Archive {
         doomed: impl Fn(&Path) -> bool,
         announce: impl Fn(&Texts) -> io::Result<()>,
     ) -> io::Result<usize> {
-        let is_doomed = |path: &Path| {
-            let is_its_copy = || conflict::original_of(path).is_some_and(|note| doomed(&note));
-            !path.ends_with(tombstone::FILE) && (doomed(path) || is_its_copy())
-        };
-        self.erase(is_doomed, |texts| {
+        self.erase(with_copies(doomed), |texts| {
             announce(texts)?;
             tombstone::set(self.folder(), texts)
         })
     }
 
-    /// The same without leaving tombstones. Returns how many texts there were.
+    /// What [`Self::purge`] would take.
+    pub fn texts(&self, doomed: impl Fn(&Path) -> bool) -> io::Result<Vec<(PathBuf, String)>> {
+        Ok(self.find(&with_copies(doomed))?.texts)
+    }
+
+    /// The same as a purge, without leaving tombstones. Returns how many texts there were.
     pub(crate) fn erase(
         &self,
         doomed: impl Fn(&Path) -> bool,
         announce: impl Fn(&Texts) -> io::Result<()>,
     ) -> io::Result<usize> {
-        let entries = WalkDir::new(self.folder()).into_iter();
-        let entries = entries.filter_entry(|entry| entry.file_name() != ".git").flatten();
-        let present: Vec<PathBuf> = entries
-            .filter(|entry| !entry.file_type().is_dir() && doomed(entry.path()))
-            .map(DirEntry::into_path)
-            .collect();
-        let is_doomed =
-            |change: &str| path_in(change).is_some_and(|path| doomed(&self.folder().join(path)));
-        let (history, mut texts) = match self.repository().exists() {
-            true => self.mending(|| self.history_of(is_doomed))?,
-            false => Default::default(),
-        };
-        let is_in_history = !texts.is_empty();
-        let read = |path: &PathBuf| (path.clone(), files::read_text(path).unwrap_or_default());
-        texts.extend(present.iter().map(read));
+        let Found { present, history, texts } = self.find(&doomed)?;
         if texts.is_empty() {
             return Ok(0);
         }
         announce(&texts)?;
         sync::forget_texts(self.folder(), &doomed)?;
         present.iter().try_for_each(|path| files::remove_file(path))?;
-        if is_in_history {
-            self.import(commits(&history), is_doomed)?;
+        if let Some(history) = history {
+            self.import(commits(&history), |change| self.is_to(change, &doomed))?;
         }
         self.sweep()?;
         Ok(texts.len())
@@ -101,6 +96,28 @@ impl Archive {
             }
         }
         Ok(())
+    }
+
+    fn find(&self, doomed: &dyn Fn(&Path) -> bool) -> io::Result<Found> {
+        let entries = WalkDir::new(self.folder()).into_iter();
+        let entries = entries.filter_entry(|entry| entry.file_name() != ".git").flatten();
+        let present: Vec<PathBuf> = entries
+            .filter(|entry| !entry.file_type().is_dir() && doomed(entry.path()))
+            .map(DirEntry::into_path)
+            .collect();
+        let (history, mut texts) = match self.repository().exists() {
+            true => self.mending(|| self.history_of(|change| self.is_to(change, doomed)))?,
+            false => Default::default(),
+        };
+        let history = (!texts.is_empty()).then_some(history);
+        let read = |path: &PathBuf| (path.clone(), files::read_text(path).unwrap_or_default());
+        texts.extend(present.iter().map(read));
+        Ok(Found { present, history, texts })
+    }
+
+    /// Whether a line of `git fast-export` changes a doomed file.
+    fn is_to(&self, change: &str, doomed: &dyn Fn(&Path) -> bool) -> bool {
+        path_in(change).is_some_and(|path| doomed(&self.folder().join(path)))
     }
 
     /// Every commit as `git fast-export` writes it, and the texts that the doomed changes brought.
@@ -168,6 +185,14 @@ impl Archive {
         } else {
             Err(io::Error::other("git could not rewrite the notes' history"))
         }
+    }
+}
+
+/// The other side of a conflict goes with its note, and tombstones always stay.
+fn with_copies(doomed: impl Fn(&Path) -> bool) -> impl Fn(&Path) -> bool {
+    move |path| {
+        let is_its_copy = || conflict::original_of(path).is_some_and(|note| doomed(&note));
+        !path.ends_with(tombstone::FILE) && (doomed(path) || is_its_copy())
     }
 }
 

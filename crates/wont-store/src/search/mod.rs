@@ -3,6 +3,7 @@
 
 mod fusion;
 mod index;
+mod left;
 mod passage;
 mod period;
 mod postings;
@@ -26,6 +27,7 @@ use wont_core::secrets::redact;
 use xxhash_rust::xxh3::xxh3_64;
 
 pub use self::index::{Head, Index, Subject};
+pub use self::left::Left;
 pub use self::passage::{Passage, Role};
 pub use self::period::Period;
 pub use self::prose::plain_share;

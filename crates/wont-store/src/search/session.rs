@@ -11,6 +11,7 @@ use wont_core::event::{
 use wont_core::text::excerpt;
 
 use super::index::Subject;
+use super::left::Left;
 use super::passage::{Passage, Role, append, pieces};
 use crate::database::{Database, Result};
 use crate::history::Session;
@@ -38,6 +39,8 @@ pub struct SessionSummary {
     pub ended: Timestamp,
     /// The files that it changed within its root, relative to that.
     pub files: Vec<String>,
+    /// How it left each of them.
+    pub left: Vec<Left>,
 }
 
 #[derive(Default)]
@@ -49,6 +52,7 @@ struct Collected {
     commands: Vec<Passage>,
     outputs: Vec<Passage>,
     files: Vec<String>,
+    left: Vec<Left>,
 }
 
 pub(super) fn subject(session: &Session, database: &Database) -> Result<Subject> {
@@ -60,7 +64,7 @@ pub(super) fn subject(session: &Session, database: &Database) -> Result<Subject>
         session.started,
     );
     database.each_event(&session.id, |event| collected.add(&event, &session.root))?;
-    let Collected { dialogue, reports, edits, commands, outputs, files } = collected;
+    let Collected { dialogue, reports, edits, commands, outputs, files, left } = collected;
     let openings =
         || dialogue.iter().filter(|passage| matches!(passage.role, Role::Title | Role::Prompt));
     let title =
@@ -70,7 +74,7 @@ pub(super) fn subject(session: &Session, database: &Database) -> Result<Subject>
     append(&mut passages, Role::Files, &files.join("\n"), session.ended);
     passages.extend([reports, edits, commands, outputs].into_iter().flatten());
     let Session { id, project, root, started, ended, .. } = session.clone();
-    let summary = SessionSummary { id, project, root, title, started, ended, files };
+    let summary = SessionSummary { id, project, root, title, started, ended, files, left };
     Ok(Subject { about: serde_json::to_string(&summary).unwrap_or_default(), passages })
 }
 
@@ -108,8 +112,12 @@ impl Collected {
         let at = event.at;
         match &call.action {
             ToolAction::Change { files } if result.status == CallStatus::Succeeded => {
-                for file in files {
-                    self.touch(&file.path, root);
+                for (place, file) in files.iter().enumerate() {
+                    self.touch(
+                        &file.path,
+                        root,
+                        Left::by(&file.edit, result.left.get(place).copied()),
+                    );
                     append(&mut self.edits, Role::Edit, head(&added_text(file), LONGEST_WORK), at);
                 }
             }
@@ -120,7 +128,7 @@ impl Collected {
                 self.say(Role::Commit, command, at);
             }
             ToolAction::Run { command } => {
-                result.changed.iter().for_each(|path| self.touch(path, root));
+                result.changed.iter().for_each(|path| self.touch(path, root, Left::Unknown));
                 append(&mut self.commands, Role::Command, head(command, LONGEST_WORK), at);
                 self.add_output(result, at);
             }
@@ -153,11 +161,14 @@ impl Collected {
         append(&mut self.outputs, Role::Output, end, at);
     }
 
-    fn touch(&mut self, path: &Path, root: &Path) {
+    fn touch(&mut self, path: &Path, root: &Path, left: Left) {
         let Ok(relative) = path.strip_prefix(root) else { return };
         let relative = relative.to_string_lossy().replace('\\', "/");
-        if self.files.len() < MOST_FILES && !self.files.contains(&relative) {
+        if let Some(place) = self.files.iter().position(|file| *file == relative) {
+            self.left[place] = left;
+        } else if self.files.len() < MOST_FILES {
             self.files.push(relative);
+            self.left.push(left);
         }
     }
 }

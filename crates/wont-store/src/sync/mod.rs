@@ -17,7 +17,7 @@ pub use self::remote::Attendance;
 use self::remote::{Remote, Revision};
 use crate::exchange::tombstone::Tombstones;
 use crate::exchange::{self, Changes, Erased, Location, Pairing, Reading, Snapshot};
-use crate::notes::Archive;
+use crate::notes::{Archive, MERGE};
 use crate::project::MARKS_FILE;
 use crate::{Folders, files, purging};
 
@@ -129,15 +129,14 @@ impl<'a> Turn<'a> {
         (outcome.left_out, outcome.redacted) = (reading.left_out, reading.redacted);
 
         let our_purges = Tombstones::news(&ours, &theirs);
-        let is_purged = |path: &String, text: &mut String| is_bound(&our_purges, &base, path, text);
-        let purged: Vec<_> = theirs.0.extract_if(.., is_purged).map(|(path, _)| path).collect();
+        let purged = take_bound(&our_purges, &base, &mut theirs);
         outcome.followed_a_purge |=
             follow_purges(self.folders, &archive, &mut base, &mut ours, &theirs)?;
         for path in &purged {
             base.files.0.remove(path);
         }
         let merged = exchange::merge(&base.files, &ours, &theirs);
-        exchange::apply(&archive, self.folders, &ours, &merged.snapshot)?;
+        exchange::apply(&archive, self.folders, &ours, &merged.snapshot, MERGE)?;
         outcome.received.extend(Changes::between(&ours, &merged.snapshot));
         outcome.conflicts.extend(merged.conflicts);
 
@@ -202,8 +201,7 @@ fn follow_purges(
     if purges.is_empty() {
         return Ok(false);
     }
-    let bound = ours.0.extract_if(.., |path, text| is_bound(&purges, base, path, text));
-    let bound: BTreeSet<String> = bound.map(|(path, _)| path).collect();
+    let bound = take_bound(&purges, base, ours);
     let is_doomed =
         |path: &str| bound.contains(path) || (purges.has_path(path) && ours.get(path).is_none());
     base.files.0.retain(|path, _| !is_doomed(path));
@@ -219,11 +217,20 @@ fn follow_purges(
     Ok(erased > 0)
 }
 
-/// A note that was never synced and reads otherwise only happens to have the purged one's name.
-fn is_bound(purges: &Tombstones, base: &Base, path: &str, text: &str) -> bool {
-    !purges.is_empty()
-        && (purges.has_text(path, text)
-            || (purges.has_path(path) && base.files.get(path).is_some()))
+/// Takes the purged notes out of one side's files, and returns their paths.
+///
+/// A note that was never synced was written on its own, however like the purged one it is, unless
+/// the purged one has left its place on that side.
+fn take_bound(purges: &Tombstones, base: &Base, side: &mut Snapshot) -> BTreeSet<String> {
+    if purges.is_empty() {
+        return BTreeSet::new();
+    }
+    let has_moved = base.files.0.keys().any(|it| purges.has_path(it) && side.get(it).is_none());
+    let is_bound = |path: &String, text: &mut String| match base.files.get(path) {
+        Some(_) => purges.has_path(path) || purges.has_text(path, text),
+        None => has_moved && purges.has_text(path, text),
+    };
+    side.0.extract_if(.., is_bound).map(|(path, _)| path).collect()
 }
 
 /// Wont knows every folder that it was ever run in, and most have no notes.

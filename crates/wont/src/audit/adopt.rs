@@ -8,6 +8,7 @@ use wont_core::briefing::ADOPTED_TOPIC;
 use wont_core::note::{Kind, Note, NoteText, Status, slug};
 use wont_core::redacted::Redacted;
 use wont_core::text::{clip, count};
+use wont_store::notes::ChangeKind;
 
 use super::adopted::Adopted;
 use super::{Found, Report};
@@ -40,6 +41,7 @@ pub fn adopt(
     adopted: &[Adopted],
 ) -> Result<String> {
     let mut editor = app.notes.editor()?;
+    editor.kind = ChangeKind::UndoOffered;
     let (mut added, mut followed, mut said) = (0, Vec::new(), String::new());
     let stated: HashSet<String> = report.rules.iter().map(|rule| rule.record.id.clone()).collect();
     for &place in chosen {
@@ -109,6 +111,7 @@ pub fn adopt(
         Some(error) => format!("This cannot be undone: {error}"),
         None => "`wont undo` takes this back, and `wont edit ID` changes one.".to_owned(),
     };
+    super::removal::note_sources(app);
     Ok(format!(
         "{}:\n{said}{undo}{left}",
         summary.replacen("Adopt", "Adopted", 1).replacen("Update", "Updated", 1)

@@ -10,6 +10,7 @@ use wont_core::spec::RuleSpec;
 use wont_core::text::excerpt;
 use wont_store::notes::Catalog;
 
+use super::removal::{SeenLines, earlier_passages};
 use super::sources::{self, Sources};
 use crate::app::App;
 
@@ -78,8 +79,8 @@ pub fn drifted(app: &App, adopted: &[Adopted]) -> Vec<Drift> {
 }
 
 pub(super) fn drifted_among(app: &App, adopted: &[Adopted], sources: &Sources) -> Vec<Drift> {
-    let mut files = HashMap::new();
-    let mut drifted = Vec::new();
+    let (mut files, mut earlier) = (HashMap::new(), HashMap::new());
+    let (mut drifted, mut seen) = (Vec::new(), SeenLines::read(app));
     for note in adopted {
         let path = sources::path_of(app, &note.file);
         let passages = files.entry(&note.file).or_insert_with(|| {
@@ -90,10 +91,21 @@ pub(super) fn drifted_among(app: &App, adopted: &[Adopted], sources: &Sources) -
         let Ok(passages) = passages else { continue };
         // A rule that was drafted by hand may come from any file.
         let is_dropped = note.reads_as.is_some() && sources.lack(&path);
-        let passages = if is_dropped { &[][..] } else { passages };
-        if passages.iter().any(|(_, words)| *words == note.says) {
+        let is_in_file = passages.iter().any(|(_, words)| *words == note.says);
+        if is_in_file && !is_dropped {
+            seen.add(app, note);
             continue;
         }
+        let mut was_committed = || {
+            let passages =
+                earlier.entry(&note.file).or_insert_with(|| earlier_passages(app, &path));
+            !is_in_file && passages.contains(&note.says)
+        };
+        // A line that was never here may well stand on another branch or machine.
+        if !seen.has(app, note) && !was_committed() {
+            continue;
+        }
+        let passages = if is_dropped { &[][..] } else { passages };
         // Another rule's unchanged source is not what this line became.
         let unclaimed =
             passages.iter().filter(|(_, words)| adopted.iter().all(|other| other.says != *words));
@@ -108,6 +120,7 @@ pub(super) fn drifted_among(app: &App, adopted: &[Adopted], sources: &Sources) -
             says: nearest.map(|(_, words)| words.clone()),
         });
     }
+    seen.keep(app);
     drifted
 }
 

@@ -4,6 +4,7 @@ mod adopt;
 mod adopted;
 mod history;
 mod pick;
+mod removal;
 mod screen;
 mod sources;
 mod stale;

@@ -96,11 +96,18 @@ pub fn find(app: &App) -> Sources {
         if let Some(folder) = instructions::folder_spoken_for(path)
             && !folder.split('/').any(|name| listed(FOREIGN_FOLDERS, name))
         {
-            let root_folders =
-                root_folders.iter().filter(|name| !root.join(folder).join(name).exists());
-            let root_folders = root_folders.map(|name| (*name).to_owned()).collect();
-            let reach = Reach { folder: folder.to_owned(), globs: Vec::new(), root_folders };
+            let first = finder.found.len();
+            let reach = Reach { folder: folder.to_owned(), ..Reach::default() };
             finder.take(&root.join(path), Scope::Project, &reach, 0);
+            for source in &mut finder.found[first..] {
+                // There may be thousands of both, so only the folders that a file names are looked for.
+                let is_in_a_name = |c: char| c.is_alphanumeric() || "._-@".contains(c);
+                let words = source.text.split(|c| !is_in_a_name(c));
+                let words = words.flat_map(|word| [word, word.trim_end_matches('.')]);
+                let named: HashSet<&str> = words.filter(|it| root_folders.contains(it)).collect();
+                let lacking = named.into_iter().filter(|it| !root.join(folder).join(it).exists());
+                source.reach.root_folders = lacking.map(str::to_owned).collect();
+            }
         }
     }
     finder.take_all(

@@ -21,6 +21,17 @@ pub struct Backup {
 }
 
 #[derive(Args)]
+pub struct Restore {
+    /// The .tar.gz
+    file: PathBuf,
+    /// Show what would come in, and change nothing
+    #[arg(long)]
+    dry_run: bool,
+    #[command(flatten)]
+    format: Format,
+}
+
+#[derive(Args)]
 pub struct Sync {
     /// The URL or path of a private git repository; it is remembered
     remote: Option<String>,
@@ -51,9 +62,11 @@ impl Backup {
     pub fn write(self, app: &App) -> Result<()> {
         self.format.print(&backup::write(app, &self.file)?)
     }
+}
 
-    pub fn restore(self, app: &App) -> Result<()> {
-        self.format.print(&backup::restore(app, &self.file)?)
+impl Restore {
+    pub fn run(self, app: &App) -> Result<()> {
+        self.format.print(&backup::restore(app, &self.file, self.dry_run)?)
     }
 }
 

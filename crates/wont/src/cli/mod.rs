@@ -4,6 +4,7 @@ mod data;
 pub mod history;
 mod notes;
 pub mod output;
+mod project;
 mod reference;
 mod report;
 mod review;
@@ -83,7 +84,10 @@ enum Command {
     /// Delete a note, or switch a built-in one off
     Forget(notes::Forget),
     /// Take back the last change to a note or a mute
-    Undo,
+    Undo {
+        /// Take back the last change to this note
+        id: Option<String>,
+    },
     /// Explain what the rules would say to a call, without running it
     Check(rules::Check),
     /// Try rules on this project's history
@@ -102,6 +106,8 @@ enum Command {
         #[command(flatten)]
         format: Format,
     },
+    /// Show which checkouts share this project's memory, or regroup them
+    Project(project::Options),
     /// Open one page on the rules, health, cost, decisions and notes
     Report(report::Options),
     /// Print what the agent is told at the start of a session
@@ -124,7 +130,7 @@ enum Command {
     /// Write your notes, history and evidence to one .tar.gz
     Backup(data::Backup),
     /// Merge a backup into what is here
-    Restore(data::Backup),
+    Restore(data::Restore),
     /// Keep your notes in step with other machines, through git
     Sync(data::Sync),
     /// Copy the shared notes into AGENTS.md, for those without Wont
@@ -204,7 +210,7 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Show(show) => show.run(&open()?),
         Command::Edit(edit) => edit.run(&open()?),
         Command::Forget(forget) => forget.run(&open()?),
-        Command::Undo => say(memory::undo(&open()?)?),
+        Command::Undo { id } => say(memory::undo(&open()?, id.as_deref())?),
         Command::Check(check) => return check.run(&open()?).map(exit_code),
         Command::Replay(replay) => replay.run(&open()?),
         Command::Audit(options) => audit::run(&open()?, &options),
@@ -214,6 +220,7 @@ fn run(command: Command) -> Result<ExitCode> {
             let app = open()?;
             format.print_prose(&status::status(&app, &notes::catalog(&app), session.as_deref())?)
         }
+        Command::Project(options) => options.run(&open()?),
         Command::Brief(brief) => brief.run(&open()?),
         Command::Review(review) => review.run(&open()?),
         Command::Maintain(format) => format.print_prose(&learning::maintain(&open()?)?),
@@ -221,7 +228,7 @@ fn run(command: Command) -> Result<ExitCode> {
             options.format.print_prose(&digest::digest(&open()?, &options)?)
         }
         Command::Backup(backup) => backup.write(&open()?),
-        Command::Restore(backup) => backup.restore(&open()?),
+        Command::Restore(restore) => restore.run(&open()?),
         Command::Sync(sync) => sync.run(&open()?),
         Command::Export(export) => export.run(&open()?),
         Command::Completions { shell } => reference::completions(Cli::command(), shell),

@@ -12,10 +12,11 @@ use wont_core::spec::Action;
 use wont_store::files;
 use wont_store::notes::{BrokenNote, Catalog};
 
-use super::output::{Format, read_input, say, warn};
+use super::output::{Format, confirm, read_input, say, warn};
 use crate::app::{self, App};
 use crate::memory::{self, Filter, Request};
-use crate::{purge, recall};
+use crate::purge::Plan;
+use crate::recall;
 
 #[derive(Args)]
 pub struct Remember {
@@ -120,6 +121,9 @@ pub struct Forget {
     /// Purge the history and the private notes of the project in this folder
     #[arg(long, value_name = "DIR", requires = "purge", conflicts_with = "id", num_args = 0..=1, default_missing_value = ".")]
     project: Option<std::path::PathBuf>,
+    /// Do not ask before a purge
+    #[arg(long, short, requires = "purge")]
+    yes: bool,
 }
 
 /// The notes, with a warning for each that is broken.
@@ -215,11 +219,17 @@ impl Edit {
 impl Forget {
     pub fn run(self, app: &App) -> Result<()> {
         let id = self.id.unwrap_or_default();
-        say(match self.project {
-            Some(folder) => purge::project(&super::history::app_in(app, &folder)?),
-            None if self.purge => purge::note_or_session(app, &id),
-            None => memory::forget(app, &id),
-        }?)
+        if !self.purge {
+            return say(memory::forget(app, &id)?);
+        }
+        let other = self.project.map(|folder| super::history::app_in(app, &folder)).transpose()?;
+        let plan = match &other {
+            Some(project) => Plan::for_project(project)?,
+            None => Plan::for_name(app, &id)?,
+        };
+        say(&plan.description)?;
+        ensure!(self.yes || confirm("Purge it?")?, "nothing was purged");
+        say(plan.run(other.as_ref().unwrap_or(app))?)
     }
 }
 

@@ -1,7 +1,7 @@
 //! Printing. Stored text stays text: nothing in it can drive the terminal.
 
 use std::fmt::Display;
-use std::io::{self, ErrorKind, Read, Write};
+use std::io::{self, ErrorKind, IsTerminal, Read, Write};
 
 use anyhow::{Context, Result, ensure};
 use dialoguer::console::{self, Term};
@@ -49,6 +49,17 @@ pub fn say_prose(text: impl Display) -> Result<()> {
 pub fn warn(text: impl Display) {
     let text = printable(wont_core::secrets::redact(&text.to_string()).trim_end()).to_string();
     let _ = progress::aside(|| writeln!(io::stderr(), "wont: {text}"));
+}
+
+/// Asks a person at a terminal. Anywhere else the command that was given is the answer.
+pub fn confirm(question: &str) -> Result<bool> {
+    if !io::stdin().is_terminal() {
+        return Ok(true);
+    }
+    write!(io::stderr(), "{question} [y/N] ")?;
+    let mut answer = String::new();
+    io::stdin().read_line(&mut answer)?;
+    Ok(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"))
 }
 
 /// The text of a file, or of standard input for `-`, refused without reading on if it is past `limit` bytes.

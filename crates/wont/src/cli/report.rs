@@ -6,14 +6,14 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use clap::Args;
 
-use super::output::{Format, say};
+use super::output::{Format, say, write_line};
 use crate::app::App;
 use crate::demo;
 use crate::report::Report;
 
 #[derive(Args)]
 pub struct Options {
-    /// Where to write it; by default in Wont's cache
+    /// Where to write it, or `-` for standard output; by default in Wont's cache
     #[arg(conflicts_with = "json")]
     file: Option<PathBuf>,
     /// Do not open it in a browser
@@ -32,25 +32,30 @@ pub struct Demo {
 
 impl Options {
     pub fn run(self, app: &App) -> Result<()> {
-        let report = Report::gather(app);
+        let report = Report::gather(app)?;
         if self.format.json {
-            return self.format.print(&serde_json::to_value(report?)?);
+            return self.format.print(&serde_json::to_value(report)?);
         }
-        let file = report?.write(app, self.file)?;
-        if self.no_open { say(file.display()) } else { show(&file) }
+        let file = self.file.unwrap_or_else(|| Report::default_file(app));
+        deliver(&report, &file, !self.no_open)
     }
 }
 
 impl Demo {
     pub fn run(self) -> Result<()> {
-        self.report.map_or_else(demo::play, |file| show(&demo::report(file)?))
+        self.report.map_or_else(demo::play, |file| deliver(&demo::report()?, &file, true))
     }
 }
 
-fn show(file: &Path) -> Result<()> {
-    if std::io::stdout().is_terminal() {
+fn deliver(report: &Report, file: &Path, may_open: bool) -> Result<()> {
+    if file == "-" {
+        return write_line(report.to_html()?.trim_end());
+    }
+    let file = std::path::absolute(file)?;
+    report.write(&file)?;
+    if may_open && std::io::stdout().is_terminal() {
         // Where there is no browser, the path is the answer.
-        let _ = open::that_detached(file);
+        let _ = open::that_detached(&file);
     }
     say(file.display())
 }

@@ -47,12 +47,12 @@ pub fn play() -> Result<()> {
     say("\nTo have this in your own agent: wont install")
 }
 
-/// Writes the report of six invented weeks.
-pub fn report(file: PathBuf) -> Result<PathBuf> {
+/// The report of six invented weeks.
+pub fn report() -> Result<crate::report::Report> {
     let folder = tempfile::Builder::new().prefix("wont-demo-").tempdir()?;
     let mut stage = Stage::set(&files::resolve(folder.path()))?;
     stage.live_through_weeks()?;
-    crate::report::Report::gather(&stage.app)?.write(&stage.app, Some(std::path::absolute(file)?))
+    crate::report::Report::gather(&stage.app)
 }
 
 struct Stage {

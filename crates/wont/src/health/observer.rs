@@ -38,8 +38,11 @@ pub fn attend(hook: &Hook<'_>, response: &mut Response) {
         EventKind::SubagentStop => {
             let subagent =
                 hook.event.subagent.as_ref().and_then(|id| hook.world.session().subagents.get(id));
-            if subagent.is_some_and(|subagent| subagent.role == OBSERVER) {
-                pulse::record(&app.folders, &mark(app), now);
+            if subagent.is_some_and(|subagent| subagent.role == OBSERVER)
+                && let Some(until) = pulse::last(&app.folders, &offer_mark(app))
+            {
+                pulse::record(&app.folders, &mark(app), until);
+                // The next report counts what is left.
                 Outlook { unread: 0, ..Outlook::read(app) }.write(app);
             }
         }
@@ -47,15 +50,24 @@ pub fn attend(hook: &Hook<'_>, response: &mut Response) {
     }
 }
 
-/// When the observer last finished in this project.
+/// Notes how far the latest digest went. That counts as read once the observer has finished.
+pub fn offer_until(app: &App, until: Timestamp) {
+    pulse::record(&app.folders, &offer_mark(app), until);
+}
+
+/// The time up to which the observer has read in this project.
 pub fn read_until(app: &App) -> Timestamp {
     pulse::last(&app.folders, &mark(app)).unwrap_or(Timestamp::MIN)
 }
 
 pub(super) fn unread<'a>(app: &App, summaries: impl Iterator<Item = &'a Summary>) -> usize {
     let since = read_until(app);
-    let later = summaries.filter(|summary| summary.started > since);
+    let later = summaries.filter(|summary| summary.ended > since);
     later.map(|summary| summary.counts.corrections + summary.counts.failures).sum()
+}
+
+fn offer_mark(app: &App) -> String {
+    format!("offered-{}", app.project.id)
 }
 
 fn mark(app: &App) -> String {

@@ -20,6 +20,7 @@ use super::{afterwards, notices, withheld};
 use crate::app::App;
 use crate::knowledge::{decisions, survey};
 use crate::live::Live;
+use crate::neighbours::{self, Neighbour};
 use crate::{brief, desktop, learning, mute, route};
 
 /// What adds to a response once the rules have spoken. Each is called for every event, so it
@@ -121,7 +122,12 @@ impl Hook<'_> {
         let attended = self.world.is_attended();
         let setting = Setting { book: &book, mutes: &self.mutes, attended, can_record };
         let mut response = respond(self.occasion, &setting);
+        neighbours::each(self.app, self.occasion, |Neighbour { name, occasion, book, mutes }| {
+            let setting = Setting { book, mutes, attended, can_record };
+            response.add_from(name, respond(occasion, &setting));
+        });
         ADVISERS.iter().for_each(|adviser| adviser(self, &mut response));
+        response.reply.cap();
         response.facts.extend(response.reply.facts());
         response
     }

@@ -101,6 +101,7 @@ fn answer(
                 if agent.has_plugin() { &name } else { agent.name() },
                 event.at,
             );
+            record::add_fingerprints(&mut event);
             record::introduce(&app, &event, batch);
             let reply = handle(&app, &event);
             if let Some(summary) = summary {

@@ -19,12 +19,12 @@ const NO_GIT: &str = "git is not on the PATH. Rules hold, but until it is there 
 
 /// The agent saves without a prompt, so the user is shown what it saved.
 pub(super) fn of_saved_note(hook: &Hook<'_>, response: &mut Response) {
-    let is_known = |line: &str| matches!(Outcome::read_back(line), Some((Outcome::Known, _)));
-    if let Some(saved) = hook.remembered().filter(|line| !is_known(line)) {
-        response
-            .reply
-            .notices
-            .push(format!("Wont: {} (`wont undo` takes it back)", excerpt(saved, 160)));
+    let Some(saved) = hook.remembered() else { return };
+    if let Some((outcome, id)) = Outcome::read_back(saved)
+        && outcome != Outcome::Known
+    {
+        let notice = format!("Wont: {} (`wont undo {id}` takes it back)", excerpt(saved, 160));
+        response.reply.notices.push(notice);
     }
 }
 

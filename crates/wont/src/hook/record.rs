@@ -3,10 +3,12 @@
 use std::io;
 
 use wont_agents::{Agent, Claude};
-use wont_core::event::{Event, EventKind};
+use wont_core::event::{Event, EventKind, FileEdit, ToolAction};
+use wont_core::fingerprint::Fingerprint;
 use wont_core::redacted::Redacted;
 use wont_core::session::{Entry, Fact};
 use wont_core::world::World;
+use wont_store::files;
 use wont_store::ledger::Ledger;
 
 use crate::app::App;
@@ -23,6 +25,18 @@ pub(super) fn introduce(app: &App, event: &Event, batch: Option<u64>) {
         .then(|| Fact::RunsIn { agent: app.agent.name().to_owned() });
     if let Some(fact) = runs_in.or(batch.map(|batch| Fact::InBatch { batch })) {
         let _ = app.ledger(&event.session).append(&Redacted::new(Entry::about(event, vec![fact])));
+    }
+}
+
+/// Notes how an edit left its files, where the client did not say.
+pub(super) fn add_fingerprints(event: &mut Event) {
+    if let EventKind::After { call, result } = &mut event.kind
+        && let ToolAction::Change { files: edited } = &call.action
+        && result.left.is_empty()
+    {
+        let left =
+            |file: &FileEdit| Some(Fingerprint::of(&files::read_hand_written(&file.path).ok()?));
+        result.left = edited.iter().map(left).collect::<Option<_>>().unwrap_or_default();
     }
 }
 

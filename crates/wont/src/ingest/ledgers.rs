@@ -112,7 +112,7 @@ fn read_part(app: &App, ledger: &Ledger, offset: &mut u64, batch: &mut Batch) ->
         }));
         if let Some(event) = entry.event.filter(|event| !is_excluded(app, &event.cwd)) {
             if batch.entries.is_empty() {
-                batch.root = root_then(&event.cwd);
+                batch.root = root_then(&event.cwd, &app.folders);
             }
             batch.entries.extend(Entry::live(Redacted::new(event)));
         }

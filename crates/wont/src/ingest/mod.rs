@@ -141,7 +141,8 @@ fn absorb(app: &App, database: &mut Database, request: &Request) -> Result<Repor
     let (bookmarks, purged) = (database.bookmarks()?, database.purged()?);
     // A salvage can bring back a session's events without the row that named its project.
     for session in database.sessions("")? {
-        let project = wont_store::Project::at(&transcripts::root_then(&session.root), &app.folders);
+        let root = transcripts::root_then(&session.root, &app.folders);
+        let project = wont_store::Project::at(&root, &app.folders);
         database.refile([session.id.as_str()].into_iter(), &project.id)?;
     }
     let mut report = Report::default();

@@ -15,9 +15,9 @@ use wont_agents::claude::transcript;
 use wont_agents::transcript::{Item, Reader, folders, is_named_like_one, recognise, session_of};
 use wont_core::event::Event;
 use wont_core::redacted::Redacted;
-use wont_store::git::Worktree;
 use wont_store::history::{Batch, Bookmark, Entry, Stamp};
-use wont_store::{Project, files};
+use wont_store::project::worktree_of;
+use wont_store::{Folders, Project, files};
 
 use super::{Request, is_excluded};
 use crate::app::{self, App};
@@ -161,7 +161,7 @@ fn read_parts(
 }
 
 fn empty_batch(app: &App, request: &Request, agent: &dyn Agent, first: &Event) -> Batch {
-    let root = root_then(&first.cwd);
+    let root = root_then(&first.cwd, &app.folders);
     let project = request.project.clone().unwrap_or_else(|| {
         if root.is_absolute() {
             Project::at(&root, &app.folders).id
@@ -179,9 +179,9 @@ fn empty_batch(app: &App, request: &Request, agent: &dyn Agent, first: &Event) -
 }
 
 /// The root of the worktree that held `cwd`, spelled as `cwd` is. The folder may be long gone.
-pub fn root_then(cwd: &Path) -> PathBuf {
+pub fn root_then(cwd: &Path, folders: &Folders) -> PathBuf {
     let root = transcript::own_worktree(cwd)
         .map(Path::to_owned)
-        .or_else(|| Some(Worktree::holding(cwd)?.root));
+        .or_else(|| Some(worktree_of(cwd, folders)?.root));
     root.filter(|root| root.is_absolute()).unwrap_or_else(|| cwd.to_owned())
 }

@@ -8,8 +8,7 @@ use serde::Serialize;
 use wont_core::learning::confidence::{Sign, has_recurred, occurrences};
 use wont_core::learning::{PATTERNS_TOPIC, days_between, mining};
 use wont_core::mutes::Mute;
-use wont_core::note::similar::Gist;
-use wont_core::note::{Card, Kind, Note, NoteText, Scope, Status};
+use wont_core::note::{Card, Kind, Note, NoteText, Scope, Status, Words};
 use wont_core::redacted::Redacted;
 use wont_store::Database;
 use wont_store::evidence::{Dossier, NoteName};
@@ -176,14 +175,12 @@ impl Upkeep<'_> {
     /// Two machines, or an import, can save one thing twice. Returns the paths of those that gave way.
     fn merge_duplicates(&mut self) -> Result<HashSet<PathBuf>> {
         let survey = self.survey;
-        let mut alike: HashMap<Vec<String>, Vec<&Card>> = HashMap::new();
+        let mut alike: HashMap<Words, Vec<&Card>> = HashMap::new();
         for card in survey
             .private()
             .filter(|card| card.is_active() && !matches!(card.kind, Kind::Diary | Kind::Task))
         {
-            let mut words = Gist::of(&card.summary).words().to_vec();
-            words.sort();
-            alike.entry(words).or_default().push(card);
+            alike.entry(Words::of(&card.summary)).or_default().push(card);
         }
         let mut merged = HashSet::new();
         for mut cards in alike.into_values().filter(|cards| cards.len() > 1) {
@@ -257,12 +254,20 @@ impl Upkeep<'_> {
 
 /// Whether nothing would be lost without `other`.
 fn says_all_of(note: &Note, other: &Note) -> bool {
-    Gist::of(&note.body).same_as(&Gist::of(&other.body))
+    Words::of(&note.body) == Words::of(&other.body)
         && note.kind == other.kind
         && (other.rule.is_none() || note.spec == other.spec)
         && (note.due, &note.cites) == (other.due, &other.cites)
+        && note.priority == other.priority
+        && note.decision.rejected == other.decision.rejected
+        && note.decision.branch == other.decision.branch
+        && revisits(note).eq(revisits(other))
         && other
             .other
             .iter()
             .all(|(key, value)| key == "date" || note.other.get(key) == Some(value))
+}
+
+fn revisits(note: &Note) -> impl Iterator<Item = &String> {
+    note.decision.revisit.iter().map(|revisit| &revisit.text)
 }

@@ -1,11 +1,14 @@
 //! The person's changes to a note that exists: edit, forget and undo.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use wont_core::note::{Author, Card, Kind, Note, NoteText, Scope, Status};
 use wont_core::redacted::Redacted;
 use wont_core::text::some_of;
+use wont_store::exchange::merge_note;
+use wont_store::files;
+use wont_store::notes::ChangeKind;
 
 use super::trial::try_on_history;
 use super::{REDACTED, find, text_of, unrecorded};
@@ -23,12 +26,14 @@ pub fn edit(
 ) -> Result<String> {
     let catalog = app.notes.catalog();
     let (id, path, old) = match catalog.find_broken(id).filter(|_| catalog.find(id).is_none()) {
-        Some(broken) => (id, broken.path.clone(), wont_store::files::read_text(&broken.path)?),
+        Some(broken) => (id, broken.path.clone(), files::read_text(&broken.path)?),
         None => {
             let card = find(&catalog, id)?;
             (card.id.as_str(), own_path(app, card, scope), app.notes.text_of(card)?)
         }
     };
+    // A built-in note has no file yet.
+    let opened = path.exists().then_some(old.as_str());
     let new = rewrite(&old)?;
     if new == old {
         return Ok(format!("[{id}] is unchanged."));
@@ -48,7 +53,7 @@ pub fn edit(
     lines.extend((*clean != text.to_string()).then(|| REDACTED.to_owned()));
     lines.extend(try_on_history(app, &Note::parse(&clean).map_err(refused)?, scope)?);
     let mut editor = app.notes.editor()?;
-    editor.write(path.clone(), clean);
+    editor.write(path.clone(), with_changes_meanwhile(&path, opened, clean)?);
     let trouble = editor.commit(&format!("Update {id}"))?;
     app.notes
         .catalog()
@@ -63,6 +68,7 @@ pub fn edit(
 pub fn move_to(app: &App, ids: &[String], scope: Scope) -> Result<String> {
     ensure!(scope != Scope::Builtin, "a note can be moved to project, global or shared");
     let mut editor = app.notes.editor()?;
+    editor.kind = ChangeKind::UndoOffered;
     let catalog = app.notes.catalog();
     let mut names = Vec::new();
     for id in ids {
@@ -95,6 +101,7 @@ pub fn move_to(app: &App, ids: &[String], scope: Scope) -> Result<String> {
 /// Deletes a note; its text stays in the archive. A built-in note is switched off instead.
 pub fn forget(app: &App, id: &str) -> Result<String> {
     let mut editor = app.notes.editor()?;
+    editor.kind = ChangeKind::UndoOffered;
     let catalog = app.notes.catalog();
     if let Some(broken) = catalog.find_broken(id).filter(|_| catalog.find(id).is_none()) {
         editor.delete(broken.path.clone());
@@ -125,13 +132,34 @@ pub fn forget(app: &App, id: &str) -> Result<String> {
     Ok(report(format!("Forgot [{id}].{rest} `wont undo` brings it back."), trouble))
 }
 
-pub fn undo(app: &App) -> Result<String> {
-    let undone = app
-        .notes
-        .editor()?
-        .undo()?
-        .context("there is nothing to undo in this project or among the global notes")?;
+pub fn undo(app: &App, id: Option<&str>) -> Result<String> {
+    let id = id.map(|id| id.trim_matches(['[', ']']));
+    let undone = app.notes.editor()?.undo(id)?.with_context(|| match id {
+        Some(id) => format!("there is no change to [{id}] to undo"),
+        None => "there is nothing to undo in this project or among the global notes".to_owned(),
+    })?;
     Ok(format!("Undid: {undone}."))
+}
+
+/// The edited text with what others have changed in the file since it was `opened`.
+fn with_changes_meanwhile(
+    path: &Path,
+    opened: Option<&str>,
+    edited: Redacted<String>,
+) -> Result<Redacted<String>> {
+    let present = files::read_text_if_there(path)?;
+    if present.as_deref() == opened {
+        return Ok(edited);
+    }
+    if let Some(merged) = present.and_then(|present| merge_note(opened, &edited, &present)) {
+        return Ok(Redacted::new(merged));
+    }
+    let copy = tempfile::Builder::new().prefix("wont-").suffix(".md").tempfile()?;
+    std::fs::write(&copy, &*edited)?;
+    bail!(
+        "the note was changed or deleted while you edited it, and was left as it is now. Your text is in {}",
+        copy.keep()?.1.display()
+    )
 }
 
 fn own_path(app: &App, card: &Card, scope: Scope) -> PathBuf {

@@ -6,6 +6,7 @@ mod naming;
 mod remember;
 mod saved;
 mod trial;
+mod twins;
 mod view;
 
 use anyhow::{Result, anyhow, ensure};

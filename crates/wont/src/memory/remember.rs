@@ -2,15 +2,14 @@
 
 use anyhow::{Result, anyhow, bail, ensure};
 use wont_core::learning::saved::Outcome;
-use wont_core::note::similar::Gist;
-use wont_core::note::{Author, Card, Kind, Note, NoteText, SIZE_LIMIT, Scope, Status};
+use wont_core::note::{Author, Card, Kind, Note, NoteText, SIZE_LIMIT, Scope, Status, Words};
 use wont_core::redacted::Redacted;
-use wont_store::notes::{Catalog, Editor};
+use wont_store::notes::{Catalog, ChangeKind, Editor};
 
 use super::naming::Place;
 use super::saved::Saved;
 use super::trial::try_on_history;
-use super::{REDACTED, find, limits, text_of};
+use super::{REDACTED, find, limits, text_of, twins};
 use crate::app::App;
 use crate::{knowledge, learning, rhythm};
 
@@ -41,10 +40,11 @@ type Trial = fn(&App, &Note, Scope) -> Result<Option<String>>;
 fn store(app: &App, mut request: Request, trial: Trial) -> Result<Saved> {
     ensure!(request.text.to_string().len() <= SIZE_LIMIT, "a note may be at most 1 MiB; split it");
     request.id = request.id.map(|id| id.trim().replace(' ', "-"));
-    let editor = app.notes.editor()?;
+    let mut editor = app.notes.editor()?;
     let catalog = app.notes.catalog();
     let mut remarks = Vec::new();
     if request.author == Author::Agent {
+        editor.kind = ChangeKind::ByAgent;
         if let Some(text) = limits::closing_of_task(&catalog, &request) {
             // Nothing of the agent's own goes into the note, which stays the user's.
             let (author, scope) = (Author::Person, Scope::Project);
@@ -109,31 +109,23 @@ impl<'a> Saving<'a> {
         self.write(Outcome::Updated, place, text)
     }
 
-    /// An active note that says the same, unless the request would add a rule that it cannot take.
+    /// An active note of the same words and keys, unless the request adds a rule that it cannot take.
     fn twin_of(&self, note: &Note) -> Result<Option<(&'a Card, Note)>> {
         // The same words on another day are another diary entry.
         let stands_alone = note.status != Status::Active || note.kind == Kind::Diary;
         if self.request.id.is_some() || !note.supersedes.is_empty() || stands_alone {
             return Ok(None);
         }
-        let (gist, scope) = (Gist::of(&note.summary), self.request.scope);
-        let is_alike = |card: &&Card| {
-            card.is_active()
-                && card.kind != Kind::Diary
-                && (card.scope == scope
-                    || (scope == Scope::Project && card.scope != Scope::Builtin))
-                && gist.same_as(&Gist::of(&card.summary))
-        };
-        for card in self.catalog.cards.iter().filter(is_alike) {
-            let old = Note::parse(&self.app.notes.text_of(card)?)?;
-            let (ours, theirs) = (&note.spec, &old.spec);
-            let adds_rule = note.rule.is_some() && ours != theirs;
-            let is_other_rule = adds_rule
-                && old.rule.is_some()
-                && (&ours.when, &ours.pattern) != (&theirs.when, &theirs.pattern);
-            if !is_other_rule
-                && (!adds_rule || self.may_merge_into(card))
-                && Gist::of(&note.body).same_as(&Gist::of(&old.body))
+        let words = Words::of(&note.summary);
+        let neighbours = twins::neighbours(self.catalog, self.request.scope);
+        for card in neighbours.filter(|card| Words::of(&card.summary) == words) {
+            let text = text_of(self.app, card)?;
+            let old = Note::parse(&text.to_string())?;
+            let adds_to_it = (note.rule.is_some() && note.spec != old.spec)
+                || (note.due.is_some() && note.due != old.due)
+                || (!note.cites.is_empty() && note.cites != old.cites);
+            if twins::can_take((&old, &text), (note, &self.request.text))
+                && (!adds_to_it || self.may_merge_into(card))
             {
                 return Ok(Some((card, old)));
             }
@@ -143,7 +135,14 @@ impl<'a> Saving<'a> {
 
     fn merge_into(mut self, twin: &Card, old: &Note) -> Result<Saved> {
         knowledge::confirm_if_restated(self.app, twin, &mut self.request.text);
-        let merged = self.with_keys_of(twin)?;
+        let mut merged = self.with_keys_of(twin)?;
+        for (key, earlier) in [("breaks", &old.spec.breaks), ("keeps", &old.spec.keeps)] {
+            let mut added = self.request.text.list(key);
+            if !added.is_empty() {
+                added.retain(|example| !earlier.contains(example));
+                merged.set_list(key, &[&earlier[..], &added].concat());
+            }
+        }
         if self.may_merge_into(twin) && merged != text_of(self.app, twin)? {
             return self.write(Outcome::Merged, Place::of(twin), merged);
         }
@@ -203,6 +202,7 @@ impl<'a> Saving<'a> {
         let card =
             note.clone().into_card(id.clone(), String::new(), place.scope, place.path.clone(), 0);
         knowledge::survey::accept(app, &card);
+        self.remarks.extend(twins::remark(self.catalog, &card, &note.supersedes));
         Ok(Saved::new(outcome, place, &note, self.remarks))
     }
 

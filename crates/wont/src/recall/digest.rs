@@ -20,7 +20,7 @@ const STEPS_BEFORE_HIT: usize = 4;
 const HIT_BYTES: usize = 4000;
 const SPEECH_BYTES: usize = 900;
 const CALL_BYTES: usize = 160;
-const SHORTEST_PREFIX: usize = 4;
+pub const SHORTEST_PREFIX: usize = 4;
 /// Stands between a call and its output.
 pub(super) const OUTPUT_MARK: &str = "\n→ ";
 

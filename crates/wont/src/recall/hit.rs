@@ -84,12 +84,9 @@ impl Hit {
         let Snippet { text, highlights } = Snippet::new(&passage.text, query, SNIPPET_BYTES);
         let is_here = session.project == app.project.id;
         let root = if is_here { &app.project.root } else { &session.root };
-        let has_changed = |file: &String| {
-            let modified = root.join(file).metadata().and_then(|metadata| metadata.modified()).ok();
-            let modified = modified.and_then(|time| Timestamp::try_from(time).ok());
-            modified
-                .is_none_or(|modified| modified.as_millisecond() > session.ended.as_millisecond())
-        };
+        let files = session.files.into_iter().zip(session.left);
+        let changed =
+            files.filter(|(file, left)| left.differs_from(&root.join(file), session.ended));
         Ok(Self {
             source: "history",
             show: format!(
@@ -97,7 +94,7 @@ impl Hit {
                 short_id(&session.id),
                 passage.at.duration_since(session.started).as_secs()
             ),
-            changed_since: session.files.into_iter().filter(has_changed).collect(),
+            changed_since: changed.map(|(file, _)| file).collect(),
             session: Some(session.id.clone()),
             id: session.id,
             text,

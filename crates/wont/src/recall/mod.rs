@@ -20,7 +20,7 @@ use wont_store::search::{
 };
 use wont_store::{Database, Project};
 
-pub use self::digest::find_session;
+pub use self::digest::{SHORTEST_PREFIX, find_session};
 pub use self::hit::{Hit, Hits, short_id};
 pub use self::show::show;
 use crate::app::{self, App};

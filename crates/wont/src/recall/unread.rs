@@ -1,6 +1,5 @@
 //! The digest for the observer agent: what the user said and what went wrong since it last read.
 
-use std::cmp::Reverse;
 use std::fmt;
 
 use anyhow::Result;
@@ -20,14 +19,14 @@ use crate::ingest;
 /// What `show` takes for this digest. No note's id and no session's begins so.
 pub const NAME: &str = "@unread";
 const BYTES: usize = 6000 * BYTES_PER_TOKEN;
-const SESSION_BYTES: usize = BYTES / 8;
 const PROMPT_BYTES: usize = 240;
 const CALL_BYTES: usize = 120;
 
 #[derive(Debug, Serialize)]
 pub struct Unread {
-    /// The latest first.
+    /// The oldest first.
     sessions: Vec<Part>,
+    has_more: bool,
 }
 
 #[derive(Debug, Serialize)]
@@ -37,99 +36,91 @@ struct Part {
     lines: Vec<String>,
 }
 
-/// What gives way last when a session has too much.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Rank {
-    Correction,
-    Prompt,
-    Failure,
+/// One thing that the user said, or that failed.
+struct Line {
+    at: Timestamp,
+    is_failure: bool,
+    text: String,
 }
 
+/// The oldest that is unread, as far as the budget goes. The observer has read no further than that.
 pub fn unread(app: &App) -> Result<Unread> {
     let since = observer::read_until(app);
     ingest::with_history(app, |database| {
         let mut sessions = database.sessions(&app.project.id)?;
-        sessions.sort_by_key(|session| Reverse(session.ended));
-        let (mut parts, mut left) = (Vec::new(), BYTES);
-        for session in sessions.into_iter().take_while(|session| session.ended > since) {
+        sessions.retain(|session| session.ended > since);
+        let (mut page, mut first_left_out) = (Vec::<(&Session, Line)>::new(), None);
+        for session in &sessions {
+            if first_left_out.is_some_and(|at| session.started >= at) {
+                break;
+            }
             let mut events = database.events(&session.id)?;
-            events.retain(|event| event.at > since);
-            let lines = fit(lines(&events, &session));
-            let Some(rest) = left.checked_sub(lines.iter().map(String::len).sum()) else { break };
-            left = rest;
-            parts.extend((!lines.is_empty()).then_some(Part {
-                id: session.id,
+            events
+                .retain(|event| event.at > since && first_left_out.is_none_or(|at| event.at < at));
+            page.extend(lines(&events, session).into_iter().map(|line| (session, line)));
+            page.sort_by_key(|(_, line)| line.at);
+            if let Some(end) = end_of_page(&page) {
+                first_left_out = Some(page[end].1.at);
+                page.truncate(end);
+            }
+        }
+        let latest = sessions.iter().map(|session| session.ended).max().unwrap_or(since);
+        let until = page.last().filter(|_| first_left_out.is_some()).map(|(_, line)| line.at);
+        observer::offer_until(app, until.unwrap_or(latest));
+        let part = |session: &Session| {
+            let own = page.iter().filter(|(holder, _)| holder.id == session.id);
+            let lines: Vec<String> = own.map(|(_, line)| line.text.clone()).collect();
+            (!lines.is_empty()).then(|| Part {
+                id: session.id.clone(),
                 started: session.started,
                 lines,
-            }));
-        }
-        Ok(Unread { sessions: parts })
+            })
+        };
+        let sessions = sessions.iter().filter_map(part).collect();
+        Ok(Unread { sessions, has_more: first_left_out.is_some() })
     })
 }
 
-fn lines(events: &[Event], session: &Session) -> Vec<(Rank, String)> {
-    let mut lines: Vec<(Rank, String)> = Vec::new();
-    let (mut was_corrected, mut has_failed) = (false, false);
+/// Where the budget is spent, if it is. A page never ends between lines of one moment, since only a
+/// time marks how far the observer has read.
+fn end_of_page(lines: &[(&Session, Line)]) -> Option<usize> {
+    let mut bytes = 0;
+    let past_budget = lines.iter().position(|(_, line)| {
+        bytes += line.text.len();
+        bytes > BYTES
+    })?;
+    (past_budget.max(1)..lines.len()).find(|&next| lines[next].1.at > lines[next - 1].1.at)
+}
+
+fn lines(events: &[Event], session: &Session) -> Vec<Line> {
+    let mut lines: Vec<Line> = Vec::new();
+    let mut has_failed = false;
     for event in events {
         let Some(step) = step(event, session) else { continue };
-        let second = event.at.duration_since(session.started).as_secs();
+        let (at, second) = (event.at, event.at.duration_since(session.started).as_secs());
         let (subject, output) = step.text.split_once(OUTPUT_MARK).unwrap_or((&step.text, ""));
-        let said = || format!("@{second} user: {}", excerpt(&step.text, PROMPT_BYTES));
         match (Setback::of(&event.kind), &event.kind) {
-            (Some(Setback::Correction), _) => {
-                was_corrected = true;
-                lines.push((Rank::Correction, said()));
-            }
-            (_, EventKind::Prompt { .. }) => {
+            (Some(Setback::Correction), _) | (_, EventKind::Prompt { .. }) => {
                 has_failed = false;
-                lines.push((
-                    if std::mem::take(&mut was_corrected) {
-                        Rank::Correction
-                    } else {
-                        Rank::Prompt
-                    },
-                    said(),
-                ));
+                let text = format!("@{second} user: {}", excerpt(&step.text, PROMPT_BYTES));
+                lines.push(Line { at, is_failure: false, text });
             }
             (Some(Setback::Failure), _) => {
                 has_failed = true;
                 let (subject, error) = (excerpt(subject, CALL_BYTES), excerpt(output, CALL_BYTES));
-                lines.push((Rank::Failure, format!("@{second} failed: {subject} → {error}")));
+                let text = format!("@{second} failed: {subject} → {error}");
+                lines.push(Line { at, is_failure: true, text });
             }
             (None, EventKind::After { .. }) if std::mem::take(&mut has_failed) => {
-                if let Some((_, failure)) =
-                    lines.last_mut().filter(|(rank, _)| *rank == Rank::Failure)
-                {
-                    *failure += &format!(" | then {}: {}", step.what, excerpt(subject, CALL_BYTES));
+                if let Some(failure) = lines.last_mut().filter(|line| line.is_failure) {
+                    failure.text +=
+                        &format!(" | then {}: {}", step.what, excerpt(subject, CALL_BYTES));
                 }
             }
             _ => {}
         }
     }
     lines
-}
-
-/// Keeps the order. Prompts leave a share to failures, however many there are of them.
-fn fit(lines: Vec<(Rank, String)>) -> Vec<String> {
-    let (mut is_kept, mut bytes) = (vec![false; lines.len()], 0);
-    let rounds = [
-        (Rank::Correction, SESSION_BYTES),
-        (Rank::Prompt, SESSION_BYTES * 2 / 3),
-        (Rank::Failure, SESSION_BYTES),
-        (Rank::Prompt, SESSION_BYTES),
-    ];
-    for (wanted, limit) in rounds {
-        for ((rank, line), is_kept) in lines.iter().zip(&mut is_kept) {
-            if *rank == wanted && !*is_kept && bytes + line.len() <= limit {
-                (*is_kept, bytes) = (true, bytes + line.len());
-            }
-        }
-    }
-    lines
-        .into_iter()
-        .zip(is_kept)
-        .filter_map(|((_, line), is_kept)| is_kept.then_some(line))
-        .collect()
 }
 
 impl fmt::Display for Unread {
@@ -149,6 +140,9 @@ impl fmt::Display for Unread {
                 crate::app::time_zone().to_datetime(*started).date()
             )?;
             lines.iter().try_for_each(|line| writeln!(out, "> {line}"))?;
+        }
+        if self.has_more {
+            writeln!(out, "\nThere is more, which stays unread until the observer's next run.")?;
         }
         Ok(())
     }

@@ -6,9 +6,10 @@ mod map;
 mod rules;
 mod series;
 
-use std::path::PathBuf;
+use std::io::Read;
+use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use askama::Template;
 use jiff::civil::Date;
 use serde::Serialize;
@@ -128,18 +129,37 @@ impl Report {
         })
     }
 
-    /// Without a `file`, among the caches of notes, which a purge clears.
-    pub fn write(&self, app: &App, file: Option<PathBuf>) -> Result<PathBuf> {
-        let file = file.map_or_else(
-            || app.folders.cache.join("notes").join(format!("{}.html", app.project.id)),
-            |file| app.cwd.join(file),
+    /// Among the caches of notes, which a purge clears.
+    pub fn default_file(app: &App) -> PathBuf {
+        app.folders.cache.join("notes").join(format!("{}.html", app.project.id))
+    }
+
+    pub fn write(&self, file: &Path) -> Result<()> {
+        ensure!(
+            may_replace(file),
+            "{} is there already and is no report; name a new file",
+            file.display()
         );
+        Ok(files::write_atomic(file, self.to_html()?.as_bytes())?)
+    }
+
+    pub fn to_html(&self) -> Result<String> {
         // Without a `<`, nothing in the data can end its script element.
         let notes = serde_json::to_string(&self.notes)?.replace('<', "\\u003c");
-        let page = Page { report: self, nonce: files::digest(&notes), notes };
-        files::write_atomic(&file, page.render()?.as_bytes())?;
-        Ok(file)
+        Ok(Page { report: self, nonce: files::digest(&notes), notes }.render()?)
     }
+}
+
+/// Only an empty file or an earlier report, so that a slip of the hand costs the user nothing.
+fn may_replace(file: &Path) -> bool {
+    let Ok(metadata) = file.metadata() else { return true };
+    let is_report = || {
+        let mut head = Vec::new();
+        std::fs::File::open(file).ok()?.take(1024).read_to_end(&mut head).ok()?;
+        let head = files::decode(&head);
+        Some(head.starts_with("<!doctype html>") && head.contains(" · Wont</title>\n<style>"))
+    };
+    metadata.is_file() && (metadata.len() == 0 || is_report() == Some(true))
 }
 
 impl Entry {

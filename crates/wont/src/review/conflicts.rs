@@ -4,6 +4,7 @@ use anyhow::Result;
 use wont_core::note::Card;
 use wont_core::redacted::Redacted;
 use wont_store::exchange::conflict::original_of;
+use wont_store::notes::ChangeKind;
 
 use super::Item;
 use crate::app::App;
@@ -23,6 +24,7 @@ fn item<'a>(app: &'a App, note: &'a Card, copy: &'a Card) -> Item<'a> {
     let (id, other) = (&note.id, &copy.id);
     let yes = move || {
         let mut editor = app.notes.editor()?;
+        editor.kind = ChangeKind::UndoOffered;
         editor.write(note.path.clone(), Redacted::new(app.notes.text_of(copy)?));
         editor.delete(copy.path.clone());
         editor.commit(&format!("Replace {id} with {other}"))?;

@@ -6,8 +6,8 @@ use wont_core::text::count;
 use wont_store::files::digest;
 use wont_store::visits::Visits;
 
-use crate::app;
 use crate::live::Live;
+use crate::{app, projects};
 
 #[derive(Debug, Default)]
 pub struct Greeting {
@@ -18,6 +18,8 @@ pub struct Greeting {
     pub(super) catch_up: Option<String>,
     review: Option<String>,
     carry_over: Option<String>,
+    /// A doubt about which checkouts are this project.
+    identity: Option<String>,
 }
 
 impl Greeting {
@@ -29,6 +31,11 @@ impl Greeting {
         work: Option<&Work>,
         visits: &mut Visits,
     ) {
+        if let Some(doubt) = projects::doubt(world.app).filter(|_| world.is_attended())
+            && visits.doubt.replace(digest(&doubt)) != Some(digest(&doubt))
+        {
+            self.identity = Some(format!("Wont: {doubt}"));
+        }
         // What only a script has seen is still news to the person.
         let mut is_news =
             |what: String| visits.is_first(digest(format!("{} {what}", world.is_attended())));
@@ -49,6 +56,7 @@ impl Greeting {
             let news = self.opening.clone().unwrap_or_else(|| inventory() + ".");
             format!("Wont: {news}{}", self.review.as_deref().unwrap_or_default())
         });
+        let headline = self.identity.clone().or(headline);
         headline.into_iter().chain(self.carry_over.clone().or(self.catch_up.clone())).collect()
     }
 }

@@ -23,7 +23,7 @@ use wont_store::visits::Visits;
 use super::greeting::review_command;
 use super::{Arrival, learned, summary_id, time_of};
 use crate::app;
-use crate::brief::CARRIED_FOR;
+use crate::carry_over::CARRIED_FOR;
 use crate::hook::Hook;
 use crate::live::Live;
 use crate::route::names_no_task;

@@ -11,7 +11,8 @@ use wont_store::visits::{Visits, VisitsFile};
 
 use super::Arrival;
 use crate::app::App;
-use crate::brief::{self, CARRIED_FOR};
+use crate::brief;
+use crate::carry_over::CARRIED_FOR;
 use crate::hook::Hook;
 use crate::live::Live;
 use crate::recall::short_id;

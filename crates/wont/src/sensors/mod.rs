@@ -1,4 +1,4 @@
-//! Sensors, in the strict profile: what CI, the forge, the remote and the user's own commands say.
+//! Sensors, in the user's own strict profile: what CI, the forge, the remote and the user's own commands say.
 //! The background job reads them, and hooks only repeat what it left. Whatever fails is silent.
 
 mod github;
@@ -12,7 +12,6 @@ use std::time::Duration;
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 use wont_core::briefing::Aside;
-use wont_core::config::Profile;
 use wont_core::event::EventKind;
 use wont_core::redacted::Redacted;
 use wont_core::respond::Response;
@@ -44,7 +43,7 @@ struct Readings {
 
 /// Whether the job has something to do here.
 pub fn are_due(app: &App, now: Timestamp) -> bool {
-    app.config.profile == Profile::Strict && read(app, now, INTERVAL).is_none()
+    app.config.runs_sensors && read(app, now, INTERVAL).is_none()
 }
 
 /// Reads all sensors at once, within one time limit.
@@ -103,8 +102,7 @@ pub fn tell_news(hook: &Hook<'_>, response: &mut Response) {
 }
 
 fn read(app: &App, now: Timestamp, greatest_age: SignedDuration) -> Option<Readings> {
-    let bytes =
-        (app.config.profile == Profile::Strict).then(|| files::read_cache(&file(app), 0))??;
+    let bytes = app.config.runs_sensors.then(|| files::read_cache(&file(app), 0))??;
     let readings: Readings = serde_json::from_slice(&bytes).ok()?;
     (now.duration_since(readings.at).abs() <= greatest_age).then_some(readings)
 }

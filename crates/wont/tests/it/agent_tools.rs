@@ -56,7 +56,7 @@ fn the_agents_note_works_at_once_and_the_user_sees_a_line() {
     done["tool_response"] = json!([{ "type": "text", "text": saved }]);
     assert_eq!(
         sandbox.hook("PostToolUse", &done).notice,
-        "Wont: Saved [use-pnpm] (remind when: run npm): Use pnpm. (`wont undo` takes it back)"
+        "Wont: Saved [use-pnpm] (remind when: run npm): Use pnpm. (`wont undo use-pnpm` takes it back)"
     );
 }
 
@@ -106,7 +106,7 @@ fn the_agent_changes_its_own_notes_and_only_corrects_a_persons() {
         );
     }
     assert_has(
-        &tool(&sandbox, "remember", json!({ "text": "Always use pnpm", "kind": "task" })).unwrap(),
+        &tool(&sandbox, "remember", json!({ "text": "use pnpm", "status": "active" })).unwrap(),
         "Already known",
     );
     assert_eq!(

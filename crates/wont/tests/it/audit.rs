@@ -230,3 +230,31 @@ fn it_quotes_no_secret_and_no_file_outside_the_project() {
     assert_eq!(sandbox.traces_of(&token), Vec::<std::path::PathBuf>::new());
     assert_eq!(sandbox.propose("npm ci").decision, "deny");
 }
+
+#[test]
+fn a_source_that_is_only_absent_here_is_not_offered_for_dropping() {
+    let first = Sandbox::new();
+    first.put("CLAUDE.md", "# Rules\n\n- Never run `npm`; use `pnpm`.\n");
+    first.commit("docs: add a rule");
+    first.git("branch older");
+    let rules = "# Rules\n\n- Never run `npm`; use `pnpm`.\n- Never run `git stash`.\n";
+    first.put("CLAUDE.md", rules);
+    first.put("../.claude/CLAUDE.md", "- Never run `sudo`.\n");
+    first.commit("docs: add another");
+    assert_has(&first.wont(&["audit", "--adopt", "all"]), "3 rules");
+    let offers = |sandbox: &Sandbox| sandbox.wont(&["review"]).matches("Drop [").count();
+
+    first.git("switch older");
+    assert_eq!(offers(&first), 0);
+    first.git("switch main");
+    first.wont(&["backup", "../wont.tar.gz"]);
+    let second = first.another_machine();
+    second.wont(&["restore", first.home.join("wont.tar.gz").to_str().unwrap()]);
+    assert_eq!(offers(&second), 0);
+
+    second.git("rm CLAUDE.md");
+    second.commit("docs: drop the rules");
+    assert_eq!(offers(&second), 2);
+    first.put("../.claude/CLAUDE.md", "Be brief.\n");
+    assert_eq!(offers(&first), 1);
+}

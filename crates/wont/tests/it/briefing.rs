@@ -119,3 +119,29 @@ fn a_failed_last_command_alone_is_told_only_to_the_agent() {
     assert_has(&start.text, "`git push`, failed");
     assert_eq!(start.notice, "Wont: no notes yet.");
 }
+
+#[test]
+fn what_a_crash_left_is_carried_past_later_sessions_and_only_in_its_worktree() {
+    let mut sandbox = Sandbox::new();
+    sandbox.put("Cargo.toml", "[package]\nname = \"shop\"\n");
+    sandbox.commit("chore: add the manifest");
+    sandbox.git("clone . ../second");
+    sandbox.start("crash");
+    sandbox.write("src/cart.rs", "fn total() {}");
+    sandbox.ran("cargo test", false, "test result: FAILED. 0 passed; 1 failed");
+    sandbox.start("typo");
+    sandbox.write("README.md", "The shop\n");
+    sandbox.git("commit -m Typo README.md");
+    let briefing = sandbox.start("third").text;
+    assert_has(&briefing, "Uncommitted: src/cart.rs.");
+    assert_has(&briefing, "`cargo test` failed");
+
+    let shop = std::mem::replace(&mut sandbox.project, sandbox.home.join("second"));
+    assert!(!sandbox.start("elsewhere").text.contains("cart.rs"));
+    sandbox.project = shop;
+    sandbox.start("mend");
+    sandbox.write("src/cart.rs", "fn total() -> u8 { 0 }");
+    sandbox.ran("cargo test", true, "test result: ok. 1 passed; 0 failed");
+    sandbox.commit("Mend the cart");
+    assert!(!sandbox.start("last").text.contains("Left undone"));
+}

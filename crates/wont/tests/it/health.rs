@@ -174,3 +174,23 @@ fn a_session_counts_once_its_client_has_ended_or_moved_on() {
     sandbox.write("src/tax.ts", "");
     assert_eq!(judged(&sandbox), 1);
 }
+
+#[test]
+fn what_does_not_fit_the_observers_digest_stays_unread() {
+    let sandbox = shop();
+    let request = |number| format!("Request {number}: {}", "mind the totals ".repeat(12));
+    let session = crate::transcript::Transcript::new(&sandbox, "long", "2026-03-02");
+    (0..150).fold(session, |session, number| session.user(&request(number))).save(&sandbox);
+    let mut read = String::new();
+    for has_more in [true, false] {
+        let digest = sandbox.wont(&["show", "@unread"]);
+        assert_eq!(digest.contains("There is more"), has_more);
+        read += &digest;
+        for event in ["SubagentStart", "SubagentStop"] {
+            sandbox.hook(event, &json!({ "agent_id": "a1", "agent_type": "wont:observer" }));
+        }
+    }
+    for number in 0..150 {
+        assert_eq!(read.matches(&format!("Request {number}:")).count(), 1, "{number}");
+    }
+}

@@ -108,7 +108,7 @@ fn a_purge_that_stopped_half_way_is_finished_by_the_next_job() {
     sandbox.prompt(SENSITIVE);
     sandbox.wont(&["ingest"]);
     let database = rusqlite::Connection::open(sandbox.data().join("state.db")).unwrap();
-    let refuse = "CREATE TRIGGER no BEFORE DELETE ON events BEGIN SELECT raise(FAIL, 'no'); END";
+    let refuse = "CREATE TRIGGER no BEFORE UPDATE ON events BEGIN SELECT raise(FAIL, 'no'); END";
     database.execute_batch(refuse).unwrap();
     sandbox.error(&["forget", "--purge", "merger"]);
     assert!(sandbox.note_files().is_empty());
@@ -116,4 +116,61 @@ fn a_purge_that_stopped_half_way_is_finished_by_the_next_job() {
     drop(database);
     sandbox.wont(&["ingest", "--background"]);
     assert_gone(&sandbox);
+}
+
+#[test]
+fn a_purge_blanks_quotations_in_its_own_project_and_says_how_many_first() {
+    let mut sandbox = Sandbox::new();
+    sandbox.git("init ../blog");
+    let request = "Why is src/lib/markdown.ts so slow on tables?";
+    sandbox.note("parser", "kind: fact", "src/lib/markdown.ts\nis generated.");
+    Transcript::new(&sandbox, "ours", "2026-03-02").user(request).save(&sandbox);
+    let mut theirs = Transcript::new(&sandbox, "theirs", "2026-03-02").user(request);
+    theirs.cwd = sandbox.home.join("blog");
+    theirs.save(&sandbox);
+    sandbox.wont(&["forget", "parser"]);
+    assert_has(&sandbox.wont(&["forget", "--purge", "parser"]), "in 1 event of 1 session");
+    assert_has(&sandbox.wont(&["show", "ours"]), "Why is [purged] so slow on tables?");
+    sandbox.project = sandbox.home.join("blog");
+    assert_has(&sandbox.wont(&["show", "theirs"]), request);
+}
+
+#[test]
+fn a_purge_of_a_project_lists_its_folders_and_leaves_other_projects_alone() {
+    let mut sandbox = Sandbox::new();
+    sandbox.git("clone . ../second");
+    sandbox.git("init ../blog");
+    sandbox.project = sandbox.home.join("blog");
+    sandbox.put("feed.rs", "fn feed() {}");
+    sandbox.note("feed", "cites: feed.rs", "The feed is cached.");
+    fs::remove_file(sandbox.project.join("feed.rs")).unwrap();
+    sandbox.wont(&["maintain"]);
+    sandbox.start("blogging");
+    let kept = |sandbox: &Sandbox| {
+        let files = fs::read_dir(sandbox.home.join(".cache/wont/notes")).unwrap().flatten();
+        let names = files.map(|file| file.file_name().into_string().unwrap());
+        names.filter(|name| name.ends_with(".survey") || name.ends_with(".standings")).count()
+    };
+    assert_eq!(kept(&sandbox), 2);
+    sandbox.project = sandbox.home.join("second");
+    let said = sandbox.wont(&["forget", "--purge", "--project"]);
+    for folder in ["second", "shop"] {
+        assert_has(&said, &format!("\n  {}\n", sandbox.home.join(folder).display()));
+    }
+    assert_eq!(kept(&sandbox), 2);
+}
+
+/// `script`, of util-linux, gives the command a terminal.
+#[cfg(target_os = "linux")]
+#[test]
+fn on_a_terminal_a_purge_waits_for_a_yes() {
+    let sandbox = Sandbox::new();
+    sandbox.note("merger", "kind: fact", SENSITIVE);
+    for (answer, notes) in [("", 1), ("n", 1), ("y", 0)] {
+        let purge = format!("{} forget --purge merger", env!("CARGO_BIN_EXE_wont"));
+        let line = format!("echo {answer} | script --quiet --command '{purge}' /dev/null");
+        let shown = sandbox.command("sh").args(["-c", &line]).output().unwrap().stdout;
+        assert_has(&String::from_utf8_lossy(&shown), "Purge it? [y/N]");
+        assert_eq!(sandbox.note_files().len(), notes, "{answer}");
+    }
 }

@@ -312,3 +312,16 @@ fn what_a_script_changed_is_found_afterwards() {
     );
     assert_eq!(sandbox.json(&["status"])["files"], json!(["made.py"]));
 }
+
+#[test]
+fn an_answer_is_short_however_many_rules_fire() {
+    let mut sandbox = Sandbox::new();
+    for number in 0..300 {
+        let text = format!("---\nwhen: commit\naction: deny\n---\n{}", "Not yet. ".repeat(60));
+        sandbox.put(format!(".wont/notes/rule-{number}.md"), text);
+    }
+    sandbox.start("first");
+    let answer = sandbox.propose("git commit -m Fix");
+    assert!(answer.decision == "deny" && answer.text.len() <= 8000, "{}", answer.text.len());
+    assert_has(&answer.text, " more lines.\nThe call was refused.");
+}

@@ -209,3 +209,42 @@ fn the_background_job_syncs_once_that_is_asked_for() {
     first.wont(&["ingest", "--background"]);
     assert_has(&remote_history(first), "port is 81");
 }
+
+#[test]
+fn two_changes_to_one_rule_are_a_conflict_and_never_a_third_rule() {
+    let [first, second] = machines();
+    first.note("any", "when: write *\nmatch: as any", "Give it a type.");
+    sync(&[&first, &second]);
+    first.wont(&["edit", "any", "--set", "action=deny"]);
+    second.wont(&["edit", "any", "--set", "match="]);
+    sync(&[&first, &second, &first]);
+    for machine in [&first, &second] {
+        assert_eq!(machine.write("a.ts", "const a = 1;").decision, "");
+        assert_eq!(machine.conflicts().len(), 1);
+    }
+}
+
+#[test]
+fn a_file_that_was_emptied_does_not_replace_the_good_copy() {
+    let [first, second] = machines();
+    first.note("cents", "kind: fact", "Totals are cents.");
+    sync(&[&first, &second]);
+    fs::write(&first.note_files()["project:cents"], "").unwrap();
+    sync(&[&first, &second]);
+    for machine in [&first, &second] {
+        assert_has(&machine.note_texts()["project:cents"], "Totals are cents.");
+    }
+}
+
+#[test]
+fn a_purge_spares_a_note_of_the_same_text_that_was_never_synced() {
+    for id in ["merger", "deal"] {
+        let [first, second] = machines();
+        first.note("merger", "kind: fact", SENSITIVE);
+        second.note(id, "kind: fact", SENSITIVE);
+        sync(&[&first]);
+        first.wont(&["forget", "--purge", "merger"]);
+        sync(&[&first, &second, &first, &second]);
+        assert_has(&second.note_texts()[&format!("project:{id}")], SENSITIVE);
+    }
+}

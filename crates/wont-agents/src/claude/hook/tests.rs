@@ -115,6 +115,7 @@ fn reads_what_a_command_did() {
         "bashEditDiff": {"changedFiles": ["/shop/a"]},
     }));
     let expected = CallResult {
+        left: Vec::new(),
         whole_output: None,
         status: CallStatus::Succeeded,
         output: "out\nerr".into(),

@@ -63,6 +63,7 @@ pub fn examine(app: &App) -> Result<Report> {
         checks.push(Check::new("hooks", State::Note, "none has fired yet").mend(mend));
     }
     checks.extend(config(app));
+    checks.extend(crate::projects::doubt(app).map(|it| Check::new("project", State::Note, it)));
     checks.extend(notes(app));
     checks.extend(flaws_in_notes(app));
     checks.extend([storage(app), git(app)]);

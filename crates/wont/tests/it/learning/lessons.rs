@@ -107,7 +107,7 @@ fn a_diary_tag_of_two_days_becomes_a_working_pattern() {
 fn a_duplicate_gives_way_and_is_kept() {
     let sandbox = Sandbox::new();
     sandbox.note("copy", "kind: lesson\nby: agent", "Totals are stored in cents.");
-    sandbox.note("original", "kind: lesson", "The total is always stored as cents");
+    sandbox.note("original", "kind: lesson", "totals are stored in cents");
     sandbox.note("other", "kind: lesson\nwhen: run psql", "Totals are stored in pence.");
     assert_eq!(sandbox.maintain(), ["merged"]);
     assert_has(&sandbox.wont(&["show", "copy"]), "superseded-by: original");
