@@ -26,6 +26,8 @@ pub struct Incoming {
     pub batch: Option<u64>,
     /// Where no event marks a compaction: the summary that the conversation now begins with.
     pub summary: Option<String>,
+    /// At a stop: the client's ids of the commands that still run in the background.
+    pub shells: Vec<String>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -81,7 +83,13 @@ impl Incoming {
         let subagent = payload.get("agent_id").string().filter(|id| !id.is_empty());
         let cwd = PathBuf::from(payload.get("cwd").text());
         let event = Event { session, subagent, at: now, cwd, branch: None, kind };
-        Self { name: payload.get("hook_event_name").text(), event, batch: None, summary: None }
+        Self {
+            name: payload.get("hook_event_name").text(),
+            event,
+            batch: None,
+            summary: None,
+            shells: Vec::new(),
+        }
     }
 }
 

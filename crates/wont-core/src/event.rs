@@ -79,7 +79,7 @@ pub enum EventKind {
         reply: String,
         /// Whether a hook has already held this turn.
         held: bool,
-        /// Whether background work is still running.
+        /// Whether work that the agent waits for is still running.
         busy: bool,
     },
     Compacting,
@@ -185,6 +185,9 @@ pub struct CallResult {
     /// The file in which the client kept all of an output that it cut.
     #[serde(skip)]
     pub whole_output: Option<PathBuf>,
+    /// The client's id for the command, where it goes on in the background.
+    #[serde(skip)]
+    pub background: Option<String>,
     /// The id of a commit that the client saw the command make.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub commit: Option<String>,

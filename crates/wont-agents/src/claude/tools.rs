@@ -113,6 +113,7 @@ fn command_result(response: &Object) -> CallResult {
         commit: response.get("gitOperation").object().get("commit").object().get("sha").string(),
         changed: changed.into_iter().filter_map(Json::string).map(PathBuf::from).collect(),
         left: Vec::new(),
+        background: response.get("backgroundTaskId").string().or(response.get("taskId").string()),
     }
 }
 

@@ -3,6 +3,7 @@
 mod commit;
 mod needs;
 mod occasion;
+mod reachable;
 mod searches;
 mod write;
 
@@ -150,6 +151,8 @@ pub fn judge_rule(rule: &Rule, scope: Scope, occasion: &Occasion<'_>) -> Option<
 
 /// Whether a file is among a note's globs. A project's notes are about that project's files.
 pub fn names_file(paths: &PathSet, scope: Scope, place: &Place, occasion: &Occasion<'_>) -> bool {
+    let spaced = paths.as_spaced_path(&place.root, occasion.world);
+    let paths = spaced.as_ref().unwrap_or(paths);
     match scope {
         Scope::Project | Scope::Shared => paths.holds(place, occasion.world.config()),
         Scope::Global | Scope::Builtin => paths.holds_anywhere(place, occasion.world.config()),

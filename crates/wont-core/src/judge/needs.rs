@@ -5,11 +5,11 @@ use std::collections::BTreeMap;
 use wont_shell::git::Git;
 use wont_shell::{Invocation, listed};
 
-use super::{Commit, Occasion, Subject};
+use super::{Commit, Occasion, Subject, reachable};
 use crate::layout::{Layout, Package};
 use crate::outcome::Outcome;
 use crate::rule::{Condition, Need, PathSet, Rule, RunPattern};
-use crate::session::Step;
+use crate::session::{Step, is_plumbing};
 use crate::text::some_of;
 use crate::world::{PATHS_A_CALL, Place};
 
@@ -45,6 +45,9 @@ pub(super) fn is_armed(rule: &Rule, subject: Subject<'_>, occasion: &Occasion<'_
 
 pub(super) fn unmet(rule: &Rule, subject: Subject<'_>, occasion: &Occasion<'_>) -> Unmet {
     let (session, config) = (|| occasion.world.session(), occasion.world.config());
+    if rule.needs.iter().any(|need| reachable::is_needed_act(need, subject, occasion)) {
+        return Unmet::None;
+    }
     let (mut missing, mut doubtful) = (Vec::new(), false);
     for need in &rule.needs {
         match need {
@@ -62,7 +65,14 @@ pub(super) fn unmet(rule: &Rule, subject: Subject<'_>, occasion: &Occasion<'_>) 
                     matches!(subject, Subject::Commit(_))
                         && is_staged(paths, subject, occasion) == Some(true)
                 };
-                if changes(&[paths], subject, occasion).is_empty() && !is_in_commit() {
+                let is_outside = || {
+                    let mut files = session().written_elsewhere.keys();
+                    files.any(|file| paths.holds(&occasion.world.place(file), config))
+                };
+                if changes(&[paths], subject, occasion).is_empty()
+                    && !is_in_commit()
+                    && !is_outside()
+                {
                     missing.push(format!(
                         "{}Nothing in {paths} was written.",
                         what_armed(rule, subject, occasion)
@@ -70,6 +80,7 @@ pub(super) fn unmet(rule: &Rule, subject: Subject<'_>, occasion: &Occasion<'_>) 
                 }
             }
             Need::Read(paths) if session().read.keys().any(|place| paths.holds(place, config)) => {}
+            Need::Read(paths) if reachable::names_no_file(paths, occasion.world) => {}
             Need::Read(paths) => missing.push(format!("Read {paths} first.")),
         }
     }
@@ -105,7 +116,7 @@ fn changes<'a>(sets: &[&PathSet], subject: Subject<'_>, occasion: &'a Occasion<'
         sets.is_empty() || sets.iter().any(|paths| paths.holds(place, occasion.world.config()))
     };
     let mut all: Changes<'_> = recorded
-        .chain(earlier.map(|write| (&write.place, Moment::InLine(write.command))))
+        .chain(earlier.map(|write| (&write.place, Moment::InLine(write.begun_with(occasion)))))
         .filter(|(place, _)| named(place))
         .collect();
     all.sort_by_key(|(_, moment)| std::cmp::Reverse(*moment));
@@ -147,6 +158,12 @@ impl Lack {
             Some(_) => format!(
                 "{command} ran{since}, but its result is unknown: run it in the foreground, without a pipe or after `set -o pipefail`."
             ),
+            None if is_plumbing(
+                command.trim_matches('`').split(' ').next().unwrap_or_default(),
+            ) =>
+            {
+                format!("Run {command} first, in the same line and joined by `&&`.")
+            }
             None => format!("{command} has not passed{since}."),
         }
     }

@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use serde::Serialize;
 
-use super::NoteError;
+use super::{NoteError, misread};
 use crate::spec::{Action, RuleSpec};
 use crate::text::with_plain_line_ends;
 
@@ -25,7 +25,8 @@ impl NoteText {
         let blank_lines = text.lines().take_while(|line| line.trim().is_empty()).count();
         let mut lines = text.split_inclusive('\n').skip(blank_lines);
         let Some(opening) = lines.next().filter(|line| is_fence(line.trim_start())) else {
-            return stray_front_matter(&text).map_or_else(|| Ok(Self::from_body(&text)), Err);
+            let stray = misread::stray_keys(&text, has_a_fence(&text));
+            return stray.map_or_else(|| Ok(Self::from_body(&text)), Err);
         };
         // A note that was pasted from a page may be indented as a whole.
         let margin = &opening[..opening.len() - opening.trim_start().len()];
@@ -190,8 +191,12 @@ impl NoteText {
 
 impl fmt::Display for NoteText {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        // A fence in the body could read back as that of front matter.
-        if !self.front.is_empty() || has_a_fence(&with_plain_line_ends(&self.body)) {
+        // A fence or a key in the body could read back as those of front matter.
+        let body = with_plain_line_ends(&self.body);
+        if !self.front.is_empty()
+            || has_a_fence(&body)
+            || misread::stray_keys(&body, false).is_some()
+        {
             writeln!(out, "---\n{}\n---", self.yaml())?;
         }
         writeln!(out, "{}", self.body.trim_end())
@@ -206,14 +211,6 @@ fn is_fence(line: &str) -> bool {
 
 fn has_a_fence(text: &str) -> bool {
     first_lines(text).any(|(_, line)| is_fence(line.trim_start()))
-}
-
-/// Keys under a title, in a code block or without their first fence would read as mere text.
-fn stray_front_matter(text: &str) -> Option<NoteError> {
-    let is_key = |line: &str| ["when:", "kind:"].iter().any(|key| line.starts_with(key));
-    let (index, _) = first_lines(text).take(4).find(|(_, line)| is_key(line))?;
-    let message = "keys count only in front matter; begin the file with a line of `---`";
-    has_a_fence(text).then(|| NoteError { line: index + 1, message: message.into() })
 }
 
 fn first_lines(text: &str) -> impl Iterator<Item = (usize, &str)> {

@@ -4,16 +4,13 @@ use std::fmt;
 
 use serde::de::{self, Deserialize, Deserializer, MapAccess, Visitor};
 use serde_json::Value;
-use wont_shell::listed;
 
-use super::{Author, Kind, Note, NoteError, NoteText};
+use super::{Author, Kind, Note, NoteError, NoteText, misread, unknown_keys};
 use crate::keyword;
 use crate::knowledge::Revisit;
 use crate::secrets::redact;
 use crate::text::{excerpt, one_line};
 
-/// A misspelling of one of these would leave a rule quietly weaker or wider than it was meant.
-const VITAL_KEYS: [&str; 4] = ["action", "match", "unless", "needs"];
 /// Of keys, and of a rule's clauses or examples. Each example is tried on each trigger.
 const MOST_ITEMS: usize = 200;
 const RULE_LISTS: [&str; 5] = ["when", "if", "needs", "breaks", "keeps"];
@@ -40,56 +37,29 @@ pub(super) fn read(text: &NoteText) -> Result<Note, NoteError> {
             .map_err(at)?;
         seen.push(key);
     }
-    if note.spec.when.is_empty() {
-        return Ok(note);
-    }
-    for key in note.other.keys() {
-        let meant = VITAL_KEYS
-            .iter()
-            .find(|vital| strsim::osa_distance(key, vital) == 1 && !text.has(vital));
-        if let Some(meant) = meant {
-            return Err(NoteError {
-                line: text.line_of(key),
-                message: format!("`{key}` is no key; write `{meant}`"),
-            });
+    let is_rule = !note.spec.when.is_empty();
+    let fault_of = if is_rule { unknown_keys::in_a_rule } else { unknown_keys::in_a_plain_note };
+    for (key, value) in &note.other {
+        if let Some(message) = fault_of(key, value) {
+            return Err(NoteError { line: text.line_of(key), message });
         }
     }
-    if !text.has("kind") {
+    if is_rule && !text.has("kind") {
         note.kind = Kind::Rule;
+    }
+    if is_rule && note.kind != Kind::Decision && note.decision.branch.is_some() {
+        let message =
+            "`branch` says where a decision was made; write `if`, as in `if: branch main`";
+        return Err(NoteError { line: text.line_of("branch"), message: message.into() });
     }
     Ok(note)
 }
 
-/// Refuses what would make a rule that quietly differs from the one that was meant.
 fn check_typing(key: &str, value: &Value, text: &NoteText) -> Result<(), String> {
-    if matches!(key, "match" | "unless") && is_misread(&text.typed(key), value) {
-        return Err(format!("YAML does not read this `{key}` as text; put it in single quotes"));
-    }
-    let clauses = if RULE_LISTS.contains(&key) { items(value) } else { Vec::new() };
-    if clauses.len() > MOST_ITEMS {
+    if RULE_LISTS.contains(&key) && items(value).len() > MOST_ITEMS {
         return Err(format!("`{key}` may list at most {MOST_ITEMS} items; split the note"));
     }
-    let is_a_flag =
-        |word: &&str| word.starts_with(['–', '—']) && word.ends_with(char::is_alphanumeric);
-    let commands = clauses.iter().filter(|clause| {
-        listed("run ran fail", &clause.split(' ').next().unwrap_or_default().to_lowercase())
-    });
-    let mut words = commands.flat_map(|clause| clause.split(' '));
-    match words.find(is_a_flag).filter(|_| matches!(key, "when" | "needs")) {
-        Some(flag) => Err(format!("`{flag}` begins with a long dash; type `-` or `--`")),
-        None => Ok(()),
-    }
-}
-
-/// Whether YAML took a regex for a comment, a tag or a number, as it does `#fff`, `!important` and `1.10`.
-fn is_misread(typed: &str, value: &Value) -> bool {
-    let typed = typed.lines().next().unwrap_or_default().trim();
-    match value {
-        Value::Null => !typed.is_empty(),
-        Value::String(_) => typed.starts_with('!'),
-        Value::Number(number) => typed != number.to_string(),
-        _ => false,
-    }
+    misread::in_value(key, value, &text.typed(key))
 }
 
 fn assign(note: &mut Note, key: &str, value: Value) -> Result<(), String> {
@@ -103,6 +73,9 @@ fn assign(note: &mut Note, key: &str, value: Value) -> Result<(), String> {
         scalar => Ok(plain(scalar)),
     };
     let list = || items(&value);
+    // YAML ends a block of text with a line break, which nobody means as a part of the regex.
+    let regex =
+        |text: String| Some(text.trim_end_matches('\n').to_owned()).filter(|it| !it.is_empty());
     // A note that was edited by hand never passed through the store.
     let told = || list().iter().map(|item| one_line(&redact(item))).collect::<Vec<_>>();
     match key {
@@ -123,8 +96,8 @@ fn assign(note: &mut Note, key: &str, value: Value) -> Result<(), String> {
         "stage" if let Ok(stage) = plain(&value).parse() => note.stage = Some(stage),
         "supersedes" => note.supersedes = list(),
         "when" => note.spec.when = list(),
-        "match" => note.spec.pattern = Some(one()?).filter(|regex| !regex.is_empty()),
-        "unless" => note.spec.unless = Some(one()?).filter(|regex| !regex.is_empty()),
+        "match" => note.spec.pattern = regex(one()?),
+        "unless" => note.spec.unless = regex(one()?),
         "if" => note.spec.conditions = list(),
         "needs" => note.spec.needs = list(),
         "check" => note.spec.check = Some(one()?),
@@ -145,7 +118,7 @@ pub(super) fn values(text: &NoteText, key: &str) -> Vec<String> {
         .collect()
 }
 
-fn items(value: &Value) -> Vec<String> {
+pub(super) fn items(value: &Value) -> Vec<String> {
     match value {
         Value::Array(items) => items.iter().map(plain).collect(),
         single => vec![plain(single)],

@@ -3,12 +3,14 @@
 mod compose;
 mod front;
 mod links;
+mod misread;
 mod roster;
 pub mod similar;
 mod slug;
 mod summary;
 #[cfg(test)]
 mod tests;
+mod unknown_keys;
 mod words;
 
 use std::borrow::Cow;
@@ -78,6 +80,9 @@ impl Note {
                 line: 1,
                 message: "a note must be text; take out its NUL bytes".into(),
             });
+        }
+        if let Some(error) = misread::conflict_markers(text) {
+            return Err(error);
         }
         let text = NoteText::new(text)?;
         let mut note = front::read(&text)?;

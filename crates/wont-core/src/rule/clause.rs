@@ -5,7 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use wont_shell::{CommandPattern, Invocation};
 
-use super::PathSet;
+use super::{PathSet, mistakes};
 use crate::layout;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -67,9 +67,7 @@ impl Trigger {
             "create" => Ok(Self::Write(Touch::Create, PathSet::parse(rest)?)),
             "edit" => Ok(Self::Write(Touch::Edit, PathSet::parse(rest)?)),
             "read" => Ok(Self::Read(PathSet::parse(rest)?)),
-            "tool" => {
-                Ok(Self::Tool(if rest.is_empty() { "*".to_owned() } else { rest.to_lowercase() }))
-            }
+            "tool" => tool(rest).map(Self::Tool),
             "commit" => bare(Self::Commit),
             "prompt" => bare(Self::Prompt),
             "start" => bare(Self::Start),
@@ -111,12 +109,15 @@ impl Need {
 
 impl RunPattern {
     pub fn parse(line: &str) -> Result<Self, String> {
-        if line.contains(", run ") || line.contains(", ran ") {
-            return Err(format!(
-                "`{line}` reads as one command; write several as a list in [brackets]"
-            ));
-        }
-        match line.trim_matches('`') {
+        let line = line.trim_matches('`');
+        // Quotes around the whole command would make one word of it.
+        let words = shlex::split(line).unwrap_or_default();
+        let line = match &words[..] {
+            [whole] if whole.split(' ').next().is_some_and(|it| !it.contains(['/', '\\'])) => whole,
+            _ => line,
+        };
+        mistakes::in_command(line)?;
+        match line {
             "" | "*" => Ok(Self::Any),
             set if set.eq_ignore_ascii_case("@tests") => Ok(Self::Tests),
             command => CommandPattern::parse(command).map(Self::Command),
@@ -140,6 +141,18 @@ impl fmt::Display for RunPattern {
             Self::Command(pattern) => pattern.fmt(out),
         }
     }
+}
+
+fn tool(name: &str) -> Result<String, String> {
+    let name = name.trim_matches(['`', '"', '\'']);
+    mistakes::in_tool(name)?;
+    let is_a_server =
+        name.strip_prefix("mcp__").is_some_and(|it| !it.contains("__") && !it.contains('*'));
+    Ok(match name {
+        "" => "*".to_owned(),
+        _ if is_a_server => format!("{name}__*").to_lowercase(),
+        _ => name.to_lowercase(),
+    })
 }
 
 fn split(clause: &str) -> (String, &str) {

@@ -4,8 +4,10 @@ mod book;
 mod clause;
 mod clue;
 mod examples;
+mod mistakes;
 mod paths;
 mod pattern;
+mod spelling;
 
 use serde::{Deserialize, Serialize};
 
@@ -47,6 +49,10 @@ impl Rule {
             };
         }
         let pattern = |key, source: &Option<String>| {
+            if let Some(source) = source.as_ref().filter(|_| spec.breaks.is_empty()) {
+                mistakes::in_regex(source)
+                    .map_err(|cause| (key, format!("in `{key}`, {cause}")))?;
+            }
             let compiled = source.as_deref().map(Pattern::parse).transpose();
             compiled.map_err(|cause| (key, format!("`{key}` is not a valid regex: {cause}")))
         };
@@ -54,7 +60,7 @@ impl Rule {
             triggers: each("when", &spec.when, Trigger::parse)?,
             pattern: pattern("match", &spec.pattern)?,
             unless: pattern("unless", &spec.unless)?,
-            conditions: each("if", &spec.conditions, Condition::parse)?,
+            conditions: with_branches_as_choices(each("if", &spec.conditions, Condition::parse)?),
             needs: each("needs", &spec.needs, Need::parse)?,
             check: each("check", spec.check.as_slice(), |name| crate::keyword("check", name))?
                 .pop(),
@@ -110,6 +116,26 @@ impl Rule {
             _ => None,
         })
     }
+}
+
+/// Work is on one branch at a time, so several that are named can only be meant as a choice.
+fn with_branches_as_choices(conditions: Vec<Condition>) -> Vec<Condition> {
+    let mut merged = Vec::new();
+    for condition in conditions {
+        let choice = merged.iter_mut().find_map(|earlier| match (earlier, &condition) {
+            (Condition::Branch(earlier), Condition::Branch(names))
+                if earlier.shares_no_branch_with(names) =>
+            {
+                Some((earlier, names))
+            }
+            _ => None,
+        });
+        match choice {
+            Some((earlier, names)) => earlier.add(names),
+            None => merged.push(condition),
+        }
+    }
+    merged
 }
 
 fn each<T>(

@@ -1,11 +1,13 @@
 //! The globs of a clause. They are interpreted, not compiled, so an unused one costs nothing.
 
 use std::fmt;
+use std::path::Path;
 
 use fast_glob::glob_match;
 use serde::{Deserialize, Serialize};
-use wont_shell::from_git_bash;
+use wont_shell::{FileKind, Host, from_git_bash};
 
+use super::{mistakes, spelling};
 use crate::config::Config;
 use crate::layout::Set;
 use crate::text::composed;
@@ -16,6 +18,8 @@ use crate::world::Place;
 pub struct PathSet {
     included: Vec<Term>,
     excluded: Vec<Term>,
+    /// The whole clause as one glob, where it may be a path with spaces that nobody put in quotes.
+    spaced: Option<Term>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -32,8 +36,20 @@ impl PathSet {
         let terms = shlex::split(&clause)
             .ok_or_else(|| format!("`{clause}` has a quote that is never closed"))?;
         // Inside single quotes a backslash has stayed doubled.
-        let terms: Vec<_> = terms.iter().map(|term| term.replace(r"\\", r"\")).collect();
-        Self::from_globs(terms.iter().map(|term| term.trim_end_matches(',').trim_matches('`')))
+        let words: Vec<_> = terms.iter().map(|term| term.replace(r"\\", r"\")).collect();
+        let globs: Vec<String> = words.iter().flat_map(|word| spelling::globs_in(word)).collect();
+        let is_plain =
+            |word: &String| !word.contains(['*', '!', '@', ',', ' ']) && !word.ends_with('/');
+        let spaced = match words.split_last() {
+            Some((last, earlier @ [_, ..]))
+                if earlier.iter().all(is_plain) && !last.starts_with(['!', '@', '*']) =>
+            {
+                Term::parse(&spelling::globs_in(&words.join(" ")).concat()).ok()
+            }
+            _ => None,
+        };
+        globs.iter().try_for_each(|glob| mistakes::in_glob(glob, globs.len() == 1))?;
+        Ok(Self { spaced, ..Self::from_globs(globs.iter().map(String::as_str))? })
     }
 
     pub fn from_globs<'a>(globs: impl Iterator<Item = &'a str>) -> Result<Self, String> {
@@ -64,7 +80,7 @@ impl PathSet {
             return self.holds_anywhere(place, config);
         }
         let spells_out = |term: &Term| term.spells_out(place);
-        self.included.iter().any(spells_out)
+        self.included.iter().chain(&self.spaced).any(spells_out)
             && !self.excluded.iter().any(|term| term.takes(place, config))
     }
 
@@ -77,6 +93,53 @@ impl PathSet {
     pub fn holds_branch(&self, branch: &str) -> bool {
         let flat = |name: &str| name.replace('/', ":");
         self.decide(|term| matches!(term, Term::Glob(glob) if glob_match(flat(glob), flat(branch))))
+    }
+
+    /// The clause as one path with spaces in it, if the project at `root` has such a path.
+    pub fn as_spaced_path(&self, root: &Path, host: &dyn Host) -> Option<Self> {
+        let Some(Term::Glob(glob)) = &self.spaced else { return None };
+        let last_space = glob.rfind(' ')?;
+        let end = glob[last_space..].find('/').map_or(glob.len(), |length| last_space + length);
+        let exists =
+            host.kind(&root.join(glob[..end].trim_start_matches('/')))? != FileKind::Missing;
+        exists.then(|| Self { included: Vec::from_iter(self.spaced.clone()), ..Self::default() })
+    }
+
+    /// The paths that its globs spell out, from the root or from home. `None` if any has a wildcard.
+    pub fn literal_paths(&self) -> Option<Vec<&str>> {
+        let terms = self.included.iter().chain(&self.spaced);
+        let literal = terms.map(|term| match term {
+            Term::Glob(glob) if !glob.contains(['*', '?', '[', '{']) => Some(glob.as_str()),
+            _ => None,
+        });
+        literal.collect::<Option<Vec<_>>>().filter(|paths| !paths.is_empty())
+    }
+
+    /// Whether no branch can be among both, as far as that is plain to see.
+    pub(super) fn shares_no_branch_with(&self, other: &Self) -> bool {
+        let starts = |set: &Self| -> Option<Vec<(String, bool)>> {
+            let start = |term: &Term| match term {
+                Term::Glob(glob) => {
+                    let start = glob.split(['*', '?', '[', '{']).next().unwrap_or_default();
+                    Some((start.to_owned(), start.len() < glob.len()))
+                }
+                _ => None,
+            };
+            set.included
+                .iter()
+                .map(start)
+                .collect::<Option<Vec<_>>>()
+                .filter(|it| !it.is_empty() && set.excluded.is_empty())
+        };
+        let (Some(ours), Some(theirs)) = (starts(self), starts(other)) else { return false };
+        let may_meet = |(a, a_goes_on): &(String, bool), (b, b_goes_on): &(String, bool)| {
+            a == b || (*a_goes_on && b.starts_with(a)) || (*b_goes_on && a.starts_with(b))
+        };
+        !ours.iter().any(|a| theirs.iter().any(|b| may_meet(a, b)))
+    }
+
+    pub(super) fn add(&mut self, other: &Self) {
+        self.included.extend(other.included.iter().cloned());
     }
 
     /// Whether this is every file, and so says nothing about any one of them.
@@ -97,7 +160,7 @@ impl PathSet {
             !name.is_empty() && name.is_ascii() && !name.contains(['*', '?', '[', '\\'])
         };
         let mut names = Vec::new();
-        for term in &self.included {
+        for term in self.included.iter().chain(&self.spaced) {
             names.push(match term {
                 Term::Glob(glob) if !glob.starts_with(['/', '~']) && !glob.contains(['{', ':']) => {
                     glob.rsplit('/').filter(is_plain).min_by_key(|name| commonness(name))?
@@ -124,14 +187,14 @@ impl PathSet {
     }
 
     fn decide(&self, takes: impl Fn(&Term) -> bool) -> bool {
-        (self.included.is_empty() || self.included.iter().any(&takes))
+        (self.included.is_empty() || self.included.iter().chain(&self.spaced).any(&takes))
             && !self.excluded.iter().any(&takes)
     }
 }
 
 impl From<Set> for PathSet {
     fn from(set: Set) -> Self {
-        Self { included: vec![Term::Set(set)], excluded: Vec::new() }
+        Self { included: vec![Term::Set(set)], ..Self::default() }
     }
 }
 
@@ -215,7 +278,7 @@ fn matches_path(glob: &str, path: &str) -> bool {
 impl fmt::Display for PathSet {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let show = |mark: &str, term: &Term| match term {
-            Term::Glob(glob) => format!("{mark}{glob}"),
+            Term::Glob(glob) => format!("{mark}{}", glob.replace(r"\[", "[").replace(r"\]", "]")),
             Term::Set(set) | Term::UsersSet(set) => format!("{mark}@{set}"),
         };
         let included = self.included.iter().map(|term| show("", term));
@@ -229,8 +292,6 @@ impl fmt::Display for PathSet {
 
 #[cfg(test)]
 mod tests {
-    use std::path::Path;
-
     use super::*;
 
     fn holds(clause: &str, path: &str) -> bool {

@@ -113,7 +113,11 @@ pub enum Fact {
         place: Place,
         during: Option<String>,
     },
-    /// The file is in another repository, whose rules may turn on it.
+    /// A command goes on in the background, under this id of the client's.
+    Backgrounded {
+        task: String,
+    },
+    /// The file is outside the project, where a rule may still turn on it.
     WroteElsewhere {
         file: std::path::PathBuf,
     },

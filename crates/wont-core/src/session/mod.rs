@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 use wont_shell::Invocation;
 
 pub use self::fact::{Entry, Fact};
-pub use self::observe::{names_work, observe};
+pub use self::observe::{is_plumbing, names_work, observe};
 pub use self::touched::Touched;
 pub use self::wrap_up::is_wrap_up;
 use crate::learning::capture::Deed;
@@ -51,8 +51,8 @@ pub struct Session {
     pub created: Touched<PathBuf>,
     #[serde(skip)]
     pub read: Touched<Place>,
-    /// The files of other repositories that were changed.
-    written_elsewhere: BTreeMap<PathBuf, Step>,
+    /// The files that were changed in other repositories, or elsewhere in the home folder.
+    pub written_elsewhere: BTreeMap<PathBuf, Step>,
     /// Oldest first.
     pub runs: VecDeque<Run>,
     pub launches: VecDeque<Launch>,
@@ -115,6 +115,8 @@ pub struct Turn {
     pub changed: bool,
     pub wrapping_up: bool,
     pub holds: usize,
+    /// The client's ids of the commands that went into the background.
+    pub shells: BTreeSet<String>,
     pub attempt: Option<Deed>,
     /// A stopped call that the agent is reminded of at the next prompt.
     pub objection: Option<Deed>,
@@ -245,6 +247,7 @@ impl Session {
                 self.edits_since_commit += 1;
                 self.turn.changed = true;
             }
+            Fact::Backgrounded { task } => drop(self.turn.shells.insert(task)),
             Fact::WroteElsewhere { file } => drop(self.written_elsewhere.insert(file, step)),
             Fact::Read { place } => self.read.add(place, step),
             Fact::Ran { invocation, folder, outcome } => {

@@ -34,7 +34,9 @@ fn writes_elsewhere(occasion: &Occasion<'_>) -> Vec<Fact> {
         return Vec::new();
     }
     let places = occasion.writes().iter().map(|write| &write.place);
-    let elsewhere = places.filter(|place| !place.in_project && place.is_in_a_worktree());
+    let elsewhere = places.filter(|place| {
+        !place.in_project && (place.is_in_a_worktree() || place.from_home.is_some())
+    });
     elsewhere.map(|place| Fact::WroteElsewhere { file: place.absolute() }).collect()
 }
 
@@ -68,6 +70,11 @@ fn deeds(occasion: &Occasion<'_>) -> Vec<Fact> {
     }
 }
 
+/// Whether a program's runs go unrecorded.
+pub fn is_plumbing(program: &str) -> bool {
+    PLUMBING.contains(&program)
+}
+
 /// Whether a prompt says what the work is.
 pub fn names_work(prompt: &str) -> bool {
     prompt.split_whitespace().nth(FEWEST_TASK_WORDS - 1).is_some() && !wrap_up::is_wrap_up(prompt)
@@ -86,6 +93,7 @@ fn called(occasion: &Occasion<'_>, call: &ToolCall, result: &CallResult) -> Vec<
         return Vec::new();
     }
     let mut facts = vec![Fact::Called { call: call.id.clone() }];
+    facts.extend(result.background.clone().map(|task| Fact::Backgrounded { task }));
     let argument = |input: &str, key: &str| {
         let input: serde_json::Value = serde_json::from_str(input).ok()?;
         input.get(key)?.as_str().map(str::to_owned)
@@ -146,7 +154,7 @@ fn ran(occasion: &Occasion<'_>, result: &CallResult) -> Vec<Fact> {
         occasion
             .writes()
             .iter()
-            .filter(move |write| write.command == index && write.place.in_project)
+            .filter(move |write| write.begun_with(occasion) == index && write.place.in_project)
             .map(|write| wrote(&write.place))
     };
     let seen_by_client = result.changed.iter().map(|path| occasion.world.place(path));
@@ -158,7 +166,7 @@ fn ran(occasion: &Occasion<'_>, result: &CallResult) -> Vec<Fact> {
     for (index, command) in commands.iter().enumerate().filter(|(index, _)| !never_started(*index))
     {
         facts.extend(writes_of(Some(index)));
-        if !PLUMBING.contains(&command.invocation.program.as_str()) {
+        if !is_plumbing(&command.invocation.program) {
             facts.push(run(occasion, command, outcomes[index]));
         }
         if let Some(commit) = occasion.commits().iter().find(|commit| commit.command == index) {

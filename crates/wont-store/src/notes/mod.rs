@@ -4,6 +4,7 @@
 mod archive;
 mod care;
 mod editor;
+mod misplaced;
 mod purge;
 mod scan;
 mod shelf;
@@ -111,6 +112,7 @@ impl Notes {
         for shelf in &self.shelves {
             broken.extend(shelf.list(look, &mut roster, |drawer| self.with_caveats(drawer)));
         }
+        broken.extend(misplaced::beside_the_notes(&self.project.shared_folder()));
         let (index, drawer) = self.built_in("cards", Roster::pack);
         roster.add(&index, drawer);
         Listing { roster, broken }
@@ -129,6 +131,7 @@ impl Notes {
             catalog.add(shelf.scope, cards);
             catalog.broken.extend(broken);
         }
+        catalog.broken.extend(misplaced::beside_the_notes(&self.project.shared_folder()));
         catalog.cards.iter_mut().for_each(|card| caveats.apply(card));
         let (_, drawer) = self.built_in("cards", Roster::pack);
         catalog.add(Scope::Builtin, (0..self.pack.len()).filter_map(drawer).collect());

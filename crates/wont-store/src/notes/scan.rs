@@ -7,7 +7,7 @@ use std::sync::Mutex;
 
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::Shelf;
+use super::{Shelf, misplaced};
 use crate::files;
 
 const DEEPEST_TOPIC: usize = 16;
@@ -52,7 +52,7 @@ impl<'a> Scan<'a> {
         self.found.into_inner().unwrap_or_default()
     }
 
-    /// `None` for anything but a note's file. A folder is put in the queue.
+    /// `None` for anything but a file that is, or may be meant as, a note. A folder is put in the queue.
     fn stamp(&self, entry: &fs::DirEntry, folder: &Folder) -> Option<u64> {
         let name = entry.file_name();
         let name = Some(name.as_encoded_bytes()).filter(|name| !name.starts_with(b"."))?;
@@ -76,8 +76,7 @@ impl<'a> Scan<'a> {
             });
         }
         let is_note = metadata.is_file()
-            && name.len() > 3
-            && name[name.len() - 3..].eq_ignore_ascii_case(b".md");
+            && (name.ends_with(b".md") || misplaced::may_be_a_note(entry.file_name().as_ref()));
         is_note.then(|| with_state(stamp, &metadata))
     }
 }

@@ -12,8 +12,8 @@ use wont_core::note::{Card, Drawer, Note, NoteError, Roster, SIZE_LIMIT, Scope, 
 use wont_core::rule::RuleBook;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
-use super::Look;
 use super::scan::{self, Scan};
+use super::{Look, misplaced};
 use crate::Folders;
 use crate::exchange::conflict;
 use crate::files::{self, digest};
@@ -132,12 +132,17 @@ impl Shelf {
             earlier.into_iter().flatten().map(|card| (card.stamp, card)).collect();
         let (scan, mut cards, mut broken) = (Scan::of(self), Vec::new(), Vec::new());
         let fingerprint = scan.run(|entry, stamp| {
+            let path = entry.path();
+            let is_markdown = path.extension().is_some_and(|end| end.eq_ignore_ascii_case("md"));
+            if !is_markdown && !self.is_stray_link(&path) {
+                return broken.extend(misplaced::with_wrong_ending(&path));
+            }
             // Whether a conflict's copy applies turns on another file.
             let is_a_copy = |card: &Card| conflict::original_of(&card.path).is_some();
             match unchanged
                 .remove(&stamp)
                 .filter(|card| !is_a_copy(card))
-                .map_or_else(|| self.read(entry.path()), Ok)
+                .map_or_else(|| self.read(path), Ok)
             {
                 Ok(card) => cards.push(Card { stamp, ..card }),
                 Err(fault) => broken.push(fault),

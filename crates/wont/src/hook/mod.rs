@@ -11,7 +11,7 @@ use std::{env, panic};
 
 use wont_agents::hook::{self as wire, Incoming, PAYLOAD_LIMIT};
 use wont_agents::{Agent, Claude, agent_named};
-use wont_core::event::Event;
+use wont_core::event::{Event, EventKind};
 use wont_core::reply::Reply;
 use wont_store::{Folders, pulse};
 
@@ -88,7 +88,7 @@ fn answer_safely(agent: &'static dyn Agent, incoming: Incoming, timing: Timing) 
 fn answer(
     agent: &'static dyn Agent,
     folders: Folders,
-    Incoming { name, mut event, batch, summary }: Incoming,
+    Incoming { name, mut event, batch, summary, shells }: Incoming,
     timing: Timing,
 ) -> Option<String> {
     let app = App::of_session(agent, folders, &event.cwd);
@@ -101,6 +101,13 @@ fn answer(
                 if agent.has_plugin() { &name } else { agent.name() },
                 event.at,
             );
+            // A command of an earlier turn that still runs is a server, which nobody waits for.
+            if let EventKind::Stop { busy, .. } = &mut event.kind
+                && !shells.is_empty()
+            {
+                let begun = app.ledger(&event.session).peek().turn.shells;
+                *busy |= shells.iter().any(|shell| begun.contains(shell));
+            }
             record::add_fingerprints(&mut event);
             record::introduce(&app, &event, batch);
             let reply = handle(&app, &event);

@@ -42,6 +42,7 @@ mod repair;
 mod replay;
 mod report;
 mod routing;
+mod rule_mistakes;
 mod rules;
 mod sandbox;
 mod saving;

@@ -26,7 +26,8 @@ impl Agent for Claude {
     fn read(&self, payload: &Object, now: Timestamp) -> Option<Incoming> {
         let cwd = PathBuf::from(payload.get("cwd").text());
         let kind = kind(&payload.get("hook_event_name").text(), payload, &cwd)?;
-        Some(Incoming::new(payload, now, kind))
+        let shells = running_tasks(payload).map(|task| task.get("id").text()).collect();
+        Some(Incoming { shells, ..Incoming::new(payload, now, kind) })
     }
 
     fn render(&self, name: &str, reply: &Reply) -> Option<String> {
@@ -79,7 +80,7 @@ fn kind(name: &str, fields: &Object, cwd: &Path) -> Option<EventKind> {
         "Stop" => EventKind::Stop {
             reply: text("last_assistant_message"),
             held: fields.get("stop_hook_active").is_true(),
-            busy: fields.get("background_tasks").items().into_iter().any(is_running),
+            busy: running_tasks(fields).any(|task| is_an_agent(&task)),
         },
         "Interrupt" => EventKind::Interrupt,
         "PreCompact" => EventKind::Compacting,
@@ -128,9 +129,17 @@ fn start_source(source: &str) -> StartSource {
     }
 }
 
-fn is_running(task: Json) -> bool {
-    let status = task.object().get("status").text();
-    !matches!(status.as_str(), "completed" | "failed" | "killed" | "stopped")
+fn running_tasks<'a>(fields: &Object<'a>) -> impl Iterator<Item = Object<'a>> + use<'a> {
+    let tasks = fields.get("background_tasks").items().into_iter().map(|task| task.object());
+    tasks.filter(|task| {
+        !matches!(task.get("status").text().as_str(), "completed" | "failed" | "killed" | "stopped")
+    })
+}
+
+/// Agents and workflows end by themselves, where a shell may be a server that never does.
+fn is_an_agent(task: &Object) -> bool {
+    let kind = task.get("type").text();
+    kind.is_empty() || kind.contains("agent") || kind.contains("workflow")
 }
 
 /// The summary without the tags around it and the summariser's reasoning before it.

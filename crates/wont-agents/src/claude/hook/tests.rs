@@ -55,7 +55,11 @@ fn reads_the_events_of_a_session() {
         ("SubagentStop", json!({"agent_type": ""}), None),
         ("SubagentStop", json!({"agent_type": "Explore"}), Some(EventKind::SubagentStop)),
         ("UserPromptSubmit", json!({"prompt": "<task-notification>\n"}), Some(EventKind::Notice)),
-        ("Stop", json!({"background_tasks": [{"status": "running"}]}), stop(true)),
+        (
+            "Stop",
+            json!({"background_tasks": [{"type": "subagent", "status": "running"}]}),
+            stop(true),
+        ),
         ("Stop", json!({"background_tasks": [{"status": "completed"}]}), stop(false)),
         (
             "SessionStart",
@@ -116,6 +120,7 @@ fn reads_what_a_command_did() {
     }));
     let expected = CallResult {
         left: Vec::new(),
+        background: None,
         whole_output: None,
         status: CallStatus::Succeeded,
         output: "out\nerr".into(),

@@ -15,7 +15,8 @@ const OPENED: &str = "2025-11-01T09:00:00Z";
 /// All that examples can start, so that none comes upon a client of the developer's own.
 const PROGRAMS: [&str; 8] = ["bash", "cat", "git", "grep", "head", "mkdir", "sh", "tail"];
 
-const FILES: [(&str, &str); 7] = [
+const FILES: [(&str, &str); 8] = [
+    ("docs/schema.md", "# Tables\n"),
     ("package.json", r#"{"packageManager": "pnpm@9.0.0", "scripts": {"test": "vitest run"}}"#),
     ("CLAUDE.md", INSTRUCTIONS),
     (".gitignore", ".env\nnode_modules/\n"),

@@ -1,0 +1,111 @@
+//! Clauses that parse, but in another language's syntax, so that they would never fire or would
+//! fire on too much. Each message gives the likely mend.
+
+use wont_shell::listed;
+
+/// Words of a sentence, which in a clause would each be taken for a file or a branch.
+const CONNECTIVES: &str =
+    "not except excluding but without unless if in inside under outside is = == != any files";
+
+pub(super) fn in_command(line: &str) -> Result<(), String> {
+    let words: Vec<&str> =
+        line.split(['"', '\'']).step_by(2).flat_map(str::split_whitespace).collect();
+    let program = words.iter().find(|word| !word.contains('=')).copied().unwrap_or_default();
+    let is_a_choice = |(place, word): (usize, &&str)| {
+        (word.len() > 1 && word.contains('|') && *word != "||")
+            || (word.ends_with([',', ';']) && word.len() > 1 && !word.ends_with(r"\;"))
+            || (word.contains('{') && word.contains(','))
+            || (*word == "or" && place > 0 && place + 1 < words.len())
+    };
+    if words.iter().enumerate().any(is_a_choice) || program.contains(',') {
+        return Err(format!(
+            "`{line}` reads as one command; write several as a list in [brackets], each with its own `run`"
+        ));
+    }
+    let is_a_blank = |word: &&&str| {
+        listed("... …", word) || (word.len() > 2 && word.starts_with('<') && word.ends_with('>'))
+    };
+    if let Some(blank) = words.iter().find(is_a_blank) {
+        return Err(format!(
+            "`{blank}` would have to be typed as it stands; leave it out, or write `*`"
+        ));
+    }
+    let name = program.rsplit(['/', '\\']).next().unwrap_or_default();
+    let is_regex =
+        name.contains(['^', '$', '(', ')']) || name.contains(".*") || program.starts_with(r"\b");
+    if is_regex || name.contains(":*") || (program.len() > 1 && name.is_empty()) {
+        return Err(format!(
+            "`{program}` is no program's name; write the command as it is typed, as in `git push`, and any regex in `match`"
+        ));
+    }
+    Ok(())
+}
+
+pub(super) fn in_tool(name: &str) -> Result<(), String> {
+    if let Some((tool, argument)) = name.split_once('(').filter(|(tool, _)| !tool.is_empty()) {
+        let argument = argument.trim_end_matches(')').trim_end_matches(":*");
+        let mend = match tool.to_lowercase().as_str() {
+            "bash" | "powershell" => format!("`run {}`", argument.trim_end_matches(" *")),
+            "read" => format!("`read {argument}`"),
+            "edit" | "write" => format!("`write {argument}`"),
+            _ => format!("`tool {tool}`, and the rest in `match`"),
+        };
+        return Err(format!("`{name}` is no tool's name; write {mend}"));
+    }
+    if name.contains(".*") || name.contains(['^', '$']) {
+        return Err(format!("`{name}` is a regex; a tool's name takes only `*`"));
+    }
+    if name.contains([' ', '|', '(']) || (name.contains(',') && !name.contains('{')) {
+        return Err(format!(
+            "`{name}` reads as one tool; write several as a list in [brackets], each with its own `tool`"
+        ));
+    }
+    Ok(())
+}
+
+/// `term` is one of several in its clause, unless it `is_alone`.
+pub(super) fn in_glob(term: &str, is_alone: bool) -> Result<(), String> {
+    let glob = term.trim_start_matches('!');
+    let variable = glob.strip_prefix(['$', '%']).map(|rest| rest.trim_start_matches('{'));
+    let name = variable.and_then(|rest| rest.split(['/', '\\', '}', '%']).next());
+    let mend = if !is_alone && listed(CONNECTIVES, &term.to_lowercase()) {
+        "list only globs, with `!` before those to leave out"
+    } else if glob.starts_with('^')
+        || glob.ends_with('$')
+        || glob.contains(r".*\.")
+        || glob.contains('|')
+    {
+        "write a glob, as in `src/**/*.{ts,tsx}`, and part several with spaces"
+    } else if name.is_some_and(|name| name.len() > 1 && !name.contains(char::is_lowercase)) {
+        "variables are not filled in, so begin it with `~/` or `/`"
+    } else if glob.starts_with("../") {
+        "for a file outside the project, begin it with `~/` or `/`"
+    } else {
+        return Ok(());
+    };
+    Err(format!("`{term}` would be taken for a name; {mend}"))
+}
+
+/// These could be meant as they stand, so a rule whose examples prove it is spared them.
+pub(super) fn in_regex(source: &str) -> Result<(), String> {
+    if source.contains('\n') && !source.contains("(?x") {
+        return Err("its lines must all match, one after another; part choices with `|`".into());
+    }
+    let Some((inner, flags)) = source.strip_prefix('/').and_then(|rest| rest.rsplit_once('/'))
+    else {
+        return Ok(());
+    };
+    let is_path_or_comment = inner.starts_with(r"\.") || inner.starts_with(r"\*");
+    let has_syntax = inner.contains(['\\', '^', '$', '|']) && !is_path_or_comment;
+    let is_one_part = !inner.replace(r"\/", "").contains('/');
+    let are_flags = flags.chars().all(|flag| "gimsu".contains(flag));
+    if is_one_part
+        && (listed("i g gi ig m gm", flags) && !flags.is_empty() || (has_syntax && are_flags))
+    {
+        let case = if flags.contains('i') { "(?i)" } else { "" };
+        return Err(format!(
+            "a regex takes no slashes around it; write '{case}{inner}', or `[/]` for a slash"
+        ));
+    }
+    Ok(())
+}
