@@ -75,7 +75,7 @@ impl<'a> Live<'a> {
     }
 
     /// For a project that the session only reaches into.
-    pub fn as_neighbour(self) -> Self {
+    pub fn into_neighbour(self) -> Self {
         Self { is_neighbour: true, ..self }
     }
 

@@ -40,7 +40,7 @@ pub fn each(app: &App, occasion: &Occasion<'_>, mut visit: impl FnMut(Neighbour<
             continue;
         }
         let session = seen_from(&other, app, occasion.world.session());
-        let world = Live::of_session(&other, &session).as_neighbour();
+        let world = Live::of_session(&other, &session).into_neighbour();
         visit(Neighbour {
             name: other.project.name(),
             occasion: &Occasion::new(occasion.event, &world),

@@ -7,6 +7,7 @@ scenarios![
     a_stop_gate_lets_go_of_an_unchanged_state,
     the_default_profile_holds_only_at_wrap_up,
     a_nudge_rides_on_a_commit,
+    a_server_defers_the_stop_rules_only_in_its_own_turn,
 ];
 
 fn project_with_tests(sandbox: &Sandbox) -> Result<()> {
@@ -74,5 +75,20 @@ fn a_nudge_rides_on_a_commit(sandbox: &mut Sandbox) -> Result<()> {
     let played = sandbox.session().prompt("Go", turns).play()?;
     played.main[2].news.has("nudge-commit-style")?.has("fix(cart)")?;
     Text(sandbox.git(&["log", "-1"])?).has("Updated some stuff")?;
+    Ok(())
+}
+
+fn a_server_defers_the_stop_rules_only_in_its_own_turn(sandbox: &mut Sandbox) -> Result<()> {
+    sandbox.wont(&["install"])?;
+    sandbox.note("when: stop\nmatch: should work\naction: deny", "Try it before you say so.")?;
+    let serve = call("Bash", json!({"command": "sleep 20", "run_in_background": true}));
+    let fix = [say("It should work."), Turn::Hang];
+    let played = sandbox
+        .session()
+        .prompt("Start the server", [serve, say("It should work.")])
+        .prompt("Fix the cart", fix)
+        .play()?;
+    played.main[2].news.lacks("Try it before")?;
+    played.main[3].news.has("Try it before you say so.")?;
     Ok(())
 }

@@ -19,6 +19,7 @@ mod meaning;
 mod memory;
 mod packages;
 mod postgres;
+mod projects;
 mod recall;
 mod replay;
 mod report;
@@ -79,6 +80,7 @@ pub fn all() -> impl Iterator<Item = &'static super::Scenario> {
         knowledge::ALL,
         learning::ALL,
         meaning::ALL,
+        projects::ALL,
         recall::ALL,
         rules::ALL,
         report::ALL,
