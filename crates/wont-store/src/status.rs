@@ -16,31 +16,12 @@ use crate::{Folders, files};
 /// A file that changed this recently could change again within the same tick of the file system's clock.
 const CLOCK_TICK: Duration = Duration::from_millis(20);
 
-/// `git status` reads all of the index and of the last commit, whatever it is asked. From this size on that takes
-/// longer than starting git twice.
-const LARGE_INDEX_BYTES: u64 = 1 << 20;
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Care {
-    Exact,
-    /// In a large repository, blind to what only the index knows: a file that is staged or skipped, and no more.
-    Quick,
-}
-
 /// The files among `paths` that differ from the last commit. `None` where git fails.
-pub fn uncommitted(
-    folders: &Folders,
-    worktree: &Worktree,
-    paths: &[&str],
-    care: Care,
-) -> Option<Vec<String>> {
+pub fn uncommitted(folders: &Folders, worktree: &Worktree, paths: &[&str]) -> Option<Vec<String>> {
     let root = &worktree.root;
-    let is_large = |index: fs::Metadata| index.len() > LARGE_INDEX_BYTES;
-    let is_quick =
-        care == Care::Quick && fs::metadata(worktree.git_folder.join("index")).is_ok_and(is_large);
     let cache =
         folders.cache.join("status").join(files::digest(root.as_os_str().as_encoded_bytes()));
-    let validity = state_of_git(worktree, is_quick);
+    let validity = state_of_git(worktree);
     let kept = validity.and_then(|validity| files::read_cache(&cache, validity));
     let mut kept: HashMap<u64, Vec<String>> =
         kept.and_then(|bytes| postcard::from_bytes(&bytes).ok()).unwrap_or_default();
@@ -53,7 +34,7 @@ pub fn uncommitted(
     let in_one_form = |path: &str| PathBuf::from(&*composed(path));
     let places: HashMap<PathBuf, usize> =
         open.iter().map(|&n| (in_one_form(paths[n]), n)).collect();
-    for name in ask(root, &asked, is_quick)? {
+    for name in ask(root, &asked)? {
         // Git names what is inside a folder, and `.` is the whole worktree.
         let file = in_one_form(&name);
         let mut above = file.ancestors().chain([Path::new(".")]);
@@ -72,16 +53,11 @@ pub fn uncommitted(
 }
 
 /// It may name other files too.
-fn ask(root: &Path, paths: &[&str], is_quick: bool) -> Option<Vec<String>> {
-    let quickly = || {
-        let parts = paths.chunks(PATHS_A_CALL).map(|some| by_small_index(root, some));
-        Some(parts.collect::<Option<Vec<_>>>()?.concat())
-    };
-    let exactly = || by_status(root, if paths.len() > PATHS_A_CALL { &[] } else { paths });
-    if is_quick || paths.is_empty() { quickly().or_else(exactly) } else { exactly() }
-}
-
-fn by_status(root: &Path, paths: &[&str]) -> Option<Vec<String>> {
+fn ask(root: &Path, paths: &[&str]) -> Option<Vec<String>> {
+    if paths.is_empty() {
+        return Some(Vec::new());
+    }
+    let paths = if paths.len() > PATHS_A_CALL { &[] } else { paths };
     let options = [
         "--literal-pathspecs",
         "status",
@@ -97,37 +73,14 @@ fn by_status(root: &Path, paths: &[&str]) -> Option<Vec<String>> {
     )
 }
 
-/// Holds the files against a scratch index, which has only what the last commit has at these paths.
-fn by_small_index(root: &Path, paths: &[&str]) -> Option<Vec<String>> {
-    let scratch = tempfile::tempdir().ok()?;
-    let run = |args: &[&str]| {
-        let mut git = git::command(root);
-        git.env("GIT_INDEX_FILE", scratch.path().join("index")).arg("--literal-pathspecs");
-        // Each of these would act on the real repository when an index is written.
-        for setting in [
-            "core.hooksPath=/dev/null",
-            "core.splitIndex=false",
-            "core.fsmonitor=false",
-            "core.sparseCheckout=false",
-            "index.sparse=false",
-        ] {
-            git.args(["-c", setting]);
-        }
-        git::run(git.args(args).arg("--").args(paths)).ok()
-    };
-    run(&["reset", "--quiet", "--no-recurse-submodules"])?;
-    let names = run(&["ls-files", "-z", "--modified", "--others", "--exclude-standard"])?;
-    Some(names.split_terminator('\0').map(str::to_owned).collect())
-}
-
 /// A digest of what every answer turns on.
-fn state_of_git(worktree: &Worktree, is_quick: bool) -> Option<u64> {
-    let names = ["HEAD", "logs/HEAD", "reftable/tables.list"]
-        .into_iter()
-        .chain((!is_quick).then_some("index"));
-    let own = names.map(|name| worktree.git_folder.join(name));
-    own.chain([worktree.repository.join("info/exclude")])
-        .try_fold(0, |seed, file| stamp(&file, seed))
+fn state_of_git(worktree: &Worktree) -> Option<u64> {
+    let own = ["HEAD", "logs/HEAD", "reftable/tables.list", "index"];
+    // Where there is no log of HEAD, only the branch shows that a commit was taken back.
+    let branch = format!("refs/heads/{}", worktree.branch().unwrap_or_default());
+    let branch = Some(worktree.repository.join(branch)).filter(|file| file.is_file());
+    let files = own.map(|name| worktree.git_folder.join(name)).into_iter().chain(branch);
+    files.chain([worktree.repository.join("info/exclude")]).try_fold(0, |seed, it| stamp(&it, seed))
 }
 
 /// For each path, a digest of its file and of the `.gitignore` files above it.
@@ -160,37 +113,6 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_scratch_index_gives_the_answer_of_a_status_and_leaves_the_real_one() {
-        let folder = tempfile::tempdir().unwrap();
-        let root = folder.path();
-        let git = |args: &str| git::run(git::isolated(root).args(args.split(' '))).unwrap();
-        let put = |name: &str, text: &str| fs::write(root.join(name), text).unwrap();
-        let paths =
-            ["clean", "deleted", "edited", "ignored", "missing", "new[1]", "restored", "staged"];
-        git("init");
-        put(".gitignore", "ignored");
-        ["clean", "deleted", "edited", "restored", "staged", "unasked"]
-            .iter()
-            .for_each(|name| put(name, "old"));
-        git("add .");
-        git("commit -m first");
-        ["edited", "ignored", "new[1]", "staged", "unasked"]
-            .iter()
-            .for_each(|name| put(name, "new"));
-        put("restored", "old");
-        fs::remove_file(root.join("deleted")).unwrap();
-        git("add staged");
-
-        let index = fs::read(root.join(".git/index")).unwrap();
-        for mut names in [by_status(root, &paths), by_small_index(root, &paths)].map(Option::unwrap)
-        {
-            names.sort();
-            assert_eq!(names, ["deleted", "edited", "new[1]", "staged"]);
-        }
-        assert_eq!(fs::read(root.join(".git/index")).unwrap(), index);
-    }
-
-    #[test]
     fn a_kept_answer_lasts_only_while_its_file_and_the_repository_do() {
         let folder = tempfile::tempdir().unwrap();
         let (root, folders) =
@@ -206,8 +128,7 @@ mod tests {
         let check = |expected: &[&str]| {
             std::thread::sleep(2 * CLOCK_TICK);
             for _ in 0..2 {
-                let names =
-                    uncommitted(&folders, &worktree, &["a", "b", "gone", "new"], Care::Exact);
+                let names = uncommitted(&folders, &worktree, &["a", "b", "gone", "new"]);
                 assert_eq!(names.unwrap(), expected);
             }
         };
@@ -220,5 +141,9 @@ mod tests {
         check(&["b", "gone/c"]);
         git("commit -m second b");
         check(&["gone/c"]);
+        fs::remove_dir_all(root.join(".git/logs")).unwrap();
+        check(&["gone/c"]);
+        git("-c core.logAllRefUpdates=false reset --soft HEAD~");
+        check(&["b", "gone/c"]);
     }
 }

@@ -18,8 +18,7 @@ use wont_shell::{FileKind, Host, Invocation};
 use wont_store::git::{self, Worktree};
 use wont_store::ledger::Ledger;
 use wont_store::notes::{BrokenNote, Listing, Look};
-use wont_store::status::{self, Care};
-use wont_store::{files, standings};
+use wont_store::{files, standings, status};
 
 use crate::app::{self, App};
 use crate::health::Outlook;
@@ -247,10 +246,8 @@ impl World for Live<'_> {
     }
 
     fn uncommitted(&self, root: &Path, paths: &[&str]) -> Option<Vec<String>> {
-        let may_hold = self.session().turn.wrapping_up || self.config().profile == Profile::Strict;
         let worktree = Worktree::holding(root).filter(|it| it.root == root)?;
-        let care = if may_hold { Care::Exact } else { Care::Quick };
-        status::uncommitted(&self.app.folders, &worktree, paths, care)
+        status::uncommitted(&self.app.folders, &worktree, paths)
     }
 
     fn owner(&self, path: &Path) -> Owner {

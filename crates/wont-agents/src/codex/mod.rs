@@ -56,7 +56,7 @@ impl Guest for Codex {
         let groups = |(event, timeout)| {
             let mut groups = vec![json!({"hooks": [settings::hook(binary, self.name(), timeout)]})];
             groups.extend(match event {
-                "SessionStart" | "UserPromptSubmit" => Some(json!({"hooks": [beside]})),
+                "SessionStart" => Some(json!({"hooks": [beside]})),
                 "PostToolUse" => Some(json!({"matcher": "Bash|apply_patch", "hooks": [beside]})),
                 _ => None,
             });

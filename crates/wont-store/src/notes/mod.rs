@@ -64,18 +64,11 @@ pub struct Listing {
 }
 
 /// How far to look for changes that were not made through Wont.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Look {
     /// Finds files that came or went. One that was edited in place is read anew if its card is asked for.
     AtFolders,
-    /// Among very many notes, only at the folders.
-    AtFilesIfFew,
     AtFiles,
-}
-
-impl Look {
-    /// Looking at more files than this takes several times as long as all else that a prompt does.
-    pub const FEW_FILES: usize = 1500;
 }
 
 impl Notes {

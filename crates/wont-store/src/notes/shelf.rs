@@ -17,7 +17,7 @@ use super::{Look, misplaced};
 use crate::Folders;
 use crate::exchange::conflict;
 use crate::files::{self, digest};
-use crate::paged::{PagedFile, Pages};
+use crate::paged::PagedFile;
 
 /// From this many files on, a second thread pays for itself.
 const FILES_FOR_A_THREAD: usize = 200;
@@ -113,7 +113,7 @@ impl Shelf {
             return Vec::new();
         };
         let Contents { state, file: PagedFile { index, pages: cards }, roster: start } = contents;
-        let (shelf, is_fresh) = (self.clone(), reaches_files(look, &cards));
+        let (shelf, is_fresh) = (self.clone(), look == Look::AtFiles);
         let draw = move |number| {
             let card =
                 cards.get(number).or_else(|| shelf.rebuild().contents.file.pages.get(number))?;
@@ -189,7 +189,7 @@ impl Shelf {
         scan::time_of(&self.folder)?;
         let if_unchanged = |contents: Contents| {
             let Contents { state, file, .. } = &contents;
-            if !reaches_files(look, &file.pages) {
+            if look == Look::AtFolders {
                 let is_unchanged =
                     |(folder, time): &(PathBuf, u64)| scan::time_of(folder) == Some(*time);
                 let decoded =
@@ -272,14 +272,6 @@ impl Shelf {
             revision,
             ..note.into_card(stem_of(&path), topic, self.scope, path, modified as i64)
         })
-    }
-}
-
-fn reaches_files(look: Look, cards: &Pages) -> bool {
-    match look {
-        Look::AtFolders => false,
-        Look::AtFilesIfFew => cards.len() <= Look::FEW_FILES,
-        Look::AtFiles => true,
     }
 }
 

@@ -56,14 +56,8 @@ impl Runner {
 /// Sees to the work after an event, unless the client does.
 pub(super) fn follow(app: &App, occasion: &Occasion<'_>, reply: &mut Reply) {
     let (event, runner) = (occasion.event, Runner::of(app));
-    let has_work = || match event.kind {
-        EventKind::After { .. } => may_have_changed_files(occasion),
-        EventKind::Start { .. } | EventKind::Prompt { .. } => {
-            runner == Runner::Job && occasion.world.notes().len() > Look::FEW_FILES
-        }
-        _ => false,
-    };
-    if runner != Runner::OwnHook && has_work() {
+    let is_result = matches!(event.kind, EventKind::After { .. });
+    if runner != Runner::OwnHook && is_result && may_have_changed_files(occasion) {
         let is_started = runner == Runner::Job && start_job(app, event).is_ok();
         if !is_started {
             reply.context.extend(look(app, event, Runner::BlockingHook).context);
@@ -96,9 +90,8 @@ fn may_have_changed_files(occasion: &Occasion<'_>) -> bool {
 
 pub(super) fn look(app: &App, event: &Event, runner: Runner) -> Reply {
     let EventKind::After { call, result } = &event.kind else {
-        match event.kind {
-            EventKind::Prompt { .. } => drop(app.notes.listing(Look::AtFiles)),
-            _ => survey::refresh(app),
+        if matches!(event.kind, EventKind::Start { .. }) {
+            survey::refresh(app);
         }
         return Reply::default();
     };
@@ -125,6 +118,7 @@ pub(super) fn look(app: &App, event: &Event, runner: Runner) -> Reply {
         }
         _ => {}
     }
+    response.reply.cap();
     if runner == Runner::Job {
         response.facts.extend(withheld::postpone(&mut response.reply));
     }

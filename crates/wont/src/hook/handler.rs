@@ -14,7 +14,6 @@ use wont_shell::git::Git;
 use wont_shell::{Command, listed};
 use wont_store::notes::Look;
 
-use super::afterwards::Runner;
 use super::record::record;
 use super::{afterwards, notices, withheld};
 use crate::app::App;
@@ -65,8 +64,8 @@ pub fn handle(app: &App, event: &Event) -> Reply {
     let occasion = Occasion::new(event, &world);
     let mutes = app.notes.mutes().in_session(&event.session);
     let hook = Hook { app, event, world: &world, occasion: &occasion, mutes };
-    if let Some(look) = hook.look_at_notes() {
-        world.look(look);
+    if hook.must_look_at_notes() {
+        world.look(Look::AtFiles);
     }
     let Response { mut reply, facts } = hook.respond(true);
     if let Err(error) = record(&ledger, event, [observe(&occasion), facts].concat(), &world) {
@@ -133,18 +132,15 @@ impl Hook<'_> {
     }
 
     /// A tool hook trusts the compiled rules. These are the events at which the files are looked at again.
-    fn look_at_notes(&self) -> Option<Look> {
+    fn must_look_at_notes(&self) -> bool {
         let is_note = |write: &Write| self.app.notes.concerns(&write.place.absolute());
         match &self.event.kind {
-            EventKind::Start { .. } | EventKind::Prompt { .. } => {
-                // What runs beside this hook looks at all files, and is done long before the next call.
-                let is_alone = Runner::of(self.app) == Runner::BlockingHook;
-                Some(if is_alone { Look::AtFiles } else { Look::AtFilesIfFew })
+            EventKind::Start { .. } | EventKind::Prompt { .. } => true,
+            EventKind::After { .. } => {
+                self.occasion.writes().iter().any(is_note)
+                    || self.occasion.script().commands.iter().any(replaces_files)
             }
-            EventKind::After { .. } => (self.occasion.writes().iter().any(is_note)
-                || self.occasion.script().commands.iter().any(replaces_files))
-            .then_some(Look::AtFiles),
-            _ => None,
+            _ => false,
         }
     }
 }

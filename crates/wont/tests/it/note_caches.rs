@@ -3,8 +3,6 @@
 use std::fs;
 use std::path::PathBuf;
 
-use serde_json::json;
-
 use crate::sandbox::{Sandbox, assert_has};
 
 const PNPM: &str = ".wont/notes/tools/pnpm.md";
@@ -30,8 +28,6 @@ fn among_very_many_notes_an_edit_in_place_is_told_at_once_and_holds_by_the_first
 
     sandbox.put(PNPM, rule("yarn", "Never use yarn."));
     assert_has(&sandbox.start("second").text, "Never use yarn.");
-    let prompt = sandbox.payload("UserPromptSubmit", &json!({ "prompt": "go on" }));
-    sandbox.run(&["hook", "--afterwards"], &prompt);
     assert_eq!(sandbox.propose("yarn add left-pad").decision, "deny");
     assert_eq!(sandbox.propose("npm ci").decision, "");
 
