@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use wont_shell::listed;
+
 use super::sql_immutable;
 use crate::judge::{Breach, Occasion, Subject};
 use crate::layout::{Database, Layout, Set};
@@ -22,7 +24,9 @@ pub(super) fn rejected_sql(subject: Subject<'_>, occasion: &Occasion<'_>) -> Opt
     };
     let mut rejections = judge(&texts.after);
     if rejections.is_empty()
-        || Layout::new(&write.place.root, occasion.world).database() == Database::Other
+        || !is_meant_to_run(path)
+        || Layout::new(&write.place.root, occasion.world).database_of(path) == Database::Other
+        || sql_immutable::dialect::of(&texts.after) == Database::Other
     {
         return Some(Vec::new());
     }
@@ -34,6 +38,18 @@ pub(super) fn rejected_sql(subject: Subject<'_>, occasion: &Occasion<'_>) -> Opt
             .map(|rejection| Breach::new(write.place.name(), rejection.to_string()))
             .collect(),
     )
+}
+
+/// A test or an example may hold SQL in order to show that it fails.
+fn is_meant_to_run(path: &str) -> bool {
+    let (folder, _) = path.rsplit_once('/').unwrap_or_default();
+    let is_shown =
+        folder.split('/').any(|name| listed("docs doc fixtures regress spec expected", name));
+    let plainly_named = format!("{folder}/0.sql");
+    let is_test =
+        Set::Tests.detects(path) || path.ends_with(".test.sql") || path.ends_with("_test.sql");
+    // A migration may have `test` in its own name, so there only the folder counts.
+    !is_shown && (!is_test || Set::Migrations.detects(&plainly_named))
 }
 
 /// The texts of the migrations that run before this one: files beside it, or its namesakes in the folders beside its own.

@@ -2,7 +2,7 @@
 
 use wont_shell::listed;
 
-use super::Layout;
+use super::{Layout, paths};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Database {
@@ -23,6 +23,22 @@ const OTHERS: &str = "mysql mysql2 mysqlclient pymysql aiomysql myxql trilogy ma
     rusqlite libsql turso d1 mssql sqlserver tedious oracledb ojdbc8 ojdbc11 clickhouse duckdb snowflake bigquery";
 
 impl Layout<'_> {
+    /// The database that a file is for: the one that its path names, or else the nearest folder's
+    /// drivers and settings, or else the project's.
+    pub fn database_of(&self, path: &str) -> Database {
+        for part in path.rsplit('/').skip(1).chain([paths::name(path)]) {
+            let named = named_in(part);
+            // A migration may be named after what it moves away from: `003_import_from_mysql.sql`.
+            if named != Database::Unknown && !part.starts_with(|it: char| it.is_ascii_digit()) {
+                return named;
+            }
+        }
+        let mut nearest = paths::upward(paths::parent(path))
+            .filter(|folder| !folder.is_empty())
+            .map(|folder| self.database_in(folder));
+        nearest.find(|found| *found != Database::Unknown).unwrap_or_else(|| self.database())
+    }
+
     /// Looks at the root and two levels beneath it, which takes in `apps/api` and `prisma`.
     pub(super) fn find_database(&self) -> Database {
         if self.has_any("", "supabase") {
@@ -37,15 +53,24 @@ impl Layout<'_> {
         }
         let mut found = Database::Unknown;
         for folder in &folders {
-            let names = self.names(folder);
-            for name in
-                names.iter().filter(|name| listed(WITNESSES, name) || name.ends_with(".csproj"))
-            {
-                match named_in(&self.text(folder, name)) {
-                    Database::Postgres => return Database::Postgres,
-                    Database::Other => found = Database::Other,
-                    Database::Unknown => {}
-                }
+            match self.database_in(folder) {
+                Database::Postgres => return Database::Postgres,
+                Database::Other => found = Database::Other,
+                Database::Unknown => {}
+            }
+        }
+        found
+    }
+
+    fn database_in(&self, folder: &str) -> Database {
+        let mut found = Database::Unknown;
+        let names = self.names(folder);
+        for name in names.iter().filter(|name| listed(WITNESSES, name) || name.ends_with(".csproj"))
+        {
+            match named_in(&self.text(folder, name)) {
+                Database::Postgres => return Database::Postgres,
+                Database::Other => found = Database::Other,
+                Database::Unknown => {}
             }
         }
         found

@@ -45,3 +45,35 @@ fn a_column_has_the_type_that_earlier_migrations_gave_it() {
         assert_eq!(sandbox.write(&step("11"), index).decision, "");
     }
 }
+
+#[test]
+fn only_migrations_for_postgresql_are_judged() {
+    let sandbox = Sandbox::new();
+    sandbox.put("package.json", r#"{"dependencies": {"pg": "8"}}"#);
+    sandbox.put("apps/desktop/package.json", r#"{"dependencies": {"better-sqlite3": "9"}}"#);
+    let sqlite = format!("CREATE TABLE jobs (id INTEGER PRIMARY KEY AUTOINCREMENT);\n{RECENT}");
+    let caught =
+        format!("DO $$ BEGIN {RECENT} EXCEPTION WHEN invalid_object_definition THEN NULL; END $$;");
+    for (decision, path, sql) in [
+        ("", "db/sqlite/migrations/1.sql", RECENT),
+        ("", "db/schema.mysql.sql", RECENT),
+        ("", "apps/desktop/migrations/1.sql", RECENT),
+        ("", "cache/schema.sql", &sqlite),
+        ("", "tests/rejects.sql", RECENT),
+        ("", "supabase/tests/index.test.sql", RECENT),
+        ("", "db/check.sql", &caught),
+        ("deny", "migrations/2_import_from_sqlite.sql", RECENT),
+        ("deny", "migrations/3_ab_test.sql", RECENT),
+        ("deny", "migrations/4.sql", &format!("-- No AUTOINCREMENT here.\n{RECENT}")),
+    ] {
+        assert_eq!(sandbox.write(path, sql).decision, decision, "{path}");
+    }
+}
+
+#[test]
+fn data_is_stepped_over() {
+    let data = "INSERT INTO t VALUES ('a;b', E'it\\'s', $x$ ; $x$) /* a /* nested */ ; */;\n\
+                COPY t FROM stdin;\nit's (open\n\\.\n";
+    let answer = Sandbox::new().write("db/1.sql", &format!("{data}{RECENT}"));
+    assert_has(&answer.text, "Line 6: PostgreSQL rejects now()");
+}

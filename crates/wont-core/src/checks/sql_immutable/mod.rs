@@ -4,9 +4,11 @@
 //! migration, declares them.
 
 mod catalog;
+pub mod dialect;
 mod embedded;
 mod expressions;
 mod functions;
+mod split;
 mod statements;
 #[cfg(test)]
 mod tests;

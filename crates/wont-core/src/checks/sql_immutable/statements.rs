@@ -6,6 +6,7 @@ use wont_shell::listed;
 
 use super::catalog::{Catalog, Table};
 use super::expressions::Scope;
+use super::split::Declarations;
 use super::tokens::{self, Node, Spelt, after, items, past, qualified_name, skip};
 use super::{EXPRESSION, GENERATED, PREDICATE, Rejection};
 
@@ -29,15 +30,14 @@ impl Reader {
             return;
         }
         self.depth += 1;
-        let statements = tokens::statements(sql, first_line);
         let earlier = self.rejections.len();
-        for nodes in &statements {
-            // Inside a block, a statement may follow `BEGIN` or `IF … THEN`.
-            let start =
-                nodes.iter().position(|node| listed("create alter drop do execute", node.word()));
-            self.statement(&nodes[start.unwrap_or(nodes.len())..]);
+        let mut declarations = Declarations::new(sql, first_line);
+        for (text, line) in declarations.by_ref() {
+            for nodes in tokens::statements(text, line) {
+                self.statement(&nodes);
+            }
         }
-        if statements.iter().any(|nodes| past(nodes, "exception when others").is_some()) {
+        if declarations.catches_errors {
             self.rejections.truncate(earlier);
         }
         self.depth -= 1;
