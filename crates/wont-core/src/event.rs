@@ -179,7 +179,8 @@ impl Prior {
 #[serde(default)]
 pub struct CallResult {
     pub status: CallStatus,
-    /// A command's output, an error, or the user's words on rejecting. Empty for a file that was read.
+    /// A command's output, an error, or the user's words on rejecting. Empty for a file that was read,
+    /// but for a credential file, until redaction has learned its secrets.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub output: String,
     /// The file in which the client kept all of an output that it cut.

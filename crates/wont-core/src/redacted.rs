@@ -2,19 +2,35 @@
 
 use std::ops::Deref;
 
-use crate::event::{CallResult, Edit, Event, EventKind, Prior, ToolAction, ToolCall};
-use crate::secrets;
+use crate::event::{CallResult, CallStatus, Edit, Event, EventKind, Prior, ToolAction, ToolCall};
+use crate::secrets::{self, Found, SecretHashes};
 
 #[derive(Clone, Debug, PartialEq, serde::Serialize)]
 #[serde(transparent)]
 pub struct Redacted<T>(T);
 
 impl<T: Redact> Redacted<T> {
-    pub fn new(mut value: T) -> Self {
-        let mut known = secrets::Known::default();
-        value.each_text(&mut |text| known.learn(text));
-        if let Some(hide) = known.redactor() {
-            value.each_text(&mut |text| *text = hide(text));
+    pub fn new(value: T) -> Self {
+        Self::in_session(value, &mut SecretHashes::default())
+    }
+
+    /// Also hides the secrets that the session has `seen`, to which it adds this value's.
+    pub fn in_session(mut value: T, seen: &mut SecretHashes) -> Self {
+        let mut found = Found::default();
+        value.hide_by_context(&mut found);
+        value.each_text(&mut |text| found.in_text(text));
+        found.unusual.iter().for_each(|secret| seen.add(secret));
+        let mut here = SecretHashes::default();
+        found.ordinary.iter().for_each(|secret| here.add(secret));
+        if found.has_any || !seen.is_empty() || !here.is_empty() {
+            value.each_text(&mut |text| {
+                // Each text is judged whole first, as hiding a part of a secret would disguise the rest.
+                if found.has_any {
+                    *text = secrets::redact(text).into_owned();
+                }
+                seen.hide(text);
+                here.hide(text);
+            });
         }
         Self(value)
     }
@@ -54,6 +70,9 @@ impl<T> Deref for Redacted<T> {
 pub trait Redact {
     /// Visits every text that a person, an agent or a program could have put a secret in.
     fn each_text(&mut self, visit: &mut dyn FnMut(&mut String));
+
+    /// Hides the secrets that a command or a path gives away, and no text by itself.
+    fn hide_by_context(&mut self, _: &mut Found) {}
 }
 
 impl Redact for String {
@@ -63,6 +82,27 @@ impl Redact for String {
 }
 
 impl Redact for Event {
+    fn hide_by_context(&mut self, found: &mut Found) {
+        match &mut self.kind {
+            EventKind::Before { call } => found.in_call(call, None),
+            EventKind::After { call, result } => {
+                found.in_call(call, Some(result));
+                // A file that was read serves only to learn its secrets.
+                if matches!(call.action, ToolAction::Read { .. })
+                    && result.status == CallStatus::Succeeded
+                {
+                    result.output.clear();
+                }
+            }
+            EventKind::BatchEnd { rejected } => {
+                for (call, _) in rejected {
+                    found.in_call(call, None);
+                }
+            }
+            _ => {}
+        }
+    }
+
     fn each_text(&mut self, visit: &mut dyn FnMut(&mut String)) {
         match &mut self.kind {
             EventKind::Prompt { text }

@@ -10,6 +10,7 @@ use wont_agents::claude::Environment;
 use wont_agents::{Agent, Claude, Home};
 use wont_core::config::Config;
 use wont_core::event::{Event, EventKind};
+use wont_store::exclusions::Exclusions;
 use wont_store::ledger::Ledger;
 use wont_store::notes::STRAY_LINK;
 use wont_store::{Database, Folders, Notes, Project, files};
@@ -22,6 +23,7 @@ pub struct App {
     pub project: Project,
     pub notes: Notes,
     pub config: Config,
+    pub exclusions: Exclusions,
     pub client: Environment,
     /// The agent whose hook this is.
     pub agent: &'static dyn Agent,
@@ -83,6 +85,7 @@ impl App {
 
     fn new(folders: Folders, project: Project, cwd: PathBuf) -> Self {
         let (config, faults) = read_config(&folders, &project);
+        let exclusions = Exclusions::new(&config.exclude, &folders.home, variable);
         let notes = Notes::new(&folders, &project, builtin::PACK);
         Self {
             client: client(&folders),
@@ -91,6 +94,7 @@ impl App {
             project,
             notes,
             config,
+            exclusions,
             cwd,
             faults,
         }

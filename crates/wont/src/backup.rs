@@ -61,7 +61,7 @@ pub fn restore(app: &App, file: &Path, is_dry_run: bool) -> Result<Restored> {
         .with_context(|| format!("nothing was restored from {}", file.display()))?;
     let _lock = ingest::lock(app)?;
     let mut database = Database::open(&app.folders.database())?;
-    let is_wanted = |event: &wont_core::event::Event| !ingest::is_excluded(app, &event.cwd);
+    let is_wanted = |event: &wont_core::event::Event| !ingest::is_event_excluded(app, event);
     let terms = Terms { is_dry_run, blanker: &blanker, is_wanted: &is_wanted };
     let restored = backup.restore(&app.folders, &mut database, &terms)?;
     if is_dry_run {

@@ -6,6 +6,7 @@ use wont_core::event::{
     CallResult, CallStatus, Edit, FileEdit, Prior, Replacement, ToolAction, ToolCall,
 };
 use wont_core::fingerprint::Fingerprint;
+use wont_core::secrets::may_hold_credentials;
 
 use crate::json::{Json, Object};
 use crate::tools::{content_text, own_or_other, replacement};
@@ -50,6 +51,12 @@ pub fn success(call: &mut ToolCall, response: Json) -> CallResult {
             }
             let left = files.iter().filter_map(|file| left_by(&file.edit, response)).collect();
             CallResult { left, ..CallResult::default() }
+        }
+        // Redaction learns the secrets of such a file, and keeps none of its text.
+        ToolAction::Read { path } if may_hold_credentials(&path.to_string_lossy()) => {
+            let file = response.object().get("file");
+            let output = content_text(if file.is_null() { response } else { file });
+            CallResult { output, ..CallResult::default() }
         }
         ToolAction::Read { .. } => CallResult::default(),
         _ => CallResult { output: content_text(response), ..CallResult::default() },

@@ -6,6 +6,7 @@ use serde_json::Value;
 use wont_core::event::{
     CallResult, CallStatus, Edit, FileEdit, Prior, Replacement, ToolAction, ToolCall,
 };
+use wont_core::secrets::may_hold_credentials;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::json::Json;
@@ -42,6 +43,10 @@ pub fn result(call: &mut ToolCall, content: Json, display: Json, has_failed: boo
     let ending = ENDINGS.iter().find(|(start, _)| text.starts_with(start));
     let plain = if has_failed { CallStatus::Failed } else { CallStatus::Succeeded };
     let (status, output) = match (&mut call.action, ending) {
+        // Redaction learns the secrets of such a file, and keeps none of its text.
+        (ToolAction::Read { path }, _) if may_hold_credentials(&path.to_string_lossy()) => {
+            (plain, text)
+        }
         (ToolAction::Read { .. }, _) if !has_failed => (plain, ""),
         (_, Some((_, CallStatus::Rejected))) => (CallStatus::Rejected, ""),
         (_, Some((_, status))) => (*status, text),

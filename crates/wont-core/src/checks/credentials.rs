@@ -8,6 +8,7 @@ use super::loses_work;
 use crate::judge::{Breach, Commit, Occasion, Subject, Write};
 use crate::rule::PathSet;
 use crate::secrets::{self, Secret};
+use crate::spec::Action;
 use crate::world::{Place, World};
 
 /// Programs that pass on all that they read.
@@ -15,6 +16,10 @@ const RELAYS: &str = "cat sort uniq tr tee sponge envsubst";
 /// Programs that put their arguments into the text that they write, and may leave out what they read.
 const EDITORS: &str = "awk gawk jq yq dasel tomlq xmlstarlet";
 const MOST_STAGES: usize = 8;
+const MESSAGE: &str = "its message";
+/// The commits whose text a new commit takes over: the last, and the one that it merges or repeats.
+const PARENTS: [&str; 5] =
+    ["HEAD", "MERGE_HEAD", "CHERRY_PICK_HEAD", "REBASE_HEAD", "REVERT_HEAD^"];
 
 pub(super) fn check(subject: Subject<'_>, occasion: &Occasion<'_>) -> Option<Vec<Breach>> {
     match subject {
@@ -52,10 +57,33 @@ fn in_write(write: &Write, occasion: &Occasion<'_>) -> Option<Vec<Breach>> {
         place.name(),
         secret.kind
     );
-    let breaches =
-        Vec::from_iter((is_exposed(place) && is_news).then(|| Breach::new(place.name(), detail)));
+    let breaches = Vec::from_iter(
+        (is_exposed(place) && is_news).then(|| breach(&place.name(), &secret, &detail)),
+    );
     // In history, nobody knows what git ignored at the time.
     (breaches.is_empty() || world.kind(&place.root).is_some()).then_some(breaches)
+}
+
+/// A guess only asks. A refusal says what would get past it.
+fn breach(target: &str, secret: &Secret, finding: &str) -> Breach {
+    if secret.is_guess {
+        let detail = format!(
+            "{finding} That is a guess from its name and its randomness: if it is public or made up, say yes."
+        );
+        return Breach { action: Action::Ask, ..Breach::new(target, detail) };
+    }
+    let mend = match target {
+        MESSAGE => "Leave it out of the message.",
+        _ if secrets::is_credential_file(target) => {
+            "Add the file to .gitignore, and unstage it if it is staged."
+        }
+        _ => "Move it to an ignored file or the environment.",
+    };
+    let quoted = shlex::try_quote(target).unwrap_or_default();
+    let allow = format!(
+        "If it is meant to be public, the user can run `wont mute secret --target {quoted}`."
+    );
+    Breach::new(target, format!("{finding} {mend} {allow}"))
 }
 
 /// Text that goes into a file whose whole content cannot be told beforehand.
@@ -119,11 +147,12 @@ fn is_being_ignored(place: &Place, occasion: &Occasion<'_>) -> bool {
 
 fn in_commit(commit: &Commit, occasion: &Occasion<'_>) -> Option<Vec<Breach>> {
     let world = occasion.world;
-    let found = |name: &str, Secret { kind, .. }| {
-        Breach::new(name, format!("The commit would hold a credential ({kind}) in {name}."))
+    let found = |name: &str, secret: Secret| {
+        let finding = format!("The commit would hold a credential ({}) in {name}.", secret.kind);
+        breach(name, &secret, &finding)
     };
     let in_message = commit.message.as_deref().and_then(|message| new_secret("", message, || None));
-    let mut breaches = Vec::from_iter(in_message.map(|secret| found("its message", secret)));
+    let mut breaches = Vec::from_iter(in_message.map(|secret| found(MESSAGE, secret)));
     let Some(files) = commit.files(occasion) else {
         return (!breaches.is_empty()).then_some(breaches);
     };
@@ -143,8 +172,11 @@ fn in_commit(commit: &Commit, occasion: &Occasion<'_>) -> Option<Vec<Breach>> {
             None if world.kind(&place.absolute()) == Some(FileKind::Link) => None,
             None => world.read(&place.absolute()),
         };
+        let text_in = |parent| {
+            world.git(&place.root, &["cat-file", "blob", &format!("{parent}:{}", place.path)])
+        };
         let committed =
-            || world.git(&place.root, &["cat-file", "blob", &format!("HEAD:{}", place.path)]);
+            || Some(PARENTS.into_iter().filter_map(text_in).collect::<Vec<_>>().join("\n"));
         breaches.extend(
             text.and_then(|text| new_secret(&place.path, &text, committed))
                 .map(|secret| found(&place.path, secret)),
@@ -153,7 +185,7 @@ fn in_commit(commit: &Commit, occasion: &Occasion<'_>) -> Option<Vec<Breach>> {
     Some(breaches)
 }
 
-/// The first credential in `text` that the earlier text did not have.
+/// The surest credential in `text` that the earlier text did not have.
 fn new_secret(path: &str, text: &str, earlier: impl FnOnce() -> Option<String>) -> Option<Secret> {
     let found = secrets::find_in_file(path, text);
     let earlier = if found.is_empty() { None } else { earlier() }.unwrap_or_default();
@@ -162,7 +194,8 @@ fn new_secret(path: &str, text: &str, earlier: impl FnOnce() -> Option<String>) 
         .map(|secret| &earlier[secret.range])
         .collect();
     let is_old = |value: &str| old.contains(value) || earlier.contains(value);
-    found.into_iter().find(|secret| !is_old(&text[secret.range.clone()]))
+    let new = found.into_iter().filter(|secret| !is_old(&text[secret.range.clone()]));
+    new.min_by_key(|secret| secret.is_guess)
 }
 
 /// The lines that the index adds, by file.

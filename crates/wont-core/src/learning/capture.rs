@@ -7,7 +7,7 @@ use crate::event::{Edit, ToolAction, ToolCall};
 use crate::note::{Note, NoteText};
 use crate::redacted::Redact;
 use crate::rule::Trigger;
-use crate::secrets::redact;
+use crate::secrets::{Found, may_hold_credentials, redact};
 use crate::text::{clip, excerpt};
 use crate::world::World;
 
@@ -87,6 +87,16 @@ impl Deed {
 }
 
 impl Redact for Deed {
+    fn hide_by_context(&mut self, found: &mut Found) {
+        match self {
+            Self::Run(command) => _ = found.in_command(command),
+            Self::Write { path, added } if may_hold_credentials(path) => {
+                found.in_credential_file(added)
+            }
+            Self::Write { .. } | Self::Tool(_) => {}
+        }
+    }
+
     fn each_text(&mut self, visit: &mut dyn FnMut(&mut String)) {
         match self {
             Self::Run(text) | Self::Tool(text) => visit(text),

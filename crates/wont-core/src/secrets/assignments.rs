@@ -4,12 +4,12 @@ use std::ops::Range;
 
 use wont_shell::listed;
 
-use super::names::{self, Promise};
+use super::names::{self, Promise, is_secret_variable};
 use super::text::{
     Literal, REACH, byte_at, byte_before, is_quote, literal, run_end, run_start, skip_blanks,
     skip_space, window,
 };
-use super::{Candidate, providers, values};
+use super::{Candidate, providers, tables, values};
 
 /// How a value is tied to its name.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -28,6 +28,20 @@ pub(super) fn read(text: &str, keyword: usize, candidates: &mut Vec<Candidate>) 
     // The `n` of an escaped line break is no part of the name.
     if byte_before(text, name.start) == b'\\' && name.start < keyword {
         name.start += 1;
+    }
+    tables::read(text, keyword, candidates);
+    if let Some(range) = fallback(text, &name).filter(|_| names::is_secret(&text[name.clone()])) {
+        let content = &text[range.clone()];
+        if content.len() >= 3
+            && !content.contains(' ')
+            && !values::is_keyword(content)
+            && !values::is_reference(content)
+        {
+            let sure = values::is_real_credential(content)
+                && !names::disclaims(&text[name.clone()])
+                && !providers::is_harmless(content);
+            candidates.push(Candidate { kind: "secret key", range, sure });
+        }
     }
     let Some((tie, start)) = tie(text, &name) else { return name.end };
     let Some(promise) = names::promise(&text[with_qualifier(text, &name)]) else { return name.end };
@@ -62,10 +76,29 @@ fn value_at(text: &str, start: usize, tie: Tie) -> Literal {
     value
 }
 
-/// `STRIPE_KEY` or `githubToken`, but no bare `key` and no signature.
-fn is_secret_variable(name: &str) -> bool {
-    ["_KEY", "_PAT", "_token", "Token", "token"].iter().any(|ending| name.ends_with(ending))
-        || name.contains("SECRET_")
+/// The string that stands in where a look-up finds nothing: `env.NAME || "…"`, `getenv("NAME", "…")`.
+fn fallback(text: &str, name: &Range<usize>) -> Option<Range<usize>> {
+    let closed = run_end(text, name.end, |byte| is_quote(byte) || b"\\])".contains(&byte));
+    let is_variable = !text[name.clone()].contains(char::is_lowercase) && closed > name.end;
+    let ahead = window(text, closed, 96).split('\n').next()?;
+    let signs =
+        ["||", "??", "?:", " or ", ".unwrap_or(", ".unwrap_or_else(|_|", "default=", "default:"];
+    // After `secret: env.OTHER` the sign comes later in the line.
+    let is_assigned = ahead.trim_start().starts_with([':', '=']) && !ahead.contains("==");
+    let after_sign = signs.iter().find_map(|sign| {
+        let (before, after) = ahead.split_once(sign)?;
+        let is_next = before.trim_matches([' ', ',']).is_empty();
+        (is_next || (is_assigned && !before.contains([',', ';']))).then_some(after)
+    });
+    let is_looked_up = || {
+        let call =
+            text[run_start(text, name.start, |byte| byte > b' ')..name.start].to_ascii_lowercase();
+        is_variable && call.contains('(') && (call.contains("env") || call.contains("config"))
+    };
+    let second = || ahead.trim_start().strip_prefix([',', '{']).filter(|_| is_looked_up());
+    let after = after_sign.or_else(second)?;
+    let value = literal(text, skip_blanks(text, closed + ahead.len() - after.len()));
+    value.quoted.then_some(value.range)
 }
 
 /// Takes in the word before a name that prose writes apart: "API key".

@@ -1,12 +1,12 @@
 //! Finds the words that announce a secret, and hands each to the reader for its form.
 
 use super::text::has_at;
-use super::{Candidate, assignments, commands, private_keys, web};
+use super::{Candidate, assignments, commands, languages, private_keys, web};
 
 /// Looks at the keyword at an offset. Returns how far it has read, so that no text is read twice.
 type Reader = fn(&str, usize, &mut Vec<Candidate>) -> usize;
 
-const KEYWORDS: &[(&str, Reader)] = &[
+const ENGLISH: &[(&str, Reader)] = &[
     ("pass", assignments::read),
     ("pwd", assignments::read),
     ("_pw", assignments::read),
@@ -22,7 +22,17 @@ const KEYWORDS: &[(&str, Reader)] = &[
     ("mnemonic", assignments::read),
     ("identified", commands::read_sql_password),
     (" -", commands::read_option),
-    ("password-stdin", commands::read_piped_password),
+    ("| ", commands::read_piped_password),
+    ("|sudo", commands::read_piped_password),
+    ("<<<", commands::read_here_string),
+    ("secret", commands::read_stored_value),
+    ("htpasswd", commands::read_positional),
+    ("_user ", commands::read_positional),
+    ("change_password ", commands::read_positional),
+    (".fill(", web::read_typed),
+    (".type(", web::read_typed),
+    (".send", web::read_typed),
+    ("@", web::read_dsn),
     ("bearer ", web::read_bearer),
     ("authorization", web::read_authorization),
     ("cookie", web::read_cookies),
@@ -31,10 +41,23 @@ const KEYWORDS: &[(&str, Reader)] = &[
     ("private-lines:", private_keys::read_putty),
 ];
 
+static KEYWORDS: [(&str, Reader); ENGLISH.len() + languages::WORDS.len()] = {
+    let mut keywords = [("", languages::read as Reader); _];
+    let mut index = 0;
+    while index < keywords.len() {
+        match index.checked_sub(ENGLISH.len()) {
+            Some(other) => keywords[index].0 = languages::WORDS[other],
+            None => keywords[index] = ENGLISH[index],
+        }
+        index += 1;
+    }
+    keywords
+};
+
 const WIDTH: usize = 4;
 
 /// For each of a keyword's first bytes, the set of keywords that allow a given byte there.
-static ALLOWED: [[u32; 256]; WIDTH] = {
+static ALLOWED: [[u64; 256]; WIDTH] = {
     let mut allowed = [[0; 256]; WIDTH];
     let mut cell = 0;
     while cell < KEYWORDS.len() * WIDTH * 256 {

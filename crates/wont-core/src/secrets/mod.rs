@@ -7,10 +7,17 @@
 
 mod assignments;
 mod commands;
+mod context;
+mod files;
+mod hashes;
 mod keywords;
+mod languages;
 mod names;
 mod private_keys;
 mod providers;
+mod public;
+mod reveals;
+mod tables;
 #[cfg(test)]
 mod tests;
 mod text;
@@ -18,11 +25,15 @@ mod values;
 mod web;
 
 use std::borrow::Cow;
-use std::collections::BTreeSet;
 use std::ops::Range;
 
-use aho_corasick::{AhoCorasick, MatchKind};
 use wont_shell::listed;
+
+pub use self::files::{is_credential_file, may_hold_credentials};
+pub use self::hashes::{SHORTEST_VALUE, SecretHashes};
+
+/// Raise it whenever redaction hides more, and stored history is redacted again.
+pub const RULES_VERSION: i64 = 2;
 
 /// What stands in place of a secret.
 pub const MARKER: &str = "[redacted]";
@@ -32,11 +43,17 @@ pub struct Secret {
     /// What it is, in words: "GitHub token".
     pub kind: &'static str,
     pub range: Range<usize>,
+    /// Whether only its name and its randomness speak for it, and no issuer's form.
+    pub is_guess: bool,
 }
 
 /// Replaces everything that may be a secret by [`MARKER`]. Redacting again changes nothing.
 pub fn redact(text: &str) -> Cow<'_, str> {
-    let mut text = Cow::Borrowed(text);
+    // Colour can stand between a name and its value. It is dropped only where there is a secret.
+    let mut text = match without_colour(text) {
+        Cow::Owned(plain) if !scan(&plain).is_empty() => Cow::Owned(plain),
+        _ => Cow::Borrowed(text),
+    };
     // A marker can uncover a neighbour, as when two tokens stood with nothing between them.
     for _ in 0..4 {
         let secrets = merged(scan(&text));
@@ -59,41 +76,73 @@ pub fn redact(text: &str) -> Cow<'_, str> {
 /// The secrets of several texts that belong together. A key that a command sets by name may stand
 /// bare in its output, where nothing else would give it away.
 #[derive(Default)]
-pub struct Known {
-    has_any: bool,
-    /// Those that are too unusual to turn up as ordinary words.
-    values: BTreeSet<String>,
+pub struct Found {
+    /// Whether [`redact`] would change any of the texts.
+    pub has_any: bool,
+    /// Those that are too unusual to turn up as ordinary words, even later in the session.
+    pub unusual: Vec<String>,
+    /// Those that are looked for only in these texts.
+    pub ordinary: Vec<String>,
 }
 
-impl Known {
-    pub fn learn(&mut self, text: &str) {
-        for Secret { range, .. } in merged(scan(text)) {
+/// Passwords of local services, which are also words that a session needs.
+const STOCK_WORDS: &str = "postgres postgresql password changeme localhost development production minioadmin \
+    rabbitmq keycloak undefined disabled";
+
+impl Found {
+    pub fn in_text(&mut self, text: &str) {
+        let text = without_colour(text);
+        for Secret { range, .. } in merged(scan(&text)) {
             let value = &text[range];
             self.has_any = true;
-            if (8..=text::REACH).contains(&value.len())
-                && (value.len() >= 16 || values::is_mixed(value))
-            {
-                self.values.insert(value.to_owned());
+            if is_unusual(value) {
+                self.unusual.push(value.to_owned());
             }
         }
     }
 
-    /// Redacts any of the texts. `None` when there is nothing to hide.
-    pub fn redactor(&self) -> Option<impl Fn(&str) -> String> {
-        let mut builder = AhoCorasick::builder();
-        let finder = self
-            .has_any
-            .then(|| builder.match_kind(MatchKind::LeftmostLongest).build(&self.values))?;
-        let markers = vec![MARKER; self.values.len()];
-        Some(move |text: &str| {
-            // Each text is judged whole first, as hiding a part of a secret would disguise the rest.
-            let redacted = redact(text);
-            finder.as_ref().map_or_else(
-                |_| redacted.to_string(),
-                |finder| finder.replace_all(&redacted, &markers),
-            )
-        })
+    /// For a value whose place leaves no doubt, so that a plain word counts too.
+    fn add_certain(&mut self, value: &str) {
+        if values::is_reference(value) || values::is_keyword(value) || listed(STOCK_WORDS, value) {
+            return;
+        }
+        let is_short_enough = value.len() <= LONGEST_VALUE;
+        let list = if value.len() >= 8 || is_unusual(value) {
+            &mut self.unusual
+        } else {
+            &mut self.ordinary
+        };
+        if is_short_enough {
+            list.push(value.to_owned());
+        }
     }
+}
+
+/// A longer secret is a private key, which is known by its form.
+const LONGEST_VALUE: usize = 2048;
+
+fn is_unusual(value: &str) -> bool {
+    let is_mixed =
+        values::is_mixed(value) && (value.len() >= 8 || value.contains(char::is_alphabetic));
+    (6..=LONGEST_VALUE).contains(&value.len()) && (value.len() >= 16 || is_mixed)
+}
+
+/// The text without the escape codes that colour it, be they raw or spelt as JSON spells them.
+fn without_colour(text: &str) -> Cow<'_, str> {
+    let mut text = Cow::Borrowed(text);
+    for escape in ["\x1b[", "\\u001b["] {
+        if !text.contains(escape) {
+            continue;
+        }
+        let mut pieces = text.split(escape);
+        let mut plain = pieces.next().unwrap_or_default().to_owned();
+        for piece in pieces {
+            let rest = piece.trim_start_matches(|it: char| it.is_ascii_digit() || it == ';');
+            plain.push_str(rest.strip_prefix(['m', 'K']).unwrap_or(rest));
+        }
+        text = Cow::Owned(plain);
+    }
+    text
 }
 
 /// The real credentials in a text, in order. Placeholders, examples and test dummies are left out.
@@ -103,50 +152,25 @@ pub fn find(text: &str) -> Vec<Secret> {
     merged(candidates)
 }
 
-/// The same for a file's text. In a file that exists to hold credentials, a weak password is real too.
+/// The same for a file's text, without what is public by design. In a file that exists to hold
+/// credentials a weak password is real too, and none is a guess.
 pub fn find_in_file(path: &str, text: &str) -> Vec<Secret> {
     let holds_credentials = is_credential_file(path);
     let mut candidates = scan(text);
     candidates.retain(|it| {
         it.sure || (holds_credentials && values::is_plausible(&text[it.range.clone()]))
     });
-    merged(candidates)
-}
-
-/// Whether a file of this name exists to hold credentials: `.env`, but not `.env.example`.
-pub fn is_credential_file(path: &str) -> bool {
-    let path = path.to_ascii_lowercase();
-    let mut upward = path.rsplit(['/', '\\']);
-    let (name, folder) = (upward.next().unwrap_or_default(), upward.next().unwrap_or_default());
-    let is_template = |word| {
-        listed(
-            "example examples sample template tmpl tpl dist default defaults schema test testing ci \
-             enc encrypted vault gpg age sops pub public md ts js py rb go rs",
-            word,
-        )
-    };
-    if name.split(['.', '-', '_']).any(is_template) {
-        return false;
+    let mut secrets = merged(candidates);
+    for secret in secrets.iter_mut().filter(|secret| secret.kind == web::URL_PASSWORD) {
+        secret.is_guess =
+            web::is_local(text::window(text, secret.range.end + "@".len(), text::REACH));
     }
-    let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension);
-    let is_service_account =
-        ["service-account", "service_account", "serviceaccountkey", "client_secret"]
-            .iter()
-            .any(|start| name.starts_with(start))
-            || name.contains("firebase-adminsdk");
-    name.starts_with(".env.")
-        || listed("env p12 pfx ppk tfstate", extension)
-        || ["id_rsa", "id_dsa", "id_ecdsa", "id_ed25519"].iter().any(|key| name.starts_with(key))
-        || listed(
-            ".netrc _netrc .pgpass .git-credentials .pypirc .vault-token .dev.vars master.key \
-             credentials.json kubeconfig terraform.tfstate.backup privkey.pem private.pem private.key",
-            name,
-        )
-        || (is_service_account && extension == "json")
-        || matches!(
-            (folder, name),
-            (".aws", "credentials") | (".kube", "config") | (".docker", "config.json")
-        )
+    secrets.retain(|secret| !public::is_public(path, text, secret));
+    // Frameworks have `.env.development` committed.
+    if holds_credentials && !path.ends_with(".development") {
+        secrets.iter_mut().for_each(|secret| secret.is_guess = false);
+    }
+    secrets
 }
 
 /// Text that may be a secret.
@@ -172,7 +196,10 @@ fn merged(mut candidates: Vec<Candidate>) -> Vec<Secret> {
             Some(last) if range.start <= last.range.end => {
                 last.range.end = last.range.end.max(range.end)
             }
-            _ => secrets.push(Secret { kind, range }),
+            _ => {
+                let is_guess = matches!(kind, "password" | "secret key" | "authorization token");
+                secrets.push(Secret { kind, range, is_guess });
+            }
         }
     }
     secrets

@@ -71,6 +71,33 @@ pub(super) fn promise(name: &str) -> Option<Promise> {
     .then_some(Promise::Possible)
 }
 
+/// Whether the name alone says that its value is a secret: `DB_PASSWORD` or `STRIPE_KEY`, but no
+/// bare `key`, and not the shell's `PWD`.
+pub(super) fn is_secret(name: &str) -> bool {
+    match promise(name) {
+        _ if name.eq_ignore_ascii_case("pwd") => false,
+        Some(Promise::Password | Promise::Credential) => true,
+        Some(Promise::Possible) => {
+            let is_variable = !name.contains(char::is_lowercase);
+            listed("TOKEN PASS", name)
+                || name.ends_with("_token")
+                || (is_variable && is_secret_variable(name))
+        }
+        None => false,
+    }
+}
+
+/// `STRIPE_KEY` or `githubToken`, but no bare `key` and no signature.
+pub(super) fn is_secret_variable(name: &str) -> bool {
+    ["_KEY", "_PAT", "_token", "Token", "token"].iter().any(|ending| name.ends_with(ending))
+        || name.contains("SECRET_")
+}
+
+/// The words of a name or a path, in lower case.
+pub(super) fn words(name: &str) -> Vec<String> {
+    snake_case(name).split('_').filter(|word| !word.is_empty()).map(str::to_owned).collect()
+}
+
 /// Whether the name says that its value is for show, or is sent to every browser anyway.
 pub(super) fn disclaims(name: &str) -> bool {
     let disclaimers =

@@ -2,8 +2,12 @@
 
 use wont_shell::listed;
 
-use super::text::{byte_at, is_base64, is_quote, run_end, skip_blanks};
+use super::text::{
+    REACH, byte_at, is_base64, is_quote, literal, run_end, run_start, skip_blanks, window,
+};
 use super::{Candidate, providers, values};
+
+pub(super) const URL_PASSWORD: &str = "password in a URL";
 
 /// Hosts and paths whose last part is all it takes to post.
 const WEBHOOKS: &[&str] = &[
@@ -49,7 +53,7 @@ pub(super) fn read_url(text: &str, colon: usize, candidates: &mut Vec<Candidate>
             || (!is_local(host) && values::is_plausible(password));
         let password_end = start + user_info.len();
         candidates.push(Candidate {
-            kind: "password in a URL",
+            kind: URL_PASSWORD,
             range: password_end - password.len()..password_end,
             sure: is_password && is_real && password != user && !providers::is_harmless(password),
         });
@@ -57,9 +61,68 @@ pub(super) fn read_url(text: &str, colon: usize, candidates: &mut Vec<Candidate>
     end
 }
 
+/// A connection string with no scheme: `app:…@tcp(db)/shop`, `app:…@db:5432`, Oracle's `app/…@db`.
+pub(super) fn read_dsn(text: &str, sign: usize, candidates: &mut Vec<Candidate>) -> usize {
+    let start = run_start(text, sign, |byte| byte > b' ' && !is_quote(byte) && byte != b'\\');
+    let (login, address) = (&text[start..sign], window(text, sign + 1, REACH));
+    if !login.contains([':', '/']) || login.contains("://") {
+        return sign;
+    }
+    let host_end =
+        run_end(address, 0, |byte| byte.is_ascii_alphanumeric() || b".-_".contains(&byte));
+    let (host, rest) = address.split_at(host_end);
+    let port =
+        rest.strip_prefix(':').map_or(0, |port| run_end(port, 0, |byte| byte.is_ascii_digit()));
+    let has_port = (4..=5).contains(&port) && !byte_at(rest, port + 1).is_ascii_alphanumeric();
+    let is_oracle = login.contains("oracle:")
+        || text[run_start(text, start, |byte| byte != b'\n')..start]
+            .split(' ')
+            .any(|it| listed("sqlplus sqlcl expdp impdp rman", it));
+    let is_address = has_port
+        || (rest.starts_with('(') && listed("tcp tcp4 tcp6 unix", host))
+        || (host.is_empty() && rest.starts_with(['(', '/']));
+    let separator = if is_oracle { '/' } else { ':' };
+    // The name of a variable may come first, as in `DSN=app:…`.
+    let password =
+        login.split_once(separator).filter(|(user, _)| !user.is_empty() && !user.contains('/'));
+    if let Some((_, password)) = password.filter(|_| is_oracle || is_address)
+        && !values::is_reference(password)
+        && !password.starts_with('%')
+    {
+        let sure = values::is_real_password(password);
+        candidates.push(Candidate { kind: "password", range: sign - password.len()..sign, sure });
+    }
+    sign
+}
+
+/// What a browser script types into a password field: `getByLabel("Password").fill("…")`.
+pub(super) fn read_typed(text: &str, call: usize, candidates: &mut Vec<Candidate>) -> usize {
+    let bracket = run_end(text, call + 1, |byte| byte.is_ascii_alphabetic() || byte == b'_');
+    if byte_at(text, bracket) != b'('
+        || !listed("fill type sendKeys send_keys SendKeys", &text[call + 1..bracket])
+    {
+        return call;
+    }
+    let mut value = literal(text, bracket + 1);
+    // In `fill(selector, text)` the text comes second.
+    let after = run_end(text, value.range.end, |byte| is_quote(byte) || byte == b'\\');
+    let second =
+        (byte_at(text, after) == b',').then(|| literal(text, skip_blanks(text, after + 1)));
+    value = second.filter(|second| second.quoted).unwrap_or(value);
+    let statement =
+        &text[run_start(text, call, |byte| !matches!(byte, b'\n' | b';'))..value.range.start];
+    let field = statement.rsplit("\\n").next().unwrap_or_default().to_ascii_lowercase();
+    let content = &text[value.range.clone()];
+    let is_password = field.contains("passw") && !content.to_ascii_lowercase().contains("password");
+    if value.quoted && is_password && !values::is_reference(content) {
+        candidates.push(Candidate { kind: "password", range: value.range, sure: false });
+    }
+    call
+}
+
 /// A developer's own machine, a container's name, or a name reserved for examples.
-fn is_local(host: &str) -> bool {
-    let host = host.split(':').next().unwrap_or_default();
+pub(super) fn is_local(host: &str) -> bool {
+    let host = host.split([':', '/', '"', '\'', ' ', '\n']).next().unwrap_or_default();
     !host.contains('.')
         || host.starts_with("127.")
         || host.split('.').any(|label| listed("example test local localhost invalid docker", label))

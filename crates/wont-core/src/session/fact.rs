@@ -9,6 +9,7 @@ use crate::learning::capture::Deed;
 use crate::learning::saved;
 use crate::outcome::Outcome;
 use crate::redacted::Redact;
+use crate::secrets::{Found, SecretHashes};
 use crate::spec::Action;
 use crate::world::Place;
 
@@ -36,6 +37,14 @@ impl Entry {
             facts,
             event: None,
         }
+    }
+
+    /// Drops what is kept only while the session lasts.
+    pub fn expire(&mut self) {
+        if self.facts.contains(&Fact::Excluded) {
+            self.facts.retain(|fact| matches!(fact, Fact::Excluded | Fact::Started | Fact::Ended));
+        }
+        self.facts.retain(|fact| !matches!(fact, Fact::SawSecrets(_)));
     }
 }
 
@@ -72,6 +81,10 @@ pub enum Fact {
     Prompted {
         excerpt: String,
     },
+    /// Secrets that stay hidden for the rest of the session. The line is blanked when it ends.
+    SawSecrets(SecretHashes),
+    /// This line is of an excluded folder. Its other facts are blanked when the session ends.
+    Excluded,
     /// The user is done for now.
     WrappingUp,
     SubagentStarted {
@@ -197,6 +210,17 @@ pub enum Fact {
 }
 
 impl Redact for Entry {
+    fn hide_by_context(&mut self, found: &mut Found) {
+        for fact in &mut self.facts {
+            if let Fact::Attempted { deed: Some(deed), .. } | Fact::Objected { deed, .. } = fact {
+                deed.hide_by_context(found);
+            }
+        }
+        if let Some(event) = &mut self.event {
+            event.hide_by_context(found);
+        }
+    }
+
     fn each_text(&mut self, visit: &mut dyn FnMut(&mut String)) {
         for fact in &mut self.facts {
             match fact {

@@ -22,6 +22,7 @@ use crate::note::Kind;
 use crate::outcome::Outcome;
 use crate::rhythm::saving::Unsaved;
 use crate::rhythm::timeline::Timeline;
+use crate::secrets::SecretHashes;
 use crate::world::Place;
 
 /// Distinct commands remembered. Forgetting an older pass only means that it is asked for again.
@@ -69,6 +70,9 @@ pub struct Session {
     /// By call.
     pub withheld: BTreeMap<String, String>,
     pub said_once: BTreeSet<String>,
+    pub secrets: SecretHashes,
+    /// Whether any of it took place in an excluded folder.
+    pub was_excluded: bool,
     pub turn: Turn,
     /// The last call that the user stopped.
     pub last_objection: Option<Deed>,
@@ -220,6 +224,8 @@ impl Session {
             }
             Fact::Setback(setback) => self.counts.add(setback, self.prompts),
             Fact::Added { bytes } => self.counts.bytes_added += bytes,
+            Fact::SawSecrets(secrets) => self.secrets.merge(&secrets),
+            Fact::Excluded => self.was_excluded = true,
             Fact::WrappingUp => self.turn.wrapping_up = true,
             Fact::SubagentStarted { role } => {
                 drop(self.subagents.insert(agent.into(), Subagent { role, running: true }))

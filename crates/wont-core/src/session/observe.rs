@@ -48,7 +48,12 @@ fn deeds(occasion: &Occasion<'_>) -> Vec<Fact> {
         EventKind::Start { .. } => vec![Fact::Started],
         EventKind::SubagentStart { role } => vec![Fact::SubagentStarted { role: role.clone() }],
         EventKind::SubagentStop => vec![Fact::SubagentStopped],
-        EventKind::Prompt { text } => prompted(text),
+        EventKind::Prompt { text } => {
+            // A secret that the excerpt cuts in half would go unrecognised.
+            let mut text = text.clone();
+            occasion.world.session().secrets.hide(&mut text);
+            prompted(&text)
+        }
         EventKind::Notice | EventKind::BatchEnd { .. } | EventKind::Stop { .. } => {
             vec![Fact::Heard]
         }

@@ -17,6 +17,7 @@ use crate::exchange::{self, Changes, Erased, Pairing, Reading, Snapshot};
 use crate::history::{Intake, Tally};
 use crate::notes::{Archive, ChangeKind, RESTORE};
 use crate::project::MARKS_FILE;
+use crate::purged_values::PurgedValues;
 use crate::{Folders, files};
 
 const MUTES: &str = "/.mutes";
@@ -63,7 +64,8 @@ impl Backup {
         let reading = Reading::of(&archive)?;
         let (ours, ever_here) = (&reading.snapshot, archive.every_path()?);
         let pairing = Pairing::of(ours, &self.notes).following_joins(ours);
-        let mut theirs = pairing.snapshot(self.notes.redacted());
+        let values = &PurgedValues::read(folders)?.values;
+        let mut theirs = pairing.snapshot(self.notes.redacted().without(values));
         // What is muted here, and which checkouts are one project, was decided after the backup.
         let is_decided_here = |path: &String| {
             (path.ends_with(MUTES) && ever_here.contains(path))
@@ -92,6 +94,7 @@ impl Backup {
             purged: &self.purged,
             blank: &(terms.blanker)(&purged),
             is_wanted: terms.is_wanted,
+            values,
             is_dry_run: terms.is_dry_run,
         };
         let history = database.import(&self.history, &intake)?;

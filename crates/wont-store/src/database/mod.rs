@@ -25,6 +25,7 @@ const MIGRATIONS: &[M] = &[
     M::up(include_str!("001-history.sql")),
     M::up(include_str!("002-learning.sql")),
     M::up(include_str!("003-summaries.sql")),
+    M::up(include_str!("004-redaction.sql")),
 ];
 pub const FORMAT: i64 = MIGRATIONS.len() as i64;
 

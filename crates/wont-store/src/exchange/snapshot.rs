@@ -7,12 +7,13 @@ use std::path::{Component, Path};
 use serde::{Deserialize, Serialize};
 use walkdir::WalkDir;
 use wont_core::note::SIZE_LIMIT;
-use wont_core::secrets::redact;
+use wont_core::secrets::{SecretHashes, redact};
 
 use super::tombstone;
 use crate::files;
 use crate::notes::Archive;
 use crate::project::MARKS_FILE;
+use crate::purged_values::path_without;
 
 /// The files beside a scope's notes. Each is a set of lines.
 const SIDE_FILES: [&str; 4] = [MARKS_FILE, ".mutes", ".imports", tombstone::FILE];
@@ -51,6 +52,15 @@ impl Snapshot {
 
     pub(crate) fn redacted(&self) -> Self {
         Self(self.0.iter().map(|(path, text)| (path.clone(), redact_file(path, text))).collect())
+    }
+
+    /// With the values that were purged here blanked.
+    pub(crate) fn without(self, values: &SecretHashes) -> Self {
+        let blank = |(path, mut text): (String, String)| {
+            values.hide(&mut text);
+            (path_without(values, &path), text)
+        };
+        Self(self.0.into_iter().map(blank).collect())
     }
 
     /// Each path at which `later` differs, with its text there.

@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use rusqlite::{Connection, OptionalExtension};
 use wont_core::event::Event;
 use wont_core::redacted::Redacted;
-use wont_core::secrets::redact;
+use wont_core::secrets::{SecretHashes, redact};
 
 use super::export::{Mention, Record, records};
 use super::{Entry, Purged, Tally, write};
@@ -24,6 +24,8 @@ pub(crate) struct Intake<'a> {
     pub blank: &'a dyn Fn(&str, &mut Event),
     pub is_wanted: &'a dyn Fn(&Event) -> bool,
     pub is_dry_run: bool,
+    /// The values that were purged here.
+    pub values: &'a SecretHashes,
 }
 
 struct Import<'a> {
@@ -43,6 +45,7 @@ struct OpenSession {
     /// Its revision there, if it is new here and nothing of it was left out.
     revision: Option<i64>,
     is_new: bool,
+    seen: SecretHashes,
     added: usize,
 }
 
@@ -77,7 +80,8 @@ impl Import<'_> {
                 if !self.purged.has_session(&id) {
                     let is_new =
                         !self.statement("SELECT 1 FROM sessions WHERE id = ?1")?.exists([&id])?;
-                    let title = title.map(Redacted::new);
+                    let mut seen = self.intake.values.clone();
+                    let title = title.map(|title| Redacted::in_session(title, &mut seen));
                     let key = write::open_session(
                         self.connection,
                         &id,
@@ -88,7 +92,7 @@ impl Import<'_> {
                     )?;
                     let revision = is_new.then_some(revision);
                     self.session =
-                        Some(OpenSession { key, id, project, revision, is_new, added: 0 });
+                        Some(OpenSession { key, id, project, revision, is_new, seen, added: 0 });
                 }
             }
             Record::Event { origin, live, body } => self.take_event(*body, origin, live)?,
@@ -117,8 +121,11 @@ impl Import<'_> {
                 if let Some(study) =
                     self.study_for(&of).filter(|_| !self.names_purged_note(&source))
                 {
+                    let clean = |text: String| {
+                        Redacted::in_session(text, &mut self.intake.values.clone()).into_inner()
+                    };
                     let (note, at, draft) =
-                        (redact(&of.note), of.at.as_millisecond(), draft.as_deref().map(redact));
+                        (clean(of.note), of.at.as_millisecond(), draft.map(clean));
                     self.statement("INSERT INTO evidence VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)")?
                         .execute((
                             study,
@@ -161,14 +168,15 @@ impl Import<'_> {
     fn take_event(&mut self, mut event: Event, origin: Option<i64>, is_live: bool) -> Result<()> {
         let Some(session) = &mut self.session else { return Ok(()) };
         (self.intake.blank)(&session.project, &mut event);
+        let event = Some(event).filter(self.intake.is_wanted);
+        let event = event.map(|event| Redacted::in_session(event, &mut session.seen));
         // An event that both sides have purged is blanked in the backup already.
         let is_purged = |entry: &Entry| {
             let is_in = |purged: &Purged| purged.has_entry(&session.project, &session.id, entry);
             self.purged.has_time(&session.project, entry.at)
                 || (is_in(self.purged) && !is_in(self.intake.purged))
         };
-        let event = Some(event).filter(self.intake.is_wanted);
-        let entry = event.and_then(|event| Entry::new(Redacted::new(event).into_inner(), origin));
+        let entry = event.and_then(|event| Entry::new(event.into_inner(), origin));
         let Some(entry) = entry.filter(|entry| !is_purged(entry)) else {
             // What was derived from the whole session no longer holds.
             session.revision = None;

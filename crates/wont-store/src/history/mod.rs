@@ -7,11 +7,13 @@ mod entry;
 mod export;
 mod import;
 mod purge;
+mod redaction;
 mod rewrite;
 mod source;
 mod summary;
 #[cfg(test)]
 mod tests;
+mod twins;
 mod write;
 
 use std::path::PathBuf;

@@ -7,7 +7,7 @@ use std::io;
 use wont_core::event::Event;
 use wont_core::session;
 
-use super::{Bookmark, Entry};
+use super::{Bookmark, Entry, write};
 use crate::database::{Database, Result};
 use crate::ledger::Ledger;
 
@@ -88,10 +88,7 @@ impl Database {
         drop(rows);
         drop(select);
         for (key, entry) in &changed {
-            // The likeness is a hash of the text, by which the old text could be guessed.
-            transaction
-                .prepare_cached("UPDATE events SET body = ?2, likeness = ?3 WHERE key = ?1")?
-                .execute((key, &entry.body, entry.likeness))?;
+            write::replace_body(&transaction, *key, entry)?;
         }
         if !changed.is_empty() {
             transaction

@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use rusqlite::{Connection, OptionalExtension};
 use wont_core::redacted::Redacted;
 
-use super::{Bookmark, Entry, Purged};
+use super::{Bookmark, Entry, Purged, twins};
 use crate::database::{Database, Result};
 
 /// Part of one session.
@@ -147,34 +147,50 @@ fn add_recorded(connection: &Connection, session: i64, origin: i64, entry: &Entr
         if entry.is_stop {
             connection
                 .prepare_cached(
-                    "UPDATE events SET body = ?3 WHERE key = ?1 AND session = ?2 AND NOT live",
+                    "UPDATE events SET body = ?3
+                     WHERE key = ?1 AND session = ?2 AND NOT live AND body -> '$.kind.stop' IS NULL",
                 )?
                 .execute((key, session, &entry.body))?;
         }
         return Ok(false);
     }
-    let Some(key) = twin(connection, session, entry, "origin IS NULL")? else {
-        return insert(connection, session, entry, false);
-    };
-    // The transcript knows more of a call, and the hook more of the rest.
+    let mut found = twin(connection, session, entry, "origin IS NULL")?;
+    if found.is_none() {
+        found = twins::redacted_otherwise(connection, session, entry, "true")?;
+    }
+    let Some(key) = found else { return insert(connection, session, entry, false) };
     connection
-        .prepare_cached(
-            "UPDATE events SET origin = ?2, at = ?3, body = coalesce(?4, body) WHERE key = ?1",
-        )?
-        .execute((key, origin, entry.at.as_millisecond(), entry.is_call.then_some(&entry.body)))?;
+        .prepare_cached("UPDATE events SET origin = ?2, at = ?3 WHERE key = ?1")?
+        .execute((key, origin, entry.at.as_millisecond()))?;
+    // The transcript knows more of a call, and the hook more of the rest.
+    if entry.is_call || twins::hides_more(connection, key, entry)?.is_gt() {
+        replace_body(connection, key, entry)?;
+    }
     Ok(false)
 }
 
 fn add_live(connection: &Connection, session: i64, entry: &Entry) -> Result<bool> {
     // The same words can be said twice, though not at the same time. A call happens once.
     let condition = if entry.is_call { "true" } else { "(NOT live OR body = ?4)" };
-    let Some(key) = twin(connection, session, entry, condition)? else {
-        return insert(connection, session, entry, true);
-    };
-    connection
-        .prepare_cached("UPDATE events SET live = true, body = coalesce(?2, body) WHERE key = ?1")?
-        .execute((key, (!entry.is_call).then_some(&entry.body)))?;
+    let mut found = twin(connection, session, entry, condition)?;
+    if found.is_none() {
+        let condition = "(NOT live OR body ->> 'at' = ?4 ->> 'at')";
+        found = twins::redacted_otherwise(connection, session, entry, condition)?;
+    }
+    let Some(key) = found else { return insert(connection, session, entry, true) };
+    connection.prepare_cached("UPDATE events SET live = true WHERE key = ?1")?.execute([key])?;
+    if !entry.is_call && twins::hides_more(connection, key, entry)?.is_ge() {
+        replace_body(connection, key, entry)?;
+    }
     Ok(false)
+}
+
+pub(super) fn replace_body(connection: &Connection, key: i64, entry: &Entry) -> Result<()> {
+    // The likeness is a hash of the text, by which the old text could be guessed.
+    connection
+        .prepare_cached("UPDATE events SET body = ?2, likeness = ?3 WHERE key = ?1")?
+        .execute((key, &entry.body, entry.likeness))?;
+    Ok(())
 }
 
 /// The stored event, nearest in time, that may be the same as `entry`.

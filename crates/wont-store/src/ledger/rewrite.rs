@@ -4,9 +4,11 @@
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Seek, SeekFrom, Write};
 
+use jiff::Timestamp;
 use serde::de::IgnoredAny;
-use wont_core::secrets::MARKER;
-use wont_core::session::Entry;
+use wont_core::redacted::Redacted;
+use wont_core::secrets::{MARKER, SecretHashes};
+use wont_core::session::{Entry, Fact};
 
 use super::Ledger;
 use crate::files::{self, at};
@@ -15,6 +17,22 @@ use crate::files::{self, at};
 const SHORT_MARKER: &str = "*";
 
 impl Ledger {
+    /// Has the session's hooks hide these values from now on.
+    pub fn keep_hidden(&self, secrets: SecretHashes, at: Timestamp) -> io::Result<()> {
+        let facts = vec![Fact::SawSecrets(secrets)];
+        self.append(&Redacted::new(Entry { at, subagent: None, branch: None, facts, event: None }))
+    }
+
+    /// For a session that has ended: blanks its secrets' hashes with their key, and what rules
+    /// needed of an excluded folder.
+    pub fn expire(&self) -> io::Result<()> {
+        let session = self.peek();
+        if session.was_excluded || !session.secrets.is_empty() {
+            self.rewrite(0, Entry::expire)?;
+        }
+        Ok(())
+    }
+
     /// Shows `edit` each entry, and overwrites those that it changes. One that is left with no
     /// facts and no event is blanked. Returns how many changed.
     ///

@@ -2,6 +2,7 @@
 //! built-in pack.
 
 mod archive;
+mod blank;
 mod care;
 mod editor;
 mod misplaced;

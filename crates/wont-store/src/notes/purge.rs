@@ -15,11 +15,11 @@ use crate::{files, git, sync};
 const PURGED_MESSAGE: &str = "Change a note that has since been purged\n";
 
 /// One commit of `git fast-export`.
-struct Commit<'a> {
-    header: &'a str,
-    message: &'a str,
+pub(super) struct Commit<'a> {
+    pub header: &'a str,
+    pub message: &'a str,
     /// Its parents and its changes to files, one a line.
-    changes: &'a str,
+    pub changes: &'a str,
 }
 
 /// The doomed files.
@@ -121,7 +121,7 @@ impl Archive {
     }
 
     /// Every commit as `git fast-export` writes it, and the texts that the doomed changes brought.
-    fn history_of(
+    pub(super) fn history_of(
         &self,
         is_doomed: impl Fn(&str) -> bool,
     ) -> io::Result<(String, Vec<(PathBuf, String)>)> {
@@ -140,7 +140,7 @@ impl Archive {
     }
 
     /// Git moves no branch until it has read `done`, so a failure on the way changes nothing.
-    fn import<'a>(
+    pub(super) fn import<'a>(
         &self,
         commits: impl Iterator<Item = Commit<'a>>,
         is_doomed: impl Fn(&str) -> bool,
@@ -196,7 +196,7 @@ fn with_copies(doomed: impl Fn(&Path) -> bool) -> impl Fn(&Path) -> bool {
     }
 }
 
-fn commits(mut export: &str) -> impl Iterator<Item = Commit<'_>> {
+pub(super) fn commits(mut export: &str) -> impl Iterator<Item = Commit<'_>> {
     std::iter::from_fn(move || {
         let (header, rest) = export.split_once("\ndata ")?;
         let (length, rest) = rest.split_once('\n')?;

@@ -4,6 +4,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
+use wont_core::secrets::SecretHashes;
 
 use crate::exchange::Snapshot;
 use crate::files;
@@ -43,6 +44,14 @@ pub(crate) fn forget_texts(memory: &Path, doomed: impl Fn(&Path) -> bool) -> io:
     }
     base.commit = None;
     base.write(memory)
+}
+
+/// For the purge of a value. The next sync then finds that the remote differs, and pushes.
+pub(crate) fn blank_values(memory: &Path, values: &SecretHashes) -> io::Result<()> {
+    let Ok(Some(base)) = files::read_json_if_there::<Base>(&file(memory)) else {
+        return files::remove_file(&file(memory));
+    };
+    Base { commit: None, files: base.files.without(values), ..base }.write(memory)
 }
 
 /// Takes the base, if there is one, out of a repository that was set aside.

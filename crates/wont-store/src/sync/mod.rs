@@ -12,7 +12,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use self::base::Base;
-pub(crate) use self::base::{forget_texts, keep_base};
+pub(crate) use self::base::{blank_values, forget_texts, keep_base};
 pub use self::remote::Attendance;
 use self::remote::{Remote, Revision};
 use crate::exchange::tombstone::Tombstones;
@@ -122,7 +122,8 @@ impl<'a> Turn<'a> {
         }
         let (archive, reading) = read()?;
         let pairing = Pairing::of(&reading.snapshot, &fetched.files);
-        let mut theirs = pairing.snapshot(fetched.files.redacted());
+        let values = crate::purged_values::PurgedValues::read(self.folders)?.values;
+        let mut theirs = pairing.snapshot(fetched.files.redacted().without(&values));
         let unread: Vec<_> =
             theirs.0.extract_if(.., |path, _| reading.has_left_out(path)).collect();
         let mut ours = reading.snapshot;

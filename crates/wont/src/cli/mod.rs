@@ -5,6 +5,7 @@ pub mod history;
 mod notes;
 pub mod output;
 mod project;
+mod purge_value;
 mod reference;
 mod report;
 mod review;

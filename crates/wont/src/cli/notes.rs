@@ -113,7 +113,7 @@ pub struct Edit {
 #[derive(Args)]
 pub struct Forget {
     /// A note, or with --purge also a session
-    #[arg(required_unless_present = "project")]
+    #[arg(required_unless_present_any = ["project", "value"])]
     id: Option<String>,
     /// Remove it for good: from git history, the database and the index. Nothing brings it back
     #[arg(long)]
@@ -121,6 +121,9 @@ pub struct Forget {
     /// Purge the history and the private notes of the project in this folder
     #[arg(long, value_name = "DIR", requires = "purge", conflicts_with = "id", num_args = 0..=1, default_missing_value = ".")]
     project: Option<std::path::PathBuf>,
+    /// Blank one value, such as a password, in all history and notes. It is read from standard input
+    #[arg(long, requires = "purge", conflicts_with_all = ["id", "project"])]
+    value: bool,
     /// Do not ask before a purge
     #[arg(long, short, requires = "purge")]
     yes: bool,
@@ -218,6 +221,9 @@ impl Edit {
 
 impl Forget {
     pub fn run(self, app: &App) -> Result<()> {
+        if self.value {
+            return super::purge_value::run(app, self.yes);
+        }
         let id = self.id.unwrap_or_default();
         if !self.purge {
             return say(memory::forget(app, &id)?);

@@ -12,10 +12,9 @@ use wont_core::event::{CallStatus, Edit, Event, EventKind, FileEdit, Prior, Tool
 use wont_core::ground::Ground;
 use wont_core::judge::Occasion;
 use wont_core::mutes::Mutes;
-use wont_core::redacted::Redacted;
 use wont_core::reply::Reply;
 use wont_core::respond::{Response, Setting, respond_afterwards};
-use wont_core::session::{Entry, Fact, Launch};
+use wont_core::session::{Fact, Launch};
 use wont_core::world::World;
 use wont_shell::Host;
 use wont_store::files;
@@ -125,7 +124,7 @@ pub(super) fn look(app: &App, event: &Event, runner: Runner) -> Reply {
     response.facts.extend(response.reply.facts());
     // The blocking hook is the one that reports a ledger that cannot be written.
     if !response.facts.is_empty() {
-        let _ = ledger.append(&Redacted::new(Entry::about(event, response.facts)));
+        let _ = super::record::add_facts(app, &ledger, event, response.facts);
     }
     if has_found_work {
         // A job's parent is not the client.

@@ -1,6 +1,7 @@
 //! `wont hook`: one payload in, nothing or one JSON object out, and exit 0 whatever happens.
 
 mod afterwards;
+mod excluded;
 mod handler;
 mod notices;
 mod record;

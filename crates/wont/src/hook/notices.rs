@@ -42,7 +42,8 @@ pub(super) fn of_faults(hook: &Hook<'_>, response: &mut Response) {
     });
     let lacks_git = !matches!(hook.event.kind, EventKind::After { .. }) && !process::has_git();
     let git = lacks_git.then(|| NO_GIT.to_owned());
-    for fault in hook.app.faults.iter().chain(&notes).chain(&git) {
+    let settings = hook.app.faults.iter().chain(&hook.app.exclusions.faults);
+    for fault in settings.chain(&notes).chain(&git) {
         if hook.is_first(response, digest(fault)) {
             response.reply.notices.push(format!("Wont: {}", excerpt(&redact(fault), 500)));
         }

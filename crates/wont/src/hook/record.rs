@@ -6,11 +6,12 @@ use wont_agents::{Agent, Claude};
 use wont_core::event::{Event, EventKind, FileEdit, ToolAction};
 use wont_core::fingerprint::Fingerprint;
 use wont_core::redacted::Redacted;
-use wont_core::session::{Entry, Fact};
+use wont_core::session::{Entry, Fact, Session};
 use wont_core::world::World;
 use wont_store::files;
 use wont_store::ledger::Ledger;
 
+use super::excluded;
 use crate::app::App;
 use crate::live::Live;
 use crate::{ingest, process};
@@ -24,7 +25,9 @@ pub(super) fn introduce(app: &App, event: &Event, batch: Option<u64>) {
     let runs_in = (begins && app.agent.name() != Claude.name())
         .then(|| Fact::RunsIn { agent: app.agent.name().to_owned() });
     if let Some(fact) = runs_in.or(batch.map(|batch| Fact::InBatch { batch })) {
-        let _ = app.ledger(&event.session).append(&Redacted::new(Entry::about(event, vec![fact])));
+        // The event's own line has the branch, unless its folder is excluded.
+        let entry = Entry { branch: None, ..Entry::about(event, vec![fact]) };
+        let _ = app.ledger(&event.session).append(&Redacted::new(entry));
     }
 }
 
@@ -60,11 +63,44 @@ pub(super) fn record(
         EventKind::Start { .. } | EventKind::Stop { .. } => world.session().has_work(),
         _ => facts.iter().any(|fact| matches!(fact, Fact::Wrote { .. } | Fact::Committed { .. })),
     };
-    let is_history = is_history && !ingest::is_excluded(world.app, &event.cwd);
+    let is_excluded = ingest::is_event_excluded(world.app, event);
     let entry = Entry { event: is_history.then(|| event.clone()), ..Entry::about(event, facts) };
-    ledger.append(&Redacted::new(entry).cut(LONGEST_TEXT))?;
-    if has_worked {
+    append(world.app, ledger, world.session(), entry, is_excluded)?;
+    if matches!(event.kind, EventKind::End) {
+        ledger.expire()?;
+    }
+    if has_worked && !is_excluded {
         ledger.mark_work(event.branch.as_deref().unwrap_or_default(), process::parent())?;
     }
     Ok(())
+}
+
+/// For facts that are found after the event has been recorded.
+pub(super) fn add_facts(
+    app: &App,
+    ledger: &Ledger,
+    event: &Event,
+    facts: Vec<Fact>,
+) -> io::Result<()> {
+    let is_excluded = ingest::is_event_excluded(app, event);
+    append(app, ledger, &ledger.peek(), Entry::about(event, facts), is_excluded)
+}
+
+fn append(
+    app: &App,
+    ledger: &Ledger,
+    session: &Session,
+    mut entry: Entry,
+    is_excluded: bool,
+) -> io::Result<()> {
+    if is_excluded {
+        excluded::reduce(app, &mut entry);
+    }
+    let mut seen = session.secrets.clone();
+    let entry = Redacted::in_session(entry, &mut seen).cut(LONGEST_TEXT);
+    let new = seen.since(&session.secrets);
+    if !new.is_empty() {
+        ledger.keep_hidden(new, entry.at)?;
+    }
+    ledger.append(&entry)
 }

@@ -3,14 +3,13 @@
 use std::mem::take;
 
 use wont_core::event::{Event, EventKind, StartSource};
-use wont_core::redacted::Redacted;
 use wont_core::reply::{Decision, Reply};
 use wont_core::respond::Response;
-use wont_core::session::{Entry, Fact};
+use wont_core::session::Fact;
 use wont_core::world::World;
 use wont_store::files::digest;
 
-use super::{Hook, handle};
+use super::{Hook, handle, record};
 use crate::app::App;
 
 pub(super) fn carry_over(hook: &Hook<'_>, response: &mut Response) {
@@ -56,7 +55,7 @@ pub(super) fn catch_up_on_compaction(app: &App, event: &Event, summary: String) 
     for kind in [EventKind::Compacting, start, EventKind::Compacted { summary }] {
         facts.extend(postpone(&mut handle(app, &event.with_kind(kind))));
     }
-    let _ = ledger.append(&Redacted::new(Entry::about(event, facts)));
+    let _ = record::add_facts(app, &ledger, event, facts);
 }
 
 fn deliver(hook: &Hook<'_>, response: &mut Response) {

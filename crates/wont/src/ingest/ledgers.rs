@@ -9,13 +9,14 @@ use anyhow::Result;
 use jiff::SignedDuration;
 use wont_agents::{Agent, Claude};
 use wont_core::redacted::Redacted;
+use wont_core::secrets::SecretHashes;
 use wont_core::session::{self, Fact};
 use wont_store::Database;
 use wont_store::history::{Batch, Bookmark, Entry, Firing, Purged, Stamp};
 use wont_store::ledger::Ledger;
 
 use super::transcripts::root_then;
-use super::{Report, is_excluded};
+use super::{Report, is_event_excluded};
 use crate::app::{self, App};
 
 const PART_BYTES: u64 = 4 << 20;
@@ -36,6 +37,7 @@ pub fn absorb(
     database: &mut Database,
     bookmarks: &HashMap<PathBuf, Bookmark>,
     purged: &Purged,
+    values: &SecretHashes,
     report: &mut Report,
 ) -> Result<()> {
     for (project, ledger) in all_ledgers(app) {
@@ -59,7 +61,7 @@ pub fn absorb(
                 ..Batch::default()
             };
             Claude.name().clone_into(&mut batch.agent);
-            is_last = read_part(app, &ledger, &mut offset, &mut batch)?;
+            is_last = read_part(app, &ledger, values, &mut offset, &mut batch)?;
             let reached =
                 is_last.then(|| Bookmark::new(ledger.path(), stamp, offset)).transpose()?;
             report.add(database, &[batch], reached.as_ref(), purged)?;
@@ -89,10 +91,16 @@ pub fn retire_ledgers(app: &App, database: &Database) -> Result<()> {
 }
 
 /// Reads whole lines from `offset`, moving it on, and says whether they were the last.
-fn read_part(app: &App, ledger: &Ledger, offset: &mut u64, batch: &mut Batch) -> io::Result<bool> {
+fn read_part(
+    app: &App,
+    ledger: &Ledger,
+    values: &SecretHashes,
+    offset: &mut u64,
+    batch: &mut Batch,
+) -> io::Result<bool> {
     let mut reader = BufReader::new(File::open(ledger.path())?);
     let limit = reader.seek(SeekFrom::Start(*offset))? + PART_BYTES;
-    let mut line = Vec::new();
+    let (mut line, mut seen) = (Vec::new(), values.clone());
     while *offset < limit {
         line.clear();
         reader.read_until(b'\n', &mut line)?;
@@ -110,11 +118,11 @@ fn read_part(app: &App, ledger: &Ledger, offset: &mut u64, batch: &mut Batch) ->
             }
             _ => None,
         }));
-        if let Some(event) = entry.event.filter(|event| !is_excluded(app, &event.cwd)) {
+        if let Some(event) = entry.event.filter(|event| !is_event_excluded(app, event)) {
             if batch.entries.is_empty() {
                 batch.root = root_then(&event.cwd, &app.folders);
             }
-            batch.entries.extend(Entry::live(Redacted::new(event)));
+            batch.entries.extend(Entry::live(Redacted::in_session(event, &mut seen)));
         }
     }
     Ok(false)

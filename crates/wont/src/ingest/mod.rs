@@ -3,6 +3,8 @@
 mod exclude;
 mod ledgers;
 mod pipeline;
+mod redact_again;
+mod seen;
 mod transcripts;
 
 use std::collections::BTreeSet;
@@ -20,8 +22,9 @@ use wont_store::history::{Batch, Bookmark, Purged};
 use wont_store::search::{Indexes, SearchError};
 use wont_store::{Database, files};
 
-pub use self::exclude::is_excluded;
+pub use self::exclude::{is_event_excluded, is_excluded};
 pub use self::ledgers::{all_ledgers, retire_ledgers};
+pub use self::redact_again::{Places, count_values, purge_values};
 use crate::app::App;
 use crate::cli::output::warn;
 use crate::progress;
@@ -138,6 +141,7 @@ fn absorb(app: &App, database: &mut Database, request: &Request) -> Result<Repor
             app.folders.config_file().display()
         );
     }
+    let values = redact_again::if_due(app, database)?;
     let (bookmarks, purged) = (database.bookmarks()?, database.purged()?);
     // A salvage can bring back a session's events without the row that named its project.
     for session in database.sessions("")? {
@@ -148,13 +152,15 @@ fn absorb(app: &App, database: &mut Database, request: &Request) -> Result<Repor
     let mut report = Report::default();
     let progress = progress::bar("Reading sessions", "{bytes}/{total_bytes}");
     // Ledgers go first: a hook knows a session's project better than a path in a transcript does.
-    ledgers::absorb(app, database, &bookmarks, &purged, &mut report)?;
+    ledgers::absorb(app, database, &bookmarks, &purged, &values, &mut report)?;
     let found = transcripts::find(app, &request.paths, &mut report.troubles)?;
     report.found_any = !found.is_empty();
     let changed = transcripts::changed(&found, &bookmarks);
     progress.set_length(changed.iter().map(|source| source.stamp.size - source.start).sum());
+    let seen = seen::learn_across_files(&found, &changed, &bookmarks)?;
     let read = |source: &_, send: &dyn Fn(_) -> bool| {
-        transcripts::read(app, request, source, &progress, send)
+        let secrets = transcripts::Secrets { purged: &values, seen: &seen };
+        transcripts::read(app, request, source, secrets, &progress, send)
     };
     pipeline::in_order(&changed, read, |part: std::io::Result<transcripts::Part>| {
         match part {

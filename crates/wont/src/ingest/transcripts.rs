@@ -15,10 +15,13 @@ use wont_agents::claude::transcript;
 use wont_agents::transcript::{Item, Reader, folders, is_named_like_one, recognise, session_of};
 use wont_core::event::Event;
 use wont_core::redacted::Redacted;
+use wont_core::secrets::SecretHashes;
 use wont_store::history::{Batch, Bookmark, Entry, Stamp};
 use wont_store::project::worktree_of;
 use wont_store::{Folders, Project, files};
 
+use super::exclude::was_excluded_before_it_went;
+use super::seen::SeenSecrets;
 use super::{Request, is_excluded};
 use crate::app::{self, App};
 
@@ -27,8 +30,8 @@ const BUFFER_BYTES: usize = 128 << 10;
 
 #[derive(Clone)]
 pub struct Source {
-    path: PathBuf,
-    born: Option<SystemTime>,
+    pub(super) path: PathBuf,
+    pub(super) born: Option<SystemTime>,
     pub stamp: Stamp,
     /// Where the unread part begins.
     pub start: u64,
@@ -47,6 +50,28 @@ impl Source {
     pub fn session(&self) -> &str {
         session_of(&self.path)
     }
+
+    /// The same, but for a subagent's file it is the session that started it.
+    pub(super) fn family(&self) -> &str {
+        let subagents = self.path.ancestors().find(|folder| folder.ends_with("subagents"));
+        let owner = subagents.and_then(|folder| folder.parent()?.file_name()?.to_str());
+        owner.unwrap_or_else(|| self.session())
+    }
+
+    pub(super) fn open(&self) -> io::Result<(&'static dyn Agent, Reader<BufReader<File>>)> {
+        let mut file = BufReader::with_capacity(BUFFER_BYTES, File::open(&self.path)?);
+        let modified = Timestamp::from_nanosecond(self.stamp.modified.into()).unwrap_or_default();
+        let (agent, decoder) = recognise(&self.path, &mut file, modified)?;
+        file.seek(SeekFrom::Start(self.start))?;
+        Ok((agent, Reader::new(file, self.start, decoder)))
+    }
+}
+
+/// What to hide besides what a transcript itself gives away.
+#[derive(Clone, Copy)]
+pub struct Secrets<'a> {
+    pub purged: &'a SecretHashes,
+    pub seen: &'a SeenSecrets,
 }
 
 pub fn find(app: &App, paths: &[PathBuf], troubles: &mut Vec<String>) -> Result<Vec<Source>> {
@@ -97,10 +122,11 @@ pub fn read(
     app: &App,
     request: &Request,
     source: &Source,
+    secrets: Secrets<'_>,
     progress: &ProgressBar,
     send: &dyn Fn(io::Result<Part>) -> bool,
 ) {
-    let last = read_parts(app, request, source, &|part| send(Ok(part)));
+    let last = read_parts(app, request, source, secrets, &|part| send(Ok(part)));
     progress.inc(source.stamp.size - source.start);
     send(last.map_err(files::at("read", &source.path)));
 }
@@ -110,13 +136,12 @@ fn read_parts(
     app: &App,
     request: &Request,
     source: &Source,
+    secrets: Secrets<'_>,
     send: &dyn Fn(Part) -> bool,
 ) -> io::Result<Part> {
-    let mut file = BufReader::with_capacity(BUFFER_BYTES, File::open(&source.path)?);
-    let modified = Timestamp::from_nanosecond(source.stamp.modified.into()).unwrap_or_default();
-    let (agent, decoder) = recognise(&source.path, &mut file, modified)?;
-    file.seek(SeekFrom::Start(source.start))?;
-    let mut reader = Reader::new(file, source.start, decoder);
+    let (agent, mut reader) = source.open()?;
+    let mut seen = secrets.seen.get(source.family()).cloned().unwrap_or_default();
+    seen.merge(secrets.purged);
     let (mut batches, mut titles, mut bytes) = (Vec::<Batch>::new(), HashMap::new(), 0);
     let mut allowed_cwd = None;
     for item in reader.by_ref() {
@@ -130,17 +155,20 @@ fn read_parts(
         if allowed_cwd.as_ref() != Some(&event.cwd) {
             // With no bookmark past this point, what follows stays out too, until the folder is no
             // longer excluded.
-            if is_excluded(app, &event.cwd) {
+            if is_excluded(app, &event.cwd) || was_excluded_before_it_went(app, &event) {
                 return Ok(Part { batches, ..Part::default() });
             }
             allowed_cwd = Some(event.cwd.clone());
+        }
+        if app.exclusions.is_reached_by(&event) {
+            continue;
         }
         let known = batches.iter().position(|batch| batch.session == event.session);
         let place = known.unwrap_or_else(|| {
             batches.push(empty_batch(app, request, agent, &event));
             batches.len() - 1
         });
-        let entry = Entry::recorded(Redacted::new(event), &record);
+        let entry = Entry::recorded(Redacted::in_session(event, &mut seen), &record);
         bytes += entry.as_ref().map_or(0, Entry::size);
         batches[place].entries.extend(entry);
         if bytes > PART_BYTES {
@@ -154,9 +182,12 @@ fn read_parts(
         }
     }
     for batch in &mut batches {
-        batch.title = titles.remove(&batch.session).map(Redacted::new);
+        batch.title =
+            titles.remove(&batch.session).map(|title| Redacted::in_session(title, &mut seen));
     }
-    let reached = Some(Bookmark::new(&source.path, source.stamp, reader.resume())?);
+    // Nothing of a secret is kept, so the next reading must come past it again to know it.
+    let resume = if seen == *secrets.purged { reader.resume() } else { source.start };
+    let reached = Some(Bookmark::new(&source.path, source.stamp, resume)?);
     Ok(Part { batches, reached, bad_lines: reader.bad_lines })
 }
 

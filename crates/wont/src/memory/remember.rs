@@ -4,7 +4,9 @@ use anyhow::{Result, anyhow, bail, ensure};
 use wont_core::learning::saved::Outcome;
 use wont_core::note::{Author, Card, Kind, Note, NoteText, SIZE_LIMIT, Scope, Status, Words};
 use wont_core::redacted::Redacted;
+use wont_store::ledger::Ledger;
 use wont_store::notes::{Catalog, ChangeKind, Editor};
+use wont_store::purged_values::PurgedValues;
 
 use super::naming::Place;
 use super::saved::Saved;
@@ -12,6 +14,8 @@ use super::trial::try_on_history;
 use super::{REDACTED, find, limits, text_of, twins};
 use crate::app::App;
 use crate::{knowledge, learning, rhythm};
+
+const SESSIONS_AT_ONCE: usize = 16;
 
 #[derive(Debug)]
 pub struct Request {
@@ -40,6 +44,7 @@ type Trial = fn(&App, &Note, Scope) -> Result<Option<String>>;
 fn store(app: &App, mut request: Request, trial: Trial) -> Result<Saved> {
     ensure!(request.text.to_string().len() <= SIZE_LIMIT, "a note may be at most 1 MiB; split it");
     request.id = request.id.map(|id| id.trim().replace(' ', "-"));
+    hide_seen_secrets(app, &mut request)?;
     let mut editor = app.notes.editor()?;
     let catalog = app.notes.catalog();
     let mut remarks = Vec::new();
@@ -55,6 +60,24 @@ fn store(app: &App, mut request: Request, trial: Trial) -> Result<Saved> {
         }
     }
     Saving { app, catalog: &catalog, editor, request, trial, remarks }.save()
+}
+
+/// A value that a running session has seen as a secret, or that was purged, may stand bare in a note.
+fn hide_seen_secrets(app: &App, request: &mut Request) -> Result<()> {
+    let mut seen = PurgedValues::read(&app.folders)?.values;
+    // Not every client tells the server which session is calling.
+    for ledger in Ledger::all_of(&app.folders, &app.project.id).iter().take(SESSIONS_AT_ONCE) {
+        seen.merge(&ledger.peek().secrets);
+    }
+    let mut text = request.text.to_string();
+    if seen.hide(&mut text) > 0 {
+        request.text =
+            NoteText::new(&text).map_err(|error| anyhow!("{}. {REDACTED}", error.message))?;
+    }
+    for name in [&mut request.id, &mut request.name, &mut request.topic].into_iter().flatten() {
+        seen.replace(name, "redacted");
+    }
+    Ok(())
 }
 
 struct Saving<'a> {

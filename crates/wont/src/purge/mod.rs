@@ -3,6 +3,7 @@
 
 mod note;
 mod quotes;
+pub mod value;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};

@@ -36,6 +36,7 @@ pub fn unended(app: &App) -> Result<Option<Damage>> {
                 let (at, facts) = (last_active.unwrap_or_default(), vec![Fact::Ended]);
                 let end =
                     Redacted::new(Entry { at, subagent: None, branch: None, facts, event: None });
+                ledger.expire()?;
                 Ok(ledger.keeping_its_date(|| ledger.append(&end))?)
             })
         })

@@ -59,8 +59,7 @@ fn is_within(stored: &Value, read: &Value) -> bool {
     }
 }
 
-#[test]
-fn the_data_folder_opens_whole() {
+pub fn with_the_data_folder() -> Sandbox {
     let (sandbox, folder) = (sandbox(), sample("data"));
     for file in walkdir::WalkDir::new(&folder).into_iter().flatten() {
         if let Ok(bytes) = fs::read(file.path()) {
@@ -69,7 +68,12 @@ fn the_data_folder_opens_whole() {
     }
     let database = rusqlite::Connection::open(sandbox.data().join("state.db")).unwrap();
     database.execute_batch(&fs::read_to_string(sample("state.sql")).unwrap()).unwrap();
-    drop(database);
+    sandbox
+}
+
+#[test]
+fn the_data_folder_opens_whole() {
+    let (sandbox, folder) = (with_the_data_folder(), sample("data"));
     assert_has_the_history(&sandbox);
     let ledger = fs::read_to_string(folder.join(format!("sessions/{PROJECT}/live.jsonl"))).unwrap();
     for line in ledger.lines().filter(|line| !line.trim().is_empty()) {

@@ -168,12 +168,12 @@ fn plugin(app: &App) -> Result<Option<Check>> {
 }
 
 fn config(app: &App) -> Vec<Check> {
-    if app.faults.is_empty() {
+    if app.faults.is_empty() && app.exclusions.faults.is_empty() {
         let finding = format!("profile {}", app.config.profile);
         return vec![Check::new("config", State::Ok, finding)];
     }
     let fault = |cause| Check::new("config", State::Fault, cause).mend("correct or remove it");
-    app.faults.iter().map(fault).collect()
+    app.faults.iter().chain(&app.exclusions.faults).map(fault).collect()
 }
 
 fn notes(app: &App) -> Vec<Check> {

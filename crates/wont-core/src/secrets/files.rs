@@ -1,0 +1,68 @@
+//! What a file's name says about its text.
+
+use wont_shell::listed;
+
+use super::names;
+
+const TEMPLATE_WORDS: &str = "example examples sample template tmpl tpl dist default defaults schema test testing \
+    ci enc encrypted vault gpg age sops pub public md ts js py rb go rs";
+
+/// Whether a file of this name exists to hold credentials: `.env`, but not `.env.example`.
+pub fn is_credential_file(path: &str) -> bool {
+    let path = path.to_ascii_lowercase();
+    let (folder, name, extension) = parts(&path);
+    let is_service_account =
+        ["service-account", "service_account", "serviceaccountkey", "client_secret"]
+            .iter()
+            .any(|start| name.starts_with(start))
+            || name.contains("firebase-adminsdk");
+    let is_named = name.starts_with(".env.")
+        || listed("env p12 pfx ppk tfstate", extension)
+        || ["id_rsa", "id_dsa", "id_ecdsa", "id_ed25519"].iter().any(|key| name.starts_with(key))
+        || listed(
+            ".netrc _netrc .pgpass .git-credentials .pypirc .dev.vars master.key \
+             credentials.json kubeconfig terraform.tfstate.backup privkey.pem private.pem private.key",
+            name,
+        )
+        || (is_service_account && extension == "json")
+        || matches!(
+            (folder, name),
+            (".aws", "credentials") | (".kube", "config") | (".docker", "config.json")
+        );
+    name == ".vault-token" || (is_named && !is_template(name))
+}
+
+/// The wider net that redaction casts: also settings that often hold a credential, and files that
+/// are named after one.
+pub fn may_hold_credentials(path: &str) -> bool {
+    if is_credential_file(path) {
+        return true;
+    }
+    let path = path.to_ascii_lowercase();
+    let (folder, name, extension) = parts(&path);
+    let stem = name.trim_start_matches('.').split('.').next().unwrap_or_default();
+    let is_data = name.trim_start_matches('.') == stem
+        || listed("txt json yml yaml toml ini conf cfg properties xml", extension);
+    // A bare word is more often a pattern, a folder or a subcommand than a file.
+    let is_a_path = path.contains(['/', '.']);
+    let is_named_so = listed("secrets credentials token", stem) || names::is_secret(stem);
+    let is_named = (is_data && is_a_path && (is_named_so || listed("secrets .secrets", folder)))
+        || (listed("key secret token pass password jks keystore", extension) && !stem.is_empty())
+        || (extension == "pem" && name.contains("key"))
+        || (name.starts_with(".env") && !name.starts_with(".envi"))
+        || name.ends_with(".tfvars")
+        || listed(".npmrc .my.cnf .htpasswd .s3cfg .boto .mylogin.cnf pgpass.conf", name)
+        || matches!((folder, name), ("gh", "hosts.yml") | ("etc", "shadow"))
+        || (path.starts_with("/proc/") && name == "environ");
+    is_named && !is_template(&name.replace("vault", ""))
+}
+
+fn parts(path: &str) -> (&str, &str, &str) {
+    let mut upward = path.rsplit(['/', '\\']);
+    let (name, folder) = (upward.next().unwrap_or_default(), upward.next().unwrap_or_default());
+    (folder, name, name.rsplit_once('.').map_or("", |(_, extension)| extension))
+}
+
+fn is_template(name: &str) -> bool {
+    name.split(['.', '-', '_']).any(|word| listed(TEMPLATE_WORDS, word))
+}
