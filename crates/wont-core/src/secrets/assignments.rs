@@ -29,6 +29,9 @@ pub(super) fn read(text: &str, keyword: usize, candidates: &mut Vec<Candidate>) 
     if byte_before(text, name.start) == b'\\' && name.start < keyword {
         name.start += 1;
     }
+    // In `${NAME-default}` the dash is no part of the name.
+    let dash = text[keyword..name.end].find('-').filter(|_| text[..name.start].ends_with("${"));
+    name.end = dash.map_or(name.end, |dash| keyword + dash);
     tables::read(text, keyword, candidates);
     if let Some(range) = fallback(text, &name).filter(|_| names::is_secret(&text[name.clone()])) {
         let content = &text[range.clone()];
@@ -78,7 +81,7 @@ fn value_at(text: &str, start: usize, tie: Tie) -> Literal {
 
 /// The string that stands in where a look-up finds nothing: `env.NAME || "…"`, `getenv("NAME", "…")`.
 fn fallback(text: &str, name: &Range<usize>) -> Option<Range<usize>> {
-    let closed = run_end(text, name.end, |byte| is_quote(byte) || b"\\])".contains(&byte));
+    let closed = run_end(text, name.end, |byte| b"\"'\\])".contains(&byte));
     let is_variable = !text[name.clone()].contains(char::is_lowercase) && closed > name.end;
     let ahead = window(text, closed, 96).split('\n').next()?;
     let signs =
@@ -88,7 +91,8 @@ fn fallback(text: &str, name: &Range<usize>) -> Option<Range<usize>> {
     let after_sign = signs.iter().find_map(|sign| {
         let (before, after) = ahead.split_once(sign)?;
         let is_next = before.trim_matches([' ', ',']).is_empty();
-        (is_next || (is_assigned && !before.contains([',', ';']))).then_some(after)
+        let is_look_up = !before.trim_matches([' ', ':', '=']).contains([' ', ',', ';']);
+        (is_next || (is_assigned && is_look_up)).then_some(after)
     });
     let is_looked_up = || {
         let call =
@@ -97,8 +101,10 @@ fn fallback(text: &str, name: &Range<usize>) -> Option<Range<usize>> {
     };
     let second = || ahead.trim_start().strip_prefix([',', '{']).filter(|_| is_looked_up());
     let after = after_sign.or_else(second)?;
-    let value = literal(text, skip_blanks(text, closed + ahead.len() - after.len()));
-    value.quoted.then_some(value.range)
+    let start = skip_blanks(text, closed + ahead.len() - after.len());
+    let value = literal(window(text, 0, start + REACH), start);
+    // In prose a backtick after "or" opens the next name.
+    (value.quoted && byte_before(text, value.range.start) != b'`').then_some(value.range)
 }
 
 /// Takes in the word before a name that prose writes apart: "API key".
@@ -130,6 +136,7 @@ fn tie(text: &str, name: &Range<usize>) -> Option<(Tie, usize)> {
         [b'=', b'>', ..] | [b':' | b'?', b'=', ..] => Some((Tie::Loose, after(2))),
         // `${NAME:-default}`
         [b':', b'-', ..] if byte_before(text, name.start) == b'{' => Some((Tie::Tight, sign + 2)),
+        [b'-', ..] if text[..name.start].ends_with("${") => Some((Tie::Tight, sign + 1)),
         [b'=', ..] if sign == name.end => Some((Tie::Tight, sign + 1)),
         [b'=', ..] => Some((Tie::Loose, after(1))),
         [b':', b'*', b'*', b' ', ..] => Some((Tie::Loose, after(3))),

@@ -36,6 +36,7 @@ const OPTIONS: &[(&str, &str, Form)] = &[
     ("-a", "http https xh", Form::Pair),
     ("--auth", "http https xh", Form::Pair),
     ("-U", "smbclient rpcclient", Form::Percent),
+    ("-p", "useradd usermod", Form::Password),
     ("-k", "enc", Form::Password),
     ("-N", "ssh-keygen", Form::Password),
     ("-p", "7z 7za rar unrar", Form::Attached),
@@ -110,7 +111,7 @@ const READS_A_SECRET: [&str; 18] = [
     " env add",
 ];
 
-fn reads_a_secret(command: &str) -> bool {
+pub(super) fn reads_a_secret(command: &str) -> bool {
     let is_sudo = command.contains("sudo ")
         && command.split(' ').take(6).any(|word| word.starts_with('-') && word.contains('S'));
     // Git and linters take lists and code with `--stdin`.

@@ -53,6 +53,8 @@ pub fn may_hold_credentials(path: &str) -> bool {
         || name.ends_with(".tfvars")
         || listed(".npmrc .my.cnf .htpasswd .s3cfg .boto .mylogin.cnf pgpass.conf", name)
         || matches!((folder, name), ("gh", "hosts.yml") | ("etc", "shadow"))
+        || (folder == ".ssh"
+            && !["config", "known_hosts", "authorized_keys"].iter().any(|it| name.starts_with(it)))
         || (path.starts_with("/proc/") && name == "environ");
     is_named && !is_template(&name.replace("vault", ""))
 }

@@ -2,17 +2,20 @@
 
 use wont_shell::listed;
 
-use super::text::{has_at, window};
+use super::text::{byte_before, has_at, window};
 use super::{Candidate, values};
 
 /// Words for "password". Those that are not in Latin letters lack their first, which may be a capital.
-pub(super) const WORDS: [&str; 22] = [
+pub(super) const WORDS: [&str; 25] = [
     "passwort",
     "kennwort",
     "wachtwoord",
     "mot de passe",
     "contraseña",
     "contrasena",
+    "la clave",
+    "mdp",
+    "schlüssel ist",
     "senha",
     "palavra-passe",
     "ösenord",
@@ -38,6 +41,12 @@ const DESCRIPTIONS: &str = "erforderlich abgelaufen ungültig unbekannt geänder
 pub(super) fn read(text: &str, keyword: usize, candidates: &mut Vec<Candidate>) -> usize {
     let Some(word) = WORDS.iter().find(|word| has_at(text, keyword, word)) else { return keyword };
     let start = keyword + word.len();
+    if word.len() <= 3
+        && (byte_before(text, keyword).is_ascii_alphanumeric()
+            || !text[start..].starts_with([' ', ':']))
+    {
+        return start;
+    }
     let sentence = window(text, start, 160).split(['\n', '\\']).next().unwrap_or_default();
     let is_break = |letter: char| letter.is_whitespace() || (letter >= '\u{2000}' && letter != '—');
     let (mut at, mut is_announced) = (start, false);

@@ -18,6 +18,7 @@ mod providers;
 mod public;
 mod reveals;
 mod tables;
+mod takes;
 #[cfg(test)]
 mod tests;
 mod text;
@@ -51,7 +52,9 @@ pub struct Secret {
 pub fn redact(text: &str) -> Cow<'_, str> {
     // Colour can stand between a name and its value. It is dropped only where there is a secret.
     let mut text = match without_colour(text) {
-        Cow::Owned(plain) if !scan(&plain).is_empty() => Cow::Owned(plain),
+        Cow::Owned(plain) if !scan(&plain).is_empty() || !scan(text).is_empty() => {
+            Cow::Owned(plain)
+        }
         _ => Cow::Borrowed(text),
     };
     // A marker can uncover a neighbour, as when two tokens stood with nothing between them.
@@ -96,7 +99,9 @@ impl Found {
             let value = &text[range];
             self.has_any = true;
             if is_unusual(value) {
-                self.unusual.push(value.to_owned());
+                // A phrase is more often a message that stands where a value might.
+                let list = if value.contains(' ') { &mut self.ordinary } else { &mut self.unusual };
+                list.push(value.to_owned());
             }
         }
     }

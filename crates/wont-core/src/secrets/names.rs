@@ -76,12 +76,11 @@ pub(super) fn promise(name: &str) -> Option<Promise> {
 pub(super) fn is_secret(name: &str) -> bool {
     match promise(name) {
         _ if name.eq_ignore_ascii_case("pwd") => false,
+        _ if name.ends_with("JWT") || name.ends_with("_AUTH") => true,
         Some(Promise::Password | Promise::Credential) => true,
         Some(Promise::Possible) => {
             let is_variable = !name.contains(char::is_lowercase);
-            listed("TOKEN PASS", name)
-                || name.ends_with("_token")
-                || (is_variable && is_secret_variable(name))
+            name == "TOKEN" || name.ends_with("_token") || (is_variable && is_secret_variable(name))
         }
         None => false,
     }

@@ -5,12 +5,14 @@ use std::path::Path;
 use wont_shell::{Blind, Change, Command, Script, analyze, listed};
 
 use super::files::may_hold_credentials;
-use super::names;
+use super::takes::{self, is_one_of};
 use super::text::{byte_at, run_end};
+use super::{commands, names};
 
 /// Stands for a secret in a line that is being analysed.
 const SECRET: &str = "wont-secret-value";
 const DEEPEST_SUBSTITUTION: usize = 4;
+const LONGEST_SUBSTITUTION: usize = 512;
 
 /// Programs that show all or part of the files that they are given, or of their input.
 const FILTERS: &str = "cat bat tac nl head tail less more grep egrep fgrep rg ag sed awk gawk cut tr sort uniq \
@@ -64,7 +66,7 @@ const SECRET_STORES: &[(&str, &str)] = &[
 #[derive(Default)]
 pub(super) struct Handling {
     pub prints: bool,
-    /// Text that it puts into a credential file, or takes out of one.
+    /// Text that it gives to a command that takes a secret, or puts into a credential file.
     pub written: Vec<String>,
 }
 
@@ -79,19 +81,22 @@ pub(super) fn handling(line: &str) -> Handling {
 /// Most lines name no secret, no credential file and no store, and are not worth parsing.
 fn names_a_source(line: &str) -> bool {
     let is_in_word = |letter: char| letter.is_ascii_alphanumeric() || "_-./".contains(letter);
-    line.split(|letter| !is_in_word(letter)).filter(|word| word.len() > 1).any(|word| {
-        let program = word.rsplit('/').next().unwrap_or(word);
-        let is_store = |(programs, words): &(&str, &str)| {
-            programs.contains(program)
-                && listed(programs, program)
-                && words.split(' ').all(|it| line.contains(it))
-        };
+    let mut words = line.split(|letter| !is_in_word(letter)).filter(|word| word.len() > 1);
+    let names_one = words.any(|word| {
         super::values::mentions_secret(word)
             || word.ends_with("_PW")
             || word.ends_with("_PAT")
+            || word.ends_with("JWT")
             || (word.contains(['.', '/', '_']) && may_hold_credentials(word))
-            || SECRET_STORES.iter().any(is_store)
-    })
+    });
+    let is_in_line = |word: &str| line.contains(word);
+    names_one
+        || (line.contains("<<") && commands::reads_a_secret(line))
+        || [SECRET_STORES, takes::LAST_WORD, takes::VALUES].into_iter().flatten().any(
+            |(programs, words)| {
+                words.split(' ').all(is_in_line) && programs.split(' ').any(is_in_line)
+            },
+        )
 }
 
 fn handling_within(line: &str, depth: usize) -> Handling {
@@ -105,8 +110,10 @@ fn handling_within(line: &str, depth: usize) -> Handling {
         return Handling { prints, written: Vec::new() };
     };
     let mut commands = script.commands.iter().enumerate();
-    let prints =
-        commands.any(|(index, command)| prints_secret(command) && is_shown(&script, index));
+    let prints = commands.any(|(index, command)| {
+        (prints_secret(command) || picks_secret_variable(&script, command))
+            && is_shown(&script, index)
+    });
     Handling { prints, written: written(&script) }
 }
 
@@ -135,7 +142,9 @@ fn with_secrets_marked(line: &str, depth: usize) -> String {
 fn substitution(text: &str) -> Option<&str> {
     let inner = text.strip_prefix('(').filter(|inner| !inner.starts_with('('))?;
     let mut open = 1;
-    for (at, bracket) in inner[..inner.floor_char_boundary(4096)].match_indices(['(', ')']) {
+    for (at, bracket) in
+        inner[..inner.floor_char_boundary(LONGEST_SUBSTITUTION)].match_indices(['(', ')'])
+    {
         open += if bracket == "(" { 1 } else { -1 };
         if open == 0 {
             return Some(&inner[..at]);
@@ -159,14 +168,12 @@ fn secret_variable(text: &str) -> Option<usize> {
 
 fn prints_secret(command: &Command) -> bool {
     let (program, args) = (command.invocation.program.as_str(), &command.invocation.args);
-    let has = |word: &str| word.is_empty() || args.iter().any(|arg| arg == word);
+    let has = |word: &str| args.iter().any(|arg| arg == word);
     let has_secret = || args.iter().chain(&command.stdin).any(|text| text.contains(SECRET));
-    let is_store =
-        |(programs, words): &(&str, &str)| listed(programs, program) && words.split(' ').all(has);
     if command.is_wrapper {
         return false;
     }
-    if program == SECRET || SECRET_STORES.iter().any(is_store) {
+    if program == SECRET || is_one_of(SECRET_STORES, command) {
         return true;
     }
     if listed(PRINTERS, program) {
@@ -185,6 +192,12 @@ fn prints_secret(command: &Command) -> bool {
     }
     let words = || args.iter().map(String::as_str).filter(|arg| !arg.contains(' '));
     match program {
+        "rails" if has("runner") => args.iter().any(|code| code.contains(".credentials.")),
+        // A query whose only column is a secret. With more, the table's header names it.
+        "psql" | "mysql" | "mariadb" | "sqlite3" => args.iter().any(|query| {
+            let words: Vec<_> = query.split_whitespace().take(3).map(str::to_lowercase).collect();
+            matches!(&words[..], [select, column, from] if select == "select" && from == "from" && selects_secret(column))
+        }),
         "printenv" => words().any(names::is_secret),
         "git" if has("show") || has("diff") || has("cat-file") => {
             words().any(|word| word.rsplit(':').next().is_some_and(may_hold_credentials))
@@ -221,6 +234,14 @@ fn filters_secret(command: &Command) -> bool {
         .chain(input.as_deref())
         .any(|file| may_hold_credentials(&command.cwd.join(file).to_string_lossy()))
         || (listed("jq yq", program) && words.first().is_some_and(|it| selects_secret(it)))
+}
+
+/// `env | grep SECRET`
+fn picks_secret_variable(script: &Script, command: &Command) -> bool {
+    let source = command.piped_from.and_then(|index| script.commands.get(index));
+    source.is_some_and(|source| listed("env printenv set export", &source.invocation.program))
+        && listed(WITH_A_PATTERN, &command.invocation.program)
+        && command.invocation.args.iter().any(|arg| super::values::mentions_secret(arg))
 }
 
 /// Whether the last part of a path such as `.data.password` names a secret.
@@ -265,7 +286,7 @@ fn is_shown(script: &Script, mut index: usize) -> bool {
 }
 
 fn written(script: &Script) -> Vec<String> {
-    let mut texts = Vec::new();
+    let mut texts: Vec<_> = script.commands.iter().flat_map(takes::secrets_of).collect();
     let changes = script.changes.iter().chain(&script.unplaced);
     for each in changes.filter(|it| may_hold_credentials(&it.path.to_string_lossy())) {
         match &each.change {
@@ -283,5 +304,6 @@ fn written(script: &Script) -> Vec<String> {
             _ => {}
         }
     }
+    texts.retain(|text| !text.contains(SECRET));
     texts
 }

@@ -13,7 +13,8 @@ const MOST_ROWS: usize = 2000;
 pub(super) fn read(text: &str, keyword: usize, candidates: &mut Vec<Candidate>) -> Option<()> {
     let start = run_start(text, keyword, |byte| byte != b'\n');
     let row = window(text, start, LONGEST_ROW).split('\n').next()?;
-    if !row.contains(BARS) || row.contains("||") {
+    // The bars of a regular expression have no blanks beside them.
+    if !(row.contains(" | ") || row.contains(&BARS[1..])) || row.contains("||") {
         return None;
     }
     let (column, (_, name)) =

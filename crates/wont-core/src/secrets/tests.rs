@@ -246,6 +246,10 @@ fn ordinary_text_is_left_alone() {
         password = base64.b16encode(random_bytes[8:])
         const STATUS_WRONG_PASSWORD: NTSTATUS = 0xC000006A;
         getpass(prompt='Password: ', stream=None)
+        grep -E 'API_KEY|secret|password|token2fa' src
+        The result is `"PASS"` or `"FAIL"`; set `API_KEY` or `.env`
+        npm i react@18.2.0 npm:left-pad@1.3.0 && docker pull node:22@sha256:1234abcd
+        echo main | git rev-list --stdin && echo root | grep -f - /etc/passwd
         Authorization: Bearer $TOKEN, or a bearer token of your own"#;
     let changed: Vec<_> = texts.lines().filter(|text| redact(text) != *text).map(redact).collect();
     assert!(changed.is_empty(), "{changed:#?}");
@@ -319,12 +323,17 @@ proptest! {
             "password", "token", "API_KEY", "=", ": ", " ", "\"", "'", "\\", "\n", "é", "→", "://", "@", ":", " is ", " -p", "mysql",
             "curl -u ", "Bearer ", "Cookie: ", "ghp_", "eyJ", ".", "x9Kq2LmZ7pW4vB8n", "-----BEGIN PRIVATE KEY-----",
             "-----END PRIVATE KEY-----", "[", "]", "<", ">", ",", ";", "value", "identified by ", "Authorization",
+            "echo ", " | ", "sudo -S ", "<<<", "secret set ", "htpasswd -b ", ".fill(", "tcp(", "||", "│", "\n|---|\n", "密码",
+            "Passwort ", "\x1b[0m", "$", "(", ")", "cat .env", "}",
         ]), 0..14),
     ) {
         let text = pieces.concat();
         let once = redact(&text);
         prop_assert_eq!(&redact(&once), &once);
-        for secret in find(&text) {
+        let mut found = Found::default();
+        found.in_command(&text);
+        found.in_credential_file(&mut text.clone());
+        for secret in find_in_file(".env", &text) {
             prop_assert!(text.get(secret.range).is_some());
         }
     }

@@ -103,6 +103,7 @@ pub(super) fn read_typed(text: &str, call: usize, candidates: &mut Vec<Candidate
     {
         return call;
     }
+    let text = window(text, 0, bracket + 2 * REACH);
     let mut value = literal(text, bracket + 1);
     // In `fill(selector, text)` the text comes second.
     let after = run_end(text, value.range.end, |byte| is_quote(byte) || byte == b'\\');

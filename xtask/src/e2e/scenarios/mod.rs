@@ -25,6 +25,7 @@ mod replay;
 mod report;
 mod rhythm;
 mod rules;
+mod secrets;
 mod setup;
 mod unattended;
 mod week;
@@ -83,6 +84,7 @@ pub fn all() -> impl Iterator<Item = &'static super::Scenario> {
         projects::ALL,
         recall::ALL,
         rules::ALL,
+        secrets::ALL,
         report::ALL,
         replay::ALL,
         packages::ALL,
