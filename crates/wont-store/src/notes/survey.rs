@@ -40,12 +40,20 @@ pub fn remove_from_surveys(folders: &Folders, note: &str) -> io::Result<()> {
     Ok(())
 }
 
-/// Surveys and standings stay, since they hold no text of a note and take a job to make again.
-pub fn remove_cached_texts(folders: &Folders) -> io::Result<()> {
-    let stays = |path: &&PathBuf| {
-        has_extension(path, EXTENSION) || has_extension(path, standings::EXTENSION)
-    };
-    cached(folders)?.iter().filter(|path| !stays(path)).try_for_each(|it| files::remove_file(it))
+/// Surveys and standings hold only the names of notes, and take a job to make again, so they stay
+/// unless they hold what `is_purged`.
+pub fn remove_cached_texts(
+    folders: &Folders,
+    is_purged: &dyn Fn(String) -> bool,
+) -> io::Result<()> {
+    for path in cached(folders)? {
+        let holds_only_names =
+            has_extension(&path, EXTENSION) || has_extension(&path, standings::EXTENSION);
+        if !holds_only_names || files::read_text_if_there(&path)?.is_some_and(is_purged) {
+            files::remove_file(&path)?;
+        }
+    }
+    Ok(())
 }
 
 fn cached(folders: &Folders) -> io::Result<Vec<PathBuf>> {

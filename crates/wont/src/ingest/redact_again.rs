@@ -4,11 +4,11 @@
 use anyhow::Result;
 use wont_core::redacted::{Redact, Redacted};
 use wont_core::secrets::{SecretHashes, redact};
+use wont_store::Database;
 use wont_store::ledger::Ledger;
-use wont_store::notes::Archive;
+use wont_store::notes::{Archive, remove_cached_texts};
 use wont_store::purged_values::PurgedValues;
 use wont_store::search::{Index, Indexes};
-use wont_store::{Database, files};
 
 use super::{all_ledgers, seen};
 use crate::app::App;
@@ -87,7 +87,7 @@ fn finish_value_purge(app: &App, database: &Database, purged: &mut PurgedValues)
     database.rewrite_ledgers(&ledgers, |_, entry| _ = hide(entry, values))?;
     Archive::lock(&app.folders)?.blank_values(values, &app.project.shared_folder())?;
     Indexes::new(&app.folders.cache).remove_notes()?;
-    files::remove_folder(&app.folders.cache.join("notes"))?;
+    remove_cached_texts(&app.folders, &|mut text| values.hide(&mut text) > 0)?;
     wipe_old_text(app, database)?;
     purged.is_unfinished = false;
     Ok(purged.write(&app.folders)?)

@@ -207,7 +207,7 @@ fn finish(
     }
     crate::meaning::prune_history(app, database)?;
     indexes.remove_notes()?;
-    wont_store::notes::remove_cached_texts(&app.folders)?;
+    wont_store::notes::remove_cached_texts(&app.folders, &|_| false)?;
     repair::remove_temporary_files(app)?;
     crate::health::report(app);
     Ok(purging::end(&app.folders)?)
