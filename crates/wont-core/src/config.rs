@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use serde::Deserialize;
 use toml::de::{DeTable, DeValue};
-use wont_shell::Invocation;
+use wont_shell::{Blind, Invocation};
 
 use crate::layout::Set;
 use crate::learning::Thresholds;
@@ -98,13 +98,15 @@ impl Config {
     pub fn add_repository(&mut self, text: &str) -> Result<(), String> {
         let repository = Self::parse_over(text, self.profile)?;
         // A command that can be seen to run nothing would meet every rule that asks for tests.
-        let runs_nothing = |command: &&RunPattern| {
-            let script =
-                wont_shell::analyze(&command.to_string(), "/".as_ref(), &wont_shell::Blind);
-            script.is_ok_and(|script| !script.opaque)
+        let runs_nothing = |command: &&RunPattern| match command {
+            RunPattern::Any => true,
+            RunPattern::Tests => false,
+            RunPattern::Command(pattern) => {
+                let script = wont_shell::analyze(&pattern.to_string(), "/".as_ref(), &Blind);
+                pattern.program().contains('*') || script.is_ok_and(|script| !script.opaque)
+            }
         };
-        let named = repository.test_commands.iter().filter(|it| !matches!(it, RunPattern::Tests));
-        if let Some(command) = named.into_iter().find(runs_nothing) {
+        if let Some(command) = repository.test_commands.iter().find(runs_nothing) {
             return Err(format!("`{command}` runs no tests; take it out of `test_commands`"));
         }
         self.profile = self.profile.max(repository.profile);

@@ -35,6 +35,10 @@ impl CommandPattern {
         &self.0.program
     }
 
+    pub fn invocation(&self) -> &Invocation {
+        &self.0
+    }
+
     pub fn matches(&self, invocation: &Invocation) -> bool {
         matches(&self.0, invocation)
     }

@@ -67,6 +67,7 @@ pub fn restore(app: &App, file: &Path, is_dry_run: bool) -> Result<Restored> {
     if is_dry_run {
         return Ok(Restored(restored));
     }
+    ingest::sessions_of_format_1(app, &database)?;
     let indexes = Indexes::new(&app.folders.cache);
     for project in database.projects()? {
         indexes.history(&database, &project)?;

@@ -7,6 +7,7 @@ use wont_core::learning::{Reach, laws};
 use wont_core::mutes::Mutes;
 use wont_core::note::{Kind, Listed, Scope};
 use wont_core::respond::Response;
+use wont_core::session::Fact;
 use wont_core::world::World;
 
 use crate::hook::Hook;
@@ -69,6 +70,9 @@ pub fn brief<'a>(world: &'a Live<'_>, start: &Event, mutes: &Mutes) -> Brief<'a>
             .collect(),
     };
     let mut briefing = briefing::compose(&told, &laws, situation, world.config());
+    if let Some(sessions) = work.map(|work| work.open_sessions).filter(|ids| !ids.is_empty()) {
+        briefing.facts.push(Fact::Inherited { sessions });
+    }
     briefing.facts.extend(sensors::told_in(&briefing.text, &sensors));
     Brief { briefing, notices: arrival.greeting.lines(|| inventory(&notes)), arrival }
 }

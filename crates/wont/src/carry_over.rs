@@ -22,6 +22,9 @@ use crate::sessions::{idle, is_over};
 pub const CARRIED_FOR: SignedDuration = SignedDuration::from_hours(14 * 24);
 const MOST_SESSIONS_TRIED: usize = 16;
 
+/// A session that is over, with its id.
+type Earlier = (String, Session);
+
 /// The session's own work in progress, or else that of the last one on this branch that is over,
 /// with what is still open from those before it.
 pub fn work(world: &Live<'_>, start: &Event, mutes: &Mutes) -> Option<Work> {
@@ -29,31 +32,47 @@ pub fn work(world: &Live<'_>, start: &Event, mutes: &Mutes) -> Option<Work> {
         return Some(Work::new(world.session(), true, undone(world, start, mutes)));
     }
     let sessions = earlier_sessions(world, start);
-    let last = sessions.first()?;
-    let open = with_what_is_open(world, &sessions);
+    let (_, last) = sessions.first()?;
+    let (open, open_sessions) = what_is_open(world, &sessions);
     let is_closed = !last.commits.is_empty()
         && is_merged(world, start, last)
         && uncommitted_files(&world.as_seen_by(&open)).is_none_or(|files| files.is_empty());
-    (!is_closed).then(|| Work::new(last, false, undone(&world.as_seen_by(&open), start, mutes)))
+    if is_closed {
+        return None;
+    }
+    let mut work = Work::new(last, false, undone(&world.as_seen_by(&open), start, mutes));
+    work.open_sessions = open_sessions;
+    Some(work)
 }
 
-/// Those that worked on this branch in this worktree and are over, the latest first.
-fn earlier_sessions(world: &Live<'_>, start: &Event) -> Vec<Session> {
+/// The last one that worked on this branch in this worktree, and then those that ran beside it or
+/// that were open at its start. So a start reads few ledgers, however long work has been left.
+fn earlier_sessions(world: &Live<'_>, start: &Event) -> Vec<Earlier> {
     let (app, parent) = (world.app, process::parent());
     let branch = start.branch.as_deref().unwrap_or_default();
-    let mut sessions = Vec::new();
+    let mut sessions: Vec<Earlier> = Vec::new();
     for (ledger, client) in
         Ledger::worked_on(&app.folders, &app.project.id, branch).take(MOST_SESSIONS_TRIED)
     {
         let session = ledger.peek();
-        if idle(&session, start.at) > CARRIED_FOR {
+        let is_before_last =
+            sessions.first().is_some_and(|(_, last)| session.last_active < last.started);
+        if is_before_last || idle(&session, start.at) > CARRIED_FOR {
             break;
         }
         if session.has_work()
             && is_over(&session, client, parent.as_slice(), start.at)
             && ran_here(world, &session)
         {
-            sessions.push(session);
+            sessions.push((ledger.session_id().to_owned(), session));
+        }
+    }
+    let inherited = sessions.first().map(|(_, last)| last.inherited.clone());
+    for id in inherited.unwrap_or_default() {
+        let session = app.ledger(&id).peek();
+        let is_new = sessions.iter().all(|(other, _)| *other != id);
+        if is_new && session.has_work() && idle(&session, start.at) <= CARRIED_FOR {
+            sessions.push((id, session));
         }
     }
     sessions
@@ -66,32 +85,33 @@ fn ran_here(world: &Live<'_>, session: &Session) -> bool {
     roots.is_empty() || roots.iter().any(|root| *root == world.root() || !root.exists())
 }
 
-/// The latest session, after each earlier one that left files uncommitted or tests failing.
-fn with_what_is_open(world: &Live<'_>, sessions: &[Session]) -> Session {
-    let (mut open, earlier) = (sessions[0].clone(), &sessions[1..]);
-    if earlier.is_empty() {
-        return open;
-    }
-    let all = earlier.iter().fold(open.clone(), |later, session| later.after(session));
+/// The latest session after each earlier one that left files uncommitted or tests failing, and the
+/// ids of all that did.
+fn what_is_open(world: &Live<'_>, sessions: &[Earlier]) -> (Session, Vec<String>) {
+    let mut open = sessions[0].1.clone();
+    let all = sessions[1..].iter().fold(open.clone(), |later, (_, session)| later.after(session));
     let uncommitted = uncommitted_files(&world.as_seen_by(&all)).unwrap_or_default();
     let is_failing = |session: &Session| {
         let mut tests =
             session.runs.iter().rev().filter(|run| world.config().is_test(&run.invocation));
-        tests
-            .find(|run| run.outcome != Outcome::Unknown)
-            .is_some_and(|it| it.outcome == Outcome::Failed)
+        let last = tests.find(|run| run.outcome != Outcome::Unknown);
+        last.is_some_and(|run| run.outcome == Outcome::Failed)
     };
-    let still_fails = is_failing(&all);
-    for session in earlier {
-        let is_uncommitted = session.written.keys().any(|place| uncommitted.contains(&place.path));
-        open = if is_uncommitted || (still_fails && is_failing(session)) {
-            open.after(session)
-        } else {
-            // Its changes are done with, but its tests may have cleared an earlier failure.
-            open.after(&Session::of_runs(session))
-        };
+    let (still_fails, mut ids) = (is_failing(&all), Vec::new());
+    for (place, (id, session)) in sessions.iter().enumerate() {
+        let is_uncommitted =
+            session.written.keys().any(|it| uncommitted.binary_search(&it.path).is_ok());
+        let is_open = is_uncommitted || (still_fails && is_failing(session));
+        if is_open && ids.len() < MOST_SESSIONS_TRIED {
+            ids.push(id.clone());
+        }
+        if place > 0 {
+            // The tests of one whose changes are done with may have cleared an earlier failure.
+            open =
+                if is_open { open.after(session) } else { open.after(&Session::of_runs(session)) };
+        }
     }
-    open
+    (open, ids)
 }
 
 /// What the stop rules would find unmet if the world's session stopped now.

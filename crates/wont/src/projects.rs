@@ -39,7 +39,6 @@ pub fn overview(app: &App) -> Overview {
 /// Where Wont may have joined strangers, or parted what belongs together.
 pub fn doubt(app: &App) -> Option<String> {
     let (project, folders) = (&app.project, &app.folders);
-    project.worktree.as_ref()?;
     let remotes = project.remotes(folders);
     // Those that the user has regrouped are as they want them.
     if remotes.len() > 1 && project.earlier_ids(folders).is_empty() {
@@ -51,10 +50,17 @@ pub fn doubt(app: &App) -> Option<String> {
     if project.has_notes(folders) {
         return None;
     }
+    if project.worktree.is_none() {
+        let notes = folders.project_memory(&project.parent(folders)?);
+        return Some(format!(
+            "this folder is a project of its own now. Notes that were saved here earlier are in {}; `wont project split NOTE` fetches one.",
+            notes.display()
+        ));
+    }
     let relative = project.relatives(folders).into_iter().next()?;
     let folder = shlex::try_quote(relative.to_str()?).ok()?;
     Some(format!(
-        "{folder} has the same first commit but another origin, so its notes do not apply here. If the two are one project, run `wont project join {folder}`."
+        "{folder} has the same first commit, but is another project, so its notes do not apply here. If the two are one project, run `wont project join {folder}`."
     ))
 }
 
@@ -76,11 +82,18 @@ pub fn join(app: &App, other: &App) -> Result<String> {
 pub fn split(app: &App, notes: &[String]) -> Result<String> {
     let regrouping =
         app.project.split(&app.folders).context("no other checkout is part of this project")?;
-    let catalog = app.notes.catalog();
+    let from = Project { id: regrouping.from.clone(), ..app.project.clone() };
+    let (folder, catalog) =
+        (app.folders.project_memory(&from.id), app.in_project(from).notes.catalog());
     let mut paths = Vec::new();
     for id in notes {
         let card = memory::find(&catalog, id)?;
         ensure!(card.scope == Scope::Project, "[{id}] is {}, so it applies anyway", card.scope);
+        let is_in_store = card
+            .path
+            .parent()
+            .is_some_and(|it| files::resolve(it).starts_with(files::resolve(&folder)));
+        ensure!(is_in_store, "[{id}] lies behind a link; link it from the new project instead");
         paths.push(card.path.clone());
     }
     let sessions = regroup(app, &regrouping, &paths)?;

@@ -32,6 +32,8 @@ pub struct Work {
     files: Vec<Place>,
     commits: Vec<String>,
     undone: Vec<String>,
+    /// The ids of the sessions whose work is not yet committed, or whose tests still fail.
+    pub open_sessions: Vec<String>,
 }
 
 impl Work {
@@ -67,6 +69,7 @@ impl Work {
                 .map(|commit| format!("\"{}\"", commit.subject))
                 .collect(),
             undone,
+            open_sessions: Vec::new(),
         }
     }
 

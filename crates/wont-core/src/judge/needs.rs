@@ -45,11 +45,12 @@ pub(super) fn is_armed(rule: &Rule, subject: Subject<'_>, occasion: &Occasion<'_
 
 pub(super) fn unmet(rule: &Rule, subject: Subject<'_>, occasion: &Occasion<'_>) -> Unmet {
     let (session, config) = (|| occasion.world.session(), occasion.world.config());
-    if rule.needs.iter().any(|need| reachable::is_needed_act(need, subject, occasion)) {
-        return Unmet::None;
-    }
+    // A rule must not stand in the way of its own needs, but those that it leaves open still count.
+    let is_blocked = |need: &&Need| reachable::is_blocked(need, rule, subject);
+    let mut blocked = rule.needs.iter().filter(is_blocked);
+    let is_needed = blocked.any(|need| reachable::is_needed_act(need, subject, occasion));
     let (mut missing, mut doubtful) = (Vec::new(), false);
-    for need in &rule.needs {
+    for need in rule.needs.iter().filter(|need| !(is_needed && is_blocked(need))) {
         match need {
             Need::Ran(pattern) => {
                 for lack in lacking_passes(pattern, rule, subject, occasion) {

@@ -3,19 +3,37 @@
 use wont_shell::FileKind;
 
 use super::{Occasion, Subject};
-use crate::rule::{Need, PathSet};
+use crate::rule::{Need, PathSet, Rule, Trigger};
+use crate::session::is_plumbing;
 use crate::world::{Place, World};
 
-/// Whether the subject is the very act that a need asks for, which its own rule must let through.
+/// Whether the rule would stop the act that a need asks for, in the form that the subject has.
+pub(super) fn is_blocked(need: &Need, rule: &Rule, subject: Subject<'_>) -> bool {
+    match (need, subject) {
+        (Need::Ran(needed), Subject::Command(..) | Subject::Text(..)) => {
+            let line = needed.to_string();
+            let catches = |trigger: &Trigger| match trigger {
+                Trigger::Run(pattern) => pattern.covers(needed),
+                other => matches!(other, Trigger::Tool(_)),
+            };
+            rule.triggers.iter().any(catches)
+                && rule.pattern.as_ref().is_none_or(|pattern| pattern.is_match(&line))
+        }
+        (Need::Wrote(_), Subject::Write(..)) | (Need::Read(_), Subject::Read(_)) => true,
+        _ => false,
+    }
+}
+
+/// Whether the subject is the act that a need asks for, and nothing besides.
 pub(super) fn is_needed_act(need: &Need, subject: Subject<'_>, occasion: &Occasion<'_>) -> bool {
     let config = occasion.world.config();
-    let commands = match subject {
-        Subject::Command(_, command) => std::slice::from_ref(command),
-        Subject::Text(..) => &occasion.script().commands[..],
-        _ => &[],
-    };
     match (need, subject) {
-        (Need::Ran(pattern), _) => commands.iter().any(|it| pattern.matches(&it.invocation)),
+        (Need::Ran(needed), Subject::Command(_, command)) => needed.matches(&command.invocation),
+        (Need::Ran(needed), Subject::Text(..)) => {
+            let commands = occasion.script().commands.iter().filter(|it| !it.is_wrapper);
+            let mut work = commands.filter(|it| !is_plumbing(&it.invocation.program)).peekable();
+            work.peek().is_some() && work.all(|command| needed.matches(&command.invocation))
+        }
         (Need::Wrote(paths), Subject::Write(write, _)) => paths.holds(&write.place, config),
         (Need::Read(paths), Subject::Read(place)) => paths.holds(place, config),
         _ => false,
@@ -39,10 +57,12 @@ pub(super) fn names_no_file(paths: &PathSet, world: &dyn World) -> bool {
         Some(literal) if literal.iter().all(|path| path.trim_end_matches('/').contains('/')) => {
             return true;
         }
-        None if paths.to_string().contains("~/") => return false,
+        None if paths.to_string().split(' ').any(|glob| glob.starts_with(['~', '/'])) => {
+            return false;
+        }
         _ => {}
     }
-    let listing = ["ls-files", "-z", "--cached", "--others", "--exclude-standard"];
+    let listing = ["ls-files", "-z", "--cached", "--others"];
     let Some(names) = world.git(root, &listing) else { return false };
     !names.split_terminator('\0').map(|name| root.join(name)).any(|file| {
         paths.holds(&Place::new(&file, Some(root), true, world.home()), world.config())

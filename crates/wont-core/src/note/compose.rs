@@ -119,6 +119,16 @@ impl NoteText {
         }
     }
 
+    /// Takes out each key that has no value.
+    pub fn drop_empty_keys(&mut self) {
+        let empty: Vec<String> = self
+            .keys()
+            .filter(|key| self.typed(key).trim().is_empty())
+            .map(str::to_owned)
+            .collect();
+        empty.iter().for_each(|key| self.remove(key));
+    }
+
     /// One side's note with the other's changes to keys. `None` where both changed one key, or the
     /// comments.
     pub fn merge_keys(base: &Self, ours: &Self, theirs: &Self) -> Option<Self> {

@@ -40,7 +40,7 @@ pub(super) fn read(text: &NoteText) -> Result<Note, NoteError> {
     let is_rule = !note.spec.when.is_empty();
     let fault_of = if is_rule { unknown_keys::in_a_rule } else { unknown_keys::in_a_plain_note };
     for (key, value) in &note.other {
-        if let Some(message) = fault_of(key, value) {
+        if let Some(message) = fault_of(key, value, text) {
             return Err(NoteError { line: text.line_of(key), message });
         }
     }

@@ -89,7 +89,8 @@ fn is_cut_at_a_hash(line: &str, value: &Value, is_regex: bool) -> bool {
     let is_closed = before.is_empty()
         || before.starts_with(['\'', '"', '[', '|', '>'])
         || before.ends_with(['\'', '"']);
-    let goes_on = is_regex
-        && (before.ends_with(['*', '+', '|', '^']) || after.contains(['\\', '[', '*', '+', '|']));
+    let is_open = [r"\s*", r"\s+", "|", "^"].iter().any(|end| before.ends_with(end));
+    let goes_on =
+        is_regex && (is_open || ["\\", "]+", "]*", "]{"].iter().any(|it| after.contains(it)));
     !was_kept && !is_closed && (goes_on || !after.starts_with([' ', '#']))
 }

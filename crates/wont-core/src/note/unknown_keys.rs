@@ -5,43 +5,53 @@ use serde_json::Value;
 use wont_shell::listed;
 
 use super::front::items;
+use super::{NoteText, Scope};
 use crate::rule::{Condition, Need, Trigger};
 
-const RULE_KEYS: &str = "when match unless if needs check action breaks keeps status";
+const RULE_KEYS: &str = "when match unless if needs check action breaks keeps";
 /// Wont's own keys for other purposes, and those of Obsidian and of site generators.
 const HARMLESS: &str = "source says reads-as corrects superseded-by date tags tag imported faded id name \
     title description summary alias aliases cssclass cssclasses permalink slug url link links related \
     author authors owner created updated modified publish published share pinned toc comments draft \
-    image cover banner icon color reason why note notes example examples message topic scope";
+    image cover banner icon color reason why note notes example examples message topic see rationale";
+
+const WRITE_ACTION: &str = "write `action`";
 
 /// The words that people use for each part of a rule, and how to write that part.
 const MEANINGS: [(&str, &str); 8] = [
-    ("match matching pattern regex regexp contain containing content text", "write `match`"),
     (
-        "unless except exception exclude excluding excluded ignore skip not allow allowed whitelist allowlist exempt",
+        "match matching pattern regex regexp contain containing content text grep forbid forbidden arg argument",
+        "write `match`",
+    ),
+    (
+        "unless but except excepting exception exclude excluding excluded ignore skip not allow allowed whitelist allowlist exempt",
         "write `unless` for a text, or `!GLOB` in `when` for files",
     ),
     (
-        "path file glob folder dir directory include only in within under apply applies extension language",
+        "path file glob folder dir directory include only in within under apply applies extension target scope cwd",
         "name the files in `when`, as in `write src/**`",
     ),
     ("if condition where branch", "write `if`, as in `if: branch main`"),
-    ("need require required prerequisite after without", "write `needs`"),
+    ("need require required prerequisite without", "write `needs`"),
     (
-        "enable enabled disable disabled active inactive off paused muted expire expiry until",
+        "enable enabled disable disabled active inactive off paused muted expire expiry until archived deprecated",
         "write `status: archived` to switch the rule off",
     ),
-    ("action severity level mode decision effect block deny warn", "write `action`"),
+    ("action severity level mode decision effect block deny warn", WRITE_ACTION),
     ("when on trigger event command tool matcher", "write `when`"),
 ];
 
 /// What is wrong with an unknown key of a rule, if it may have been meant as a part of it.
-pub(super) fn in_a_rule(key: &str, value: &Value) -> Option<String> {
-    if changes_nothing(key, value) {
+pub(super) fn in_a_rule(key: &str, value: &Value, text: &NoteText) -> Option<String> {
+    if changes_nothing(key, value) || (text.has("action") && meaning(key) == Some(WRITE_ACTION)) {
         return None;
     }
     let mend = if key == "draft" && *value == true {
         "write `status: draft`".to_owned()
+    } else if key.starts_with("sta")
+        && listed("disabled inactive off archived draft", &items(value).concat())
+    {
+        "write `status: archived` to switch the rule off".to_owned()
     } else if listed(HARMLESS, key) || is_a_date(key, value) {
         return None;
     } else if let Some(meant) = misspelt(key) {
@@ -57,7 +67,7 @@ pub(super) fn in_a_rule(key: &str, value: &Value) -> Option<String> {
 }
 
 /// The same for a note without `when`, which is no rule although it was meant as one.
-pub(super) fn in_a_plain_note(key: &str, value: &Value) -> Option<String> {
+pub(super) fn in_a_plain_note(key: &str, value: &Value, _: &NoteText) -> Option<String> {
     let means_when = misspelt(key) == Some("when") || meaning(key) == Some("write `when`");
     let is_trigger =
         |item: &String| item.starts_with(char::is_lowercase) && Trigger::parse(item).is_ok();
@@ -67,18 +77,19 @@ pub(super) fn in_a_plain_note(key: &str, value: &Value) -> Option<String> {
 
 /// As `enabled: true` and `disabled: false` do.
 fn changes_nothing(key: &str, value: &Value) -> bool {
-    match value {
-        Value::Bool(true) => listed("enabled enable active", key),
-        Value::Bool(false) => listed("disabled disable inactive off paused muted", key),
-        Value::Array(items) => items.is_empty(),
-        _ => false,
-    }
+    let word = items(value).concat().to_lowercase();
+    let is_on = listed("true yes on 1", &word);
+    let is_off = listed("false no off 0", &word);
+    word.is_empty()
+        || (is_on && listed("enabled enable active", key))
+        || (is_off && listed("disabled disable inactive off paused muted archived deprecated", key))
+        || (key == "scope" && word.parse::<Scope>().is_ok())
 }
 
 /// As in `created-on` and `last-match`, but not in `expires`.
 fn is_a_date(key: &str, value: &Value) -> bool {
     let day = value.as_str().and_then(|text| text.get(..10)?.parse::<jiff::civil::Date>().ok());
-    day.is_some() && !["expir", "until", "after"].iter().any(|word| key.contains(word))
+    day.is_some() && !["expir", "until"].iter().any(|word| key.contains(word))
 }
 
 fn misspelt(key: &str) -> Option<&'static str> {
@@ -86,10 +97,12 @@ fn misspelt(key: &str) -> Option<&'static str> {
 }
 
 fn meaning(key: &str) -> Option<&'static str> {
-    // A short word such as `on` means something only as the first of a key.
-    let words = key.split(['-', '_', ' ']).enumerate();
-    let mut words = words.filter(|(place, word)| *place == 0 || word.len() > 3);
-    words.find_map(|(_, word)| meaning_of_word(word).or_else(|| meaning_of_two(word)))
+    let (first, rest) = key.split_once(['-', '_', ' ']).unwrap_or((key, ""));
+    // As in `content-type` and `text-align`.
+    if listed("content text", first) && !rest.is_empty() && meaning_of_word(rest).is_none() {
+        return None;
+    }
+    meaning_of_word(first).or_else(|| meaning_of_two(first))
 }
 
 /// Keys are in lower case by now, so `excludePaths` has no seam left.

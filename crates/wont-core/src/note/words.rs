@@ -7,7 +7,16 @@ pub struct Words(Vec<String>);
 
 impl Words {
     pub fn of(text: &str) -> Self {
-        Self(text.split_whitespace().map(word).filter(|word| !word.is_empty()).collect())
+        let (mut words, mut is_code) = (Vec::new(), false);
+        for line in text.lines() {
+            is_code ^= line.trim_start().starts_with("```");
+            if is_code {
+                words.push(line.to_owned());
+            } else {
+                words.extend(line.split_whitespace().map(word).filter(|word| !word.is_empty()));
+            }
+        }
+        Self(words)
     }
 }
 

@@ -163,7 +163,11 @@ impl<'a> Speaker<'a> {
 
     /// An unattended run stays confined, whatever the user has muted for their own sessions.
     fn is_muted(&self, card: &Card, target: Option<&str>) -> bool {
-        self.setting.mutes.silence(&card.id, target) && !card.has_check(Check::LeavesWorktree)
+        // Wont's own tools run without a prompt, so a mute of everything must not open other projects.
+        let stays = card.has_check(Check::OtherProjects) && self.setting.mutes.silence_all();
+        !stays
+            && self.setting.mutes.silence(&card.id, target)
+            && !card.has_check(Check::LeavesWorktree)
     }
 
     fn mind(&self) -> &'a Mind {

@@ -86,7 +86,11 @@ impl Condition {
         match keyword.as_str() {
             "wrote" => Ok(Self::Wrote(PathSet::parse(rest)?)),
             "staged" => Ok(Self::Staged(PathSet::parse(rest)?)),
-            "branch" => Ok(Self::Branch(PathSet::parse(rest)?)),
+            "branch" => {
+                let names = rest.replace("refs/heads/", "");
+                let words = names.split(' ').map(|name| name.trim_start_matches("origin/"));
+                Ok(Self::Branch(PathSet::parse(&words.collect::<Vec<_>>().join(" "))?))
+            }
             _ => Err(unknown(clause, "wrote, staged or branch")),
         }
     }
@@ -121,6 +125,16 @@ impl RunPattern {
             "" | "*" => Ok(Self::Any),
             set if set.eq_ignore_ascii_case("@tests") => Ok(Self::Tests),
             command => CommandPattern::parse(command).map(Self::Command),
+        }
+    }
+
+    /// Whether this matches the other's command as it stands, with nothing added.
+    pub fn covers(&self, other: &Self) -> bool {
+        match (self, other) {
+            (_, Self::Command(other)) => self.matches(other.invocation()),
+            // Any program may be the one that runs the tests.
+            (Self::Command(own), _) => own.invocation().args.is_empty(),
+            _ => true,
         }
     }
 

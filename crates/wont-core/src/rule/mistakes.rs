@@ -4,8 +4,9 @@
 use wont_shell::listed;
 
 /// Words of a sentence, which in a clause would each be taken for a file or a branch.
-const CONNECTIVES: &str =
-    "not except excluding but without unless if in inside under outside is = == != any files";
+const NEGATIONS: &str = "not except excluding but without unless is = == != any";
+/// These are also names of folders, so they count only after another word.
+const CONNECTIVES: &str = "if in inside under outside";
 
 pub(super) fn in_command(line: &str) -> Result<(), String> {
     let words: Vec<&str> =
@@ -15,7 +16,7 @@ pub(super) fn in_command(line: &str) -> Result<(), String> {
         (word.len() > 1 && word.contains('|') && *word != "||")
             || (word.ends_with([',', ';']) && word.len() > 1 && !word.ends_with(r"\;"))
             || (word.contains('{') && word.contains(','))
-            || (*word == "or" && place > 0 && place + 1 < words.len())
+            || (listed("or and", word) && place > 0 && place + 1 < words.len())
     };
     if words.iter().enumerate().any(is_a_choice) || program.contains(',') {
         return Err(format!(
@@ -23,7 +24,8 @@ pub(super) fn in_command(line: &str) -> Result<(), String> {
         ));
     }
     let is_a_blank = |word: &&&str| {
-        listed("... …", word) || (word.len() > 2 && word.starts_with('<') && word.ends_with('>'))
+        (listed("... …", word) && !listed("bazel bazelisk buck buck2", program))
+            || (word.len() > 2 && word.starts_with('<') && word.ends_with('>'))
     };
     if let Some(blank) = words.iter().find(is_a_blank) {
         return Err(format!(
@@ -63,12 +65,20 @@ pub(super) fn in_tool(name: &str) -> Result<(), String> {
     Ok(())
 }
 
-/// `term` is one of several in its clause, unless it `is_alone`.
-pub(super) fn in_glob(term: &str, is_alone: bool) -> Result<(), String> {
+pub(super) fn in_globs(terms: &[String]) -> Result<(), String> {
+    for (place, term) in terms.iter().enumerate() {
+        let word = term.to_lowercase();
+        let is_prose = listed(NEGATIONS, &word) || (place > 0 && listed(CONNECTIVES, &word));
+        in_glob(term, is_prose && place + 1 < terms.len())?;
+    }
+    Ok(())
+}
+
+fn in_glob(term: &str, is_prose: bool) -> Result<(), String> {
     let glob = term.trim_start_matches('!');
     let variable = glob.strip_prefix(['$', '%']).map(|rest| rest.trim_start_matches('{'));
     let name = variable.and_then(|rest| rest.split(['/', '\\', '}', '%']).next());
-    let mend = if !is_alone && listed(CONNECTIVES, &term.to_lowercase()) {
+    let mend = if is_prose {
         "list only globs, with `!` before those to leave out"
     } else if glob.starts_with('^')
         || glob.ends_with('$')
@@ -95,8 +105,11 @@ pub(super) fn in_regex(source: &str) -> Result<(), String> {
     else {
         return Ok(());
     };
+    // Without flags it may be a folder's name between slashes, unless it holds what no name would.
+    let signs = ["^", "$", " ", r"\b", r"\s", r"\(", r"\."];
     let is_path_or_comment = inner.starts_with(r"\.") || inner.starts_with(r"\*");
-    let has_syntax = inner.contains(['\\', '^', '$', '|']) && !is_path_or_comment;
+    let has_syntax =
+        signs.iter().any(|sign| inner.replace("[^", "").contains(sign)) && !is_path_or_comment;
     let is_one_part = !inner.replace(r"\/", "").contains('/');
     let are_flags = flags.chars().all(|flag| "gimsu".contains(flag));
     if is_one_part

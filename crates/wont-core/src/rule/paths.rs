@@ -48,7 +48,7 @@ impl PathSet {
             }
             _ => None,
         };
-        globs.iter().try_for_each(|glob| mistakes::in_glob(glob, globs.len() == 1))?;
+        mistakes::in_globs(&globs)?;
         Ok(Self { spaced, ..Self::from_globs(globs.iter().map(String::as_str))? })
     }
 

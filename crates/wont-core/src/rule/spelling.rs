@@ -2,11 +2,13 @@
 
 use wont_shell::listed;
 
+use crate::layout::Set;
+
 const HOMES: [&str; 4] = ["$HOME", "${HOME}", "%USERPROFILE%", "$env:USERPROFILE"];
 const ROOTS: [&str; 4] = ["$CLAUDE_PROJECT_DIR", "${CLAUDE_PROJECT_DIR}", "$PWD", "${PWD}"];
-/// Endings of files, none of which is also the name of a common hidden file or folder.
-const ENDINGS: &str = "c cc cpp cs css csv ex exs go h hpp html ipynb java js json jsx key kt lock log lua md mdx \
-    mjs pem php proto py rb rs scala scss sh sql svelte swift tf toml ts tsx txt vue xml yaml yml";
+/// Endings of files that are not source code. None is also the name of a common hidden file or folder.
+const ENDINGS: &str = "css csv gif html ico ini ipynb jpeg jpg json key lock log md mdx pdf pem png proto scss \
+    snap sql svg tf tfstate tfvars toml txt webp xml yaml yml zip";
 const ROUTE_ENDINGS: &str = "js jsx ts tsx vue svelte astro md mdx";
 
 /// The globs in one word of a clause, which commas may part.
@@ -29,7 +31,7 @@ fn respelt(term: &str) -> String {
         format!("~{}", if rest.is_empty() { "/**" } else { rest })
     } else if let Some(rest) = after(ROOTS) {
         if rest.is_empty() { "*" } else { rest }.to_owned()
-    } else if glob.strip_prefix('.').is_some_and(|ending| listed(ENDINGS, ending)) {
+    } else if glob.strip_prefix('.').is_some_and(is_an_ending) {
         format!("*{glob}")
     } else {
         glob.to_owned()
@@ -38,13 +40,22 @@ fn respelt(term: &str) -> String {
     format!("{mark}{}", parts.join("/"))
 }
 
+fn is_an_ending(name: &str) -> bool {
+    // Astro keeps its cache in a folder of that name.
+    let is_code = name != "astro" && Set::Source.detects(&format!("src/a.{name}"));
+    name.chars().all(char::is_alphanumeric) && (is_code || listed(ENDINGS, name))
+}
+
 /// Web frameworks name folders and files `[id]` and `[...slug]`, which is no choice of letters.
 fn with_route_escaped(name: &str) -> String {
     let Some((inside, rest)) = name.strip_prefix('[').and_then(|it| it.rsplit_once(']')) else {
         return name.to_owned();
     };
     let parameter = inside.trim_matches(['[', ']', '.']);
-    let is_a_name = parameter.len() > 1
+    // As in `[abc]` and `[Dd]`.
+    let follows = |pair: &[u8]| pair[0] + 1 == pair[1] || pair[0].eq_ignore_ascii_case(&pair[1]);
+    let is_a_choice = parameter.is_ascii() && parameter.as_bytes().windows(2).all(follows);
+    let is_a_name = !is_a_choice
         && parameter.starts_with(char::is_alphabetic)
         && parameter.split('-').all(|word| {
             word.len() > 1 && word.chars().all(|c| c.is_alphanumeric() || "_=".contains(c))

@@ -175,6 +175,10 @@ pub enum Fact {
     Mentioned {
         note: String,
     },
+    /// These earlier sessions had work open at the start.
+    Inherited {
+        sessions: Vec<String>,
+    },
     /// The briefing listed an open task.
     Carried {
         note: String,

@@ -60,6 +60,8 @@ pub struct Session {
     pub commits: Vec<Commit>,
     pub subagents: BTreeMap<String, Subagent>,
     pub carried_tasks: BTreeSet<String>,
+    /// The earlier sessions that had work open when this one started.
+    pub inherited: Vec<String>,
     pub handled_notes: BTreeSet<String>,
     pub saved_notes: BTreeMap<String, Step>,
     pub unsaved: Unsaved,
@@ -288,6 +290,7 @@ impl Session {
             Fact::Told { note } => _ = self.mind_of(agent).told.entry(note).or_default(),
             Fact::Mentioned { note } => drop(self.mind_of(agent).mentioned.insert(note)),
             Fact::Carried { note } => drop(self.carried_tasks.insert(note)),
+            Fact::Inherited { sessions } => self.inherited = sessions,
             Fact::ToldTime => self.mind_of(agent).clock = self.last_active,
             Fact::Spent { bytes } => self.mind_of(agent).spent += bytes,
             Fact::Deferred { note, text } => drop(self.deferred.insert(note, text)),

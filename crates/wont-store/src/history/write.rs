@@ -1,6 +1,6 @@
 //! Adding to history, each event once however often and by whichever way it arrives.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 use rusqlite::{Connection, OptionalExtension};
@@ -56,6 +56,14 @@ impl Database {
         for session in sessions {
             statement.execute([session, project])?;
         }
+        Ok(())
+    }
+
+    /// The same for one session, whose root turns out to be another folder too.
+    pub fn refile_at(&self, session: &str, project: &str, root: &Path) -> Result<()> {
+        let update =
+            "UPDATE sessions SET project = ?2, root = ?3, revision = random() WHERE id = ?1";
+        self.connection.execute(update, (session, project, root.to_string_lossy()))?;
         Ok(())
     }
 

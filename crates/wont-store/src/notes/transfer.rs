@@ -6,11 +6,14 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
+use wont_core::mutes::Mutes;
 
 use super::{Archive, UPKEEP};
 use crate::exchange::conflict;
 use crate::project::{MARKS_FILE, Regrouping};
 use crate::{Folders, files};
+
+const MUTES: &str = ".mutes";
 
 impl Archive {
     /// Regroups the projects. A join takes every file along, and a split these `notes`.
@@ -28,12 +31,14 @@ impl Archive {
             let inside = file.strip_prefix(&from).map_err(io::Error::other)?;
             copy(file, &to.join(inside))?;
         }
-        // A mute of the old project may name a built-in or a shared note, which apply here too.
-        let mutes = from.join(".mutes");
-        if mutes.exists() {
-            copy(&mutes, &to.join(".mutes"))?;
-        }
-        regrouping.save(folders)?;
+        // After a join, a mute of anything but a note that came along would silence the other's rules.
+        let mut mutes =
+            Mutes::parse(&files::read_text_if_there(&from.join(MUTES))?.unwrap_or_default());
+        let came_along =
+            |id: &String| moving.iter().any(|file| file.file_stem().is_some_and(|it| it == &**id));
+        mutes.0.retain(|mute| !regrouping.is_join() || mute.note.as_ref().is_some_and(came_along));
+        add_lines(&to.join(MUTES), &mutes.to_text())?;
+        regrouping.save(folders, notes)?;
         moving.iter().try_for_each(|file| files::remove_file(file))?;
         if regrouping.is_join() {
             files::remove_folder(&from)?;
@@ -47,11 +52,14 @@ impl Archive {
     }
 }
 
+/// A link is a file here: what it leads to is the user's, and stays where it is.
 fn files_in(folder: &Path) -> io::Result<Vec<PathBuf>> {
     let mut found = Vec::new();
-    for entry in WalkDir::new(folder).follow_links(true) {
+    for entry in WalkDir::new(folder) {
         let entry = entry?;
-        if entry.file_type().is_file() && entry.file_name() != MARKS_FILE {
+        if !entry.file_type().is_dir()
+            && ![MARKS_FILE, MUTES].iter().any(|it| entry.file_name() == *it)
+        {
             found.push(entry.into_path());
         }
     }
@@ -60,22 +68,25 @@ fn files_in(folder: &Path) -> io::Result<Vec<PathBuf>> {
 
 /// A note that differs from one of its name becomes a conflict, and sets of lines are merged.
 fn copy(file: &Path, target: &Path) -> io::Result<()> {
-    let bytes = fs::read(file).map_err(files::at("read", file))?;
-    let Some(present) = files::if_there(fs::read(target))? else {
-        files::write_atomic(target, &bytes)?;
-        // A note's age counts in search and in the briefing.
-        let modified = fs::metadata(file)?.modified()?;
-        return fs::File::options().write(true).open(target)?.set_modified(modified);
-    };
-    if present == bytes {
-        return Ok(());
+    if !target.exists() {
+        // A second name keeps the note's age, which counts in search, and keeps a link a link.
+        return files::with_parent(target, || fs::hard_link(file, target))
+            .map_err(files::at("move", file));
     }
-    let (present, text) = (files::decode(&present), files::decode(&bytes));
+    let (present, text) = (files::read_text(target)?, files::read_text(file)?);
     if target.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b".")) {
-        let mut seen = BTreeSet::new();
-        let lines = present.lines().chain(text.lines()).filter(|line| seen.insert(*line));
-        let merged: String = lines.flat_map(|line| [line, "\n"]).collect();
-        return files::write_atomic(target, merged.as_bytes());
+        add_lines(target, &text)
+    } else if present != text {
+        copy(file, conflict::copy_of(&target.to_string_lossy(), &text).as_ref())
+    } else {
+        Ok(())
     }
-    files::write_atomic(conflict::copy_of(&target.to_string_lossy(), &text).as_ref(), &bytes)
+}
+
+fn add_lines(file: &Path, text: &str) -> io::Result<()> {
+    let present = files::read_text_if_there(file)?.unwrap_or_default();
+    let mut seen = BTreeSet::new();
+    let lines = present.lines().chain(text.lines()).filter(|line| seen.insert(*line));
+    let merged: String = lines.flat_map(|line| [line, "\n"]).collect();
+    if merged == present { Ok(()) } else { files::write_atomic(file, merged.as_bytes()) }
 }

@@ -25,7 +25,28 @@ fn known_project(checkout: &Checkout, registry: &mut Registry) -> Option<String>
     let holders = holders.filter(|(_, marks)| marks.holds(checkout));
     // Another machine's copy of the project may have come to hold this folder too.
     let (id, _) = holders.min_by_key(|(id, _)| !registry::has_notes(registry.folders, id))?;
-    follow_origin(checkout, &id, registry).then_some(id)
+    let has_new_origin = earlier_origin(checkout, &marks_of(registry.folders, &id)).is_some();
+    if !follow_origin(checkout, &id, registry) {
+        return None;
+    }
+    Some(if has_new_origin { rejoined(checkout, id, registry) } else { id })
+}
+
+/// When a repository is renamed, its clones get the new origin one by one. A clone that was parted
+/// meanwhile and has saved no note goes back, and its sessions follow when history is next read.
+fn rejoined(checkout: &Checkout, id: String, registry: &mut Registry) -> String {
+    let marks = marks_of(registry.folders, &id);
+    let is_alone = marks.origins().len() == 1 && !registry::has_notes(registry.folders, &id);
+    let origin = checkout.origin.as_ref().filter(|_| is_alone);
+    let Some(holder) = origin.and_then(|origin| holder_of(origin, registry, Some(&id))) else {
+        return id;
+    };
+    let mut joined = marks_of(registry.folders, &holder);
+    joined.add_all(&marks);
+    joined.add("from", &id);
+    save(registry, &holder, &joined);
+    save(registry, &id, &Marks::default());
+    holder
 }
 
 /// Brings a project up to date with one of its checkouts, and says whether that is still in it.
@@ -35,8 +56,13 @@ fn follow_origin(checkout: &Checkout, id: &str, registry: &mut Registry) -> bool
     let mut marks = marks_of(registry.folders, id);
     let mut leavers = Vec::new();
     if let Some(earlier) = earlier_origin(checkout, &marks) {
+        // The folder may have moved as well.
+        marks.add("path", &checkout.path.display().to_string());
         let mut group = checkouts_of(&marks);
-        group.retain(|it| marks.origin_of(&it.id).is_none_or(|origin| origin == earlier));
+        // A fork that was joined on request, or by format 1, never shared the origin.
+        if marks.earlier_ids().chain(marks.values("remote").skip(1)).next().is_some() {
+            group.retain(|it| marks.origin_of(&it.id).is_none_or(|origin| origin == earlier));
+        }
         let is_stranger = |other: &Checkout| other.origin != checkout.origin;
         if is_replaced(checkout, &marks) || group.first().is_some_and(is_stranger) {
             leavers.push(checkout.clone());

@@ -78,9 +78,45 @@ impl Project {
         files::remove_folder(&registry::cache_folder(folders))
     }
 
-    /// The projects that it has taken notes from, whose folders hold those notes' earlier texts.
+    /// The projects that were joined to it, or that it was parted from.
     pub fn earlier_ids(&self, folders: &Folders) -> Vec<String> {
         registry::marks_of(folders, &self.id).earlier_ids().map(str::to_owned).collect()
+    }
+
+    /// Tells the files of other projects under which the archive has earlier texts of its notes.
+    pub fn earlier_files(&self, folders: &Folders) -> impl Fn(&Path) -> bool + use<> {
+        let marks = registry::marks_of(folders, &self.id);
+        let earlier: Vec<(String, PathBuf)> =
+            marks.earlier_ids().map(|id| (id.to_owned(), folders.project_memory(id))).collect();
+        move |path| {
+            // A project that was joined to this one has gone, with all that it had.
+            let was_brought = |(id, folder): &(String, PathBuf)| {
+                path.starts_with(folder)
+                    && (!folder.exists() || marks.has("took", &regroup::taken(id, path)))
+            };
+            earlier.iter().any(was_brought) && !path.exists()
+        }
+    }
+
+    /// The project that has taken the place of one that is gone.
+    pub fn heir_of(id: &str, folders: &Folders) -> Option<String> {
+        if folders.project_memory(id).join(MARKS_FILE).exists() {
+            return None;
+        }
+        Registry::read(folders).having(&marks::line("from", id)).pop().map(|(heir, _)| heir)
+    }
+
+    /// Notes that it used to be taken for a part of another project, which may have its notes.
+    pub fn add_earlier_id(&self, id: &str, folders: &Folders) -> std::io::Result<()> {
+        let mut registry = Registry::lock(folders);
+        let mut marks = registry::marks_of(folders, &self.id);
+        marks.add("from", id);
+        registry.save(&self.id, &marks)
+    }
+
+    /// The project that it was parted from, if that has notes.
+    pub fn parent(&self, folders: &Folders) -> Option<String> {
+        self.earlier_ids(folders).into_iter().rfind(|id| registry::has_notes(folders, id))
     }
 
     /// Where it has been checked out, on this machine or another.
@@ -108,9 +144,11 @@ impl Project {
         Regrouping::join(&self.id, &other.id, folders)
     }
 
-    /// Plans to take this checkout out of it. `None` where nothing else is in it.
+    /// Plans to take this checkout out of it. Where nothing else is in it, the plan only fetches from
+    /// its parent, and without one there is none.
     pub fn split(&self, folders: &Folders) -> Option<Regrouping> {
         Regrouping::split(&self.id, &self.checkout(), folders)
+            .or_else(|| Some(Regrouping::fetch(&self.parent(folders)?, &self.id, folders)))
     }
 
     pub fn name(&self) -> &str {

@@ -1,7 +1,7 @@
 //! Joining two projects, or parting one, on the user's word.
 
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
@@ -96,18 +96,34 @@ impl Regrouping {
         Some(Self { from: from.to_owned(), to, going, staying, from_marks, to_marks })
     }
 
+    /// For a project that has been parted from `from` already, and only fetches notes.
+    pub(super) fn fetch(from: &str, to: &str, folders: &Folders) -> Self {
+        let (from_marks, to_marks) = (marks_of(folders, from), marks_of(folders, to));
+        let [going, staying] =
+            [&to_marks, &from_marks].map(|marks| marks.paths().map(PathBuf::from).collect());
+        Self { from: from.to_owned(), to: to.to_owned(), going, staying, from_marks, to_marks }
+    }
+
     /// Whether nothing is left of the first project.
     pub fn is_join(&self) -> bool {
         self.from_marks.is_empty()
     }
 
-    /// From here on the checkouts belong to the other project.
-    pub fn save(&self, folders: &Folders) -> io::Result<()> {
-        let mut registry = Registry::lock(folders);
-        registry.save(&self.to, &self.to_marks)?;
+    /// From here on the checkouts and these `notes` belong to the other project.
+    pub fn save(&self, folders: &Folders, notes: &[PathBuf]) -> io::Result<()> {
+        let (mut registry, mut marks) = (Registry::lock(folders), self.to_marks.clone());
+        for note in notes {
+            marks.add("took", &taken(&self.from, note));
+        }
+        registry.save(&self.to, &marks)?;
         registry.save(&self.from, &self.from_marks)?;
         files::remove_folder(&registry::cache_folder(folders))
     }
+}
+
+/// Stands for a note that was taken from a project, and does not give away its name.
+pub(super) fn taken(from: &str, note: &Path) -> String {
+    files::digest(format!("{from}/{}", note.file_stem().unwrap_or_default().display()))
 }
 
 pub(super) fn relatives(id: &str, folders: &Folders) -> Vec<PathBuf> {

@@ -177,7 +177,8 @@ impl Keys {
                 .split_once('=')
                 .with_context(|| format!("write `--set {pair}` as KEY=VALUE"))?;
             match (memory::key(key.trim())?, value) {
-                (key, "") => text.remove(key),
+                // An empty key takes the place of an earlier value, and is dropped on saving.
+                (key, "") => text.set_yaml(key, ""),
                 (key @ ("match" | "unless"), regex) => text.set(key, regex),
                 (key, list) if list.starts_with('[') => text.set_yaml(key, list),
                 (key, value) => text.set(key, value),
@@ -213,6 +214,7 @@ impl Edit {
             let mut text = NoteText::new(old)?;
             self.text.as_ref().inspect(|body| text.set_body(body));
             self.keys.apply(&mut text)?;
+            text.drop_empty_keys();
             Ok(text.to_string())
         };
         say(memory::edit(app, &self.id, private_scope(self.global), rewrite)?)

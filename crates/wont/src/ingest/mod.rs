@@ -4,6 +4,7 @@ mod exclude;
 mod ledgers;
 mod pipeline;
 mod redact_again;
+mod refile;
 mod seen;
 mod transcripts;
 
@@ -25,6 +26,7 @@ use wont_store::{Database, files};
 pub use self::exclude::{is_event_excluded, is_excluded};
 pub use self::ledgers::{all_ledgers, retire_ledgers};
 pub use self::redact_again::{Places, count_values, purge_values};
+pub use self::refile::sessions_of_format_1;
 use crate::app::App;
 use crate::cli::output::warn;
 use crate::progress;
@@ -143,12 +145,7 @@ fn absorb(app: &App, database: &mut Database, request: &Request) -> Result<Repor
     }
     let values = redact_again::if_due(app, database)?;
     let (bookmarks, purged) = (database.bookmarks()?, database.purged()?);
-    // A salvage can bring back a session's events without the row that named its project.
-    for session in database.sessions("")? {
-        let root = transcripts::root_then(&session.root, &app.folders);
-        let project = wont_store::Project::at(&root, &app.folders);
-        database.refile([session.id.as_str()].into_iter(), &project.id)?;
-    }
+    refile::sessions(app, database)?;
     let mut report = Report::default();
     let progress = progress::bar("Reading sessions", "{bytes}/{total_bytes}");
     // Ledgers go first: a hook knows a session's project better than a path in a transcript does.

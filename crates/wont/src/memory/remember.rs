@@ -203,6 +203,7 @@ impl<'a> Saving<'a> {
 
     fn write(mut self, outcome: Outcome, place: Place, mut text: NoteText) -> Result<Saved> {
         let (app, id) = (self.app, &place.id);
+        text.drop_empty_keys();
         let (mut clean, note) = self.validate(&text)?;
         self.remarks.extend((*clean != text.to_string()).then(|| REDACTED.to_owned()));
         // One with a source was finished elsewhere, at another time.

@@ -136,19 +136,13 @@ fn purge_project(app: &App, database: &Database) -> Result<String> {
     files::remove_folder(&app.folders.ledgers().join(id))?;
     files::remove_folder(&crate::sensors::folder(app))?;
     let sessions = database.purge_project(id, app::now())?;
-    let earlier = earlier_folders(app);
-    // A project that was joined to this one has gone, and one that it was split from is still there.
-    let was_brought_along = |path: &Path| {
-        earlier.iter().any(|from| {
-            let is_here = |inside: &Path| !from.exists() || folder.join(inside).exists();
-            path.strip_prefix(from).is_ok_and(is_here) && !path.exists()
-        })
-    };
+    let was_brought_along = app.project.earlier_files(&app.folders);
     let archive = Archive::lock(&app.folders)?;
     // Its identity stays, since that is how the purge is known to apply to it.
     let is_doomed = |path: &Path| {
         (path.starts_with(folder) || was_brought_along(path)) && !path.ends_with(".identity")
     };
+    // Which files exist changes as the purge goes on, so they are picked first.
     let doomed: BTreeSet<PathBuf> =
         archive.texts(is_doomed)?.into_iter().map(|(path, _)| path).collect();
     archive.purge(|path| doomed.contains(path), |_| Ok(()))?;
@@ -163,12 +157,6 @@ fn folders_of(app: &App, sessions: &[Session]) -> BTreeSet<PathBuf> {
     let roots = sessions.iter().map(|session| session.root.clone());
     let folders = roots.chain(app.project.paths(&app.folders)).chain([app.project.root.clone()]);
     folders.filter(|folder| folder.is_absolute()).collect()
-}
-
-/// Where the project's notes lay before it was joined or split.
-fn earlier_folders(app: &App) -> Vec<PathBuf> {
-    let ids = app.project.earlier_ids(&app.folders);
-    ids.iter().map(|id| app.folders.project_memory(id)).collect()
 }
 
 /// Takes what is left of the purged notes out of history and the ledgers, and then all that was

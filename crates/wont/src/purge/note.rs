@@ -10,7 +10,7 @@ use wont_store::exchange::Erased;
 use wont_store::notes::Archive;
 use wont_store::{Database, files, purging};
 
-use super::{Quotes, earlier_folders};
+use super::Quotes;
 use crate::app::App;
 
 pub(super) struct NotePurge {
@@ -40,7 +40,7 @@ impl NotePurge {
             Some(card) => Some((card.path.clone(), app.notes.text_of(card)?)),
             None => None,
         };
-        let earlier = earlier_folders(app);
+        let was_moved = app.project.earlier_files(&app.folders);
         let is_another = |path: &Path| {
             card.is_none_or(|card| card.path != path)
                 && catalog.cards.iter().any(|other| other.path == path)
@@ -48,15 +48,12 @@ impl NotePurge {
         for scope in scopes {
             let is_global = scope == Scope::Global;
             let folder = app.notes.folder(if is_global { scope } else { Scope::Project });
-            let was_moved = |path: &Path| {
-                !is_global && !path.exists() && earlier.iter().any(|it| path.starts_with(it))
-            };
             // Under any topic, since the note may have moved, but not another note of the same name.
             let texts = archive.texts(|path| {
                 path.extension().is_some_and(|end| end.eq_ignore_ascii_case("md"))
                     && !id.is_empty()
                     && path.with_extension("").ends_with(id)
-                    && (path.starts_with(folder) || was_moved(path))
+                    && (path.starts_with(folder) || (!is_global && was_moved(path)))
                     && !is_another(path)
             })?;
             if !texts.is_empty() || shared.is_some() {

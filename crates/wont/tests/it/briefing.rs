@@ -129,9 +129,11 @@ fn what_a_crash_left_is_carried_past_later_sessions_and_only_in_its_worktree() {
     sandbox.start("crash");
     sandbox.write("src/cart.rs", "fn total() {}");
     sandbox.ran("cargo test", false, "test result: FAILED. 0 passed; 1 failed");
-    sandbox.start("typo");
-    sandbox.write("README.md", "The shop\n");
-    sandbox.git("commit -m Typo README.md");
+    for number in 0..20 {
+        sandbox.start(&format!("typo-{number}"));
+        sandbox.write("README.md", &format!("Shop {number}\n"));
+        sandbox.git("commit -m Typo README.md");
+    }
     let briefing = sandbox.start("third").text;
     assert_has(&briefing, "Uncommitted: src/cart.rs.");
     assert_has(&briefing, "`cargo test` failed");

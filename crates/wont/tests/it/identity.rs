@@ -122,7 +122,6 @@ fn a_fork_is_joined_and_parted_on_request() {
     assert_has(&sandbox.wont(&["project", "split", "oven"]), "1 note and 1 session");
     assert_eq!(sandbox.found(&["sourdough"]), ["baking"]);
     assert!(sandbox.note_files().keys().eq(["project:oven"]));
-    assert_has(&sandbox.error(&["project", "split"]), "no other checkout");
     sandbox.wont(&["forget", "--purge", "oven"]);
     assert_eq!(sandbox.traces_of("runs hot"), Vec::<std::path::PathBuf>::new());
     notes_in(&mut sandbox, "shop");
@@ -176,4 +175,71 @@ fn a_submodule_is_part_of_the_project_around_it_and_its_own_clone_is_not() {
     assert_eq!(notes_in(&mut sandbox, "lib"), 0);
     assert_eq!(notes_in(&mut sandbox, "shop/libs/pay"), 1);
     assert_eq!(sandbox.propose("npm ci").decision, "deny");
+}
+
+#[test]
+fn the_clones_of_a_renamed_repository_meet_again() {
+    let mut sandbox = two_clones();
+    sandbox.git("-C ../shop remote set-url origin https://git.example/acme/renamed");
+    assert_eq!(["shop", "bakery"].map(|name| notes_in(&mut sandbox, name)), [1, 0]);
+    sandbox.prompt("Knead the sourdough.");
+    sandbox.wont(&["ingest"]);
+    sandbox.git("remote set-url origin https://git.example/acme/renamed");
+    assert_eq!(notes_in(&mut sandbox, "bakery"), 1);
+    assert_eq!(sandbox.found(&["sourdough"]), ["first"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_join_spreads_no_mute_and_moves_nothing_from_behind_a_link() {
+    let mut sandbox = Sandbox::new();
+    sandbox.note("pnpm", "when: run npm\naction: deny", "Use pnpm.");
+    sandbox.git("init ../scratch");
+    notes_in(&mut sandbox, "scratch");
+    sandbox.put("../vault/oven.md", "The oven runs hot.");
+    sandbox.note("own", "kind: fact", "A scratch note.");
+    let link = sandbox.note_files()["project:own"].with_file_name("vault");
+    std::os::unix::fs::symlink(sandbox.home.join("vault"), link).unwrap();
+    sandbox.wont(&["mute"]);
+    sandbox.wont(&["project", "join", "../shop"]);
+    assert_eq!(notes_in(&mut sandbox, "shop"), 3);
+    assert!(sandbox.home.join("vault/oven.md").exists());
+    assert_eq!(sandbox.propose("npm ci").decision, "deny");
+}
+
+#[test]
+fn a_purge_after_a_split_leaves_the_other_projects_note_of_that_name() {
+    let mut sandbox = two_clones();
+    sandbox.wont(&["project", "split"]);
+    sandbox.note("friday", "kind: fact", "Bake on Fridays.");
+    notes_in(&mut sandbox, "shop");
+    sandbox.wont(&["forget", "friday"]);
+    notes_in(&mut sandbox, "bakery");
+    assert_has(&sandbox.wont(&["forget", "--purge", "friday"]), "1 version");
+    notes_in(&mut sandbox, "shop");
+    sandbox.wont(&["undo"]);
+    assert_has(&sandbox.wont(&["show", "friday"]), "Never deploy");
+}
+
+#[test]
+fn what_was_filed_under_the_dotfiles_goes_back_to_its_folder() {
+    let mut sandbox = Sandbox::new();
+    sandbox.git("init ..");
+    notes_in(&mut sandbox, "");
+    sandbox.note("receipts", "kind: fact", "Keep every receipt.");
+    let mut session = crate::transcript::Transcript::new(&sandbox, "taxes", "2026-03-02");
+    session.cwd = sandbox.home.join("tax");
+    session.user("Add up the receipts.").save(&sandbox);
+    sandbox.wont(&["ingest", "--project", "."]);
+    // As format 1 left it.
+    let database = rusqlite::Connection::open(sandbox.data().join("state.db")).unwrap();
+    database.execute("UPDATE sessions SET root = ?1", [sandbox.home.to_str()]).unwrap();
+    database.execute("DELETE FROM settled", []).unwrap();
+    drop(database);
+
+    assert_eq!(notes_in(&mut sandbox, "tax"), 0);
+    assert_eq!(sandbox.found(&["receipts"]), ["taxes"]);
+    assert_has(&sandbox.start("next").notice, "`wont project split NOTE` fetches");
+    sandbox.wont(&["project", "split", "receipts"]);
+    assert_eq!(["tax", ""].map(|name| notes_in(&mut sandbox, name)), [1, 0]);
 }

@@ -250,3 +250,12 @@ fn a_mute_for_a_session_ends_with_it() {
     assert!(!sandbox.wont(&["status"]).contains("Muted"));
     assert_has(&sandbox.error(&["mute", "--session"]), "no session is running");
 }
+
+#[test]
+fn an_empty_value_takes_a_key_out_of_a_note_that_is_saved_again() {
+    let sandbox = Sandbox::new();
+    sandbox.note("pnpm", "when: run npm\nmatch: install\naction: deny", "Use pnpm.");
+    sandbox.wont(&["remember", "--id", "pnpm", "--set", "match="]);
+    assert_eq!(sandbox.propose("npm ci").decision, "deny");
+    assert!(!sandbox.note_texts()["project:pnpm"].contains("match"));
+}

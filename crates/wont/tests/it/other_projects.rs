@@ -50,6 +50,8 @@ fn the_user_is_asked_before_the_agent_reads_another_project() {
     ] {
         assert_eq!(sandbox.propose(command).decision, decision, "{command}");
     }
+    sandbox.wont(&["mute"]);
+    assert_eq!(own_tool(&sandbox, "show", json!({ "id": "theirs" })).decision, "ask");
 }
 
 #[test]

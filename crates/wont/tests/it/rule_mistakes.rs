@@ -25,7 +25,9 @@ fn a_rule_that_would_differ_from_what_was_written_is_named_with_the_mend() {
         ("branch: release", "write `if`"),
         ("enabled: false", "`status: archived`"),
         ("expires: 2020-01-01", "`status: archived`"),
-        ("targets: '*.go'", "move its value"),
+        ("sources: '*.go'", "move its value"),
+        ("scope: lib/**", "name the files in `when`"),
+        ("state: disabled", "`status: archived`"),
         (r"match: color:\s* #[0-9a-f]+", "single quotes"),
         ("match: /any/i", "'(?i)any'"),
         (r"match: /console\.log/", "no slashes"),
@@ -59,7 +61,7 @@ fn a_rule_that_would_differ_from_what_was_written_is_named_with_the_mend() {
 fn the_keys_of_other_tools_do_no_harm() {
     let mut sandbox = Sandbox::new();
     let keys = "when: run npm # The old way.\naliases: [npm ban]\ncssclasses: [wide]\npublish: false\n\
-        created-on: 2026-01-02\nenabled: true\nsidebar_position: 3\nreviewed_by: Ops\ndescription: Run pnpm";
+        created-on: 2026-01-02\nenabled: yes\nseverity: high\nlanguage: en\nrelated-files: [a.md]\nreview-after: 2028-01-01\nscope: project\nsidebar_position: 3\nreviewed_by: Ops\ndescription: Run pnpm";
     assert!(!by_hand(&mut sandbox, keys).contains("typed"));
     assert_eq!(sandbox.propose("npm ci").decision, "deny");
 }
@@ -75,6 +77,18 @@ fn a_clause_with_one_likely_meaning_has_that_meaning() {
         ("when: write *.ts,*.js", "touch a.js", "touch a.py"),
         ("when: write app/[id]/page.tsx", "touch 'app/[id]/page.tsx'", "touch app/i/page.tsx"),
         ("when: write app/[...slug]/**", "touch 'app/[...slug]/a/b.ts'", "touch app/s/b.ts"),
+        ("when: write src/[ab]/x.ts", "touch src/a/x.ts", "touch src/c/x.ts"),
+        ("when: write .dart", "touch lib/a.dart", "touch lib/a.d"),
+        ("when: write in out", "touch in/a", "touch src/a"),
+        ("when: run ls\nmatch: '/(etc|usr)/'", "ls /etc/", "ls etc"),
+        ("when: run ls\nmatch: -l.* # Long ones, see [1].", "ls -la", "ls"),
+        ("when: run make deploy\nneeds: ran make", "make deploy", "make"),
+        ("when: tool Bash\nmatch: deploy\nneeds: ran make", "./deploy; make", "make"),
+        (
+            "when: write db/\nneeds: [wrote db/a.sql, ran make]",
+            "touch db/a.sql",
+            "make && touch db/a.sql",
+        ),
         ("when: write *.[ch]", "touch a.h", "touch a.o"),
         ("when: write my docs/**", "touch 'my docs/a.md'", "touch docs/a.md"),
         ("when: write vendor docs/**", "touch docs/a.md", "touch 'my docs/a.md'"),
