@@ -19,6 +19,8 @@ pub struct Script {
     pub unplaced: Vec<FileChange>,
     /// Whether a function starts copies of itself in new processes.
     pub forks_endlessly: bool,
+    /// Why part of the line was read only command by command, without its structure.
+    pub syntax_error: Option<ShellError>,
 }
 
 impl Script {
@@ -101,6 +103,10 @@ pub struct Command {
     pub is_conditional: bool,
     /// The shell script on disk that it runs, whose commands are not listed.
     pub script_file: Option<PathBuf>,
+    /// The file that it runs, in whatever language, where the line names that by its path.
+    pub program_file: Option<PathBuf>,
+    /// The variables that are empty, and so leave a path in its arguments shorter than it was meant.
+    pub empty_variables: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -136,4 +142,6 @@ pub enum ShellError {
     TooLarge,
     #[error("it does not parse: {0}")]
     Syntax(String),
+    #[error("reading it hit a fault in Wont")]
+    Internal,
 }

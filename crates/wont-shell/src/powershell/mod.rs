@@ -26,6 +26,12 @@ pub fn to_bash(line: &str) -> Result<String, ShellError> {
     Ok(Translator::default().block(&syntax::parse(line)?))
 }
 
+/// The bash for a batch file.
+pub fn batch_to_bash(text: &str) -> Result<String, ShellError> {
+    let lines = text.lines().map(|line| cmd::to_powershell(line.trim().trim_start_matches('@')));
+    to_bash(&lines.collect::<Vec<_>>().join("\n"))
+}
+
 /// The PowerShell for the line that `pwsh`, `powershell` or `cmd` is told to run.
 pub(crate) fn command_in(program: &str, args: &[String]) -> Option<String> {
     let lowered = || args.iter().map(|arg| arg.to_lowercase());

@@ -4,6 +4,7 @@
 //! take exponential time on nested substitutions and lose their place in a heredoc inside `$(…)`, which is how agents
 //! write commit messages. We read each word once into pieces and hand the grammar a reference to it.
 
+mod stream;
 mod tokens;
 mod word;
 
@@ -11,7 +12,7 @@ use std::rc::Rc;
 
 use brush_parser::{ParserOptions, Token, ast, parse_tokens};
 
-use crate::ShellError;
+use crate::{ShellError, listed};
 
 pub const MAX_DEPTH: usize = 64;
 const MAX_WORDS: usize = 200_000;
@@ -53,7 +54,11 @@ pub struct Parameter {
 
 /// The words of everything parsed for one command line.
 #[derive(Default)]
-pub struct Words(Vec<Rc<Word>>);
+pub struct Words {
+    table: Vec<Rc<Word>>,
+    /// The first fault in text that could only be read command by command.
+    pub syntax_error: Option<ShellError>,
+}
 
 impl Words {
     /// Parses a script that is already `depth` levels deep.
@@ -64,7 +69,7 @@ impl Words {
     pub fn get(&self, word: &ast::Word) -> Rc<Word> {
         let index =
             word.value.split_once(REFERENCE).and_then(|(_, index)| index.parse::<usize>().ok());
-        match index.and_then(|index| self.0.get(index)) {
+        match index.and_then(|index| self.table.get(index)) {
             Some(word) => Rc::clone(word),
             None => Rc::new(Word {
                 pieces: vec![Piece::Bare(word.value.clone())],
@@ -74,8 +79,8 @@ impl Words {
     }
 
     fn add(&mut self, word: Word) -> usize {
-        self.0.push(Rc::new(word));
-        self.0.len() - 1
+        self.table.push(Rc::new(word));
+        self.table.len() - 1
     }
 }
 
@@ -119,29 +124,23 @@ impl<'a> Lexer<'a> {
 
     /// Reads to the end, or to the parenthesis that closes a substitution.
     fn program(&mut self, in_substitution: bool) -> Result<Program, ShellError> {
-        let mut stream = tokens::Stream::default();
-        let mut fault = match self.tokens(&mut stream, in_substitution) {
-            Ok(()) => None,
-            Err(error @ ShellError::Syntax(_)) if !in_substitution => Some(error),
-            Err(error) => return Err(error),
-        };
-        if fault.is_none() {
-            stream.line_ends.push(stream.tokens.len());
-        }
-        // The shell runs each complete line as it comes, so a later fault hides nothing before it.
+        let mut stream = stream::Stream::default();
+        self.tokens(&mut stream, in_substitution)?;
+        stream.line_ends.push(stream.tokens.len());
         let mut lists = Vec::new();
         let mut start = 0;
         for end in stream.line_ends {
-            match parse_line(&stream.tokens[start..end]) {
-                Ok(line) => lists.extend(line),
-                Err(error) => fault = fault.or(Some(error)),
+            let line = &stream.tokens[start..end];
+            match parse_line(line) {
+                Ok(parsed) => lists.extend(parsed),
+                Err(error) => {
+                    self.words.syntax_error.get_or_insert(error);
+                    lists.extend(simple_commands(line));
+                }
             }
             start = end;
         }
-        match fault {
-            Some(error) if lists.is_empty() && !in_substitution => Err(error),
-            _ => Ok(lists.into()),
-        }
+        Ok(lists.into())
     }
 
     fn nested<T>(
@@ -193,6 +192,25 @@ fn parse_line(tokens: &[Token]) -> Result<Vec<ast::CompoundList>, ShellError> {
             "a keyword, bracket or operator is missing or out of place".into(),
         )),
     }
+}
+
+/// The pipelines and commands in a line that does not parse. Another shell may run it, or the grammar may be wrong.
+fn simple_commands(line: &[Token]) -> Vec<ast::CompoundList> {
+    let separates = |token: &Token| match token {
+        Token::Operator(operator, _) => operator != "|" && !operator.contains(['<', '>']),
+        Token::Word(word, _) => listed(stream::KEYWORDS, word),
+    };
+    let mut lists = Vec::new();
+    for pipeline in line.split(separates) {
+        if let Ok(parsed) = parse_line(pipeline) {
+            lists.extend(parsed);
+            continue;
+        }
+        for words in pipeline.split(|token| matches!(token, Token::Operator(..))) {
+            lists.extend(parse_line(words).unwrap_or_default());
+        }
+    }
+    lists
 }
 
 fn unclosed(what: &str) -> ShellError {

@@ -1,13 +1,11 @@
 //! Splits source into the operators and words that the grammar reads.
 
 use std::rc::Rc;
-use std::sync::Arc;
 
-use brush_parser::{SourcePosition, SourceSpan, Token};
-
-use super::word::Within;
+use super::stream::{Expect, Stream};
+use super::word::{Within, ends_word};
 use super::{Lexer, MAX_DEPTH, Piece, REFERENCE, Word, name_length, unclosed};
-use crate::ShellError;
+use crate::{ShellError, listed};
 
 /// Longest first.
 const OPERATORS: &[&str] = &[
@@ -17,6 +15,8 @@ const OPERATORS: &[&str] = &[
 
 /// The grammar may read the last arm of a `case` twice, which doubles with each level.
 const MAX_CASE_DEPTH: usize = 6;
+/// Each quote that is never closed costs a scan to the end of the text.
+const MAX_UNCLOSED: usize = 8;
 
 pub struct Heredoc {
     word: usize,
@@ -25,152 +25,72 @@ pub struct Heredoc {
     strips_tabs: bool,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Open {
-    Parenthesis,
-    Block,
-    CasePattern,
-    CaseBody,
-}
-
-#[derive(Default)]
-pub struct Stream {
-    pub tokens: Vec<Token>,
-    /// Where each complete top-level line ends.
-    pub line_ends: Vec<usize>,
-    open: Vec<Open>,
-    /// Whether the next word is an argument, and so no keyword.
-    in_arguments: bool,
-    /// The grammar takes a number for a file descriptor when it ends where the next token starts.
-    positions: Option<[Arc<SourcePosition>; 2]>,
-}
-
-impl Stream {
-    fn span(&mut self, touches_next: bool) -> SourceSpan {
-        let position = |index| Arc::new(SourcePosition { index, line: 1, column: 1 });
-        let positions = self.positions.get_or_insert_with(|| [position(0), position(1)]);
-        SourceSpan {
-            start: Arc::clone(&positions[0]),
-            end: Arc::clone(&positions[usize::from(!touches_next)]),
-        }
-    }
-
-    fn push_word(&mut self, text: String, is_descriptor: bool) {
-        let span = self.span(is_descriptor);
-        self.tokens.push(Token::Word(text, span));
-    }
-
-    fn push_operator(&mut self, text: &str) {
-        let span = self.span(false);
-        self.tokens.push(Token::Operator(text.into(), span));
-    }
-
-    /// The token so many places before the next one.
-    fn back(&self, places: usize) -> &str {
-        self.tokens.len().checked_sub(places).map_or("", |index| self.tokens[index].to_str())
-    }
-
-    fn replace_open(&mut self, open: Open) {
-        self.open.pop();
-        self.open.push(open);
-    }
-
-    fn operator(&mut self, operator: &str) {
-        let innermost = self.open.last().copied();
-        self.in_arguments = operator.contains(['<', '>']);
-        match operator {
-            "(" if innermost == Some(Open::CasePattern) => {}
-            "(" => {
-                // Keeps the grammar from reading two subshells as arithmetic.
-                if self.back(1) == "(" {
-                    self.push_operator("\n");
-                }
-                self.open.push(Open::Parenthesis);
-            }
-            ")" if innermost == Some(Open::CasePattern) => self.replace_open(Open::CaseBody),
-            ")" => drop(self.open.pop()),
-            ";;" | ";&" | ";;&" if innermost == Some(Open::CaseBody) => {
-                self.replace_open(Open::CasePattern)
-            }
-            "\n" if self.open.is_empty() => {
-                let names_function =
-                    self.back(2) == "function" || (self.back(2), self.back(1)) == ("(", ")");
-                if matches!(self.back(1), "&&" | "||" | "|" | "|&") || names_function {
-                    return;
-                }
-                self.line_ends.push(self.tokens.len());
-            }
-            _ => {}
-        }
-        self.push_operator(operator);
-    }
-
-    fn word(&mut self, text: String) {
-        if self.open.last() == Some(&Open::CasePattern) {
-            if text == "esac" {
-                self.open.pop();
-            }
-        } else if !self.in_arguments
-            || self.back(2) == "function"
-            || (self.back(2) == "for" && text == "do")
-        {
-            self.in_arguments = false;
-            match text.as_str() {
-                "if" | "while" | "until" | "{" => self.open.push(Open::Block),
-                "for" | "select" => {
-                    self.open.push(Open::Block);
-                    self.in_arguments = true;
-                    return self.push_word("for".into(), false);
-                }
-                "case" => self.open.push(Open::CasePattern),
-                "fi" | "done" | "esac" | "}" => drop(self.open.pop()),
-                "then" | "else" | "elif" | "do" | "!" | "time" => {}
-                "coproc" => return,
-                _ => self.in_arguments = true,
-            }
-        }
-        self.push_word(text, false);
-    }
-}
-
 impl Lexer<'_> {
     pub(super) fn tokens(
         &mut self,
         stream: &mut Stream,
         in_substitution: bool,
     ) -> Result<(), ShellError> {
+        let mut unclosed_words = 0;
         loop {
             self.skip_blanks();
             self.spend()?;
-            let cases = stream
-                .open
-                .iter()
-                .filter(|open| matches!(open, Open::CasePattern | Open::CaseBody));
-            if self.depth + stream.open.len() > MAX_DEPTH || cases.count() > MAX_CASE_DEPTH {
+            if self.depth + stream.depth() > MAX_DEPTH || stream.case_depth() > MAX_CASE_DEPTH {
                 return Err(ShellError::TooDeep);
             }
             if self.rest.is_empty() {
                 return if in_substitution { Err(unclosed("a `$(`")) } else { Ok(()) };
             }
-            if in_substitution && stream.open.is_empty() && self.eat(")") {
+            if in_substitution && stream.depth() == 0 && self.eat(")") {
                 return Ok(());
             }
-            if (!stream.in_arguments || stream.back(1) == "for")
-                && self.test_or_arithmetic(stream)?
-            {
-                continue;
-            }
-            match self.operator() {
-                Some(operator @ ("<<" | "<<-")) => self.heredoc(stream, operator == "<<-")?,
-                Some(operator) => {
-                    stream.operator(operator);
-                    if operator == "\n" {
-                        self.heredoc_bodies(in_substitution)?;
-                    }
+            let start = self.rest;
+            match self.token(stream, in_substitution) {
+                Err(error @ ShellError::Syntax(_))
+                    if !in_substitution && unclosed_words < MAX_UNCLOSED =>
+                {
+                    unclosed_words += 1;
+                    self.words.syntax_error.get_or_insert(error);
+                    self.rest = start;
+                    self.unclosed_word(stream);
                 }
-                None => self.word_token(stream)?,
+                other => other?,
             }
         }
+    }
+
+    fn token(&mut self, stream: &mut Stream, in_substitution: bool) -> Result<(), ShellError> {
+        if self.test_or_arithmetic(stream)? {
+            return Ok(());
+        }
+        // Where a command starts, `!(` negates a subshell and is no pattern.
+        if stream.at_command() && self.rest.starts_with("!(") {
+            stream.word(self.take(1).into());
+            return Ok(());
+        }
+        match self.operator() {
+            Some(operator @ ("<<" | "<<-")) => self.heredoc(stream, operator == "<<-"),
+            Some("\n") => {
+                stream.operator("\n");
+                self.heredoc_bodies(in_substitution)
+            }
+            Some(operator) => {
+                stream.operator(operator);
+                Ok(())
+            }
+            None => self.word_token(stream),
+        }
+    }
+
+    /// Reads a word as if its quotes were not there, so that what follows it can still be read.
+    fn unclosed_word(&mut self, stream: &mut Stream) {
+        let mut text = self.take_until(ends_word);
+        if text.is_empty() {
+            text = self.take_character();
+        }
+        let text = text.replace(['\'', '"', '`'], "");
+        let word = Word { pieces: vec![Piece::Quoted(text.clone())], source: text };
+        stream.word(format!("{REFERENCE}{}", self.words.add(word)));
     }
 
     fn skip_blanks(&mut self) {
@@ -197,13 +117,17 @@ impl Lexer<'_> {
     fn word_token(&mut self, stream: &mut Stream) -> Result<(), ShellError> {
         let word = self.word()?;
         let plain = match word.pieces.as_slice() {
-            [Piece::Bare(text)] if !text.contains('[') => Some(text.clone()),
+            [Piece::Bare(text)] if !text.contains('[') && !stream.must_hide(text) => {
+                Some(text.clone())
+            }
             _ => None,
         };
         match plain {
-            Some(text) if text.parse::<u16>().is_ok() && self.rest.starts_with(['<', '>']) => {
-                stream.push_word(text, true);
+            Some(text) if self.rest.starts_with(['<', '>']) && is_descriptor(&text) => {
+                // Bash gives `{name}` a free descriptor from 10 on.
+                stream.descriptor(if text.starts_with('{') { "10".into() } else { text });
             }
+            Some(text) if text == "coproc" && stream.at_command() => self.skip_coprocess_name(),
             Some(text) => stream.word(text),
             None => {
                 let target = assignment_target(&word.source);
@@ -213,29 +137,40 @@ impl Lexer<'_> {
         Ok(())
     }
 
+    /// The word after `coproc` is a name only before a compound command.
+    fn skip_coprocess_name(&mut self) {
+        self.skip_blanks();
+        let (name, after) = self.rest.split_at(name_length(self.rest));
+        let body = after.trim_start_matches([' ', '\t']).trim_start_matches("\\\n");
+        let opens = |word: &str| listed("{ [[ if while until for select case", word);
+        if !opens(name)
+            && (body.starts_with('(') || body.split(ends_word).next().is_some_and(opens))
+        {
+            self.rest = body;
+        }
+    }
+
     /// Reads `[[ … ]]` and `(( … ))`, which have grammars of their own, as a command with one argument.
     fn test_or_arithmetic(&mut self, stream: &mut Stream) -> Result<bool, ShellError> {
         let start = self.rest;
-        let pieces = if self.at_arithmetic() {
+        let is_loop = stream.expect == Expect::LoopVariable;
+        let opens_test = |after: &str| after.starts_with(ends_word) || after.starts_with("\\\n");
+        let pieces = if (stream.at_command() || is_loop) && self.at_arithmetic() {
             self.arithmetic()?
-        } else if self.eat("[[ ") || self.eat("[[\n") {
+        } else if stream.at_command() && start.strip_prefix("[[").is_some_and(opens_test) {
+            self.take(2);
             self.pieces(Within::Test)?
         } else {
             return Ok(false);
         };
         let source = start[..start.len() - self.rest.len()].to_owned();
         let index = self.words.add(Word { pieces: vec![Piece::Computed(pieces)], source });
-        if stream.back(1) == "for" {
+        let reference = format!("{REFERENCE}{index}");
+        if is_loop {
             let counter = start.trim_start_matches(['(', ' ']);
-            stream.word(counter[..name_length(counter)].into());
-            stream.word("in".into());
+            stream.counting_loop(&counter[..name_length(counter)], reference);
         } else {
-            stream.word(if start.starts_with('(') { "let" } else { "test" }.into());
-        }
-        stream.word(format!("{REFERENCE}{index}"));
-        self.skip_blanks();
-        if ["do", "then"].iter().any(|keyword| self.rest.starts_with(keyword)) {
-            stream.operator(";");
+            stream.test(if start.starts_with('(') { "let" } else { "test" }, reference);
         }
         Ok(true)
     }
@@ -283,7 +218,7 @@ impl Lexer<'_> {
                 None | Some(Err(ShellError::Syntax(_))) => vec![Piece::Quoted(body)],
                 Some(pieces) => pieces?,
             };
-            self.words.0[heredoc.word] = Rc::new(Word { pieces, source: String::new() });
+            self.words.table[heredoc.word] = Rc::new(Word { pieces, source: String::new() });
         }
         Ok(())
     }
@@ -295,7 +230,17 @@ fn assignment_target(source: &str) -> String {
     match ["=", "+="].into_iter().find(|operator| rest.starts_with(operator)) {
         _ if name.is_empty() => String::new(),
         Some(operator) => format!("{name}{operator}"),
-        None if rest.starts_with('[') && rest.contains("]=") => format!("{name}[0]="),
+        None if rest.starts_with('[') && (rest.contains("]=") || rest.contains("]+=")) => {
+            format!("{name}[0]=")
+        }
         None => String::new(),
+    }
+}
+
+/// Whether a word before a redirect is a file descriptor: `2`, or `{name}`.
+fn is_descriptor(word: &str) -> bool {
+    match word.strip_prefix('{').and_then(|rest| rest.strip_suffix('}')) {
+        Some(name) => !name.is_empty() && name_length(name) == name.len(),
+        None => word.bytes().all(|byte| byte.is_ascii_digit()) && word.parse::<i32>().is_ok(),
     }
 }

@@ -76,9 +76,30 @@ impl Lexer<'_> {
             Within::Heredoc => return Ok(self.rest.is_empty()),
             Within::DoubleQuotes => ("\"", "a double quote"),
             Within::Braces => ("}", "a `${`"),
-            Within::Test => (if self.rest.starts_with('\n') { "\n]]" } else { " ]]" }, "a `[[`"),
+            Within::Test if self.rest.is_empty() => return Err(unclosed("a `[[`")),
+            Within::Test => return Ok(self.closes_test()),
         };
         if self.rest.is_empty() { Err(unclosed(what)) } else { Ok(self.eat(closer)) }
+    }
+
+    /// `]]` closes a test only as a word of its own. Comments on the way are skipped.
+    fn closes_test(&mut self) -> bool {
+        while self
+            .rest
+            .strip_prefix([' ', '\t', '\n', '&'])
+            .is_some_and(|after| after.starts_with('#'))
+        {
+            self.take(1);
+            self.take_until(|next| next == '\n');
+        }
+        let Some(after) = self.rest.strip_prefix([' ', '\t', '\n', ')']) else { return false };
+        match after.trim_start_matches("\\\n").strip_prefix("]]") {
+            Some(rest) if rest.trim_start_matches("\\\n").chars().next().is_none_or(ends_word) => {
+                self.rest = rest;
+                true
+            }
+            _ => false,
+        }
     }
 
     fn unquoted(&mut self, within: Within, pieces: &mut Vec<Piece>) -> Result<(), ShellError> {
@@ -123,7 +144,20 @@ impl Lexer<'_> {
     }
 
     pub(super) fn arithmetic(&mut self) -> Result<Vec<Piece>, ShellError> {
-        let text = self.take(balanced(self.rest, usize::MAX).unwrap_or(0));
+        self.computed(balanced(self.rest, usize::MAX).unwrap_or(0))
+    }
+
+    /// The length of the brackets in `$[1 + 2]`.
+    fn old_arithmetic_length(&self) -> Option<usize> {
+        let mut inside = self.rest.strip_prefix('[')?.bytes().take(MAX_ARITHMETIC);
+        inside
+            .position(|byte| matches!(byte, b']' | b'"' | b'\''))
+            .map(|end| end + 2)
+            .filter(|&length| self.rest[..length].ends_with(']'))
+    }
+
+    fn computed(&mut self, length: usize) -> Result<Vec<Piece>, ShellError> {
+        let text = self.take(length);
         self.nested(|lexer| Lexer::new(text, lexer.depth, lexer.words).pieces(Within::Heredoc))
     }
 
@@ -134,6 +168,13 @@ impl Lexer<'_> {
             Piece::Computed(self.arithmetic()?)
         } else if self.eat("(") {
             Piece::Substitution { program: self.substitution()?, quoted }
+        } else if let Some(length) = self.old_arithmetic_length() {
+            Piece::Computed(self.computed(length)?)
+        } else if ["{ ", "{\t", "{\n", "{|"].iter().any(|opener| self.eat(opener)) {
+            // Bash 5.3 runs `${ command; }` as a substitution.
+            let text = self.until_unescaped('}').ok_or_else(|| unclosed("a `${`"))?;
+            let program = self.nested(|lexer| lexer.words.parse(text, lexer.depth))?;
+            Piece::Substitution { program, quoted }
         } else if self.eat("{") {
             self.nested(|lexer| lexer.braced_parameter(quoted))?
         } else if !quoted && self.eat("'") {
@@ -190,11 +231,11 @@ impl Lexer<'_> {
             .split("\\\\")
             .map(|part| part.replace("\\`", "`").replace("\\$", "$"))
             .collect::<Vec<_>>();
-        // A fault between backquotes fails only the substitution.
-        match self.nested(|lexer| lexer.words.parse(&source.join("\\"), lexer.depth)) {
-            Err(ShellError::Syntax(_)) => Ok(Program::default()),
-            parsed => parsed,
-        }
+        // Bash reads what stands between backquotes only when it runs it, so a fault there is not the line's.
+        let outer_error = self.words.syntax_error.take();
+        let program = self.nested(|lexer| lexer.words.parse(&source.join("\\"), lexer.depth));
+        self.words.syntax_error = outer_error;
+        program
     }
 }
 
@@ -206,7 +247,7 @@ impl<'a> Lexer<'a> {
     }
 }
 
-fn ends_word(character: char) -> bool {
+pub(super) fn ends_word(character: char) -> bool {
     matches!(
         character,
         ' ' | '\t' | '\r' | '\n' | ';' | '&' | '|' | '<' | '>' | '(' | ')' | REFERENCE

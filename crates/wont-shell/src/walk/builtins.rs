@@ -55,6 +55,9 @@ impl Walker<'_> {
             }
             "let" => self.shell.doubts_empty = true,
             "printf" if args.len() > 1 && args[0] == "-v" => self.set(&args[1], unknown::text()),
+            "set" if args.first().is_some_and(|first| !first.starts_with(['-', '+'])) => {
+                self.shell.positional = args[..].into()
+            }
             "set" => self.set_options(args),
             "shift" => {
                 let count = args.first().and_then(|count| count.parse().ok()).unwrap_or(1);

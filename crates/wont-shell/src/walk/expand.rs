@@ -23,6 +23,8 @@ pub struct Field {
     pub is_glob: bool,
     /// As it was written, where that says more than its value: `"$TOKEN"`, `$(date)`.
     pub source: Option<String>,
+    /// The first variable in it that has no value.
+    pub empty_variable: Option<String>,
 }
 
 impl Field {
@@ -43,6 +45,7 @@ struct Fields {
     whole: bool,
     /// Whether a value came from outside the line.
     borrowed: bool,
+    empty_variable: Option<String>,
 }
 
 impl Fields {
@@ -83,6 +86,9 @@ impl Walker<'_> {
             && (fields.borrowed || unknown::within(&field.text))
         {
             field.source = Some(word.source.clone());
+        }
+        if let Some(first) = fields.done.first_mut() {
+            first.empty_variable = fields.empty_variable;
         }
         self.spend(fields.done.len() * 64)?;
         Ok(fields.done)
@@ -205,6 +211,9 @@ impl Walker<'_> {
                 fields.borrowed |= !self.shell.variables.contains_key(&parameter.name);
                 for (index, value) in self.parameter(parameter)?.iter().enumerate() {
                     self.spend(value.len())?;
+                    if value.is_empty() && parameter.operator.is_empty() {
+                        fields.empty_variable.get_or_insert_with(|| parameter.name.clone());
+                    }
                     match index {
                         0 => {}
                         _ if fields.whole => fields.push(" ", true),

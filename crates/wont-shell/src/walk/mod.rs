@@ -49,6 +49,7 @@ pub fn analyze(line: &str, cwd: &Path, host: &dyn Host) -> Result<Script, ShellE
         budget: line.len() * 16 + (16 << 20),
     };
     let program = walker.words.parse(line, 0)?;
+    walker.script.syntax_error = walker.words.syntax_error.take();
     for index in walker.lists(&program, &Stream::Unknown)?.proves {
         walker.script.commands[index].proven_by_status = true;
     }
@@ -178,13 +179,12 @@ impl<'a> Walker<'a> {
         Ok(ran)
     }
 
-    /// Follows text that a shell is given to run. Text that does not parse runs nothing.
+    /// Follows text that a shell is given to run.
     fn source(&mut self, text: &str, input: &Stream) -> Walk {
         self.spend(text.len())?;
-        self.nested(|walker| match walker.words.parse(text, walker.depth) {
-            Ok(program) => walker.lists(&program, input),
-            Err(ShellError::Syntax(_)) => Ok(Ran::default()),
-            Err(error) => Err(error),
+        self.nested(|walker| {
+            let program = walker.words.parse(text, walker.depth)?;
+            walker.lists(&program, input)
         })
     }
 

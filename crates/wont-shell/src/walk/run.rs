@@ -84,6 +84,13 @@ impl Walker<'_> {
             diverts_errors: false,
             is_conditional: self.shell.is_conditional,
             script_file: None,
+            program_file: None,
+            empty_variables: call
+                .fields
+                .iter()
+                .filter(|field| !field.text.is_empty() || invocation.program == "cd")
+                .filter_map(|field| field.empty_variable.clone())
+                .collect(),
         };
         if command.text.contains("$?") {
             command.status_of = self.last_proved.clone();
@@ -163,6 +170,10 @@ impl Walker<'_> {
         let path = &call.fields[0].text;
         let script = if path.contains('/') { self.script_in(path, input) } else { Stream::Unknown };
         self.note_script(self.script.commands.len() - 1, &script);
+        // A wrapper such as `uv run` takes a script by its bare name.
+        if path.contains('/') || (call.wrapper.is_some() && path.contains('.')) {
+            self.note_program(path);
+        }
         let is_shell = |text: &&str| {
             let first = text.lines().next().unwrap_or("");
             !first.starts_with("#!") || first.split([' ', '/']).any(|word| listed(SHELLS, word))
@@ -205,6 +216,9 @@ impl Walker<'_> {
             self.note_script(index, &script);
             return Ok(Some(ran));
         }
+        if runs_file && script.known().is_none() {
+            self.note_program(&operands[0]);
+        }
         let walk = |walker: &mut Self, text| {
             walker.set_options(options.strip_suffix(&["--".to_owned()]).unwrap_or(options));
             walker.source(text, input)
@@ -221,6 +235,12 @@ impl Walker<'_> {
             && file.extension().is_some_and(|ending| listed(SHELLS, &ending.to_string_lossy()))
         {
             command.script_file = Some(file.clone());
+        }
+    }
+
+    fn note_program(&mut self, path: &str) {
+        if let Some(command) = self.script.commands.last_mut() {
+            command.program_file = Some(absolute(&self.shell.cwd, path));
         }
     }
 

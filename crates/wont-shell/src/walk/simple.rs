@@ -115,7 +115,7 @@ impl Walker<'_> {
         let word: Rc<Word> = self.words.get(word);
         let (text, borrowed) = self.expand_to_field(&word.pieces)?;
         let is_plain = !borrowed && !unknown::within(&text) && !text.contains(' ');
-        Ok(Field { text, is_glob: false, source: (!is_plain).then(|| word.source.clone()) })
+        Ok(Field { source: (!is_plain).then(|| word.source.clone()), ..Field::new(text) })
     }
 
     fn assign(&mut self, assignment: &ast::Assignment, word: &ast::Word) -> Walk<Field> {

@@ -40,14 +40,13 @@ fn structure_is_followed() {
 }
 
 #[test]
-fn lines_before_a_syntax_error_still_run() {
+fn a_syntax_error_hides_no_command() {
     check(&[
-        ("a\nb \"open", "a"),
-        ("a\nif b; then\nc", "a"),
+        ("a\nb \"open", "a ; b,open"),
+        ("a\nif b; then\nc", "a ; b ; c"),
         ("a\nfi", "a"),
         ("a <<E\nnever closed", "a"),
     ]);
-    assert!(wont_shell::analyze("a; b \"open", "/p".as_ref(), &wont_shell::Blind).is_err());
 }
 
 #[test]

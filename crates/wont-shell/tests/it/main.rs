@@ -3,6 +3,8 @@
 mod commands;
 mod files;
 mod git;
+#[cfg(unix)]
+mod grammar;
 mod limits;
 mod paths;
 mod patterns;
