@@ -1,5 +1,7 @@
 //! Finding a worktree without starting git, and starting it where that is not enough.
 
+mod programs;
+
 use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
@@ -26,6 +28,10 @@ impl Worktree {
     fn at(root: &Path) -> Option<Self> {
         let marker = root.join(".git");
         if fs::metadata(&marker).ok()?.is_dir() {
+            // Git passes over a folder that lacks these, and takes the repository above.
+            ["HEAD", "objects"]
+                .iter()
+                .try_for_each(|name| fs::metadata(marker.join(name)).ok().map(drop))?;
             return Some(Self {
                 root: root.to_owned(),
                 repository: marker.clone(),
@@ -70,12 +76,51 @@ impl Worktree {
 
 /// The output of a read-only command, or `None` if it fails.
 pub fn query(folder: &Path, args: &[&str]) -> Option<String> {
-    let output = command(folder).args(args).stderr(Stdio::null()).output().ok()?;
-    output.status.success().then(|| decode(&output.stdout))
+    answer(folder, args).ok()
 }
 
-/// Git in a folder, whatever repository the caller's environment points to.
+/// As [`query`], with git's own words where it fails.
+pub fn answer(folder: &Path, args: &[&str]) -> io::Result<String> {
+    let mut git = command(folder);
+    // Older versions of git would fetch what a partial clone lacks.
+    git.env("GIT_ALLOW_PROTOCOL", "");
+    let mut args = args.iter().copied();
+    let mut is_value = false;
+    for word in args.by_ref() {
+        git.arg(word);
+        if !is_value && !word.starts_with('-') {
+            git.args(safe_options(word));
+            break;
+        }
+        is_value = word == "-c";
+    }
+    run(git.args(args))
+}
+
+/// What no setting can say for a subcommand. To look into a submodule, git would start itself there under that
+/// repository's config, so a caller that cares asks about the submodule itself.
+fn safe_options(subcommand: &str) -> &'static [&'static str] {
+    match subcommand {
+        "status" => &["--ignore-submodules=dirty"],
+        "diff" => {
+            &["--ignore-submodules=dirty", "--submodule=short", "--no-ext-diff", "--no-textconv"]
+        }
+        "log" | "show" => &["--no-ext-diff", "--no-textconv"],
+        "blame" | "grep" => &["--no-textconv"],
+        _ => &[],
+    }
+}
+
+/// Git in a user's repository. It runs no program that the repository names, and writes no index unasked.
 pub fn command(folder: &Path) -> Command {
+    let mut git = unguarded(folder);
+    programs::switch_off(&mut git, folder);
+    git
+}
+
+/// Git as the user would run it, hooks and filters included. It is for a checkout that they asked for, never for a
+/// question. It ignores the repository that the caller's environment points to.
+pub fn unguarded(folder: &Path) -> Command {
     let mut git = Command::new("git");
     git.arg("-C").arg(folder).stdin(Stdio::null());
     for name in [
@@ -98,7 +143,7 @@ pub fn command(folder: &Path) -> Command {
 /// Git in a repository of Wont's own, free of the user's settings: no signing, hooks or rewriting
 /// of line ends.
 pub fn isolated(folder: &Path) -> Command {
-    let mut git = command(folder);
+    let mut git = unguarded(folder);
     // Left to look for it, git would pass over a damaged one and take the home folder's.
     git.env("GIT_DIR", ".git");
     git.env("GIT_CONFIG_GLOBAL", "/dev/null").env("GIT_CONFIG_NOSYSTEM", "1");

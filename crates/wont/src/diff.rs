@@ -40,6 +40,7 @@ struct Changed {
     path: String,
     /// Git's name for what it held before, under any name.
     earlier: Option<String>,
+    is_renamed: bool,
 }
 
 pub fn check(app: &App, base: &str) -> Result<Report> {
@@ -47,18 +48,23 @@ pub fn check(app: &App, base: &str) -> Result<Report> {
     let world = Live::new(app);
     let (book, mutes) = (app.notes.rules(), app.notes.mutes().in_session(""));
     let changed = changed_files(app, base)?;
-    let (files, mut findings, mut unchecked) = (changed.len(), Vec::new(), Vec::new());
-    for Changed { path, earlier } in changed {
+    let (mut files, mut findings, mut unchecked) = (changed.len(), Vec::new(), Vec::new());
+    for Changed { path, earlier, is_renamed } in changed {
         let Some(text) = world.read(&root.join(&path)) else {
             unchecked.push(path);
             continue;
         };
-        if text.contains('\0') {
-            continue;
-        }
         let prior =
             earlier.map(|blob| git::run(git::command(root).args(["cat-file", "blob", &blob])));
         let prior = prior.transpose()?.map_or(Prior::Absent, Prior::Text);
+        // Git may not refresh the index, so it also lists files that were only touched.
+        if !is_renamed && matches!(&prior, Prior::Text(old) if old.lines().eq(text.lines())) {
+            files -= 1;
+            continue;
+        }
+        if text.contains('\0') {
+            continue;
+        }
         let files = vec![FileEdit { path: root.join(&path), edit: Edit::Write(text), prior }];
         let call = ToolCall {
             id: String::new(),
@@ -116,17 +122,18 @@ fn changed_files(app: &App, base: &str) -> Result<Vec<Changed>> {
         fork.trim(),
         "--",
     ];
-    let listing = git::run(git::command(root).args(diff))?;
+    let listing = git::answer(root, &diff)?;
     let (mut fields, mut changed) = (listing.split_terminator('\0'), Vec::new());
     while let Some(entry) = fields.next() {
         let [old_mode, new_mode, blob, _, status] = entry.split(' ').collect::<Vec<_>>()[..] else {
             break;
         };
-        let path = fields.nth(usize::from(status.starts_with(['R', 'C']))).unwrap_or_default();
+        let is_renamed = status.starts_with(['R', 'C']);
+        let path = fields.nth(usize::from(is_renamed)).unwrap_or_default();
         // Links and submodules have no text.
         if new_mode.starts_with("100") {
             let earlier = old_mode.starts_with(":100").then(|| blob.to_owned());
-            changed.push(Changed { path: path.to_owned(), earlier });
+            changed.push(Changed { path: path.to_owned(), earlier, is_renamed });
         }
     }
     Ok(changed)

@@ -55,7 +55,7 @@ impl Worktree {
         let name = (1..u32::MAX).find_map(claim).context("no name is free")??;
         let (folder, branch) = (files::resolve(&parent.join(&name)), format!("wont/{name}"));
 
-        let mut add = git::command(&checkout);
+        let mut add = git::unguarded(&checkout);
         add.args(["worktree", "add", "--quiet", "-b", &branch]).arg(&folder).arg(base.trim());
         git::run(&mut add).inspect_err(|_| drop(fs::remove_dir(&folder)))?;
         let inside = files::resolve(&app.cwd).strip_prefix(&checkout).map(|it| folder.join(it));

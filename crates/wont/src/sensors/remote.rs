@@ -27,13 +27,14 @@ pub fn new_commits(probe: &Probe<'_>) -> Option<String> {
     fs::create_dir_all(objects.join("info")).ok()?;
     fs::write(objects.join("info/alternates"), theirs.as_os_str().as_encoded_bytes()).ok()?;
 
-    let listing = ask(&["ls-remote", "--", remote, reference])?;
+    let listing = ask(&["ls-remote", "--upload-pack=git-upload-pack", "--", remote, reference])?;
     let tip = listing.lines().find_map(|line| line.strip_suffix(reference)?.strip_suffix('\t'))?;
     let range = format!("HEAD..{tip}");
     let subjects = || ask(&["log", "--no-show-signature", "--format=%s", &range, "--"]);
     let fetch = [
         "fetch",
         "--quiet",
+        "--upload-pack=git-upload-pack",
         "--refmap=",
         "--no-write-fetch-head",
         "--no-tags",

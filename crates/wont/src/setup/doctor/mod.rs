@@ -272,7 +272,16 @@ fn model(app: &App) -> Check {
 }
 
 fn git(app: &App) -> Check {
+    let refusal = || {
+        let root = &app.project.worktree.as_ref()?.root;
+        git::answer(root, &["status", "--porcelain", "-uno"]).err()
+    };
     match git::query(&app.cwd, &["--version"]) {
+        Some(_) if let Some(error) = refusal() => {
+            let cause = wont_core::text::excerpt(&error.to_string(), 300);
+            let finding = format!("guards must ask before each delete and commit here: {cause}");
+            Check::new("git", State::Fault, finding).mend("make `git status` work in this project")
+        }
         Some(version) => Check::new("git", State::Ok, version.trim()),
         None => Check::new(
             "git",
