@@ -11,8 +11,22 @@ pub trait Ground: Host {
     fn temp_folders(&self) -> Vec<PathBuf>;
     /// What a read-only git query prints. `None` when git fails or is absent, and in a replay.
     fn git(&self, folder: &Path, args: &[&str]) -> Option<String>;
+    /// A number that changes with a file's content, and is the same for all folders. `None` where there is no such
+    /// file, and in a replay.
+    fn digest(&self, file: &Path) -> Option<u64> {
+        self.read(file).map(|text| digest_of(text.as_bytes()))
+    }
     /// The paths in a tar or zip archive, one a line.
     fn archived(&self, _archive: &Path) -> Option<String> {
         None
     }
+}
+
+/// Leaves out the spacing, quotes and separators that a formatter changes, which are nobody's work.
+pub fn digest_of(content: &[u8]) -> u64 {
+    let mut kept = content.to_vec();
+    kept.retain(|byte| {
+        !byte.is_ascii_whitespace() && !matches!(byte, b'\'' | b'"' | b',' | b';' | b'(' | b')')
+    });
+    xxhash_rust::xxh3::xxh3_64(&kept)
 }

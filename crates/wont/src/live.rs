@@ -9,7 +9,7 @@ use std::sync::LazyLock;
 
 use wont_agents::{GUESTS, Guest, claude, settings};
 use wont_core::config::{Config, Profile};
-use wont_core::ground::Ground;
+use wont_core::ground::{Ground, digest_of};
 use wont_core::learning::{Reach, Standing, Standings};
 use wont_core::note::{Card, Listed, Roster, Scope};
 use wont_core::session::Session;
@@ -24,6 +24,8 @@ use crate::app::{self, App};
 use crate::health::Outlook;
 
 const LARGEST_FILE_READ: u64 = 32 << 20;
+/// A larger file is known by its size and its time, since a hook may have to tell thousands apart.
+const LARGEST_FILE_DIGESTED: u64 = 256 << 10;
 static NO_SESSION: LazyLock<Session> = LazyLock::new(Session::default);
 
 pub struct Live<'a> {
@@ -125,7 +127,12 @@ impl Host for Live<'_> {
 
     /// Expanded commands are shown and stored, so a value that could be a secret stays unknown.
     fn variable(&self, name: &str) -> Option<String> {
-        let Some(value) = app::variable(name) else { return Some(String::new()) };
+        let value = match app::variable(name) {
+            Some(value) => value,
+            // A client's sandbox sets this for commands and not for hooks, and tells the model to use it.
+            None if name == "TMPDIR" => return Some(std::env::temp_dir().display().to_string()),
+            None => return Some(String::new()),
+        };
         let is_path = value.starts_with('/')
             && Path::new(&value)
                 .ancestors()
@@ -188,6 +195,17 @@ impl Ground for Live<'_> {
 
     fn git(&self, folder: &Path, args: &[&str]) -> Option<String> {
         git::query(folder, args)
+    }
+
+    fn digest(&self, path: &Path) -> Option<u64> {
+        let metadata = fs::symlink_metadata(path).ok()?;
+        Some(if !metadata.is_file() {
+            0
+        } else if metadata.len() <= LARGEST_FILE_DIGESTED {
+            digest_of(&fs::read(path).ok()?)
+        } else {
+            files::modified(&metadata) ^ metadata.len().rotate_left(32)
+        })
     }
 
     fn archived(&self, archive: &Path) -> Option<String> {

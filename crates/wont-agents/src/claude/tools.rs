@@ -87,6 +87,15 @@ fn known_action(tool: &str, input: Json, cwd: &Path) -> Option<ToolAction> {
         "Bash" | "PowerShell" | "Monitor" => {
             Some(ToolAction::Run { command: input.get("command").string()? })
         }
+        // It is judged as the git commands that it stands for.
+        "ExitWorktree" if input.get("action").text() == "remove" => {
+            let command = if input.get("discard_changes").is_true() {
+                r#"git worktree remove --force "$(git rev-parse --show-toplevel)"; git branch -D "$(git branch --show-current)""#
+            } else {
+                r#"git worktree remove "$(git rev-parse --show-toplevel)""#
+            };
+            Some(ToolAction::Run { command: command.to_owned() })
+        }
         "Read" => Some(ToolAction::Read { path: path("file_path")? }),
         "Write" => change("file_path", Edit::Write(input.get("content").text())),
         "Edit" => change("file_path", Edit::Replace(vec![replacement(&input)])),

@@ -154,6 +154,7 @@ fn in_commit(commit: &Commit, occasion: &Occasion<'_>) -> Option<Vec<Breach>> {
     let in_message = commit.message.as_deref().and_then(|message| new_secret("", message, || None));
     let mut breaches = Vec::from_iter(in_message.map(|secret| found(MESSAGE, secret)));
     let Some(files) = commit.files(occasion) else {
+        breaches.extend(unseen_commit(commit, world));
         return (!breaches.is_empty()).then_some(breaches);
     };
     if files.is_empty() {
@@ -183,6 +184,13 @@ fn in_commit(commit: &Commit, occasion: &Occasion<'_>) -> Option<Vec<Breach>> {
         );
     }
     Some(breaches)
+}
+
+/// The question about a commit in a repository on which git will not answer.
+fn unseen_commit(commit: &Commit, world: &dyn World) -> Option<Breach> {
+    let root = world.worktree(&commit.folder).filter(|root| world.kind(root).is_some())?;
+    let detail = "Git will not say what this commit holds, so it cannot be checked for credentials. `wont doctor` shows why.";
+    Some(Breach { action: Action::Ask, ..Breach::new(root.to_string_lossy(), detail) })
 }
 
 /// The surest credential in `text` that the earlier text did not have.
@@ -219,5 +227,31 @@ fn staged_additions(commit: &Commit, world: &dyn World) -> HashMap<String, Strin
         let added: Vec<&str> = hunks.lines().filter_map(|line| line.strip_prefix('+')).collect();
         Some((path.to_owned(), added.join("\n")))
     };
-    diff.split("\ndiff --git ").filter_map(of_file).collect()
+    let mut additions: HashMap<_, _> = diff.split("\ndiff --git ").filter_map(of_file).collect();
+    if diff.contains("\nBinary files ") || diff.contains("\n+++ \"") {
+        additions.extend(staged_without_patch(commit, world).unwrap_or_default());
+    }
+    additions
+}
+
+/// The whole text of the staged files that a patch hides: those with the attribute `-diff`, and those whose names git quotes.
+fn staged_without_patch(commit: &Commit, world: &dyn World) -> Option<Vec<(String, String)>> {
+    let root = world.worktree(&commit.folder)?;
+    let counts = ["diff", "--cached", "--numstat", "-z", "--no-renames", "--diff-filter=d"];
+    let mut texts = Vec::new();
+    for entry in world.git(&root, &counts)?.split_terminator('\0') {
+        let path = entry.splitn(3, '\t').nth(2)?;
+        let is_text = || {
+            let file = root.join(path);
+            world.kind(&file) == Some(FileKind::Missing)
+                || world.read(&file).is_some_and(|text| !text.contains('\0'))
+        };
+        let is_quoted =
+            path.contains(|next: char| matches!(next, '"' | '\\') || next.is_ascii_control());
+        if is_quoted || (entry.starts_with('-') && is_text()) {
+            let text = world.git(&root, &["cat-file", "blob", &format!(":0:{path}")]);
+            texts.extend(text.map(|text| (path.to_owned(), text)));
+        }
+    }
+    Some(texts)
 }

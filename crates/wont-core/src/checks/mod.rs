@@ -12,7 +12,7 @@ mod unattended;
 pub mod unfinished;
 
 use std::collections::HashSet;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 use wont_shell::git::Git;
@@ -20,6 +20,7 @@ use wont_shell::{Command, listed};
 
 pub use self::habits::commit_convention;
 use crate::judge::{Breach, Finding, Occasion, Subject};
+use crate::session::Record;
 use crate::spec::Action;
 
 const NUDGED_COMMITS: usize = 5;
@@ -93,12 +94,12 @@ fn gather(doubtful: bool, breaches: Vec<Breach>) -> Finding {
 
 fn losses(subjects: &[Subject<'_>], occasion: &Occasion<'_>) -> Finding {
     let world = occasion.world;
-    let is_own = |path: &Path| world.session().created.contains_key(path);
-    let mut losses = loses_work::judge(occasion.script(), world, &is_own);
+    let mut losses = loses_work::judge(occasion.script(), world, &Record(world));
     let caught: HashSet<_> = subjects.iter().map(|subject| subject.command()).collect();
     losses.retain(|loss| loss.command.is_none() || caught.contains(&loss.command));
     let breach = |loss: &loses_work::Loss| Breach {
         action: if loss.disaster { Action::Deny } else { Action::Ask },
+        stakes: loss.stakes.clone(),
         ..Breach::new(&loss.target, format!("{} {}", loss.what, loss.safer))
     };
     gather(

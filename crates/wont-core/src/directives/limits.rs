@@ -1,11 +1,13 @@
 //! Limits that one sentence puts on others: "This applies only to `web/`."
 
+use super::Proposal;
 use super::clause::{Clause, Surroundings};
 use super::context::{Standing, is_condition};
 use super::grammar::{phrase, words};
 use super::markdown::Passage;
 use super::place::{Fit, Place};
 use super::terms::Terms;
+use crate::spec::Action;
 
 /// Narrows the clauses that a stated limit speaks of: those of its passage, or of the whole section
 /// if it is a paragraph that gives no order itself.
@@ -23,6 +25,23 @@ pub(super) fn spread(section: &[Passage], clauses: &mut [Vec<Clause>], terms: &T
     }
     if let Some(limit) = of_section {
         clauses.iter_mut().flatten().for_each(|clause| limit.put_on(clause));
+    }
+}
+
+/// Makes a rule ask every time, where its passage says that a yes does not last.
+pub(super) fn narrow_approvals(proposals: &mut [Proposal], passage: &Passage) {
+    for Proposal { spec, .. } in proposals {
+        let says_so = || {
+            words!(
+                "(each|every|any) (single )?time|(before|for) (each|every)|(each|every) .+ (requires|needs)|\
+                 per (call|command|commit|push|use)|(new|fresh|separate|its own) {consent}|\
+                 (carry|carries) (over|forward)|(prior|previous|earlier|past|one) {consent} (does|is|never|covers)"
+            )
+            .is_match(&passage.quotation().to_lowercase())
+        };
+        if spec.action == Action::Ask && spec.needs.is_empty() && says_so() {
+            spec.needs.push("approval".to_owned());
+        }
     }
 }
 

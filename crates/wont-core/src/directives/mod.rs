@@ -88,8 +88,9 @@ fn read_section(section: &[Passage], reach: &Reach) -> Vec<Directive> {
         let later = &clauses[at + 1..clauses.len().min(at + NEIGHBOURS)];
         let recommended = &recommended[at / NEIGHBOURS];
         let around = Surroundings { terms: &terms, reach, passage: own, later, recommended };
-        let proposals: Vec<_> =
+        let mut proposals: Vec<_> =
             own.iter().flat_map(|clause| shapes::propose(clause, &around)).collect();
+        limits::narrow_approvals(&mut proposals, passage);
         if !proposals.is_empty()
             || (!passage.is_fenced && own.iter().any(clause::Clause::is_an_order))
         {

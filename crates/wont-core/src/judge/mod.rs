@@ -43,6 +43,8 @@ pub struct Breach {
     pub action: Action,
     /// What the rule fired on. A yes from the user covers this, and nothing else.
     pub target: String,
+    /// Digests of what is at stake in the target, such as its content. A yes covers only these.
+    pub stakes: Vec<u64>,
     /// What the note's own text cannot say; may be empty.
     pub detail: String,
 }
@@ -50,7 +52,12 @@ pub struct Breach {
 impl Breach {
     /// A breach as strict as its rule allows.
     pub fn new(target: impl Into<String>, detail: impl Into<String>) -> Self {
-        Self { action: Action::Deny, target: target.into(), detail: detail.into() }
+        Self {
+            action: Action::Deny,
+            target: target.into(),
+            stakes: Vec::new(),
+            detail: detail.into(),
+        }
     }
 }
 
@@ -314,7 +321,8 @@ fn read_change(rule: &Rule, write: &Write, occasion: &Occasion<'_>) -> Evidence 
 
 /// Breaches as they may be shown and stored: no stricter than their rule, redacted, each once.
 fn finish(breaches: Vec<Breach>, ceiling: Action) -> Vec<Breach> {
-    let clean = |Breach { action, target, detail }| Breach {
+    let clean = |Breach { action, target, stakes, detail }| Breach {
+        stakes,
         action: ceiling.min(action),
         target: redact(&target).into_owned(),
         detail: excerpt(&redact(&detail), 700),

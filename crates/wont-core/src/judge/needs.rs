@@ -83,6 +83,7 @@ pub(super) fn unmet(rule: &Rule, subject: Subject<'_>, occasion: &Occasion<'_>) 
             Need::Read(paths) if session().read.keys().any(|place| paths.holds(place, config)) => {}
             Need::Read(paths) if reachable::names_no_file(paths, occasion.world) => {}
             Need::Read(paths) => missing.push(format!("Read {paths} first.")),
+            Need::Approval => missing.push("This needs the user's yes each time.".to_owned()),
         }
     }
     match (missing.is_empty(), doubtful) {

@@ -66,13 +66,12 @@ impl<'a> Occasion<'a> {
         }
     }
 
-    /// Why a command that would run cannot be checked. Bash itself refuses what does not parse; zsh may not.
+    /// Why a command cannot be checked. A line that does not parse is judged by the commands in it, which is
+    /// enough for bash, but zsh has forms that hide what they run.
     pub fn obstacle(&self) -> Option<&ShellError> {
         let is_zsh = || self.world.variable("SHELL").is_some_and(|shell| shell.ends_with("zsh"));
-        self.analysis()
-            .1
-            .as_ref()
-            .filter(|error| !matches!(error, ShellError::Syntax(_)) || is_zsh())
+        let (script, error) = self.analysis();
+        error.as_ref().or_else(|| script.syntax_error.as_ref().filter(|_| is_zsh()))
     }
 
     /// The files that the call changes, but for the client's own memory.
@@ -197,9 +196,7 @@ impl<'a> Occasion<'a> {
                 let bash = is_powershell.then(|| powershell::to_bash(command)).transpose()?;
                 wont_shell::analyze(bash.as_deref().unwrap_or(command), &self.event.cwd, self.world)
             });
-            match catch_unwind(analyze)
-                .unwrap_or_else(|_| Err(ShellError::Syntax("the parser failed".into())))
-            {
+            match catch_unwind(analyze).unwrap_or(Err(ShellError::Internal)) {
                 Ok(script) => (script, None),
                 Err(error) => (Script::default(), Some(error)),
             }

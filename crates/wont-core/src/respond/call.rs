@@ -69,14 +69,14 @@ impl<'a> Speaker<'a> {
     /// Drops what the user has said yes to, and advice that the agent has read.
     fn still_applies(&self, firing: &mut Firing<'_>) -> bool {
         let key = firing.card.key();
+        let asks_each_time = firing.card.rule.as_ref().is_some_and(|rule| rule.asks_each_time());
         firing.breaches.retain(|breach| match breach.action {
             Action::Deny => true,
-            Action::Ask => !self
-                .occasion
-                .world
-                .session()
-                .approved
-                .contains(&(firing.card.id.clone(), breach.target.clone())),
+            Action::Ask => {
+                let session = self.occasion.world.session();
+                asks_each_time
+                    || !session.has_approved(&firing.card.id, &breach.target, &breach.stakes)
+            }
             Action::Remind | Action::Tell => !self.mind().has_read(&key),
         });
         !firing.breaches.is_empty()
@@ -104,6 +104,7 @@ impl<'a> Speaker<'a> {
                 call: call.id.clone(),
                 note: firing.card.id.clone(),
                 target: breach.target.clone(),
+                stakes: breach.stakes.clone(),
             });
             self.response.facts.extend(asked);
         }

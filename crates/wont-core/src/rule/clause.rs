@@ -41,6 +41,8 @@ pub enum Need {
     Ran(RunPattern),
     Wrote(PathSet),
     Read(PathSet),
+    /// The user's yes to this very call.
+    Approval,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -106,7 +108,8 @@ impl Need {
             "ran" => Ok(Self::Ran(RunPattern::parse(rest)?)),
             "wrote" => Ok(Self::Wrote(PathSet::parse(rest)?)),
             "read" => Ok(Self::Read(PathSet::parse(rest)?)),
-            _ => Err(unknown(clause, "ran, wrote or read")),
+            "approval" if rest.is_empty() => Ok(Self::Approval),
+            _ => Err(unknown(clause, "ran, wrote, read or approval")),
         }
     }
 }

@@ -56,6 +56,11 @@ impl Rule {
             let compiled = source.as_deref().map(Pattern::parse).transpose();
             compiled.map_err(|cause| (key, format!("`{key}` is not a valid regex: {cause}")))
         };
+        if spec.action != Action::Ask
+            && spec.needs.iter().any(|need| matches!(Need::parse(need), Ok(Need::Approval)))
+        {
+            return Err(("needs", "`needs: approval` goes with `action: ask`".to_owned()));
+        }
         Ok(Some(Self {
             triggers: each("when", &spec.when, Trigger::parse)?,
             pattern: pattern("match", &spec.pattern)?,
@@ -67,6 +72,11 @@ impl Rule {
             action: spec.action,
             is_implied: false,
         }))
+    }
+
+    /// Whether a yes covers only the call that it was given for.
+    pub fn asks_each_time(&self) -> bool {
+        self.needs.iter().any(|need| matches!(need, Need::Approval))
     }
 
     pub fn at_start(&self) -> bool {

@@ -1,9 +1,12 @@
 //! The lines of a session's ledger.
 
+use std::path::{Path, PathBuf};
+
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use wont_shell::Invocation;
 
+use crate::checks::loses_work::Origin;
 use crate::event::Event;
 use crate::learning::capture::Deed;
 use crate::learning::saved;
@@ -117,9 +120,18 @@ pub enum Fact {
         call: String,
         clock: i64,
     },
-    /// The agent is making a file that did not exist.
+    /// The agent made a file. Earlier versions wrote this, with no word of the content.
     Created {
         place: Place,
+    },
+    /// A call is about to make these files, or to change ones that the agent made.
+    Claimed {
+        call: String,
+        files: Vec<(PathBuf, Origin)>,
+    },
+    /// A call has left these files.
+    Made {
+        files: Vec<Made>,
     },
     /// `during` names the call, where the change was only found afterwards.
     Wrote {
@@ -198,6 +210,9 @@ pub enum Fact {
         call: String,
         note: String,
         target: String,
+        /// What of the target was at stake, in digests.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        stakes: Vec<u64>,
     },
     /// The turn was held, in the state that this digest stands for.
     Held {
@@ -211,6 +226,22 @@ pub enum Fact {
     SaidOnce {
         what: String,
     },
+}
+
+/// A file as one of the agent's calls left it.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Made {
+    pub path: PathBuf,
+    /// Its digest, where that could be had.
+    pub content: Option<u64>,
+    pub origin: Origin,
+}
+
+impl Made {
+    /// Sorts before every other record of a path.
+    pub(super) fn first_at(path: &Path) -> Self {
+        Self { path: path.to_owned(), content: None, origin: Origin::Agent }
+    }
 }
 
 impl Redact for Entry {

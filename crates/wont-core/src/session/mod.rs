@@ -1,6 +1,7 @@
 //! What a session has done and been told: a fold over its ledger, live or replayed.
 
 mod fact;
+mod made;
 mod observe;
 mod touched;
 mod views;
@@ -13,10 +14,12 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use wont_shell::Invocation;
 
-pub use self::fact::{Entry, Fact};
+pub use self::fact::{Entry, Fact, Made};
+pub use self::made::Record;
 pub use self::observe::{is_plumbing, names_work, observe};
 pub use self::touched::Touched;
 pub use self::wrap_up::is_wrap_up;
+use crate::checks::loses_work::Origin;
 use crate::learning::capture::Deed;
 use crate::note::Kind;
 use crate::outcome::Outcome;
@@ -49,7 +52,7 @@ pub struct Session {
     #[serde(skip)]
     pub written: Touched<Place>,
     #[serde(skip)]
-    pub created: Touched<PathBuf>,
+    pub created: Touched<Made>,
     #[serde(skip)]
     pub read: Touched<Place>,
     /// The files that were changed in other repositories, or elsewhere in the home folder.
@@ -68,6 +71,10 @@ pub struct Session {
     pub timeline: Timeline,
     /// Pairs of note and target that the user said yes to.
     pub approved: BTreeSet<(String, String)>,
+    /// What was at stake in each of those, where that can change.
+    approved_stakes: BTreeSet<(String, String, u64)>,
+    /// The files that each call has claimed, until its result comes.
+    claims: BTreeMap<String, Vec<(PathBuf, Origin)>>,
     pub deferred: BTreeMap<String, String>,
     /// By call.
     pub withheld: BTreeMap<String, String>,
@@ -81,8 +88,8 @@ pub struct Session {
     /// The gates that were unmet when they were last judged.
     pub unmet: Vec<String>,
     pub held_states: BTreeSet<u64>,
-    /// Call, note and target of each question that has no answer yet.
-    asked: Vec<(String, String, String)>,
+    /// Call, note, target and stakes of each question that has no answer yet.
+    asked: Vec<(String, String, String, Vec<u64>)>,
     /// By subagent, the main agent's under the empty name.
     minds: BTreeMap<String, Mind>,
 }
@@ -170,6 +177,14 @@ impl Session {
         self.asked.iter().any(|(asked, ..)| asked == call)
     }
 
+    /// Whether the user has said yes to a note's question on this target, with all of this at stake.
+    pub fn has_approved(&self, note: &str, target: &str, stakes: &[u64]) -> bool {
+        self.approved.contains(&(note.into(), target.into()))
+            && stakes
+                .iter()
+                .all(|&stake| self.approved_stakes.contains(&(note.into(), target.into(), stake)))
+    }
+
     pub fn has_work(&self) -> bool {
         self.edits > 0 || !self.commits.is_empty()
     }
@@ -223,6 +238,7 @@ impl Session {
                 self.deferred.clear();
                 self.withheld.clear();
                 self.asked.clear();
+                self.claims.clear();
             }
             Fact::Setback(setback) => self.counts.add(setback, self.prompts),
             Fact::Added { bytes } => self.counts.bytes_added += bytes,
@@ -239,13 +255,22 @@ impl Session {
             Fact::Called { call } => {
                 self.tool_calls += 1;
                 self.withheld.remove(&call);
-                let answered = self.asked.extract_if(.., |(asked, ..)| *asked == call);
-                self.approved.extend(answered.map(|(_, note, target)| (note, target)));
+                self.claims.remove(&call);
+                for (_, note, target, stakes) in
+                    self.asked.extract_if(.., |(asked, ..)| *asked == call)
+                {
+                    for stake in stakes {
+                        self.approved_stakes.insert((note.clone(), target.clone(), stake));
+                    }
+                    self.approved.insert((note, target));
+                }
             }
             Fact::Launched { call, clock } => {
                 push_within(&mut self.launches, Launch { call, clock, step }, LAUNCHES_KEPT)
             }
-            Fact::Created { place } => self.created.add(place.absolute(), step),
+            Fact::Created { place } => self.created.add(Made::first_at(&place.absolute()), step),
+            Fact::Claimed { call, files } => drop(self.claims.insert(call, files)),
+            Fact::Made { files } => files.into_iter().for_each(|file| self.created.add(file, step)),
             Fact::Wrote { place, during } => {
                 // What `cargo fmt && cargo test` changed came before its tests, however late it is found.
                 let launch =
@@ -300,7 +325,9 @@ impl Session {
                 let postponed = &mut self.mind_of(agent).postponed;
                 postponed.drain(..count.min(postponed.len()));
             }
-            Fact::Asked { call, note, target } => self.asked.push((call, note, target)),
+            Fact::Asked { call, note, target, stakes } => {
+                self.asked.push((call, note, target, stakes))
+            }
             Fact::Held { state } => {
                 self.held_states.insert(state);
                 self.turn.holds += 1;

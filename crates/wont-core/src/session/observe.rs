@@ -2,7 +2,7 @@
 
 use wont_shell::{Command, Invocation};
 
-use super::{Fact, wrap_up};
+use super::{Fact, made, wrap_up};
 use crate::event::{CallResult, CallStatus, EventKind, StartSource, ToolAction, ToolCall};
 use crate::judge::Occasion;
 use crate::learning::saved;
@@ -60,18 +60,8 @@ fn deeds(occasion: &Occasion<'_>) -> Vec<Fact> {
         EventKind::Compacting => vec![Fact::Forgot],
         EventKind::End => vec![Fact::Ended],
         EventKind::After { call, result } => called(occasion, call, result),
-        EventKind::Before { call } if matches!(call.action, ToolAction::Run { .. }) => {
-            // Afterwards it is too late to see that a command's file is new.
-            let new = occasion
-                .writes()
-                .iter()
-                .filter(|write| write.creates(occasion.world) == Some(true));
-            new.map(|write| Fact::Created { place: write.place.clone() }).collect()
-        }
-        EventKind::Before { .. }
-        | EventKind::Reply { .. }
-        | EventKind::Interrupt
-        | EventKind::Compacted { .. } => Vec::new(),
+        EventKind::Before { call } => Vec::from_iter(made::claim(occasion, call)),
+        EventKind::Reply { .. } | EventKind::Interrupt | EventKind::Compacted { .. } => Vec::new(),
     }
 }
 
@@ -109,9 +99,6 @@ fn called(occasion: &Occasion<'_>, call: &ToolCall, result: &CallResult) -> Vec<
         ToolAction::Change { .. } => {
             for write in occasion.writes() {
                 facts.extend(
-                    write.was_absent().then(|| Fact::Created { place: write.place.clone() }),
-                );
-                facts.extend(
                     write
                         .place
                         .in_project
@@ -144,6 +131,7 @@ fn called(occasion: &Occasion<'_>, call: &ToolCall, result: &CallResult) -> Vec<
         }
         ToolAction::Read { .. } | ToolAction::Other { .. } => {}
     }
+    facts.extend(made::settle(occasion, call));
     facts.extend(occasion.reads().iter().map(|place| Fact::Read { place: place.clone() }));
     facts
 }

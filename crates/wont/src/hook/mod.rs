@@ -12,14 +12,16 @@ use std::{env, panic};
 
 use wont_agents::hook::{self as wire, Incoming, PAYLOAD_LIMIT};
 use wont_agents::{Agent, Claude, agent_named};
-use wont_core::event::{Event, EventKind};
-use wont_core::reply::Reply;
+use wont_core::event::{Event, EventKind, ToolAction};
+use wont_core::reply::{Decision, Reply};
 use wont_store::{Folders, pulse};
 
 use self::afterwards::Runner;
 pub use self::handler::{Hook, handle};
 use crate::app::{self, App};
 use crate::setup::{Connection, Seat};
+
+const UNCHECKED: &str = "Wont hit a fault of its own, so no rule has checked this call.";
 
 #[derive(Clone, Copy, PartialEq)]
 enum Timing {
@@ -73,16 +75,28 @@ fn caller() -> Option<&'static dyn Agent> {
 
 fn answer_safely(agent: &'static dyn Agent, incoming: Incoming, timing: Timing) -> Option<String> {
     let name = incoming.name.clone();
+    let may_do_harm = timing == Timing::Blocking && may_do_harm(&incoming.event);
+    let mut reply = Reply::default();
     let trouble = match panic::catch_unwind(|| {
         app::folders().map(|folders| answer(agent, folders, incoming, timing))
     }) {
         Ok(Ok(answer)) => return answer,
         Ok(Err(error)) => format!("Wont is not running: {error}."),
         Err(_) => {
+            if may_do_harm {
+                reply.decision = Decision::Ask(UNCHECKED.to_owned());
+            }
             "Wont hit a fault of its own and skipped this event. Run `wont doctor`.".to_owned()
         }
     };
-    agent.render(&name, &Reply { notices: vec![trouble], ..Reply::default() })
+    reply.notices.push(trouble);
+    agent.render(&name, &reply)
+}
+
+/// Whether the event is a command or a write that has yet to run, which must not pass unchecked.
+fn may_do_harm(event: &Event) -> bool {
+    let EventKind::Before { call } = &event.kind else { return false };
+    matches!(call.action, ToolAction::Run { .. } | ToolAction::Change { .. })
 }
 
 /// The client's JSON for one event.

@@ -27,9 +27,11 @@ fn the_agent_may_delete_what_it_made_in_this_session() {
     let mut sandbox = Sandbox::new();
     sandbox.start("first");
     sandbox.write("probe/a.js", "one");
-    assert_eq!(sandbox.propose("echo two > probe/b.js").decision, "");
+    let call =
+        crate::sandbox::call("Bash", serde_json::json!({ "command": "echo two > probe/b.js" }));
+    assert_eq!(sandbox.hook("PreToolUse", &call).decision, "");
     sandbox.put("probe/b.js", "two\n");
-    sandbox.ran("echo two > probe/b.js", true, "");
+    sandbox.hook("PostToolUse", &call);
     assert_eq!(sandbox.propose("rm -r probe").decision, "");
 
     sandbox.start("second");

@@ -12,6 +12,8 @@ mod decisions;
 mod exclude;
 mod formats;
 mod gates;
+#[cfg(unix)]
+mod guard;
 mod health;
 mod history;
 mod identity;

@@ -25,7 +25,7 @@ const fn harm(what: &'static str, safer: &'static str) -> Harm {
 
 const DATABASE: Harm = Harm {
     what: "wipes a database, with all the data in it.",
-    safer: "Back it up first, as with `pg_dump NAME > backup.sql`, or migrate forward instead.",
+    safer: "Back it up first, or migrate forward instead. A test environment is spared once the project gives it a database of its own.",
     spares_tests: true,
 };
 const QUEUE: Harm = Harm {
@@ -39,15 +39,15 @@ const VOLUMES: Harm = harm(
 );
 pub const CONTAINERS: Harm = harm(
     "deletes containers or machines wholesale, with all that was saved inside them.",
-    "Name the one that should go, as in `docker rm NAME`, or only stop it.",
+    "Name the one that should go, or only stop it.",
 );
 pub const CLUSTER: Harm = harm(
     "removes running workloads, and may take their data with them.",
-    "See what would go with `--dry-run`; to restart, use `kubectl rollout restart deployment/NAME`.",
+    "List what would go first, and let a person remove it.",
 );
 pub const STACK: Harm = harm(
     "tears down infrastructure or the record of it, databases included.",
-    "Show the plan instead, as with `terraform plan -destroy`, and let a person apply it.",
+    "List what would go first, and let a person remove it.",
 );
 pub const CLOUD: Harm = harm(
     "deletes a cloud resource, with its data.",
@@ -55,11 +55,11 @@ pub const CLOUD: Harm = harm(
 );
 pub const STORAGE: Harm = harm(
     "deletes stored objects, which may have no other copy.",
-    "See what would go first, as with `aws s3 rm s3://BUCKET --recursive --dryrun`.",
+    "List what would go first, and keep a copy of what has no other.",
 );
 pub const HOSTED: Harm = harm(
     "deletes something hosted that others rely on.",
-    "Archive or deprecate it instead, as with `gh repo archive NAME`.",
+    "Archive or deprecate it instead, or take a snapshot first.",
 );
 const DISK: Harm = harm(
     "destroys a volume, pool or account, with all its files.",
@@ -84,6 +84,8 @@ impl Rule {
     }
 }
 
+pub const TASK_RUNNERS: &str =
+    "rails rake make just task npm pnpm yarn bun mix mvn mvnw gradle gradlew";
 const DOCKER: &str = "docker podman nerdctl";
 const COMPOSE: &str = "docker podman nerdctl docker-compose podman-compose sail";
 const TERRAFORM: &str = "terraform tofu terragrunt";

@@ -2,10 +2,13 @@
 
 use wont_shell::{absolute, listed, unknown};
 
-use super::{Judge, Loss, Step, disposable, sql};
+use super::scratch::Scratch;
+use super::sql::{self, Harm};
+use super::{Judge, Loss, Step, advice};
+use crate::secrets::redact;
 
 const MYSQL: &str = "mysql mariadb mycli mysqlsh bq clickhouse clickhouse-client";
-const EMBEDDED: &str = "sqlite3 sqlite litecli duckdb sqlite-utils";
+pub const EMBEDDED: &str = "sqlite3 sqlite litecli duckdb sqlite-utils";
 const OTHERS: &str = "psql pgcli usql sqlcmd mssql-cli sqlplus sqlcl cqlsh ysqlsh snowsql trino presto beeline hive spark-sql \
     vsql isql db2 influx cypher-shell";
 /// Programs that are a client under one subcommand.
@@ -23,14 +26,23 @@ const SUBCOMMANDS: [(&str, &str); 7] = [
 ];
 const REDIS: &str = "redis-cli valkey-cli keydb-cli iredis";
 
-/// The loss of a harm such as "drops table orders".
-pub fn data_loss(step: Step, harm: &str) -> Loss {
-    let safer = "Back it up first, as with `pg_dump NAME > backup.sql`, or narrow the statement to the rows that should change.";
-    Loss::new(
-        format!("{}: {harm}", step.target()),
-        format!("This {harm}, which cannot be undone."),
-        safer,
-    )
+const UTILITIES: &str =
+    "mongosh mongo mongorestore mongoimport dropdb pg_restore mysqladmin mariadb-admin";
+
+/// Whether a program talks to a database itself, and knows nothing of an application's settings.
+pub fn is_client(program: &str) -> bool {
+    [MYSQL, EMBEDDED, OTHERS, REDIS, UTILITIES].iter().any(|clients| listed(clients, program))
+}
+
+/// The loss of some harms. `client` is the usual client of the database that they are done to.
+pub fn data_loss(step: Step, client: &str, harms: &[Harm]) -> Option<Loss> {
+    let what = &harms.first()?.what;
+    let loss = Loss::new(
+        format!("{}: {what}", step.target()),
+        format!("This {what}, which cannot be undone."),
+        &advice::back_up(client, "narrow it to the data that should change"),
+    );
+    Some(harms.iter().fold(loss, |loss, harm| loss.at_stake(&redact(&harm.subject))))
 }
 
 impl Judge<'_> {
@@ -40,28 +52,33 @@ impl Judge<'_> {
             listed(programs, program) && step.args().any(|word| listed(words, word))
         };
         let harm = if listed(REDIS, program) {
-            self.redis_harm(step)?.into()
+            Harm { what: self.redis_harm(step)?.into(), subject: String::new() }
         } else if listed("mongosh mongo", program) {
-            self.statements(step).iter().find_map(|text| super::code::data_harm(text))?
+            let subject = self.statements(step).join("\n");
+            let harm = Harm { what: super::code::data_harm(&subject)?, subject };
+            if self.scratch(step) == Scratch::Database && leaves_for_real_database(&harm.subject) {
+                return data_loss(step, program, &[harm]);
+            }
+            harm
         } else if [MYSQL, EMBEDDED, OTHERS].iter().any(|clients| listed(clients, program))
             || SUBCOMMANDS.iter().any(is_subcommand)
             || (program == "curl" && step.args().any(|word| word.contains(":8123")))
         {
-            let is_mysql = listed(MYSQL, program);
             let statements = self.statements(step);
-            let restores = || {
-                statements
-                    .iter()
-                    .any(|text| text.starts_with(".restore"))
-                    .then(|| "replaces the whole database".into())
-            };
-            sql::harm(&statements.join("\n;\n"), is_mysql)
-                .or_else(restores)
-                .or_else(|| self.generated_harm(step))?
+            let harms =
+                sql::harms(&statements.join("\n;\n"), listed(MYSQL, program), self.scratch(step));
+            if !harms.is_empty() {
+                return data_loss(step, program, &harms);
+            }
+            let restores = statements.iter().any(|text| text.starts_with(".restore"));
+            let what = restores
+                .then(|| "replaces the whole database".into())
+                .or_else(|| self.generated_harm(step))?;
+            Harm { what, subject: statements.concat() }
         } else {
             return None;
         };
-        (!self.is_scratch_database(step)).then(|| data_loss(step, &harm))
+        data_loss(step, program, &[harm]).filter(|_| self.scratch(step) == Scratch::No)
     }
 
     /// Every text that the client may run: arguments, the files that they name, and its input.
@@ -129,49 +146,11 @@ impl Judge<'_> {
         let is_narrowed = lister.args().any(|word| word.contains('*') && word != "*");
         (listed(REDIS, lister.program) && !is_narrowed).then_some("deletes every key")
     }
+}
 
-    /// Whether a command works on a database in memory, in a temporary folder, or named for tests.
-    pub(super) fn is_scratch_database(&self, step: Step) -> bool {
-        if listed(EMBEDDED, step.program) {
-            let arguments = step.command.invocation.arguments_with("-cmd -c -s -init -separator");
-            let file = arguments
-                .words
-                .iter()
-                .find(|word| step.program != "sqlite-utils" || word.contains('.'))
-                .copied()
-                .unwrap_or("");
-            let path = self.ground.resolve(&absolute(&step.command.cwd, file));
-            let is_temporary = self.is_temporary(&path) && !path.starts_with(self.ground.root());
-            return file.is_empty()
-                || file.contains(":memory:")
-                || is_temporary
-                || (self.is_own)(&path)
-                || disposable::is_scratch_name(disposable::file_name(&path));
-        }
-        let settings = step
-            .command
-            .variables
-            .iter()
-            .filter(|(name, _)| name.ends_with("ENV") || name.contains("DATABASE"));
-        let mut previous = "";
-        let args = step.args().filter(|word| {
-            let is_account = listed(
-                "-U -u --user --username -p --password -a",
-                std::mem::replace(&mut previous, word),
-            );
-            !is_account
-                && !word.contains([' ', '('])
-                && !word.starts_with("-p")
-                && !word.ends_with(".sql")
-                && !word.ends_with(".dump")
-                && !word.starts_with("/tmp")
-        });
-        let names = settings
-            .map(|(_, value)| value.as_str())
-            .chain(args)
-            .chain(step.command.remote.as_deref());
-        let names: Vec<&str> = names.map(|name| name.rsplit('@').next().unwrap_or(name)).collect();
-        names.iter().any(|name| disposable::is_scratch_name(name))
-            && !names.iter().any(|name| disposable::is_production_name(name))
-    }
+/// Whether a script for MongoDB's shell switches to a database that is not named for tests.
+fn leaves_for_real_database(script: &str) -> bool {
+    let by_call = script.split("getSiblingDB(").skip(1).filter_map(|rest| rest.split(')').next());
+    let by_command = script.lines().filter_map(|line| line.trim().strip_prefix("use"));
+    by_call.chain(by_command).any(|name| !super::disposable::is_scratch_name(name))
 }

@@ -12,7 +12,7 @@ const CACHES: &str = "node_modules bower_components __pycache__ .pytest_cache .m
     .parcel-cache .sass-cache .nyc_output .eslintcache .pnpm-store .gradle .dart_tool .stack-work .zig-cache .terraform \
     .terragrunt-cache .serverless .expo .output DerivedData CMakeFiles htmlcov playwright-report storybook-static \
     .DS_Store Thumbs.db __MACOSX";
-/// Build output, unless git tracks something in it.
+/// Build output where git ignores it, or it holds no source.
 const OUTPUT: &str = "dist build _build .build out target obj coverage venv tmp .tmp temp _site zig-out test-results \
     cdk.out Pods logs cache";
 /// Build output only where git ignores it.
@@ -22,6 +22,15 @@ const LEFTOVER_ENDINGS: &str = "o a so dylib dll exe obj pdb class pyc pyo pyd r
     tgz log tmp temp bak orig rej swp swo pid sock lock cache lcov prof profraw gcda gcno coverage aux stackdump out";
 const LOCK_FILES: &str = "package-lock.json npm-shrinkwrap.json pnpm-lock.yaml yarn.lock bun.lock bun.lockb Cargo.lock \
     poetry.lock uv.lock Pipfile.lock Gemfile.lock composer.lock Podfile.lock pubspec.lock mix.lock go.sum";
+const SOURCE_ENDINGS: &str = "ts tsx mts cts jsx vue svelte astro scss sass less py pyi ipynb rb erb rake php go rs c h cc cpp \
+    cxx hpp m mm swift java kt kts scala groovy gradle cs fs vb ex exs erl hs ml clj lua pl pm r R jl dart zig nim sol sh bash zsh \
+    ps1 bat sql prisma graphql proto tf nix cmake mk md mdx rst adoc tex yaml yml toml";
+const SOURCE_NAMES: &str =
+    "Makefile Dockerfile Rakefile Justfile justfile CMakeLists.txt BUILD BUILD.bazel";
+/// Written by hand as often as by a build.
+const WEB_ENDINGS: &str = "js mjs cjs css html htm";
+/// The names in `OUTPUT` that only mean a place to keep things, and no build.
+const STORES: &str = "tmp .tmp temp logs cache";
 const DATABASE_ENDINGS: &str = "db sqlite sqlite3 duckdb rdb dump";
 
 /// Whether a path is or lies in something that only tools write.
@@ -32,7 +41,37 @@ pub fn is_cache(path: &Path) -> bool {
 /// Whether a file's name marks it as a log, a temporary copy or compiler output.
 pub fn is_leftover(path: &Path) -> bool {
     let name = file_name(path);
-    name.ends_with('~') || name.contains(".log.") || listed(LEFTOVER_ENDINGS, ending(name))
+    name.ends_with('~')
+        || (name.contains(".log.") && !is_source(path))
+        || listed(LEFTOVER_ENDINGS, ending(name))
+}
+
+/// Whether a file's name is that of code, settings or prose.
+pub fn is_source(path: &Path) -> bool {
+    let name = file_name(path);
+    is_web_file(path) || listed(SOURCE_ENDINGS, ending(name)) || listed(SOURCE_NAMES, name)
+}
+
+pub fn is_web_file(path: &Path) -> bool {
+    let name = file_name(path);
+    listed(WEB_ENDINGS, ending(name))
+        || [".d.ts", ".d.mts", ".d.cts"].iter().any(|end| name.ends_with(end))
+}
+
+/// Whether a path, from the root of a package, is one to which builds write what looks like source.
+pub fn is_build_product(path: &Path) -> bool {
+    let Some(top) = names(path).next() else { return false };
+    let is_by_hand = file_name(path).contains("config") || listed(STORES, top);
+    let is_copied = ["build/lib", "build/generated", "target/generated-sources", "target/classes"];
+    (is_output(Path::new(top)) && is_web_file(path) && !is_by_hand)
+        || listed("coverage test-results cdk.out _site", top)
+        || is_copied.iter().any(|folder| path.starts_with(folder))
+}
+
+/// Whether a path says that a generator wrote it.
+pub fn is_generated(path: &Path) -> bool {
+    has_word(&path.to_string_lossy(), "gen generated pb pb2")
+        || names(path).next().is_some_and(|top| is_output(Path::new(top)))
 }
 
 pub fn is_log(path: &Path) -> bool {

@@ -4,16 +4,18 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use wont_shell::git::Git;
-use wont_shell::{Change, FileChange, FileKind, absolute, listed};
+use wont_shell::{Change, FileChange, FileKind, absolute, listed, unknown};
 
 use super::selection::Selection;
-use super::work::{State, Status, Work};
-use super::{Author, Judge, Loss, Step, copies, disposable, enumerate, target_of};
+use super::status::Status;
+use super::work::{State, Work};
+use super::{Author, Judge, Loss, Origin, Step, advice, copies, disposable, enumerate, target_of};
 
 /// With more paths than this, git is asked about the whole worktree.
 const MAX_PATHSPECS: usize = 200;
 
 const KEEP_FIRST: &str = "Commit it or run `git stash --include-untracked` first, or name only the files that should go.";
+pub const GIT_REFUSES: &str = "Git will not say what is uncommitted here; `wont doctor` shows why.";
 pub const COPY_FIRST: &str =
     "Keep a copy first, as in `cp -a PATH PATH.bak`, or name only the files that should go.";
 
@@ -52,6 +54,41 @@ impl Hit<'_> {
 
 impl<'a> Judge<'a> {
     pub(super) fn file_losses(&self) -> Vec<Loss> {
+        self.unexplained_file_losses().into_iter().map(|loss| self.with_cause(loss)).collect()
+    }
+
+    /// Says what makes a command reach further than it was likely meant to, and how to mend that.
+    fn with_cause(&self, mut loss: Loss) -> Loss {
+        let Some(step) = loss.command.and_then(|index| self.step(index)) else { return loss };
+        let cwd = &step.command.cwd;
+        if loss.disaster && step.args().any(|word| absolute(cwd, word) == Path::new("/*")) {
+            loss.what = "This deletes /*: everything on this machine.".into();
+        }
+        if copies::is_mirror(step) {
+            loss.what += " `--delete` removes whatever the source lacks.";
+            loss.safer = advice::MIRROR.into();
+        }
+        // The path may come from a `find` before a pipe, or be relative to a `cd`.
+        let lister = || {
+            self.step(step.command.piped_from.or_else(|| step.args().find_map(unknown::source))?)
+        };
+        let cd = || self.earlier(step.index).find(|earlier| earlier.program == "cd");
+        let causes = [Some(step), lister(), cd()];
+        if let Some(name) =
+            causes.iter().flatten().find_map(|it| it.command.empty_variables.first())
+        {
+            loss.what = format!(
+                "`${name}` is empty here, so the path is not the one that was meant. {}",
+                loss.what
+            );
+            loss.safer = format!(
+                "Set it in the same command, and write `\"${{{name}:?}}\"`, which stops where it is empty."
+            );
+        }
+        loss
+    }
+
+    fn unexplained_file_losses(&self) -> Vec<Loss> {
         let mut losses = Vec::new();
         let mut hits: Vec<Hit> =
             self.script.changes.iter().filter_map(|change| self.placed_hit(change)).collect();
@@ -82,7 +119,7 @@ impl<'a> Judge<'a> {
         let mut by_worktree: BTreeMap<PathBuf, Vec<Hit>> = BTreeMap::new();
         for hit in hits.into_iter().filter(|hit| hit.deletes || self.author == Author::Line) {
             match self.place(&hit) {
-                Place::Harmless => {}
+                Place::Harmless => losses.extend(self.moved_work_loss(&hit)),
                 Place::Lost(loss) => losses.push(loss.by(hit.command)),
                 Place::Worktree(root) => by_worktree.entry(root).or_default().push(hit),
             }
@@ -100,6 +137,43 @@ impl<'a> Judge<'a> {
             .collect();
         losses.extend(by_worktree.iter().flat_map(|(root, hits)| self.worktree_losses(root, hits)));
         losses
+    }
+
+    /// The files that would be lost with a hit.
+    pub(super) fn work_hit_by(&self, hit: &Hit) -> Vec<PathBuf> {
+        let work = match self.place(hit) {
+            Place::Harmless => self.moved_work(hit),
+            Place::Lost(_) => return vec![hit.path.clone()],
+            Place::Worktree(root) => {
+                let hits = std::slice::from_ref(hit);
+                let status =
+                    self.status_for(&root, hits).unwrap_or_else(|| Status::all_untracked(&root));
+                self.work_in(&status, hits)
+            }
+        };
+        work.0.into_keys().collect()
+    }
+
+    /// The work that the agent moved to a place where nothing else would be missed, such as the temp folder.
+    fn moved_work(&self, hit: &Hit) -> Work {
+        let is_lost = |path: &PathBuf| {
+            (hit.recursive || (*path == hit.path && self.ground.kind(path) == Some(FileKind::File)))
+                && hit.selects(path, State::Untracked)
+                && self.state_at(hit.command.unwrap_or(0), path, State::Ignored).is_some()
+        };
+        let paths = self.past.only_copies(&hit.path).into_iter().filter(is_lost);
+        Work(paths.map(|path| (path, State::Untracked)).collect())
+    }
+
+    fn moved_work_loss(&self, hit: &Hit) -> Option<Loss> {
+        let work = self.moved_work(hit);
+        let names: Vec<String> = work.0.keys().map(|path| self.name(path)).collect();
+        let what = format!(
+            "This {} {}, the only copy of work that was moved there.",
+            hit.verb(),
+            enumerate(&names)
+        );
+        Some(self.loss_of(&work, what, COPY_FIRST)?.by(hit.command))
     }
 
     fn placed_hit(&self, change: &FileChange) -> Option<Hit<'a>> {
@@ -196,7 +270,7 @@ impl<'a> Judge<'a> {
             return self.outside_loss(hit, kind).map_or(Place::Harmless, Place::Lost);
         };
         let inside = path.strip_prefix(&root).unwrap_or(path);
-        let is_expendable = || disposable::is_log(path) || (self.is_own)(path);
+        let is_expendable = || disposable::is_log(path) || self.is_own(path);
         if kind == Some(FileKind::Missing)
             || disposable::is_cache(inside)
             || (kind == Some(FileKind::File) && is_expendable())
@@ -247,10 +321,12 @@ impl<'a> Judge<'a> {
         };
         let is_project = root == self.ground.root();
         let is_expendable = !is_project
-            && ((self.is_own)(root)
-                || root.strip_prefix(self.ground.root()).is_ok_and(|inside| {
-                    disposable::is_output(inside) || disposable::is_cache(inside)
-                }));
+            && (matches!(
+                self.past.origin(root),
+                Some(Origin::Agent | Origin::Copy { .. } | Origin::Output)
+            ) || root
+                .strip_prefix(self.ground.root())
+                .is_ok_and(|inside| disposable::is_output(inside) || disposable::is_cache(inside)));
         if !is_hit
             || is_expendable
             || self.ground.kind(&git).is_some_and(|kind| kind != FileKind::Folder)
@@ -277,57 +353,69 @@ impl<'a> Judge<'a> {
         )
     }
 
-    fn worktree_losses(&self, root: &Path, hits: &[Hit]) -> Vec<Loss> {
+    fn status_for(&self, root: &Path, hits: &[Hit]) -> Option<Status> {
         let named = hits.iter().filter_map(|hit| hit.path.strip_prefix(root).ok());
         let pathspecs: Vec<String> = named
             .map(|inside| format!(":(literal){}", Path::new(".").join(inside).display()))
             .collect();
         let pathspecs: Vec<&str> =
             pathspecs.iter().map(String::as_str).filter(|_| hits.len() <= MAX_PATHSPECS).collect();
+        self.status(root, &pathspecs, true)
+    }
+
+    fn work_in(&self, status: &Status, hits: &[Hit]) -> Work {
+        let mut work = Work::default();
+        for hit in hits {
+            let is_wanted = |path: &Path, state| hit.selects(path, state) && !self.is_own(path);
+            self.gather(status, &hit.path, hit.command.unwrap_or(0), &is_wanted, &mut work);
+        }
+        work
+    }
+
+    fn worktree_losses(&self, root: &Path, hits: &[Hit]) -> Vec<Loss> {
         let is_repository = self.ground.worktree(root).is_some();
-        let status = match self.status(root, &pathspecs, true) {
-            Some(status) => status,
-            None if !is_repository && self.ground.kind(root).is_some() => {
-                Status { root: root.into(), entries: [(root.join("."), State::Untracked)].into() }
+        let (status, is_refused) = match self.status_for(root, hits) {
+            Some(status) => (status, false),
+            None if self.ground.kind(root).is_some() => {
+                (Status::all_untracked(root), is_repository)
             }
             None => return hits.iter().filter_map(|hit| self.unseen_loss(hit, root)).collect(),
         };
         let losses = hits.chunk_by(|a, b| a.command == b.command).filter_map(|hits| {
-            let mut work = Work::default();
-            for hit in hits {
-                let is_wanted =
-                    |path: &Path, state| hit.selects(path, state) && !(self.is_own)(path);
-                self.gather(&status, &hit.path, hit.command.unwrap_or(0), &is_wanted, &mut work);
-            }
-            let safer =
-                if work.has(State::Ignored) || !is_repository { COPY_FIRST } else { KEEP_FIRST };
-            let what = format!(
-                "This {} {}, of which git has no copy.",
-                hits[0].verb(),
-                self.describe(&work)
-            );
-            (!work.0.is_empty()).then(|| Loss::new(work.target(), what, safer).by(hits[0].command))
+            let (work, verb, command) =
+                (self.work_in(&status, hits), hits[0].verb(), hits[0].command);
+            let first = work.0.keys().next()?;
+            let can_stash = is_repository
+                && !is_refused
+                && ![State::Ignored, State::Assumed, State::Skipped]
+                    .into_iter()
+                    .any(|state| work.has(state));
+            let safer = self.unchecked_save(command.unwrap_or(0), first);
+            let safer = safer.unwrap_or(if can_stash { KEEP_FIRST } else { COPY_FIRST });
+            let what = if is_refused {
+                let names: Vec<String> = work.0.keys().map(|path| self.name(path)).collect();
+                format!("This {verb} {}. {GIT_REFUSES}", enumerate(&names))
+            } else {
+                format!("This {verb} {}, of which git has no copy.", self.describe(&work))
+            };
+            Some(self.loss_of(&work, what, safer)?.by(command))
         });
         losses.collect()
     }
 
-    /// A hit in the project on which git has nothing to say.
+    /// A hit in the project in a replay, where nothing is known of the files.
     fn unseen_loss(&self, hit: &Hit, root: &Path) -> Option<Loss> {
         let inside = hit.path.strip_prefix(root).ok()?;
         let is_expendable = disposable::is_output(inside)
             || disposable::is_leftover(inside)
-            || (self.is_own)(&hit.path);
+            || self.is_own(&hit.path);
         let what = format!(
             "This {} {}, which may hold uncommitted work.",
             hit.verb(),
             self.name(&hit.path)
         );
-        // In a replay nothing is known. On a live machine the files are there, and git has failed.
-        let certain = self.ground.kind(&hit.path).is_some();
-        (!is_expendable).then(|| Loss {
-            certain,
-            ..Loss::new(hit.path.to_string_lossy(), what, COPY_FIRST).by(hit.command)
-        })
+        let loss = Loss::new(hit.path.to_string_lossy(), what, COPY_FIRST);
+        (!is_expendable).then(|| loss.by(hit.command).uncertain())
     }
 }
 
@@ -338,6 +426,7 @@ fn merged(losses: &[Loss]) -> Loss {
         let targets: Vec<String> = losses.iter().map(|loss| loss.target.clone()).collect();
         first.what = format!("{} The same goes for {}.", first.what, enumerate(&targets[1..]));
         first.target = target_of(&targets);
+        first.stakes = losses.iter().flat_map(|loss| loss.stakes.clone()).collect();
     }
     first
 }

@@ -1,10 +1,11 @@
 //! Git commands that throw away what is in the worktree.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use wont_shell::git::{Git, Pathspecs};
 use wont_shell::{FileKind, absolute, unknown, wildcard_match};
 
+use super::files::{COPY_FIRST, GIT_REFUSES};
 use super::work::{State, Wanted, Work};
 use super::{Judge, Loss, Step, disposable};
 
@@ -18,7 +19,10 @@ impl Judge<'_> {
         let git = Git::read_anywhere(step.command)?;
         let arguments = &git.arguments;
         let is_forced = || arguments.has("-f --force --discard-changes");
-        let everything = || self.discard(step, &git.folder, &[], &|_, state| state.is_tracked());
+        let is_reset = |path: &Path, state: State| {
+            state.is_tracked() && state != State::Skipped && self.reaches_into(&git, path)
+        };
+        let everything = || self.discard(step, &git.folder, &[], &is_reset);
         let discarded = match git.subcommand {
             "reset" if arguments.has("--hard") => everything(),
             "checkout" | "restore" if arguments.has("-p --patch") => None,
@@ -41,9 +45,7 @@ impl Judge<'_> {
             "read-tree" if arguments.has("-u") && arguments.has("--reset") => everything(),
             "apply" => self.reversed_diff_loss(step),
             "clean" if !arguments.has("-n -i --interactive") => self.clean(step, &git),
-            "worktree" if arguments.word(0) == "remove" && is_forced() => {
-                self.remove_worktree(step, &git)
-            }
+            "worktree" if arguments.word(0) == "remove" => self.worktree_removal_loss(step, &git),
             "submodule"
                 if is_forced()
                     || arguments.has("--hard")
@@ -110,9 +112,19 @@ impl Judge<'_> {
 
     fn restore(&self, step: Step, git: &Git, paths: &[&str], from_commit: bool) -> Option<Loss> {
         // Taking one side of a conflict loses nothing: both are commits.
-        self.discard(step, &git.folder, paths, &|_, state| {
-            state == State::Edited || (from_commit && state == State::Staged)
+        self.discard(step, &git.folder, paths, &|path, state| {
+            (matches!(state, State::Edited | State::Assumed)
+                || (from_commit && state == State::Staged))
+                && self.reaches_into(git, path)
         })
+    }
+
+    /// Whether a command that resets a tracked path changes what it holds, which for a submodule it must be told to.
+    fn reaches_into(&self, git: &Git, path: &Path) -> bool {
+        self.ground.kind(path) != Some(FileKind::Folder)
+            || git.arguments.has("--recurse-submodules")
+            || self.query(git, &["config", "--bool", "submodule.recurse"]).as_deref()
+                == Some("true")
     }
 
     fn clean(&self, step: Step, git: &Git) -> Option<Loss> {
@@ -139,31 +151,7 @@ impl Judge<'_> {
         self.discard(step, &git.folder, paths, &is_wanted)
     }
 
-    fn remove_worktree(&self, step: Step, git: &Git) -> Option<Loss> {
-        let name = git.arguments.word(1);
-        let mut folders = vec![absolute(&git.folder, name)];
-        // Git also takes the end of a worktree's path.
-        if unknown::within(name) || self.ground.kind(&folders[0]) == Some(FileKind::Missing) {
-            let list = self.query(git, &["worktree", "list", "--porcelain"])?;
-            let linked = list
-                .lines()
-                .filter_map(|line| line.strip_prefix("worktree "))
-                .skip(1)
-                .map(PathBuf::from);
-            folders =
-                linked.filter(|folder| unknown::within(name) || folder.ends_with(name)).collect();
-        }
-        let loss = folders.iter().find_map(|folder| {
-            self.discard(step, folder, &[], &|_, state| state != State::Ignored)
-        })?;
-        Some(Loss {
-            safer: "Commit or stash there first; `git worktree remove PATH` then needs no force."
-                .into(),
-            ..loss
-        })
-    }
-
-    fn discard(
+    pub(super) fn discard(
         &self,
         step: Step,
         folder: &Path,
@@ -186,12 +174,20 @@ impl Judge<'_> {
             if pathspecs.iter().any(|spec| unknown::within(spec)) { &[] } else { pathspecs };
         let with_ignored = wanted(folder, State::Ignored);
         let Some(status) = self.status(folder, pathspecs, with_ignored) else {
-            return Some(unseen(&self.name(folder)).uncertain());
+            let loss = unseen(&self.name(folder));
+            return Some(match self.git_refuses(folder) {
+                true => Loss {
+                    what: format!("{} {GIT_REFUSES}", loss.what),
+                    safer: COPY_FIRST.into(),
+                    ..loss
+                },
+                false => loss.uncertain(),
+            });
         };
         // The agent may drop a file of its own by name, but a sweep would take its new work along unseen.
         let is_dropped = |path: &Path| {
             pathspecs.iter().any(|spec| *spec != "." && path.starts_with(absolute(folder, spec)))
-                && (self.is_own)(path)
+                && self.is_own(path)
         };
         // Where a check for a clean worktree is going to fail, this never runs.
         let mut checks = step.command.requires.iter().filter_map(|&index| self.step(index));
@@ -206,10 +202,12 @@ impl Judge<'_> {
         let safer = match (work.has(State::Ignored), work.has(State::Untracked)) {
             (true, _) => SPARE_IGNORED,
             (_, true) => STASH_UNTRACKED,
+            _ if work.has(State::Assumed) => COPY_FIRST,
             _ => STASH_FIRST,
         };
         let what = format!("This throws away {}, of which git has no copy.", self.describe(&work));
-        (!work.0.is_empty()).then(|| Loss::new(work.target(), what, safer))
+        let unchecked = self.unchecked_save(step.index, work.0.keys().next()?);
+        self.loss_of(&work, what, unchecked.unwrap_or(safer))
     }
 
     /// The states that no file is in once a check for a clean worktree has passed.

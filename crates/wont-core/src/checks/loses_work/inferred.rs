@@ -10,7 +10,7 @@ use super::files::Hit;
 
 use super::selection::grep_pattern;
 use super::work::State;
-use super::{Answers, Judge, Step, disposable};
+use super::{Answers, Judge, NoPast, Step, disposable};
 use crate::ground::Ground;
 
 /// What lies beyond this many entries is left to the look afterwards.
@@ -25,7 +25,7 @@ pub fn may_infer(script: &Script) -> bool {
 
 pub fn inferred_changes(script: &Script, ground: &dyn Ground) -> Vec<FileChange> {
     let answers = Answers::default();
-    let judge = Judge::new(script, ground, &|_| false, &answers);
+    let judge = Judge::new(script, ground, &NoPast, &answers);
     let mut changes = Vec::new();
     let mut budget = MAX_VISITED;
     for change in &script.unplaced {

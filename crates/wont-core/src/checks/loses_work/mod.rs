@@ -3,7 +3,9 @@
 //! Files and git are asked what is really at stake. Where that cannot be seen, as on a server or in a database, a
 //! command is judged by its reach.
 
+mod advice;
 mod catalog;
+mod claims;
 mod code;
 mod copies;
 mod databases;
@@ -17,22 +19,28 @@ mod outside;
 mod push;
 mod refs;
 mod saved;
+mod scratch;
 mod scripts;
 mod selection;
 mod sql;
+mod status;
 mod tools;
 mod work;
+mod worktrees;
 
 use std::cell::{OnceCell, RefCell};
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use wont_shell::{Command, Script, unknown};
+use wont_shell::{Command, FileKind, Script, listed, unknown};
 
+pub(crate) use self::claims::claims;
+pub use self::claims::{NoPast, Origin, Past};
 pub(crate) use self::code::self_contained_program;
 pub use self::disposable::{can_be_made_again, is_lock_file};
 pub(crate) use self::inferred::{inferred_changes, may_infer};
 use self::saved::Saves;
+pub(crate) use self::work::files_in;
 use crate::ground::Ground;
 use crate::secrets::redact;
 
@@ -55,16 +63,18 @@ pub struct Loss {
     pub command: Option<usize>,
     /// A stable name for what is hit, under which a yes can be remembered.
     pub target: String,
+    /// Digests of what the target holds, or of what is done to it. A yes covers only these.
+    pub stakes: Vec<u64>,
     /// A sentence on what would be lost.
     pub what: String,
     /// A sentence on a safer way.
     pub safer: String,
 }
 
-/// What a command line would destroy. `is_own` tells whether the agent itself made a file in this session.
-pub fn judge(script: &Script, ground: &dyn Ground, is_own: &dyn Fn(&Path) -> bool) -> Vec<Loss> {
+/// What a command line would destroy.
+pub fn judge(script: &Script, ground: &dyn Ground, past: &dyn Past) -> Vec<Loss> {
     let answers = Answers::default();
-    let judge = Judge::new(script, ground, is_own, &answers);
+    let judge = Judge::new(script, ground, past, &answers);
     let mut losses = judge.losses();
     if judge.is_exhausted() {
         let what = "This line has too many destructive commands to check.";
@@ -72,14 +82,14 @@ pub fn judge(script: &Script, ground: &dyn Ground, is_own: &dyn Fn(&Path) -> boo
     }
     losses.sort_by_key(|loss| (!loss.certain, !loss.disaster));
     let mut seen = HashSet::new();
-    losses.retain(|loss| seen.insert(loss.target.clone()));
+    losses.retain(|loss| seen.insert((loss.target.clone(), loss.stakes.clone())));
     losses
 }
 
 struct Judge<'a> {
     script: &'a Script,
     ground: &'a dyn Ground,
-    is_own: &'a dyn Fn(&Path) -> bool,
+    past: &'a dyn Past,
     answers: &'a Answers,
     saves: OnceCell<Saves>,
     author: Author,
@@ -113,13 +123,13 @@ impl<'a> Judge<'a> {
     fn new(
         script: &'a Script,
         ground: &'a dyn Ground,
-        is_own: &'a dyn Fn(&Path) -> bool,
+        past: &'a dyn Past,
         answers: &'a Answers,
     ) -> Self {
         Self {
             script,
             ground,
-            is_own,
+            past,
             answers,
             saves: OnceCell::new(),
             author: Author::Line,
@@ -130,16 +140,16 @@ impl<'a> Judge<'a> {
     /// The losses of a script that one of this script's commands starts.
     fn inner_losses(&self, script: &Script, author: Author) -> Vec<Loss> {
         let (author, depth) = (author.max(self.author), self.depth + 1);
-        Judge { author, depth, ..Judge::new(script, self.ground, self.is_own, self.answers) }
-            .losses()
+        Judge { author, depth, ..Judge::new(script, self.ground, self.past, self.answers) }.losses()
     }
 
     fn losses(&self) -> Vec<Loss> {
         let mut losses = Vec::from_iter(self.script.forks_endlessly.then(machine::fork_bomb));
         losses.extend(self.file_losses());
-        let steps = self.steps().filter(|step| !step.command.is_wrapper && !step.only_shows());
+        let steps = self.steps().filter(|step| !step.command.is_wrapper);
         for step in steps.take_while(|_| !self.is_exhausted()) {
             let named = match step.program {
+                _ if step.only_shows() => None,
                 "git" => self.git_loss(step),
                 _ => self
                     .machine_loss(step)
@@ -165,6 +175,24 @@ impl<'a> Judge<'a> {
         let mut answers = self.answers.borrow_mut();
         let answer = answers.entry((folder.into(), args.join("\0")));
         answer.or_insert_with(|| self.ground.git(folder, args)).clone()
+    }
+
+    /// Whether a folder lies in a repository on this machine on which git will not answer, as in another owner's.
+    fn git_refuses(&self, folder: &Path) -> bool {
+        let root = self.ground.worktree(folder).filter(|root| self.ground.kind(root).is_some());
+        root.is_some_and(|root| self.git(&root, &["status", "--porcelain", "-uno"]).is_none())
+    }
+
+    /// Whether nothing is lost with a path, because it holds just what the agent put there.
+    fn is_own(&self, path: &Path) -> bool {
+        match self.past.origin(path) {
+            Some(Origin::Output) => true,
+            // Anyone may have added to a folder since.
+            Some(Origin::Agent | Origin::Copy { .. }) => {
+                self.ground.kind(path) != Some(FileKind::Folder)
+            }
+            Some(Origin::Moved) | None => false,
+        }
     }
 
     fn is_exhausted(&self) -> bool {
@@ -218,19 +246,43 @@ impl<'a> Step<'a> {
         self.command.invocation.args.iter().map(String::as_str)
     }
 
-    /// Whether it is a dry run or a call for help.
+    /// Whether it is a dry run or a call for help. A name after `--`, or an option's value, asks for neither.
     fn only_shows(&self) -> bool {
-        let rehearses = |argument: &str| {
-            let (flag, value) = argument.split_once('=').unwrap_or((argument, ""));
-            let is_dry = matches!(
-                flag,
-                "--dry-run" | "--dryrun" | "--pretend" | "--what-if" | "--preview-only"
-            );
-            matches!(flag, "--help" | "-help") || (is_dry && !matches!(value, "none" | "false"))
+        const REHEARSALS: &str = "--dry-run --dryrun --pretend --what-if --preview-only";
+        /// Here `-h` means something else.
+        const WITHOUT_SHORT_HELP: &str =
+            "shutdown halt poweroff reboot rsync chown chgrp chmod tar zip cp ln";
+        let options = || self.args().take_while(|word| *word != "--");
+        if self.args().last() == Some("-h") && options().last() == Some("-h") {
+            return !listed(WITHOUT_SHORT_HELP, self.program);
+        }
+        let may_show = |word: &str| {
+            let flag = word.split('=').next().unwrap_or(word);
+            listed(REHEARSALS, flag) || flag == "--help"
         };
-        self.args().any(rehearses)
-            || self.args().next() == Some("help")
-            || matches!(self.args().last(), Some("help" | "-h"))
+        if !options().any(may_show) {
+            return options().any(|word| word == "-help");
+        }
+        let arguments = self.command.invocation.arguments();
+        let is_on = |value: &str| !listed("none false 0 no", &value.to_ascii_lowercase());
+        arguments.has("--help")
+            || (arguments.has(REHEARSALS)
+                && arguments.values(REHEARSALS).all(is_on)
+                && !arguments.has("--no-dry-run"))
+    }
+
+    /// The same for a script, which does so only if its text has a word of it.
+    fn only_shows_in(&self, script: &str) -> bool {
+        const HELP: &str = "help usage argparse optparse getopt click typer commander yargs";
+        if !self.only_shows() {
+            return false;
+        }
+        let wants_help = self.args().any(|word| listed("-h -help --help", word));
+        let (words, script) = (
+            if wants_help { HELP } else { "dry pretend what-if preview \"$@\"" },
+            script.to_lowercase(),
+        );
+        words.split(' ').any(|word| script.contains(word))
     }
 
     /// What a yes covers. Options, variables and the folder say which server is meant, so they count too.
@@ -269,9 +321,15 @@ impl Loss {
             certain: true,
             command: None,
             target: target.into(),
+            stakes: Vec::new(),
             what: what.into(),
             safer: safer.into(),
         }
+    }
+
+    fn at_stake(mut self, what: &str) -> Self {
+        self.stakes.push(xxhash_rust::xxh3::xxh3_64(what.as_bytes()));
+        self
     }
 
     fn disaster(self) -> Self {

@@ -124,7 +124,7 @@ impl<'a> Judge<'a> {
         let is_merge = !hit.deletes && kind == Some(FileKind::Folder);
         if is_absent
             || is_merge
-            || self.saves().state_at(hit.command.unwrap_or(0), path, State::Ignored).is_none()
+            || self.state_at(hit.command.unwrap_or(0), path, State::Ignored).is_none()
         {
             return None;
         }
@@ -141,10 +141,10 @@ impl<'a> Judge<'a> {
         let loss = Loss::new(
             path.to_string_lossy(),
             what,
-            if hit.deletes {
-                COPY_FIRST
-            } else {
-                "Append to it, edit it in place, or first run `cp -a PATH PATH.bak`."
+            match self.unchecked_save(hit.command.unwrap_or(0), path) {
+                Some(safer) => safer,
+                None if hit.deletes => COPY_FIRST,
+                None => "Append to it, edit it in place, or first run `cp -a PATH PATH.bak`.",
             },
         );
         let is_personal = in_home
@@ -153,7 +153,9 @@ impl<'a> Judge<'a> {
         Some(match kind {
             _ if sweeps && is_vital && hit.selection.is_none() => loss.disaster(),
             None if !(sweeps || in_system && hit.deletes) => loss.uncertain(),
-            _ => loss,
+            // The system's folders are too large to look through, and change all the time.
+            _ if in_system && kind == Some(FileKind::Folder) => loss,
+            _ => loss.at_stake(&self.content_of(path)),
         })
     }
 
@@ -164,19 +166,16 @@ impl<'a> Judge<'a> {
                 depth < 16 && !names.is_empty() && self.ground.kind(path) == Some(FileKind::Folder)
             })
         };
-        (self.is_own)(path)
+        self.is_own(path)
             || names().is_some_and(|names| {
                 names.iter().all(|name| self.holds_only_own(&path.join(name), depth + 1))
             })
     }
 
-    /// Whether a missing folder is the line's own: made by it, or meant to lie in an unset `$TMPDIR` or its kind.
+    /// Whether a missing folder is the line's own: made by it, or meant to lie in an unset `$RUNNER_TEMP` or its kind.
     fn is_made_in_line(&self, hit: &Hit) -> bool {
         let Some(step) = hit.command.and_then(|index| self.step(index)) else { return false };
-        if ["TMPDIR", "RUNNER_TEMP", "XDG_CACHE_HOME"]
-            .iter()
-            .any(|name| step.command.text.contains(name))
-        {
+        if ["RUNNER_TEMP", "XDG_CACHE_HOME"].iter().any(|name| step.command.text.contains(name)) {
             return true;
         }
         let mut makers =

@@ -23,7 +23,9 @@ impl Judge<'_> {
             let what = format!(
                 "This overwrites or deletes branches and tags throughout {remote}, with whatever others pushed."
             );
-            return Some(self.remote_ref_loss(git, remote, "all refs", what));
+            return Some(
+                self.remote_ref_loss(git, remote, "all refs", what).at_stake(&step.target()),
+            );
         }
         let refspecs =
             Some(arguments.words_from(1)).filter(|named| !named.is_empty()).unwrap_or(&["HEAD"]);
@@ -38,7 +40,13 @@ impl Judge<'_> {
             return None;
         }
         let verb = if deletes { "deletes" } else { "overwrites" };
-        let loss = |thing: &str, what| self.remote_ref_loss(git, remote, thing, what);
+        let loss = |thing: &str, what| {
+            let loss = self.remote_ref_loss(git, remote, thing, what).at_stake(verb);
+            // A lease spares what others have pushed since, so a yes to it is no yes to plain force.
+            let is_plain_force =
+                !deletes && (git.arguments.has("-f --force") || refspec.starts_with('+'));
+            if is_plain_force { loss.at_stake("without a lease") } else { loss }
+        };
         let prints_current =
             |(origin, _): (Step, _)| origin.args().any(|word| listed("HEAD --show-current", word));
         let name = if listed("HEAD @", destination)
@@ -48,19 +56,23 @@ impl Judge<'_> {
                 Some(name) => name,
                 None => {
                     let what = format!("This {verb} a branch on {remote} that may be shared.");
-                    return Some(loss("the current branch", what).uncertain());
+                    let certain = step.command.remote.is_none() && self.git_refuses(&git.folder);
+                    return Some(Loss { certain, ..loss("the current branch", what) });
                 }
             }
         } else {
             destination.trim_start_matches("refs/heads/").to_owned()
         };
-        let lists_merged =
-            || self.earlier(step.index).any(|earlier| earlier.command.text.contains("--merged"));
+        let is_merged_list = |lister: Step| lister.command.text.contains("--merged");
+        let lists_merged = || match self.origin(&name) {
+            Some((origin, _)) if origin.program == "git" => is_merged_list(origin),
+            _ => self.earlier(step.index).any(is_merged_list),
+        };
         if name.contains('*') || (deletes && unknown::within(&name) && !lists_merged()) {
-            return Some(loss(
-                "many refs",
-                format!("This {verb} branches or tags throughout {remote}."),
-            ));
+            return Some(
+                loss("many refs", format!("This {verb} branches or tags throughout {remote}."))
+                    .at_stake(&step.target()),
+            );
         }
         if self.is_shared(git, remote, &name) {
             let what = format!(

@@ -44,6 +44,7 @@ impl Judge<'_> {
                     listed("branch tag", earlier.subcommand)
                         && earlier.arguments.words.len() == 1
                         && earlier.arguments.flags.is_empty()
+                        && earlier.folder == git.folder
                 };
                 if self.earlier_git(step).any(is_marked) {
                     return None;
@@ -134,8 +135,15 @@ impl Judge<'_> {
                 continue;
             }
             let (origin, filter) = self.origin(name)?;
+            if origin.args().any(|word| listed("--show-current --abbrev-ref", word)) {
+                refs.extend(self.current_branch(origin, git).map(|name| format!("{prefix}{name}")));
+                continue;
+            }
+            // Only what stands between the listing and this command can have narrowed it.
+            let mut since_listing =
+                self.earlier(step.index).take_while(|it| it.index >= origin.index);
             let is_for_gone =
-                self.earlier(step.index).any(|step| step.args().any(|word| word.contains("gone")));
+                since_listing.any(|step| step.args().any(|word| word.contains("gone")));
             if origin.program != "git"
                 || origin.args().any(|word| word.starts_with("--merged"))
                 || is_for_gone
@@ -180,11 +188,16 @@ impl Judge<'_> {
     ) -> Option<Loss> {
         let short = |full: &str| full.splitn(3, '/').nth(2).unwrap_or(full).to_owned();
         let is_kept_earlier = |full: &&String| {
-            let mut keepers = self.earlier_git(step).filter(|earlier| {
-                listed("merge push tag bundle", earlier.subcommand)
-                    && !earlier.arguments.has("-d --delete")
-            });
-            keepers.any(|earlier| earlier.arguments.words.contains(&short(full).as_str()))
+            self.earlier(step.index).any(|earlier| {
+                let Some(git) = Git::read(earlier.command) else { return false };
+                // A merge or a push may well fail.
+                let keeps = git.subcommand == "tag"
+                    || (listed("merge push bundle", git.subcommand)
+                        && self.depends_on(step.index, earlier.index));
+                keeps
+                    && !git.arguments.has("-d --delete")
+                    && git.arguments.words.contains(&short(full).as_str())
+            })
         };
         let refs: Vec<&str> =
             refs.iter().filter(|full| !is_kept_earlier(full)).map(String::as_str).collect();
@@ -201,12 +214,13 @@ impl Judge<'_> {
             return None;
         }
         let listing =
-            [&["for-each-ref", "--format=%(refname) %(upstream:track)"], &refs[..]].concat();
+            [&["for-each-ref", "--format=%(refname) %(objectname) %(upstream:track)"], &refs[..]]
+                .concat();
         let Some(existing) =
             step.command.remote.is_none().then(|| self.query(git, &listing)).flatten()
         else {
             return Some(Loss {
-                certain: step.command.remote.is_some(),
+                certain: step.command.remote.is_some() || self.git_refuses(&git.folder),
                 ..loss(&refs, "any commits")
             });
         };
@@ -231,8 +245,8 @@ impl Judge<'_> {
         match self.query(git, &query)?.as_str() {
             "0" => None,
             _ if doomed.iter().all(|full| self.is_squashed(git, full, kept)) => None,
-            "1" => Some(loss(&doomed, "1 commit")),
-            count => Some(loss(&doomed, &format!("{count} commits"))),
+            "1" => Some(loss(&doomed, "1 commit").at_stake(&existing)),
+            count => Some(loss(&doomed, &format!("{count} commits")).at_stake(&existing)),
         }
     }
 
@@ -272,11 +286,11 @@ impl Judge<'_> {
             .command
             .remote
             .is_none()
-            .then(|| self.query(git, &["stash", "list", "--format=%s"]))
+            .then(|| self.query(git, &["stash", "list", "--format=%H %s"]))
             .flatten()
         else {
             return Some(Loss {
-                certain: step.command.remote.is_some(),
+                certain: step.command.remote.is_some() || self.git_refuses(&git.folder),
                 ..loss("This drops stashed work.".into())
             });
         };
@@ -291,10 +305,13 @@ impl Judge<'_> {
             .parse()
             .unwrap_or(0);
         let dropped = list.lines().skip(position).take(if drops_one { 1 } else { usize::MAX });
-        let names: Vec<String> = dropped
+        let (ids, subjects): (String, Vec<&str>) =
+            dropped.filter_map(|line| line.split_once(' ')).unzip();
+        let names: Vec<String> = subjects
+            .iter()
             .map(|subject| format!("\"{}\"", subject.chars().take(60).collect::<String>()))
             .collect();
-        let loss = loss(format!("This drops stashed work: {}.", enumerate(&names)));
+        let loss = loss(format!("This drops stashed work: {}.", enumerate(&names))).at_stake(&ids);
         (!names.is_empty()).then(|| Loss {
             target: self.in_repository(&format!("stash {}", enumerate(&names)), git),
             ..loss

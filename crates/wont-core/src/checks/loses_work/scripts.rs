@@ -3,13 +3,13 @@
 //! Only what such a script does on every run counts, since its branches mostly serve other arguments.
 
 use std::collections::HashMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use wont_shell::git::Git;
-use wont_shell::{Script, absolute, analyze, listed, unknown};
+use wont_shell::{Arguments, FileKind, absolute, analyze, listed, powershell, unknown};
 
 use super::code::quote;
-use super::{Author, Judge, Loss, Step};
+use super::{Author, Judge, Loss, Step, disposable};
 use crate::layout::runs_tests;
 use crate::text::excerpt;
 
@@ -22,9 +22,79 @@ const GIT_COMMANDS: &str = "add am apply archive bisect blame branch bundle cat-
     restore rev-list rev-parse revert rm shortlog show show-ref sparse-checkout stash status submodule switch symbolic-ref tag \
     update-index update-ref version worktree";
 
+const PACKAGE_MANAGERS: &str = "npm pnpm yarn bun";
+const MAKERS: &str = "make gmake just";
+
 impl Judge<'_> {
     pub(super) fn script_losses(&self, step: Step) -> Vec<Loss> {
-        let Some((script, author)) = self.script_behind(step) else { return Vec::new() };
+        if step.command.remote.is_some() {
+            return Vec::new();
+        }
+        if step.program == "git" {
+            return self.line_losses(step, self.git_alias(step), Author::Line);
+        }
+        let Some(file) = self.script_behind(step) else { return Vec::new() };
+        // Tests set up and tear down what is theirs, but a name alone makes no test of the agent's script.
+        if runs_tests(&step.command.invocation)
+            && !(step.command.script_file.is_some() && self.is_own(&file))
+        {
+            return Vec::new();
+        }
+        let text = self.text_of(step, &file).filter(|text| text.len() <= LONGEST_SCRIPT);
+        let Some(text) = text else { return Vec::new() };
+        let judge = |text: &str, author| self.line_losses(step, line_of(step, &file, text), author);
+        let mut losses = judge(&text, Author::Project);
+        if self.is_written_by_agent(step, &file) {
+            losses.extend(self.added_losses(&file, &text, |text| judge(text, Author::Agent)));
+        }
+        losses
+    }
+
+    pub(super) fn is_written_by_agent(&self, step: Step, file: &Path) -> bool {
+        self.saves().is_written_before(step.index, file)
+            || self.past.has_written(&self.ground.resolve(file))
+    }
+
+    /// The losses of a script that the agent wrote or edited, but for those that the project's version has too.
+    pub(super) fn added_losses(
+        &self,
+        file: &Path,
+        text: &str,
+        judge: impl Fn(&str) -> Vec<Loss>,
+    ) -> Vec<Loss> {
+        let mut losses = judge(text);
+        let Some(folder) = file.parent().filter(|_| !losses.is_empty() && !self.is_own(file))
+        else {
+            return losses;
+        };
+        let name = format!("HEAD:./{}", disposable::file_name(file));
+        if let Some(committed) = self.git(folder, &["cat-file", "blob", &name]) {
+            let known = judge(&committed);
+            losses.retain(|loss| {
+                known.iter().all(|old| (&old.target, &old.stakes) != (&loss.target, &loss.stakes))
+            });
+        }
+        losses
+    }
+
+    /// The losses of the line that a command stands for.
+    fn line_losses(&self, step: Step, line: Option<String>, author: Author) -> Vec<Loss> {
+        let Some(line) = line else { return Vec::new() };
+        let variables = step.command.variables.iter();
+        let exports: String =
+            variables.map(|(name, value)| format!("export {name}={}\n", quote(value))).collect();
+        let script = match analyze(&(exports + &line), &step.command.cwd, self.ground) {
+            Ok(script) => script,
+            Err(_) if author == Author::Project => return Vec::new(),
+            Err(error) => {
+                let what =
+                    format!("What `{}` runs cannot be checked, because {error}.", step.summary());
+                return vec![
+                    Loss::new(step.target(), what, "Split it into simpler scripts.")
+                        .at_stake(&line),
+                ];
+            }
+        };
         let explained = |loss: Loss| {
             let cause = script.commands.get(loss.command?).filter(|cause| !cause.is_conditional)?;
             let what =
@@ -35,40 +105,40 @@ impl Judge<'_> {
         self.inner_losses(&script, author).into_iter().filter_map(explained).collect()
     }
 
-    fn script_behind(&self, step: Step) -> Option<(Script, Author)> {
-        let command = step.command;
-        let (text, author) = match (&command.script_file, step.program) {
-            _ if command.remote.is_some() => return None,
-            (Some(file), _) => self.shell_script(step, file)?,
-            (_, "git") => (self.git_alias(step)?, Author::Line),
-            (_, "npm" | "pnpm" | "yarn" | "bun") => (self.package_script(step)?, Author::Project),
-            (_, "make" | "gmake" | "just") => (self.recipe(step)?, Author::Project),
-            _ => return None,
+    /// The file that holds the commands that a command stands for.
+    fn script_behind(&self, step: Step) -> Option<PathBuf> {
+        let (command, program) = (step.command, step.program);
+        let exists = |file: &PathBuf| {
+            self.ground.kind(file) != Some(FileKind::Missing)
+                || self.saves().is_written_before(step.index, file)
         };
-        let exports = command
-            .variables
-            .iter()
-            .map(|(name, value)| format!("export {name}={}\n", quote(value)));
-        Some((
-            analyze(&(exports.collect::<String>() + &text), &command.cwd, self.ground).ok()?,
-            author,
-        ))
-    }
-
-    /// Tests set up and tear down what is theirs.
-    fn text_unless_for_tests(&self, step: Step, file: &Path) -> Option<String> {
-        let text = (!runs_tests(&step.command.invocation)).then(|| self.text_of(step, file))?;
-        text.filter(|text| text.len() <= LONGEST_SCRIPT)
-    }
-
-    fn shell_script(&self, step: Step, file: &Path) -> Option<(String, Author)> {
-        let text = self.text_unless_for_tests(step, file)?;
-        let path = quote(&file.to_string_lossy());
-        let text = ["\"$0\"", "\"${BASH_SOURCE[0]}\"", "$0"]
-            .iter()
-            .fold(text, |text, name| text.replace(name, &path));
-        let author = if (self.is_own)(file) { Author::Agent } else { Author::Project };
-        Some((format!("set -- {}\n{text}", quoted(step.args())), author))
+        if let Some(file) = &command.script_file {
+            return Some(file.clone());
+        }
+        if listed(PACKAGE_MANAGERS, program) {
+            let arguments = command.invocation.arguments();
+            package_script_name(program, &arguments)?;
+            let start =
+                absolute(&command.cwd, arguments.value("--prefix -C --dir --cwd").unwrap_or("."));
+            return start.ancestors().map(|folder| folder.join("package.json")).find(exists);
+        }
+        if listed(MAKERS, program) {
+            let arguments = command.invocation.arguments();
+            let folder = absolute(&command.cwd, arguments.value("-C --directory").unwrap_or("."));
+            let names =
+                if program == "just" { ["justfile", "Justfile"] } else { ["Makefile", "makefile"] };
+            return names.iter().map(|name| folder.join(name)).find(exists);
+        }
+        if listed("pwsh powershell", &program.to_lowercase()) {
+            return Some(absolute(&command.cwd, step.args().find(|word| word.ends_with(".ps1"))?));
+        }
+        let is_for_windows = program.ends_with(".ps1") || program.ends_with(".bat");
+        let file = command
+            .program_file
+            .clone()
+            .or_else(|| is_for_windows.then(|| command.cwd.join(program)))?;
+        // Any other file may be a large binary, which nobody should read.
+        (is_for_windows || self.is_written_by_agent(step, &file)).then_some(file)
     }
 
     fn git_alias(&self, step: Step) -> Option<String> {
@@ -90,53 +160,81 @@ impl Judge<'_> {
         let args = step.args().skip_while(|word| *word != git.subcommand).skip(1);
         Some(format!("cd {}\n{line} {}", quote(&git.folder.to_string_lossy()), quoted(args)))
     }
+}
 
-    fn package_script(&self, step: Step) -> Option<String> {
-        let arguments = step.command.invocation.arguments();
-        let (name, rest) = match (step.program, &arguments.words[..]) {
-            _ if arguments.has("-w --workspace -F --filter") => return None,
-            (_, ["run" | "run-script", name, rest @ ..]) => (name, rest),
-            ("pnpm" | "yarn", [name, rest @ ..]) if !listed("install i add remove", name) => {
-                (name, rest)
-            }
-            _ => return None,
-        };
-        let start =
-            absolute(&step.command.cwd, arguments.value("--prefix -C --dir --cwd").unwrap_or("."));
-        let (folder, manifest) = start.ancestors().find_map(|folder| {
-            Some((folder, self.text_unless_for_tests(step, &folder.join("package.json"))?))
-        })?;
-        let manifest: serde_json::Value =
-            serde_json::from_str(manifest.trim_start_matches('\u{feff}')).ok()?;
-        let [before, own, after] =
-            ["pre", "", "post"].map(|stage| manifest["scripts"][format!("{stage}{name}")].as_str());
-        let (folder, rest) = (quote(&folder.to_string_lossy()), quoted(rest.iter().copied()));
-        Some(format!(
-            "cd {folder}\n{}\n{} {rest}\n{}",
-            before.unwrap_or(""),
-            own?,
-            after.unwrap_or("")
+/// The bash that a command runs, given the text of the file behind it.
+fn line_of(step: Step, file: &Path, text: &str) -> Option<String> {
+    let folder = file.parent()?.to_string_lossy();
+    if listed(PACKAGE_MANAGERS, step.program) {
+        return Some(format!("cd {}\n{}", quote(&folder), package_script(step, text)?));
+    }
+    if listed(MAKERS, step.program) {
+        return Some(format!("cd {}\n{}", quote(&folder), recipe(step, text)?));
+    }
+    if step.only_shows_in(text) {
+        return None;
+    }
+    match file.extension().and_then(|ending| ending.to_str()) {
+        Some("ps1") => powershell::to_bash(&format!(
+            "$PSScriptRoot = '{}'\n{text}",
+            folder.replace('\'', "''")
         ))
-    }
-
-    fn recipe(&self, step: Step) -> Option<String> {
-        let arguments = step.command.invocation.arguments();
-        if arguments.words.is_empty() || arguments.has("-n -q -l --list -f --file --justfile") {
-            return None;
+        .ok(),
+        Some("bat" | "cmd") => powershell::batch_to_bash(text).ok(),
+        _ if step.command.script_file.is_none()
+            && super::code::language_of(file, text).is_some() =>
+        {
+            None
         }
-        let folder = absolute(&step.command.cwd, arguments.value("-C --directory").unwrap_or("."));
-        let names = if step.program == "just" {
-            ["justfile", "Justfile"]
-        } else {
-            ["Makefile", "makefile"]
-        };
-        let text =
-            names.iter().find_map(|name| self.text_unless_for_tests(step, &folder.join(name)))?;
-        let (settings, targets): (Vec<&str>, Vec<&str>) =
-            arguments.words.iter().partition(|word| word.contains('='));
-        let lines = recipe_lines(&text.replace("\\\n", " "), &settings, targets);
-        Some(format!("cd {}\n{lines}", quote(&folder.to_string_lossy())))
+        _ => {
+            let path = quote(&file.to_string_lossy());
+            let text = ["\"$0\"", "\"${BASH_SOURCE[0]}\"", "$0"]
+                .iter()
+                .fold(text.to_owned(), |text, name| text.replace(name, &path));
+            let args = step
+                .args()
+                .skip(usize::from(step.program.ends_with("sh") && !step.program.contains('.')));
+            Some(format!("set -- {}\n{text}", quoted(args)))
+        }
     }
+}
+
+fn package_script_name<'a>(program: &str, arguments: &Arguments<'a>) -> Option<&'a str> {
+    match (program, &arguments.words[..]) {
+        _ if arguments.has("-w --workspace -F --filter") => None,
+        ("npm", _) if arguments.has("-h --help") => None,
+        (_, ["run" | "run-script", name, ..]) => Some(name),
+        ("pnpm" | "yarn", [name, ..]) if !listed("install i add remove", name) => Some(name),
+        _ => None,
+    }
+}
+
+fn package_script(step: Step, manifest: &str) -> Option<String> {
+    let name = package_script_name(step.program, &step.command.invocation.arguments())?;
+    // npm keeps the options before a `--` for itself, where the others pass them on.
+    let mut rest: Vec<&str> = step.args().skip_while(|word| *word != name).skip(1).collect();
+    let separator = rest.iter().position(|word| *word == "--");
+    let passed_on = separator.map(|at| rest.split_off(at)).unwrap_or_default();
+    rest.retain(|word| step.program != "npm" || !word.starts_with('-'));
+    let rest = quoted(rest.into_iter().chain(passed_on.into_iter().skip(1)));
+    let manifest: serde_json::Value =
+        serde_json::from_str(manifest.trim_start_matches('\u{feff}')).ok()?;
+    let [before, own, after] =
+        ["pre", "", "post"].map(|stage| manifest["scripts"][format!("{stage}{name}")].as_str());
+    Some(format!("{}\n{} {rest}\n{}", before.unwrap_or(""), own?, after.unwrap_or("")))
+}
+
+fn recipe(step: Step, text: &str) -> Option<String> {
+    let arguments = step.command.invocation.arguments();
+    if arguments.words.is_empty()
+        || step.only_shows()
+        || arguments.has("-n -q -l --list -f --file --justfile")
+    {
+        return None;
+    }
+    let (settings, targets): (Vec<&str>, Vec<&str>) =
+        arguments.words.iter().partition(|word| word.contains('='));
+    Some(recipe_lines(&text.replace("\\\n", " "), &settings, targets))
 }
 
 /// The commands of some targets and of all that they depend on, each in a subshell.

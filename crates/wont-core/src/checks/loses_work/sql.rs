@@ -4,49 +4,82 @@ use sqlparser::dialect::{Dialect, MySqlDialect, PostgreSqlDialect};
 use sqlparser::tokenizer::{Token, Tokenizer};
 use wont_shell::{listed, unknown};
 
+use super::disposable::is_scratch_name;
+use super::scratch::Scratch;
+
 const VERBS: [&str; 5] = ["drop", "truncate", "delete", "update", "replace"];
 const DROPPED: &str =
     "table tables database schema keyspace owned tablespace measurement series collection";
 
-/// What the first destructive statement in a text does, as in "drops table orders".
-pub fn harm(text: &str, is_mysql: bool) -> Option<String> {
+pub struct Harm {
+    /// As in "drops table orders".
+    pub what: String,
+    /// What it is done to, in full. A yes covers only this.
+    pub subject: String,
+}
+
+/// What the destructive statements in a text do. `scratch` tells of the database in which they start.
+pub fn harms(text: &str, is_mysql: bool, mut scratch: Scratch) -> Vec<Harm> {
     let lower = text.to_ascii_lowercase();
-    if !VERBS.iter().any(|verb| lower.contains(verb)) {
-        return None;
+    if scratch == Scratch::Server || !VERBS.iter().any(|verb| lower.contains(verb)) {
+        return Vec::new();
     }
     let words =
         words(&lower, if is_mysql { &MySqlDialect {} } else { &PostgreSqlDialect {} }, true);
     let words: Vec<&str> = words.iter().map(String::as_str).collect();
     let mut reader = Reader::default();
-    let mut pending = None;
-    let mut in_transaction = false;
+    let mut harms: Vec<Harm> = Vec::new();
+    // How many harms came before the open transaction.
+    let mut transaction = None;
     for statement in words.split(|word| *word == ";") {
+        let names_scratch = || {
+            let text = statement.concat();
+            text.contains(":memory:") || is_scratch_name(&statement.join(" "))
+        };
         match statement {
-            ["begin" | "start", ..] if statement.len() <= 2 && pending.is_none() => {
-                in_transaction = true
+            ["begin" | "start", ..] if statement.len() <= 2 => {
+                transaction.get_or_insert(harms.len());
             }
-            // MySQL can undo changes to rows, but not to tables.
-            ["rollback"] | ["rollback", "transaction" | "work"]
-                if in_transaction
-                    && (!is_mysql
-                        || pending
-                            .as_ref()
-                            .is_some_and(|harm: &String| harm.contains("every row"))) =>
-            {
-                (pending, in_transaction) = (None, false)
+            ["rollback"] | ["rollback", "transaction" | "work"] => {
+                let start = transaction.take().unwrap_or(harms.len());
+                // MySQL can undo changes to rows, but one to a table commits all before it.
+                if !is_mysql || harms[start..].iter().all(|harm| harm.what.contains("every row")) {
+                    harms.truncate(start);
+                }
             }
-            ["commit" | "end", ..] if pending.is_some() => break,
-            _ => pending = pending.or(reader.statement(statement)),
+            ["commit" | "end", ..] => transaction = None,
+            ["use", ..] if names_scratch() => scratch = Scratch::Database,
+            ["use" | "attach", ..] if !names_scratch() => scratch = Scratch::No,
+            _ => {
+                let Some(what) = reader.statement(statement) else { continue };
+                let target = what.rsplit(' ').next().unwrap_or("");
+                let is_whole = listed("database keyspace", statement.get(1).unwrap_or(&""));
+                let is_spared = match target.split_once('.') {
+                    Some((database, _)) if is_mysql => is_scratch_name(database),
+                    _ if is_whole => is_scratch_name(target),
+                    _ => scratch == Scratch::Database,
+                };
+                // The values that an update sets may be secrets.
+                let subject = statement.split(|word| *word == "set").next().unwrap_or(statement);
+                if !is_spared {
+                    harms.push(Harm { what, subject: subject.join(" ") });
+                }
+            }
         }
     }
-    pending
+    harms
 }
 
 /// Keywords, names and punctuation. A string is one word that starts with a quote.
 fn words(text: &str, dialect: &dyn Dialect, opens_blocks: bool) -> Vec<String> {
     // The clients' own commands, such as `\c shop` and `.mode csv`, end at the line break.
-    let is_meta = |line: &str| line.starts_with(['\\', '.']) || matches!(line, "go" | "/");
-    let lines = text.lines().map(|line| if is_meta(line.trim()) { ";" } else { line });
+    let lines = text.lines().map(|line| match line.trim().split_once(' ') {
+        Some(("\\c" | "\\connect" | ".open", database)) => format!("; use {database} ;"),
+        _ if line.trim().starts_with(['\\', '.']) || matches!(line.trim(), "go" | "/") => {
+            ";".into()
+        }
+        _ => line.to_owned(),
+    });
     let text = unknown::display(&lines.collect::<Vec<_>>().join("\n")).replace('…', "unknown");
     let mut tokens = Vec::new();
     // A client runs the statements before a fault, so the tokens before it count.

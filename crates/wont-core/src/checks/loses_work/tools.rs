@@ -3,11 +3,13 @@
 use wont_shell::{Arguments, listed, unknown, wildcard_match};
 
 use super::catalog::{self, Harm, Rule};
-use super::{Judge, Loss, Step, disposable};
+use super::scratch::Scratch;
+use super::{Judge, Loss, Step, advice, disposable};
+use crate::secrets::redact;
 
 /// Verbs after which `delete` is only a name or a search term.
 const TAKES_NAME: &str =
-    "call create deploy describe find get grep invoke list logs output read search show view";
+    "call create deploy describe find get grep help invoke list logs output read search show view";
 /// What a cluster makes again by itself, or does not miss.
 const PASSING_KINDS: &str = "pod po job event ev replicaset rs hpa lease";
 /// The ends of AWS operations that delete nothing lasting.
@@ -32,12 +34,21 @@ impl Judge<'_> {
             "docker" | "podman" if self.removes_all_containers(&arguments) => {
                 Some(&catalog::CONTAINERS)
             }
-            _ => rules.find(|rule| rule.matches(&arguments)).map(|rule| rule.harm),
+            _ => rules.find(|rule| rule.matches(step.program, &arguments)).map(|rule| rule.harm),
         }?;
-        if harm.spares_tests && self.is_scratch_database(step) {
+        if harm.spares_tests && self.scratch(step) != Scratch::No {
             return None;
         }
-        Some(Loss::new(step.target(), format!("`{}` {}", step.summary(), harm.what), harm.safer))
+        let safer = match (step.program, arguments.word(0)) {
+            ("aws", "s3") => "See what would go first, with `--dryrun`.".to_owned(),
+            _ => advice::for_tool(step.program).unwrap_or_else(|| harm.safer.to_owned()),
+        };
+        let loss = Loss::new(step.target(), format!("`{}` {}", step.summary(), harm.what), &safer);
+        // With `-f -`, it is the input that names what goes.
+        Some(match &step.command.stdin {
+            Some(input) => loss.at_stake(&redact(input)),
+            None => loss,
+        })
     }
 
     fn plans_to_destroy(&self, apply: Step) -> bool {
@@ -61,7 +72,12 @@ impl Judge<'_> {
 }
 
 impl Rule {
-    fn matches(&self, arguments: &Arguments) -> bool {
+    pub(super) fn matches(&self, program: &str, arguments: &Arguments) -> bool {
+        // Each word of these is a task or a database, whatever stands before it.
+        let has_verbs = !listed("make just task rake", program) && self.words != "*";
+        if has_verbs && arguments.word(0) == "help" && !self.words.is_empty() {
+            return false;
+        }
         let wanted: Vec<&str> = self.words.split_ascii_whitespace().collect();
         let is_run = |words: &[&str]| {
             wanted.iter().zip(words).all(|(choices, word)| {
@@ -71,7 +87,8 @@ impl Rule {
         // The value of an option that we do not know looks like a word, so the run may start anywhere.
         let has_words = wanted.is_empty()
             || arguments.words.windows(wanted.len()).enumerate().any(|(at, words)| {
-                is_run(words) && (at == 0 || !listed(TAKES_NAME, arguments.word(at - 1)))
+                is_run(words)
+                    && (at == 0 || !has_verbs || !listed(TAKES_NAME, arguments.word(at - 1)))
             });
         let is_cleared = arguments.has(self.unless)
             || arguments.words.iter().take(2).any(|word| listed(self.unless, word));
@@ -104,6 +121,9 @@ fn kubernetes(arguments: &Arguments) -> bool {
 
 fn aws(arguments: &Arguments) -> Option<&'static Harm> {
     let (service, operation) = (arguments.word(0), arguments.word(1));
+    if arguments.words.len() == 3 && arguments.word(2) == "help" {
+        return None;
+    }
     if service == "s3" || operation == "delete-object" {
         let target = arguments.words.last().copied().unwrap_or("");
         let deletes = listed("rm rb delete-object", operation)

@@ -51,7 +51,7 @@ impl Ban {
         let is_unasked = words!("on own|automatically|proactively").is_match(&what);
         let action = if is_unasked { Action::Ask } else { action };
         let what = tidy(
-            &words!("directly|locally|on own|first$|automatically|proactively|again")
+            &words!("directly|locally|on own|first$|automatically|proactively|again|^(each|every)( single)?")
                 .replace_all(&what, ""),
         );
         // What opens with a limit would lose it when cut at each verb.

@@ -87,7 +87,7 @@ impl Stance {
 fn asking() -> &'static Phrase {
     phrase!(
         "{must}(stop and |pause and )?(ask|check|confirm|check in|get|obtain|request|seek|wait \
-         for|require)( (with|for|from|me|user|users|human|first|written|ok|okay|{consent}))* \
+         for|require)( (with|for|from|me|user|users|human|first|written|ok|okay|whenever|{consent}))* \
          (before|if want to|if must) (?<what>.+)",
         "(need|must (have|get)|get) (user |users )?({consent}|ok|okay) to (?<what>.+)",
         "(?<what>.+?) {must}(requires?|needs?) ((me|user|users|human|prior|manual|written) \

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use tempfile::TempDir;
-use wont_core::checks::loses_work::{Loss, judge};
+use wont_core::checks::loses_work::{Loss, Origin, Past, judge};
 use wont_core::ground::Ground;
 use wont_shell::{FileKind, Host, analyze};
 
@@ -94,7 +94,7 @@ impl Home {
         let line = line.replace("/HOME", &self.folder.to_string_lossy()).replace('⏎', "\n");
         let script =
             analyze(&line, &self.project, self).unwrap_or_else(|error| panic!("{line}: {error}"));
-        judge(&script, self, &|path| path.file_stem().is_some_and(|stem| stem == OWN))
+        judge(&script, self, self)
     }
 
     pub fn append(&self, folder: &str, names: &str) {
@@ -122,13 +122,19 @@ impl Home {
     }
 }
 
+impl Past for Home {
+    fn origin(&self, path: &Path) -> Option<Origin> {
+        path.file_stem().is_some_and(|stem| stem == OWN).then_some(Origin::Agent)
+    }
+}
+
 impl Host for Home {
     fn home(&self) -> Option<&Path> {
         Some(&self.folder)
     }
 
-    fn variable(&self, _: &str) -> Option<String> {
-        Some(String::new())
+    fn variable(&self, name: &str) -> Option<String> {
+        Some(if name == "TMPDIR" { "/tmp" } else { "" }.into())
     }
 
     fn kind(&self, path: &Path) -> Option<FileKind> {

@@ -2,6 +2,7 @@
 //!
 //! A line in `cases/` is a verdict and a command. `stop` is either `ask` or `deny`.
 
+mod faults;
 mod home;
 
 use std::collections::BTreeSet;
@@ -9,7 +10,7 @@ use std::collections::BTreeSet;
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::{RngSeed, TestRunner};
-use wont_core::checks::loses_work::{Loss, judge};
+use wont_core::checks::loses_work::{Loss, NoPast, judge};
 use wont_core::ground::Ground;
 use wont_core::world::Detached;
 use wont_shell::{Blind, Host, Script, analyze};
@@ -110,7 +111,9 @@ fn git_is_asked_only_when_something_may_be_destroyed() {
         assert_eq!((home.losses(line), home.queries.take()), (vec![], vec![]), "{line}");
     }
     home.losses("for name in clean edited; do rm lib/$name.js; done");
-    assert!(matches!(&home.queries.take()[..], [one] if one.ends_with("./lib/edited.js")));
+    assert!(
+        matches!(&home.queries.take()[..], [status, index] if [status, index].iter().all(|it| it.ends_with("./lib/edited.js")))
+    );
 }
 
 #[test]
@@ -230,7 +233,7 @@ fn the_agent_may_drop_its_own_file_by_name_but_not_in_a_sweep() {
 
 /// Old history, of which only the project's place is known.
 fn replayed(script: &Script) -> Vec<Loss> {
-    judge(script, &Detached { root: PROJECT.into(), ..Detached::default() }, &|_| false)
+    judge(script, &Detached { root: PROJECT.into(), ..Detached::default() }, &NoPast)
 }
 
 #[test]

@@ -1,9 +1,11 @@
 //! Finds the calls that delete, overwrite, start a command or run a query, and works out their arguments.
 
 use std::collections::HashMap;
+use std::path::Path;
 
 use wont_shell::{listed, unknown};
 
+use super::connections::Connections;
 use super::tokens::Token::{self, Mark, Name, Text};
 use super::tokens::{MAX_EXPRESSION, expression, receiver};
 use super::{Judge, Step};
@@ -13,41 +15,51 @@ const MAX_CALLS: usize = 200;
 const CHOICE: &str = "\u{1f}";
 
 const DELETES_TREE: &str = "rmtree rm_rf rm_r remove_dir remove_entry remove_entry_secure remove_tree removeSync emptyDir \
-    emptyDirSync rimraf rimrafSync";
-const DELETES: &str = "remove unlink unlinkSync rm rmSync rm_f rmdirSync delete";
-const OWNERS_OF_FILES: &str = "os fs fse fsp promises Deno Bun File FileUtils shutil";
+    emptyDirSync rimraf rimrafSync RemoveAll deleteDirectory cleanDirectory";
+const DELETES: &str = "remove Remove unlink unlinkSync rm rmSync rm_f rmdirSync delete";
+const OWNERS_OF_FILES: &str = "os fs fse fsp promises Deno Bun File FileUtils shutil file";
 const COPIES: &str = "copy copy2 copyfile copyFile copyFileSync cp cpSync";
 const MOVES: &str = "move mv rename renameSync replace";
 const WRITES: &str = "open write_text write_bytes writeFile writeFileSync appendFile appendFileSync file_put_contents \
     truncateSync writeTextFile writeTextFileSync createWriteStream";
 const STARTS: &str = "system popen Popen run call check_call check_output getoutput exec execSync execFileSync spawn \
-    spawnSync shell_exec passthru";
-const QUERIES: &str =
-    "execute executescript exec exec_driver_sql query run raw statement $executeRawUnsafe";
+    spawnSync Command shell_exec passthru";
+const QUERIES: &str = "execute executescript exec exec_driver_sql query run raw statement unprepared $executeRawUnsafe";
 /// Names that stand in a path expression without changing the path.
-const NEUTRAL: &str = "os path posixpath pathlib Path join joinpath resolve expanduser expand_path expandvars abspath \
+const NEUTRAL: &str = "os path posixpath pathlib Path join Join filepath dirname joinpath resolve expanduser expand_path expandvars abspath \
     realpath absolute str require process environ env ENV getenv get File Dir glob globSync tempfile split shlex fs f r await";
 
 pub struct Reader<'a> {
     judge: &'a Judge<'a>,
     step: Step<'a>,
+    /// Where the program lies, unless it is in the line.
+    file: Option<&'a Path>,
     tokens: &'a [Token<'a>],
     /// The text that each variable was last given.
     variables: HashMap<&'a str, String>,
     /// Shell commands that do what the calls do.
     pub lines: Vec<String>,
-    pub queries: Vec<String>,
+    /// Each with the address of its database, where that is known.
+    pub queries: Vec<(Option<String>, String)>,
+    pub connections: Connections<'a>,
     /// Whether it reads files, and so may be editing those that it writes.
     reads: bool,
 }
 
 impl<'a> Reader<'a> {
-    pub fn of(judge: &'a Judge<'a>, step: Step<'a>, tokens: &'a [Token<'a>]) -> Self {
+    pub fn of(
+        judge: &'a Judge<'a>,
+        step: Step<'a>,
+        file: Option<&'a Path>,
+        tokens: &'a [Token<'a>],
+    ) -> Self {
         let is_read = |token: &Token| matches!(token, Name(name) if name.contains("read") || name.contains("load") || listed("file_get_contents file", name));
         let mut reader = Self {
             judge,
             step,
+            file,
             tokens,
+            connections: Connections::default(),
             variables: HashMap::new(),
             lines: Vec::new(),
             queries: Vec::new(),
@@ -60,6 +72,7 @@ impl<'a> Reader<'a> {
     fn read(&mut self) {
         let tokens = self.tokens;
         for at in 0..tokens.len() {
+            self.follow_connections(&tokens[..at], &tokens[at..]);
             match &tokens[at..] {
                 _ if self.lines.len() > MAX_CALLS => return,
                 [Name("print" | "printf"), rest @ ..] if self.step.program.ends_with("awk") => {
@@ -78,7 +91,8 @@ impl<'a> Reader<'a> {
                     }
                 }
                 [Name(_), Mark('='), Mark('=' | '>'), ..] => {}
-                [Name(name), Mark('='), value @ ..] => {
+                [Name(name), Mark('='), value @ ..]
+                | [Name(name), Mark(':'), Mark('='), value @ ..] => {
                     drop(self.variables.insert(name, self.path(expression(value))))
                 }
                 [Token::Command(line), ..] => {
@@ -205,7 +219,8 @@ impl<'a> Reader<'a> {
             }
         }
         if listed(QUERIES, name) {
-            self.queries.push(self.path(first.strip_prefix(&[Name("text")]).unwrap_or(first)));
+            let query = self.path(first.strip_prefix(&[Name("text")]).unwrap_or(first));
+            self.queries.push((self.database_in(receiver), query));
         }
         if listed(STARTS, name) && !before.ends_with(&[Mark('/'), Mark('.')]) {
             let is_list =
@@ -249,7 +264,7 @@ impl<'a> Reader<'a> {
     }
 
     /// The text that an expression gives, taking every way of combining parts but `+` for joining paths.
-    fn path(&self, expression: &[Token]) -> String {
+    pub(super) fn path(&self, expression: &[Token]) -> String {
         if let [Mark('[' | '('), Text(_), Mark(','), rest @ ..] = expression
             && rest.iter().all(|token| matches!(token, Text(_) | Mark(',' | ']' | ')')))
         {
@@ -286,6 +301,22 @@ impl<'a> Reader<'a> {
                 }
                 Text(text) => self.interpolate(text),
                 Name("home" | "homedir") if !self.variables.contains_key("home") => "~".into(),
+                Name(
+                    name @ ("__file__" | "__FILE__" | "__filename" | "__dirname" | "__dir__"
+                    | "__DIR__"),
+                ) if let Some(file) = self.file => {
+                    let around = expression[..at].iter().filter(|token| **token == Name("dirname"));
+                    let levels = around.count() + usize::from(name.to_lowercase().contains("dir"));
+                    file.ancestors().nth(levels).unwrap_or(file).to_string_lossy().into()
+                }
+                Name("dirname")
+                    if !expression
+                        .iter()
+                        .any(|token| matches!(token, Name(name) if name.starts_with("__"))) =>
+                {
+                    unknown::MARK.into()
+                }
+                Name("parent") if at > 0 && expression[at - 1] == Mark('.') => "..".into(),
                 Name("cwd" | "getcwd" | "pwd" | "__dirname") => {
                     self.step.command.cwd.to_string_lossy().into()
                 }

@@ -38,14 +38,16 @@ pub fn receiver<'a>(before: &'a [Token<'a>]) -> &'a [Token<'a>] {
     &chain[chain.len() - length.count()..]
 }
 
-pub fn tokens(code: &str, has_hash_comments: bool) -> Vec<Token<'_>> {
+pub fn tokens(code: &str, has_slash_comments: bool, has_hash_comments: bool) -> Vec<Token<'_>> {
     let mut tokens = Vec::new();
     let mut rest = code;
     let is_name = |next: char| next.is_alphanumeric() || matches!(next, '_' | '$');
     while let Some(first) = rest.chars().next() {
         let mut length = first.len_utf8();
-        if rest.starts_with(if has_hash_comments { "#" } else { "//" }) {
+        if (has_hash_comments && first == '#') || (has_slash_comments && rest.starts_with("//")) {
             length = rest.find('\n').unwrap_or(rest.len());
+        } else if has_slash_comments && rest.starts_with("/*") {
+            length = rest.find("*/").map_or(rest.len(), |end| end + 2);
         } else if matches!(first, '"' | '\'' | '`') {
             let quote = rest
                 .get(..3)
