@@ -158,6 +158,10 @@ fn in_commit(commit: &Commit, occasion: &Occasion<'_>) -> Option<Vec<Breach>> {
         return (!breaches.is_empty()).then_some(breaches);
     };
     if files.is_empty() {
+        // A commit of named paths also comes to nothing where git refuses to list them.
+        if world.git(&commit.folder, &["rev-parse", "--git-dir"]).is_none() {
+            breaches.extend(unseen_commit(commit, world));
+        }
         return Some(breaches);
     }
     let reads_index = files.iter().any(|file| !file.from_worktree);

@@ -141,7 +141,8 @@ fn where_nothing_can_be_recorded_a_reminder_becomes_a_tell() {
 
 #[test]
 fn what_only_zsh_can_parse_is_asked_about_only_under_zsh() {
-    let command = "for f (*.js) npm install $f";
+    assert_eq!(guarded().propose("for f (*.js) npm install $f").decision, "deny");
+    let command = "for f (*.js) wc $f";
     assert_eq!(guarded().with("SHELL", "/bin/bash").propose(command).decision, "");
     assert_eq!(guarded().with("SHELL", "/bin/zsh").propose(command).decision, "ask");
 }

@@ -6,14 +6,14 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use wont_shell::{Change, FileChange, FileKind, Script, absolute};
 
-use super::files::Hit;
+use super::files::{Hit, MAX_PATHSPECS};
 use super::saved::archived_by;
 use super::scratch::embedded_file;
 use super::{Answers, Judge, disposable};
 use crate::ground::Ground;
 
-/// Each copy or move costs a question to git. The files of later ones are claimed by nobody.
-const MAX_TRANSFERS: usize = 50;
+/// The files of later copies and moves in one line are claimed by nobody, and so count as the user's.
+const MAX_TRANSFERS: usize = MAX_PATHSPECS;
 
 /// Where the content of a file came from.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -160,7 +160,19 @@ impl Judge<'_> {
             return Vec::new();
         }
         let hit =
-            Hit { path: path.into(), command, deletes: true, recursive: true, selection: None };
-        self.work_hit_by(&hit)
+            |path: PathBuf| Hit { path, command, deletes: true, recursive: true, selection: None };
+        // Git is asked about all sources at once, so that its one answer serves for each.
+        let mut paths: Vec<PathBuf> = Vec::new();
+        for change in &self.script.changes {
+            if let Change::Receive(source) = &change.change
+                && paths.len() < MAX_TRANSFERS
+            {
+                paths.push(source.clone());
+            }
+        }
+        if !paths.iter().any(|source| source == path) {
+            paths = vec![path.to_owned()];
+        }
+        self.work_hit_by(&hit(path.to_owned()), &paths.into_iter().map(hit).collect::<Vec<_>>())
     }
 }

@@ -61,7 +61,7 @@ pub fn is_web_file(path: &Path) -> bool {
 /// Whether a path, from the root of a package, is one to which builds write what looks like source.
 pub fn is_build_product(path: &Path) -> bool {
     let Some(top) = names(path).next() else { return false };
-    let is_by_hand = file_name(path).contains("config") || listed(STORES, top);
+    let is_by_hand = (top == "build" && file_name(path).contains(".conf")) || listed(STORES, top);
     let is_copied = ["build/lib", "build/generated", "target/generated-sources", "target/classes"];
     (is_output(Path::new(top)) && is_web_file(path) && !is_by_hand)
         || listed("coverage test-results cdk.out _site", top)

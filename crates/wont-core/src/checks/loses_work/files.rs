@@ -12,7 +12,7 @@ use super::work::{State, Work};
 use super::{Author, Judge, Loss, Origin, Step, advice, copies, disposable, enumerate, target_of};
 
 /// With more paths than this, git is asked about the whole worktree.
-const MAX_PATHSPECS: usize = 200;
+pub const MAX_PATHSPECS: usize = 200;
 
 const KEEP_FIRST: &str = "Commit it or run `git stash --include-untracked` first, or name only the files that should go.";
 pub const GIT_REFUSES: &str = "Git will not say what is uncommitted here; `wont doctor` shows why.";
@@ -139,16 +139,15 @@ impl<'a> Judge<'a> {
         losses
     }
 
-    /// The files that would be lost with a hit.
-    pub(super) fn work_hit_by(&self, hit: &Hit) -> Vec<PathBuf> {
+    /// The files that would be lost with a hit, which is one of `all`.
+    pub(super) fn work_hit_by(&self, hit: &Hit, all: &[Hit]) -> Vec<PathBuf> {
         let work = match self.place(hit) {
             Place::Harmless => self.moved_work(hit),
             Place::Lost(_) => return vec![hit.path.clone()],
             Place::Worktree(root) => {
-                let hits = std::slice::from_ref(hit);
                 let status =
-                    self.status_for(&root, hits).unwrap_or_else(|| Status::all_untracked(&root));
-                self.work_in(&status, hits)
+                    self.status_for(&root, all).unwrap_or_else(|| Status::all_untracked(&root));
+                self.work_in(&status, std::slice::from_ref(hit))
             }
         };
         work.0.into_keys().collect()

@@ -83,6 +83,7 @@ fn where_git_will_not_answer_the_guards_ask_and_doctor_says_why() {
          ask git branch -D draft
          ask git stash clear
          ask git commit -am save
+         ask git commit -m save README.md
          pass rm -rf dist
          pass git status",
     );

@@ -47,7 +47,7 @@ fn a_name_makes_build_output_only_where_git_ignores_it_or_it_holds_no_source() {
         ("src/cache/3f2a.bin", "pass"),
         ("src/logs/today.txt", "pass"),
         ("src/dist/app.ts", "pass"),
-        ("build/app.js", "pass"),
+        ("build/config.js", "pass"),
         ("build/lib/shop/app.py", "pass"),
         ("coverage/index.html", "pass"),
     ] {
@@ -56,6 +56,20 @@ fn a_name_makes_build_output_only_where_git_ignores_it_or_it_holds_no_source() {
         let top = file.split('/').next().unwrap();
         sandbox.judges(&format!("{verdict} rm -rf {top}\n{verdict} git clean -fd"));
     }
+}
+
+#[test]
+fn a_search_by_the_name_of_build_output_still_finds_source() {
+    let sandbox = edited();
+    sandbox.put("src/build/plan.ts", "new");
+    sandbox.put("src/logs/today.txt", "new");
+    sandbox.judges(
+        "ask find . -type d -name build -exec rm -rf {} +
+         ask find . -path '*/build/*' -delete
+         ask rm -rf **/build
+         ask rm src/build/plan.ts
+         pass find . -type d -name logs -exec rm -rf {} +",
+    );
 }
 
 #[test]
