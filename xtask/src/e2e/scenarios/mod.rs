@@ -11,6 +11,7 @@ macro_rules! scenarios {
 mod agents;
 mod audit;
 mod gates;
+mod guards;
 mod health;
 mod knowledge;
 mod learning;
@@ -92,6 +93,7 @@ pub fn all() -> impl Iterator<Item = &'static super::Scenario> {
         audit::ALL,
         gates::ALL,
         rhythm::ALL,
+        guards::ALL,
         health::ALL,
         unattended::ALL,
         mcp::ALL,
