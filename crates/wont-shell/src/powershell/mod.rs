@@ -97,6 +97,9 @@ impl Translator {
         let mut bash = String::new();
         for statement in block {
             bash += &self.statement(statement);
+            if statement.then.is_none() && stops_on_error(statement) {
+                bash += " || exit 1";
+            }
             bash += &statement.then.map_or("\n".into(), |then| format!(" {then} "));
         }
         if bash.ends_with('\n') { bash } else { bash + ":\n" }
@@ -107,6 +110,10 @@ impl Translator {
         let [Item::Word(target), Item::Assign(is_partial), value @ ..] = stages[0] else {
             return self.pipeline(&stages);
         };
+        if matches!(&target[..], [Part::Variable(name)] if name == "erroractionpreference") {
+            let is_stop = value.first().is_some_and(|item| is_word(item, "stop"));
+            return if is_stop { "set -e" } else { "set +e" }.into();
+        }
         stages[0] = value;
         let list = match stages[..] {
             [[Item::Word(word)]] => list_in(word),
@@ -397,4 +404,15 @@ fn quoted_around_wildcards(text: &str) -> String {
         start + &piece[literal.len()..]
     };
     text.split_inclusive(['*', '?']).map(piece).collect()
+}
+
+/// Whether a statement has `-ErrorAction Stop`, so that what follows depends on its success.
+fn stops_on_error(statement: &Statement) -> bool {
+    let mut pairs = statement.stages.iter().flat_map(|items| items.windows(2));
+    pairs.any(|pair| is_word(&pair[0], "-erroraction -ea") && is_word(&pair[1], "stop"))
+}
+
+fn is_word(item: &Item, names: &str) -> bool {
+    let Item::Word(word) = item else { return false };
+    matches!(&word[..], [Part::Bare(text) | Part::Quoted(text)] if listed(names, &text.to_lowercase()))
 }

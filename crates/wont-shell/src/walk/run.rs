@@ -216,8 +216,8 @@ impl Walker<'_> {
             self.note_script(index, &script);
             return Ok(Some(ran));
         }
-        if runs_file && script.known().is_none() {
-            self.note_program(&operands[0]);
+        if let Stream::File(file) = &script {
+            self.note_program(&file.to_string_lossy());
         }
         let walk = |walker: &mut Self, text| {
             walker.set_options(options.strip_suffix(&["--".to_owned()]).unwrap_or(options));

@@ -160,7 +160,26 @@ impl Judge<'_> {
 
     /// Whether a command starts only if an earlier one has succeeded.
     pub(super) fn depends_on(&self, index: usize, earlier: usize) -> bool {
-        self.step(index).is_some_and(|step| step.command.requires.contains(&earlier))
+        let Some(step) = self.step(index) else { return false };
+        let proves_it = |check: Step| {
+            let tests_status = check.command.status_of.contains(&earlier)
+                && check.args().any(|word| listed("-eq = ==", word));
+            let compares = check.index > earlier && listed("diff cmp", check.program);
+            check.index == earlier || tests_status || compares
+        };
+        step.command.requires.iter().filter_map(|&check| self.step(check)).any(proves_it)
+            || self.exits_on_failure(earlier, index)
+    }
+
+    /// Whether a command is followed by a branch that ends the line where it fails, as after `if ! cp …`.
+    fn exits_on_failure(&self, command: usize, before: usize) -> bool {
+        let start = command + 1 + self.step(command).map_or(0, |step| step.command.wraps);
+        let after = (start..before).take(LOOK_BACK).filter_map(|index| self.step(index));
+        let mut branch =
+            after.skip_while(|test| test.command.status_of.contains(&command)).take_while(|step| {
+                step.command.is_conditional && !step.command.requires.contains(&command)
+            });
+        branch.any(|step| listed("exit return", step.program))
     }
 
     /// The advice for work that the line tries to save first, without a look at whether it did.

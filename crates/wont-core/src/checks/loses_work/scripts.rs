@@ -130,7 +130,8 @@ impl Judge<'_> {
             return names.iter().map(|name| folder.join(name)).find(exists);
         }
         if listed("pwsh powershell", &program.to_lowercase()) {
-            return Some(absolute(&command.cwd, step.args().find(|word| word.ends_with(".ps1"))?));
+            let name = step.args().find(|word| word.ends_with(".ps1"))?;
+            return Some(absolute(&command.cwd, &name.replace('\\', "/")));
         }
         let is_for_windows = program.ends_with(".ps1") || program.ends_with(".bat");
         let file = command

@@ -100,6 +100,15 @@ fn a_copy_excuses_only_a_delete_that_depends_on_it() {
          ask cp README.md /mnt/gone/; echo > README.md
          pass cp -r notes ../kept && rm -rf notes
          pass cp -r notes ../kept || exit 1; rm -rf notes
+         pass if ! cp -r notes ../kept; then echo failed; exit 1; fi; rm -rf notes
+         pass cp -r notes ../kept; if [ $? -eq 0 ]; then rm -rf notes; fi
+         pass cp -r notes ../kept; [ $? -ne 0 ] && exit 1; rm -rf notes
+         pass cp -r notes ../kept; diff -r notes ../kept && rm -rf notes
+         pass pwsh -c 'Copy-Item -Recurse notes ../kept -ErrorAction Stop; Remove-Item -Recurse notes'
+         pass pwsh -c '$ErrorActionPreference = \"Stop\"; Copy-Item -Recurse notes ../kept; Remove-Item -Recurse notes'
+         ask pwsh -c 'Copy-Item -Recurse notes ../kept; Remove-Item -Recurse notes'
+         ask cp -r notes ../kept; [ -d src ] || exit 1; rm -rf notes
+         ask if ! cp -r notes ../kept; then echo failed; fi; rm -rf notes
          pass set -e; cp -r notes ../kept; rm -rf notes
          pass if sudo cp -r notes ../kept; then rm -rf notes; fi
          pass rsync -a --exclude '*.log' notes ../kept/ && rm -rf notes

@@ -16,6 +16,8 @@ fn a_script_that_the_agent_wrote_is_judged_in_any_common_language() {
             "/* it's */ fs.rmSync(path.join(__dirname, '..', 'DIR'), { recursive: true })",
             "npx tsx tools/a.ts",
         ),
+        ("a.ts", "const dir: string = 'DIR';\nrmSync(dir, { recursive: true })", "bun run a.ts"),
+        ("a.sh", "rm -rf DIR", "sh < a.sh"),
         ("a.rb", "FileUtils.rm_rf('DIR')", "ruby a.rb"),
         ("a.php", "<?php // it's\nFile::deleteDirectory('DIR');", "php a.php"),
         ("a.go", "dir := \"DIR\"\nos.RemoveAll(dir)", "go run a.go"),

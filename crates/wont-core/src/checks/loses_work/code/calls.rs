@@ -92,7 +92,8 @@ impl<'a> Reader<'a> {
                 }
                 [Name(_), Mark('='), Mark('=' | '>'), ..] => {}
                 [Name(name), Mark('='), value @ ..]
-                | [Name(name), Mark(':'), Mark('='), value @ ..] => {
+                | [Name(name), Mark(':'), Mark('='), value @ ..]
+                | [Name(name), Mark(':'), Name(_), Mark('='), value @ ..] => {
                     drop(self.variables.insert(name, self.path(expression(value))))
                 }
                 [Token::Command(line), ..] => {
