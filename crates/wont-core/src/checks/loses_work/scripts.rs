@@ -1,6 +1,7 @@
 //! Commands that stand for others: a script on disk, a package script, a task of make or just, and a git alias.
 //!
-//! Only what such a script does on every run counts, since its branches mostly serve other arguments.
+//! Only what such a script does on every run counts, since its branches mostly serve other arguments. Of the
+//! agent's own script the branches count too, unless it takes arguments.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -95,8 +96,13 @@ impl Judge<'_> {
                 ];
             }
         };
+        let takes_arguments = ["$1", "${1", "$@", "getopts"].iter().any(|word| line.contains(word));
+        let counts_branches = author == Author::Agent && !takes_arguments;
         let explained = |loss: Loss| {
-            let cause = script.commands.get(loss.command?).filter(|cause| !cause.is_conditional)?;
+            let cause = script
+                .commands
+                .get(loss.command?)
+                .filter(|cause| counts_branches || !cause.is_conditional)?;
             let what =
                 format!("`{}` runs `{}`. {}", step.summary(), excerpt(&cause.text, 80), loss.what);
             // The script may know something that its text does not show.

@@ -18,6 +18,8 @@ fn a_script_that_the_agent_wrote_is_judged_in_any_common_language() {
         ),
         ("a.ts", "const dir: string = 'DIR';\nrmSync(dir, { recursive: true })", "bun run a.ts"),
         ("a.sh", "rm -rf DIR", "sh < a.sh"),
+        ("a.ps1", "if (Test-Path DIR) { Remove-Item -Recurse DIR }", r"pwsh -File '.\a.ps1'"),
+        ("a.sh", "find DIR -type f | while read f; do rm \"$f\"; done", "sh a.sh"),
         ("a.rb", "FileUtils.rm_rf('DIR')", "ruby a.rb"),
         ("a.php", "<?php // it's\nFile::deleteDirectory('DIR');", "php a.php"),
         ("a.go", "dir := \"DIR\"\nos.RemoveAll(dir)", "go run a.go"),
