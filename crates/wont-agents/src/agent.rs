@@ -56,6 +56,11 @@ pub trait Agent: Debug + Sync + RefUnwindSafe {
     fn can_hold_a_stop(&self) -> bool {
         true
     }
+
+    /// Whether one process of it runs the hooks of several terminals.
+    fn has_shared_daemon(&self) -> bool {
+        false
+    }
 }
 
 /// An agent that Wont joins by adding to its settings.
@@ -74,7 +79,12 @@ pub trait Guest: Agent {
     fn additions(&self, folder: &Path, binary: &str) -> Vec<(PathBuf, Addition)>;
 
     /// What would keep the installed hooks from running in a session started in `project`.
-    fn obstacles(&self, folder: &Path, project: &Path) -> Vec<Obstacle>;
+    fn obstacles(&self, home: &Home, folder: &Path, project: &Path) -> Vec<Obstacle>;
+
+    /// What the user should expect of it after the install.
+    fn install_note(&self) -> Option<&'static str> {
+        None
+    }
 
     /// How Wont works otherwise here than in Claude Code.
     fn limits(&self) -> &'static str;

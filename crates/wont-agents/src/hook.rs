@@ -28,6 +28,10 @@ pub struct Incoming {
     pub summary: Option<String>,
     /// At a stop: the client's ids of the commands that still run in the background.
     pub shells: Vec<String>,
+    /// At a stop: the prompts that a timer of the client will send. Long ones are cut.
+    pub scheduled: Option<Vec<String>>,
+    /// The skill of Wont's own that is about to run its command.
+    pub own_skill: Option<String>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -89,6 +93,8 @@ impl Incoming {
             batch: None,
             summary: None,
             shells: Vec::new(),
+            scheduled: None,
+            own_skill: None,
         }
     }
 }

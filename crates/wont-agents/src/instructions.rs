@@ -43,13 +43,6 @@ pub fn of_root(root: &Path) -> Vec<PathBuf> {
     FOLDER_FILES.iter().chain(&RULE_FOLDERS).map(|path| root.join(path)).chain(above).collect()
 }
 
-/// Claude Code's auto memory, which all worktrees share under the name of the main one.
-pub fn memory_folder(client: &Environment, main_root: &Path) -> PathBuf {
-    let dashed = |c: char| if c.is_ascii_alphanumeric() { c } else { '-' };
-    let name: String = main_root.to_string_lossy().chars().map(dashed).collect();
-    client.config_folder().join("projects").join(name).join("memory")
-}
-
 /// The folder that a file speaks for, if it is an instruction file. Both are from the root, with forward slashes.
 pub fn folder_spoken_for(path: &str) -> Option<&str> {
     let is_folder = |folder: &&str| folder.is_empty() || folder.ends_with('/');

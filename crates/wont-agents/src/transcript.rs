@@ -2,10 +2,12 @@
 //! [`Decoder`].
 
 use std::collections::VecDeque;
-use std::io::{self, BufRead, Read};
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
+use ruzstd::decoding::StreamingDecoder;
 use wont_core::event::Event;
 
 use crate::claude::{self, Environment};
@@ -13,6 +15,7 @@ use crate::json::Object;
 use crate::{Agent, Claude, GUESTS, Home, gemini};
 
 pub const LINE_LIMIT: u64 = 64 << 20;
+const BUFFER_BYTES: usize = 128 << 10;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Item {
@@ -51,8 +54,28 @@ pub fn folders(home: &Home, client: &Environment) -> Vec<PathBuf> {
 
 /// Whether some agent gives its transcripts such a name.
 pub fn is_named_like_one(file: &Path) -> bool {
-    file.extension().is_some_and(|end| end.eq_ignore_ascii_case("jsonl"))
+    plain_name(file).extension().is_some_and(|end| end.eq_ignore_ascii_case("jsonl"))
         || gemini::Document::at(file).is_some()
+}
+
+/// Codex can compress its old transcripts. Such a file is only ever read from its start.
+pub fn is_compressed(file: &Path) -> bool {
+    file.extension().is_some_and(|end| end.eq_ignore_ascii_case("zst"))
+}
+
+fn plain_name(file: &Path) -> &Path {
+    file.file_stem().filter(|_| is_compressed(file)).map_or(file, Path::new)
+}
+
+/// A transcript's text from byte `offset` on, which is 0 for a compressed one.
+pub fn open(path: &Path, offset: u64) -> io::Result<Box<dyn BufRead>> {
+    let mut file = BufReader::with_capacity(BUFFER_BYTES, File::open(path)?);
+    if is_compressed(path) {
+        let text = StreamingDecoder::new(file).map_err(io::Error::other)?;
+        return Ok(Box::new(BufReader::with_capacity(BUFFER_BYTES, text)));
+    }
+    file.seek(SeekFrom::Start(offset))?;
+    Ok(Box::new(file))
 }
 
 /// Tells from its first line whose transcript `source` is. `modified` stands in for missing times.
@@ -75,7 +98,7 @@ pub fn recognise(
 
 /// The session that a transcript is named for.
 pub fn session_of(file: &Path) -> &str {
-    let stem = file.file_stem().and_then(|stem| stem.to_str()).unwrap_or_default();
+    let stem = plain_name(file).file_stem().and_then(|stem| stem.to_str()).unwrap_or_default();
     let after_time = |rest: &'_ str| rest.len().checked_sub("2027-01-02T07-48-05-".len());
     let id_length = stem.strip_prefix("rollout-").and_then(after_time);
     id_length.and_then(|length| stem.get(stem.len() - length..)).unwrap_or(stem)

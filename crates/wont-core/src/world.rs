@@ -28,6 +28,11 @@ pub trait World: Ground {
         Owner::User
     }
 
+    /// Whether the client keeps its plans where this file is, inside the project.
+    fn is_in_plans_folder(&self, _path: &Path) -> bool {
+        false
+    }
+
     /// Whether this change to the client's settings would switch Wont off. A deleted file has no `after`.
     fn is_silenced_by_settings(&self, _file: &Path, _before: &str, _after: Option<&str>) -> bool {
         false

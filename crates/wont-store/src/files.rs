@@ -96,6 +96,12 @@ pub fn probe(folder: &Path) -> io::Result<()> {
     scratch_in(folder)?.write_all(b"?").map_err(at("write to", folder))
 }
 
+/// Whether this process has no right to write in the folder, as in an agent's sandbox.
+pub fn is_read_only(folder: &Path) -> bool {
+    use io::ErrorKind::{PermissionDenied, ReadOnlyFilesystem};
+    probe(folder).is_err_and(|error| matches!(error.kind(), PermissionDenied | ReadOnlyFilesystem))
+}
+
 /// Wont's files are the user's alone, but one that it makes in a project is as open as `model`, a
 /// folder there.
 pub fn open_like(path: &Path, model: &Path) -> io::Result<()> {

@@ -96,7 +96,7 @@ fn find(app: &App, folders: &[PathBuf]) -> Result<Vec<Found>> {
             .map(|url| url.trim().to_owned()),
         home: app.folders.home.clone(),
         client: app.client.config_folder().to_owned(),
-        auto_memory: wont_agents::instructions::memory_folder(&app.client, app.project.main_root()),
+        auto_memory: app.client.memory_folder(&app.project.root, app.project.main_root()),
     };
     if folders.is_empty() {
         return Ok(wont_import::find(&machine, &places));

@@ -281,9 +281,17 @@ impl World for Live<'_> {
             Owner::Wont
         } else if self.app.client.holds_settings(path) || self.guest_set_by(path).is_some() {
             Owner::ClientSettings
+        } else if !path.starts_with(&self.app.project.root) && self.app.client.is_moved_memory(path)
+        {
+            Owner::ClientMemory
         } else {
             Owner::User
         }
+    }
+
+    fn is_in_plans_folder(&self, path: &Path) -> bool {
+        self.app.agent.has_plugin()
+            && self.app.client.is_plan_in_project(path, &self.app.project.root)
     }
 
     fn is_silenced_by_settings(&self, file: &Path, before: &str, after: Option<&str>) -> bool {

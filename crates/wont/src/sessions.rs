@@ -14,11 +14,14 @@ const IDLE_MEANS_OVER: SignedDuration = SignedDuration::from_mins(30);
 /// After this long a running process of that number is more likely another program.
 const PROCESS_TRUSTED_FOR: SignedDuration = SignedDuration::from_hours(72);
 
-/// A client holds one session at a time, and those in `moved_on` have begun a later one.
+/// The clients in `moved_on` have begun a later session. That ends the one before, unless the
+/// client is a daemon that serves several terminals.
 pub fn is_over(session: &Session, client: Option<u32>, moved_on: &[u32], now: Timestamp) -> bool {
+    let agent = session.agent.as_deref().and_then(wont_agents::agent_named);
+    let is_daemon = agent.is_some_and(|agent| agent.has_shared_daemon());
     match client {
         _ if session.ended => true,
-        Some(client) if moved_on.contains(&client) => true,
+        Some(client) if moved_on.contains(&client) && !is_daemon => true,
         Some(client) => !process::is_running(client) || idle(session, now) > PROCESS_TRUSTED_FOR,
         None => idle(session, now) > IDLE_MEANS_OVER,
     }

@@ -155,7 +155,7 @@ fn serve(
         let of_subagent = http.headers().iter().any(|it| it.field.equiv("x-claude-code-agent-id"));
         let turn = if request.news.0.contains(COMPACTION_PHRASE) {
             say("<summary>The work so far.</summary>")
-        } else if body["tools"].as_array().is_none_or(Vec::is_empty) {
+        } else if !offers_tools(&body) {
             // Titles and other housekeeping.
             say("ok")
         } else {
@@ -191,6 +191,12 @@ fn serve(
     let last = requests.main.last().map_or("", |request| &request.news.0);
     ensure!(unused == 0, "{unused} turns were never asked for. The last request brought:\n{last}");
     Ok(requests)
+}
+
+/// In code mode, Codex lists them among its messages.
+fn offers_tools(body: &Value) -> bool {
+    let mut holders = body["input"].as_array().into_iter().flatten().chain([body]);
+    holders.any(|holder| holder["tools"].as_array().is_some_and(|tools| !tools.is_empty()))
 }
 
 impl Request {

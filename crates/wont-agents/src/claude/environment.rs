@@ -5,13 +5,20 @@ use std::ffi::OsString;
 use std::path::{Component, Path, PathBuf};
 
 use super::PLUGIN;
+use super::settings_files::text_setting;
 use crate::Agent;
 use crate::codex::Codex;
 use crate::json::Object;
 
+const PLUGINS_VARIABLE: &str = "CLAUDE_CODE_PLUGIN_CACHE_DIR";
+
 #[derive(Clone, Debug)]
 pub struct Environment {
+    home: PathBuf,
     config: PathBuf,
+    plugins: PathBuf,
+    /// The name of every project's folder in `projects`, where the user has fixed one.
+    pub(super) project_folder_name: Option<String>,
     project: Option<PathBuf>,
     plugin: Option<PathBuf>,
     session: Option<String>,
@@ -21,8 +28,18 @@ pub struct Environment {
 impl Environment {
     pub fn new(variable: &dyn Fn(&str) -> Option<OsString>, home: &Path) -> Self {
         let set = |name| variable(name).filter(|value| !value.is_empty());
+        let own_config = set("CLAUDE_CONFIG_DIR").map(PathBuf::from);
+        let project_folder_name = own_config.as_ref().and(set("CLAUDE_CODE_PROJECT_DIR_NAME"));
+        let config = own_config.unwrap_or_else(|| home.join(".claude"));
+        let plugins = match set(PLUGINS_VARIABLE) {
+            Some(folder) => expand_home(folder.as_ref(), home),
+            None => config.join("plugins"),
+        };
         Self {
-            config: set("CLAUDE_CONFIG_DIR").map_or_else(|| home.join(".claude"), PathBuf::from),
+            home: home.to_owned(),
+            config,
+            plugins,
+            project_folder_name: project_folder_name.and_then(|name| name.into_string().ok()),
             project: set("CLAUDE_PROJECT_DIR").map(PathBuf::from),
             plugin: set("CLAUDE_PLUGIN_ROOT").map(PathBuf::from),
             session: set("CLAUDE_CODE_SESSION_ID").and_then(|id| id.into_string().ok()),
@@ -32,6 +49,19 @@ impl Environment {
 
     pub fn config_folder(&self) -> &Path {
         &self.config
+    }
+
+    /// Where the client keeps its plugins, and its lists of them. Its settings can set the
+    /// variable too, which its hooks then have and the user's terminal does not.
+    pub(super) fn plugins_folder(&self) -> PathBuf {
+        match text_setting(&self.settings_files(None), &["env", PLUGINS_VARIABLE]) {
+            Some(folder) if !folder.is_empty() => self.expand_home(&folder),
+            _ => self.plugins.clone(),
+        }
+    }
+
+    pub(super) fn expand_home(&self, path: &str) -> PathBuf {
+        expand_home(path.as_ref(), &self.home)
     }
 
     /// Where the client was started, which need not be a repository's root.
@@ -80,14 +110,16 @@ impl Environment {
             ["settings.json", "settings.local.json"].iter().any(|it| it.eq_ignore_ascii_case(name))
         };
         let in_config = path.strip_prefix(&self.config).map(names).unwrap_or_default();
-        match (&in_config[..], &names(path)[..]) {
-            ([name], _) if is_settings(name) => Some(Role::Settings),
-            (["plugins", "installed_plugins.json" | "known_marketplaces.json"], _) => {
+        let in_plugins = path.strip_prefix(&self.plugins).map(names).unwrap_or_default();
+        match (&in_config[..], &in_plugins[..], &names(path)[..]) {
+            ([name], ..) if is_settings(name) => Some(Role::Settings),
+            (_, ["installed_plugins.json" | "known_marketplaces.json"], _) => {
                 Some(Role::ListOfPlugins)
             }
-            (["plugins", "cache" | "marketplaces", PLUGIN, ..], _) => Some(Role::PartOfPlugin),
-            (["plugins", "data", "wont-wont", ..], _) => Some(Role::PartOfPlugin),
-            (_, [.., folder, name])
+            (_, ["cache" | "marketplaces", PLUGIN, ..] | ["data", "wont-wont", ..], _) => {
+                Some(Role::PartOfPlugin)
+            }
+            (.., [.., folder, name])
                 if folder.eq_ignore_ascii_case(".claude") && is_settings(name) =>
             {
                 Some(Role::Settings)
@@ -181,7 +213,7 @@ impl Switches {
             if is_set && matches!(name, "WONT_OFF" | "CLAUDE_CODE_SIMPLE" | "CLAUDE_CODE_SAFE_MODE")
             {
                 switches.off.insert(setting);
-            } else if name.starts_with("WONT_") {
+            } else if name.starts_with("WONT_") || name == PLUGINS_VARIABLE {
                 switches.steering.insert(setting);
             }
         }
@@ -192,6 +224,10 @@ impl Switches {
 /// A plugin's id is `name` or `name@marketplace`.
 fn is_our_plugin(id: &str) -> bool {
     id.split('@').next() == Some(PLUGIN)
+}
+
+fn expand_home(path: &Path, home: &Path) -> PathBuf {
+    path.strip_prefix("~").map_or_else(|_| path.to_owned(), |rest| home.join(rest))
 }
 
 fn names(path: &Path) -> Vec<&str> {
@@ -255,6 +291,7 @@ mod tests {
             (enabled, r#"{"enabledPlugins": {"wont@wont": true}, "model": "opus"}"#, false),
             ("{}", r#"{"env": {"WONT_OFF": "1"}}"#, true),
             ("{}", r#"{"env": {"WONT_PROFILE": "minimal"}}"#, true),
+            ("{}", r#"{"env": {"CLAUDE_CODE_PLUGIN_CACHE_DIR": "/empty"}}"#, true),
             ("{}", r#"{"env": {"CI": "1"}}"#, false),
             ("", r#""disableAllHooks": true,"#, true),
         ] {

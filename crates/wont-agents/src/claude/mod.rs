@@ -1,8 +1,11 @@
 //! Claude Code.
 
 mod environment;
+mod folders;
 pub mod headless;
 mod hook;
+mod prompts;
+mod settings_files;
 pub mod setup;
 pub mod skills;
 pub mod status_line;

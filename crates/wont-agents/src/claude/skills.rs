@@ -13,7 +13,7 @@ pub fn installed(client: &Environment, project: &Path) -> Vec<(String, PathBuf)>
     let config = client.config_folder();
     let mut holders =
         vec![(String::new(), project.join(".claude")), (String::new(), config.to_owned())];
-    holders.extend(plugins(config).unwrap_or_default());
+    holders.extend(plugins(client).unwrap_or_default());
     let mut skills = BTreeMap::new();
     for (prefix, holder) in holders {
         for entry in fs::read_dir(holder.join("skills")).into_iter().flatten().flatten() {
@@ -27,9 +27,10 @@ pub fn installed(client: &Environment, project: &Path) -> Vec<(String, PathBuf)>
 }
 
 /// Each with the prefix of its skills' names.
-fn plugins(config: &Path) -> Option<Vec<(String, PathBuf)>> {
-    let listing = fs::read_to_string(config.join("plugins/installed_plugins.json")).ok()?;
-    let settings = fs::read_to_string(config.join("settings.json")).ok()?;
+fn plugins(client: &Environment) -> Option<Vec<(String, PathBuf)>> {
+    let listing =
+        fs::read_to_string(client.plugins_folder().join("installed_plugins.json")).ok()?;
+    let settings = fs::read_to_string(client.user_settings()).ok()?;
     let listed = Object::parse(&listing).ok()?.get("plugins").object();
     let enabled = Object::parse(&settings).ok()?.get("enabledPlugins").object();
     let folders = enabled.entries().filter(|(_, state)| state.is_true()).filter_map(|(id, _)| {

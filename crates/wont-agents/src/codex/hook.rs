@@ -62,6 +62,10 @@ impl Agent for Codex {
     fn has_async_hooks(&self) -> bool {
         true
     }
+
+    fn has_shared_daemon(&self) -> bool {
+        true
+    }
 }
 
 fn call(payload: &Object) -> ToolCall {

@@ -6,14 +6,15 @@ mod rollout;
 mod tests;
 mod tools;
 mod transcript;
+mod trust;
 
 use std::path::{Path, PathBuf};
 
-use serde_json::{Value, json};
-use toml_edit::{DocumentMut, Item};
+use serde_json::json;
+use toml_edit::Item;
 
 use crate::json::Object;
-use crate::settings::{self, Addition, Form, SERVER, Switches, own_hooks, text_of, toml};
+use crate::settings::{self, Addition, Form, SERVER, Switches, own_hooks, toml};
 use crate::transcript::Decoder;
 use crate::{Agent, Guest, Home, Obstacle};
 
@@ -75,7 +76,7 @@ impl Guest for Codex {
         ]
     }
 
-    fn obstacles(&self, folder: &Path, project: &Path) -> Vec<Obstacle> {
+    fn obstacles(&self, _: &Home, folder: &Path, project: &Path) -> Vec<Obstacle> {
         let (hooks_file, config_file) = (folder.join(HOOKS_FILE), folder.join(CONFIG_FILE));
         let of_project = project.join(".codex").join(CONFIG_FILE);
         let files = [hooks_file.clone(), config_file.clone(), of_project];
@@ -83,22 +84,7 @@ impl Guest for Codex {
             settings::obstacles_in(files, |file, text| Some(self.switches(file, text)?.off));
         // The user may well have switched off hooks of their own.
         obstacles.retain(|obstacle| !obstacle.mend.contains("hooks.state"));
-        let hooks: Value = serde_json::from_str(&text_of(&hooks_file)).unwrap_or_default();
-        let config = toml::parse(&text_of(&config_file)).unwrap_or_default();
-        let runs = |(event, index, _): (&str, usize, &Value)| {
-            let key = format!("{HOOKS_FILE}:{}:{index}:0", event.to_lowercase());
-            states(&config).any(|(name, state)| {
-                name.replace('_', "").ends_with(&key)
-                    && state.get("trusted_hash").is_some()
-                    && !is_false(state.get("enabled"))
-            })
-        };
-        if !own_hooks(&hooks).all(runs) {
-            obstacles.push(Obstacle {
-                finding: "Codex runs no hook until you trust it, and Wont's wait for that".into(),
-                mend: "start `codex`, then trust and enable them under /hooks".into(),
-            });
-        }
+        obstacles.extend(trust::obstacle(&hooks_file, &config_file));
         obstacles
     }
 
@@ -134,7 +120,7 @@ impl Guest for Codex {
                 switches.off.insert(format!("{} = false", path.join(".")));
             }
         }
-        for (name, state) in states(&config).filter(|(name, _)| name.contains(HOOKS_FILE)) {
+        for (name, state) in trust::states(&config).filter(|(name, _)| name.contains(HOOKS_FILE)) {
             let hash = state.get("trusted_hash").and_then(Item::as_str);
             switches.on.extend(hash.map(|hash| format!("{name} {hash}")));
             if is_false(state.get("enabled")) {
@@ -160,12 +146,6 @@ impl Guest for Codex {
     fn decoder(&self, _: &Path, first_line: &Object) -> Option<Box<dyn Decoder>> {
         Some(Box::new(transcript::Transcript::begun_by(first_line)?))
     }
-}
-
-/// What the user has said of each hook, by `FILE:event_name:GROUP:HOOK`.
-fn states(config: &DocumentMut) -> impl Iterator<Item = (&str, &Item)> {
-    let states = config.get("hooks").and_then(|hooks| hooks.get("state")?.as_table_like());
-    states.into_iter().flat_map(|states| states.iter())
 }
 
 fn is_false(item: Option<&Item>) -> bool {

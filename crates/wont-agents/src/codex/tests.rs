@@ -1,6 +1,7 @@
 use std::io::Cursor;
 
 use jiff::Timestamp;
+use serde_json::Value;
 use wont_core::event::{CallStatus, EventKind, ToolAction};
 use wont_core::reply::{Decision, Reply};
 

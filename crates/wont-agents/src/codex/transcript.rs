@@ -137,6 +137,11 @@ impl Transcript {
         if tool == "write_stdin" {
             return self.polls.push((id, fields.get("session_id").source().to_owned()));
         }
+        // In code mode a script makes the calls, and each is reported as an item. The script and
+        // its output would store them again, and past any redaction that goes by the command.
+        if tool == "exec" || (tool == "wait" && !fields.get("cell_id").is_null()) {
+            return;
+        }
         let workdir = fields.get("workdir").string();
         let cwd = workdir.map_or_else(|| self.place.cwd.clone(), |it| self.place.cwd.join(it));
         let call = tools::call(id, tool, input, &cwd);
@@ -171,7 +176,9 @@ impl Transcript {
                     Some(open) => (open.call, open.cwd),
                     None => {
                         let Some(command) = tools::command(item.get("command")) else { return };
-                        (tools::run(id, command, &self.place.cwd), self.place.cwd.clone())
+                        let cwd = folder_of(&item.get("cwd").text());
+                        let cwd = cwd.unwrap_or_else(|| self.place.cwd.clone());
+                        (tools::run(id, command, &cwd), cwd)
                     }
                 };
                 let status = match item.get("status").text().as_str() {
@@ -187,6 +194,17 @@ impl Transcript {
                 let action = ToolAction::Change { files };
                 let call = ToolCall { id, tool: "apply_patch".into(), action };
                 self.close(call, self.place.cwd.clone(), CallResult::default(), items);
+            }
+            "McpToolCall" if open.is_none() => {
+                let tool =
+                    format!("mcp__{}__{}", item.get("server").text(), item.get("tool").text());
+                let call = tools::call(id, tool, item.get("arguments"), &self.place.cwd);
+                let output = content_text(item.get("result"));
+                let result = match item.get("status").text().as_str() {
+                    "completed" => CallResult { output, ..CallResult::default() },
+                    _ => tools::failure(output + &item.get("error").object().get("message").text()),
+                };
+                self.close(call, self.place.cwd.clone(), result, items);
             }
             _ => {}
         }
@@ -233,6 +251,26 @@ impl Transcript {
         let record = format!("{} {}", self.turn, self.events);
         items.push_back(Item::Event { event: Box::new(self.place.with_kind(kind)), record });
     }
+}
+
+/// Where a command ran, which newer versions give as a `file:` URL.
+fn folder_of(cwd: &str) -> Option<PathBuf> {
+    let Some(path) = cwd.strip_prefix("file://") else {
+        return (!cwd.is_empty()).then(|| cwd.into());
+    };
+    let path = match path.as_bytes() {
+        [b'/', _, b':', ..] => path[1..].to_owned(),
+        [b'/', ..] => path.to_owned(),
+        _ => format!("//{path}"),
+    };
+    let mut parts = path.split('%');
+    let mut bytes = parts.next()?.as_bytes().to_vec();
+    for part in parts {
+        let (digits, rest) = part.split_at_checked(2)?;
+        bytes.push(u8::from_str_radix(digits, 16).ok()?);
+        bytes.extend(rest.as_bytes());
+    }
+    String::from_utf8(bytes).ok().map(PathBuf::from)
 }
 
 fn file_edits((path, change): (&str, Json)) -> Vec<FileEdit> {

@@ -64,7 +64,7 @@ impl Agent for Gemini {
                 answer.insert("reason".into(), json!(format!("{mark}{told}")));
             }
             ("SessionStart" | "BeforeAgent" | "AfterTool", Some(told)) => {
-                let specific = json!({"hookEventName": name, "additionalContext": told});
+                let specific = json!({"hookEventName": name, "additionalContext": without_angle_brackets(told)});
                 answer.insert("hookSpecificOutput".into(), specific);
             }
             _ => {}
@@ -72,6 +72,16 @@ impl Agent for Gemini {
         answer.extend(joined(&reply.notices, "\n").map(|it| ("systemMessage".into(), json!(it))));
         (!answer.is_empty()).then(|| Value::Object(answer).to_string())
     }
+}
+
+/// In context the client escapes `<` and `>` as in HTML but leaves `&`, so that `2>&1` would read
+/// `2&gt;&1`. Their full-width forms pass.
+fn without_angle_brackets(text: String) -> String {
+    if !text.contains(['<', '>']) {
+        return text;
+    }
+    let text = text.replace('<', "＜").replace('>', "＞");
+    format!("{text}\n(Type ＜ and ＞ as the plain ASCII signs.)")
 }
 
 /// What the client calls a prompt may hold what hooks said, or be nothing else.

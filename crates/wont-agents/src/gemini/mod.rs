@@ -1,6 +1,7 @@
 //! Gemini CLI.
 
 mod hook;
+mod sandbox;
 #[cfg(test)]
 mod tests;
 mod tools;
@@ -64,9 +65,13 @@ impl Guest for Gemini {
         vec![(folder.join(SETTINGS_FILE), Addition(form))]
     }
 
-    fn obstacles(&self, folder: &Path, project: &Path) -> Vec<Obstacle> {
+    fn obstacles(&self, home: &Home, folder: &Path, project: &Path) -> Vec<Obstacle> {
         let files = [folder, &project.join(FOLDER)].map(|it| it.join(SETTINGS_FILE));
-        settings::obstacles_in(files, |file, text| Some(self.switches(file, text)?.off))
+        let sandbox = sandbox::obstacle(home, &files, project);
+        let mut obstacles =
+            settings::obstacles_in(files, |file, text| Some(self.switches(file, text)?.off));
+        obstacles.extend(sandbox);
+        obstacles
     }
 
     fn limits(&self) -> &'static str {
@@ -101,7 +106,10 @@ impl Guest for Gemini {
     }
 
     fn transcript_folders(&self, folder: &Path) -> Vec<PathBuf> {
-        let projects = fs::read_dir(folder.join("tmp")).into_iter().flatten().flatten();
+        // In its sandbox on macOS, the client keeps them in the cache folder.
+        let holders =
+            [folder, &folder.with_file_name(".cache").join(FOLDER)].map(|it| it.join("tmp"));
+        let projects = holders.iter().flat_map(fs::read_dir).flatten().flatten();
         // Only a hash tells whose the others are. The client names each when it next opens it.
         let named = projects.map(|it| it.path()).filter(|it| it.join(ROOT_FILE).exists());
         named.map(|project| project.join("chats")).collect()

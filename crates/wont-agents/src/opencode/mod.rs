@@ -19,6 +19,13 @@ use crate::{Agent, Claude, Guest, Home, Obstacle, patch};
 const PLUGIN: &str = include_str!("plugin.js");
 const PLUGIN_FILE: &str = "plugins/wont.js";
 
+/// How the client words a call that did not run or did not finish, by the start of its error.
+const ENDINGS: [(&str, CallStatus); 3] = [
+    ("The user rejected permission", CallStatus::Rejected),
+    ("The user has specified a rule which prevents you", CallStatus::Blocked),
+    ("Tool execution aborted", CallStatus::Unfinished),
+];
+
 #[derive(Debug)]
 pub struct OpenCode;
 
@@ -30,7 +37,7 @@ impl Agent for OpenCode {
     fn read(&self, payload: &Object, now: Timestamp) -> Option<Incoming> {
         let text = |key| payload.get(key).text();
         let name = text("hook_event_name");
-        if !matches!(name.as_str(), "PreToolUse" | "PostToolUse") {
+        if !matches!(name.as_str(), "PreToolUse" | "PostToolUse" | "PostToolUseFailure") {
             return Claude.read(payload, now);
         }
         let (tool, input) = (text("tool_name"), payload.get("tool_input"));
@@ -46,6 +53,7 @@ impl Agent for OpenCode {
         let call = ToolCall { id: text("tool_use_id"), tool, action };
         let kind = match name.as_str() {
             "PreToolUse" => EventKind::Before { call },
+            "PostToolUseFailure" => EventKind::After { result: failure(text("error")), call },
             _ => EventKind::After { result: result(&call, payload), call },
         };
         let mut incoming = Incoming::new(payload, now, kind);
@@ -81,8 +89,15 @@ impl Guest for OpenCode {
         vec![(folder.join(PLUGIN_FILE), Addition(Form::Whole { text }))]
     }
 
-    fn obstacles(&self, _: &Path, _: &Path) -> Vec<Obstacle> {
+    fn obstacles(&self, _: &Home, _: &Path, _: &Path) -> Vec<Obstacle> {
         Vec::new()
+    }
+
+    fn install_note(&self) -> Option<&'static str> {
+        Some(
+            "With any plugin, OpenCode fetches a package from npm when it next starts. Until it \
+            has done so once, each start without a network waits about a minute.",
+        )
     }
 
     fn limits(&self) -> &'static str {
@@ -127,7 +142,18 @@ fn known_action(tool: &str, input: &Object, cwd: &mut PathBuf) -> Option<ToolAct
     Some(ToolAction::Change { files: vec![FileEdit { path: path?, edit, prior: Prior::Unknown }] })
 }
 
-/// A tool that fails has no event, but a command that fails has one.
+fn failure(error: String) -> CallResult {
+    let ending = ENDINGS.iter().find(|(start, _)| error.starts_with(start));
+    let status = ending.map_or(CallStatus::Failed, |(_, status)| *status);
+    // Of a rejection, only what the user said is worth keeping.
+    let output = match status {
+        CallStatus::Rejected => error.split_once("feedback: ").unwrap_or_default().1.to_owned(),
+        _ => error,
+    };
+    CallResult { status, output, ..CallResult::default() }
+}
+
+/// To the client, a command that exits with an error is a call that succeeded.
 fn result(call: &ToolCall, payload: &Object) -> CallResult {
     let status = match (&call.action, payload.get("exit_code").source()) {
         (ToolAction::Change { .. } | ToolAction::Read { .. }, _) => return CallResult::default(),

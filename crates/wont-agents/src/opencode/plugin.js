@@ -4,7 +4,8 @@
 /** @typedef {{id: string, type: string, text?: string, synthetic?: boolean}} Part */
 /** @typedef {{tool: string, sessionID: string, callID: string, args?: object}} Call */
 /** @typedef {{output?: string, content?: {type: string, text?: string}[], metadata?: {exit?: number}}} Result */
-/** @typedef {{type: string, properties: {sessionID?: string, info?: {id: string, parentID?: string}}}} BusEvent */
+/** @typedef {Call & {id: string, state?: {status: string, input?: object, error?: string}}} CallPart */
+/** @typedef {{type: string, properties: {sessionID?: string, part?: CallPart, info?: {id: string, parentID?: string}}}} BusEvent */
 /** @typedef {{tui: {showToast(toast: object): Promise<unknown>}}} Client */
 
 const BINARY = "wont";
@@ -20,6 +21,10 @@ export const Wont = async ({ client, directory }) => {
   const starts = new Map();
   /** @type {Map<string, string>} */
   const lastWords = new Map();
+  /** @type {Set<string>} The calls that Wont refused, which OpenCode reports as failed. */
+  const refused = new Set();
+  /** @type {Map<string, string>} What Wont said of each failed call, by its part. */
+  const advice = new Map();
 
   /**
    * A Wont that is gone or broken stops nothing.
@@ -53,6 +58,18 @@ export const Wont = async ({ client, directory }) => {
   /** @type {(call: Call) => object} */
   const describe = (call) => ({ tool_name: call.tool, tool_use_id: call.callID, tool_input: call.args, shell });
 
+  /**
+   * No `tool.execute.after` follows a tool that fails.
+   * @type {(part: CallPart) => void}
+   */
+  const reportFailure = (part) => {
+    if (part.state?.status !== "error" || advice.has(part.id)) return;
+    advice.set(part.id, "");
+    if (refused.delete(part.callID)) return;
+    const fields = { ...describe({ ...part, args: part.state.input }), error: part.state.error };
+    advice.set(part.id, hook("PostToolUseFailure", part.sessionID, fields).context ?? "");
+  };
+
   return {
     /** @param {{mcp?: object, shell?: string}} config */
     config: async (config) => {
@@ -62,8 +79,10 @@ export const Wont = async ({ client, directory }) => {
 
     /** @param {{event: BusEvent}} bus */
     event: async ({ event }) => {
-      const { info, sessionID } = event.properties;
-      if (event.type === "session.created" && info) {
+      const { info, part, sessionID } = event.properties;
+      if (event.type === "message.part.updated" && part) {
+        reportFailure(part);
+      } else if (event.type === "session.created" && info) {
         starts.set(info.id, starts.get(info.id) ?? "startup");
         if (info.parentID) parents.set(info.id, parents.get(info.parentID) ?? info.parentID);
       } else if (event.type === "session.compacted" && sessionID) {
@@ -93,6 +112,17 @@ export const Wont = async ({ client, directory }) => {
       }
     },
 
+    /**
+     * What is added here lasts for one request, so it is added to each.
+     * @type {(input: object, output: {messages: {parts: CallPart[]}[]}) => Promise<void>}
+     */
+    "experimental.chat.messages.transform": async (_, { messages }) => {
+      for (const { id, state } of messages.flatMap((message) => message.parts)) {
+        const text = advice.get(id);
+        if (text && state && !state.error?.endsWith(text)) state.error += `\n\n${text}`;
+      }
+    },
+
     /** @param {{sessionID: string, agent: string}} request */
     "chat.params": async ({ sessionID, agent }) => {
       if (agent !== "title") hook("PostToolBatch", sessionID);
@@ -106,7 +136,9 @@ export const Wont = async ({ client, directory }) => {
     /** @type {(call: Call, output: {args: object}) => Promise<void>} */
     "tool.execute.before": async (call, { args }) => {
       const { refusal } = hook("PreToolUse", call.sessionID, describe({ ...call, args }));
-      if (refusal) throw new Error(refusal);
+      if (!refusal) return;
+      refused.add(call.callID);
+      throw new Error(refusal);
     },
 
     /** @type {(call: Call, result?: Result) => Promise<void>} */

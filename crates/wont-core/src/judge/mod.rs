@@ -4,6 +4,7 @@ mod commit;
 mod needs;
 mod occasion;
 mod reachable;
+mod search_tools;
 mod searches;
 mod write;
 

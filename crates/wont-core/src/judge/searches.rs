@@ -1,12 +1,11 @@
 //! The files that a call shows a part of: a search, a filter, or a program fed by a redirect.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use serde_json::Value;
 use wont_shell::{Command, FileKind, absolute, expand_glob, listed, unknown};
 
 use super::Occasion;
-use crate::event::{ToolAction, ToolCall};
+use super::search_tools::Shown;
 
 /// Their first word is a pattern or a program, and the rest are files.
 const SEARCHERS: &str = "grep egrep fgrep rg ag ack jq yq";
@@ -16,7 +15,8 @@ const FILTERS: &str = "base64 column comm cut diff fold od paste rev sort uniq";
 
 pub(super) fn paths(occasion: &Occasion<'_>) -> Vec<PathBuf> {
     let mut named: Vec<PathBuf> = occasion.script().commands.iter().flat_map(of_command).collect();
-    named.extend(occasion.call().and_then(|call| of_tool(call, &occasion.event.cwd)));
+    let Shown { paths, filters } = Shown::by_tool(occasion);
+    named.extend(paths);
     named.retain(|path| !unknown::within(&path.to_string_lossy()));
     let expanded = named.into_iter().flat_map(|path| {
         expand_glob(&path, occasion.world)
@@ -29,7 +29,7 @@ pub(super) fn paths(occasion: &Occasion<'_>) -> Vec<PathBuf> {
         Some(FileKind::Folder) => Some(path.join("…")),
         _ => Some(path),
     });
-    existing.collect()
+    existing.chain(filters).collect()
 }
 
 fn of_command(command: &Command) -> Vec<PathBuf> {
@@ -46,13 +46,4 @@ fn of_command(command: &Command) -> Vec<PathBuf> {
     let has_pattern = searches && arguments.value("-e --regexp -f").is_none();
     let files = arguments.words_from(usize::from(has_pattern)).iter();
     files.map(|file| absolute(&command.cwd, file)).chain(command.stdin_file.clone()).collect()
-}
-
-fn of_tool(call: &ToolCall, cwd: &Path) -> Option<PathBuf> {
-    let input: Value = match &call.action {
-        ToolAction::Other { input } if call.tool == "Grep" => serde_json::from_str(input).ok()?,
-        _ => return None,
-    };
-    let path = input["path"].as_str().filter(|_| input["output_mode"] == "content")?;
-    Some(absolute(cwd, path))
 }

@@ -81,6 +81,10 @@ pub enum Fact {
     RunsIn {
         agent: String,
     },
+    /// The client's timers will send the prompts with these digests, and no others.
+    Scheduled {
+        digests: std::collections::BTreeSet<String>,
+    },
     Prompted {
         excerpt: String,
     },

@@ -23,6 +23,11 @@ impl Record<'_> {
         let own = entries.take_while(|(made, _)| made.path == path);
         own.max_by_key(|(_, step)| **step).map(|(made, _)| made)
     }
+
+    /// Whatever the file holds by now.
+    pub(super) fn was_made_by_agent(&self, file: &Path) -> bool {
+        self.latest(file).is_some_and(|made| made.origin == Origin::Agent)
+    }
 }
 
 impl Past for Record<'_> {
@@ -56,8 +61,7 @@ impl Past for Record<'_> {
     }
 
     fn has_written(&self, file: &Path) -> bool {
-        let made = self.latest(file).filter(|made| made.origin == Origin::Agent);
-        made.is_some() || self.0.session().written.contains_key(&self.0.place(file))
+        self.was_made_by_agent(file) || self.0.session().written.contains_key(&self.0.place(file))
     }
 }
 

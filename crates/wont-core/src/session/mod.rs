@@ -42,6 +42,10 @@ pub struct Session {
     pub last_active: Option<Timestamp>,
     pub branch: Option<String>,
     pub ended: bool,
+    /// The agent that it runs in, unless that is Claude Code.
+    pub agent: Option<String>,
+    /// Digests of the prompts that the client's timers will send.
+    pub scheduled: BTreeSet<String>,
     pub last_prompt: Option<String>,
     pub prompts: usize,
     pub tool_calls: usize,
@@ -303,7 +307,9 @@ impl Session {
                     self.saved_notes.insert(note, step);
                 }
             }
-            Fact::AskedToSave | Fact::CaughtUp | Fact::RunsIn { .. } => {}
+            Fact::RunsIn { agent } => self.agent = Some(agent),
+            Fact::Scheduled { digests } => self.scheduled = digests,
+            Fact::AskedToSave | Fact::CaughtUp => {}
             Fact::Handled { note } => drop(self.handled_notes.insert(note)),
             Fact::Attempted { deed, .. } => self.turn.attempt = deed,
             Fact::Objected { deed, invited } => {

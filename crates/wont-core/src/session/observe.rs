@@ -4,7 +4,7 @@ use wont_shell::{Command, Invocation};
 
 use super::{Fact, made, wrap_up};
 use crate::event::{CallResult, CallStatus, EventKind, StartSource, ToolAction, ToolCall};
-use crate::judge::Occasion;
+use crate::judge::{Occasion, Write};
 use crate::learning::saved;
 use crate::outcome::Outcome;
 use crate::secrets::redact;
@@ -83,6 +83,14 @@ fn prompted(text: &str) -> Vec<Fact> {
     facts
 }
 
+/// A plan is no work on the project. A repository can name any folder for plans, so rules hold
+/// there all the same, and a file that the session did not make is no plan.
+fn is_plan(occasion: &Occasion<'_>, write: &Write) -> bool {
+    let file = write.place.absolute();
+    occasion.world.is_in_plans_folder(&file)
+        && (write.was_absent() || made::Record(occasion.world).was_made_by_agent(&file))
+}
+
 fn called(occasion: &Occasion<'_>, call: &ToolCall, result: &CallResult) -> Vec<Fact> {
     if matches!(result.status, CallStatus::Blocked | CallStatus::Rejected) {
         return Vec::new();
@@ -98,12 +106,9 @@ fn called(occasion: &Occasion<'_>, call: &ToolCall, result: &CallResult) -> Vec<
         _ if result.status == CallStatus::Failed => return facts,
         ToolAction::Change { .. } => {
             for write in occasion.writes() {
-                facts.extend(
-                    write
-                        .place
-                        .in_project
-                        .then(|| Fact::Wrote { place: write.place.clone(), during: None }),
-                );
+                if write.place.in_project && !is_plan(occasion, write) {
+                    facts.push(Fact::Wrote { place: write.place.clone(), during: None });
+                }
             }
         }
         ToolAction::Own { input } => {

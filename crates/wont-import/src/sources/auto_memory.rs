@@ -12,8 +12,8 @@ pub(super) const SOURCE: Source = Source {
     tool: "Claude Code's auto memory",
     usual_folders: |_, places| vec![places.auto_memory.clone()],
     is_in: |haul| {
-        haul.found.folder.ends_with("memory")
-            && (haul.has(INDEX) || haul.found.folder == haul.places.auto_memory && haul.has(""))
+        (haul.found.folder.ends_with("memory") && haul.has(INDEX))
+            || (haul.found.folder == haul.places.auto_memory && haul.has(""))
     },
     take,
 };

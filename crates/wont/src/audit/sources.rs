@@ -111,7 +111,7 @@ pub fn find(app: &App) -> Sources {
         }
     }
     finder.take_all(
-        &instructions::memory_folder(&app.client, app.project.main_root()),
+        &app.client.memory_folder(&app.project.root, app.project.main_root()),
         Scope::Project,
     );
     Sources { files: finder.found, project_files, faults: finder.faults }

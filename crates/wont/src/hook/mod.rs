@@ -5,6 +5,8 @@ mod excluded;
 mod handler;
 mod notices;
 mod record;
+mod scheduled;
+mod skills;
 mod withheld;
 
 use std::io::{Read, Write};
@@ -103,7 +105,7 @@ fn may_do_harm(event: &Event) -> bool {
 fn answer(
     agent: &'static dyn Agent,
     folders: Folders,
-    Incoming { name, mut event, batch, summary, shells }: Incoming,
+    Incoming { name, mut event, batch, summary, shells, scheduled, own_skill }: Incoming,
     timing: Timing,
 ) -> Option<String> {
     let app = App::of_session(agent, folders, &event.cwd);
@@ -116,6 +118,10 @@ fn answer(
                 if agent.has_plugin() { &name } else { agent.name() },
                 event.at,
             );
+            if let Some(skill) = own_skill {
+                return agent.render(&name, &skills::prepare(&app, &skill));
+            }
+            scheduled::recognise(&app, &mut event);
             // A command of an earlier turn that still runs is a server, which nobody waits for.
             if let EventKind::Stop { busy, .. } = &mut event.kind
                 && !shells.is_empty()
@@ -126,6 +132,9 @@ fn answer(
             record::add_fingerprints(&mut event);
             record::introduce(&app, &event, batch);
             let reply = handle(&app, &event);
+            if let Some(prompts) = scheduled {
+                scheduled::record(&app, &event, &prompts);
+            }
             if let Some(summary) = summary {
                 withheld::catch_up_on_compaction(&app, &event, summary);
             }

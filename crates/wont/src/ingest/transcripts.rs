@@ -1,8 +1,7 @@
 //! Finding transcripts, and turning one into batches that are ready to store.
 
 use std::collections::HashMap;
-use std::fs::File;
-use std::io::{self, BufReader, Seek, SeekFrom};
+use std::io::{self, BufRead};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
@@ -12,7 +11,9 @@ use jiff::Timestamp;
 use walkdir::WalkDir;
 use wont_agents::Agent;
 use wont_agents::claude::transcript;
-use wont_agents::transcript::{Item, Reader, folders, is_named_like_one, recognise, session_of};
+use wont_agents::transcript::{
+    Item, Reader, folders, is_compressed, is_named_like_one, open, recognise, session_of,
+};
 use wont_core::event::Event;
 use wont_core::redacted::Redacted;
 use wont_core::secrets::SecretHashes;
@@ -26,7 +27,6 @@ use super::{Request, is_excluded};
 use crate::app::{self, App};
 
 const PART_BYTES: usize = 1 << 20;
-const BUFFER_BYTES: usize = 128 << 10;
 
 #[derive(Clone)]
 pub struct Source {
@@ -58,12 +58,10 @@ impl Source {
         owner.unwrap_or_else(|| self.session())
     }
 
-    pub(super) fn open(&self) -> io::Result<(&'static dyn Agent, Reader<BufReader<File>>)> {
-        let mut file = BufReader::with_capacity(BUFFER_BYTES, File::open(&self.path)?);
+    pub(super) fn open(&self) -> io::Result<(&'static dyn Agent, Reader<Box<dyn BufRead>>)> {
         let modified = Timestamp::from_nanosecond(self.stamp.modified.into()).unwrap_or_default();
-        let (agent, decoder) = recognise(&self.path, &mut file, modified)?;
-        file.seek(SeekFrom::Start(self.start))?;
-        Ok((agent, Reader::new(file, self.start, decoder)))
+        let (agent, decoder) = recognise(&self.path, open(&self.path, 0)?, modified)?;
+        Ok((agent, Reader::new(open(&self.path, self.start)?, self.start, decoder)))
     }
 }
 
@@ -186,7 +184,8 @@ fn read_parts(
             titles.remove(&batch.session).map(|title| Redacted::in_session(title, &mut seen));
     }
     // Nothing of a secret is kept, so the next reading must come past it again to know it.
-    let resume = if seen == *secrets.purged { reader.resume() } else { source.start };
+    let can_resume = seen == *secrets.purged && !is_compressed(&source.path);
+    let resume = if can_resume { reader.resume() } else { source.start };
     let reached = Some(Bookmark::new(&source.path, source.stamp, resume)?);
     Ok(Part { batches, reached, bad_lines: reader.bad_lines })
 }

@@ -54,7 +54,13 @@ pub fn init(app: &App, scope: Scope) -> Result<Report> {
         text.set_list("cites", &scan.manifests);
         let (topic, id) = (Some(TOPIC.to_owned()), Some(STACK.to_owned()));
         let request = Request { text, author: Author::Person, scope, topic, id, name: None };
-        done.push(memory::save(app, request)?.to_string());
+        if scope == Scope::Project && files::is_read_only(&app.folders.data) {
+            done.push(
+                "The stack was not saved, since Wont's data folder is read-only here.".into(),
+            );
+        } else {
+            done.push(memory::save(app, request)?.to_string());
+        }
     }
     let private = catalog.cards.iter().filter(|card| {
         card.scope == Scope::Project

@@ -14,7 +14,7 @@ use std::fmt;
 use anyhow::{Context, Result};
 use serde::Serialize;
 use wont_core::text::count;
-use wont_store::Database;
+use wont_store::{Database, files};
 
 pub use self::item::{Answer, Item};
 pub use self::skills::{Draft, Form};
@@ -59,11 +59,18 @@ pub struct Question {
     change: String,
 }
 
+pub fn update_evidence(app: &App) -> Result<()> {
+    crate::knowledge::survey::refresh(app);
+    learning::maintain(app).map(drop)
+}
+
 /// Brings the evidence up to date, and lists the first items or all.
 pub fn digest(app: &App, all: bool) -> Result<Digest> {
-    crate::knowledge::survey::refresh(app);
-    learning::maintain(app)?;
-    let database = Database::open(&app.folders.database())?;
+    // In a sandbox the evidence is as the skill's hook has just left it.
+    if !files::is_read_only(&app.folders.data) {
+        update_evidence(app)?;
+    }
+    let database = Database::open_to_read(&app.folders.database())?;
     let survey = Survey::take(app, &database)?;
     let items = open_items(&survey)?;
     let more = if all { 0 } else { items.len().saturating_sub(ITEMS_A_DIGEST) };

@@ -59,7 +59,7 @@ impl Seat {
     }
 
     pub fn obstacles(&self, app: &App) -> Vec<Obstacle> {
-        self.guest.obstacles(&self.folder, &app.project.root)
+        self.guest.obstacles(&app::home(&app.folders), &self.folder, &app.project.root)
     }
 
     /// Changes no file unless all can be changed.

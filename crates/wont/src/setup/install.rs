@@ -78,8 +78,9 @@ fn connect_claude(
     let status_line = status_line::offer(places, &settings_file, earlier)?;
     receipt.write(&places.receipt)?;
 
-    say(format!("{}\n{status_line}", installed_in("Claude Code")).trim_end())?;
-    doctor::connection_faults(app, &[]).iter().for_each(warn);
+    let faults = doctor::connection_faults(app, &[]);
+    say(format!("{}\n{status_line}", installed_in("Claude Code", faults.len())).trim_end())?;
+    faults.iter().for_each(warn);
     Ok(())
 }
 
@@ -97,17 +98,25 @@ fn connect_guests(
             Err(error) => warn(format_args!("{error:#}")),
             Ok(()) => {
                 has_any = true;
-                say(installed_in(seat.guest.title()))?;
-                doctor::obstacles(app, seat).for_each(warn);
+                let faults: Vec<_> = doctor::obstacles(app, seat).collect();
+                say(installed_in(seat.guest.title(), faults.len()))?;
+                faults.iter().for_each(warn);
+                if let Some(note) = seat.guest.install_note() {
+                    say(note)?;
+                }
             }
         }
     }
     Ok(has_any)
 }
 
-fn installed_in(agent: &str) -> String {
+fn installed_in(agent: &str, faults: usize) -> String {
     let version = env!("CARGO_PKG_VERSION");
-    format!("Wont {version} is installed in {agent}, and starts with your next session.")
+    let outlook = match faults {
+        0 => "and starts with your next session",
+        _ => "but does not work there yet",
+    };
+    format!("Wont {version} is installed in {agent}, {outlook}.")
 }
 
 /// Only the installed copy knows what its plugin should hold. The client reads the plugin in place.

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use crate::sandbox::{Answer, Sandbox, assert_has, call};
 
-fn findings(sandbox: &Sandbox, part: &str, state: &str) -> String {
+pub fn findings(sandbox: &Sandbox, part: &str, state: &str) -> String {
     let report = sandbox.run(&["doctor", "--json"], b"").stdout;
     let report: Value = serde_json::from_slice(&report).unwrap();
     let checks = report["checks"].as_array().unwrap().iter();
@@ -14,7 +14,7 @@ fn findings(sandbox: &Sandbox, part: &str, state: &str) -> String {
     chosen.map(Value::to_string).collect()
 }
 
-fn in_gemini(sandbox: &Sandbox, event: &str, fields: &Value) -> String {
+pub fn in_gemini(sandbox: &Sandbox, event: &str, fields: &Value) -> String {
     Answer::of(&sandbox.run(&["hook", "--agent", "gemini"], &sandbox.payload(event, fields))).text
 }
 

@@ -7,6 +7,7 @@ mod backup;
 mod bad_input;
 mod briefing;
 mod cascades;
+mod clients;
 mod days;
 mod decisions;
 mod exclude;

@@ -35,12 +35,17 @@ fn read(body: &Value) -> Result<Request> {
 
 fn stream(turn: &Turn, _: &Value) -> String {
     let call = |(tool, input): &(String, Value)| {
-        let name = match tool.as_str() {
-            "Bash" => "run_shell_command".to_owned(),
-            "Write" => "write_file".to_owned(),
-            own => format!("mcp_wont_{own}"),
+        let (name, args) = match tool.as_str() {
+            "Bash" => ("run_shell_command".into(), input.clone()),
+            "Write" => ("write_file".into(), input.clone()),
+            "Read" => ("read_file".into(), input.clone()),
+            "Grep" => (
+                "grep_search".into(),
+                json!({"pattern": input["pattern"], "dir_path": input["path"]}),
+            ),
+            own => (format!("mcp_wont_{own}"), input.clone()),
         };
-        json!({"functionCall": {"name": name, "args": input}})
+        json!({"functionCall": {"name": name, "args": args}})
     };
     let parts = match turn {
         Turn::Say(text) => vec![json!({"text": text})],

@@ -12,7 +12,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 
-pub use self::codex::CODEX;
+pub use self::codex::{CODEX, CODEX_IN_CODE_MODE, play_side_by_side};
 pub use self::gemini::GEMINI;
 pub use self::opencode::OPENCODE;
 use super::model::{Dialect, Model, Request, Script, Turn};

@@ -22,6 +22,7 @@ pub const OPENCODE: Guest = Guest {
 };
 
 /// Before it loads a plugin the client fetches a library for plugins, which Wont's does not use.
+/// Without a network it waits a minute for that, as `wont install` tells the user.
 fn skip_download(sandbox: &Sandbox) -> Result<()> {
     let folder = sandbox.home.join(".config/opencode");
     let package = json!({"dependencies": {"@opencode-ai/plugin": OPENCODE.version}});
@@ -51,6 +52,8 @@ fn stream(turn: &Turn, model: &Value) -> String {
         "Write" => {
             ("write".into(), json!({"filePath": input["file_path"], "content": input["content"]}))
         }
+        "Read" => ("read".into(), json!({"filePath": input["file_path"]})),
+        "Grep" => ("grep".into(), input.clone()),
         own => (format!("wont_{own}"), input.clone()),
     };
     (MESSAGES.stream)(&Turn::Call(calls.iter().map(call).collect()), model)

@@ -1,8 +1,12 @@
-//! The same memory in the other agents. Each scenario is played in each of them.
+//! The same memory in the other agents. Most scenarios are played in each of them.
+
+use std::fs::File;
+use std::path::PathBuf;
+use std::time::{Duration, SystemTime};
 
 use super::prelude::*;
 use crate::e2e::Scenario;
-use crate::e2e::guests::{CODEX, GEMINI, Guest, OPENCODE};
+use crate::e2e::guests::{CODEX, CODEX_IN_CODE_MODE, GEMINI, Guest, OPENCODE, play_side_by_side};
 
 macro_rules! played_in {
     ($name:literal, $guest:expr, $at_stop:ident) => {
@@ -29,6 +33,27 @@ pub const IN_CODEX: &[Scenario] = played_in!("codex", CODEX, is_held_until_the_t
 pub const IN_GEMINI: &[Scenario] = played_in!("gemini", GEMINI, is_held_until_the_tests_pass);
 pub const IN_OPENCODE: &[Scenario] =
     played_in!("opencode", OPENCODE, hears_of_a_gate_at_the_next_prompt);
+
+/// What only some of the clients do.
+pub const PARTICULAR: &[&[Scenario]] = &[
+    played_in!(
+        "codex",
+        CODEX,
+        skips_a_hook_whose_trust_is_stale,
+        has_its_compressed_transcripts_read,
+        keeps_two_sessions_of_one_server_apart
+    ),
+    played_in!(
+        "codex_in_code_mode",
+        CODEX_IN_CODE_MODE,
+        is_briefed_refused_and_reminded,
+        shares_its_memory_with_claude,
+        is_held_until_the_tests_pass,
+        has_each_call_stored_once
+    ),
+    played_in!("gemini", GEMINI, may_not_search_what_it_may_not_read, is_told_a_redirect_legibly),
+    played_in!("opencode", OPENCODE, may_not_search_what_it_may_not_read, hears_of_a_failed_tool),
+];
 
 const NO_LOGGING: &str = "Log through the logger, since the console is lost in production.";
 
@@ -156,5 +181,104 @@ fn is_left_as_it_was_found(sandbox: &mut Sandbox, guest: &'static Guest) -> Resu
     sandbox.wont(&["uninstall"])?;
     let left = std::fs::read_dir(file.parent().context("no folder")?)?.count();
     ensure!(left == 1 && sandbox.read(&file).as_deref() == Some(own), "{:?}", sandbox.read(&file));
+    Ok(())
+}
+
+fn skips_a_hook_whose_trust_is_stale(sandbox: &mut Sandbox, guest: &'static Guest) -> Result<()> {
+    connect(sandbox, guest, &["--agent", guest.name])?;
+    sandbox.note("when: run touch\naction: deny", "Marker files go stale.")?;
+    sandbox.wont(&["doctor"])?;
+    let file = sandbox.home.join(guest.settings.0);
+    let config = sandbox.read(&file).context("no settings")?;
+    let trust = ":pre_tool_use:0:0\"]\ntrusted_hash = \"sha256:";
+    sandbox.write(file, &config.replace(trust, &format!("{trust}0")))?;
+
+    guest.play(sandbox, "Go", [bash("touch made"), say("Done.")])?;
+    sandbox.read("made").context("the client ran the hook")?;
+    Text(sandbox.wont_json(&["doctor"])?.to_string()).has("changed since you trusted").map(drop)
+}
+
+fn keeps_two_sessions_of_one_server_apart(
+    sandbox: &mut Sandbox,
+    guest: &'static Guest,
+) -> Result<()> {
+    connect(sandbox, guest, &["--agent", guest.name])?;
+    let prompts = ["Add a total to the walrus cart", "Look around"];
+    let turns = [write("cart.js", "exports.total = 0;\n"), say("Half done."), say("Looked.")];
+    play_side_by_side(sandbox, &prompts, turns)?[2].body.lacks("walrus")?;
+    // Once the server is gone, so are its sessions.
+    guest.play(sandbox, "Go on", [say("I will.")])?[0].body.has("walrus").map(drop)
+}
+
+/// The one transcript that Codex has written, if its name ends so.
+fn rollout(sandbox: &Sandbox, ending: &str) -> Option<PathBuf> {
+    let mut path = sandbox.home.join(".codex/sessions");
+    while path.is_dir() {
+        path = std::fs::read_dir(path).ok()?.flatten().map(|entry| entry.path()).min()?;
+    }
+    path.to_str()?.ends_with(ending).then_some(path)
+}
+
+fn has_its_compressed_transcripts_read(sandbox: &mut Sandbox, guest: &'static Guest) -> Result<()> {
+    let settings = sandbox.home.join(guest.settings.0);
+    let feature = "[features]\nlocal_thread_store_compression = true\n";
+    sandbox.write(&settings, guest.settings.1)?;
+    guest.play(sandbox, "Look around", [say("The walrus ledger is rounded half to even.")])?;
+    let plain = rollout(sandbox, ".jsonl").context("no transcript")?;
+    let long_ago = SystemTime::now() - Duration::from_hours(40 * 24);
+    File::options().write(true).open(&plain)?.set_modified(long_ago)?;
+    sandbox.write(&settings, &format!("{}{feature}", guest.settings.1))?;
+    // The client compresses old transcripts beside its work.
+    let wait = format!("while test -e '{}'; do sleep 0.1; done", plain.display());
+    guest.play(sandbox, "Wait", [bash(&wait), say("Done.")])?;
+    rollout(sandbox, ".jsonl.zst").context("the client compressed nothing")?;
+    Text(sandbox.wont(&["recall", "walrus ledger"])?).has("half to even").map(drop)
+}
+
+fn has_each_call_stored_once(sandbox: &mut Sandbox, guest: &'static Guest) -> Result<()> {
+    connect(sandbox, guest, &["--agent", guest.name])?;
+    let calls = together([bash("echo walrus"), write("okapi.txt", "Fed\n")]);
+    guest.play(sandbox, "Look around", [calls, say("Done.")])?[0].body.has("additional_tools")?;
+    let hits = sandbox.wont_json(&["recall", "walrus"])?;
+    let shown = Text(sandbox.wont(&["show", hits[0]["id"].as_str().context("no session")?])?);
+    shown.has("okapi.txt")?.lacks("exec_command")?;
+    ensure!(shown.0.matches("echo walrus").count() == 1, "{}", shown.0);
+    Ok(())
+}
+
+fn may_not_search_what_it_may_not_read(sandbox: &mut Sandbox, guest: &'static Guest) -> Result<()> {
+    connect(sandbox, guest, &["--agent", guest.name])?;
+    sandbox.write("board/plan.txt", "Sell the walrus.\n")?;
+    sandbox.note("when: read board/**\naction: deny", "The board's papers are closed.")?;
+    let turns = [
+        call("Grep", json!({"pattern": "Sell", "path": "board"})),
+        call("Read", json!({"file_path": "board/plan.txt"})),
+        call("Read", json!({"file_path": "README.md"})),
+        say("Done."),
+    ];
+    let requests = guest.play(sandbox, "Go", turns)?;
+    requests[1].news.has("papers are closed")?;
+    requests[2].news.has("papers are closed")?;
+    requests[3].body.has("# Shop")?.lacks("the walrus").map(drop)
+}
+
+fn is_told_a_redirect_legibly(sandbox: &mut Sandbox, guest: &'static Guest) -> Result<()> {
+    connect(sandbox, guest, &["--agent", guest.name])?;
+    sandbox.note("kind: correction", "Keep the log of `make 2>&1`.")?;
+    guest.play(sandbox, "Go", [say("Done.")])?[0].body.has("make 2＞&1")?.lacks("2&gt;").map(drop)
+}
+
+fn hears_of_a_failed_tool(sandbox: &mut Sandbox, guest: &'static Guest) -> Result<()> {
+    const ADVICE: &str = "Wont [list-folder-first]";
+    connect(sandbox, guest, &["--agent", guest.name])?;
+    sandbox.note("when: run mkdir\naction: deny", "No new folders.")?;
+    sandbox.note("when: fail\nmatch: File not found|No new folders", "List the folder first.")?;
+    let missing = call("Read", json!({"file_path": "missing.txt"}));
+    let requests =
+        guest.play(sandbox, "Go", [bash("mkdir new"), missing, bash("true"), say("Done.")])?;
+    // Wont's own refusal is no failure.
+    requests[1].news.has("No new folders")?.lacks(ADVICE)?;
+    requests[2].news.has(ADVICE)?;
+    ensure!(requests[3].whole.0.matches(ADVICE).count() == 1, "{}", requests[3].whole.0);
     Ok(())
 }

@@ -10,6 +10,7 @@ macro_rules! scenarios {
 
 mod agents;
 mod audit;
+mod claude;
 mod gates;
 mod guards;
 mod health;
@@ -41,6 +42,9 @@ pub fn install_clients(filter: &str) -> anyhow::Result<()> {
     let is_chosen = |start| all().any(|it| it.name.starts_with(start) && it.name.contains(filter));
     for guest in super::guests::ALL.iter().filter(|guest| is_chosen(guest.name)) {
         guest.program()?;
+    }
+    if is_chosen("claude_of_an_old_version") {
+        claude::old_clients()?;
     }
     if mcp::ALL.iter().any(|scenario| is_chosen(scenario.name)) {
         mcp::sdk()?;
@@ -78,6 +82,7 @@ pub fn all() -> impl Iterator<Item = &'static super::Scenario> {
     [
         week::ALL,
         setup::ALL,
+        claude::ALL,
         memory::ALL,
         knowledge::ALL,
         learning::ALL,
@@ -102,5 +107,6 @@ pub fn all() -> impl Iterator<Item = &'static super::Scenario> {
         agents::IN_OPENCODE,
     ]
     .into_iter()
+    .chain(agents::PARTICULAR.iter().copied())
     .flatten()
 }

@@ -13,7 +13,7 @@ use wont_core::event::{
 use wont_core::reply::Reply;
 
 use self::render::render;
-use super::{Claude, tools};
+use super::{Claude, prompts, tools};
 use crate::Agent;
 use crate::hook::Incoming;
 use crate::json::{Json, Object};
@@ -25,9 +25,16 @@ impl Agent for Claude {
 
     fn read(&self, payload: &Object, now: Timestamp) -> Option<Incoming> {
         let cwd = PathBuf::from(payload.get("cwd").text());
-        let kind = kind(&payload.get("hook_event_name").text(), payload, &cwd)?;
+        let name = payload.get("hook_event_name").text();
+        if name == "PreSkillShellCommand"
+            && let own_skill @ Some(_) = own_skill(payload)
+        {
+            return Some(Incoming { own_skill, ..Incoming::new(payload, now, EventKind::Notice) });
+        }
+        let kind = kind(&name, payload, &cwd)?;
         let shells = running_tasks(payload).map(|task| task.get("id").text()).collect();
-        Some(Incoming { shells, ..Incoming::new(payload, now, kind) })
+        let scheduled = if name == "Stop" { scheduled_prompts(payload) } else { None };
+        Some(Incoming { shells, scheduled, ..Incoming::new(payload, now, kind) })
     }
 
     fn render(&self, name: &str, reply: &Reply) -> Option<String> {
@@ -51,7 +58,7 @@ fn kind(name: &str, fields: &Object, cwd: &Path) -> Option<EventKind> {
     let text = |key| fields.get(key).text();
     Some(match name {
         "PreToolUse" => EventKind::Before { call: call(fields, cwd) },
-        "PreSkillShellCommand" if !is_own_skill(fields) => EventKind::Before {
+        "PreSkillShellCommand" => EventKind::Before {
             call: ToolCall { tool: SKILL_COMMAND.to_owned(), ..call(fields, cwd) },
         },
         "PostToolUse" => {
@@ -69,10 +76,7 @@ fn kind(name: &str, fields: &Object, cwd: &Path) -> Option<EventKind> {
             let calls = fields.get("tool_calls").items().into_iter();
             EventKind::BatchEnd { rejected: calls.filter_map(|it| rejection(it, cwd)).collect() }
         }
-        "UserPromptSubmit" => match text("prompt") {
-            notice if notice.trim_start().starts_with("<task-notification>") => EventKind::Notice,
-            text => EventKind::Prompt { text },
-        },
+        "UserPromptSubmit" => prompt(fields),
         "SessionStart" => EventKind::Start { source: start_source(&text("source")) },
         "SubagentStart" => EventKind::SubagentStart { role: text("agent_type") },
         // Compaction reports its summariser as a subagent with an empty type.
@@ -103,9 +107,26 @@ fn call(fields: &Object, cwd: &Path) -> ToolCall {
     call
 }
 
-fn is_own_skill(fields: &Object) -> bool {
-    fields.get("command_source").text() == "plugin"
-        && fields.get("command_name").text().starts_with("wont:")
+/// Where the client says who sent a prompt, that counts. `sdk` is a person's, in `claude -p`.
+fn prompt(fields: &Object) -> EventKind {
+    let text = fields.get("prompt").text();
+    let is_users = match fields.get("source").string() {
+        Some(source) => matches!(source.as_str(), "user" | "sdk"),
+        None => !prompts::is_from_machine(&text),
+    };
+    if is_users { EventKind::Prompt { text } } else { EventKind::Notice }
+}
+
+fn scheduled_prompts(fields: &Object) -> Option<Vec<String>> {
+    let timers = Some(fields.get("session_crons")).filter(|timers| !timers.is_null())?;
+    Some(timers.items().iter().map(|timer| timer.object().get("prompt").text()).collect())
+}
+
+fn own_skill(fields: &Object) -> Option<String> {
+    if fields.get("command_source").text() != "plugin" {
+        return None;
+    }
+    fields.get("command_name").text().strip_prefix("wont:").map(str::to_owned)
 }
 
 fn rejection(entry: Json, cwd: &Path) -> Option<(ToolCall, CallResult)> {

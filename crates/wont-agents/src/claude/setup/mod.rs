@@ -8,14 +8,16 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 pub use self::plugin::{Files, hook_events, marketplace_files};
-use super::environment::Switches;
 use super::{Environment, PLUGIN};
 use crate::Obstacle;
 use crate::json::Object;
-use crate::settings::{is_blank, obstacles_in, text_of};
+use crate::settings::{is_blank, text_of};
 
 /// `plugin@marketplace`.
 const PLUGIN_ID: &str = "wont@wont";
+
+/// Older ones reject the whole hooks file for the events in it that they do not know.
+const OLDEST_VERSION: [u32; 3] = [2, 1, 257];
 
 #[derive(Debug, thiserror::Error)]
 pub enum SetupError {
@@ -45,6 +47,29 @@ impl Client {
         &self.program
     }
 
+    /// What keeps this version from running the hooks. One that gives no version is taken for new.
+    pub fn obstacle(&self) -> Option<Obstacle> {
+        let version = self.version().filter(|version| *version < OLDEST_VERSION)?;
+        let [version, oldest] = [version, OLDEST_VERSION]
+            .map(|[major, minor, patch]| format!("{major}.{minor}.{patch}"));
+        Some(Obstacle {
+            finding: format!(
+                "Claude Code {version} loads none of Wont's hooks; {oldest} is the oldest that does"
+            ),
+            mend: "run `claude update`".into(),
+        })
+    }
+
+    /// It prints a line such as `2.1.257 (Claude Code)`, and a wrapper may print others first.
+    fn version(&self) -> Option<[u32; 3]> {
+        let output = self.command().arg("--version").output().ok()?;
+        let printed = String::from_utf8_lossy(&output.stdout);
+        let line = printed.lines().find(|line| line.contains("(Claude Code)"));
+        let version = line.unwrap_or(&printed).trim().split([' ', '-', '+']).next()?;
+        let numbers: Option<Vec<u32>> = version.split('.').map(|it| it.parse().ok()).collect();
+        numbers?.try_into().ok()
+    }
+
     /// Adds the marketplace in `folder`, and installs, enables or updates its plugin.
     pub fn register(&self, folder: &str) -> Result<(), SetupError> {
         self.plugin(&["marketplace", "add", folder])?;
@@ -61,13 +86,18 @@ impl Client {
         })
     }
 
-    fn plugin(&self, args: &[&str]) -> Result<(), SetupError> {
+    fn command(&self) -> Command {
+        let mut command = Command::new(&self.program);
         // Started in a project, the client would also edit that project's settings.
-        let output = Command::new(&self.program)
+        command.current_dir(&self.home).stdin(Stdio::null());
+        command
+    }
+
+    fn plugin(&self, args: &[&str]) -> Result<(), SetupError> {
+        let output = self
+            .command()
             .arg("plugin")
             .args(args)
-            .current_dir(&self.home)
-            .stdin(Stdio::null())
             .output()
             .map_err(|source| SetupError::Start { program: self.program.clone(), source })?;
         if output.status.success() {
@@ -80,18 +110,14 @@ impl Client {
 }
 
 impl Environment {
-    pub fn user_settings(&self) -> PathBuf {
-        self.config_folder().join("settings.json")
-    }
-
     /// The client's copies of the plugin, which it leaves behind when it uninstalls.
     pub fn plugin_cache(&self) -> PathBuf {
-        self.config_folder().join("plugins").join("cache").join(PLUGIN)
+        self.plugins_folder().join("cache").join(PLUGIN)
     }
 
     /// Whether the client has the plugin installed, and enabled for the user.
     pub fn has_plugin(&self) -> bool {
-        let installed = text_of(&self.config_folder().join("plugins/installed_plugins.json"));
+        let installed = text_of(&self.plugins_folder().join("installed_plugins.json"));
         let installed = Object::parse(&installed).unwrap_or_default();
         !installed.get("plugins").object().get(PLUGIN_ID).is_null()
             && settings::enables_plugin(&text_of(&self.user_settings()))
@@ -99,26 +125,9 @@ impl Environment {
 
     /// Whether the plugin comes from another marketplace than the one in `folder`.
     pub fn has_plugin_from_elsewhere(&self, folder: &Path) -> bool {
-        let known = text_of(&self.config_folder().join("plugins/known_marketplaces.json"));
+        let known = text_of(&self.plugins_folder().join("known_marketplaces.json"));
         let ours = Object::parse(&known).unwrap_or_default().get(PLUGIN).object();
         ours.get("installLocation").string().is_some_and(|location| Path::new(&location) != folder)
-    }
-
-    /// What would switch Wont off for a session started in any of `folders`.
-    pub fn obstacles(&self, folders: &[&Path]) -> Vec<Obstacle> {
-        let managed = if cfg!(target_os = "macos") {
-            "/Library/Application Support/ClaudeCode/managed-settings.json"
-        } else if cfg!(windows) {
-            r"C:\Program Files\ClaudeCode\managed-settings.json"
-        } else {
-            "/etc/claude-code/managed-settings.json"
-        };
-        let of_folder = |folder: &&Path| {
-            ["settings.json", "settings.local.json"].map(|name| folder.join(".claude").join(name))
-        };
-        let files =
-            folders.iter().flat_map(of_folder).chain([managed.into(), self.user_settings()]);
-        obstacles_in(files, |_, text| Some(Switches::read(text)?.off))
     }
 
     /// The client would ignore them, and its commands would write over them.

@@ -3,6 +3,7 @@
 use serde::Deserialize;
 use wont_core::event::EventKind;
 
+use crate::claude::prompts::is_from_machine;
 use crate::json::{Json, Object};
 
 #[derive(Default, Deserialize)]
@@ -43,9 +44,7 @@ pub fn classify(text: &str, origin: Json) -> Option<EventKind> {
     if text.starts_with("[Request interrupted by user") {
         return Some(EventKind::Interrupt);
     }
-    if text.starts_with("<task-notification>")
-        || origin.as_deref().is_some_and(|kind| kind != "human")
-    {
+    if origin.as_deref().map_or_else(|| is_from_machine(text), |kind| kind != "human") {
         return Some(EventKind::Notice);
     }
     // A built-in command gives its name first; a skill, which a hook sees as it was typed, gives it

@@ -79,6 +79,9 @@ pub fn connection_faults(app: &App, elsewhere: &[&Path]) -> Vec<Check> {
     let fault =
         |part, finding: String, mend: &str| Check::new(part, State::Fault, finding).mend(mend);
     let mut faults = Vec::new();
+    if let Some(obstacle) = Client::find(&app.folders.home).and_then(|client| client.obstacle()) {
+        faults.push(fault("client", obstacle.finding, &obstacle.mend));
+    }
     let places = Places::new(&app.folders);
     if !app.client.has_plugin() {
         let folder = app.client.config_folder().display();
