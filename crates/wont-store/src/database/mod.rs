@@ -1,22 +1,26 @@
 //! The SQLite file: opening, migrating, and salvaging it when it is damaged.
 
 mod care;
+mod journal;
 mod salvage;
+mod snapshot;
 #[cfg(test)]
 mod tests;
 
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 
 use rusqlite::config::DbConfig;
-use rusqlite::{Connection, ErrorCode, OpenFlags, Transaction, TransactionBehavior};
+use rusqlite::{Connection, ErrorCode, Transaction, TransactionBehavior};
 use rusqlite_migration::{M, Migrations};
 use tempfile::TempDir;
 use wont_core::text::count;
 
 pub use self::care::Condition;
+use self::snapshot::Snapshot;
 use crate::files::{self, at};
 use crate::repairs;
 
@@ -43,8 +47,8 @@ const PAGE_BYTES: usize = 16384;
 pub struct Database {
     pub(crate) connection: Connection,
     pub(crate) path: PathBuf,
-    /// Why the file could be opened only for reading, without its log or its locks.
-    obstacle: Option<String>,
+    /// What is read in place of a file that could not be opened. It must outlive the connection.
+    snapshot: Option<Arc<Snapshot>>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -90,16 +94,18 @@ impl Database {
     /// The same, but a file that is locked, or on a full or read-only disk, is read as it stands.
     pub fn open_to_read(path: &Path) -> Result<Self> {
         Self::open_within(path, PATIENCE_TO_READ).or_else(|error| match error {
-            DatabaseError::Sqlite(_) => Self::frozen(path, error.to_string()).map_err(|_| error),
+            DatabaseError::Sqlite(_) => Snapshot::take(path, &error)
+                .and_then(|snapshot| Self::of_snapshot(path, Arc::new(snapshot)))
+                .map_err(|_| error),
             _ => Err(error),
         })
     }
 
     /// Makes more connections like this one, for other threads.
     pub fn opener(&self) -> impl Fn() -> Result<Self> + Sync + use<> {
-        let (path, obstacle) = (self.path.clone(), self.obstacle.clone());
-        move || match &obstacle {
-            Some(obstacle) => Self::frozen(&path, obstacle.clone()),
+        let (path, snapshot) = (self.path.clone(), self.snapshot.clone());
+        move || match &snapshot {
+            Some(snapshot) => Self::of_snapshot(&path, Arc::clone(snapshot)),
             None => Self::open(&path),
         }
     }
@@ -122,7 +128,7 @@ impl Database {
         let aside = repairs::aside(path);
         files::copy_atomic(&aside, File::open(path)?)?;
         // The log goes first: left behind, it would be played into the new file.
-        for suffix in ["-wal", "-shm"] {
+        for suffix in ["-wal", "-shm", "-journal"] {
             let part = with_suffix(path, suffix);
             if part.exists() {
                 fs::rename(&part, with_suffix(&aside, suffix)).map_err(at("set aside", &part))?;
@@ -146,8 +152,8 @@ impl Database {
 
     /// A transaction that has the right to write from its start, and so waits its turn for it.
     pub(crate) fn begin(&self) -> Result<Transaction<'_>> {
-        if let Some(obstacle) = &self.obstacle {
-            return Err(DatabaseError::Unwritable(obstacle.clone()));
+        if let Some(snapshot) = &self.snapshot {
+            return Err(DatabaseError::Unwritable(snapshot.obstacle.clone()));
         }
         Ok(Transaction::new_unchecked(&self.connection, TransactionBehavior::Immediate)?)
     }
@@ -162,15 +168,11 @@ impl Database {
         }
     }
 
-    /// SQLite takes no lock on such a connection, and needs no file beside the database.
-    fn frozen(path: &Path, obstacle: String) -> Result<Self> {
-        let escape = |byte: &u8| format!("%{byte:02x}");
-        let name: String = path.as_os_str().as_encoded_bytes().iter().map(escape).collect();
-        let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI;
-        let connection = Connection::open_with_flags(format!("file:{name}?immutable=1"), flags)?;
+    fn of_snapshot(path: &Path, snapshot: Arc<Snapshot>) -> Result<Self> {
+        let connection = snapshot.connect()?;
         match format_of(&connection)? {
-            FORMAT => Ok(Self { connection, path: path.into(), obstacle: Some(obstacle) }),
-            _ => Err(DatabaseError::Unwritable(obstacle)),
+            FORMAT => Ok(Self { connection, path: path.into(), snapshot: Some(snapshot) }),
+            _ => Err(DatabaseError::Unwritable(snapshot.obstacle.clone())),
         }
     }
 
@@ -188,16 +190,17 @@ impl Database {
             connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
             return Err(DatabaseError::Newer { path: path.into(), found });
         }
-        if found < FORMAT {
+        let disk = journal::Disk::of(path);
+        if found < FORMAT || journal::is_unsafe_on(disk, &connection)? {
             // SQLite does not wait its turn when it changes the journal mode.
             let _lock = lock(path)?;
-            connection.execute_batch(&format!(
-                "PRAGMA page_size = {PAGE_BYTES}; PRAGMA journal_mode = WAL"
-            ))?;
+            connection.execute_batch(&format!("PRAGMA page_size = {PAGE_BYTES}"))?;
+            journal::choose(disk, &connection)?;
             Migrations::from_slice(MIGRATIONS).to_latest(&mut connection)?;
         }
-        connection.execute_batch("PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON")?;
-        Ok(Self { connection, path: path.into(), obstacle: None })
+        journal::set_syncing(&connection)?;
+        connection.execute_batch("PRAGMA foreign_keys = ON")?;
+        Ok(Self { connection, path: path.into(), snapshot: None })
     }
 }
 

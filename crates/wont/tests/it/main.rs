@@ -8,6 +8,7 @@ mod bad_input;
 mod briefing;
 mod cascades;
 mod clients;
+mod database;
 mod days;
 mod decisions;
 mod exclude;
