@@ -1,5 +1,6 @@
 //! Fetches the model from Hugging Face, or from a mirror of it.
 
+mod proxy;
 #[cfg(test)]
 mod tests;
 
@@ -10,9 +11,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use ring::digest::{Context, SHA256};
-use ureq::Agent;
-use ureq::http::StatusCode;
+use ureq::http::{Response, StatusCode};
 use ureq::tls::{Certificate, RootCerts, TlsConfig};
+use ureq::{Agent, Proxy};
 
 use crate::model::{CONFIG, VOCABULARY, WEIGHTS};
 use crate::{Error, Result};
@@ -20,6 +21,9 @@ use crate::{Error, Result};
 pub const MODEL_NAME: &str = "intfloat/e5-small-v2";
 pub const DEFAULT_ENDPOINT: &str = "https://huggingface.co";
 pub const DOWNLOAD_BYTES: u64 = PUBLISHED[0].size + PUBLISHED[1].size + PUBLISHED[2].size;
+
+/// The commit whose files have the hashes below. A branch moves.
+const REVISION: &str = "ffb93f3bd4047442299a41ebb6fa998a38507c52";
 
 const PUBLISHED: [Published; 3] = [
     Published {
@@ -40,6 +44,22 @@ const PUBLISHED: [Published; 3] = [
 ];
 
 const PATIENCE: Duration = Duration::from_secs(60);
+const TRIES: u32 = 5;
+
+/// Why a file did not arrive.
+enum Failure {
+    /// Another try may do better, after the pause that the server asked for.
+    Passing {
+        cause: String,
+        pause: Option<Duration>,
+    },
+    Lasting(String),
+}
+
+struct Downloader<'a> {
+    agent: Agent,
+    sleep: &'a dyn Fn(Duration),
+}
 
 struct Published<'a> {
     name: &'a str,
@@ -52,12 +72,15 @@ struct Published<'a> {
 /// A file gets its name only once it is whole and checked. Right files are kept, damaged ones are
 /// replaced, and an interrupted download goes on where it stopped.
 pub fn download(endpoint: &str, folder: &Path, progress: &dyn Fn(u64)) -> Result<()> {
-    let base = format!("{}/{MODEL_NAME}/resolve/main", endpoint.trim_end_matches('/'));
-    fetch_all(&agent(), &base, &PUBLISHED, folder, progress)
+    let base = format!("{}/{MODEL_NAME}/resolve/{REVISION}", endpoint.trim_end_matches('/'));
+    let proxy = proxy::from_variables(endpoint, &|name| std::env::var(name).ok())
+        .map_err(|cause| Error::Download { url: base.clone(), cause })?;
+    let downloader = Downloader { agent: agent(proxy), sleep: &std::thread::sleep };
+    downloader.fetch_all(&base, &PUBLISHED, folder, progress)
 }
 
-/// It trusts the system's certificates, and takes a proxy from the usual variables.
-fn agent() -> Agent {
+/// It trusts the system's certificates.
+fn agent(proxy: Option<Proxy>) -> Agent {
     let system = rustls_native_certs::load_native_certs().certs;
     let roots: Vec<_> = system.iter().map(|der| Certificate::from_der(der).to_owned()).collect();
     #[expect(
@@ -68,67 +91,127 @@ fn agent() -> Agent {
     let tls = TlsConfig::builder()
         .root_certs(RootCerts::new_with_certs(&roots))
         .unversioned_rustls_crypto_provider(cryptography);
-    let config = Agent::config_builder().tls_config(tls.build());
+    let config =
+        Agent::config_builder().tls_config(tls.build()).proxy(proxy).http_status_as_error(false);
     config.timeout_connect(Some(PATIENCE)).timeout_per_read(Some(PATIENCE)).build().into()
 }
 
-fn fetch_all(
-    agent: &Agent,
-    base: &str,
-    files: &[Published],
-    folder: &Path,
-    progress: &dyn Fn(u64),
-) -> Result<()> {
-    fs::create_dir_all(folder).map_err(Error::file(folder))?;
-    let mut done = 0;
-    for file in files {
-        let path = folder.join(file.name);
-        if !file.is_at(&path) {
-            let url = format!("{base}/{}", file.name);
-            let failed = |cause: String| Error::Download { url: url.clone(), cause };
-            let part = path.with_added_extension("part");
-            let fetched = fetch(agent, &url, file.size, &part, &|bytes| progress(done + bytes));
-            fetched.map_err(|error| failed(error.to_string()))?;
-            if !file.is_at(&part) {
-                fs::remove_file(&part).map_err(Error::file(&part))?;
-                return Err(failed("what arrived is not the published file".into()));
+impl Downloader<'_> {
+    fn fetch_all(
+        &self,
+        base: &str,
+        files: &[Published],
+        folder: &Path,
+        progress: &dyn Fn(u64),
+    ) -> Result<()> {
+        fs::create_dir_all(folder).map_err(Error::file(folder))?;
+        let mut done = 0;
+        for file in files {
+            let path = folder.join(file.name);
+            if !file.is_at(&path) {
+                let url = format!("{base}/{}", file.name);
+                let failed = |cause: String| Error::Download { url: url.clone(), cause };
+                let part = path.with_added_extension("part");
+                self.fetch_with_retries(&url, file.size, &part, &|bytes| progress(done + bytes))
+                    .map_err(failed)?;
+                if !file.is_at(&part) {
+                    fs::remove_file(&part).map_err(Error::file(&part))?;
+                    return Err(failed("what arrived is not the published file".into()));
+                }
+                fs::rename(&part, &path).map_err(Error::file(&path))?;
             }
-            fs::rename(&part, &path).map_err(Error::file(&path))?;
+            done += file.size;
+            progress(done);
         }
-        done += file.size;
-        progress(done);
+        Ok(())
     }
-    Ok(())
+
+    fn fetch_with_retries(
+        &self,
+        url: &str,
+        size: u64,
+        part: &Path,
+        progress: &dyn Fn(u64),
+    ) -> std::result::Result<(), String> {
+        let mut tries = 0;
+        loop {
+            tries += 1;
+            match self.fetch(url, size, part, progress) {
+                Ok(()) => return Ok(()),
+                Err(Failure::Lasting(cause)) => return Err(cause),
+                Err(Failure::Passing { cause, .. }) if tries == TRIES => {
+                    return Err(format!("{cause} (tried {TRIES} times)"));
+                }
+                Err(Failure::Passing { pause, .. }) => {
+                    let doubling = Duration::from_secs(1 << (tries - 1));
+                    (self.sleep)(pause.unwrap_or(doubling).min(PATIENCE));
+                }
+            }
+        }
+    }
+
+    /// Adds to `part` what it lacks of `size` bytes.
+    fn fetch(
+        &self,
+        url: &str,
+        size: u64,
+        part: &Path,
+        progress: &dyn Fn(u64),
+    ) -> std::result::Result<(), Failure> {
+        let mut have =
+            fs::metadata(part).map(|part| part.len()).ok().filter(|&have| have < size).unwrap_or(0);
+        let mut request = self.agent.get(url);
+        if have > 0 {
+            request = request.header("Range", format!("bytes={have}-"));
+        }
+        let response = request.call().map_err(ureq::Error::into_io)?;
+        let mut file = match response.status() {
+            StatusCode::PARTIAL_CONTENT => File::options().append(true).open(part)?,
+            StatusCode::OK => {
+                have = 0;
+                File::create(part)?
+            }
+            _ => return Err(Failure::of_answer(&response)),
+        };
+        for_each_block(response.into_body().into_reader().take(size - have), |block| {
+            have += block.len() as u64;
+            progress(have);
+            file.write_all(block)
+        })?;
+        Ok(file.sync_all()?)
+    }
 }
 
-/// Adds to `part` what it lacks of `size` bytes.
-fn fetch(
-    agent: &Agent,
-    url: &str,
-    size: u64,
-    part: &Path,
-    progress: &dyn Fn(u64),
-) -> io::Result<()> {
-    let mut have =
-        fs::metadata(part).map(|part| part.len()).ok().filter(|&have| have < size).unwrap_or(0);
-    let request = if have > 0 {
-        agent.get(url).header("Range", format!("bytes={have}-"))
-    } else {
-        agent.get(url)
-    };
-    let response = request.call().map_err(ureq::Error::into_io)?;
-    let mut file = if response.status() == StatusCode::PARTIAL_CONTENT {
-        File::options().append(true).open(part)?
-    } else {
-        have = 0;
-        File::create(part)?
-    };
-    for_each_block(response.into_body().into_reader().take(size - have), |block| {
-        have += block.len() as u64;
-        progress(have);
-        file.write_all(block)
-    })?;
-    file.sync_all()
+impl Failure {
+    fn of_answer<B>(response: &Response<B>) -> Self {
+        let status = response.status();
+        let cause = format!("the server answered {status}");
+        let is_busy = matches!(status, StatusCode::TOO_MANY_REQUESTS | StatusCode::REQUEST_TIMEOUT);
+        if !is_busy && !status.is_server_error() {
+            return Self::Lasting(cause);
+        }
+        let seconds = response.headers().get("Retry-After").and_then(|it| it.to_str().ok());
+        let pause = seconds.and_then(|it| it.trim().parse().ok()).map(Duration::from_secs);
+        Self::Passing { cause, pause }
+    }
+}
+
+impl From<io::Error> for Failure {
+    fn from(error: io::Error) -> Self {
+        use io::ErrorKind::{
+            BrokenPipe, ConnectionAborted, ConnectionReset, TimedOut, UnexpectedEof,
+        };
+        let of_client = error.get_ref().and_then(|inner| inner.downcast_ref());
+        let is_cut = matches!(
+            error.kind(),
+            BrokenPipe | ConnectionAborted | ConnectionReset | TimedOut | UnexpectedEof
+        );
+        if is_cut || matches!(of_client, Some(ureq::Error::Timeout(_))) {
+            Self::Passing { cause: error.to_string(), pause: None }
+        } else {
+            Self::Lasting(error.to_string())
+        }
+    }
 }
 
 impl Published<'_> {

@@ -11,6 +11,7 @@ mod clients;
 mod database;
 mod days;
 mod decisions;
+mod download;
 mod exclude;
 mod formats;
 mod gates;
