@@ -32,6 +32,8 @@ pub struct Incoming {
     pub scheduled: Option<Vec<String>>,
     /// The skill of Wont's own that is about to run its command.
     pub own_skill: Option<String>,
+    /// Where the client keeps the session's transcript.
+    pub transcript: Option<PathBuf>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -95,6 +97,7 @@ impl Incoming {
             shells: Vec::new(),
             scheduled: None,
             own_skill: None,
+            transcript: payload.get("transcript_path").string().map(PathBuf::from),
         }
     }
 }

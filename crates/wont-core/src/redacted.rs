@@ -16,9 +16,10 @@ impl<T: Redact> Redacted<T> {
 
     /// Also hides the secrets that the session has `seen`, to which it adds this value's.
     pub fn in_session(mut value: T, seen: &mut SecretHashes) -> Self {
-        let mut found = Found::default();
+        let mut found = Found { seen: std::mem::take(seen), ..Found::default() };
         value.hide_by_context(&mut found);
         value.each_text(&mut |text| found.in_text(text));
+        *seen = found.seen;
         found.unusual.iter().for_each(|secret| seen.add(secret));
         let mut here = SecretHashes::default();
         found.ordinary.iter().for_each(|secret| here.add(secret));
@@ -73,6 +74,13 @@ pub trait Redact {
 
     /// Hides the secrets that a command or a path gives away, and no text by itself.
     fn hide_by_context(&mut self, _: &mut Found) {}
+
+    /// Hides these values and no others, and returns at how many places.
+    fn hide_values(&mut self, values: &SecretHashes) -> usize {
+        let mut places = 0;
+        self.each_text(&mut |text| places += values.hide(text));
+        places
+    }
 }
 
 impl Redact for String {
@@ -84,6 +92,8 @@ impl Redact for String {
 impl Redact for Event {
     fn hide_by_context(&mut self, found: &mut Found) {
         match &mut self.kind {
+            EventKind::Prompt { text } => found.in_prompt(text),
+            EventKind::Reply { text } | EventKind::Stop { reply: text, .. } => found.in_reply(text),
             EventKind::Before { call } => found.in_call(call, None),
             EventKind::After { call, result } => {
                 found.in_call(call, Some(result));

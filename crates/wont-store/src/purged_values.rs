@@ -30,11 +30,13 @@ impl PurgedValues {
     }
 }
 
-/// A note is named after its first words, which may hold one of the values.
+/// A note is named after its first words, which may hold one of the values. Each name gets a marker
+/// of its own, so that two notes never come to share one.
 pub(crate) fn path_without(values: &SecretHashes, path: &str) -> String {
     let (folder, name) = path.split_at(path.rfind('/').map_or(0, |slash| slash + 1));
     let mut name = name.to_owned();
-    values.replace(&mut name, NAME_MARKER);
+    let marker = format!("{NAME_MARKER}-{:08x}", values.tag(&name));
+    values.replace(&mut name, &marker);
     format!("{folder}{name}")
 }
 

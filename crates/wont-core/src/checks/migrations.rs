@@ -43,8 +43,13 @@ pub(super) fn rejected_sql(subject: Subject<'_>, occasion: &Occasion<'_>) -> Opt
 /// A test or an example may hold SQL in order to show that it fails.
 fn is_meant_to_run(path: &str) -> bool {
     let (folder, _) = path.rsplit_once('/').unwrap_or_default();
-    let is_shown =
-        folder.split('/').any(|name| listed("docs doc fixtures regress spec expected", name));
+    let (mut is_shown, mut above) = (false, "");
+    for name in folder.split('/') {
+        // `services/docs` is a service of that name.
+        let is_package = listed("apps services packages crates modules", above);
+        is_shown |= !is_package && listed("docs doc fixtures regress spec expected", name);
+        above = name;
+    }
     let plainly_named = format!("{folder}/0.sql");
     let is_test =
         Set::Tests.detects(path) || path.ends_with(".test.sql") || path.ends_with("_test.sql");

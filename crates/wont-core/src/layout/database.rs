@@ -17,6 +17,9 @@ const WITNESSES: &str = "package.json Cargo.toml go.mod pyproject.toml requireme
     pom.xml build.gradle build.gradle.kts mix.exs docker-compose.yml docker-compose.yaml compose.yml compose.yaml \
     .env .env.example schema.prisma migration_lock.toml database.yml drizzle.config.ts drizzle.config.js knexfile.js \
     knexfile.ts alembic.ini settings.py sqlc.yaml sqlc.yml flyway.conf wrangler.toml wrangler.jsonc appsettings.json";
+/// Settings in which a migration tool names its one database, whatever drivers are installed.
+const DIALECT_SETTINGS: &str =
+    "drizzle.config.ts drizzle.config.js schema.prisma migration_lock.toml sqlc.yaml sqlc.yml";
 const POSTGRES: &str = "postgres postgresql postgis pgsql pg pgx pq psycopg psycopg2 asyncpg npgsql postgrex \
     supabase neondatabase pglite pgvector timescaledb";
 const OTHERS: &str = "mysql mysql2 mysqlclient pymysql aiomysql myxql trilogy mariadb planetscale sqlite sqlite3 aiosqlite \
@@ -65,6 +68,12 @@ impl Layout<'_> {
     fn database_in(&self, folder: &str) -> Database {
         let mut found = Database::Unknown;
         let names = self.names(folder);
+        for name in names.iter().filter(|name| listed(DIALECT_SETTINGS, name)) {
+            let named = named_in(&self.text(folder, name));
+            if named != Database::Unknown {
+                return named;
+            }
+        }
         for name in names.iter().filter(|name| listed(WITNESSES, name) || name.ends_with(".csproj"))
         {
             match named_in(&self.text(folder, name)) {

@@ -89,9 +89,9 @@ impl Deed {
 impl Redact for Deed {
     fn hide_by_context(&mut self, found: &mut Found) {
         match self {
-            Self::Run(command) => _ = found.in_command(command),
+            Self::Run(command) => found.in_command(command),
             Self::Write { path, added } if may_hold_credentials(path) => {
-                found.in_credential_file(added)
+                found.in_credential_file(path, added)
             }
             Self::Write { .. } | Self::Tool(_) => {}
         }

@@ -6,10 +6,10 @@ use wont_shell::listed;
 
 use super::names::{self, Promise, is_secret_variable};
 use super::text::{
-    Literal, REACH, byte_at, byte_before, is_quote, literal, run_end, run_start, skip_blanks,
-    skip_space, window,
+    Literal, REACH, byte_at, byte_before, has_at, is_quote, literal, run_end, run_start,
+    skip_blanks, skip_space, window,
 };
-use super::{Candidate, providers, tables, values};
+use super::{Candidate, columns, positions, providers, tables, values};
 
 /// How a value is tied to its name.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -33,6 +33,8 @@ pub(super) fn read(text: &str, keyword: usize, candidates: &mut Vec<Candidate>) 
     let dash = text[keyword..name.end].find('-').filter(|_| text[..name.start].ends_with("${"));
     name.end = dash.map_or(name.end, |dash| keyword + dash);
     tables::read(text, keyword, candidates);
+    columns::read(text, &name, candidates);
+    positions::read_around(text, &name, candidates);
     if let Some(range) = fallback(text, &name).filter(|_| names::is_secret(&text[name.clone()])) {
         let content = &text[range.clone()];
         if content.len() >= 3
@@ -159,14 +161,22 @@ fn tie(text: &str, name: &Range<usize>) -> Option<(Tie, usize)> {
 
 /// `name: DB_PASSWORD` followed by `value: …`, as Kubernetes, ECS and XML settings pair them.
 fn paired_value(text: &str, name_end: usize) -> Option<usize> {
-    let field = skip_space(text, name_end + usize::from(byte_at(text, name_end) == b','));
-    let is_prose = &text[name_end..field] == " " && byte_before(text, name_end) != b'"';
-    let rest = text[field..]
-        .trim_start_matches(['\\', '"'])
-        .strip_prefix("value")
-        .filter(|_| !is_prose)?;
-    let rest = rest.trim_start_matches(['\\', '"']).strip_prefix([':', '='])?;
-    Some(skip_blanks(text, text.len() - rest.len()))
+    let next_field = |end: usize| skip_space(text, end + usize::from(byte_at(text, end) == b','));
+    let past_quotes = |at: usize| run_end(text, at, |byte| matches!(byte, b'\\' | b'"'));
+    let field = next_field(name_end);
+    if &text[name_end..field] == " " && byte_before(text, name_end) != b'"' {
+        return None;
+    }
+    let mut key = past_quotes(field);
+    // AWS puts `"Type": "String"` between the two.
+    if has_at(text, key, "type") && byte_at(text, past_quotes(key + "type".len())) == b':' {
+        key = past_quotes(next_field(key + window(text, key, 48).find([',', '\n'])?));
+    }
+    if !has_at(text, key, "value") {
+        return None;
+    }
+    let sign = past_quotes(key + "value".len());
+    matches!(byte_at(text, sign), b':' | b'=').then(|| skip_blanks(text, sign + 1))
 }
 
 /// Steps over the type in `password: &str = "…"`, and over the start of a YAML block.

@@ -1,14 +1,13 @@
 //! Secrets that only their place gives away: the output of `echo $DB_PASSWORD`, an edit of `.env`,
 //! or what a browser tool types into a password field.
 
-use std::path::Path;
-
 use serde_json::Value;
 use wont_shell::listed;
 
-use super::files::may_hold_credentials;
+use super::files::{holds_settings, may_hold_credentials};
+use super::learn::{Holds, is_unmistakable};
 use super::{Found, MARKER, names, reveals, values};
-use crate::event::{CallResult, CallStatus, Edit, Prior, ToolAction, ToolCall};
+use crate::event::{CallResult, CallStatus, Edit, FileEdit, Prior, ToolAction, ToolCall};
 
 /// Lines that say why there is no secret in the output.
 const FAILURES: [&str; 4] =
@@ -22,52 +21,94 @@ const SECRET_FIELDS: &str = "pin otp totp cvv cvc passcode";
 impl Found {
     /// Hides what the call's command or path marks as secret.
     pub fn in_call(&mut self, call: &mut ToolCall, result: Option<&mut CallResult>) {
-        let is_output_secret = match &mut call.action {
-            ToolAction::Run { command } => self.in_command(command),
-            ToolAction::Read { path } => holds_credentials(path),
+        let output_holds = match &mut call.action {
+            ToolAction::Run { command } => self.in_line(command),
+            ToolAction::Read { path } => file_holds(&path.to_string_lossy()),
             ToolAction::Other { input } => self.in_arguments(&call.tool, input),
-            ToolAction::Own { .. } => false,
+            ToolAction::Own { .. } => None,
             ToolAction::Change { files } => {
-                let mut has_any = false;
-                for file in files.iter_mut().filter(|file| holds_credentials(&file.path)) {
-                    has_any = true;
-                    match &mut file.edit {
-                        Edit::Write(text) | Edit::Insert(text) => self.in_credential_file(text),
-                        Edit::Replace(replacements) => {
-                            for replacement in replacements {
-                                self.in_credential_file(&mut replacement.old);
-                                self.in_credential_file(&mut replacement.new);
-                            }
-                        }
-                        Edit::Delete => {}
-                    }
-                    if let Prior::Text(text) = &mut file.prior {
-                        self.in_credential_file(text);
+                let mut holds = None;
+                for file in files {
+                    if self.in_edit(file) {
+                        holds = Some(Holds::Anything);
                     }
                 }
-                has_any
+                holds
             }
         };
         // The result of a call that never ran is the user's words, or a rule's.
-        let has_run =
-            |it: &&mut CallResult| !matches!(it.status, CallStatus::Blocked | CallStatus::Rejected);
-        if let Some(result) = result.filter(|_| is_output_secret).filter(has_run) {
-            self.in_output(&mut result.output);
+        let Some(result) = result else { return };
+        if matches!(result.status, CallStatus::Blocked | CallStatus::Rejected) {
+            return;
+        }
+        match call.action {
+            ToolAction::Run { .. } => self.in_shell_errors(&result.output),
+            ToolAction::Other { .. } => self.note_secret_fields(&result.output),
+            _ => {}
+        }
+        if let Some(holds) = output_holds {
+            self.note_background_task(result);
+            self.in_output(&mut result.output, holds);
         }
     }
 
-    /// Notes what the line writes into credential files, and returns whether it prints a secret.
-    pub fn in_command(&mut self, line: &str) -> bool {
+    /// Notes the secrets that the line gives to a command or writes into credential files.
+    pub fn in_command(&mut self, line: &str) {
+        self.in_line(line);
+    }
+
+    /// The same, and returns what its output holds if it prints a secret.
+    fn in_line(&mut self, line: &str) -> Option<Holds> {
         let handling = reveals::handling(line);
-        for text in &handling.written {
-            self.note_values(text);
+        for (text, holds) in &handling.written {
+            self.learn(text, *holds);
         }
         handling.prints
     }
 
+    /// Returns whether the file may hold credentials.
+    fn in_edit(&mut self, file: &mut FileEdit) -> bool {
+        let path = file.path.to_string_lossy();
+        let mut texts = Vec::new();
+        match &mut file.edit {
+            Edit::Write(text) | Edit::Insert(text) => texts.push(text),
+            Edit::Replace(replacements) => {
+                for replacement in replacements {
+                    texts.extend([&mut replacement.old, &mut replacement.new]);
+                }
+            }
+            Edit::Delete => {}
+        }
+        if let Prior::Text(text) = &mut file.prior {
+            texts.push(text);
+        }
+        let holds_credentials = may_hold_credentials(&path);
+        for text in texts {
+            if holds_credentials {
+                self.in_credential_file(&path, text);
+            } else if holds_settings(&path) && is_unmistakable(text) {
+                // An edit of the value alone leaves out the name that would mark it.
+                self.add_certain(text);
+            }
+        }
+        holds_credentials
+    }
+
+    /// A shell that reads `.env` takes the rest of a value with a blank in it for a command.
+    fn in_shell_errors(&mut self, output: &str) {
+        for (end, _) in output.match_indices(": command not found") {
+            let line = output[..end].rsplit('\n').next().unwrap_or_default();
+            if let Some((place, word)) = line.rsplit_once(": ")
+                && place.split(": ").any(may_hold_credentials)
+            {
+                self.learn(word, Holds::Settings);
+            }
+        }
+    }
+
     /// Keeps the names of variables, and hides the rest.
-    pub fn in_credential_file(&mut self, text: &mut String) {
-        self.note_values(text);
+    pub fn in_credential_file(&mut self, path: &str, text: &mut String) {
+        self.learn(text, Holds::of_file(path));
         let mut hidden = String::new();
         for whole in text.split_inclusive('\n') {
             let line = whole.trim_end();
@@ -83,8 +124,8 @@ impl Found {
         *text = hidden;
     }
 
-    fn in_output(&mut self, output: &mut String) {
-        self.note_values(output);
+    fn in_output(&mut self, output: &mut String, holds: Holds) {
+        self.learn(output, holds);
         let mut kept: Vec<&str> = Vec::new();
         for line in output.lines().filter(|line| !line.trim().is_empty()) {
             if FAILURES.iter().any(|failure| line.contains(failure)) {
@@ -96,46 +137,27 @@ impl Found {
         *output = kept.join("\n");
     }
 
-    /// Picks out the values in a text that is known to hold secrets.
-    fn note_values(&mut self, text: &str) {
-        let text = super::without_colour(text);
-        for secret in super::merged(super::scan(&text)) {
-            self.add_certain(&text[secret.range]);
-        }
-        let is_short = text.trim().lines().nth(2).is_none();
-        for line in text.lines().map(|line| line.trim().trim_matches(['"', '\''])) {
-            // A line of `.pgpass` ends in the password.
-            if let Some(password) = line.splitn(5, ':').nth(4).filter(|_| !line.contains(' ')) {
-                self.add_certain(password);
-            } else if is_short
-                && !line.contains(' ')
-                && variable_name(line).is_none()
-                && !values::is_path(line)
-            {
-                self.add_certain(line);
-            }
-            for word in line.split([' ', '\t', '"', '\'', '=', ':', ',']) {
-                let is_varied = values::is_real_password(word) && !word.contains(['/', '.']);
-                if is_varied || values::is_drawn_token(word) {
-                    self.add_certain(word);
-                }
-            }
-        }
-    }
-
-    /// Notes what a tool enters into a secret field, and returns whether it fetches a secret.
-    fn in_arguments(&mut self, tool: &str, input: &mut String) -> bool {
-        let Ok(mut arguments) = serde_json::from_str::<Value>(input) else { return false };
+    /// Notes what a tool enters into a secret field, and returns what its output holds if it
+    /// fetches a secret.
+    fn in_arguments(&mut self, tool: &str, input: &mut String) -> Option<Holds> {
+        let mut arguments = serde_json::from_str::<Value>(input).ok()?;
         if self.in_fields(&mut arguments) {
             *input = arguments.to_string();
         }
         let action = tool.rsplit("__").next().unwrap_or(tool);
         let is_getter = ["get", "read", "reveal", "access"].iter().any(|it| action.starts_with(it));
-        let mut paths = ["path", "file_path", "filePath", "glob"]
-            .into_iter()
-            .filter_map(|key| arguments[key].as_str());
-        (is_getter && names::is_secret(action.trim_end_matches("_value")))
-            || paths.any(may_hold_credentials)
+        if is_getter && names::is_secret(action.trim_end_matches("_value")) {
+            return Some(Holds::Secret);
+        }
+        let argument = |key: &str| arguments[key].as_str();
+        if ["task_id", "bash_id"].into_iter().filter_map(argument).any(|id| self.is_secret_task(id))
+        {
+            return Some(Holds::Anything);
+        }
+        let mut paths = ["path", "file_path", "filePath", "glob"].into_iter().filter_map(argument);
+        let holds = paths.find_map(file_holds)?;
+        // A search may answer with the names of files, or with counts.
+        Some(if argument("pattern").is_some() { Holds::Settings } else { holds })
     }
 
     /// Returns whether it hid anything.
@@ -149,7 +171,9 @@ impl Found {
             }
             Value::Object(fields) => {
                 let is_secret = fields.iter().any(|(key, it)| {
-                    listed(DESCRIBING, key) && it.as_str().is_some_and(describes_secret_field)
+                    let text = it.as_str().unwrap_or_default();
+                    (listed(DESCRIBING, key) && describes_secret_field(text))
+                        || (listed("uid ref", key) && self.is_secret_field(text))
                 });
                 for (key, field) in fields {
                     match field {
@@ -170,8 +194,8 @@ impl Found {
     }
 }
 
-fn holds_credentials(path: &Path) -> bool {
-    may_hold_credentials(&path.to_string_lossy())
+fn file_holds(path: &str) -> Option<Holds> {
+    may_hold_credentials(path).then(|| Holds::of_file(path))
 }
 
 /// The `export NAME=` at the start of a line. A bare value may hold a `=` too, but seldom after
@@ -188,7 +212,7 @@ fn variable_name(line: &str) -> Option<&str> {
 }
 
 /// `Password textbox`, `input[type=password]`, `#api-key`
-fn describes_secret_field(description: &str) -> bool {
+pub(super) fn describes_secret_field(description: &str) -> bool {
     let description = description.to_lowercase();
     let words: Vec<&str> =
         description.split(|letter: char| !letter.is_alphanumeric()).take(12).collect();

@@ -37,10 +37,11 @@ impl SecretHashes {
         self.0.is_empty()
     }
 
-    /// Adds the value, also as JSON spells it, since a tool's arguments are stored as JSON.
+    /// Adds the value, also as JSON and as URLs spell it.
     pub fn add(&mut self, value: &str) {
         let json = serde_json::Value::from(value).to_string();
-        for spelling in [value, &json[1..json.len() - 1]] {
+        let urls = ["-_.~", "-_.~!*'()"].map(|kept| percent_encoded(value, kept));
+        for spelling in [value, &json[1..json.len() - 1], &urls[0], &urls[1]] {
             let bytes = spelling.as_bytes();
             let Some(start) = bytes.first_chunk().filter(|_| !MARKER.contains(value)) else {
                 return;
@@ -53,6 +54,15 @@ impl SecretHashes {
             let (bucket, hash) = (keyed.bucket(start), keyed.hash(bytes));
             keyed.hashes.insert(Hashed { bucket, length: bytes.len(), hash });
         }
+    }
+
+    pub fn has(&self, value: &str) -> bool {
+        self.0.iter().any(|keyed| keyed.find(value).contains(&(0..value.len())))
+    }
+
+    /// Tells texts apart, and says nothing of them to anyone who lacks the key.
+    pub fn tag(&self, text: &str) -> u32 {
+        self.0.first().map_or(0, |keyed| keyed.hash(text.as_bytes()) as u32)
     }
 
     pub fn merge(&mut self, other: &Self) {
@@ -99,6 +109,18 @@ impl SecretHashes {
         *text = hidden;
         places
     }
+}
+
+fn percent_encoded(value: &str, kept: &str) -> String {
+    let mut encoded = String::new();
+    for byte in value.bytes() {
+        if byte.is_ascii_alphanumeric() || kept.as_bytes().contains(&byte) {
+            encoded.push(char::from(byte));
+        } else {
+            encoded += &format!("%{byte:02X}");
+        }
+    }
+    encoded
 }
 
 impl Keyed {

@@ -1,7 +1,7 @@
 //! Finds the words that announce a secret, and hands each to the reader for its form.
 
-use super::text::has_at;
-use super::{Candidate, assignments, commands, languages, private_keys, web};
+use super::text::{byte_at, has_at};
+use super::{Candidate, assignments, commands, languages, positions, private_keys, web};
 
 /// Looks at the keyword at an offset. Returns how far it has read, so that no text is read twice.
 type Reader = fn(&str, usize, &mut Vec<Candidate>) -> usize;
@@ -32,6 +32,11 @@ const ENGLISH: &[(&str, Reader)] = &[
     (".fill(", web::read_typed),
     (".type(", web::read_typed),
     (".send", web::read_typed),
+    (".value", web::read_set_value),
+    (".sign(", positions::read_signing_key),
+    ("getconnection(", positions::read_connection),
+    ("in with ", positions::read_login),
+    ("pw ", positions::read_abbreviated),
     ("@", web::read_dsn),
     ("bearer ", web::read_bearer),
     ("authorization", web::read_authorization),
@@ -73,7 +78,7 @@ static ALLOWED: [[u64; 256]; WIDTH] = {
 
 pub(super) fn scan(text: &str, candidates: &mut Vec<Candidate>) {
     let mut read_up_to = [0; KEYWORDS.len()];
-    for (at, bytes) in text.as_bytes().array_windows::<WIDTH>().enumerate() {
+    let mut look = |at: usize, bytes: &[u8; WIDTH]| {
         let allowed = |position: usize| ALLOWED[position][usize::from(bytes[position])];
         let mut possible = allowed(0) & allowed(1) & allowed(2) & allowed(3);
         while possible != 0 {
@@ -84,5 +89,12 @@ pub(super) fn scan(text: &str, candidates: &mut Vec<Candidate>) {
                 read_up_to[index] = read(text, at, candidates);
             }
         }
+    };
+    for (at, bytes) in text.as_bytes().array_windows().enumerate() {
+        look(at, bytes);
+    }
+    // A short keyword may stand in the last bytes, as in `scott/…@db`.
+    for at in text.len().saturating_sub(WIDTH - 1)..text.len() {
+        look(at, &std::array::from_fn(|position| byte_at(text, at + position)));
     }
 }

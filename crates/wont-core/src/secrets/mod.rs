@@ -6,13 +6,17 @@
 //! bounded, so there is no set-up and time is linear.
 
 mod assignments;
+mod columns;
 mod commands;
 mod context;
+mod cues;
 mod files;
 mod hashes;
 mod keywords;
 mod languages;
+mod learn;
 mod names;
+mod positions;
 mod private_keys;
 mod providers;
 mod public;
@@ -86,6 +90,8 @@ pub struct Found {
     pub unusual: Vec<String>,
     /// Those that are looked for only in these texts.
     pub ordinary: Vec<String>,
+    /// What the session knows from its earlier events.
+    pub seen: SecretHashes,
 }
 
 /// Passwords of local services, which are also words that a session needs.

@@ -92,16 +92,31 @@ pub(super) fn is_secret_variable(name: &str) -> bool {
         || name.contains("SECRET_")
 }
 
-/// The words of a name or a path, in lower case.
-pub(super) fn words(name: &str) -> Vec<String> {
-    snake_case(name).split('_').filter(|word| !word.is_empty()).map(str::to_owned).collect()
+/// Whether a name or a path has one of the words, which are in lower case.
+pub(super) fn has_word(name: &str, words: &str) -> bool {
+    snake_case(name).split('_').any(|word| !word.is_empty() && listed(words, word))
+}
+
+/// Whether the name makes a key one for servers, whatever else it says.
+pub(super) fn is_privileged(name: &str) -> bool {
+    let words = "secret admin write master private server service password gemini genai \
+        generative openai anthropic";
+    has_word(name, words)
 }
 
 /// Whether the name says that its value is for show, or is sent to every browser anyway.
 pub(super) fn disclaims(name: &str) -> bool {
-    let disclaimers =
-        "test fake mock dummy example sample invalid expired wrong bad public demo fixture";
-    snake_case(name).split('_').any(|word| listed(disclaimers, word))
+    has_word(name, "test fake mock dummy example sample invalid expired wrong bad demo fixture")
+        || (has_word(name, "public") && !is_privileged(name))
+}
+
+/// Whether the name is that of a setting which people speak of openly: `DB_HOST`, `model`.
+pub(super) fn is_setting(name: &str) -> bool {
+    let settings = "host hostname port region bucket model user username login email database \
+        image tag branch domain project queue";
+    let spelt = snake_case(name);
+    let last = spelt.rsplit('_').find(|word| !word.is_empty()).unwrap_or_default();
+    !last.is_empty() && (listed(settings, last) || listed(DESCRIPTORS, last))
 }
 
 /// `dbPassword2` and `DB-PASSWORD` become `db_password_` and `db_password`.

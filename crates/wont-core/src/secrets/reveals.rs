@@ -2,9 +2,10 @@
 
 use std::path::Path;
 
-use wont_shell::{Blind, Change, Command, Script, analyze, listed};
+use wont_shell::{Blind, Change, Command, Script, absolute, analyze, listed};
 
 use super::files::may_hold_credentials;
+use super::learn::Holds;
 use super::takes::{self, is_one_of};
 use super::text::{byte_at, run_end};
 use super::{commands, names};
@@ -20,6 +21,10 @@ const FILTERS: &str = "cat bat tac nl head tail less more grep egrep fgrep rg ag
 /// Those of them whose first word is a pattern or a program.
 const WITH_A_PATTERN: &str = "grep egrep fgrep rg ag sed awk gawk jq yq";
 const PRINTERS: &str = "echo printf print Write-Output Write-Host";
+/// Programs that use their input and show nothing of it.
+const CONSUMERS: &str = "wc md5 md5sum shasum sha1sum sha256sum sha512sum cksum ssh-add";
+/// Programs that print nothing when they succeed.
+const SILENT: &str = "cd pushd export set unset source . true : test [ [[ sleep read mkdir chmod";
 const INTERPRETERS: &str = "python python3 node bun deno ruby perl php";
 const GETTERS: &str = "get read show output print view reveal getenv printenv config config:get env:get \
     credentials:fetch";
@@ -57,6 +62,9 @@ const SECRET_STORES: &[(&str, &str)] = &[
     ("sops", "decrypt"),
     ("ansible-vault", "view"),
     ("rails", "credentials:show"),
+    ("rails rake", "secret"),
+    ("mix", "phx.gen.secret"),
+    ("php artisan sail", "key:generate --show"),
     ("openssl", "rand"),
     ("wg", "genkey"),
     ("pwgen", ""),
@@ -65,9 +73,10 @@ const SECRET_STORES: &[(&str, &str)] = &[
 /// What a command line does with secrets that no text gives away.
 #[derive(Default)]
 pub(super) struct Handling {
-    pub prints: bool,
+    /// What its output holds, if it prints a secret.
+    pub prints: Option<Holds>,
     /// Text that it gives to a command that takes a secret, or puts into a credential file.
-    pub written: Vec<String>,
+    pub written: Vec<(String, Holds)>,
 }
 
 pub(super) fn handling(line: &str) -> Handling {
@@ -84,6 +93,8 @@ fn names_a_source(line: &str) -> bool {
     let mut words = line.split(|letter| !is_in_word(letter)).filter(|word| word.len() > 1);
     let names_one = words.any(|word| {
         super::values::mentions_secret(word)
+            || word.ends_with("randomBytes")
+            || word.starts_with("SecureRandom")
             || word.ends_with("_PW")
             || word.ends_with("_PAT")
             || word.ends_with("JWT")
@@ -107,14 +118,52 @@ fn handling_within(line: &str, depth: usize) -> Handling {
         let prints = words.any(|word| {
             may_hold_credentials(word) || word.strip_prefix('$').is_some_and(names::is_secret)
         });
-        return Handling { prints, written: Vec::new() };
+        return Handling { prints: prints.then_some(Holds::Anything), written: Vec::new() };
     };
-    let mut commands = script.commands.iter().enumerate();
-    let prints = commands.any(|(index, command)| {
-        (prints_secret(command) || picks_secret_variable(&script, command))
-            && is_shown(&script, index)
-    });
+    let mut revealing = Vec::new();
+    for (index, command) in script.commands.iter().enumerate() {
+        let reveals = prints_secret(command)
+            || picks_secret_variable(&script, command)
+            || finds_secret_file(&script, index);
+        if reveals && let Some(route) = route_to_caller(&script, index) {
+            revealing.extend(route);
+        }
+    }
+    let prints = (!revealing.is_empty()).then(|| output_holds(line, &script, &revealing));
     Handling { prints, written: written(&script) }
+}
+
+/// `revealing` are the commands that a secret passes through on its way to the caller.
+fn output_holds(line: &str, script: &Script, revealing: &[usize]) -> Holds {
+    if line.contains("pgpass") {
+        return Holds::Logins;
+    }
+    let mut holds = Holds::Secret;
+    for (index, command) in script.commands.iter().enumerate() {
+        let program = command.invocation.program.as_str();
+        if !revealing.contains(&index) {
+            let is_silent = command.is_wrapper
+                || program.is_empty()
+                || listed(SILENT, program)
+                || command.drops_output
+                || reader_of(script, index).is_some();
+            if !is_silent {
+                return Holds::Anything;
+            }
+        } else if listed(FILTERS, program) && command.piped_from.is_none() {
+            let files = files_of(command);
+            if !files.iter().all(|file| may_hold_credentials(file)) {
+                return Holds::Anything;
+            }
+            let picks_secret = command.invocation.args.iter().any(|arg| selects_secret(arg));
+            if !picks_secret && files.iter().any(|file| Holds::of_file(file) == Holds::Settings) {
+                holds = Holds::Settings;
+            }
+        }
+    }
+    // A store holds the user's name and the host beside the password.
+    let mut words = line.split([' ', '=', '/', '"', '\'']).filter(|word| !word.starts_with('-'));
+    if words.any(names::is_setting) { Holds::Settings } else { holds }
 }
 
 /// Puts [`SECRET`] in place of each variable and each `$(…)` that gives a secret, so that the
@@ -125,7 +174,8 @@ fn with_secrets_marked(line: &str, depth: usize) -> String {
     while let Some((before, after)) = rest.split_once('$') {
         marked.push_str(before);
         if let Some(inner) = substitution(after).filter(|_| depth > 0) {
-            marked.push_str(if handling_within(inner, depth - 1).prints { SECRET } else { "x" });
+            let prints = handling_within(inner, depth - 1).prints;
+            marked.push_str(if prints.is_some() { SECRET } else { "x" });
             rest = &after[inner.len() + "()".len()..];
         } else if let Some(length) = secret_variable(after) {
             marked.push_str(SECRET);
@@ -187,7 +237,9 @@ fn prints_secret(command: &Command) -> bool {
             let mut shown =
                 ["print", "console.log", "puts ", "echo "].iter().filter_map(|it| line.find(it));
             let start = if has("-p") { Some(0) } else { shown.next() };
-            start.is_some_and(|start| looks_up_secret(&line[start..]))
+            start.is_some_and(|start| {
+                looks_up_secret(&line[start..]) || reads_or_draws_secret(&line[start..])
+            })
         });
     }
     let words = || args.iter().map(String::as_str).filter(|arg| !arg.contains(' '));
@@ -226,14 +278,43 @@ fn filters_secret(command: &Command) -> bool {
     if is_search && invocation.has_flag("-c -q -l -L --count --quiet --files-with-matches") {
         return false;
     }
-    let words = invocation.words();
-    let has_pattern = listed(WITH_A_PATTERN, program) && !invocation.has_flag("-e --regexp");
-    let input = command.stdin_file.as_ref().map(|file| file.to_string_lossy());
-    let files = words.iter().skip(usize::from(has_pattern)).copied();
-    files
-        .chain(input.as_deref())
-        .any(|file| may_hold_credentials(&command.cwd.join(file).to_string_lossy()))
-        || (listed("jq yq", program) && words.first().is_some_and(|it| selects_secret(it)))
+    files_of(command).iter().any(|file| may_hold_credentials(file))
+        || (listed("jq yq", program)
+            && invocation.words().first().is_some_and(|it| selects_secret(it)))
+}
+
+/// The files that one of the [`FILTERS`] reads.
+fn files_of(command: &Command) -> Vec<String> {
+    let invocation = &command.invocation;
+    let has_pattern =
+        listed(WITH_A_PATTERN, &invocation.program) && !invocation.has_flag("-e --regexp");
+    let mut files = Vec::from_iter(command.stdin_file.clone());
+    for word in invocation.words().into_iter().skip(usize::from(has_pattern)) {
+        // A number is an option's value, as in `head -c 20`.
+        if word.parse::<u32>().is_err() {
+            files.push(absolute(&command.cwd, word));
+        }
+    }
+    files.iter().map(|file| file.to_string_lossy().into_owned()).collect()
+}
+
+/// `find . -name master.key -exec cat {} +`, or the same through `xargs`.
+fn finds_secret_file(script: &Script, index: usize) -> bool {
+    let invocation = &script.commands[index].invocation;
+    let has = |word: &str| invocation.args.iter().any(|arg| arg == word);
+    if invocation.program != "find" || has("-not") || has("!") {
+        return false;
+    }
+    let is_wanted =
+        |[option, name]: &[String; 2]| listed("-name -iname", option) && may_hold_credentials(name);
+    let runner = match reader_of(script, index) {
+        Some(reader) if script.commands[reader].invocation.program == "xargs" => {
+            &script.commands[reader].invocation
+        }
+        _ => invocation,
+    };
+    invocation.args.array_windows().any(is_wanted)
+        && runner.args.iter().any(|arg| listed(FILTERS, arg))
 }
 
 /// `env | grep SECRET`
@@ -246,6 +327,7 @@ fn picks_secret_variable(script: &Script, command: &Command) -> bool {
 
 /// Whether the last part of a path such as `.data.password` names a secret.
 fn selects_secret(path: &str) -> bool {
+    let path = path.strip_suffix(".value").unwrap_or(path);
     let name = path.trim_end_matches(['}', ']', '"', '\'']).rsplit(['.', '/', ':', '"']).next();
     name.is_some_and(|name| !name.contains(' ') && (names::is_secret(name) || name == "token"))
 }
@@ -256,54 +338,98 @@ fn looks_up_secret(code: &str) -> bool {
         && names.any(|name| !name.contains(char::is_lowercase) && names::is_secret(name))
 }
 
-/// Whether the command's output reaches the caller, and not a file or a program that uses it.
-fn is_shown(script: &Script, mut index: usize) -> bool {
+/// `open('config/master.key').read()`, `secrets.token_hex(32)`
+fn reads_or_draws_secret(code: &str) -> bool {
+    let mut strings = code.split(['"', '\'']).skip(1).step_by(2);
+    let reads = ["open(", "read", "file_get_contents"].iter().any(|call| code.contains(call));
+    let draws =
+        ["secrets.token_", "randomBytes(", "SecureRandom.", "generate_key(", "random_secret_key("];
+    (reads && strings.any(may_hold_credentials)) || draws.iter().any(|call| code.contains(call))
+}
+
+/// The commands through which one's output reaches the caller, from itself on. `None` where it ends
+/// in a file, or in a program that is known to use it up. Any other program may show it.
+fn route_to_caller(script: &Script, mut index: usize) -> Option<Vec<usize>> {
+    let mut route = Vec::new();
     loop {
+        route.push(index);
         let command = &script.commands[index];
-        let files = script.changes.iter().chain(&script.unplaced);
-        let files = files.filter(|it| it.command == Some(index) && !it.path.starts_with("/dev"));
-        let is_redirected = files.count() > usize::from(command.diverts_errors);
-        if command.drops_output || (is_redirected && command.invocation.program != "tee") {
-            return false;
+        if command.drops_output {
+            return None;
         }
-        // What `echo` or `cat` feeds into a pipe is given as the next command's own input.
-        let is_fed = |reader: &Command| {
-            reader.stdin.as_ref().is_some_and(|text| text.contains(SECRET))
-                || reader
-                    .stdin_file
-                    .as_ref()
-                    .is_some_and(|it| may_hold_credentials(&it.to_string_lossy()))
-        };
-        let mut later = script.commands.iter().enumerate().skip(index + 1);
-        match later
-            .find(|(at, next)| next.piped_from == Some(index) || (*at == index + 1 && is_fed(next)))
+        let mut files = Vec::new();
+        for change in script.changes.iter().chain(&script.unplaced) {
+            if change.command == Some(index) && !change.path.starts_with("/dev") {
+                files.push(change.path.to_string_lossy().into_owned());
+            }
+        }
+        if files.len() > usize::from(command.diverts_errors) && command.invocation.program != "tee"
         {
-            Some((next, reader)) if listed(FILTERS, &reader.invocation.program) => index = next,
-            Some(_) => return false,
-            None => return true,
+            index = (index + 1..script.commands.len()).find(|later| {
+                let later = &script.commands[*later];
+                listed(FILTERS, &later.invocation.program)
+                    && files_of(later).iter().any(|file| files.contains(file))
+            })?;
+            continue;
         }
+        let Some(reader) = reader_of(script, index) else { return Some(route) };
+        if consumes_input(&script.commands[reader]) {
+            return None;
+        }
+        index = reader;
     }
 }
 
-fn written(script: &Script) -> Vec<String> {
-    let mut texts: Vec<_> = script.commands.iter().flat_map(takes::secrets_of).collect();
-    let changes = script.changes.iter().chain(&script.unplaced);
-    for each in changes.filter(|it| may_hold_credentials(&it.path.to_string_lossy())) {
+fn consumes_input(command: &Command) -> bool {
+    let invocation = &command.invocation;
+    listed(CONSUMERS, &invocation.program)
+        || commands::reads_a_secret(&command.text)
+        || (invocation.program == "grep" && invocation.has_flag("-c -q --count --quiet"))
+        || is_one_of(&[("kubectl oc", "apply")], command)
+}
+
+/// The command that reads this one's output through a pipe.
+fn reader_of(script: &Script, index: usize) -> Option<usize> {
+    // What `echo` or `cat` feeds into a pipe is given as the next command's own input.
+    let is_fed = |reader: &Command| {
+        let file = reader.stdin_file.as_ref();
+        reader.stdin.as_ref().is_some_and(|text| text.contains(SECRET))
+            || file.is_some_and(|file| may_hold_credentials(&file.to_string_lossy()))
+    };
+    (index + 1..script.commands.len()).find(|at| {
+        let later = &script.commands[*at];
+        later.piped_from == Some(index) || (*at == index + 1 && is_fed(later))
+    })
+}
+
+fn written(script: &Script) -> Vec<(String, Holds)> {
+    let mut texts = Vec::new();
+    for secret in script.commands.iter().flat_map(takes::secrets_of) {
+        texts.push((secret, Holds::Secret));
+    }
+    for each in script.changes.iter().chain(&script.unplaced) {
+        let path = each.path.to_string_lossy();
+        if !may_hold_credentials(&path) {
+            continue;
+        }
+        let holds = Holds::of_file(&path);
         match &each.change {
-            Change::Overwrite(text) | Change::Append(text) => texts.extend(text.clone()),
+            Change::Overwrite(Some(text)) | Change::Append(Some(text)) => {
+                texts.push((text.clone(), holds))
+            }
             // `sed -i s/old/new/` names two values.
             Change::Modify(_) => {
                 let args = each.command.iter().flat_map(|at| &script.commands[*at].invocation.args);
                 for edit in args.filter_map(|arg| arg.strip_prefix('s')) {
                     if let Some(separator) = edit.chars().next().filter(char::is_ascii_punctuation)
                     {
-                        texts.extend(edit.split(separator).map(str::to_owned));
+                        texts.extend(edit.split(separator).map(|value| (value.to_owned(), holds)));
                     }
                 }
             }
             _ => {}
         }
     }
-    texts.retain(|text| !text.contains(SECRET));
+    texts.retain(|(text, _)| !text.contains(SECRET));
     texts
 }

@@ -10,6 +10,7 @@ pub(super) const LAST_WORD: &[(&str, &str)] = &[
     ("redis-cli valkey-cli", "AUTH"),
     ("redis-cli valkey-cli", "auth"),
     ("pulumi", "set --secret"),
+    ("mc", "alias set"),
     ("security", "unlock-keychain -p"),
 ];
 /// The same for those of which the value of each `name=value`, or of `--value`, is one.

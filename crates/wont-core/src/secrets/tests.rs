@@ -332,7 +332,7 @@ proptest! {
         prop_assert_eq!(&redact(&once), &once);
         let mut found = Found::default();
         found.in_command(&text);
-        found.in_credential_file(&mut text.clone());
+        found.in_credential_file(".env", &mut text.clone());
         for secret in find_in_file(".env", &text) {
             prop_assert!(text.get(secret.range).is_some());
         }

@@ -3,7 +3,7 @@
 use wont_shell::listed;
 
 use super::text::{
-    REACH, byte_at, is_base64, is_quote, literal, run_end, run_start, skip_blanks, window,
+    Literal, REACH, byte_at, is_base64, is_quote, literal, run_end, run_start, skip_blanks, window,
 };
 use super::{Candidate, providers, values};
 
@@ -85,7 +85,9 @@ pub(super) fn read_dsn(text: &str, sign: usize, candidates: &mut Vec<Candidate>)
     // The name of a variable may come first, as in `DSN=app:…`.
     let password =
         login.split_once(separator).filter(|(user, _)| !user.is_empty() && !user.contains('/'));
-    if let Some((_, password)) = password.filter(|_| is_oracle || is_address)
+    if let Some((_, password)) = password
+        // Snowflake has neither port nor brackets: `app:…@account/db`.
+        && (is_oracle || is_address || (rest.starts_with('/') && values::is_real_password(password)))
         && !values::is_reference(password)
         && !password.starts_with('%')
     {
@@ -110,6 +112,22 @@ pub(super) fn read_typed(text: &str, call: usize, candidates: &mut Vec<Candidate
     let second =
         (byte_at(text, after) == b',').then(|| literal(text, skip_blanks(text, after + 1)));
     value = second.filter(|second| second.quoted).unwrap_or(value);
+    push_typed(text, call, value, candidates);
+    call
+}
+
+/// `querySelector('#password').value = '…'`
+pub(super) fn read_set_value(text: &str, field: usize, candidates: &mut Vec<Candidate>) -> usize {
+    let sign = skip_blanks(text, field + ".value".len());
+    if byte_at(text, sign) == b'=' {
+        let start = skip_blanks(text, sign + 1);
+        push_typed(text, field, literal(window(text, 0, start + REACH), start), candidates);
+    }
+    field
+}
+
+/// Takes the value if the statement around `call` names a password.
+fn push_typed(text: &str, call: usize, value: Literal, candidates: &mut Vec<Candidate>) {
     let statement =
         &text[run_start(text, call, |byte| !matches!(byte, b'\n' | b';'))..value.range.start];
     let field = statement.rsplit("\\n").next().unwrap_or_default().to_ascii_lowercase();
@@ -118,7 +136,6 @@ pub(super) fn read_typed(text: &str, call: usize, candidates: &mut Vec<Candidate
     if value.quoted && is_password && !values::is_reference(content) {
         candidates.push(Candidate { kind: "password", range: value.range, sure: false });
     }
-    call
 }
 
 /// A developer's own machine, a container's name, or a name reserved for examples.

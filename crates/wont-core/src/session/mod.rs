@@ -129,6 +129,8 @@ pub struct Subagent {
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Turn {
+    /// Whether it reached into an excluded folder, which its reply may then quote.
+    pub was_excluded: bool,
     pub changed: bool,
     pub wrapping_up: bool,
     pub holds: usize,
@@ -247,7 +249,7 @@ impl Session {
             Fact::Setback(setback) => self.counts.add(setback, self.prompts),
             Fact::Added { bytes } => self.counts.bytes_added += bytes,
             Fact::SawSecrets(secrets) => self.secrets.merge(&secrets),
-            Fact::Excluded => self.was_excluded = true,
+            Fact::Excluded => (self.was_excluded, self.turn.was_excluded) = (true, true),
             Fact::WrappingUp => self.turn.wrapping_up = true,
             Fact::SubagentStarted { role } => {
                 drop(self.subagents.insert(agent.into(), Subagent { role, running: true }))

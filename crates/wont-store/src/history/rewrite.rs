@@ -4,6 +4,7 @@
 use std::collections::BTreeSet;
 use std::io;
 
+use rusqlite::OptionalExtension;
 use wont_core::event::Event;
 use wont_core::session;
 
@@ -43,6 +44,15 @@ impl Database {
             }
         }
         Ok(rewritten)
+    }
+
+    /// The same for one session. Returns how many events changed.
+    pub fn rewrite_events_of(&self, id: &str, mut edit: impl FnMut(&mut Event)) -> Result<usize> {
+        let select = "SELECT key FROM sessions WHERE id = ?1";
+        match self.connection.query_row(select, [id], |row| row.get(0)).optional()? {
+            Some(session) => self.rewrite_session(session, &mut edit),
+            None => Ok(0),
+        }
     }
 
     /// The same for the entries of ledgers, which are then read on from where they were. Returns how

@@ -6,7 +6,7 @@ use std::io::{self, BufRead, BufReader, Seek, SeekFrom, Write};
 
 use jiff::Timestamp;
 use serde::de::IgnoredAny;
-use wont_core::redacted::Redacted;
+use wont_core::redacted::{Redact, Redacted};
 use wont_core::secrets::{MARKER, SecretHashes};
 use wont_core::session::{Entry, Fact};
 
@@ -25,11 +25,21 @@ impl Ledger {
 
     /// For a session that has ended: blanks its secrets' hashes with their key, and what rules
     /// needed of an excluded folder.
+    ///
+    /// A secret may have been said before anything marked it as one. History may then hold it too,
+    /// so the hashes stay until this ledger is next absorbed.
     pub fn expire(&self) -> io::Result<()> {
         let session = self.peek();
-        if session.was_excluded || !session.secrets.is_empty() {
-            self.rewrite(0, Entry::expire)?;
+        if !session.was_excluded && session.secrets.is_empty() {
+            return Ok(());
         }
+        let mut late = 0;
+        self.rewrite(0, |entry| late += entry.hide_values(&session.secrets))?;
+        self.rewrite(0, |entry| {
+            if late == 0 || !matches!(entry.facts[..], [Fact::SawSecrets(_)]) {
+                entry.expire();
+            }
+        })?;
         Ok(())
     }
 

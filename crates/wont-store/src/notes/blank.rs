@@ -5,6 +5,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
+use wont_core::note::{Note, slug};
 use wont_core::secrets::SecretHashes;
 
 use super::Archive;
@@ -25,15 +26,37 @@ impl Archive {
         Ok(texts.iter_mut().map(|text| values.hide(text)).sum())
     }
 
+    /// The names that notes were given after first words that hold one of the values. A name drops
+    /// small words and is cut short, so the value itself may not be found in it.
+    pub fn names_after(&self, values: &SecretHashes, shared: &Path) -> io::Result<Vec<String>> {
+        let mut texts: Vec<String> = self.blobs()?.into_values().collect();
+        for (_, text) in notes_under(self.folder()).into_iter().chain(notes_under(shared)) {
+            texts.push(text);
+        }
+        let mut names = Vec::new();
+        for text in texts {
+            let Ok(Note { mut summary, .. }) = Note::parse(&text) else { continue };
+            let name = slug(&summary);
+            if values.hide(&mut summary) > 0 && slug(&summary) != name {
+                names.push(name);
+            }
+        }
+        Ok(names)
+    }
+
     /// `shared` is a repository's own folder of notes, whose history is not Wont's to rewrite.
     pub fn blank_values(&self, values: &SecretHashes, shared: &Path) -> io::Result<()> {
         for (path, mut text) in notes_under(self.folder()).into_iter().chain(notes_under(shared)) {
             let name = path.file_name().unwrap_or_default().to_string_lossy();
-            let renamed = path.with_file_name(path_without(values, &name));
+            let mut renamed = path.with_file_name(path_without(values, &name));
             if values.hide(&mut text) > 0 {
                 files::write_atomic(&path, text.as_bytes())?;
             }
-            if renamed != path && !renamed.exists() {
+            if renamed != path {
+                while renamed.exists() {
+                    let stem = renamed.file_stem().unwrap_or_default().to_string_lossy();
+                    renamed = renamed.with_file_name(format!("{stem}-2.md"));
+                }
                 std::fs::rename(&path, renamed).map_err(files::at("rename", &path))?;
             }
         }

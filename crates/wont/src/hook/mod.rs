@@ -105,7 +105,7 @@ fn may_do_harm(event: &Event) -> bool {
 fn answer(
     agent: &'static dyn Agent,
     folders: Folders,
-    Incoming { name, mut event, batch, summary, shells, scheduled, own_skill }: Incoming,
+    Incoming { name, mut event, batch, summary, shells, scheduled, own_skill, transcript }: Incoming,
     timing: Timing,
 ) -> Option<String> {
     let app = App::of_session(agent, folders, &event.cwd);
@@ -131,7 +131,13 @@ fn answer(
             }
             record::add_fingerprints(&mut event);
             record::introduce(&app, &event, batch);
-            let reply = handle(&app, &event);
+            let restored = record::restore_secrets(&app, &event, transcript.as_deref());
+            let mut reply = handle(&app, &event);
+            if let Err(error) = restored {
+                reply
+                    .notices
+                    .push(format!("Wont may not hide this session's earlier secrets: {error:#}."));
+            }
             if let Some(prompts) = scheduled {
                 scheduled::record(&app, &event, &prompts);
             }

@@ -1,15 +1,17 @@
 //! Writes an event and what was learned from it to the session's ledger.
 
 use std::io;
+use std::path::Path;
 
 use wont_agents::{Agent, Claude};
-use wont_core::event::{Event, EventKind, FileEdit, ToolAction};
+use wont_core::event::{Event, EventKind, FileEdit, StartSource, ToolAction};
 use wont_core::fingerprint::Fingerprint;
 use wont_core::redacted::Redacted;
 use wont_core::session::{Entry, Fact, Session};
 use wont_core::world::World;
 use wont_store::files;
 use wont_store::ledger::Ledger;
+use wont_store::purged_values::PurgedValues;
 
 use super::excluded;
 use crate::app::App;
@@ -31,6 +33,26 @@ pub(super) fn introduce(app: &App, event: &Event, batch: Option<u64>) {
     }
 }
 
+/// Has a session that starts hide the values that were purged. One that goes on from an earlier
+/// learns its secrets again, since their hashes ended with it.
+pub(super) fn restore_secrets(
+    app: &App,
+    event: &Event,
+    transcript: Option<&Path>,
+) -> anyhow::Result<()> {
+    let EventKind::Start { source } = event.kind else { return Ok(()) };
+    let mut secrets = PurgedValues::read(&app.folders)?.values;
+    if let Some(transcript) = transcript
+        && matches!(source, StartSource::Resume | StartSource::Fork)
+    {
+        secrets.merge(&ingest::secrets_in_transcript(app, transcript)?);
+    }
+    if !secrets.is_empty() {
+        app.ledger(&event.session).keep_hidden(secrets, event.at)?;
+    }
+    Ok(())
+}
+
 /// Notes how an edit left its files, where the client did not say.
 pub(super) fn add_fingerprints(event: &mut Event) {
     if let EventKind::After { call, result } = &mut event.kind
@@ -50,7 +72,8 @@ pub(super) fn record(
     world: &Live<'_>,
 ) -> io::Result<()> {
     let is_history = match &event.kind {
-        EventKind::Prompt { .. } | EventKind::After { .. } | EventKind::Stop { .. } => true,
+        EventKind::Prompt { .. } | EventKind::After { .. } => true,
+        EventKind::Stop { .. } => !world.session().turn.was_excluded,
         EventKind::Interrupt | EventKind::Compacted { .. } => true,
         EventKind::BatchEnd { rejected } => !rejected.is_empty(),
         _ => false,

@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use jiff::SignedDuration;
 use wont_agents::{Agent, Claude};
-use wont_core::redacted::Redacted;
+use wont_core::redacted::{Redact, Redacted};
 use wont_core::secrets::SecretHashes;
 use wont_core::session::{self, Fact};
 use wont_store::Database;
@@ -16,7 +16,7 @@ use wont_store::history::{Batch, Bookmark, Entry, Firing, Purged, Stamp};
 use wont_store::ledger::Ledger;
 
 use super::transcripts::root_then;
-use super::{Report, is_event_excluded};
+use super::{Report, is_event_excluded, redact_again};
 use crate::app::{self, App};
 
 const PART_BYTES: u64 = 4 << 20;
@@ -54,6 +54,10 @@ pub fn absorb(
             continue;
         }
         let (mut offset, mut is_last) = (bookmark.map_or(0, Bookmark::resume), false);
+        let session = ledger.peek();
+        let mut secrets = Secrets { purged: values, known: values.clone(), are_late: false };
+        secrets.known.merge(&session.secrets);
+        let must_expire = session.ended && !session.secrets.is_empty();
         while !is_last {
             let mut batch = Batch {
                 session: ledger.session_id().to_owned(),
@@ -61,10 +65,17 @@ pub fn absorb(
                 ..Batch::default()
             };
             Claude.name().clone_into(&mut batch.agent);
-            is_last = read_part(app, &ledger, values, &mut offset, &mut batch)?;
+            is_last = read_part(app, &ledger, &mut secrets, &mut offset, &mut batch)?;
             let reached =
                 is_last.then(|| Bookmark::new(ledger.path(), stamp, offset)).transpose()?;
             report.add(database, &[batch], reached.as_ref(), purged)?;
+        }
+        if secrets.are_late || must_expire {
+            report.has_old_text |=
+                redact_again::in_session(database, ledger.session_id(), [&ledger], &secrets.known)?;
+        }
+        if must_expire && ledger.peek().ended {
+            database.rewrite_ledgers([&ledger], |_, entry| entry.expire())?;
         }
     }
     Ok(())
@@ -90,17 +101,26 @@ pub fn retire_ledgers(app: &App, database: &Database) -> Result<()> {
         .try_for_each(|path| Ok(database.drop_bookmark(path)?))
 }
 
+/// What to hide in a ledger's events.
+struct Secrets<'a> {
+    purged: &'a SecretHashes,
+    /// Those, and all that the session has seen.
+    known: SecretHashes,
+    /// Whether one of them may stand in what was written before it was known.
+    are_late: bool,
+}
+
 /// Reads whole lines from `offset`, moving it on, and says whether they were the last.
 fn read_part(
     app: &App,
     ledger: &Ledger,
-    values: &SecretHashes,
+    secrets: &mut Secrets<'_>,
     offset: &mut u64,
     batch: &mut Batch,
 ) -> io::Result<bool> {
     let mut reader = BufReader::new(File::open(ledger.path())?);
     let limit = reader.seek(SeekFrom::Start(*offset))? + PART_BYTES;
-    let (mut line, mut seen) = (Vec::new(), values.clone());
+    let mut line = Vec::new();
     while *offset < limit {
         line.clear();
         reader.read_until(b'\n', &mut line)?;
@@ -108,7 +128,9 @@ fn read_part(
             return Ok(true);
         }
         *offset += line.len() as u64;
-        let Ok(entry) = serde_json::from_slice::<session::Entry>(&line) else { continue };
+        let Ok(mut entry) = serde_json::from_slice::<session::Entry>(&line) else { continue };
+        secrets.are_late |= matches!(entry.facts[..], [Fact::SawSecrets(_)])
+            || (!secrets.purged.is_empty() && entry.hide_values(secrets.purged) > 0);
         if let [Fact::RunsIn { agent }] = &entry.facts[..] {
             batch.agent.clone_from(agent);
         }
@@ -122,7 +144,7 @@ fn read_part(
             if batch.entries.is_empty() {
                 batch.root = root_then(&event.cwd, &app.folders);
             }
-            batch.entries.extend(Entry::live(Redacted::in_session(event, &mut seen)));
+            batch.entries.extend(Entry::live(Redacted::in_session(event, &mut secrets.known)));
         }
     }
     Ok(false)

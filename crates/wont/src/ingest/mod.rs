@@ -27,6 +27,7 @@ pub use self::exclude::{is_event_excluded, is_excluded};
 pub use self::ledgers::{all_ledgers, retire_ledgers};
 pub use self::redact_again::{Places, count_values, purge_values};
 pub use self::refile::sessions_of_format_1;
+pub use self::seen::secrets_in_transcript;
 use crate::app::App;
 use crate::cli::output::warn;
 use crate::progress;
@@ -57,6 +58,9 @@ pub struct Report {
     pub troubles: Vec<String>,
     #[serde(skip)]
     touched: BTreeSet<String>,
+    /// Whether a secret was hidden in events that were stored already.
+    #[serde(skip)]
+    has_old_text: bool,
 }
 
 /// Reads what is new, and leaves every project searchable.
@@ -159,10 +163,26 @@ fn absorb(app: &App, database: &mut Database, request: &Request) -> Result<Repor
         let secrets = transcripts::Secrets { purged: &values, seen: &seen };
         transcripts::read(app, request, source, secrets, &progress, send)
     };
+    let mut ledgers = None;
     pipeline::in_order(&changed, read, |part: std::io::Result<transcripts::Part>| {
         match part {
             Ok(part) => {
-                report.add(database, &part.batches, part.reached.as_ref(), &purged)?;
+                if part.secrets.is_empty() {
+                    report.add(database, &part.batches, part.reached.as_ref(), &purged)?;
+                } else {
+                    // The bookmark comes last, so that a kill leaves this to be done again.
+                    report.add(database, &part.batches, None, &purged)?;
+                    let ledgers = ledgers.get_or_insert_with(|| redact_again::ledgers(app));
+                    for batch in &part.batches {
+                        report.has_old_text |= redact_again::in_session(
+                            database,
+                            &batch.session,
+                            &*ledgers,
+                            &part.secrets,
+                        )?;
+                    }
+                    report.add(database, &[], part.reached.as_ref(), &purged)?;
+                }
                 report.transcripts += usize::from(part.reached.is_some());
                 report.bad_lines += part.bad_lines;
             }
@@ -170,6 +190,9 @@ fn absorb(app: &App, database: &mut Database, request: &Request) -> Result<Repor
         }
         Ok(())
     })?;
+    if report.has_old_text {
+        redact_again::wipe_old_text(app, database)?;
+    }
     if let Some(project) = &request.project {
         database.refile(found.iter().map(|source| source.session()), project)?;
     }

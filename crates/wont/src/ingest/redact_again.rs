@@ -46,6 +46,30 @@ fn with_current_rules(app: &App, database: &mut Database) -> Result<()> {
     Ok(database.set_current_redaction()?)
 }
 
+/// Hides a session's secrets in what was stored of it before they were known. Returns whether the
+/// database held any, whose old text is then still to be wiped.
+pub(super) fn in_session<'a>(
+    database: &Database,
+    session: &str,
+    ledgers: impl IntoIterator<Item = &'a Ledger>,
+    secrets: &SecretHashes,
+) -> Result<bool> {
+    let changed = database.rewrite_events_of(session, |event| _ = event.hide_values(secrets))?;
+    if changed > 0 {
+        database.rewrite_derived(|text| _ = secrets.hide(text))?;
+    }
+    let mut holding = Vec::new();
+    for ledger in ledgers {
+        if ledger.session_id() == session {
+            holding.push(ledger);
+        }
+    }
+    if !holding.is_empty() {
+        database.rewrite_ledgers(holding, |_, entry| _ = entry.hide_values(secrets))?;
+    }
+    Ok(changed > 0)
+}
+
 /// At how many places the values stand.
 pub struct Places {
     pub history: usize,
@@ -56,10 +80,10 @@ pub struct Places {
 pub fn count_values(app: &App, database: &Database, values: &SecretHashes) -> Result<Places> {
     let notes = Archive::lock(&app.folders)?.count_values(values, &app.project.shared_folder())?;
     let (mut history, mut in_ledgers) = (0, 0);
-    database.rewrite_events(None, |event| history += hide(&mut event.clone(), values))?;
+    database.rewrite_events(None, |event| history += event.clone().hide_values(values))?;
     database.rewrite_derived(|text| history += values.hide(&mut text.clone()))?;
     database.rewrite_ledgers(&ledgers(app), |_, entry| {
-        in_ledgers += hide(&mut entry.clone(), values)
+        in_ledgers += entry.clone().hide_values(values)
     })?;
     Ok(Places { history, ledgers: in_ledgers, notes })
 }
@@ -68,6 +92,11 @@ pub fn count_values(app: &App, database: &Database, values: &SecretHashes) -> Re
 pub fn purge_values(app: &App, database: &Database, values: &[String]) -> Result<()> {
     let mut purged = PurgedValues::read(&app.folders)?;
     values.iter().for_each(|value| purged.values.add(value));
+    for name in
+        Archive::lock(&app.folders)?.names_after(&purged.values, &app.project.shared_folder())?
+    {
+        purged.values.add(&name);
+    }
     purged.is_unfinished = true;
     purged.write(&app.folders)?;
     finish_value_purge(app, database, &mut purged)
@@ -82,9 +111,9 @@ fn finish_value_purge(app: &App, database: &Database, purged: &mut PurgedValues)
             ledger.keeping_its_date(|| ledger.keep_hidden(values.clone(), at))?;
         }
     }
-    database.rewrite_events(None, |event| _ = hide(event, values))?;
+    database.rewrite_events(None, |event| _ = event.hide_values(values))?;
     database.rewrite_derived(|text| _ = values.hide(text))?;
-    database.rewrite_ledgers(&ledgers, |_, entry| _ = hide(entry, values))?;
+    database.rewrite_ledgers(&ledgers, |_, entry| _ = entry.hide_values(values))?;
     Archive::lock(&app.folders)?.blank_values(values, &app.project.shared_folder())?;
     Indexes::new(&app.folders.cache).remove_notes()?;
     remove_cached_texts(&app.folders, &|mut text| values.hide(&mut text) > 0)?;
@@ -93,18 +122,12 @@ fn finish_value_purge(app: &App, database: &Database, purged: &mut PurgedValues)
     Ok(purged.write(&app.folders)?)
 }
 
-fn hide(holder: &mut impl Redact, values: &SecretHashes) -> usize {
-    let mut places = 0;
-    holder.each_text(&mut |text| places += values.hide(text));
-    places
-}
-
-fn ledgers(app: &App) -> Vec<Ledger> {
+pub(super) fn ledgers(app: &App) -> Vec<Ledger> {
     all_ledgers(app).into_iter().map(|(_, ledger)| ledger).collect()
 }
 
 /// Replaced text lingers in the database's free pages and log, and in an index's deleted documents.
-fn wipe_old_text(app: &App, database: &Database) -> Result<()> {
+pub(super) fn wipe_old_text(app: &App, database: &Database) -> Result<()> {
     database.scrub()?;
     let indexes = Indexes::new(&app.folders.cache);
     for folder in indexes.folders() {

@@ -2,7 +2,7 @@
 //! memory only.
 
 use std::collections::{HashMap, HashSet};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use wont_agents::transcript::Item;
@@ -12,7 +12,7 @@ use wont_store::Database;
 use wont_store::history::Bookmark;
 
 use super::pipeline;
-use super::transcripts::Source;
+use super::transcripts::{self, Source};
 use crate::app::App;
 
 /// By session.
@@ -50,6 +50,19 @@ pub fn learn_from_all_read(app: &App, database: &mut Database) -> Result<SeenSec
         database.add(&[], Some(&Bookmark::new(&source.path, source.stamp, 0)?), &purged)?;
     }
     Ok(seen)
+}
+
+/// From one session's transcript and those of its subagents, as far as they exist.
+pub fn secrets_in_transcript(app: &App, transcript: &Path) -> Result<SecretHashes> {
+    let mut paths = vec![transcript.to_owned(), transcript.with_extension("").join("subagents")];
+    paths.retain(|path| path.exists());
+    let mut secrets = SecretHashes::default();
+    if !paths.is_empty() {
+        for seen in learn(&transcripts::find(app, &paths, &mut Vec::new())?)?.values() {
+            secrets.merge(seen);
+        }
+    }
+    Ok(secrets)
 }
 
 fn learn(sources: &[Source]) -> Result<SeenSecrets> {

@@ -14,7 +14,7 @@ use wont_agents::claude::transcript;
 use wont_agents::transcript::{
     Item, Reader, folders, is_compressed, is_named_like_one, open, recognise, session_of,
 };
-use wont_core::event::Event;
+use wont_core::event::{Event, EventKind};
 use wont_core::redacted::Redacted;
 use wont_core::secrets::SecretHashes;
 use wont_store::history::{Batch, Bookmark, Entry, Stamp};
@@ -43,6 +43,8 @@ pub struct Part {
     /// In a transcript's last part.
     pub reached: Option<Bookmark>,
     pub bad_lines: usize,
+    /// In the last part: the session's secrets, which its earlier events may hold too.
+    pub secrets: SecretHashes,
 }
 
 impl Source {
@@ -141,7 +143,7 @@ fn read_parts(
     let mut seen = secrets.seen.get(source.family()).cloned().unwrap_or_default();
     seen.merge(secrets.purged);
     let (mut batches, mut titles, mut bytes) = (Vec::<Batch>::new(), HashMap::new(), 0);
-    let mut allowed_cwd = None;
+    let (mut allowed_cwd, mut is_turn_excluded) = (None, false);
     for item in reader.by_ref() {
         let (event, record) = match item? {
             Item::Event { event, record } => (*event, record),
@@ -159,7 +161,14 @@ fn read_parts(
             allowed_cwd = Some(event.cwd.clone());
         }
         if app.exclusions.is_reached_by(&event) {
+            is_turn_excluded = true;
             continue;
+        }
+        match event.kind {
+            EventKind::Prompt { .. } => is_turn_excluded = false,
+            // The agent may quote what it read there.
+            EventKind::Reply { .. } | EventKind::Stop { .. } if is_turn_excluded => continue,
+            _ => {}
         }
         let known = batches.iter().position(|batch| batch.session == event.session);
         let place = known.unwrap_or_else(|| {
@@ -184,10 +193,11 @@ fn read_parts(
             titles.remove(&batch.session).map(|title| Redacted::in_session(title, &mut seen));
     }
     // Nothing of a secret is kept, so the next reading must come past it again to know it.
-    let can_resume = seen == *secrets.purged && !is_compressed(&source.path);
+    let learned = seen.since(secrets.purged);
+    let can_resume = learned.is_empty() && !is_turn_excluded && !is_compressed(&source.path);
     let resume = if can_resume { reader.resume() } else { source.start };
     let reached = Some(Bookmark::new(&source.path, source.stamp, resume)?);
-    Ok(Part { batches, reached, bad_lines: reader.bad_lines })
+    Ok(Part { batches, reached, bad_lines: reader.bad_lines, secrets: learned })
 }
 
 fn empty_batch(app: &App, request: &Request, agent: &dyn Agent, first: &Event) -> Batch {

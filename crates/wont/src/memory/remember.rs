@@ -16,6 +16,8 @@ use crate::app::App;
 use crate::{knowledge, learning, rhythm};
 
 const SESSIONS_AT_ONCE: usize = 16;
+const HIDDEN: &str = "A value that was purged, or that a session has seen as a secret, was replaced by a \
+    marker. Say where the value is kept instead.";
 
 #[derive(Debug)]
 pub struct Request {
@@ -44,10 +46,12 @@ type Trial = fn(&App, &Note, Scope) -> Result<Option<String>>;
 fn store(app: &App, mut request: Request, trial: Trial) -> Result<Saved> {
     ensure!(request.text.to_string().len() <= SIZE_LIMIT, "a note may be at most 1 MiB; split it");
     request.id = request.id.map(|id| id.trim().replace(' ', "-"));
-    hide_seen_secrets(app, &mut request)?;
+    let mut remarks = Vec::new();
+    if hide_seen_secrets(app, &mut request)? {
+        remarks.push(HIDDEN.to_owned());
+    }
     let mut editor = app.notes.editor()?;
     let catalog = app.notes.catalog();
-    let mut remarks = Vec::new();
     if request.author == Author::Agent {
         editor.kind = ChangeKind::ByAgent;
         if let Some(text) = limits::closing_of_task(&catalog, &request) {
@@ -63,21 +67,23 @@ fn store(app: &App, mut request: Request, trial: Trial) -> Result<Saved> {
 }
 
 /// A value that a running session has seen as a secret, or that was purged, may stand bare in a note.
-fn hide_seen_secrets(app: &App, request: &mut Request) -> Result<()> {
+/// Returns whether the text held one.
+fn hide_seen_secrets(app: &App, request: &mut Request) -> Result<bool> {
     let mut seen = PurgedValues::read(&app.folders)?.values;
     // Not every client tells the server which session is calling.
     for ledger in Ledger::all_of(&app.folders, &app.project.id).iter().take(SESSIONS_AT_ONCE) {
         seen.merge(&ledger.peek().secrets);
     }
     let mut text = request.text.to_string();
-    if seen.hide(&mut text) > 0 {
+    let has_hidden = seen.hide(&mut text) > 0;
+    if has_hidden {
         request.text =
             NoteText::new(&text).map_err(|error| anyhow!("{}. {REDACTED}", error.message))?;
     }
     for name in [&mut request.id, &mut request.name, &mut request.topic].into_iter().flatten() {
         seen.replace(name, "redacted");
     }
-    Ok(())
+    Ok(has_hidden)
 }
 
 struct Saving<'a> {

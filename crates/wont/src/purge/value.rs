@@ -22,7 +22,7 @@ impl Value {
             "give the value on standard input, at least {SHORTEST_VALUE} characters of it"
         );
         let mut spellings = vec![value.to_owned()];
-        // A note is named after its first words, in small letters and with dashes.
+        // A note's name has it in small letters and with dashes.
         let lowercase = value.to_lowercase();
         let words: Vec<_> =
             lowercase.split(|it: char| !it.is_alphanumeric()).filter(|it| !it.is_empty()).collect();

@@ -78,3 +78,24 @@ fn a_pattern_that_cannot_match_is_named() {
     }
     assert!(!excluding("~/sh*").start("first").notice.contains("exclude"));
 }
+
+#[test]
+fn a_command_is_followed_to_the_paths_that_it_reaches() {
+    let sandbox = excluding("~/clients/*");
+    sandbox.put("../clients/one/plan.txt", "plan");
+    for command in [
+        "cd ~/clients && cat one/plan.txt",
+        "grep -r x ~/clients",
+        "D=~/clients; cat $D/one/plan.txt",
+        "cat ~/cli*/one/plan.txt",
+    ] {
+        sandbox.ran(command, true, "acme");
+        assert!(sandbox.traces_of("acme").is_empty(), "{command}");
+    }
+    sandbox.hook("Stop", &json!({ "last_assistant_message": "It says acme." }));
+    assert!(sandbox.traces_of("acme").is_empty());
+    sandbox.prompt("Go on");
+    sandbox.ran("ls ~ && grep -r clients .", true, "lantern");
+    sandbox.hook("Stop", &json!({ "last_assistant_message": "It says beacon." }));
+    assert!(!sandbox.traces_of("lantern").is_empty() && !sandbox.traces_of("beacon").is_empty());
+}

@@ -55,6 +55,7 @@ mod rules;
 mod sandbox;
 mod saving;
 mod secrets;
+mod seen_secrets;
 mod sensors;
 mod staleness;
 mod sync;

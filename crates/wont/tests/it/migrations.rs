@@ -51,6 +51,8 @@ fn only_migrations_for_postgresql_are_judged() {
     let sandbox = Sandbox::new();
     sandbox.put("package.json", r#"{"dependencies": {"pg": "8"}}"#);
     sandbox.put("apps/desktop/package.json", r#"{"dependencies": {"better-sqlite3": "9"}}"#);
+    sandbox.put("apps/edge/package.json", r#"{"dependencies": {"pg": "8"}}"#);
+    sandbox.put("apps/edge/drizzle.config.ts", "export default { dialect: 'sqlite' }");
     let sqlite = format!("CREATE TABLE jobs (id INTEGER PRIMARY KEY AUTOINCREMENT);\n{RECENT}");
     let caught =
         format!("DO $$ BEGIN {RECENT} EXCEPTION WHEN invalid_object_definition THEN NULL; END $$;");
@@ -62,6 +64,12 @@ fn only_migrations_for_postgresql_are_judged() {
         ("", "tests/rejects.sql", RECENT),
         ("", "supabase/tests/index.test.sql", RECENT),
         ("", "db/check.sql", &caught),
+        ("", "apps/edge/drizzle/1.sql", RECENT),
+        ("", "migrations/5.sql", &format!("-- SQLite\n{RECENT}")),
+        ("", "migrations/6.sql", &format!("CREATE TABLE a (b varchar2(9));\n{RECENT}")),
+        ("", "docs/migrations/1.sql", RECENT),
+        ("deny", "services/docs/migrations/1.sql", RECENT),
+        ("deny", "migrations/7.sql", &format!("-- Ported from MySQL\n{RECENT}")),
         ("deny", "migrations/2_import_from_sqlite.sql", RECENT),
         ("deny", "migrations/3_ab_test.sql", RECENT),
         ("deny", "migrations/4.sql", &format!("-- No AUTOINCREMENT here.\n{RECENT}")),

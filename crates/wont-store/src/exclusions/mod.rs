@@ -1,11 +1,13 @@
 //! The folders that the user keeps out of history.
 
+mod reach;
+
 use std::path::{Path, PathBuf};
 
-use wont_core::event::{Event, EventKind, ToolAction, ToolCall};
+use wont_core::event::{Event, EventKind, ToolCall};
 use wont_core::text::slashed;
-use wont_shell::absolute;
 
+use self::reach::Reach;
 use crate::files::resolve;
 use crate::git::Worktree;
 
@@ -59,38 +61,36 @@ impl Exclusions {
             })
     }
 
-    /// Whether the event is a call that names a path in an excluded folder, wherever it is made.
+    /// Whether the event is a call that reads, writes or runs in an excluded folder, wherever it is made.
     pub fn is_reached_by(&self, event: &Event) -> bool {
         match &event.kind {
             _ if self.is_empty() => false,
-            EventKind::Before { call } | EventKind::After { call, .. } => {
-                self.is_named_in(call, &event.cwd)
-            }
+            EventKind::Before { call } => self.is_named_in(call, &event.cwd, ""),
+            EventKind::After { call, result } => self.is_named_in(call, &event.cwd, &result.output),
             EventKind::BatchEnd { rejected } => {
-                rejected.iter().any(|(call, _)| self.is_named_in(call, &event.cwd))
+                rejected.iter().any(|(call, _)| self.is_named_in(call, &event.cwd, ""))
             }
             _ => false,
         }
     }
 
-    fn is_named_in(&self, call: &ToolCall, cwd: &Path) -> bool {
-        match &call.action {
-            ToolAction::Read { path } => self.has_folder(path),
-            ToolAction::Change { files } => files.iter().any(|file| self.has_folder(&file.path)),
-            ToolAction::Run { command: text } | ToolAction::Other { input: text } => {
-                let cwd = resolve(cwd);
-                let words = text
-                    .split(|letter: char| letter.is_whitespace() || "\"'=;&|()<>".contains(letter));
-                words.filter(|word| word.contains('/')).any(|word| {
-                    let in_home =
-                        ["~/", "$HOME/", "${HOME}/"].iter().find_map(|it| word.strip_prefix(it));
-                    self.matches(
-                        &in_home.map_or_else(|| absolute(&cwd, word), |rest| self.home.join(rest)),
-                    )
-                })
+    fn is_named_in(&self, call: &ToolCall, cwd: &Path, output: &str) -> bool {
+        let reach = Reach::of(call, cwd, &self.home);
+        reach.paths.iter().any(|path| self.has_folder(path))
+            || reach.searched.iter().any(|folder| self.is_found_under(&resolve(folder), output))
+    }
+
+    /// Whether a search of the folder may have shown something of an excluded one beneath it.
+    fn is_found_under(&self, folder: &Path, output: &str) -> bool {
+        for pattern in &self.patterns {
+            if let Ok(rest) = pattern.strip_prefix(folder)
+                && let Some(next) = rest.iter().next().and_then(|name| name.to_str())
+                && (next.contains(WILDCARDS) || output.contains(next))
+            {
+                return true;
             }
-            ToolAction::Own { .. } => false,
         }
+        false
     }
 
     fn matches(&self, path: &Path) -> bool {

@@ -1,0 +1,112 @@
+//! What a session learns to hide, and how far that reaches.
+
+use serde_json::json;
+
+use crate::sandbox::{Sandbox, assert_has, call};
+use crate::transcript::Transcript;
+
+fn reply(sandbox: &Sandbox, text: &str) {
+    sandbox.hook("Stop", &json!({ "last_assistant_message": text }));
+}
+
+#[track_caller]
+fn assert_gone(sandbox: &Sandbox, text: &str) {
+    assert_eq!(sandbox.traces_of(text), [""; 0].map(std::path::PathBuf::from));
+}
+
+#[test]
+fn a_word_that_stood_beside_a_secret_is_kept_in_notes() {
+    let sandbox = Sandbox::new();
+    for (command, output, word) in [
+        ("cat .env", "MODEL=gpt-4o-mini\nS3_BUCKET=shop-assets-2024", "gpt-4o-mini"),
+        ("cat .env", "BASE=node20-alpine", "node20-alpine"),
+        ("cat .env", "DB_NAME=shop_local\nDB_PASSWORD=shop_local", "shop_local"),
+        ("grep ZONE .env | cut -d= -f2", "eu-central-1", "eu-central-1"),
+        ("cat .npmrc", "save-exact=true", "save-exact=true"),
+        ("cat .npmrc; git branch --show-current", "fix-checkout-flow", "fix-checkout-flow"),
+        ("grep -rn STRIPE src .env", "src/a.ts:3:const stripeClient2 = a", "stripeClient2"),
+        ("grep -rn STRIPE src .env", "src/a.ts:4:7:x:handleWebhook", "handleWebhook"),
+        ("vault kv get -field=username kv/db", "reporting", "reporting"),
+    ] {
+        sandbox.ran(command, true, output);
+        assert_has(
+            &sandbox.wont(&["remember", &format!("Prefer {word}")]),
+            &format!("Prefer {word}"),
+        );
+    }
+    sandbox.ran("echo $DB_PASSWORD", true, "correct-horse-battery");
+    assert_has(&sandbox.wont(&["remember", "Try correct-horse-battery"]), "replaced by a marker");
+    assert_gone(&sandbox, "correct-horse");
+}
+
+#[test]
+fn a_resumed_session_learns_its_secrets_again() {
+    let sandbox = Sandbox::new();
+    let path = Transcript::new(&sandbox, "first", "2026-03-01")
+        .call("Bash", json!({ "command": "cat .env" }), "DB_PASSWORD=harbour7gull")
+        .save(&sandbox);
+    sandbox.ran("cat .env", true, "DB_PASSWORD=harbour7gull");
+    sandbox.hook("SessionEnd", &json!({}));
+    sandbox.hook("SessionStart", &json!({ "source": "resume", "transcript_path": path }));
+    sandbox.ran("./login bob harbour7gull", true, "");
+    sandbox.wont(&["remember", "Log in using harbour7gull"]);
+    assert_gone(&sandbox, "harbour");
+}
+
+#[test]
+fn a_secret_that_is_recognised_late_is_hidden_in_earlier_events() {
+    let sandbox = Sandbox::new();
+    let (said, command) = ("I generated harbour7gull.", "gh secret set X --body harbour7gull");
+    reply(&sandbox, said);
+    let past = Transcript::new(&sandbox, "past", "2026-03-01").agent(said).user("Store it");
+    past.save(&sandbox);
+    assert_eq!(sandbox.found(&["harbour7gull"]).len(), 2);
+    sandbox.ran(command, true, "");
+    sandbox.hook("SessionEnd", &json!({}));
+    past.call("Bash", json!({ "command": command }), "").save(&sandbox);
+    sandbox.wont(&["ingest"]);
+    assert_gone(&sandbox, "harbour");
+    assert_gone(&sandbox, "saw_secrets");
+    assert_eq!(sandbox.found(&["generated"]).len(), 2);
+}
+
+#[test]
+fn an_earlier_event_marks_where_a_secret_will_stand() {
+    let sandbox = Sandbox::new();
+    for (tool, input, response) in [
+        ("mcp__page__snapshot", json!({}), json!("uid=1_5 textbox \"Password\"")),
+        ("mcp__page__fill", json!({ "uid": "1_5", "value": "harbour1gull" }), json!("Done.")),
+        ("mcp__page__fill", json!({ "uid": "1_4", "value": "lantern1" }), json!("Done.")),
+        ("Bash", json!({ "command": "op read op://a/b/c" }), json!({ "backgroundTaskId": "b1" })),
+        ("TaskOutput", json!({ "task_id": "b1" }), json!("harbour2gull")),
+    ] {
+        let mut fields = call(tool, input);
+        fields["tool_response"] = response;
+        sandbox.hook("PostToolUse", &fields);
+    }
+    reply(&sandbox, "What is the database password?");
+    sandbox.prompt("Gull3harbour");
+    assert_gone(&sandbox, "harbour");
+    assert!(!sandbox.traces_of("lantern1").is_empty());
+}
+
+#[test]
+fn a_purge_reaches_names_urls_and_later_sessions() {
+    let mut sandbox = Sandbox::new();
+    let hex = "9f8e7d6c5b4a39281706f5e4d3c2b1a0".repeat(2);
+    sandbox.ran("./gate", true, "u=Zq7%23harbour%21");
+    for value in [&hex, "My-Dog-Is-Rex77", "Zq7#harbour!"] {
+        sandbox.wont(&["remember", &format!("{value} opens gate {}", value.len())]);
+    }
+    for value in [&hex, "My-Dog-Is-Rex77", "Zq7#harbour!"] {
+        assert!(sandbox.run(&["forget", "--purge", "--value"], value.as_bytes()).status.success());
+    }
+    let list = sandbox.wont(&["list"]);
+    assert_eq!(list.matches("[redacted] opens gate").count(), 3, "{list}");
+    sandbox.start("second");
+    sandbox.prompt("Try Zq7#harbour! again");
+    for part in ["9f8e7d6c", "rex77", "harbour"] {
+        assert!(!list.contains(part), "{list}");
+        assert_gone(&sandbox, part);
+    }
+}
