@@ -40,8 +40,9 @@ impl SecretHashes {
     /// Adds the value, also as JSON and as URLs spell it.
     pub fn add(&mut self, value: &str) {
         let json = serde_json::Value::from(value).to_string();
+        let json = &json[1..json.len() - 1];
         let urls = ["-_.~", "-_.~!*'()"].map(|kept| percent_encoded(value, kept));
-        for spelling in [value, &json[1..json.len() - 1], &urls[0], &urls[1]] {
+        for spelling in [value, json, &ascii_escaped(json), &urls[0], &urls[1]] {
             let bytes = spelling.as_bytes();
             let Some(start) = bytes.first_chunk().filter(|_| !MARKER.contains(value)) else {
                 return;
@@ -109,6 +110,18 @@ impl SecretHashes {
         *text = hidden;
         places
     }
+}
+
+/// As a JSON writer that keeps to ASCII spells it.
+fn ascii_escaped(json: &str) -> String {
+    let mut escaped = String::new();
+    for unit in json.encode_utf16() {
+        match u8::try_from(unit) {
+            Ok(byte) if byte.is_ascii() => escaped.push(char::from(byte)),
+            _ => escaped += &format!("\\u{unit:04x}"),
+        }
+    }
+    escaped
 }
 
 fn percent_encoded(value: &str, kept: &str) -> String {

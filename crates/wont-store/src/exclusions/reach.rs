@@ -59,8 +59,16 @@ impl Reach {
         for argument in &invocation.args {
             self.add_mentioned(argument, cwd, disk.home);
             let path = absolute(cwd, argument);
-            if argument.contains(['*', '?', '[']) {
-                named.extend(expand_glob(&path, disk).unwrap_or_default());
+            // The file may be gone by now, so only the part up to the last wildcard must exist.
+            let is_glob = |part: &&Path| {
+                part.file_name()
+                    .is_some_and(|name| name.to_string_lossy().contains(['*', '?', '[']))
+            };
+            if let Some(glob) = path.ancestors().find(is_glob) {
+                let rest = path.strip_prefix(glob).unwrap_or(Path::new(""));
+                for found in expand_glob(glob, disk).unwrap_or_default() {
+                    named.push(found.iter().chain(rest).collect());
+                }
             } else if path.exists() {
                 named.push(path);
             }

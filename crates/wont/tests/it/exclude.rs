@@ -88,6 +88,7 @@ fn a_command_is_followed_to_the_paths_that_it_reaches() {
         "grep -r x ~/clients",
         "D=~/clients; cat $D/one/plan.txt",
         "cat ~/cli*/one/plan.txt",
+        "cat ~/cli*/one/gone.txt",
     ] {
         sandbox.ran(command, true, "acme");
         assert!(sandbox.traces_of("acme").is_empty(), "{command}");

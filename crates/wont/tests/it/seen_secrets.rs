@@ -94,17 +94,17 @@ fn an_earlier_event_marks_where_a_secret_will_stand() {
 fn a_purge_reaches_names_urls_and_later_sessions() {
     let mut sandbox = Sandbox::new();
     let hex = "9f8e7d6c5b4a39281706f5e4d3c2b1a0".repeat(2);
-    sandbox.ran("./gate", true, "u=Zq7%23harbour%21");
-    for value in [&hex, "My-Dog-Is-Rex77", "Zq7#harbour!"] {
+    sandbox.ran("./gate", true, "u=Zq7%23harbour%C3%A4 or \"Zq7#harbour\\u00e4\"");
+    for value in [&hex, "My-Dog-Is-Rex77", "Zq7#harbourä"] {
         sandbox.wont(&["remember", &format!("{value} opens gate {}", value.len())]);
     }
-    for value in [&hex, "My-Dog-Is-Rex77", "Zq7#harbour!"] {
+    for value in [&hex, "My-Dog-Is-Rex77", "Zq7#harbourä"] {
         assert!(sandbox.run(&["forget", "--purge", "--value"], value.as_bytes()).status.success());
     }
     let list = sandbox.wont(&["list"]);
     assert_eq!(list.matches("[redacted] opens gate").count(), 3, "{list}");
     sandbox.start("second");
-    sandbox.prompt("Try Zq7#harbour! again");
+    sandbox.prompt("Try Zq7#harbourä again");
     for part in ["9f8e7d6c", "rex77", "harbour"] {
         assert!(!list.contains(part), "{list}");
         assert_gone(&sandbox, part);
