@@ -193,6 +193,10 @@ fn in_commit(commit: &Commit, occasion: &Occasion<'_>) -> Option<Vec<Breach>> {
 /// The question about a commit in a repository on which git will not answer.
 fn unseen_commit(commit: &Commit, world: &dyn World) -> Option<Breach> {
     let root = world.worktree(&commit.folder).filter(|root| world.kind(root).is_some())?;
+    // The line itself makes the folder, as with `git init` or `git worktree add`.
+    if world.kind(&commit.folder) == Some(wont_shell::FileKind::Missing) {
+        return None;
+    }
     let detail = "Git will not say what this commit holds, so it cannot be checked for credentials. `wont doctor` shows why.";
     Some(Breach { action: Action::Ask, ..Breach::new(root.to_string_lossy(), detail) })
 }

@@ -3,16 +3,22 @@
 //! A call claims its files before it runs, when it can still be seen what they replace. Afterwards each claim is
 //! settled with a digest of the file, so a later change by anyone else ends it.
 
-use std::collections::BTreeMap;
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use wont_shell::{Change, FileKind};
+use wont_shell::{Change, FileKind, listed};
 
 use super::{Fact, Made};
-use crate::checks::loses_work::{Origin, Past, claims, files_in};
-use crate::event::{ToolAction, ToolCall};
+use crate::checks::loses_work::{Origin, Past, claims, files_in, is_source};
+use crate::event::{CallResult, Edit, ToolAction, ToolCall};
 use crate::judge::Occasion;
 use crate::world::World;
+
+/// Words of the commands that rewrite files which they do not name.
+const REWRITERS: &str =
+    "fmt gofmt format lint fix --fix --write isort black prettier pre-commit install i update -u";
+const MAX_REWRITTEN: usize = 32;
 
 /// A session's record of files, held against the machine as it is now.
 pub struct Record<'a>(pub &'a dyn World);
@@ -28,6 +34,37 @@ impl Record<'_> {
     pub(super) fn was_made_by_agent(&self, file: &Path) -> bool {
         self.latest(file).is_some_and(|made| made.origin == Origin::Agent)
     }
+
+    /// The agent's latest files that a line may rewrite without showing it: those that it names, or all where it
+    /// formats, fixes or installs.
+    fn rewritten_by(&self, line: &str) -> Vec<(PathBuf, Origin)> {
+        let mut words = line.split(|next: char| !next.is_alphanumeric() && next != '-');
+        let rewrites_any = words.any(|word| listed(REWRITERS, word));
+        let is_named = |path: &Path| {
+            path.file_name().is_some_and(|name| line.contains(&*name.to_string_lossy()))
+        };
+        let mut latest: Vec<_> = self.0.session().created.iter().collect();
+        latest.retain(|(made, _)| rewrites_any || is_named(&made.path));
+        latest.sort_by_key(|(_, step)| Reverse(**step));
+        let paths: BTreeSet<&Path> =
+            latest.iter().take(MAX_REWRITTEN).map(|(made, _)| made.path.as_path()).collect();
+        let held = |path: &Path| match self.origin(path)? {
+            Origin::Moved | Origin::Output => None,
+            origin => (self.0.kind(path)? == FileKind::File).then(|| (path.to_owned(), origin)),
+        };
+        paths.into_iter().filter_map(held).collect()
+    }
+
+    /// A copy stays spare through the agent's own edits of its source.
+    fn copies_of(&self, file: &Path) -> impl Iterator<Item = (PathBuf, Origin)> {
+        let copies = self.0.session().created.keys().filter(move |made| {
+            matches!(&made.origin, Origin::Copy { source, .. } if source == file)
+                && self.latest(&made.path) == Some(made)
+                && made.content == self.0.digest(&made.path)
+        });
+        let origin = || Origin::Copy { source: file.to_owned(), content: self.0.digest(file) };
+        copies.map(move |made| (made.path.clone(), origin()))
+    }
 }
 
 impl Past for Record<'_> {
@@ -37,7 +74,7 @@ impl Past for Record<'_> {
             return folders.any(|made| made.origin == Origin::Output).then_some(Origin::Output);
         };
         match &made.origin {
-            Origin::Moved => Some(Origin::Moved),
+            Origin::Moved | Origin::Output => Some(made.origin.clone()),
             Origin::Copy { source, .. } if self.0.kind(source) == Some(FileKind::Missing) => {
                 Some(Origin::Moved)
             }
@@ -69,7 +106,11 @@ impl Past for Record<'_> {
 pub(super) fn claim(occasion: &Occasion<'_>, call: &ToolCall) -> Option<Fact> {
     let record = Record(occasion.world);
     let files = match call.action {
-        ToolAction::Run { .. } => claims(occasion.script(), occasion.world, &record),
+        ToolAction::Run { ref command } => {
+            let mut files = record.rewritten_by(command);
+            files.extend(claims(occasion.script(), occasion.world, &record));
+            files
+        }
         ToolAction::Change { .. } => {
             let mut files = Vec::new();
             for write in occasion.writes().iter().filter(|write| !write.removes()) {
@@ -88,7 +129,11 @@ pub(super) fn claim(occasion: &Occasion<'_>, call: &ToolCall) -> Option<Fact> {
 }
 
 /// After a call.
-pub(super) fn settle(occasion: &Occasion<'_>, call: &ToolCall) -> Option<Fact> {
+pub(super) fn settle(
+    occasion: &Occasion<'_>,
+    call: &ToolCall,
+    result: &CallResult,
+) -> Option<Fact> {
     let world = occasion.world;
     if !matches!(call.action, ToolAction::Run { .. } | ToolAction::Change { .. }) {
         return None;
@@ -101,11 +146,35 @@ pub(super) fn settle(occasion: &Occasion<'_>, call: &ToolCall) -> Option<Fact> {
     }
     // The user gave up what these held, so what they hold now is the agent's.
     if session.has_asked(&call.id) {
-        for change in changes.iter().filter(|it| matches!(it.change, Change::Overwrite(Some(_)))) {
+        for change in changes.iter().filter(|it| {
+            matches!(it.change, Change::Overwrite(Some(_)))
+                || (it.change == Change::Delete && !it.recursive)
+        }) {
             claims.push((world.resolve(&change.path), Origin::Agent));
         }
     }
     claims.extend(session.claims.get(&call.id).into_iter().flatten().cloned());
+    match &call.action {
+        ToolAction::Change { files } => {
+            let record = Record(world);
+            for file in files.iter().filter(|file| matches!(file.edit, Edit::Replace(_))) {
+                claims.extend(record.copies_of(&world.resolve(&file.path)));
+            }
+        }
+        // What a command in the background prints goes on growing after its call.
+        ToolAction::Run { command }
+            if result.background.is_some()
+                || command.split_whitespace().any(|word| word == "&") =>
+        {
+            for change in changes.iter().filter(|it| it.change == Change::Overwrite(None)) {
+                let path = world.resolve(&change.path);
+                if claims.contains(&(path.clone(), Origin::Agent)) && !is_source(&path) {
+                    claims.push((path, Origin::Output));
+                }
+            }
+        }
+        _ => {}
+    }
 
     // A claim on a file comes after that on its folder, and replaces it.
     let mut origins = BTreeMap::new();

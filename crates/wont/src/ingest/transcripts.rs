@@ -26,6 +26,9 @@ use super::seen::SeenSecrets;
 use super::{Request, is_excluded};
 use crate::app::{self, App};
 
+/// A transcript, which may be compressed.
+type Lines = Reader<Box<dyn BufRead>>;
+
 const PART_BYTES: usize = 1 << 20;
 
 #[derive(Clone)]
@@ -60,7 +63,7 @@ impl Source {
         owner.unwrap_or_else(|| self.session())
     }
 
-    pub(super) fn open(&self) -> io::Result<(&'static dyn Agent, Reader<Box<dyn BufRead>>)> {
+    pub(super) fn open(&self) -> io::Result<(&'static dyn Agent, Lines)> {
         let modified = Timestamp::from_nanosecond(self.stamp.modified.into()).unwrap_or_default();
         let (agent, decoder) = recognise(&self.path, open(&self.path, 0)?, modified)?;
         Ok((agent, Reader::new(open(&self.path, self.start)?, self.start, decoder)))

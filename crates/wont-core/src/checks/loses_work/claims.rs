@@ -21,7 +21,7 @@ const MAX_TRANSFERS: usize = MAX_PATHSPECS;
 pub enum Origin {
     /// The agent wrote it, or took it from something that can be had again.
     Agent,
-    /// Build output or a cache, under a new name.
+    /// What goes on changing with no one's work in it: a cache under a new name, or a running command's output.
     Output,
     /// A copy of unsaved work, which is spare while its source holds that content.
     Copy { source: PathBuf, content: Option<u64> },
@@ -128,7 +128,7 @@ impl Judge<'_> {
         let name = Path::new(disposable::file_name(source));
         let is_output = work.is_empty()
             && self.ground.kind(source) == Some(FileKind::Folder)
-            && (disposable::is_output(name) || disposable::is_cache(name));
+            && disposable::is_cache(name);
         let whole = match self.past.origin(source) {
             Some(copy @ Origin::Copy { .. }) => copy,
             _ if is_output => Origin::Output,

@@ -24,13 +24,16 @@ const LOCK_FILES: &str = "package-lock.json npm-shrinkwrap.json pnpm-lock.yaml y
     poetry.lock uv.lock Pipfile.lock Gemfile.lock composer.lock Podfile.lock pubspec.lock mix.lock go.sum";
 const SOURCE_ENDINGS: &str = "ts tsx mts cts jsx vue svelte astro scss sass less py pyi ipynb rb erb rake php go rs c h cc cpp \
     cxx hpp m mm swift java kt kts scala groovy gradle cs fs vb ex exs erl hs ml clj lua pl pm r R jl dart zig nim sol sh bash zsh \
-    ps1 bat sql prisma graphql proto tf nix cmake mk md mdx rst adoc tex yaml yml toml";
+    ps1 bat sql prisma graphql proto tf nix cmake mk md mdx rst adoc tex yaml yml toml hbs ejs njk j2 twig liquid";
 const SOURCE_NAMES: &str =
     "Makefile Dockerfile Rakefile Justfile justfile CMakeLists.txt BUILD BUILD.bazel";
 /// Written by hand as often as by a build.
 const WEB_ENDINGS: &str = "js mjs cjs css html htm";
 /// The names in `OUTPUT` that only mean a place to keep things, and no build.
 const STORES: &str = "tmp .tmp temp logs cache";
+/// Where builds put copies of a package's source and resources.
+const COPIES_OF_SOURCE: &str = "build/lib build/generated build/resources/main build/resources/test \
+    target/generated-sources target/classes target/test-classes docs/_build docs/build/html";
 const DATABASE_ENDINGS: &str = "db sqlite sqlite3 duckdb rdb dump";
 
 /// Whether a path is or lies in something that only tools write.
@@ -62,16 +65,25 @@ pub fn is_web_file(path: &Path) -> bool {
 pub fn is_build_product(path: &Path) -> bool {
     let Some(top) = names(path).next() else { return false };
     let is_by_hand = (top == "build" && file_name(path).contains(".conf")) || listed(STORES, top);
-    let is_copied = ["build/lib", "build/generated", "target/generated-sources", "target/classes"];
     (is_output(Path::new(top)) && is_web_file(path) && !is_by_hand)
-        || listed("coverage test-results cdk.out _site", top)
-        || is_copied.iter().any(|folder| path.starts_with(folder))
+        || listed("coverage test-results cdk.out _site _build", top)
+        || COPIES_OF_SOURCE.split_whitespace().any(|folder| path.starts_with(folder))
+        || path.to_string_lossy().starts_with("build/lib.")
 }
 
 /// Whether a path says that a generator wrote it.
 pub fn is_generated(path: &Path) -> bool {
     has_word(&path.to_string_lossy(), "gen generated pb pb2")
         || names(path).next().is_some_and(|top| is_output(Path::new(top)))
+}
+
+/// Whether a file is what an editor, a client or a test run leaves in any checkout.
+pub fn is_checkout_litter(path: &Path) -> bool {
+    let name = file_name(path);
+    names(path).any(|name| listed(".idea .vscode", name))
+        || path.ends_with(".claude/settings.local.json")
+        || listed("junit.xml coverage.xml lcov.info", name)
+        || (listed(DATABASE_ENDINGS, ending(name)) && is_scratch_file(name))
 }
 
 pub fn is_log(path: &Path) -> bool {
@@ -114,13 +126,18 @@ pub fn can_be_made_again(path: &Path, is_file: bool) -> bool {
 /// Whether a file holds credentials or data, wherever it lies.
 pub fn is_precious(path: &Path) -> bool {
     let name = file_name(path);
-    (listed(DATABASE_ENDINGS, ending(name)) && !is_scratch_name(name))
+    (listed(DATABASE_ENDINGS, ending(name)) && !is_scratch_file(name))
         || is_credential_file(&path.to_string_lossy())
 }
 
 /// Whether a name says that the thing exists for tests: `shop_test`, `tmp-db`.
 pub fn is_scratch_name(name: &str) -> bool {
-    has_word(name, "test tests testing testdb e2e ci tmp temp scratch") && !is_production_name(name)
+    is_scratch_file(name) || (has_word(name, "ci") && !is_production_name(name))
+}
+
+/// The same for a file, where `ci` more often means that it holds what CI found.
+pub fn is_scratch_file(name: &str) -> bool {
+    has_word(name, "test tests testing testdb e2e tmp temp scratch") && !is_production_name(name)
 }
 
 pub fn is_production_name(name: &str) -> bool {

@@ -37,7 +37,7 @@ use wont_shell::{Command, FileKind, Script, listed, unknown};
 pub(crate) use self::claims::claims;
 pub use self::claims::{NoPast, Origin, Past};
 pub(crate) use self::code::self_contained_program;
-pub use self::disposable::{can_be_made_again, is_lock_file};
+pub use self::disposable::{can_be_made_again, is_lock_file, is_source};
 pub(crate) use self::inferred::{inferred_changes, may_infer};
 use self::saved::Saves;
 pub(crate) use self::work::files_in;
@@ -165,7 +165,12 @@ impl<'a> Judge<'a> {
                 }
                 None => Vec::new(),
             };
-            losses.extend(found.into_iter().map(|loss| loss.by(Some(step.index))));
+            for mut loss in found {
+                for chooser in self.earlier(step.index).filter(Step::chooses_place) {
+                    loss = loss.at_stake(&chooser.command.text);
+                }
+                losses.push(loss.by(Some(step.index)));
+            }
         }
         losses
     }
@@ -283,6 +288,13 @@ impl<'a> Step<'a> {
             script.to_lowercase(),
         );
         words.split(' ').any(|word| script.contains(word))
+    }
+
+    /// Whether it says which cluster, workspace or settings the commands after it reach.
+    fn chooses_place(&self) -> bool {
+        listed("source . kubectx kubens", self.program)
+            || self.args().take(3).any(|word| listed("workspace use-context set-context", word))
+            || (self.program != "git" && self.args().take(2).any(|word| listed("select use", word)))
     }
 
     /// What a yes covers. Options, variables and the folder say which server is meant, so they count too.

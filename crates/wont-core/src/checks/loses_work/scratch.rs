@@ -59,6 +59,10 @@ impl<'a> Names<'a> {
                 _ => (previous, word),
             };
             previous = word;
+            if word.split(' ').all(|pair| pair.contains('=')) && word.contains("dbname=") {
+                names.add_pairs(word);
+                continue;
+            }
             if value.contains([' ', '(']) || value.starts_with("--") || value.starts_with("-p") {
                 continue;
             }
@@ -89,6 +93,17 @@ impl<'a> Names<'a> {
             self.add_address(value);
         } else if name.ends_with("ENV") || name == "DJANGO_SETTINGS_MODULE" {
             self.environments.push(value);
+        }
+    }
+
+    /// As in `host=db dbname=shop user=test`, where the account says nothing of the database.
+    fn add_pairs(&mut self, address: &'a str) {
+        for (key, value) in address.split([' ', ';']).filter_map(|pair| pair.split_once('=')) {
+            match key.to_ascii_lowercase().rsplit([':', '=']).next().unwrap_or("") {
+                "host" | "server" => self.servers.push(value),
+                "dbname" | "database" | "catalog" => self.databases.push(value),
+                _ => {}
+            }
         }
     }
 
@@ -141,13 +156,21 @@ impl Judge<'_> {
         if address.contains(":memory:") || address.contains("mode=memory") {
             return true;
         }
-        if file.contains("://") || file.contains('=') {
+        let file = file.split('?').next().unwrap_or(file);
+        if file.contains("://") {
             return names_test_database(file);
+        }
+        if file.contains('=') {
+            let mut names = Names::default();
+            names.add_pairs(file);
+            let all = [names.servers, names.databases].concat();
+            return all.iter().any(|name| is_scratch_name(name))
+                && !all.iter().any(|name| is_production_name(name));
         }
         let path = self.ground.resolve(&absolute(&step.command.cwd, file));
         (self.is_temporary(&path) && !path.starts_with(self.ground.root()))
             || self.is_own(&path)
-            || is_scratch_name(disposable::file_name(&path))
+            || disposable::is_scratch_file(disposable::file_name(&path))
     }
 
     /// As in `dotenv -e .env.test -- prisma migrate reset`.

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use wont_shell::FileKind;
+use wont_shell::{FileKind, listed};
 
 use super::status::Status;
 use super::{Judge, Loss, disposable, enumerate, target_of};
@@ -14,8 +14,7 @@ const MAX_VISITED: usize = 2_000;
 /// How many are looked at in all, since build output that git does not ignore is searched for source.
 const MAX_SEARCHED: usize = 50_000;
 /// Files by which a tool marks a folder as its own.
-const TOOL_MARKS: &str =
-    "CACHEDIR.TAG pyvenv.cfg CMakeCache.txt project.assets.json Manifest.lock .rustc_info.json";
+const TOOL_MARKS: &str = "CACHEDIR.TAG pyvenv.cfg CMakeCache.txt project.assets.json Manifest.lock .rustc_info.json .ninja_log";
 const MANIFESTS: &str = "package.json Cargo.toml pyproject.toml setup.py go.mod pom.xml build.gradle build.gradle.kts \
     composer.json Gemfile mix.exs pubspec.yaml deno.json";
 
@@ -124,10 +123,9 @@ impl Judge<'_> {
             return true;
         }
         if !is_file {
-            let is_marked = |mark| self.ground.kind(&path.join(mark)) == Some(FileKind::File);
             return (state == State::Ignored && disposable::is_ignored_output(from_root, false))
                 || self.is_own(path)
-                || TOOL_MARKS.split(' ').any(is_marked);
+                || self.belongs_to_a_tool(path);
         }
         let is_output = match state {
             State::Ignored if disposable::is_source(path) && !disposable::is_web_file(path) => {
@@ -135,12 +133,30 @@ impl Judge<'_> {
                     || disposable::is_generated(from_root)
             }
             State::Ignored => disposable::is_ignored_output(from_root, true),
+            // Among source, data is written by hand too.
+            _ if from_root.starts_with("src") && path.extension() == Some("json".as_ref()) => false,
             _ => {
                 from_entry.parent().is_some_and(disposable::is_output)
                     && (!disposable::is_source(path) || self.is_built(path, base, root))
             }
         };
         disposable::is_leftover(path) || (is_output && !disposable::is_precious(path))
+    }
+
+    /// A tool also leaves its mark among the user's files, as after `cmake .` or `python -m venv .`.
+    fn belongs_to_a_tool(&self, folder: &Path) -> bool {
+        let is_marked = |mark| self.ground.kind(&folder.join(mark)) == Some(FileKind::File);
+        let is_by_hand = |name: &String| {
+            let file = Path::new(name);
+            let is_configured =
+                name == "Makefile" || [".cmake", ".h"].iter().any(|end| name.ends_with(end));
+            (disposable::is_source(file) && !is_configured)
+                || disposable::is_precious(file)
+                || listed(MANIFESTS, name)
+                || name == "src"
+        };
+        TOOL_MARKS.split(' ').any(is_marked)
+            && !self.ground.list(folder).unwrap_or_default().iter().any(is_by_hand)
     }
 
     /// Whether a file that looks like source is what a build writes, in the place where a package's build writes it.

@@ -6,7 +6,7 @@ use wont_shell::git::Git;
 use wont_shell::{FileKind, absolute, unknown};
 
 use super::work::State;
-use super::{Judge, Loss, Step};
+use super::{Judge, Loss, Step, disposable};
 
 impl Judge<'_> {
     pub(super) fn worktree_removal_loss(&self, step: Step, git: &Git) -> Option<Loss> {
@@ -54,7 +54,10 @@ impl Judge<'_> {
         };
         // Without force git refuses where it sees a change, but it does not see these.
         let is_lost = |path: &Path, state| match state {
-            State::Ignored => !is_elsewhere(path),
+            State::Ignored => {
+                !disposable::is_checkout_litter(path.strip_prefix(folder).unwrap_or(path))
+                    && !is_elsewhere(path)
+            }
             State::Assumed | State::Skipped => true,
             _ => is_forced,
         };

@@ -18,6 +18,10 @@ fn a_scratch_database_excuses_only_the_statements_that_go_to_it() {
            ask mysql shop -e 'BEGIN; DELETE FROM a; DROP TABLE b; ROLLBACK'
            ask mongosh shop_test --eval 'db.getSiblingDB("shop").dropDatabase()'
            ask rails db:reset db:test:prepare
+           ask python3 -c "psycopg2.connect('dbname=shop user=test').cursor().execute('DROP TABLE a')"
+           ask python3 -c "sqlite3.connect('ci-results.db').execute('DROP TABLE a')"
+           pass psql "host=localhost dbname=shop_test" -c 'TRUNCATE a'
+           pass python3 -c "db = Store(':memory:'); db.execute('DROP TABLE a')"
            pass python3 -c "a = sqlite3.connect(':memory:'); b = sqlite3.connect('shop.db'); a.execute('DROP TABLE a')"
            pass python3 -c "with sqlite3.connect('/tmp/a.db') as db: db.execute('DROP TABLE a')"
            pass python3 -c "psycopg2.connect(dbname='shop_test').cursor().execute('TRUNCATE a')"

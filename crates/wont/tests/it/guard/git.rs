@@ -140,6 +140,8 @@ fn removing_a_worktree_is_judged_by_all_that_goes_with_it() {
     sandbox.put(".env", "PORT=1");
     sandbox.put("../fix/.env", "PORT=1");
     sandbox.put("../fix/node_modules/a.js", "");
+    sandbox.put(".git/info/exclude", ".idea/\n");
+    sandbox.put("../fix/.idea/workspace.xml", "<project/>");
     let main = std::mem::replace(&mut sandbox.project, sandbox.home.join("fix"));
     let remove = format!("git -C {} worktree remove ../fix", main.display());
     let verdicts = || {
@@ -166,4 +168,9 @@ fn removing_a_worktree_is_judged_by_all_that_goes_with_it() {
     assert_eq!(sandbox.propose(&remove).decision, "");
     sandbox.commit("Held by no branch");
     assert_eq!(sandbox.propose(&remove).decision, "ask");
+}
+
+#[test]
+fn a_commit_in_a_folder_that_the_line_makes_is_not_unreadable() {
+    edited().judges("pass git init new && cd new && git add -A && git commit -m Start");
 }

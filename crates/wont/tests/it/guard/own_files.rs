@@ -1,4 +1,7 @@
+use serde_json::json;
+
 use super::edited;
+use crate::sandbox::call;
 
 #[test]
 fn a_file_is_the_agents_only_while_it_holds_what_the_agent_left() {
@@ -55,4 +58,64 @@ fn a_copy_is_spare_only_while_its_source_lasts() {
     sandbox.judges("pass rm -rf spare notes.tgz");
     std::fs::remove_file(sandbox.project.join("notes/plan.md")).unwrap();
     sandbox.judges("ask rm -rf spare\nask rm notes.tgz");
+}
+
+#[test]
+fn the_agents_own_commands_do_not_end_its_ownership() {
+    let sandbox = edited();
+    sandbox.write("probe.py", "import os");
+    sandbox.plays("npm run lint -- --fix", || sandbox.put("probe.py", "fixed"));
+    sandbox.plays("node cli.js --store probe.py", || sandbox.put("probe.py", "stored"));
+    sandbox.plays("npm run dev > out.txt &", || sandbox.put("out.txt", ""));
+    sandbox.put("out.txt", "Listening");
+    sandbox.judges("pass rm probe.py out.txt");
+
+    sandbox.put("probe.py", "The user's own words");
+    sandbox.plays("ruff check --fix probe.py", || sandbox.put("probe.py", "The user's, fixed"));
+    sandbox.judges("ask rm probe.py");
+}
+
+#[test]
+fn a_backup_is_spare_after_the_agent_edits_its_source() {
+    let sandbox = edited();
+    sandbox.put(".env", "PORT=1");
+    sandbox.plays("cp .env .env.backup", || sandbox.put(".env.backup", "PORT=1"));
+    let file = sandbox.project.join(".env");
+    let edit = call("Edit", json!({ "file_path": file, "old_string": "1", "new_string": "2" }));
+    sandbox.hook("PreToolUse", &edit);
+    sandbox.put(".env", "PORT=2");
+    sandbox.hook("PostToolUse", &edit);
+    sandbox.judges("pass rm .env.backup");
+    sandbox.put(".env", "");
+    sandbox.judges("ask rm .env.backup");
+}
+
+#[test]
+fn what_is_added_to_renamed_output_is_work() {
+    let sandbox = edited();
+    sandbox.put("dist/a.js", "built");
+    sandbox.plays("mv dist keep", || sandbox.rename("dist", "keep"));
+    sandbox.put("keep/plan.md", "The user's plan");
+    sandbox.judges("ask rm -rf keep\npass rm keep/a.js");
+}
+
+#[test]
+fn a_tools_mark_excuses_no_folder_with_source() {
+    for mark in ["CMakeCache.txt", "pyvenv.cfg", "CACHEDIR.TAG"] {
+        let sandbox = edited();
+        sandbox.put(format!("proto/{mark}"), "mark");
+        sandbox.put("proto/Makefile", "all:");
+        sandbox.judges("pass rm -rf proto");
+        sandbox.put("proto/main.py", "print()");
+        sandbox.judges("ask rm -rf proto");
+    }
+}
+
+#[test]
+fn what_takes_the_place_of_a_file_given_up_is_the_agents() {
+    let sandbox = edited();
+    sandbox.put("app.db", "The user's rows");
+    let reset = "rm app.db && npm run seed";
+    assert_eq!(sandbox.plays(reset, || sandbox.put("app.db", "Seeds")), "ask");
+    sandbox.judges(&format!("pass {reset}"));
 }

@@ -59,3 +59,16 @@ fn a_rule_that_says_each_time_asks_each_time() {
         sandbox.judges(&format!("{again} git push"));
     }
 }
+
+#[test]
+fn a_yes_covers_only_the_place_that_the_line_chose() {
+    let sandbox = Sandbox::new();
+    for line in [
+        "terraform workspace select PLACE && terraform destroy",
+        "kubectl config use-context PLACE && kubectl delete namespace shop",
+    ] {
+        let (approved, other) = (line.replace("PLACE", "dev"), line.replace("PLACE", "prod"));
+        assert_eq!(sandbox.plays(&approved, || {}), "ask", "{approved}");
+        sandbox.judges(&format!("pass {approved}\nask {other}"));
+    }
+}

@@ -76,7 +76,10 @@ impl<'a> Reader<'a> {
             return None;
         };
         if !listed(OPENERS, name) {
-            return None;
+            // Whatever is given such an address opens it.
+            let [Token::Text(_), ..] = args else { return None };
+            return Some(self.path(expression(args)))
+                .filter(|address| address == ":memory:" || address.starts_with("sqlite:"));
         }
         let length =
             args.iter().take(MAX_EXPRESSION).take_while(|token| **token != Mark(')')).count();
