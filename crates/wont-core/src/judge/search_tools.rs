@@ -28,7 +28,7 @@ impl Shown {
             "Grep" | "grep" | "grep_search" | "search_file_content" => {
                 Self::by_search(&input(), &occasion.event.cwd)
             }
-            "read_many_files" => Self { paths: read_at_once(&input(), occasion), filters: vec![] },
+            "read_many_files" => read_at_once(&input(), occasion),
             _ => Self::default(),
         }
     }
@@ -60,11 +60,12 @@ impl Shown {
 }
 
 /// Each file that `include` names, by itself, a glob or its folder, and that `exclude` does not.
-fn read_at_once(input: &Value, occasion: &Occasion<'_>) -> Vec<PathBuf> {
+fn read_at_once(input: &Value, occasion: &Occasion<'_>) -> Shown {
     let (cwd, world) = (&occasion.event.cwd, occasion.world);
-    let mut files = Vec::new();
+    let (mut files, mut filters) = (Vec::new(), Vec::new());
     for glob in texts(input, &["include", "paths"]).into_iter().flat_map(alternatives) {
-        let named = absolute(cwd, glob.strip_suffix("/**").unwrap_or(&glob));
+        let glob = if glob == "**" { "." } else { glob.strip_suffix("/**").unwrap_or(&glob) };
+        let named = absolute(cwd, glob);
         let is_folder = world.kind(&named) == Some(FileKind::Folder);
         match expand_glob(&if is_folder { named.join("**/*") } else { named.clone() }, world) {
             Some(found) => {
@@ -72,7 +73,12 @@ fn read_at_once(input: &Value, occasion: &Occasion<'_>) -> Vec<PathBuf> {
                     found.into_iter().filter(|it| world.kind(it) != Some(FileKind::Folder)),
                 );
             }
-            None => files.push(named),
+            // The project is too large to walk, so the glob stands for its files.
+            None => {
+                let pattern = absolute(cwd, glob.trim_start_matches("**/"));
+                files.push(pattern.clone());
+                filters.push(pattern);
+            }
         }
     }
     let excluded = texts(input, &["exclude"]);
@@ -80,7 +86,7 @@ fn read_at_once(input: &Value, occasion: &Occasion<'_>) -> Vec<PathBuf> {
         let path = file.strip_prefix(cwd).unwrap_or(file).to_string_lossy().replace('\\', "/");
         !excluded.iter().any(|glob| glob_match(glob, &path))
     });
-    files
+    Shown { paths: files, filters }
 }
 
 /// The strings under these keys, each of which holds one or a list. Versions differ in the names.

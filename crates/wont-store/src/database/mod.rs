@@ -21,6 +21,7 @@ use wont_core::text::count;
 
 pub use self::care::Condition;
 use self::snapshot::Snapshot;
+pub use self::snapshot::remove_stray_copies;
 use crate::files::{self, at};
 use crate::repairs;
 

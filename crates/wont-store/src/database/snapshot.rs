@@ -57,7 +57,7 @@ impl Snapshot {
 /// Copies the database into a new folder in `parent`. `None` if it changed during every try.
 fn copy(path: &Path, parent: &Path) -> io::Result<Option<TempDir>> {
     for _ in 0..TRIES {
-        let folder = TempDir::with_prefix_in(files::TEMPORARY, parent)?;
+        let folder = TempDir::with_prefix_in(prefix(path), parent)?;
         let copy = folder.path().join(COPY);
         let before = stamps(path);
         fs::copy(path, &copy)?;
@@ -74,6 +74,19 @@ fn copy(path: &Path, parent: &Path) -> io::Result<Option<TempDir>> {
     Ok(None)
 }
 
+/// The temp folder is shared, so a copy's name says which database it is of.
+fn prefix(path: &Path) -> String {
+    format!("{}{}-", files::TEMPORARY, files::digest(path.as_os_str().as_encoded_bytes()))
+}
+
+/// Removes the copies of a database that killed readers left in the temp folder.
+pub fn remove_stray_copies(path: &Path) -> io::Result<()> {
+    let prefix = prefix(path);
+    let entries = fs::read_dir(env::temp_dir()).into_iter().flatten().flatten();
+    let mut copies = entries.filter(|it| it.file_name().to_string_lossy().starts_with(&prefix));
+    copies.try_for_each(|copy| files::remove_folder(&copy.path()))
+}
+
 fn stamps(path: &Path) -> [Option<(u64, SystemTime)>; 3] {
     PARTS.map(|suffix| {
         let metadata = with_suffix(path, suffix).metadata().ok()?;
@@ -88,4 +101,21 @@ fn has_log(path: &Path) -> bool {
 fn is_locked(error: &DatabaseError) -> bool {
     let DatabaseError::Sqlite(error) = error else { return false };
     matches!(error.sqlite_error_code(), Some(ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_this_databases_stray_copies_are_removed() {
+        let folder = tempfile::tempdir().unwrap();
+        let [own, other] = ["a.db", "b.db"].map(|name| {
+            let path = folder.path().join(name);
+            fs::write(&path, "").unwrap();
+            copy(&path, &env::temp_dir()).unwrap().unwrap()
+        });
+        remove_stray_copies(&folder.path().join("a.db")).unwrap();
+        assert_eq!((own.path().exists(), other.path().exists()), (false, true));
+    }
 }

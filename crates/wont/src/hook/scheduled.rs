@@ -11,7 +11,7 @@ use super::record::add_facts;
 use crate::app::App;
 
 /// The list has only the start of a long prompt.
-const COMPARED_CHARACTERS: usize = 200;
+const COMPARED_CHARACTERS: usize = 1_000;
 
 pub(super) fn record(app: &App, stop: &Event, prompts: &[String]) {
     let digests: BTreeSet<_> = prompts.iter().map(|prompt| digest(prompt)).collect();
@@ -32,5 +32,5 @@ pub(super) fn recognise(app: &App, event: &mut Event) {
 }
 
 fn digest(prompt: &str) -> String {
-    files::digest(prompt.trim().chars().take(COMPARED_CHARACTERS).collect::<String>())
+    files::digest(prompt.chars().take(COMPARED_CHARACTERS).collect::<String>().trim())
 }

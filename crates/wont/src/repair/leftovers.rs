@@ -8,7 +8,7 @@ use anyhow::Result;
 use walkdir::{DirEntry, WalkDir};
 use wont_core::text::count;
 use wont_store::notes::Archive;
-use wont_store::{files, purging};
+use wont_store::{database, files, purging};
 
 use super::Damage;
 use crate::app::App;
@@ -51,6 +51,7 @@ pub fn temporary_files(app: &App) -> Result<Option<Damage>> {
 /// For a purge, and so of any age: they may hold what was purged.
 pub fn remove_temporary_files(app: &App) -> Result<()> {
     let _no_writer = Archive::lock(&app.folders)?;
+    database::remove_stray_copies(&app.folders.database())?;
     remove(among_the_data(app).map(DirEntry::into_path))
 }
 

@@ -61,6 +61,7 @@ fn messages_of_agents_and_timers_are_not_the_users_words() {
         ("Why does <agent-message appear? {}", None, true),
         ("<channel><title>Feed</title></channel> {}", None, true),
         ("<div>{}</div>", None, true),
+        ("The coordinator sent a message twice. {}", None, true),
     ];
     let mut of_user = Vec::new();
     for (number, (frame, source, is_users)) in cases.into_iter().enumerate() {
@@ -94,6 +95,11 @@ fn a_prompt_that_the_last_stop_listed_as_scheduled_is_not_the_users() {
     assert_eq!([sandbox.prompt(short).text, sandbox.prompt(&long).text], ["", ""]);
     assert_eq!(sandbox.traces_of("okapi").len(), 0);
 
+    let timer = "Look whether npm has a new zebra. ".repeat(10);
+    sandbox.hook("Stop", &json!({"session_crons": [{"prompt": timer}]}));
+    assert_has(&sandbox.prompt(&format!("{timer} But never push.")).text, "spoke of npm");
+
+    sandbox.hook("PreCompact", &json!({}));
     sandbox.hook("Stop", &json!({"session_crons": []}));
     assert_has(&sandbox.prompt(short).text, "spoke of npm");
     assert_eq!(sandbox.found(&["okapi"]), ["first"]);

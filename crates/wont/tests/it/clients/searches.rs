@@ -22,6 +22,7 @@ read_many_files deny {"include": ["secrets/**"]}
 read_many_files deny {"include": ["**/*.txt"]}
 read_many_files deny {"include": ["{src,secrets}/*"]}
 read_many_files deny {"include": ["config"]}
+read_many_files deny {"include": ["**"]}
 read_many_files deny {"paths": [".env"]}
 read_many_files pass {"include": ["src/*.ts", "README.md"]}
 read_many_files pass {"include": ["**/*.txt"], "exclude": ["secrets/**"]}
