@@ -76,7 +76,8 @@ fn install_from_a_mirror(sandbox: &mut Sandbox) -> Result<()> {
     sandbox.set("HF_ENDPOINT", format!("http://{}/", server.server_addr()));
     let serve = || {
         server.incoming_requests().try_for_each(|request| {
-            let name = request.url().strip_prefix("/intfloat/e5-small-v2/resolve/main/");
+            let rest = request.url().strip_prefix("/intfloat/e5-small-v2/resolve/");
+            let name = rest.and_then(|rest| rest.split_once('/')).map(|(_commit, name)| name);
             let path = toolchain::model_folder()?.join(name.context("a wrong address")?);
             Ok(request.respond(Response::from_file(File::open(path)?))?)
         })
