@@ -25,6 +25,9 @@ pub struct Visits {
     pub opened: Option<(Date, bool)>,
     pub last_review: Option<Timestamp>,
     pub sessions_since_review: usize,
+    /// How far the observer's latest digest went, and how far it has read.
+    pub offered: Option<Timestamp>,
+    pub observed: Option<Timestamp>,
     /// Digests of what the user was told at the latest starts.
     said: Vec<String>,
     /// The digest of the last doubt about the project's checkouts that the user was told.

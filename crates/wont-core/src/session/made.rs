@@ -10,8 +10,9 @@ use std::path::{Path, PathBuf};
 use wont_shell::{Change, FileKind, listed};
 
 use super::{Fact, Made};
-use crate::checks::loses_work::{Origin, Past, claims, files_in, is_source};
-use crate::event::{CallResult, Edit, ToolAction, ToolCall};
+use crate::checks::loses_work::{Origin, Past, claims, files_in};
+use crate::event::{Edit, ToolAction, ToolCall};
+use crate::ground::digest_of;
 use crate::judge::Occasion;
 use crate::world::World;
 
@@ -28,6 +29,10 @@ impl Record<'_> {
         let entries = self.0.session().created.range(Made::first_at(path)..);
         let own = entries.take_while(|(made, _)| made.path == path);
         own.max_by_key(|(_, step)| **step).map(|(made, _)| made)
+    }
+
+    fn is_unchanged(&self, made: &Made) -> bool {
+        made.content == content_of(&made.path, &made.origin, self.0)
     }
 
     /// Whatever the file holds by now.
@@ -71,15 +76,16 @@ impl Past for Record<'_> {
     fn origin(&self, path: &Path) -> Option<Origin> {
         let Some(made) = self.latest(path) else {
             let mut folders = path.ancestors().filter_map(|folder| self.latest(folder));
-            return folders.any(|made| made.origin == Origin::Output).then_some(Origin::Output);
+            let is_output = |made: &Made| made.origin == Origin::Output && self.is_unchanged(made);
+            return folders.any(is_output).then_some(Origin::Output);
         };
         match &made.origin {
-            Origin::Moved | Origin::Output => Some(made.origin.clone()),
+            Origin::Moved => Some(Origin::Moved),
             Origin::Copy { source, .. } if self.0.kind(source) == Some(FileKind::Missing) => {
                 Some(Origin::Moved)
             }
             Origin::Copy { source, content } if self.0.digest(source) != *content => None,
-            origin => (made.content == self.0.digest(path)).then(|| origin.clone()),
+            origin => self.is_unchanged(made).then(|| origin.clone()),
         }
     }
 
@@ -129,11 +135,7 @@ pub(super) fn claim(occasion: &Occasion<'_>, call: &ToolCall) -> Option<Fact> {
 }
 
 /// After a call.
-pub(super) fn settle(
-    occasion: &Occasion<'_>,
-    call: &ToolCall,
-    result: &CallResult,
-) -> Option<Fact> {
+pub(super) fn settle(occasion: &Occasion<'_>, call: &ToolCall) -> Option<Fact> {
     let world = occasion.world;
     if !matches!(call.action, ToolAction::Run { .. } | ToolAction::Change { .. }) {
         return None;
@@ -154,26 +156,11 @@ pub(super) fn settle(
         }
     }
     claims.extend(session.claims.get(&call.id).into_iter().flatten().cloned());
-    match &call.action {
-        ToolAction::Change { files } => {
-            let record = Record(world);
-            for file in files.iter().filter(|file| matches!(file.edit, Edit::Replace(_))) {
-                claims.extend(record.copies_of(&world.resolve(&file.path)));
-            }
+    if let ToolAction::Change { files } = &call.action {
+        let record = Record(world);
+        for file in files.iter().filter(|file| matches!(file.edit, Edit::Replace(_))) {
+            claims.extend(record.copies_of(&world.resolve(&file.path)));
         }
-        // What a command in the background prints goes on growing after its call.
-        ToolAction::Run { command }
-            if result.background.is_some()
-                || command.split_whitespace().any(|word| word == "&") =>
-        {
-            for change in changes.iter().filter(|it| it.change == Change::Overwrite(None)) {
-                let path = world.resolve(&change.path);
-                if claims.contains(&(path.clone(), Origin::Agent)) && !is_source(&path) {
-                    claims.push((path, Origin::Output));
-                }
-            }
-        }
-        _ => {}
     }
 
     // A claim on a file comes after that on its folder, and replaces it.
@@ -189,7 +176,19 @@ pub(super) fn settle(
         }
         origins.insert(path, origin);
     }
-    let made = |(path, origin): (PathBuf, _)| Made { content: world.digest(&path), path, origin };
+    let made = |(path, origin): (PathBuf, _)| Made {
+        content: content_of(&path, &origin, world),
+        path,
+        origin,
+    };
     let files: Vec<Made> = origins.into_iter().map(made).collect();
     (!files.is_empty()).then_some(Fact::Made { files })
+}
+
+/// A renamed cache may hold thousands of files, so it is known by the names at its top.
+fn content_of(path: &Path, origin: &Origin, world: &dyn World) -> Option<u64> {
+    match origin {
+        Origin::Output => world.list(path).map(|names| digest_of(names.join("/").as_bytes())),
+        _ => world.digest(path),
+    }
 }

@@ -136,7 +136,7 @@ fn called(occasion: &Occasion<'_>, call: &ToolCall, result: &CallResult) -> Vec<
         }
         ToolAction::Read { .. } | ToolAction::Other { .. } => {}
     }
-    facts.extend(made::settle(occasion, call, result));
+    facts.extend(made::settle(occasion, call));
     facts.extend(occasion.reads().iter().map(|place| Fact::Read { place: place.clone() }));
     facts
 }

@@ -7,6 +7,7 @@ use wont_core::health::Summary;
 use wont_core::respond::Response;
 use wont_core::world::World;
 use wont_store::pulse;
+use wont_store::visits::VisitsFile;
 
 use super::Outlook;
 use crate::app::App;
@@ -39,9 +40,10 @@ pub fn attend(hook: &Hook<'_>, response: &mut Response) {
             let subagent =
                 hook.event.subagent.as_ref().and_then(|id| hook.world.session().subagents.get(id));
             if subagent.is_some_and(|subagent| subagent.role == OBSERVER)
-                && let Some(until) = pulse::last(&app.folders, &offer_mark(app))
+                && let Ok(mut file) = VisitsFile::open(&app.folders, &app.project.id)
             {
-                pulse::record(&app.folders, &mark(app), until);
+                file.visits.observed = file.visits.offered;
+                let _ = file.keep();
                 // The next report counts what is left.
                 Outlook { unread: 0, ..Outlook::read(app) }.write(app);
             }
@@ -52,24 +54,22 @@ pub fn attend(hook: &Hook<'_>, response: &mut Response) {
 
 /// Notes how far the latest digest went. That counts as read once the observer has finished.
 pub fn offer_until(app: &App, until: Timestamp) {
-    pulse::record(&app.folders, &offer_mark(app), until);
+    if let Ok(mut file) = VisitsFile::open(&app.folders, &app.project.id) {
+        file.visits.offered = Some(until);
+        let _ = file.keep();
+    }
 }
 
 /// The time up to which the observer has read in this project.
 pub fn read_until(app: &App) -> Timestamp {
-    pulse::last(&app.folders, &mark(app)).unwrap_or(Timestamp::MIN)
+    VisitsFile::open(&app.folders, &app.project.id)
+        .ok()
+        .and_then(|file| file.visits.observed)
+        .unwrap_or(Timestamp::MIN)
 }
 
 pub(super) fn unread<'a>(app: &App, summaries: impl Iterator<Item = &'a Summary>) -> usize {
     let since = read_until(app);
     let later = summaries.filter(|summary| summary.ended > since);
     later.map(|summary| summary.counts.corrections + summary.counts.failures).sum()
-}
-
-fn offer_mark(app: &App) -> String {
-    format!("offered-{}", app.project.id)
-}
-
-fn mark(app: &App) -> String {
-    format!("observed-{}", app.project.id)
 }

@@ -21,7 +21,7 @@ const MAX_TRANSFERS: usize = MAX_PATHSPECS;
 pub enum Origin {
     /// The agent wrote it, or took it from something that can be had again.
     Agent,
-    /// What goes on changing with no one's work in it: a cache under a new name, or a running command's output.
+    /// A cache under a new name.
     Output,
     /// A copy of unsaved work, which is spare while its source holds that content.
     Copy { source: PathBuf, content: Option<u64> },

@@ -66,13 +66,30 @@ fn the_agents_own_commands_do_not_end_its_ownership() {
     sandbox.write("probe.py", "import os");
     sandbox.plays("npm run lint -- --fix", || sandbox.put("probe.py", "fixed"));
     sandbox.plays("node cli.js --store probe.py", || sandbox.put("probe.py", "stored"));
-    sandbox.plays("npm run dev > out.txt &", || sandbox.put("out.txt", ""));
-    sandbox.put("out.txt", "Listening");
-    sandbox.judges("pass rm probe.py out.txt");
+    sandbox.judges("pass rm probe.py");
 
     sandbox.put("probe.py", "The user's own words");
     sandbox.plays("ruff check --fix probe.py", || sandbox.put("probe.py", "The user's, fixed"));
     sandbox.judges("ask rm probe.py");
+}
+
+#[test]
+fn what_a_command_in_the_background_began_is_the_agents_only_by_its_content() {
+    let sandbox = edited();
+    sandbox.plays("npm run dev > out.txt &", || sandbox.put("out.txt", ""));
+    sandbox.judges("pass rm out.txt");
+    sandbox.put("out.txt", "The user's own words");
+    sandbox.judges("ask rm out.txt");
+}
+
+#[test]
+fn what_is_added_to_a_renamed_cache_is_work() {
+    let sandbox = edited();
+    sandbox.put("node_modules/left-pad/index.js", "installed");
+    sandbox.plays("mv node_modules old", || sandbox.rename("node_modules", "old"));
+    sandbox.judges("pass rm -rf old");
+    sandbox.put("old/plan.md", "The user's plan");
+    sandbox.judges("ask rm -rf old\nask rm old/plan.md");
 }
 
 #[test]
