@@ -56,7 +56,7 @@ pub fn handle(event: &Event) -> Reply {
 }
 
 fn built_in_rules() -> RuleBook {
-    static NOTES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/../crates/wont/builtin");
+    static NOTES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/../crates/wont-lib/builtin");
     let cards = NOTES.files().map(|file| {
         let note = Note::parse(&String::from_utf8_lossy(file.contents())).expect("a valid note");
         let id = file.path().with_extension("").display().to_string();

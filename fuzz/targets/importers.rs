@@ -5,9 +5,9 @@
 
 use std::path::Path;
 
+use wont_audit::import::Places;
 use wont_core::note::Note;
 use wont_fuzz::{HOME, Machine, PROJECT, plain_and_windows};
-use wont_import::Places;
 
 wont_fuzz::target!(check);
 
@@ -35,7 +35,7 @@ fn import(machine: &Machine) -> Vec<String> {
         client: home.join(".claude"),
         auto_memory: home.join("memory"),
     };
-    let mut found = wont_import::find(machine, &places);
-    found.extend(wont_import::read(machine, &places, &home.join("stoner")));
+    let mut found = wont_audit::import::find(machine, &places);
+    found.extend(wont_audit::import::read(machine, &places, &home.join("stoner")));
     found.iter().flat_map(|tool| &tool.items).map(|item| item.text.to_string()).collect()
 }

@@ -2,7 +2,7 @@
 
 #![cfg_attr(fuzzing, no_main)]
 
-use wont_core::directives::{Reach, mentions, read};
+use wont_audit::directives::{Reach, mentions, read};
 use wont_core::rule::Rule;
 use wont_fuzz::plain_and_windows;
 

@@ -52,8 +52,8 @@ pub fn npm_package(package: &str, version: &str, name: &str) -> Result<PathBuf> 
 
 /// Fetches the embedding model into [`model_folder`], unless it is there.
 pub fn download_model() -> Result<()> {
-    let endpoint = env::var("HF_ENDPOINT").unwrap_or(wont_embed::DEFAULT_ENDPOINT.into());
-    Ok(wont_embed::download(&endpoint, &model_folder()?, &|_| ())?)
+    let endpoint = env::var("HF_ENDPOINT").unwrap_or(wont_search::embed::DEFAULT_ENDPOINT.into());
+    Ok(wont_search::embed::download(&endpoint, &model_folder()?, &|_| ())?)
 }
 
 pub fn model_folder() -> Result<PathBuf> {

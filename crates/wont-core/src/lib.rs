@@ -2,10 +2,10 @@
 //!
 //! Nothing here does I/O. What depends on time, files or git is asked of a `World`.
 
+pub mod advice;
 pub mod briefing;
 pub mod checks;
 pub mod config;
-pub mod directives;
 pub mod event;
 pub mod fingerprint;
 pub mod ground;

@@ -6,12 +6,13 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use wont_shell::{FileKind, Host, Invocation};
 
+use crate::advice::Once;
 use crate::config::Config;
 use crate::event::Event;
 use crate::ground::Ground;
 use crate::judge::Occasion;
 use crate::learning::Standing;
-use crate::note::{Card, Listed};
+use crate::note::Card;
 use crate::rule::PathSet;
 use crate::session::{Entry, Session, observe};
 use crate::text::slashed;
@@ -58,13 +59,18 @@ pub trait World: Ground {
         None
     }
 
+    /// For the keys that outlast a session.
+    fn was_said_before_session(&self, _once: &Once, _now: jiff::Timestamp) -> bool {
+        false
+    }
+
     /// Whether the project's recent sessions call for care.
     fn is_cautious(&self) -> bool {
         false
     }
 
     /// The project's notes, where they are at hand.
-    fn notes(&self) -> &[Listed] {
+    fn notes(&self) -> &[Card] {
         &[]
     }
 

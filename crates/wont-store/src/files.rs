@@ -3,12 +3,11 @@
 use std::fs::{self, File, TryLockError};
 use std::io::{self, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
 use std::time::{Duration, Instant, UNIX_EPOCH};
 
 use tempfile::NamedTempFile;
 use wont_core::note::{NoteError, SIZE_LIMIT};
-use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+use xxhash_rust::xxh3::xxh3_64;
 
 /// How the name of a file begins until it takes another's place. A kill may leave one behind.
 pub const TEMPORARY: &str = ".tmp-wont-";
@@ -129,29 +128,20 @@ pub fn remove_folder(path: &Path) -> io::Result<()> {
     if path.exists() { fs::remove_dir_all(path).map_err(at("delete", path)) } else { Ok(()) }
 }
 
-/// Writes what can be made again. `validity` stands for all that it was made from.
-pub fn write_cache(path: &Path, bytes: Vec<u8>, validity: u64) {
-    write_or_drop(path, &sealed(bytes, validity));
-}
-
-/// What [`write_cache`] wrote, if it is whole, still valid, and from this build of Wont.
-pub fn read_cache(path: &Path, validity: u64) -> Option<Vec<u8>> {
-    unsealed(fs::read(path).ok()?, validity)
-}
-
-/// Without its cache Wont is only slower, but with an old one it would be wrong.
-pub(crate) fn write_or_drop(path: &Path, bytes: &[u8]) {
-    let _ = replace(path, bytes, |_| Ok(())).or_else(|_| fs::remove_file(path));
-}
-
-pub(crate) fn sealed(mut bytes: Vec<u8>, validity: u64) -> Vec<u8> {
-    bytes.extend(seal(&bytes, validity));
-    bytes
-}
-
-pub(crate) fn unsealed(mut bytes: Vec<u8>, validity: u64) -> Option<Vec<u8>> {
-    let written = bytes.split_off(bytes.len().checked_sub(size_of::<u64>())?);
-    (written == seal(&bytes, validity)).then_some(bytes)
+/// Deletes a file or a folder, though a hook may be writing there.
+pub fn remove(path: &Path) -> io::Result<()> {
+    if !fs::symlink_metadata(path).is_ok_and(|found| found.is_dir()) {
+        return remove_file(path);
+    }
+    match remove_folder(path) {
+        // What has come meanwhile is newer than the reason for deleting.
+        Err(error)
+            if matches!(error.kind(), ErrorKind::DirectoryNotEmpty | ErrorKind::NotFound) =>
+        {
+            Ok(())
+        }
+        outcome => outcome,
+    }
 }
 
 /// Takes an exclusive lock that lasts as long as the returned file.
@@ -210,7 +200,7 @@ pub fn modified(metadata: &fs::Metadata) -> u64 {
     since.map_or(0, |since| since.as_nanos() as u64)
 }
 
-fn replace(
+pub(crate) fn replace(
     path: &Path,
     mut content: impl Read,
     settle: fn(&File) -> io::Result<()>,
@@ -223,14 +213,4 @@ fn replace(
     }
     settle(sibling.as_file())?;
     Ok(sibling.persist(path).map(drop)?)
-}
-
-/// Caches hold this build's own types, so they are tied to its version and, between releases, to
-/// its size.
-fn seal(bytes: &[u8], validity: u64) -> [u8; 8] {
-    static BUILD: LazyLock<u64> = LazyLock::new(|| {
-        let size = std::env::current_exe().and_then(fs::metadata).map_or(0, |binary| binary.len());
-        xxh3_64_with_seed(env!("CARGO_PKG_VERSION").as_bytes(), size)
-    });
-    xxh3_64_with_seed(bytes, *BUILD ^ validity).to_le_bytes()
 }

@@ -83,6 +83,36 @@ impl Folders {
         self.data.join("pulse")
     }
 
+    /// The search indexes, and the vectors that take long to make again.
+    pub fn search(&self) -> PathBuf {
+        self.cache.join("search")
+    }
+
+    /// Holds the copy of Wont that hooks start.
+    pub fn binaries(&self) -> PathBuf {
+        self.data.join("bin")
+    }
+
+    /// The plugin, where Claude Code reads it.
+    pub fn marketplace(&self) -> PathBuf {
+        self.data.join("claude")
+    }
+
+    /// What an install changed, so that an uninstall can take just that out.
+    pub fn install_receipt(&self) -> PathBuf {
+        self.data.join("installed.json")
+    }
+
+    /// Where a project's report goes unless the user names a file.
+    pub fn report(&self, project: &str) -> PathBuf {
+        self.cache.join("reports").join(format!("{project}.html"))
+    }
+
+    /// Where a project's sensor fetches new commits to, and deletes them again.
+    pub fn fetched_objects(&self, project: &str) -> PathBuf {
+        self.cache.join("fetched").join(project)
+    }
+
     /// The worktrees of unattended runs.
     pub fn runs(&self) -> PathBuf {
         self.data.join("runs")

@@ -1,30 +1,31 @@
-//! What Wont keeps on disk: note files, session ledgers, the database and the search index.
+//! What Wont keeps on disk: note files, session ledgersand the database.
+//!
+//! What lasts is a note, a line of a ledger or a row. All else is in the cache, and can be made again.
 
-pub mod approvals;
 pub mod backup;
+pub mod cache;
 pub mod database;
 pub mod evidence;
-pub mod exchange;
 pub mod exclusions;
 pub mod files;
 mod folders;
-pub mod git;
 pub mod history;
 pub mod ledger;
+mod locks;
+pub mod log;
+pub mod migrate;
 pub mod notes;
-mod paged;
 pub mod project;
 pub mod pulse;
 pub mod purged_values;
 pub mod purging;
 pub mod repairs;
-pub mod search;
-pub mod standings;
+pub mod snapshot;
 pub mod status;
 pub mod sync;
-pub mod visits;
 
 pub use database::Database;
 pub use folders::Folders;
+pub use locks::Lock;
 pub use notes::Notes;
 pub use project::Project;

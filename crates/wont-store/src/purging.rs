@@ -7,7 +7,7 @@ use std::fs::File;
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use crate::exchange::Erased;
+use crate::notes::exchange::Erased;
 use crate::{Folders, files};
 
 /// Appends, since a temporary file would be one more place for the texts to linger.

@@ -4,6 +4,7 @@ use std::fs::{self, File};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
+use crate::log::OrLog;
 use crate::{Folders, files};
 
 const FILE: &str = "repairs.txt";
@@ -13,7 +14,8 @@ const SET_ASIDE: &str = "damaged-";
 pub fn record(data: &Path, what: &str) {
     let file = File::options().create(true).append(true).open(data.join(FILE));
     let line = wont_core::text::one_line(&wont_core::secrets::redact(what)) + "\n";
-    let _ = file.and_then(|mut file| file.write_all(line.as_bytes()));
+    tracing::warn!("Wont {what}");
+    file.and_then(|mut file| file.write_all(line.as_bytes())).or_log("keep a notice for the user");
 }
 
 /// Records the trouble with a part once, and again only after that part has had none.

@@ -7,11 +7,10 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use wont_core::text::composed;
-use wont_core::world::PATHS_A_CALL;
+use wont_git::Worktree;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use crate::git::{self, Worktree};
-use crate::{Folders, files};
+use crate::{Folders, cache, files};
 
 /// A file that changed this recently could change again within the same tick of the file system's clock.
 const CLOCK_TICK: Duration = Duration::from_millis(20);
@@ -19,12 +18,12 @@ const CLOCK_TICK: Duration = Duration::from_millis(20);
 /// The files among `paths` that differ from the last commit. `None` where git fails.
 pub fn uncommitted(folders: &Folders, worktree: &Worktree, paths: &[&str]) -> Option<Vec<String>> {
     let root = &worktree.root;
-    let cache =
+    let file =
         folders.cache.join("status").join(files::digest(root.as_os_str().as_encoded_bytes()));
-    let validity = state_of_git(worktree);
-    let kept = validity.and_then(|validity| files::read_cache(&cache, validity));
+    let git_stamp = state_of_git(worktree);
+
     let mut kept: HashMap<u64, Vec<String>> =
-        kept.and_then(|bytes| postcard::from_bytes(&bytes).ok()).unwrap_or_default();
+        git_stamp.and_then(|stamp| cache::read(&file, stamp)).unwrap_or_default();
 
     let stamps = stamps(root, paths);
     let mut answers: Vec<_> = stamps.iter().map(|stamp| kept.remove(stamp.as_ref()?)).collect();
@@ -34,7 +33,9 @@ pub fn uncommitted(folders: &Folders, worktree: &Worktree, paths: &[&str]) -> Op
     let in_one_form = |path: &str| PathBuf::from(&*composed(path));
     let places: HashMap<PathBuf, usize> =
         open.iter().map(|&n| (in_one_form(paths[n]), n)).collect();
-    for name in ask(root, &asked)? {
+    let changed =
+        if asked.is_empty() { Vec::new() } else { wont_git::status(root, &asked).ok()? };
+    for wont_git::ChangedFile { path: name, .. } in changed {
         // Git names what is inside a folder, and `.` is the whole worktree.
         let file = in_one_form(&name);
         let mut above = file.ancestors().chain([Path::new(".")]);
@@ -44,33 +45,12 @@ pub fn uncommitted(folders: &Folders, worktree: &Worktree, paths: &[&str]) -> Op
     }
 
     let answers: Vec<Vec<String>> = answers.into_iter().map(Option::unwrap_or_default).collect();
-    if let Some(validity) = validity.filter(|_| open.iter().any(|&n| stamps[n].is_some())) {
+    if let Some(stamp) = git_stamp.filter(|_| open.iter().any(|&n| stamps[n].is_some())) {
         let known =
             stamps.iter().zip(&answers).filter_map(|(stamp, names)| Some(((*stamp)?, names)));
-        files::write_cache(&cache, postcard::to_stdvec(&Vec::from_iter(known)).ok()?, validity);
+        cache::write(&file, &Vec::from_iter(known), stamp);
     }
     Some(answers.concat())
-}
-
-/// It may name other files too.
-fn ask(root: &Path, paths: &[&str]) -> Option<Vec<String>> {
-    if paths.is_empty() {
-        return Some(Vec::new());
-    }
-    let paths = if paths.len() > PATHS_A_CALL { &[] } else { paths };
-    let options = [
-        "--literal-pathspecs",
-        "status",
-        "--porcelain",
-        "-z",
-        "--no-renames",
-        "--untracked-files=all",
-        "--",
-    ];
-    let status = git::query(root, &[&options, paths].concat())?;
-    Some(
-        status.split_terminator('\0').filter_map(|line| line.get(3..)).map(str::to_owned).collect(),
-    )
 }
 
 /// A digest of what every answer turns on.
@@ -104,8 +84,8 @@ fn stamp(file: &Path, seed: u64) -> Option<u64> {
     let seed = xxh3_64_with_seed(file.as_os_str().as_encoded_bytes(), seed);
     let Ok(metadata) = fs::symlink_metadata(file) else { return Some(seed) };
     let is_settled = metadata.modified().ok()? < SystemTime::now() - CLOCK_TICK;
-    let state = [files::modified(&metadata), metadata.len()].map(u64::to_le_bytes);
-    (is_settled && !metadata.is_dir()).then(|| xxh3_64_with_seed(state.as_flattened(), seed))
+
+    (is_settled && !metadata.is_dir()).then(|| cache::stamp(&metadata, seed))
 }
 
 #[cfg(test)]
@@ -118,7 +98,8 @@ mod tests {
         let (root, folders) =
             (folder.path().join("shop"), Folders::under(folder.path(), folder.path().into()));
         fs::create_dir_all(root.join("gone")).unwrap();
-        let git = |args: &str| git::run(git::isolated(&root).args(args.split(' '))).unwrap();
+        let git =
+            |args: &str| wont_git::run(wont_git::isolated(&root).args(args.split(' '))).unwrap();
         let put = |name: &str, text: &str| fs::write(root.join(name), text).unwrap();
         git("init");
         ["a", "b", "gone/c"].iter().for_each(|name| put(name, "old"));

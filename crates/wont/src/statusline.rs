@@ -7,10 +7,10 @@ use wont_agents::claude::status_line::Request;
 use wont_core::health::{Docs, Tests, Trend};
 use wont_core::session::Session;
 use wont_core::text::count;
-use wont_store::standings;
+use wont_lib::app::App;
+use wont_store::snapshot::Snapshot;
 
-use crate::app::{self, App};
-use crate::health::Outlook;
+use crate::system::{self, SYSTEM};
 
 const PAYLOAD_LIMIT: u64 = 1 << 20;
 const SEPARATOR: &str = " · ";
@@ -27,10 +27,15 @@ pub fn main() {
 }
 
 fn lines(request: &Request) -> Option<String> {
-    if app::is_off() {
+    if SYSTEM.is_off() {
         return Some("Wont is off\n".into());
     }
-    let app = App::begun_in(app::folders().ok()?, request.project_folder.as_deref(), &request.cwd);
+    let app = App::begun_in(
+        &SYSTEM,
+        system::folders().ok()?,
+        request.project_folder.as_deref(),
+        &request.cwd,
+    );
     let ledger = match &request.session {
         Some(session) => Some(app.ledger(session)),
         None => app.find_ledger(None).ok()?,
@@ -59,13 +64,13 @@ fn work(app: &App, session: &Session) -> String {
 }
 
 fn memory(app: &App) -> String {
-    let outlook = Outlook::read(app);
+    let Snapshot { health: outlook, standings, .. } = app.snapshot();
     let trend = outlook.trend.map(|trend| match trend {
         Trend::Improving => format!("↗ {trend}"),
         Trend::Steady => format!("→ {trend}"),
         Trend::Declining => format!("↘ {trend}"),
     });
-    let waiting = standings::read(&app.folders, &app.project.id).unwrap_or_default().waiting;
+    let waiting = standings.waiting;
     let waiting = (waiting > 0).then(|| format!("{waiting} to review"));
     let mood = outlook.mood.map(|mood| mood.to_string());
     let parts = [mood, Some(count(app.notes.active(), "note")), waiting, trend];

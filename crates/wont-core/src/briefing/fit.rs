@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::note_line;
-use crate::note::{Listed, Scope};
+use super::{Briefing, note_line};
+use crate::note::{Card, Scope};
 use crate::text::clip;
 
 /// How many lines that do not fit are passed over in search of a shorter one.
@@ -14,22 +14,27 @@ pub(super) struct Part<'a> {
     pub heading: String,
     /// The best first.
     pub lines: Vec<Line<'a>>,
+    pub report: Option<Report>,
     weight: usize,
     most_bytes: usize,
 }
 
+/// Where a briefing lists the lines of a part that it holds.
+type Report = for<'b> fn(&'b mut Briefing<'_>) -> &'b mut Vec<usize>;
+
 pub(super) enum Line<'a> {
-    Note(&'a Listed),
+    Note(&'a Card),
     Text(String),
 }
 
 impl<'a> Part<'a> {
-    pub fn of_notes(heading: &str, weight: usize, notes: &[&'a Listed]) -> Self {
+    pub fn of_notes(heading: &str, weight: usize, notes: &[&'a Card]) -> Self {
         Self {
             heading: heading.to_owned(),
             weight,
             lines: notes.iter().copied().map(Line::Note).collect(),
             most_bytes: usize::MAX,
+            report: None,
         }
     }
 
@@ -39,7 +44,12 @@ impl<'a> Part<'a> {
             weight,
             lines: lines.into_iter().map(Line::Text).collect(),
             most_bytes: usize::MAX,
+            report: None,
         }
+    }
+
+    pub fn reporting(self, report: Report) -> Self {
+        Self { report: Some(report), ..self }
     }
 
     pub fn within(self, most_bytes: usize) -> Self {
@@ -132,9 +142,7 @@ impl Line<'_> {
 
     fn whole_and_label(&self) -> Option<(String, String)> {
         match self {
-            Self::Note(note) => {
-                note.card().map(|card| (note_line(card), format!(" {}", card.label())))
-            }
+            Self::Note(note) => Some((note_line(note), format!(" {}", note.label()))),
             Self::Text(text) => Some((text.clone(), String::new())),
         }
     }

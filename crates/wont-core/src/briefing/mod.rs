@@ -10,11 +10,11 @@ use jiff::civil::Date;
 use rustc_hash::FxHashMap;
 
 use self::fit::{Line, Part};
-pub use self::work::Work;
+pub use self::work::{Unmet, Work};
 use crate::config::Config;
 use crate::knowledge::contradictions;
 use crate::learning::PATTERNS_TOPIC;
-use crate::note::{Card, Kind, Listed, Scope};
+use crate::note::{Card, Kind, Scope};
 use crate::session::Fact;
 use crate::text::{BYTES_PER_TOKEN, clip, some_of};
 
@@ -48,6 +48,9 @@ pub struct Briefing<'a> {
     /// Ids of the notes that belong in it and did not fit.
     pub left_out: Vec<&'a str>,
     pub facts: Vec<Fact>,
+    /// The revisits and the readings of sensors that have a line in it, by their places in the situation.
+    pub revisits: Vec<usize>,
+    pub sensors: Vec<usize>,
     /// The notes that have a line in it, but for laws.
     told: Vec<&'a Card>,
 }
@@ -78,7 +81,7 @@ pub struct Situation<'a> {
 
 /// The main agent's briefing. `notes` are the others that may be told.
 pub fn compose<'a>(
-    notes: &[&'a Listed],
+    notes: &[&'a Card],
     laws: &[Law<'a>],
     situation: Situation<'_>,
     config: &Config,
@@ -87,26 +90,24 @@ pub fn compose<'a>(
     let mut pool = Pool::new(notes);
     let corrections = pool.take(|note| note.kind == Kind::Correction);
     let standing =
-        pool.take(|note| note.is_standing && !matches!(note.kind, Kind::Profile | Kind::Task));
+        pool.take(|note| note.is_standing() && !matches!(note.kind, Kind::Profile | Kind::Task));
     let profile = pool.take(|note| matches!(note.kind, Kind::Profile | Kind::Preference));
     let conventions = pool.take(holds_everywhere);
     let mut tasks = pool.take(|note| note.kind == Kind::Task);
     crate::rhythm::tasks::sort(&mut tasks, today);
-    tasks.sort_by_key(|task| !task.is_standing);
-    let patterns = pool.take(|note| note.kind == Kind::Lesson && note.topic() == PATTERNS_TOPIC);
+    tasks.sort_by_key(|task| !task.is_standing());
+    let patterns = pool.take(|note| note.kind == Kind::Lesson && note.topic == PATTERNS_TOPIC);
     let lessons = match work {
         Some(work) => {
             let (words, mut tried) = (work.words(), 0..MOST_LESSONS_TRIED);
             let fits = |card| work.is_fitted_by(card, &words, config);
-            pool.take(|note| {
-                note.kind == Kind::Lesson && tried.next().is_some() && note.card().is_some_and(fits)
-            })
+            pool.take(|note| note.kind == Kind::Lesson && tried.next().is_some() && fits(note))
         }
         None => Vec::new(),
     };
-    let is_new = |note: &Listed| {
+    let is_new = |note: &Card| {
         note.scope != Scope::Shared
-            && note.topic() != ADOPTED_TOPIC
+            && note.topic != ADOPTED_TOPIC
             && !note.is_imported
             && now.as_second() - note.modified < NEW_FOR_SECONDS
     };
@@ -116,7 +117,7 @@ pub fn compose<'a>(
         Part::of_notes("Always:", 4, &standing),
         Part::of_notes("Profile:", 3, &profile),
         Part::of_notes("Conventions:", 2, &conventions).within(600),
-        Part::of_text(String::new(), 2, revisits),
+        Part::of_text(String::new(), 2, revisits).reporting(|briefing| &mut briefing.revisits),
         Part::of_text(opening.heading, 4, opening.lines),
         Part::of_notes("Open tasks:", 3, &tasks),
         Part::of_text(
@@ -125,7 +126,8 @@ pub fn compose<'a>(
             work.map(Work::lines).unwrap_or_default(),
         ),
         Part::of_notes("Lessons for that work:", 3, &lessons),
-        Part::of_text(sensors.heading, 3, sensors.lines),
+        Part::of_text(sensors.heading, 3, sensors.lines)
+            .reporting(|briefing| &mut briefing.sensors),
         Part::of_notes("Working patterns:", 2, &patterns).within(600),
         Part::of_notes("Recently saved:", 2, &new).within(600),
         Part::of_text(String::new(), 2, Vec::from_iter(map_of_topics(notes))),
@@ -153,10 +155,10 @@ fn warning_of_contradiction(told: &[&Card]) -> Option<String> {
 }
 
 /// A subagent gets only what binds it.
-pub fn compose_for_subagent<'a>(notes: &[&'a Listed], laws: &[Law<'a>]) -> Briefing<'a> {
+pub fn compose_for_subagent<'a>(notes: &[&'a Card], laws: &[Law<'a>]) -> Briefing<'a> {
     let mut pool = Pool::new(notes);
     let corrections = pool.take(|note| note.kind == Kind::Correction);
-    let standing = pool.take(|note| note.is_standing && note.kind != Kind::Task);
+    let standing = pool.take(|note| note.is_standing() && note.kind != Kind::Task);
     let preferences = pool.take(|note| note.kind == Kind::Preference || holds_everywhere(note));
     let parts = [
         Part::of_notes("Corrections:", 3, &corrections),
@@ -184,16 +186,19 @@ fn assemble<'a>(
             (!part.heading.is_empty() && !chosen.is_empty()).then_some(part.heading.as_str()),
         );
         lines.extend(chosen.values().map(String::as_str));
+        if let Some(report) = part.report {
+            report(&mut briefing).extend(chosen.keys());
+        }
         for (index, line) in part.lines.iter().enumerate() {
             let Line::Note(note) = line else { continue };
             if !chosen.contains_key(&index) {
-                briefing.left_out.push(note.id());
+                briefing.left_out.push(&note.id);
                 continue;
             }
-            briefing.told.extend(note.card());
-            briefing.facts.push(Fact::Mentioned { note: note.key().to_owned() });
+            briefing.told.push(note);
+            briefing.facts.push(Fact::Mentioned { note: note.key().into_owned() });
             briefing.facts.extend(
-                (note.kind == Kind::Task).then(|| Fact::Carried { note: note.key().to_owned() }),
+                (note.kind == Kind::Task).then(|| Fact::Carried { note: note.key().into_owned() }),
             );
         }
     }
@@ -220,25 +225,33 @@ fn list_laws<'a>(laws: &[Law<'a>], room: usize, briefing: &mut Briefing<'a>) -> 
 }
 
 /// The notes that no part has taken yet, in their order of precedence.
-struct Pool<'a>(Vec<&'a Listed>);
+struct Pool<'a>(Vec<&'a Card>);
 
 impl<'a> Pool<'a> {
-    fn new(notes: &[&'a Listed]) -> Self {
+    fn new(notes: &[&'a Card]) -> Self {
         let mut notes = notes.to_vec();
-        notes.retain(|note| note.scope != Scope::Builtin && !note.has_role);
-        // Each scope's are in order already, so this only merges them.
-        notes.sort_by_key(|note| note.precedence());
+        notes.retain(|note| note.scope != Scope::Builtin && note.role.is_none());
+        // Those for every start come first, then the user's own, then the newest.
+        notes.sort_by_key(|&note| {
+            (
+                !note.is_standing(),
+                !note.is_users_own(),
+                std::cmp::Reverse(note.modified),
+                note.scope,
+                &note.id,
+            )
+        });
         Self(notes)
     }
 
-    fn take(&mut self, mut wanted: impl FnMut(&'a Listed) -> bool) -> Vec<&'a Listed> {
+    fn take(&mut self, mut wanted: impl FnMut(&'a Card) -> bool) -> Vec<&'a Card> {
         self.0.extract_if(.., |note| wanted(note)).collect()
     }
 }
 
 /// A convention that has a folder or a rule is told when its moment comes.
-fn holds_everywhere(note: &Listed) -> bool {
-    note.kind == Kind::Convention && !note.has_cites && !note.is_rule
+fn holds_everywhere(note: &Card) -> bool {
+    note.kind == Kind::Convention && note.cites.is_empty() && note.rule.is_none()
 }
 
 fn note_line(card: &Card) -> String {
@@ -255,10 +268,10 @@ fn note_line(card: &Card) -> String {
     format!("- {place}{}{due}{stage}{over} {}", clip(&card.summary, LINE_BYTES), card.label())
 }
 
-fn map_of_topics(notes: &[&Listed]) -> Option<String> {
+fn map_of_topics(notes: &[&Card]) -> Option<String> {
     let mut sizes: FxHashMap<&str, usize> = FxHashMap::default();
     for note in notes.iter().filter(|note| note.scope != Scope::Builtin) {
-        let top = note.topic().split('/').next().filter(|topic| !topic.is_empty());
+        let top = note.topic.split('/').next().filter(|topic| !topic.is_empty());
         *sizes.entry(top.unwrap_or(LOOSE_TOPIC)).or_default() += 1;
     }
     let mut topics: Vec<_> = sizes.into_iter().collect();

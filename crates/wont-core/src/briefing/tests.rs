@@ -1,7 +1,7 @@
 use proptest::prelude::*;
 
 use super::*;
-use crate::note::{Note, Roster};
+use crate::note::Note;
 use crate::session::{Entry, Session};
 use crate::world::Place;
 
@@ -21,7 +21,11 @@ fn work() -> Work {
         facts,
         event: None,
     });
-    Work::new(&session, false, vec!["Uncommitted: src/refund.rs.".into()])
+    Work::new(
+        &session,
+        false,
+        vec![Unmet { details: "Uncommitted: src/refund.rs.".into(), is_about_last_run: false }],
+    )
 }
 
 struct Told {
@@ -44,8 +48,8 @@ fn brief_with(cards: &[Card], laws: &[Law<'_>], requests: Vec<&str>) -> Told {
         requests,
         ..Situation::default()
     };
-    let roster = Roster::of(cards);
-    let briefing = compose(&Vec::from_iter(roster.all()), laws, situation, &Config::default());
+
+    let briefing = compose(&Vec::from_iter(cards), laws, situation, &Config::default());
     Told { text: briefing.text, left_out: briefing.left_out.len() }
 }
 

@@ -19,6 +19,13 @@ const COMMON_NAMES: [&str; 14] = [
     "util", "types", "json", "readme",
 ];
 
+/// A rule on stopping that a session has not met.
+pub struct Unmet {
+    pub details: String,
+    /// Whether the rule awaits the command that ran last, so that its details tell how that came out.
+    pub is_about_last_run: bool,
+}
+
 #[derive(Debug)]
 pub struct Work {
     /// Whether this is the session being briefed, after a compaction, and not an earlier one.
@@ -37,16 +44,16 @@ pub struct Work {
 }
 
 impl Work {
-    /// `undone` is what the stop rules find unmet in that session now.
-    pub fn new(session: &Session, is_own: bool, mut undone: Vec<String>) -> Self {
-        let has_unmet_rules = !undone.is_empty();
+    /// `unmet` is what the stop rules find unmet in that session now.
+    pub fn new(session: &Session, is_own: bool, unmet: Vec<Unmet>) -> Self {
+        let has_unmet_rules = !unmet.is_empty();
+        let tells_of_last_run = unmet.iter().any(|rule| rule.is_about_last_run);
+        let mut undone: Vec<String> = unmet.into_iter().map(|rule| rule.details).collect();
         let failing = session.runs.back().filter(|run| run.outcome == Outcome::Failed);
         let failing = failing.map(|run| {
             excerpt(&format!("{} {}", run.invocation.program, run.invocation.args.join(" ")), 60)
         });
-        if let Some(command) =
-            failing.filter(|_| !undone.iter().any(|each| each.contains("failed")))
-        {
+        if let Some(command) = failing.filter(|_| !tells_of_last_run) {
             undone.push(format!("The last command, `{command}`, failed."));
         }
         let running = session.subagents.values().filter(|subagent| subagent.running).count();

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::judge::{Breach, Occasion, Subject};
-use crate::note::{Card, Kind, Listed};
+use crate::note::{Card, Kind};
 use crate::session::Session;
 use crate::text::some_of;
 use crate::world::{Place, World};
@@ -45,10 +45,10 @@ pub(super) fn tasks_untouched(_: Subject<'_>, occasion: &Occasion<'_>) -> Option
     if notes.is_empty() {
         return None;
     }
-    let is_carried = |note: &&Listed| {
-        note.kind == Kind::Task && note.is_active() && session.carried_tasks.contains(note.key())
+    let is_carried = |note: &&Card| {
+        note.kind == Kind::Task && note.is_active() && session.carried_tasks.contains(&*note.key())
     };
-    let carried = notes.iter().filter(is_carried).filter_map(Listed::card);
+    let carried = notes.iter().filter(is_carried);
     let untouched: Vec<String> =
         carried.filter(|task| !is_touched(task, session)).map(Card::label).collect();
     Some(Vec::from_iter(

@@ -41,15 +41,8 @@ pub struct Survey {
     pub stale: BTreeMap<String, String>,
     /// Pairs of note and place in its `revisit`, for the conditions on files that hold.
     pub due: BTreeSet<(String, usize)>,
-    /// The branches of decisions that are no longer open.
-    pub branches: BTreeMap<String, Fate>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Fate {
-    Merged,
-    /// Deleted with its work.
-    Dropped,
+    /// The branches of decisions that the main line has taken in.
+    pub merged_branches: BTreeSet<String>,
 }
 
 /// What must be said whenever a note is told, here and now.
@@ -68,7 +61,7 @@ impl Caveats {
     pub fn apply(&self, card: &mut Card) {
         if let Some(branch) = &card.decision.branch
             && card.decision.branch != self.branch
-            && self.survey.branches.get(branch) != Some(&Fate::Merged)
+            && !self.survey.merged_branches.contains(branch)
         {
             card.caveats.push(format!("made on the unmerged branch {}", clip(branch, 60)));
         }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::{Score, Thresholds};
-use crate::note::{Author, Card, Kind, Listed, Scope};
+use crate::note::{Author, Card, Kind, Scope};
 
 /// When a note may be told.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -86,12 +86,6 @@ impl Reach {
 impl Standings {
     pub fn of(&self, card: &Card, thresholds: &Thresholds) -> Standing {
         self.earned(&card.key(), card.modified).unwrap_or_else(|| Standing::first(card, thresholds))
-    }
-
-    pub fn reach_of(&self, note: &Listed, thresholds: &Thresholds) -> Reach {
-        let earned = (note.kind == Kind::Lesson).then(|| self.earned(note.key(), note.modified));
-        let first = || Reach::first(note.author, note.is_on_trial, thresholds);
-        earned.flatten().map_or_else(first, |standing| standing.reach)
     }
 
     /// A note that has changed since it was weighed starts over, so that an edit takes effect at once.

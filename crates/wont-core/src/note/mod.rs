@@ -4,7 +4,6 @@ mod compose;
 mod front;
 mod links;
 mod misread;
-mod roster;
 pub mod similar;
 mod slug;
 mod summary;
@@ -22,8 +21,7 @@ use strum::{Display, EnumString, VariantNames};
 
 pub use self::compose::NoteText;
 pub use self::links::links;
-pub(crate) use self::roster::by_scope;
-pub use self::roster::{Drawer, Listed, Outline, Roster, replaced};
+
 pub use self::slug::slug;
 pub use self::words::Words;
 use crate::checks::Check;
@@ -223,6 +221,11 @@ impl Card {
 
     pub fn is_active(&self) -> bool {
         self.status == Status::Active
+    }
+
+    /// Whether it has `when: start`.
+    pub fn is_standing(&self) -> bool {
+        self.rule.as_ref().is_some_and(|rule| rule.at_start())
     }
 
     /// Whether the user wrote this, as opposed to the agent, the repository or Wont.

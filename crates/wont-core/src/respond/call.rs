@@ -1,6 +1,7 @@
 //! The reply before a tool call, and after one whose changes could not be foreseen.
 
-use super::{Firing, Speaker, lines_of};
+use super::{Firing, Speaker, lines_of, nudge_key};
+use crate::advice::{Advice, Once, Priority};
 use crate::checks::Check;
 use crate::event::{SKILL_COMMAND, ToolAction, ToolCall};
 use crate::judge::names_file;
@@ -53,15 +54,14 @@ impl<'a> Speaker<'a> {
         let (broken, advice): (Vec<_>, Vec<_>) =
             firings.into_iter().partition(|firing| firing.action() >= Action::Ask);
         for firing in broken {
-            let what = format!("{} {}", firing.card.key(), firing.targets());
-            if !self.occasion.world.session().said_once.contains(&what) {
-                let mend = format!(
-                    "The last command changed {}, which breaks this. Undo or mend that, or tell the user.",
-                    firing.targets()
-                );
-                self.response.reply.context.push(format!("{} {mend}", firing.to_line()));
-                self.response.facts.push(Fact::SaidOnce { what });
-            }
+            let text = format!(
+                "{} The last command changed {}, which breaks this. Undo or mend that, or tell the user.",
+                firing.to_line(),
+                firing.targets()
+            );
+            let once = Once::Session(format!("{} {}", firing.card.key(), firing.targets()));
+            self.response
+                .offer(self.occasion, Advice::to_agent(Priority::Required, text).once(once));
         }
         self.tell(&advice);
     }
@@ -85,7 +85,12 @@ impl<'a> Speaker<'a> {
     fn refuse(&mut self, firings: &[Firing<'_>], closing: &str) -> Decision {
         let (binding, advice) =
             firings.split_at(firings.partition_point(|firing| firing.action() > Action::Tell));
-        binding.iter().for_each(|firing| self.record_told(firing.card));
+        for Firing { card, .. } in binding {
+            let told = Advice::silent()
+                .covering([Once::Rule(card.key().into_owned())])
+                .covering(nudge_key(card));
+            self.response.offer(self.occasion, told);
+        }
         // A nudge is about a call that runs.
         let advice: Vec<_> =
             advice.iter().filter(|firing| firing.card.role.is_none()).cloned().collect();

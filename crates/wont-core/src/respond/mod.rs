@@ -1,9 +1,12 @@
 //! From verdicts to a reply: what is said, what is stopped, and what the ledger records of it.
 
 mod call;
+mod delivery;
 mod stop;
 
-use crate::briefing::Briefing;
+pub use self::delivery::{ADVICE_BYTES, ClientLimits, was_said};
+use crate::advice::{Advice, Once, Priority};
+use crate::briefing::Unmet;
 use crate::checks::Check;
 use crate::event::EventKind;
 use crate::judge::{Breach, Finding, Occasion, Verdict, judge};
@@ -11,15 +14,11 @@ use crate::learning::Reach;
 use crate::mutes::Mutes;
 use crate::note::{Card, Kind, Role, Status};
 use crate::reply::{Decision, Reply};
-use crate::rule::RuleBook;
+use crate::rule::{Need, RuleBook, RunPattern};
 use crate::session::{Fact, Mind};
 use crate::spec::Action;
-use crate::text::{BYTES_PER_TOKEN, some_of};
+use crate::text::some_of;
 
-/// All advice between two compactions, the briefing included.
-pub const ADVICE_BYTES: usize = 1750 * BYTES_PER_TOKEN;
-/// Decisions on the files that are read must leave room for what an edit breaks.
-const IMPLIED_BYTES: usize = ADVICE_BYTES * 4 / 5;
 const MOST_LESSONS_A_CALL: usize = 3;
 const MOST_OTHERS_A_CALL: usize = 2;
 
@@ -37,22 +36,11 @@ pub struct Setting<'a> {
 pub struct Response {
     pub reply: Reply,
     pub facts: Vec<Fact>,
+    /// What has now been said under a key that outlasts the session.
+    pub lasting: Vec<Once>,
 }
 
 impl Response {
-    /// How much of the budget for advice this response takes, in bytes.
-    pub fn spent(&self) -> usize {
-        self.facts
-            .iter()
-            .map(|fact| if let Fact::Spent { bytes } = fact { *bytes } else { 0 })
-            .sum()
-    }
-
-    /// Whether the user has so little to read that a suggestion may be added. If not, it waits.
-    pub fn has_room_for_offer(&self) -> bool {
-        self.reply.notices.len() < 2
-    }
-
     /// Takes in what another project's rules say to the same call. The stricter decision wins.
     pub fn add_from(&mut self, project: &str, other: Self) {
         let named = |text: String| format!("In the project {project}:\n{text}");
@@ -73,11 +61,6 @@ impl Response {
         // A firing would be counted for this project's note of the same name.
         self.facts.extend(other.facts.into_iter().filter(|it| !matches!(it, Fact::Fired { .. })));
     }
-
-    pub fn add_briefing(&mut self, briefing: Briefing<'_>) {
-        self.reply.context.extend(Some(briefing.text).filter(|text| !text.is_empty()));
-        self.facts.extend(briefing.facts);
-    }
 }
 
 pub fn respond(occasion: &Occasion<'_>, setting: &Setting<'_>) -> Response {
@@ -85,11 +68,12 @@ pub fn respond(occasion: &Occasion<'_>, setting: &Setting<'_>) -> Response {
     match &occasion.event.kind {
         EventKind::Before { call } => speaker.before_call(call),
         EventKind::Stop { held, busy, .. } => speaker.at_stop(*held, *busy),
-        EventKind::Prompt { .. } => {
-            speaker.deliver_deferred();
+        EventKind::Prompt { .. } | EventKind::After { .. } => {
+            if !occasion.world.is_neighbour() {
+                speaker.response.deliver_postponed(occasion);
+            }
             speaker.tell_all();
         }
-        EventKind::After { .. } => speaker.tell_all(),
         _ => {}
     }
     speaker.response
@@ -102,12 +86,22 @@ pub fn respond_afterwards(occasion: &Occasion<'_>, setting: &Setting<'_>) -> Res
     speaker.response
 }
 
-/// The sentences for the gates and stop rules that a session has left unmet.
-pub fn left_undone(occasion: &Occasion<'_>, setting: &Setting<'_>) -> Vec<String> {
+/// The gates and stop rules that a session has left unmet.
+pub fn left_undone(occasion: &Occasion<'_>, setting: &Setting<'_>) -> Vec<Unmet> {
     let mut speaker = Speaker { occasion, setting, response: Response::default() };
     // Open tasks have their own part in the briefing.
     let firings = speaker.firings_among(|card| !card.has_check(Check::TasksUntouched));
-    firings.iter().map(Firing::details).filter(|details| !details.is_empty()).collect()
+    let last_run = occasion.world.session().runs.back();
+    let mut unmet = Vec::new();
+    for firing in firings {
+        let mut needs = firing.card.rule.iter().flat_map(|rule| &rule.needs);
+        let is_about_last_run = needs.any(|need| matches!((need, last_run), (Need::Ran(pattern), Some(run)) if pattern.matches(&run.invocation) || matches!(pattern, RunPattern::Tests) && occasion.world.config().is_test(&run.invocation)));
+        let details = firing.details();
+        if !details.is_empty() {
+            unmet.push(Unmet { details, is_about_last_run });
+        }
+    }
+    unmet
 }
 
 struct Speaker<'a> {
@@ -135,11 +129,9 @@ impl<'a> Speaker<'a> {
         for Verdict { card, finding } in judge(self.setting.book, self.occasion, is_heeded) {
             let Finding::Broken(mut breaches) = finding else { continue };
             breaches.retain(|breach| !self.is_muted(card, Some(&breach.target)));
-            let is_spent = || {
-                card.role == Some(Role::Nudge)
-                    && self.occasion.world.session().said_once.contains(&card.id)
-            };
-            if breaches.is_empty() || is_spent() {
+            if breaches.is_empty()
+                || nudge_key(card).is_some_and(|once| was_said(self.occasion, &once))
+            {
                 continue;
             }
             let standing = self.occasion.world.standing(card);
@@ -182,37 +174,28 @@ impl<'a> Speaker<'a> {
 
     /// Adds to the context those that the agent has not been told, as far as the limits allow.
     fn tell(&mut self, firings: &[Firing<'_>]) {
-        let (mut lessons, mut others, mut spent) = (0, 0, 0);
+        let (mut lessons, mut others) = (MOST_LESSONS_A_CALL, MOST_OTHERS_A_CALL);
         for firing in firings {
-            let (card, line) = (firing.card, firing.to_line());
-            let (told, most) = if card.kind == Kind::Lesson {
-                (&mut lessons, MOST_LESSONS_A_CALL)
-            } else {
-                (&mut others, MOST_OTHERS_A_CALL)
+            let card = firing.card;
+            let places = if card.kind == Kind::Lesson { &mut lessons } else { &mut others };
+            let priority = match card {
+                _ if card.is_implied() => Priority::Low,
+                _ if card.is_users_own() => Priority::Required,
+                _ => Priority::High,
             };
-            let cost = if card.is_users_own() && !card.is_implied() { 0 } else { line.len() };
-            let budget = if card.is_implied() { IMPLIED_BYTES } else { ADVICE_BYTES };
-            let is_over_budget = cost > 0 && self.mind().spent + spent + cost > budget;
-            let told_now = Fact::Told { note: card.key().into_owned() };
-            let is_told = self.mind().told.contains_key(&*card.key())
-                || self.response.facts.contains(&told_now);
-            if *told == most || is_over_budget || is_told {
-                continue;
+            let advice = Advice::to_agent(priority, firing.to_line())
+                .once(Once::Rule(card.key().into_owned()))
+                .covering(nudge_key(card));
+            if *places > 0 && self.response.offer(self.occasion, advice) {
+                *places -= 1;
             }
-            *told += 1;
-            spent += cost;
-            self.record_told(card);
-            self.response.reply.context.push(line);
         }
-        self.response.facts.extend((spent > 0).then_some(Fact::Spent { bytes: spent }));
     }
+}
 
-    fn record_told(&mut self, card: &Card) {
-        self.response.facts.push(Fact::Told { note: card.key().into_owned() });
-        self.response.facts.extend(
-            (card.role == Some(Role::Nudge)).then(|| Fact::SaidOnce { what: card.id.clone() }),
-        );
-    }
+/// A nudge is told once a session.
+fn nudge_key(card: &Card) -> Option<Once> {
+    (card.role == Some(Role::Nudge)).then(|| Once::Session(card.id.clone()))
 }
 
 impl Firing<'_> {

@@ -26,8 +26,9 @@ impl Speaker<'_> {
             .iter()
             .filter(|firing| !session.mind(None).told.contains_key(&*firing.card.key()))
         {
-            self.response.facts.push(Fact::Deferred {
-                note: firing.card.key().into_owned(),
+            self.response.facts.push(Fact::Postponed {
+                call: None,
+                note: Some(firing.card.key().into_owned()),
                 text: firing.to_line(),
             });
         }
@@ -83,15 +84,6 @@ impl Speaker<'_> {
         self.response.facts.push(Fact::Held { state });
         self.response.reply.decision = Decision::Hold(lines.join("\n"));
         true
-    }
-
-    pub(super) fn deliver_deferred(&mut self) {
-        for (note, text) in &self.occasion.world.session().deferred {
-            self.response.reply.context.push(text.clone());
-            self.response
-                .facts
-                .extend([Fact::Told { note: note.clone() }, Fact::Spent { bytes: text.len() }]);
-        }
     }
 
     /// A digest of what is unmet and of the edits so far: the same one is never held for twice.

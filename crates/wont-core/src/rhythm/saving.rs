@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::config::Profile;
 use crate::mutes::Mutes;
-use crate::note::{Card, Kind, Listed};
+use crate::note::{Card, Kind};
 use crate::session::Fact;
 use crate::text::{count, excerpt};
 use crate::world::World;
@@ -110,7 +110,7 @@ impl Unsaved {
 
 /// Whether the user wants the agent asked at all. It may load the notes, so it is asked last.
 pub fn is_wanted(world: &dyn World, mutes: &Mutes) -> bool {
-    let is_switched_off = |note: &Listed| !note.is_active() && note.key() == NOTE;
+    let is_switched_off = |note: &Card| !note.is_active() && note.key() == NOTE;
     world.config().profile > Profile::Minimal
         && !mutes.silence(NOTE, None)
         && !world.notes().iter().any(is_switched_off)
@@ -119,12 +119,12 @@ pub fn is_wanted(world: &dyn World, mutes: &Mutes) -> bool {
 /// What holds a wrap-up at which the agent passed over the request.
 pub const LAST_CALL: &str = "Wont [saving]: nothing was saved. `remember` the decisions, conventions and open tasks that will matter in a later session, if there are any.";
 
-pub fn deep_review(notes: &[&Listed]) -> String {
+pub fn deep_review(notes: &[&Card]) -> String {
     let opening = format!(
         "Deep review: also `show` {REVIEW}, tell the user of any decision that should be reopened, and mend what it finds in the memory's structure."
     );
-    let decisions = notes.iter().filter(|note| note.has_revisit);
-    let conditions = decisions.filter_map(|note| conditions_to_judge(note.card()?));
+    let decisions = notes.iter().filter(|note| !note.decision.revisit.is_empty());
+    let conditions = decisions.filter_map(|note| conditions_to_judge(note));
     conditions.take(MOST_CONDITIONS).fold(opening, |text, line| format!("{text}\n{line}"))
 }
 

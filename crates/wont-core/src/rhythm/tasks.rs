@@ -4,7 +4,7 @@ use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 use wont_shell::listed;
 
-use crate::note::{Listed, Outline};
+use crate::note::Card;
 
 /// A task that is due within this many days is urgent.
 const URGENT_DAYS: i32 = 1;
@@ -24,16 +24,16 @@ pub enum Rank {
 }
 
 impl Rank {
-    pub fn of(task: &Outline, today: Date) -> Self {
+    pub fn of(task: &Card, today: Date) -> Self {
         let is_due = task.due.is_some_and(|due| (due - today).get_days() <= URGENT_DAYS);
-        match task.rank {
+        match Self::by_priority(task.priority.as_deref().unwrap_or_default()) {
             Self::Important if is_due => Self::UrgentAndImportant,
             Self::Other | Self::Someday if is_due => Self::Urgent,
             rank => rank,
         }
     }
 
-    pub(crate) fn by_priority(priority: &str) -> Self {
+    fn by_priority(priority: &str) -> Self {
         let priority = priority.to_lowercase();
         let words = priority.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
         let words: Vec<&str> = words.collect();
@@ -52,9 +52,9 @@ impl Rank {
 }
 
 /// Within a rank the nearest date comes first, then the user's own, then the newest.
-pub fn sort(tasks: &mut [&Listed], today: Date) {
+pub fn sort(tasks: &mut [&Card], today: Date) {
     tasks.sort_by_cached_key(|&task| {
-        let standing = (!task.is_users_own, std::cmp::Reverse(task.modified), task.id());
+        let standing = (!task.is_users_own(), std::cmp::Reverse(task.modified), &task.id);
         (Rank::of(task, today), task.due.is_none(), task.due, standing)
     });
 }

@@ -4,7 +4,7 @@ use jiff::civil::date;
 use super::saving::{Unsaved, Weight};
 use super::tasks::Rank;
 use super::timeline::Timeline;
-use crate::note::{Note, Roster, Scope};
+use crate::note::{Note, Scope};
 
 #[test]
 fn the_weight_follows_changes_and_prompts() {
@@ -33,7 +33,7 @@ fn a_task_is_ranked_by_its_date_and_its_priority() {
     ] {
         let note = Note::parse(&format!("---\nkind: task\n{front}\n---\nShip it.")).unwrap();
         let task = note.into_card("ship".into(), String::new(), Scope::Project, "".into(), 0);
-        assert_eq!(Rank::of(&Roster::of(&[task]).all()[0], date(2027, 3, 1)), rank, "{front}");
+        assert_eq!(Rank::of(&task, date(2027, 3, 1)), rank, "{front}");
     }
 }
 

@@ -9,7 +9,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::clue::{Clue, Traces};
 use super::{Rule, Trigger};
 use crate::judge::Occasion;
-use crate::note::{Card, Drawer, Scope, Status, by_scope};
+use crate::note::{Card, Scope, Status};
 
 /// The kinds of thing that an event holds, or that a rule's triggers are about.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -52,14 +52,18 @@ impl BitOr for Topics {
 }
 
 #[derive(Default)]
-pub struct RuleBook(Vec<Volume>);
+pub struct RuleBook {
+    scopes: Vec<ScopeRules>,
+    /// Adds to a card, as it is decoded, why it may not hold here.
+    add_caveats: Option<AddCaveats>,
+}
 
-/// One scope's rules.
-struct Volume {
+type AddCaveats = Box<dyn Fn(&mut Card) + Send + Sync>;
+
+struct ScopeRules {
     scope: Scope,
     index: Vec<u8>,
-    drawer: Drawer,
-    cards: Vec<OnceLock<Option<Box<Card>>>>,
+    cards: Vec<(Vec<u8>, OnceLock<Option<Box<Card>>>)>,
 }
 
 /// One way in which an event can concern a rule. Entries are of one size, and are read where they lie.
@@ -72,61 +76,76 @@ struct Entry {
 }
 
 impl RuleBook {
-    /// Encodes the index of one scope's rules, for finding those that an event may break.
-    pub fn pack(cards: &[Card]) -> Vec<u8> {
-        index(cards, Clue::all_of_breach)
+    pub fn with_caveats(add_caveats: AddCaveats) -> Self {
+        Self { scopes: Vec::new(), add_caveats: Some(add_caveats) }
+    }
+
+    /// Encodes one scope's rules, with an index for finding those that an event may break.
+    pub fn encode(cards: &[Card]) -> postcard::Result<Vec<u8>> {
+        let encoded = cards.iter().map(postcard::to_stdvec).collect::<Result<Vec<_>, _>>()?;
+        postcard::to_stdvec(&(index(cards, Clue::all_of_breach), encoded))
+    }
+
+    /// Adds what [`Self::encode`] made. Scopes are added in their order of precedence.
+    pub fn add(&mut self, scope: Scope, encoded: &[u8]) -> postcard::Result<()> {
+        let (index, cards): (&[u8], Vec<&[u8]>) = postcard::from_bytes(encoded)?;
+        let cards = cards.into_iter().map(|card| (card.to_vec(), OnceLock::new())).collect();
+        self.scopes.push(ScopeRules { scope, index: index.to_vec(), cards });
+        Ok(())
     }
 
     /// For a replay, which also counts the events at which a rule was kept.
     pub fn of(cards: &[Card]) -> Self {
         let mut book = Self::default();
-        for (cards, drawer) in by_scope(cards) {
-            if let Some(first) = cards.first() {
-                book.add(first.scope, index(&cards, Clue::all_of_chance), drawer);
-            }
+        for scope in [Scope::Project, Scope::Global, Scope::Shared, Scope::Builtin] {
+            let own: Vec<Card> = cards.iter().filter(|card| card.scope == scope).cloned().collect();
+            let index = index(&own, Clue::all_of_chance);
+            let cards =
+                own.into_iter().map(|card| (Vec::new(), Some(Box::new(card)).into())).collect();
+            book.scopes.push(ScopeRules { scope, index, cards });
         }
         book
     }
 
-    /// Adds what [`Self::pack`] made. Scopes are added in their order of precedence.
-    pub fn add(&mut self, scope: Scope, index: Vec<u8>, drawer: Drawer) {
-        let count = entries(&index).next_back().map_or(0, |last| last.number as usize + 1);
-        self.0.push(Volume { scope, index, drawer, cards: vec![OnceLock::new(); count] });
-    }
-
     pub fn is_empty(&self) -> bool {
-        self.0.iter().all(|volume| volume.index.is_empty())
+        self.scopes.iter().all(|rules| rules.index.is_empty())
     }
 
     /// The rules about any of these topics that the occasion may concern.
     pub fn about(&self, topics: Topics, occasion: &Occasion<'_>) -> Vec<&Card> {
         let (traces, mut cards) = (Traces::of(occasion), Vec::new());
-        for volume in &self.0 {
+        for rules in &self.scopes {
             let mut last = None;
-            for entry in entries(&volume.index).filter(|entry| entry.topics.0 & topics.0 != 0) {
+            for entry in entries(&rules.index).filter(|entry| entry.topics.0 & topics.0 != 0) {
                 if last != Some(entry.number)
                     && traces.hold(entry.clue, entry.topics == Topics::RUN)
-                    && !self.is_replaced(entry.id, volume.scope)
+                    && !self.is_replaced(entry.id, rules.scope)
                 {
                     last = Some(entry.number);
-                    cards.extend(volume.card(entry.number as usize));
+                    cards.extend(self.card(rules, entry.number as usize));
                 }
             }
         }
         cards
     }
 
+    fn card<'a>(&self, rules: &'a ScopeRules, number: usize) -> Option<&'a Card> {
+        let (encoded, card) = &rules.cards[number];
+        let decode = || {
+            let mut card: Box<Card> = postcard::from_bytes(encoded).ok()?;
+            if let Some(add_caveats) = &self.add_caveats {
+                add_caveats(&mut card);
+            }
+            Some(card)
+        };
+        card.get_or_init(decode).as_deref()
+    }
+
     /// A private rule stands in for one of its id in a later scope, but for the repository's.
     fn is_replaced(&self, id: u64, scope: Scope) -> bool {
-        let mut earlier = self.0.iter().filter(|volume| volume.scope < scope.min(Scope::Shared));
+        let mut earlier = self.scopes.iter().filter(|rules| rules.scope < scope.min(Scope::Shared));
         scope != Scope::Shared
-            && earlier.any(|volume| entries(&volume.index).any(|entry| entry.id == id))
-    }
-}
-
-impl Volume {
-    fn card(&self, number: usize) -> Option<&Card> {
-        self.cards[number].get_or_init(|| (self.drawer)(number).map(Box::new)).as_deref()
+            && earlier.any(|rules| entries(&rules.index).any(|entry| entry.id == id))
     }
 }
 

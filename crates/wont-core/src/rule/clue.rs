@@ -166,7 +166,7 @@ mod tests {
             prop_assert_eq!(through(&RuleBook::of(std::slice::from_ref(&card))), plain.clone());
 
             let mut book = RuleBook::default();
-            book.add(card.scope, RuleBook::pack(std::slice::from_ref(&card)), Box::new(move |_| Some(card.clone())));
+            book.add(card.scope, &RuleBook::encode(std::slice::from_ref(&card)).unwrap()).unwrap();
             prop_assert_eq!(through(&book).unwrap_or(Finding::Kept), plain.unwrap_or(Finding::Kept));
         }
     }

@@ -20,7 +20,7 @@ const FILE_PROGRAMS: [&str; 14] = [
 ];
 
 /// Examples are judged as if `if` held and the session had done nothing. One that a `check` cannot decide passes.
-pub(crate) fn check_examples(rule: &Rule, spec: &RuleSpec) -> Result<(), Fault> {
+pub fn check_examples(rule: &Rule, spec: &RuleSpec) -> Result<(), Fault> {
     let findings = |example: &str| {
         rule.triggers
             .iter()

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::book::{RuleBook, Topics};
 pub use self::clause::{Condition, Need, RunPattern, Touch, Trigger};
-pub(crate) use self::examples::check_examples;
+pub use self::examples::check_examples;
 pub use self::paths::PathSet;
 pub(crate) use self::paths::parse_set;
 pub use self::pattern::Pattern;

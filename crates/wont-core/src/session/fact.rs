@@ -64,16 +64,17 @@ pub enum Fact {
     InBatch {
         batch: u64,
     },
-    /// Text that the client could not take before a call, kept for its result.
-    Withheld {
-        call: String,
-        text: String,
-    },
-    /// Text that came when the client could take none, kept for the next result or prompt.
+    /// Text for the agent that came when it could not be given. It waits for the result of `call`, or as a
+    /// `note`'s rule for the next prompt, or else for whichever result or prompt comes next.
+    #[serde(alias = "withheld", alias = "deferred")]
     Postponed {
         text: String,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        call: Option<String>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        note: Option<String>,
     },
-    /// So many of the oldest postponed texts have been told.
+    /// So many of the oldest texts that waited for any event have been told.
     Delivered {
         count: usize,
     },
@@ -205,11 +206,6 @@ pub enum Fact {
     Spent {
         bytes: usize,
     },
-    /// A note that fired at a stop and waits for the next prompt.
-    Deferred {
-        note: String,
-        text: String,
-    },
     Asked {
         call: String,
         note: String,
@@ -265,9 +261,7 @@ impl Redact for Entry {
             match fact {
                 Fact::Prompted { excerpt: text }
                 | Fact::Committed { subject: text, .. }
-                | Fact::Deferred { text, .. }
-                | Fact::Withheld { text, .. }
-                | Fact::Postponed { text }
+                | Fact::Postponed { text, .. }
                 | Fact::Handled { note: text }
                 | Fact::Remembered { note: text, .. }
                 | Fact::Asked { target: text, .. } => visit(text),

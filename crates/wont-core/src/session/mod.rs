@@ -52,12 +52,11 @@ pub struct Session {
     pub edits: usize,
     pub edits_since_commit: usize,
     pub counts: crate::health::Counts,
-    /// The project's files that were changed. A snapshot keeps these three apart.
-    #[serde(skip)]
+    /// The project's files that were changed.
     pub written: Touched<Place>,
-    #[serde(skip)]
+
     pub created: Touched<Made>,
-    #[serde(skip)]
+
     pub read: Touched<Place>,
     /// The files that were changed in other repositories, or elsewhere in the home folder.
     pub written_elsewhere: BTreeMap<PathBuf, Step>,
@@ -79,9 +78,8 @@ pub struct Session {
     approved_stakes: BTreeSet<(String, String, u64)>,
     /// The files that each call has claimed, until its result comes.
     claims: BTreeMap<String, Vec<(PathBuf, Origin)>>,
-    pub deferred: BTreeMap<String, String>,
-    /// By call.
-    pub withheld: BTreeMap<String, String>,
+    /// Oldest first.
+    pub postponed: Vec<Postponed>,
     pub said_once: BTreeSet<String>,
     pub secrets: SecretHashes,
     /// Whether any of it took place in an excluded folder.
@@ -141,14 +139,28 @@ pub struct Turn {
     pub objection: Option<Deed>,
 }
 
+/// See [`Fact::Postponed`].
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Postponed {
+    pub text: String,
+    pub call: Option<String>,
+    pub note: Option<String>,
+    agent: String,
+}
+
+impl Postponed {
+    pub fn is_for_next_event_of(&self, agent: &str) -> bool {
+        self.call.is_none() && self.note.is_none() && self.agent == agent
+    }
+}
+
 /// What one agent has in its context, since its last compaction.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Mind {
     /// Each note told, and whether the agent has had the chance to read it.
     pub told: BTreeMap<String, bool>,
     pub mentioned: BTreeSet<String>,
-    /// What it has yet to be told, oldest first.
-    pub postponed: Vec<String>,
+
     pub spent: usize,
     /// When it was last told the time.
     pub clock: Option<Timestamp>,
@@ -170,7 +182,7 @@ impl Session {
         static BLANK: Mind = Mind {
             told: BTreeMap::new(),
             mentioned: BTreeSet::new(),
-            postponed: Vec::new(),
+
             spent: 0,
             clock: None,
             batch: None,
@@ -228,7 +240,10 @@ impl Session {
         match fact {
             Fact::Started => self.ended = false,
             Fact::Ended => self.ended = true,
-            Fact::Forgot => drop(self.minds.remove(agent)),
+            Fact::Forgot => {
+                self.minds.remove(agent);
+                self.postponed.retain(|text| !text.is_for_next_event_of(agent));
+            }
             Fact::Heard => self.mind_of(agent).told.values_mut().for_each(|read| *read = true),
             Fact::InBatch { batch } => {
                 if self.mind_of(agent).batch.replace(batch) != Some(batch) {
@@ -241,8 +256,7 @@ impl Session {
                 self.last_prompt =
                     Some(excerpt).filter(|text| !text.is_empty()).or(self.last_prompt.take());
                 self.turn = Turn { changed: self.turn.changed, ..Turn::default() };
-                self.deferred.clear();
-                self.withheld.clear();
+                self.postponed.retain(|text| text.call.is_none() && text.note.is_none());
                 self.asked.clear();
                 self.claims.clear();
             }
@@ -260,7 +274,7 @@ impl Session {
             }
             Fact::Called { call } => {
                 self.tool_calls += 1;
-                self.withheld.remove(&call);
+                self.postponed.retain(|text| text.call.as_ref() != Some(&call));
                 self.claims.remove(&call);
                 for (_, note, target, stakes) in
                     self.asked.extract_if(.., |(asked, ..)| *asked == call)
@@ -326,12 +340,13 @@ impl Session {
             Fact::Inherited { sessions } => self.inherited = sessions,
             Fact::ToldTime => self.mind_of(agent).clock = self.last_active,
             Fact::Spent { bytes } => self.mind_of(agent).spent += bytes,
-            Fact::Deferred { note, text } => drop(self.deferred.insert(note, text)),
-            Fact::Withheld { call, text } => drop(self.withheld.insert(call, text)),
-            Fact::Postponed { text } => self.mind_of(agent).postponed.push(text),
+            Fact::Postponed { text, call, note } => {
+                self.postponed.retain(|earlier| note.is_none() || earlier.note != note);
+                self.postponed.push(Postponed { text, call, note, agent: agent.to_owned() });
+            }
             Fact::Delivered { count } => {
-                let postponed = &mut self.mind_of(agent).postponed;
-                postponed.drain(..count.min(postponed.len()));
+                let due = self.postponed.extract_if(.., |text| text.is_for_next_event_of(agent));
+                due.take(count).for_each(drop);
             }
             Fact::Asked { call, note, target, stakes } => {
                 self.asked.push((call, note, target, stakes))

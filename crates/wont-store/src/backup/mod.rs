@@ -19,9 +19,9 @@ use wont_core::secrets::redact;
 pub use self::restore::{Blanker, Restored, Terms};
 pub use self::unpack::Backup;
 use crate::database::{Database, Result};
-use crate::exchange::Reading;
 use crate::history::Tally;
 use crate::notes::Archive;
+use crate::notes::exchange::Reading;
 use crate::{Folders, files};
 
 const FORMAT: u32 = 1;

@@ -12,9 +12,9 @@ use wont_core::secrets::redact;
 
 use super::Backup;
 use crate::database::{Database, Result};
-use crate::exchange::tombstone::Tombstones;
-use crate::exchange::{self, Changes, Erased, Pairing, Reading, Snapshot};
 use crate::history::{Intake, Tally};
+use crate::notes::exchange::tombstone::Tombstones;
+use crate::notes::exchange::{self, Changes, Erased, Pairing, Reading, Snapshot};
 use crate::notes::{Archive, ChangeKind, RESTORE};
 use crate::project::MARKS_FILE;
 use crate::purged_values::PurgedValues;

@@ -12,8 +12,8 @@ use tar::EntryType;
 use wont_core::note::SIZE_LIMIT;
 
 use super::{CONFIG, FORMAT, HISTORY, MANIFEST, Manifest, NOTES, PURGED};
-use crate::exchange::{Location, Snapshot};
 use crate::history::{self, Purged};
+use crate::notes::exchange::{Location, Snapshot};
 use crate::{Folders, files};
 
 const HISTORY_LIMIT: u64 = 8 << 30;

@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 
 use wont_core::event::{Event, EventKind, ToolCall};
 use wont_core::text::slashed;
+use wont_git::Worktree;
 
 use self::reach::Reach;
 use crate::files::resolve;
-use crate::git::Worktree;
 
 const WILDCARDS: [char; 4] = ['*', '?', '[', '{'];
 

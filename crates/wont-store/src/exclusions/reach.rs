@@ -5,10 +5,10 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use wont_core::event::{ToolAction, ToolCall};
+use wont_git::Worktree;
 use wont_shell::{Command, FileKind, Host, absolute, analyze, expand_glob, listed};
 
 use crate::files::resolve;
-use crate::git::Worktree;
 
 /// Programs that go through all that a folder holds, and those that do so with `-r`.
 const SEARCHERS: &str = "rg ag ack find fd tree du tar";

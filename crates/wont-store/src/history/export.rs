@@ -12,7 +12,7 @@ use wont_core::learning::record::Conduct;
 
 use super::time;
 use crate::database::{Database, Result};
-use crate::exchange::is_project_id;
+use crate::notes::exchange::is_project_id;
 
 const LINE_LIMIT: u64 = 64 << 20;
 

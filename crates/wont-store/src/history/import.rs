@@ -12,8 +12,8 @@ use wont_core::secrets::{SecretHashes, redact};
 use super::export::{Mention, Record, records};
 use super::{Entry, Purged, Tally, write};
 use crate::database::{Database, Result};
-use crate::exchange::Pairing;
 use crate::files::digest;
+use crate::notes::exchange::Pairing;
 
 /// The terms on which another history is taken in.
 pub(crate) struct Intake<'a> {

@@ -11,8 +11,8 @@ use wont_core::event::Event;
 use super::Entry;
 use super::entry::hash;
 use crate::database::{Database, Result};
-use crate::exchange::Pairing;
 use crate::files::{digest, read_json_if_there, write_atomic};
+use crate::notes::exchange::Pairing;
 
 /// What must not come back. It has a file of its own, to outlive a database that is damaged or
 /// deleted.

@@ -11,7 +11,7 @@ use wont_core::secrets::{MARKER, SecretHashes};
 use wont_core::session::{Entry, Fact};
 
 use super::Ledger;
-use crate::files::{self, at};
+use crate::files::at;
 
 /// Stands for [`MARKER`] in a line that has no room for it.
 const SHORT_MARKER: &str = "*";
@@ -49,12 +49,12 @@ impl Ledger {
     /// History holds the events of the first `absorbed` bytes, so there an event may make room for
     /// a line that has grown.
     pub fn rewrite(&self, absorbed: u64, mut edit: impl FnMut(&mut Entry)) -> io::Result<usize> {
-        let mut reader = BufReader::new(File::open(&self.path).map_err(at("read", &self.path))?);
+        let mut reader = BufReader::new(File::open(self.path()).map_err(at("read", self.path()))?);
         let (mut changes, mut line, mut end) = (Vec::new(), Vec::new(), 0);
         loop {
             line.clear();
             let start = end;
-            end += reader.read_until(b'\n', &mut line).map_err(at("read", &self.path))? as u64;
+            end += reader.read_until(b'\n', &mut line).map_err(at("read", self.path()))? as u64;
             // A hook may still be writing the last line.
             let Some(line) = line.strip_suffix(b"\n") else { break };
             if let Some(mut new) = edited(line, end <= absorbed, &mut edit)? {
@@ -65,18 +65,18 @@ impl Ledger {
         if changes.is_empty() {
             return Ok(0);
         }
-        // The snapshot goes before, in case of a kill, and after, in case a hook has made another.
-        files::remove_file(&self.snapshot())?;
+        // The cached state goes before, in case of a kill, and after, in case a hook has made another.
+        self.lines.drop_cache()?;
         self.keeping_its_date(|| {
-            let mut file = File::options().write(true).open(&self.path)?;
+            let mut file = File::options().write(true).open(self.path())?;
             for (start, line) in &changes {
                 file.seek(SeekFrom::Start(*start))?;
                 file.write_all(line)?;
             }
             file.sync_data()
         })
-        .map_err(at("write", &self.path))?;
-        files::remove_file(&self.snapshot())?;
+        .map_err(at("write", self.path()))?;
+        self.lines.drop_cache()?;
         Ok(changes.len())
     }
 }

@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use wont_core::secrets;
 
-use crate::{Folders, files, git};
+use crate::{Folders, Lock, files};
 
 pub(super) const BY_HAND: &str = "Edit by hand";
 /// The subject of what Wont changes by itself, which `undo` passes over.
@@ -27,10 +27,7 @@ pub struct Archive {
 
 impl Archive {
     pub fn lock(folders: &Folders) -> io::Result<Self> {
-        Ok(Self {
-            lock: files::lock(&folders.data.join("memory.lock"), LOCK_PATIENCE)?,
-            folder: folders.memory(),
-        })
+        Ok(Self { lock: folders.lock(Lock::Notes, LOCK_PATIENCE)?, folder: folders.memory() })
     }
 
     pub fn folder(&self) -> &Path {
@@ -49,7 +46,7 @@ impl Archive {
 
     /// It holds the lock too, so that nobody takes over from a killed Wont while its git still runs.
     pub(super) fn git(&self) -> Command {
-        let mut git = git::isolated(&self.folder);
+        let mut git = wont_git::isolated(&self.folder);
         if let Ok(lock) = self.lock.try_clone() {
             git.stdin(lock);
         }
@@ -57,7 +54,7 @@ impl Archive {
     }
 
     fn commit_changes(&self, message: &str) -> io::Result<Vec<PathBuf>> {
-        let status = git::run(self.git().args([
+        let status = wont_git::run(self.git().args([
             "status",
             "--porcelain",
             "-z",
@@ -72,7 +69,7 @@ impl Archive {
         let (withheld, clean): (Vec<&str>, Vec<&str>) = changed.partition(holds_secret);
         if !clean.is_empty() {
             let excluded = withheld.iter().map(|name| format!(":(exclude,literal){name}"));
-            git::run(self.git().args(["add", "--all", "--", "."]).args(excluded))?;
+            wont_git::run(self.git().args(["add", "--all", "--", "."]).args(excluded))?;
             self.commit_index(message)?;
         }
         Ok(withheld.iter().map(|name| self.folder.join(name)).collect())
@@ -80,11 +77,11 @@ impl Archive {
 
     pub(super) fn commit_index(&self, message: &str) -> io::Result<()> {
         let commit = ["commit", "--quiet", "--allow-empty", "--no-verify", "--message", message];
-        git::run(self.git().args(commit)).map(drop)
+        wont_git::run(self.git().args(commit)).map(drop)
     }
 
     pub(super) fn has_commits(&self) -> bool {
-        git::run(self.git().args(["rev-parse", "--verify", "--quiet", "HEAD"])).is_ok()
+        wont_git::run(self.git().args(["rev-parse", "--verify", "--quiet", "HEAD"])).is_ok()
     }
 
     /// Each file that it has or ever had, from its root.
@@ -93,7 +90,7 @@ impl Archive {
             return Ok(HashSet::new());
         }
         let added = ["log", "-z", "--format=", "--name-only", "--no-renames", "--diff-filter=A"];
-        let names = git::run(self.git().args(added))?;
+        let names = wont_git::run(self.git().args(added))?;
         Ok(names.split(['\0', '\n']).map(str::to_owned).collect())
     }
 }

@@ -9,9 +9,10 @@ use wont_core::note::{Note, slug};
 use wont_core::secrets::SecretHashes;
 
 use super::Archive;
+use super::exchange::sync_base;
 use super::purge::{Commit, commits};
+use crate::files;
 use crate::purged_values::path_without;
-use crate::{files, git, sync};
 
 impl Archive {
     /// At how many places the values stand in the notes and in their earlier texts.
@@ -60,7 +61,7 @@ impl Archive {
                 std::fs::rename(&path, renamed).map_err(files::at("rename", &path))?;
             }
         }
-        sync::blank_values(self.folder(), values)?;
+        sync_base::blank_values(self.folder(), values)?;
         if self.repository().exists() {
             self.blank_in_history(values)?;
         }
@@ -104,11 +105,12 @@ impl Archive {
         if !self.repository().exists() {
             return Ok(blobs);
         }
-        let output = self.git().args(["cat-file", "--batch-all-objects", "--batch"]).output()?;
-        if !output.status.success() {
-            return Err(git::failure(&output.stderr));
-        }
-        let mut rest = &output.stdout[..];
+        let output = wont_git::run_for_bytes(self.git().args([
+            "cat-file",
+            "--batch-all-objects",
+            "--batch",
+        ]))?;
+        let mut rest = &output[..];
         while let Some(end) = memchr::memchr(b'\n', rest) {
             let header = files::decode(&rest[..end]);
             let unreadable =
@@ -129,7 +131,8 @@ impl Archive {
     fn store_blob(&self, text: &str) -> io::Result<String> {
         let file = tempfile::NamedTempFile::with_prefix_in(files::TEMPORARY, self.repository())?;
         std::fs::write(&file, text)?;
-        let id = git::run(self.git().args(["hash-object", "-w", "--no-filters"]).arg(file.path()))?;
+        let id =
+            wont_git::run(self.git().args(["hash-object", "-w", "--no-filters"]).arg(file.path()))?;
         Ok(id.trim().to_owned())
     }
 }

@@ -3,12 +3,12 @@
 use std::fs;
 use std::io::{self, Seek, Write};
 use std::path::{Path, PathBuf};
-use std::process::Stdio;
 
 use walkdir::{DirEntry, WalkDir};
 
 use super::Archive;
-use crate::{files, git, repairs, sync};
+use super::exchange::sync_base;
+use crate::{files, repairs};
 
 /// Written last, so a repository that has it was made whole.
 const EXCLUDED: &str = "info/exclude";
@@ -17,10 +17,9 @@ const MOST_COMMITS_TRIED: usize = 20;
 impl Archive {
     /// Reads every object.
     pub fn is_damaged(&self) -> bool {
-        let mut check = self.git();
-        check.args(["fsck", "--no-dangling"]).stdout(Stdio::null()).stderr(Stdio::null());
         self.repository().join(EXCLUDED).exists()
-            && check.status().is_ok_and(|status| status.code().is_some_and(|code| code != 0))
+            && wont_git::exit_code(self.git().args(["fsck", "--no-dangling"]))
+                .is_some_and(|code| code != 0)
     }
 
     /// Sets the repository aside, and starts a new one from its latest commit that is whole. The
@@ -33,7 +32,7 @@ impl Archive {
         fs::rename(self.repository(), &aside)
             .map_err(files::at("set aside", &self.repository()))?;
         self.prepare()?;
-        sync::keep_base(&aside, self.folder());
+        sync_base::keep_base(&aside, self.folder());
         let mut commits = latest_commits(&aside).into_iter().take(MOST_COMMITS_TRIED);
         let is_saved = commits.any(|commit| self.take_over(&aside, &commit).is_ok());
         let told = format!(
@@ -74,7 +73,12 @@ impl Archive {
         let excluded = self.repository().join(EXCLUDED);
         if !excluded.exists() {
             fs::create_dir_all(self.folder()).map_err(files::at("make", self.folder()))?;
-            git::run(self.git().args(["init", "--quiet", "--template=", "--initial-branch=main"]))?;
+            wont_git::run(self.git().args([
+                "init",
+                "--quiet",
+                "--template=",
+                "--initial-branch=main",
+            ]))?;
             files::write_atomic(&excluded, b".tmp*\n.*.sw?\n*~\n.DS_Store\n")?;
         }
         Ok(())
@@ -88,9 +92,9 @@ impl Archive {
         let mut pack = self.git();
         pack.env("GIT_OBJECT_DIRECTORY", damaged.join("objects")).stdin(wanted);
         pack.args(["pack-objects", "--quiet", "--revs", "--no-reuse-object"]);
-        git::run(pack.arg(self.repository().join("objects/pack/pack")))?;
-        git::run(self.git().args(["update-ref", "HEAD", commit]))?;
-        git::run(self.git().args(["read-tree", "HEAD"])).map(drop)
+        wont_git::run(pack.arg(self.repository().join("objects/pack/pack")))?;
+        wont_git::run(self.git().args(["update-ref", "HEAD", commit]))?;
+        wont_git::run(self.git().args(["read-tree", "HEAD"])).map(drop)
     }
 }
 

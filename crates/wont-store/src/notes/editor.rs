@@ -8,8 +8,8 @@ use wont_core::note::Scope;
 use wont_core::redacted::Redacted;
 
 use super::{Archive, ChangeKind, Notes, STRAY_LINK};
-use crate::exchange::name_within;
 use crate::files;
+use crate::notes::exchange::name_within;
 
 /// Within a project's private folder: a copy of each shared note that Wont changed, which gives it
 /// a history too.
@@ -45,8 +45,8 @@ impl Editor<'_> {
         self.write(self.notes.mutes_file(scope), Redacted::new(mutes.to_text()));
     }
 
-    /// Makes the changes. Where git fails they are made all the same, and its error is returned as
-    /// a warning.
+    /// Makes the changes. Where git fails they are made all the same, and its error is logged, and
+    /// returned for a caller that can tell the user.
     pub fn commit(self, message: &str) -> io::Result<Option<io::Error>> {
         for (path, _) in &self.changes {
             self.ensure_within(path)?;
@@ -58,7 +58,10 @@ impl Editor<'_> {
         // Otherwise an edit made by hand would be lost, or be undone along with this change.
         let earlier = self.archive.commit_edits_by_hand();
         self.put_all(&self.changes)?;
-        Ok(earlier.and_then(|_| self.archive.commit(&self.kind.message(message))).err())
+        let recorded = earlier.and_then(|_| self.archive.commit(&self.kind.message(message)));
+        Ok(recorded
+            .inspect_err(|error| tracing::warn!("cannot record a change to the notes: {error}"))
+            .err())
     }
 
     /// Takes back Wont's latest change to this project's notes or the global ones, or to one
@@ -101,17 +104,18 @@ impl Editor<'_> {
     /// What was changed applies at once, even if a later change fails.
     fn put_all(&self, changes: &[(PathBuf, Option<String>)]) -> io::Result<()> {
         let outcome = changes.iter().try_for_each(|(path, text)| self.put(path, text.as_deref()));
-        for shelf in &self.notes.shelves {
-            if changes.iter().any(|(path, _)| path.starts_with(&shelf.folder)) {
-                shelf.rebuild();
+        for note_folder in &self.notes.scopes {
+            if changes.iter().any(|(path, _)| path.starts_with(&note_folder.folder)) {
+                note_folder.rebuild();
             }
         }
         outcome
     }
 
     fn ensure_within(&self, path: &Path) -> io::Result<()> {
-        let shelf = self.notes.shelves.iter().find(|shelf| path.starts_with(&shelf.folder));
-        if shelf.is_some_and(|shelf| shelf.leads_outside(path)) {
+        let note_folder =
+            self.notes.scopes.iter().find(|note_folder| path.starts_with(&note_folder.folder));
+        if note_folder.is_some_and(|note_folder| note_folder.leads_outside(path)) {
             return Err(io::Error::other(format!(
                 "cannot change {}: {STRAY_LINK}",
                 path.display()

@@ -5,20 +5,21 @@ mod archive;
 mod blank;
 mod care;
 mod editor;
+pub mod exchange;
+mod folder;
 mod misplaced;
 mod purge;
 mod scan;
-mod shelf;
-mod survey;
 mod transfer;
 mod undo;
 
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
+use rustc_hash::FxHashSet;
 use wont_core::knowledge::{Caveats, Survey};
 use wont_core::mutes::Mutes;
-use wont_core::note::{Card, Drawer, Note, Roster, Scope, replaced};
+use wont_core::note::{Card, Note, Scope};
 use wont_core::rule::RuleBook;
 use wont_core::text::composed;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
@@ -26,13 +27,13 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 pub(crate) use self::archive::MERGE;
 pub use self::archive::{Archive, UPKEEP};
 pub use self::editor::Editor;
-pub use self::shelf::BrokenNote;
-pub(crate) use self::shelf::Shelf;
-pub use self::survey::{remove_cached_texts, remove_from_surveys, remove_survey};
+pub use self::folder::BrokenNote;
+pub(crate) use self::folder::NoteFolder;
 pub use self::undo::ChangeKind;
 pub(crate) use self::undo::RESTORE;
-use crate::paged::PagedFile;
-use crate::{Folders, Project, files};
+use crate::log::OrLog;
+use crate::snapshot::Snapshot;
+use crate::{Folders, Project, cache, files};
 
 /// A repository's link could lead to any file of the user's.
 pub const STRAY_LINK: &str =
@@ -44,7 +45,7 @@ pub type Pack = &'static [(&'static str, &'static str)];
 #[derive(Clone, Debug)]
 pub struct Notes {
     /// In order of precedence.
-    shelves: [Shelf; 3],
+    scopes: [NoteFolder; 3],
     pack: Pack,
     folders: Folders,
     project: Project,
@@ -57,42 +58,27 @@ pub struct Catalog {
     pub broken: Vec<BrokenNote>,
 }
 
-/// The same for a hook, which decodes few of them.
-#[derive(Default)]
-pub struct Listing {
-    pub roster: Roster,
-    pub broken: Vec<BrokenNote>,
-}
-
-/// How far to look for changes that were not made through Wont.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Look {
-    /// Finds files that came or went. One that was edited in place is read anew if its card is asked for.
-    AtFolders,
-    AtFiles,
-}
-
 impl Notes {
     pub fn new(folders: &Folders, project: &Project, pack: Pack) -> Self {
-        let shelves = [
-            Shelf::new(Scope::Project, folders.project_memory(&project.id), None, folders),
-            Shelf::new(Scope::Global, folders.memory().join("global"), None, folders),
-            Shelf::new(
+        let scopes = [
+            NoteFolder::new(Scope::Project, folders.project_memory(&project.id), None, folders),
+            NoteFolder::new(Scope::Global, folders.memory().join("global"), None, folders),
+            NoteFolder::new(
                 Scope::Shared,
                 project.shared_folder().join("notes"),
                 Some(project.shared_folder()),
                 folders,
             ),
         ];
-        Self { shelves, pack, folders: folders.clone(), project: project.clone() }
+        Self { scopes, pack, folders: folders.clone(), project: project.clone() }
     }
 
     /// The rules as of the last look at the files or change through Wont. This is all that a tool
     /// hook loads.
     pub fn rules(&self) -> RuleBook {
         let mut book = self.rules_of(|_| true);
-        let (index, drawer) = self.built_in("rules", RuleBook::pack);
-        book.add(Scope::Builtin, index, drawer);
+        let rules = self.built_in("rules", |cards| RuleBook::encode(&cards));
+        book.add(Scope::Builtin, &rules).or_log("read the built-in rules");
         book
     }
 
@@ -101,44 +87,31 @@ impl Notes {
         self.rules_of(|scope| scope != Scope::Global)
     }
 
-    pub fn listing(&self, look: Look) -> Listing {
-        let Listing { mut roster, mut broken } = Listing::default();
-        for shelf in &self.shelves {
-            broken.extend(shelf.list(look, &mut roster, |drawer| self.with_caveats(drawer)));
-        }
-        broken.extend(misplaced::beside_the_notes(&self.project.shared_folder()));
-        let (index, drawer) = self.built_in("cards", Roster::pack);
-        roster.add(&index, drawer);
-        Listing { roster, broken }
-    }
-
     /// How many notes are active, as of the same moment.
     pub fn active(&self) -> usize {
-        self.shelves.iter().map(Shelf::active).sum()
+        self.scopes.iter().map(|note_folder| note_folder.rules().0).sum()
     }
 
     /// Looks at every file, so that a note edited by hand applies from here on.
     pub fn catalog(&self) -> Catalog {
-        let (mut catalog, caveats) = (Catalog::default(), self.caveats());
-        for shelf in &self.shelves {
-            let (cards, broken) = shelf.cards();
-            catalog.add(shelf.scope, cards);
-            catalog.broken.extend(broken);
+        let mut catalog = Catalog::default();
+        for note_folder in &self.scopes {
+            let contents = note_folder.contents();
+            catalog.add(note_folder.scope, contents.cards);
+            catalog.broken.extend(contents.broken);
         }
         catalog.broken.extend(misplaced::beside_the_notes(&self.project.shared_folder()));
-        catalog.cards.iter_mut().for_each(|card| caveats.apply(card));
-        let (_, drawer) = self.built_in("cards", Roster::pack);
-        catalog.add(Scope::Builtin, (0..self.pack.len()).filter_map(drawer).collect());
+        let add_caveats = self.caveat_adder();
+        catalog.cards.iter_mut().for_each(add_caveats);
+        let cards = self.built_in("cards", |cards| postcard::to_stdvec(&cards));
+        catalog.add(Scope::Builtin, postcard::from_bytes(&cards).unwrap_or_default());
         catalog
     }
 
     /// The private notes of another project.
-    pub fn private_roster_of(&self, project: &str) -> Roster {
+    pub fn private_cards_of(&self, project: &str) -> Vec<Card> {
         let folder = self.folders.project_memory(project);
-        let mut roster = Roster::default();
-        let shelf = Shelf::new(Scope::Project, folder, None, &self.folders);
-        shelf.list(Look::AtFiles, &mut roster, |drawer| drawer);
-        roster
+        NoteFolder::new(Scope::Project, folder, None, &self.folders).contents().cards
     }
 
     /// A note's whole file.
@@ -151,14 +124,19 @@ impl Notes {
 
     /// The folder of a scope. Built-in notes are overridden in the project's.
     pub fn folder(&self, scope: Scope) -> &Path {
-        &self.shelves.iter().find(|shelf| shelf.scope == scope).unwrap_or(&self.shelves[0]).folder
+        &self
+            .scopes
+            .iter()
+            .find(|note_folder| note_folder.scope == scope)
+            .unwrap_or(&self.scopes[0])
+            .folder
     }
 
     /// Whether changing this path could change a note.
     pub fn concerns(&self, path: &Path) -> bool {
-        self.shelves
-            .iter()
-            .any(|shelf| path.starts_with(&shelf.folder) || shelf.folder.starts_with(path))
+        self.scopes.iter().any(|note_folder| {
+            path.starts_with(&note_folder.folder) || note_folder.folder.starts_with(path)
+        })
     }
 
     /// The mutes that hold in this project: its own and the global ones.
@@ -182,56 +160,59 @@ impl Notes {
 
     /// What was found when the notes were last held against this worktree.
     pub fn survey(&self) -> Survey {
-        survey::read(&self.folders, &self.project.root)
+        Snapshot::read(&self.folders, &self.project.id)
+            .surveys
+            .remove(&self.project.root)
+            .unwrap_or_default()
     }
 
-    pub fn set_survey(&self, survey: &Survey) {
-        survey::write(&self.folders, &self.project.root, survey);
+    pub fn set_survey(&self, survey: Survey) {
+        Snapshot::update(&self.folders, &self.project.id, |snapshot| {
+            snapshot.surveys.insert(self.project.root.clone(), survey);
+        });
     }
 
     fn rules_of(&self, is_wanted: fn(Scope) -> bool) -> RuleBook {
-        let mut book = RuleBook::default();
-        for shelf in self.shelves.iter().filter(|shelf| is_wanted(shelf.scope)) {
-            if let Some((index, drawer)) = shelf.rules() {
-                book.add(shelf.scope, index, self.with_caveats(drawer));
+        let mut book = RuleBook::with_caveats(Box::new(self.caveat_adder()));
+        for note_folder in self.scopes.iter().filter(|note_folder| is_wanted(note_folder.scope)) {
+            let (_, rules) = note_folder.rules();
+            if !rules.is_empty() {
+                book.add(note_folder.scope, &rules).or_log("read the rules");
             }
         }
         book
     }
 
-    fn caveats(&self) -> Caveats {
-        Caveats { survey: self.survey(), branch: self.project.branch() }
+    /// The survey is read only once a card could have a caveat.
+    fn caveat_adder(&self) -> impl Fn(&mut Card) + Send + Sync + use<> {
+        let (notes, caveats) = (self.clone(), OnceLock::new());
+        move |card| {
+            if Caveats::may_concern(card) {
+                caveats
+                    .get_or_init(|| Caveats {
+                        survey: notes.survey(),
+                        branch: notes.project.branch(),
+                    })
+                    .apply(card);
+            }
+        }
     }
 
-    /// The survey is read only once a card could have a caveat.
-    fn with_caveats(&self, drawer: Drawer) -> Drawer {
-        let (notes, caveats) = (self.clone(), OnceLock::new());
-        Box::new(move |number| {
-            let mut card = drawer(number)?;
-            if Caveats::may_concern(&card) {
-                caveats.get_or_init(|| notes.caveats()).apply(&mut card);
-            }
-            Some(card)
+    /// What `encode` makes of the built-in notes, which is cached since parsing them runs their examples.
+    fn built_in(&self, part: &str, encode: fn(Vec<Card>) -> postcard::Result<Vec<u8>>) -> Vec<u8> {
+        let file = folder::cache_file(&self.folders, "builtin", part);
+        let stamp =
+            self.pack.iter().fold(0, |seed, (_, text)| xxh3_64_with_seed(text.as_bytes(), seed));
+        cache::read_bytes(&file, stamp).unwrap_or_else(|| {
+            let cards = self.pack.iter().filter_map(built_in_card).collect();
+            let bytes = encode(cards).or_log("encode the built-in notes").unwrap_or_default();
+            cache::write_bytes(&file, bytes.clone(), stamp);
+            bytes
         })
     }
 
     fn mutes_file(&self, scope: Scope) -> PathBuf {
         self.folder(scope).join(".mutes")
-    }
-
-    /// The index that `pack` makes of the built-in notes, and their cards.
-    fn built_in(&self, form: &str, pack: fn(&[Card]) -> Vec<u8>) -> (Vec<u8>, Drawer) {
-        let cache = self.folders.cache.join("notes").join("builtin").with_extension(form);
-        let texts = self.pack;
-        let validity =
-            texts.iter().fold(0, |seed, (_, text)| xxh3_64_with_seed(text.as_bytes(), seed));
-        let PagedFile { index, pages: cards } =
-            PagedFile::open(&cache, validity).unwrap_or_else(|| {
-                let cards: Vec<Card> = texts.iter().filter_map(built_in_card).collect();
-                PagedFile::create(&cache, pack(&cards), &cards, validity)
-            });
-        let draw = move |number| cards.get(number).or_else(|| built_in_card(texts.get(number)?));
-        (index, Box::new(draw))
     }
 }
 
@@ -241,6 +222,10 @@ fn built_in_card(&(id, text): &(&str, &str)) -> Option<Card> {
 }
 
 impl Catalog {
+    pub fn active(&self) -> impl Iterator<Item = &Card> {
+        self.cards.iter().filter(|card| card.is_active())
+    }
+
     pub fn find_broken(&self, id: &str) -> Option<&BrokenNote> {
         self.broken.iter().find(|broken| broken.path.file_stem().is_some_and(|stem| stem == id))
     }
@@ -259,10 +244,15 @@ impl Catalog {
             .or_else(|| cards.find(|card| composed(&card.id).eq_ignore_ascii_case(&composed(id))))
     }
 
+    /// A private note stands in for a global or built-in one of its id.
     fn add(&mut self, scope: Scope, mut cards: Vec<Card>) {
-        let replaced =
-            replaced(scope, cards.iter().map(Card::key), self.cards.iter().map(Card::key));
-        cards.retain(|card| !replaced.contains(&card.id));
-        self.cards.append(&mut cards);
+        if matches!(scope, Scope::Global | Scope::Builtin) && !cards.is_empty() {
+            let ids: FxHashSet<&str> = cards.iter().map(|card| &*card.id).collect();
+            let private = self.cards.iter().filter(|card| card.scope != Scope::Shared);
+            let replaced: FxHashSet<&str> =
+                private.map(|card| &*card.id).filter(|id| ids.contains(id)).collect();
+            cards.retain(|card| !replaced.contains(&*card.id));
+        }
+        if self.cards.is_empty() { self.cards = cards } else { self.cards.append(&mut cards) }
     }
 }

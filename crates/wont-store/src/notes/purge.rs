@@ -2,15 +2,15 @@
 
 use std::collections::{BTreeSet, HashMap};
 use std::fs;
-use std::io::{self, BufRead, BufReader, Write};
+use std::io::{self, BufRead, Write};
 use std::path::{Path, PathBuf};
-use std::process::Stdio;
 
 use walkdir::{DirEntry, WalkDir};
 
 use super::Archive;
-use crate::exchange::{conflict, tombstone};
-use crate::{files, git, sync};
+use super::exchange::sync_base;
+use crate::files;
+use crate::notes::exchange::{conflict, tombstone};
 
 const PURGED_MESSAGE: &str = "Change a note that has since been purged\n";
 
@@ -63,7 +63,7 @@ impl Archive {
             return Ok(0);
         }
         announce(&texts)?;
-        sync::forget_texts(self.folder(), &doomed)?;
+        sync_base::forget_texts(self.folder(), &doomed)?;
         present.iter().try_for_each(|path| files::remove_file(path))?;
         if let Some(history) = history {
             self.import(commits(&history), |change| self.is_to(change, &doomed))?;
@@ -83,7 +83,7 @@ impl Archive {
             let objects = ["-c", "gc.cruftPacks=false", "gc", "--quiet", "--force", "--prune=now"];
             [&index[..], &logs, &objects]
                 .into_iter()
-                .try_for_each(|step| git::run(self.git().args(step)).map(drop))
+                .try_for_each(|step| wont_git::run(self.git().args(step)).map(drop))
         })?;
         // An import that lost its input leaves a report with the latest messages in it.
         for file in fs::read_dir(self.repository())?.flatten() {
@@ -126,14 +126,17 @@ impl Archive {
         is_doomed: impl Fn(&str) -> bool,
     ) -> io::Result<(String, Vec<(PathBuf, String)>)> {
         let export = ["fast-export", "--all", "--no-data", "--show-original-ids"];
-        let history = git::run(self.git().args(["-c", "core.quotePath=false"]).args(export))?;
+        let history = wont_git::run(self.git().args(["-c", "core.quotePath=false"]).args(export))?;
         let changes = commits(&history).flat_map(|commit| commit.changes.lines());
         let blobs: BTreeSet<(&str, String)> = changes
             .filter(|change| is_doomed(change))
             .filter_map(|change| change.strip_prefix("M ")?.split(' ').nth(1).zip(path_in(change)))
             .collect();
         let read = |(blob, path): (&str, String)| {
-            Ok((self.folder().join(path), git::run(self.git().args(["cat-file", "blob", blob]))?))
+            Ok((
+                self.folder().join(path),
+                wont_git::run(self.git().args(["cat-file", "blob", blob]))?,
+            ))
         };
         let texts = blobs.into_iter().map(read).collect::<io::Result<_>>()?;
         Ok((history, texts))
@@ -145,16 +148,13 @@ impl Archive {
         commits: impl Iterator<Item = Commit<'a>>,
         is_doomed: impl Fn(&str) -> bool,
     ) -> io::Result<()> {
-        let mut command = self.git();
-        command
-            .args(["fast-import", "--quiet", "--force", "--done"])
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped());
-        let mut import = command.spawn()?;
-        let (Some(mut input), Some(output)) = (import.stdin.take(), import.stdout.take()) else {
-            return Err(io::Error::other("cannot talk to git"));
-        };
-        let mut answers = BufReader::new(output).lines();
+        let mut import = wont_git::Conversation::start(self.git().args([
+            "fast-import",
+            "--quiet",
+            "--force",
+            "--done",
+        ]))?;
+        let (input, mut answers) = (&mut import.input, (&mut import.output).lines());
         let mut new_ids: HashMap<&str, String> = HashMap::new();
         for Commit { header, message, changes } in commits {
             let kept: Vec<&str> = changes.lines().filter(|change| !is_doomed(change)).collect();
@@ -179,12 +179,7 @@ impl Archive {
             new_ids.insert(field("original-oid "), answers.next().transpose()?.unwrap_or_default());
         }
         input.write_all(b"done\n")?;
-        drop(input);
-        if import.wait()?.success() {
-            Ok(())
-        } else {
-            Err(io::Error::other("git could not rewrite the notes' history"))
-        }
+        import.finish()
     }
 }
 

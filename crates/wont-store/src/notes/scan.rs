@@ -2,20 +2,19 @@
 //! so several threads can share one scan.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Mutex;
 
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::{Shelf, misplaced};
-use crate::files;
+use super::{NoteFolder, misplaced};
+use crate::cache;
 
 const DEEPEST_TOPIC: usize = 16;
 
 pub(super) struct Scan<'a> {
-    shelf: &'a Shelf,
+    note_folder: &'a NoteFolder,
     waiting: Mutex<Vec<Folder>>,
-    found: Mutex<Vec<(PathBuf, u64)>>,
 }
 
 struct Folder {
@@ -25,11 +24,11 @@ struct Folder {
 }
 
 impl<'a> Scan<'a> {
-    pub fn of(shelf: &'a Shelf) -> Self {
-        let top = Folder { path: shelf.folder.clone(), stamp: 0, depth: 0 };
-        let found = Vec::from_iter(time_of(&top.path).map(|time| (top.path.clone(), time)));
-        let waiting = Vec::from_iter((!shelf.leads_outside(&top.path)).then_some(top));
-        Self { shelf, waiting: Mutex::new(waiting), found: Mutex::new(found) }
+    pub fn of(note_folder: &'a NoteFolder) -> Self {
+        let top = Folder { path: note_folder.folder.clone(), stamp: 0, depth: 0 };
+
+        let waiting = Vec::from_iter((!note_folder.leads_outside(&top.path)).then_some(top));
+        Self { note_folder, waiting: Mutex::new(waiting) }
     }
 
     /// Visits each file that no other thread has taken, with a stamp of its path, time and size.
@@ -47,11 +46,6 @@ impl<'a> Scan<'a> {
         sum
     }
 
-    /// Each folder, with the time that it had before it was read.
-    pub fn into_folders(self) -> Vec<(PathBuf, u64)> {
-        self.found.into_inner().unwrap_or_default()
-    }
-
     /// `None` for anything but a file that is, or may be meant as, a note. A folder is put in the queue.
     fn stamp(&self, entry: &fs::DirEntry, folder: &Folder) -> Option<u64> {
         let name = entry.file_name();
@@ -60,7 +54,7 @@ impl<'a> Scan<'a> {
         let mut is_stray_folder = false;
         if metadata.is_symlink() {
             metadata = fs::metadata(entry.path()).ok()?;
-            is_stray_folder = metadata.is_dir() && self.shelf.is_stray_link(&entry.path());
+            is_stray_folder = metadata.is_dir() && self.note_folder.is_stray_link(&entry.path());
         }
         let stamp = xxh3_64_with_seed(name, folder.stamp);
         if is_stray_folder {
@@ -68,7 +62,6 @@ impl<'a> Scan<'a> {
             return Some(stamp);
         }
         if metadata.is_dir() && folder.depth < DEEPEST_TOPIC {
-            self.found.lock().ok()?.push((entry.path(), files::modified(&metadata)));
             self.waiting.lock().ok()?.push(Folder {
                 path: entry.path(),
                 stamp,
@@ -77,23 +70,6 @@ impl<'a> Scan<'a> {
         }
         let is_note = metadata.is_file()
             && (name.ends_with(b".md") || misplaced::may_be_a_note(entry.file_name().as_ref()));
-        is_note.then(|| with_state(stamp, &metadata))
+        is_note.then(|| cache::stamp(&metadata, stamp))
     }
-}
-
-/// The stamp that a scan of the shelf in `top` would give a file.
-pub(super) fn stamp_of(file: &Path, top: &Path) -> Option<u64> {
-    let names = file.strip_prefix(top).ok()?.iter();
-    let stamp = names.fold(0, |stamp, name| xxh3_64_with_seed(name.as_encoded_bytes(), stamp));
-    Some(with_state(stamp, &fs::metadata(file).ok()?))
-}
-
-/// When a file last came to or went from a folder. `None` where there is no folder.
-pub(super) fn time_of(folder: &Path) -> Option<u64> {
-    fs::metadata(folder).ok().map(|folder| files::modified(&folder))
-}
-
-fn with_state(stamp: u64, metadata: &fs::Metadata) -> u64 {
-    let state = [files::modified(metadata).to_le_bytes(), metadata.len().to_le_bytes()];
-    xxh3_64_with_seed(state.as_flattened(), stamp)
 }

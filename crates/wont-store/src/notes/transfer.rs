@@ -1,15 +1,14 @@
 //! Moving private notes from one project to another.
 
 use std::collections::BTreeSet;
-use std::fs;
-use std::io;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use walkdir::WalkDir;
 use wont_core::mutes::Mutes;
 
 use super::{Archive, UPKEEP};
-use crate::exchange::conflict;
+use crate::notes::exchange::conflict;
 use crate::project::{MARKS_FILE, Regrouping};
 use crate::{Folders, files};
 

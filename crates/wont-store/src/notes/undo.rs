@@ -5,7 +5,6 @@ use std::io;
 
 use super::archive::{BY_HAND, MERGE};
 use super::{Archive, UPKEEP};
-use crate::git;
 
 /// The subject of what a restore brings in, which may be in any project.
 pub(crate) const RESTORE: &str = "Restore a backup";
@@ -69,10 +68,10 @@ impl Archive {
             Some(id) => within(&[&format!("{id}.md"), &format!("*/{id}.md")]),
             None => all_files.clone(),
         };
-        let touching = git::run(self.git().args(["log", "--format=%H", "--"]).args(&wanted))?;
+        let touching = wont_git::run(self.git().args(["log", "--format=%H", "--"]).args(&wanted))?;
         let touching: HashSet<&str> = touching.lines().collect();
         // An undo that found its work done changed no path, so all commits are read.
-        let log = git::run(self.git().args(["log", "-z", "--format=%H%n%s%n%b"]))?;
+        let log = wont_git::run(self.git().args(["log", "-z", "--format=%H%n%s%n%b"]))?;
         let commits: Vec<Commit> = log.split_terminator('\0').filter_map(Commit::parse).collect();
         let undone: HashSet<&str> = commits.iter().filter_map(Commit::undoes).collect();
         let mut open = commits.iter().filter(|commit| {
@@ -91,7 +90,7 @@ impl Archive {
             None => ["*.md", "*/.mutes", "*/.imports"].map(str::to_owned).into(),
         };
         let args = ["diff-tree", "--root", "-r", "-z", "--name-only", "--no-commit-id", id, "--"];
-        let files = git::run(self.git().args(args).args(pathspecs))?;
+        let files = wont_git::run(self.git().args(args).args(pathspecs))?;
         let files = files.split_terminator('\0').map(str::to_owned).collect();
         Ok(Some(Revision { id: (*id).to_owned(), subject: (*subject).to_owned(), files }))
     }
@@ -100,7 +99,7 @@ impl Archive {
     pub(super) fn texts_around(&self, revision: &Revision, file: &str) -> [Option<String>; 2] {
         ["^", ""].map(|parent| {
             let blob = format!("{}{parent}:{file}", revision.id);
-            git::run(self.git().args(["cat-file", "blob", &blob])).ok()
+            wont_git::run(self.git().args(["cat-file", "blob", &blob])).ok()
         })
     }
 

@@ -4,8 +4,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::UNIX_EPOCH;
 
+use wont_git::Worktree;
+
 use crate::files::{digest, resolve};
-use crate::git::{self, Worktree};
 
 /// A clone of a clone is followed this far, which also ends a loop of origins.
 const LONGEST_CHAIN: usize = 8;
@@ -93,7 +94,7 @@ impl Checkout {
 }
 
 pub(super) fn origin_url(folder: &Path) -> Option<String> {
-    Some(git::query(folder, &["config", "--get", "remote.origin.url"])?.trim().to_owned())
+    Some(wont_git::query(folder, &["config", "--get", "remote.origin.url"])?.trim().to_owned())
 }
 
 /// The worktrees of a bare repository come and go, so there the repository itself is the checkout.
@@ -108,7 +109,7 @@ fn first_commit(worktree: &Worktree) -> Option<String> {
         return None;
     }
     let roots = ["rev-list", "--max-parents=0", "--first-parent", "HEAD"];
-    git::query(&worktree.root, &roots)?.lines().next().map(str::to_owned)
+    wont_git::query(&worktree.root, &roots)?.lines().next().map(str::to_owned)
 }
 
 /// A remote's host and path, the same over HTTPS and SSH, and without any credential. `None` for a

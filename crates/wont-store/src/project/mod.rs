@@ -15,15 +15,16 @@ mod root;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use wont_git::Worktree;
+
 use self::checkout::{Checkout, address, folder_id, origin_url};
 pub(crate) use self::marks::Marks;
 pub(crate) use self::registry::MARKS_FILE;
 use self::registry::Registry;
 pub use self::regroup::{Member, Members, Regrouping};
 pub use self::root::worktree_of;
-use crate::Folders;
 use crate::files::{self, digest, resolve};
-use crate::git::Worktree;
+use crate::{Folders, cache};
 
 #[derive(Clone, Debug)]
 pub struct Project {
@@ -207,20 +208,20 @@ impl Project {
     fn identified(root: PathBuf, worktree: Option<Worktree>, folders: &Folders) -> Self {
         let mut project = Self { id: String::new(), root, worktree };
         let anchor = project.worktree.as_ref().map_or(&project.root, |it| &it.repository);
-        let cache =
+        let file =
             registry::cache_folder(folders).join(digest(anchor.as_os_str().as_encoded_bytes()));
         // The config changes with the remotes, and the log of HEAD appears with the first commit.
         let config =
             fs::metadata(anchor.join("config")).map_or(0, |config| files::modified(&config));
         let state = format!("{:?} {config} {}", folder_id(anchor), anchor.join("logs").exists());
-        let validity = xxhash_rust::xxh3::xxh3_64(state.as_bytes());
+        let stamp = xxhash_rust::xxh3::xxh3_64(state.as_bytes());
         // The notes may have been deleted while the cache stayed.
         let is_registered = |id: &String| folders.project_memory(id).join(MARKS_FILE).exists();
-        let cached = files::read_cache(&cache, validity).map(|id| files::decode(&id));
+        let cached = cache::read_bytes(&file, stamp).map(|id| files::decode(&id));
         project.id = cached.filter(is_registered).unwrap_or_else(|| {
             let checkout = project.checkout();
             let id = identify::project_of(&checkout, &mut Registry::lock(folders));
-            files::write_cache(&cache, id.clone().into_bytes(), validity);
+            cache::write_bytes(&file, id.clone().into_bytes(), stamp);
             id
         });
         project

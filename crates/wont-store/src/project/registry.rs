@@ -7,8 +7,8 @@ use std::time::Duration;
 
 use super::checkout::Checkout;
 use super::marks::Marks;
-use crate::Folders;
 use crate::files::{self, digest};
+use crate::{Folders, Lock, cache};
 
 pub(crate) const MARKS_FILE: &str = ".identity";
 const LOCK_PATIENCE: Duration = Duration::from_secs(5);
@@ -23,7 +23,7 @@ pub(super) struct Registry<'a> {
 
 impl<'a> Registry<'a> {
     pub fn read(folders: &'a Folders) -> Self {
-        let index = files::read_cache(&index_file(folders), validity(folders));
+        let index = cache::read_bytes(&index_file(folders), stamp(folders));
         // The index is rebuilt under the lock, or it could miss a project that is being registered.
         let index = index.unwrap_or_else(|| Self::lock(folders).index);
         Self { folders, index, _lock: None }
@@ -31,12 +31,12 @@ impl<'a> Registry<'a> {
 
     /// With a read-only home there is no lock, and nothing is registered.
     pub fn lock(folders: &'a Folders) -> Self {
-        let lock = files::lock(&folders.data.join("projects.lock"), LOCK_PATIENCE).ok();
-        let (file, validity) = (index_file(folders), validity(folders));
-        let index = files::read_cache(&file, validity).unwrap_or_else(|| {
+        let lock = folders.lock(Lock::Projects, LOCK_PATIENCE).ok();
+        let (file, stamp) = (index_file(folders), stamp(folders));
+        let index = cache::read_bytes(&file, stamp).unwrap_or_else(|| {
             let lines = |id: &String| index_lines(id, &marks_of(folders, id));
             let index: Vec<u8> = ids(folders).iter().flat_map(lines).collect();
-            files::write_cache(&file, index.clone(), validity);
+            cache::write_bytes(&file, index.clone(), stamp);
             index
         });
         Self { folders, index, _lock: lock }
@@ -72,7 +72,7 @@ impl<'a> Registry<'a> {
             files::write_atomic(&file, marks.to_text().as_bytes())?;
         }
         self.index.extend(index_lines(id, marks));
-        files::write_cache(&index_file(self.folders), self.index.clone(), validity(self.folders));
+        cache::write_bytes(&index_file(self.folders), self.index.clone(), stamp(self.folders));
         Ok(())
     }
 
@@ -132,6 +132,6 @@ fn projects_folder(folders: &Folders) -> PathBuf {
 }
 
 /// Changes when a project comes or goes by any other way than [`Registry::save`].
-fn validity(folders: &Folders) -> u64 {
-    fs::metadata(projects_folder(folders)).map_or(0, |folder| files::modified(&folder))
+fn stamp(folders: &Folders) -> u64 {
+    fs::metadata(projects_folder(folders)).map_or(0, |folder| cache::stamp(&folder, 0))
 }

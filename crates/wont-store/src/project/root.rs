@@ -3,12 +3,13 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use wont_git::Worktree;
+
 use super::checkout::folder_id;
 use super::marks::{line, path_mark};
 use super::registry::{self, Registry};
-use crate::Folders;
 use crate::files::{self, digest, resolve};
-use crate::git::{self, Worktree};
+use crate::{Folders, cache};
 
 /// The worktree of the project that holds a folder, whose links are resolved.
 pub fn worktree_of(folder: &Path, folders: &Folders) -> Option<Worktree> {
@@ -55,16 +56,16 @@ fn tracks(worktree: &Worktree, folder: &Path, folders: &Folders) -> bool {
         return true;
     }
     let name = format!("{}.tracked", digest(folder.as_os_str().as_encoded_bytes()));
-    let cache = registry::cache_folder(folders).join(name);
+    let file = registry::cache_folder(folders).join(name);
     let index = fs::metadata(worktree.git_folder.join("index"));
-    let validity = index.map_or(0, |index| files::modified(&index) ^ index.len());
-    if let Some(answer) = files::read_cache(&cache, validity) {
+    let stamp = index.map_or(0, |index| files::modified(&index) ^ index.len());
+    if let Some(answer) = cache::read_bytes(&file, stamp) {
         return answer == [1];
     }
     let inside = folder.strip_prefix(&worktree.root).unwrap_or(folder);
     let pathspec = format!(":(literal){}", wont_core::text::slashed(inside));
-    let listed = git::query(&worktree.root, &["ls-files", "--", &pathspec]);
+    let listed = wont_git::query(&worktree.root, &["ls-files", "--", &pathspec]);
     let is_tracked = listed.is_some_and(|names| !names.is_empty());
-    files::write_cache(&cache, vec![u8::from(is_tracked)], validity);
+    cache::write_bytes(&file, vec![u8::from(is_tracked)], stamp);
     is_tracked
 }

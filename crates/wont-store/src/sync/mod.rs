@@ -1,7 +1,6 @@
 //! Keeping the private notes in step with a git remote: fetch, merge the files, commit on top,
 //! push.
 
-mod base;
 mod remote;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -11,15 +10,14 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use self::base::Base;
-pub(crate) use self::base::{blank_values, forget_texts, keep_base};
 pub use self::remote::Attendance;
 use self::remote::{Remote, Revision};
-use crate::exchange::tombstone::Tombstones;
-use crate::exchange::{self, Changes, Erased, Location, Pairing, Reading, Snapshot};
+use crate::notes::exchange::sync_base::{self, Base};
+use crate::notes::exchange::tombstone::Tombstones;
+use crate::notes::exchange::{self, Changes, Erased, Location, Pairing, Reading, Snapshot};
 use crate::notes::{Archive, MERGE};
 use crate::project::MARKS_FILE;
-use crate::{Folders, files, purging};
+use crate::{Folders, Lock, files, purging};
 
 /// Another machine may push between a fetch and a push.
 const ATTEMPTS: usize = 4;
@@ -66,7 +64,7 @@ impl Settings {
 
 impl<'a> Turn<'a> {
     pub fn take(folders: &'a Folders) -> io::Result<Self> {
-        let lock = files::lock(&folders.data.join("sync.lock"), LOCK_PATIENCE)?;
+        let lock = folders.lock(Lock::Sync, LOCK_PATIENCE)?;
         // A sync that was killed has left its copy of the remote.
         files::remove_folder(&remote::workshop(folders))?;
         Ok(Self { folders, _lock: lock })
@@ -77,7 +75,7 @@ impl<'a> Turn<'a> {
     }
 
     pub fn disconnect(&self) -> io::Result<()> {
-        files::remove_file(&base::file(&self.folders.memory()))?;
+        files::remove_file(&sync_base::file(&self.folders.memory()))?;
         files::remove_file(&settings_file(self.folders))
     }
 

@@ -5,13 +5,13 @@ use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, BufWriter, Read, Seek, Write};
 use std::path::PathBuf;
 use std::process::Command;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use wont_core::note::SIZE_LIMIT;
 
-use crate::exchange::{Location, Snapshot};
-use crate::{Folders, files, git};
+use crate::notes::exchange::{Location, Snapshot};
+use crate::{Folders, files};
 
 /// A branch of Wont's own, so that nothing else in the repository is ever touched.
 const BRANCH: &str = "refs/heads/wont-notes";
@@ -56,7 +56,7 @@ impl<'a> Remote<'a> {
     pub fn open(folders: &Folders, url: &'a str, attendance: Attendance) -> io::Result<Self> {
         let folder = workshop(folders);
         fs::create_dir_all(&folder).map_err(files::at("make", &folder))?;
-        git::run(git::isolated(&folder).args(["init", "--quiet", "--template="]))?;
+        wont_git::run(wont_git::isolated(&folder).args(["init", "--quiet", "--template="]))?;
         Ok(Self { url, attendance, folder })
     }
 
@@ -106,7 +106,7 @@ impl<'a> Remote<'a> {
             Ok(())
         })?;
         let import = ["-c", "core.ignoreCase=false", "fast-import", "--quiet", "--force"];
-        git::run(git::isolated(&self.folder).args(import).stdin(stream))?;
+        wont_git::run(wont_git::isolated(&self.folder).args(import).stdin(stream))?;
         Ok(self.git(&["rev-parse", BRANCH])?.trim().to_owned())
     }
 
@@ -144,8 +144,10 @@ impl<'a> Remote<'a> {
         let names =
             self.scratch_file(|out| blobs.iter().try_for_each(|it| writeln!(out, "{}", it.1)))?;
         let mut contents = files::scratch_in(&self.folder)?;
-        let mut cat = git::isolated(&self.folder);
-        git::run(cat.args(["cat-file", "--batch"]).stdin(names).stdout(contents.try_clone()?))?;
+        let mut cat = wont_git::isolated(&self.folder);
+        wont_git::run(
+            cat.args(["cat-file", "--batch"]).stdin(names).stdout(contents.try_clone()?),
+        )?;
         contents.rewind()?;
         let (mut contents, mut files) = (BufReader::new(contents), Snapshot::default());
         for (path, _, size) in blobs {
@@ -159,16 +161,16 @@ impl<'a> Remote<'a> {
     }
 
     fn git(&self, args: &[&str]) -> io::Result<String> {
-        git::run(git::isolated(&self.folder).args(args))
+        wont_git::run(wont_git::isolated(&self.folder).args(args))
     }
 
     /// Runs git with the user's own settings, which hold their credentials.
     fn connect(&self, args: &[&str], reference: &str) -> io::Result<String> {
-        let mut git = git::command(&self.folder);
+        let mut git = wont_git::command(&self.folder);
         git.args(["-c", "core.hooksPath=/dev/null", "-c", "maintenance.auto=false"]);
         git.args(args).args(["--", self.url, reference]).env("LC_ALL", "C");
         match self.attendance {
-            Attendance::Attended => git::run(git.env_remove("GIT_TERMINAL_PROMPT")),
+            Attendance::Attended => wont_git::run(git.env_remove("GIT_TERMINAL_PROMPT")),
             Attendance::Unattended => self.run_unattended(git),
         }
     }
@@ -181,27 +183,18 @@ impl<'a> Remote<'a> {
             ("SSH_ASKPASS_REQUIRE", "force"),
             ("GCM_INTERACTIVE", "never"),
         ]);
+        // An ssh that stays behind would hold a pipe open.
         let [output, errors] = ["output", "errors"].map(|name| self.folder.join(name));
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut git, 0);
-        let mut git = git.stdout(File::create(&output)?).stderr(File::create(&errors)?).spawn()?;
-        let start = Instant::now();
-        while start.elapsed() < UNATTENDED_PATIENCE {
-            match git.try_wait()? {
-                Some(status) if status.success() => return files::read_text(&output),
-                Some(_) => return Err(git::failure(&fs::read(&errors)?)),
-                None => std::thread::sleep(Duration::from_millis(5)),
+        git.stdout(File::create(&output)?).stderr(File::create(&errors)?);
+        match wont_git::run_within(&mut git, UNATTENDED_PATIENCE) {
+            Ok(_) => files::read_text(&output),
+            Err(error) if error.kind() == io::ErrorKind::Other => {
+                Err(wont_git::failure(&fs::read(&errors)?))
             }
+            Err(error) => Err(error),
         }
-        // What hangs is the ssh or the helper that git started.
-        #[cfg(unix)]
-        let _ = rustix::process::kill_process_group(
-            rustix::process::Pid::from_child(&git),
-            rustix::process::Signal::KILL,
-        );
-        git.kill()?;
-        git.wait()?;
-        Err(io::Error::new(io::ErrorKind::TimedOut, "the remote did not answer within a minute"))
     }
 
     fn scratch_file(

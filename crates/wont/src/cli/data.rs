@@ -5,12 +5,12 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
+use wont_lib::app::App;
+use wont_lib::{backup, export, sync};
 use wont_store::sync::Attendance;
 
 use super::notes::catalog;
-use super::output::{Format, say};
-use crate::app::App;
-use crate::{backup, export, sync};
+use crate::terminal::{Format, say};
 
 #[derive(Args)]
 pub struct Backup {

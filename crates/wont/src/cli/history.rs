@@ -4,12 +4,14 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use clap::Args;
-use wont_store::search::Period;
+use wont_lib::app::App;
+use wont_lib::recall::{self, Only};
+use wont_lib::{digest, ingest, meaning};
+use wont_search::Period;
 
-use super::output::{Format, has_colour, warn, write_line};
-use crate::app::App;
-use crate::recall::{self, Only, parse_period};
-use crate::{background, ingest, meaning};
+use crate::render::Render;
+use crate::terminal::{Format, has_colour, warn, write_line};
+use crate::{clock, jobs};
 
 #[derive(Args)]
 pub struct Ingest {
@@ -60,12 +62,12 @@ pub struct Recall {
 impl Ingest {
     pub fn run(self, app: &App) -> Result<()> {
         if self.background {
-            return background::run(app);
+            return jobs::run_upkeep(app);
         }
         let project = self.project.map(|folder| app_in(app, &folder)).transpose()?;
         let request =
             ingest::Request { paths: self.paths, project: project.map(|app| app.project.id) };
-        crate::repair::drop_damaged_indexes(app)?;
+        wont_lib::repair::drop_damaged_indexes(app)?;
         let report = ingest::run(app, &request)?;
         meaning::catch_up(app).unwrap_or_else(|error| warn(format_args!("{error:#}")));
         self.format.print(&report)
@@ -90,7 +92,7 @@ impl Recall {
         let hits = recall::recall(app, &request)?;
         hits.trouble.iter().for_each(warn);
         if has_colour() && !self.format.json {
-            write_line(format!("{hits:#}").trim_end())
+            write_line(format!("{:#}", std::fmt::from_fn(|out| hits.render(out))).trim_end())
         } else {
             self.format.print(&hits)
         }
@@ -100,5 +102,32 @@ impl Recall {
 /// For the project that holds another folder.
 pub fn app_in(app: &App, folder: &std::path::Path) -> Result<App> {
     ensure!(folder.is_dir(), "{} is not a folder; give the project's", folder.display());
-    Ok(App::at(app.folders.clone(), &app.cwd.join(folder)))
+    Ok(app.in_folder(&app.cwd.join(folder)))
+}
+
+#[derive(Args)]
+pub struct Digest {
+    /// One day: today, a date, "yesterday", or "last" for the last day of work before today
+    #[arg(long, value_name = "DAY", num_args = 0..=1, default_missing_value = "today")]
+    day: Option<String>,
+    /// The seven days up to today, or up to this one
+    #[arg(long, value_name = "DAY", num_args = 0..=1, default_missing_value = "today", conflicts_with = "day")]
+    week: Option<String>,
+    /// Only this project
+    #[arg(long)]
+    here: bool,
+    #[command(flatten)]
+    format: Format,
+}
+
+impl Digest {
+    pub fn run(self, app: &App) -> Result<()> {
+        let request =
+            digest::Request { day: self.day, week: self.week, is_only_this_project: self.here };
+        self.format.print_prose(&digest::digest(app, &request)?)
+    }
+}
+
+fn parse_period(text: &str) -> Result<Period, String> {
+    recall::period_on(clock::day(clock::now()), text)
 }

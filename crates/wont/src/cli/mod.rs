@@ -1,15 +1,18 @@
 //! The command line, which is the person.
 
+mod audit;
 mod data;
 pub mod history;
 mod notes;
-pub mod output;
+mod pick;
 mod project;
 mod purge_value;
 mod reference;
 mod report;
 mod review;
 mod rules;
+mod run;
+mod setup;
 
 use std::process::ExitCode;
 
@@ -18,11 +21,11 @@ use clap::builder::PossibleValuesParser;
 use clap::{CommandFactory, Parser, Subcommand};
 use wont_agents::{Agent, all_agents};
 use wont_core::note::Scope;
+use wont_lib::app::App;
+use wont_lib::{doctor, maintain, memory, status};
 
-use self::output::{Format, say, warn};
-use crate::app::App;
-use crate::rhythm::digest;
-use crate::{audit, learning, mcp, memory, process, run, setup, status};
+use crate::terminal::{self, Format, say, warn};
+use crate::{mcp, system};
 
 /// Memory, enforcement and learning for AI coding agents
 #[derive(Parser)]
@@ -114,14 +117,9 @@ enum Command {
     /// Print what the agent is told at the start of a session
     Brief(rules::Brief),
     /// Sum up a day or a week across projects, with the next tasks
-    Digest(digest::Options),
+    Digest(history::Digest),
     /// Give the agent a task to do unattended, in a worktree of its own
-    Run {
-        #[command(flatten)]
-        job: run::Job,
-        #[command(flatten)]
-        format: Format,
-    },
+    Run(run::Options),
     /// Read the agents' transcripts into history
     Ingest(history::Ingest),
     /// Go through what needs your yes or no
@@ -173,34 +171,32 @@ pub fn main() -> ExitCode {
 
 fn run(command: Command) -> Result<ExitCode> {
     // What a run's agent writes belongs to the project, and takes the user's own modes.
-    if !matches!(command, Command::Run { .. }) {
-        process::keep_files_private();
+    if !matches!(command, Command::Run(_)) {
+        system::keep_files_private();
     }
     if !matches!(command, Command::Mcp { .. }) {
-        crate::progress::enable();
+        crate::terminal::progress::enable();
     }
     match command {
         Command::Install { only, semantic } => {
             let app = open()?;
             setup::install(&app, only.agent.as_deref())?;
-            semantic.map_or(Ok(()), |source| crate::meaning::install(&app, source.as_deref()))
+            semantic
+                .map_or(Ok(()), |source| say(wont_lib::meaning::install(&app, source.as_deref())?))
         }
-        Command::Uninstall(only) => setup::uninstall(&App::open()?, only.agent.as_deref()),
+        Command::Uninstall(only) => setup::uninstall(&system::open_app()?, only.agent.as_deref()),
         Command::Doctor { fix, format } => {
-            let examine = if fix { setup::doctor::fix } else { setup::doctor::examine };
-            let report = examine(&App::open()?)?;
+            let examine = if fix { doctor::fix } else { doctor::examine };
+            let report = examine(&system::open_app()?)?;
             return format.print(&report).map(|()| exit_code(report.faults() == 0));
         }
-        Command::Run { job, format } => {
-            let summary = run::run(&open()?, &job)?;
-            return format.print(&summary).map(|()| exit_code(summary.is_finished()));
-        }
+        Command::Run(options) => return options.run(&open()?).map(exit_code),
         Command::Import { folders, dry_run, format } => {
-            format.print(&crate::import::import(&open()?, &folders, dry_run)?)
+            format.print(&wont_lib::import::import(&open()?, &folders, dry_run)?)
         }
         Command::Init { shared, format } => {
             let scope = if shared { Scope::Shared } else { Scope::Project };
-            format.print_prose(&crate::init::init(&open()?, scope)?)
+            format.print_prose(&wont_lib::init::init(&open()?, scope)?)
         }
         Command::Demo(demo) => demo.run(),
         Command::Report(report) => report.run(&open()?),
@@ -214,7 +210,7 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Undo { id } => say(memory::undo(&open()?, id.as_deref())?),
         Command::Check(check) => return check.run(&open()?).map(exit_code),
         Command::Replay(replay) => replay.run(&open()?),
-        Command::Audit(options) => audit::run(&open()?, &options),
+        Command::Audit(options) => options.run(&open()?),
         Command::Mute(mute) => mute.run(&open()?),
         Command::Unmute(unmute) => unmute.run(&open()?),
         Command::Status { session, format } => {
@@ -224,10 +220,8 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Project(options) => options.run(&open()?),
         Command::Brief(brief) => brief.run(&open()?),
         Command::Review(review) => review.run(&open()?),
-        Command::Maintain(format) => format.print_prose(&learning::maintain(&open()?)?),
-        Command::Digest(options) => {
-            options.format.print_prose(&digest::digest(&open()?, &options)?)
-        }
+        Command::Maintain(format) => format.print_prose(&maintain::maintain(&open()?)?),
+        Command::Digest(digest) => digest.run(&open()?),
         Command::Backup(backup) => backup.write(&open()?),
         Command::Restore(restore) => restore.run(&open()?),
         Command::Sync(sync) => sync.run(&open()?),
@@ -241,8 +235,8 @@ fn run(command: Command) -> Result<ExitCode> {
 
 fn print_help(help: &clap::Error) -> Result<()> {
     let text =
-        if output::has_colour() { help.render().ansi().to_string() } else { help.to_string() };
-    output::write_line(output::fitted(&text).trim_end())
+        if terminal::has_colour() { help.render().ansi().to_string() } else { help.to_string() };
+    terminal::write_line(terminal::fitted(&text).trim_end())
 }
 
 fn exit_code(is_well: bool) -> ExitCode {
@@ -250,7 +244,7 @@ fn exit_code(is_well: bool) -> ExitCode {
 }
 
 fn open() -> Result<App> {
-    let app = App::open()?;
+    let app = system::open_app()?;
     app.faults.iter().for_each(warn);
     Ok(app)
 }

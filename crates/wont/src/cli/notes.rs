@@ -9,14 +9,14 @@ use clap::Args;
 use wont_core::keyword;
 use wont_core::note::{Author, Kind, Note, NoteText, SIZE_LIMIT, Scope};
 use wont_core::spec::Action;
+use wont_lib::app::App;
+use wont_lib::memory::{self, Filter, Request};
+use wont_lib::purge::Plan;
 use wont_store::files;
 use wont_store::notes::{BrokenNote, Catalog};
 
-use super::output::{Format, confirm, read_input, say, warn};
-use crate::app::{self, App};
-use crate::memory::{self, Filter, Request};
-use crate::purge::Plan;
-use crate::recall;
+use crate::system::SYSTEM;
+use crate::terminal::{Format, confirm, read_input, say, warn};
 
 #[derive(Args)]
 pub struct Remember {
@@ -198,7 +198,7 @@ impl List {
 
 impl Show {
     pub fn run(self, app: &App) -> Result<()> {
-        self.format.print(&recall::show(app, &self.id, self.full)?)
+        self.format.print(&wont_lib::show::show(app, &self.id, self.full)?)
     }
 }
 
@@ -247,7 +247,7 @@ pub fn private_scope(global: bool) -> Scope {
 
 /// Lets the person edit a copy. One that is no valid note is kept, so that their typing is not lost.
 fn in_editor(text: &str) -> Result<String> {
-    let chosen = app::variable("VISUAL").or_else(|| app::variable("EDITOR"));
+    let chosen = SYSTEM.variable("VISUAL").or_else(|| SYSTEM.variable("EDITOR"));
     ensure!(
         chosen.is_some() || std::io::stdin().is_terminal(),
         "there is no terminal for an editor; use --text or --set"

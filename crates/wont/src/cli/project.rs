@@ -4,11 +4,11 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::{Args, Subcommand};
+use wont_lib::app::App;
+use wont_lib::projects;
 
 use super::history::app_in;
-use super::output::{Format, say_prose};
-use crate::app::App;
-use crate::projects;
+use crate::terminal::{Format, say_prose};
 
 #[derive(Args)]
 #[command(args_conflicts_with_subcommands = true)]

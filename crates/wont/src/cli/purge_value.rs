@@ -4,10 +4,11 @@ use std::io::{IsTerminal, stdin};
 
 use anyhow::{Result, ensure};
 use dialoguer::console::Term;
+use wont_lib::app::App;
+use wont_lib::purge::value::Value;
 
-use super::output::{confirm, read_input, say};
-use crate::app::App;
-use crate::purge::value::Value;
+use crate::render::Render;
+use crate::terminal::{confirm, read_input, say};
 
 const LONGEST_INPUT: usize = 1 << 20;
 
@@ -15,7 +16,7 @@ pub fn run(app: &App, is_confirmed: bool) -> Result<()> {
     let input =
         if stdin().is_terminal() { read_unseen()? } else { read_input("-", LONGEST_INPUT)? };
     let value = Value::new(&input)?;
-    say(value.count(app)?)?;
+    say(value.count(app)?.text())?;
     ensure!(is_confirmed || confirm("Purge it?")?, "nothing was purged");
     say(value.purge(app)?)
 }

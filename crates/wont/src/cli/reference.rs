@@ -5,7 +5,7 @@ use clap::Command;
 use clap_complete::Shell;
 use clap_mangen::Man;
 
-use super::output::say;
+use crate::terminal::say;
 
 pub fn completions(mut command: Command, shell: Shell) -> Result<()> {
     let mut script = Vec::new();

@@ -5,11 +5,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use clap::Args;
+use wont_lib::app::App;
+use wont_lib::report::Report;
 
-use super::output::{Format, say, write_line};
-use crate::app::App;
 use crate::demo;
-use crate::report::Report;
+use crate::render::report::{to_html, write};
+use crate::terminal::{Format, say, write_line};
 
 #[derive(Args)]
 pub struct Options {
@@ -36,7 +37,7 @@ impl Options {
         if self.format.json {
             return self.format.print(&serde_json::to_value(report)?);
         }
-        let file = self.file.unwrap_or_else(|| Report::default_file(app));
+        let file = self.file.unwrap_or_else(|| app.folders.report(&app.project.id));
         deliver(&report, &file, !self.no_open)
     }
 }
@@ -49,10 +50,10 @@ impl Demo {
 
 fn deliver(report: &Report, file: &Path, may_open: bool) -> Result<()> {
     if file == "-" {
-        return write_line(report.to_html()?.trim_end());
+        return write_line(to_html(report)?.trim_end());
     }
     let file = std::path::absolute(file)?;
-    report.write(&file)?;
+    write(report, &file)?;
     if may_open && std::io::stdout().is_terminal() {
         // Where there is no browser, the path is the answer.
         let _ = open::that_detached(&file);

@@ -4,12 +4,16 @@ use std::io::IsTerminal;
 
 use anyhow::Result;
 use clap::Args;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use dialoguer::console::{Key, Term};
+use strum::VariantNames;
 use wont_core::note::SIZE_LIMIT;
+use wont_lib::app::App;
+use wont_lib::questions::{Answer, Draft, Form};
+use wont_lib::review::{self, Digest};
 
-use super::output::{Format, read_input, say, say_prose, warn};
-use crate::app::App;
-use crate::review::{self, Answer, Digest, Draft, Form};
+use crate::render::Render;
+use crate::terminal::{Format, read_input, say, say_prose, warn};
 
 #[derive(Args)]
 pub struct Review {
@@ -23,7 +27,7 @@ pub struct Review {
     #[arg(long, value_name = "FILE", requires = "accept")]
     draft: Option<String>,
     /// What a `skill:` item becomes
-    #[arg(long = "as", value_name = "FORM", requires = "accept")]
+    #[arg(long = "as", value_name = "FORM", requires = "accept", value_parser = PossibleValuesParser::new(Form::VARIANTS).try_map(|word| word.parse::<Form>()))]
     form: Option<Form>,
     /// List every item, not just the first ten
     #[arg(long)]
@@ -62,7 +66,7 @@ impl Review {
 fn ask(app: &App, digest: &Digest) -> Result<()> {
     let terminal = Term::stdout();
     for (item, number) in digest.items.iter().zip(1..) {
-        say_prose(format_args!("\n{number}/{}  {item}", digest.items.len()))?;
+        say_prose(format_args!("\n{number}/{}  {}", digest.items.len(), item.text()))?;
         terminal.write_str("  [y]es  [n]o, for good  [s]kip  [q]uit ")?;
         let answer = loop {
             match terminal.read_key()? {

@@ -8,15 +8,13 @@ use wont_core::config::Profile;
 use wont_core::event::{EventKind, StartSource};
 use wont_core::note::{Card, Note, SIZE_LIMIT, Scope, Status};
 use wont_core::text::{BYTES_PER_TOKEN, some_of};
-use wont_store::notes::Look;
+use wont_lib::app::App;
+use wont_lib::check::{self, Question};
+use wont_lib::live::Live;
+use wont_lib::{brief, memory, mute, replay};
 
-use super::notes::warn_of;
-use super::notes::{catalog, private_scope};
-use super::output::{Format, read_input, say, warn};
-use crate::app::App;
-use crate::check::{self, Question};
-use crate::live::Live;
-use crate::{brief, memory, mute, replay};
+use super::notes::{catalog, private_scope, warn_of};
+use crate::terminal::{Format, read_input, say, warn};
 
 #[derive(Args)]
 #[command(group(ArgGroup::new("call").required(true)))]
@@ -103,8 +101,8 @@ impl Check {
     /// Returns false only for a diff that fails: of a call it merely explains.
     pub fn run(self, app: &App) -> Result<bool> {
         if let Some(base) = &self.diff {
-            warn_of(&app.notes.listing(Look::AtFiles).broken);
-            let report = crate::diff::check(app, base)?;
+            warn_of(&app.notes.catalog().broken);
+            let report = wont_lib::diff::check(app, base)?;
             return self.format.print(&report).map(|()| report.passes);
         }
         let content =
@@ -191,9 +189,9 @@ impl Unmute {
 
 impl Brief {
     pub fn run(self, app: &App) -> Result<()> {
-        crate::knowledge::survey::refresh(app);
+        wont_lib::knowledge::survey::refresh(app);
         let world = Live::new(app);
-        warn_of(&world.look(Look::AtFiles).broken);
+        warn_of(&world.catalog().broken);
         let mutes = app.notes.mutes().in_session("");
         let start = app.event("", EventKind::Start { source: StartSource::Startup });
         let briefing = if self.subagent {

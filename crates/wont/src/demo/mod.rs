@@ -13,12 +13,13 @@ use wont_core::event::{
 };
 use wont_core::note::{Author, NoteText, Scope};
 use wont_core::reply::{Decision, Reply};
-use wont_store::{Folders, files, git};
+use wont_lib::app::App;
+use wont_lib::memory::{self, Request};
+use wont_store::{Folders, files};
 
-use crate::app::{self, App};
-use crate::cli::output::{say, say_prose};
-use crate::hook;
-use crate::memory::{self, Request};
+use crate::clock;
+use crate::system::SYSTEM;
+use crate::terminal::{say, say_prose};
 
 const CORRECTION: &str = "---\nkind: correction\nwhen: run npm\naction: remind\n---\nUse pnpm here, not npm. A second lock file broke the deploy.";
 
@@ -27,7 +28,7 @@ pub fn play() -> Result<()> {
     let mut stage = Stage::set(&files::resolve(folder.path()))?;
 
     say("A scripted agent, and the real hook. Nothing here is run or kept.\n\nOne day")?;
-    stage.clock.set(app::now() - SignedDuration::from_hours(24));
+    stage.clock.set(clock::now() - SignedDuration::from_hours(24));
     stage.begin("monday");
     stage.propose("npm install left-pad")?;
     line("you", "No, we use pnpm here. A second lock file broke the deploy.")?;
@@ -39,7 +40,7 @@ pub fn play() -> Result<()> {
     stage.send(EventKind::End);
 
     say("\nThe next day, in a new session")?;
-    stage.clock.set(app::now());
+    stage.clock.set(clock::now());
     line("wont", &stage.begin("tuesday").context.join("\n"))?;
     stage.propose("cd web && CI=1 npm ci")?;
     stage.propose("pnpm install")?;
@@ -48,11 +49,11 @@ pub fn play() -> Result<()> {
 }
 
 /// The report of six invented weeks.
-pub fn report() -> Result<crate::report::Report> {
+pub fn report() -> Result<wont_lib::report::Report> {
     let folder = tempfile::Builder::new().prefix("wont-demo-").tempdir()?;
     let mut stage = Stage::set(&files::resolve(folder.path()))?;
     stage.live_through_weeks()?;
-    crate::report::Report::gather(&stage.app)
+    wont_lib::report::Report::gather(&stage.app)
 }
 
 struct Stage {
@@ -74,13 +75,13 @@ impl Stage {
             &["add", "."],
             &["commit", "--message=Open the shop"],
         ] {
-            git::run(git::isolated(&shop).args(args)).context("the demo needs git")?;
+            wont_git::run(wont_git::isolated(&shop).args(args)).context("the demo needs git")?;
         }
-        let mut app = App::at(Folders::under(&home.join("wont"), home.to_owned()), &shop);
+        let mut app = App::at(&SYSTEM, Folders::under(&home.join("wont"), home.to_owned()), &shop);
         app.config = Default::default();
         // The user's own transcripts have no place in it.
         app.client = wont_agents::claude::Environment::new(&|_| None, home);
-        Ok(Self { app, session: String::new(), clock: Cell::new(app::now()) })
+        Ok(Self { app, session: String::new(), clock: Cell::new(clock::now()) })
     }
 
     fn begin(&mut self, session: &str) -> Reply {
@@ -115,7 +116,7 @@ impl Stage {
 
     fn send(&self, kind: EventKind) -> Reply {
         let at = self.clock.replace(self.clock.get() + SignedDuration::from_secs(1));
-        hook::handle(&self.app, &Event { at, ..self.app.event(&self.session, kind) })
+        wont_lib::handler::handle(&self.app, &Event { at, ..self.app.event(&self.session, kind) })
     }
 }
 

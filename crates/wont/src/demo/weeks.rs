@@ -1,16 +1,17 @@
 //! Six invented weeks of a shop, played through the real hook, for a report with something in it.
 
 use anyhow::Result;
+use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp};
 use wont_core::event::{
     CallResult, CallStatus, Edit, EventKind, FileEdit, Prior, StartSource, ToolAction,
 };
 use wont_core::note::{Author, NoteText, Scope};
 use wont_core::reply::Decision;
+use wont_lib::memory::{self, Request};
 
 use super::{Stage, call};
-use crate::app;
-use crate::memory::{self, Request};
+use crate::clock;
 
 const DAYS: i64 = 42;
 const FILES: [&str; 7] = ["cart", "refund", "tax", "coupon", "invoice", "stock", "search"];
@@ -88,7 +89,7 @@ const NOTES: [(i64, &str, &str, &str); 13] = [
 
 impl Stage {
     pub(super) fn live_through_weeks(&mut self) -> Result<()> {
-        let start = app::now() - SignedDuration::from_hours(24 * DAYS);
+        let start = clock::now() - SignedDuration::from_hours(24 * DAYS);
         for day in 0..DAYS {
             self.clock.set(start + SignedDuration::from_hours(24 * day));
             NOTES.iter().filter(|(on, ..)| *on == day).try_for_each(|(_, name, keys, text)| {
@@ -104,7 +105,7 @@ impl Stage {
     fn save(&self, name: &str, keys: &str, text: &str, at: Timestamp) -> Result<()> {
         let (topic, id) =
             name.split_once('/').map(|(topic, id)| (topic.to_owned(), id.to_owned())).unzip();
-        let date = app::time_zone().to_datetime(at).date();
+        let date = TimeZone::system().to_datetime(at).date();
         let text = NoteText::new(&format!("---\n{keys}\ndate: {date}\n---\n{text}"))?;
         memory::save(
             &self.app,

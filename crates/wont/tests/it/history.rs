@@ -155,7 +155,7 @@ fn the_end_of_a_session_starts_a_job_that_makes_history_known_to_the_hook() {
     };
     assert!((0..600).any(is_offered));
     // The job ends by itself, and must not outlive the sandbox.
-    fs::File::open(sandbox.data().join("job.lock")).unwrap().lock().unwrap();
+    fs::File::open(sandbox.data().join("locks/upkeep")).unwrap().lock().unwrap();
 }
 
 #[test]

@@ -146,18 +146,13 @@ fn a_purge_of_a_project_lists_its_folders_and_leaves_other_projects_alone() {
     fs::remove_file(sandbox.project.join("feed.rs")).unwrap();
     sandbox.wont(&["maintain"]);
     sandbox.start("blogging");
-    let kept = |sandbox: &Sandbox| {
-        let files = fs::read_dir(sandbox.home.join(".cache/wont/notes")).unwrap().flatten();
-        let names = files.map(|file| file.file_name().into_string().unwrap());
-        names.filter(|name| name.ends_with(".survey") || name.ends_with(".standings")).count()
-    };
-    assert_eq!(kept(&sandbox), 2);
     sandbox.project = sandbox.home.join("second");
     let said = sandbox.wont(&["forget", "--purge", "--project"]);
     for folder in ["second", "shop"] {
         assert_has(&said, &format!("\n  {}\n", sandbox.home.join(folder).display()));
     }
-    assert_eq!(kept(&sandbox), 2);
+    sandbox.project = sandbox.home.join("blog");
+assert_has(&sandbox.start("again").text, "may be stale: feed.rs is gone");
 }
 
 /// `script`, of util-linux, gives the command a terminal.

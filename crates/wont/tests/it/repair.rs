@@ -179,7 +179,7 @@ fn oversized_logs_shrink_and_keep_what_they_held() {
 fn only_stale_temporary_files_go() {
     let sandbox = used();
     let stale = [".tmp-wont-a", "memory/.git/.tmp-wont-b", "../../../shop/.tmp-wont-c"];
-    let kept = [".tmp-mine", "../../../shop/.tmpA1b2C3", "runs/task/.tmp-wont-d", "memory.lock"];
+    let kept = [".tmp-mine", "../../../shop/.tmpA1b2C3", "runs/task/.tmp-wont-d", "locks/notes"];
     for name in stale.iter().chain(&kept) {
         sandbox.put(sandbox.data().join(name), "");
         date(&sandbox.data().join(name), SystemTime::now() - DAY);

@@ -1,0 +1,53 @@
+//! Claude Code's auto memory: one file a fact, and an index.
+
+use wont_core::note::{Kind, NoteText};
+
+use super::Source;
+use crate::import::haul::{Haul, stem};
+use crate::import::markdown;
+
+const INDEX: &str = "MEMORY.md";
+
+pub(super) const SOURCE: Source = Source {
+    tool: "Claude Code's auto memory",
+    usual_folders: |_, places| vec![places.auto_memory.clone()],
+    is_in: |haul| {
+        (haul.found.folder.ends_with("memory") && haul.has(INDEX))
+            || (haul.found.folder == haul.places.auto_memory && haul.has(""))
+    },
+    take,
+};
+
+fn take(haul: &mut Haul<'_>) {
+    for file in haul.files("", &["md"]).iter().filter(|file| file.as_os_str() != INDEX) {
+        let Some(text) = haul.read(file) else { continue };
+        let note = NoteText::new(&text).unwrap_or_else(|_| NoteText::from_body(&text));
+        // The type stands at the top or under `metadata`, and a description may not be valid YAML.
+        let front = &text[..text.len().saturating_sub(note.body().len())];
+        let field = |key: &str| {
+            front
+                .lines()
+                .find_map(|line| line.trim().strip_prefix(key))
+                .map(|value| value.trim().trim_matches(['"', '\'']))
+        };
+        let kind = match field("type:") {
+            Some("user") => Kind::Profile,
+            Some("feedback") => Kind::Correction,
+            Some(_) => Kind::Fact,
+            None => Kind::Page,
+        };
+        let body = if note.body().trim().is_empty() {
+            field("description:").unwrap_or_default()
+        } else {
+            note.body()
+        };
+        haul.note(kind, &stem(file), body);
+    }
+    // Earlier versions of the client kept the facts in the index itself.
+    for section in haul.sections(INDEX) {
+        for point in markdown::points(&section.body).iter().filter(|point| !point.contains(".md)"))
+        {
+            haul.note(Kind::Fact, "", point);
+        }
+    }
+}

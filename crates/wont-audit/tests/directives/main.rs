@@ -1,0 +1,271 @@
+//! Passages of instruction files, with what must and must not set off the rules that they become.
+//!
+//! A case is its Markdown, each line after `> `, and then one line for each sequence of steps. The last step of a
+//! sequence after `!` must break a rule, after `?` must break one that asks, and after `.` must break none. A case
+//! without sequences must yield no rule. Steps are parted by ` ;; `:
+//!
+//! `path: text` writes, `$ command` passes, `fails command` fails, `has path` is a file from before, `on name` is the
+//! branch, and `code`, `commit` and `stop` are an edit, a commit and the end of a turn.
+
+use std::path::Path;
+
+use proptest::strategy::{Strategy, ValueTree};
+use proptest::test_runner::TestRunner;
+use wont_audit::directives::{Cited, Reach, Runner, mentions, read};
+use wont_core::event::{
+    CallResult, CallStatus, Edit, Event, EventKind, FileEdit, Prior, ToolAction, ToolCall,
+};
+use wont_core::judge::{Finding, Occasion, judge_rule};
+use wont_core::note::Scope;
+use wont_core::rule::Rule;
+use wont_core::session::{Entry, observe};
+use wont_core::spec::Action;
+use wont_core::world::Detached;
+
+const ROOT: &str = "/home/dev/shop";
+const WORDINGS: [&str; 6] = [
+    include_str!("wordings_1.txt"),
+    include_str!("wordings_2.txt"),
+    include_str!("wordings_3.txt"),
+    include_str!("wordings_4.txt"),
+    include_str!("wordings_5.txt"),
+    include_str!("wordings_6.txt"),
+];
+
+#[test]
+fn forbidden_and_required_content() {
+    check(include_str!("content.txt"), &Reach::default());
+}
+
+#[test]
+fn commands_branches_and_messages() {
+    check(include_str!("commands.txt"), &Reach::default());
+}
+
+#[test]
+fn required_steps_and_files_that_change_together() {
+    check(include_str!("steps.txt"), &Reach::default());
+}
+
+#[test]
+fn protected_paths_and_new_files() {
+    check(include_str!("paths.txt"), &Reach::default());
+}
+
+#[test]
+fn what_only_looks_like_a_rule() {
+    check(include_str!("traps.txt"), &Reach::default());
+}
+
+#[test]
+fn limits_in_other_sentences_and_headings() {
+    check(include_str!("limits.txt"), &Reach::default());
+}
+
+#[test]
+fn other_wordings() {
+    WORDINGS.iter().for_each(|cases| check(cases, &Reach::default()));
+}
+
+#[test]
+fn no_mixture_of_words_makes_it_panic() {
+    let words: Vec<&str> =
+        WORDINGS.iter().flat_map(|cases| cases.split_inclusive([' ', '`'])).collect();
+    let run = (0..words.len() - 8, 1..8_usize)
+        .prop_map(|(start, length)| words[start..start + length].concat());
+    let mut runner = TestRunner::deterministic();
+    for _ in 0..1500 {
+        let text = proptest::collection::vec(run.clone(), 1..5)
+            .new_tree(&mut runner)
+            .unwrap()
+            .current()
+            .concat();
+        let lines = text.lines().count();
+        mentions(&text);
+        assert!(
+            read(&text, &Reach::default()).iter().all(|each| *each.lines.end() <= lines),
+            "{text}"
+        );
+    }
+}
+
+#[test]
+fn a_nested_file_speaks_for_its_folder() {
+    let cases = "> Never use `eval()`. Never edit `gen/api.ts` or `db/schema.sql`. Never run `npm`. Run `make web` before finishing.
+! web/src/a.ts: eval(a)
+. api/a.ts: eval(a)
+! web/gen/api.ts: a
+! db/schema.sql: a
+. gen/api.ts: a
+! web/a.ts: a ;; $ npm i
+. api/a.ts: a ;; $ npm i
+! web/a.ts: a ;; stop
+. api/a.ts: a ;; stop";
+    check(
+        cases,
+        &Reach { folder: "web".into(), globs: Vec::new(), root_folders: vec!["db".into()] },
+    );
+}
+
+#[test]
+fn a_file_with_globs_speaks_for_them() {
+    let cases =
+        "> No `console.log`.\n! src/api/a.ts: console.log(1)\n. src/ui/a.ts: console.log(1)";
+    check(cases, &Reach { globs: vec!["src/api/**/*.ts".into()], ..Reach::default() });
+    let of_a_language =
+        "> ## Python\n> No `print()`.\n! api/a.py: print(1)\n. tools/a.py: print(1)";
+    check(of_a_language, &Reach { globs: vec!["api/**".into()], ..Reach::default() });
+    let everywhere = Reach { globs: vec!["**/*".into()], ..Reach::default() };
+    check("> Never run `npm`.\n! $ npm ci", &everywhere);
+}
+
+#[test]
+fn directives_keep_their_lines_and_words_however_the_file_is_saved() {
+    let clean = "---\npaths: a\n---\n# Shop\n\nA shop.\n\n- **Never** run\n  `make all`.\n- Keep functions short.\n";
+    for text in [clean.to_owned(), format!("\u{feff}{}", clean.replace('\n', "\r\n"))] {
+        let found = read(&text, &Reach::default()).into_iter();
+        let found: Vec<_> =
+            found.map(|each| (each.lines, each.words, each.proposals.len())).collect();
+        assert_eq!(
+            found,
+            [
+                (8..=9, "Never run `make all`.".into(), 1),
+                (10..=10, "Keep functions short.".into(), 0)
+            ]
+        );
+    }
+}
+
+#[test]
+fn mentions_leave_out_what_is_to_be_avoided() {
+    let text = "See `docs/a.md`.\n\nNever create `NOTES.md`.\n\n```sh\nnpm run lint # check\n```";
+    let found: Vec<_> =
+        mentions(text).into_iter().map(|mention| (mention.line, mention.cited)).collect();
+    let expected = [
+        (1, Cited::Path("docs/a.md".into())),
+        (
+            6,
+            Cited::Script {
+                runner: Runner::Package,
+                name: "lint".into(),
+                command: "npm run lint".into(),
+            },
+        ),
+        (6, Cited::Command("npm run lint".into())),
+    ];
+    assert_eq!(found, expected);
+}
+
+fn check(cases: &str, reach: &Reach) {
+    let mut faults = Vec::new();
+    for case in cases.trim().split("\n\n") {
+        let (quoted, sequences): (Vec<&str>, Vec<&str>) =
+            case.lines().partition(|line| line.starts_with('>'));
+        let markdown: Vec<&str> =
+            quoted.iter().map(|line| line.get(2..).unwrap_or_default()).collect();
+        let proposals: Vec<_> =
+            read(&markdown.join("\n"), reach).into_iter().flat_map(|each| each.proposals).collect();
+        let rules: Vec<Rule> =
+            proposals.iter().map(|each| Rule::compile(&each.spec).unwrap().unwrap()).collect();
+        let is_wrong = |sequence: &&str| match (&sequence[..1], play(&sequence[2..], &rules)) {
+            (".", fired) => fired.is_some(),
+            ("?", fired) => fired != Some(Action::Ask),
+            (_, fired) => fired.is_none(),
+        };
+        let wrong: Vec<&str> = sequences.iter().copied().filter(is_wrong).collect();
+        if !wrong.is_empty() || sequences.is_empty() && !rules.is_empty() {
+            let sentences: Vec<&str> =
+                proposals.iter().map(|each| each.sentence.as_str()).collect();
+            faults.push(format!("{markdown:?}\n  became {sentences:?}\n  wrong on {wrong:?}"));
+        }
+    }
+    assert!(faults.is_empty(), "{} cases:\n{}", faults.len(), faults.join("\n"));
+}
+
+/// The strictest action that the last step sets off.
+fn play(sequence: &str, rules: &[Rule]) -> Option<Action> {
+    let mut world =
+        Detached { root: ROOT.into(), branch: Some("work".into()), ..Detached::default() };
+    let mut existing = Vec::new();
+    let mut fired = None;
+    for step in sequence.split(" ;; ") {
+        let run = |command: &str| ToolAction::Run { command: command.to_owned() };
+        let mut write = |path: &'_ str, text: &str| {
+            let prior = if existing.contains(&path.to_owned()) {
+                Prior::Text(String::new())
+            } else {
+                Prior::Absent
+            };
+            existing.push(path.to_owned());
+            let edit = Edit::Write(text.replace("\\n", "\n").replace("\\t", "\t") + "\n");
+            ToolAction::Change {
+                files: vec![FileEdit { path: Path::new(ROOT).join(path), edit, prior }],
+            }
+        };
+        let action = match step.split_once(' ').unwrap_or((step, "")) {
+            ("on", branch) => {
+                world.branch = Some(branch.to_owned());
+                continue;
+            }
+            ("has", path) => {
+                write(path, "");
+                continue;
+            }
+            ("stop", _) => None,
+            ("code", _) => Some(write("src/app.ts", "export {};")),
+            ("commit", _) => Some(run("git commit -m 'fix: handle empty input'")),
+            ("$" | "fails", command) => Some(run(command)),
+            (path, text) => Some(write(path.trim_end_matches(':'), text)),
+        };
+        let call =
+            action.map(|action| ToolCall { id: step.to_owned(), tool: "Tool".into(), action });
+        let stop = EventKind::Stop { reply: "Done.".into(), held: false, busy: false };
+        let before = event(call.clone().map_or(stop, |call| EventKind::Before { call }));
+        let occasion = Occasion::new(&before, &world);
+        let is_broken = |rule: &&Rule| {
+            matches!(judge_rule(rule, Scope::Project, &occasion), Some(Finding::Broken(_)))
+        };
+        fired = rules.iter().filter(is_broken).map(|rule| rule.action).max();
+        if let Some(call) = call {
+            let status =
+                if step.starts_with("fails") { CallStatus::Failed } else { CallStatus::default() };
+            let after = event(EventKind::After {
+                call,
+                result: CallResult { status, ..CallResult::default() },
+            });
+            let facts = observe(&Occasion::new(&after, &world));
+            world.session.apply(Entry::<Event> {
+                at: after.at,
+                subagent: None,
+                branch: None,
+                facts,
+                event: None,
+            });
+        }
+    }
+    fired
+}
+
+fn event(kind: EventKind) -> Event {
+    Event {
+        session: "s".into(),
+        subagent: None,
+        at: Default::default(),
+        cwd: ROOT.into(),
+        branch: None,
+        kind,
+    }
+}
+
+#[test]
+fn an_item_is_quoted_with_the_ban_above_it() {
+    for (lead, quoted) in [
+        ("### ❌ Do NOT:", "Do NOT: Use `var`"),
+        ("You must never:", "You must never: Use `var`"),
+        ("## Dos and don'ts", "Use `var`"),
+        ("## Style", "Use `var`"),
+    ] {
+        let passages = wont_audit::directives::passages(&format!("{lead}\n\n- Use `var`\n"));
+        assert_eq!(passages.last().unwrap().1, quoted);
+    }
+}

@@ -1,3 +1,0 @@
-mod directives;
-#[cfg(unix)]
-mod loses_work;

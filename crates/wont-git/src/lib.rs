@@ -1,0 +1,25 @@
+//! A typed git repository. This is the only crate that starts git, and every call has a time limit.
+//!
+//! In a user's repository git runs none of the programs that the repository's config names.
+
+mod blobs;
+mod branches;
+mod command;
+mod log;
+mod process;
+mod programs;
+mod status;
+mod worktree;
+
+pub use self::blobs::Blobs;
+pub use self::branches::{Fate, fates, is_merged_since, side_branch};
+pub use self::command::{answer, command, isolated, query};
+pub use self::log::{Commit, commit_times, line_dates, log, log_with_files};
+pub use self::process::{
+    Conversation, exit_code, failure, run, run_for_bytes, run_within, unguarded,
+};
+pub use self::status::{
+    ChangedFile, FileState, added_and_deleted_since, committed_files, files_with, listed_files,
+    present_files, status, status_with_ignored,
+};
+pub use self::worktree::Worktree;

@@ -1,0 +1,108 @@
+//! The briefing: what the agent and the user are told at a start.
+
+use wont_core::advice::{Advice, Priority};
+use wont_core::briefing::{self, Briefing, Law, Situation};
+use wont_core::config::Profile;
+use wont_core::event::{Event, EventKind, StartSource};
+use wont_core::learning::{Reach, laws};
+use wont_core::mutes::Mutes;
+use wont_core::note::{Card, Kind, Scope};
+use wont_core::session::Fact;
+use wont_core::world::World;
+use wont_store::ledger::ProjectFact;
+
+use crate::hook::Hook;
+use crate::knowledge::decisions::Due;
+use crate::live::Live;
+use crate::rhythm::Arrival;
+use crate::{carry_over, knowledge, sensors};
+
+#[derive(Debug, Default)]
+pub struct Brief<'a> {
+    pub briefing: Briefing<'a>,
+    /// What goes with it: the user's lines, and the keys of what it has said.
+    advice: Vec<Advice>,
+    /// What the start adds to the project's ledger.
+    facts: Vec<ProjectFact>,
+}
+
+pub fn at_start(hook: &Hook<'_>) -> Vec<Advice> {
+    let Brief { briefing, mut advice, facts } = match hook.event.kind {
+        EventKind::Start { .. } => brief(hook.world, hook.event, hook.mutes),
+        EventKind::SubagentStart { .. } => {
+            Brief { briefing: brief_subagent(hook.world, hook.mutes), ..Brief::default() }
+        }
+        _ => return Vec::new(),
+    };
+    hook.app.record(&facts);
+    advice.insert(0, Advice::to_agent(Priority::Required, briefing.text).recording(briefing.facts));
+    advice
+}
+
+/// For the main agent of the session that `start` opens.
+pub fn brief<'a>(world: &'a Live<'_>, start: &Event, mutes: &Mutes) -> Brief<'a> {
+    if mutes.silence_all() {
+        let is_new = start.kind != EventKind::Start { source: StartSource::Compact };
+        let notice = is_new.then(|| {
+            Advice::to_user(Priority::Required, "Wont is muted here; `wont unmute` ends that.")
+        });
+        return Brief { advice: Vec::from_iter(notice), ..Brief::default() };
+    }
+    if world.config().profile == Profile::Minimal {
+        return Brief::default();
+    }
+    let notes = world.heeded(mutes);
+    let work = carry_over::work(world, start, mutes);
+    let revisits = knowledge::decisions::due_at_start(world, &notes, start);
+    let (told, laws) = by_reach(world, &notes);
+    let sensors = sensors::for_briefing(world, start.at);
+    let mut arrival = Arrival::of(world, start, &told, work.as_ref(), mutes);
+    let situation = Situation {
+        now: start.at,
+        today: world.app.day(start.at),
+        work: work.as_ref(),
+        revisits: revisits.iter().map(Due::line).collect(),
+        opening: std::mem::take(&mut arrival.opening),
+        sensors: sensors.clone(),
+        requests: [&world.snapshot().health.caution, &arrival.catch_up]
+            .into_iter()
+            .flatten()
+            .map(String::as_str)
+            .collect(),
+    };
+    let mut briefing = briefing::compose(&told, &laws, situation, world.config());
+    if let Some(sessions) = work.map(|work| work.open_sessions).filter(|ids| !ids.is_empty()) {
+        briefing.facts.push(Fact::Inherited { sessions });
+    }
+    let mut advice = arrival.greeting.advice(|| inventory(&notes));
+    let readings = briefing.sensors.iter().map(|&place| sensors::once(&sensors.lines[place]));
+    advice.push(Advice::silent().covering(readings).recording(arrival.facts));
+    advice.extend(
+        briefing.revisits.iter().map(|&place| revisits[place].raised_with(Advice::silent())),
+    );
+    Brief { briefing, advice, facts: arrival.project_facts }
+}
+
+pub fn brief_subagent<'a>(world: &'a Live<'_>, mutes: &Mutes) -> Briefing<'a> {
+    if world.config().profile == Profile::Minimal {
+        return Briefing::default();
+    }
+    let (told, laws) = by_reach(world, &world.heeded(mutes));
+    briefing::compose_for_subagent(&told, &laws)
+}
+
+/// The notes that may be told where they are relevant, and the laws.
+fn by_reach<'a>(world: &Live<'_>, notes: &[&'a Card]) -> (Vec<&'a Card>, Vec<Law<'a>>) {
+    let with = |reach| notes.iter().copied().filter(move |note| world.reach(note) == reach);
+    let law = |card| Some((card, laws::line(card, &world.config().learning)?));
+    let mut laws: Vec<Law<'_>> = with(Reach::Always).filter_map(law).collect();
+    laws.sort_by_key(|(card, _)| (card.scope, &card.path));
+    (with(Reach::WhenRelevant).collect(), laws)
+}
+
+fn inventory(heeded: &[&Card]) -> String {
+    let notes = || heeded.iter().filter(|note| note.scope != Scope::Builtin);
+    let rules = notes().filter(|note| note.rule.is_some()).count();
+    let tasks = notes().filter(|note| note.kind == Kind::Task).count();
+    crate::status::inventory(notes().count(), rules, tasks)
+}

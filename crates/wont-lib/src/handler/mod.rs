@@ -1,0 +1,201 @@
+//! One event, from the rules' verdict to the ledger.
+
+pub mod afterwards;
+mod excluded;
+mod notices;
+mod record;
+mod scheduled;
+mod skills;
+
+use std::time::Duration;
+
+use wont_agents::hook::Incoming;
+use wont_core::advice::Advice;
+use wont_core::event::{Event, EventKind, StartSource};
+use wont_core::judge::{Occasion, Write};
+use wont_core::mutes::Mutes;
+use wont_core::reply::{Decision, Reply};
+use wont_core::respond::{ClientLimits, Response, Setting, respond};
+use wont_core::rule::{RuleBook, Topics};
+use wont_core::session::{Fact, observe};
+use wont_core::text::excerpt;
+use wont_core::world::World;
+use wont_shell::git::Git;
+use wont_shell::{Command, listed};
+use wont_store::{Lock, files, pulse};
+
+use self::record::record;
+use crate::app::App;
+use crate::hook::Hook;
+use crate::knowledge::decisions;
+use crate::live::Live;
+use crate::neighbours::{self, Neighbour};
+use crate::{brief, desktop, health, init, learning, mute, repair, rhythm, route, sensors, upkeep};
+
+/// The features that have something to say once the rules have spoken. Each is called for every event, so it
+/// looks at the event's kind before it opens anything. Within a priority, advice is given in this order.
+const ADVISERS: &[fn(&Hook<'_>) -> Vec<Advice>] = &[
+    repair::tell_repairs,
+    brief::at_start,
+    learning::capture::invite,
+    init::offer,
+    decisions::at_prompt,
+    decisions::raise_revisits,
+    health::observer::suggest,
+    rhythm::saving::ask,
+    rhythm::opening::ask_where_to_start,
+    sensors::tell_news,
+    route::at_prompt,
+    notices::of_saved_note,
+    notices::of_faults,
+    mute::offer_exceptions,
+];
+/// Sessions that start together take turns, so that only one of them says what is said once.
+const START_PATIENCE: Duration = Duration::from_millis(500);
+const GIT_THAT_CHANGES_FILES: &str = "pull checkout switch merge rebase reset restore stash \
+    cherry-pick revert am apply clean rm mv bisect sparse-checkout";
+
+/// Answers what a client has sent.
+pub fn answer(app: &App, incoming: Incoming) -> Reply {
+    let Incoming { name, mut event, batch, summary, shells, scheduled, own_skill, transcript } =
+        incoming;
+    pulse::record(
+        &app.folders,
+        if app.agent.has_plugin() { &name } else { app.agent.name() },
+        event.at,
+    );
+    if let Some(skill) = own_skill {
+        return skills::prepare(app, &skill);
+    }
+    scheduled::recognise(app, &mut event);
+    // A command of an earlier turn that still runs is a server, which nobody waits for.
+    if let EventKind::Stop { busy, .. } = &mut event.kind
+        && !shells.is_empty()
+    {
+        let begun = app.ledger(&event.session).peek().turn.shells;
+        *busy |= shells.iter().any(|shell| begun.contains(shell));
+    }
+    record::add_fingerprints(&mut event);
+    record::introduce(app, &event, batch);
+    let restored = record::restore_secrets(app, &event, transcript.as_deref());
+    // A start or a prompt needs the upkeep's results, and any other event adds to its work.
+let needs_upkeep = matches!(event.kind, EventKind::Start { .. } | EventKind::Prompt { .. }); if needs_upkeep {
+        upkeep::start_if_due(app, &event);
+    }
+    let mut reply = handle(app, &event);
+    if let Err(error) = restored {
+        reply.notices.push(format!("Wont may not hide this session's earlier secrets: {error:#}."));
+    }
+    if let Some(prompts) = scheduled {
+        scheduled::record(app, &event, &prompts);
+    }
+    if let Some(summary) = summary {
+        catch_up_on_compaction(app, &event, summary);
+    }
+    if !needs_upkeep {
+        upkeep::start_if_due(app, &event);
+    }
+    reply
+}
+
+/// Judges one event, adds the features' advice, and records both.
+pub fn handle(app: &App, event: &Event) -> Reply {
+    let is_start = matches!(event.kind, EventKind::Start { .. });
+    if is_start || matches!(event.kind, EventKind::Prompt { .. }) {
+        upkeep::restore_snapshot(app);
+    }
+    let _turn = is_start.then(|| app.folders.lock(Lock::Start(&app.project.id), START_PATIENCE));
+    let ledger = app.ledger(&event.session);
+    let world = Live::of_ledger(app, &ledger);
+    let occasion = Occasion::new(event, &world);
+    let mutes = app.notes.mutes().in_session(&event.session);
+    if must_scan_notes(app, &occasion) {
+        world.catalog();
+    }
+
+    let mut response = judge(&world, &occasion, &mutes, true);
+    let hook =
+        Hook { app, event, world: &world, occasion: &occasion, mutes: &mutes, verdict: &response };
+    let advice: Vec<Advice> = ADVISERS.iter().flat_map(|adviser| adviser(&hook)).collect();
+    let mut observed = learning::capture::observe(&hook);
+    observed.extend(afterwards::launch(&occasion));
+    health::observer::follow(&hook);
+    response.facts.append(&mut observed);
+    finish(app, &occasion, &mut response, advice.clone());
+
+    let Response { mut reply, facts, lasting } = response;
+    record::keep_said(app, event, lasting);
+    if let Err(error) = record(&ledger, event, [observe(&occasion), facts].concat(), &world) {
+        let mut response = judge(&world, &occasion, &mutes, false);
+        finish(app, &occasion, &mut response, advice);
+        reply = response.reply;
+        notices::of_unwritable_ledger(app, event, &error, &mut reply);
+    }
+    if let (Decision::Deny(reason), Some(_)) = (&reply.decision, world.confinement()) {
+        desktop::notify(app.system, "Wont refused a call", &excerpt(reason, 200));
+    }
+    afterwards::follow(app, &occasion, &mut reply);
+    reply
+}
+
+/// What this project's rules say, and those of any other that the call reaches into.
+fn judge(world: &Live<'_>, occasion: &Occasion<'_>, mutes: &Mutes, can_record: bool) -> Response {
+    let concerns_rules = occasion.topics() != Topics::default();
+    let book = if concerns_rules { world.app.notes.rules() } else { RuleBook::default() };
+    let attended = world.is_attended();
+    let mut response = respond(occasion, &Setting { book: &book, mutes, attended, can_record });
+    neighbours::each(world.app, occasion, |Neighbour { name, occasion, book, mutes }| {
+        response.add_from(name, respond(occasion, &Setting { book, mutes, attended, can_record }));
+    });
+    response
+}
+
+fn finish(app: &App, occasion: &Occasion<'_>, response: &mut Response, advice: Vec<Advice>) {
+    response.deliver(occasion, advice);
+    let limits = ClientLimits {
+        listens_before_calls: app.agent.listens_before_calls(),
+        can_hold_a_stop: app.agent.can_hold_a_stop(),
+    };
+    response.fit_to_client(&occasion.event.kind, limits);
+    response.reply.cap();
+    response.facts.extend(response.reply.facts());
+}
+
+/// Plays the events of a compaction that the client did not announce, the first time that its summary shows.
+fn catch_up_on_compaction(app: &App, event: &Event, summary: String) {
+    let (ledger, what) = (app.ledger(&event.session), files::digest(&summary));
+    if ledger.peek().said_once.contains(&what) {
+        return;
+    }
+    let mut response = Response { facts: vec![Fact::SaidOnce { what }], ..Response::default() };
+    let start = EventKind::Start { source: StartSource::Compact };
+    for kind in [EventKind::Compacting, start, EventKind::Compacted { summary }] {
+        response.reply = handle(app, &event.with_kind(kind));
+        response.postpone();
+    }
+    record::add_facts(app, &ledger, event, response.facts);
+}
+
+/// A tool hook trusts the compiled rules. These are the events at which the notes' files are looked at again.
+fn must_scan_notes(app: &App, occasion: &Occasion<'_>) -> bool {
+    let is_note = |write: &Write| app.notes.concerns(&write.place.absolute());
+    match &occasion.event.kind {
+        EventKind::Start { .. } | EventKind::Prompt { .. } => true,
+        EventKind::After { .. } => {
+            occasion.writes().iter().any(is_note)
+                || occasion.script().commands.iter().any(replaces_files)
+        }
+        _ => false,
+    }
+}
+
+/// Whether a command may bring in other files wholesale, notes among them.
+pub(super) fn replaces_files(command: &Command) -> bool {
+    match Git::read(command) {
+        Some(git) => listed(GIT_THAT_CHANGES_FILES, git.subcommand),
+        None => {
+            listed("gh glab jj gt hg", &command.invocation.program)
+                || command.text.contains(".wont")
+        }
+    }
+}

@@ -1,0 +1,156 @@
+//! Writes an event and what was learned from it to the session's ledger.
+
+use std::io;
+use std::path::Path;
+
+use wont_agents::{Agent, Claude};
+use wont_core::advice::Once;
+use wont_core::event::{Event, EventKind, FileEdit, StartSource, ToolAction};
+use wont_core::fingerprint::Fingerprint;
+use wont_core::redacted::Redacted;
+use wont_core::session::{Entry, Fact, Session};
+use wont_core::world::World;
+use wont_store::ledger::{Ledger, ProjectFact, Worker};
+use wont_store::log::OrLog;
+use wont_store::purged_values::PurgedValues;
+use wont_store::{files, pulse};
+
+use super::excluded;
+use crate::app::App;
+use crate::live::Live;
+use crate::{ingest, process};
+
+/// The longest text that the ledger keeps of an event.
+const LONGEST_TEXT: usize = 64 << 10;
+
+/// Notes what must be known before the event is judged. [`record`] reports a ledger that fails.
+pub(super) fn introduce(app: &App, event: &Event, batch: Option<u64>) {
+    let begins = matches!(event.kind, EventKind::Start { .. } | EventKind::Prompt { .. });
+    let runs_in = (begins && app.agent.name() != Claude.name())
+        .then(|| Fact::RunsIn { agent: app.agent.name().to_owned() });
+    if let Some(fact) = runs_in.or(batch.map(|batch| Fact::InBatch { batch })) {
+        // The event's own line has the branch, unless its folder is excluded.
+        let entry = Entry { branch: None, ..Entry::about(event, vec![fact]) };
+        app.ledger(&event.session)
+            .append(&Redacted::new(entry))
+            .or_log("write the session's ledger");
+    }
+}
+
+/// Has a session that starts hide the values that were purged. One that goes on from an earlier
+/// learns its secrets again, since their hashes ended with it.
+pub(super) fn restore_secrets(
+    app: &App,
+    event: &Event,
+    transcript: Option<&Path>,
+) -> anyhow::Result<()> {
+    let EventKind::Start { source } = event.kind else { return Ok(()) };
+    let mut secrets = PurgedValues::read(&app.folders)?.values;
+    if let Some(transcript) = transcript
+        && matches!(source, StartSource::Resume | StartSource::Fork)
+    {
+        secrets.merge(&ingest::secrets_in_transcript(app, transcript)?);
+    }
+    if !secrets.is_empty() {
+        app.ledger(&event.session).keep_hidden(secrets, event.at)?;
+    }
+    Ok(())
+}
+
+/// Notes how an edit left its files, where the client did not say.
+pub(super) fn add_fingerprints(event: &mut Event) {
+    if let EventKind::After { call, result } = &mut event.kind
+        && let ToolAction::Change { files: edited } = &call.action
+        && result.left.is_empty()
+    {
+        let left =
+            |file: &FileEdit| Some(Fingerprint::of(&files::read_hand_written(&file.path).ok()?));
+        result.left = edited.iter().map(left).collect::<Option<_>>().unwrap_or_default();
+    }
+}
+
+pub(super) fn record(
+    ledger: &Ledger,
+    event: &Event,
+    facts: Vec<Fact>,
+    world: &Live<'_>,
+) -> io::Result<()> {
+    let is_history = match &event.kind {
+        EventKind::Prompt { .. } | EventKind::After { .. } => true,
+        EventKind::Stop { .. } => !world.session().turn.was_excluded,
+        EventKind::Interrupt | EventKind::Compacted { .. } => true,
+        EventKind::BatchEnd { rejected } => !rejected.is_empty(),
+        _ => false,
+    };
+    if facts.is_empty() && !is_history {
+        return Ok(());
+    }
+    // A resumed session has a new process, and one that switched branches has taken its work along.
+    let has_worked = match event.kind {
+        EventKind::Start { .. } | EventKind::Stop { .. } => world.session().has_work(),
+        _ => facts.iter().any(|fact| matches!(fact, Fact::Wrote { .. } | Fact::Committed { .. })),
+    };
+    let is_excluded = world.app.excludes(event);
+    let entry = Entry { event: is_history.then(|| event.clone()), ..Entry::about(event, facts) };
+    append(world.app, ledger, world.session(), entry, is_excluded)?;
+    if matches!(event.kind, EventKind::End) {
+        ledger.expire()?;
+    }
+    if has_worked && !is_excluded {
+        mark_work(world, ledger, event, process::parent());
+    }
+    Ok(())
+}
+
+/// For facts that are found after the event has been recorded.
+pub(super) fn add_facts(app: &App, ledger: &Ledger, event: &Event, facts: Vec<Fact>) {
+    let is_excluded = app.excludes(event);
+    append(app, ledger, &ledger.peek(), Entry::about(event, facts), is_excluded)
+        .or_log("write the session's ledger");
+}
+
+/// Records what was said under keys that outlast the session.
+pub(super) fn keep_said(app: &App, event: &Event, keys: Vec<Once>) {
+    let mut facts = Vec::new();
+    for once in keys {
+        match once {
+            Once::Project { topic, value } => facts.push(ProjectFact::Said {
+                topic,
+                value,
+                session: event.session.clone(),
+                at: event.at,
+            }),
+            Once::Week(name) => pulse::record(&app.folders, name, event.at),
+            Once::Rule(_) | Once::Context(_) | Once::Session(_) => {}
+        }
+    }
+    app.record(&facts);
+}
+
+/// Lets a later session on this branch find this one's work.
+pub(super) fn mark_work(world: &Live<'_>, ledger: &Ledger, event: &Event, client: Option<u32>) {
+    let branch = files::digest(event.branch.as_deref().unwrap_or_default());
+    let worker = Worker { session: ledger.session_id().to_owned(), branch, client };
+    if !world.project_state().has_recent_worker(&worker) {
+        world.app.record(&[ProjectFact::Worked(worker)]);
+    }
+}
+
+fn append(
+    app: &App,
+    ledger: &Ledger,
+    session: &Session,
+    mut entry: Entry,
+    is_excluded: bool,
+) -> io::Result<()> {
+    if is_excluded {
+        excluded::reduce(app, &mut entry);
+    }
+    let mut seen = session.secrets.clone();
+    let entry = Redacted::in_session(entry, &mut seen).cut(LONGEST_TEXT);
+    let new = seen.since(&session.secrets);
+    if !new.is_empty() {
+        ledger.keep_hidden(new, entry.at)?;
+    }
+    ledger.append(&entry)
+}

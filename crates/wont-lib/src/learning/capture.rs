@@ -1,0 +1,100 @@
+//! The hook's part in learning: it notes what the agent tried, and what the user stopped.
+
+use wont_core::advice::{Advice, Once, Priority};
+use wont_core::event::{EventKind, ToolCall};
+use wont_core::health::Setback;
+use wont_core::learning::capture::Deed;
+use wont_core::learning::escalation::forbids;
+use wont_core::learning::saved::Outcome;
+use wont_core::note::{Card, Note, NoteText};
+use wont_core::reply::Decision;
+use wont_core::session::Fact;
+use wont_core::spec::Action;
+use wont_core::world::World;
+
+use crate::app::App;
+use crate::hook::Hook;
+use crate::sessions;
+
+/// What the agent tried, and what the user stopped.
+pub fn observe(hook: &Hook<'_>) -> Vec<Fact> {
+    match &hook.event.kind {
+        _ if !hook.may_volunteer() => Vec::new(),
+        EventKind::Before { call } => Vec::from_iter(attempt(hook, call)),
+        EventKind::Interrupt => {
+            let deed = hook.world.session().turn.attempt.clone();
+            Vec::from_iter(deed.map(|deed| Fact::Objected { deed, invited: false }))
+        }
+        _ => Vec::new(),
+    }
+}
+
+/// Invites the agent to remember why the user stopped a call.
+pub fn invite(hook: &Hook<'_>) -> Vec<Advice> {
+    let invitation = |deed: &Deed| Advice::to_agent(Priority::High, deed.invitation());
+    let advice = match &hook.event.kind {
+        _ if !hook.may_volunteer() => None,
+        EventKind::BatchEnd { rejected } => rejected.first().and_then(|(call, result)| {
+            // A no to Wont's own question only confirms a rule that there is.
+            let deed = deed(hook, call).filter(|_| !hook.world.session().has_asked(&call.id))?;
+            let objected = |invited| [Fact::Objected { deed: deed.clone(), invited }];
+            let later = Advice::silent().recording(objected(false));
+            // With no words the turn ends, and what the user means comes with their next prompt.
+            if result.output.is_empty() {
+                return Some(later);
+            }
+            Some(invitation(&deed).recording(objected(true)).or_else(later))
+        }),
+        EventKind::Prompt { .. } => hook.world.session().turn.objection.as_ref().map(invitation),
+        EventKind::After { .. } => offer_to_enforce(hook),
+        _ => None,
+    };
+    Vec::from_iter(advice)
+}
+
+/// The user has had to repeat a correction, so a reminder was not enough.
+fn offer_to_enforce(hook: &Hook<'_>) -> Option<Advice> {
+    let Some((Outcome::Known, id)) = hook.remembered().and_then(Outcome::read_back) else {
+        return None;
+    };
+    if Setback::of(&hook.event.kind) != Some(Setback::Correction)
+        || hook.world.session().saved_notes.contains_key(id)
+    {
+        return None;
+    }
+    let catalog = hook.app.notes.catalog();
+    let is_mild_ban = |card: &Card| {
+        let note = hook.app.notes.text_of(card).ok().and_then(|text| Note::parse(&text).ok());
+        note.is_some_and(|note| note.spec.action < Action::Ask && forbids(card, &note))
+    };
+    let text = format!(
+        "Wont: [{id}] says so already. To have such calls refused: wont edit {id} --set action=deny"
+    );
+    let advice =
+        Advice::to_user(Priority::Required, text).once(Once::Session(format!("enforce {id}")));
+    catalog.find(id).is_some_and(is_mild_ban).then_some(advice)
+}
+
+/// Gives the agent's new rule the call that the user stopped as its example, if it fires on that.
+pub fn add_example(app: &App, text: &mut NoteText) {
+    if text.has("when") && !text.has("breaks") {
+        let deed = sessions::current(app).and_then(|ledger| ledger.peek().last_objection);
+        deed.inspect(|deed| deed.exemplify(text));
+    }
+}
+
+/// An interrupted call has no event of its own afterwards, so each is noted beforehand.
+fn attempt(hook: &Hook<'_>, call: &ToolCall) -> Option<Fact> {
+    let decision = &hook.verdict.reply.decision;
+    let deed = if *decision == Decision::None { deed(hook, call) } else { None };
+    let refused = matches!(decision, Decision::Deny(_));
+    (deed.is_some() || !hook.verdict.facts.is_empty()).then(|| Fact::Attempted {
+        call: call.id.clone(),
+        refused,
+        deed,
+    })
+}
+
+fn deed(hook: &Hook<'_>, call: &ToolCall) -> Option<Deed> {
+    Deed::of(call, hook.world).filter(|_| !hook.app.excludes_folder(&hook.event.cwd))
+}

@@ -1,0 +1,94 @@
+//! A note's confidence, evidence and record, as `show` and `review` put them.
+
+use std::fmt;
+use std::time::Duration;
+
+use anyhow::Result;
+use serde::Serialize;
+use wont_core::learning::Reach;
+use wont_core::learning::confidence::Confidence;
+use wont_core::learning::record::Conduct;
+use wont_core::note::{Card, Scope};
+use wont_core::text::{BYTES_PER_TOKEN, count};
+use wont_store::Database;
+use wont_store::log::OrLog;
+use wont_store::notes::Catalog;
+
+use super::{Survey, study_ledgers};
+use crate::app::App;
+
+const PATIENCE: Duration = Duration::from_secs(1);
+
+#[derive(Debug, Serialize)]
+pub struct Account {
+    /// `None` for a built-in note.
+    #[serde(flatten)]
+    pub confidence: Option<Confidence>,
+    pub reach: Reach,
+    pub escalated: bool,
+    pub record: Record,
+}
+
+#[derive(Debug, Default, Serialize)]
+pub struct Record {
+    pub sessions: usize,
+    pub told: usize,
+    pub turned_back: usize,
+    pub obeyed: usize,
+    pub repeated: usize,
+    pub asked: usize,
+    pub overridden: usize,
+    /// Reckoned from the note's present text.
+    pub tokens: usize,
+}
+
+/// With all that live sessions have done so far, unless another process is writing the database.
+pub fn account_of(app: &App, catalog: &Catalog, card: &Card) -> Result<Account> {
+    let database = Database::open_to_read(&app.folders.database())?;
+    database.set_patience(PATIENCE)?;
+    study_ledgers(app, &database, catalog).or_log("study the ledgers");
+    Ok(Survey::take(app, &database)?.account(card))
+}
+
+impl Survey<'_> {
+    pub fn account(&self, card: &Card) -> Account {
+        let confidence = self.confidence(card);
+        let reach = match card {
+            _ if !card.is_active() => Reach::Never,
+            _ if self.laws().0.iter().any(|law| law.path == card.path) => Reach::Always,
+            _ => Reach::of(card, confidence.value, self.thresholds),
+        };
+        let sessions = &self.dossier(card).sessions;
+        let total = |part: fn(&Conduct) -> usize| sessions.iter().map(part).sum();
+        let told = total(|it| it.told);
+        let record = Record {
+            sessions: sessions.len(),
+            told,
+            turned_back: total(|it| it.turned_back),
+            obeyed: total(|it| it.obeyed),
+            repeated: total(|it| it.repeated),
+            asked: total(|it| it.asked),
+            overridden: total(|it| it.overridden),
+            tokens: told * (card.summary.len() + card.label().len()).div_ceil(BYTES_PER_TOKEN),
+        };
+        let confidence = (card.scope != Scope::Builtin).then_some(confidence);
+        Account { confidence, reach, escalated: self.is_escalated(card), record }
+    }
+}
+
+impl fmt::Display for Record {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let parts = [
+            ("told", self.told),
+            ("turned back", self.turned_back),
+            ("obeyed", self.obeyed),
+            ("repeated", self.repeated),
+            ("asked", self.asked),
+            ("overridden", self.overridden),
+        ];
+        for (what, times) in parts.into_iter().filter(|(_, times)| *times > 0) {
+            write!(out, "{what} {times}, ")?;
+        }
+        write!(out, "in {}; about {}", count(self.sessions, "session"), count(self.tokens, "token"))
+    }
+}

@@ -1,0 +1,123 @@
+//! One project's notes beside their evidence, at one moment.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use jiff::Timestamp;
+use wont_core::learning::confidence::{Confidence, weigh};
+use wont_core::learning::escalation::{Case, forbids};
+use wont_core::learning::{Reach, Standing, Standings, Thresholds, laws};
+use wont_core::note::{Card, Note, NoteText, Scope};
+use wont_store::Database;
+use wont_store::evidence::{Dossier, NoteName, Settled};
+use wont_store::notes::Catalog;
+
+use crate::app::App;
+
+pub struct Survey<'a> {
+    pub app: &'a App,
+    pub database: &'a Database,
+    pub catalog: Catalog,
+    pub thresholds: &'a Thresholds,
+    pub now: Timestamp,
+    pub dossiers: BTreeMap<NoteName, Dossier>,
+    pub settled: Settled,
+}
+
+impl<'a> Survey<'a> {
+    pub fn take(app: &'a App, database: &'a Database) -> Result<Self> {
+        Ok(Self {
+            app,
+            database,
+            catalog: app.notes.catalog(),
+            thresholds: &app.config.learning,
+            now: app.now(),
+            dossiers: database.dossiers(&app.project.id)?,
+            settled: database.settled()?,
+        })
+    }
+
+    pub fn active(&self) -> impl Iterator<Item = &Card> {
+        self.catalog.cards.iter().filter(|card| card.is_active())
+    }
+
+    /// The notes that upkeep may change.
+    pub fn private(&self) -> impl Iterator<Item = &Card> {
+        self.catalog
+            .cards
+            .iter()
+            .filter(|card| matches!(card.scope, Scope::Project | Scope::Global))
+    }
+
+    pub fn dossier(&self, card: &Card) -> &Dossier {
+        static BLANK: Dossier =
+            Dossier { evidence: Vec::new(), sessions: Vec::new(), drafts: Vec::new() };
+        self.dossiers.get(&NoteName::of(card)).unwrap_or(&BLANK)
+    }
+
+    /// When Wont first saw the note.
+    pub fn began(&self, card: &Card) -> Timestamp {
+        self.dossier(card).evidence.first().map_or(self.now, |first| first.at)
+    }
+
+    pub fn confidence(&self, card: &Card) -> Confidence {
+        let dossier = self.dossier(card);
+        let uses: Vec<Timestamp> = dossier.sessions.iter().filter_map(|it| it.used).collect();
+        weigh(card, &dossier.evidence, &uses, self.now, self.thresholds)
+    }
+
+    /// `None` for a note that is no rule or has no record.
+    pub fn case<'s>(&'s self, card: &'s Card) -> Option<Case<'s>> {
+        let sessions = &self.dossier(card).sessions;
+        let note = (card.rule.is_some() && !sessions.is_empty()).then(|| self.note(card))??;
+        Some(Case { card, forbids: forbids(card, &note), sessions, thresholds: self.thresholds })
+    }
+
+    pub fn text(&self, card: &Card) -> Option<NoteText> {
+        self.app.note_text(card).ok()
+    }
+
+    pub fn note(&self, card: &Card) -> Option<Note> {
+        Note::parse(&self.app.notes.text_of(card).ok()?).ok()
+    }
+
+    /// The key under which a law is retired for good.
+    pub fn retirement_key(card: &Card) -> String {
+        format!("retired:{}", card.id)
+    }
+
+    /// The laws, and the lessons that wait for a place.
+    pub fn laws(&self) -> (Vec<&Card>, Vec<&Card>) {
+        let mutes = self.app.notes.mutes().in_session("");
+        let may_be_one = |card: &&Card| {
+            laws::may_be_one(card, self.thresholds)
+                && !mutes.silence(&card.id, None)
+                && !self.settled.has(&self.app.project.id, &Self::retirement_key(card))
+        };
+        let since = |card| Some((self.confidence(card).lawful_since?, card));
+        laws::seat(self.active().filter(may_be_one).filter_map(since).collect(), self.thresholds)
+    }
+
+    /// A note that spells out `action: tell` means it.
+    pub fn is_escalated(&self, card: &Card) -> bool {
+        self.case(card).is_some_and(|case| case.keeps_being_broken())
+            && self.text(card).is_some_and(|text| !text.has("action"))
+    }
+
+    pub fn standings(&self) -> Standings {
+        let (laws, _) = self.laws();
+        let mut standings = Standings::default();
+        for card in self.active() {
+            let reach = match laws.iter().any(|law| std::ptr::eq(*law, card)) {
+                true => Reach::Always,
+                false => Reach::of(card, self.confidence(card).value, self.thresholds),
+            };
+            standings.set(
+                card,
+                Standing { reach, escalated: self.is_escalated(card) },
+                self.thresholds,
+            );
+        }
+        standings
+    }
+}

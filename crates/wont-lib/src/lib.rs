@@ -1,0 +1,56 @@
+//! Wont's use cases, one module each. They return data, which the command line, the hook and MCP present.
+//!
+//! Nothing here parses arguments or prints. The environment and the clock come from a [`system::System`].
+
+pub mod app;
+pub mod audit;
+pub mod backup;
+pub mod brief;
+pub mod builtin;
+pub mod carry_over;
+pub mod check;
+pub mod desktop;
+pub mod diff;
+pub mod digest;
+pub mod doctor;
+pub mod export;
+pub mod finding;
+pub mod handler;
+pub mod health;
+pub mod hook;
+pub mod import;
+pub mod ingest;
+pub mod init;
+pub mod journal;
+pub mod knowledge;
+pub mod learning;
+pub mod leftovers;
+pub mod live;
+pub mod maintain;
+pub mod map;
+pub mod meaning;
+pub mod memory;
+pub mod mute;
+pub mod neighbours;
+pub mod process;
+pub mod progress;
+pub mod projects;
+pub mod purge;
+pub mod questions;
+pub mod recall;
+pub mod repair;
+pub mod replay;
+pub mod report;
+pub mod review;
+pub mod rhythm;
+pub mod route;
+pub mod run;
+pub mod sensors;
+pub mod sessions;
+pub mod setup;
+pub mod show;
+pub mod status;
+pub mod sync;
+pub mod system;
+pub mod tasks;
+pub mod upkeep;

@@ -1,0 +1,54 @@
+//! Saving, showing, changing and forgetting notes.
+
+mod change;
+mod limits;
+mod naming;
+mod remember;
+mod saved;
+mod trial;
+mod twins;
+mod view;
+
+use anyhow::{Result, anyhow, ensure};
+use wont_core::note::Card;
+use wont_store::notes::Catalog;
+
+pub use self::change::{edit, forget, move_to, undo};
+pub use self::naming::free_id;
+pub use self::remember::{Request, remember, save};
+pub use self::saved::Saved;
+pub use self::view::{Filter, Listing, Row, Shown, list, show};
+
+const REDACTED: &str = "Something that looked like a secret was replaced by a marker.";
+
+/// The note of that id. The error names the nearest one, or the fault that keeps it from loading.
+pub fn find<'a>(catalog: &'a Catalog, id: &str) -> Result<&'a Card> {
+    catalog.find(id).ok_or_else(|| {
+        if let Some(broken) = catalog.find_broken(id) {
+            return anyhow!("{broken}; mend it with `wont edit {id}`");
+        }
+        let likeness = |card: &Card| strsim::jaro_winkler(&card.id, id);
+        match catalog
+            .cards
+            .iter()
+            .filter(|card| likeness(card) > 0.85)
+            .max_by(|a, b| likeness(a).total_cmp(&likeness(b)))
+        {
+            Some(nearest) => anyhow!("there is no note `{id}`; did you mean `{}`?", nearest.id),
+            None => anyhow!("there is no note `{id}`; `wont list` shows them all"),
+        }
+    })
+}
+
+/// The name, if a note can have it as a key.
+pub fn key(name: &str) -> Result<&str> {
+    let is_plain = name.starts_with(char::is_alphabetic)
+        && name.chars().all(|c| c.is_alphanumeric() || "-_".contains(c));
+    ensure!(is_plain, "`{name}` cannot be a key; use letters, digits and dashes");
+    Ok(name)
+}
+
+/// What is said when a change was made but git could not record it.
+fn unrecorded(error: std::io::Error) -> String {
+    format!("The change is made, but it cannot be undone: {error}")
+}

@@ -1,0 +1,72 @@
+//! What recurs with sessions and days: requests to save, the greeting and the day's opening.
+
+mod greeting;
+pub mod opening;
+pub mod saving;
+
+use wont_core::briefing::{Aside, Work};
+use wont_core::event::{Event, EventKind, StartSource};
+use wont_core::mutes::Mutes;
+use wont_core::note::Card;
+use wont_core::rhythm::saving::is_wanted;
+use wont_core::session::Fact;
+use wont_store::ledger::ProjectFact;
+
+use self::greeting::Greeting;
+use crate::live::Live;
+use crate::process;
+
+/// What a start adds to the briefing, each thing once.
+#[derive(Debug, Default)]
+pub struct Arrival {
+    pub opening: Aside,
+    /// The request to save what an earlier context left.
+    pub catch_up: Option<String>,
+    pub greeting: Greeting,
+    pub facts: Vec<Fact>,
+    pub project_facts: Vec<ProjectFact>,
+}
+
+impl Arrival {
+    /// Records nothing itself, so `wont brief` can show it too.
+    pub fn of(
+        world: &Live<'_>,
+        start: &Event,
+        notes: &[&Card],
+        work: Option<&Work>,
+        mutes: &Mutes,
+    ) -> Self {
+        let (app, mut arrival) = (world.app, Self::default());
+        let EventKind::Start { source } = start.kind else { return arrival };
+        let asks_to_save = is_wanted(world, mutes);
+        if source == StartSource::Compact {
+            if asks_to_save {
+                saving::catch_up_after_compaction(world, start, &mut arrival);
+            }
+            return arrival;
+        }
+        arrival.greeting.is_arrival = source != StartSource::Clear;
+
+        // An unattended run has one task, and leaves the rest to the user's next session.
+        if app.confinement().is_none() {
+            if asks_to_save {
+                saving::catch_up_on_others(world, start, &mut arrival);
+            }
+            opening::open(world, start, notes, work, &mut arrival);
+            if arrival.greeting.is_arrival {
+                arrival.greeting.add_news(world, start, work);
+            }
+        }
+        arrival.project_facts.push(started(start, usize::from(source != StartSource::Resume)));
+        arrival
+    }
+}
+
+fn started(event: &Event, new_sessions: usize) -> ProjectFact {
+    ProjectFact::Started {
+        session: event.session.clone(),
+        client: process::parent(),
+        at: event.at,
+        new_sessions,
+    }
+}

@@ -1,0 +1,46 @@
+//! What would keep Wont's hooks from running.
+
+use std::path::Path;
+
+use wont_agents::claude::setup::Client;
+
+use super::{Places, Seat};
+use crate::app::App;
+use crate::finding::{Check, State};
+
+pub const INSTALL: &str = "run `wont install`";
+
+/// All that would keep Wont's hooks from running in a session started here, or in `elsewhere`.
+pub fn connection_faults(app: &App, elsewhere: &[&Path]) -> Vec<Check> {
+    let fault =
+        |part, finding: String, mend: &str| Check::new(part, State::Fault, finding).mend(mend);
+    let mut faults = Vec::new();
+    if let Some(obstacle) = Client::find(&app.folders.home).and_then(|client| client.obstacle()) {
+        faults.push(fault("client", obstacle.finding, &obstacle.mend));
+    }
+    let places = Places::new(app);
+    if !app.client.has_plugin() {
+        let folder = app.client.config_folder().display();
+        faults.push(fault("plugin", format!("not installed or not enabled in {folder}"), INSTALL));
+    } else if !app.client.has_plugin_from_elsewhere(&places.marketplace)
+        && (which::which(&places.binary).is_err() || !places.marketplace.exists())
+    {
+        let folder = app.folders.data.display();
+        faults.push(fault("plugin", format!("its files are missing from {folder}"), INSTALL));
+    }
+    let folders = [&[&*app.project.root, &app.cwd], elsewhere].concat();
+    let obstacles = app.client.obstacles(&folders).into_iter();
+    faults.extend(obstacles.map(|it| fault("settings", it.finding, &it.mend)));
+    faults.extend(app.system.is_off().then(switched_off));
+    faults
+}
+
+/// What would keep Wont's hooks from running in another agent than Claude Code.
+pub fn obstacles(app: &App, seat: &Seat) -> impl Iterator<Item = Check> {
+    let obstacles = seat.obstacles(app).into_iter();
+    obstacles.map(|it| Check::new(seat.guest.name(), State::Fault, it.finding).mend(it.mend))
+}
+
+pub fn switched_off() -> Check {
+    Check::new("settings", State::Fault, "WONT_OFF switches Wont off").mend("unset WONT_OFF")
+}

@@ -1,0 +1,124 @@
+//! The one job that keeps history and its index up to date. Hooks start it now and then, and it
+//! ends by itself.
+
+use std::time::Duration;
+
+use anyhow::Result;
+use jiff::SignedDuration;
+use wont_core::event::{Event, EventKind};
+use wont_search::Indexes;
+use wont_store::log::OrLog;
+use wont_store::{Database, Lock, files, pulse, repairs};
+
+use crate::app::App;
+use crate::ingest::{self, Request};
+use crate::knowledge::survey;
+use crate::{health, maintain, meaning, process, repair, sensors};
+
+const INTERVAL: SignedDuration = SignedDuration::from_mins(10);
+const PULSE: &str = "job";
+
+/// Starts the job when a session ends, and at other quiet moments if it has not run for a while.
+pub fn start_if_due(app: &App, event: &Event) {
+    let is_stale = || {
+        pulse::last(&app.folders, PULSE)
+            .is_none_or(|last| event.at.duration_since(last).abs() > INTERVAL)
+    };
+    let is_due = match event.kind {
+        EventKind::End => true,
+        EventKind::Start { .. } if Database::looks_damaged(&app.folders.database()) => true,
+        EventKind::Start { .. } | EventKind::Stop { .. } => {
+            is_stale() || sensors::are_due(app, event.at)
+        }
+        EventKind::Prompt { .. } => sensors::are_due(app, event.at),
+_ => false, };
+    if !is_due {
+        return;
+    }
+    if app.start_upkeep() {
+        pulse::record(&app.folders, PULSE, event.at);
+    } else {
+        catch_up(app, &event.kind);
+    }
+}
+
+/// With no job to do it, a hook does the part that its session needs.
+fn catch_up(app: &App, event: &EventKind) {
+    match event {
+        EventKind::Start { .. } => {
+            repair::run_if_due(app);
+            survey::refresh(app);
+            sensors::refresh(app);
+        }
+        EventKind::End => _ = health::report(app),
+        _ => sensors::refresh(app),
+    }
+}
+
+/// Makes the project's snapshot again if it is gone, as it is after an upgrade or a purge.
+pub fn restore_snapshot(app: &App) {
+    if app.snapshot().is_complete {
+        return;
+    }
+    survey::refresh(app);
+    // A hook does not wait for the database. Where it is busy or older, the job fills the snapshot in.
+    if let Some(Some(database)) =
+        Database::open_if_current(&app.folders.database()).or_log("open the database")
+    {
+        maintain::publish(app, &database).or_log("weigh the evidence");
+        health::report(app);
+    }
+    app.update_snapshot(|snapshot| snapshot.is_complete = true);
+}
+
+pub fn run(app: &App) -> Result<()> {
+    // These are of this project, which a job that is already running may not be.
+    Indexes::new(&app.folders)
+        .notes(&app.project.id, &app.notes.catalog().cards)
+        .or_log("index the notes");
+    sensors::refresh(app);
+    let Ok(only_job) = app.folders.lock(Lock::Upkeep, Duration::ZERO) else {
+        return Ok(());
+    };
+    // The hooks say that nothing can be written.
+    files::probe(&app.folders.data)?;
+    repair::run_if_due(app);
+    let outcomes = [
+        ("cache", files::probe(&app.folders.cache).map_err(Into::into)),
+        ("notes", keep_notes(app)),
+        ("history", keep_history(app)),
+    ];
+    for (part, outcome) in &outcomes {
+        let trouble = outcome.as_ref().err().map(|error| {
+            format!("cannot keep its {part} up to date: {error:#}. Rules hold, and it catches up once that is mended.")
+        });
+        repairs::track(&app.folders, part, trouble);
+    }
+    crate::sync::run_if_automatic(app);
+    // Embedding has a lock of its own, so that it keeps no new session from being read.
+    drop(only_job);
+    outcomes.into_iter().try_for_each(|(_, outcome)| outcome)?;
+    meaning::advance(app)
+}
+
+fn keep_history(app: &App) -> Result<()> {
+    // The hooks say what is wrong with it.
+    if app.has_broken_config {
+        return Ok(());
+    }
+    // A session that ended during the first round started no job of its own.
+    if ingest::run(app, &Request::default())?.events > 0 {
+        ingest::run(app, &Request::default())?;
+    }
+    health::refresh(app, &Database::open(&app.folders.database())?)?;
+    maintain::maintain_if_due(app)
+}
+
+fn keep_notes(app: &App) -> Result<()> {
+    survey::refresh(app);
+    // The hooks say that git is missing.
+    if app.folders.memory().exists() && process::has_git() {
+        repair::commit_edits_by_hand(app)?;
+    }
+    Ok(())
+}

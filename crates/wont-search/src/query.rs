@@ -1,0 +1,116 @@
+//! Any text as a query. Nothing in it is syntax but a pair of double quotes.
+
+use wont_shell::listed;
+
+use crate::synonyms;
+use crate::terms::{term, words};
+
+/// What follows in a long prompt is mostly pasted material.
+const LONGEST_QUERY: usize = 2000;
+const MOST_TERMS: usize = 48;
+/// How many positions apart two words of the query may be to count as a pair.
+const PAIR_REACH: usize = 4;
+
+/// Words that say nothing of a subject.
+const STOP_WORDS: &str = "\
+    a about after again all also am an and any are as at be because been before being both but by \
+    can could d did didn do does doesn doing don for from had has have having he her here him his \
+    how i if in into is isn it its itself just ll m me my of on once or our ours please re s she \
+    should so some such t than that the their them then there these they this those to too us ve \
+    very was wasn we were what when where whether which while who whom whose why will with would \
+    you your";
+
+#[derive(Clone, Debug, Default)]
+pub struct Query {
+    pub(super) clauses: Vec<Clause>,
+}
+
+/// One piece of evidence that a passage may hold.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) enum Clause {
+    Word {
+        term: String,
+        synonyms: Vec<String>,
+    },
+    /// Two words that stand close by in the query and in the passage.
+    Pair([String; 2]),
+    /// Words in quotes, which a hit must hold in that order.
+    Phrase(Vec<String>),
+}
+
+impl Query {
+    /// With quoted phrases and synonyms.
+    pub fn new(text: &str) -> Self {
+        let mut query = Self::literal(text, |_| true);
+        if query.is_empty() {
+            words(text)
+                .into_iter()
+                .take(MOST_TERMS)
+                .for_each(|word| query.add_word(term(&text[word.span])));
+        }
+        for clause in &mut query.clauses {
+            if let Clause::Word { term, synonyms } = clause {
+                *synonyms = synonyms::of(term);
+            }
+        }
+        let mut parts = text[..text.floor_char_boundary(LONGEST_QUERY)].split(['"', '“', '”']);
+        // What follows the last mark is not closed.
+        parts.next_back();
+        for quoted in parts.skip(1).step_by(2) {
+            let written = words(quoted).into_iter().filter(|word| !word.is_compound);
+            let terms: Vec<_> = written.map(|word| term(&quoted[word.span])).collect();
+            if !terms.is_empty() {
+                query.add(Clause::Phrase(terms));
+            }
+        }
+        query
+    }
+
+    /// Just the words, of those that `counts`. It is asked of each in lower case.
+    pub fn literal(text: &str, counts: impl Fn(&str) -> bool) -> Self {
+        let text = &text[..text.floor_char_boundary(LONGEST_QUERY)];
+        let lowered =
+            words(text).into_iter().map(|word| (text[word.span.clone()].to_lowercase(), word));
+        let telling = lowered.filter(|(lower, _)| !listed(STOP_WORDS, lower) && counts(lower));
+        let mut query = Self::default();
+        let mut previous: Option<(usize, String)> = None;
+        for (lower, word) in telling.take(MOST_TERMS) {
+            let term = term(&lower);
+            query.add_word(term.clone());
+            if !word.is_compound
+                && let Some((position, earlier)) = previous.replace((word.position, term.clone()))
+                && word.position - position <= PAIR_REACH
+                && earlier != term
+            {
+                query.add(Clause::Pair([earlier, term]));
+            }
+        }
+        query
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.clauses.is_empty()
+    }
+
+    /// Whether it has words, and `other` has them all.
+    pub fn is_within(&self, other: &Self) -> bool {
+        !self.is_empty() && self.terms().all(|term| other.terms().any(|own| own == term))
+    }
+
+    /// The terms of its words, each once.
+    pub fn terms(&self) -> impl Iterator<Item = &str> {
+        self.clauses.iter().filter_map(|clause| {
+            if let Clause::Word { term, .. } = clause { Some(&**term) } else { None }
+        })
+    }
+
+    fn add_word(&mut self, term: String) {
+        self.add(Clause::Word { term, synonyms: Vec::new() });
+    }
+
+    fn add(&mut self, clause: Clause) {
+        if !self.clauses.contains(&clause) {
+            self.clauses.push(clause);
+        }
+    }
+}

@@ -1,0 +1,340 @@
+//! Scoring subjects by BM25, over their passages and as wholes.
+//!
+//! A subject's passages are averaged softly, not maximised: the longer a session, the likelier that
+//! one of them fits by chance.
+
+use std::ops::{AddAssign, Range};
+use std::thread;
+
+use crate::index::{Head, Index, TEXT, guarded};
+use crate::query::{Clause, Query};
+use crate::{Result, SearchError};
+
+const IN_PASSAGE: Bm25 = Bm25 { saturation: 1.2, length_share: 0.6 };
+const IN_SUBJECT: Bm25 = Bm25 { saturation: 6.0, length_share: 0.95 };
+const WHOLE_WEIGHT: f32 = 0.35;
+/// Near zero only the best passage counts; the higher, the nearer to a plain mean.
+const SOFTNESS: f32 = 2.5;
+const SYNONYM_WEIGHT: f32 = 0.75;
+const PAIR_WEIGHT: f32 = 0.35;
+const PAIR_SLOP: u32 = 5;
+/// A session's opening says what it is for. The bonus halves after five passages.
+const OPENING_BONUS: f32 = 0.25;
+/// Passages imagined beside the real ones, so that a word is not taken for common when there are
+/// only a few.
+const BACKGROUND: f32 = 200.0;
+/// Passages times clauses, from which on a second thread pays for itself.
+const WORK_FOR_A_THREAD: usize = 100_000;
+
+/// A subject that holds some of the query.
+#[derive(Clone, Debug)]
+pub struct Match {
+    pub head: Head,
+    /// Relative to what the query asks, so that it compares across indexes. About 1 when all its
+    /// words are there.
+    pub score: f32,
+    /// The place of its best passage among its own.
+    pub passage: usize,
+    /// That passage's score, relative to what the query asks.
+    pub fit: f32,
+    /// That passage's score, in words that occur nowhere else.
+    pub evidence: f32,
+    /// How many of the query's own words that passage holds.
+    pub words: u8,
+}
+
+struct Bm25 {
+    saturation: f32,
+    length_share: f32,
+}
+
+/// Where a term or a phrase occurs.
+#[derive(Default)]
+struct Occurrences {
+    /// Passages, numbered across all subjects, each with its score before rarity.
+    passages: Vec<(u32, f32)>,
+    /// Subjects, each with its weighted count.
+    subjects: Vec<(usize, f32)>,
+    /// The number of passages, each counted by its weight.
+    spread: f32,
+}
+
+pub(super) struct Scorer<'a> {
+    corpus: Corpus<'a>,
+    totals: Totals,
+}
+
+/// What scores depend on, whatever the query.
+struct Corpus<'a> {
+    index: &'a Index,
+    /// Where each subject's passages stand among all.
+    ranges: Vec<Range<usize>>,
+    passages: usize,
+    mean_passage: f32,
+    mean_subject: f32,
+    /// The number of passages, each counted by its weight.
+    size: f32,
+}
+
+/// What some clauses add up to.
+struct Totals {
+    passages: Vec<f32>,
+    words: Vec<u8>,
+    wholes: Vec<f32>,
+    phrases: Vec<usize>,
+    phrases_asked: usize,
+    asked: f32,
+}
+
+impl Index {
+    /// Every subject, at its first passage and with no score.
+    pub fn everything(&self) -> Vec<Match> {
+        let unscored = |head: &Head| Match {
+            head: head.clone(),
+            score: 0.0,
+            passage: 0,
+            fit: 0.0,
+            evidence: 0.0,
+            words: 0,
+        };
+        self.heads.iter().filter(|head| !head.passages.is_empty()).map(unscored).collect()
+    }
+
+    /// Best first.
+    pub fn search(&self, query: &Query) -> Result<Vec<Match>> {
+        guarded(|| {
+            let scorer = Scorer::of(self, query)?;
+            let held =
+                (0..self.heads.len()).filter(|&n| scorer.has_words(n) && scorer.has_phrases(n));
+            Ok(best_first(held.map(|subject| scorer.judge(subject)).collect()))
+        })
+    }
+}
+
+pub(super) fn best_first(mut matches: Vec<Match>) -> Vec<Match> {
+    matches.sort_by(|a, b| b.score.total_cmp(&a.score).then(a.head.key.cmp(&b.head.key)));
+    matches
+}
+
+/// What a passage gains by its place in its subject.
+pub(super) fn opening_factor(place: usize) -> f32 {
+    1.0 + OPENING_BONUS / (1.0 + place as f32 / 5.0)
+}
+
+impl<'a> Scorer<'a> {
+    pub fn of(index: &'a Index, query: &Query) -> Result<Self> {
+        let corpus = Corpus::new(index)?;
+        if corpus.passages * query.clauses.len() < WORK_FOR_A_THREAD {
+            return Ok(Self { totals: Totals::of(&corpus, &query.clauses)?, corpus });
+        }
+        let (first, second) = query.clauses.split_at(query.clauses.len() / 2);
+        let totals = thread::scope(|scope| {
+            let helper = thread::Builder::new().spawn_scoped(scope, || Totals::of(&corpus, first));
+            let own = Totals::of(&corpus, second)?;
+            let other = match helper {
+                Ok(helper) => helper.join().map_err(|_| SearchError::Damaged)?,
+                Err(_) => Totals::of(&corpus, first),
+            };
+            other.map(|other| own.plus(&other))
+        })?;
+        Ok(Self { corpus, totals })
+    }
+
+    /// The rarity of all the query's words together.
+    pub fn asked(&self) -> f32 {
+        self.totals.asked
+    }
+
+    pub fn has_words(&self, subject: usize) -> bool {
+        self.totals.wholes[subject] > 0.0
+    }
+
+    pub fn has_phrases(&self, subject: usize) -> bool {
+        self.totals.phrases[subject] == self.totals.phrases_asked
+    }
+
+    pub fn passage_scores(&mut self, subject: usize) -> &mut [f32] {
+        &mut self.totals.passages[self.corpus.ranges[subject].clone()]
+    }
+
+    pub fn judge(&self, subject: usize) -> Match {
+        let range = &self.corpus.ranges[subject];
+        let scores = &self.totals.passages[range.clone()];
+        let keep_best = |best: (usize, f32), (place, &score): (usize, &f32)| {
+            if score > best.1 { (place, score) } else { best }
+        };
+        let (passage, best) = scores.iter().enumerate().fold((0, 0.0), keep_best);
+        let share = |score: f32| ((score - best) / SOFTNESS).exp();
+        let unmatched = share(0.0);
+        let sum: f32 =
+            scores.iter().map(|&score| if score > 0.0 { share(score) } else { unmatched }).sum();
+        let soft_mean = best + SOFTNESS * (sum / scores.len() as f32).ln();
+        Match {
+            head: self.corpus.index.heads[subject].clone(),
+            score: (soft_mean + WHOLE_WEIGHT * self.totals.wholes[subject]) / self.asked(),
+            passage,
+            fit: best / self.asked(),
+            evidence: best / rarity(1.0, self.corpus.size),
+            words: self.totals.words[range.start + passage],
+        }
+    }
+}
+
+impl<'a> Corpus<'a> {
+    fn new(index: &'a Index) -> Result<Self> {
+        let (mut tokens, mut documents) = (0, 0);
+        for segment in &index.segments {
+            tokens += segment.reader.inverted_index(TEXT)?.total_num_tokens();
+            documents += u64::from(segment.reader.max_doc());
+        }
+        let mut passages = 0;
+        let next_range = |head: &Head| {
+            passages += head.passages.len();
+            passages - head.passages.len()..passages
+        };
+        let ranges = index.heads.iter().map(next_range).collect();
+        let subjects = index.heads.len();
+        Ok(Self {
+            index,
+            ranges,
+            mean_passage: tokens as f32 / documents.saturating_sub(subjects as u64).max(1) as f32,
+            mean_subject: index.heads.iter().map(|head| head.length).sum::<f32>() / subjects as f32,
+            size: index.heads.iter().map(|head| head.size).sum::<f32>() + BACKGROUND,
+            passages,
+        })
+    }
+
+    fn occurrences(&self, terms: &[String], slop: u32) -> Result<Occurrences> {
+        let mut found = Occurrences::default();
+        let mut heads = self.index.heads.iter().enumerate().peekable();
+        for (number, segment) in self.index.segments.iter().enumerate() {
+            let lengths = segment.reader.get_fieldnorms_reader(TEXT)?;
+            segment.each_posting(terms, slop, |doc, role, count| {
+                while heads
+                    .next_if(|(_, head)| (head.segment, head.passages.end) <= (number, doc))
+                    .is_some()
+                {}
+                // A deleted passage has no head.
+                let owner = heads
+                    .peek()
+                    .filter(|(_, head)| head.segment == number && head.passages.contains(&doc));
+                let Some(&(subject, head)) = owner else { return };
+                let place = doc - head.passages.start;
+                let weight = role.weight() * opening_factor(place as usize);
+                let score = weight
+                    * IN_PASSAGE
+                        .reward(count as f32, lengths.fieldnorm(doc) as f32 / self.mean_passage);
+                found.passages.push((self.ranges[subject].start as u32 + place, score));
+                found.spread += weight;
+                match found.subjects.last_mut() {
+                    Some((last, sum)) if *last == subject => *sum += weight * count as f32,
+                    _ => found.subjects.push((subject, weight * count as f32)),
+                }
+            })?;
+        }
+        Ok(found)
+    }
+}
+
+impl Totals {
+    fn of(corpus: &Corpus<'_>, clauses: &[Clause]) -> Result<Self> {
+        let mut totals = Self {
+            passages: vec![0.0; corpus.passages],
+            words: vec![0; corpus.passages],
+            wholes: vec![0.0; corpus.ranges.len()],
+            phrases: vec![0; corpus.ranges.len()],
+            phrases_asked: 0,
+            asked: 0.0,
+        };
+        clauses.iter().try_for_each(|clause| totals.add(corpus, clause))?;
+        Ok(totals)
+    }
+
+    fn plus(mut self, other: &Self) -> Self {
+        fn add<T: AddAssign + Copy>(totals: &mut [T], more: &[T]) {
+            totals.iter_mut().zip(more).for_each(|(total, more)| *total += *more);
+        }
+        add(&mut self.passages, &other.passages);
+        add(&mut self.words, &other.words);
+        add(&mut self.wholes, &other.wholes);
+        add(&mut self.phrases, &other.phrases);
+        self.phrases_asked += other.phrases_asked;
+        self.asked += other.asked;
+        self
+    }
+
+    fn add(&mut self, corpus: &Corpus<'_>, clause: &Clause) -> Result<()> {
+        match clause {
+            Clause::Word { term, synonyms } => {
+                let own = corpus.occurrences(std::slice::from_ref(term), 0)?;
+                own.passages.iter().for_each(|&(passage, _)| self.words[passage as usize] += 1);
+                self.asked += rarity(own.spread, corpus.size);
+                let mut forms = vec![(own, 1.0)];
+                for synonym in synonyms.chunks(1) {
+                    forms.push((corpus.occurrences(synonym, 0)?, SYNONYM_WEIGHT));
+                }
+                self.credit(corpus, &forms);
+            }
+            Clause::Pair(terms) => {
+                self.credit(corpus, &[(corpus.occurrences(terms, PAIR_SLOP)?, PAIR_WEIGHT)])
+            }
+            Clause::Phrase(terms) => {
+                self.phrases_asked += 1;
+                let found = corpus.occurrences(terms, 0)?;
+                found.subjects.iter().for_each(|&(subject, _)| self.phrases[subject] += 1);
+                self.credit(corpus, &[(found, 1.0)]);
+            }
+        }
+        Ok(())
+    }
+
+    /// Gives each passage and subject its best score among the forms of one clause, each with its
+    /// weight. No form counts as rarer than the first, which is the one asked for.
+    fn credit(&mut self, corpus: &Corpus<'_>, forms: &[(Occurrences, f32)]) {
+        let asked = &forms[0].0;
+        let passages = forms.iter().map(|(form, weight)| {
+            let worth = weight * rarity(form.spread.max(asked.spread), corpus.size);
+            form.passages.iter().map(move |&(passage, score)| (passage as usize, worth * score))
+        });
+        add_best(&mut self.passages, passages);
+        let wholes = forms.iter().map(|(form, weight)| {
+            let holders = form.subjects.len().max(asked.subjects.len());
+            let worth = weight * rarity(holders as f32, corpus.ranges.len() as f32);
+            form.subjects.iter().map(move |&(subject, count)| {
+                let length = corpus.index.heads[subject].length / corpus.mean_subject;
+                (subject, worth * IN_SUBJECT.reward(count, length))
+            })
+        });
+        add_best(&mut self.wholes, wholes);
+    }
+}
+
+/// Adds to each total the best of the scores that the forms offer for it.
+fn add_best(
+    totals: &mut [f32],
+    forms: impl ExactSizeIterator<Item = impl Iterator<Item = (usize, f32)>>,
+) {
+    if forms.len() == 1 {
+        return forms.flatten().for_each(|(place, score)| totals[place] += score);
+    }
+    let mut offered: Vec<_> = forms.flatten().collect();
+    // They come in a few sorted runs, which a stable sort merges quickly.
+    offered.sort_by_key(|&(place, _)| place);
+    for offers in offered.chunk_by(|a, b| a.0 == b.0) {
+        totals[offers[0].0] += offers.iter().map(|&(_, score)| score).fold(0.0, f32::max);
+    }
+}
+
+impl Bm25 {
+    /// For `count` occurrences in a text that is `length` times the mean.
+    fn reward(&self, count: f32, length: f32) -> f32 {
+        let Self { saturation, length_share } = self;
+        count * (saturation + 1.0)
+            / (count + saturation * (1.0 - length_share + length_share * length))
+    }
+}
+
+/// BM25's inverse document frequency.
+fn rarity(holders: f32, all: f32) -> f32 {
+    (1.0 + ((all - holders).max(0.0) + 0.5) / (holders + 0.5)).ln()
+}

@@ -1,0 +1,142 @@
+use std::fs;
+use std::path::PathBuf;
+
+use jiff::Timestamp;
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::*;
+
+struct Shelf {
+    folder: tempfile::TempDir,
+    /// Each subject's text, under its place as key.
+    texts: Vec<(Role, String)>,
+}
+
+impl Shelf {
+    fn of(texts: &[&str]) -> Self {
+        let texts = texts.iter().map(|text| (Role::Prompt, (*text).to_owned())).collect();
+        Self { folder: tempfile::tempdir().unwrap(), texts }
+    }
+
+    fn path(&self) -> PathBuf {
+        self.folder.path().join("index")
+    }
+
+    fn index(&self) -> Index {
+        let wanted: Vec<_> = (0..)
+            .zip(&self.texts)
+            .map(|(key, (_, text))| (key, xxh3_64(text.as_bytes())))
+            .collect();
+        let load = |n: usize| {
+            let mut passages = Vec::new();
+            passage::append(
+                &mut passages,
+                self.texts[n].0,
+                &self.texts[n].1,
+                Timestamp::UNIX_EPOCH,
+            );
+            Ok(Subject { about: n.to_string(), passages })
+        };
+        Index::open_current(&self.path(), &wanted, load).unwrap()
+    }
+
+    fn find(&self, query: &str) -> Vec<u64> {
+        self.index()
+            .search(&Query::new(query))
+            .unwrap()
+            .iter()
+            .map(|found| found.head.key)
+            .collect()
+    }
+}
+
+#[test]
+fn words_are_found_however_they_are_written() {
+    let shelf = Shelf::of(&[
+        "parseInvoiceTotal fails in src/billing/tax_rate.rs",
+        "The résumé upload timed out",
+        "数据库连接超时了",
+        "removed the directory",
+    ]);
+    for (query, expected) in [
+        ("invoice total", 0),
+        ("parse_invoice_total", 0),
+        ("parseinvoicetotal", 0),
+        ("taxRate", 0),
+        ("billing/tax_rate.rs", 0),
+        ("RESUME uploads", 1),
+        ("连接超时", 2),
+        ("delete folder", 3),
+    ] {
+        assert_eq!(shelf.find(query).first(), Some(&expected), "{query}");
+    }
+}
+
+#[test]
+fn a_quoted_phrase_must_be_there_in_order() {
+    let shelf = Shelf::of(&["memory ran out of the pool", "we ran out of memory"]);
+    assert_eq!(shelf.find("\"out of memory\""), [1]);
+    assert_eq!(shelf.find("pool \"memory").len(), 2);
+}
+
+#[test]
+fn any_text_is_a_query() {
+    let shelf = Shelf::of(&["to be or not to be"]);
+    for query in [
+        "",
+        "\"",
+        "\"\"",
+        "*",
+        "a:b AND (c",
+        "\0\u{202e}",
+        "\u{301}",
+        &"é".repeat(5000),
+        &"x ".repeat(5000),
+    ] {
+        assert!(shelf.find(query).is_empty(), "{query}");
+    }
+    assert_eq!(shelf.find("to be"), [0]);
+}
+
+#[test]
+fn output_does_not_drown_the_conversation() {
+    let mut shelf = Shelf::of(&["Why does the pipeline hit its timeout?"]);
+    shelf.texts.push((Role::Output, "pipeline timeout\n".repeat(300)));
+    assert_eq!(shelf.find("pipeline timeout"), [0, 1]);
+}
+
+#[test]
+fn passages_keep_their_subject_through_changes_and_merges() {
+    let mut shelf = Shelf::of(&[]);
+    let text = |name: &str| format!("{} {name}", "Nothing of note here. ".repeat(100));
+    for n in 0..9 {
+        shelf.texts.push((Role::Prompt, text(&format!("old{n}"))));
+        shelf.texts[n / 2].1 = text(&format!("new{}", n / 2));
+        shelf.index();
+    }
+    shelf.texts.pop();
+    let index = shelf.index();
+    assert!(index.segments.len() < 5);
+    assert_eq!([shelf.find("old1"), shelf.find("old8")], [[0u64; 0]; 2]);
+    for (query, subject) in [("new1", "1"), ("old7", "7")] {
+        let [found] = &index.search(&Query::new(query)).unwrap()[..] else {
+            panic!("one subject has {query}")
+        };
+        assert_eq!(index.about(&found.head).unwrap(), subject);
+        assert!(index.passage(&found.head, found.passage).unwrap().text.ends_with(query));
+    }
+}
+
+#[test]
+fn an_index_with_any_file_cut_short_is_built_anew() {
+    let shelf = Shelf::of(&["zebra printers"]);
+    for extension in ["json", "idx", "term", "store", "fast", "pos", "fieldnorm"] {
+        shelf.index();
+        let files = fs::read_dir(shelf.path()).unwrap().map(|file| file.unwrap().path());
+        files
+            .filter(|path| path.extension().unwrap() == extension)
+            .for_each(|path| fs::write(path, "x").unwrap());
+        assert!(!Index::is_sound(&shelf.path()));
+        assert_eq!(shelf.find("zebra"), [0], "{extension}");
+    }
+}

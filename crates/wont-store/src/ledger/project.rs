@@ -1,0 +1,181 @@
+//! A project's ledger: what one session leaves for the next. It holds digests, and no text of a note's or a user's.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::io;
+
+use jiff::Timestamp;
+use jiff::civil::Date;
+use serde::{Deserialize, Serialize};
+use wont_git::Fate;
+
+use super::lines::{Fold, Lines, folder_of};
+use crate::Folders;
+
+const MOST_UNSETTLED: usize = 16;
+/// How many sessions may work at once before each has to be recorded again.
+pub(super) const RECENT_WORKERS: usize = 64;
+const MOST_WORKERS: usize = 256;
+
+pub struct ProjectLedger(Lines);
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ProjectFact {
+    /// `client` is its process. A session that was resumed counts as none of `new_sessions`.
+    Started {
+        session: String,
+        client: Option<u32>,
+        at: Timestamp,
+        new_sessions: usize,
+    },
+    /// What the session left unsaved has been seen to.
+    Settled {
+        session: String,
+    },
+    Worked(Worker),
+    /// A session opened with the last day of work.
+    Opened {
+        day: Date,
+        was_attended: bool,
+    },
+    /// Advice that is given once for each value of its topic.
+    Said {
+        topic: String,
+        value: String,
+        session: String,
+        at: Timestamp,
+    },
+    /// The user said yes to a rule's question.
+    Approved {
+        question: String,
+        session: String,
+    },
+    /// A line that a rule came from was seen in its instruction file.
+    SawSource {
+        line: String,
+    },
+    ObserverOffered {
+        until: Timestamp,
+    },
+    ObserverFinished,
+    /// `None` where the branch is open again.
+    BranchClosed {
+        branch: String,
+        fate: Option<Fate>,
+    },
+}
+
+/// A session that changed something on a branch.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Worker {
+    pub session: String,
+    /// The digest of its name.
+    pub branch: String,
+    pub client: Option<u32>,
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct ProjectState {
+    /// The sessions that may have left something unsaved, each with its client's process. Oldest first.
+    pub unsettled: Vec<(String, Option<u32>)>,
+    pub last_start: Option<Timestamp>,
+    pub sessions: usize,
+    /// Oldest first.
+    pub workers: Vec<Worker>,
+    /// The last day that a session opened, and whether a person was there for it.
+    pub opened: Option<(Date, bool)>,
+    /// By topic.
+    pub said: BTreeMap<String, Said>,
+    /// The sessions that said yes to each question.
+    pub approvals: BTreeMap<String, BTreeSet<String>>,
+    pub sources: BTreeSet<String>,
+    observer_offered: Option<Timestamp>,
+    pub observer_read: Option<Timestamp>,
+    pub fates: BTreeMap<String, Fate>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Said {
+    pub value: String,
+    pub session: String,
+    pub at: Timestamp,
+    /// How many sessions the project had had by then.
+    pub sessions: usize,
+}
+
+impl ProjectLedger {
+    pub fn new(folders: &Folders, project: &str) -> Self {
+        Self(Lines::new(folders, folder_of(folders, project).join("project.ledger")))
+    }
+
+    pub fn state(&self) -> ProjectState {
+        self.0.read()
+    }
+
+    pub fn append(&self, facts: &[ProjectFact]) -> io::Result<()> {
+        if facts.is_empty() { Ok(()) } else { self.0.append(facts) }
+    }
+}
+
+impl ProjectState {
+    /// Whether it is among the latest, where a start will look for it.
+    pub fn has_recent_worker(&self, worker: &Worker) -> bool {
+        self.workers.iter().rev().take(RECENT_WORKERS).any(|other| other == worker)
+    }
+
+    /// The client's process, if the session changed something on that branch.
+    pub fn client_of(&self, session: &str, branch: &str) -> Option<u32> {
+        let branch = crate::files::digest(branch);
+        self.workers
+            .iter()
+            .rfind(|worker| worker.session == session && worker.branch == branch)?
+            .client
+    }
+}
+
+impl Fold for ProjectState {
+    type Line = ProjectFact;
+
+    const CACHED_AFTER_BYTES: u64 = 4 << 10;
+
+    fn apply(&mut self, fact: ProjectFact) {
+        match fact {
+            ProjectFact::Started { session, client, at, new_sessions } => {
+                self.unsettled.retain(|(other, _)| *other != session);
+                push_within(&mut self.unsettled, (session, client), MOST_UNSETTLED);
+                self.last_start = Some(at);
+                self.sessions += new_sessions;
+            }
+            ProjectFact::Settled { session } => {
+                self.unsettled.retain(|(other, _)| *other != session)
+            }
+            ProjectFact::Worked(worker) => {
+                self.workers.retain(|other| {
+                    other.session != worker.session || other.branch != worker.branch
+                });
+                push_within(&mut self.workers, worker, MOST_WORKERS);
+            }
+            ProjectFact::Opened { day, was_attended } => self.opened = Some((day, was_attended)),
+            ProjectFact::Said { topic, value, session, at } => {
+                self.said.insert(topic, Said { value, session, at, sessions: self.sessions });
+            }
+            ProjectFact::Approved { question, session } => {
+                self.approvals.entry(question).or_default().insert(session);
+            }
+            ProjectFact::SawSource { line } => _ = self.sources.insert(line),
+            ProjectFact::ObserverOffered { until } => self.observer_offered = Some(until),
+            ProjectFact::ObserverFinished => {
+                self.observer_read = self.observer_offered.or(self.observer_read)
+            }
+            ProjectFact::BranchClosed { branch, fate: Some(fate) } => {
+                _ = self.fates.insert(branch, fate)
+            }
+            ProjectFact::BranchClosed { branch, fate: None } => _ = self.fates.remove(&branch),
+        }
+    }
+}
+
+fn push_within<T>(items: &mut Vec<T>, item: T, limit: usize) {
+    items.push(item);
+    items.drain(..items.len().saturating_sub(limit));
+}

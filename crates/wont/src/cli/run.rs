@@ -1,0 +1,54 @@
+//! The arguments of `wont run`.
+
+use std::time::Duration;
+
+use anyhow::Result;
+use wont_lib::app::App;
+use wont_lib::run::{self, Request};
+
+use crate::terminal::Format;
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// What the agent is to do
+    task: String,
+    /// When to end the client and all that it started, such as 90s, 45m or 2h
+    #[arg(long, default_value = "30m", value_parser = time_limit, value_name = "TIME")]
+    timeout: Duration,
+    /// The most model turns
+    #[arg(long, default_value_t = 100, value_parser = clap::value_parser!(u32).range(1..), value_name = "N")]
+    max_turns: u32,
+    /// The most to spend, in US dollars
+    #[arg(long, value_parser = cost_limit, value_name = "USD")]
+    max_cost: Option<f64>,
+    /// The model, by the client's name for it
+    #[arg(long)]
+    model: Option<String>,
+    /// A tool to allow besides edits and the shell, as one of the client's permission rules
+    #[arg(long, value_name = "RULE")]
+    allow: Vec<String>,
+    #[command(flatten)]
+    format: Format,
+}
+
+impl Options {
+    /// Returns whether the agent finished.
+    pub fn run(self, app: &App) -> Result<bool> {
+        let Self { task, timeout, max_turns, max_cost, model, allow, format } = self;
+        let summary = run::run(app, &Request { task, timeout, max_turns, max_cost, model, allow })?;
+        format.print(&summary)?;
+        Ok(summary.is_finished())
+    }
+}
+
+fn time_limit(text: &str) -> Result<Duration, &'static str> {
+    let limit = text.parse::<jiff::SignedDuration>().ok().filter(|limit| limit.is_positive());
+    limit
+        .map(|limit| limit.unsigned_abs())
+        .ok_or("give a time with its unit, such as 90s, 45m or 2h")
+}
+
+fn cost_limit(text: &str) -> Result<f64, &'static str> {
+    let limit = text.parse::<f64>().ok().filter(|limit| limit.is_finite() && *limit > 0.0);
+    limit.ok_or("give a number of dollars above zero, such as 5 or 0.50")
+}

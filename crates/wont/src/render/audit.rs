@@ -1,0 +1,201 @@
+//! The audit as one screen.
+
+use std::fmt::{self, Formatter};
+
+use serde::Serialize;
+use wont_core::replay::Trend;
+use wont_core::text::{count, excerpt, some_of};
+use wont_lib::audit::{Found, Report};
+
+use super::Render;
+use crate::clock::day;
+
+const RULES_SHOWN: usize = 8;
+const EXAMPLES_SHOWN: usize = 3;
+const OTHERS_SHOWN: usize = 3;
+const TEXT_WIDTH: usize = 86;
+
+#[derive(Serialize)]
+pub struct Screen<'a> {
+    #[serde(flatten)]
+    pub report: &'a Report,
+    /// Whether a question follows, which may only be about rules that were shown.
+    #[serde(skip)]
+    pub is_asking: bool,
+    #[serde(skip)]
+    pub shows_all: bool,
+}
+
+impl Render for Screen<'_> {
+    fn render(&self, out: &mut Formatter<'_>) -> fmt::Result {
+        let report = self.report;
+        if report.files.is_empty() {
+            writeln!(
+                out,
+                "{} has no instruction file to audit \
+                 (CLAUDE.md, AGENTS.md, GEMINI.md, .claude/rules or Cursor rules).\nWrite what \
+                 the agent must keep to in CLAUDE.md, such as \"Never run `npm`; use \
+                 `pnpm`.\", and run `wont audit` again.",
+                report.project
+            )?;
+        } else {
+            self.rules(out)?;
+            self.unchecked(out)?;
+        }
+        self.section(
+            out,
+            "Adopted rules whose source moved on:",
+            report.drifted.iter().map(ToString::to_string),
+        )?;
+        let missing =
+            report.missing.iter().map(|each| format!("`{}` ({})", each.cited, each.source));
+        self.section(out, "Cited, but not there:", missing)?;
+        let failing = report.failing.iter().map(|each| {
+            format!(
+                "`{}` failed {} of {} times ({})",
+                each.command, each.failed, each.runs, each.source
+            )
+        });
+        self.section(out, "Instructed commands that mostly fail:", failing)?;
+        self.cost(out)?;
+        report.faults.iter().try_for_each(|fault| write!(out, "\n{fault}"))?;
+        if !self.is_asking && report.rules.iter().any(|rule| !rule.adopted) {
+            write!(
+                out,
+                "\nEnforce the rules with `wont audit --adopt all`, or some with `--adopt ID…`."
+            )?;
+        }
+        Ok(())
+    }
+}
+
+impl Screen<'_> {
+    fn rules(&self, out: &mut Formatter<'_>) -> fmt::Result {
+        let Report { project, rules, sessions, .. } = self.report;
+        let (found, broken) = (
+            count(rules.len(), "rule"),
+            rules.iter().filter(|rule| rule.record.broken > 0).count(),
+        );
+        match sessions {
+            _ if rules.is_empty() => {
+                return writeln!(
+                    out,
+                    "No instruction of {project} can be checked by a pattern alone."
+                );
+            }
+            0 => writeln!(
+                out,
+                "The instructions of {project} hold {found} that Wont can enforce. There is no \
+                 history here to replay them on yet; if you keep transcripts elsewhere, `wont \
+                 ingest PATH --project .` reads them.\n"
+            )?,
+            _ => writeln!(
+                out,
+                "In {} of {project}, the agent broke {broken} of the {found} that Wont can \
+                 check.\n\n{:>12}",
+                count(*sessions, "session"),
+                "broken"
+            )?,
+        }
+        let shown = if self.shows_all || self.is_asking { rules.len() } else { RULES_SHOWN };
+        rules
+            .iter()
+            .take(shown)
+            .enumerate()
+            .try_for_each(|(place, rule)| self.rule(out, place, rule))?;
+        more(out, rules.len(), shown)
+    }
+
+    fn rule(&self, out: &mut Formatter<'_>, place: usize, rule: &Found) -> fmt::Result {
+        let counts = &rule.record;
+        let (score, margin) = match counts.chances - counts.unknown {
+            _ if self.report.sessions == 0 => (String::new(), 0),
+            0 => ("-".to_owned(), 12),
+            decided => (format!("{} of {decided}", counts.broken), 12),
+        };
+        writeln!(out, "{score:>margin$}  {}", excerpt(&rule.record.text, TEXT_WIDTH))?;
+        let mut facts = vec![format!("[{}]", rule.record.id), rule.source.clone()];
+        facts.extend(rule.adopted.then(|| "adopted".to_owned()));
+        if counts.broken > 0 {
+            facts.extend(rule.since.map(|since| format!("since {}", day(since))));
+            facts.push(format!("in {}", count(counts.sessions, "session")));
+            facts.extend(
+                counts.trend.filter(|trend| *trend != Trend::Steady).map(|trend| trend.to_string()),
+            );
+        } else if counts.broken_earlier > 0 {
+            facts.push(format!("{} before it was written", counts.broken_earlier));
+        }
+        facts.extend((counts.unknown > 0).then(|| format!("{} unknown", counts.unknown)));
+        writeln!(out, "{:margin$}    {}", "", facts.join(" · "))?;
+        let Some(latest) =
+            counts.examples.first().filter(|_| place < EXAMPLES_SHOWN || self.shows_all)
+        else {
+            return Ok(());
+        };
+        let what = if latest.detail.is_empty() { &latest.call } else { &latest.detail };
+        writeln!(
+            out,
+            "{:margin$}    last on {}: {}",
+            "",
+            day(latest.date),
+            excerpt(what, TEXT_WIDTH - 22)
+        )
+    }
+
+    fn unchecked(&self, out: &mut Formatter<'_>) -> fmt::Result {
+        let unchecked = &self.report.unchecked;
+        if unchecked.is_empty() {
+            return Ok(());
+        }
+        let need = if unchecked.len() == 1 { "needs" } else { "need" };
+        writeln!(
+            out,
+            "\n{} {need} judgement. `/wont:audit` has your agent draft rules for those that it \
+             can.",
+            count(unchecked.len(), "directive")
+        )?;
+        let mut shown = unchecked.iter().filter(|_| self.shows_all);
+        shown.try_for_each(|each| {
+            writeln!(out, "  {}: {}", each.source, excerpt(&each.text, TEXT_WIDTH))
+        })
+    }
+
+    fn section(
+        &self,
+        out: &mut Formatter<'_>,
+        title: &str,
+        lines: impl ExactSizeIterator<Item = String>,
+    ) -> fmt::Result {
+        let (total, shown) = (lines.len(), if self.shows_all { usize::MAX } else { OTHERS_SHOWN });
+        if total > 0 {
+            writeln!(out, "\n{title}")?;
+        }
+        lines.take(shown).try_for_each(|line| writeln!(out, "  {line}"))?;
+        more(out, total, shown)
+    }
+
+    fn cost(&self, out: &mut Formatter<'_>) -> fmt::Result {
+        let mut files: Vec<_> = self.report.files.iter().collect();
+        files.sort_by_key(|file| std::cmp::Reverse(file.tokens));
+        let total: usize = files.iter().map(|file| file.tokens).sum();
+        let each: Vec<String> =
+            files.iter().map(|file| format!("{} {}", file.path, file.tokens)).collect();
+        match files[..] {
+            [] => Ok(()),
+            [only] => {
+                writeln!(out, "\n{} costs about {total} tokens each time it is loaded.", only.path)
+            }
+            _ => {
+                let shown = if self.shows_all { each.len() } else { OTHERS_SHOWN };
+                writeln!(out, "\nThe files cost about {total} tokens: {}.", some_of(&each, shown))
+            }
+        }
+    }
+}
+
+fn more(out: &mut Formatter<'_>, total: usize, shown: usize) -> fmt::Result {
+    match total.saturating_sub(shown) {
+        0 => Ok(()),
+        hidden => writeln!(out, "  and {hidden} more (`wont audit --all`)"),
+    }
+}

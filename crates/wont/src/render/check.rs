@@ -1,0 +1,60 @@
+//! What the rules say to a call or to a branch.
+
+use std::fmt;
+
+use wont_core::text::count;
+use wont_lib::check::{Explanation, Reason};
+use wont_lib::diff::{Objection, Report};
+
+use super::Render;
+
+const MOST_DETAILS: usize = 20;
+
+impl Render for Explanation {
+    fn render(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let quiet = self.notes.is_empty() && self.unreadable.is_none();
+        writeln!(out, "{}{}", self.verdict, if quiet { ": no rule is against it." } else { "" })?;
+        if let Some(cause) = &self.unreadable {
+            writeln!(out, "  The command cannot be checked, because {cause}.")?;
+        }
+        for Reason { id, scope, project, action, text, details, .. } in &self.notes {
+            let project = project.as_ref().map(|name| format!(" in {name}")).unwrap_or_default();
+            writeln!(out, "  [{id}] ({scope}{project}, {action}) {text}")?;
+            for detail in details.iter().take(MOST_DETAILS) {
+                writeln!(out, "      {detail}")?;
+            }
+            if details.len() > MOST_DETAILS {
+                writeln!(out, "      And {} more.", details.len() - MOST_DETAILS)?;
+            }
+        }
+        for (ids, why) in
+            [(&self.muted, "Muted"), (&self.undecided, "Cannot be told before it runs")]
+        {
+            if !ids.is_empty() {
+                writeln!(out, "  {why}: {}", ids.join(", "))?;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Render for Report {
+    fn render(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for Objection { path, id, action, text, detail } in &self.findings {
+            writeln!(out, "{path}: [{id}] ({action}) {text}")?;
+            if !detail.is_empty() {
+                writeln!(out, "    {detail}")?;
+            }
+        }
+        self.unchecked.iter().try_for_each(|path| {
+            writeln!(out, "{path}: not checked, being unreadable or over 32 MiB")
+        })?;
+        let (verdict, findings) = (if self.passes { "pass" } else { "fail" }, self.findings.len());
+        write!(
+            out,
+            "{verdict}: {} in {}.",
+            count(findings, "finding"),
+            count(self.files, "changed file")
+        )
+    }
+}

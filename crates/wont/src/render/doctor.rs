@@ -1,0 +1,39 @@
+//! What `wont doctor` found.
+
+use std::fmt;
+
+use wont_core::text::{ago, count};
+use wont_lib::doctor::Report;
+use wont_lib::finding::{Check, State};
+
+use super::Render;
+use crate::clock;
+
+impl Render for Report {
+    fn render(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        writeln!(out, "Wont {}\n", self.version)?;
+        for Check { part, state, finding, mend } in &self.checks {
+            let state = match state {
+                State::Ok => "ok",
+                State::Fixed => "fixed",
+                State::Note => "note",
+                State::Fault => "FAULT",
+            };
+            writeln!(out, "{state:6} {part:9} {finding}")?;
+            mend.iter().try_for_each(|mend| writeln!(out, "{:16} → {mend}", ""))?;
+        }
+        writeln!(out, "\n{:20} Last fired", "Hook")?;
+        for (event, last) in &self.hooks {
+            let when = last.map_or("never".to_owned(), |then| ago(then, clock::now()));
+            writeln!(out, "{event:20} {when}")?;
+        }
+        if !self.errors.is_empty() {
+            writeln!(out, "\nLast errors, from {}", self.log.display())?;
+            self.errors.iter().try_for_each(|line| writeln!(out, "  {line}"))?;
+        }
+        match self.faults() {
+            0 => write!(out, "\nNo faults."),
+            faults => write!(out, "\n{}.", count(faults, "fault")),
+        }
+    }
+}

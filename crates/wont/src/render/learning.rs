@@ -1,0 +1,84 @@
+//! A note's confidence, and what upkeep changed.
+
+use std::fmt;
+
+use wont_core::learning::confidence::{Confidence, Sign, Step};
+use wont_core::learning::{Reach, date_of};
+use wont_core::text::{count, some_of};
+use wont_lib::learning::Account;
+use wont_lib::maintain::Report;
+use wont_lib::sessions::short_id;
+
+use super::Render;
+
+const STEPS_SHOWN: usize = 12;
+
+impl Render for Account {
+    fn render(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(Confidence { value, steps, .. }) = &self.confidence {
+            let reach = match self.reach {
+                Reach::Never => ": not told",
+                Reach::OnTrigger => ": told only on its trigger",
+                Reach::WhenRelevant => "",
+                Reach::Always => ": a law, in every briefing",
+            };
+            writeln!(out, "Confidence {value}{reach}")?;
+            let skipped = steps.len().saturating_sub(STEPS_SHOWN);
+            if skipped > 0 {
+                writeln!(out, "  {} (--json has all)", count(skipped, "earlier step"))?;
+            }
+            if steps.len() > 1 {
+                steps[skipped..]
+                    .iter()
+                    .try_for_each(|step| writeln!(out, "  {}", describe(step)))?;
+            }
+        }
+        if self.record.told + self.record.asked > 0 {
+            writeln!(out, "Record: {}", self.record)?;
+        }
+        if self.escalated {
+            writeln!(
+                out,
+                "It kept being broken, so it acts as a `remind`. Set `action: tell` to end that."
+            )?;
+        }
+        Ok(())
+    }
+}
+
+fn describe(Step { at, sign, source, to }: &Step) -> String {
+    let cause = match sign {
+        Sign::Began => "began",
+        Sign::Occurred => "occurred again",
+        Sign::Approved => "you approved it",
+        Sign::FoundElsewhere => "found in another project",
+        Sign::Contradicted => "contradicted",
+        Sign::Failed => "told, and the agent did otherwise",
+        Sign::Unused => "unused",
+    };
+    let is_session =
+        source.len() == 36 && source.bytes().all(|byte| byte == b'-' || byte.is_ascii_hexdigit());
+    let source = match &**source {
+        "" => String::new(),
+        _ if is_session => format!(" (session {})", short_id(source)),
+        _ => format!(" ({source})"),
+    };
+    format!("{}  {to}  {cause}{source}", date_of(*at))
+}
+
+impl Render for Report {
+    fn render(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.changes.is_empty() {
+            writeln!(out, "No note needed changing.")?;
+        }
+        for (project, acts) in &self.changes {
+            acts.iter().try_for_each(|(act, ids)| {
+                writeln!(out, "{project}: {act} {}.", some_of(ids, 5))
+            })?;
+        }
+        match self.waiting {
+            0 => Ok(()),
+            waiting => write!(out, "`wont review` has {} for you.", count(waiting, "item")),
+        }
+    }
+}
