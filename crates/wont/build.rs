@@ -7,8 +7,6 @@ fn main() {
     let target = env::var("TARGET").unwrap_or_default();
     let features = env::var("CARGO_CFG_TARGET_FEATURE").unwrap_or_default();
     if target.ends_with("-linux-gnu") && !features.contains("crt-static") {
-        // At a fixed address, the loader has no tens of thousands of pointers to patch.
-        println!("cargo::rustc-link-arg-bins=-no-pie");
         // With the unwinder linked in, there is one shared library fewer to load.
         println!("cargo::rustc-link-lib=static:-bundle=gcc_eh");
     }

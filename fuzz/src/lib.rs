@@ -6,14 +6,13 @@ use std::sync::LazyLock;
 
 use include_dir::{Dir, include_dir};
 use wont_core::event::Event;
-use wont_core::judge::Occasion;
+use wont_core::judge::{Occasion, RuleBook};
 use wont_core::mutes::Mutes;
-use wont_core::note::{Note, Scope};
+use wont_core::note::Scope;
+use wont_core::observe::observe;
 use wont_core::redacted::Redacted;
 use wont_core::reply::Reply;
 use wont_core::respond::{Setting, respond};
-use wont_core::rule::RuleBook;
-use wont_core::session::observe;
 
 pub use self::machine::{HOME, Machine, PROJECT};
 
@@ -48,7 +47,7 @@ pub fn handle(event: &Event) -> Reply {
     assert_eq!(serde_json::from_str::<Event>(&json).expect("a stored event reads back"), *stored);
 
     let machine = Machine::with_a_project();
-    let occasion = Occasion::new(event, &machine);
+    let occasion = Occasion::new(event, &machine, &wont_guards::Guards);
     observe(&occasion);
     let mutes = Mutes::default();
     respond(&occasion, &Setting { book: &BOOK, mutes: &mutes, attended: true, can_record: true })
@@ -58,7 +57,8 @@ pub fn handle(event: &Event) -> Reply {
 fn built_in_rules() -> RuleBook {
     static NOTES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/../crates/wont-lib/builtin");
     let cards = NOTES.files().map(|file| {
-        let note = Note::parse(&String::from_utf8_lossy(file.contents())).expect("a valid note");
+        let note =
+            wont_guards::validate(&String::from_utf8_lossy(file.contents())).expect("a valid note");
         let id = file.path().with_extension("").display().to_string();
         note.into_card(id, String::new(), Scope::Builtin, file.path().to_owned(), 0)
     });

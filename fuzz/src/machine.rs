@@ -3,9 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use wont_core::config::Config;
+use wont_core::event::{Purpose, ToolCall};
 use wont_core::ground::Ground;
+use wont_core::place::Place;
 use wont_core::session::Session;
-use wont_core::world::{Place, World};
+use wont_core::world::World;
 use wont_shell::{FileKind, Host};
 
 pub const HOME: &str = "/home/you";
@@ -103,6 +105,10 @@ impl Ground for Machine {
 }
 
 impl World for Machine {
+    fn purpose_of(&self, call: &ToolCall) -> Purpose {
+        wont_agents::purpose_of(call)
+    }
+
     fn config(&self) -> &Config {
         &self.config
     }

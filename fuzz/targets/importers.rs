@@ -6,7 +6,6 @@
 use std::path::Path;
 
 use wont_audit::import::Places;
-use wont_core::note::Note;
 use wont_fuzz::{HOME, Machine, PROJECT, plain_and_windows};
 
 wont_fuzz::target!(check);
@@ -16,7 +15,7 @@ fn check(input: &[u8]) {
     let files: Vec<_> = plain.split('\0').filter_map(|file| file.split_once('\n')).collect();
     let notes = import(&Machine::new(files.iter().copied()));
     for note in &notes {
-        if let Err(error) = Note::parse(note) {
+        if let Err(error) = wont_guards::validate(note) {
             assert!(error.message.contains("no text"), "{error}\n{note}");
         }
     }

@@ -2,7 +2,7 @@
 
 #![cfg_attr(fuzzing, no_main)]
 
-use wont_core::note::{Note, NoteText, links, slug};
+use wont_core::note::{NoteText, links, slug};
 use wont_fuzz::plain_and_windows;
 
 wont_fuzz::target!(check);
@@ -14,7 +14,7 @@ fn check(input: &[u8]) {
     any_text_can_be_stored(&plain);
 
     assert_eq!(NoteText::new(&plain), NoteText::new(&windows));
-    let note = match Note::parse(&plain) {
+    let note = match wont_guards::validate(&plain) {
         Ok(note) => note,
         Err(error) => return assert!((1..=plain.lines().count() + 1).contains(&error.line)),
     };
@@ -23,7 +23,8 @@ fn check(input: &[u8]) {
 
     let mut text = NoteText::new(&plain).expect("the text of a note");
     text.set("added", &note.summary);
-    let changed = Note::parse(&text.to_string()).expect("setting a key leaves a valid note");
+    let changed =
+        wont_guards::validate(&text.to_string()).expect("setting a key leaves a valid note");
     assert_eq!((&changed.spec, &changed.body), (&note.spec, &note.body));
 }
 

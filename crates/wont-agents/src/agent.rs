@@ -8,24 +8,10 @@ use std::path::{Path, PathBuf};
 use jiff::Timestamp;
 use wont_core::reply::Reply;
 
-use crate::claude::Claude;
-use crate::codex::Codex;
-use crate::gemini::Gemini;
-use crate::hook::Incoming;
+use crate::decoder::Decoder;
+use crate::incoming::Incoming;
 use crate::json::Object;
-use crate::opencode::OpenCode;
-use crate::settings::{Addition, Switches};
-use crate::transcript::Decoder;
-
-pub const GUESTS: &[&dyn Guest] = &[&Codex, &Gemini, &OpenCode];
-
-pub fn all_agents() -> impl Iterator<Item = &'static dyn Agent> {
-    std::iter::once::<&dyn Agent>(&Claude).chain(GUESTS.iter().map(|guest| *guest as _))
-}
-
-pub fn agent_named(name: &str) -> Option<&'static dyn Agent> {
-    all_agents().find(|agent| agent.name() == name)
-}
+use crate::settings::{Addition, HOOKS, Obstacle, Switches};
 
 /// An agent's hook protocol.
 pub trait Agent: Debug + Sync + RefUnwindSafe {
@@ -123,8 +109,14 @@ impl Home<'_> {
     }
 }
 
-#[derive(Debug, PartialEq)]
-pub struct Obstacle {
-    pub finding: String,
-    pub mend: String,
+/// Whether changing one of a guest's settings files from `before` to `after` would silence Wont.
+/// `after` is `None` for a file that is deleted.
+pub fn silences(guest: &dyn Guest, file: &Path, before: &str, after: Option<&str>) -> bool {
+    let before = guest.switches(file, before).unwrap_or_default();
+    let Some(text) = after else { return !before.on.is_empty() };
+    match guest.switches(file, text) {
+        Some(after) => !after.off.is_subset(&before.off) || !before.on.is_subset(&after.on),
+        // A fragment, such as one appended line, is judged by its words.
+        None => !before.on.is_empty() || text.contains(HOOKS),
+    }
 }

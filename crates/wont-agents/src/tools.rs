@@ -2,9 +2,10 @@
 
 use std::path::Path;
 
-use wont_core::event::{POWERSHELL, Replacement, ToolAction};
+use wont_core::event::{Replacement, ToolAction};
 
 use crate::json::{Json, Object};
+use crate::purpose::POWERSHELL;
 
 const OWN_TOOLS: [&str; 4] = ["remember", "recall", "show", "check"];
 

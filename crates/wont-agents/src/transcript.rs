@@ -8,43 +8,13 @@ use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 use ruzstd::decoding::StreamingDecoder;
-use wont_core::event::Event;
 
 use crate::claude::{self, Environment};
+pub use crate::decoder::{BadLine, Decoder, Item, LINE_LIMIT};
 use crate::json::Object;
 use crate::{Agent, Claude, GUESTS, Home, gemini};
 
-pub const LINE_LIMIT: u64 = 64 << 20;
 const BUFFER_BYTES: usize = 128 << 10;
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum Item {
-    Event {
-        event: Box<Event>,
-        /// Tells the event from all others, and is the same in a fork's copy of it.
-        record: String,
-    },
-    Title {
-        session: String,
-        title: String,
-    },
-}
-
-pub struct BadLine;
-
-pub trait Decoder {
-    /// Takes the line that begins at byte `offset`.
-    fn decode(
-        &mut self,
-        line: &str,
-        offset: u64,
-        items: &mut VecDeque<Item>,
-    ) -> Result<(), BadLine>;
-
-    /// Gives up what it can at the end of the file, and names the first line that later ones may
-    /// yet complete.
-    fn finish(&mut self, items: &mut VecDeque<Item>) -> Option<u64>;
-}
 
 /// The folders in which the agents keep their transcripts.
 pub fn folders(home: &Home, client: &Environment) -> Vec<PathBuf> {

@@ -9,9 +9,6 @@ use serde::{Deserialize, Serialize};
 
 use crate::fingerprint::Fingerprint;
 
-/// Stands for the tool where a skill runs a command as it is expanded. No event follows such a call.
-pub const SKILL_COMMAND: &str = "SkillCommand";
-
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Event {
     pub session: String,
@@ -98,9 +95,6 @@ pub enum StartSource {
     Clear,
     Compact,
 }
-
-/// The name of any client's tool whose commands are PowerShell's.
-pub const POWERSHELL: &str = "PowerShell";
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ToolCall {
@@ -215,4 +209,35 @@ pub enum CallStatus {
     Blocked,
     /// Turned down by the user, so it never ran.
     Rejected,
+}
+
+/// What a call is for, where its action does not say. Only `wont-agents` knows the tools' names.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Purpose {
+    /// A command in PowerShell's language.
+    PowerShell,
+    /// A command that a skill runs as it is loaded. The client passes on no advice about it.
+    SkillCommand,
+    Skill {
+        name: String,
+    },
+    /// Hands work to a subagent.
+    Delegation,
+    /// Sets down a plan or a task.
+    Plan,
+    /// Asks the user to choose or to approve.
+    Question {
+        has_plan: bool,
+    },
+    /// Shows the lines that match, in one file or folder and among the files of these globs.
+    Search {
+        place: Option<String>,
+        globs: Vec<String>,
+    },
+    /// Shows whole files, named by themselves, a glob or their folder.
+    ReadMany {
+        include: Vec<String>,
+        exclude: Vec<String>,
+    },
+    Other,
 }

@@ -4,10 +4,10 @@
 
 pub mod advice;
 pub mod briefing;
-pub mod checks;
 pub mod config;
 pub mod event;
 pub mod fingerprint;
+pub mod gitignore;
 pub mod ground;
 pub mod health;
 pub mod judge;
@@ -16,7 +16,9 @@ pub mod layout;
 pub mod learning;
 pub mod mutes;
 pub mod note;
+pub mod observe;
 pub mod outcome;
+pub mod place;
 pub mod redacted;
 pub mod replay;
 pub mod reply;
@@ -26,6 +28,7 @@ pub mod rule;
 pub mod secrets;
 pub mod session;
 pub mod spec;
+pub mod standing;
 pub mod text;
 pub mod world;
 

@@ -3,19 +3,17 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use serde::{Deserialize, Serialize};
 use wont_shell::{FileKind, Host, Invocation};
 
 use crate::advice::Once;
 use crate::config::Config;
-use crate::event::Event;
+use crate::event::{Purpose, ToolCall};
+use crate::gitignore::Gitignore;
 use crate::ground::Ground;
-use crate::judge::Occasion;
-use crate::learning::Standing;
 use crate::note::Card;
-use crate::rule::PathSet;
-use crate::session::{Entry, Session, observe};
-use crate::text::slashed;
+use crate::place::Place;
+use crate::session::Session;
+use crate::standing::Standing;
 
 pub trait World: Ground {
     fn config(&self) -> &Config;
@@ -24,6 +22,8 @@ pub trait World: Ground {
     fn place(&self, path: &Path) -> Place;
     /// The branch checked out in a folder; empty where there is none.
     fn branch(&self, folder: &Path) -> Option<String>;
+
+    fn purpose_of(&self, call: &ToolCall) -> Purpose;
 
     fn owner(&self, _path: &Path) -> Owner {
         Owner::User
@@ -110,53 +110,6 @@ pub enum Owner {
     ClientSettings,
 }
 
-/// A file as globs see it.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct Place {
-    /// The worktree that holds the file, or else the root of the file system.
-    pub root: PathBuf,
-    /// From `root`, with forward slashes.
-    pub path: String,
-    pub in_project: bool,
-    /// From the home folder, for globs that begin with `~/`.
-    pub from_home: Option<String>,
-}
-
-impl Place {
-    pub fn new(
-        file: &Path,
-        worktree: Option<&Path>,
-        in_project: bool,
-        home: Option<&Path>,
-    ) -> Self {
-        let from = |base: &Path| file.strip_prefix(base).ok().map(slashed);
-        let root = worktree.or_else(|| file.ancestors().last()).unwrap_or(file);
-        Self {
-            root: root.to_owned(),
-            path: from(root).unwrap_or_default(),
-            in_project,
-            from_home: home.and_then(from),
-        }
-    }
-
-    pub fn absolute(&self) -> PathBuf {
-        self.root.join(&self.path)
-    }
-
-    pub fn is_in_a_worktree(&self) -> bool {
-        self.in_project || self.root.parent().is_some()
-    }
-
-    /// The name to show: short within the project, whole outside it.
-    pub fn name(&self) -> String {
-        if self.in_project {
-            self.path.clone()
-        } else {
-            self.absolute().to_string_lossy().into_owned()
-        }
-    }
-}
-
 /// A world with no machine behind it, for old history and for a note's examples.
 /// Whatever depends on the state of a file or of git is unknown.
 #[derive(Debug, Default)]
@@ -166,20 +119,12 @@ pub struct Detached {
     /// Where, from the root, the client makes worktrees for its subagents.
     pub worktrees: Option<PathBuf>,
     /// What git is taken to ignore.
-    pub ignored: Option<PathSet>,
+    pub ignored: Option<Gitignore>,
+    /// Without it, a call is known by its action alone.
+    pub purpose_of: Option<fn(&ToolCall) -> Purpose>,
     pub branch: Option<String>,
     pub config: Config,
     pub session: Session,
-}
-
-impl Detached {
-    /// Brings the session up to date with events from history.
-    pub fn follow(&mut self, events: &[Event]) {
-        for event in events {
-            let facts = observe(&Occasion::new(event, self));
-            self.session.apply(Entry::about(event, facts));
-        }
-    }
 }
 
 impl Host for Detached {
@@ -245,15 +190,17 @@ impl World for Detached {
         Place::new(path, worktree.as_deref(), worktree.is_some(), self.home())
     }
 
+    fn purpose_of(&self, call: &ToolCall) -> Purpose {
+        self.purpose_of.map_or(Purpose::Other, |purpose_of| purpose_of(call))
+    }
+
     fn branch(&self, _folder: &Path) -> Option<String> {
         self.branch.clone()
     }
 
-    fn ignored(&self, root: &Path, paths: &[&str]) -> HashSet<String> {
-        let is_ignored = |path: &&&str| {
-            let place = Place::new(&root.join(path), Some(root), true, None);
-            self.ignored.as_ref().is_some_and(|ignored| ignored.holds(&place, &self.config))
-        };
+    fn ignored(&self, _root: &Path, paths: &[&str]) -> HashSet<String> {
+        let is_ignored =
+            |path: &&&str| self.ignored.as_ref().is_some_and(|ignored| ignored.names(path));
         paths.iter().filter(is_ignored).map(|path| (*path).to_owned()).collect()
     }
 }

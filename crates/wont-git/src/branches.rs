@@ -25,8 +25,13 @@ pub enum Fate {
 /// Whether the worktree is on a side branch that the main line has taken in since that time.
 pub fn is_merged_since(worktree: &Worktree, since: Timestamp) -> bool {
     worktree.branch().is_some_and(|branch| !MAIN_BRANCHES.contains(&branch.as_str()))
-        && worktree.may_have_moved(main_references().as_flattened(), since)
+        && has_main_line_moved(worktree, since)
         && is_merged(&worktree.root, "HEAD", &main_lines(&worktree.root))
+}
+
+/// Told without starting git, and true where in doubt.
+pub fn has_main_line_moved(worktree: &Worktree, since: Timestamp) -> bool {
+    worktree.may_have_moved(main_references().as_flattened(), since)
 }
 
 /// The branch that is checked out, if there is a main line and this is not it.

@@ -12,7 +12,7 @@ mod status;
 mod worktree;
 
 pub use self::blobs::Blobs;
-pub use self::branches::{Fate, fates, is_merged_since, side_branch};
+pub use self::branches::{Fate, fates, has_main_line_moved, is_merged_since, side_branch};
 pub use self::command::{answer, command, isolated, query};
 pub use self::log::{Commit, commit_times, line_dates, log, log_with_files};
 pub use self::process::{

@@ -52,7 +52,7 @@ impl Worktree {
     }
 
     /// Whether any of these references may have moved since a time, told without starting git.
-    pub fn may_have_moved(&self, references: &[String], since: Timestamp) -> bool {
+    pub(crate) fn may_have_moved(&self, references: &[String], since: Timestamp) -> bool {
         let stores =
             references.iter().map(String::as_str).chain(["packed-refs", "reftable/tables.list"]);
         let mut times = stores.filter_map(|name| fs::metadata(self.repository.join(name)).ok());

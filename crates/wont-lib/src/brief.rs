@@ -4,10 +4,11 @@ use wont_core::advice::{Advice, Priority};
 use wont_core::briefing::{self, Briefing, Law, Situation};
 use wont_core::config::Profile;
 use wont_core::event::{Event, EventKind, StartSource};
-use wont_core::learning::{Reach, laws};
+use wont_core::learning::laws;
 use wont_core::mutes::Mutes;
 use wont_core::note::{Card, Kind, Scope};
 use wont_core::session::Fact;
+use wont_core::standing::Reach;
 use wont_core::world::World;
 use wont_store::ledger::ProjectFact;
 

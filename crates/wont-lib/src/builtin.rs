@@ -35,14 +35,16 @@ pub fn has(id: &str) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use wont_core::note::Note;
 
     #[test]
     fn every_built_in_note_is_a_valid_rule() {
-        let rules = super::PACK.iter().filter(|(id, _)| *id != wont_core::rhythm::saving::NOTE);
+        let rules = super::PACK.iter().filter(|(id, _)| *id != wont_core::session::SAVING_NOTE);
         for (id, text) in rules {
             assert!(
-                Note::parse(text).unwrap_or_else(|error| panic!("{id}: {error}")).rule.is_some()
+                wont_guards::validate(text)
+                    .unwrap_or_else(|error| panic!("{id}: {error}"))
+                    .rule
+                    .is_some()
             );
         }
     }

@@ -2,16 +2,16 @@
 
 use jiff::SignedDuration;
 use wont_core::briefing::{Unmet, Work};
-use wont_core::checks::unfinished::uncommitted_files;
 use wont_core::event::{Event, EventKind};
 use wont_core::ground::Ground;
-use wont_core::judge::Occasion;
+use wont_core::judge::{Occasion, RuleBook};
 use wont_core::mutes::Mutes;
 use wont_core::outcome::Outcome;
 use wont_core::respond::{Setting, left_undone};
-use wont_core::rule::RuleBook;
 use wont_core::session::Session;
 use wont_core::world::World;
+use wont_guards::Guards;
+use wont_guards::unfinished::uncommitted_files;
 use wont_store::ledger::Ledger;
 
 use crate::live::Live;
@@ -120,7 +120,7 @@ fn undone(world: &Live<'_>, start: &Event, mutes: &Mutes) -> Vec<Unmet> {
     let stop = start.with_kind(EventKind::Stop { reply: String::new(), held: false, busy: false });
     let book: RuleBook = world.app.notes.rules();
     left_undone(
-        &Occasion::new(&stop, world),
+        &Occasion::new(&stop, world, &Guards),
         &Setting { book: &book, mutes, attended: true, can_record: true },
     )
 }

@@ -3,11 +3,11 @@
 use anyhow::Result;
 use serde::Serialize;
 use wont_core::event::{Edit, EventKind, FileEdit, Prior, ToolAction, ToolCall};
-use wont_core::judge::{Breach, Finding, Occasion, Verdict, judge};
+use wont_core::judge::{Breach, Finding, Occasion, RuleBook, Verdict, judge};
 use wont_core::mutes::Mutes;
 use wont_core::note::{Card, Scope};
-use wont_core::rule::RuleBook;
 use wont_core::spec::Action;
+use wont_guards::Guards;
 
 use crate::app::App;
 use crate::live::Live;
@@ -60,7 +60,7 @@ pub fn check(app: &App, question: Question, session: Option<&str>) -> Result<Exp
     let book = app.notes.rules();
     let mutes = app.notes.mutes().in_session(if session.ended { "" } else { &id });
     let event = app.event(&id, question.into_event(app));
-    let occasion = Occasion::new(&event, &world);
+    let occasion = Occasion::new(&event, &world, &Guards);
 
     let (mut notes, mut muted, mut undecided) = (Vec::new(), Vec::new(), Vec::new());
     let mut take =

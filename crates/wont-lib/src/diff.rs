@@ -2,12 +2,12 @@
 
 use anyhow::{Context, Result};
 use serde::Serialize;
-use wont_core::checks::Check;
 use wont_core::event::{Edit, EventKind, FileEdit, Prior, ToolAction, ToolCall};
 use wont_core::judge::{Finding, Occasion, Verdict, judge};
 use wont_core::note::Card;
-use wont_core::rule::Trigger;
+use wont_core::rule::{Check, Trigger};
 use wont_core::spec::Action;
+use wont_guards::Guards;
 use wont_shell::Host;
 
 use crate::app::App;
@@ -69,7 +69,7 @@ pub fn check(app: &App, base: &str) -> Result<Report> {
         };
         let event = app.event("", EventKind::Before { call });
         for Verdict { card, finding } in
-            judge(&book, &Occasion::new(&event, &world), is_about_content)
+            judge(&book, &Occasion::new(&event, &world, &Guards), is_about_content)
         {
             let Finding::Broken(mut breaches) = finding else { continue };
             breaches.retain(|breach| !mutes.silence(&card.id, Some(&breach.target)));

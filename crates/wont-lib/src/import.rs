@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use serde::Serialize;
 use wont_audit::import::{Found, Item, Places, Skipped};
-use wont_core::note::{Kind, Note, Scope, Status, Words, slug};
+use wont_core::note::{Kind, Scope, Status, Words, slug};
 use wont_core::redacted::Redacted;
 use wont_core::text::{count, some_of};
 use wont_store::files;
@@ -129,7 +129,7 @@ fn bring_in(app: &App, scope: Scope, items: Vec<(usize, Item)>, report: &mut Rep
         let source = &mut report.sources[place];
         item.text.set("imported", source.tool);
         let text = Redacted::new(item.text.to_string());
-        let note = match Note::parse(&text) {
+        let note = match wont_guards::validate(&text) {
             Ok(note) => note,
             Err(error) => {
                 source.skipped.push(Skipped {

@@ -8,15 +8,17 @@ use std::rc::Rc;
 use std::sync::LazyLock;
 
 use jiff::{SignedDuration, Timestamp};
-use wont_agents::{GUESTS, Guest, claude, settings};
+use wont_agents::{GUESTS, Guest, claude};
 use wont_core::advice::Once;
 use wont_core::config::{Config, Profile};
+use wont_core::event::{Purpose, ToolCall};
 use wont_core::ground::{Ground, digest_of};
-use wont_core::learning::{Reach, Standing};
 use wont_core::mutes::Mutes;
 use wont_core::note::{Card, Scope};
+use wont_core::place::Place;
 use wont_core::session::Session;
-use wont_core::world::{Owner, Place, World};
+use wont_core::standing::{Reach, Standing};
+use wont_core::world::{Owner, World};
 use wont_git::Worktree;
 use wont_shell::{FileKind, Host, Invocation};
 use wont_store::ledger::{Ledger, ProjectState};
@@ -279,6 +281,10 @@ impl World for Live<'_> {
         status::uncommitted(&self.app.folders, &worktree, paths)
     }
 
+    fn purpose_of(&self, call: &ToolCall) -> Purpose {
+        wont_agents::purpose_of(call)
+    }
+
     fn owner(&self, path: &Path) -> Owner {
         let is_shared = || {
             path.strip_prefix(self.app.folders.runs())
@@ -307,7 +313,7 @@ impl World for Live<'_> {
 
     fn is_silenced_by_settings(&self, file: &Path, before: &str, after: Option<&str>) -> bool {
         match self.guest_set_by(file) {
-            Some(guest) => settings::silences(guest, file, before, after),
+            Some(guest) => wont_agents::silences(guest, file, before, after),
             None => self.app.client.is_silenced_by(file, before, after.unwrap_or("{}")),
         }
     }

@@ -4,11 +4,11 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use wont_core::event::EventKind;
-use wont_core::judge::Occasion;
+use wont_core::judge::{Occasion, RuleBook};
 use wont_core::mutes::Mutes;
-use wont_core::rule::RuleBook;
 use wont_core::session::Session;
 use wont_core::world::World;
+use wont_guards::Guards;
 use wont_shell::git::Git;
 use wont_store::project::worktree_of;
 use wont_store::{Project, files};
@@ -42,7 +42,7 @@ pub fn each(app: &App, occasion: &Occasion<'_>, mut visit: impl FnMut(Neighbour<
         let world = Live::of_session(&other, &session).into_neighbour();
         visit(Neighbour {
             name: other.project.name(),
-            occasion: &Occasion::new(occasion.event, &world),
+            occasion: &Occasion::new(occasion.event, &world, &Guards),
             book: &book,
             mutes: &other.notes.mutes().in_session(&occasion.event.session),
         });

@@ -4,9 +4,9 @@ use anyhow::Result;
 use jiff::Timestamp;
 use rayon::prelude::*;
 use serde::Serialize;
+use wont_core::gitignore::Gitignore;
 use wont_core::note::Card;
 use wont_core::replay::{Example, Replay, Sitting, Totals, Trend};
-use wont_core::rule::PathSet;
 use wont_core::world::Detached;
 use wont_store::database::Database;
 use wont_store::files;
@@ -50,10 +50,10 @@ pub fn replay(app: &App, rules: &[(Card, Option<Timestamp>)]) -> Result<Report> 
 
 fn play(app: &App, rules: &[(Card, Option<Timestamp>)], database: &Database) -> Result<Report> {
     let (sessions, open) = (database.sessions(&app.project.id)?, database.opener());
-    let replay = Replay::new(rules);
+    let replay = Replay::new(rules, &wont_guards::Guards);
     let ignored = files::read_text(&app.project.root.join(".gitignore"))
         .ok()
-        .and_then(|text| PathSet::of_gitignore(&text));
+        .and_then(|text| Gitignore::parse(&text));
     let play = |share: &[Session]| {
         let database = open()?;
         share.iter().try_fold(Totals::default(), |totals, session| {

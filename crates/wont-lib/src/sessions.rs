@@ -97,6 +97,7 @@ pub fn world_of(app: &App, session: &history::Session) -> Detached {
         home: Some(home_of(&session.root).unwrap_or_else(|| app.folders.home.clone())),
         root: session.root.clone(),
         worktrees: Some(wont_agents::claude::WORKTREES.into()),
+        purpose_of: Some(wont_agents::purpose_of),
         config: app.config.clone(),
         ..Detached::default()
     }

@@ -6,9 +6,9 @@ use std::path::PathBuf;
 use anyhow::Result;
 use jiff::Timestamp;
 use serde::Serialize;
-use wont_core::learning::Reach;
 use wont_core::note::{Kind, Scope};
 use wont_core::outcome::Outcome;
+use wont_core::standing::Reach;
 use wont_core::text::{BYTES_PER_TOKEN, count};
 
 use crate::app::App;

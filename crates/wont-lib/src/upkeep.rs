@@ -30,8 +30,9 @@ pub fn start_if_due(app: &App, event: &Event) {
         EventKind::Start { .. } | EventKind::Stop { .. } => {
             is_stale() || sensors::are_due(app, event.at)
         }
-        EventKind::Prompt { .. } => sensors::are_due(app, event.at),
-_ => false, };
+
+        _ => false,
+    };
     if !is_due {
         return;
     }

@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use wont_agents::purpose_of;
 use wont_core::event::{
-    CallResult, CallStatus, Edit, Event, EventKind, FileEdit, ToolAction, ToolCall,
+    CallResult, CallStatus, Edit, Event, EventKind, FileEdit, Purpose, ToolAction, ToolCall,
 };
 use wont_core::text::excerpt;
 use wont_store::database::{Database, Result};
@@ -16,9 +17,6 @@ use crate::index::Subject;
 use crate::left::Left;
 use crate::passage::{Passage, Role, append, pieces};
 
-/// Tools that carry the conversation rather than do work.
-const PLANNING_TOOLS: [&str; 4] = ["ExitPlanMode", "AskUserQuestion", "TaskCreate", "update_plan"];
-const DELEGATING_TOOLS: [&str; 2] = ["Agent", "Task"];
 const DESCRIBING_COMMANDS: [&str; 4] =
     ["git commit", "gh pr create", "gh issue create", "glab mr create"];
 
@@ -132,10 +130,15 @@ impl Collected {
                 append(&mut self.commands, Role::Command, head(command, LONGEST_WORK), at);
                 self.add_output(result, at);
             }
-            ToolAction::Other { input } if PLANNING_TOOLS.contains(&call.tool.as_str()) => {
+            ToolAction::Other { input }
+                if matches!(
+                    purpose_of(call),
+                    Purpose::Plan | Purpose::Question { has_plan: true }
+                ) =>
+            {
                 self.say(Role::Plan, &strings(input), at);
             }
-            ToolAction::Other { input } if DELEGATING_TOOLS.contains(&call.tool.as_str()) => {
+            ToolAction::Other { input } if purpose_of(call) == Purpose::Delegation => {
                 append(&mut self.reports, Role::Report, head(&strings(input), LONGEST_WORK), at);
                 append(&mut self.reports, Role::Report, head(&result.output, LONGEST_REPORT), at);
             }

@@ -2,11 +2,6 @@
 
 use crate::{Invocation, options};
 
-/// Whether a list of names, separated by spaces, holds a name.
-pub fn listed(names: &str, name: &str) -> bool {
-    names.split_ascii_whitespace().any(|entry| entry == name)
-}
-
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Arguments<'a> {
     pub words: Vec<&'a str>,

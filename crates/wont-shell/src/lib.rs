@@ -11,13 +11,16 @@ mod pattern;
 pub mod powershell;
 mod script;
 mod syntax;
+pub mod toolchains;
 pub mod unknown;
 mod walk;
+mod word_lists;
 mod wrappers;
 
-pub use arguments::{Arguments, Flag, listed};
+pub use arguments::{Arguments, Flag};
 pub use host::{Blind, FileKind, Host};
 pub use path::{absolute, expand_glob, from_git_bash, normalize, wildcard_match};
 pub use pattern::CommandPattern;
 pub use script::{Change, Command, FileChange, Invocation, Script, ShellError};
 pub use walk::{analyze, brought_in};
+pub use word_lists::listed;

@@ -114,7 +114,7 @@ pub fn synonyms(program: &str, subcommand: &str) -> &'static [&'static str] {
         ("git", "add") => &["-A --all", "-f --force", "-u --update", "-p --patch"],
         ("git", "rebase") => &["-i --interactive"],
         ("git", _) => &["-f --force", "-d --delete"],
-        ("npm" | "pnpm" | "yarn" | "bun", _) => {
+        (program, _) if crate::toolchains::is_node_package_manager(program) => {
             &["-g --global", "-D --save-dev --dev", "-f --force"]
         }
         ("kubectl" | "helm" | "oc", _) => &["-n --namespace", "-A --all-namespaces"],

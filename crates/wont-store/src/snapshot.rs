@@ -10,7 +10,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use wont_core::health::{Mood, Trend};
 use wont_core::knowledge::Survey;
-use wont_core::learning::Standings;
+use wont_core::standing::Standings;
 
 use crate::{Folders, Lock, cache};
 

@@ -6,7 +6,6 @@
 mod changes;
 mod languages;
 mod mention;
-mod project;
 mod syntax;
 mod uses;
 
@@ -16,7 +15,7 @@ use tree_sitter::{Parser, Tree};
 
 pub use self::changes::{Change, Effect, changes};
 pub use self::languages::Language;
-pub use self::project::Project;
+pub use self::languages::project::Project;
 pub use self::uses::{dependants, has_moved};
 
 /// Past this a file is generated or bundled.
@@ -91,7 +90,7 @@ impl Symbol {
 
     /// A word that every file which uses the symbol holds. `path` is the file that defines it.
     pub fn telltale<'a>(&'a self, path: &'a str) -> &'a str {
-        let module = || project::module_path(path).last().copied();
+        let module = || languages::project::module_path(path).last().copied();
         (self.name == DEFAULT && self.owner.is_none()).then(module).flatten().unwrap_or(&self.name)
     }
 }

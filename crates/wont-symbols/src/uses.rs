@@ -1,8 +1,8 @@
 //! Which files use a symbol, and not merely something of the same name.
 
+use crate::languages::project::{folder_of, module_path};
 use crate::languages::{Import, Imported, Reach};
 use crate::mention::Mention;
-use crate::project::{folder_of, module_path};
 use crate::syntax::{places_of, words};
 use crate::{DEFAULT, Language, Project, Source, Symbol};
 

@@ -67,7 +67,7 @@ fn caller() -> Option<&'static dyn Agent> {
     if let Some(name) = env::args_os().skip_while(|arg| arg != "--agent").nth(1) {
         return agent_named(name.to_str()?);
     }
-    let borrower = wont_agents::claude::plugin_borrower(|name| env::var_os(name));
+    let borrower = wont_agents::plugin_borrower(|name| env::var_os(name));
     let Some(guest) = borrower else { return Some(&Claude) };
     // It has loaded Claude Code's plugin, which must not speak beside its own hooks.
     let seats = system::open_app().map(|app| Seat::all(&app, Some(guest.name())));

@@ -6,8 +6,6 @@ use std::path::{Component, Path, PathBuf};
 
 use super::PLUGIN;
 use super::settings_files::text_setting;
-use crate::Agent;
-use crate::codex::Codex;
 use crate::json::Object;
 
 const PLUGINS_VARIABLE: &str = "CLAUDE_CODE_PLUGIN_CACHE_DIR";
@@ -138,12 +136,6 @@ enum Role {
 /// Whether this process is a plugin's hook or server.
 pub fn is_in_plugin() -> bool {
     std::env::var_os("CLAUDE_PLUGIN_ROOT").is_some()
-}
-
-/// The other agent that has started a hook of the plugin. Codex installs it unchanged, and gives
-/// its folder under a second name.
-pub fn plugin_borrower(variable: fn(&str) -> Option<OsString>) -> Option<&'static dyn Agent> {
-    (variable("PLUGIN_ROOT")? == variable("CLAUDE_PLUGIN_ROOT")?).then_some(&Codex)
 }
 
 fn switches_hooks_off(before: &str, after: &str) -> bool {

@@ -12,7 +12,7 @@ pub mod status_line;
 pub mod tools;
 pub mod transcript;
 
-pub use environment::{Environment, disables_wont, is_in_plugin, plugin_borrower};
+pub use environment::{Environment, disables_wont, is_in_plugin};
 
 #[derive(Debug)]
 pub struct Claude;

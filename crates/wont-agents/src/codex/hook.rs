@@ -8,7 +8,7 @@ use wont_core::event::{CallResult, EventKind, ToolAction, ToolCall};
 use wont_core::reply::{Decision, Reply};
 
 use super::{Codex, rollout, tools};
-use crate::hook::{Incoming, joined, objection};
+use crate::incoming::{Incoming, joined, objection};
 use crate::json::Object;
 use crate::tools::content_text;
 use crate::{Agent, Claude};

@@ -13,9 +13,9 @@ use std::path::{Path, PathBuf};
 use serde_json::json;
 use toml_edit::Item;
 
+use crate::decoder::Decoder;
 use crate::json::Object;
 use crate::settings::{self, Addition, Form, SERVER, Switches, own_hooks, toml};
-use crate::transcript::Decoder;
 use crate::{Agent, Guest, Home, Obstacle};
 
 const HOOKS_FILE: &str = "hooks.json";

@@ -6,8 +6,9 @@ use wont_core::event::{CallStatus, EventKind, ToolAction};
 use wont_core::reply::{Decision, Reply};
 
 use super::*;
-use crate::hook::{Incoming, parse};
-use crate::settings::silences;
+use crate::agent::silences;
+use crate::hook::parse;
+use crate::incoming::Incoming;
 use crate::transcript::{self, Reader, recognise, session_of};
 
 fn line(kind: &str, payload: Value) -> String {

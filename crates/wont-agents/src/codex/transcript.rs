@@ -8,10 +8,10 @@ use wont_core::event::{
 };
 
 use super::tools::{self, Report};
+use crate::decoder::{BadLine, Decoder, Item};
 use crate::json::{Json, Object};
 use crate::patch;
 use crate::tools::content_text;
-use crate::transcript::{BadLine, Decoder, Item};
 
 pub struct Transcript {
     /// Who acts, where and when, as of the latest line.

@@ -9,7 +9,7 @@ use wont_core::event::EventKind;
 use wont_core::reply::Reply;
 
 use super::{Gemini, tools};
-use crate::hook::{Incoming, joined, objection};
+use crate::incoming::{Incoming, joined, objection};
 use crate::json::{Json, Object};
 use crate::{Agent, Claude};
 

@@ -14,9 +14,9 @@ use serde_json::{Value, json};
 
 pub use self::transcript::Document;
 use self::transcript::Transcript;
+use crate::decoder::Decoder;
 use crate::json::Object;
 use crate::settings::{self, Addition, Form, SERVER, Switches, own_hooks, splice};
-use crate::transcript::Decoder;
 use crate::{Agent, Guest, Home, Obstacle};
 
 const FOLDER: &str = ".gemini";

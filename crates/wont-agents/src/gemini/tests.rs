@@ -3,9 +3,10 @@ use wont_core::event::{CallStatus, Event, EventKind};
 use wont_core::reply::{Decision, Reply};
 
 use super::*;
+use crate::agent::silences;
+use crate::decoder::Item;
 use crate::hook::parse;
-use crate::settings::silences;
-use crate::transcript::{Item, Reader, recognise};
+use crate::transcript::{Reader, recognise};
 
 fn event(payload: Value) -> Event {
     parse(&Gemini, payload.to_string().as_bytes(), Timestamp::UNIX_EPOCH).unwrap().unwrap().event

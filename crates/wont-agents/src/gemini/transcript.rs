@@ -7,10 +7,10 @@ use jiff::{SignedDuration, Timestamp};
 use wont_core::event::{Event, EventKind};
 
 use super::{ROOT_FILE, hook, tools};
+use crate::decoder::{BadLine, Decoder, Item, LINE_LIMIT};
 use crate::json::Object;
 use crate::settings::text_of;
 use crate::tools::content_text;
-use crate::transcript::{BadLine, Decoder, Item, LINE_LIMIT};
 
 const COPYING_TAKES: SignedDuration = SignedDuration::from_secs(1);
 

@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 use jiff::Timestamp;
 use serde_json::json;
 use wont_core::event::{
-    CallResult, CallStatus, Edit, EventKind, FileEdit, POWERSHELL, Prior, Replacement, ToolAction,
-    ToolCall,
+    CallResult, CallStatus, Edit, EventKind, FileEdit, Prior, Replacement, ToolAction, ToolCall,
 };
 use wont_core::reply::Reply;
 
-use crate::hook::{Incoming, joined, objection};
+use crate::incoming::{Incoming, joined, objection};
 use crate::json::Object;
+use crate::purpose::POWERSHELL;
 use crate::settings::{self, Addition, Form, Switches};
 use crate::tools::{content_text, own_or_other};
 use crate::{Agent, Claude, Guest, Home, Obstacle, patch};

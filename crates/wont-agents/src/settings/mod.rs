@@ -11,12 +11,10 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
-use crate::{Guest, Obstacle};
-
 /// The name of Wont's MCP server.
 pub(crate) const SERVER: &str = "wont";
 const SERVERS: &str = "mcpServers";
-const HOOKS: &str = "hooks";
+pub(crate) const HOOKS: &str = "hooks";
 const HOOK_ARGUMENTS: &str = " hook --agent ";
 
 /// What Wont puts into one file.
@@ -105,18 +103,6 @@ pub struct Switches {
     pub(crate) on: BTreeSet<String>,
     /// Each setting that silences it, as it is written.
     pub(crate) off: BTreeSet<String>,
-}
-
-/// Whether changing one of a guest's settings files from `before` to `after` would silence Wont.
-/// `after` is `None` for a file that is deleted.
-pub fn silences(guest: &dyn Guest, file: &Path, before: &str, after: Option<&str>) -> bool {
-    let before = guest.switches(file, before).unwrap_or_default();
-    let Some(text) = after else { return !before.on.is_empty() };
-    match guest.switches(file, text) {
-        Some(after) => !after.off.is_subset(&before.off) || !before.on.is_subset(&after.on),
-        // A fragment, such as one appended line, is judged by its words.
-        None => !before.on.is_empty() || text.contains(HOOKS),
-    }
 }
 
 /// What in these files switches Wont off. `off` gives such settings of a text that parses.
@@ -232,4 +218,10 @@ fn is_same_file(text: &str, own: &str) -> bool {
 fn tables(settings: &Value) -> impl Iterator<Item = Vec<&str>> {
     let events = settings[HOOKS].as_object().into_iter().flatten();
     events.map(|(event, _)| vec![HOOKS, event]).chain([vec![HOOKS], vec![SERVERS]])
+}
+
+#[derive(Debug, PartialEq)]
+pub struct Obstacle {
+    pub finding: String,
+    pub mend: String,
 }

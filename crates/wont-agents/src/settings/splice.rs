@@ -4,12 +4,12 @@
 
 use std::ops::Range;
 
+use jsonc_parser::common::Ranged;
+use jsonc_parser::{CollectOptions, CommentCollectionStrategy, ParseOptions, ast, parse_to_ast};
 use serde_json::Value;
 
-use crate::json::{Json, Object};
-
 pub fn value_of(text: &str) -> Option<Value> {
-    serde_json::from_str(without_comments(text).trim_start_matches('\u{feff}')).ok()
+    Some(parse(text)?.0.into())
 }
 
 /// Whether the container is there with nothing in it.
@@ -96,26 +96,31 @@ struct Member {
 
 impl Container {
     fn at(text: &str, path: &[&str]) -> Option<Self> {
-        let plain = without_comments(text);
-        let offset = |json: Json| json.source().as_ptr().addr() - plain.as_ptr().addr();
-        Object::parse(&plain).ok()?;
-        let top: Json = serde_json::from_str(plain.trim_start_matches('\u{feff}')).ok()?;
-        let found = path.iter().fold(top, |json, key| json.object().get(key));
-        let is_array = found.source().starts_with('[');
-        if !is_array && !found.source().starts_with('{') {
-            return None;
+        let (top, plain) = parse(text)?;
+        let mark = text.len() - text.trim_start_matches('\u{feff}').len();
+        let mut found = top.as_object().map(|_| &top)?;
+        for key in path {
+            found =
+                &found.as_object()?.properties.iter().rfind(|it| it.name.as_str() == *key)?.value;
         }
-        let (object, inside) = (found.object(), offset(found) + 1);
-        let mut start = inside;
-        let members = object.entries().chain(found.items().into_iter().map(|item| ("", item)));
-        let members = members.map(|(key, value)| {
-            let end = offset(value) + value.source().len();
-            let span = std::mem::replace(&mut start, end)..end;
-            Member { key: key.to_owned(), span, value_start: offset(value) }
-        });
-        let members = members.collect();
-        drop(object);
-        Some(Self { plain, is_array, inside, members })
+        let values: Vec<(&str, &ast::Value<'_>)> = match found {
+            ast::Value::Object(object) => {
+                object.properties.iter().map(|it| (it.name.as_str(), &it.value)).collect()
+            }
+            ast::Value::Array(array) => array.elements.iter().map(|value| ("", value)).collect(),
+            _ => return None,
+        };
+        let inside = mark + found.start() + 1;
+        let mut members: Vec<Member> = Vec::new();
+        for (key, value) in values {
+            let start = members.last().map_or(inside, |before| before.span.end);
+            members.push(Member {
+                key: key.to_owned(),
+                span: start..mark + value.end(),
+                value_start: mark + value.start(),
+            });
+        }
+        Some(Self { plain, is_array: found.as_array().is_some(), inside, members })
     }
 
     fn position(&self, key: &str) -> Option<usize> {
@@ -138,24 +143,28 @@ impl Container {
     }
 }
 
-/// The text with spaces in place of its comments, so that offsets hold for both.
-fn without_comments(text: &str) -> String {
-    let mut plain = String::with_capacity(text.len());
-    let (mut in_string, mut is_escaped) = (false, false);
-    while let Some(character) = text[plain.len()..].chars().next() {
-        let rest = &text[plain.len()..];
-        let comment = match rest.as_bytes() {
-            [b'/', b'/', ..] if !in_string => rest.find(['\r', '\n']).unwrap_or(rest.len()),
-            [b'/', b'*', ..] if !in_string => rest[2..].find("*/").map_or(rest.len(), |at| at + 4),
-            _ => 0,
-        };
-        if comment > 0 {
-            plain.extend(std::iter::repeat_n(' ', comment));
-        } else {
-            in_string ^= character == '"' && !is_escaped;
-            is_escaped = character == '\\' && !is_escaped;
-            plain.push(character);
-        }
+/// The text's value, and the text with spaces in place of its comments, so that offsets hold for both.
+fn parse(text: &str) -> Option<(ast::Value<'_>, String)> {
+    let collect = CollectOptions { comments: CommentCollectionStrategy::Separate, tokens: false };
+    let options = ParseOptions {
+        allow_comments: true,
+        allow_loose_object_property_names: false,
+        allow_trailing_commas: false,
+        allow_missing_commas: false,
+        allow_single_quoted_strings: false,
+        allow_hexadecimal_numbers: false,
+        allow_unary_plus_numbers: false,
+        allow_bare_decimal_point_numbers: false,
+        allow_extended_string_escapes: false,
+        allow_non_finite_numbers: false,
+    };
+    let json = text.trim_start_matches('\u{feff}');
+    let parsed = parse_to_ast(json, &collect, &options).ok()?;
+    let mut plain = json.to_owned();
+    for comment in
+        parsed.comments.iter().flat_map(|all| all.values()).flat_map(|comments| comments.iter())
+    {
+        plain.replace_range(comment.start()..comment.end(), &" ".repeat(comment.width()));
     }
-    plain
+    Some((parsed.value?, text[..text.len() - json.len()].to_owned() + &plain))
 }

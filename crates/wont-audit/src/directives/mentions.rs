@@ -1,5 +1,7 @@
 //! The files, scripts and commands that an instruction file names.
 
+use wont_shell::toolchains::is_node_package_manager;
+
 use super::markdown::passages;
 use super::terms;
 
@@ -88,7 +90,9 @@ fn cited(code: &str) -> Vec<Cited> {
     let mut cited: Vec<Cited> =
         paths.map(|path| Cited::Path(path.trim_start_matches("./").to_owned())).collect();
     let script = match words[..] {
-        ["npm" | "pnpm" | "yarn" | "bun", "run", name, ..] => Some((Runner::Package, name)),
+        [program, "run", name, ..] if is_node_package_manager(program) => {
+            Some((Runner::Package, name))
+        }
         ["make", name, ..] => Some((Runner::Make, name)),
         ["just", name, ..] => Some((Runner::Just, name)),
         _ => None,

@@ -17,8 +17,9 @@ use wont_core::event::{
 };
 use wont_core::judge::{Finding, Occasion, judge_rule};
 use wont_core::note::Scope;
+use wont_core::observe::observe;
 use wont_core::rule::Rule;
-use wont_core::session::{Entry, observe};
+use wont_core::session::Entry;
 use wont_core::spec::Action;
 use wont_core::world::Detached;
 
@@ -221,7 +222,7 @@ fn play(sequence: &str, rules: &[Rule]) -> Option<Action> {
             action.map(|action| ToolCall { id: step.to_owned(), tool: "Tool".into(), action });
         let stop = EventKind::Stop { reply: "Done.".into(), held: false, busy: false };
         let before = event(call.clone().map_or(stop, |call| EventKind::Before { call }));
-        let occasion = Occasion::new(&before, &world);
+        let occasion = Occasion::new(&before, &world, &wont_guards::Guards);
         let is_broken = |rule: &&Rule| {
             matches!(judge_rule(rule, Scope::Project, &occasion), Some(Finding::Broken(_)))
         };
@@ -233,7 +234,7 @@ fn play(sequence: &str, rules: &[Rule]) -> Option<Action> {
                 call,
                 result: CallResult { status, ..CallResult::default() },
             });
-            let facts = observe(&Occasion::new(&after, &world));
+            let facts = observe(&Occasion::new(&after, &world, &wont_guards::Guards));
             world.session.apply(Entry::<Event> {
                 at: after.at,
                 subagent: None,

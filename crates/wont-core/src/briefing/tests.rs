@@ -2,8 +2,8 @@ use proptest::prelude::*;
 
 use super::*;
 use crate::note::Note;
+use crate::place::Place;
 use crate::session::{Entry, Session};
-use crate::world::Place;
 
 fn card(id: &str, scope: Scope, front: &str, text: &str) -> Card {
     let note = Note::parse(&format!("---\n{front}\n---\n{text}")).unwrap();

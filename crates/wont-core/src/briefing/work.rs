@@ -8,10 +8,10 @@ use rustc_hash::FxHashSet;
 use crate::config::Config;
 use crate::note::Card;
 use crate::outcome::Outcome;
+use crate::place::Place;
 use crate::rhythm::journal::Deeds;
 use crate::session::Session;
 use crate::text::{ago, clip, count, excerpt, some_of};
-use crate::world::Place;
 
 /// Parts of paths that say nothing of a subject.
 const COMMON_NAMES: [&str; 14] = [

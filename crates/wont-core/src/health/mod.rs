@@ -1,6 +1,5 @@
 //! How a project's recent sessions went: a score for each, and from those a mood and a trend.
 
-mod limits;
 mod signs;
 mod summary;
 #[cfg(test)]
@@ -8,9 +7,9 @@ mod tests;
 
 use serde::{Deserialize, Serialize};
 
-pub use self::limits::Limits;
 pub use self::signs::{Expectations, Figures, Sign};
-pub use self::summary::{Counts, Docs, Setback, Summary, Tests};
+pub use self::summary::{Docs, Summary, Tests};
+use crate::config::Limits;
 
 /// A smaller share of the points lost is not worth naming.
 const LEAST_CONCERN: f64 = 3.0;

@@ -3,7 +3,8 @@
 use jiff::Timestamp;
 use serde::Serialize;
 
-use super::{Docs, Limits, Summary, Tests};
+use super::{Docs, Summary, Tests};
+use crate::config::Limits;
 
 /// A file is re-edited if at least this many of the sessions just before changed it too.
 const REEDITED_IN: usize = 2;

@@ -1,5 +1,6 @@
 use super::*;
 use crate::event::{CallResult, CallStatus, Event, EventKind, ToolAction, ToolCall};
+use crate::session::Counts;
 use crate::world::Detached;
 
 const ALL: Expectations = Expectations { tests: true, commits: true };

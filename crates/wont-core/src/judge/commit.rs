@@ -8,7 +8,8 @@ use wont_shell::git::{self, Git, Pathspecs, Staging};
 use wont_shell::{Script, absolute, unknown};
 
 use super::Occasion;
-use crate::world::{Place, World};
+use crate::place::Place;
+use crate::world::World;
 
 #[derive(Debug)]
 pub struct Commit {

@@ -1,6 +1,9 @@
 //! The evaluator: judges one event against notes. The live hook, `check` and replay all come through here.
 
+mod book;
+mod clue;
 mod commit;
+mod examples;
 mod needs;
 mod occasion;
 mod reachable;
@@ -9,20 +12,34 @@ mod searches;
 mod write;
 
 use fast_glob::glob_match;
-use wont_shell::Command;
 use wont_shell::git::Git;
+use wont_shell::{Command, FileChange};
 
+pub use self::book::{RuleBook, Topics};
 pub use self::commit::{Commit, StagedFile};
+pub use self::examples::check_examples;
 pub use self::occasion::Occasion;
 pub use self::write::{Texts, Write};
-use crate::checks::Check;
 use crate::event::{EventKind, ToolAction};
 use crate::note::{Card, Scope};
-use crate::rule::{PathSet, Pattern, Rule, RuleBook, Touch, Trigger};
+use crate::place::Place;
+use crate::rule::{Check, PathSet, Pattern, Rule, Touch, Trigger};
 use crate::secrets::redact;
+use crate::session::Fact;
 use crate::spec::Action;
 use crate::text::excerpt;
-use crate::world::Place;
+
+/// The named checks, and what else takes knowledge of particular programs. `wont-guards` has them.
+pub trait Guards: Sync {
+    /// Judges what a rule's other keys have left standing.
+    fn check(&self, check: Check, subjects: &[Subject<'_>], occasion: &Occasion<'_>) -> Finding;
+
+    /// The files that a line changes without naming them.
+    fn inferred_changes(&self, occasion: &Occasion<'_>) -> Vec<FileChange>;
+
+    /// What a call, or its result, shows of whose its files are.
+    fn ownership(&self, occasion: &Occasion<'_>) -> Option<Fact>;
+}
 
 /// How a rule fared on an event that gave it a chance to fire.
 #[derive(Debug)]
@@ -141,9 +158,13 @@ pub fn judge_rule(rule: &Rule, scope: Scope, occasion: &Occasion<'_>) -> Option<
         }
     }
     let finding = match rule.check {
-        Some(check) if !caught.is_empty() => {
-            check.run(&caught.iter().map(|(subject, _)| *subject).collect::<Vec<_>>(), occasion)
-        }
+        Some(check) if !caught.is_empty() => occasion.guards.map_or(Finding::Unknown, |guards| {
+            guards.check(
+                check,
+                &caught.iter().map(|(subject, _)| *subject).collect::<Vec<_>>(),
+                occasion,
+            )
+        }),
         _ => caught
             .into_iter()
             .map(|(subject, detail)| Breach::new(subject.target(), detail))

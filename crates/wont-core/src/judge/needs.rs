@@ -8,10 +8,11 @@ use wont_shell::{Invocation, listed};
 use super::{Commit, Occasion, Subject, reachable};
 use crate::layout::{Layout, Package};
 use crate::outcome::Outcome;
+use crate::place::Place;
 use crate::rule::{Condition, Need, PathSet, Rule, RunPattern};
 use crate::session::{Step, is_plumbing};
 use crate::text::some_of;
-use crate::world::{PATHS_A_CALL, Place};
+use crate::world::PATHS_A_CALL;
 
 /// With one of these a command succeeds without doing its work.
 const REHEARSALS: &str = "--help --version --dry-run --no-run --collect-only";

@@ -5,16 +5,18 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use wont_shell::{Command, Script, ShellError, powershell};
 
-use super::{Commit, Write, searches, write};
-use crate::checks::loses_work::{inferred_changes, may_infer};
-use crate::event::{CallStatus, Event, EventKind, ToolAction, ToolCall};
+use super::{Commit, Guards, Write, searches, write};
+use crate::event::{CallStatus, Event, EventKind, Purpose, ToolAction, ToolCall};
+use crate::judge::Topics;
 use crate::outcome::{self, Outcome};
-use crate::rule::{RunPattern, Topics};
-use crate::world::{Owner, Place, World};
+use crate::place::Place;
+use crate::rule::RunPattern;
+use crate::world::{Owner, World};
 
 pub struct Occasion<'a> {
     pub event: &'a Event,
     pub world: &'a dyn World,
+    pub(crate) guards: Option<&'a dyn Guards>,
     script: OnceCell<(Script, Option<ShellError>)>,
     writes: OnceCell<Vec<Write>>,
     writes_in_folders: OnceCell<Vec<Write>>,
@@ -26,10 +28,16 @@ pub struct Occasion<'a> {
 }
 
 impl<'a> Occasion<'a> {
-    pub fn new(event: &'a Event, world: &'a dyn World) -> Self {
+    pub fn new(event: &'a Event, world: &'a dyn World, guards: &'a dyn Guards) -> Self {
+        Self { guards: Some(guards), ..Self::without_guards(event, world) }
+    }
+
+    /// For a reader of history that wants only to know what happened. No check can be decided.
+    pub fn without_guards(event: &'a Event, world: &'a dyn World) -> Self {
         Self {
             event,
             world,
+            guards: None,
             script: OnceCell::new(),
             writes: OnceCell::new(),
             writes_in_folders: OnceCell::new(),
@@ -51,6 +59,10 @@ impl<'a> Occasion<'a> {
             EventKind::Before { call } | EventKind::After { call, .. } => Some(call),
             _ => None,
         }
+    }
+
+    pub fn purpose(&self) -> Purpose {
+        self.call().map_or(Purpose::Other, |call| self.world.purpose_of(call))
     }
 
     /// Empty unless the event is a command that could be read.
@@ -99,10 +111,8 @@ impl<'a> Occasion<'a> {
     /// The files that the line changes without naming them: through `find`, `grep -l` or an inline program.
     pub fn inferred_writes(&self) -> &[Write] {
         self.inferred_writes.get_or_init(|| {
-            if !may_infer(self.script()) {
-                return Vec::new();
-            }
-            let changes = inferred_changes(self.script(), self.world);
+            let changes =
+                self.guards.map(|guards| guards.inferred_changes(self)).unwrap_or_default();
             let mut writes = self.without_client_memory(write::of_changes(&changes, self.world));
             writes.iter_mut().for_each(|write| write.is_inferred = true);
             writes
@@ -191,8 +201,7 @@ impl<'a> Occasion<'a> {
             }
             // A fault in the parser must not take the other rules down with it.
             let analyze = AssertUnwindSafe(|| {
-                let is_powershell =
-                    self.call().is_some_and(|call| call.tool == crate::event::POWERSHELL);
+                let is_powershell = self.purpose() == Purpose::PowerShell;
                 let bash = is_powershell.then(|| powershell::to_bash(command)).transpose()?;
                 wont_shell::analyze(bash.as_deref().unwrap_or(command), &self.event.cwd, self.world)
             });

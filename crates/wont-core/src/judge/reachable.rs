@@ -3,9 +3,10 @@
 use wont_shell::FileKind;
 
 use super::{Occasion, Subject};
+use crate::place::Place;
 use crate::rule::{Need, PathSet, Rule, Trigger};
 use crate::session::is_plumbing;
-use crate::world::{Place, World};
+use crate::world::World;
 
 /// Whether the rule would stop the act that a need asks for, in the form that the subject has.
 pub(super) fn is_blocked(need: &Need, rule: &Rule, subject: Subject<'_>) -> bool {

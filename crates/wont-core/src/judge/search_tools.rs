@@ -3,11 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use fast_glob::glob_match;
-use serde_json::Value;
 use wont_shell::{FileKind, absolute, expand_glob};
 
 use super::Occasion;
-use crate::event::ToolAction;
+use crate::event::Purpose;
 
 #[derive(Default)]
 pub(super) struct Shown {
@@ -20,29 +19,21 @@ pub(super) struct Shown {
 
 impl Shown {
     pub fn by_tool(occasion: &Occasion<'_>) -> Self {
-        let Some(call) = occasion.call() else { return Self::default() };
-        let ToolAction::Other { input } = &call.action else { return Self::default() };
-        let input = || serde_json::from_str::<Value>(input).unwrap_or_default();
-        match call.tool.as_str() {
-            "Grep" if input()["output_mode"] != "content" => Self::default(),
-            "Grep" | "grep" | "grep_search" | "search_file_content" => {
-                Self::by_search(&input(), &occasion.event.cwd)
-            }
-            "read_many_files" => read_at_once(&input(), occasion),
+        match occasion.purpose() {
+            Purpose::Search { place, globs } => Self::by_search(place, &globs, &occasion.event.cwd),
+            Purpose::ReadMany { include, exclude } => read_at_once(&include, &exclude, occasion),
             _ => Self::default(),
         }
     }
 
     /// As with `grep -r`, a search that names nothing is held to no rule on reading.
-    fn by_search(input: &Value, cwd: &Path) -> Self {
+    fn by_search(place: Option<String>, globs: &[String], cwd: &Path) -> Self {
         let mut shown = Self::default();
-        if input["names_only"] == true {
-            return shown;
-        }
-        let named = texts(input, &["dir_path", "path"]).first().map(|path| absolute(cwd, path));
+
+        let named = place.map(|path| absolute(cwd, &path));
         let folder = named.as_deref().unwrap_or(cwd);
-        let lists = texts(input, &["glob", "include", "include_pattern"]);
-        for glob in lists.into_iter().flat_map(str::split_whitespace).flat_map(alternatives) {
+
+        for glob in globs.iter().flat_map(|list| list.split_whitespace()).flat_map(alternatives) {
             let glob = glob.trim_start_matches("**/");
             if glob.starts_with('!') || glob.chars().all(|letter| letter == '*') {
                 continue;
@@ -60,10 +51,10 @@ impl Shown {
 }
 
 /// Each file that `include` names, by itself, a glob or its folder, and that `exclude` does not.
-fn read_at_once(input: &Value, occasion: &Occasion<'_>) -> Shown {
+fn read_at_once(include: &[String], exclude: &[String], occasion: &Occasion<'_>) -> Shown {
     let (cwd, world) = (&occasion.event.cwd, occasion.world);
     let (mut files, mut filters) = (Vec::new(), Vec::new());
-    for glob in texts(input, &["include", "paths"]).into_iter().flat_map(alternatives) {
+    for glob in include.iter().flat_map(|glob| alternatives(glob)) {
         let glob = if glob == "**" { "." } else { glob.strip_suffix("/**").unwrap_or(&glob) };
         let named = absolute(cwd, glob);
         let is_folder = world.kind(&named) == Some(FileKind::Folder);
@@ -81,25 +72,12 @@ fn read_at_once(input: &Value, occasion: &Occasion<'_>) -> Shown {
             }
         }
     }
-    let excluded = texts(input, &["exclude"]);
+
     files.retain(|file| {
         let path = file.strip_prefix(cwd).unwrap_or(file).to_string_lossy().replace('\\', "/");
-        !excluded.iter().any(|glob| glob_match(glob, &path))
+        !exclude.iter().any(|glob| glob_match(glob, &path))
     });
     Shown { paths: files, filters }
-}
-
-/// The strings under these keys, each of which holds one or a list. Versions differ in the names.
-fn texts<'a>(input: &'a Value, keys: &[&str]) -> Vec<&'a str> {
-    let mut texts = Vec::new();
-    for key in keys {
-        match &input[key] {
-            Value::Array(items) => texts.extend(items.iter().filter_map(Value::as_str)),
-            value => texts.extend(value.as_str()),
-        }
-    }
-    texts.retain(|text| !text.is_empty());
-    texts
 }
 
 /// `*.{ts,tsx}` and `*.ts,*.tsx` as two globs each.

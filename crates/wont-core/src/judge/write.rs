@@ -7,8 +7,9 @@ use std::path::{Path, PathBuf};
 use wont_shell::{Change, FileChange, FileKind};
 
 use crate::event::{Edit, FileEdit, Prior, Replacement};
+use crate::place::Place;
 use crate::redacted::CUT_MARK;
-use crate::world::{Place, World};
+use crate::world::World;
 
 #[derive(Clone, Debug)]
 pub struct Write {

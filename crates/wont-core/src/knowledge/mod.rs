@@ -1,9 +1,7 @@
 //! What ties a note to the code: the files that it cites, the life of a decision, and whether it still holds.
 
 mod alternative;
-mod citation;
 mod contradiction;
-mod revisit;
 mod sketch;
 #[cfg(test)]
 mod tests;
@@ -13,26 +11,14 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 
 pub use self::alternative::Wording;
-pub use self::citation::Citation;
 pub use self::contradiction::contradictions;
-pub use self::revisit::{Revisit, Sign};
 pub use self::sketch::{Lines, Sketch};
-use crate::note::{Card, Kind};
+use crate::note::{Card, Citation, Decision, Kind};
 use crate::rule::{PathSet, Rule, Touch, Trigger};
 use crate::spec::Action;
 use crate::text::clip;
 
 const REJECTED_BYTES: usize = 300;
-
-/// The keys that give a decision its life.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Decision {
-    /// Each alternative, with why it lost: `MongoDB: no transactions`.
-    pub rejected: Vec<String>,
-    pub revisit: Vec<Revisit>,
-    /// The side branch on which it was made.
-    pub branch: Option<String>,
-}
 
 /// What was found when the notes were last held against a worktree. Notes go by their keys.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -43,6 +29,8 @@ pub struct Survey {
     pub due: BTreeSet<(String, usize)>,
     /// The branches of decisions that the main line has taken in.
     pub merged_branches: BTreeSet<String>,
+    /// Whether any decision is from another branch.
+    pub has_unmerged_branches: bool,
 }
 
 /// What must be said whenever a note is told, here and now.

@@ -1,4 +1,5 @@
 use super::*;
+use crate::note::Revisit;
 
 #[test]
 fn citations_are_files_symbols_or_neither() {

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use wont_shell::toolchains::is_node_package_manager;
 use wont_shell::{Invocation, listed};
 
 use super::ecosystem::Ecosystem;
@@ -23,7 +24,7 @@ impl Layout<'_> {
         let target = package.folder.as_str();
         let Some(ecosystem) = run.ecosystem else { return self.task_reaches(&folder, target) };
         let home = self.nearest_manifest(&folder, ecosystem).unwrap_or_default();
-        if listed("npm pnpm yarn bun turbo nx lerna", run.program) {
+        if is_node_package_manager(run.program) || listed("turbo nx lerna", run.program) {
             if let Some(selected) = self.workspace_selects(&run, &folder, target) {
                 return selected && self.is_tested_by(package, ecosystem);
             }

@@ -1,6 +1,7 @@
 //! The command that tests a folder, from the files that stand in it.
 
 use wont_shell::listed;
+use wont_shell::toolchains::NODE_PACKAGE_MANAGERS;
 
 use super::ecosystem::Ecosystem;
 use super::{Layout, Set, paths};
@@ -36,12 +37,7 @@ impl Layout<'_> {
     }
 
     pub(super) fn package_manager(&self, start: &str) -> &'static str {
-        let marks = [
-            ("pnpm", "pnpm-lock.yaml pnpm-workspace.yaml"),
-            ("bun", "bun.lock bun.lockb"),
-            ("yarn", "yarn.lock .yarnrc.yml"),
-            ("npm", "package-lock.json"),
-        ];
+        let marks = NODE_PACKAGE_MANAGERS;
         let of_folder = |folder| {
             let manifest = self.json(folder, "package.json");
             let declared = manifest["packageManager"].as_str().and_then(|it| it.split('@').next());

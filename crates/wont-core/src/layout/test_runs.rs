@@ -1,5 +1,6 @@
 //! Which commands run tests.
 
+use wont_shell::toolchains::is_node_package_manager;
 use wont_shell::{Invocation, listed};
 
 use super::ecosystem::Ecosystem;
@@ -91,7 +92,7 @@ impl<'a> TestRun<'a> {
             "deno" => {
                 (JavaScript, word(0) == "test" || (word(0) == "task" && is_test_task(word(1))))
             }
-            "npm" | "pnpm" | "yarn" | "bun" => match run.script() {
+            program if is_node_package_manager(program) => match run.script() {
                 Some(script) if is_test_task(script) || listed("t tst", script) => {
                     (JavaScript, true)
                 }

@@ -3,7 +3,8 @@
 use jiff::Timestamp;
 use serde::Serialize;
 
-use super::{Score, Thresholds, date_of, days_between};
+use super::{date_of, days_between};
+use crate::config::{Score, Thresholds};
 use crate::note::Card;
 
 #[derive(Clone, Debug, PartialEq)]

@@ -1,7 +1,7 @@
 //! What a rule's record calls for: more force, less, or silence.
 
 use super::record::Conduct;
-use super::{Score, Thresholds};
+use crate::config::{Score, Thresholds};
 use crate::note::{Card, Kind, Note, Scope};
 use crate::rule::{Touch, Trigger};
 use crate::spec::Action;

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use super::{PATTERNS_TOPIC, Score, Thresholds, mining};
+use super::{PATTERNS_TOPIC, mining};
+use crate::config::{Score, Thresholds};
 use crate::note::Card;
 use crate::note::similar::Gist;
 use crate::rule::{RunPattern, Trigger};

@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 
-use super::Thresholds;
+use crate::config::Thresholds;
 use crate::note::{Card, Kind, Scope};
 
 /// The lesson as one line: all of it, or else its first sentence. `None` if neither is short enough.

@@ -7,16 +7,8 @@ pub mod kinship;
 pub mod laws;
 pub mod mining;
 pub mod record;
-pub mod saved;
-mod score;
-mod standing;
-mod thresholds;
 
 use jiff::Timestamp;
-
-pub use self::score::Score;
-pub use self::standing::{Reach, Standing, Standings};
-pub use self::thresholds::Thresholds;
 
 /// The topic of the lessons that grew out of the diary.
 pub const PATTERNS_TOPIC: &str = "patterns";

@@ -7,11 +7,11 @@ use serde::{Deserialize, Serialize};
 
 use super::confidence::Sign;
 use super::escalation::forbids;
-use super::{mining, saved};
+use super::mining;
 use crate::event::{CallStatus, EventKind};
 use crate::note::{Card, Note};
 use crate::outcome::Outcome;
-use crate::session::{Entry, Fact};
+use crate::session::{Entry, Fact, saved};
 use crate::spec::Action;
 
 /// One note in one session. This form is stored, so a field may be added but never renamed.

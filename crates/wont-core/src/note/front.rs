@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::{Author, Kind, Note, NoteError, NoteText, misread, unknown_keys};
 use crate::keyword;
-use crate::knowledge::Revisit;
+use crate::note::Revisit;
 use crate::secrets::redact;
 use crate::text::{excerpt, one_line};
 

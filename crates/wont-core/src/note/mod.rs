@@ -1,9 +1,11 @@
 //! A note: one Markdown file, with optional YAML front matter.
 
+mod citation;
 mod compose;
 mod front;
 mod links;
 mod misread;
+mod revisit;
 pub mod similar;
 mod slug;
 mod summary;
@@ -19,23 +21,21 @@ use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, VariantNames};
 
+pub use self::citation::Citation;
 pub use self::compose::NoteText;
 pub use self::links::links;
-
+pub use self::revisit::{Revisit, Sign};
 pub use self::slug::slug;
 pub use self::words::Words;
-use crate::checks::Check;
 use crate::config::Profile;
-use crate::knowledge::Decision;
-use crate::rule::Rule;
-use crate::session::Session;
+use crate::rule::{Check, Fault, Rule};
 use crate::spec::RuleSpec;
 
 pub const SIZE_LIMIT: usize = 1 << 20;
 /// Keys that name another note.
 const LINKING_KEYS: [&str; 3] = ["supersedes", "superseded-by", "corrects"];
 
-/// A note that parsed, with its rule compiled and its examples passed.
+/// A note that parsed, with its rule compiled.
 #[derive(Clone, Debug, Default)]
 pub struct Note {
     pub kind: Kind,
@@ -69,7 +69,15 @@ pub struct NoteError {
 }
 
 impl Note {
+    /// Does not try the rule on its examples, which `wont_guards::validate` does for a note that is new or changed.
     pub fn parse(text: &str) -> Result<Self, NoteError> {
+        Self::parse_with(text, |_, _| Ok(()))
+    }
+
+    pub fn parse_with(
+        text: &str,
+        check_rule: impl Fn(&Rule, &RuleSpec) -> Result<(), Fault>,
+    ) -> Result<Self, NoteError> {
         if text.len() > SIZE_LIMIT {
             return Err(NoteError::too_large());
         }
@@ -87,7 +95,7 @@ impl Note {
         let at = |(key, message): (&str, String)| NoteError { line: text.line_of(key), message };
         note.rule = Rule::compile(&note.spec).map_err(at)?.map(Box::new);
         if let Some(rule) = &note.rule {
-            crate::rule::check_examples(rule, &note.spec).map_err(at)?;
+            check_rule(rule, &note.spec).map_err(at)?;
         }
         note.body = text.body().trim().to_owned();
         note.links = [links(&note.body), LINKING_KEYS.map(|key| text.list(key)).concat()].concat();
@@ -144,6 +152,16 @@ impl NoteError {
     pub fn too_large() -> Self {
         Self { line: 1, message: "a note may be at most 1 MiB; split it".into() }
     }
+}
+
+/// The keys that give a decision its life.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Decision {
+    /// Each alternative, with why it lost: `MongoDB: no transactions`.
+    pub rejected: Vec<String>,
+    pub revisit: Vec<Revisit>,
+    /// The side branch on which it was made.
+    pub branch: Option<String>,
 }
 
 /// What hooks need of a note, in the form that is cached.
@@ -208,11 +226,6 @@ impl Card {
     /// Whether its rule was derived from its `cites`, and written by nobody.
     pub fn is_implied(&self) -> bool {
         self.rule.as_ref().is_some_and(|rule| rule.is_implied)
-    }
-
-    /// After a turn that changed nothing, only rules that do not turn on the session's work can fire.
-    pub fn is_judged_at_stop(&self, session: &Session) -> bool {
-        session.has_work_to_judge() || !self.rule.as_deref().is_some_and(Rule::is_about_work)
     }
 
     pub fn has_check(&self, check: Check) -> bool {

@@ -1,5 +1,7 @@
 //! Which tool's report a command is expected to print.
 
+use Tool::*;
+use wont_shell::toolchains::is_node_package_manager;
 use wont_shell::{Invocation, listed};
 
 use crate::layout::runs_tests;
@@ -49,7 +51,6 @@ pub(super) enum Tool {
     /// The shell, `make` or a package manager, reporting on what it started.
     Launcher,
 }
-use Tool::*;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Expected {
@@ -107,7 +108,7 @@ impl Expected {
             ("phpstan", _) => PhpStan,
             (program, _) => {
                 let is_task = listed("make gmake just task mise rake composer", program)
-                    || (listed("npm pnpm yarn bun", program)
+                    || (is_node_package_manager(program)
                         && !listed(
                             "install i ci add remove ls list view info why audit outdated",
                             subcommand,

@@ -1,8 +1,6 @@
 //! Plays stored sessions to the evaluator of the live hook. What history cannot tell is counted apart.
 
 mod tally;
-#[cfg(test)]
-mod tests;
 
 use std::collections::HashMap;
 
@@ -10,15 +8,16 @@ use jiff::Timestamp;
 
 pub use self::tally::{Example, Sitting, Tally, Trend};
 use crate::event::{Event, EventKind, ToolAction};
-use crate::judge::{Finding, Occasion, Verdict, judge};
+use crate::judge::{Finding, Guards, Occasion, RuleBook, Verdict, judge};
 use crate::note::{Card, Status};
-use crate::rule::RuleBook;
-use crate::session::{Entry, Fact, observe};
+use crate::observe::observe;
+use crate::session::{Entry, Fact};
 use crate::world::Detached;
 
 /// Rules to replay, whatever their status.
 pub struct Replay {
     book: RuleBook,
+    guards: &'static dyn Guards,
     /// For each rule, in the order given: the time before which nothing counts.
     since: Vec<Option<Timestamp>>,
     /// Whether any rule turns on what came before an event.
@@ -35,7 +34,7 @@ pub struct Totals {
 }
 
 impl Replay {
-    pub fn new(rules: &[(Card, Option<Timestamp>)]) -> Self {
+    pub fn new(rules: &[(Card, Option<Timestamp>)], guards: &'static dyn Guards) -> Self {
         // Named by their place, so that no rule hides another of the same id.
         let placed = |(place, (card, _)): (usize, &(Card, _))| Card {
             id: place.to_string(),
@@ -44,6 +43,7 @@ impl Replay {
         };
         let cards: Vec<Card> = rules.iter().enumerate().map(placed).collect();
         Self {
+            guards,
             book: RuleBook::of(&cards),
             since: rules.iter().map(|(_, since)| *since).collect(),
             follows_sessions: cards
@@ -74,17 +74,17 @@ impl Replay {
     fn step(&self, world: &mut Detached, event: &Event, report: &mut dyn FnMut(Verdict<'_>)) {
         world.branch.clone_from(&event.branch);
         let mut facts = Vec::new();
-        let occasion = Occasion::new(event, world);
+        let occasion = Occasion::new(event, world, self.guards);
         let mut judge_on = |occasion: &Occasion<'_>| {
             let is_stop = matches!(event.kind, EventKind::Stop { .. });
-            let is_judged = |card: &Card| !is_stop || card.is_judged_at_stop(&world.session);
+            let is_judged = |card: &Card| !is_stop || world.session.judges_at_stop(card);
             judge(&self.book, occasion, is_judged).into_iter().for_each(&mut *report);
             facts.extend(if self.follows_sessions { observe(occasion) } else { Vec::new() });
         };
         match &event.kind {
             EventKind::After { call, .. } => {
                 let before = event.with_kind(EventKind::Before { call: call.clone() });
-                let before = Occasion::new(&before, world);
+                let before = Occasion::new(&before, world, self.guards);
                 judge_on(&before);
                 judge_on(&before.followed_by(event));
             }

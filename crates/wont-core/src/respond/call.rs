@@ -2,15 +2,14 @@
 
 use super::{Firing, Speaker, lines_of, nudge_key};
 use crate::advice::{Advice, Once, Priority};
-use crate::checks::Check;
-use crate::event::{SKILL_COMMAND, ToolAction, ToolCall};
-use crate::judge::names_file;
-use crate::learning::Reach;
+use crate::event::{Purpose, ToolAction, ToolCall};
+use crate::judge::{Topics, names_file};
 use crate::note::Card;
 use crate::reply::Decision;
-use crate::rule::{Topics, Touch, Trigger};
+use crate::rule::{Check, Touch, Trigger};
 use crate::session::Fact;
 use crate::spec::Action;
+use crate::standing::Reach;
 
 const TURNED_BACK: &str = "The call did not run. Keep to this; if the call is right as it is, make it again and it will go through.";
 const REFUSED: &str = "The call was refused. Keep to this, and do not work around it; if it seems wrong here, tell the user.";
@@ -31,7 +30,7 @@ impl<'a> Speaker<'a> {
             _ => {
                 firings.extend(self.notes_on_files_read());
                 // The client passes on no advice about a skill's command.
-                if call.tool != SKILL_COMMAND {
+                if self.occasion.purpose() != Purpose::SkillCommand {
                     self.tell(&firings);
                 }
                 match question {

@@ -1,12 +1,12 @@
 //! The reply when the agent wants to end its turn. Holding it costs a model turn, so it is rare and bounded.
 
 use super::{Firing, Speaker, lines_of};
-use crate::checks::Check;
 use crate::config::Profile;
 use crate::note::Role;
 use crate::reply::Decision;
-use crate::rhythm::saving::{self, LAST_CALL, Weight};
-use crate::session::Fact;
+use crate::rhythm::saving::{self, LAST_CALL};
+use crate::rule::Check;
+use crate::session::{Fact, Weight};
 use crate::spec::Action;
 
 const MOST_HOLDS_IN_A_ROW: usize = 2;
@@ -19,7 +19,7 @@ impl Speaker<'_> {
         let session = self.occasion.world.session();
         let turn = &session.turn;
         let has_work_to_judge = session.has_work_to_judge();
-        let firings = self.firings_among(|card| card.is_judged_at_stop(session));
+        let firings = self.firings_among(|card| session.judges_at_stop(card));
         let (binding, advice): (Vec<_>, Vec<_>) =
             firings.into_iter().partition(|firing| firing.action() > Action::Tell);
         for firing in advice

@@ -59,7 +59,7 @@ impl Entry {
                 _ => None,
             })
         };
-        let asked = prompts().find(|text| crate::session::names_work(text)).or(prompts().next());
+        let asked = prompts().find(|text| crate::observe::names_work(text)).or(prompts().next());
         // An answer to an earlier prompt is not how a session that was cut off ended.
         let mut last_turn =
             own().rev().take_while(|kind| !matches!(kind, EventKind::Prompt { .. }));

@@ -5,4 +5,3 @@ pub mod saving;
 pub mod tasks;
 #[cfg(test)]
 mod tests;
-pub mod timeline;

@@ -1,10 +1,9 @@
 use jiff::Timestamp;
 use jiff::civil::date;
 
-use super::saving::{Unsaved, Weight};
 use super::tasks::Rank;
-use super::timeline::Timeline;
 use crate::note::{Note, Scope};
+use crate::session::{Timeline, Unsaved, Weight};
 
 #[test]
 fn the_weight_follows_changes_and_prompts() {

@@ -1,9 +1,7 @@
 //! The rule language: a note's keys, compiled.
 
-mod book;
+mod check;
 mod clause;
-mod clue;
-mod examples;
 mod mistakes;
 mod paths;
 mod pattern;
@@ -11,13 +9,11 @@ mod spelling;
 
 use serde::{Deserialize, Serialize};
 
-pub use self::book::{RuleBook, Topics};
+pub use self::check::Check;
 pub use self::clause::{Condition, Need, RunPattern, Touch, Trigger};
-pub use self::examples::check_examples;
-pub use self::paths::PathSet;
 pub(crate) use self::paths::parse_set;
+pub use self::paths::{CustomSets, PathSet};
 pub use self::pattern::Pattern;
-use crate::checks::Check;
 use crate::spec::{Action, RuleSpec};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -34,7 +30,7 @@ pub struct Rule {
 }
 
 /// The key at fault, and what is wrong with it.
-pub(crate) type Fault = (&'static str, String);
+pub type Fault = (&'static str, String);
 
 impl Rule {
     /// `None` for a note that is no rule.

@@ -8,10 +8,9 @@ use serde::{Deserialize, Serialize};
 use wont_shell::{FileKind, Host, from_git_bash};
 
 use super::{mistakes, spelling};
-use crate::config::Config;
 use crate::layout::Set;
+use crate::place::Place;
 use crate::text::composed;
-use crate::world::Place;
 
 /// Globs as in `.gitignore`, and `@sets`. A path is in it if one term takes it and none excludes it.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -63,30 +62,19 @@ impl PathSet {
         Ok(paths)
     }
 
-    /// What a `.gitignore` names; `None` if it names nothing.
-    pub fn of_gitignore(text: &str) -> Option<Self> {
-        let lines = text
-            .lines()
-            .map(str::trim)
-            .filter(|line| !line.is_empty() && !line.starts_with(['#', '@']));
-        let paths =
-            Self::from_globs(lines.filter(|line| fast_glob::validate(line).is_ok())).ok()?;
-        (!paths.included.is_empty()).then_some(paths)
-    }
-
     /// Whether a file of this project is in the set. A file elsewhere is only if a glob spells out where it is.
-    pub fn holds(&self, place: &Place, config: &Config) -> bool {
+    pub fn holds(&self, place: &Place, sets: &impl CustomSets) -> bool {
         if place.in_project {
-            return self.holds_anywhere(place, config);
+            return self.holds_anywhere(place, sets);
         }
         let spells_out = |term: &Term| term.spells_out(place);
         self.included.iter().chain(&self.spaced).any(spells_out)
-            && !self.excluded.iter().any(|term| term.takes(place, config))
+            && !self.excluded.iter().any(|term| term.takes(place, sets))
     }
 
     /// As [`Self::holds`], for a note that belongs to no project.
-    pub fn holds_anywhere(&self, place: &Place, config: &Config) -> bool {
-        self.decide(|term| term.takes(place, config))
+    pub fn holds_anywhere(&self, place: &Place, sets: &impl CustomSets) -> bool {
+        self.decide(|term| term.takes(place, sets))
     }
 
     /// Branch names are matched whole, and `*` crosses a slash.
@@ -116,7 +104,7 @@ impl PathSet {
     }
 
     /// Whether no branch can be among both, as far as that is plain to see.
-    pub(super) fn shares_no_branch_with(&self, other: &Self) -> bool {
+    pub(crate) fn shares_no_branch_with(&self, other: &Self) -> bool {
         let starts = |set: &Self| -> Option<Vec<(String, bool)>> {
             let start = |term: &Term| match term {
                 Term::Glob(glob) => {
@@ -138,7 +126,7 @@ impl PathSet {
         !ours.iter().any(|a| theirs.iter().any(|b| may_meet(a, b)))
     }
 
-    pub(super) fn add(&mut self, other: &Self) {
+    pub(crate) fn add(&mut self, other: &Self) {
         self.included.extend(other.included.iter().cloned());
     }
 
@@ -150,7 +138,7 @@ impl PathSet {
     }
 
     /// Names of files or folders, of which every path in the set has one.
-    pub(super) fn landmarks(&self) -> Option<Vec<&str>> {
+    pub(crate) fn landmarks(&self) -> Option<Vec<&str>> {
         self.rarest_landmarks(|_| 0)
     }
 
@@ -176,7 +164,7 @@ impl PathSet {
     }
 
     /// Has each set mean what it would without the repository's settings. Returns whether there is one.
-    pub(super) fn use_users_sets(&mut self) -> bool {
+    pub(crate) fn use_users_sets(&mut self) -> bool {
         let names_a_set = self.names_a_set();
         for term in self.included.iter_mut().chain(&mut self.excluded) {
             if let Term::Set(set) = term {
@@ -214,13 +202,13 @@ impl Term {
         ))
     }
 
-    fn takes(&self, place: &Place, config: &Config) -> bool {
+    fn takes(&self, place: &Place, sets: &impl CustomSets) -> bool {
         let (set, globs) = match self {
             Self::Glob(glob) => return matches_path(glob, &place.path) || self.spells_out(place),
-            Self::Set(set) => (set, config.sets.get(set)),
-            Self::UsersSet(set) => (set, config.users_sets.get(set)),
+            Self::Set(set) => (set, sets.globs_of(*set)),
+            Self::UsersSet(set) => (set, sets.users_globs_of(*set)),
         };
-        globs.map_or_else(|| set.detects(&place.path), |own| own.holds_anywhere(place, config))
+        globs.map_or_else(|| set.detects(&place.path), |own| own.holds_anywhere(place, sets))
     }
 
     fn spells_out(&self, place: &Place) -> bool {
@@ -290,9 +278,18 @@ impl fmt::Display for PathSet {
     }
 }
 
+/// The globs that the settings give a named set, in place of those that Wont detects.
+pub trait CustomSets {
+    fn globs_of(&self, set: Set) -> Option<&PathSet>;
+
+    /// Leaves out what the repository says.
+    fn users_globs_of(&self, set: Set) -> Option<&PathSet>;
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::config::Config;
 
     fn holds(clause: &str, path: &str) -> bool {
         let (root, home) = (Path::new("/home/dev/shop"), Path::new("/home/dev"));

@@ -60,7 +60,7 @@ impl Pattern {
         })
     }
 
-    pub(super) fn needles(&self) -> &[Vec<u8>] {
+    pub(crate) fn needles(&self) -> &[Vec<u8>] {
         &self.needles
     }
 

@@ -6,15 +6,13 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use wont_shell::Invocation;
 
-use crate::checks::loses_work::Origin;
 use crate::event::Event;
-use crate::learning::capture::Deed;
-use crate::learning::saved;
 use crate::outcome::Outcome;
+use crate::place::Place;
 use crate::redacted::Redact;
 use crate::secrets::{Found, SecretHashes};
+use crate::session::{Deed, saved};
 use crate::spec::Action;
-use crate::world::Place;
 
 /// What one hook learned and said. `E` lets a reader that wants only the facts skip the event.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -99,7 +97,7 @@ pub enum Fact {
         role: String,
     },
     SubagentStopped,
-    Setback(crate::health::Setback),
+    Setback(crate::session::Setback),
     /// Text went to an agent, within the budget or exempt from it.
     Added {
         bytes: usize,
@@ -228,6 +226,20 @@ pub enum Fact {
     },
 }
 
+/// Where the content of a file came from.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Origin {
+    /// The agent wrote it, or took it from something that can be had again.
+    Agent,
+    /// A cache under a new name.
+    Output,
+    /// A copy of unsaved work, which is spare while its source holds that content.
+    Copy { source: PathBuf, content: Option<u64> },
+    /// Unsaved work under a new name.
+    Moved,
+}
+
 /// A file as one of the agent's calls left it.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Made {
@@ -239,7 +251,7 @@ pub struct Made {
 
 impl Made {
     /// Sorts before every other record of a path.
-    pub(super) fn first_at(path: &Path) -> Self {
+    pub fn first_at(path: &Path) -> Self {
         Self { path: path.to_owned(), content: None, origin: Origin::Agent }
     }
 }

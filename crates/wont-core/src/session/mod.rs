@@ -1,32 +1,36 @@
 //! What a session has done and been told: a fold over its ledger, live or replayed.
 
+mod counts;
+mod deed;
 mod fact;
-mod made;
-mod observe;
+mod plumbing;
+pub mod saved;
+mod timeline;
 mod touched;
+mod unsaved;
 mod views;
-mod wrap_up;
+pub(crate) mod wrap_up;
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use wont_shell::Invocation;
 
-pub use self::fact::{Entry, Fact, Made};
-pub use self::made::Record;
-pub use self::observe::{is_plumbing, names_work, observe};
+pub use self::counts::{Counts, Setback};
+pub use self::deed::Deed;
+pub use self::fact::{Entry, Fact, Made, Origin};
+pub use self::plumbing::is_plumbing;
+pub use self::timeline::Timeline;
 pub use self::touched::Touched;
+pub use self::unsaved::{SAVING_NOTE, Unsaved, Weight};
 pub use self::wrap_up::is_wrap_up;
-use crate::checks::loses_work::Origin;
-use crate::learning::capture::Deed;
-use crate::note::Kind;
+use crate::note::{Card, Kind};
 use crate::outcome::Outcome;
-use crate::rhythm::saving::Unsaved;
-use crate::rhythm::timeline::Timeline;
+use crate::place::Place;
+use crate::rule::Rule;
 use crate::secrets::SecretHashes;
-use crate::world::Place;
 
 /// Distinct commands remembered. Forgetting an older pass only means that it is asked for again.
 const RUNS_KEPT: usize = 256;
@@ -51,7 +55,7 @@ pub struct Session {
     pub tool_calls: usize,
     pub edits: usize,
     pub edits_since_commit: usize,
-    pub counts: crate::health::Counts,
+    pub counts: crate::session::Counts,
     /// The project's files that were changed.
     pub written: Touched<Place>,
 
@@ -77,7 +81,7 @@ pub struct Session {
     /// What was at stake in each of those, where that can change.
     approved_stakes: BTreeSet<(String, String, u64)>,
     /// The files that each call has claimed, until its result comes.
-    claims: BTreeMap<String, Vec<(PathBuf, Origin)>>,
+    pub claims: BTreeMap<String, Vec<(PathBuf, Origin)>>,
     /// Oldest first.
     pub postponed: Vec<Postponed>,
     pub said_once: BTreeSet<String>,
@@ -203,6 +207,18 @@ impl Session {
                 .all(|&stake| self.approved_stakes.contains(&(note.into(), target.into(), stake)))
     }
 
+    /// The latest record of a file that the agent made, copied or moved.
+    pub fn last_made(&self, path: &Path) -> Option<&Made> {
+        let own =
+            self.created.range(Made::first_at(path)..).take_while(|(made, _)| made.path == path);
+        own.max_by_key(|(_, step)| **step).map(|(made, _)| made)
+    }
+
+    /// Whatever the file holds by now.
+    pub fn has_made(&self, file: &Path) -> bool {
+        self.last_made(file).is_some_and(|made| made.origin == Origin::Agent)
+    }
+
     pub fn has_work(&self) -> bool {
         self.edits > 0 || !self.commits.is_empty()
     }
@@ -210,6 +226,11 @@ impl Session {
     /// Whether a stop now has work to judge: this turn's, or at wrap-up the whole session's.
     pub fn has_work_to_judge(&self) -> bool {
         self.turn.changed || (self.turn.wrapping_up && self.has_work())
+    }
+
+    /// After a turn that changed nothing, only rules that do not turn on the session's work can fire.
+    pub fn judges_at_stop(&self, card: &Card) -> bool {
+        self.has_work_to_judge() || !card.rule.as_deref().is_some_and(Rule::is_about_work)
     }
 
     /// The changed files, the latest first.
@@ -319,7 +340,7 @@ impl Session {
                 if kind == Some(Kind::Decision) {
                     self.mind_of(agent).told.insert(note.clone(), true);
                 }
-                if outcome != crate::learning::saved::Outcome::Known {
+                if outcome != crate::session::saved::Outcome::Known {
                     self.saved_notes.insert(note, step);
                 }
             }

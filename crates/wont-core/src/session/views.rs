@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::{Run, Session, Touched};
-use crate::world::Place;
+use crate::place::Place;
 
 impl Session {
     /// What a session of the project at `root` did in another project, whose places `place` gives.

@@ -5,7 +5,7 @@ use std::fmt::Write;
 
 use anyhow::{Result, anyhow};
 use wont_core::briefing::ADOPTED_TOPIC;
-use wont_core::note::{Kind, Note, NoteText, Status, slug};
+use wont_core::note::{Kind, NoteText, Status, slug};
 use wont_core::redacted::Redacted;
 use wont_core::text::{clip, count};
 use wont_store::notes::ChangeKind;
@@ -81,7 +81,7 @@ pub fn adopt(app: &App, report: &mut Report, chosen: &[usize]) -> Result<String>
             }
         }
         let text = Redacted::new(text.to_string());
-        Note::parse(&text).map_err(|error| {
+        wont_guards::validate(&text).map_err(|error| {
             anyhow!(
                 "nothing was adopted, because `{}` is not a valid note: {error}",
                 rule.record.id

@@ -15,6 +15,7 @@ use wont_core::respond::{Response, Setting, respond_afterwards};
 use wont_core::session::{Fact, Launch};
 use wont_core::world::World;
 use wont_git::{ChangedFile, FileState};
+use wont_guards::Guards;
 use wont_shell::Host;
 use wont_store::files;
 
@@ -76,7 +77,7 @@ pub fn look(app: &App, event: &Event, runner: Runner) -> Reply {
     let ledger = app.ledger(&event.session);
     let session = ledger.peek();
     let world = Live::of_session(app, &session);
-    let foreseen = Occasion::new(event, &world);
+    let foreseen = Occasion::new(event, &world, &Guards);
     let mutes = app.notes.mutes().in_session(&event.session);
     let launch = session.launches.iter().rfind(|launch| launch.call == call.id);
     let found = launch.map(|launch| changed_since(launch, &world)).unwrap_or_default();
@@ -147,7 +148,7 @@ fn hold_to_rules(
     let changes = foreseen.event.with_kind(EventKind::Before { call });
     let book = world.app.notes.rules();
     let setting = Setting { book: &book, mutes, attended: world.is_attended(), can_record: true };
-    let mut response = respond_afterwards(&Occasion::new(&changes, world), &setting);
+    let mut response = respond_afterwards(&Occasion::new(&changes, world, &Guards), &setting);
     response.facts.splice(..0, wrote);
     response
 }

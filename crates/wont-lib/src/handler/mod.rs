@@ -12,14 +12,15 @@ use std::time::Duration;
 use wont_agents::hook::Incoming;
 use wont_core::advice::Advice;
 use wont_core::event::{Event, EventKind, StartSource};
-use wont_core::judge::{Occasion, Write};
+use wont_core::judge::{Occasion, RuleBook, Topics, Write};
 use wont_core::mutes::Mutes;
+use wont_core::observe::observe;
 use wont_core::reply::{Decision, Reply};
 use wont_core::respond::{ClientLimits, Response, Setting, respond};
-use wont_core::rule::{RuleBook, Topics};
-use wont_core::session::{Fact, observe};
+use wont_core::session::Fact;
 use wont_core::text::excerpt;
 use wont_core::world::World;
+use wont_guards::Guards;
 use wont_shell::git::Git;
 use wont_shell::{Command, listed};
 use wont_store::{Lock, files, pulse};
@@ -27,7 +28,7 @@ use wont_store::{Lock, files, pulse};
 use self::record::record;
 use crate::app::App;
 use crate::hook::Hook;
-use crate::knowledge::decisions;
+use crate::knowledge::{decisions, survey};
 use crate::live::Live;
 use crate::neighbours::{self, Neighbour};
 use crate::{brief, desktop, health, init, learning, mute, repair, rhythm, route, sensors, upkeep};
@@ -78,8 +79,9 @@ pub fn answer(app: &App, incoming: Incoming) -> Reply {
     record::add_fingerprints(&mut event);
     record::introduce(app, &event, batch);
     let restored = record::restore_secrets(app, &event, transcript.as_deref());
-    // A start or a prompt needs the upkeep's results, and any other event adds to its work.
-let needs_upkeep = matches!(event.kind, EventKind::Start { .. } | EventKind::Prompt { .. }); if needs_upkeep {
+    // A start needs the upkeep's results, and any other event adds to its work.
+    let is_start = matches!(event.kind, EventKind::Start { .. });
+    if is_start {
         upkeep::start_if_due(app, &event);
     }
     let mut reply = handle(app, &event);
@@ -92,7 +94,7 @@ let needs_upkeep = matches!(event.kind, EventKind::Start { .. } | EventKind::Pro
     if let Some(summary) = summary {
         catch_up_on_compaction(app, &event, summary);
     }
-    if !needs_upkeep {
+    if !is_start {
         upkeep::start_if_due(app, &event);
     }
     reply
@@ -104,10 +106,13 @@ pub fn handle(app: &App, event: &Event) -> Reply {
     if is_start || matches!(event.kind, EventKind::Prompt { .. }) {
         upkeep::restore_snapshot(app);
     }
+    if is_start {
+        survey::refresh_if_merged(app);
+    }
     let _turn = is_start.then(|| app.folders.lock(Lock::Start(&app.project.id), START_PATIENCE));
     let ledger = app.ledger(&event.session);
     let world = Live::of_ledger(app, &ledger);
-    let occasion = Occasion::new(event, &world);
+    let occasion = Occasion::new(event, &world, &Guards);
     let mutes = app.notes.mutes().in_session(&event.session);
     if must_scan_notes(app, &occasion) {
         world.catalog();

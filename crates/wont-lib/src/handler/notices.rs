@@ -5,9 +5,9 @@ use std::io;
 
 use wont_core::advice::{Advice, Once, Priority};
 use wont_core::event::{Event, EventKind};
-use wont_core::learning::saved::Outcome;
 use wont_core::reply::Reply;
 use wont_core::secrets::redact;
+use wont_core::session::saved::Outcome;
 use wont_core::text::{count, excerpt};
 use wont_store::files::digest;
 

@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use serde::Serialize;
-use wont_core::checks::commit_convention;
 use wont_core::ground::Ground;
 use wont_core::layout::{Layout, Package, Set, language_of};
 use wont_git::Commit;
+use wont_guards::commit_convention;
 use wont_shell::listed;
 
 use crate::knowledge::all_files;

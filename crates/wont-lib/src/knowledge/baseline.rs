@@ -1,7 +1,7 @@
 //! How the code stood when a note was written, or last found to be true.
 
-use wont_core::knowledge::{Citation, Sign, Sketch, Survey};
-use wont_core::note::{Card, Kind};
+use wont_core::knowledge::{Sketch, Survey};
+use wont_core::note::{Card, Citation, Kind, Sign};
 use wont_store::files::digest;
 use wont_store::ledger::Baseline;
 

@@ -5,10 +5,10 @@ use std::cell::LazyCell;
 use jiff::Timestamp;
 use wont_core::advice::{Advice, Once, Priority};
 use wont_core::event::{Event, EventKind};
-use wont_core::knowledge::{Sign, Wording};
-use wont_core::note::Card;
+use wont_core::knowledge::Wording;
+use wont_core::note::{Card, Sign};
 use wont_core::text::clip;
-use wont_shell::{Command, listed};
+use wont_shell::{Command, listed, toolchains};
 use wont_store::files;
 
 use crate::app::App;
@@ -19,8 +19,6 @@ const MOST_AT_ONCE: usize = 2;
 const SUMMARY_BYTES: usize = 500;
 /// Past this a prompt is a pasted log or file, in which any name may stand.
 const PROMPT_BYTES_READ: usize = 4000;
-const INSTALLERS: &str =
-    "npm pnpm yarn bun deno cargo pip pip3 uv poetry pdm pipenv go gem bundle composer dotnet";
 
 /// A condition in `revisit` that holds.
 pub struct Due<'a> {
@@ -148,7 +146,7 @@ fn heeded<'a>(hook: &'a Hook<'_>, wanted: fn(&Card) -> bool) -> impl Iterator<It
 }
 
 fn packages_added(command: &Command) -> Vec<&str> {
-    if !listed(INSTALLERS, &command.invocation.program) {
+    if !toolchains::is_installer(&command.invocation.program) {
         return Vec::new();
     }
     let words = command.invocation.words();

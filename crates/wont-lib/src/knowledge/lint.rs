@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use anyhow::Result;
 use wont_core::knowledge::contradictions;
-use wont_core::note::{Card, Kind, Note, NoteText, Scope, Status, links, slug};
+use wont_core::note::{Card, Kind, NoteText, Scope, Status, links, slug};
 use wont_core::redacted::Redacted;
 use wont_core::secrets::redact;
 use wont_core::text::{BYTES_PER_TOKEN, clip};
@@ -47,7 +47,7 @@ pub fn fix(app: &App) -> Result<Vec<String>> {
             .map_or_else(|| app.notes.text_of(&catalog.cards[index]), Ok)?;
         let new = repair.apply(&old)?;
         // A marker in place of a secret may break a rule's examples.
-        if new != old && Note::parse(&redact(&new)).is_ok() {
+        if new != old && wont_guards::validate(&redact(&new)).is_ok() {
             texts.insert(index, new);
             mended.push(flaw.finding);
         }

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use wont_core::config::Config;
+use wont_core::place::Place;
 use wont_core::rule::PathSet;
-use wont_core::world::Place;
 
 pub struct Listing {
     places: Vec<Place>,

@@ -1,7 +1,6 @@
 //! What Wont adds to a note as it is saved, so that nobody has to.
 
-use wont_core::knowledge::Citation;
-use wont_core::note::{Author, Card, Kind, Note, NoteText, Scope, Stage};
+use wont_core::note::{Author, Card, Citation, Kind, Note, NoteText, Scope, Stage};
 use wont_core::rule::Trigger;
 use wont_core::spec::Action;
 use wont_store::files;

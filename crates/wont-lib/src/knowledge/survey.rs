@@ -34,8 +34,23 @@ pub fn refresh(app: &App) {
     }
     ledger(app).append(&changed).or_log("keep the notes' baselines");
     let made_on = catalog.cards.iter().filter_map(|card| card.decision.branch.as_deref());
-    survey.merged_branches = merged_among(app, made_on.collect());
+    let made_on: BTreeSet<&str> = made_on.collect();
+    survey.merged_branches = merged_among(app, &made_on);
+    survey.has_unmerged_branches = survey.merged_branches.len() < made_on.len();
     app.notes.set_survey(survey);
+}
+
+/// A start must not call a branch unmerged that the user has merged since the last one.
+pub fn refresh_if_merged(app: &App) {
+    if let Some(worktree) = &app.project.worktree
+        && app.notes.survey().has_unmerged_branches
+        && wont_git::has_main_line_moved(
+            worktree,
+            app.project_ledger().state().last_start.unwrap_or_default(),
+        )
+    {
+        refresh(app);
+    }
 }
 
 /// Takes the note to be true of the code as it is now.
@@ -48,6 +63,7 @@ pub fn accept(app: &App, card: &Card) {
         && card.decision.branch == app.project.branch()
     {
         survey.merged_branches.remove(branch);
+        survey.has_unmerged_branches = true;
         app.record(&[ProjectFact::BranchClosed { branch: files::digest(branch), fate: None }]);
     }
     if rests_on_files(card)
@@ -77,15 +93,15 @@ fn ledger(app: &App) -> BaselineLedger {
 }
 
 /// What becomes of a branch is recorded, since git's reflog forgets it.
-fn merged_among(app: &App, branches: BTreeSet<&str>) -> BTreeSet<String> {
+fn merged_among(app: &App, branches: &BTreeSet<&str>) -> BTreeSet<String> {
     if branches.is_empty() {
         return BTreeSet::new();
     }
     let recorded = app.project_ledger().state().fates;
     let known = |branch: &str| recorded.get(&files::digest(branch)).copied();
-    let fates = wont_git::fates(&app.project.root, &branches, known);
+    let fates = wont_git::fates(&app.project.root, branches, known);
     let mut changes = Vec::new();
-    for branch in branches {
+    for &branch in branches {
         let fate = fates.get(branch).copied();
         if fate != known(branch) {
             changes.push(ProjectFact::BranchClosed { branch: files::digest(branch), fate });

@@ -6,8 +6,8 @@ use std::collections::{HashMap, HashSet};
 use std::path::Path;
 use std::rc::Rc;
 
-use wont_core::knowledge::{Citation, Lines};
-use wont_core::note::Card;
+use wont_core::knowledge::Lines;
+use wont_core::note::{Card, Citation};
 use wont_core::rule::PathSet;
 use wont_git::Blobs;
 use wont_store::files;

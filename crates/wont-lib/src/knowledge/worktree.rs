@@ -6,7 +6,7 @@ use std::path::Path;
 
 use aho_corasick::AhoCorasick;
 use walkdir::WalkDir;
-use wont_core::world::Place;
+use wont_core::place::Place;
 use wont_shell::listed;
 use wont_store::files;
 

@@ -2,13 +2,11 @@
 
 use wont_core::advice::{Advice, Once, Priority};
 use wont_core::event::{EventKind, ToolCall};
-use wont_core::health::Setback;
-use wont_core::learning::capture::Deed;
 use wont_core::learning::escalation::forbids;
-use wont_core::learning::saved::Outcome;
 use wont_core::note::{Card, Note, NoteText};
 use wont_core::reply::Decision;
-use wont_core::session::Fact;
+use wont_core::session::saved::Outcome;
+use wont_core::session::{Deed, Fact, Setback};
 use wont_core::spec::Action;
 use wont_core::world::World;
 
@@ -79,7 +77,7 @@ fn offer_to_enforce(hook: &Hook<'_>) -> Option<Advice> {
 pub fn add_example(app: &App, text: &mut NoteText) {
     if text.has("when") && !text.has("breaks") {
         let deed = sessions::current(app).and_then(|ledger| ledger.peek().last_objection);
-        deed.inspect(|deed| deed.exemplify(text));
+        deed.inspect(|deed| deed.exemplify(text, &wont_guards::Guards));
     }
 }
 

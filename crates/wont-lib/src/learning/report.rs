@@ -5,10 +5,10 @@ use std::time::Duration;
 
 use anyhow::Result;
 use serde::Serialize;
-use wont_core::learning::Reach;
 use wont_core::learning::confidence::Confidence;
 use wont_core::learning::record::Conduct;
 use wont_core::note::{Card, Scope};
+use wont_core::standing::Reach;
 use wont_core::text::{BYTES_PER_TOKEN, count};
 use wont_store::Database;
 use wont_store::log::OrLog;

@@ -74,7 +74,11 @@ pub(crate) fn history(app: &App, database: &Database) -> Result<()> {
     for session in database.sessions(&app.project.id)? {
         let version = session.revision.cast_signed();
         if known.get(&session.id) != Some(&version) {
-            let world = Detached { root: session.root, ..Detached::default() };
+            let world = Detached {
+                root: session.root,
+                purpose_of: Some(wont_agents::purpose_of),
+                ..Detached::default()
+            };
             let sightings = mining::in_session(&database.events(&session.id)?, &world);
             let findings = sightings.into_iter().map(|it| sighted(it, &session.id)).collect();
             studies.push(Study {

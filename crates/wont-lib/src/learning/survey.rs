@@ -4,10 +4,12 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 use jiff::Timestamp;
+use wont_core::config::Thresholds;
 use wont_core::learning::confidence::{Confidence, weigh};
 use wont_core::learning::escalation::{Case, forbids};
-use wont_core::learning::{Reach, Standing, Standings, Thresholds, laws};
+use wont_core::learning::laws;
 use wont_core::note::{Card, Note, NoteText, Scope};
+use wont_core::standing::{Reach, Standing, Standings};
 use wont_store::Database;
 use wont_store::evidence::{Dossier, NoteName, Settled};
 use wont_store::notes::Catalog;

@@ -125,7 +125,7 @@ impl Upkeep<'_> {
         let (text, _) = votes
             .into_iter()
             .max_by_key(|(text, votes)| (*votes, std::cmp::Reverse(text.len())))?;
-        let mut card = Note::parse(text).ok()?.into_card(
+        let mut card = wont_guards::validate(text).ok()?.into_card(
             id.to_owned(),
             String::new(),
             Scope::Project,

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use wont_core::note::{Author, Card, Kind, Note, NoteText, Scope, Status};
+use wont_core::note::{Author, Card, Kind, NoteText, Scope, Status};
 use wont_core::redacted::Redacted;
 use wont_core::text::some_of;
 use wont_store::files;
@@ -40,18 +40,20 @@ pub fn edit(
     }
     let refused = |error| anyhow!("the note was not saved: {error}");
     let mut text = NoteText::new(&new).map_err(refused)?;
-    let note = Note::parse(&new).map_err(refused)?;
+    let note = wont_guards::validate(&new).map_err(refused)?;
     // What the person has gone over is theirs, and no longer the agent's to rewrite.
     if note.author != Author::Person {
         text.remove("by");
     }
     let mut lines = vec![format!("Updated [{id}].")];
-    if note.kind == Kind::Task && Note::parse(&old).is_ok_and(|old| old.status != note.status) {
+    if note.kind == Kind::Task
+        && wont_guards::validate(&old).is_ok_and(|old| old.status != note.status)
+    {
         lines.extend(crate::tasks::mark(app, &mut text, &note).map(str::to_owned));
     }
     let clean = Redacted::new(text.to_string());
     lines.extend((*clean != text.to_string()).then(|| REDACTED.to_owned()));
-    lines.extend(try_on_history(app, &Note::parse(&clean).map_err(refused)?, scope)?);
+    lines.extend(try_on_history(app, &wont_guards::validate(&clean).map_err(refused)?, scope)?);
     let mut editor = app.notes.editor()?;
     editor.write(path.clone(), with_changes_meanwhile(&path, opened, clean)?);
     let trouble = editor.commit(&format!("Update {id}"))?;

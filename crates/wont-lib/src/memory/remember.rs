@@ -1,9 +1,9 @@
 //! Saves a note, from the person at the command line or from the agent over MCP.
 
 use anyhow::{Result, anyhow, bail, ensure};
-use wont_core::learning::saved::Outcome;
 use wont_core::note::{Author, Card, Kind, Note, NoteText, SIZE_LIMIT, Scope, Status, Words};
 use wont_core::redacted::Redacted;
+use wont_core::session::saved::Outcome;
 use wont_store::ledger::Ledger;
 use wont_store::notes::{Catalog, ChangeKind, Editor};
 use wont_store::purged_values::PurgedValues;
@@ -196,7 +196,7 @@ impl<'a> Saving<'a> {
         let text = text.to_string();
         let clean = Redacted::new(text.clone());
         let cause = if *clean == text { String::new() } else { format!(". {REDACTED}") };
-        let note = Note::parse(&clean)
+        let note = wont_guards::validate(&clean)
             .map_err(|error| anyhow!("the note was not saved: {}{cause}", error.message))?;
         if let Some(revisit) = note.decision.revisit.iter().find(|it| it.is_bad_date()) {
             bail!("the note was not saved: in `{}`, write the day as 2027-03-01", revisit.text);

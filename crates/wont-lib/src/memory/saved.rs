@@ -4,8 +4,8 @@ use std::fmt;
 use std::path::PathBuf;
 
 use serde::Serialize;
-use wont_core::learning::saved::Outcome;
 use wont_core::note::{Note, Scope, Status};
+use wont_core::session::saved::Outcome;
 use wont_core::text::{excerpt, some_of};
 
 use super::naming::Place;

@@ -1,7 +1,7 @@
 //! One question for the user, and what each answer does.
 
 use anyhow::{Context, Result, ensure};
-use wont_core::note::{Card, Note, NoteText};
+use wont_core::note::{Card, NoteText};
 use wont_core::redacted::Redacted;
 use wont_core::secrets::redact;
 use wont_core::text::{clip, one_line};
@@ -136,7 +136,7 @@ pub fn rewrite<const N: usize>(
     change(&mut texts);
     for (text, card) in texts.iter().zip(cards) {
         let text = Redacted::new(text.to_string());
-        Note::parse(&text)
+        wont_guards::validate(&text)
             .with_context(|| format!("[{0}] would not be valid; use `wont edit {0}`", card.id))?;
         editor.write(card.path.clone(), text);
     }

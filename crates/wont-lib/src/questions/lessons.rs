@@ -1,8 +1,9 @@
 //! Lessons that have outgrown their place: into a law's, or into every project.
 
 use anyhow::Result;
+use wont_core::config::Score;
 use wont_core::learning::confidence::Sign;
-use wont_core::learning::{Score, date_of};
+use wont_core::learning::date_of;
 use wont_core::note::{Card, Scope, Status};
 use wont_store::evidence::NoteName;
 

@@ -3,9 +3,8 @@
 use jiff::SignedDuration;
 use wont_core::advice::{Advice, Once, Priority, topics};
 use wont_core::event::{CallStatus, Event, EventKind};
-use wont_core::rhythm::journal;
-use wont_core::rhythm::saving::{self, Unsaved, Weight};
-use wont_core::session::{Fact, is_wrap_up};
+use wont_core::rhythm::{journal, saving};
+use wont_core::session::{Fact, Unsaved, Weight, is_wrap_up};
 use wont_core::world::World;
 use wont_store::ledger::ProjectFact;
 
@@ -117,6 +116,6 @@ fn notice(unsaved: &Unsaved, more: &str) -> String {
     format!(
         "Wont: asked the agent to save what it learned from {}{more}. [{}]",
         unsaved.amount(),
-        saving::NOTE
+        wont_core::session::SAVING_NOTE
     )
 }

@@ -6,9 +6,9 @@ use std::{fs, io};
 
 use anyhow::{Context, Result};
 use serde::Serialize;
-use wont_core::checks::loses_work::can_be_made_again;
 use wont_core::secrets::redact;
 use wont_git::{ChangedFile, FileState};
+use wont_guards::loses_work::can_be_made_again;
 use wont_store::files;
 
 use crate::app::App;

@@ -4,7 +4,7 @@ use anyhow::Result;
 use jiff::Timestamp;
 use serde::Serialize;
 use wont_core::event::{Event, EventKind};
-use wont_core::health::Setback;
+use wont_core::session::Setback;
 use wont_core::text::{BYTES_PER_TOKEN, excerpt};
 use wont_store::history::Session;
 

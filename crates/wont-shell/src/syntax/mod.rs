@@ -6,7 +6,7 @@
 
 mod stream;
 mod tokens;
-mod word;
+pub(crate) mod word;
 
 use std::rc::Rc;
 

@@ -179,7 +179,7 @@ impl Lexer<'_> {
             self.nested(|lexer| lexer.braced_parameter(quoted))?
         } else if !quoted && self.eat("'") {
             let text = self.until_unescaped('\'').ok_or_else(|| unclosed("a `$'`"))?;
-            Piece::Quoted(crate::walk::unescape(text))
+            Piece::Quoted(unescape(text))
         } else {
             let name = self.parameter_name().to_owned();
             if name.is_empty() {
@@ -270,4 +270,37 @@ fn balanced(text: &str, limit: usize) -> Option<usize> {
         depth == 0
     });
     end.map(|end| end + 1)
+}
+
+/// Reads the backslash escapes of `$'…'`, `printf` and `echo -e`.
+pub fn unescape(text: &str) -> String {
+    let mut plain = String::with_capacity(text.len());
+    let mut rest = text;
+    while let Some((before, after)) = rest.split_once('\\') {
+        plain.push_str(before);
+        let mut characters = after.chars();
+        let escape = characters.next();
+        rest = characters.as_str();
+        let (digits, radix, most) = match escape {
+            Some('x') => (rest, 16, 2),
+            Some('u') => (rest, 16, 4),
+            _ => (after, 8, 3),
+        };
+        let length = digits.chars().take(most).take_while(|digit| digit.is_digit(radix)).count();
+        if let Some(coded) =
+            u32::from_str_radix(&digits[..length], radix).ok().and_then(char::from_u32)
+        {
+            plain.push(coded);
+            rest = &digits[length..];
+            continue;
+        }
+        match escape {
+            Some('n') => plain.push('\n'),
+            Some('t') => plain.push('\t'),
+            Some('r') => plain.push('\r'),
+            Some(itself @ ('\\' | '\'' | '"')) => plain.push(itself),
+            other => plain.extend(std::iter::once('\\').chain(other)),
+        }
+    }
+    plain + rest
 }

@@ -2,6 +2,7 @@
 
 use super::Walker;
 use super::files::Use;
+use crate::syntax::word::unescape;
 use crate::{Change, Invocation};
 
 impl Walker<'_> {
@@ -89,13 +90,13 @@ pub fn brought_in(script: &str) -> String {
                 let after_pattern = delimited(characters.as_str(), closer).1;
                 let opened = after_pattern.strip_prefix('{').filter(|_| delimiter == '{');
                 let (replacement, after) = delimited(opened.unwrap_or(after_pattern), closer);
-                added.push(super::unescape(
+                added.push(unescape(
                     &replacement.replace(&format!("\\{delimiter}"), &delimiter.to_string()),
                 ));
                 rest = after.trim_start_matches(char::is_alphanumeric);
             }
             ('a' | 'i' | 'c', Some(_)) => {
-                added.push(super::unescape(rest.trim_start_matches(['\\', '\n', ' '])));
+                added.push(unescape(rest.trim_start_matches(['\\', '\n', ' '])));
                 rest = "";
             }
             _ => {}

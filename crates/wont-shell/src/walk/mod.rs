@@ -20,7 +20,7 @@ use brush_parser::ast;
 
 pub use self::editors::brought_in;
 use self::output::Stream;
-pub(crate) use self::output::unescape;
+
 use crate::syntax::{MAX_DEPTH, Words};
 use crate::{Blind, Host, Script, ShellError, listed, normalize, unknown};
 

@@ -6,6 +6,7 @@ use std::rc::Rc;
 use base64::prelude::{BASE64_STANDARD, Engine};
 
 use super::Walker;
+use crate::syntax::word::unescape;
 use crate::{FileKind, Invocation, absolute, unknown};
 
 #[derive(Clone, Default)]
@@ -200,37 +201,4 @@ fn line_prefix(script: &str) -> Option<&str> {
 fn from_base64(text: &str) -> Option<String> {
     let digits: String = text.split_whitespace().collect();
     String::from_utf8(BASE64_STANDARD.decode(digits).ok()?).ok()
-}
-
-/// Reads the backslash escapes of `$'…'`, `printf` and `echo -e`.
-pub fn unescape(text: &str) -> String {
-    let mut plain = String::with_capacity(text.len());
-    let mut rest = text;
-    while let Some((before, after)) = rest.split_once('\\') {
-        plain.push_str(before);
-        let mut characters = after.chars();
-        let escape = characters.next();
-        rest = characters.as_str();
-        let (digits, radix, most) = match escape {
-            Some('x') => (rest, 16, 2),
-            Some('u') => (rest, 16, 4),
-            _ => (after, 8, 3),
-        };
-        let length = digits.chars().take(most).take_while(|digit| digit.is_digit(radix)).count();
-        if let Some(coded) =
-            u32::from_str_radix(&digits[..length], radix).ok().and_then(char::from_u32)
-        {
-            plain.push(coded);
-            rest = &digits[length..];
-            continue;
-        }
-        match escape {
-            Some('n') => plain.push('\n'),
-            Some('t') => plain.push('\t'),
-            Some('r') => plain.push('\r'),
-            Some(itself @ ('\\' | '\'' | '"')) => plain.push(itself),
-            other => plain.extend(std::iter::once('\\').chain(other)),
-        }
-    }
-    plain + rest
 }

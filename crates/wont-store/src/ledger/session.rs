@@ -187,8 +187,8 @@ impl Fold for Session {
 mod tests {
     use std::io::Write;
 
+    use wont_core::place::Place;
     use wont_core::session::Fact;
-    use wont_core::world::Place;
 
     use super::*;
 

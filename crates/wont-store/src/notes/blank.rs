@@ -36,7 +36,7 @@ impl Archive {
         }
         let mut names = Vec::new();
         for text in texts {
-            let Ok(Note { mut summary, .. }) = Note::parse(&text) else { continue };
+            let Ok(Note { mut summary, .. }) = wont_guards::validate(&text) else { continue };
             let name = slug(&summary);
             if values.hide(&mut summary) > 0 && slug(&summary) != name {
                 names.push(name);

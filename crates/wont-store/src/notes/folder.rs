@@ -6,8 +6,8 @@ use std::time::Duration;
 use std::{fs, thread};
 
 use serde::{Deserialize, Serialize};
-use wont_core::note::{Card, Note, NoteError, SIZE_LIMIT, Scope, Status};
-use wont_core::rule::RuleBook;
+use wont_core::judge::RuleBook;
+use wont_core::note::{Card, NoteError, SIZE_LIMIT, Scope, Status};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::misplaced;
@@ -161,7 +161,7 @@ impl NoteFolder {
             }
             let text = files::read_hand_written(&path).map_err(unreadable)?;
             Ok((
-                Note::parse(&text)?,
+                wont_guards::validate(&text)?,
                 xxh3_64(text.as_bytes()),
                 files::modified(&metadata) / 1_000_000_000,
             ))

@@ -17,10 +17,10 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use rustc_hash::FxHashSet;
+use wont_core::judge::RuleBook;
 use wont_core::knowledge::{Caveats, Survey};
 use wont_core::mutes::Mutes;
-use wont_core::note::{Card, Note, Scope};
-use wont_core::rule::RuleBook;
+use wont_core::note::{Card, Scope};
 use wont_core::text::composed;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
@@ -217,7 +217,7 @@ impl Notes {
 }
 
 fn built_in_card(&(id, text): &(&str, &str)) -> Option<Card> {
-    let note = Note::parse(text).ok()?;
+    let note = wont_guards::validate(text).ok()?;
     Some(note.into_card(id.to_owned(), String::new(), Scope::Builtin, PathBuf::new(), 0))
 }
 

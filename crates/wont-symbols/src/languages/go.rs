@@ -1,7 +1,7 @@
 //! Go. A name is public if it begins with a capital.
 
 use super::{Import, Imported, Reach, parts};
-use crate::project::folder_of;
+use crate::languages::project::folder_of;
 use crate::syntax::{Node, words};
 use crate::{Project, Symbol};
 

@@ -1,6 +1,7 @@
 //! What differs between languages: how they define symbols, and how they import them.
 
 mod go;
+pub(crate) mod project;
 mod python;
 mod rust;
 mod script;

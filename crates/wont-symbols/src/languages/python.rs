@@ -1,7 +1,7 @@
 //! Python. A name is public unless it begins with an underscore.
 
 use super::{Import, Imported, Reach, parts, settle_members};
-use crate::project::{follow, module_path};
+use crate::languages::project::{follow, module_path};
 use crate::syntax::{Node, combine};
 use crate::{Project, Symbol};
 

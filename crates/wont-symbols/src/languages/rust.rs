@@ -1,7 +1,7 @@
 //! Rust. Any `pub`, however narrow, lets other files use a symbol.
 
 use super::{Import, Imported, Reach, parts};
-use crate::project::module_path;
+use crate::languages::project::module_path;
 use crate::syntax::{Node, combine};
 use crate::{Project, Symbol};
 

@@ -1,7 +1,7 @@
 //! What a TypeScript or JavaScript module imports, and where that leads.
 
 use super::{Import, Imported, Reach, parts};
-use crate::project::{follow, module_path};
+use crate::languages::project::{follow, module_path};
 use crate::syntax::Node;
 use crate::{DEFAULT, Project};
 

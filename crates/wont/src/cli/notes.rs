@@ -7,7 +7,7 @@ use std::process::Command;
 use anyhow::{Context, Result, anyhow, ensure};
 use clap::Args;
 use wont_core::keyword;
-use wont_core::note::{Author, Kind, Note, NoteText, SIZE_LIMIT, Scope};
+use wont_core::note::{Author, Kind, NoteText, SIZE_LIMIT, Scope};
 use wont_core::spec::Action;
 use wont_lib::app::App;
 use wont_lib::memory::{self, Filter, Request};
@@ -148,7 +148,7 @@ impl Remember {
                 let located = |error| anyhow!("the note was not saved: {file}, {error}");
                 // Here a fault can still be given with its line in the person's own file.
                 if self.id.is_none() && self.when.is_empty() {
-                    Note::parse(&source).map_err(located)?;
+                    wont_guards::validate(&source).map_err(located)?;
                 }
                 NoteText::new(&source).map_err(located)?
             }
@@ -270,7 +270,7 @@ fn in_editor(text: &str) -> Result<String> {
         "`{editor}` failed, so the note is unchanged"
     );
     let edited = files::read_text(&copy)?;
-    match Note::parse(&edited) {
+    match wont_guards::validate(&edited) {
         Err(error) if edited != text => Err(anyhow!(
             "the note was not saved: {error}. Your text is in {}",
             copy.keep()?.display()

@@ -6,7 +6,7 @@ use serde_json::json;
 use wont_agents::hook::PAYLOAD_LIMIT;
 use wont_core::config::Profile;
 use wont_core::event::{EventKind, StartSource};
-use wont_core::note::{Card, Note, SIZE_LIMIT, Scope, Status};
+use wont_core::note::{Card, SIZE_LIMIT, Scope, Status};
 use wont_core::text::{BYTES_PER_TOKEN, some_of};
 use wont_lib::app::App;
 use wont_lib::check::{self, Question};
@@ -131,8 +131,8 @@ impl Replay {
         };
         let cards: Vec<Card> = match &self.file {
             Some(file) => {
-                let note =
-                    Note::parse(&read_input(file, SIZE_LIMIT)?).with_context(|| file.clone())?;
+                let note = wont_guards::validate(&read_input(file, SIZE_LIMIT)?)
+                    .with_context(|| file.clone())?;
                 vec![note.into_card("draft".into(), String::new(), Scope::Project, file.into(), 0)]
             }
             None if self.ids.is_empty() => catalog

@@ -3,7 +3,8 @@
 use std::fmt;
 
 use wont_core::learning::confidence::{Confidence, Sign, Step};
-use wont_core::learning::{Reach, date_of};
+use wont_core::learning::date_of;
+use wont_core::standing::Reach;
 use wont_core::text::{count, some_of};
 use wont_lib::learning::Account;
 use wont_lib::maintain::Report;

@@ -69,7 +69,7 @@ fn advice_before_a_call_comes_with_its_result_once() {
 
 #[test]
 fn what_a_job_finds_comes_with_a_later_result_once() {
-    let sandbox = Sandbox::new().with("WONT_BACKGROUND", "on");
+    let sandbox = Sandbox::new();
     sandbox.note("logging", "when: write *.js\nmatch: console\naction: deny", "Use the logger.");
     let run = |command| call("run_shell_command", json!({"command": command}));
     in_gemini(&sandbox, "BeforeTool", &run("make"));

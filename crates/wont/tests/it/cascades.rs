@@ -53,9 +53,12 @@ fn a_removal_is_followed_whichever_tool_makes_it() {
 
 #[test]
 fn the_blocking_hook_leaves_it_to_the_one_that_runs_afterwards() {
-    let sandbox = shop().with("WONT_BACKGROUND", "on");
+    let sandbox = shop();
     let fields = edited(&sandbox, "cart.py", "total(items)", "total()");
-    assert_eq!(sandbox.hook("PostToolUse", &fields).text, "");
+    assert_eq!(
+        Answer::of(&sandbox.run(&["hook"], &sandbox.payload("PostToolUse", &fields))).text,
+        ""
+    );
     let afterwards =
         sandbox.run(&["hook", "--afterwards"], &sandbox.payload("PostToolUse", &fields));
     assert_has(&Answer::of(&afterwards).text, "checkout.py, report.py");

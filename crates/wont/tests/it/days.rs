@@ -125,7 +125,7 @@ fn after_two_weeks_a_reorientation_takes_the_place_of_the_bridge() {
 
 #[test]
 fn the_briefing_has_every_part_with_five_thousand_notes() {
-    let mut sandbox = after_a_day().with("WONT_PROFILE", "strict");
+    let mut sandbox = after_a_day().without_jobs().with("WONT_PROFILE", "strict");
     sandbox.put(
         sandbox.home.join(".config/wont/config.toml"),
         "[sensors]\ncalendar = 'echo Stand-up'",

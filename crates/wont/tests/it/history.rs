@@ -145,9 +145,8 @@ fn damage_inside_the_database_or_the_index_mends_itself() {
 
 #[test]
 fn the_end_of_a_session_starts_a_job_that_makes_history_known_to_the_hook() {
-    let mut sandbox = Sandbox::new();
+    let sandbox = Sandbox::new();
     timeouts(&sandbox).save(&sandbox);
-    sandbox.variables.clear();
     sandbox.hook("SessionEnd", &json!({}));
     let is_offered = |_| {
         std::thread::sleep(Duration::from_millis(50));

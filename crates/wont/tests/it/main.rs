@@ -58,6 +58,7 @@ mod secrets;
 mod seen_secrets;
 mod sensors;
 mod staleness;
+mod structure;
 mod sync;
 mod teams;
 mod transcript;

@@ -152,7 +152,7 @@ fn a_purge_of_a_project_lists_its_folders_and_leaves_other_projects_alone() {
         assert_has(&said, &format!("\n  {}\n", sandbox.home.join(folder).display()));
     }
     sandbox.project = sandbox.home.join("blog");
-assert_has(&sandbox.start("again").text, "may be stale: feed.rs is gone");
+    assert_has(&sandbox.start("again").text, "may be stale: feed.rs is gone");
 }
 
 /// `script`, of util-linux, gives the command a terminal.

@@ -114,7 +114,7 @@ fn sessions_that_ask_a_question_leave_room_for_the_note_that_answers_it() {
 
 #[test]
 fn a_prompt_finds_a_changed_note_and_leaves_the_index_to_the_job() {
-    let sandbox = Sandbox::new().with("WONT_BACKGROUND", "on");
+    let sandbox = Sandbox::new();
     sandbox.note("labels", "kind: fact", "Zebra label printers lose the rewind command.");
     sandbox.wont(&["ingest", "--background"]);
     sandbox.wont(&["edit", "labels", "--text", "Okapi feeders jam on wet pellets."]);

@@ -74,7 +74,7 @@ fn garble(path: &Path, range: std::ops::Range<usize>) {
 
 #[test]
 fn a_start_salvages_the_database_and_tells_the_user_once() {
-    let mut sandbox = used();
+    let mut sandbox = used().without_jobs();
     assert_eq!(sandbox.damage(), "");
     sandbox.start("first");
     garble(&sandbox.data().join("state.db"), 0..4096);

@@ -48,7 +48,9 @@ impl Sandbox {
         fs::create_dir(&project).unwrap();
         fs::write(home.join(".gitconfig"), "[user]\nname = Dev\nemail = dev@example.com\n")
             .unwrap();
-        let variables = vec![("WONT_BACKGROUND", "off".to_owned())];
+        // On Windows a test has no way to wait for a job.
+        let variables =
+            if cfg!(unix) { Vec::new() } else { vec![("WONT_BACKGROUND", "off".to_owned())] };
         let sandbox =
             Self { home, project, session: "first".into(), variables, _folder: Folder(folder) };
         sandbox.git("init -b main");
@@ -60,6 +62,11 @@ impl Sandbox {
     pub fn with(mut self, name: &'static str, value: &str) -> Self {
         self.variables.push((name, value.to_owned()));
         self
+    }
+
+    /// For a test of what happens before a job has run, or with none.
+    pub fn without_jobs(self) -> Self {
+        self.with("WONT_BACKGROUND", "off")
     }
 
     pub fn data(&self) -> PathBuf {
@@ -85,8 +92,14 @@ impl Sandbox {
         command
     }
 
+    /// Returns once the command and every job that it started have ended.
     pub fn run(&self, args: &[&str], input: &[u8]) -> Output {
-        let mut wont = self.command(env!("CARGO_BIN_EXE_wont"));
+        let binary = env!("CARGO_BIN_EXE_wont");
+        let mut wont = self.command(if cfg!(unix) { "/bin/sh" } else { binary });
+        if cfg!(unix) {
+            // A job inherits this copy of the pipe, which is read to its end.
+            wont.args(["-c", r#"exec "$0" "$@" 3>&2"#, binary]);
+        }
         let mut child = wont
             .args(args)
             .stdin(Stdio::piped())
@@ -151,8 +164,16 @@ impl Sandbox {
         payload.to_string().into_bytes()
     }
 
+    /// Runs the hooks that the plugin has for an event, and joins their answers.
     pub fn hook(&self, event: &str, fields: &Value) -> Answer {
-        Answer::of(&self.run(&["hook"], &self.payload(event, fields)))
+        let payload = self.payload(event, fields);
+        let mut answer = Answer::of(&self.run(&["hook"], &payload));
+        if ["SessionStart", "PostToolUse", "PostToolUseFailure"].contains(&event) {
+            let afterwards = Answer::of(&self.run(&["hook", "--afterwards"], &payload));
+            answer.text += &afterwards.text;
+            answer.notice += &afterwards.notice;
+        }
+        answer
     }
 
     /// Begins a new session.

@@ -15,8 +15,9 @@ pr) echo '[{"number":9,"title":"Bump\u001b[2J it","headRefName":"bump","isDraft"
   {"number":7,"title":"Refunds","headRefName":"main","isDraft":false,"reviewDecision":"CHANGES_REQUESTED"}]' ;;
 esac"#;
 
+/// Without jobs a start reads the sensors itself, and so has them in its briefing.
 fn strict_with_gh(script: &str) -> Sandbox {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::new().without_jobs();
     let gh = sandbox.home.join("bin/gh");
     sandbox.put(&gh, format!("#!/bin/sh\n{script}\n"));
     fs::set_permissions(gh, fs::Permissions::from_mode(0o755)).unwrap();
@@ -48,7 +49,9 @@ fn ci_and_pull_requests_are_told_once_and_cached() {
         sandbox.home.join("bin/gh"),
         format!("#!/bin/sh\n{}", GH.replace("failure", "success")),
     );
-    let news = sandbox.with("WONT_NOW", "2027-03-01T10:11:00Z").prompt("go on").text;
+    let sandbox = sandbox.with("WONT_NOW", "2027-03-01T10:11:00Z");
+    sandbox.stop();
+    let news = sandbox.prompt("go on").text;
     assert!(news.contains("CI passed") && !news.contains("Refunds"), "{news}");
 }
 
@@ -111,8 +114,7 @@ fn nothing_runs_outside_the_strict_profile_or_from_a_repositorys_config() {
 
 #[test]
 fn with_jobs_on_a_hook_only_repeats_what_the_job_read() {
-    let mut sandbox = strict_with_gh(GH);
-    sandbox.variables.retain(|(name, _)| *name != "WONT_BACKGROUND");
+    let sandbox = strict_with_gh(GH).with("WONT_BACKGROUND", "on");
     assert!(!sandbox.prompt("go on").text.contains("CI") && !sandbox.home.join("calls").exists());
     sandbox.wont(&["ingest", "--background"]);
     assert_has(&sandbox.prompt("go on").text, "CI failed");

@@ -12,7 +12,7 @@ use crate::sandbox::succeed;
 
 scenarios![the_migration_guard_agrees_with_postgresql];
 
-const CASES: &str = include_str!("../../../../crates/wont-core/src/checks/sql_immutable/cases.sql");
+const CASES: &str = include_str!("../../../../crates/wont-guards/src/sql_immutable/cases.sql");
 
 fn the_migration_guard_agrees_with_postgresql(sandbox: &mut Sandbox) -> Result<()> {
     let server = Server::start()?;

@@ -7,16 +7,15 @@ mod tests;
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
-use wont_core::event::{
-    CallResult, CallStatus, EventKind, SKILL_COMMAND, StartSource, ToolAction, ToolCall,
-};
+use wont_core::event::{CallResult, CallStatus, EventKind, StartSource, ToolAction, ToolCall};
 use wont_core::reply::Reply;
 
 use self::render::render;
 use super::{Claude, prompts, tools};
 use crate::Agent;
-use crate::hook::Incoming;
+use crate::incoming::Incoming;
 use crate::json::{Json, Object};
+use crate::purpose::SKILL_COMMAND;
 
 impl Agent for Claude {
     fn name(&self) -> &'static str {

@@ -3,7 +3,7 @@
 use serde_json::{Map, Value, json};
 use wont_core::reply::{Decision, Reply};
 
-use crate::hook::joined;
+use crate::incoming::joined;
 
 /// Past this many UTF-16 units the model gets a short preview and a file's path instead.
 const CONTEXT_LIMIT: usize = 10_000;

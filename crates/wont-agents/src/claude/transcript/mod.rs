@@ -12,9 +12,9 @@ use wont_core::event::{CallResult, CallStatus, Event, EventKind, ToolAction, Too
 
 use self::record::{Record, classify, without_machine_text};
 use super::{Environment, tools};
+use crate::decoder::{BadLine, Decoder, Item};
 use crate::json::{Json, Object};
 use crate::tools::content_text;
-use crate::transcript::{BadLine, Decoder, Item};
 
 /// Where the client keeps its transcripts.
 pub fn folder(client: &Environment) -> PathBuf {

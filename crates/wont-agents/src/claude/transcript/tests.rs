@@ -172,7 +172,7 @@ fn resuming_after_any_byte_finds_the_same_records() {
 
 #[test]
 fn a_line_past_the_limit_is_one_bad_line() {
-    let mut text = vec![b'x'; crate::transcript::LINE_LIMIT as usize + 9];
+    let mut text = vec![b'x'; crate::decoder::LINE_LIMIT as usize + 9];
     text.extend(format!("\n{}\n", typed("Hi")).bytes());
     let (items, resume, bad_lines) = read(&text, 0);
     assert_eq!((items.len(), resume, bad_lines), (1, text.len() as u64, 1));

@@ -2,6 +2,7 @@
 
 use wont_core::spec::Action;
 use wont_shell::listed;
+use wont_shell::toolchains::is_node_package_manager;
 
 use super::{argument, literal, non_empty};
 use crate::directives::ban::{Ban, Verb};
@@ -98,7 +99,7 @@ pub(super) fn read_package_manager(
     let tool = around
         .terms
         .get(&forms.parse(&clause.text)?["tool"])
-        .filter(|tool| listed("pnpm yarn bun npm", tool))?;
+        .filter(|tool| is_node_package_manager(tool))?;
     // The passage's own words for the others are more exact.
     if around.passage.iter().any(|other| words!("never|not|no|avoid").is_match(&other.text)) {
         return None;

@@ -13,7 +13,8 @@ mod required_content;
 mod required_reading;
 mod required_step;
 
-use wont_core::rule::{Rule, check_examples};
+use wont_core::judge::check_examples;
+use wont_core::rule::Rule;
 use wont_core::spec::{Action, RuleSpec};
 
 pub(super) use self::forbidden_command::is_named_act;
@@ -134,7 +135,7 @@ impl Proposal {
     }
 
     fn proves_itself(&self) -> bool {
-        matches!(Rule::compile(&self.spec), Ok(Some(rule)) if check_examples(&rule, &self.spec).is_ok())
+        matches!(Rule::compile(&self.spec), Ok(Some(rule)) if check_examples(&rule, &self.spec, &wont_guards::Guards).is_ok())
     }
 }
 

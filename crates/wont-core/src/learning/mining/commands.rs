@@ -69,7 +69,7 @@ impl<'a> Call<'a> {
         let ToolAction::Run { command } = &call.action else { return None };
         let succeeded = result.status == CallStatus::Succeeded;
         (succeeded || result.status == CallStatus::Failed).then(|| Self {
-            occasion: Occasion::new(event, world),
+            occasion: Occasion::without_guards(event, world),
             line: command,
             succeeded,
             complaints: complaints(&result.output),

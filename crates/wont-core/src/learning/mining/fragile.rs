@@ -6,8 +6,9 @@ use jiff::Timestamp;
 use wont_shell::listed;
 
 use super::{Sighting, draft, id_of};
+use crate::config::{Score, Thresholds};
 use crate::layout::Set;
-use crate::learning::{Score, Thresholds, date_of, days_between};
+use crate::learning::{date_of, days_between};
 use crate::spec::RuleSpec;
 use crate::text::excerpt;
 

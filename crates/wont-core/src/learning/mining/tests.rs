@@ -1,6 +1,7 @@
 use super::*;
+use crate::config::Thresholds;
 use crate::event::{CallResult, CallStatus, Event, EventKind, ToolAction, ToolCall};
-use crate::learning::{Thresholds, day};
+use crate::learning::day;
 use crate::note::Note;
 use crate::world::Detached;
 

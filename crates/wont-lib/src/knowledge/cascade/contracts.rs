@@ -1,8 +1,7 @@
 //! The notes that rest on what an edit changed.
 
 use wont_core::advice::{Advice, Once};
-use wont_core::knowledge::Citation;
-use wont_core::note::{Card, Kind, NoteText};
+use wont_core::note::{Card, Citation, Kind, NoteText};
 use wont_core::rule::PathSet;
 use wont_core::secrets::redact;
 use wont_core::text::{clip, one_line, some_of};

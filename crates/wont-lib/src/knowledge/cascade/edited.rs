@@ -1,7 +1,8 @@
 //! A file before and after an edit that has been made.
 
 use wont_core::event::{Edit, FileEdit, Prior, Replacement};
-use wont_core::world::{Owner, Place, World};
+use wont_core::place::Place;
+use wont_core::world::{Owner, World};
 
 use crate::knowledge::worktree::read_in;
 use crate::live::Live;

@@ -13,9 +13,10 @@ use wont_core::advice::{Advice, Once, Priority};
 use wont_core::event::FileEdit;
 use wont_core::layout::Set;
 use wont_core::note::{Author, Card};
+use wont_core::place::Place;
 use wont_core::session::Session;
 use wont_core::text::{one_line, some_of};
-use wont_core::world::{Place, World};
+use wont_core::world::World;
 use wont_store::files;
 use wont_symbols::{Change, Effect, Language, Source, changes};
 

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use wont_core::checks::loses_work::is_lock_file;
-use wont_core::world::Place;
+use wont_core::place::Place;
+use wont_guards::loses_work::is_lock_file;
 
 /// Older habits say little, and walking all of a long history takes seconds.
 const OLDEST: &str = "HEAD~3000";

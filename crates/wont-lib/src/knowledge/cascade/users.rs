@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use wont_core::layout::Set;
-use wont_core::world::Place;
+use wont_core::place::Place;
 use wont_git::files_with;
 use wont_symbols::{Change, Effect, Language, Project, Source, dependants, has_moved};
 

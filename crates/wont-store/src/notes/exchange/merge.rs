@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use wont_core::note::{Note, NoteText};
+use wont_core::note::NoteText;
 
 use super::snapshot::is_note;
 use super::{Snapshot, conflict, tombstone};
@@ -87,7 +87,7 @@ fn good_and_broken<'a>(
     ours: &'a str,
     theirs: &'a str,
 ) -> Option<(&'a str, &'a str)> {
-    let (good, broken) = match [ours, theirs].map(|text| Note::parse(text).is_ok()) {
+    let (good, broken) = match [ours, theirs].map(|text| wont_guards::validate(text).is_ok()) {
         [true, false] => (ours, theirs),
         [false, true] => (theirs, ours),
         _ => return None,
@@ -111,5 +111,5 @@ pub fn merge_note(base: Option<&str>, ours: &str, theirs: &str) -> Option<String
     let [base, ours, theirs] =
         [&base, &our_note, &their_note].map(|note| format!("{}\n", note.body().trim_end()));
     merged.set_body(&diffy::merge(&base, &ours, &theirs).ok()?);
-    Some(merged.to_string()).filter(|text| Note::parse(text).is_ok())
+    Some(merged.to_string()).filter(|text| wont_guards::validate(text).is_ok())
 }

@@ -122,7 +122,7 @@ fn thresholds_come_from_the_users_config_and_a_lost_cache_is_rebuilt() {
     sandbox.maintain();
     assert_has(&sandbox.start_day(0).text, "Laws:\n- Printers jam.");
     fs::remove_dir_all(sandbox.home.join(".cache")).unwrap();
-    
+
     assert_has(&sandbox.start_day(0).text, "Laws:");
     sandbox.put("../.config/wont/config.toml", "[learning]\nlaw_from = 80");
     assert_has(&sandbox.start_day(1).notice, "line 2: 80 is not between 0 and 1");

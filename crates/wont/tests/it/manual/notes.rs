@@ -11,7 +11,7 @@ impl Sandbox {
         assert!(saved.status.success(), "{text}{}", String::from_utf8_lossy(&saved.stderr));
         let saved: Value = serde_json::from_slice(&saved.stdout).unwrap();
         let id = saved["id"].as_str().unwrap();
-        let Note { spec, summary, .. } = Note::parse(text).unwrap();
+        let Note { spec, summary, .. } = wont_guards::validate(text).unwrap();
         assert_has(&self.wont(&["show", id]), &summary);
 
         let breaks = spec.breaks.iter().map(|example| (example, true));

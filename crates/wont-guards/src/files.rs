@@ -1,0 +1,33 @@
+//! Checks on one file that is about to be written.
+
+use wont_core::judge::{Breach, Occasion, Subject};
+
+const LONG_FILE_LINES: usize = 50;
+
+/// `committed`: the file is in the last commit.
+pub(super) fn committed(subject: Subject<'_>, occasion: &Occasion<'_>) -> Option<Vec<Breach>> {
+    let Subject::Write(write, _) = subject else { return Some(Vec::new()) };
+    let listed = occasion
+        .world
+        .git(&write.place.root, &["ls-tree", "--name-only", "HEAD", "--", &write.place.path])?;
+    Some(Vec::from_iter(
+        (!listed.is_empty()).then(|| {
+            Breach::new(write.place.name(), format!("{} is committed.", write.place.name()))
+        }),
+    ))
+}
+
+/// `long-file`: most of a long file would be replaced.
+pub(super) fn long_file(subject: Subject<'_>, occasion: &Occasion<'_>) -> Option<Vec<Breach>> {
+    let Subject::Write(write, false) = subject else { return Some(Vec::new()) };
+    let texts = write.texts(occasion.world);
+    let kept: std::collections::HashSet<&str> = texts.after.lines().collect();
+    let old: Vec<&str> = texts.before.lines().filter(|line| !line.trim().is_empty()).collect();
+    let lost = old.iter().filter(|line| !kept.contains(*line)).count();
+    let detail =
+        format!("{lost} of the {} lines of {} would be lost.", old.len(), write.place.name());
+    let is_replaced = old.len() >= LONG_FILE_LINES && lost * 2 > old.len();
+    texts
+        .knows_before
+        .then(|| Vec::from_iter(is_replaced.then(|| Breach::new(write.place.name(), detail))))
+}

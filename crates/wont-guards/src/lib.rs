@@ -1,0 +1,112 @@
+//! The named checks, which a rule asks for with the key `check`. They do no I/O, and ask a `World`.
+
+mod credentials;
+mod files;
+mod habits;
+pub mod loses_work;
+mod migrations;
+mod other_projects;
+mod own_settings;
+mod ownership;
+pub mod sql_immutable;
+mod unattended;
+pub mod unfinished;
+
+use std::collections::HashSet;
+use std::path::PathBuf;
+
+use wont_core::event::EventKind;
+use wont_core::judge::{self, Breach, Finding, Occasion, Subject};
+use wont_core::note::{Note, NoteError};
+use wont_core::rule::Check;
+use wont_core::session::Fact;
+use wont_core::spec::Action;
+use wont_shell::git::Git;
+use wont_shell::{Command, FileChange, listed};
+
+pub use self::habits::commit_convention;
+use crate::ownership::Record;
+
+const NUDGED_COMMITS: usize = 5;
+
+pub struct Guards;
+
+impl judge::Guards for Guards {
+    fn check(&self, check: Check, subjects: &[Subject<'_>], occasion: &Occasion<'_>) -> Finding {
+        // A nudge is told once, and asks git about each commit that it looks at.
+        let is_nudge = matches!(check, Check::CommitStyle | Check::SourceWithoutTest);
+        let subjects =
+            if is_nudge { &subjects[..subjects.len().min(NUDGED_COMMITS)] } else { subjects };
+        let each = |check: fn(Subject<'_>, &Occasion<'_>) -> Option<Vec<Breach>>| {
+            let results: Vec<_> =
+                subjects.iter().map(|subject| check(*subject, occasion)).collect();
+            gather(
+                results.iter().any(Option::is_none),
+                results.into_iter().flatten().flatten().collect(),
+            )
+        };
+        match check {
+            Check::LosesWork => losses(subjects, occasion),
+            Check::Secret => each(credentials::check),
+            Check::SqlImmutable => each(migrations::rejected_sql),
+            Check::OwnSettings => each(own_settings::check),
+            Check::OtherProjects => each(other_projects::check),
+            Check::LeavesWorktree => each(unattended::check),
+            Check::Uncommitted => each(unfinished::uncommitted),
+            Check::TasksUntouched => each(unfinished::tasks_untouched),
+            Check::CommitStyle => each(habits::commit_style),
+            Check::ManyEdits => each(habits::many_edits),
+            Check::SourceWithoutTest => each(habits::source_without_test),
+            Check::NoRowSecurity => each(migrations::no_row_security),
+            Check::Committed => each(files::committed),
+            Check::LongFile => each(files::long_file),
+        }
+    }
+
+    fn inferred_changes(&self, occasion: &Occasion<'_>) -> Vec<FileChange> {
+        if !loses_work::may_infer(occasion.script()) {
+            return Vec::new();
+        }
+        loses_work::inferred_changes(occasion.script(), occasion.world)
+    }
+
+    fn ownership(&self, occasion: &Occasion<'_>) -> Option<Fact> {
+        match &occasion.event.kind {
+            EventKind::Before { call } => ownership::claim(occasion, call),
+            EventKind::After { call, .. } => ownership::settle(occasion, call),
+            _ => None,
+        }
+    }
+}
+
+/// Parses a note, and tries its rule on its own examples.
+pub fn validate(text: &str) -> Result<Note, NoteError> {
+    Note::parse_with(text, |rule, spec| judge::check_examples(rule, spec, &Guards))
+}
+
+fn gather(doubtful: bool, breaches: Vec<Breach>) -> Finding {
+    if doubtful && breaches.is_empty() { Finding::Unknown } else { breaches.into() }
+}
+
+fn losses(subjects: &[Subject<'_>], occasion: &Occasion<'_>) -> Finding {
+    let world = occasion.world;
+    let mut losses = loses_work::judge(occasion.script(), world, &Record(world));
+    let caught: HashSet<_> = subjects.iter().map(|subject| subject.command()).collect();
+    losses.retain(|loss| loss.command.is_none() || caught.contains(&loss.command));
+    let breach = |loss: &loses_work::Loss| Breach {
+        action: if loss.disaster { Action::Deny } else { Action::Ask },
+        stakes: loss.stakes.clone(),
+        ..Breach::new(&loss.target, format!("{} {}", loss.what, loss.safer))
+    };
+    gather(
+        losses.iter().any(|loss| !loss.certain),
+        losses.iter().filter(|loss| loss.certain).map(breach).collect(),
+    )
+}
+
+/// The folder of a git command that may change the repository there.
+fn changed_repository(command: &Command) -> Option<PathBuf> {
+    const READING: &str =
+        "log show diff status grep blame ls-files ls-tree rev-parse rev-list cat-file clone";
+    Git::read(command).filter(|git| !listed(READING, git.subcommand)).map(|git| git.folder)
+}

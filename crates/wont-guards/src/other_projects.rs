@@ -1,0 +1,49 @@
+//! `other-projects`: the agent asks Wont for what it knows of another project.
+
+use serde_json::Value;
+use wont_core::event::ToolAction;
+use wont_core::judge::{Breach, Occasion, Subject};
+use wont_core::world::World;
+use wont_shell::Command;
+
+pub(super) fn check(subject: Subject<'_>, occasion: &Occasion<'_>) -> Option<Vec<Breach>> {
+    let breach = match (subject, &occasion.call()?.action) {
+        (Subject::Command(_, command), _) => by_command(command, occasion.world),
+        (_, ToolAction::Own { input }) => by_tool(input, occasion.world),
+        _ => None,
+    };
+    Some(Vec::from_iter(breach))
+}
+
+fn by_tool(input: &str, world: &dyn World) -> Option<Breach> {
+    let input: Value = serde_json::from_str(input).ok()?;
+    if input["all_projects"] == true {
+        return Some(search_of_all());
+    }
+    opening(input["id"].as_str()?, world)
+}
+
+fn by_command(command: &Command, world: &dyn World) -> Option<Breach> {
+    let invocation = &command.invocation;
+    if invocation.program != "wont" {
+        return None;
+    }
+    let has = |flag: &str| invocation.args.iter().any(|arg| arg.split('=').next() == Some(flag));
+    match invocation.words()[..] {
+        ["recall", ..] if ["--all", "--all-projects", "--project"].into_iter().any(has) => {
+            Some(search_of_all())
+        }
+        ["show", name, ..] => opening(name, world),
+        _ => None,
+    }
+}
+
+fn search_of_all() -> Breach {
+    Breach::new("all projects", "This searches the notes and sessions of your other projects.")
+}
+
+fn opening(name: &str, world: &dyn World) -> Option<Breach> {
+    let session = name.rsplit_once('@').map_or(name, |(session, _)| session);
+    let project = world.other_project_of(session)?;
+    Some(Breach::new(&project, format!("The session {session} belongs to {project}.")))
+}
