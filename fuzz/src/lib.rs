@@ -6,15 +6,15 @@ use std::sync::LazyLock;
 
 use include_dir::{Dir, include_dir};
 use wont_core::event::Event;
-use wont_core::judge::{Occasion, RuleBook};
+use wont_core::judge::{EventAnalysis, RuleBook};
 use wont_core::mutes::Mutes;
 use wont_core::note::Scope;
 use wont_core::observe::observe;
 use wont_core::redacted::Redacted;
 use wont_core::reply::Reply;
-use wont_core::respond::{Setting, respond};
+use wont_core::respond::{RuleContext, respond};
 
-pub use self::machine::{HOME, Machine, PROJECT};
+pub use self::machine::{FakeMachine, HOME, PROJECT};
 
 /// Makes a program of a check on bytes. Outside `cargo fuzz` it checks standard input, so that
 /// linting needs no libFuzzer and a finding can be replayed in an ordinary build.
@@ -46,12 +46,15 @@ pub fn handle(event: &Event) -> Reply {
     let json = serde_json::to_string(&stored).expect("an event is JSON");
     assert_eq!(serde_json::from_str::<Event>(&json).expect("a stored event reads back"), *stored);
 
-    let machine = Machine::with_a_project();
-    let occasion = Occasion::new(event, &machine, &wont_guards::Guards);
-    observe(&occasion);
+    let machine = FakeMachine::with_a_project();
+    let analysis = EventAnalysis::new(event, &machine, &wont_guards::Guards);
+    observe(&analysis);
     let mutes = Mutes::default();
-    respond(&occasion, &Setting { book: &BOOK, mutes: &mutes, attended: true, can_record: true })
-        .reply
+    respond(
+        &analysis,
+        &RuleContext { book: &BOOK, mutes: &mutes, attended: true, can_record: true },
+    )
+    .reply
 }
 
 fn built_in_rules() -> RuleBook {

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use wont_core::config::Config;
 use wont_core::event::{Purpose, ToolCall};
-use wont_core::ground::Ground;
+use wont_core::machine::Machine;
 use wont_core::place::Place;
 use wont_core::session::Session;
 use wont_core::world::World;
@@ -14,13 +14,13 @@ pub const HOME: &str = "/home/you";
 pub const PROJECT: &str = "/home/you/shop";
 
 #[derive(Default)]
-pub struct Machine {
+pub struct FakeMachine {
     files: Vec<(PathBuf, String)>,
     config: Config,
     session: Session,
 }
 
-impl Machine {
+impl FakeMachine {
     /// Paths are from the project.
     pub fn new<'a>(files: impl IntoIterator<Item = (&'a str, &'a str)>) -> Self {
         let placed = |(path, text): (&str, &str)| {
@@ -46,7 +46,7 @@ impl Machine {
     }
 }
 
-impl Host for Machine {
+impl Host for FakeMachine {
     fn home(&self) -> Option<&Path> {
         Some(Path::new(HOME))
     }
@@ -84,7 +84,7 @@ impl Host for Machine {
     }
 }
 
-impl Ground for Machine {
+impl Machine for FakeMachine {
     fn root(&self) -> &Path {
         Path::new(PROJECT)
     }
@@ -104,7 +104,7 @@ impl Ground for Machine {
     }
 }
 
-impl World for Machine {
+impl World for FakeMachine {
     fn purpose_of(&self, call: &ToolCall) -> Purpose {
         wont_agents::purpose_of(call)
     }

@@ -6,14 +6,14 @@
 use std::path::Path;
 
 use wont_audit::import::Places;
-use wont_fuzz::{HOME, Machine, PROJECT, plain_and_windows};
+use wont_fuzz::{FakeMachine, HOME, PROJECT, plain_and_windows};
 
 wont_fuzz::target!(check);
 
 fn check(input: &[u8]) {
     let (plain, _) = plain_and_windows(input);
     let files: Vec<_> = plain.split('\0').filter_map(|file| file.split_once('\n')).collect();
-    let notes = import(&Machine::new(files.iter().copied()));
+    let notes = import(&FakeMachine::new(files.iter().copied()));
     for note in &notes {
         if let Err(error) = wont_guards::validate(note) {
             assert!(error.message.contains("no text"), "{error}\n{note}");
@@ -22,10 +22,10 @@ fn check(input: &[u8]) {
 
     let texts: Vec<_> = files.iter().map(|(_, text)| text.replace('\n', "\r\n")).collect();
     let windows = files.iter().zip(&texts).map(|((path, _), text)| (*path, text.as_str()));
-    assert_eq!(notes, import(&Machine::new(windows)));
+    assert_eq!(notes, import(&FakeMachine::new(windows)));
 }
 
-fn import(machine: &Machine) -> Vec<String> {
+fn import(machine: &FakeMachine) -> Vec<String> {
     let home = Path::new(HOME);
     let places = Places {
         project: PROJECT.into(),

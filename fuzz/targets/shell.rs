@@ -4,7 +4,7 @@
 
 use wont_core::event::{CallResult, Event, EventKind, ToolAction, ToolCall};
 use wont_core::secrets::{find, redact};
-use wont_fuzz::{Machine, PROJECT, handle};
+use wont_fuzz::{FakeMachine, PROJECT, handle};
 
 wont_fuzz::target!(check);
 
@@ -21,7 +21,8 @@ fn check(input: &[u8]) {
 }
 
 fn run(line: &str) {
-    if let Ok(script) = wont_shell::analyze(line, PROJECT.as_ref(), &Machine::with_a_project()) {
+    if let Ok(script) = wont_shell::analyze(line, PROJECT.as_ref(), &FakeMachine::with_a_project())
+    {
         for (index, command) in script.commands.iter().enumerate() {
             assert!(command.requires.iter().all(|&earlier| earlier < index));
         }

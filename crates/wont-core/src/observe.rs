@@ -5,12 +5,12 @@ use wont_shell::{Command, Invocation};
 use crate::event::{
     CallResult, CallStatus, Event, EventKind, Purpose, StartSource, ToolAction, ToolCall,
 };
-use crate::judge::{Occasion, Write};
+use crate::judge::{EventAnalysis, Write};
 use crate::outcome::Outcome;
 use crate::secrets::redact;
 use crate::session::{Entry, Fact, is_plumbing, saved, wrap_up};
 use crate::text::excerpt;
-use crate::world::Detached;
+use crate::world::DetachedWorld;
 
 /// A longer argument is a message or a script, which no pattern names.
 const LONGEST_ARGUMENT: usize = 200;
@@ -18,27 +18,27 @@ const MOST_ARGUMENTS: usize = 40;
 /// A shorter prompt steers ("yes, go on") and does not say what the work is.
 const FEWEST_TASK_WORDS: usize = 4;
 
-pub fn observe(occasion: &Occasion<'_>) -> Vec<Fact> {
-    let mut facts = writes_elsewhere(occasion);
-    facts.extend(deeds(occasion));
-    facts.extend(crate::session::Setback::of(&occasion.event.kind).map(Fact::Setback));
+pub fn observe(analysis: &EventAnalysis<'_>) -> Vec<Fact> {
+    let mut facts = writes_elsewhere(analysis);
+    facts.extend(deeds(analysis));
+    facts.extend(crate::session::Setback::of(&analysis.event.kind).map(Fact::Setback));
     facts
 }
 
-fn writes_elsewhere(occasion: &Occasion<'_>) -> Vec<Fact> {
-    let EventKind::After { result, .. } = &occasion.event.kind else { return Vec::new() };
+fn writes_elsewhere(analysis: &EventAnalysis<'_>) -> Vec<Fact> {
+    let EventKind::After { result, .. } = &analysis.event.kind else { return Vec::new() };
     if !matches!(result.status, CallStatus::Succeeded | CallStatus::Unreported) {
         return Vec::new();
     }
-    let places = occasion.writes().iter().map(|write| &write.place);
+    let places = analysis.writes().iter().map(|write| &write.place);
     let elsewhere = places.filter(|place| {
         !place.in_project && (place.is_in_a_worktree() || place.from_home.is_some())
     });
     elsewhere.map(|place| Fact::WroteElsewhere { file: place.absolute() }).collect()
 }
 
-fn deeds(occasion: &Occasion<'_>) -> Vec<Fact> {
-    match &occasion.event.kind {
+fn deeds(analysis: &EventAnalysis<'_>) -> Vec<Fact> {
+    match &analysis.event.kind {
         EventKind::Start { source: StartSource::Compact | StartSource::Clear } => {
             vec![Fact::Started, Fact::Forgot]
         }
@@ -48,7 +48,7 @@ fn deeds(occasion: &Occasion<'_>) -> Vec<Fact> {
         EventKind::Prompt { text } => {
             // A secret that the excerpt cuts in half would go unrecognised.
             let mut text = text.clone();
-            occasion.world.session().secrets.hide(&mut text);
+            analysis.world.session().secrets.hide(&mut text);
             prompted(&text)
         }
         EventKind::Notice | EventKind::BatchEnd { .. } | EventKind::Stop { .. } => {
@@ -56,8 +56,8 @@ fn deeds(occasion: &Occasion<'_>) -> Vec<Fact> {
         }
         EventKind::Compacting => vec![Fact::Forgot],
         EventKind::End => vec![Fact::Ended],
-        EventKind::After { call, result } => called(occasion, call, result),
-        EventKind::Before { .. } => Vec::from_iter(ownership(occasion)),
+        EventKind::After { call, result } => called(analysis, call, result),
+        EventKind::Before { .. } => Vec::from_iter(ownership(analysis)),
         EventKind::Reply { .. } | EventKind::Interrupt | EventKind::Compacted { .. } => Vec::new(),
     }
 }
@@ -77,13 +77,13 @@ fn prompted(text: &str) -> Vec<Fact> {
 
 /// A plan is no work on the project. A repository can name any folder for plans, so rules hold
 /// there all the same, and a file that the session did not make is no plan.
-fn is_plan(occasion: &Occasion<'_>, write: &Write) -> bool {
+fn is_plan(analysis: &EventAnalysis<'_>, write: &Write) -> bool {
     let file = write.place.absolute();
-    occasion.world.is_in_plans_folder(&file)
-        && (write.was_absent() || occasion.world.session().has_made(&file))
+    analysis.world.is_in_plans_folder(&file)
+        && (write.was_absent() || analysis.world.session().has_made(&file))
 }
 
-fn called(occasion: &Occasion<'_>, call: &ToolCall, result: &CallResult) -> Vec<Fact> {
+fn called(analysis: &EventAnalysis<'_>, call: &ToolCall, result: &CallResult) -> Vec<Fact> {
     if matches!(result.status, CallStatus::Blocked | CallStatus::Rejected) {
         return Vec::new();
     }
@@ -94,18 +94,18 @@ fn called(occasion: &Occasion<'_>, call: &ToolCall, result: &CallResult) -> Vec<
         input.get(key)?.as_str().map(str::to_owned)
     };
     match &call.action {
-        ToolAction::Run { .. } => facts.extend(ran(occasion, result)),
+        ToolAction::Run { .. } => facts.extend(ran(analysis, result)),
         _ if result.status == CallStatus::Failed => return facts,
         ToolAction::Change { .. } => {
-            for write in occasion.writes() {
-                if write.place.in_project && !is_plan(occasion, write) {
+            for write in analysis.writes() {
+                if write.place.in_project && !is_plan(analysis, write) {
                     facts.push(Fact::Wrote { place: write.place.clone(), during: None });
                 }
             }
         }
         ToolAction::Own { input } => {
             if call.tool.ends_with("remember") {
-                let saved = saved::Outcome::read_back(&result.output);
+                let saved = saved::SaveOutcome::read_back(&result.output);
                 let kind = argument(input, "kind").and_then(|kind| kind.parse().ok());
                 facts.extend(saved.map(|(outcome, note)| Fact::Remembered {
                     note: note.to_owned(),
@@ -120,34 +120,34 @@ fn called(occasion: &Occasion<'_>, call: &ToolCall, result: &CallResult) -> Vec<
                     .map(|note| Fact::Handled { note }),
             );
         }
-        ToolAction::Other { .. } if matches!(occasion.purpose(), Purpose::Skill { name } if name == wrap_up::SKILL) =>
+        ToolAction::Other { .. } if matches!(analysis.purpose(), Purpose::Skill { name } if name == wrap_up::SKILL) =>
         {
             facts.push(Fact::WrappingUp);
         }
         ToolAction::Read { .. } | ToolAction::Other { .. } => {}
     }
-    facts.extend(ownership(occasion));
-    facts.extend(occasion.reads().iter().map(|place| Fact::Read { place: place.clone() }));
+    facts.extend(ownership(analysis));
+    facts.extend(analysis.reads().iter().map(|place| Fact::Read { place: place.clone() }));
     facts
 }
 
 /// Writes, runs and commits in the order of the line, so that a pass counts only for what came before it.
-fn ran(occasion: &Occasion<'_>, result: &CallResult) -> Vec<Fact> {
-    let (commands, outcomes) = (&occasion.script().commands, occasion.outcomes());
+fn ran(analysis: &EventAnalysis<'_>, result: &CallResult) -> Vec<Fact> {
+    let (commands, outcomes) = (&analysis.script().commands, analysis.outcomes());
     let wrote = |place: &crate::place::Place| Fact::Wrote { place: place.clone(), during: None };
     let never_started = |index: usize| {
         commands[index].requires.iter().any(|&earlier| outcomes[earlier] == Outcome::Failed)
     };
     let writes_of = |index: Option<usize>| {
-        occasion
+        analysis
             .writes()
             .iter()
-            .filter(move |write| write.begun_with(occasion) == index && write.place.in_project)
+            .filter(move |write| write.begun_with(analysis) == index && write.place.in_project)
             .map(|write| wrote(&write.place))
     };
-    let seen_by_client = result.changed.iter().map(|path| occasion.world.place(path));
+    let seen_by_client = result.changed.iter().map(|path| analysis.world.place(path));
     let unforeseen = seen_by_client.filter(|place| {
-        place.in_project && occasion.writes().iter().all(|write| write.place != *place)
+        place.in_project && analysis.writes().iter().all(|write| write.place != *place)
     });
     let mut facts: Vec<Fact> =
         unforeseen.map(|place| wrote(&place)).chain(writes_of(None)).collect();
@@ -155,9 +155,9 @@ fn ran(occasion: &Occasion<'_>, result: &CallResult) -> Vec<Fact> {
     {
         facts.extend(writes_of(Some(index)));
         if !is_plumbing(&command.invocation.program) {
-            facts.push(run(occasion, command, outcomes[index]));
+            facts.push(run(analysis, command, outcomes[index]));
         }
-        if let Some(commit) = occasion.commits().iter().find(|commit| commit.command == index) {
+        if let Some(commit) = analysis.commits().iter().find(|commit| commit.command == index) {
             let reported = reported_commit(&result.output);
             let id = result.commit.clone().or_else(|| reported.map(|(id, _)| id.to_owned()));
             if id.is_some() || outcomes[index] == Outcome::Passed {
@@ -176,13 +176,13 @@ fn ran(occasion: &Occasion<'_>, result: &CallResult) -> Vec<Fact> {
     facts
 }
 
-fn run(occasion: &Occasion<'_>, command: &Command, outcome: Outcome) -> Fact {
+fn run(analysis: &EventAnalysis<'_>, command: &Command, outcome: Outcome) -> Fact {
     // What an expansion brought in, as from `$(cat password)`, may be a secret that nothing marks as one.
-    let is_kept = |arg: &str| arg.len() <= LONGEST_ARGUMENT && occasion.line().contains(arg);
+    let is_kept = |arg: &str| arg.len() <= LONGEST_ARGUMENT && analysis.line().contains(arg);
     let short = |arg: &String| if is_kept(arg) { arg.clone() } else { "…".to_owned() };
     let args = command.invocation.args.iter().take(MOST_ARGUMENTS).map(short).collect();
     let invocation = Invocation { program: command.invocation.program.clone(), args };
-    Fact::Ran { invocation, folder: occasion.folder_of(command), outcome }
+    Fact::Ran { invocation, folder: analysis.folder_of(command), outcome }
 }
 
 /// The id and subject in git's own `[main 3a1a88b] Fix total`.
@@ -194,16 +194,16 @@ fn reported_commit(output: &str) -> Option<(&str, &str)> {
     })
 }
 
-impl Detached {
+impl DetachedWorld {
     /// Brings the session up to date with events from history.
     pub fn follow(&mut self, events: &[Event]) {
         for event in events {
-            let facts = observe(&Occasion::without_guards(event, self));
+            let facts = observe(&EventAnalysis::without_guards(event, self));
             self.session.apply(Entry::about(event, facts));
         }
     }
 }
 
-fn ownership(occasion: &Occasion<'_>) -> Option<Fact> {
-    occasion.guards?.ownership(occasion)
+fn ownership(analysis: &EventAnalysis<'_>) -> Option<Fact> {
+    analysis.guards?.ownership(analysis)
 }

@@ -10,7 +10,7 @@ use crate::note::{Author, Card, Kind, Scope};
 /// When a note may be told.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Reach {
+pub enum Visibility {
     Never,
     OnTrigger,
     WhenRelevant,
@@ -20,7 +20,7 @@ pub enum Reach {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Standing {
-    pub reach: Reach,
+    pub reach: Visibility,
     /// Whether its `tell` acts as a `remind`.
     pub escalated: bool,
 }
@@ -53,11 +53,14 @@ impl Card {
 impl Standing {
     /// Before any evidence is weighed.
     pub fn first(card: &Card, thresholds: &Thresholds) -> Self {
-        Self { reach: Reach::first(card.author, card.is_on_trial(), thresholds), escalated: false }
+        Self {
+            reach: Visibility::first(card.author, card.is_on_trial(), thresholds),
+            escalated: false,
+        }
     }
 }
 
-impl Reach {
+impl Visibility {
     /// Short of a law, which also takes a free place.
     pub fn of(card: &Card, confidence: Score, thresholds: &Thresholds) -> Self {
         Self::by_confidence(card.is_on_trial(), confidence, thresholds)

@@ -9,13 +9,13 @@ use crate::advice::Once;
 use crate::config::Config;
 use crate::event::{Purpose, ToolCall};
 use crate::gitignore::Gitignore;
-use crate::ground::Ground;
+use crate::machine::Machine;
 use crate::note::Card;
 use crate::place::Place;
 use crate::session::Session;
 use crate::standing::Standing;
 
-pub trait World: Ground {
+pub trait World: Machine {
     fn config(&self) -> &Config;
     /// What the session did before the event that is being judged.
     fn session(&self) -> &Session;
@@ -113,7 +113,7 @@ pub enum Owner {
 /// A world with no machine behind it, for old history and for a note's examples.
 /// Whatever depends on the state of a file or of git is unknown.
 #[derive(Debug, Default)]
-pub struct Detached {
+pub struct DetachedWorld {
     pub root: PathBuf,
     pub home: Option<PathBuf>,
     /// Where, from the root, the client makes worktrees for its subagents.
@@ -127,7 +127,7 @@ pub struct Detached {
     pub session: Session,
 }
 
-impl Host for Detached {
+impl Host for DetachedWorld {
     fn home(&self) -> Option<&Path> {
         self.home.as_deref()
     }
@@ -162,7 +162,7 @@ impl Host for Detached {
     }
 }
 
-impl Ground for Detached {
+impl Machine for DetachedWorld {
     fn root(&self) -> &Path {
         &self.root
     }
@@ -176,7 +176,7 @@ impl Ground for Detached {
     }
 }
 
-impl World for Detached {
+impl World for DetachedWorld {
     fn config(&self) -> &Config {
         &self.config
     }

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use wont_core::gitignore::Gitignore;
-use wont_core::judge::{Breach, Commit, Occasion, Subject, Write};
+use wont_core::judge::{Breach, Commit, EventAnalysis, Subject, Write};
 use wont_core::place::Place;
 use wont_core::secrets::{self, Secret};
 use wont_core::spec::Action;
@@ -22,29 +22,29 @@ const MESSAGE: &str = "its message";
 const PARENTS: [&str; 5] =
     ["HEAD", "MERGE_HEAD", "CHERRY_PICK_HEAD", "REBASE_HEAD", "REVERT_HEAD^"];
 
-pub(super) fn check(subject: Subject<'_>, occasion: &Occasion<'_>) -> Option<Vec<Breach>> {
+pub(super) fn check(subject: Subject<'_>, analysis: &EventAnalysis<'_>) -> Option<Vec<Breach>> {
     match subject {
-        Subject::Write(write, _) => in_write(write, occasion),
-        Subject::Commit(commit) => in_commit(commit, occasion),
+        Subject::Write(write, _) => in_write(write, analysis),
+        Subject::Commit(commit) => in_commit(commit, analysis),
         _ => Some(Vec::new()),
     }
 }
 
-fn in_write(write: &Write, occasion: &Occasion<'_>) -> Option<Vec<Breach>> {
-    let (place, world) = (&write.place, occasion.world);
+fn in_write(write: &Write, analysis: &EventAnalysis<'_>) -> Option<Vec<Breach>> {
+    let (place, world) = (&write.place, analysis.world);
     if write.removes() || !place.is_in_a_worktree() {
         return Some(Vec::new());
     }
     let texts = write.texts(world);
     let new_in = |text: &str| new_secret(&place.path, text, || Some(texts.before.clone()));
-    let Some(secret) = new_in(&texts.after).or_else(|| new_in(&passed_on(write, occasion)?)) else {
+    let Some(secret) = new_in(&texts.after).or_else(|| new_in(&passed_on(write, analysis)?)) else {
         return Some(Vec::new());
     };
     let is_exposed = |place: &Place| match world.git(&place.root, &["rev-parse", "--git-dir"]) {
         Some(_) => {
             !place.path.starts_with(".git/")
                 && world.ignored(&place.root, &[&place.path]).is_empty()
-                && !is_being_ignored(place, occasion)
+                && !is_being_ignored(place, analysis)
         }
         None => !secrets::is_credential_file(&place.path),
     };
@@ -73,7 +73,7 @@ fn breach(target: &str, secret: &Secret, finding: &str) -> Breach {
         );
         return Breach { action: Action::Ask, ..Breach::new(target, detail) };
     }
-    let mend = match target {
+    let fix = match target {
         MESSAGE => "Leave it out of the message.",
         _ if secrets::is_credential_file(target) => {
             "Add the file to .gitignore, and unstage it if it is staged."
@@ -84,12 +84,12 @@ fn breach(target: &str, secret: &Secret, finding: &str) -> Breach {
     let allow = format!(
         "If it is meant to be public, the user can run `wont mute secret --target {quoted}`."
     );
-    Breach::new(target, format!("{finding} {mend} {allow}"))
+    Breach::new(target, format!("{finding} {fix} {allow}"))
 }
 
 /// Text that goes into a file whose whole content cannot be told beforehand.
-fn passed_on(write: &Write, occasion: &Occasion<'_>) -> Option<String> {
-    let script = occasion.script();
+fn passed_on(write: &Write, analysis: &EventAnalysis<'_>) -> Option<String> {
+    let script = analysis.script();
     let last = write.command.filter(|_| !write.is_spelt_out())?;
     // In `jq … > tmp && mv tmp file`, the text comes from the first command.
     let end = script.changes.partition_point(|each| each.command <= Some(last));
@@ -115,7 +115,7 @@ fn passed_on(write: &Write, occasion: &Occasion<'_>) -> Option<String> {
             .filter(|_| listed("cat sort uniq", program))
             .map(|word| absolute(&stage.cwd, word));
         text.extend(
-            named.chain(stage.stdin_file.clone()).filter_map(|file| occasion.world.read(&file)),
+            named.chain(stage.stdin_file.clone()).filter_map(|file| analysis.world.read(&file)),
         );
         text.extend(stage.stdin.as_deref());
     }
@@ -134,9 +134,9 @@ fn added_by(command: &Command) -> Option<String> {
 }
 
 /// Whether the same line puts the file into `.gitignore`.
-fn is_being_ignored(place: &Place, occasion: &Occasion<'_>) -> bool {
-    let world = occasion.world;
-    let mut writes = occasion.writes().iter();
+fn is_being_ignored(place: &Place, analysis: &EventAnalysis<'_>) -> bool {
+    let world = analysis.world;
+    let mut writes = analysis.writes().iter();
     let ignore_file = writes.find(|write| write.place.absolute() == place.root.join(".gitignore"));
     let added = ignore_file
         .map(|write| write.texts(world))
@@ -144,15 +144,15 @@ fn is_being_ignored(place: &Place, occasion: &Occasion<'_>) -> bool {
     added.and_then(Gitignore::parse).is_some_and(|ignored| ignored.names(&place.path))
 }
 
-fn in_commit(commit: &Commit, occasion: &Occasion<'_>) -> Option<Vec<Breach>> {
-    let world = occasion.world;
+fn in_commit(commit: &Commit, analysis: &EventAnalysis<'_>) -> Option<Vec<Breach>> {
+    let world = analysis.world;
     let found = |name: &str, secret: Secret| {
         let finding = format!("The commit would hold a credential ({}) in {name}.", secret.kind);
         breach(name, &secret, &finding)
     };
     let in_message = commit.message.as_deref().and_then(|message| new_secret("", message, || None));
     let mut breaches = Vec::from_iter(in_message.map(|secret| found(MESSAGE, secret)));
-    let Some(files) = commit.files(occasion) else {
+    let Some(files) = commit.files(analysis) else {
         breaches.extend(unseen_commit(commit, world));
         return (!breaches.is_empty()).then_some(breaches);
     };
@@ -166,7 +166,7 @@ fn in_commit(commit: &Commit, occasion: &Occasion<'_>) -> Option<Vec<Breach>> {
     let reads_index = files.iter().any(|file| !file.from_worktree);
     let mut staged = if reads_index { staged_additions(commit, world) } else { HashMap::new() };
     let writes: HashMap<_, _> =
-        occasion.writes().iter().map(|write| (write.place.absolute(), write)).collect();
+        analysis.writes().iter().map(|write| (write.place.absolute(), write)).collect();
     for file in files {
         let place = &file.place;
         let text = match writes.get(&place.absolute()) {

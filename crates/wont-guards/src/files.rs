@@ -1,13 +1,13 @@
 //! Checks on one file that is about to be written.
 
-use wont_core::judge::{Breach, Occasion, Subject};
+use wont_core::judge::{Breach, EventAnalysis, Subject};
 
 const LONG_FILE_LINES: usize = 50;
 
 /// `committed`: the file is in the last commit.
-pub(super) fn committed(subject: Subject<'_>, occasion: &Occasion<'_>) -> Option<Vec<Breach>> {
+pub(super) fn committed(subject: Subject<'_>, analysis: &EventAnalysis<'_>) -> Option<Vec<Breach>> {
     let Subject::Write(write, _) = subject else { return Some(Vec::new()) };
-    let listed = occasion
+    let listed = analysis
         .world
         .git(&write.place.root, &["ls-tree", "--name-only", "HEAD", "--", &write.place.path])?;
     Some(Vec::from_iter(
@@ -18,9 +18,9 @@ pub(super) fn committed(subject: Subject<'_>, occasion: &Occasion<'_>) -> Option
 }
 
 /// `long-file`: most of a long file would be replaced.
-pub(super) fn long_file(subject: Subject<'_>, occasion: &Occasion<'_>) -> Option<Vec<Breach>> {
+pub(super) fn long_file(subject: Subject<'_>, analysis: &EventAnalysis<'_>) -> Option<Vec<Breach>> {
     let Subject::Write(write, false) = subject else { return Some(Vec::new()) };
-    let texts = write.texts(occasion.world);
+    let texts = write.texts(analysis.world);
     let kept: std::collections::HashSet<&str> = texts.after.lines().collect();
     let old: Vec<&str> = texts.before.lines().filter(|line| !line.trim().is_empty()).collect();
     let lost = old.iter().filter(|line| !kept.contains(*line)).count();

@@ -1,6 +1,6 @@
 //! The nudges: `commit-style`, `many-edits` and `source-without-test`.
 
-use wont_core::judge::{Breach, Occasion, Subject};
+use wont_core::judge::{Breach, EventAnalysis, Subject};
 use wont_core::layout::{self, Set};
 use wont_core::rule::PathSet;
 use wont_core::secrets::redact;
@@ -10,10 +10,13 @@ const FEWEST_COMMITS_FOR_A_CONVENTION: usize = 5;
 /// The share of recent commits, in tenths, that makes a style the repository's convention.
 const CONVENTION_TENTHS: usize = 8;
 
-pub(super) fn commit_style(subject: Subject<'_>, occasion: &Occasion<'_>) -> Option<Vec<Breach>> {
+pub(super) fn commit_style(
+    subject: Subject<'_>,
+    analysis: &EventAnalysis<'_>,
+) -> Option<Vec<Breach>> {
     let Subject::Commit(commit) = subject else { return Some(Vec::new()) };
     let Some(own) = Style::of(commit.message.as_deref()?) else { return Some(Vec::new()) };
-    let log = occasion.world.git(
+    let log = analysis.world.git(
         &commit.folder,
         &["log", "-n", "40", "--no-merges", "--no-show-signature", "--format=%s"],
     )?;
@@ -87,12 +90,12 @@ impl Style {
     }
 }
 
-pub(super) fn many_edits(_: Subject<'_>, occasion: &Occasion<'_>) -> Option<Vec<Breach>> {
-    let edits = occasion.world.session().edits_since_commit;
-    let limits = &occasion.world.config().health;
+pub(super) fn many_edits(_: Subject<'_>, analysis: &EventAnalysis<'_>) -> Option<Vec<Breach>> {
+    let edits = analysis.world.session().edits_since_commit;
+    let limits = &analysis.world.config().health;
     let are_many = edits >= limits.nudge_edits
-        || (edits >= limits.nudge_edits_cautious && occasion.world.is_cautious());
-    let is_due = are_many && occasion.event.subagent.is_none() && occasion.event.branch.is_some();
+        || (edits >= limits.nudge_edits_cautious && analysis.world.is_cautious());
+    let is_due = are_many && analysis.event.subagent.is_none() && analysis.event.branch.is_some();
     Some(Vec::from_iter(
         is_due.then(|| Breach::new("edits", format!("{edits} edits so far have no commit."))),
     ))
@@ -100,12 +103,12 @@ pub(super) fn many_edits(_: Subject<'_>, occasion: &Occasion<'_>) -> Option<Vec<
 
 pub(super) fn source_without_test(
     subject: Subject<'_>,
-    occasion: &Occasion<'_>,
+    analysis: &EventAnalysis<'_>,
 ) -> Option<Vec<Breach>> {
     let Subject::Commit(commit) = subject else { return Some(Vec::new()) };
-    let world = occasion.world;
+    let world = analysis.world;
     let (tests, source) = (PathSet::from(Set::Tests), PathSet::from(Set::Source));
-    let places: Vec<_> = commit.files(occasion)?.iter().map(|file| &file.place).collect();
+    let places: Vec<_> = commit.files(analysis)?.iter().map(|file| &file.place).collect();
     let holds_own_tests = |text: String| text.contains("#[cfg(test)]");
     let is_tested = places.iter().any(|place| tests.holds_anywhere(place, world.config()));
     let sources =

@@ -16,7 +16,7 @@ use std::collections::HashSet;
 use std::path::PathBuf;
 
 use wont_core::event::EventKind;
-use wont_core::judge::{self, Breach, Finding, Occasion, Subject};
+use wont_core::judge::{self, Breach, EventAnalysis, Finding, Subject};
 use wont_core::note::{Note, NoteError};
 use wont_core::rule::Check;
 use wont_core::session::Fact;
@@ -25,28 +25,33 @@ use wont_shell::git::Git;
 use wont_shell::{Command, FileChange, listed};
 
 pub use self::habits::commit_convention;
-use crate::ownership::Record;
+use crate::ownership::Ownership;
 
 const NUDGED_COMMITS: usize = 5;
 
 pub struct Guards;
 
 impl judge::Guards for Guards {
-    fn check(&self, check: Check, subjects: &[Subject<'_>], occasion: &Occasion<'_>) -> Finding {
+    fn check(
+        &self,
+        check: Check,
+        subjects: &[Subject<'_>],
+        analysis: &EventAnalysis<'_>,
+    ) -> Finding {
         // A nudge is told once, and asks git about each commit that it looks at.
         let is_nudge = matches!(check, Check::CommitStyle | Check::SourceWithoutTest);
         let subjects =
             if is_nudge { &subjects[..subjects.len().min(NUDGED_COMMITS)] } else { subjects };
-        let each = |check: fn(Subject<'_>, &Occasion<'_>) -> Option<Vec<Breach>>| {
+        let each = |check: fn(Subject<'_>, &EventAnalysis<'_>) -> Option<Vec<Breach>>| {
             let results: Vec<_> =
-                subjects.iter().map(|subject| check(*subject, occasion)).collect();
+                subjects.iter().map(|subject| check(*subject, analysis)).collect();
             gather(
                 results.iter().any(Option::is_none),
                 results.into_iter().flatten().flatten().collect(),
             )
         };
         match check {
-            Check::LosesWork => losses(subjects, occasion),
+            Check::LosesWork => losses(subjects, analysis),
             Check::Secret => each(credentials::check),
             Check::SqlImmutable => each(migrations::rejected_sql),
             Check::OwnSettings => each(own_settings::check),
@@ -63,17 +68,17 @@ impl judge::Guards for Guards {
         }
     }
 
-    fn inferred_changes(&self, occasion: &Occasion<'_>) -> Vec<FileChange> {
-        if !loses_work::may_infer(occasion.script()) {
+    fn inferred_changes(&self, analysis: &EventAnalysis<'_>) -> Vec<FileChange> {
+        if !loses_work::may_infer(analysis.script()) {
             return Vec::new();
         }
-        loses_work::inferred_changes(occasion.script(), occasion.world)
+        loses_work::inferred_changes(analysis.script(), analysis.world)
     }
 
-    fn ownership(&self, occasion: &Occasion<'_>) -> Option<Fact> {
-        match &occasion.event.kind {
-            EventKind::Before { call } => ownership::claim(occasion, call),
-            EventKind::After { call, .. } => ownership::settle(occasion, call),
+    fn ownership(&self, analysis: &EventAnalysis<'_>) -> Option<Fact> {
+        match &analysis.event.kind {
+            EventKind::Before { call } => ownership::claim(analysis, call),
+            EventKind::After { call, .. } => ownership::settle(analysis, call),
             _ => None,
         }
     }
@@ -88,9 +93,9 @@ fn gather(doubtful: bool, breaches: Vec<Breach>) -> Finding {
     if doubtful && breaches.is_empty() { Finding::Unknown } else { breaches.into() }
 }
 
-fn losses(subjects: &[Subject<'_>], occasion: &Occasion<'_>) -> Finding {
-    let world = occasion.world;
-    let mut losses = loses_work::judge(occasion.script(), world, &Record(world));
+fn losses(subjects: &[Subject<'_>], analysis: &EventAnalysis<'_>) -> Finding {
+    let world = analysis.world;
+    let mut losses = loses_work::judge(analysis.script(), world, &Ownership(world));
     let caught: HashSet<_> = subjects.iter().map(|subject| subject.command()).collect();
     losses.retain(|loss| loss.command.is_none() || caught.contains(&loss.command));
     let breach = |loss: &loses_work::Loss| Breach {

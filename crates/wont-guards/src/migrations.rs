@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use wont_core::judge::{Breach, Occasion, Subject};
+use wont_core::judge::{Breach, EventAnalysis, Subject};
 use wont_core::layout::{Database, Layout, Set};
 use wont_core::world::World;
 use wont_shell::listed;
@@ -10,22 +10,25 @@ use wont_shell::listed;
 use super::sql_immutable;
 
 /// `sql-immutable`: only what the change brings in, so that an old fault does not block its own repair.
-pub(super) fn rejected_sql(subject: Subject<'_>, occasion: &Occasion<'_>) -> Option<Vec<Breach>> {
+pub(super) fn rejected_sql(
+    subject: Subject<'_>,
+    analysis: &EventAnalysis<'_>,
+) -> Option<Vec<Breach>> {
     let Subject::Write(write, false) = subject else { return Some(Vec::new()) };
     if write.removes() || !sql_immutable::may_hold_sql(&write.place.path) {
         return Some(Vec::new());
     }
-    let (texts, path) = (write.texts(occasion.world), &write.place.path);
+    let (texts, path) = (write.texts(analysis.world), &write.place.path);
     let judge = |text: &str| match path.ends_with(".sql") && Set::Migrations.detects(path) {
         true => sql_immutable::judge_after(text, || {
-            earlier_migrations(&write.place.absolute(), occasion.world)
+            earlier_migrations(&write.place.absolute(), analysis.world)
         }),
         false => sql_immutable::judge_file(path, text),
     };
     let mut rejections = judge(&texts.after);
     if rejections.is_empty()
         || !is_meant_to_run(path)
-        || Layout::new(&write.place.root, occasion.world).database_of(path) == Database::Other
+        || Layout::new(&write.place.root, analysis.world).database_of(path) == Database::Other
         || sql_immutable::dialect::of(&texts.after) == Database::Other
     {
         return Some(Vec::new());
@@ -82,10 +85,10 @@ fn earlier_migrations(file: &Path, world: &dyn World) -> Vec<String> {
 /// `no-row-security`: a new table that the same file does not protect.
 pub(super) fn no_row_security(
     subject: Subject<'_>,
-    occasion: &Occasion<'_>,
+    analysis: &EventAnalysis<'_>,
 ) -> Option<Vec<Breach>> {
     let Subject::Write(write, false) = subject else { return Some(Vec::new()) };
-    let texts = write.texts(occasion.world);
+    let texts = write.texts(analysis.world);
     let earlier = sql_immutable::unprotected_tables(&texts.before);
     let new = sql_immutable::unprotected_tables(&texts.after)
         .into_iter()

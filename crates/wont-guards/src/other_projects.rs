@@ -2,14 +2,14 @@
 
 use serde_json::Value;
 use wont_core::event::ToolAction;
-use wont_core::judge::{Breach, Occasion, Subject};
+use wont_core::judge::{Breach, EventAnalysis, Subject};
 use wont_core::world::World;
 use wont_shell::Command;
 
-pub(super) fn check(subject: Subject<'_>, occasion: &Occasion<'_>) -> Option<Vec<Breach>> {
-    let breach = match (subject, &occasion.call()?.action) {
-        (Subject::Command(_, command), _) => by_command(command, occasion.world),
-        (_, ToolAction::Own { input }) => by_tool(input, occasion.world),
+pub(super) fn check(subject: Subject<'_>, analysis: &EventAnalysis<'_>) -> Option<Vec<Breach>> {
+    let breach = match (subject, &analysis.call()?.action) {
+        (Subject::Command(_, command), _) => by_command(command, analysis.world),
+        (_, ToolAction::Own { input }) => by_tool(input, analysis.world),
         _ => None,
     };
     Some(Vec::from_iter(breach))

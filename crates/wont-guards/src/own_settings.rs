@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use wont_core::judge::{Breach, Occasion, Subject, Write};
+use wont_core::judge::{Breach, EventAnalysis, Subject, Write};
 use wont_core::world::{Owner, World};
 use wont_shell::{Command, FileKind, listed};
 
@@ -11,10 +11,10 @@ const HARMLESS: &str = "report digest recall list show check replay status brief
     review backup completions man";
 const INTERPRETERS: &str = "python python3 node bun deno ruby perl sqlite3 yq";
 
-pub(super) fn check(subject: Subject<'_>, occasion: &Occasion<'_>) -> Option<Vec<Breach>> {
+pub(super) fn check(subject: Subject<'_>, analysis: &EventAnalysis<'_>) -> Option<Vec<Breach>> {
     let detail = match subject {
-        Subject::Command(_, command) => by_command(command, occasion.world),
-        Subject::Write(write, _) => by_write(write, occasion.world),
+        Subject::Command(_, command) => by_command(command, analysis.world),
+        Subject::Write(write, _) => by_write(write, analysis.world),
         _ => None,
     };
     Some(Vec::from_iter(detail.map(|detail| Breach::new(subject.target(), detail))))

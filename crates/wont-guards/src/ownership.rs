@@ -8,8 +8,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use wont_core::event::{Edit, ToolAction, ToolCall};
-use wont_core::ground::digest_of;
-use wont_core::judge::Occasion;
+use wont_core::judge::EventAnalysis;
+use wont_core::machine::digest_of;
 use wont_core::session::{Fact, Made, Origin};
 use wont_core::world::World;
 use wont_shell::{Change, FileKind, listed};
@@ -22,9 +22,9 @@ const REWRITERS: &str =
 const MAX_REWRITTEN: usize = 32;
 
 /// A session's record of files, held against the machine as it is now.
-pub struct Record<'a>(pub &'a dyn World);
+pub struct Ownership<'a>(pub &'a dyn World);
 
-impl Record<'_> {
+impl Ownership<'_> {
     fn is_unchanged(&self, made: &Made) -> bool {
         made.content == content_of(&made.path, &made.origin, self.0)
     }
@@ -61,7 +61,7 @@ impl Record<'_> {
     }
 }
 
-impl Past for Record<'_> {
+impl Past for Ownership<'_> {
     fn origin(&self, path: &Path) -> Option<Origin> {
         let Some(made) = self.0.session().last_made(path) else {
             let mut folders =
@@ -100,19 +100,19 @@ impl Past for Record<'_> {
 }
 
 /// Before a call.
-pub(super) fn claim(occasion: &Occasion<'_>, call: &ToolCall) -> Option<Fact> {
-    let record = Record(occasion.world);
+pub(super) fn claim(analysis: &EventAnalysis<'_>, call: &ToolCall) -> Option<Fact> {
+    let record = Ownership(analysis.world);
     let files = match call.action {
         ToolAction::Run { ref command } => {
             let mut files = record.rewritten_by(command);
-            files.extend(claims(occasion.script(), occasion.world, &record));
+            files.extend(claims(analysis.script(), analysis.world, &record));
             files
         }
         ToolAction::Change { .. } => {
             let mut files = Vec::new();
-            for write in occasion.writes().iter().filter(|write| !write.removes()) {
+            for write in analysis.writes().iter().filter(|write| !write.removes()) {
                 let path = write.place.absolute();
-                if write.creates(occasion.world) == Some(true) {
+                if write.creates(analysis.world) == Some(true) {
                     files.push((path, Origin::Agent));
                 } else if let Some(origin) = record.origin(&path) {
                     files.push((path, origin));
@@ -126,12 +126,12 @@ pub(super) fn claim(occasion: &Occasion<'_>, call: &ToolCall) -> Option<Fact> {
 }
 
 /// After a call.
-pub(super) fn settle(occasion: &Occasion<'_>, call: &ToolCall) -> Option<Fact> {
-    let world = occasion.world;
+pub(super) fn settle(analysis: &EventAnalysis<'_>, call: &ToolCall) -> Option<Fact> {
+    let world = analysis.world;
     if !matches!(call.action, ToolAction::Run { .. } | ToolAction::Change { .. }) {
         return None;
     }
-    let (writes, changes) = (occasion.writes(), &occasion.script().changes);
+    let (writes, changes) = (analysis.writes(), &analysis.script().changes);
     let session = world.session();
     let mut claims = Vec::new();
     for write in writes.iter().filter(|write| write.was_absent()) {
@@ -148,7 +148,7 @@ pub(super) fn settle(occasion: &Occasion<'_>, call: &ToolCall) -> Option<Fact> {
     }
     claims.extend(session.claims.get(&call.id).into_iter().flatten().cloned());
     if let ToolAction::Change { files } = &call.action {
-        let record = Record(world);
+        let record = Ownership(world);
         for file in files.iter().filter(|file| matches!(file.edit, Edit::Replace(_))) {
             claims.extend(record.copies_of(&world.resolve(&file.path)));
         }

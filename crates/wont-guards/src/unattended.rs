@@ -2,11 +2,11 @@
 
 use std::path::Path;
 
-use wont_core::judge::{Breach, Occasion, Subject};
+use wont_core::judge::{Breach, EventAnalysis, Subject};
 use wont_shell::Command;
 
-pub(super) fn check(subject: Subject<'_>, occasion: &Occasion<'_>) -> Option<Vec<Breach>> {
-    let world = occasion.world;
+pub(super) fn check(subject: Subject<'_>, analysis: &EventAnalysis<'_>) -> Option<Vec<Breach>> {
+    let world = analysis.world;
     let Some(worktree) = world.confinement() else { return Some(Vec::new()) };
     let is_outside = |path: &Path| {
         let path = world.resolve(path);

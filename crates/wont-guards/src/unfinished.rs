@@ -2,15 +2,15 @@
 
 use std::collections::BTreeSet;
 
-use wont_core::judge::{Breach, Occasion, Subject};
+use wont_core::judge::{Breach, EventAnalysis, Subject};
 use wont_core::note::{Card, Kind};
 use wont_core::place::Place;
 use wont_core::session::Session;
 use wont_core::text::some_of;
 use wont_core::world::World;
 
-pub(super) fn uncommitted(_: Subject<'_>, occasion: &Occasion<'_>) -> Option<Vec<Breach>> {
-    let files = uncommitted_files(occasion.world)?;
+pub(super) fn uncommitted(_: Subject<'_>, analysis: &EventAnalysis<'_>) -> Option<Vec<Breach>> {
+    let files = uncommitted_files(analysis.world)?;
     Some(Vec::from_iter(
         (!files.is_empty())
             .then(|| Breach::new("stop", format!("Uncommitted: {}.", some_of(&files, 3)))),
@@ -37,12 +37,12 @@ pub fn uncommitted_files(world: &dyn World) -> Option<Vec<String>> {
     Some(files.into_iter().collect())
 }
 
-pub(super) fn tasks_untouched(_: Subject<'_>, occasion: &Occasion<'_>) -> Option<Vec<Breach>> {
-    let session = occasion.world.session();
+pub(super) fn tasks_untouched(_: Subject<'_>, analysis: &EventAnalysis<'_>) -> Option<Vec<Breach>> {
+    let session = analysis.world.session();
     if session.carried_tasks.is_empty() {
         return Some(Vec::new());
     }
-    let notes = occasion.world.notes();
+    let notes = analysis.world.notes();
     if notes.is_empty() {
         return None;
     }

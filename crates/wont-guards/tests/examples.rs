@@ -1,12 +1,12 @@
 //! A call that the user stopped becomes a rule's example only where the rule fires on it.
 
 use wont_core::note::NoteText;
-use wont_core::session::Deed;
+use wont_core::session::StoppableCall;
 
 #[test]
 fn only_a_rule_that_fires_on_the_call_takes_it_as_its_example() {
-    let run = Deed::Run("cd web && npm i left-pad".into());
-    let write = Deed::Write { path: "src/a.ts".into(), added: "console.log(1)".into() };
+    let run = StoppableCall::Run("cd web && npm i left-pad".into());
+    let write = StoppableCall::Write { path: "src/a.ts".into(), added: "console.log(1)".into() };
     for (deed, front, example) in [
         (&run, "when: run npm", Some("cd web && npm i left-pad")),
         (&run, "when: run npm\nbreaks: npm ci", Some("npm ci")),

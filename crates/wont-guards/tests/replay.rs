@@ -4,8 +4,7 @@ use wont_core::event::{
 };
 use wont_core::note::{Note, Scope};
 use wont_core::replay::*;
-use wont_core::rule::PathSet;
-use wont_core::world::Detached;
+use wont_core::world::DetachedWorld;
 
 fn call(action: ToolAction, output: &str) -> EventKind {
     let call = ToolCall { id: String::new(), tool: "Tool".into(), action };
@@ -40,12 +39,12 @@ fn tally(front: &str, since: Option<i64>, sessions: &[Vec<EventKind>]) -> Tally 
             branch: None,
             kind: kind.clone(),
         };
-        let ignored = Some(PathSet::parse("*.log").unwrap());
-        let world = Detached {
+        let ignored = wont_core::gitignore::Gitignore::parse("*.log");
+        let world = DetachedWorld {
             root: "/old/shop".into(),
             worktrees: Some(".agents/trees".into()),
             ignored,
-            ..Detached::default()
+            ..DetachedWorld::default()
         };
         replay.play(world, kinds.iter().map(event))
     };

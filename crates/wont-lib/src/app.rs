@@ -35,7 +35,7 @@ pub struct App {
     pub agent: &'static dyn Agent,
     /// Where the command or the event takes place.
     pub cwd: PathBuf,
-    /// What is wrong with the settings, each with its mend. Defaults stand in for what could not be read.
+    /// What is wrong with the settings, each with its fix. Defaults stand in for what could not be read.
     pub faults: Vec<String>,
     /// Whether the user's own settings could not be read. They may exclude folders from history.
     pub has_broken_config: bool,
@@ -241,7 +241,7 @@ fn read_config(
             files::if_there(files::read_hand_written(path)).map_err(|error| error.to_string());
         let applied = text.and_then(|text| text.map_or(Ok(()), |text| apply(&text)));
         if let Err(cause) = &applied {
-            faults.push(format!("{} is ignored until it is mended: {cause}", path.display()));
+            faults.push(format!("{} is ignored until it is fixed: {cause}", path.display()));
         }
         applied.is_ok()
     };

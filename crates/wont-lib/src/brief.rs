@@ -8,14 +8,14 @@ use wont_core::learning::laws;
 use wont_core::mutes::Mutes;
 use wont_core::note::{Card, Kind, Scope};
 use wont_core::session::Fact;
-use wont_core::standing::Reach;
+use wont_core::standing::Visibility;
 use wont_core::world::World;
 use wont_store::ledger::ProjectFact;
 
 use crate::hook::Hook;
 use crate::knowledge::decisions::Due;
-use crate::live::Live;
-use crate::rhythm::Arrival;
+use crate::live::LiveWorld;
+use crate::rhythm::StartAdvice;
 use crate::{carry_over, knowledge, sensors};
 
 #[derive(Debug, Default)]
@@ -41,7 +41,7 @@ pub fn at_start(hook: &Hook<'_>) -> Vec<Advice> {
 }
 
 /// For the main agent of the session that `start` opens.
-pub fn brief<'a>(world: &'a Live<'_>, start: &Event, mutes: &Mutes) -> Brief<'a> {
+pub fn brief<'a>(world: &'a LiveWorld<'_>, start: &Event, mutes: &Mutes) -> Brief<'a> {
     if mutes.silence_all() {
         let is_new = start.kind != EventKind::Start { source: StartSource::Compact };
         let notice = is_new.then(|| {
@@ -57,7 +57,7 @@ pub fn brief<'a>(world: &'a Live<'_>, start: &Event, mutes: &Mutes) -> Brief<'a>
     let revisits = knowledge::decisions::due_at_start(world, &notes, start);
     let (told, laws) = by_reach(world, &notes);
     let sensors = sensors::for_briefing(world, start.at);
-    let mut arrival = Arrival::of(world, start, &told, work.as_ref(), mutes);
+    let mut arrival = StartAdvice::of(world, start, &told, work.as_ref(), mutes);
     let situation = Situation {
         now: start.at,
         today: world.app.day(start.at),
@@ -84,7 +84,7 @@ pub fn brief<'a>(world: &'a Live<'_>, start: &Event, mutes: &Mutes) -> Brief<'a>
     Brief { briefing, advice, facts: arrival.project_facts }
 }
 
-pub fn brief_subagent<'a>(world: &'a Live<'_>, mutes: &Mutes) -> Briefing<'a> {
+pub fn brief_subagent<'a>(world: &'a LiveWorld<'_>, mutes: &Mutes) -> Briefing<'a> {
     if world.config().profile == Profile::Minimal {
         return Briefing::default();
     }
@@ -93,12 +93,12 @@ pub fn brief_subagent<'a>(world: &'a Live<'_>, mutes: &Mutes) -> Briefing<'a> {
 }
 
 /// The notes that may be told where they are relevant, and the laws.
-fn by_reach<'a>(world: &Live<'_>, notes: &[&'a Card]) -> (Vec<&'a Card>, Vec<Law<'a>>) {
+fn by_reach<'a>(world: &LiveWorld<'_>, notes: &[&'a Card]) -> (Vec<&'a Card>, Vec<Law<'a>>) {
     let with = |reach| notes.iter().copied().filter(move |note| world.reach(note) == reach);
     let law = |card| Some((card, laws::line(card, &world.config().learning)?));
-    let mut laws: Vec<Law<'_>> = with(Reach::Always).filter_map(law).collect();
+    let mut laws: Vec<Law<'_>> = with(Visibility::Always).filter_map(law).collect();
     laws.sort_by_key(|(card, _)| (card.scope, &card.path));
-    (with(Reach::WhenRelevant).collect(), laws)
+    (with(Visibility::WhenRelevant).collect(), laws)
 }
 
 fn inventory(heeded: &[&Card]) -> String {

@@ -3,18 +3,18 @@
 use jiff::SignedDuration;
 use wont_core::briefing::{Unmet, Work};
 use wont_core::event::{Event, EventKind};
-use wont_core::ground::Ground;
-use wont_core::judge::{Occasion, RuleBook};
+use wont_core::judge::{EventAnalysis, RuleBook};
+use wont_core::machine::Machine;
 use wont_core::mutes::Mutes;
 use wont_core::outcome::Outcome;
-use wont_core::respond::{Setting, left_undone};
+use wont_core::respond::{RuleContext, left_undone};
 use wont_core::session::Session;
 use wont_core::world::World;
 use wont_guards::Guards;
 use wont_guards::unfinished::uncommitted_files;
 use wont_store::ledger::Ledger;
 
-use crate::live::Live;
+use crate::live::LiveWorld;
 use crate::process;
 use crate::sessions::{idle, is_over};
 
@@ -26,7 +26,7 @@ type Earlier = (String, Session);
 
 /// The session's own work in progress, or else that of the last one on this branch that is over,
 /// with what is still open from those before it.
-pub fn work(world: &Live<'_>, start: &Event, mutes: &Mutes) -> Option<Work> {
+pub fn work(world: &LiveWorld<'_>, start: &Event, mutes: &Mutes) -> Option<Work> {
     if world.session().has_work() {
         return Some(Work::new(world.session(), true, undone(world, start, mutes)));
     }
@@ -48,7 +48,7 @@ pub fn work(world: &Live<'_>, start: &Event, mutes: &Mutes) -> Option<Work> {
 
 /// The last one that worked on this branch in this worktree, and then those that ran beside it or
 /// that were open at its start. So a start reads few ledgers, however long work has been left.
-fn earlier_sessions(world: &Live<'_>, start: &Event) -> Vec<Earlier> {
+fn earlier_sessions(world: &LiveWorld<'_>, start: &Event) -> Vec<Earlier> {
     let (app, parent) = (world.app, process::parent());
     let branch = start.branch.as_deref().unwrap_or_default();
     let mut sessions: Vec<Earlier> = Vec::new();
@@ -80,7 +80,7 @@ fn earlier_sessions(world: &Live<'_>, start: &Event) -> Vec<Earlier> {
 }
 
 /// A folder that is gone may have been moved here, or have been a worktree of this branch.
-fn ran_here(world: &Live<'_>, session: &Session) -> bool {
+fn ran_here(world: &LiveWorld<'_>, session: &Session) -> bool {
     let mut roots: Vec<_> = session.written.keys().map(|place| &place.root).collect();
     roots.dedup();
     roots.is_empty() || roots.iter().any(|root| *root == world.root() || !root.exists())
@@ -88,7 +88,7 @@ fn ran_here(world: &Live<'_>, session: &Session) -> bool {
 
 /// The latest session after each earlier one that left files uncommitted or tests failing, and the
 /// ids of all that did.
-fn what_is_open(world: &Live<'_>, sessions: &[Earlier]) -> (Session, Vec<String>) {
+fn what_is_open(world: &LiveWorld<'_>, sessions: &[Earlier]) -> (Session, Vec<String>) {
     let mut open = sessions[0].1.clone();
     let all = sessions[1..].iter().fold(open.clone(), |later, (_, session)| later.after(session));
     let uncommitted = uncommitted_files(&world.as_seen_by(&all)).unwrap_or_default();
@@ -116,11 +116,11 @@ fn what_is_open(world: &Live<'_>, sessions: &[Earlier]) -> (Session, Vec<String>
 }
 
 /// What the stop rules would find unmet if the world's session stopped now.
-fn undone(world: &Live<'_>, start: &Event, mutes: &Mutes) -> Vec<Unmet> {
+fn undone(world: &LiveWorld<'_>, start: &Event, mutes: &Mutes) -> Vec<Unmet> {
     let stop = start.with_kind(EventKind::Stop { reply: String::new(), held: false, busy: false });
     let book: RuleBook = world.app.notes.rules();
     left_undone(
-        &Occasion::new(&stop, world, &Guards),
-        &Setting { book: &book, mutes, attended: true, can_record: true },
+        &EventAnalysis::new(&stop, world, &Guards),
+        &RuleContext { book: &book, mutes, attended: true, can_record: true },
     )
 }

@@ -3,19 +3,19 @@
 use anyhow::Result;
 use serde::Serialize;
 use wont_core::event::{Edit, EventKind, FileEdit, Prior, ToolAction, ToolCall};
-use wont_core::judge::{Breach, Finding, Occasion, RuleBook, Verdict, judge};
+use wont_core::judge::{Breach, EventAnalysis, Finding, RuleBook, Verdict, judge};
 use wont_core::mutes::Mutes;
 use wont_core::note::{Card, Scope};
 use wont_core::spec::Action;
 use wont_guards::Guards;
 
 use crate::app::App;
-use crate::live::Live;
+use crate::live::LiveWorld;
 use crate::neighbours;
 
 /// A call as a person or the agent describes it.
 #[derive(Debug)]
-pub enum Question {
+pub enum ProposedCall {
     Run(String),
     Write { path: String, content: String },
     Read(String),
@@ -51,21 +51,21 @@ pub struct Reason {
 }
 
 /// Rules about order are judged against `session`, by default the current or latest one.
-pub fn check(app: &App, question: Question, session: Option<&str>) -> Result<Explanation> {
+pub fn check(app: &App, question: ProposedCall, session: Option<&str>) -> Result<Explanation> {
     let ledger = app.find_ledger(session)?;
     let id = ledger.as_ref().map(|ledger| ledger.session_id().to_owned()).unwrap_or_default();
     let session = ledger.map(|ledger| ledger.peek()).unwrap_or_default();
-    let world = Live::of_session(app, &session);
+    let world = LiveWorld::of_session(app, &session);
     world.catalog();
     let book = app.notes.rules();
     let mutes = app.notes.mutes().in_session(if session.ended { "" } else { &id });
     let event = app.event(&id, question.into_event(app));
-    let occasion = Occasion::new(&event, &world, &Guards);
+    let analysis = EventAnalysis::new(&event, &world, &Guards);
 
     let (mut notes, mut muted, mut undecided) = (Vec::new(), Vec::new(), Vec::new());
     let mut take =
-        |book: &RuleBook, occasion: &Occasion<'_>, mutes: &Mutes, project: Option<&str>| {
-            for Verdict { card, finding } in judge(book, occasion, Card::is_active) {
+        |book: &RuleBook, analysis: &EventAnalysis<'_>, mutes: &Mutes, project: Option<&str>| {
+            for Verdict { card, finding } in judge(book, analysis, Card::is_active) {
                 match finding {
                     Finding::Broken(breaches) => match Reason::of(card, breaches, mutes, project) {
                         Some(reason) => notes.push(reason),
@@ -76,10 +76,10 @@ pub fn check(app: &App, question: Question, session: Option<&str>) -> Result<Exp
                 }
             }
         };
-    take(&book, &occasion, &mutes, None);
-    neighbours::each(app, &occasion, |it| take(it.book, it.occasion, it.mutes, Some(it.name)));
+    take(&book, &analysis, &mutes, None);
+    neighbours::each(app, &analysis, |it| take(it.book, it.analysis, it.mutes, Some(it.name)));
     notes.sort_by_key(|reason| std::cmp::Reverse(reason.action));
-    let unreadable = occasion.obstacle().map(ToString::to_string);
+    let unreadable = analysis.obstacle().map(ToString::to_string);
     let strictest =
         notes.first().map(|reason| reason.action).max(unreadable.is_some().then_some(Action::Ask));
     let verdict = strictest.map_or("pass".to_owned(), |action| action.to_string());
@@ -105,7 +105,7 @@ impl Reason {
     }
 }
 
-impl Question {
+impl ProposedCall {
     fn into_event(self, app: &App) -> EventKind {
         let absolute = |path: &str| wont_shell::absolute(&app.cwd, path);
         let (tool, action) = match self {

@@ -3,7 +3,7 @@
 use anyhow::{Context, Result};
 use serde::Serialize;
 use wont_core::event::{Edit, EventKind, FileEdit, Prior, ToolAction, ToolCall};
-use wont_core::judge::{Finding, Occasion, Verdict, judge};
+use wont_core::judge::{EventAnalysis, Finding, Verdict, judge};
 use wont_core::note::Card;
 use wont_core::rule::{Check, Trigger};
 use wont_core::spec::Action;
@@ -11,10 +11,10 @@ use wont_guards::Guards;
 use wont_shell::Host;
 
 use crate::app::App;
-use crate::live::Live;
+use crate::live::LiveWorld;
 
 #[derive(Serialize)]
-pub struct Report {
+pub struct DiffReport {
     pub passes: bool,
     pub files: usize,
     pub findings: Vec<Objection>,
@@ -39,9 +39,9 @@ struct Changed {
     is_renamed: bool,
 }
 
-pub fn check(app: &App, base: &str) -> Result<Report> {
+pub fn check(app: &App, base: &str) -> Result<DiffReport> {
     let root = &app.project.root;
-    let world = Live::new(app);
+    let world = LiveWorld::new(app);
     let (book, mutes) = (app.notes.rules(), app.notes.mutes().in_session(""));
     let changed = changed_files(app, base)?;
     let (mut files, mut findings, mut unchecked) = (changed.len(), Vec::new(), Vec::new());
@@ -69,7 +69,7 @@ pub fn check(app: &App, base: &str) -> Result<Report> {
         };
         let event = app.event("", EventKind::Before { call });
         for Verdict { card, finding } in
-            judge(&book, &Occasion::new(&event, &world, &Guards), is_about_content)
+            judge(&book, &EventAnalysis::new(&event, &world, &Guards), is_about_content)
         {
             let Finding::Broken(mut breaches) = finding else { continue };
             breaches.retain(|breach| !mutes.silence(&card.id, Some(&breach.target)));
@@ -83,7 +83,7 @@ pub fn check(app: &App, base: &str) -> Result<Report> {
         }
     }
     let passes = findings.iter().all(|finding| finding.action == Action::Tell);
-    Ok(Report { passes, files, findings, unchecked })
+    Ok(DiffReport { passes, files, findings, unchecked })
 }
 
 /// A rule on which files the agent may touch, or on the order of its work, says nothing of a

@@ -8,7 +8,7 @@ use jiff::{Timestamp, ToSpan};
 use serde::Serialize;
 use wont_core::event::EventKind;
 use wont_core::note::{Card, Kind, Scope, Status};
-use wont_core::rhythm::journal::{Deeds, Entry};
+use wont_core::rhythm::journal::{Entry, WorkDone};
 use wont_core::rhythm::tasks::{self, Rank};
 use wont_store::{Database, Project};
 
@@ -40,7 +40,7 @@ pub struct Part {
     pub summaries: Vec<Item>,
     pub sessions: Vec<Entry>,
     #[serde(flatten)]
-    pub deeds: Deeds,
+    pub deeds: WorkDone,
     pub learned: Vec<Item>,
     pub finished: Vec<Finished>,
     /// The first to do first.
@@ -126,7 +126,7 @@ fn period(
         }
         Some(day) => day.parse().or_else(|_| {
             let about = recall::period_on(app.today(), day)
-                .map_err(|mend| anyhow!("`{day}` is no day; {mend}"))?;
+                .map_err(|fix| anyhow!("`{day}` is no day; {fix}"))?;
             anyhow::Ok(if request.week.is_some() {
                 about.last
             } else {
@@ -162,7 +162,7 @@ fn last_prompt_before(
 
 fn part(app: &App, database: &Database, period: &Period, is_current: bool) -> Result<Part> {
     let sessions = journal::within(app, database, &period.time)?;
-    let mut deeds = Deeds::default();
+    let mut deeds = WorkDone::default();
     sessions.iter().for_each(|entry| deeds.add(&entry.deeds));
     let cards = app.notes.catalog().cards;
     // Global notes are listed once.

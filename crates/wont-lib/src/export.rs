@@ -32,7 +32,7 @@ impl Plan {
         let shared = app.notes.folder(Scope::Shared);
         if let Some(broken) = catalog.broken.iter().find(|it| it.path.starts_with(shared)) {
             bail!(
-                "{} is broken, and would drop out of the block; mend it first",
+                "{} is broken, and would drop out of the block; fix it first",
                 broken.path.display()
             );
         }
@@ -165,6 +165,6 @@ fn find_block(text: &str) -> Result<Option<Range<usize>>> {
     match &markers[..] {
         [] => Ok(None),
         [(BEGIN, first), (END, last)] => Ok(Some(first.start..last.end)),
-        _ => bail!("it must have one `{BEGIN}` and then one `{END}`; mend them, or take both out"),
+        _ => bail!("it must have one `{BEGIN}` and then one `{END}`; fix them, or take both out"),
     }
 }

@@ -6,12 +6,12 @@ use serde::Serialize;
 use wont_core::secrets::redact;
 
 #[derive(Serialize)]
-pub struct Check {
+pub struct Diagnosis {
     pub part: &'static str,
     pub state: State,
     pub finding: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub mend: Option<String>,
+    #[serde(rename = "mend", skip_serializing_if = "Option::is_none")]
+    pub fix: Option<String>,
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
@@ -24,20 +24,20 @@ pub enum State {
     Fault,
 }
 
-impl Check {
+impl Diagnosis {
     /// The report is meant for pasting into an issue, and a finding may quote a file.
     pub(crate) fn new(part: &'static str, state: State, finding: impl fmt::Display) -> Self {
-        Self { part, state, finding: redact(&finding.to_string()).into_owned(), mend: None }
+        Self { part, state, finding: redact(&finding.to_string()).into_owned(), fix: None }
     }
 
-    pub(crate) fn mend(self, mend: impl fmt::Display) -> Self {
-        Self { mend: Some(mend.to_string()), ..self }
+    pub(crate) fn fix(self, fix: impl fmt::Display) -> Self {
+        Self { fix: Some(fix.to_string()), ..self }
     }
 }
 
-impl fmt::Display for Check {
+impl fmt::Display for Diagnosis {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         write!(out, "{}: {}", self.part, self.finding)?;
-        self.mend.iter().try_for_each(|mend| write!(out, "; {mend}"))
+        self.fix.iter().try_for_each(|fix| write!(out, "; {fix}"))
     }
 }

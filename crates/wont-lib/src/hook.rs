@@ -3,19 +3,19 @@
 use wont_core::advice::Once;
 use wont_core::config::Profile;
 use wont_core::event::{CallStatus, Event, EventKind, ToolAction};
-use wont_core::judge::Occasion;
+use wont_core::judge::EventAnalysis;
 use wont_core::mutes::Mutes;
 use wont_core::respond::{Response, was_said};
 
 use crate::app::App;
-use crate::live::Live;
+use crate::live::LiveWorld;
 
 /// An event in its surroundings.
 pub struct Hook<'a> {
     pub app: &'a App,
     pub event: &'a Event,
-    pub world: &'a Live<'a>,
-    pub occasion: &'a Occasion<'a>,
+    pub world: &'a LiveWorld<'a>,
+    pub analysis: &'a EventAnalysis<'a>,
     pub mutes: &'a Mutes,
     /// What the rules have made of it.
     pub verdict: &'a Response,
@@ -40,6 +40,6 @@ impl Hook<'_> {
     }
 
     pub fn was_said(&self, once: &Once) -> bool {
-        was_said(self.occasion, once)
+        was_said(self.analysis, once)
     }
 }

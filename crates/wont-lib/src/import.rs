@@ -12,10 +12,10 @@ use wont_core::text::{count, some_of};
 use wont_store::files;
 
 use crate::app::App;
-use crate::live::Live;
+use crate::live::LiveWorld;
 
 #[derive(Debug, Default, Serialize)]
-pub struct Report {
+pub struct ImportReport {
     pub dry_run: bool,
     pub sources: Vec<Source>,
 }
@@ -43,9 +43,9 @@ pub struct Imported {
 }
 
 /// Reads the named folders or, without any, the tools' usual places.
-pub fn import(app: &App, folders: &[PathBuf], dry_run: bool) -> Result<Report> {
+pub fn import(app: &App, folders: &[PathBuf], dry_run: bool) -> Result<ImportReport> {
     let _step = app.step("Importing");
-    let mut report = Report { dry_run, ..Report::default() };
+    let mut report = ImportReport { dry_run, ..ImportReport::default() };
     // Items by the project that they belong to, each with the place of its source in the report.
     let mut homes: BTreeMap<Option<PathBuf>, Vec<(usize, Item)>> = BTreeMap::new();
     for (place, Found { tool, folder, items, skipped }) in
@@ -82,7 +82,7 @@ pub fn offer(app: &App) -> Option<String> {
 }
 
 fn find(app: &App, folders: &[PathBuf]) -> Result<Vec<Found>> {
-    let machine = Live::new(app);
+    let machine = LiveWorld::new(app);
     let places = Places {
         project: app.project.root.clone(),
         origin: wont_git::query(&app.project.root, &["config", "--get", "remote.origin.url"])
@@ -111,7 +111,12 @@ fn find(app: &App, folders: &[PathBuf]) -> Result<Vec<Found>> {
 }
 
 /// One commit a project, which `wont undo` takes back there.
-fn bring_in(app: &App, scope: Scope, items: Vec<(usize, Item)>, report: &mut Report) -> Result<()> {
+fn bring_in(
+    app: &App,
+    scope: Scope,
+    items: Vec<(usize, Item)>,
+    report: &mut ImportReport,
+) -> Result<()> {
     let mut editor = (!report.dry_run).then(|| app.notes.editor()).transpose()?;
     editor.iter_mut().for_each(|editor| editor.kind = wont_store::notes::ChangeKind::UndoOffered);
     let catalog = app.notes.catalog();

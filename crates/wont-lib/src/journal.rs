@@ -10,10 +10,10 @@ use jiff::tz::TimeZone;
 use serde::Serialize;
 use wont_core::event::{Event, EventKind};
 use wont_core::note::{Card, Kind, Scope};
-use wont_core::rhythm::journal::{Deeds, Entry, NAME};
+use wont_core::rhythm::journal::{Entry, NAME, WorkDone};
 use wont_core::text::excerpt;
 use wont_store::Database;
-use wont_store::history::Session;
+use wont_store::history::StoredSession;
 
 use crate::app::App;
 use crate::ingest;
@@ -74,7 +74,7 @@ pub fn within(app: &App, database: &Database, time: &Range<Timestamp>) -> Result
     Ok(entries)
 }
 
-fn entry(app: &App, session: &Session, events: &[Event]) -> Option<Entry> {
+fn entry(app: &App, session: &StoredSession, events: &[Event]) -> Option<Entry> {
     Entry::of(&session.id, crate::sessions::world_of(app, session), events)
 }
 
@@ -122,7 +122,7 @@ pub fn summary_id(day: Date) -> String {
 }
 
 /// The notes that were saved or changed in that time, the latest first.
-pub fn learned<'a>(notes: &[&'a Card], deeds: &Deeds, time: &Range<Timestamp>) -> Vec<&'a Card> {
+pub fn learned<'a>(notes: &[&'a Card], deeds: &WorkDone, time: &Range<Timestamp>) -> Vec<&'a Card> {
     let seconds = time.start.as_second()..time.end.as_second();
     // A checkout dates a repository's notes anew.
     let is_new = |note: &Card| {

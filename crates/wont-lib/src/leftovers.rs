@@ -10,7 +10,7 @@ use wont_store::notes::Archive;
 use wont_store::{database, files};
 
 use crate::app::App;
-use crate::setup::Seat;
+use crate::setup::ClientSetup;
 
 /// No write of Wont's takes this long.
 const STALE_AFTER: Duration = Duration::from_secs(3600);
@@ -20,7 +20,7 @@ const OF_THE_INDEX: &str = ".tmp";
 /// Wherever Wont replaces files, among them the project and the agents' settings.
 pub fn find(app: &App) -> Vec<PathBuf> {
     let mut folders = vec![app.project.root.clone(), app.client.config_folder().to_owned()];
-    folders.extend(Seat::all(app, None).into_iter().map(|seat| seat.folder));
+    folders.extend(ClientSetup::all(app, None).into_iter().map(|setup| setup.folder));
     let deep = [app.folders.cache.clone(), app.folders.binaries(), app.project.shared_folder()];
     let mut stale: Vec<_> = (folders.iter().flat_map(|folder| within(folder, 1)))
         .chain(deep.iter().flat_map(|folder| within(folder, usize::MAX)))

@@ -12,19 +12,19 @@ use wont_agents::{GUESTS, Guest, claude};
 use wont_core::advice::Once;
 use wont_core::config::{Config, Profile};
 use wont_core::event::{Purpose, ToolCall};
-use wont_core::ground::{Ground, digest_of};
+use wont_core::machine::{Machine, digest_of};
 use wont_core::mutes::Mutes;
 use wont_core::note::{Card, Scope};
 use wont_core::place::Place;
 use wont_core::session::Session;
-use wont_core::standing::{Reach, Standing};
+use wont_core::standing::{Standing, Visibility};
 use wont_core::world::{Owner, World};
 use wont_git::Worktree;
 use wont_shell::{FileKind, Host, Invocation};
 use wont_store::ledger::{Ledger, ProjectState};
 use wont_store::notes::{BrokenNote, Catalog};
 use wont_store::snapshot::Snapshot;
-use wont_store::{files, pulse, status};
+use wont_store::{files, last_run, status};
 
 use crate::app::App;
 
@@ -35,7 +35,7 @@ const WEEK: SignedDuration = SignedDuration::from_hours(7 * 24);
 
 static NO_SESSION: LazyLock<Session> = LazyLock::new(Session::default);
 
-pub struct Live<'a> {
+pub struct LiveWorld<'a> {
     pub app: &'a App,
     past: Past<'a>,
     catalog: Rc<OnceCell<Catalog>>,
@@ -54,7 +54,7 @@ enum Past<'a> {
     Nothing,
 }
 
-impl<'a> Live<'a> {
+impl<'a> LiveWorld<'a> {
     /// Outside any session.
     pub fn new(app: &'a App) -> Self {
         let (catalog, snapshot, project_state) = Default::default();
@@ -79,11 +79,11 @@ impl<'a> Live<'a> {
     }
 
     /// The same machine, as another session would see it.
-    pub fn as_seen_by<'b>(&'b self, session: &'b Session) -> Live<'b> {
-        Live {
+    pub fn as_seen_by<'b>(&'b self, session: &'b Session) -> LiveWorld<'b> {
+        LiveWorld {
             catalog: self.catalog.clone(),
             snapshot: self.snapshot.clone(),
-            ..Live::of_session(self.app, session)
+            ..LiveWorld::of_session(self.app, session)
         }
     }
 
@@ -120,7 +120,7 @@ impl<'a> Live<'a> {
         self.catalog().active().filter(|note| !mutes.silence(&note.id, None)).collect()
     }
 
-    pub fn reach(&self, note: &Card) -> Reach {
+    pub fn reach(&self, note: &Card) -> Visibility {
         self.snapshot().standings.of(note, &self.app.config.learning).reach
     }
 
@@ -131,7 +131,7 @@ impl<'a> Live<'a> {
     }
 }
 
-impl Host for Live<'_> {
+impl Host for LiveWorld<'_> {
     fn home(&self) -> Option<&Path> {
         Some(&self.app.folders.home)
     }
@@ -194,7 +194,7 @@ impl Host for Live<'_> {
     }
 }
 
-impl Ground for Live<'_> {
+impl Machine for LiveWorld<'_> {
     fn root(&self) -> &Path {
         &self.app.project.root
     }
@@ -232,7 +232,7 @@ impl Ground for Live<'_> {
     }
 }
 
-impl World for Live<'_> {
+impl World for LiveWorld<'_> {
     fn config(&self) -> &Config {
         &self.app.config
     }
@@ -351,7 +351,7 @@ impl World for Live<'_> {
             Once::Project { topic, value } => {
                 self.project_state().said.get(topic).is_some_and(|said| said.value == *value)
             }
-            Once::Week(name) => pulse::last(&self.app.folders, name)
+            Once::Week(name) => last_run::last(&self.app.folders, name)
                 .is_some_and(|then| now.duration_since(then).abs() < WEEK),
             Once::Rule(_) | Once::Context(_) | Once::Session(_) => false,
         }

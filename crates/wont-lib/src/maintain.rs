@@ -6,17 +6,17 @@ use anyhow::Result;
 use serde::Serialize;
 use wont_core::config::Profile;
 use wont_core::learning::days_between;
-use wont_store::{Database, pulse};
+use wont_store::{Database, last_run};
 
 use crate::app::App;
 use crate::learning::tending::{self, Acts};
-use crate::learning::{Survey, diary, study};
+use crate::learning::{NotesWithEvidence, diary, study};
 use crate::{ingest, questions};
 
-const PULSE: &str = "maintain";
+const JOB_NAME: &str = "maintain";
 
 #[derive(Debug, Default, Serialize)]
-pub struct Report {
+pub struct UpkeepReport {
     /// By project, for those where anything changed.
     pub changes: BTreeMap<String, Acts>,
     /// The items of this project's review that call for the user.
@@ -26,7 +26,7 @@ pub struct Report {
 /// For the background job: upkeep once a day, and in between only what the hooks read of it.
 pub fn maintain_if_due(app: &App) -> Result<()> {
     let now = app.now();
-    if pulse::last(&app.folders, PULSE)
+    if last_run::last(&app.folders, JOB_NAME)
         .is_none_or(|last| days_between(last.min(now), last.max(now)) > 0)
     {
         maintain(app)?;
@@ -36,16 +36,16 @@ pub fn maintain_if_due(app: &App) -> Result<()> {
     Ok(())
 }
 
-pub fn maintain(app: &App) -> Result<Report> {
+pub fn maintain(app: &App) -> Result<UpkeepReport> {
     let _step = app.step("Weighing the evidence");
-    pulse::record(&app.folders, PULSE, app.now());
+    last_run::record(&app.folders, JOB_NAME, app.now());
     ingest::holding_history(app, |database| {
         let others = database.projects()?.into_iter().filter(|id| *id != app.project.id);
         let others =
             others.map(|id| app.of_other_project(database, id)).collect::<Result<Vec<_>>>()?;
         let learns = |app: &&App| app.config.profile > Profile::Minimal;
         let projects: Vec<&App> = others.iter().chain([app]).filter(learns).collect();
-        let mut report = Report::default();
+        let mut report = UpkeepReport::default();
         tend(app, &projects, database, &mut report)?;
         for project in projects {
             // This project comes last.
@@ -56,21 +56,28 @@ pub fn maintain(app: &App) -> Result<Report> {
 }
 
 /// Each step is done for all projects before the next, since a lesson's evidence may lie in another.
-fn tend(app: &App, projects: &[&App], database: &Database, report: &mut Report) -> Result<()> {
+fn tend(
+    app: &App,
+    projects: &[&App],
+    database: &Database,
+    report: &mut UpkeepReport,
+) -> Result<()> {
     for project in projects {
         study::ledgers(project, database, &project.notes.catalog())?;
         study::history(project, database)?;
         study::git_log(project, database)?;
         crate::health::refresh(project, database)?;
-        diary::study(&Survey::take(project, database)?)?;
+        diary::study(&NotesWithEvidence::take(project, database)?)?;
         report.add(project, tending::apply(project, database, tending::add_notes)?);
-        study::newcomers(&Survey::take(project, database)?)?;
+        study::newcomers(&NotesWithEvidence::take(project, database)?)?;
     }
     // Tending changes which lessons are active, and so what they say of each other.
     for _ in 0..2 {
-        let surveys =
-            projects.iter().map(|it| Survey::take(it, database)).collect::<Result<Vec<_>>>()?;
-        let lessons: Vec<_> = surveys.iter().flat_map(Survey::known_lessons).collect();
+        let surveys = projects
+            .iter()
+            .map(|it| NotesWithEvidence::take(it, database))
+            .collect::<Result<Vec<_>>>()?;
+        let lessons: Vec<_> = surveys.iter().flat_map(NotesWithEvidence::known_lessons).collect();
         surveys.iter().try_for_each(|survey| study::relations(survey, &lessons))?;
         for project in projects {
             report.add(project, tending::apply(project, database, tending::tend_notes)?);
@@ -81,7 +88,7 @@ fn tend(app: &App, projects: &[&App], database: &Database, report: &mut Report) 
 
 /// Hands the hooks what the evidence has come to, and returns how many items wait for the user.
 pub fn publish(app: &App, database: &Database) -> Result<usize> {
-    let survey = Survey::take(app, database)?;
+    let survey = NotesWithEvidence::take(app, database)?;
     let mut standings = survey.standings();
     standings.waiting = questions::waiting(&survey)?;
     let waiting = standings.waiting;
@@ -89,7 +96,7 @@ pub fn publish(app: &App, database: &Database) -> Result<usize> {
     Ok(waiting)
 }
 
-impl Report {
+impl UpkeepReport {
     fn add(&mut self, project: &App, acts: Acts) {
         for (act, ids) in acts {
             self.changes

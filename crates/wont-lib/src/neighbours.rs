@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use wont_core::event::EventKind;
-use wont_core::judge::{Occasion, RuleBook};
+use wont_core::judge::{EventAnalysis, RuleBook};
 use wont_core::mutes::Mutes;
 use wont_core::session::Session;
 use wont_core::world::World;
@@ -14,23 +14,23 @@ use wont_store::project::worktree_of;
 use wont_store::{Project, files};
 
 use crate::app::App;
-use crate::live::Live;
+use crate::live::LiveWorld;
 
 /// Another project, as the call meets it.
 pub struct Neighbour<'a> {
     pub name: &'a str,
-    pub occasion: &'a Occasion<'a>,
+    pub analysis: &'a EventAnalysis<'a>,
     /// Its private and shared rules. The global and built-in ones have had their say.
     pub book: &'a RuleBook,
     pub mutes: &'a Mutes,
 }
 
 /// Visits each other project with rules in which the call runs, reads or writes.
-pub fn each(app: &App, occasion: &Occasion<'_>, mut visit: impl FnMut(Neighbour<'_>)) {
-    if !matches!(occasion.event.kind, EventKind::Before { .. }) {
+pub fn each(app: &App, analysis: &EventAnalysis<'_>, mut visit: impl FnMut(Neighbour<'_>)) {
+    if !matches!(analysis.event.kind, EventKind::Before { .. }) {
         return;
     }
-    for project in reached(app, occasion) {
+    for project in reached(app, analysis) {
         let other = app.in_project(project);
         // No prompt of this session has looked for notes that were changed there by hand.
         other.notes.catalog();
@@ -38,22 +38,22 @@ pub fn each(app: &App, occasion: &Occasion<'_>, mut visit: impl FnMut(Neighbour<
         if book.is_empty() {
             continue;
         }
-        let session = seen_from(&other, app, occasion.world.session());
-        let world = Live::of_session(&other, &session).into_neighbour();
+        let session = seen_from(&other, app, analysis.world.session());
+        let world = LiveWorld::of_session(&other, &session).into_neighbour();
         visit(Neighbour {
             name: other.project.name(),
-            occasion: &Occasion::new(occasion.event, &world, &Guards),
+            analysis: &EventAnalysis::new(analysis.event, &world, &Guards),
             book: &book,
-            mutes: &other.notes.mutes().in_session(&occasion.event.session),
+            mutes: &other.notes.mutes().in_session(&analysis.event.session),
         });
     }
 }
 
-fn reached(app: &App, occasion: &Occasion<'_>) -> Vec<Project> {
-    let written = occasion.writes().iter().map(|write| &write.place);
+fn reached(app: &App, analysis: &EventAnalysis<'_>) -> Vec<Project> {
+    let written = analysis.writes().iter().map(|write| &write.place);
     let mut folders: BTreeSet<_> =
-        written.chain(occasion.reads()).map(|it| it.absolute()).collect();
-    for command in &occasion.script().commands {
+        written.chain(analysis.reads()).map(|it| it.absolute()).collect();
+    for command in &analysis.script().commands {
         let folder = Git::read(command).map_or_else(|| command.cwd.clone(), |git| git.folder);
         folders.insert(if folder == app.project.root { folder } else { files::resolve(&folder) });
     }
@@ -67,6 +67,6 @@ fn reached(app: &App, occasion: &Occasion<'_>) -> Vec<Project> {
 
 /// What the session has done, as far as that lies in the other project.
 fn seen_from(other: &App, own: &App, session: &Session) -> Session {
-    let world = Live::new(other);
+    let world = LiveWorld::new(other);
     session.within(&own.project.root, &|path: &Path| world.place(path))
 }

@@ -1,4 +1,4 @@
-//! `wont project`: which checkouts are one project, and mending a wrong guess.
+//! `wont project`: which checkouts are one project, and fixing a wrong guess.
 
 use std::path::{Path, PathBuf};
 
@@ -10,7 +10,7 @@ use wont_search::{Index, Indexes};
 use wont_store::ledger::Ledger;
 use wont_store::notes::Archive;
 use wont_store::project::{Members, Regrouping};
-use wont_store::sync::Turn;
+use wont_store::sync::SyncLock;
 use wont_store::{Database, Project, files};
 
 use crate::app::App;
@@ -22,7 +22,7 @@ pub struct Overview {
     pub name: String,
     #[serde(flatten)]
     pub members: Members,
-    /// What may be wrong with it, and the mend.
+    /// What may be wrong with it, and the fix.
     pub doubt: Option<String>,
 }
 
@@ -114,7 +114,7 @@ pub fn split(app: &App, notes: &[String]) -> Result<String> {
 /// command finishes the work.
 fn regroup(app: &App, regrouping: &Regrouping, notes: &[PathBuf]) -> Result<usize> {
     let _step = app.step("Moving notes and sessions");
-    let _turn = Turn::take(&app.folders)?;
+    let _turn = SyncLock::take(&app.folders)?;
     let Regrouping { from, to, .. } = regrouping;
     ingest::holding_history(app, |database| {
         let sessions = going_sessions(app, database, regrouping)?;

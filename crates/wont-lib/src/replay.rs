@@ -6,26 +6,26 @@ use rayon::prelude::*;
 use serde::Serialize;
 use wont_core::gitignore::Gitignore;
 use wont_core::note::Card;
-use wont_core::replay::{Example, Replay, Sitting, Totals, Trend};
-use wont_core::world::Detached;
+use wont_core::replay::{Example, Replay, SessionBreaks, Totals, Trend};
+use wont_core::world::DetachedWorld;
 use wont_store::database::Database;
 use wont_store::files;
-use wont_store::history::Session;
+use wont_store::history::StoredSession;
 
 use crate::app::App;
 use crate::ingest;
 use crate::sessions::world_of;
 
 #[derive(Debug, Serialize)]
-pub struct Report {
+pub struct ReplayReport {
     pub sessions: usize,
     pub tool_calls: usize,
     /// In the order given.
-    pub rules: Vec<Record>,
+    pub rules: Vec<ReplayedRule>,
 }
 
 #[derive(Debug, Default, Serialize)]
-pub struct Record {
+pub struct ReplayedRule {
     pub id: String,
     pub text: String,
     pub chances: usize,
@@ -39,25 +39,29 @@ pub struct Record {
     pub trend: Option<Trend>,
     pub examples: Vec<Example>,
     #[serde(skip)]
-    pub sittings: Vec<Sitting>,
+    pub session_breaks: Vec<SessionBreaks>,
 }
 
 /// Each rule is counted from its own time, if it has one.
-pub fn replay(app: &App, rules: &[(Card, Option<Timestamp>)]) -> Result<Report> {
+pub fn replay(app: &App, rules: &[(Card, Option<Timestamp>)]) -> Result<ReplayReport> {
     let _step = app.step("Replaying the rules");
     ingest::with_history(app, |database| play(app, rules, database))
 }
 
-fn play(app: &App, rules: &[(Card, Option<Timestamp>)], database: &Database) -> Result<Report> {
+fn play(
+    app: &App,
+    rules: &[(Card, Option<Timestamp>)],
+    database: &Database,
+) -> Result<ReplayReport> {
     let (sessions, open) = (database.sessions(&app.project.id)?, database.opener());
     let replay = Replay::new(rules, &wont_guards::Guards);
     let ignored = files::read_text(&app.project.root.join(".gitignore"))
         .ok()
         .and_then(|text| Gitignore::parse(&text));
-    let play = |share: &[Session]| {
+    let play = |share: &[StoredSession]| {
         let database = open()?;
         share.iter().try_fold(Totals::default(), |totals, session| {
-            let world = Detached { ignored: ignored.clone(), ..world_of(app, session) };
+            let world = DetachedWorld { ignored: ignored.clone(), ..world_of(app, session) };
             anyhow::Ok(totals.merge(replay.play(world, database.events(&session.id)?)))
         })
     };
@@ -67,7 +71,7 @@ fn play(app: &App, rules: &[(Card, Option<Timestamp>)], database: &Database) -> 
         sessions.par_chunks(share).map(play).try_reduce(Totals::default, |a, b| Ok(a.merge(b)))?;
     let record = |(place, (card, _)): (usize, &(Card, _))| {
         let tally = totals.tallies.remove(&place).unwrap_or_default();
-        Record {
+        ReplayedRule {
             id: card.id.clone(),
             text: card.summary.clone(),
             chances: tally.chances,
@@ -76,10 +80,10 @@ fn play(app: &App, rules: &[(Card, Option<Timestamp>)], database: &Database) -> 
             unknown: tally.unknown,
             sessions: tally.sessions(),
             trend: tally.trend(),
-            sittings: tally.sittings(),
+            session_breaks: tally.session_breaks(),
             examples: tally.examples,
         }
     };
     let rules = rules.iter().enumerate().map(record).collect();
-    Ok(Report { sessions: totals.sessions, tool_calls: totals.tool_calls, rules })
+    Ok(ReplayReport { sessions: totals.sessions, tool_calls: totals.tool_calls, rules })
 }

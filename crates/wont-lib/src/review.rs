@@ -5,14 +5,14 @@ use serde::Serialize;
 use wont_store::{Database, files};
 
 use crate::app::App;
-use crate::learning::{self, Survey};
+use crate::learning::{self, NotesWithEvidence};
 use crate::maintain;
 use crate::questions::{Answer, Item, Question, open_items};
 
 const ITEMS_A_DIGEST: usize = 10;
 
 #[derive(Debug, Serialize)]
-pub struct Digest {
+pub struct ReviewList {
     pub items: Vec<Question>,
     /// How many more there are.
     pub more: usize,
@@ -24,17 +24,17 @@ pub fn update_evidence(app: &App) -> Result<()> {
 }
 
 /// Brings the evidence up to date, and lists the first items or all.
-pub fn digest(app: &App, all: bool) -> Result<Digest> {
+pub fn digest(app: &App, all: bool) -> Result<ReviewList> {
     // In a sandbox the evidence is as the skill's hook has just left it.
     if !files::is_read_only(&app.folders.data) {
         update_evidence(app)?;
     }
     let database = Database::open_to_read(&app.folders.database())?;
-    let survey = Survey::take(app, &database)?;
+    let survey = NotesWithEvidence::take(app, &database)?;
     let items = open_items(&survey)?;
     let more = if all { 0 } else { items.len().saturating_sub(ITEMS_A_DIGEST) };
     let shown = items.len() - more;
-    Ok(Digest {
+    Ok(ReviewList {
         items: items.into_iter().take(shown).map(Item::into_question).collect::<Result<_>>()?,
         more,
     })
@@ -44,7 +44,7 @@ pub fn digest(app: &App, all: bool) -> Result<Digest> {
 pub fn answer(app: &App, key: &str, answer: Answer<'_>) -> Result<String> {
     let database = Database::open(&app.folders.database())?;
     learning::study_ledgers(app, &database, &app.notes.catalog())?;
-    let survey = Survey::take(app, &database)?;
+    let survey = NotesWithEvidence::take(app, &database)?;
     let item = open_items(&survey)?.into_iter().find(|item| item.key == key);
     let item = item.with_context(|| {
         format!("`{key}` is not waiting for an answer; `wont review` lists what is")

@@ -6,7 +6,7 @@ use anyhow::{Result, bail};
 use jiff::{SignedDuration, Timestamp};
 use wont_core::session::Session;
 use wont_core::text::{count, some_of};
-use wont_core::world::Detached;
+use wont_core::world::DetachedWorld;
 use wont_store::ledger::Ledger;
 use wont_store::{Database, Project, history};
 
@@ -73,7 +73,7 @@ fn looks_like_an_id(name: &str) -> bool {
         && name.chars().all(|c| c.is_ascii_hexdigit() || c == '-')
 }
 
-pub fn find_session(database: &Database, prefix: &str) -> Result<Option<history::Session>> {
+pub fn find_session(database: &Database, prefix: &str) -> Result<Option<history::StoredSession>> {
     let mut found = database.find_sessions(prefix)?;
     found.retain(|session| prefix.len() >= SHORTEST_PREFIX || session.id == prefix);
     if found.len() > 1 {
@@ -92,14 +92,14 @@ pub fn short_id(session: &str) -> &str {
 }
 
 /// The world in which a stored session is played, before its first event.
-pub fn world_of(app: &App, session: &history::Session) -> Detached {
-    Detached {
+pub fn world_of(app: &App, session: &history::StoredSession) -> DetachedWorld {
+    DetachedWorld {
         home: Some(home_of(&session.root).unwrap_or_else(|| app.folders.home.clone())),
         root: session.root.clone(),
         worktrees: Some(wont_agents::claude::WORKTREES.into()),
         purpose_of: Some(wont_agents::purpose_of),
         config: app.config.clone(),
-        ..Detached::default()
+        ..DetachedWorld::default()
     }
 }
 

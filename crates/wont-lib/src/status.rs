@@ -8,7 +8,7 @@ use jiff::Timestamp;
 use serde::Serialize;
 use wont_core::note::{Kind, Scope};
 use wont_core::outcome::Outcome;
-use wont_core::standing::Reach;
+use wont_core::standing::Visibility;
 use wont_core::text::{BYTES_PER_TOKEN, count};
 
 use crate::app::App;
@@ -49,7 +49,7 @@ pub struct Status {
     pub running_subagents: Vec<String>,
     /// The stop rules that were unmet when last judged.
     pub unmet: Vec<String>,
-    pub health: health::Report,
+    pub health: health::HealthReport,
 }
 
 pub fn status(
@@ -64,7 +64,8 @@ pub fn status(
         || catalog.cards.iter().filter(|card| card.is_active() && card.scope != Scope::Builtin);
     let running = session.subagents.iter().filter(|(_, subagent)| subagent.running);
     let standings = app.snapshot().standings;
-    let laws = own().filter(|card| standings.of(card, &app.config.learning).reach == Reach::Always);
+    let laws =
+        own().filter(|card| standings.of(card, &app.config.learning).reach == Visibility::Always);
     Ok(Status {
         project: app.project.id.clone(),
         root: app.project.root.clone(),

@@ -5,7 +5,7 @@ use jiff::SignedDuration;
 use serde::Serialize;
 use wont_core::secrets::redact;
 use wont_core::text::{ago, excerpt};
-use wont_store::sync::{Attendance, Outcome, Settings, Turn};
+use wont_store::sync::{Attendance, Outcome, Settings, SyncLock};
 use wont_store::{Database, files, repairs};
 
 use crate::app::App;
@@ -23,16 +23,16 @@ pub struct Request {
 }
 
 #[derive(Serialize)]
-pub struct Report {
+pub struct SyncReport {
     pub remote: String,
     pub automatic: bool,
     #[serde(flatten)]
     pub outcome: Outcome,
 }
 
-pub fn run(app: &App, request: Request) -> Result<Report> {
+pub fn run(app: &App, request: Request) -> Result<SyncReport> {
     let waiting = app.step("Waiting for another sync or a purge");
-    let turn = Turn::take(&app.folders)?;
+    let turn = SyncLock::take(&app.folders)?;
     drop(waiting);
     let mut settings = match request.remote {
         Some(remote) => {
@@ -74,7 +74,7 @@ pub fn run(app: &App, request: Request) -> Result<Report> {
     result.with_context(|| {
         format!("not in step with {remote}; your notes are safe here, and the next sync catches up")
     })?;
-    Ok(Report { remote, automatic: is_automatic, outcome })
+    Ok(SyncReport { remote, automatic: is_automatic, outcome })
 }
 
 /// For the background job. The next job tries again, so only a trouble that lasts is told.
@@ -93,7 +93,7 @@ pub fn run_if_automatic(app: &App) {
 }
 
 pub fn disconnect(app: &App) -> Result<&'static str> {
-    Turn::take(&app.folders)?.disconnect()?;
+    SyncLock::take(&app.folders)?.disconnect()?;
     Ok("Sync is off. The notes stay here and on the remote.")
 }
 

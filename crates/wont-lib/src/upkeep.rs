@@ -8,7 +8,7 @@ use jiff::SignedDuration;
 use wont_core::event::{Event, EventKind};
 use wont_search::Indexes;
 use wont_store::log::OrLog;
-use wont_store::{Database, Lock, files, pulse, repairs};
+use wont_store::{Database, Lock, files, last_run, repairs};
 
 use crate::app::App;
 use crate::ingest::{self, Request};
@@ -16,12 +16,12 @@ use crate::knowledge::survey;
 use crate::{health, maintain, meaning, process, repair, sensors};
 
 const INTERVAL: SignedDuration = SignedDuration::from_mins(10);
-const PULSE: &str = "job";
+const JOB_NAME: &str = "job";
 
 /// Starts the job when a session ends, and at other quiet moments if it has not run for a while.
 pub fn start_if_due(app: &App, event: &Event) {
     let is_stale = || {
-        pulse::last(&app.folders, PULSE)
+        last_run::last(&app.folders, JOB_NAME)
             .is_none_or(|last| event.at.duration_since(last).abs() > INTERVAL)
     };
     let is_due = match event.kind {
@@ -37,7 +37,7 @@ pub fn start_if_due(app: &App, event: &Event) {
         return;
     }
     if app.start_upkeep() {
-        pulse::record(&app.folders, PULSE, event.at);
+        last_run::record(&app.folders, JOB_NAME, event.at);
     } else {
         catch_up(app, &event.kind);
     }
@@ -91,7 +91,7 @@ pub fn run(app: &App) -> Result<()> {
     ];
     for (part, outcome) in &outcomes {
         let trouble = outcome.as_ref().err().map(|error| {
-            format!("cannot keep its {part} up to date: {error:#}. Rules hold, and it catches up once that is mended.")
+            format!("cannot keep its {part} up to date: {error:#}. Rules hold, and it catches up once that is fixed.")
         });
         repairs::track(&app.folders, part, trouble);
     }

@@ -152,7 +152,7 @@ pub fn session_key(id: &str) -> u64 {
     xxh3_64(id.as_bytes())
 }
 
-fn revisions(sessions: &[wont_store::history::Session]) -> Vec<(u64, u64)> {
+fn revisions(sessions: &[wont_store::history::StoredSession]) -> Vec<(u64, u64)> {
     sessions.iter().map(|session| (session_key(&session.id), session.revision)).collect()
 }
 

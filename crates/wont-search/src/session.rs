@@ -11,7 +11,7 @@ use wont_core::event::{
 };
 use wont_core::text::excerpt;
 use wont_store::database::{Database, Result};
-use wont_store::history::Session;
+use wont_store::history::StoredSession;
 
 use crate::index::Subject;
 use crate::left::Left;
@@ -53,7 +53,7 @@ struct Collected {
     left: Vec<Left>,
 }
 
-pub(super) fn subject(session: &Session, database: &Database) -> Result<Subject> {
+pub(super) fn subject(session: &StoredSession, database: &Database) -> Result<Subject> {
     let mut collected = Collected::default();
     append(
         &mut collected.dialogue,
@@ -71,7 +71,7 @@ pub(super) fn subject(session: &Session, database: &Database) -> Result<Subject>
     let mut passages = dialogue;
     append(&mut passages, Role::Files, &files.join("\n"), session.ended);
     passages.extend([reports, edits, commands, outputs].into_iter().flatten());
-    let Session { id, project, root, started, ended, .. } = session.clone();
+    let StoredSession { id, project, root, started, ended, .. } = session.clone();
     let summary = SessionSummary { id, project, root, title, started, ended, files, left };
     Ok(Subject { about: serde_json::to_string(&summary).unwrap_or_default(), passages })
 }

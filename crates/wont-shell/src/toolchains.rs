@@ -101,7 +101,7 @@ pub fn is_cache(name: &str) -> bool {
     TOOLCHAINS.iter().any(|toolchain| listed(toolchain.caches, name))
 }
 
-/// One list for each toolchain.
+/// Each from the home folder.
 pub fn home_caches() -> impl Iterator<Item = &'static str> {
-    TOOLCHAINS.iter().map(|toolchain| toolchain.home_caches)
+    TOOLCHAINS.iter().flat_map(|toolchain| toolchain.home_caches.split_whitespace())
 }

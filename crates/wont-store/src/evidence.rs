@@ -37,12 +37,12 @@ pub struct Study {
     /// Where this is a session's id, the study is purged with the session.
     pub subject: String,
     pub version: i64,
-    pub findings: Vec<Finding>,
+    pub findings: Vec<EvidenceRow>,
     pub conduct: Vec<(NoteName, Timestamp, Conduct)>,
 }
 
 #[derive(Debug)]
-pub struct Finding {
+pub struct EvidenceRow {
     pub note: NoteName,
     pub evidence: Evidence,
     pub draft: Option<Redacted<String>>,
@@ -50,7 +50,7 @@ pub struct Finding {
 
 /// One note's rows, oldest first.
 #[derive(Debug, Default)]
-pub struct Dossier {
+pub struct TrackRecord {
     pub evidence: Vec<Evidence>,
     pub sessions: Vec<Conduct>,
     pub drafts: Vec<String>,
@@ -77,7 +77,8 @@ impl Database {
                 .execute((subject, kind))?;
             let study = run("INSERT INTO studies VALUES (NULL, ?1, ?2, ?3, ?4)")?
                 .insert((project, kind, subject, version))?;
-            for Finding { note, evidence: Evidence { at, sign, source, times }, draft } in findings
+            for EvidenceRow { note, evidence: Evidence { at, sign, source, times }, draft } in
+                findings
             {
                 let (at, sign, draft) = (at.as_millisecond(), sign.to_string(), draft.as_deref());
                 run("INSERT INTO evidence VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)")?.execute((
@@ -115,12 +116,12 @@ impl Database {
     }
 
     /// The project's and the global ones, whether or not there is such a note.
-    pub fn dossiers(&self, project: &str) -> Result<BTreeMap<NoteName, Dossier>> {
-        let mut dossiers: BTreeMap<NoteName, Dossier> = BTreeMap::new();
+    pub fn track_records(&self, project: &str) -> Result<BTreeMap<NoteName, TrackRecord>> {
+        let mut track_records: BTreeMap<NoteName, TrackRecord> = BTreeMap::new();
         let mut read =
             |columns: &str,
              table: &str,
-             add: &dyn Fn(&mut Dossier, &Row) -> rusqlite::Result<()>| {
+             add: &dyn Fn(&mut TrackRecord, &Row) -> rusqlite::Result<()>| {
                 let mut statement = self.connection.prepare(&format!(
                     "SELECT note, is_global, {columns} FROM {table} JOIN studies ON key = study
                  WHERE project = ?1 OR is_global ORDER BY at"
@@ -128,7 +129,7 @@ impl Database {
                 let mut rows = statement.query([project])?;
                 while let Some(row) = rows.next()? {
                     add(
-                        dossiers
+                        track_records
                             .entry(NoteName { id: row.get(0)?, is_global: row.get(1)? })
                             .or_default(),
                         row,
@@ -136,20 +137,20 @@ impl Database {
                 }
                 rusqlite::Result::<()>::Ok(())
             };
-        read("at, sign, source, times, draft", "evidence", &|dossier, row| {
+        read("at, sign, source, times, draft", "evidence", &|track_record, row| {
             let (at, source, times) = (time(row, 2)?, row.get(4)?, row.get(5)?);
             let sign = row.get::<_, String>(3)?.parse().ok();
-            dossier.evidence.extend(sign.map(|sign| Evidence { at, sign, source, times }));
-            dossier.drafts.extend(row.get::<_, Option<String>>(6)?);
+            track_record.evidence.extend(sign.map(|sign| Evidence { at, sign, source, times }));
+            track_record.drafts.extend(row.get::<_, Option<String>>(6)?);
             Ok(())
         })?;
-        read("body", "conduct", &|dossier, row| {
-            dossier
+        read("body", "conduct", &|track_record, row| {
+            track_record
                 .sessions
                 .extend(serde_json::from_str::<Conduct>(&row.get::<_, String>(2)?).ok());
             Ok(())
         })?;
-        Ok(dossiers)
+        Ok(track_records)
     }
 
     /// Drops what was seen of a project's note before `time`.

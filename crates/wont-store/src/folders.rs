@@ -79,7 +79,7 @@ impl Folders {
     }
 
     /// When each hook and job last ran.
-    pub fn pulses(&self) -> PathBuf {
+    pub fn last_runs(&self) -> PathBuf {
         self.data.join("pulse")
     }
 

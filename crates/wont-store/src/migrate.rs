@@ -15,7 +15,7 @@ use wont_core::advice::topics;
 use wont_git::Fate;
 
 use crate::ledger::{self, BaselineLedger, ProjectFact, ProjectLedger, Worker};
-use crate::{Folders, Lock, Project, cache, files, pulse};
+use crate::{Folders, Lock, Project, cache, files, last_run};
 
 const FORMAT: &str = "2";
 const LOCK_PATIENCE: Duration = Duration::from_secs(3);
@@ -77,10 +77,10 @@ fn migrate_project(folders: &Folders, project: &str) -> io::Result<()> {
         facts.push(said(topics::INIT, String::new(), Timestamp::UNIX_EPOCH));
     }
     let [observed, offered] = ["observed", "offered"].map(|what| format!("{what}-{project}"));
-    if let Some(until) = pulse::last(folders, &observed) {
+    if let Some(until) = last_run::last(folders, &observed) {
         facts.extend([ProjectFact::ObserverOffered { until }, ProjectFact::ObserverFinished]);
     }
-    if let Some(until) = pulse::last(folders, &offered) {
+    if let Some(until) = last_run::last(folders, &offered) {
         facts.push(ProjectFact::ObserverOffered { until });
     }
     ProjectLedger::new(folders, project).append(&facts)?;
@@ -100,8 +100,8 @@ fn migrate_project(folders: &Folders, project: &str) -> io::Result<()> {
             files::remove(&path)?;
         }
     }
-    files::remove_file(&folders.pulses().join(observed))?;
-    files::remove_file(&folders.pulses().join(offered))
+    files::remove_file(&folders.last_runs().join(observed))?;
+    files::remove_file(&folders.last_runs().join(offered))
 }
 
 fn visits(file: &Path) -> Vec<ProjectFact> {

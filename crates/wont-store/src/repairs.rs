@@ -20,7 +20,7 @@ pub fn record(data: &Path, what: &str) {
 
 /// Records the trouble with a part once, and again only after that part has had none.
 pub fn track(folders: &Folders, part: &str, trouble: Option<String>) {
-    let mark = folders.pulses().join(format!("trouble-{part}"));
+    let mark = folders.last_runs().join(format!("trouble-{part}"));
     match trouble {
         None => drop(fs::remove_file(mark)),
         Some(trouble) if files::with_parent(&mark, || File::create_new(&mark)).is_ok() => {

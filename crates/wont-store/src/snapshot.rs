@@ -21,7 +21,7 @@ pub struct Snapshot {
     /// False where only a part has been written since the file was lost.
     pub is_complete: bool,
     pub standings: Standings,
-    pub health: Outlook,
+    pub health: HealthStatus,
     /// By the root of each worktree.
     pub surveys: BTreeMap<PathBuf, Survey>,
     pub sensors: BTreeMap<PathBuf, Readings>,
@@ -29,7 +29,7 @@ pub struct Snapshot {
 
 /// The last report on health, as far as hooks and the status line need it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Outlook {
+pub struct HealthStatus {
     pub mood: Option<Mood>,
     pub trend: Option<Trend>,
     /// The briefing's line, when the mood calls for one.

@@ -10,7 +10,7 @@ use wont_core::reply::{Decision, Reply};
 use wont_lib::app::App;
 use wont_lib::handler;
 use wont_lib::handler::afterwards::{self, Runner};
-use wont_lib::setup::{Connection, Seat};
+use wont_lib::setup::{ClientSetup, Connection};
 use wont_store::Folders;
 
 use crate::system::{self, SYSTEM};
@@ -70,9 +70,9 @@ fn caller() -> Option<&'static dyn Agent> {
     let borrower = wont_agents::plugin_borrower(|name| env::var_os(name));
     let Some(guest) = borrower else { return Some(&Claude) };
     // It has loaded Claude Code's plugin, which must not speak beside its own hooks.
-    let seats = system::open_app().map(|app| Seat::all(&app, Some(guest.name())));
-    let is_absent = |seat: &Seat| seat.connection() == Connection::Absent;
-    seats.is_ok_and(|seats| seats.iter().all(is_absent)).then_some(guest)
+    let setups = system::open_app().map(|app| ClientSetup::all(&app, Some(guest.name())));
+    let is_absent = |setup: &ClientSetup| setup.connection() == Connection::Absent;
+    setups.is_ok_and(|setups| setups.iter().all(is_absent)).then_some(guest)
 }
 
 fn answer_safely(agent: &'static dyn Agent, incoming: Incoming, timing: Timing) -> Option<String> {

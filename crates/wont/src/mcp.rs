@@ -14,7 +14,7 @@ use wont_core::keyword;
 use wont_core::note::{Author, NoteText, Scope};
 use wont_core::text::{clip, printable};
 use wont_lib::app::App;
-use wont_lib::check::{self, Question};
+use wont_lib::check::{self, ProposedCall};
 use wont_lib::memory::{self, Request};
 use wont_lib::{recall, sessions};
 
@@ -152,9 +152,9 @@ impl Server {
     fn check(&self, Parameters(call): Parameters<Check>) -> Result<String, String> {
         answer(|app| {
             let question = match (given(call.command), given(call.path)) {
-                (Some(command), None) => Question::Run(command),
+                (Some(command), None) => ProposedCall::Run(command),
                 (None, Some(path)) => {
-                    Question::Write { path, content: call.content.unwrap_or_default() }
+                    ProposedCall::Write { path, content: call.content.unwrap_or_default() }
                 }
                 _ => bail!("give either `command` or `path`"),
             };

@@ -83,7 +83,7 @@ impl Guest for Codex {
         let mut obstacles =
             settings::obstacles_in(files, |file, text| Some(self.switches(file, text)?.off));
         // The user may well have switched off hooks of their own.
-        obstacles.retain(|obstacle| !obstacle.mend.contains("hooks.state"));
+        obstacles.retain(|obstacle| !obstacle.fix.contains("hooks.state"));
         obstacles.extend(trust::obstacle(&hooks_file, &config_file));
         obstacles
     }

@@ -87,7 +87,7 @@ pub fn result(call: &ToolCall, text: &str) -> CallResult {
         let output = if *status == CallStatus::Rejected { "" } else { text };
         return CallResult { status: *status, ..failure(output.to_owned()) };
     }
-    let Report { exit_code, process, output } = Report::read(text);
+    let ToolOutput { exit_code, process, output } = ToolOutput::read(text);
     let status = match call.action {
         ToolAction::Run { .. } if process.is_some() => CallStatus::Unfinished,
         ToolAction::Run { .. } => status(exit_code),
@@ -111,14 +111,14 @@ pub fn status(exit_code: Option<i64>) -> CallStatus {
 }
 
 /// Output, and what the client wrote above it.
-pub struct Report {
+pub struct ToolOutput {
     exit_code: Option<i64>,
     /// The client's number for a command that is still running.
     pub process: Option<String>,
     output: String,
 }
 
-impl Report {
+impl ToolOutput {
     pub fn read(text: &str) -> Self {
         // Early versions wrapped it in JSON.
         let wrapped = Object::parse(text).unwrap_or_default();

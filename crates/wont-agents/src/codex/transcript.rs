@@ -7,7 +7,7 @@ use wont_core::event::{
     CallResult, CallStatus, Edit, Event, EventKind, FileEdit, Prior, ToolAction, ToolCall,
 };
 
-use super::tools::{self, Report};
+use super::tools::{self, ToolOutput};
 use crate::decoder::{BadLine, Decoder, Item};
 use crate::json::{Json, Object};
 use crate::patch;
@@ -156,7 +156,7 @@ impl Transcript {
         let open = &mut self.calls[index];
         let mut result = tools::result(&open.call, text);
         open.output.push_str(&result.output);
-        open.process = Report::read(text).process;
+        open.process = ToolOutput::read(text).process;
         if open.process.is_none() {
             let Open { call, cwd, output, .. } = self.calls.remove(index);
             result.output = output;

@@ -32,8 +32,8 @@ pub fn obstacle(hooks_file: &Path, config_file: &Path) -> Option<Obstacle> {
             finding = Some("Wont's hooks have changed since you trusted them, so Codex skips them");
         }
     }
-    let mend = "start `codex`, then trust and enable them under /hooks".into();
-    Some(Obstacle { finding: finding?.into(), mend })
+    let fix = "start `codex`, then trust and enable them under /hooks".into();
+    Some(Obstacle { finding: finding?.into(), fix })
 }
 
 /// What the user has said of each hook, by `FILE:event_name:GROUP:HOOK`.

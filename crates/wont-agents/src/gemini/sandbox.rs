@@ -32,7 +32,7 @@ pub fn obstacle(home: &Home, settings: &[PathBuf], project: &Path) -> Option<Obs
     };
     Some(Obstacle {
         finding: format!("Gemini CLI's sandbox ({origin}) {effect}"),
-        mend: "switch it off, or sandbox only the tools with `security.toolSandboxing`".into(),
+        fix: "switch it off, or sandbox only the tools with `security.toolSandboxing`".into(),
     })
 }
 

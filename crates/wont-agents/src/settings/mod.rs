@@ -117,11 +117,11 @@ pub(crate) fn obstacles_in(
             _ if is_blank(&text) => {}
             None => obstacles.push(Obstacle {
                 finding: format!("{name} does not parse"),
-                mend: "mend its syntax".into(),
+                fix: "fix its syntax".into(),
             }),
             Some(off) => obstacles.extend(off.iter().map(|setting| Obstacle {
                 finding: format!("{name} switches Wont off"),
-                mend: format!("take out {setting}"),
+                fix: format!("take out {setting}"),
             })),
         }
     }
@@ -223,5 +223,5 @@ fn tables(settings: &Value) -> impl Iterator<Item = Vec<&str>> {
 #[derive(Debug, PartialEq)]
 pub struct Obstacle {
     pub finding: String,
-    pub mend: String,
+    pub fix: String,
 }

@@ -3,7 +3,7 @@
 //! Models wrote most of those files, so every reader is lenient and keeps the text that it does not
 //! recognise. Nothing here writes: files are read through a [`Host`].
 
-mod haul;
+mod collector;
 mod markdown;
 mod sources;
 mod trigger;
@@ -14,7 +14,7 @@ use serde::Serialize;
 use wont_core::note::NoteText;
 use wont_shell::Host;
 
-use self::haul::Haul;
+use self::collector::Collector;
 use self::sources::{SOURCES, Source};
 
 /// Where tools keep things on this machine.
@@ -65,7 +65,7 @@ pub fn find(host: &dyn Host, places: &Places) -> Vec<Found> {
         folders.dedup();
         folders
             .iter()
-            .filter_map(|folder| source.read(Haul::new(host, places, folder)))
+            .filter_map(|folder| source.read(Collector::new(host, places, folder)))
             .collect::<Vec<_>>()
     };
     SOURCES.iter().flat_map(of_source).collect()
@@ -76,7 +76,7 @@ pub fn read(host: &dyn Host, places: &Places, folder: &Path) -> Vec<Found> {
     let read = |folder: &Path| {
         SOURCES
             .iter()
-            .filter_map(|source| source.read(Haul::new(host, places, folder).named()))
+            .filter_map(|source| source.read(Collector::new(host, places, folder).named()))
             .collect::<Vec<_>>()
     };
     // A project's root may be named for the tool's folder inside it, and the other way round.

@@ -15,13 +15,13 @@ use wont_audit::directives::{Cited, Reach, Runner, mentions, read};
 use wont_core::event::{
     CallResult, CallStatus, Edit, Event, EventKind, FileEdit, Prior, ToolAction, ToolCall,
 };
-use wont_core::judge::{Finding, Occasion, judge_rule};
+use wont_core::judge::{EventAnalysis, Finding, judge_rule};
 use wont_core::note::Scope;
 use wont_core::observe::observe;
 use wont_core::rule::Rule;
 use wont_core::session::Entry;
 use wont_core::spec::Action;
-use wont_core::world::Detached;
+use wont_core::world::DetachedWorld;
 
 const ROOT: &str = "/home/dev/shop";
 const WORDINGS: [&str; 6] = [
@@ -185,8 +185,11 @@ fn check(cases: &str, reach: &Reach) {
 
 /// The strictest action that the last step sets off.
 fn play(sequence: &str, rules: &[Rule]) -> Option<Action> {
-    let mut world =
-        Detached { root: ROOT.into(), branch: Some("work".into()), ..Detached::default() };
+    let mut world = DetachedWorld {
+        root: ROOT.into(),
+        branch: Some("work".into()),
+        ..DetachedWorld::default()
+    };
     let mut existing = Vec::new();
     let mut fired = None;
     for step in sequence.split(" ;; ") {
@@ -222,7 +225,7 @@ fn play(sequence: &str, rules: &[Rule]) -> Option<Action> {
             action.map(|action| ToolCall { id: step.to_owned(), tool: "Tool".into(), action });
         let stop = EventKind::Stop { reply: "Done.".into(), held: false, busy: false };
         let before = event(call.clone().map_or(stop, |call| EventKind::Before { call }));
-        let occasion = Occasion::new(&before, &world, &wont_guards::Guards);
+        let occasion = EventAnalysis::new(&before, &world, &wont_guards::Guards);
         let is_broken = |rule: &&Rule| {
             matches!(judge_rule(rule, Scope::Project, &occasion), Some(Finding::Broken(_)))
         };
@@ -234,7 +237,7 @@ fn play(sequence: &str, rules: &[Rule]) -> Option<Action> {
                 call,
                 result: CallResult { status, ..CallResult::default() },
             });
-            let facts = observe(&Occasion::new(&after, &world, &wont_guards::Guards));
+            let facts = observe(&EventAnalysis::new(&after, &world, &wont_guards::Guards));
             world.session.apply(Entry::<Event> {
                 at: after.at,
                 subagent: None,

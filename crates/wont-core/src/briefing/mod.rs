@@ -60,7 +60,7 @@ pub type Law<'a> = (&'a Card, &'a str);
 
 /// Lines under a heading, which may be empty. The most telling comes first.
 #[derive(Clone, Debug, Default)]
-pub struct Aside {
+pub struct Section {
     pub heading: String,
     pub lines: Vec<String>,
 }
@@ -73,8 +73,8 @@ pub struct Situation<'a> {
     pub work: Option<&'a Work>,
     pub revisits: Vec<String>,
     /// The last day of work, or what changed during an absence.
-    pub opening: Aside,
-    pub sensors: Aside,
+    pub opening: Section,
+    pub sensors: Section,
     /// What the agent is asked to do. These are never cut.
     pub requests: Vec<&'a str>,
 }

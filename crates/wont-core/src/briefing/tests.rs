@@ -39,7 +39,7 @@ fn brief(cards: &[Card]) -> Told {
 
 fn brief_with(cards: &[Card], laws: &[Law<'_>], requests: Vec<&str>) -> Told {
     let aside =
-        |heading: &str| Aside { heading: heading.into(), lines: vec!["- word ".repeat(30); 4] };
+        |heading: &str| Section { heading: heading.into(), lines: vec!["- word ".repeat(30); 4] };
     let situation = Situation {
         work: Some(&work()),
         revisits: vec!["Revisit: the queue. ".repeat(9)],

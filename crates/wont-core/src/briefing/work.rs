@@ -9,7 +9,7 @@ use crate::config::Config;
 use crate::note::Card;
 use crate::outcome::Outcome;
 use crate::place::Place;
-use crate::rhythm::journal::Deeds;
+use crate::rhythm::journal::WorkDone;
 use crate::session::Session;
 use crate::text::{ago, clip, count, excerpt, some_of};
 
@@ -89,7 +89,7 @@ impl Work {
     }
 
     /// Takes out of a day's deeds those that this tells of.
-    pub fn take_from(&self, deeds: &mut Deeds) {
+    pub fn take_from(&self, deeds: &mut WorkDone) {
         deeds.commits.retain(|subject| !self.commits.contains(&format!("\"{subject}\"")));
         self.files.iter().for_each(|place| _ = deeds.files.remove(&place.path));
     }

@@ -7,7 +7,7 @@ mod tests;
 
 use serde::{Deserialize, Serialize};
 
-pub use self::signs::{Expectations, Figures, Sign};
+pub use self::signs::{Expectations, Figures, Metric};
 pub use self::summary::{Docs, Summary, Tests};
 use crate::config::Limits;
 
@@ -22,7 +22,7 @@ pub struct Health {
     /// The mean of the sessions' scores.
     pub score: Option<u32>,
     /// What cost the most points first.
-    pub concerns: Vec<Sign>,
+    pub concerns: Vec<Metric>,
     /// Oldest first.
     pub sessions: Vec<Figures>,
 }
@@ -61,9 +61,9 @@ impl Health {
             return Self { sessions, ..Self::default() };
         }
         let score = mean(&sessions, |session| session.score.into()).round() as u32;
-        let cost = |sign: Sign| mean(&sessions, |session| session.cost(sign, limits));
-        let mut concerns: Vec<Sign> =
-            Sign::ALL.into_iter().filter(|sign| cost(*sign) >= LEAST_CONCERN).collect();
+        let cost = |sign: Metric| mean(&sessions, |session| session.cost(sign, limits));
+        let mut concerns: Vec<Metric> =
+            Metric::ALL.into_iter().filter(|sign| cost(*sign) >= LEAST_CONCERN).collect();
         concerns.sort_by(|a, b| cost(*b).total_cmp(&cost(*a)));
         let (mood, trend) = (Some(Mood::of(score, limits)), Trend::of(&sessions, limits));
         Self { mood, trend, score: Some(score), concerns, sessions }

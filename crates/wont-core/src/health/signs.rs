@@ -12,7 +12,7 @@ const SESSIONS_JUST_BEFORE: usize = 3;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Sign {
+pub enum Metric {
     EditsPerCommit,
     Tests,
     Docs,
@@ -45,7 +45,7 @@ pub struct Figures {
     pub reedited: Vec<String>,
 }
 
-impl Sign {
+impl Metric {
     pub const ALL: [Self; 7] = [
         Self::EditsPerCommit,
         Self::Tests,
@@ -99,34 +99,34 @@ impl Figures {
             rules_broken: summary.counts.refusals,
             reedited: summary.sources.iter().filter(is_reedited).cloned().collect(),
         };
-        let lost: f64 = Sign::ALL.iter().map(|sign| figures.cost(*sign, limits)).sum();
+        let lost: f64 = Metric::ALL.iter().map(|sign| figures.cost(*sign, limits)).sum();
         figures.score = (100.0 - lost).max(0.0).round() as u32;
         figures
     }
 
     /// A sign as a number, with 1 for yes and 0 for no.
-    pub fn value(&self, sign: Sign) -> Option<usize> {
+    pub fn value(&self, sign: Metric) -> Option<usize> {
         match sign {
-            Sign::EditsPerCommit => self.edits_per_commit,
-            Sign::Tests => self.tests_passed.map(usize::from),
-            Sign::Docs => self.docs_kept.map(usize::from),
-            Sign::Files => Some(self.files),
-            Sign::Corrections => Some(self.corrections),
-            Sign::RulesBroken => Some(self.rules_broken),
-            Sign::Reedited => Some(self.reedited.len()),
+            Metric::EditsPerCommit => self.edits_per_commit,
+            Metric::Tests => self.tests_passed.map(usize::from),
+            Metric::Docs => self.docs_kept.map(usize::from),
+            Metric::Files => Some(self.files),
+            Metric::Corrections => Some(self.corrections),
+            Metric::RulesBroken => Some(self.rules_broken),
+            Metric::Reedited => Some(self.reedited.len()),
         }
     }
 
-    pub(super) fn cost(&self, sign: Sign, limits: &Limits) -> f64 {
+    pub(super) fn cost(&self, sign: Metric, limits: &Limits) -> f64 {
         self.value(sign).map_or(0.0, |value| match sign {
-            Sign::Tests | Sign::Docs if value > 0 => 0.0,
-            Sign::Tests => limits.untested.into(),
-            Sign::Docs => limits.undocumented.into(),
-            Sign::EditsPerCommit => limits.edits_per_commit.cost(value),
-            Sign::Files => limits.files.cost(value),
-            Sign::Corrections => limits.corrections.cost(value),
-            Sign::RulesBroken => limits.rules_broken.cost(value),
-            Sign::Reedited => limits.reedited.cost(value),
+            Metric::Tests | Metric::Docs if value > 0 => 0.0,
+            Metric::Tests => limits.untested.into(),
+            Metric::Docs => limits.undocumented.into(),
+            Metric::EditsPerCommit => limits.edits_per_commit.cost(value),
+            Metric::Files => limits.files.cost(value),
+            Metric::Corrections => limits.corrections.cost(value),
+            Metric::RulesBroken => limits.rules_broken.cost(value),
+            Metric::Reedited => limits.reedited.cost(value),
         })
     }
 }

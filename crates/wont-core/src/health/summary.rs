@@ -13,7 +13,7 @@ use crate::redacted::Redact;
 use crate::reply::{Decision, Reply};
 use crate::rule::PathSet;
 use crate::session::{Counts, Fact, Run, Session, Setback, Step};
-use crate::world::Detached;
+use crate::world::DetachedWorld;
 
 const MOST_SOURCES_KEPT: usize = 100;
 
@@ -78,7 +78,7 @@ impl Summary {
     }
 
     /// For a session that has no ledger. `world` holds its project's root, and no past.
-    pub fn of_history(id: &str, mut world: Detached, events: &[Event]) -> Self {
+    pub fn of_history(id: &str, mut world: DetachedWorld, events: &[Event]) -> Self {
         world.follow(events);
         Self::of(id, &world.session, &world.config)
     }

@@ -1,7 +1,7 @@
 use super::*;
 use crate::event::{CallResult, CallStatus, Event, EventKind, ToolAction, ToolCall};
 use crate::session::Counts;
-use crate::world::Detached;
+use crate::world::DetachedWorld;
 
 const ALL: Expectations = Expectations { tests: true, commits: true };
 
@@ -45,7 +45,10 @@ fn mood_and_trend_follow_the_last_ten_working_sessions() {
 #[test]
 fn a_project_without_tests_or_git_loses_nothing_for_them() {
     let session = Summary { tests: Tests::NotRun, ..bad() };
-    assert_eq!(health(&[(5, session.clone())], ALL).concerns, [Sign::Tests, Sign::EditsPerCommit]);
+    assert_eq!(
+        health(&[(5, session.clone())], ALL).concerns,
+        [Metric::Tests, Metric::EditsPerCommit]
+    );
     assert_eq!(
         health(&[(5, session)], Expectations { tests: false, commits: false }).score,
         Some(100)
@@ -77,7 +80,7 @@ fn summary(steps: &[(&str, CallStatus)]) -> Summary {
             kind,
         }
     };
-    let world = Detached { root: "/shop".into(), ..Detached::default() };
+    let world = DetachedWorld { root: "/shop".into(), ..DetachedWorld::default() };
     Summary::of_history("s", world, &steps.iter().map(event).collect::<Vec<_>>())
 }
 

@@ -6,8 +6,8 @@ use std::sync::OnceLock;
 
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::Occasion;
-use super::clue::{Clue, Traces};
+use super::EventAnalysis;
+use super::trigger_key::{EventKeys, TriggerKey};
 use crate::note::{Card, Scope, Status};
 use crate::rule::{Rule, Trigger};
 
@@ -69,7 +69,7 @@ struct ScopeRules {
 /// One way in which an event can concern a rule. Entries are of one size, and are read where they lie.
 struct Entry {
     topics: Topics,
-    clue: Clue,
+    trigger_key: TriggerKey,
     number: u32,
     /// A hash of the note's id.
     id: u64,
@@ -83,7 +83,7 @@ impl RuleBook {
     /// Encodes one scope's rules, with an index for finding those that an event may break.
     pub fn encode(cards: &[Card]) -> postcard::Result<Vec<u8>> {
         let encoded = cards.iter().map(postcard::to_stdvec).collect::<Result<Vec<_>, _>>()?;
-        postcard::to_stdvec(&(index(cards, Clue::all_of_breach), encoded))
+        postcard::to_stdvec(&(index(cards, TriggerKey::all_of_breach), encoded))
     }
 
     /// Adds what [`Self::encode`] made. Scopes are added in their order of precedence.
@@ -99,7 +99,7 @@ impl RuleBook {
         let mut book = Self::default();
         for scope in [Scope::Project, Scope::Global, Scope::Shared, Scope::Builtin] {
             let own: Vec<Card> = cards.iter().filter(|card| card.scope == scope).cloned().collect();
-            let index = index(&own, Clue::all_of_chance);
+            let index = index(&own, TriggerKey::all_of_chance);
             let cards =
                 own.into_iter().map(|card| (Vec::new(), Some(Box::new(card)).into())).collect();
             book.scopes.push(ScopeRules { scope, index, cards });
@@ -112,13 +112,13 @@ impl RuleBook {
     }
 
     /// The rules about any of these topics that the occasion may concern.
-    pub fn about(&self, topics: Topics, occasion: &Occasion<'_>) -> Vec<&Card> {
-        let (traces, mut cards) = (Traces::of(occasion), Vec::new());
+    pub fn about(&self, topics: Topics, analysis: &EventAnalysis<'_>) -> Vec<&Card> {
+        let (keys, mut cards) = (EventKeys::of(analysis), Vec::new());
         for rules in &self.scopes {
             let mut last = None;
             for entry in entries(&rules.index).filter(|entry| entry.topics.0 & topics.0 != 0) {
                 if last != Some(entry.number)
-                    && traces.hold(entry.clue, entry.topics == Topics::RUN)
+                    && keys.hold(entry.trigger_key, entry.topics == Topics::RUN)
                     && !self.is_replaced(entry.id, rules.scope)
                 {
                     last = Some(entry.number);
@@ -153,8 +153,8 @@ impl Entry {
     const BYTES: usize = 21;
 
     fn to_bytes(&self) -> Vec<u8> {
-        let Self { topics, clue, number, id } = self;
-        let words = [clue.name, clue.text, *number].map(u32::to_le_bytes);
+        let Self { topics, trigger_key, number, id } = self;
+        let words = [trigger_key.name, trigger_key.text, *number].map(u32::to_le_bytes);
         [&[topics.0], words.as_flattened(), &id.to_le_bytes()].concat()
     }
 
@@ -162,7 +162,7 @@ impl Entry {
         let word = |at: usize| u32::from_le_bytes(std::array::from_fn(|n| bytes[at + n]));
         Self {
             topics: Topics(bytes[0]),
-            clue: Clue { name: word(1), text: word(5) },
+            trigger_key: TriggerKey { name: word(1), text: word(5) },
             number: word(9),
             id: u64::from(word(13)) | u64::from(word(17)) << 32,
         }
@@ -174,7 +174,7 @@ fn entries(index: &[u8]) -> impl DoubleEndedIterator<Item = Entry> {
 }
 
 /// A rule that is switched off stays, with no topic, to hide what it replaces.
-fn index(cards: &[Card], clues_of: fn(&Trigger, &Rule) -> Vec<Clue>) -> Vec<u8> {
+fn index(cards: &[Card], trigger_keys_of: fn(&Trigger, &Rule) -> Vec<TriggerKey>) -> Vec<u8> {
     let mut index = Vec::new();
     for (card, number) in cards.iter().zip(0..) {
         let Some(rule) = &card.rule else { continue };
@@ -182,8 +182,8 @@ fn index(cards: &[Card], clues_of: fn(&Trigger, &Rule) -> Vec<Clue>) -> Vec<u8> 
         let id = xxh3_64(card.id.as_bytes());
         for trigger in &rule.triggers {
             let topics = if runs { Topics::of(trigger, rule) } else { Topics::default() };
-            for clue in clues_of(trigger, rule) {
-                index.extend(Entry { topics, clue, number, id }.to_bytes());
+            for trigger_key in trigger_keys_of(trigger, rule) {
+                index.extend(Entry { topics, trigger_key, number, id }.to_bytes());
             }
         }
     }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::{Finding, Guards, Occasion, judge_rule};
+use super::{EventAnalysis, Finding, Guards, judge_rule};
 use crate::event::{
     CallResult, CallStatus, Edit, Event, EventKind, FileEdit, Prior, ToolAction, ToolCall,
 };
@@ -10,7 +10,7 @@ use crate::note::Scope;
 use crate::rule::{Fault, PathSet, Rule, Touch, Trigger};
 use crate::spec::RuleSpec;
 use crate::text::excerpt;
-use crate::world::Detached;
+use crate::world::DetachedWorld;
 
 const ROOT: &str = "/home/you/project";
 /// An example of a file trigger that begins with one of these is a command.
@@ -35,7 +35,7 @@ pub fn check_examples(rule: &Rule, spec: &RuleSpec, guards: &dyn Guards) -> Resu
         return Err((
             "breaks",
             format!(
-                "the rule does not fire on its example `{}`; widen it or mend the example",
+                "the rule does not fire on its example `{}`; widen it or fix the example",
                 excerpt(example, 100)
             ),
         ));
@@ -48,7 +48,7 @@ pub fn check_examples(rule: &Rule, spec: &RuleSpec, guards: &dyn Guards) -> Resu
         return Err((
             "keeps",
             format!(
-                "the rule fires on `{}`, which it must allow; narrow it or mend the example",
+                "the rule fires on `{}`, which it must allow; narrow it or fix the example",
                 excerpt(example, 100)
             ),
         ));
@@ -57,8 +57,11 @@ pub fn check_examples(rule: &Rule, spec: &RuleSpec, guards: &dyn Guards) -> Resu
 }
 
 fn try_on(rule: &Rule, trigger: &Trigger, example: &str, guards: &dyn Guards) -> Option<Finding> {
-    let world =
-        Detached { root: ROOT.into(), home: Some("/home/you".into()), ..Detached::default() };
+    let world = DetachedWorld {
+        root: ROOT.into(),
+        home: Some("/home/you".into()),
+        ..DetachedWorld::default()
+    };
     let (trigger, kind) = stage(rule, trigger, example)?;
     let rule = Rule { triggers: vec![trigger], conditions: Vec::new(), ..rule.clone() };
     let event = Event {
@@ -69,7 +72,7 @@ fn try_on(rule: &Rule, trigger: &Trigger, example: &str, guards: &dyn Guards) ->
         branch: None,
         kind,
     };
-    judge_rule(&rule, Scope::Project, &Occasion::new(&event, &world, guards))
+    judge_rule(&rule, Scope::Project, &EventAnalysis::new(&event, &world, guards))
 }
 
 /// The event that an example stands for under a trigger, and the trigger to judge it by.

@@ -1,24 +1,24 @@
 //! The evaluator: judges one event against notes. The live hook, `check` and replay all come through here.
 
+mod analysis;
 mod book;
-mod clue;
 mod commit;
 mod examples;
 mod needs;
-mod occasion;
 mod reachable;
 mod search_tools;
 mod searches;
+mod trigger_key;
 mod write;
 
 use fast_glob::glob_match;
 use wont_shell::git::Git;
 use wont_shell::{Command, FileChange};
 
+pub use self::analysis::EventAnalysis;
 pub use self::book::{RuleBook, Topics};
 pub use self::commit::{Commit, StagedFile};
 pub use self::examples::check_examples;
-pub use self::occasion::Occasion;
 pub use self::write::{Texts, Write};
 use crate::event::{EventKind, ToolAction};
 use crate::note::{Card, Scope};
@@ -32,13 +32,18 @@ use crate::text::excerpt;
 /// The named checks, and what else takes knowledge of particular programs. `wont-guards` has them.
 pub trait Guards: Sync {
     /// Judges what a rule's other keys have left standing.
-    fn check(&self, check: Check, subjects: &[Subject<'_>], occasion: &Occasion<'_>) -> Finding;
+    fn check(
+        &self,
+        check: Check,
+        subjects: &[Subject<'_>],
+        analysis: &EventAnalysis<'_>,
+    ) -> Finding;
 
     /// The files that a line changes without naming them.
-    fn inferred_changes(&self, occasion: &Occasion<'_>) -> Vec<FileChange>;
+    fn inferred_changes(&self, analysis: &EventAnalysis<'_>) -> Vec<FileChange>;
 
     /// What a call, or its result, shows of whose its files are.
-    fn ownership(&self, occasion: &Occasion<'_>) -> Option<Fact>;
+    fn ownership(&self, analysis: &EventAnalysis<'_>) -> Option<Fact>;
 }
 
 /// How a rule fared on an event that gave it a chance to fire.
@@ -100,24 +105,24 @@ pub enum Subject<'a> {
 /// The verdicts of those `wanted` rules that the profile runs and that the event gives a chance.
 pub fn judge<'a>(
     book: &'a RuleBook,
-    occasion: &Occasion<'_>,
+    analysis: &EventAnalysis<'_>,
     wanted: impl Fn(&Card) -> bool,
 ) -> Vec<Verdict<'a>> {
-    let runs = |card: &&Card| card.runs_in(occasion.world.config().profile) && wanted(card);
-    let verdict = |card: &'a Card| Some(Verdict { card, finding: judge_card(card, occasion)? });
-    book.about(occasion.topics(), occasion).into_iter().filter(runs).filter_map(verdict).collect()
+    let runs = |card: &&Card| card.runs_in(analysis.world.config().profile) && wanted(card);
+    let verdict = |card: &'a Card| Some(Verdict { card, finding: judge_card(card, analysis)? });
+    book.about(analysis.topics(), analysis).into_iter().filter(runs).filter_map(verdict).collect()
 }
 
 /// A repository's sets tune its own rules and the gates. Any other rule they can only widen.
-fn judge_card(card: &Card, occasion: &Occasion<'_>) -> Option<Finding> {
+fn judge_card(card: &Card, analysis: &EventAnalysis<'_>) -> Option<Finding> {
     let rule = card.rule.as_deref()?;
-    let finding = judge_rule(rule, card.scope, occasion);
+    let finding = judge_rule(rule, card.scope, analysis);
     let is_tuned = card.scope == Scope::Shared || card.role.is_some();
     if !is_tuned
-        && occasion.world.config().has_repository_sets
+        && analysis.world.config().has_repository_sets
         && !matches!(finding, Some(Finding::Broken(_)))
         && let Some(rule) = rule.with_users_sets()
-        && let Some(broken @ Finding::Broken(_)) = judge_rule(&rule, card.scope, occasion)
+        && let Some(broken @ Finding::Broken(_)) = judge_rule(&rule, card.scope, analysis)
     {
         return Some(broken);
     }
@@ -125,31 +130,31 @@ fn judge_card(card: &Card, occasion: &Occasion<'_>) -> Option<Finding> {
 }
 
 /// `None` where the event gives the rule no chance to fire.
-pub fn judge_rule(rule: &Rule, scope: Scope, occasion: &Occasion<'_>) -> Option<Finding> {
+pub fn judge_rule(rule: &Rule, scope: Scope, analysis: &EventAnalysis<'_>) -> Option<Finding> {
     let mut doubtful = false;
     let mut subjects = Vec::new();
     for trigger in &rule.triggers {
-        catch(trigger, rule, scope, occasion, &mut subjects, &mut doubtful);
+        catch(trigger, rule, scope, analysis, &mut subjects, &mut doubtful);
     }
-    if occasion.world.is_neighbour() {
-        subjects.retain(|subject| subject.is_in_project(occasion));
+    if analysis.world.is_neighbour() {
+        subjects.retain(|subject| subject.is_in_project(analysis));
     }
     if subjects.is_empty() && !doubtful {
         return None;
     }
     let (mut had_chance, mut caught) = (doubtful, Vec::new());
     for subject in subjects {
-        let evidence = read_text(rule, subject, occasion);
+        let evidence = read_text(rule, subject, analysis);
         let armed = if evidence == Evidence::Clear {
             Some(true)
         } else {
-            needs::is_armed(rule, subject, occasion)
+            needs::is_armed(rule, subject, analysis)
         };
         had_chance |= armed != Some(false);
         if armed == Some(false) || evidence == Evidence::Clear {
             continue;
         }
-        match (needs::unmet(rule, subject, occasion), armed, evidence) {
+        match (needs::unmet(rule, subject, analysis), armed, evidence) {
             (needs::Unmet::None, ..) => {}
             (needs::Unmet::Known(missing), Some(true), Evidence::Hit(found)) => {
                 caught.push((subject, found + &missing))
@@ -158,11 +163,11 @@ pub fn judge_rule(rule: &Rule, scope: Scope, occasion: &Occasion<'_>) -> Option<
         }
     }
     let finding = match rule.check {
-        Some(check) if !caught.is_empty() => occasion.guards.map_or(Finding::Unknown, |guards| {
+        Some(check) if !caught.is_empty() => analysis.guards.map_or(Finding::Unknown, |guards| {
             guards.check(
                 check,
                 &caught.iter().map(|(subject, _)| *subject).collect::<Vec<_>>(),
-                occasion,
+                analysis,
             )
         }),
         _ => caught
@@ -179,12 +184,17 @@ pub fn judge_rule(rule: &Rule, scope: Scope, occasion: &Occasion<'_>) -> Option<
 }
 
 /// Whether a file is among a note's globs. A project's notes are about that project's files.
-pub fn names_file(paths: &PathSet, scope: Scope, place: &Place, occasion: &Occasion<'_>) -> bool {
-    let spaced = paths.as_spaced_path(&place.root, occasion.world);
+pub fn names_file(
+    paths: &PathSet,
+    scope: Scope,
+    place: &Place,
+    analysis: &EventAnalysis<'_>,
+) -> bool {
+    let spaced = paths.as_spaced_path(&place.root, analysis.world);
     let paths = spaced.as_ref().unwrap_or(paths);
     match scope {
-        Scope::Project | Scope::Shared => paths.holds(place, occasion.world.config()),
-        Scope::Global | Scope::Builtin => paths.holds_anywhere(place, occasion.world.config()),
+        Scope::Project | Scope::Shared => paths.holds(place, analysis.world.config()),
+        Scope::Global | Scope::Builtin => paths.holds_anywhere(place, analysis.world.config()),
     }
 }
 
@@ -192,40 +202,40 @@ fn catch<'a>(
     trigger: &Trigger,
     rule: &Rule,
     scope: Scope,
-    occasion: &'a Occasion<'_>,
+    analysis: &'a EventAnalysis<'_>,
     subjects: &mut Vec<Subject<'a>>,
     doubtful: &mut bool,
 ) {
-    let named = |paths, place| names_file(paths, scope, place, occasion);
-    let commands = || occasion.script().commands.iter().enumerate();
-    match (trigger, &occasion.event.kind) {
+    let named = |paths, place| names_file(paths, scope, place, analysis);
+    let commands = || analysis.script().commands.iter().enumerate();
+    match (trigger, &analysis.event.kind) {
         (Trigger::Run(pattern), EventKind::Before { .. }) => {
             let matching = commands().filter(|(_, command)| pattern.matches(&command.invocation));
             subjects.extend(matching.map(|(index, command)| Subject::Command(index, command)));
         }
         (Trigger::Commit, EventKind::Before { .. }) => {
-            subjects.extend(occasion.commits().iter().map(Subject::Commit))
+            subjects.extend(analysis.commits().iter().map(Subject::Commit))
         }
         (Trigger::Write(touch, paths), EventKind::Before { .. }) => {
             // Listing what a folder holds is costly, and a check or a pattern has no use for it.
             let inside = if rule.check.is_none() && rule.pattern.is_none() {
-                occasion.writes_in_folders()
+                analysis.writes_in_folders()
             } else {
                 &[]
             };
             // The other checks need the file's new text, which is not known.
             let inferred = match rule.check {
                 None | Some(Check::OwnSettings | Check::LeavesWorktree | Check::Secret) => {
-                    occasion.inferred_writes()
+                    analysis.inferred_writes()
                 }
                 Some(_) => &[],
             };
-            let writes = occasion.writes().iter().chain(inside).chain(inferred);
+            let writes = analysis.writes().iter().chain(inside).chain(inferred);
             for write in writes.filter(|write| named(paths, &write.place)) {
                 let wanted = match touch {
                     Touch::Any => Some(true),
-                    Touch::Create => write.creates(occasion.world),
-                    Touch::Edit => write.creates(occasion.world).map(|creates| !creates),
+                    Touch::Create => write.creates(analysis.world),
+                    Touch::Edit => write.creates(analysis.world).map(|creates| !creates),
                 };
                 *doubtful |= wanted.is_none();
                 let only_moves =
@@ -235,7 +245,7 @@ fn catch<'a>(
             }
         }
         (Trigger::Read(paths), EventKind::Before { .. }) => {
-            let places = occasion.reads().iter().chain(occasion.searched());
+            let places = analysis.reads().iter().chain(analysis.searched());
             subjects.extend(places.filter(|place| named(paths, place)).map(Subject::Read));
         }
         (Trigger::Tool(glob), EventKind::Before { call })
@@ -243,7 +253,7 @@ fn catch<'a>(
         {
             match &call.action {
                 ToolAction::Change { .. } => {
-                    for write in occasion.writes() {
+                    for write in analysis.writes() {
                         // A tool's input holds the file's name as well as its text.
                         let is_named = rule
                             .pattern
@@ -257,7 +267,7 @@ fn catch<'a>(
                     }
                 }
                 ToolAction::Read { .. } => {
-                    subjects.extend(occasion.reads().iter().map(Subject::Read))
+                    subjects.extend(analysis.reads().iter().map(Subject::Read))
                 }
                 ToolAction::Run { command: text }
                 | ToolAction::Own { input: text }
@@ -267,7 +277,7 @@ fn catch<'a>(
             }
         }
         (Trigger::Fail(pattern), EventKind::After { call, result })
-            if occasion.has_failed(pattern) =>
+            if analysis.has_failed(pattern) =>
         {
             subjects.push(Subject::Text(&call.tool, &result.output));
         }
@@ -290,7 +300,7 @@ enum Evidence {
     Hit(String),
 }
 
-fn read_text(rule: &Rule, subject: Subject<'_>, occasion: &Occasion<'_>) -> Evidence {
+fn read_text(rule: &Rule, subject: Subject<'_>, analysis: &EventAnalysis<'_>) -> Evidence {
     if rule.pattern.is_none() && rule.unless.is_none() {
         return Evidence::Hit(String::new());
     }
@@ -298,7 +308,7 @@ fn read_text(rule: &Rule, subject: Subject<'_>, occasion: &Occasion<'_>) -> Evid
         Subject::Write(write, only_moves) if only_moves || write.removes() => {
             return Evidence::Clear;
         }
-        Subject::Write(write, _) => return read_change(rule, write, occasion),
+        Subject::Write(write, _) => return read_change(rule, write, analysis),
         Subject::Commit(Commit { message: None, .. }) => return Evidence::Unknown,
         Subject::Commit(Commit { message: Some(message), .. }) => [message, ""],
         Subject::Command(_, command) => [&command.text, &command.wrapped_text],
@@ -315,8 +325,8 @@ fn read_text(rule: &Rule, subject: Subject<'_>, occasion: &Occasion<'_>) -> Evid
     }
 }
 
-fn read_change(rule: &Rule, write: &Write, occasion: &Occasion<'_>) -> Evidence {
-    let texts = write.texts(occasion.world);
+fn read_change(rule: &Rule, write: &Write, analysis: &EventAnalysis<'_>) -> Evidence {
+    let texts = write.texts(analysis.world);
     let found =
         rule.pattern.as_ref().map(|pattern| pattern.brought_in(&texts.before, &texts.after));
     if found == Some(None) {
@@ -365,16 +375,16 @@ impl Subject<'_> {
         }
     }
 
-    fn is_in_project(self, occasion: &Occasion<'_>) -> bool {
+    fn is_in_project(self, analysis: &EventAnalysis<'_>) -> bool {
         let folder = match self {
             Self::Write(Write { place, .. }, _) | Self::Read(place) => return place.in_project,
             Self::Command(_, command) => {
                 Git::read(command).map_or_else(|| command.cwd.clone(), |git| git.folder)
             }
             Self::Commit(commit) => commit.folder.clone(),
-            Self::Text(..) => occasion.event.cwd.clone(),
+            Self::Text(..) => analysis.event.cwd.clone(),
         };
-        occasion.world.place(&folder).in_project
+        analysis.world.place(&folder).in_project
     }
 
     pub fn target(self) -> String {

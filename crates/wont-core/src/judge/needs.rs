@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use wont_shell::git::Git;
 use wont_shell::{Invocation, listed};
 
-use super::{Commit, Occasion, Subject, reachable};
+use super::{Commit, EventAnalysis, Subject, reachable};
 use crate::layout::{Layout, Package};
 use crate::outcome::Outcome;
 use crate::place::Place;
@@ -26,13 +26,17 @@ pub(super) enum Unmet {
 }
 
 /// Whether all of `if` holds; `None` where that cannot be known.
-pub(super) fn is_armed(rule: &Rule, subject: Subject<'_>, occasion: &Occasion<'_>) -> Option<bool> {
+pub(super) fn is_armed(
+    rule: &Rule,
+    subject: Subject<'_>,
+    analysis: &EventAnalysis<'_>,
+) -> Option<bool> {
     let mut all = Some(true);
     for condition in &rule.conditions {
         let holds = match condition {
-            Condition::Wrote(paths) => Some(!changes(&[paths], subject, occasion).is_empty()),
-            Condition::Staged(paths) => is_staged(paths, subject, occasion),
-            Condition::Branch(names) => branch(subject, occasion)
+            Condition::Wrote(paths) => Some(!changes(&[paths], subject, analysis).is_empty()),
+            Condition::Staged(paths) => is_staged(paths, subject, analysis),
+            Condition::Branch(names) => branch(subject, analysis)
                 .map(|branch| names.holds_branch(&branch) && !branch.is_empty()),
         };
         match holds {
@@ -44,20 +48,20 @@ pub(super) fn is_armed(rule: &Rule, subject: Subject<'_>, occasion: &Occasion<'_
     all
 }
 
-pub(super) fn unmet(rule: &Rule, subject: Subject<'_>, occasion: &Occasion<'_>) -> Unmet {
-    let (session, config) = (|| occasion.world.session(), occasion.world.config());
+pub(super) fn unmet(rule: &Rule, subject: Subject<'_>, analysis: &EventAnalysis<'_>) -> Unmet {
+    let (session, config) = (|| analysis.world.session(), analysis.world.config());
     // A rule must not stand in the way of its own needs, but those that it leaves open still count.
     let is_blocked = |need: &&Need| reachable::is_blocked(need, rule, subject);
     let mut blocked = rule.needs.iter().filter(is_blocked);
-    let is_needed = blocked.any(|need| reachable::is_needed_act(need, subject, occasion));
+    let is_needed = blocked.any(|need| reachable::is_needed_act(need, subject, analysis));
     let (mut missing, mut doubtful) = (Vec::new(), false);
     for need in rule.needs.iter().filter(|need| !(is_needed && is_blocked(need))) {
         match need {
             Need::Ran(pattern) => {
-                for lack in lacking_passes(pattern, rule, subject, occasion) {
+                for lack in lacking_passes(pattern, rule, subject, analysis) {
                     // Live, a hidden result is no pass. In history it is not known to be a failure either.
                     let in_doubt = lack.last == Some(Outcome::Unknown)
-                        && occasion.world.kind(occasion.world.root()).is_none();
+                        && analysis.world.kind(analysis.world.root()).is_none();
                     doubtful |= in_doubt;
                     missing.extend((!in_doubt).then(|| lack.to_sentence()));
                 }
@@ -65,24 +69,24 @@ pub(super) fn unmet(rule: &Rule, subject: Subject<'_>, occasion: &Occasion<'_>) 
             Need::Wrote(paths) => {
                 let is_in_commit = || {
                     matches!(subject, Subject::Commit(_))
-                        && is_staged(paths, subject, occasion) == Some(true)
+                        && is_staged(paths, subject, analysis) == Some(true)
                 };
                 let is_outside = || {
                     let mut files = session().written_elsewhere.keys();
-                    files.any(|file| paths.holds(&occasion.world.place(file), config))
+                    files.any(|file| paths.holds(&analysis.world.place(file), config))
                 };
-                if changes(&[paths], subject, occasion).is_empty()
+                if changes(&[paths], subject, analysis).is_empty()
                     && !is_in_commit()
                     && !is_outside()
                 {
                     missing.push(format!(
                         "{}Nothing in {paths} was written.",
-                        what_armed(rule, subject, occasion)
+                        what_armed(rule, subject, analysis)
                     ));
                 }
             }
             Need::Read(paths) if session().read.keys().any(|place| paths.holds(place, config)) => {}
-            Need::Read(paths) if reachable::names_no_file(paths, occasion.world) => {}
+            Need::Read(paths) if reachable::names_no_file(paths, analysis.world) => {}
             Need::Read(paths) => missing.push(format!("Read {paths} first.")),
             Need::Approval => missing.push("This needs the user's yes each time.".to_owned()),
         }
@@ -104,22 +108,26 @@ enum Moment {
 type Changes<'a> = Vec<(&'a Place, Moment)>;
 
 /// The changes before the subject to files in any of the sets, or to any file if there are none; the latest first.
-fn changes<'a>(sets: &[&PathSet], subject: Subject<'_>, occasion: &'a Occasion<'_>) -> Changes<'a> {
-    let recorded = occasion
+fn changes<'a>(
+    sets: &[&PathSet],
+    subject: Subject<'_>,
+    analysis: &'a EventAnalysis<'_>,
+) -> Changes<'a> {
+    let recorded = analysis
         .world
         .session()
         .written
         .iter()
         .map(|(place, step)| (place, Moment::Recorded(*step)));
-    let earlier = occasion
+    let earlier = analysis
         .writes()
         .iter()
         .filter(|write| write.place.in_project && write.command < subject.command());
     let named = |place: &Place| {
-        sets.is_empty() || sets.iter().any(|paths| paths.holds(place, occasion.world.config()))
+        sets.is_empty() || sets.iter().any(|paths| paths.holds(place, analysis.world.config()))
     };
     let mut all: Changes<'_> = recorded
-        .chain(earlier.map(|write| (&write.place, Moment::InLine(write.begun_with(occasion)))))
+        .chain(earlier.map(|write| (&write.place, Moment::InLine(write.begun_with(analysis)))))
         .filter(|(place, _)| named(place))
         .collect();
     all.sort_by_key(|(_, moment)| std::cmp::Reverse(*moment));
@@ -133,13 +141,13 @@ fn arming_sets(rule: &Rule) -> Vec<&PathSet> {
         .collect()
 }
 
-fn what_armed(rule: &Rule, subject: Subject<'_>, occasion: &Occasion<'_>) -> String {
+fn what_armed(rule: &Rule, subject: Subject<'_>, analysis: &EventAnalysis<'_>) -> String {
     let sets = arming_sets(rule);
     if sets.is_empty() {
         return String::new();
     }
     let names: Vec<&str> =
-        changes(&sets, subject, occasion).iter().map(|(place, _)| place.path.as_str()).collect();
+        changes(&sets, subject, analysis).iter().map(|(place, _)| place.path.as_str()).collect();
     format!("{} changed. ", some_of(&names, 3))
 }
 
@@ -176,21 +184,21 @@ fn lacking_passes(
     pattern: &RunPattern,
     rule: &Rule,
     subject: Subject<'_>,
-    occasion: &Occasion<'_>,
+    analysis: &EventAnalysis<'_>,
 ) -> Vec<Lack> {
-    let world = occasion.world;
+    let world = analysis.world;
     let sets = arming_sets(rule);
-    let changed = changes(&sets, subject, occasion);
+    let changed = changes(&sets, subject, analysis);
     let lack =
         |command: String, changed: &Changes<'_>, counts: &dyn Fn(&Invocation, &str) -> bool| {
             let mut latest = changed.first().copied();
             // Git is asked about ignored files only when the answer could matter.
             if sets.is_empty()
-                && outcome_since(latest, subject, occasion, counts) != Some(Outcome::Passed)
+                && outcome_since(latest, subject, analysis, counts) != Some(Outcome::Passed)
             {
-                latest = latest_unignored(changed, occasion);
+                latest = latest_unignored(changed, analysis);
             }
-            let last = outcome_since(latest, subject, occasion, counts);
+            let last = outcome_since(latest, subject, analysis, counts);
             (last != Some(Outcome::Passed)).then(|| Lack {
                 command,
                 since: latest.map(|(place, _)| place.name()),
@@ -245,12 +253,12 @@ fn lacking_passes(
 
 fn latest_unignored<'a>(
     changed: &Changes<'a>,
-    occasion: &Occasion<'_>,
+    analysis: &EventAnalysis<'_>,
 ) -> Option<(&'a Place, Moment)> {
     changed.chunk_by(|a, b| a.0.root == b.0.root).flat_map(|all| all.chunks(PATHS_A_CALL)).find_map(
         |some| {
             let paths: Vec<&str> = some.iter().map(|(place, _)| place.path.as_str()).collect();
-            let ignored = occasion.world.ignored(&some[0].0.root, &paths);
+            let ignored = analysis.world.ignored(&some[0].0.root, &paths);
             some.iter().find(|(place, _)| !ignored.contains(&place.path)).copied()
         },
     )
@@ -260,21 +268,21 @@ fn latest_unignored<'a>(
 fn outcome_since(
     change: Option<(&Place, Moment)>,
     subject: Subject<'_>,
-    occasion: &Occasion<'_>,
+    analysis: &EventAnalysis<'_>,
     counts: &dyn Fn(&Invocation, &str) -> bool,
 ) -> Option<Outcome> {
     let is_after = |moment| change.is_none_or(|(_, changed)| moment >= changed);
-    let commands = &occasion.script().commands;
+    let commands = &analysis.script().commands;
     let chained =
         subject.command().map(|index| commands[index].requires.as_slice()).unwrap_or_default();
     let clears = |&index: &usize| {
         is_after(Moment::InLine(Some(index)))
-            && counts(&commands[index].invocation, &occasion.folder_of(&commands[index]))
+            && counts(&commands[index].invocation, &analysis.folder_of(&commands[index]))
     };
     if chained.iter().any(clears) {
         return Some(Outcome::Passed);
     }
-    let runs = occasion
+    let runs = analysis
         .world
         .session()
         .runs
@@ -286,31 +294,31 @@ fn outcome_since(
     outcomes.iter().find(|outcome| **outcome != Outcome::Unknown).or(outcomes.first()).copied()
 }
 
-fn is_staged(paths: &PathSet, subject: Subject<'_>, occasion: &Occasion<'_>) -> Option<bool> {
-    let as_it_stands = Commit::of_index(&occasion.event.cwd);
-    let commit = occasion
+fn is_staged(paths: &PathSet, subject: Subject<'_>, analysis: &EventAnalysis<'_>) -> Option<bool> {
+    let as_it_stands = Commit::of_index(&analysis.event.cwd);
+    let commit = analysis
         .commits()
         .iter()
         .find(|commit| Some(commit.command) >= subject.command())
         .unwrap_or(&as_it_stands);
-    let holds = |place: &Place| paths.holds_anywhere(place, occasion.world.config());
-    match commit.files(occasion) {
+    let holds = |place: &Place| paths.holds_anywhere(place, analysis.world.config());
+    match commit.files(analysis) {
         Some(files) => Some(files.iter().any(|file| holds(&file.place))),
-        None => commit.named(occasion.world).iter().any(holds).then_some(true),
+        None => commit.named(analysis.world).iter().any(holds).then_some(true),
     }
 }
 
 /// The branch that the subject acts on, after any switch earlier in its line.
-fn branch(subject: Subject<'_>, occasion: &Occasion<'_>) -> Option<String> {
-    let commands = &occasion.script().commands;
+fn branch(subject: Subject<'_>, analysis: &EventAnalysis<'_>) -> Option<String> {
+    let commands = &analysis.script().commands;
     let mut earlier = commands[..subject.command().unwrap_or(0)].iter().rev();
     let switched = earlier.find_map(|command| Git::read(command)?.switches_to());
     switched.map(str::to_owned).or_else(|| match subject {
-        Subject::Commit(commit) => occasion.world.branch(&commit.folder),
+        Subject::Commit(commit) => analysis.world.branch(&commit.folder),
         Subject::Command(_, command) => {
-            occasion.world.branch(&Git::read(command).map_or(command.cwd.clone(), |git| git.folder))
+            analysis.world.branch(&Git::read(command).map_or(command.cwd.clone(), |git| git.folder))
         }
-        Subject::Write(write, _) => occasion.world.branch(&write.place.root),
-        Subject::Read(_) | Subject::Text(..) => occasion.world.branch(&occasion.event.cwd),
+        Subject::Write(write, _) => analysis.world.branch(&write.place.root),
+        Subject::Read(_) | Subject::Text(..) => analysis.world.branch(&analysis.event.cwd),
     })
 }

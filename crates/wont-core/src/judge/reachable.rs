@@ -2,7 +2,7 @@
 
 use wont_shell::FileKind;
 
-use super::{Occasion, Subject};
+use super::{EventAnalysis, Subject};
 use crate::place::Place;
 use crate::rule::{Need, PathSet, Rule, Trigger};
 use crate::session::is_plumbing;
@@ -26,12 +26,16 @@ pub(super) fn is_blocked(need: &Need, rule: &Rule, subject: Subject<'_>) -> bool
 }
 
 /// Whether the subject is the act that a need asks for, and nothing besides.
-pub(super) fn is_needed_act(need: &Need, subject: Subject<'_>, occasion: &Occasion<'_>) -> bool {
-    let config = occasion.world.config();
+pub(super) fn is_needed_act(
+    need: &Need,
+    subject: Subject<'_>,
+    analysis: &EventAnalysis<'_>,
+) -> bool {
+    let config = analysis.world.config();
     match (need, subject) {
         (Need::Ran(needed), Subject::Command(_, command)) => needed.matches(&command.invocation),
         (Need::Ran(needed), Subject::Text(..)) => {
-            let commands = occasion.script().commands.iter().filter(|it| !it.is_wrapper);
+            let commands = analysis.script().commands.iter().filter(|it| !it.is_wrapper);
             let mut work = commands.filter(|it| !is_plumbing(&it.invocation.program)).peekable();
             work.peek().is_some() && work.all(|command| needed.matches(&command.invocation))
         }

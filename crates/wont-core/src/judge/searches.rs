@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use wont_shell::{Command, FileKind, absolute, expand_glob, listed, unknown};
 
-use super::Occasion;
+use super::EventAnalysis;
 use super::search_tools::Shown;
 
 /// Their first word is a pattern or a program, and the rest are files.
@@ -13,17 +13,17 @@ const SEARCH_OPTIONS: &str =
     "-e --regexp -f -A -B -C -m -g --glob -t --type --include --exclude --exclude-dir";
 const FILTERS: &str = "base64 column comm cut diff fold od paste rev sort uniq";
 
-pub(super) fn paths(occasion: &Occasion<'_>) -> Vec<PathBuf> {
-    let mut named: Vec<PathBuf> = occasion.script().commands.iter().flat_map(of_command).collect();
-    let Shown { paths, filters } = Shown::by_tool(occasion);
+pub(super) fn paths(analysis: &EventAnalysis<'_>) -> Vec<PathBuf> {
+    let mut named: Vec<PathBuf> = analysis.script().commands.iter().flat_map(of_command).collect();
+    let Shown { paths, filters } = Shown::by_tool(analysis);
     named.extend(paths);
     named.retain(|path| !unknown::within(&path.to_string_lossy()));
     let expanded = named.into_iter().flat_map(|path| {
-        expand_glob(&path, occasion.world)
+        expand_glob(&path, analysis.world)
             .filter(|found| !found.is_empty())
             .unwrap_or_else(|| vec![path])
     });
-    let existing = expanded.filter_map(|path| match occasion.world.kind(&path) {
+    let existing = expanded.filter_map(|path| match analysis.world.kind(&path) {
         Some(FileKind::Missing) => None,
         // Stands for the files inside, so that a rule on the whole folder holds.
         Some(FileKind::Folder) => Some(path.join("…")),

@@ -111,8 +111,8 @@ pub(super) fn places(path: &Path, world: &dyn World) -> Vec<Place> {
 impl Write {
     /// The first command of its pipeline. What `tee` writes is the output of the tests before it, and
     /// no change after them.
-    pub fn begun_with(&self, occasion: &super::Occasion<'_>) -> Option<usize> {
-        let commands = &occasion.script().commands;
+    pub fn begun_with(&self, analysis: &super::EventAnalysis<'_>) -> Option<usize> {
+        let commands = &analysis.script().commands;
         let before = |index: &usize| commands[*index].piped_from.filter(|earlier| earlier < index);
         std::iter::successors(self.command, before).last()
     }

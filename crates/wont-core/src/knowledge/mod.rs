@@ -2,7 +2,7 @@
 
 mod alternative;
 mod contradiction;
-mod sketch;
+mod line_sample;
 #[cfg(test)]
 mod tests;
 
@@ -12,8 +12,8 @@ use serde::{Deserialize, Serialize};
 
 pub use self::alternative::Wording;
 pub use self::contradiction::contradictions;
-pub use self::sketch::{Lines, Sketch};
-use crate::note::{Card, Citation, Decision, Kind};
+pub use self::line_sample::{LineSample, Lines};
+use crate::note::{Card, Citation, DecisionKeys, Kind};
 use crate::rule::{PathSet, Rule, Touch, Trigger};
 use crate::spec::Action;
 use crate::text::clip;
@@ -99,7 +99,7 @@ impl Card {
         let rule = Rule { triggers, action, is_implied: true, ..Rule::default() };
         let summary = format!("{opening}: {}", self.summary_with_rejected());
         let (cites, branch) = (self.cites[..1].to_vec(), self.decision.branch.clone());
-        let decision = Decision { branch, ..Decision::default() };
+        let decision = DecisionKeys { branch, ..DecisionKeys::default() };
         Some(Self { rule: Some(Box::new(rule)), summary, cites, decision, ..self.clone() })
     }
 

@@ -86,7 +86,7 @@ fn a_sketch_sees_through_formatting_and_small_edits() {
         range.map(|n| format!("let value{n} = 'text';\n")).collect()
     };
     let lines = |range| Lines::of(text(range).lines());
-    let sketch = Sketch::of(&lines(0..400));
+    let sketch = LineSample::of(&lines(0..400));
     let formatted = text(0..400).replace('\'', "\"").replace(";\n", "\r\n  ");
     assert!(!sketch.is_mostly_gone_from(&Lines::of(formatted.lines())));
     assert!(!sketch.is_mostly_gone_from(&lines(80..500)));

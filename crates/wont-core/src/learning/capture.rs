@@ -5,13 +5,13 @@ use crate::judge::{Guards, check_examples};
 use crate::note::{Note, NoteText};
 use crate::rule::Trigger;
 use crate::secrets::redact;
-use crate::session::Deed;
+use crate::session::StoppableCall;
 use crate::text::{clip, excerpt};
 use crate::world::World;
 
 const LONGEST_EXAMPLE: usize = 240;
 
-impl Deed {
+impl StoppableCall {
     /// `None` for a call that nobody makes a rule against.
     pub fn of(call: &ToolCall, world: &dyn World) -> Option<Self> {
         let short = |text: &str| clip(redact(text).trim(), LONGEST_EXAMPLE).into_owned();

@@ -10,7 +10,7 @@ use crate::note::Card;
 #[derive(Clone, Debug, PartialEq)]
 pub struct Evidence {
     pub at: Timestamp,
-    pub sign: Sign,
+    pub sign: EvidenceKind,
     /// The session, day or note that shows it. One source counts once.
     pub source: String,
     pub times: u32,
@@ -22,7 +22,7 @@ pub struct Evidence {
 )]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
-pub enum Sign {
+pub enum EvidenceKind {
     Began,
     Occurred,
     Approved,
@@ -51,7 +51,7 @@ pub struct Confidence {
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Step {
     pub at: Timestamp,
-    pub sign: Sign,
+    pub sign: EvidenceKind,
     pub source: String,
     /// The confidence after this step.
     pub to: Score,
@@ -71,7 +71,8 @@ pub fn weigh(
         (true, false) => thresholds.start_agent,
         (true, true) => thresholds.start_mined,
     };
-    let vouched = !card.is_learned() || evidence.iter().any(|each| each.sign == Sign::Approved);
+    let vouched =
+        !card.is_learned() || evidence.iter().any(|each| each.sign == EvidenceKind::Approved);
     let mut moments: Vec<(Timestamp, Option<&Evidence>)> =
         evidence.iter().map(|each| (each.at, Some(each))).collect();
     // A mined lesson rests on what recurs, so only that keeps it fresh.
@@ -82,13 +83,18 @@ pub fn weigh(
 
     let confidence = Confidence { value: start, vouched, ..Confidence::default() };
     let mut scale = Scale { thresholds, confidence };
-    scale.step(began, Sign::Began, "", start);
+    scale.step(began, EvidenceKind::Began, "", start);
     let (mut last, mut gained_today, mut is_origin) = (began, 0, is_mined);
     for (at, evidence) in moments {
         let periods = days_between(last, at) / thresholds.unused_days;
         if periods > 0 && card.is_on_trial() && !vouched {
             let days = format!("{} days", days_between(last, at));
-            scale.step(at, Sign::Unused, &days, scale.less(periods * thresholds.loss_unused.0));
+            scale.step(
+                at,
+                EvidenceKind::Unused,
+                &days,
+                scale.less(periods * thresholds.loss_unused.0),
+            );
         }
         if date_of(at) != date_of(last) {
             gained_today = 0;
@@ -97,21 +103,26 @@ pub fn weigh(
         let Some(Evidence { sign, source, .. }) = evidence else { continue };
         let has_counted = || scale.confidence.steps.iter().any(|step| step.sign == *sign);
         let to = match sign {
-            Sign::Occurred if std::mem::take(&mut is_origin) => continue,
-            Sign::Occurred => {
+            EvidenceKind::Occurred if std::mem::take(&mut is_origin) => continue,
+            EvidenceKind::Occurred => {
                 let left = thresholds.gain_daily_limit.0 - gained_today;
                 let gain = thresholds.gain_occurrence.0.min(left);
                 gained_today += gain;
                 scale.more(gain)
             }
-            Sign::Approved if !has_counted() => scale.more(thresholds.gain_approval.0),
-            Sign::FoundElsewhere if !has_counted() => scale.more(thresholds.gain_second_project.0),
-            Sign::Contradicted => scale.less(thresholds.loss_contradiction.0),
-            Sign::Failed => scale.less(thresholds.loss_failure.0),
-            Sign::Began | Sign::Approved | Sign::FoundElsewhere | Sign::Unused => continue,
+            EvidenceKind::Approved if !has_counted() => scale.more(thresholds.gain_approval.0),
+            EvidenceKind::FoundElsewhere if !has_counted() => {
+                scale.more(thresholds.gain_second_project.0)
+            }
+            EvidenceKind::Contradicted => scale.less(thresholds.loss_contradiction.0),
+            EvidenceKind::Failed => scale.less(thresholds.loss_failure.0),
+            EvidenceKind::Began
+            | EvidenceKind::Approved
+            | EvidenceKind::FoundElsewhere
+            | EvidenceKind::Unused => continue,
         };
         let has_been_vouched_for =
-            !card.is_learned() || *sign == Sign::Approved || scale.is_approved();
+            !card.is_learned() || *sign == EvidenceKind::Approved || scale.is_approved();
         let floor =
             if has_been_vouched_for { thresholds.told_when_relevant_from } else { Score(0) };
         scale.step(at, *sign, source, to.max(floor));
@@ -127,7 +138,7 @@ pub fn has_recurred(evidence: &[Evidence], thresholds: &Thresholds) -> bool {
 
 /// How many times, and from how many sources.
 pub fn occurrences(evidence: &[Evidence]) -> (u32, usize) {
-    let occurred = evidence.iter().filter(|each| each.sign == Sign::Occurred);
+    let occurred = evidence.iter().filter(|each| each.sign == EvidenceKind::Occurred);
     occurred.fold((0, 0), |(times, sources), each| (times + each.times, sources + 1))
 }
 
@@ -146,10 +157,10 @@ impl Scale<'_> {
     }
 
     fn is_approved(&self) -> bool {
-        self.confidence.steps.iter().any(|step| step.sign == Sign::Approved)
+        self.confidence.steps.iter().any(|step| step.sign == EvidenceKind::Approved)
     }
 
-    fn step(&mut self, at: Timestamp, sign: Sign, source: &str, to: Score) {
+    fn step(&mut self, at: Timestamp, sign: EvidenceKind, source: &str, to: Score) {
         let (confidence, to) = (&mut self.confidence, to.min(self.thresholds.ceiling));
         confidence.value = to;
         confidence.steps.push(Step { at, sign, source: source.to_owned(), to });
@@ -162,7 +173,7 @@ impl Scale<'_> {
 mod tests {
     use proptest::prelude::*;
 
-    use super::Sign::*;
+    use super::EvidenceKind::*;
     use super::*;
     use crate::learning::{card, day};
 
@@ -170,8 +181,8 @@ mod tests {
     const AGENT: &str = "kind: lesson\nby: agent";
     const MINED: &str = "kind: lesson\nby: wont";
 
-    fn value(front: &str, signs: &[(i64, Sign)], uses: &[i64], today: i64) -> u32 {
-        let evidence = |&(at, sign): &(i64, Sign)| Evidence {
+    fn value(front: &str, signs: &[(i64, EvidenceKind)], uses: &[i64], today: i64) -> u32 {
+        let evidence = |&(at, sign): &(i64, EvidenceKind)| Evidence {
             at: day(at),
             sign,
             source: String::new(),

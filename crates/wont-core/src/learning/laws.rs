@@ -35,7 +35,7 @@ pub fn may_be_one(card: &Card, thresholds: &Thresholds) -> bool {
 }
 
 /// Those that hold a place and those that wait for one. Whichever was sure first keeps its place.
-pub fn seat<'a>(
+pub fn assign_places<'a>(
     mut candidates: Vec<(Timestamp, &'a Card)>,
     thresholds: &Thresholds,
 ) -> (Vec<&'a Card>, Vec<&'a Card>) {
@@ -66,7 +66,7 @@ mod tests {
     fn the_first_to_be_sure_keep_the_places() {
         let cards: Vec<_> = (0..12).map(|number| card(&number.to_string(), "Text.")).collect();
         let candidates = cards.iter().zip(0..).map(|(card, number)| (day(20 - number), card));
-        let (seated, waiting) = seat(candidates.collect(), &Thresholds::default());
+        let (seated, waiting) = assign_places(candidates.collect(), &Thresholds::default());
         assert_eq!((seated.len(), &*waiting[0].id, &*waiting[1].id), (10, "1", "0"));
     }
 }

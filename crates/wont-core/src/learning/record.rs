@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::confidence::Sign;
+use super::confidence::EvidenceKind;
 use super::escalation::forbids;
 use super::mining;
 use crate::event::{CallStatus, EventKind};
@@ -37,7 +37,7 @@ pub struct Conduct {
     /// Calls that it fired on, and that ran without any trouble.
     pub harmless: usize,
     /// Failures that it fired on, after which the same program passed.
-    pub mended: usize,
+    pub fixed: usize,
     pub saved: Option<Saving>,
 }
 
@@ -60,20 +60,20 @@ pub fn study(ledger: impl IntoIterator<Item = Entry>) -> BTreeMap<String, Conduc
 
 impl Conduct {
     /// What this session shows of whether the note is true. Firing and being told show nothing.
-    pub fn sign(&self, card: &Card, note: &Note) -> Option<Sign> {
+    pub fn sign(&self, card: &Card, note: &Note) -> Option<EvidenceKind> {
         let knows_its_error = note.spec.pattern.is_some();
         let is_mined = card.is_mined();
         let is_lesson_against_a_call = card.is_on_trial() && forbids(card, note);
         match self.saved {
-            Some(Saving::New) => Some(Sign::Began),
-            Some(Saving::Again) => Some(Sign::Occurred),
+            Some(Saving::New) => Some(EvidenceKind::Began),
+            Some(Saving::Again) => Some(EvidenceKind::Occurred),
             // It says that the command fails.
             None if is_mined && is_lesson_against_a_call && self.harmless > 0 => {
-                Some(Sign::Contradicted)
+                Some(EvidenceKind::Contradicted)
             }
             None if is_mined => None,
-            None if self.mended > 0 && knows_its_error => Some(Sign::Occurred),
-            None if is_lesson_against_a_call && self.repeated > 0 => Some(Sign::Failed),
+            None if self.fixed > 0 && knows_its_error => Some(EvidenceKind::Occurred),
+            None if is_lesson_against_a_call && self.repeated > 0 => Some(EvidenceKind::Failed),
             None => None,
         }
     }
@@ -116,17 +116,17 @@ impl Study {
                 Fact::Handled { note } => _ = self.used(note, entry),
                 Fact::Remembered { note, outcome, .. } => {
                     let saving = match outcome {
-                        saved::Outcome::Added => Saving::New,
-                        saved::Outcome::Merged | saved::Outcome::Known => Saving::Again,
-                        saved::Outcome::Updated => continue,
+                        saved::SaveOutcome::Added => Saving::New,
+                        saved::SaveOutcome::Merged | saved::SaveOutcome::Known => Saving::Again,
+                        saved::SaveOutcome::Updated => continue,
                     };
                     self.used(note, entry).saved.get_or_insert(saving);
                 }
                 Fact::Ran { invocation, outcome: Outcome::Passed, .. } => {
-                    let is_mended =
+                    let is_fixed =
                         |_: &String, failed: &mut Vec<String>| failed.contains(&invocation.program);
-                    for (note, _) in self.failures.extract_if(.., is_mended) {
-                        self.notes.entry(note).or_default().mended += 1;
+                    for (note, _) in self.failures.extract_if(.., is_fixed) {
+                        self.notes.entry(note).or_default().fixed += 1;
                     }
                 }
                 _ => {}

@@ -24,7 +24,7 @@ use strum::{Display, EnumString, VariantNames};
 pub use self::citation::Citation;
 pub use self::compose::NoteText;
 pub use self::links::links;
-pub use self::revisit::{Revisit, Sign};
+pub use self::revisit::{Revisit, RevisitCondition};
 pub use self::slug::slug;
 pub use self::words::Words;
 use crate::config::Profile;
@@ -48,7 +48,7 @@ pub struct Note {
     pub supersedes: Vec<String>,
     /// The notes that it names, by `[[link]]` or by a key.
     pub links: Vec<String>,
-    pub decision: Decision,
+    pub decision: DecisionKeys,
     /// The key `stage`.
     pub stage: Option<Stage>,
     pub spec: RuleSpec,
@@ -156,7 +156,7 @@ impl NoteError {
 
 /// The keys that give a decision its life.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Decision {
+pub struct DecisionKeys {
     /// Each alternative, with why it lost: `MongoDB: no transactions`.
     pub rejected: Vec<String>,
     pub revisit: Vec<Revisit>,
@@ -186,7 +186,7 @@ pub struct Card {
     pub priority: Option<String>,
     pub cites: Vec<String>,
     pub links: Vec<String>,
-    pub decision: Decision,
+    pub decision: DecisionKeys,
     /// The note that this stands beside as its correction.
     pub corrects: Option<Box<str>>,
     /// A convention that nobody has confirmed yet.

@@ -11,11 +11,11 @@ pub struct Revisit {
     /// As it was written.
     pub text: String,
     /// What Wont can check of it.
-    pub sign: Option<Sign>,
+    pub sign: Option<RevisitCondition>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub enum Sign {
+pub enum RevisitCondition {
     After(Date),
     /// `exists` is more than none.
     MoreThan(usize, PathSet),
@@ -24,14 +24,14 @@ pub enum Sign {
 
 impl Revisit {
     pub fn parse(text: &str) -> Self {
-        Self { text: text.to_owned(), sign: Sign::parse(text) }
+        Self { text: text.to_owned(), sign: RevisitCondition::parse(text) }
     }
 
     /// Whether it takes judgement. In `more than 1000 users` the last word may be a folder, or not.
     pub fn is_for_the_agent(&self) -> bool {
         match self.sign {
             None => true,
-            Some(Sign::After(_)) => false,
+            Some(RevisitCondition::After(_)) => false,
             Some(_) => !self.text.split_whitespace().any(is_path),
         }
     }
@@ -45,7 +45,7 @@ impl Revisit {
     }
 }
 
-impl Sign {
+impl RevisitCondition {
     fn parse(text: &str) -> Option<Self> {
         if let Some(date) = after_word("after", text) {
             let date = date.trim_end_matches('.');

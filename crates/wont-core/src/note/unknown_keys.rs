@@ -46,7 +46,7 @@ pub(super) fn in_a_rule(key: &str, value: &Value, text: &NoteText) -> Option<Str
     if changes_nothing(key, value) || (text.has("action") && meaning(key) == Some(WRITE_ACTION)) {
         return None;
     }
-    let mend = if key == "draft" && *value == true {
+    let fix = if key == "draft" && *value == true {
         "write `status: draft`".to_owned()
     } else if key.starts_with("sta")
         && listed("disabled inactive off archived draft", &items(value).concat())
@@ -56,14 +56,14 @@ pub(super) fn in_a_rule(key: &str, value: &Value, text: &NoteText) -> Option<Str
         return None;
     } else if let Some(meant) = misspelt(key) {
         format!("write `{meant}`")
-    } else if let Some(mend) = meaning(key) {
-        mend.to_owned()
+    } else if let Some(fix) = meaning(key) {
+        fix.to_owned()
     } else if items(value).iter().any(|item| is_a_clause(item)) {
         "move its value to `when`, `if`, `needs`, `match` or `unless`".to_owned()
     } else {
         return None;
     };
-    Some(format!("`{key}` is no key; {mend}"))
+    Some(format!("`{key}` is no key; {fix}"))
 }
 
 /// The same for a note without `when`, which is no rule although it was meant as one.
@@ -115,7 +115,7 @@ fn meaning_of_two(word: &str) -> Option<&'static str> {
 fn meaning_of_word(word: &str) -> Option<&'static str> {
     let forms = [word, word.trim_end_matches('s'), word.trim_end_matches("es")];
     let found = MEANINGS.iter().find(|(words, _)| forms.iter().any(|form| listed(words, form)));
-    found.map(|(_, mend)| *mend)
+    found.map(|(_, fix)| *fix)
 }
 
 /// Whether a value reads as a condition, a glob or a regex.

@@ -6,13 +6,13 @@ use std::collections::HashMap;
 
 use jiff::Timestamp;
 
-pub use self::tally::{Example, Sitting, Tally, Trend};
+pub use self::tally::{Example, SessionBreaks, Tally, Trend};
 use crate::event::{Event, EventKind, ToolAction};
-use crate::judge::{Finding, Guards, Occasion, RuleBook, Verdict, judge};
+use crate::judge::{EventAnalysis, Finding, Guards, RuleBook, Verdict, judge};
 use crate::note::{Card, Status};
 use crate::observe::observe;
 use crate::session::{Entry, Fact};
-use crate::world::Detached;
+use crate::world::DetachedWorld;
 
 /// Rules to replay, whatever their status.
 pub struct Replay {
@@ -54,7 +54,11 @@ impl Replay {
     }
 
     /// Plays one session. `world` holds its project's root, and no past.
-    pub fn play(&self, mut world: Detached, events: impl IntoIterator<Item = Event>) -> Totals {
+    pub fn play(
+        &self,
+        mut world: DetachedWorld,
+        events: impl IntoIterator<Item = Event>,
+    ) -> Totals {
         let mut totals = Totals { sessions: 1, ..Totals::default() };
         for event in events {
             totals.tool_calls += usize::from(matches!(event.kind, EventKind::After { .. }));
@@ -71,26 +75,26 @@ impl Replay {
         totals
     }
 
-    fn step(&self, world: &mut Detached, event: &Event, report: &mut dyn FnMut(Verdict<'_>)) {
+    fn step(&self, world: &mut DetachedWorld, event: &Event, report: &mut dyn FnMut(Verdict<'_>)) {
         world.branch.clone_from(&event.branch);
         let mut facts = Vec::new();
-        let occasion = Occasion::new(event, world, self.guards);
-        let mut judge_on = |occasion: &Occasion<'_>| {
+        let analysis = EventAnalysis::new(event, world, self.guards);
+        let mut judge_on = |analysis: &EventAnalysis<'_>| {
             let is_stop = matches!(event.kind, EventKind::Stop { .. });
             let is_judged = |card: &Card| !is_stop || world.session.judges_at_stop(card);
-            judge(&self.book, occasion, is_judged).into_iter().for_each(&mut *report);
-            facts.extend(if self.follows_sessions { observe(occasion) } else { Vec::new() });
+            judge(&self.book, analysis, is_judged).into_iter().for_each(&mut *report);
+            facts.extend(if self.follows_sessions { observe(analysis) } else { Vec::new() });
         };
         match &event.kind {
             EventKind::After { call, .. } => {
                 let before = event.with_kind(EventKind::Before { call: call.clone() });
-                let before = Occasion::new(&before, world, self.guards);
+                let before = EventAnalysis::new(&before, world, self.guards);
                 judge_on(&before);
                 judge_on(&before.followed_by(event));
             }
             // A turn is judged once, where it first tried to end with no work running.
             EventKind::Stop { held: true, .. } | EventKind::Stop { busy: true, .. } => {}
-            _ => judge_on(&occasion),
+            _ => judge_on(&analysis),
         }
         facts.extend(
             matches!(event.kind, EventKind::Stop { busy: false, .. })

@@ -50,15 +50,18 @@ pub enum Trend {
 
 /// One session's part in a tally.
 #[derive(Clone, Copy, Debug)]
-pub struct Sitting {
+pub struct SessionBreaks {
     pub at: Timestamp,
     pub broken: usize,
 }
 
 impl Tally {
     /// Oldest first.
-    pub fn sittings(&self) -> Vec<Sitting> {
-        self.by_session.iter().map(|((at, _), &(_, broken))| Sitting { at: *at, broken }).collect()
+    pub fn session_breaks(&self) -> Vec<SessionBreaks> {
+        self.by_session
+            .iter()
+            .map(|((at, _), &(_, broken))| SessionBreaks { at: *at, broken })
+            .collect()
     }
 
     /// The number of sessions that broke the rule.

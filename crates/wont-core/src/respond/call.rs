@@ -1,6 +1,6 @@
 //! The reply before a tool call, and after one whose changes could not be foreseen.
 
-use super::{Firing, Speaker, lines_of, nudge_key};
+use super::{Firing, Responder, lines_of, nudge_key};
 use crate::advice::{Advice, Once, Priority};
 use crate::event::{Purpose, ToolAction, ToolCall};
 use crate::judge::{Topics, names_file};
@@ -9,13 +9,13 @@ use crate::reply::Decision;
 use crate::rule::{Check, Touch, Trigger};
 use crate::session::Fact;
 use crate::spec::Action;
-use crate::standing::Reach;
+use crate::standing::Visibility;
 
 const TURNED_BACK: &str = "The call did not run. Keep to this; if the call is right as it is, make it again and it will go through.";
 const REFUSED: &str = "The call was refused. Keep to this, and do not work around it; if it seems wrong here, tell the user.";
 const NOBODY_TO_ASK: &str = "The call was refused: it needs the user's yes, and nobody is there. Go on without it, and say so at the end.";
 
-impl<'a> Speaker<'a> {
+impl<'a> Responder<'a> {
     pub(super) fn before_call(&mut self, call: &ToolCall) {
         let mut firings = self.firings();
         firings.retain_mut(|firing| self.still_applies(firing));
@@ -24,17 +24,17 @@ impl<'a> Speaker<'a> {
         let question = self.unreadable_command();
         self.response.reply.decision = match strictest {
             Some(Action::Deny) => self.refuse(&firings, REFUSED),
-            Some(Action::Ask) if !self.setting.attended => self.refuse(&firings, NOBODY_TO_ASK),
+            Some(Action::Ask) if !self.context.attended => self.refuse(&firings, NOBODY_TO_ASK),
             Some(Action::Ask) => self.ask(&firings, call),
-            Some(Action::Remind) if self.setting.can_record => self.refuse(&firings, TURNED_BACK),
+            Some(Action::Remind) if self.context.can_record => self.refuse(&firings, TURNED_BACK),
             _ => {
                 firings.extend(self.notes_on_files_read());
                 // The client passes on no advice about a skill's command.
-                if self.occasion.purpose() != Purpose::SkillCommand {
+                if self.analysis.purpose() != Purpose::SkillCommand {
                     self.tell(&firings);
                 }
                 match question {
-                    Some(question) if self.setting.attended => Decision::Ask(question),
+                    Some(question) if self.context.attended => Decision::Ask(question),
                     Some(question) => Decision::Deny(question),
                     None if matches!(call.action, ToolAction::Own { .. }) => Decision::Approve,
                     None => Decision::None,
@@ -54,13 +54,13 @@ impl<'a> Speaker<'a> {
             firings.into_iter().partition(|firing| firing.action() >= Action::Ask);
         for firing in broken {
             let text = format!(
-                "{} The last command changed {}, which breaks this. Undo or mend that, or tell the user.",
+                "{} The last command changed {}, which breaks this. Undo or fix that, or tell the user.",
                 firing.to_line(),
                 firing.targets()
             );
             let once = Once::Session(format!("{} {}", firing.card.key(), firing.targets()));
             self.response
-                .offer(self.occasion, Advice::to_agent(Priority::Required, text).once(once));
+                .offer(self.analysis, Advice::to_agent(Priority::Required, text).once(once));
         }
         self.tell(&advice);
     }
@@ -72,11 +72,11 @@ impl<'a> Speaker<'a> {
         firing.breaches.retain(|breach| match breach.action {
             Action::Deny => true,
             Action::Ask => {
-                let session = self.occasion.world.session();
+                let session = self.analysis.world.session();
                 asks_each_time
                     || !session.has_approved(&firing.card.id, &breach.target, &breach.stakes)
             }
-            Action::Remind | Action::Tell => !self.mind().has_read(&key),
+            Action::Remind | Action::Tell => !self.agent_context().has_read(&key),
         });
         !firing.breaches.is_empty()
     }
@@ -88,7 +88,7 @@ impl<'a> Speaker<'a> {
             let told = Advice::silent()
                 .covering([Once::Rule(card.key().into_owned())])
                 .covering(nudge_key(card));
-            self.response.offer(self.occasion, told);
+            self.response.offer(self.analysis, told);
         }
         // A nudge is about a call that runs.
         let advice: Vec<_> =
@@ -120,8 +120,8 @@ impl<'a> Speaker<'a> {
     }
 
     fn unreadable_command(&self) -> Option<String> {
-        let error = self.occasion.obstacle()?;
-        let is_muted = self.setting.mutes.silence_all();
+        let error = self.analysis.obstacle()?;
+        let is_muted = self.context.mutes.silence_all();
         (!is_muted).then(|| {
             format!("Wont cannot check this command, because {error}. Split it into simpler ones.")
         })
@@ -129,18 +129,18 @@ impl<'a> Speaker<'a> {
 
     /// Advice on changing a file is best had when the file is read.
     fn notes_on_files_read(&self) -> Vec<Firing<'a>> {
-        let occasion = self.occasion;
-        if occasion.reads().is_empty() {
+        let analysis = self.analysis;
+        if analysis.reads().is_empty() {
             return Vec::new();
         }
         let is_about_a_read = |card: &Card, trigger: &Trigger| match trigger {
             Trigger::Write(Touch::Any | Touch::Edit, paths) if !paths.is_everything() => {
-                occasion.reads().iter().any(|place| names_file(paths, card.scope, place, occasion))
+                analysis.reads().iter().any(|place| names_file(paths, card.scope, place, analysis))
             }
             _ => false,
         };
         let is_due = |card: &&Card| {
-            let is_on = card.runs_in(occasion.world.config().profile);
+            let is_on = card.runs_in(analysis.world.config().profile);
             let rule = card
                 .rule
                 .as_ref()
@@ -148,16 +148,16 @@ impl<'a> Speaker<'a> {
             rule.is_some_and(|rule| {
                 rule.triggers.iter().any(|trigger| is_about_a_read(card, trigger))
             }) && !self.is_muted(card, None)
-                && occasion.world.standing(card).reach > Reach::Never
+                && analysis.world.standing(card).reach > Visibility::Never
                 && !self
                     .response
                     .facts
                     .iter()
                     .any(|fact| matches!(fact, Fact::Fired { note, .. } if *note == card.id))
         };
-        self.setting
+        self.context
             .book
-            .about(Topics::READ, occasion)
+            .about(Topics::READ, analysis)
             .into_iter()
             .filter(is_due)
             .map(|card| Firing { card, breaches: Vec::new() })

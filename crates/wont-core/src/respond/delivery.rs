@@ -5,7 +5,7 @@ use std::mem::take;
 use super::Response;
 use crate::advice::{Advice, Once, Priority, Reader};
 use crate::event::EventKind;
-use crate::judge::Occasion;
+use crate::judge::EventAnalysis;
 use crate::reply::Decision;
 use crate::session::Fact;
 use crate::text::BYTES_PER_TOKEN;
@@ -29,21 +29,21 @@ pub struct ClientLimits {
 
 impl Response {
     /// Offers each piece, by priority and then in the order given.
-    pub fn deliver(&mut self, occasion: &Occasion<'_>, mut advice: Vec<Advice>) {
+    pub fn deliver(&mut self, analysis: &EventAnalysis<'_>, mut advice: Vec<Advice>) {
         advice.sort_by_key(|advice| advice.priority);
         for advice in advice {
-            self.offer(occasion, advice);
+            self.offer(analysis, advice);
         }
     }
 
     /// Returns whether it was said.
-    pub(super) fn offer(&mut self, occasion: &Occasion<'_>, advice: Advice) -> bool {
-        if advice.once.as_ref().is_some_and(|once| self.has_said(once) || was_said(occasion, once))
+    pub(super) fn offer(&mut self, analysis: &EventAnalysis<'_>, advice: Advice) -> bool {
+        if advice.once.as_ref().is_some_and(|once| self.has_said(once) || was_said(analysis, once))
         {
             return false;
         }
-        if !self.has_room_for(occasion, &advice) {
-            return advice.fallback.is_some_and(|fallback| self.offer(occasion, *fallback));
+        if !self.has_room_for(analysis, &advice) {
+            return advice.fallback.is_some_and(|fallback| self.offer(analysis, *fallback));
         }
         let Advice { text, reader, priority, once, covers, notice, facts, .. } = advice;
         match reader {
@@ -102,11 +102,11 @@ impl Response {
     }
 
     /// Says what was kept for this event.
-    pub(super) fn deliver_postponed(&mut self, occasion: &Occasion<'_>) {
-        let (agent, mut count) = (occasion.event.subagent.as_deref().unwrap_or_default(), 0);
-        for postponed in &occasion.world.session().postponed {
+    pub(super) fn deliver_postponed(&mut self, analysis: &EventAnalysis<'_>) {
+        let (agent, mut count) = (analysis.event.subagent.as_deref().unwrap_or_default(), 0);
+        for postponed in &analysis.world.session().postponed {
             let advice = Advice::to_agent(Priority::Required, &postponed.text);
-            let advice = match (&postponed.call, &postponed.note, &occasion.event.kind) {
+            let advice = match (&postponed.call, &postponed.note, &analysis.event.kind) {
                 (Some(id), _, EventKind::After { call, .. }) if *id == call.id => advice,
                 (_, Some(note), EventKind::Prompt { .. }) => advice
                     .once(Once::Rule(note.clone()))
@@ -117,23 +117,24 @@ impl Response {
                 }
                 _ => continue,
             };
-            self.offer(occasion, advice);
+            self.offer(analysis, advice);
         }
         if count > 0 {
             self.facts.push(Fact::Delivered { count });
         }
     }
 
-    fn has_room_for(&self, occasion: &Occasion<'_>, advice: &Advice) -> bool {
+    fn has_room_for(&self, analysis: &EventAnalysis<'_>, advice: &Advice) -> bool {
         if advice.reader == Reader::User {
             return advice.priority != Priority::Low
                 || self.reply.notices.len() < LINES_FOR_THE_USER;
         }
         let spent = |fact: &Fact| if let Fact::Spent { bytes } = fact { *bytes } else { 0 };
         let now = self.facts.iter().map(spent).sum::<usize>() + advice.text.len();
-        let in_all =
-            || occasion.world.session().mind(occasion.event.subagent.as_deref()).spent + now;
-        let is_prompt = matches!(occasion.event.kind, EventKind::Prompt { .. });
+        let in_all = || {
+            analysis.world.session().agent_context(analysis.event.subagent.as_deref()).spent + now
+        };
+        let is_prompt = matches!(analysis.event.kind, EventKind::Prompt { .. });
         match advice.priority {
             Priority::Required => true,
             Priority::High => in_all() <= ADVICE_BYTES,
@@ -157,14 +158,15 @@ impl Response {
 }
 
 /// Whether an earlier event said it. A feature asks this only to spare itself work.
-pub fn was_said(occasion: &Occasion<'_>, once: &Once) -> bool {
-    let mind = || occasion.world.session().mind(occasion.event.subagent.as_deref());
+pub fn was_said(analysis: &EventAnalysis<'_>, once: &Once) -> bool {
+    let agent_context =
+        || analysis.world.session().agent_context(analysis.event.subagent.as_deref());
     match once {
-        Once::Rule(note) => mind().told.contains_key(note),
-        Once::Context(key) => mind().has_seen(key),
-        Once::Session(key) => occasion.world.session().said_once.contains(key),
+        Once::Rule(note) => agent_context().told.contains_key(note),
+        Once::Context(key) => agent_context().has_seen(key),
+        Once::Session(key) => analysis.world.session().said_once.contains(key),
         Once::Project { .. } | Once::Week(_) => {
-            occasion.world.was_said_before_session(once, occasion.event.at)
+            analysis.world.was_said_before_session(once, analysis.event.at)
         }
     }
 }

@@ -8,21 +8,21 @@ pub use self::delivery::{ADVICE_BYTES, ClientLimits, was_said};
 use crate::advice::{Advice, Once, Priority};
 use crate::briefing::Unmet;
 use crate::event::EventKind;
-use crate::judge::{Breach, Finding, Occasion, RuleBook, Verdict, judge};
+use crate::judge::{Breach, EventAnalysis, Finding, RuleBook, Verdict, judge};
 use crate::mutes::Mutes;
 use crate::note::{Card, Kind, Role, Status};
 use crate::reply::{Decision, Reply};
 use crate::rule::{Check, Need, RunPattern};
-use crate::session::{Fact, Mind};
+use crate::session::{AgentContext, Fact};
 use crate::spec::Action;
-use crate::standing::Reach;
+use crate::standing::Visibility;
 use crate::text::some_of;
 
 const MOST_LESSONS_A_CALL: usize = 3;
 const MOST_OTHERS_A_CALL: usize = 2;
 
 /// What a reply depends on, apart from the event and its world.
-pub struct Setting<'a> {
+pub struct RuleContext<'a> {
     pub book: &'a RuleBook,
     pub mutes: &'a Mutes,
     /// Whether a person is there to answer `ask`.
@@ -62,39 +62,39 @@ impl Response {
     }
 }
 
-pub fn respond(occasion: &Occasion<'_>, setting: &Setting<'_>) -> Response {
-    let mut speaker = Speaker { occasion, setting, response: Response::default() };
-    match &occasion.event.kind {
-        EventKind::Before { call } => speaker.before_call(call),
-        EventKind::Stop { held, busy, .. } => speaker.at_stop(*held, *busy),
+pub fn respond(analysis: &EventAnalysis<'_>, context: &RuleContext<'_>) -> Response {
+    let mut responder = Responder { analysis, context, response: Response::default() };
+    match &analysis.event.kind {
+        EventKind::Before { call } => responder.before_call(call),
+        EventKind::Stop { held, busy, .. } => responder.at_stop(*held, *busy),
         EventKind::Prompt { .. } | EventKind::After { .. } => {
-            if !occasion.world.is_neighbour() {
-                speaker.response.deliver_postponed(occasion);
+            if !analysis.world.is_neighbour() {
+                responder.response.deliver_postponed(analysis);
             }
-            speaker.tell_all();
+            responder.tell_all();
         }
         _ => {}
     }
-    speaker.response
+    responder.response
 }
 
 /// For changes that were only found after the command that made them. The occasion is those changes, as one call.
-pub fn respond_afterwards(occasion: &Occasion<'_>, setting: &Setting<'_>) -> Response {
-    let mut speaker = Speaker { occasion, setting, response: Response::default() };
-    speaker.after_the_fact();
-    speaker.response
+pub fn respond_afterwards(analysis: &EventAnalysis<'_>, context: &RuleContext<'_>) -> Response {
+    let mut responder = Responder { analysis, context, response: Response::default() };
+    responder.after_the_fact();
+    responder.response
 }
 
 /// The gates and stop rules that a session has left unmet.
-pub fn left_undone(occasion: &Occasion<'_>, setting: &Setting<'_>) -> Vec<Unmet> {
-    let mut speaker = Speaker { occasion, setting, response: Response::default() };
+pub fn left_undone(analysis: &EventAnalysis<'_>, context: &RuleContext<'_>) -> Vec<Unmet> {
+    let mut responder = Responder { analysis, context, response: Response::default() };
     // Open tasks have their own part in the briefing.
-    let firings = speaker.firings_among(|card| !card.has_check(Check::TasksUntouched));
-    let last_run = occasion.world.session().runs.back();
+    let firings = responder.firings_among(|card| !card.has_check(Check::TasksUntouched));
+    let last_run = analysis.world.session().runs.back();
     let mut unmet = Vec::new();
     for firing in firings {
         let mut needs = firing.card.rule.iter().flat_map(|rule| &rule.needs);
-        let is_about_last_run = needs.any(|need| matches!((need, last_run), (Need::Ran(pattern), Some(run)) if pattern.matches(&run.invocation) || matches!(pattern, RunPattern::Tests) && occasion.world.config().is_test(&run.invocation)));
+        let is_about_last_run = needs.any(|need| matches!((need, last_run), (Need::Ran(pattern), Some(run)) if pattern.matches(&run.invocation) || matches!(pattern, RunPattern::Tests) && analysis.world.config().is_test(&run.invocation)));
         let details = firing.details();
         if !details.is_empty() {
             unmet.push(Unmet { details, is_about_last_run });
@@ -103,9 +103,9 @@ pub fn left_undone(occasion: &Occasion<'_>, setting: &Setting<'_>) -> Vec<Unmet>
     unmet
 }
 
-struct Speaker<'a> {
-    occasion: &'a Occasion<'a>,
-    setting: &'a Setting<'a>,
+struct Responder<'a> {
+    analysis: &'a EventAnalysis<'a>,
+    context: &'a RuleContext<'a>,
     response: Response,
 }
 
@@ -116,7 +116,7 @@ struct Firing<'a> {
     breaches: Vec<Breach>,
 }
 
-impl<'a> Speaker<'a> {
+impl<'a> Responder<'a> {
     fn firings(&mut self) -> Vec<Firing<'a>> {
         self.firings_among(|_| true)
     }
@@ -125,15 +125,15 @@ impl<'a> Speaker<'a> {
     fn firings_among(&mut self, wanted: impl Fn(&Card) -> bool) -> Vec<Firing<'a>> {
         let mut firings = Vec::new();
         let is_heeded = |card: &Card| wanted(card) && !self.is_muted(card, None);
-        for Verdict { card, finding } in judge(self.setting.book, self.occasion, is_heeded) {
+        for Verdict { card, finding } in judge(self.context.book, self.analysis, is_heeded) {
             let Finding::Broken(mut breaches) = finding else { continue };
             breaches.retain(|breach| !self.is_muted(card, Some(&breach.target)));
             if breaches.is_empty()
-                || nudge_key(card).is_some_and(|once| was_said(self.occasion, &once))
+                || nudge_key(card).is_some_and(|once| was_said(self.analysis, &once))
             {
                 continue;
             }
-            let standing = self.occasion.world.standing(card);
+            let standing = self.analysis.world.standing(card);
             if standing.escalated {
                 breaches
                     .iter_mut()
@@ -142,7 +142,7 @@ impl<'a> Speaker<'a> {
             let firing = Firing { card, breaches };
             let fired = || Fact::Fired { note: card.id.clone(), action: firing.action() };
             self.response.facts.extend((!card.is_implied()).then(fired));
-            if card.status != Status::Draft && standing.reach > Reach::Never {
+            if card.status != Status::Draft && standing.reach > Visibility::Never {
                 firings.push(firing);
             }
         }
@@ -155,14 +155,14 @@ impl<'a> Speaker<'a> {
     /// An unattended run stays confined, whatever the user has muted for their own sessions.
     fn is_muted(&self, card: &Card, target: Option<&str>) -> bool {
         // Wont's own tools run without a prompt, so a mute of everything must not open other projects.
-        let stays = card.has_check(Check::OtherProjects) && self.setting.mutes.silence_all();
+        let stays = card.has_check(Check::OtherProjects) && self.context.mutes.silence_all();
         !stays
-            && self.setting.mutes.silence(&card.id, target)
+            && self.context.mutes.silence(&card.id, target)
             && !card.has_check(Check::LeavesWorktree)
     }
 
-    fn mind(&self) -> &'a Mind {
-        self.occasion.world.session().mind(self.occasion.event.subagent.as_deref())
+    fn agent_context(&self) -> &'a AgentContext {
+        self.analysis.world.session().agent_context(self.analysis.event.subagent.as_deref())
     }
 
     /// Where nothing can be stopped any more, every action is a `tell`.
@@ -185,7 +185,7 @@ impl<'a> Speaker<'a> {
             let advice = Advice::to_agent(priority, firing.to_line())
                 .once(Once::Rule(card.key().into_owned()))
                 .covering(nudge_key(card));
-            if *places > 0 && self.response.offer(self.occasion, advice) {
+            if *places > 0 && self.response.offer(self.analysis, advice) {
                 *places -= 1;
             }
         }

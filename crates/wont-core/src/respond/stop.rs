@@ -1,6 +1,6 @@
 //! The reply when the agent wants to end its turn. Holding it costs a model turn, so it is rare and bounded.
 
-use super::{Firing, Speaker, lines_of};
+use super::{Firing, Responder, lines_of};
 use crate::config::Profile;
 use crate::note::Role;
 use crate::reply::Decision;
@@ -11,12 +11,12 @@ use crate::spec::Action;
 
 const MOST_HOLDS_IN_A_ROW: usize = 2;
 
-impl Speaker<'_> {
+impl Responder<'_> {
     pub(super) fn at_stop(&mut self, was_held: bool, busy: bool) {
         if busy {
             return;
         }
-        let session = self.occasion.world.session();
+        let session = self.analysis.world.session();
         let turn = &session.turn;
         let has_work_to_judge = session.has_work_to_judge();
         let firings = self.firings_among(|card| session.judges_at_stop(card));
@@ -24,7 +24,7 @@ impl Speaker<'_> {
             firings.into_iter().partition(|firing| firing.action() > Action::Tell);
         for firing in advice
             .iter()
-            .filter(|firing| !session.mind(None).told.contains_key(&*firing.card.key()))
+            .filter(|firing| !session.agent_context(None).told.contains_key(&*firing.card.key()))
         {
             self.response.facts.push(Fact::Postponed {
                 call: None,
@@ -34,7 +34,7 @@ impl Speaker<'_> {
         }
 
         let gates_hold =
-            turn.wrapping_up || self.occasion.world.config().profile == Profile::Strict;
+            turn.wrapping_up || self.analysis.world.config().profile == Profile::Strict;
         let holding: Vec<Firing<'_>> = binding
             .iter()
             .filter(|firing| gates_hold || firing.card.role != Some(Role::Gate))
@@ -45,7 +45,7 @@ impl Speaker<'_> {
         let is_news = !session.held_states.contains(&state);
         // Without a ledger there is no count, so only the client's word can bound the holds.
         let may_hold =
-            if self.setting.can_record { turn.holds < MOST_HOLDS_IN_A_ROW } else { !was_held };
+            if self.context.can_record { turn.holds < MOST_HOLDS_IN_A_ROW } else { !was_held };
         let gates = (!holding.is_empty() && (is_news || insists)).then(|| lines_of(&holding));
         if may_hold && self.hold(gates, state) {
             return;
@@ -66,10 +66,10 @@ impl Speaker<'_> {
 
     /// Holds the turn for the gates and, at wrap-up, for what is unsaved, in one message. False if neither calls for it.
     fn hold(&mut self, gates: Option<String>, state: u64) -> bool {
-        let world = self.occasion.world;
+        let world = self.analysis.world;
         let unsaved = &world.session().unsaved;
         let may_ask =
-            world.session().turn.wrapping_up && saving::is_wanted(world, self.setting.mutes);
+            world.session().turn.wrapping_up && saving::is_wanted(world, self.context.mutes);
         let request = if may_ask && unsaved.weight() > Weight::Light {
             self.response.facts.push(Fact::AskedToSave);
             Some(unsaved.request())
@@ -91,7 +91,7 @@ impl Speaker<'_> {
         let notes: Vec<_> = holding.iter().map(|firing| firing.card.key()).collect();
         xxhash_rust::xxh3::xxh3_64_with_seed(
             notes.join(" ").as_bytes(),
-            self.occasion.world.session().edits as u64,
+            self.analysis.world.session().edits as u64,
         )
     }
 }

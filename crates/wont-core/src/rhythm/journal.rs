@@ -12,7 +12,7 @@ use crate::event::{Event, EventKind};
 use crate::health::Tests;
 use crate::session::{Session, Step};
 use crate::text::{count, excerpt, some_of};
-use crate::world::Detached;
+use crate::world::DetachedWorld;
 
 /// What `show` takes for the latest entries. With `/` and a session after it, for one in full.
 pub const NAME: &str = "@journal";
@@ -31,7 +31,7 @@ pub struct Entry {
     pub outcome: String,
     pub prompts: usize,
     #[serde(flatten)]
-    pub deeds: Deeds,
+    pub deeds: WorkDone,
     pub tests: Tests,
     pub corrections: usize,
     pub compactions: usize,
@@ -39,7 +39,7 @@ pub struct Entry {
 
 /// What one session or several brought about.
 #[derive(Debug, Default, Serialize)]
-pub struct Deeds {
+pub struct WorkDone {
     pub files: BTreeSet<String>,
     /// Their subjects.
     pub commits: Vec<String>,
@@ -49,7 +49,7 @@ pub struct Deeds {
 
 impl Entry {
     /// `world` holds the project's root, and no past. `None` if nothing was asked or changed.
-    pub fn of(id: &str, mut world: Detached, events: &[Event]) -> Option<Self> {
+    pub fn of(id: &str, mut world: DetachedWorld, events: &[Event]) -> Option<Self> {
         world.follow(events);
         let session = &world.session;
         let own = || events.iter().filter(|event| event.subagent.is_none()).map(|it| &it.kind);
@@ -76,7 +76,7 @@ impl Entry {
             asked: line(asked),
             outcome: line(outcome),
             prompts: session.prompts,
-            deeds: Deeds::of(session, &(0..Step::MAX)),
+            deeds: WorkDone::of(session, &(0..Step::MAX)),
             tests: Tests::of(session, &world.config),
             corrections: session.counts.corrections,
             compactions: own().filter(|kind| matches!(kind, EventKind::Compacted { .. })).count(),
@@ -84,7 +84,7 @@ impl Entry {
     }
 }
 
-impl Deeds {
+impl WorkDone {
     pub fn of(session: &Session, steps: &Range<Step>) -> Self {
         let files = session.written.iter().filter(|(_, step)| steps.contains(step));
         let commits = session.commits.iter().filter(|commit| steps.contains(&commit.step));

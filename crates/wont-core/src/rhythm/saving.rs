@@ -25,7 +25,7 @@ pub const LAST_CALL: &str = "Wont [saving]: nothing was saved. `remember` the de
 
 pub fn deep_review(notes: &[&Card]) -> String {
     let opening = format!(
-        "Deep review: also `show` {REVIEW}, tell the user of any decision that should be reopened, and mend what it finds in the memory's structure."
+        "Deep review: also `show` {REVIEW}, tell the user of any decision that should be reopened, and fix what it finds in the memory's structure."
     );
     let decisions = notes.iter().filter(|note| !note.decision.revisit.is_empty());
     let conditions = decisions.filter_map(|note| conditions_to_judge(note));

@@ -1,5 +1,5 @@
 //! Clauses that parse, but in another language's syntax, so that they would never fire or would
-//! fire on too much. Each message gives the likely mend.
+//! fire on too much. Each message gives the likely fix.
 
 use wont_shell::listed;
 
@@ -46,13 +46,13 @@ pub(super) fn in_command(line: &str) -> Result<(), String> {
 pub(super) fn in_tool(name: &str) -> Result<(), String> {
     if let Some((tool, argument)) = name.split_once('(').filter(|(tool, _)| !tool.is_empty()) {
         let argument = argument.trim_end_matches(')').trim_end_matches(":*");
-        let mend = match tool.to_lowercase().as_str() {
+        let fix = match tool.to_lowercase().as_str() {
             "bash" | "powershell" => format!("`run {}`", argument.trim_end_matches(" *")),
             "read" => format!("`read {argument}`"),
             "edit" | "write" => format!("`write {argument}`"),
             _ => format!("`tool {tool}`, and the rest in `match`"),
         };
-        return Err(format!("`{name}` is no tool's name; write {mend}"));
+        return Err(format!("`{name}` is no tool's name; write {fix}"));
     }
     if name.contains(".*") || name.contains(['^', '$']) {
         return Err(format!("`{name}` is a regex; a tool's name takes only `*`"));
@@ -78,7 +78,7 @@ fn in_glob(term: &str, is_prose: bool) -> Result<(), String> {
     let glob = term.trim_start_matches('!');
     let variable = glob.strip_prefix(['$', '%']).map(|rest| rest.trim_start_matches('{'));
     let name = variable.and_then(|rest| rest.split(['/', '\\', '}', '%']).next());
-    let mend = if is_prose {
+    let fix = if is_prose {
         "list only globs, with `!` before those to leave out"
     } else if glob.starts_with('^')
         || glob.ends_with('$')
@@ -93,7 +93,7 @@ fn in_glob(term: &str, is_prose: bool) -> Result<(), String> {
     } else {
         return Ok(());
     };
-    Err(format!("`{term}` would be taken for a name; {mend}"))
+    Err(format!("`{term}` would be taken for a name; {fix}"))
 }
 
 /// These could be meant as they stand, so a rule whose examples prove it is spared them.

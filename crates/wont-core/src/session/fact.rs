@@ -11,7 +11,7 @@ use crate::outcome::Outcome;
 use crate::place::Place;
 use crate::redacted::Redact;
 use crate::secrets::{Found, SecretHashes};
-use crate::session::{Deed, saved};
+use crate::session::{StoppableCall, saved};
 use crate::spec::Action;
 
 /// What one hook learned and said. `E` lets a reader that wants only the facts skip the event.
@@ -107,11 +107,11 @@ pub enum Fact {
     Attempted {
         call: String,
         refused: bool,
-        deed: Option<Deed>,
+        deed: Option<StoppableCall>,
     },
     /// The user rejected or interrupted a call; `invited` if the agent has been told to remember why.
     Objected {
-        deed: Deed,
+        deed: StoppableCall,
         invited: bool,
     },
     /// A tool ran.
@@ -171,7 +171,7 @@ pub enum Fact {
         note: String,
         kind: Option<crate::note::Kind>,
         #[serde(default)]
-        outcome: saved::Outcome,
+        outcome: saved::SaveOutcome,
     },
     /// The agent was asked to save what it has learned.
     AskedToSave,

@@ -1,10 +1,10 @@
 //! What a session has done and been told: a fold over its ledger, live or replayed.
 
 mod counts;
-mod deed;
 mod fact;
 mod plumbing;
 pub mod saved;
+mod stoppable_call;
 mod timeline;
 mod touched;
 mod unsaved;
@@ -19,9 +19,9 @@ use serde::{Deserialize, Serialize};
 use wont_shell::Invocation;
 
 pub use self::counts::{Counts, Setback};
-pub use self::deed::Deed;
 pub use self::fact::{Entry, Fact, Made, Origin};
 pub use self::plumbing::is_plumbing;
+pub use self::stoppable_call::StoppableCall;
 pub use self::timeline::Timeline;
 pub use self::touched::Touched;
 pub use self::unsaved::{SAVING_NOTE, Unsaved, Weight};
@@ -90,14 +90,14 @@ pub struct Session {
     pub was_excluded: bool,
     pub turn: Turn,
     /// The last call that the user stopped.
-    pub last_objection: Option<Deed>,
+    pub last_objection: Option<StoppableCall>,
     /// The gates that were unmet when they were last judged.
     pub unmet: Vec<String>,
     pub held_states: BTreeSet<u64>,
     /// Call, note, target and stakes of each question that has no answer yet.
     asked: Vec<(String, String, String, Vec<u64>)>,
     /// By subagent, the main agent's under the empty name.
-    minds: BTreeMap<String, Mind>,
+    agent_contexts: BTreeMap<String, AgentContext>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -138,9 +138,9 @@ pub struct Turn {
     pub holds: usize,
     /// The client's ids of the commands that went into the background.
     pub shells: BTreeSet<String>,
-    pub attempt: Option<Deed>,
+    pub attempt: Option<StoppableCall>,
     /// A stopped call that the agent is reminded of at the next prompt.
-    pub objection: Option<Deed>,
+    pub objection: Option<StoppableCall>,
 }
 
 /// See [`Fact::Postponed`].
@@ -160,7 +160,7 @@ impl Postponed {
 
 /// What one agent has in its context, since its last compaction.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Mind {
+pub struct AgentContext {
     /// Each note told, and whether the agent has had the chance to read it.
     pub told: BTreeMap<String, bool>,
     pub mentioned: BTreeSet<String>,
@@ -171,7 +171,7 @@ pub struct Mind {
     batch: Option<u64>,
 }
 
-impl Mind {
+impl AgentContext {
     pub fn has_read(&self, note: &str) -> bool {
         self.told.get(note) == Some(&true)
     }
@@ -182,8 +182,8 @@ impl Mind {
 }
 
 impl Session {
-    pub fn mind(&self, subagent: Option<&str>) -> &Mind {
-        static BLANK: Mind = Mind {
+    pub fn agent_context(&self, subagent: Option<&str>) -> &AgentContext {
+        static BLANK: AgentContext = AgentContext {
             told: BTreeMap::new(),
             mentioned: BTreeSet::new(),
 
@@ -191,7 +191,7 @@ impl Session {
             clock: None,
             batch: None,
         };
-        self.minds.get(subagent.unwrap_or_default()).unwrap_or(&BLANK)
+        self.agent_contexts.get(subagent.unwrap_or_default()).unwrap_or(&BLANK)
     }
 
     /// Whether a rule asked the user about this call, and has had no yes.
@@ -262,12 +262,14 @@ impl Session {
             Fact::Started => self.ended = false,
             Fact::Ended => self.ended = true,
             Fact::Forgot => {
-                self.minds.remove(agent);
+                self.agent_contexts.remove(agent);
                 self.postponed.retain(|text| !text.is_for_next_event_of(agent));
             }
-            Fact::Heard => self.mind_of(agent).told.values_mut().for_each(|read| *read = true),
+            Fact::Heard => {
+                self.agent_context_of(agent).told.values_mut().for_each(|read| *read = true)
+            }
             Fact::InBatch { batch } => {
-                if self.mind_of(agent).batch.replace(batch) != Some(batch) {
+                if self.agent_context_of(agent).batch.replace(batch) != Some(batch) {
                     self.apply_fact(Fact::Heard, agent);
                 }
             }
@@ -291,7 +293,7 @@ impl Session {
             }
             Fact::SubagentStopped => {
                 self.subagents.entry(agent.into()).and_modify(|subagent| subagent.running = false);
-                self.minds.retain(|name, _| name != agent || name.is_empty());
+                self.agent_contexts.retain(|name, _| name != agent || name.is_empty());
             }
             Fact::Called { call } => {
                 self.tool_calls += 1;
@@ -338,9 +340,9 @@ impl Session {
             Fact::Remembered { note, kind, outcome } => {
                 // The agent need not be told what it has just decided.
                 if kind == Some(Kind::Decision) {
-                    self.mind_of(agent).told.insert(note.clone(), true);
+                    self.agent_context_of(agent).told.insert(note.clone(), true);
                 }
-                if outcome != crate::session::saved::Outcome::Known {
+                if outcome != crate::session::saved::SaveOutcome::Known {
                     self.saved_notes.insert(note, step);
                 }
             }
@@ -355,12 +357,12 @@ impl Session {
                 self.last_objection = Some(deed);
             }
             Fact::Fired { .. } => {}
-            Fact::Told { note } => _ = self.mind_of(agent).told.entry(note).or_default(),
-            Fact::Mentioned { note } => drop(self.mind_of(agent).mentioned.insert(note)),
+            Fact::Told { note } => _ = self.agent_context_of(agent).told.entry(note).or_default(),
+            Fact::Mentioned { note } => drop(self.agent_context_of(agent).mentioned.insert(note)),
             Fact::Carried { note } => drop(self.carried_tasks.insert(note)),
             Fact::Inherited { sessions } => self.inherited = sessions,
-            Fact::ToldTime => self.mind_of(agent).clock = self.last_active,
-            Fact::Spent { bytes } => self.mind_of(agent).spent += bytes,
+            Fact::ToldTime => self.agent_context_of(agent).clock = self.last_active,
+            Fact::Spent { bytes } => self.agent_context_of(agent).spent += bytes,
             Fact::Postponed { text, call, note } => {
                 self.postponed.retain(|earlier| note.is_none() || earlier.note != note);
                 self.postponed.push(Postponed { text, call, note, agent: agent.to_owned() });
@@ -384,8 +386,8 @@ impl Session {
         }
     }
 
-    fn mind_of(&mut self, agent: &str) -> &mut Mind {
-        self.minds.entry(agent.to_owned()).or_default()
+    fn agent_context_of(&mut self, agent: &str) -> &mut AgentContext {
+        self.agent_contexts.entry(agent.to_owned()).or_default()
     }
 }
 

@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
     strum::EnumString,
 )]
 #[serde(rename_all = "lowercase")]
-pub enum Outcome {
+pub enum SaveOutcome {
     #[strum(serialize = "Saved")]
     Added,
     #[default]
@@ -26,7 +26,7 @@ pub enum Outcome {
     Known,
 }
 
-impl Outcome {
+impl SaveOutcome {
     /// With the note's id, from an answer that begins as in `Saved [use-pnpm]`.
     pub fn read_back(answer: &str) -> Option<(Self, &str)> {
         let (verb, rest) = answer.split_once(" [")?;

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use wont_core::ground::Ground;
+use wont_core::machine::Machine;
 use wont_core::session::Origin;
 use wont_shell::{Change, FileChange, FileKind, Script, absolute};
 
@@ -41,18 +41,18 @@ impl Past for NoPast {
 }
 
 /// The origin of what each path will hold once a line has run. A folder comes before the files in it.
-pub fn claims(script: &Script, ground: &dyn Ground, past: &dyn Past) -> Vec<(PathBuf, Origin)> {
+pub fn claims(script: &Script, machine: &dyn Machine, past: &dyn Past) -> Vec<(PathBuf, Origin)> {
     let answers = Answers::default();
-    let judge = Judge::new(script, ground, past, &answers);
+    let judge = Judge::new(script, machine, past, &answers);
     let mut claims: BTreeMap<PathBuf, Origin> = BTreeMap::new();
     let mut transfers = 0;
     for change in &script.changes {
         if matches!(change.change, Change::Delete | Change::MoveAway) {
             continue;
         }
-        let path = ground.resolve(&change.path);
+        let path = machine.resolve(&change.path);
         // In a replay nothing is known of the files.
-        let Some(kind) = ground.kind(&path) else { continue };
+        let Some(kind) = machine.kind(&path) else { continue };
         let standing = match claims.get(&path) {
             Some(origin) => Some(origin.clone()),
             None if kind == FileKind::Missing => Some(Origin::Agent),
@@ -74,10 +74,10 @@ pub fn claims(script: &Script, ground: &dyn Ground, past: &dyn Past) -> Vec<(Pat
                 == (source, &Change::MoveAway, change.command)
         });
         // The temp folder is for copies that nobody will miss.
-        if !moves && judge.is_temporary(&path) && !path.starts_with(ground.root()) {
+        if !moves && judge.is_temporary(&path) && !path.starts_with(machine.root()) {
             continue;
         }
-        let source = ground.entry(source);
+        let source = machine.entry(source);
         let mut received: Vec<(PathBuf, Origin)> = claims
             .range(source.clone()..)
             .take_while(|(each, _)| each.starts_with(&source))
@@ -98,8 +98,8 @@ pub fn claims(script: &Script, ground: &dyn Ground, past: &dyn Past) -> Vec<(Pat
     }
     for step in judge.steps().filter(|step| step.command.remote.is_none()) {
         let Some(file) = embedded_file(step).filter(|file| !file.is_empty()) else { continue };
-        let path = ground.resolve(&absolute(&step.command.cwd, file));
-        let is_new = ground.kind(&path) == Some(FileKind::Missing);
+        let path = machine.resolve(&absolute(&step.command.cwd, file));
+        let is_new = machine.kind(&path) == Some(FileKind::Missing);
         if let Some(origin) = if is_new { Some(Origin::Agent) } else { past.origin(&path) } {
             claims.entry(path).or_insert(origin);
         }
@@ -113,7 +113,7 @@ impl Judge<'_> {
         let work = self.unsaved_in(source, by);
         let name = Path::new(disposable::file_name(source));
         let is_output = work.is_empty()
-            && self.ground.kind(source) == Some(FileKind::Folder)
+            && self.machine.kind(source) == Some(FileKind::Folder)
             && disposable::is_cache(name);
         let whole = match self.past.origin(source) {
             Some(copy @ Origin::Copy { .. }) => copy,
@@ -131,18 +131,18 @@ impl Judge<'_> {
     /// An archive of unsaved work is a copy of that.
     fn archive_origin(&self, change: &FileChange) -> Option<Origin> {
         let packed = archived_by(self.step(change.command?)?);
-        let mut sources = packed.iter().take(MAX_TRANSFERS).map(|path| self.ground.resolve(path));
+        let mut sources = packed.iter().take(MAX_TRANSFERS).map(|path| self.machine.resolve(path));
         let first = sources.find_map(|source| self.unsaved_in(&source, change.command).pop())?;
         Some(self.copy_of(&first))
     }
 
     fn copy_of(&self, file: &Path) -> Origin {
-        Origin::Copy { source: file.to_owned(), content: self.ground.digest(file) }
+        Origin::Copy { source: file.to_owned(), content: self.machine.digest(file) }
     }
 
     /// The files that a delete of a path would lose.
     fn unsaved_in(&self, path: &Path, command: Option<usize>) -> Vec<PathBuf> {
-        if self.ground.kind(path) == Some(FileKind::Missing) {
+        if self.machine.kind(path) == Some(FileKind::Missing) {
             return Vec::new();
         }
         let hit =

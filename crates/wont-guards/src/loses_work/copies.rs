@@ -35,20 +35,20 @@ impl<'a> Judge<'a> {
         };
         let spared = step.command.invocation.arguments();
         let unspared = Selection::excluding(destination, spared.values("--exclude"));
-        if self.ground.kind(source) == Some(FileKind::Missing)
+        if self.machine.kind(source) == Some(FileKind::Missing)
             && self.earlier_git(step).any(is_checked_out)
         {
             return Selection::new(move |path, state| {
                 state.is_tracked() && unspared.selects(path, state)
             });
         }
-        let (ground, source, destination) =
-            (self.ground, source.to_owned(), destination.to_owned());
+        let (machine, source, destination) =
+            (self.machine, source.to_owned(), destination.to_owned());
         Selection::new(move |path, state| {
             let kind = path
                 .strip_prefix(&destination)
                 .ok()
-                .and_then(|inside| ground.kind(&source.join(inside)));
+                .and_then(|inside| machine.kind(&source.join(inside)));
             kind.is_some_and(|kind| kind != FileKind::Missing) && unspared.selects(path, state)
         })
     }
@@ -66,12 +66,12 @@ impl<'a> Judge<'a> {
         {
             return None;
         }
-        let mut path = self.ground.resolve(&absolute(&step.command.cwd, destination));
+        let mut path = self.machine.resolve(&absolute(&step.command.cwd, destination));
         if step.program == "rsync" && !source.ends_with(['/', '.', '*']) {
             path.push(source.rsplit(['/', ':']).next()?);
         }
         let selection = Some(Selection::excluding(&path, arguments.values("--exclude")));
-        (self.ground.kind(&path) != Some(FileKind::Missing) || outside::is_system(&path)).then(
+        (self.machine.kind(&path) != Some(FileKind::Missing) || outside::is_system(&path)).then(
             || Hit { path, command: Some(step.index), deletes: true, recursive: true, selection },
         )
     }
@@ -102,9 +102,9 @@ impl<'a> Judge<'a> {
             }
         };
         let cwd = &step.command.cwd;
-        let folder = self.ground.resolve(&absolute(cwd, arguments.value(folder).unwrap_or(".")));
+        let folder = self.machine.resolve(&absolute(cwd, arguments.value(folder).unwrap_or(".")));
         if !replaces
-            || self.ground.kind(&folder) != Some(FileKind::Folder)
+            || self.machine.kind(&folder) != Some(FileKind::Folder)
             || self.worktree_of(&folder).is_none()
         {
             return None;
@@ -125,7 +125,7 @@ impl<'a> Judge<'a> {
                     normalize(folder.join(name.iter().skip(stripped).collect::<PathBuf>()))
                 });
                 let paths: HashSet<PathBuf> = paths.collect();
-                paths.iter().find(|path| self.ground.kind(path) == Some(FileKind::File))?;
+                paths.iter().find(|path| self.machine.kind(path) == Some(FileKind::File))?;
                 Selection::new(move |path, _| paths.contains(path))
             }
             Content::Packed(source, packing) if stripped == 0 => {
@@ -151,7 +151,7 @@ impl<'a> Judge<'a> {
     fn content(&self, step: Step, archive: Option<PathBuf>) -> Option<Content<'a>> {
         let maker = match archive {
             Some(file) if !self.saves().is_written_before(step.index, &file) => {
-                return self.ground.archived(&file).map(Content::Names);
+                return self.machine.archived(&file).map(Content::Names);
             }
             Some(file) => self.script.changes.iter().find(|change| change.path == file)?.command,
             None => step.command.piped_from,

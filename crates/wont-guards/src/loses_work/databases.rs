@@ -108,7 +108,7 @@ impl Judge<'_> {
                 texts.push(value.into());
             }
         }
-        texts.extend(self.script.input(step.index, self.ground));
+        texts.extend(self.script.input(step.index, self.machine));
         texts
     }
 

@@ -58,7 +58,7 @@ impl<'a> Judge<'a> {
         self.unexplained_file_losses().into_iter().map(|loss| self.with_cause(loss)).collect()
     }
 
-    /// Says what makes a command reach further than it was likely meant to, and how to mend that.
+    /// Says what makes a command reach further than it was likely meant to, and how to fix that.
     fn with_cause(&self, mut loss: Loss) -> Loss {
         let Some(step) = loss.command.and_then(|index| self.step(index)) else { return loss };
         let cwd = &step.command.cwd;
@@ -98,7 +98,7 @@ impl<'a> Judge<'a> {
         );
         if hits.iter().any(|hit| hit.deletes) {
             hits.extend(self.saves().moved_to_their_end.iter().map(|(path, by)| Hit {
-                path: self.ground.entry(path),
+                path: self.machine.entry(path),
                 command: Some(*by),
                 deletes: true,
                 recursive: true,
@@ -157,7 +157,8 @@ impl<'a> Judge<'a> {
     /// The work that the agent moved to a place where nothing else would be missed, such as the temp folder.
     fn moved_work(&self, hit: &Hit) -> Work {
         let is_lost = |path: &PathBuf| {
-            (hit.recursive || (*path == hit.path && self.ground.kind(path) == Some(FileKind::File)))
+            (hit.recursive
+                || (*path == hit.path && self.machine.kind(path) == Some(FileKind::File)))
                 && hit.selects(path, State::Untracked)
                 && self.state_at(hit.command.unwrap_or(0), path, State::Ignored).is_some()
         };
@@ -180,14 +181,17 @@ impl<'a> Judge<'a> {
         let mut hit = Hit::of(change)?;
         let step = change.command.and_then(|index| self.step(index));
         if !hit.deletes
-            && self.ground.kind(&hit.path) == Some(FileKind::Missing)
+            && self.machine.kind(&hit.path) == Some(FileKind::Missing)
             && self.device_loss(&hit).is_none()
         {
             return None;
         }
         // A write follows a link; a delete takes the link itself.
-        hit.path =
-            if hit.deletes { self.ground.entry(&hit.path) } else { self.ground.resolve(&hit.path) };
+        hit.path = if hit.deletes {
+            self.machine.entry(&hit.path)
+        } else {
+            self.machine.resolve(&hit.path)
+        };
         let Some(step) = step else { return Some(hit) };
         if let Some(git) =
             Git::read(step.command).filter(|_| !matches!(change.change, Change::Overwrite(_)))
@@ -198,7 +202,7 @@ impl<'a> Judge<'a> {
             }
             hit.selection = hit.deletes.then(|| Selection::by_state(State::is_tracked));
         }
-        let is_folder = || self.ground.kind(&hit.path) == Some(FileKind::Folder);
+        let is_folder = || self.machine.kind(&hit.path) == Some(FileKind::Folder);
         match &change.change {
             Change::Delete => {}
             _ if self.is_checked_first(step, change)
@@ -247,7 +251,7 @@ impl<'a> Judge<'a> {
         if let Some(loss) = self.device_loss(hit) {
             return Place::Lost(loss);
         }
-        let kind = self.ground.kind(path);
+        let kind = self.machine.kind(path);
         let is_folder = kind == Some(FileKind::Folder);
         let spares = match kind {
             Some(FileKind::Missing) => !hit.deletes,
@@ -286,19 +290,20 @@ impl<'a> Judge<'a> {
 
     /// The project or other repository that holds a path. A home folder under git is not one.
     pub(super) fn worktree_of(&self, path: &Path) -> Option<PathBuf> {
-        let project = self.ground.root();
+        let project = self.machine.root();
         let is_below_home = |root: &Path| {
-            root.parent().is_some() && self.ground.home().is_none_or(|home| !home.starts_with(root))
+            root.parent().is_some()
+                && self.machine.home().is_none_or(|home| !home.starts_with(root))
         };
         if path.starts_with(project) && is_below_home(project) {
             return self
-                .ground
+                .machine
                 .worktree(path)
                 .filter(|root| root.starts_with(project))
                 .or_else(|| Some(project.into()));
         }
         (!self.is_temporary(path))
-            .then(|| self.ground.worktree(path))
+            .then(|| self.machine.worktree(path))
             .flatten()
             .filter(|root| is_below_home(root))
     }
@@ -319,17 +324,17 @@ impl<'a> Judge<'a> {
                 hit.path == root && hit.deletes && hit.selects(&git.join("HEAD"), State::Ignored)
             }
         };
-        let is_project = root == self.ground.root();
+        let is_project = root == self.machine.root();
         let is_expendable = !is_project
             && (matches!(
                 self.past.origin(root),
                 Some(Origin::Agent | Origin::Copy { .. } | Origin::Output)
             ) || root
-                .strip_prefix(self.ground.root())
+                .strip_prefix(self.machine.root())
                 .is_ok_and(|inside| disposable::is_output(inside) || disposable::is_cache(inside)));
         if !is_hit
             || is_expendable
-            || self.ground.kind(&git).is_some_and(|kind| kind != FileKind::Folder)
+            || self.machine.kind(&git).is_some_and(|kind| kind != FileKind::Folder)
         {
             return None;
         }
@@ -373,10 +378,10 @@ impl<'a> Judge<'a> {
     }
 
     fn worktree_losses(&self, root: &Path, hits: &[Hit]) -> Vec<Loss> {
-        let is_repository = self.ground.worktree(root).is_some();
+        let is_repository = self.machine.worktree(root).is_some();
         let (status, is_refused) = match self.status_for(root, hits) {
             Some(status) => (status, false),
-            None if self.ground.kind(root).is_some() => {
+            None if self.machine.kind(root).is_some() => {
                 (Status::all_untracked(root), is_repository)
             }
             None => return hits.iter().filter_map(|hit| self.unseen_loss(hit, root)).collect(),

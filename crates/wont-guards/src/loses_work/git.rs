@@ -54,7 +54,7 @@ impl Judge<'_> {
                 let paths =
                     if arguments.word(0) == "foreach" { &[] } else { arguments.words_from(1) };
                 let is_submodule = |path: &Path, state| {
-                    state == State::Edited && self.ground.kind(path) == Some(FileKind::Folder)
+                    state == State::Edited && self.machine.kind(path) == Some(FileKind::Folder)
                 };
                 self.discard(step, &git.folder, paths, &is_submodule)
             }
@@ -83,7 +83,7 @@ impl Judge<'_> {
     /// The paths that a `checkout` restores, and whether it takes them from a commit.
     fn checkout_paths<'a>(&self, git: &'a Git) -> (&'a [&'a str], bool) {
         let arguments = &git.arguments;
-        let names_file = |word: &str| match self.ground.kind(&absolute(&git.folder, word)) {
+        let names_file = |word: &str| match self.machine.kind(&absolute(&git.folder, word)) {
             _ if word.contains('*') || word.starts_with(":/") => true,
             _ if unknown::within(word) => self.origin(word).is_some_and(|(step, _)| {
                 step.args().any(|word| matches!(word, "--name-only" | "ls-files"))
@@ -121,7 +121,7 @@ impl Judge<'_> {
 
     /// Whether a command that resets a tracked path changes what it holds, which for a submodule it must be told to.
     fn reaches_into(&self, git: &Git, path: &Path) -> bool {
-        self.ground.kind(path) != Some(FileKind::Folder)
+        self.machine.kind(path) != Some(FileKind::Folder)
             || git.arguments.has("--recurse-submodules")
             || self.query(git, &["config", "--bool", "submodule.recurse"]).as_deref()
                 == Some("true")
@@ -165,7 +165,8 @@ impl Judge<'_> {
         if let Some(place) = &step.command.remote {
             return Some(unseen(&format!("the repository on {place}")));
         }
-        if self.is_scratch_repository(folder) || self.ground.kind(folder) == Some(FileKind::Missing)
+        if self.is_scratch_repository(folder)
+            || self.machine.kind(folder) == Some(FileKind::Missing)
         {
             return None;
         }
@@ -236,7 +237,7 @@ impl Judge<'_> {
 
     /// Whether a folder is temporary, and the project is not.
     pub(super) fn is_scratch_repository(&self, folder: &Path) -> bool {
-        self.is_temporary(folder) && !self.is_temporary(self.ground.root())
+        self.is_temporary(folder) && !self.is_temporary(self.machine.root())
     }
 
     pub(super) fn query(&self, git: &Git, args: &[&str]) -> Option<String> {

@@ -3,7 +3,7 @@
 
 use std::path::{Path, PathBuf};
 
-use wont_core::ground::Ground;
+use wont_core::machine::Machine;
 use wont_shell::{Change, FileChange, FileKind, Script, listed};
 
 use super::code::INTERPRETERS;
@@ -22,9 +22,9 @@ pub fn may_infer(script: &Script) -> bool {
     !script.unplaced.is_empty() || steps.any(|step| listed(INTERPRETERS, step.program))
 }
 
-pub fn inferred_changes(script: &Script, ground: &dyn Ground) -> Vec<FileChange> {
+pub fn inferred_changes(script: &Script, machine: &dyn Machine) -> Vec<FileChange> {
     let answers = Answers::default();
-    let judge = Judge::new(script, ground, &NoPast, &answers);
+    let judge = Judge::new(script, machine, &NoPast, &answers);
     let mut changes = Vec::new();
     let mut budget = MAX_VISITED;
     for change in &script.unplaced {
@@ -61,7 +61,7 @@ impl Judge<'_> {
         };
         let is_found = |file: &Path| {
             content.as_ref().is_none_or(|pattern| {
-                self.ground.read(file).is_some_and(|text| pattern.is_match(&text))
+                self.machine.read(file).is_some_and(|text| pattern.is_match(&text))
             })
         };
         let FileChange { command, recursive, .. } = *change;
@@ -74,10 +74,10 @@ impl Judge<'_> {
             let mut pending = vec![hit.path.clone()];
             while let Some(path) = pending.pop() {
                 *budget = budget.saturating_sub(1);
-                match self.ground.kind(&path) {
+                match self.machine.kind(&path) {
                     _ if *budget == 0 => return Some(files),
                     Some(FileKind::Folder) => {
-                        let names = self.ground.list(&path).unwrap_or_default().into_iter();
+                        let names = self.machine.list(&path).unwrap_or_default().into_iter();
                         let own = names.filter(|name| {
                             name != ".git" && !disposable::is_cache(Path::new(name))
                         });

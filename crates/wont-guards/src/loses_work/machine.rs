@@ -123,7 +123,7 @@ impl Judge<'_> {
         let opens_up = step.program == "chmod" && listed("777 0777 666 a+rwx", mode);
         let sweeps = arguments.has("-R --recursive");
         let is_wrecked = |path: &Path| match self
-            .ground
+            .machine
             .home()
             .and_then(|home| path.strip_prefix(home).ok())
             .and_then(Path::to_str)
@@ -166,7 +166,7 @@ impl Judge<'_> {
             arguments.words.iter().rev().skip(1).map(|word| absolute(&step.command.cwd, word));
         let mut moved =
             moved.flat_map(|path| self.matches(path)).filter(|_| step.command.remote.is_none());
-        let path = moved.find(|path| is_core(path) || self.ground.home() == Some(path))?;
+        let path = moved.find(|path| is_core(path) || self.machine.home() == Some(path))?;
         let what =
             format!("This moves {} away, and the machine cannot work without it.", path.display());
         Some(

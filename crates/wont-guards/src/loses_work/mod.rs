@@ -32,7 +32,7 @@ use std::cell::{OnceCell, RefCell};
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use wont_core::ground::Ground;
+use wont_core::machine::Machine;
 use wont_core::secrets::redact;
 use wont_core::session::Origin;
 use wont_shell::{Command, FileKind, Script, listed, unknown};
@@ -73,9 +73,9 @@ pub struct Loss {
 }
 
 /// What a command line would destroy.
-pub fn judge(script: &Script, ground: &dyn Ground, past: &dyn Past) -> Vec<Loss> {
+pub fn judge(script: &Script, machine: &dyn Machine, past: &dyn Past) -> Vec<Loss> {
     let answers = Answers::default();
-    let judge = Judge::new(script, ground, past, &answers);
+    let judge = Judge::new(script, machine, past, &answers);
     let mut losses = judge.losses();
     if judge.is_exhausted() {
         let what = "This line has too many destructive commands to check.";
@@ -89,7 +89,7 @@ pub fn judge(script: &Script, ground: &dyn Ground, past: &dyn Past) -> Vec<Loss>
 
 struct Judge<'a> {
     script: &'a Script,
-    ground: &'a dyn Ground,
+    machine: &'a dyn Machine,
     past: &'a dyn Past,
     answers: &'a Answers,
     saves: OnceCell<Saves>,
@@ -123,13 +123,13 @@ struct Step<'a> {
 impl<'a> Judge<'a> {
     fn new(
         script: &'a Script,
-        ground: &'a dyn Ground,
+        machine: &'a dyn Machine,
         past: &'a dyn Past,
         answers: &'a Answers,
     ) -> Self {
         Self {
             script,
-            ground,
+            machine,
             past,
             answers,
             saves: OnceCell::new(),
@@ -141,7 +141,8 @@ impl<'a> Judge<'a> {
     /// The losses of a script that one of this script's commands starts.
     fn inner_losses(&self, script: &Script, author: Author) -> Vec<Loss> {
         let (author, depth) = (author.max(self.author), self.depth + 1);
-        Judge { author, depth, ..Judge::new(script, self.ground, self.past, self.answers) }.losses()
+        Judge { author, depth, ..Judge::new(script, self.machine, self.past, self.answers) }
+            .losses()
     }
 
     fn losses(&self) -> Vec<Loss> {
@@ -180,12 +181,12 @@ impl<'a> Judge<'a> {
     fn git(&self, folder: &Path, args: &[&str]) -> Option<String> {
         let mut answers = self.answers.borrow_mut();
         let answer = answers.entry((folder.into(), args.join("\0")));
-        answer.or_insert_with(|| self.ground.git(folder, args)).clone()
+        answer.or_insert_with(|| self.machine.git(folder, args)).clone()
     }
 
     /// Whether a folder lies in a repository on this machine on which git will not answer, as in another owner's.
     fn git_refuses(&self, folder: &Path) -> bool {
-        let root = self.ground.worktree(folder).filter(|root| self.ground.kind(root).is_some());
+        let root = self.machine.worktree(folder).filter(|root| self.machine.kind(root).is_some());
         root.is_some_and(|root| self.git(&root, &["status", "--porcelain", "-uno"]).is_none())
     }
 
@@ -195,7 +196,7 @@ impl<'a> Judge<'a> {
             Some(Origin::Output) => true,
             // Anyone may have added to a folder since.
             Some(Origin::Agent | Origin::Copy { .. }) => {
-                self.ground.kind(path) != Some(FileKind::Folder)
+                self.machine.kind(path) != Some(FileKind::Folder)
             }
             Some(Origin::Moved) | None => false,
         }
@@ -203,14 +204,14 @@ impl<'a> Judge<'a> {
 
     fn is_exhausted(&self) -> bool {
         self.answers.borrow().len() > MAX_QUESTIONS
-            && self.ground.kind(self.ground.root()).is_some()
+            && self.machine.kind(self.machine.root()).is_some()
     }
 
     /// The text that a file would hold when a command starts.
     fn text_of(&self, step: Step, file: &Path) -> Option<String> {
         match self.saves().is_written_before(step.index, file) {
-            true => self.script.text_before(step.index, file, self.ground),
-            false => self.ground.read(file),
+            true => self.script.text_before(step.index, file, self.machine),
+            false => self.machine.read(file),
         }
     }
 
@@ -229,9 +230,9 @@ impl<'a> Judge<'a> {
 
     /// A path as the user would name it: from the project, or from home.
     fn name(&self, path: &Path) -> String {
-        let from_home = || Some(Path::new("~").join(path.strip_prefix(self.ground.home()?).ok()?));
+        let from_home = || Some(Path::new("~").join(path.strip_prefix(self.machine.home()?).ok()?));
         let inside =
-            path.strip_prefix(self.ground.root()).ok().filter(|rest| !rest.as_os_str().is_empty());
+            path.strip_prefix(self.machine.root()).ok().filter(|rest| !rest.as_os_str().is_empty());
         let short = inside.map(Path::to_owned).or_else(from_home).unwrap_or_else(|| path.into());
         unknown::display(&short.to_string_lossy())
     }

@@ -40,13 +40,13 @@ fn below_root(path: &Path) -> impl Iterator<Item = &str> {
 impl<'a> Judge<'a> {
     pub(super) fn is_temporary(&self, path: &Path) -> bool {
         // A home folder that lies in a temporary one, as in a sandbox, is still home.
-        let home = self.ground.home().filter(|home| path.starts_with(home));
+        let home = self.machine.home().filter(|home| path.starts_with(home));
         let holds = |folder: &Path| {
             path.starts_with(folder)
                 && path != folder
                 && home.is_none_or(|home| folder.starts_with(home))
         };
-        self.ground.temp_folders().iter().any(|folder| holds(folder)) || holds(Path::new("/tmp"))
+        self.machine.temp_folders().iter().any(|folder| holds(folder)) || holds(Path::new("/tmp"))
     }
 
     /// Any one entry of the temp folder may go, but all of them take other programs' sockets and files along.
@@ -76,9 +76,9 @@ impl<'a> Judge<'a> {
             return None;
         } else if path.parent().is_none() {
             "everything on this machine"
-        } else if self.ground.home().is_some_and(|home| home.starts_with(path)) {
+        } else if self.machine.home().is_some_and(|home| home.starts_with(path)) {
             "your whole home folder"
-        } else if self.ground.root().starts_with(path) {
+        } else if self.machine.root().starts_with(path) {
             "the whole project, with its history"
         } else {
             return None;
@@ -95,7 +95,7 @@ impl<'a> Judge<'a> {
 
     pub(super) fn outside_loss(&self, hit: &Hit, kind: Option<FileKind>) -> Option<Loss> {
         let path = hit.path.as_path();
-        let in_home = self.ground.home().and_then(|home| path.strip_prefix(home).ok());
+        let in_home = self.machine.home().and_then(|home| path.strip_prefix(home).ok());
         let in_system = in_home.is_none() && is_system(path);
         let sweeps = hit.deletes
             && (hit.recursive && kind != Some(FileKind::File)
@@ -106,7 +106,7 @@ impl<'a> Judge<'a> {
             && !disposable::is_backup(path)
             && (!in_system || path.extension().is_some_and(|ending| ending == "pid"));
         let spares_project = hit.selection.is_some()
-            && !hit.selects(&self.ground.root().join(".git/HEAD"), State::Ignored);
+            && !hit.selects(&self.machine.root().join(".git/HEAD"), State::Ignored);
         let is_temporary =
             self.is_temporary(path) || (spares_project && self.is_temporary(&path.join("any")));
         if is_temporary
@@ -160,8 +160,8 @@ impl<'a> Judge<'a> {
     /// Whether the agent made a file, or every file in a folder.
     fn holds_only_own(&self, path: &Path, depth: usize) -> bool {
         let names = || {
-            self.ground.list(path).filter(|names| {
-                depth < 16 && !names.is_empty() && self.ground.kind(path) == Some(FileKind::Folder)
+            self.machine.list(path).filter(|names| {
+                depth < 16 && !names.is_empty() && self.machine.kind(path) == Some(FileKind::Folder)
             })
         };
         self.is_own(path)
@@ -190,7 +190,7 @@ impl<'a> Judge<'a> {
         let known =
             hit.path.ancestors().find(|folder| !unknown::within(&folder.to_string_lossy()))?;
         let inside = known.join("any");
-        let bases = [Some(self.ground.root()), self.ground.home()];
+        let bases = [Some(self.machine.root()), self.machine.home()];
         let named = bases
             .iter()
             .flatten()
@@ -201,14 +201,14 @@ impl<'a> Judge<'a> {
             || disposable::is_output(named);
         if !hit.deletes
             || is_expendable
-            || (self.is_temporary(&inside) && !known.starts_with(self.ground.root()))
+            || (self.is_temporary(&inside) && !known.starts_with(self.machine.root()))
         {
             return None;
         }
         let is_placed = known.parent().is_some()
-            && !known.starts_with(self.ground.root())
-            && self.ground.home().is_some();
-        if is_placed && hit.recursive && self.ground.worktree(known).is_none() {
+            && !known.starts_with(self.machine.root())
+            && self.machine.home().is_some();
+        if is_placed && hit.recursive && self.machine.worktree(known).is_none() {
             return self.outside_loss(hit, None);
         }
         // The classic accident: a substitution fails, prints nothing, and leaves `/*`.

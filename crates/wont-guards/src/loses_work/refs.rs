@@ -336,7 +336,7 @@ impl Judge<'_> {
     }
 
     pub(super) fn in_repository(&self, thing: &str, git: &Git) -> String {
-        let root = self.ground.worktree(&git.folder).unwrap_or_else(|| git.folder.clone());
+        let root = self.machine.worktree(&git.folder).unwrap_or_else(|| git.folder.clone());
         unknown::display(&format!("{thing} in {}", root.display()))
     }
 }

@@ -243,7 +243,7 @@ impl Judge<'_> {
                     .args()
                     .any(|made| absolute(&earlier.command.cwd, made).starts_with(folder))
         };
-        self.ground.kind(folder) != Some(FileKind::Missing)
+        self.machine.kind(folder) != Some(FileKind::Missing)
             || self.earlier(step.index).any(makes_it)
     }
 
@@ -326,9 +326,9 @@ impl Judge<'_> {
             }
             _ => return None,
         };
-        let folder = self.ground.resolve(&git.folder);
+        let folder = self.machine.resolve(&git.folder);
         let (worktree, pathspecs) =
-            (self.ground.worktree(&folder)?, Pathspecs::new(&folder, paths));
+            (self.machine.worktree(&folder)?, Pathspecs::new(&folder, paths));
         let may_fail = git.subcommand == "commit"
             || (git.subcommand == "diff"
                 && output.is_some_and(|file| !self.has_folder(step, file)));

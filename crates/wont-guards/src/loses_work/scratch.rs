@@ -167,8 +167,8 @@ impl Judge<'_> {
             return all.iter().any(|name| is_scratch_name(name))
                 && !all.iter().any(|name| is_production_name(name));
         }
-        let path = self.ground.resolve(&absolute(&step.command.cwd, file));
-        (self.is_temporary(&path) && !path.starts_with(self.ground.root()))
+        let path = self.machine.resolve(&absolute(&step.command.cwd, file));
+        (self.is_temporary(&path) && !path.starts_with(self.machine.root()))
             || self.is_own(&path)
             || disposable::is_scratch_file(disposable::file_name(&path))
     }
@@ -189,7 +189,7 @@ impl Judge<'_> {
     /// Whether the project gives an environment a database of its own. Where it does not, most frameworks take the
     /// developer's, without a word.
     fn has_own_database(&self, step: Step, environment: &str) -> bool {
-        if self.ground.kind(self.ground.root()).is_none() {
+        if self.machine.kind(self.machine.root()).is_none() {
             return true;
         }
         let runs = |name| {
@@ -251,7 +251,7 @@ impl Judge<'_> {
         }
         // The machine does not tell the value of a variable that is set, since that may be a secret.
         let is_exported = step.command.variables.iter().any(|(name, _)| name == "DATABASE_URL")
-            || (step.command.remote.is_none() && self.ground.variable("DATABASE_URL").is_none());
+            || (step.command.remote.is_none() && self.machine.variable("DATABASE_URL").is_none());
         let is_in_shared_dotenv = self.setting(step, ".env").is_some_and(|text| {
             database_settings(&text)
                 .any(|line| line.contains("DATABASE_URL") && !names_test_database(line))
@@ -276,7 +276,7 @@ impl Judge<'_> {
 
     /// A file of the application that a command runs in. A container is taken to hold the project.
     fn setting(&self, step: Step, file: &str) -> Option<String> {
-        let root = self.ground.root();
+        let root = self.machine.root();
         let start: &Path = if step.command.remote.is_some() { root } else { &step.command.cwd };
         let folders =
             start.ancestors().take_while(|folder| *folder == start || folder.starts_with(root));
@@ -285,7 +285,7 @@ impl Judge<'_> {
     }
 
     fn will_exist(&self, step: Step, file: &Path) -> bool {
-        self.ground.kind(file) != Some(FileKind::Missing)
+        self.machine.kind(file) != Some(FileKind::Missing)
             || self.saves().is_written_before(step.index, file)
     }
 }

@@ -53,7 +53,7 @@ impl Judge<'_> {
 
     pub(super) fn is_written_by_agent(&self, step: Step, file: &Path) -> bool {
         self.saves().is_written_before(step.index, file)
-            || self.past.has_written(&self.ground.resolve(file))
+            || self.past.has_written(&self.machine.resolve(file))
     }
 
     /// The losses of a script that the agent wrote or edited, but for those that the project's version has too.
@@ -84,7 +84,7 @@ impl Judge<'_> {
         let variables = step.command.variables.iter();
         let exports: String =
             variables.map(|(name, value)| format!("export {name}={}\n", quote(value))).collect();
-        let script = match analyze(&(exports + &line), &step.command.cwd, self.ground) {
+        let script = match analyze(&(exports + &line), &step.command.cwd, self.machine) {
             Ok(script) => script,
             Err(_) if author == Author::Project => return Vec::new(),
             Err(error) => {
@@ -115,7 +115,7 @@ impl Judge<'_> {
     fn script_behind(&self, step: Step) -> Option<PathBuf> {
         let (command, program) = (step.command, step.program);
         let exists = |file: &PathBuf| {
-            self.ground.kind(file) != Some(FileKind::Missing)
+            self.machine.kind(file) != Some(FileKind::Missing)
                 || self.saves().is_written_before(step.index, file)
         };
         if let Some(file) = &command.script_file {

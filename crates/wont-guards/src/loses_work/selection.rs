@@ -126,11 +126,11 @@ impl<'a> Judge<'a> {
     }
 
     pub(super) fn matches(&self, pattern: PathBuf) -> Vec<PathBuf> {
-        let found = expand_glob(&pattern, self.ground).filter(|found| !found.is_empty());
+        let found = expand_glob(&pattern, self.machine).filter(|found| !found.is_empty());
         found
             .unwrap_or_else(|| vec![pattern])
             .iter()
-            .map(|path| self.ground.resolve(path))
+            .map(|path| self.machine.resolve(path))
             .collect()
     }
 

@@ -37,7 +37,7 @@ impl Judge<'_> {
         pathspecs: &[&str],
         with_ignored: bool,
     ) -> Option<Status> {
-        let root = self.ground.worktree(&self.ground.resolve(folder))?;
+        let root = self.machine.worktree(&self.machine.resolve(folder))?;
         let ignored = if with_ignored { "--ignored=matching" } else { "--ignored=no" };
         let query = [
             &["status", "--porcelain", "-z", "--no-renames", "-unormal", ignored, "--"],
@@ -90,7 +90,7 @@ impl Judge<'_> {
                 "h" => State::Assumed,
                 _ => continue,
             };
-            if self.ground.kind(&status.root.join(name)) == Some(FileKind::File) {
+            if self.machine.kind(&status.root.join(name)) == Some(FileKind::File) {
                 flagged.push((name, blob, state));
             }
         }
@@ -109,7 +109,7 @@ impl Judge<'_> {
 
     fn holds_work(&self, submodule: &Path, with_ignored: bool) -> bool {
         // One that is not checked out has no repository, and a link could lead back to its parent.
-        if self.ground.worktree(submodule).as_deref() != Some(submodule) {
+        if self.machine.worktree(submodule).as_deref() != Some(submodule) {
             return false;
         }
         let Some(status) = self.status(submodule, &[], with_ignored) else { return true };

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use wont_core::ground::Ground;
+use wont_core::machine::Machine;
 use wont_shell::{FileKind, listed};
 
 use super::status::Status;
@@ -73,7 +73,7 @@ impl Judge<'_> {
             let (mut visited, mut searched) = (0, 0);
             while let Some(path) = pending.pop() {
                 searched += 1;
-                let kind = self.ground.kind(&path);
+                let kind = self.machine.kind(&path);
                 if self.is_disposable(&path, entry, &status.root, state, kind) {
                     continue;
                 }
@@ -82,7 +82,7 @@ impl Judge<'_> {
                     && !state.is_tracked()
                     && visited < MAX_VISITED
                     && searched < MAX_SEARCHED;
-                if let Some(names) = is_open.then(|| self.ground.list(&path)).flatten() {
+                if let Some(names) = is_open.then(|| self.machine.list(&path)).flatten() {
                     pending.extend(names.into_iter().map(|name| path.join(name)));
                 } else {
                     add(path, state);
@@ -145,7 +145,7 @@ impl Judge<'_> {
 
     /// A tool also leaves its mark among the user's files, as after `cmake .` or `python -m venv .`.
     fn belongs_to_a_tool(&self, folder: &Path) -> bool {
-        let is_marked = |mark| self.ground.kind(&folder.join(mark)) == Some(FileKind::File);
+        let is_marked = |mark| self.machine.kind(&folder.join(mark)) == Some(FileKind::File);
         let is_by_hand = |name: &String| {
             let file = Path::new(name);
             let is_configured =
@@ -156,13 +156,13 @@ impl Judge<'_> {
                 || name == "src"
         };
         TOOL_MARKS.split(' ').any(is_marked)
-            && !self.ground.list(folder).unwrap_or_default().iter().any(is_by_hand)
+            && !self.machine.list(folder).unwrap_or_default().iter().any(is_by_hand)
     }
 
     /// Whether a file that looks like source is what a build writes, in the place where a package's build writes it.
     fn is_built(&self, file: &Path, base: &Path, root: &Path) -> bool {
         let is_package = |folder: &Path| {
-            let has = |name| self.ground.kind(&folder.join(name)) == Some(FileKind::File);
+            let has = |name| self.machine.kind(&folder.join(name)) == Some(FileKind::File);
             folder == root || MANIFESTS.split_whitespace().any(has)
         };
         file.ancestors().skip(1).take_while(|folder| folder.starts_with(base)).any(|folder| {
@@ -180,10 +180,10 @@ impl Judge<'_> {
 
     /// A text that changes with a file, or with the files in a folder.
     pub(super) fn content_of(&self, path: &Path) -> String {
-        let files = files_in(path, self.ground);
+        let files = files_in(path, self.machine);
         files
             .iter()
-            .map(|file| format!("{} {:?}\n", file.display(), self.ground.digest(file)))
+            .map(|file| format!("{} {:?}\n", file.display(), self.machine.digest(file)))
             .collect()
     }
 
@@ -214,15 +214,15 @@ impl Work {
 }
 
 /// A file itself, or the first files below a folder, without caches and git's own.
-pub fn files_in(top: &Path, ground: &dyn Ground) -> Vec<PathBuf> {
+pub fn files_in(top: &Path, machine: &dyn Machine) -> Vec<PathBuf> {
     let (mut files, mut pending) = (Vec::new(), vec![top.to_owned()]);
     for _ in 0..MAX_VISITED {
         let Some(path) = pending.pop() else { break };
-        if ground.kind(&path) != Some(FileKind::Folder) {
+        if machine.kind(&path) != Some(FileKind::Folder) {
             files.push(path);
             continue;
         }
-        for name in ground.list(&path).unwrap_or_default() {
+        for name in machine.list(&path).unwrap_or_default() {
             if name != ".git" && !disposable::is_cache(Path::new(&name)) {
                 pending.push(path.join(name));
             }

@@ -17,16 +17,16 @@ impl Judge<'_> {
         }
         let mut folders = vec![absolute(&git.folder, name)];
         // Git also takes the end of a worktree's path.
-        if unknown::within(name) || self.ground.kind(&folders[0]) == Some(FileKind::Missing) {
+        if unknown::within(name) || self.machine.kind(&folders[0]) == Some(FileKind::Missing) {
             folders = self.worktrees(git).into_iter().skip(1).collect();
             folders.retain(|folder| unknown::within(name) || folder.ends_with(name));
         }
         // Git removes only a linked worktree, whose `.git` is a file.
         folders.retain(|folder| {
-            self.ground.kind(&folder.join(".git")).is_none_or(|kind| kind == FileKind::File)
+            self.machine.kind(&folder.join(".git")).is_none_or(|kind| kind == FileKind::File)
         });
         folders.iter().find_map(|folder| {
-            let folder = self.ground.resolve(folder);
+            let folder = self.machine.resolve(folder);
             let files = self.worktree_files_loss(step, git, &folder, is_forced);
             let files = files.filter(|loss| loss.certain || is_forced);
             files.or_else(|| self.detached_commits_loss(step, &folder))
@@ -43,13 +43,13 @@ impl Judge<'_> {
         // Files such as `.env` are often copied into each worktree.
         let is_elsewhere = |path: &Path| {
             let (Ok(inside), Some(FileKind::File)) =
-                (path.strip_prefix(folder), self.ground.kind(path))
+                (path.strip_prefix(folder), self.machine.kind(path))
             else {
                 return false;
             };
             let main = self.worktrees(git).into_iter().next();
             main.is_some_and(|main| {
-                self.ground.digest(&main.join(inside)) == self.ground.digest(path)
+                self.machine.digest(&main.join(inside)) == self.machine.digest(path)
             })
         };
         // Without force git refuses where it sees a change, but it does not see these.
@@ -70,7 +70,7 @@ impl Judge<'_> {
     fn detached_commits_loss(&self, step: Step, folder: &Path) -> Option<Loss> {
         if step.command.remote.is_some()
             || self.is_scratch_repository(folder)
-            || self.ground.kind(&folder.join(".git")) != Some(FileKind::File)
+            || self.machine.kind(&folder.join(".git")) != Some(FileKind::File)
         {
             return None;
         }

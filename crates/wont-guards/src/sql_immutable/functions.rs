@@ -67,8 +67,8 @@ pub(super) fn is_mutable_comparison(left: Type, right: Type) -> bool {
     matches!((left, right), (Timestamptz, Timestamp | Date) | (Timestamp | Date, Timestamptz))
 }
 
-/// A mend that is particular to the function.
-pub(super) fn mend(function: &str) -> Option<&'static str> {
+/// A fix that is particular to the function.
+pub(super) fn fix(function: &str) -> Option<&'static str> {
     let name = function.split('(').next().unwrap_or(function);
     Some(match name {
         _ if function.starts_with("text::") => "Store the value in a column of that type.",

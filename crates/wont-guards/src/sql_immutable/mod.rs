@@ -110,7 +110,7 @@ fn may_hold_expressions(text: &str) -> bool {
 impl fmt::Display for Rejection {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { line, function, place, .. } = self;
-        let mend = functions::mend(function).unwrap_or(match *place {
+        let fix = functions::fix(function).unwrap_or(match *place {
             GENERATED => {
                 "Use a plain column with a DEFAULT or a trigger, or compute the value in a view."
             }
@@ -118,7 +118,7 @@ impl fmt::Display for Rejection {
         });
         write!(
             formatter,
-            "Line {line}: PostgreSQL rejects {function} in {place}, because it is not IMMUTABLE. {mend}"
+            "Line {line}: PostgreSQL rejects {function} in {place}, because it is not IMMUTABLE. {fix}"
         )
     }
 }

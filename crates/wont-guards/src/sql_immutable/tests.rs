@@ -13,7 +13,7 @@ fn each_case_gets_its_verdict() {
 }
 
 #[test]
-fn a_rejection_names_the_line_the_cause_and_the_mend() {
+fn a_rejection_names_the_line_the_cause_and_the_fix() {
     let rejections =
         judge("\u{feff}SELECT 1;\r\nCREATE INDEX i ON t (a) -- fresh\r\n  WHERE at > NOW();");
     assert_eq!(rejections[0].statement, "create index i on t (a) where at > now ()");

@@ -2,19 +2,19 @@ use std::path::{Path, PathBuf};
 
 use wont_core::config::Config;
 use wont_core::event::{Event, EventKind, Purpose, ToolAction, ToolCall};
-use wont_core::ground::Ground;
-use wont_core::judge::Occasion;
+use wont_core::judge::EventAnalysis;
+use wont_core::machine::Machine;
 use wont_core::place::Place;
 use wont_core::reply::Decision;
-use wont_core::respond::{Setting, respond};
+use wont_core::respond::{RuleContext, respond};
 use wont_core::session::Session;
-use wont_core::world::{Detached, World};
+use wont_core::world::{DetachedWorld, World};
 use wont_shell::{FileKind, Host};
 
 use super::PROJECT;
 
 /// A world that panics when it is asked for a variable.
-struct Faulty(Detached);
+struct Faulty(DetachedWorld);
 
 impl Host for Faulty {
     fn variable(&self, _: &str) -> Option<String> {
@@ -46,7 +46,7 @@ impl Host for Faulty {
     }
 }
 
-impl Ground for Faulty {
+impl Machine for Faulty {
     fn root(&self) -> &Path {
         self.0.root()
     }
@@ -84,7 +84,7 @@ impl World for Faulty {
 
 #[test]
 fn a_panic_while_reading_a_command_is_no_pass() {
-    let world = Faulty(Detached::default());
+    let world = Faulty(DetachedWorld::default());
     let action = ToolAction::Run { command: "rm -rf $FOLDER".into() };
     let event = Event {
         session: String::new(),
@@ -97,8 +97,8 @@ fn a_panic_while_reading_a_command_is_no_pass() {
         },
     };
     let (book, mutes) = Default::default();
-    let setting = Setting { book: &book, mutes: &mutes, attended: true, can_record: true };
+    let setting = RuleContext { book: &book, mutes: &mutes, attended: true, can_record: true };
     let decision =
-        respond(&Occasion::new(&event, &world, &wont_guards::Guards), &setting).reply.decision;
+        respond(&EventAnalysis::new(&event, &world, &wont_guards::Guards), &setting).reply.decision;
     assert!(matches!(decision, Decision::Ask(reason) if reason.contains("a fault in Wont")));
 }

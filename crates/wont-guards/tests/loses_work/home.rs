@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use tempfile::TempDir;
-use wont_core::ground::Ground;
+use wont_core::machine::Machine;
 use wont_core::session::Origin;
 use wont_guards::loses_work::{Loss, Past, judge};
 use wont_shell::{FileKind, Host, analyze};
@@ -172,7 +172,7 @@ impl Host for Home {
     }
 }
 
-impl Ground for Home {
+impl Machine for Home {
     fn root(&self) -> &Path {
         &self.project
     }

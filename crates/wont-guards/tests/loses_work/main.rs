@@ -12,8 +12,8 @@ use std::collections::BTreeSet;
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::{RngSeed, TestRunner};
-use wont_core::ground::Ground;
-use wont_core::world::Detached;
+use wont_core::machine::Machine;
+use wont_core::world::DetachedWorld;
 use wont_guards::loses_work::{Loss, NoPast, judge};
 use wont_shell::{Blind, Host, Script, analyze};
 
@@ -235,7 +235,7 @@ fn the_agent_may_drop_its_own_file_by_name_but_not_in_a_sweep() {
 
 /// Old history, of which only the project's place is known.
 fn replayed(script: &Script) -> Vec<Loss> {
-    judge(script, &Detached { root: PROJECT.into(), ..Detached::default() }, &NoPast)
+    judge(script, &DetachedWorld { root: PROJECT.into(), ..DetachedWorld::default() }, &NoPast)
 }
 
 #[test]

@@ -10,7 +10,7 @@ use wont_core::redacted::Redacted;
 use wont_core::text::{clip, count};
 use wont_store::notes::ChangeKind;
 
-use super::{Found, Report};
+use super::{AuditReport, Found};
 use crate::app::App;
 
 const LONGEST_QUOTATION: usize = 400;
@@ -33,7 +33,7 @@ pub fn named(rules: &[Found], ids: &[String]) -> Result<Vec<usize>> {
 }
 
 /// Returns what to tell the user.
-pub fn adopt(app: &App, report: &mut Report, chosen: &[usize]) -> Result<String> {
+pub fn adopt(app: &App, report: &mut AuditReport, chosen: &[usize]) -> Result<String> {
     let adopted = &report.adopted;
     let mut editor = app.notes.editor()?;
     editor.kind = ChangeKind::UndoOffered;

@@ -10,10 +10,10 @@ use wont_core::note::{Card, Note, Scope};
 use wont_core::rule::Rule;
 use wont_core::spec::RuleSpec;
 
-use super::Report;
+use super::AuditReport;
 use super::sources::Source;
 use crate::app::App;
-use crate::replay::{Record, replay};
+use crate::replay::{ReplayedRule, replay};
 
 /// Fewer failures than this are bad luck.
 const FEWEST_FAILURES: usize = 3;
@@ -27,7 +27,7 @@ pub struct FailingCommand {
 }
 
 /// Fills in the report's counts, in one pass over history.
-pub fn count(app: &App, sources: &[Source], report: &mut Report) -> Result<()> {
+pub fn count(app: &App, sources: &[Source], report: &mut AuditReport) -> Result<()> {
     let commands = instructed_commands(sources);
     // One for each rule and then two for each command, which is how they are taken back below.
     let mut cards: Vec<_> =
@@ -43,8 +43,8 @@ pub fn count(app: &App, sources: &[Source], report: &mut Report) -> Result<()> {
     report.sessions = replayed.sessions;
     let mut records = replayed.rules.into_iter();
     for (rule, counted) in report.rules.iter_mut().zip(&mut records) {
-        let Record { id, text, .. } = std::mem::take(&mut rule.record);
-        rule.record = Record { id, text, ..counted };
+        let ReplayedRule { id, text, .. } = std::mem::take(&mut rule.record);
+        rule.record = ReplayedRule { id, text, ..counted };
     }
     let pairs = std::iter::from_fn(|| records.next().zip(records.next()));
     for ((source, command), (runs, failures)) in commands.into_iter().zip(pairs) {

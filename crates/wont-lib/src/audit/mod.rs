@@ -26,10 +26,10 @@ use self::sources::{Source, Sources};
 use self::stale::Missing;
 use crate::app::App;
 use crate::memory::free_id;
-use crate::replay::Record;
+use crate::replay::ReplayedRule;
 
 #[derive(Debug, Serialize)]
-pub struct Report {
+pub struct AuditReport {
     pub project: String,
     /// How many sessions were replayed.
     pub sessions: usize,
@@ -40,7 +40,7 @@ pub struct Report {
     pub drifted: Vec<Drift>,
     pub missing: Vec<Missing>,
     pub failing: Vec<FailingCommand>,
-    /// What could not be read, each with its mend.
+    /// What could not be read, each with its fix.
     pub faults: Vec<String>,
     #[serde(skip)]
     adopted: Vec<Adopted>,
@@ -56,7 +56,7 @@ pub struct File {
 #[derive(Debug, Serialize)]
 pub struct Found {
     #[serde(flatten)]
-    pub record: Record,
+    pub record: ReplayedRule,
     /// `CLAUDE.md:12`
     pub source: String,
     /// The directive as it is written there.
@@ -88,7 +88,7 @@ pub fn adopt_source(app: &App, source: &str) -> Result<Option<String>> {
     (!chosen.is_empty()).then(|| adopt(app, &mut report, &chosen)).transpose()
 }
 
-pub fn examine(app: &App) -> Report {
+pub fn examine(app: &App) -> AuditReport {
     let adopted = Adopted::all(app, &app.notes.catalog());
     let _step = app.step("Auditing");
     let found = sources::find(app);
@@ -98,7 +98,7 @@ pub fn examine(app: &App) -> Report {
         path: source.name.clone(),
         tokens: source.text.len().div_ceil(BYTES_PER_TOKEN),
     };
-    let mut report = Report {
+    let mut report = AuditReport {
         project: app.project.name().to_owned(),
         sessions: 0,
         files: sources.iter().map(file).collect(),
@@ -119,7 +119,7 @@ pub fn examine(app: &App) -> Report {
     report
 }
 
-impl Report {
+impl AuditReport {
     /// Sorts each directive into a rule or the unchecked. What several files say is credited to the
     /// first.
     fn collect(&mut self, app: &App, sources: &[Source], adopted: &[Adopted]) {
@@ -159,7 +159,7 @@ impl Report {
                     );
                     ids.insert(id.clone());
                     self.rules.push(Found {
-                        record: Record { id, text: sentence, ..Record::default() },
+                        record: ReplayedRule { id, text: sentence, ..ReplayedRule::default() },
                         source: place.clone(),
                         says: says.clone(),
                         scope: source.scope,

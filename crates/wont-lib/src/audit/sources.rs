@@ -210,7 +210,7 @@ impl Finder<'_> {
 
     fn report(&mut self, path: &Path, cause: &dyn std::fmt::Display) {
         self.faults.push(format!(
-            "{} was left out: {cause}. Mend that and run `wont audit` again.",
+            "{} was left out: {cause}. Fix that and run `wont audit` again.",
             self.name(path)
         ));
     }

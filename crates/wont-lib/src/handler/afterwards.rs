@@ -7,11 +7,11 @@ use std::path::Path;
 use std::time::UNIX_EPOCH;
 
 use wont_core::event::{CallStatus, Edit, Event, EventKind, FileEdit, Prior, ToolAction, ToolCall};
-use wont_core::ground::Ground;
-use wont_core::judge::Occasion;
+use wont_core::judge::EventAnalysis;
+use wont_core::machine::Machine;
 use wont_core::mutes::Mutes;
 use wont_core::reply::Reply;
-use wont_core::respond::{Response, Setting, respond_afterwards};
+use wont_core::respond::{Response, RuleContext, respond_afterwards};
 use wont_core::session::{Fact, Launch};
 use wont_core::world::World;
 use wont_git::{ChangedFile, FileState};
@@ -23,7 +23,7 @@ use super::replaces_files;
 use crate::app::App;
 use crate::hook::Hook;
 use crate::knowledge::{cascade, decisions, survey};
-use crate::live::Live;
+use crate::live::LiveWorld;
 use crate::process;
 use crate::system::Job;
 
@@ -43,10 +43,10 @@ pub enum Runner {
 }
 
 /// Hands over the work after a call, or else does it now.
-pub(super) fn follow(app: &App, occasion: &Occasion<'_>, reply: &mut Reply) {
-    let event = occasion.event;
+pub(super) fn follow(app: &App, analysis: &EventAnalysis<'_>, reply: &mut Reply) {
+    let event = analysis.event;
     if matches!(event.kind, EventKind::After { .. })
-        && may_have_changed_files(occasion)
+        && may_have_changed_files(analysis)
         && !(app.system.hand_over)(Job::Afterwards(app.agent, event))
     {
         reply.context.extend(look(app, event, Runner::BlockingHook).context);
@@ -54,17 +54,17 @@ pub(super) fn follow(app: &App, occasion: &Occasion<'_>, reply: &mut Reply) {
 }
 
 /// Notes when a command with unforeseeable effects starts.
-pub(super) fn launch(occasion: &Occasion<'_>) -> Option<Fact> {
-    let EventKind::Before { call } = &occasion.event.kind else { return None };
+pub(super) fn launch(analysis: &EventAnalysis<'_>) -> Option<Fact> {
+    let EventKind::Before { call } = &analysis.event.kind else { return None };
     // This is held against the times of files, so it is not the clock that can be set.
     let clock = UNIX_EPOCH.elapsed().unwrap_or_default().as_millis() as i64;
-    occasion.is_opaque().then(|| Fact::Launched { call: call.id.clone(), clock })
+    analysis.is_opaque().then(|| Fact::Launched { call: call.id.clone(), clock })
 }
 
-fn may_have_changed_files(occasion: &Occasion<'_>) -> bool {
-    occasion.is_opaque()
-        || !occasion.writes().is_empty()
-        || occasion.script().commands.iter().any(replaces_files)
+fn may_have_changed_files(analysis: &EventAnalysis<'_>) -> bool {
+    analysis.is_opaque()
+        || !analysis.writes().is_empty()
+        || analysis.script().commands.iter().any(replaces_files)
 }
 
 pub fn look(app: &App, event: &Event, runner: Runner) -> Reply {
@@ -76,8 +76,8 @@ pub fn look(app: &App, event: &Event, runner: Runner) -> Reply {
     };
     let ledger = app.ledger(&event.session);
     let session = ledger.peek();
-    let world = Live::of_session(app, &session);
-    let foreseen = Occasion::new(event, &world, &Guards);
+    let world = LiveWorld::of_session(app, &session);
+    let foreseen = EventAnalysis::new(event, &world, &Guards);
     let mutes = app.notes.mutes().in_session(&event.session);
     let launch = session.launches.iter().rfind(|launch| launch.call == call.id);
     let found = launch.map(|launch| changed_since(launch, &world)).unwrap_or_default();
@@ -87,7 +87,7 @@ pub fn look(app: &App, event: &Event, runner: Runner) -> Reply {
         survey::refresh(app);
     }
     let hook =
-        Hook { app, event, world: &world, occasion: &foreseen, mutes: &mutes, verdict: &response };
+        Hook { app, event, world: &world, analysis: &foreseen, mutes: &mutes, verdict: &response };
     let advice = match &call.action {
         ToolAction::Change { files } if result.status == CallStatus::Succeeded => {
             cascade::follow(&hook, files)
@@ -119,8 +119,8 @@ pub fn look(app: &App, event: &Event, runner: Runner) -> Reply {
 fn hold_to_rules(
     found: &[FileEdit],
     call: &ToolCall,
-    foreseen: &Occasion<'_>,
-    world: &Live<'_>,
+    foreseen: &EventAnalysis<'_>,
+    world: &LiveWorld<'_>,
     mutes: &Mutes,
 ) -> Response {
     // What the line spelt out in full was judged before it ran.
@@ -147,14 +147,15 @@ fn hold_to_rules(
         ToolCall { id: call.id.clone(), tool: String::new(), action: ToolAction::Change { files } };
     let changes = foreseen.event.with_kind(EventKind::Before { call });
     let book = world.app.notes.rules();
-    let setting = Setting { book: &book, mutes, attended: world.is_attended(), can_record: true };
-    let mut response = respond_afterwards(&Occasion::new(&changes, world, &Guards), &setting);
+    let setting =
+        RuleContext { book: &book, mutes, attended: world.is_attended(), can_record: true };
+    let mut response = respond_afterwards(&EventAnalysis::new(&changes, world, &Guards), &setting);
     response.facts.splice(..0, wrote);
     response
 }
 
 /// Adds the files that the line itself named. Their earlier text is git's to give.
-fn with_foreseen(mut found: Vec<FileEdit>, foreseen: &Occasion<'_>) -> Vec<FileEdit> {
+fn with_foreseen(mut found: Vec<FileEdit>, foreseen: &EventAnalysis<'_>) -> Vec<FileEdit> {
     for path in foreseen.writes().iter().map(|write| write.place.absolute()).take(MOST_FILES) {
         if found.iter().all(|file| file.path != path) {
             found.push(FileEdit { path, edit: Edit::Insert(String::new()), prior: Prior::Unknown });
@@ -164,7 +165,7 @@ fn with_foreseen(mut found: Vec<FileEdit>, foreseen: &Occasion<'_>) -> Vec<FileE
 }
 
 /// The files that differ from git's index and were touched after the launch.
-fn changed_since(launch: &Launch, world: &Live<'_>) -> Vec<FileEdit> {
+fn changed_since(launch: &Launch, world: &LiveWorld<'_>) -> Vec<FileEdit> {
     let root = world.root();
     let status = wont_git::status(root, &[]).unwrap_or_default();
     let is_fresh = |path: &Path| {

@@ -12,24 +12,24 @@ use std::time::Duration;
 use wont_agents::hook::Incoming;
 use wont_core::advice::Advice;
 use wont_core::event::{Event, EventKind, StartSource};
-use wont_core::judge::{Occasion, RuleBook, Topics, Write};
+use wont_core::judge::{EventAnalysis, RuleBook, Topics, Write};
 use wont_core::mutes::Mutes;
 use wont_core::observe::observe;
 use wont_core::reply::{Decision, Reply};
-use wont_core::respond::{ClientLimits, Response, Setting, respond};
+use wont_core::respond::{ClientLimits, Response, RuleContext, respond};
 use wont_core::session::Fact;
 use wont_core::text::excerpt;
 use wont_core::world::World;
 use wont_guards::Guards;
 use wont_shell::git::Git;
 use wont_shell::{Command, listed};
-use wont_store::{Lock, files, pulse};
+use wont_store::{Lock, files, last_run};
 
 use self::record::record;
 use crate::app::App;
 use crate::hook::Hook;
 use crate::knowledge::{decisions, survey};
-use crate::live::Live;
+use crate::live::LiveWorld;
 use crate::neighbours::{self, Neighbour};
 use crate::{brief, desktop, health, init, learning, mute, repair, rhythm, route, sensors, upkeep};
 
@@ -60,7 +60,7 @@ const GIT_THAT_CHANGES_FILES: &str = "pull checkout switch merge rebase reset re
 pub fn answer(app: &App, incoming: Incoming) -> Reply {
     let Incoming { name, mut event, batch, summary, shells, scheduled, own_skill, transcript } =
         incoming;
-    pulse::record(
+    last_run::record(
         &app.folders,
         if app.agent.has_plugin() { &name } else { app.agent.name() },
         event.at,
@@ -111,57 +111,63 @@ pub fn handle(app: &App, event: &Event) -> Reply {
     }
     let _turn = is_start.then(|| app.folders.lock(Lock::Start(&app.project.id), START_PATIENCE));
     let ledger = app.ledger(&event.session);
-    let world = Live::of_ledger(app, &ledger);
-    let occasion = Occasion::new(event, &world, &Guards);
+    let world = LiveWorld::of_ledger(app, &ledger);
+    let analysis = EventAnalysis::new(event, &world, &Guards);
     let mutes = app.notes.mutes().in_session(&event.session);
-    if must_scan_notes(app, &occasion) {
+    if must_scan_notes(app, &analysis) {
         world.catalog();
     }
 
-    let mut response = judge(&world, &occasion, &mutes, true);
+    let mut response = judge(&world, &analysis, &mutes, true);
     let hook =
-        Hook { app, event, world: &world, occasion: &occasion, mutes: &mutes, verdict: &response };
+        Hook { app, event, world: &world, analysis: &analysis, mutes: &mutes, verdict: &response };
     let advice: Vec<Advice> = ADVISERS.iter().flat_map(|adviser| adviser(&hook)).collect();
     let mut observed = learning::capture::observe(&hook);
-    observed.extend(afterwards::launch(&occasion));
+    observed.extend(afterwards::launch(&analysis));
     health::observer::follow(&hook);
     response.facts.append(&mut observed);
-    finish(app, &occasion, &mut response, advice.clone());
+    finish(app, &analysis, &mut response, advice.clone());
 
     let Response { mut reply, facts, lasting } = response;
     record::keep_said(app, event, lasting);
-    if let Err(error) = record(&ledger, event, [observe(&occasion), facts].concat(), &world) {
-        let mut response = judge(&world, &occasion, &mutes, false);
-        finish(app, &occasion, &mut response, advice);
+    if let Err(error) = record(&ledger, event, [observe(&analysis), facts].concat(), &world) {
+        let mut response = judge(&world, &analysis, &mutes, false);
+        finish(app, &analysis, &mut response, advice);
         reply = response.reply;
         notices::of_unwritable_ledger(app, event, &error, &mut reply);
     }
     if let (Decision::Deny(reason), Some(_)) = (&reply.decision, world.confinement()) {
         desktop::notify(app.system, "Wont refused a call", &excerpt(reason, 200));
     }
-    afterwards::follow(app, &occasion, &mut reply);
+    afterwards::follow(app, &analysis, &mut reply);
     reply
 }
 
 /// What this project's rules say, and those of any other that the call reaches into.
-fn judge(world: &Live<'_>, occasion: &Occasion<'_>, mutes: &Mutes, can_record: bool) -> Response {
-    let concerns_rules = occasion.topics() != Topics::default();
+fn judge(
+    world: &LiveWorld<'_>,
+    analysis: &EventAnalysis<'_>,
+    mutes: &Mutes,
+    can_record: bool,
+) -> Response {
+    let concerns_rules = analysis.topics() != Topics::default();
     let book = if concerns_rules { world.app.notes.rules() } else { RuleBook::default() };
     let attended = world.is_attended();
-    let mut response = respond(occasion, &Setting { book: &book, mutes, attended, can_record });
-    neighbours::each(world.app, occasion, |Neighbour { name, occasion, book, mutes }| {
-        response.add_from(name, respond(occasion, &Setting { book, mutes, attended, can_record }));
+    let mut response = respond(analysis, &RuleContext { book: &book, mutes, attended, can_record });
+    neighbours::each(world.app, analysis, |Neighbour { name, analysis, book, mutes }| {
+        response
+            .add_from(name, respond(analysis, &RuleContext { book, mutes, attended, can_record }));
     });
     response
 }
 
-fn finish(app: &App, occasion: &Occasion<'_>, response: &mut Response, advice: Vec<Advice>) {
-    response.deliver(occasion, advice);
+fn finish(app: &App, analysis: &EventAnalysis<'_>, response: &mut Response, advice: Vec<Advice>) {
+    response.deliver(analysis, advice);
     let limits = ClientLimits {
         listens_before_calls: app.agent.listens_before_calls(),
         can_hold_a_stop: app.agent.can_hold_a_stop(),
     };
-    response.fit_to_client(&occasion.event.kind, limits);
+    response.fit_to_client(&analysis.event.kind, limits);
     response.reply.cap();
     response.facts.extend(response.reply.facts());
 }
@@ -182,13 +188,13 @@ fn catch_up_on_compaction(app: &App, event: &Event, summary: String) {
 }
 
 /// A tool hook trusts the compiled rules. These are the events at which the notes' files are looked at again.
-fn must_scan_notes(app: &App, occasion: &Occasion<'_>) -> bool {
+fn must_scan_notes(app: &App, analysis: &EventAnalysis<'_>) -> bool {
     let is_note = |write: &Write| app.notes.concerns(&write.place.absolute());
-    match &occasion.event.kind {
+    match &analysis.event.kind {
         EventKind::Start { .. } | EventKind::Prompt { .. } => true,
         EventKind::After { .. } => {
-            occasion.writes().iter().any(is_note)
-                || occasion.script().commands.iter().any(replaces_files)
+            analysis.writes().iter().any(is_note)
+                || analysis.script().commands.iter().any(replaces_files)
         }
         _ => false,
     }

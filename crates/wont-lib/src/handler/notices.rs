@@ -7,7 +7,7 @@ use wont_core::advice::{Advice, Once, Priority};
 use wont_core::event::{Event, EventKind};
 use wont_core::reply::Reply;
 use wont_core::secrets::redact;
-use wont_core::session::saved::Outcome;
+use wont_core::session::saved::SaveOutcome;
 use wont_core::text::{count, excerpt};
 use wont_store::files::digest;
 
@@ -21,8 +21,8 @@ const NO_GIT: &str = "git is not on the PATH. Rules hold, but until it is there 
 /// The agent saves without a prompt, so the user is shown what it saved.
 pub(super) fn of_saved_note(hook: &Hook<'_>) -> Vec<Advice> {
     let Some(saved) = hook.remembered() else { return Vec::new() };
-    match Outcome::read_back(saved) {
-        None | Some((Outcome::Known, _)) => Vec::new(),
+    match SaveOutcome::read_back(saved) {
+        None | Some((SaveOutcome::Known, _)) => Vec::new(),
         Some((_, id)) => {
             let notice = format!("Wont: {} (`wont undo {id}` takes it back)", excerpt(saved, 160));
             vec![Advice::to_user(Priority::Required, notice)]
@@ -38,7 +38,7 @@ pub(super) fn of_faults(hook: &Hook<'_>) -> Vec<Advice> {
     let broken = hook.world.broken_notes();
     let notes = broken.first().map(|first| {
         format!(
-            "skipping {} until mended: {first}. `wont doctor` has more.",
+            "skipping {} until fixed: {first}. `wont doctor` has more.",
             count(broken.len(), "note")
         )
     });

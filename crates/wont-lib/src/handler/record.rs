@@ -13,11 +13,11 @@ use wont_core::world::World;
 use wont_store::ledger::{Ledger, ProjectFact, Worker};
 use wont_store::log::OrLog;
 use wont_store::purged_values::PurgedValues;
-use wont_store::{files, pulse};
+use wont_store::{files, last_run};
 
 use super::excluded;
 use crate::app::App;
-use crate::live::Live;
+use crate::live::LiveWorld;
 use crate::{ingest, process};
 
 /// The longest text that the ledger keeps of an event.
@@ -73,7 +73,7 @@ pub(super) fn record(
     ledger: &Ledger,
     event: &Event,
     facts: Vec<Fact>,
-    world: &Live<'_>,
+    world: &LiveWorld<'_>,
 ) -> io::Result<()> {
     let is_history = match &event.kind {
         EventKind::Prompt { .. } | EventKind::After { .. } => true,
@@ -120,7 +120,7 @@ pub(super) fn keep_said(app: &App, event: &Event, keys: Vec<Once>) {
                 session: event.session.clone(),
                 at: event.at,
             }),
-            Once::Week(name) => pulse::record(&app.folders, name, event.at),
+            Once::Week(name) => last_run::record(&app.folders, name, event.at),
             Once::Rule(_) | Once::Context(_) | Once::Session(_) => {}
         }
     }
@@ -128,7 +128,12 @@ pub(super) fn keep_said(app: &App, event: &Event, keys: Vec<Once>) {
 }
 
 /// Lets a later session on this branch find this one's work.
-pub(super) fn mark_work(world: &Live<'_>, ledger: &Ledger, event: &Event, client: Option<u32>) {
+pub(super) fn mark_work(
+    world: &LiveWorld<'_>,
+    ledger: &Ledger,
+    event: &Event,
+    client: Option<u32>,
+) {
     let branch = files::digest(event.branch.as_deref().unwrap_or_default());
     let worker = Worker { session: ledger.session_id().to_owned(), branch, client };
     if !world.project_state().has_recent_worker(&worker) {

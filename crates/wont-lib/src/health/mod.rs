@@ -13,14 +13,14 @@ use wont_core::health::{Expectations, Figures, Health, Summary, Tests};
 use wont_core::layout::Layout;
 use wont_core::text::BYTES_PER_TOKEN;
 use wont_store::Database;
-use wont_store::snapshot::Outlook;
+use wont_store::snapshot::HealthStatus;
 
 use self::summaries::Recent;
 use crate::app::App;
-use crate::live::Live;
+use crate::live::LiveWorld;
 
 #[derive(Debug, Serialize)]
-pub struct Report {
+pub struct HealthReport {
     #[serde(flatten)]
     pub health: Health,
     /// How many sessions a mood takes.
@@ -35,7 +35,7 @@ pub struct Report {
 }
 
 /// Works out the project's health, and leaves it where hooks find it.
-pub fn report(app: &App) -> Report {
+pub fn report(app: &App) -> HealthReport {
     let limits = &app.config.health;
     let (recent, trouble) = match open(app)
         .and_then(|database| summaries::recent(app, database.as_ref(), limits.sessions))
@@ -51,9 +51,15 @@ pub fn report(app: &App) -> Report {
     let unread = observer::unread(app, recent.iter().map(|it| &it.summary));
     let health = judge(app, recent, limits);
     let outlook =
-        Outlook { mood: health.mood, trend: health.trend, caution: health.caution(), unread };
+        HealthStatus { mood: health.mood, trend: health.trend, caution: health.caution(), unread };
     app.update_snapshot(|snapshot| snapshot.health = outlook);
-    Report { health, sessions_needed: limits.fewest_sessions.get(), tokens_added, unread, trouble }
+    HealthReport {
+        health,
+        sessions_needed: limits.fewest_sessions.get(),
+        tokens_added,
+        unread,
+        trouble,
+    }
 }
 
 /// The tokens that Wont added to a session, with the time of its end.
@@ -123,7 +129,7 @@ fn judge(app: &App, recent: Vec<Recent>, limits: &Limits) -> Health {
 }
 
 fn has_tests(app: &App, summaries: &[Summary]) -> bool {
-    let world = Live::new(app);
+    let world = LiveWorld::new(app);
     let layout = Layout::new(&app.project.root, &world);
     let shows_tests = |summary: &Summary| {
         !matches!(summary.tests, Tests::NotNeeded | Tests::NotRun)

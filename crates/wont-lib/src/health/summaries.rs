@@ -7,7 +7,7 @@ use anyhow::Result;
 use wont_core::health::Summary;
 use wont_core::redacted::Redacted;
 use wont_store::Database;
-use wont_store::history::Session;
+use wont_store::history::StoredSession;
 use wont_store::ledger::Ledger;
 use wont_store::log::OrLog;
 
@@ -70,7 +70,7 @@ pub fn keep(app: &App, database: &Database) -> Result<()> {
     Ok(())
 }
 
-fn of_history(app: &App, database: &Database, session: &Session) -> Result<Summary> {
+fn of_history(app: &App, database: &Database, session: &StoredSession) -> Result<Summary> {
     let earlier = match database.summary(session)? {
         Some((summary, true)) => return Ok(summary),
         other => other.unwrap_or_default().0,

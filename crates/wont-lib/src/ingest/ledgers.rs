@@ -16,7 +16,7 @@ use wont_store::history::{Batch, Bookmark, Entry, Firing, Purged, Stamp};
 use wont_store::ledger::Ledger;
 
 use super::transcripts::root_then;
-use super::{Report, redact_again};
+use super::{IngestReport, redact_again};
 use crate::app::App;
 
 const PART_BYTES: u64 = 4 << 20;
@@ -29,7 +29,7 @@ pub fn absorb(
     bookmarks: &HashMap<PathBuf, Bookmark>,
     purged: &Purged,
     values: &SecretHashes,
-    report: &mut Report,
+    report: &mut IngestReport,
 ) -> Result<()> {
     for (project, ledger) in Ledger::all(&app.folders) {
         // A session that was purged while it ran has gone on writing.

@@ -40,7 +40,7 @@ pub struct Request {
 }
 
 #[derive(Debug, Default, Serialize)]
-pub struct Report {
+pub struct IngestReport {
     /// Those that were new or had grown.
     pub transcripts: usize,
     /// Whether there were any at all.
@@ -59,7 +59,7 @@ pub struct Report {
 }
 
 /// Reads what is new, and leaves every project searchable.
-pub fn run(app: &App, request: &Request) -> Result<Report> {
+pub fn run(app: &App, request: &Request) -> Result<IngestReport> {
     let _lock = lock(app)?;
     with_database(app, Database::open, |database| {
         let report = absorb(app, database, request)?;
@@ -135,17 +135,17 @@ fn catch_up(app: &App, database: &mut Database) -> Result<()> {
     absorb(app, database, &Request::default()).map(drop)
 }
 
-fn absorb(app: &App, database: &mut Database, request: &Request) -> Result<Report> {
+fn absorb(app: &App, database: &mut Database, request: &Request) -> Result<IngestReport> {
     if app.has_broken_config {
         bail!(
-            "mend {} first, since it may exclude folders from history",
+            "fix {} first, since it may exclude folders from history",
             app.folders.config_file().display()
         );
     }
     let values = redact_again::if_due(app, database)?;
     let (bookmarks, purged) = (database.bookmarks()?, database.purged()?);
     refile::sessions(app, database)?;
-    let mut report = Report::default();
+    let mut report = IngestReport::default();
     let progress = (app.system.progress)("Reading sessions", Unit::Bytes);
     // Ledgers go first: a hook knows a session's project better than a path in a transcript does.
     ledgers::absorb(app, database, &bookmarks, &purged, &values, &mut report)?;
@@ -201,7 +201,7 @@ fn is_damage(error: &anyhow::Error) -> bool {
     }
 }
 
-impl Report {
+impl IngestReport {
     fn add(
         &mut self,
         database: &mut Database,

@@ -14,7 +14,7 @@ use wont_store::notes::Catalog;
 use self::scan::Scan;
 use crate::app::App;
 use crate::hook::Hook;
-use crate::live::Live;
+use crate::live::LiveWorld;
 use crate::memory::{self, Request};
 
 /// What onboarding learns about the project is filed here, which is how `--shared` finds it.
@@ -25,7 +25,7 @@ const MIDDLE_SIZE: usize = 30;
 const LARGE_SIZE: usize = 300;
 
 #[derive(Serialize)]
-pub struct Report {
+pub struct InitReport {
     #[serde(flatten)]
     pub scan: Scan,
     /// What was saved or moved.
@@ -40,9 +40,9 @@ pub struct Question {
     pub save: &'static str,
 }
 
-pub fn init(app: &App, scope: Scope) -> Result<Report> {
+pub fn init(app: &App, scope: Scope) -> Result<InitReport> {
     let _step = app.step("Scanning the project");
-    let scan = Scan::of(&Live::new(app));
+    let scan = Scan::of(&LiveWorld::new(app));
     let catalog = app.notes.catalog();
     let mut done = Vec::new();
     if let Some(body) = scan
@@ -71,7 +71,7 @@ pub fn init(app: &App, scope: Scope) -> Result<Report> {
     if scope == Scope::Shared && !private.is_empty() {
         done.push(memory::move_to(app, &private, scope)?);
     }
-    Ok(Report { questions: questions(&scan, &catalog), scan, done })
+    Ok(InitReport { questions: questions(&scan, &catalog), scan, done })
 }
 
 /// Mentions `/wont:init` to the user, once for each project.

@@ -5,14 +5,14 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use serde::Serialize;
-use wont_core::ground::Ground;
 use wont_core::layout::{Layout, Package, Set, language_of};
+use wont_core::machine::Machine;
 use wont_git::Commit;
 use wont_guards::commit_convention;
 use wont_shell::listed;
 
 use crate::knowledge::all_files;
-use crate::live::Live;
+use crate::live::LiveWorld;
 
 const MOST_PACKAGES: usize = 5;
 const MOST_MODULES: usize = 12;
@@ -68,7 +68,7 @@ pub struct CriticalPath {
 }
 
 impl Scan {
-    pub fn of(world: &Live<'_>) -> Self {
+    pub fn of(world: &LiveWorld<'_>) -> Self {
         let root = world.root();
         std::thread::scope(|threads| {
             let history = threads.spawn(|| (subjects(root), fixes(root)));

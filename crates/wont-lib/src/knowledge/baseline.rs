@@ -1,7 +1,7 @@
 //! How the code stood when a note was written, or last found to be true.
 
-use wont_core::knowledge::{Sketch, Survey};
-use wont_core::note::{Card, Citation, Kind, Sign};
+use wont_core::knowledge::{LineSample, Survey};
+use wont_core::note::{Card, Citation, Kind, RevisitCondition};
 use wont_store::files::digest;
 use wont_store::ledger::Baseline;
 
@@ -21,11 +21,11 @@ pub fn fill(baseline: &mut Baseline, card: &Card, tree: &Tree<'_>) {
         if !baseline.cites.contains_key(&digest(cite))
             && let Content::Text(lines) | Content::Listing(lines) = &*tree.content(citation)
         {
-            baseline.cites.insert(digest(cite), Sketch::of(lines));
+            baseline.cites.insert(digest(cite), LineSample::of(lines));
         }
     }
     for (place, revisit) in card.decision.revisit.iter().enumerate() {
-        if let Some(Sign::Changed(globs)) = &revisit.sign {
+        if let Some(RevisitCondition::Changed(globs)) = &revisit.sign {
             baseline.changed.entry(place).or_insert_with(|| tree.digest(globs).to_string());
         }
     }
@@ -60,11 +60,11 @@ fn doubt(baseline: &Baseline, card: &Card, tree: &Tree<'_>) -> Option<String> {
 /// The places in `revisit` of the conditions on files that hold.
 fn due(baseline: &Baseline, card: &Card, tree: &Tree<'_>) -> Vec<usize> {
     let holds = |place: &usize| match &card.decision.revisit[*place].sign {
-        Some(Sign::MoreThan(number, globs)) => tree.matching(globs).len() > *number,
-        Some(Sign::Changed(globs)) => {
+        Some(RevisitCondition::MoreThan(number, globs)) => tree.matching(globs).len() > *number,
+        Some(RevisitCondition::Changed(globs)) => {
             baseline.changed.get(place).is_some_and(|was| *was != *tree.digest(globs))
         }
-        Some(Sign::After(_)) | None => false,
+        Some(RevisitCondition::After(_)) | None => false,
     };
     (0..card.decision.revisit.len()).filter(holds).collect()
 }

@@ -6,14 +6,14 @@ use jiff::Timestamp;
 use wont_core::advice::{Advice, Once, Priority};
 use wont_core::event::{Event, EventKind};
 use wont_core::knowledge::Wording;
-use wont_core::note::{Card, Sign};
+use wont_core::note::{Card, RevisitCondition};
 use wont_core::text::clip;
 use wont_shell::{Command, listed, toolchains};
 use wont_store::files;
 
 use crate::app::App;
 use crate::hook::Hook;
-use crate::live::Live;
+use crate::live::LiveWorld;
 
 const MOST_AT_ONCE: usize = 2;
 const SUMMARY_BYTES: usize = 500;
@@ -35,7 +35,7 @@ pub fn at_prompt(hook: &Hook<'_>) -> Vec<Advice> {
 /// Tells a decision when a command has installed what it rejected.
 pub fn after_command(hook: &Hook<'_>) -> Vec<Advice> {
     let packages: Vec<&str> =
-        hook.occasion.script().commands.iter().flat_map(packages_added).collect();
+        hook.analysis.script().commands.iter().flat_map(packages_added).collect();
     tell_rejected(&packages.join(" "), hook)
 }
 
@@ -85,7 +85,7 @@ pub fn raise_revisits(hook: &Hook<'_>) -> Vec<Advice> {
 }
 
 /// For a session's briefing: each condition is raised in one session only.
-pub fn due_at_start<'a>(world: &Live<'_>, notes: &[&'a Card], start: &Event) -> Vec<Due<'a>> {
+pub fn due_at_start<'a>(world: &LiveWorld<'_>, notes: &[&'a Card], start: &Event) -> Vec<Due<'a>> {
     let mut due = due(world.app, notes.iter().copied(), start.at);
     due.retain(|due| {
         world
@@ -106,7 +106,7 @@ pub fn due<'a>(app: &App, cards: impl Iterator<Item = &'a Card>, now: Timestamp)
     for card in cards {
         for (place, revisit) in card.decision.revisit.iter().enumerate() {
             let holds = match revisit.sign {
-                Some(Sign::After(date)) => *today >= date,
+                Some(RevisitCondition::After(date)) => *today >= date,
                 Some(_) => survey.due.contains(&(card.key().into_owned(), place)),
                 None => false,
             };

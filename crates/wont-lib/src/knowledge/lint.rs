@@ -1,4 +1,4 @@
-//! What is wrong with notes that load, and the mends that are safe to make unasked.
+//! What is wrong with notes that load, and the fixes that are safe to make unasked.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
@@ -15,11 +15,11 @@ use crate::app::App;
 
 const LARGEST_PAGE_TOKENS: usize = 3000;
 
-pub struct Flaw {
+pub struct LintFinding {
     /// A leak, where the others are untidiness.
     pub is_fault: bool,
     pub finding: String,
-    pub mend: String,
+    pub fix: String,
     repair: Option<(usize, Repair)>,
 }
 
@@ -29,18 +29,18 @@ enum Repair {
     Supersede { by: String },
 }
 
-pub fn examine(app: &App) -> Vec<Flaw> {
+pub fn examine(app: &App) -> Vec<LintFinding> {
     survey::refresh(app);
-    Linter::new(app, &app.notes.catalog()).flaws()
+    Linter::new(app, &app.notes.catalog()).lint_findings()
 }
 
-/// Makes the safe mends as one change, and returns the findings that they dealt with.
-pub fn fix(app: &App) -> Result<Vec<String>> {
+/// Makes the safe fixes as one change, and returns the findings that they dealt with.
+pub fn apply_fixes(app: &App) -> Result<Vec<String>> {
     let mut editor = app.notes.editor()?;
     let catalog = app.notes.catalog();
-    let (mut texts, mut mended) = (BTreeMap::<usize, String>::new(), Vec::new());
-    for flaw in Linter::new(app, &catalog).flaws() {
-        let Some((index, repair)) = flaw.repair else { continue };
+    let (mut texts, mut fixed) = (BTreeMap::<usize, String>::new(), Vec::new());
+    for lint_finding in Linter::new(app, &catalog).lint_findings() {
+        let Some((index, repair)) = lint_finding.repair else { continue };
         let old = texts
             .get(&index)
             .cloned()
@@ -49,16 +49,16 @@ pub fn fix(app: &App) -> Result<Vec<String>> {
         // A marker in place of a secret may break a rule's examples.
         if new != old && wont_guards::validate(&redact(&new)).is_ok() {
             texts.insert(index, new);
-            mended.push(flaw.finding);
+            fixed.push(lint_finding.finding);
         }
     }
     if !texts.is_empty() {
         texts.into_iter().for_each(|(index, text)| {
             editor.write(catalog.cards[index].path.clone(), Redacted::new(text))
         });
-        editor.commit("Mend notes")?;
+        editor.commit("Fix notes")?;
     }
-    Ok(mended)
+    Ok(fixed)
 }
 
 struct Linter<'a> {
@@ -67,7 +67,7 @@ struct Linter<'a> {
     /// Each note's place in the catalog, by its id in lower case.
     places: HashMap<String, usize>,
     stale: BTreeMap<String, String>,
-    flaws: Vec<Flaw>,
+    lint_findings: Vec<LintFinding>,
 }
 
 impl<'a> Linter<'a> {
@@ -83,20 +83,23 @@ impl<'a> Linter<'a> {
             catalog,
             places: places.collect(),
             stale: app.notes.survey().stale,
-            flaws: Vec::new(),
+            lint_findings: Vec::new(),
         }
     }
 
-    fn flaws(mut self) -> Vec<Flaw> {
+    fn lint_findings(mut self) -> Vec<LintFinding> {
         let (mut linked, mut loose_pages) = (HashSet::new(), Vec::new());
         let own =
             self.catalog.cards.iter().enumerate().filter(|(_, card)| card.scope != Scope::Builtin);
         for (place, card) in own.clone() {
             let Ok(source) = self.app.notes.text_of(card) else { continue };
             if redact(&source) != source {
-                let flaw =
-                    self.flaw(card, "holds a secret", "take it out, and replace the secret itself");
-                self.offer(Flaw { is_fault: true, ..flaw }, place, Repair::Redact);
+                let lint_finding = self.lint_finding(
+                    card,
+                    "holds a secret",
+                    "take it out, and replace the secret itself",
+                );
+                self.offer(LintFinding { is_fault: true, ..lint_finding }, place, Repair::Redact);
             }
             let Some(text) = NoteText::new(&source).ok().filter(|_| card.is_active()) else {
                 continue;
@@ -117,7 +120,7 @@ impl<'a> Linter<'a> {
         }
         for place in loose_pages.into_iter().filter(|place| !linked.contains(place)) {
             let what = "is an orphan: it has no link in or out, and cites no file";
-            self.flaws.push(self.flaw(
+            self.lint_findings.push(self.lint_finding(
                 &self.catalog.cards[place],
                 what,
                 "link it with [[id]], or add `cites`",
@@ -132,14 +135,14 @@ impl<'a> Linter<'a> {
                 clip(&second.summary, 70),
                 clip(&first.summary, 70)
             );
-            self.flaws.push(self.flaw(
+            self.lint_findings.push(self.lint_finding(
                 second,
                 &what,
                 "forget one, or name it in the other's `supersedes`",
             ));
         }
-        self.flaws.sort_by_key(|flaw| !flaw.is_fault);
-        self.flaws
+        self.lint_findings.sort_by_key(|lint_finding| !lint_finding.is_fault);
+        self.lint_findings
     }
 
     fn check_link(&mut self, place: usize, target: &str) {
@@ -147,7 +150,7 @@ impl<'a> Linter<'a> {
             return;
         }
         let cards = &self.catalog.cards;
-        let flaw = self.flaw(
+        let lint_finding = self.lint_finding(
             &cards[place],
             &format!("has a broken link to [[{target}]]"),
             "correct it, or write that note",
@@ -156,25 +159,25 @@ impl<'a> Linter<'a> {
         let spellings = [name.to_owned(), name.replace([' ', '_'], "-"), slug(name)];
         match spellings.iter().find_map(|id| self.place_of(id)) {
             Some(meant) => self.offer(
-                flaw,
+                lint_finding,
                 place,
                 Repair::Relink { from: target.to_owned(), to: cards[meant].id.clone() },
             ),
-            None => self.flaws.push(flaw),
+            None => self.lint_findings.push(lint_finding),
         }
     }
 
     fn check_life(&mut self, card: &Card, text: &NoteText) {
         let tokens = text.body().len() / BYTES_PER_TOKEN;
         if tokens > LARGEST_PAGE_TOKENS && card.kind != Kind::Diary {
-            self.flaws.push(self.flaw(
+            self.lint_findings.push(self.lint_finding(
                 card,
                 &format!("is oversized, at {tokens} tokens"),
                 "split it into linked pages",
             ));
         }
         if let Some(why) = self.stale.get(&*card.key()) {
-            self.flaws.push(self.flaw(
+            self.lint_findings.push(self.lint_finding(
                 card,
                 &format!("may be stale: {why}"),
                 "update it, if it is no longer true",
@@ -182,19 +185,19 @@ impl<'a> Linter<'a> {
         }
         for revisit in card.decision.revisit.iter().filter(|revisit| revisit.is_bad_date()) {
             let what = format!("will never be revisited `{}`", revisit.text);
-            self.flaws.push(self.flaw(card, &what, "write the day as 2027-03-01"));
+            self.lint_findings.push(self.lint_finding(card, &what, "write the day as 2027-03-01"));
         }
         let earlier = if text.has("supersedes") { text.list("supersedes") } else { Vec::new() };
         for place in earlier.iter().filter_map(|id| self.place_of(id)).collect::<Vec<_>>() {
             let old = &self.catalog.cards[place];
             if old.is_active() && old.scope != Scope::Builtin && old.path != card.path {
                 let what = format!("is still active, though [{}] supersedes it", card.id);
-                let flaw = self.flaw(old, &what, "set `status: superseded`");
+                let lint_finding = self.lint_finding(old, &what, "set `status: superseded`");
                 // Neither a repository nor the agent can retire a note of the user's.
                 if card.is_users_own() && old.scope == card.scope {
-                    self.offer(flaw, place, Repair::Supersede { by: card.id.clone() });
+                    self.offer(lint_finding, place, Repair::Supersede { by: card.id.clone() });
                 } else {
-                    self.flaws.push(flaw);
+                    self.lint_findings.push(lint_finding);
                 }
             }
         }
@@ -205,18 +208,18 @@ impl<'a> Linter<'a> {
         self.places.get(&id.split_once(':').map_or(id, |(_, id)| id).to_lowercase()).copied()
     }
 
-    fn flaw(&self, card: &Card, what: &str, mend: &str) -> Flaw {
-        let mend = format!("{mend}: `wont edit {}`", card.key());
-        Flaw { is_fault: false, finding: format!("[{}] {what}", card.id), mend, repair: None }
+    fn lint_finding(&self, card: &Card, what: &str, fix: &str) -> LintFinding {
+        let fix = format!("{fix}: `wont edit {}`", card.key());
+        LintFinding { is_fault: false, finding: format!("[{}] {what}", card.id), fix, repair: None }
     }
 
     /// Wont never rewrites a repository's notes unasked.
-    fn offer(&mut self, mut flaw: Flaw, place: usize, repair: Repair) {
+    fn offer(&mut self, mut lint_finding: LintFinding, place: usize, repair: Repair) {
         if self.catalog.cards[place].scope != Scope::Shared {
-            flaw.mend = "run `wont doctor --fix`".to_owned();
-            flaw.repair = Some((place, repair));
+            lint_finding.fix = "run `wont doctor --fix`".to_owned();
+            lint_finding.repair = Some((place, repair));
         }
-        self.flaws.push(flaw);
+        self.lint_findings.push(lint_finding);
     }
 }
 

@@ -5,8 +5,8 @@ use wont_core::event::{EventKind, ToolCall};
 use wont_core::learning::escalation::forbids;
 use wont_core::note::{Card, Note, NoteText};
 use wont_core::reply::Decision;
-use wont_core::session::saved::Outcome;
-use wont_core::session::{Deed, Fact, Setback};
+use wont_core::session::saved::SaveOutcome;
+use wont_core::session::{Fact, Setback, StoppableCall};
 use wont_core::spec::Action;
 use wont_core::world::World;
 
@@ -29,7 +29,7 @@ pub fn observe(hook: &Hook<'_>) -> Vec<Fact> {
 
 /// Invites the agent to remember why the user stopped a call.
 pub fn invite(hook: &Hook<'_>) -> Vec<Advice> {
-    let invitation = |deed: &Deed| Advice::to_agent(Priority::High, deed.invitation());
+    let invitation = |deed: &StoppableCall| Advice::to_agent(Priority::High, deed.invitation());
     let advice = match &hook.event.kind {
         _ if !hook.may_volunteer() => None,
         EventKind::BatchEnd { rejected } => rejected.first().and_then(|(call, result)| {
@@ -52,7 +52,7 @@ pub fn invite(hook: &Hook<'_>) -> Vec<Advice> {
 
 /// The user has had to repeat a correction, so a reminder was not enough.
 fn offer_to_enforce(hook: &Hook<'_>) -> Option<Advice> {
-    let Some((Outcome::Known, id)) = hook.remembered().and_then(Outcome::read_back) else {
+    let Some((SaveOutcome::Known, id)) = hook.remembered().and_then(SaveOutcome::read_back) else {
         return None;
     };
     if Setback::of(&hook.event.kind) != Some(Setback::Correction)
@@ -93,6 +93,6 @@ fn attempt(hook: &Hook<'_>, call: &ToolCall) -> Option<Fact> {
     })
 }
 
-fn deed(hook: &Hook<'_>, call: &ToolCall) -> Option<Deed> {
-    Deed::of(call, hook.world).filter(|_| !hook.app.excludes_folder(&hook.event.cwd))
+fn deed(hook: &Hook<'_>, call: &ToolCall) -> Option<StoppableCall> {
+    StoppableCall::of(call, hook.world).filter(|_| !hook.app.excludes_folder(&hook.event.cwd))
 }

@@ -6,17 +6,17 @@ use anyhow::Result;
 use jiff::Timestamp;
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
-use wont_core::learning::confidence::Sign;
+use wont_core::learning::confidence::EvidenceKind;
 use wont_core::learning::{PATTERNS_TOPIC, date_of};
 use wont_core::note::{Author, Card, Kind, Note, NoteText, Status, slug};
 use wont_core::redacted::Redacted;
-use wont_store::evidence::{Finding, NoteName};
+use wont_store::evidence::{EvidenceRow, NoteName};
 
-use super::{Survey, study};
+use super::{NotesWithEvidence, study};
 use crate::app::App;
 
 /// Each day of a tag is an occurrence of its pattern. An entry counts after it is archived, too.
-pub(crate) fn study(survey: &Survey<'_>) -> Result<()> {
+pub(crate) fn study(survey: &NotesWithEvidence<'_>) -> Result<()> {
     let is_entry = |card: &&Card| {
         card.kind == Kind::Diary && matches!(card.status, Status::Active | Status::Archived)
     };
@@ -37,9 +37,10 @@ pub(crate) fn study(survey: &Survey<'_>) -> Result<()> {
     {
         let name = NoteName::in_project(&format!("{PATTERNS_TOPIC}-{tag}"));
         for (place, (at, entry)) in days.iter().enumerate() {
-            let sign = if place == 0 { Sign::Began } else { Sign::Occurred };
+            let sign = if place == 0 { EvidenceKind::Began } else { EvidenceKind::Occurred };
             let draft = (place + 1 == days.len()).then(|| pattern(tag, entry));
-            findings.push(Finding { draft, ..study::finding(name.clone(), *at, sign, &entry.id) });
+            findings
+                .push(EvidenceRow { draft, ..study::finding(name.clone(), *at, sign, &entry.id) });
         }
     }
     study::keep_for_project(survey.app, survey.database, "diary", findings)

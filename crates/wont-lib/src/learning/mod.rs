@@ -11,4 +11,4 @@ pub use self::diary::add_date;
 
 pub use self::report::{Account, Record, account_of};
 pub use self::study::{ledgers as study_ledgers, record_once};
-pub use self::survey::Survey;
+pub use self::survey::NotesWithEvidence;

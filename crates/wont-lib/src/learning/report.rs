@@ -8,13 +8,13 @@ use serde::Serialize;
 use wont_core::learning::confidence::Confidence;
 use wont_core::learning::record::Conduct;
 use wont_core::note::{Card, Scope};
-use wont_core::standing::Reach;
+use wont_core::standing::Visibility;
 use wont_core::text::{BYTES_PER_TOKEN, count};
 use wont_store::Database;
 use wont_store::log::OrLog;
 use wont_store::notes::Catalog;
 
-use super::{Survey, study_ledgers};
+use super::{NotesWithEvidence, study_ledgers};
 use crate::app::App;
 
 const PATIENCE: Duration = Duration::from_secs(1);
@@ -24,7 +24,7 @@ pub struct Account {
     /// `None` for a built-in note.
     #[serde(flatten)]
     pub confidence: Option<Confidence>,
-    pub reach: Reach,
+    pub reach: Visibility,
     pub escalated: bool,
     pub record: Record,
 }
@@ -47,18 +47,18 @@ pub fn account_of(app: &App, catalog: &Catalog, card: &Card) -> Result<Account> 
     let database = Database::open_to_read(&app.folders.database())?;
     database.set_patience(PATIENCE)?;
     study_ledgers(app, &database, catalog).or_log("study the ledgers");
-    Ok(Survey::take(app, &database)?.account(card))
+    Ok(NotesWithEvidence::take(app, &database)?.account(card))
 }
 
-impl Survey<'_> {
+impl NotesWithEvidence<'_> {
     pub fn account(&self, card: &Card) -> Account {
         let confidence = self.confidence(card);
         let reach = match card {
-            _ if !card.is_active() => Reach::Never,
-            _ if self.laws().0.iter().any(|law| law.path == card.path) => Reach::Always,
-            _ => Reach::of(card, confidence.value, self.thresholds),
+            _ if !card.is_active() => Visibility::Never,
+            _ if self.laws().0.iter().any(|law| law.path == card.path) => Visibility::Always,
+            _ => Visibility::of(card, confidence.value, self.thresholds),
         };
-        let sessions = &self.dossier(card).sessions;
+        let sessions = &self.track_record(card).sessions;
         let total = |part: fn(&Conduct) -> usize| sessions.iter().map(part).sum();
         let told = total(|it| it.told);
         let record = Record {

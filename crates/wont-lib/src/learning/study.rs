@@ -6,20 +6,20 @@ use std::io::{BufRead, BufReader};
 
 use anyhow::Result;
 use jiff::Timestamp;
-use wont_core::learning::confidence::{Evidence, Sign};
+use wont_core::learning::confidence::{Evidence, EvidenceKind};
 use wont_core::learning::kinship::Wording;
-use wont_core::learning::mining::{self, Sighting};
+use wont_core::learning::mining::{self, MinedLesson};
 use wont_core::learning::{date_of, record};
 use wont_core::note::{Card, Kind, Note, Scope};
 use wont_core::redacted::Redacted;
 use wont_core::session::Entry;
-use wont_core::world::Detached;
+use wont_core::world::DetachedWorld;
 use wont_store::Database;
-use wont_store::evidence::{Finding, NoteName, Study};
+use wont_store::evidence::{EvidenceRow, NoteName, Study};
 use wont_store::ledger::Ledger;
 use wont_store::notes::Catalog;
 
-use super::{Survey, diary};
+use super::{NotesWithEvidence, diary};
 use crate::app::App;
 
 /// Each note's conduct in each live session.
@@ -74,13 +74,13 @@ pub(crate) fn history(app: &App, database: &Database) -> Result<()> {
     for session in database.sessions(&app.project.id)? {
         let version = session.revision.cast_signed();
         if known.get(&session.id) != Some(&version) {
-            let world = Detached {
+            let world = DetachedWorld {
                 root: session.root,
                 purpose_of: Some(wont_agents::purpose_of),
-                ..Detached::default()
+                ..DetachedWorld::default()
             };
-            let sightings = mining::in_session(&database.events(&session.id)?, &world);
-            let findings = sightings.into_iter().map(|it| sighted(it, &session.id)).collect();
+            let mined_lessons = mining::in_session(&database.events(&session.id)?, &world);
+            let findings = mined_lessons.into_iter().map(|it| sighted(it, &session.id)).collect();
             studies.push(Study {
                 kind: KIND,
                 subject: session.id,
@@ -101,8 +101,8 @@ pub(crate) fn git_log(app: &App, database: &Database) -> Result<()> {
         return Ok(());
     };
     let size_of = |path: &str| Some(app.project.root.join(path).metadata().ok()?.len());
-    let sightings = mining::in_git_log(&log, &size_of, app.now(), &app.config.learning);
-    let findings = sightings.into_iter().map(|it| {
+    let mined_lessons = mining::in_git_log(&log, &size_of, app.now(), &app.config.learning);
+    let findings = mined_lessons.into_iter().map(|it| {
         let day = format!("git, {}", date_of(it.at));
         sighted(it, &day)
     });
@@ -110,27 +110,32 @@ pub(crate) fn git_log(app: &App, database: &Database) -> Result<()> {
 }
 
 /// Starts the clock of each note that decays or ripens, and that came by another way than the agent's hook.
-pub(crate) fn newcomers(survey: &Survey<'_>) -> Result<()> {
+pub(crate) fn newcomers(survey: &NotesWithEvidence<'_>) -> Result<()> {
     let is_new = |card: &&Card| {
         matches!(card.kind, Kind::Lesson | Kind::Correction)
-            && survey.dossier(card).evidence.is_empty()
+            && survey.track_record(card).evidence.is_empty()
     };
     let study = |card| {
         let dated = survey.text(card).filter(|text| text.has("date"));
         let at = dated.map_or(survey.now, |text| diary::day_of(card, &text).min(survey.now));
-        once(survey.app, NoteName::of(card), Sign::Began, "", at)
+        once(survey.app, NoteName::of(card), EvidenceKind::Began, "", at)
     };
     let studies: Vec<Study> = survey.catalog.cards.iter().filter(is_new).map(study).collect();
     Ok(survey.database.keep_studies(&survey.app.project.id, &studies)?)
 }
 
 /// What other notes say of this project's: its corrections, and the lessons of `all` projects.
-pub(crate) fn relations(survey: &Survey<'_>, all: &[KnownLesson]) -> Result<()> {
+pub(crate) fn relations(survey: &NotesWithEvidence<'_>, all: &[KnownLesson]) -> Result<()> {
     let project = &survey.app.project.id;
     let mut findings = Vec::new();
     for (correction, corrected) in survey.corrections() {
         let at = survey.began(correction);
-        findings.push(finding(NoteName::of(corrected), at, Sign::Contradicted, &correction.id));
+        findings.push(finding(
+            NoteName::of(corrected),
+            at,
+            EvidenceKind::Contradicted,
+            &correction.id,
+        ));
     }
     for ours in all.iter().filter(|lesson| lesson.project == *project) {
         let is_twin = |theirs: &&KnownLesson| {
@@ -141,7 +146,7 @@ pub(crate) fn relations(survey: &Survey<'_>, all: &[KnownLesson]) -> Result<()> 
         findings.extend(all.iter().find(is_twin).map(|theirs| {
             let (source, at) =
                 (format!("{}/{}", theirs.project, theirs.id), ours.began.max(theirs.began));
-            finding(NoteName::in_project(&ours.id), at, Sign::FoundElsewhere, &source)
+            finding(NoteName::in_project(&ours.id), at, EvidenceKind::FoundElsewhere, &source)
         }));
     }
     keep_for_project(survey.app, survey.database, "relations", findings)
@@ -155,7 +160,7 @@ pub(crate) struct KnownLesson {
     began: Timestamp,
 }
 
-impl Survey<'_> {
+impl NotesWithEvidence<'_> {
     /// Each active correction with the note that it `corrects`.
     pub fn corrections(&self) -> impl Iterator<Item = (&Card, &Card)> {
         self.active().filter(|card| card.kind == Kind::Correction).filter_map(|card| {
@@ -183,12 +188,17 @@ impl Survey<'_> {
 }
 
 /// Evidence that no source could yield again, such as the user's approval.
-pub fn record_once(survey: &Survey<'_>, note: NoteName, sign: Sign, source: &str) -> Result<()> {
+pub fn record_once(
+    survey: &NotesWithEvidence<'_>,
+    note: NoteName,
+    sign: EvidenceKind,
+    source: &str,
+) -> Result<()> {
     let study = once(survey.app, note, sign, source, survey.now);
     Ok(survey.database.keep_studies(&survey.app.project.id, &[study])?)
 }
 
-fn once(app: &App, note: NoteName, sign: Sign, source: &str, at: Timestamp) -> Study {
+fn once(app: &App, note: NoteName, sign: EvidenceKind, source: &str, at: Timestamp) -> Study {
     let home = if note.is_global { "global" } else { &app.project.id };
     let subject = format!("{sign} {} {home}/{}", wont_store::files::digest(source), note.id);
     Study {
@@ -203,21 +213,26 @@ pub(crate) fn keep_for_project(
     app: &App,
     database: &Database,
     kind: &'static str,
-    findings: Vec<Finding>,
+    findings: Vec<EvidenceRow>,
 ) -> Result<()> {
     let study = Study { kind, subject: app.project.id.clone(), findings, ..Study::default() };
     Ok(database.keep_studies(&app.project.id, &[study])?)
 }
 
-pub(crate) fn finding(note: NoteName, at: Timestamp, sign: Sign, source: &str) -> Finding {
-    Finding {
+pub(crate) fn finding(
+    note: NoteName,
+    at: Timestamp,
+    sign: EvidenceKind,
+    source: &str,
+) -> EvidenceRow {
+    EvidenceRow {
         note,
         evidence: Evidence { at, sign, source: source.to_owned(), times: 1 },
         draft: None,
     }
 }
 
-fn sighted(Sighting { id, at, times, draft }: Sighting, source: &str) -> Finding {
-    let evidence = Evidence { at, sign: Sign::Occurred, source: source.to_owned(), times };
-    Finding { note: NoteName::in_project(&id), evidence, draft: draft.map(Redacted::new) }
+fn sighted(MinedLesson { id, at, times, draft }: MinedLesson, source: &str) -> EvidenceRow {
+    let evidence = Evidence { at, sign: EvidenceKind::Occurred, source: source.to_owned(), times };
+    EvidenceRow { note: NoteName::in_project(&id), evidence, draft: draft.map(Redacted::new) }
 }

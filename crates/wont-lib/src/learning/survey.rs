@@ -9,24 +9,24 @@ use wont_core::learning::confidence::{Confidence, weigh};
 use wont_core::learning::escalation::{Case, forbids};
 use wont_core::learning::laws;
 use wont_core::note::{Card, Note, NoteText, Scope};
-use wont_core::standing::{Reach, Standing, Standings};
+use wont_core::standing::{Standing, Standings, Visibility};
 use wont_store::Database;
-use wont_store::evidence::{Dossier, NoteName, Settled};
+use wont_store::evidence::{NoteName, Settled, TrackRecord};
 use wont_store::notes::Catalog;
 
 use crate::app::App;
 
-pub struct Survey<'a> {
+pub struct NotesWithEvidence<'a> {
     pub app: &'a App,
     pub database: &'a Database,
     pub catalog: Catalog,
     pub thresholds: &'a Thresholds,
     pub now: Timestamp,
-    pub dossiers: BTreeMap<NoteName, Dossier>,
+    pub track_records: BTreeMap<NoteName, TrackRecord>,
     pub settled: Settled,
 }
 
-impl<'a> Survey<'a> {
+impl<'a> NotesWithEvidence<'a> {
     pub fn take(app: &'a App, database: &'a Database) -> Result<Self> {
         Ok(Self {
             app,
@@ -34,7 +34,7 @@ impl<'a> Survey<'a> {
             catalog: app.notes.catalog(),
             thresholds: &app.config.learning,
             now: app.now(),
-            dossiers: database.dossiers(&app.project.id)?,
+            track_records: database.track_records(&app.project.id)?,
             settled: database.settled()?,
         })
     }
@@ -51,26 +51,26 @@ impl<'a> Survey<'a> {
             .filter(|card| matches!(card.scope, Scope::Project | Scope::Global))
     }
 
-    pub fn dossier(&self, card: &Card) -> &Dossier {
-        static BLANK: Dossier =
-            Dossier { evidence: Vec::new(), sessions: Vec::new(), drafts: Vec::new() };
-        self.dossiers.get(&NoteName::of(card)).unwrap_or(&BLANK)
+    pub fn track_record(&self, card: &Card) -> &TrackRecord {
+        static BLANK: TrackRecord =
+            TrackRecord { evidence: Vec::new(), sessions: Vec::new(), drafts: Vec::new() };
+        self.track_records.get(&NoteName::of(card)).unwrap_or(&BLANK)
     }
 
     /// When Wont first saw the note.
     pub fn began(&self, card: &Card) -> Timestamp {
-        self.dossier(card).evidence.first().map_or(self.now, |first| first.at)
+        self.track_record(card).evidence.first().map_or(self.now, |first| first.at)
     }
 
     pub fn confidence(&self, card: &Card) -> Confidence {
-        let dossier = self.dossier(card);
-        let uses: Vec<Timestamp> = dossier.sessions.iter().filter_map(|it| it.used).collect();
-        weigh(card, &dossier.evidence, &uses, self.now, self.thresholds)
+        let track_record = self.track_record(card);
+        let uses: Vec<Timestamp> = track_record.sessions.iter().filter_map(|it| it.used).collect();
+        weigh(card, &track_record.evidence, &uses, self.now, self.thresholds)
     }
 
     /// `None` for a note that is no rule or has no record.
     pub fn case<'s>(&'s self, card: &'s Card) -> Option<Case<'s>> {
-        let sessions = &self.dossier(card).sessions;
+        let sessions = &self.track_record(card).sessions;
         let note = (card.rule.is_some() && !sessions.is_empty()).then(|| self.note(card))??;
         Some(Case { card, forbids: forbids(card, &note), sessions, thresholds: self.thresholds })
     }
@@ -97,7 +97,10 @@ impl<'a> Survey<'a> {
                 && !self.settled.has(&self.app.project.id, &Self::retirement_key(card))
         };
         let since = |card| Some((self.confidence(card).lawful_since?, card));
-        laws::seat(self.active().filter(may_be_one).filter_map(since).collect(), self.thresholds)
+        laws::assign_places(
+            self.active().filter(may_be_one).filter_map(since).collect(),
+            self.thresholds,
+        )
     }
 
     /// A note that spells out `action: tell` means it.
@@ -111,8 +114,8 @@ impl<'a> Survey<'a> {
         let mut standings = Standings::default();
         for card in self.active() {
             let reach = match laws.iter().any(|law| std::ptr::eq(*law, card)) {
-                true => Reach::Always,
-                false => Reach::of(card, self.confidence(card).value, self.thresholds),
+                true => Visibility::Always,
+                false => Visibility::of(card, self.confidence(card).value, self.thresholds),
             };
             standings.set(
                 card,

@@ -5,16 +5,16 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use serde::Serialize;
-use wont_core::learning::confidence::{Sign, has_recurred, occurrences};
+use wont_core::learning::confidence::{EvidenceKind, has_recurred, occurrences};
 use wont_core::learning::{PATTERNS_TOPIC, days_between, mining};
 use wont_core::mutes::Mute;
 use wont_core::note::{Card, Kind, Note, NoteText, Scope, Status, Words};
 use wont_core::redacted::Redacted;
 use wont_store::Database;
-use wont_store::evidence::{Dossier, NoteName};
+use wont_store::evidence::{NoteName, TrackRecord};
 use wont_store::notes::{Editor, UPKEEP};
 
-use super::{Survey, diary, record_once};
+use super::{NotesWithEvidence, diary, record_once};
 use crate::app::App;
 
 /// Marks what upkeep archived, and may therefore bring back.
@@ -37,7 +37,7 @@ pub enum Act {
 pub type Acts = BTreeMap<Act, Vec<String>>;
 
 pub(crate) struct Upkeep<'a> {
-    survey: &'a Survey<'a>,
+    survey: &'a NotesWithEvidence<'a>,
     editor: Editor<'a>,
     acts: Acts,
     /// What is never done twice, so that the user can undo it for good.
@@ -51,7 +51,7 @@ pub(crate) fn apply(
     plan: fn(&mut Upkeep<'_>) -> Result<()>,
 ) -> Result<Acts> {
     let editor = app.notes.editor()?;
-    let survey = Survey::take(app, database)?;
+    let survey = NotesWithEvidence::take(app, database)?;
     let mut upkeep = Upkeep { survey: &survey, editor, acts: Acts::new(), once: Vec::new() };
     plan(&mut upkeep)?;
     if !upkeep.acts.is_empty() {
@@ -67,18 +67,19 @@ pub(crate) fn add_notes(upkeep: &mut Upkeep<'_>) -> Result<()> {
     let (thresholds, project) = (survey.thresholds, &survey.app.project.id);
     let ids: HashSet<&str> = survey.catalog.cards.iter().map(|card| &*card.id).collect();
     let mut unwritten: Vec<_> = survey
-        .dossiers
+        .track_records
         .iter()
         .filter(|(name, _)| !name.is_global && !ids.contains(&*name.id))
         .collect();
-    unwritten.sort_by_key(|(_, dossier)| std::cmp::Reverse(occurrences(&dossier.evidence).1));
+    unwritten
+        .sort_by_key(|(_, track_record)| std::cmp::Reverse(occurrences(&track_record.evidence).1));
     let drafts =
         survey.private().filter(|card| card.is_mined() && card.status == Status::Draft).count();
     let mut places = thresholds.draft_places.saturating_sub(drafts);
-    for (NoteName { id, .. }, dossier) in unwritten {
+    for (NoteName { id, .. }, track_record) in unwritten {
         let key = format!("written:{id}");
         let Some((card, text)) =
-            upkeep.candidate(id, dossier).filter(|_| !survey.settled.has(project, &key))
+            upkeep.candidate(id, track_record).filter(|_| !survey.settled.has(project, &key))
         else {
             let expired = survey.now.checked_sub(jiff::SignedDuration::from_hours(
                 24 * i64::from(thresholds.lookback_days),
@@ -86,7 +87,7 @@ pub(crate) fn add_notes(upkeep: &mut Upkeep<'_>) -> Result<()> {
             survey.database.drop_evidence(project, id, expired.unwrap_or_default())?;
             continue;
         };
-        let needs_a_place = card.is_mined() && !has_recurred(&dossier.evidence, thresholds);
+        let needs_a_place = card.is_mined() && !has_recurred(&track_record.evidence, thresholds);
         if needs_a_place && places == 0 {
             continue;
         }
@@ -119,9 +120,9 @@ pub(crate) fn tend_notes(upkeep: &mut Upkeep<'_>) -> Result<()> {
 
 impl Upkeep<'_> {
     /// The wording seen most often, or of those the shortest, unless the lesson has already faded.
-    fn candidate<'d>(&self, id: &str, dossier: &'d Dossier) -> Option<(Card, &'d str)> {
+    fn candidate<'d>(&self, id: &str, track_record: &'d TrackRecord) -> Option<(Card, &'d str)> {
         let mut votes: BTreeMap<&str, usize> = BTreeMap::new();
-        dossier.drafts.iter().for_each(|draft| *votes.entry(draft).or_default() += 1);
+        track_record.drafts.iter().for_each(|draft| *votes.entry(draft).or_default() += 1);
         let (text, _) = votes
             .into_iter()
             .max_by_key(|(text, votes)| (*votes, std::cmp::Reverse(text.len())))?;
@@ -144,9 +145,9 @@ impl Upkeep<'_> {
         let confidence = survey.confidence(card);
         let is_sure = confidence.value >= thresholds.told_on_trigger_from;
         let is_ripe = is_sure
-            && (!card.is_mined() || has_recurred(&survey.dossier(card).evidence, thresholds));
+            && (!card.is_mined() || has_recurred(&survey.track_record(card).evidence, thresholds));
         // Another machine may use it, and bring it back, so the same evidence archives it only once.
-        let last_seen = survey.dossier(card).evidence.last().map(|evidence| evidence.at);
+        let last_seen = survey.track_record(card).evidence.last().map(|evidence| evidence.at);
         let fading = format!("{FADED}:{}@{}", card.id, last_seen.unwrap_or_default());
         match card.status {
             Status::Active | Status::Draft
@@ -204,7 +205,7 @@ impl Upkeep<'_> {
                     kept.push((card, note));
                     continue;
                 };
-                record_once(survey, NoteName::of(first), Sign::Occurred, &card.id)?;
+                record_once(survey, NoteName::of(first), EvidenceKind::Occurred, &card.id)?;
                 self.set_status(Act::Merged, card, Status::Superseded, |text| {
                     text.set("superseded-by", &first.id)
                 });

@@ -23,20 +23,22 @@ pub struct Review {
 }
 
 pub fn review(app: &App) -> Review {
-    let flaws = lint::examine(app);
+    let lint_findings = lint::examine(app);
     let catalog = app.notes.catalog();
     let mut cards = mapped(&catalog);
     cards.retain(|card| card.is_active());
     // What has gone longest without a look comes first.
     cards.sort_by_key(|card| card.modified);
     let decisions = cards.iter().filter(|card| card.kind == Kind::Decision);
-    let flaws = flaws.iter().map(|flaw| format!("- {}: {}", flaw.finding, flaw.mend));
+    let lint_findings = lint_findings
+        .iter()
+        .map(|lint_finding| format!("- {}: {}", lint_finding.finding, lint_finding.fix));
     Review {
         conditions: cards.iter().filter_map(|card| conditions_to_judge(card)).collect(),
         decisions: decisions
             .map(|card| format!("- {} {}", clip(&card.summary, 200), card.label()))
             .collect(),
-        structure: of_topics(cards.clone()).into_iter().chain(flaws).collect(),
+        structure: of_topics(cards.clone()).into_iter().chain(lint_findings).collect(),
     }
 }
 

@@ -25,7 +25,7 @@ const SEARCH_TIME: Duration = Duration::from_millis(50);
 /// Passages embedded between two looks at the clock.
 const BATCH: usize = 16;
 const PATIENCE: Duration = Duration::from_secs(3600);
-const UNUSABLE: &str = "searching by words alone until `wont install --semantic` mends the model";
+const UNUSABLE: &str = "searching by words alone until `wont install --semantic` fixes the model";
 
 /// What a query means, or `None` without a model that can read it.
 pub fn of_query(app: &App, query: &str) -> Result<Option<Meaning>> {
@@ -36,22 +36,23 @@ pub fn of_query(app: &App, query: &str) -> Result<Option<Meaning>> {
     let embed = |text| embedder.model()?.embed_query(text).context(UNUSABLE);
     let meaning = Meaning::new(embedder.fingerprint, &embed(query)?, &embed("")?, weight);
     // A search works with whatever vectors there are, and `wont ingest` reports why some are missing.
-    embedder.embed_notes(&Pace::hidden(SEARCH_TIME)).or_log("embed the notes");
+    embedder.embed_notes(&TimeBudget::hidden(SEARCH_TIME)).or_log("embed the notes");
     if embedder.is_behind().unwrap_or(false) && !app.start_upkeep() {
-        embedder.embed_all(&Pace::shown(app), PATIENCE).or_log("embed history");
+        embedder.embed_all(&TimeBudget::shown(app), PATIENCE).or_log("embed history");
     }
     Ok(Some(meaning))
 }
 
 /// Embeds all that is new, on every core and with a progress bar.
 pub fn catch_up(app: &App) -> Result<()> {
-    Embedder::find(app)?.map_or(Ok(()), |embedder| embedder.embed_all(&Pace::shown(app), PATIENCE))
+    Embedder::find(app)?
+        .map_or(Ok(()), |embedder| embedder.embed_all(&TimeBudget::shown(app), PATIENCE))
 }
 
 /// Embeds the newest of what is new, unless another process is doing so.
 pub fn advance(app: &App) -> Result<()> {
     let work = || match Embedder::find(app)? {
-        Some(embedder) => embedder.embed_all(&Pace::hidden(BACKGROUND_TIME), Duration::ZERO),
+        Some(embedder) => embedder.embed_all(&TimeBudget::hidden(BACKGROUND_TIME), Duration::ZERO),
         None => Ok(()),
     };
     rayon::ThreadPoolBuilder::new().num_threads(1).build()?.install(work)
@@ -82,7 +83,7 @@ struct Embedder<'a> {
     model: OnceCell<Model>,
 }
 
-struct Pace {
+struct TimeBudget {
     deadline: Option<Instant>,
     progress: Box<dyn Progress>,
     has_begun: Cell<bool>,
@@ -119,14 +120,14 @@ impl<'a> Embedder<'a> {
             || lacks_some(self.history()?, self.indexes.history_vectors()))
     }
 
-    fn embed_all(&self, pace: &Pace, patience: Duration) -> Result<()> {
-        self.embed_notes(pace)?;
+    fn embed_all(&self, budget: &TimeBudget, patience: Duration) -> Result<()> {
+        self.embed_notes(budget)?;
         let _only_one = self.app.folders.lock(Lock::Embedding, patience)?;
-        self.embed(&self.indexes.history_vectors(), || self.history(), pace)
+        self.embed(&self.indexes.history_vectors(), || self.history(), budget)
     }
 
-    fn embed_notes(&self, pace: &Pace) -> Result<()> {
-        self.embed(&self.indexes.note_vectors(&self.app.project.id), || self.notes(), pace)
+    fn embed_notes(&self, budget: &TimeBudget) -> Result<()> {
+        self.embed(&self.indexes.note_vectors(&self.app.project.id), || self.notes(), budget)
     }
 
     fn notes(&self) -> Result<Index> {
@@ -142,14 +143,14 @@ impl<'a> Embedder<'a> {
         &self,
         vectors: &Vectors,
         open: impl Fn() -> Result<Index>,
-        pace: &Pace,
+        budget: &TimeBudget,
     ) -> Result<()> {
         let index = open()?;
         let mut pending = Vec::new();
         for head in index.heads() {
             let places = vectors.missing(&index, head, self.fingerprint);
             if let Some(&last) = places.last() {
-                pace.progress.add_length(places.len() as u64);
+                budget.progress.add_length(places.len() as u64);
                 pending.push((index.passage(head, last)?.at, head, places));
             }
         }
@@ -163,8 +164,8 @@ impl<'a> Embedder<'a> {
         let batches = pending
             .iter()
             .flat_map(|(_, head, places)| places.chunks(BATCH).map(move |it| (head, it)));
-        let outcome = batches.take_while(|_| pace.has_time()).try_for_each(|(head, places)| {
-            pace.progress.advance(places.len() as u64);
+        let outcome = batches.take_while(|_| budget.has_time()).try_for_each(|(head, places)| {
+            budget.progress.advance(places.len() as u64);
             vectors.add(&index, head, places, self.fingerprint, embed)
         });
         // The index is opened anew, since something may have been purged meanwhile.
@@ -173,7 +174,7 @@ impl<'a> Embedder<'a> {
     }
 }
 
-impl Pace {
+impl TimeBudget {
     fn shown(app: &App) -> Self {
         let progress = (app.system.progress)("Embedding", Unit::Passages);
         Self { deadline: None, progress, has_begun: Cell::new(false) }

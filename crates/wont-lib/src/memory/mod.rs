@@ -25,7 +25,7 @@ const REDACTED: &str = "Something that looked like a secret was replaced by a ma
 pub fn find<'a>(catalog: &'a Catalog, id: &str) -> Result<&'a Card> {
     catalog.find(id).ok_or_else(|| {
         if let Some(broken) = catalog.find_broken(id) {
-            return anyhow!("{broken}; mend it with `wont edit {id}`");
+            return anyhow!("{broken}; fix it with `wont edit {id}`");
         }
         let likeness = |card: &Card| strsim::jaro_winkler(&card.id, id);
         match catalog

@@ -3,7 +3,7 @@
 use anyhow::{Result, anyhow, bail, ensure};
 use wont_core::note::{Author, Card, Kind, Note, NoteText, SIZE_LIMIT, Scope, Status, Words};
 use wont_core::redacted::Redacted;
-use wont_core::session::saved::Outcome;
+use wont_core::session::saved::SaveOutcome;
 use wont_store::ledger::Ledger;
 use wont_store::notes::{Catalog, ChangeKind, Editor};
 use wont_store::purged_values::PurgedValues;
@@ -116,7 +116,7 @@ impl<'a> Saving<'a> {
         let mut text = self.request.text.clone();
         learning::add_date(self.app, &mut text, &note);
         knowledge::tie_to_project(self.app, &mut text, &note, scope);
-        self.write(Outcome::Added, place, text)
+        self.write(SaveOutcome::Added, place, text)
     }
 
     fn update(self, card: &Card) -> Result<Saved> {
@@ -135,7 +135,7 @@ impl<'a> Saving<'a> {
             Some(topic) => Place::under(self.app, card, topic)?,
             None => Place::of(card),
         };
-        self.write(Outcome::Updated, place, text)
+        self.write(SaveOutcome::Updated, place, text)
     }
 
     /// An active note of the same words and keys, unless the request adds a rule that it cannot take.
@@ -173,9 +173,14 @@ impl<'a> Saving<'a> {
             }
         }
         if self.may_merge_into(twin) && merged != self.app.note_text(twin)? {
-            return self.write(Outcome::Merged, Place::of(twin), merged);
+            return self.write(SaveOutcome::Merged, Place::of(twin), merged);
         }
-        Ok(Saved::new(Outcome::Known, Place::of(twin), old, Vec::from_iter(self.muting(&twin.id))))
+        Ok(Saved::new(
+            SaveOutcome::Known,
+            Place::of(twin),
+            old,
+            Vec::from_iter(self.muting(&twin.id)),
+        ))
     }
 
     fn may_merge_into(&self, card: &Card) -> bool {
@@ -207,7 +212,7 @@ impl<'a> Saving<'a> {
         Ok((clean, note))
     }
 
-    fn write(mut self, outcome: Outcome, place: Place, mut text: NoteText) -> Result<Saved> {
+    fn write(mut self, outcome: SaveOutcome, place: Place, mut text: NoteText) -> Result<Saved> {
         let (app, id) = (self.app, &place.id);
         text.drop_empty_keys();
         let (mut clean, note) = self.validate(&text)?;
@@ -227,7 +232,7 @@ impl<'a> Saving<'a> {
         if let Some(earlier) = earlier.filter(|card| card.path != place.path) {
             self.editor.delete(earlier.path.clone());
         }
-        let verb = if outcome == Outcome::Added { "Add" } else { "Update" };
+        let verb = if outcome == SaveOutcome::Added { "Add" } else { "Update" };
         self.remarks.extend(self.editor.commit(&format!("{verb} {id}"))?.map(super::unrecorded));
         let card =
             note.clone().into_card(id.clone(), String::new(), place.scope, place.path.clone(), 0);

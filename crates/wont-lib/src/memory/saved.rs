@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 use wont_core::note::{Note, Scope, Status};
-use wont_core::session::saved::Outcome;
+use wont_core::session::saved::SaveOutcome;
 use wont_core::text::{excerpt, some_of};
 
 use super::naming::Place;
@@ -13,7 +13,7 @@ use super::naming::Place;
 #[derive(Debug, Serialize)]
 pub struct Saved {
     pub id: String,
-    pub outcome: Outcome,
+    pub outcome: SaveOutcome,
     pub scope: Scope,
     pub status: Status,
     pub path: PathBuf,
@@ -26,7 +26,12 @@ pub struct Saved {
 }
 
 impl Saved {
-    pub(super) fn new(outcome: Outcome, place: Place, note: &Note, remarks: Vec<String>) -> Self {
+    pub(super) fn new(
+        outcome: SaveOutcome,
+        place: Place,
+        note: &Note,
+        remarks: Vec<String>,
+    ) -> Self {
         let Place { id, scope, path } = place;
         let triggers = excerpt(&some_of(&note.spec.when, 2), 60);
         let rule = note.rule.as_ref().map(|rule| format!("{} when: {triggers}", rule.action));

@@ -5,7 +5,7 @@ use wont_core::note::{Author, Note, Scope};
 use wont_core::text::count;
 
 use crate::app::App;
-use crate::replay::{Record, Report, replay};
+use crate::replay::{ReplayReport, ReplayedRule, replay};
 
 /// A sentence on how often the note would have fired; `None` if it has no trigger that history holds.
 pub(super) fn try_on_history(app: &App, note: &Note, scope: Scope) -> Result<Option<String>> {
@@ -26,8 +26,8 @@ pub(super) fn try_on_history(app: &App, note: &Note, scope: Scope) -> Result<Opt
     Ok(Some(sentence(&report)))
 }
 
-fn sentence(report: &Report) -> String {
-    let Record { broken, sessions, unknown, .. } = report.rules[0];
+fn sentence(report: &ReplayReport) -> String {
+    let ReplayedRule { broken, sessions, unknown, .. } = report.rules[0];
     let (times, all) = (count(broken, "time"), count(report.sessions, "past session"));
     let undecided =
         if unknown > 0 { format!("; history cannot decide {unknown} more") } else { String::new() };

@@ -63,17 +63,17 @@ pub(super) fn remark(catalog: &Catalog, new: &Card, supersedes: &[String]) -> Op
             && new.corrects.as_deref() != Some(&other.id)
     });
     let quoted = |card: &Card| format!("[{}]: {:?}", card.id, excerpt(&card.summary, 100));
-    let mend = |card: &Card| format!("set `supersedes: {}` on [{}]", card.id, new.id);
+    let fix = |card: &Card| format!("set `supersedes: {}` on [{}]", card.id, new.id);
     let pairs = contradictions(&[&others[..], &[new]].concat());
     let opposed = pairs.into_iter().find_map(|pair| match pair {
         [own, other] | [other, own] if std::ptr::eq(own, new) => Some(other),
         _ => None,
     });
     if let Some(other) = opposed {
-        let (quoted, mend) = (quoted(other), mend(other));
-        return Some(format!("It may contradict {quoted}. If that no longer holds, {mend}."));
+        let (quoted, fix) = (quoted(other), fix(other));
+        return Some(format!("It may contradict {quoted}. If that no longer holds, {fix}."));
     }
     let gist = Gist::of(&new.summary);
     let alike = others.into_iter().find(|other| gist.same_as(&Gist::of(&other.summary)))?;
-    Some(format!("It is much like {}. Both apply; to keep one, {}.", quoted(alike), mend(alike)))
+    Some(format!("It is much like {}. Both apply; to keep one, {}.", quoted(alike), fix(alike)))
 }

@@ -12,11 +12,11 @@ use anyhow::{Result, bail};
 use wont_core::note::Scope;
 use wont_core::text::{count, some_of};
 use wont_search::{Index, Indexes};
-use wont_store::history::Session;
+use wont_store::history::StoredSession;
 use wont_store::ledger::{self, Ledger};
 use wont_store::notes::Archive;
 use wont_store::notes::exchange::Erased;
-use wont_store::sync::Turn;
+use wont_store::sync::SyncLock;
 use wont_store::{Database, Project, cache, purging, repairs};
 
 use self::note::NotePurge;
@@ -32,7 +32,7 @@ pub struct Plan {
 
 enum Target {
     Note(NotePurge),
-    Session(Session),
+    Session(StoredSession),
     Project,
 }
 
@@ -101,7 +101,7 @@ pub fn finish_if_begun(app: &App) -> Result<()> {
 /// Runs a purge while nothing else adds to history or syncs, and with no earlier one left undone.
 fn alone<T>(app: &App, purge: impl Fn(&Database) -> Result<T>) -> Result<T> {
     let _step = app.step("Purging");
-    let _turn = Turn::take(&app.folders)?;
+    let _turn = SyncLock::take(&app.folders)?;
     ingest::holding_history(app, |database| {
         if purging::has_begun(&app.folders) {
             Archive::lock(&app.folders)?.sweep()?;
@@ -112,7 +112,7 @@ fn alone<T>(app: &App, purge: impl Fn(&Database) -> Result<T>) -> Result<T> {
     })
 }
 
-fn purge_session(app: &App, database: &Database, session: &Session) -> Result<String> {
+fn purge_session(app: &App, database: &Database, session: &StoredSession) -> Result<String> {
     purging::begin(&app.folders, &[])?;
     for (_, ledger) in Ledger::all(&app.folders) {
         if ledger.session_id() == session.id {
@@ -149,7 +149,7 @@ fn purge_project(app: &App, database: &Database) -> Result<String> {
 }
 
 /// Every folder in which the project is or was worked on.
-fn folders_of(app: &App, sessions: &[Session]) -> BTreeSet<PathBuf> {
+fn folders_of(app: &App, sessions: &[StoredSession]) -> BTreeSet<PathBuf> {
     let roots = sessions.iter().map(|session| session.root.clone());
     let folders = roots.chain(app.project.paths(&app.folders)).chain([app.project.root.clone()]);
     folders.filter(|folder| folder.is_absolute()).collect()

@@ -2,7 +2,7 @@
 
 use anyhow::{Result, ensure};
 use wont_core::secrets::{MARKER, SHORTEST_VALUE, SecretHashes};
-use wont_store::sync::Turn;
+use wont_store::sync::SyncLock;
 
 use crate::app::App;
 use crate::ingest::{self, Places};
@@ -38,7 +38,7 @@ impl Value {
 
     pub fn purge(&self, app: &App) -> Result<String> {
         let _step = app.step("Purging");
-        let _turn = Turn::take(&app.folders)?;
+        let _turn = SyncLock::take(&app.folders)?;
         ingest::holding_history(app, |database| {
             ingest::purge_values(app, database, &self.0)?;
             crate::leftovers::remove_temporary_files(app)

@@ -8,11 +8,11 @@ use wont_store::notes::exchange::conflict::original_of;
 
 use super::Item;
 use crate::app::App;
-use crate::learning::Survey;
+use crate::learning::NotesWithEvidence;
 
 const LINES_SHOWN: usize = 6;
 
-pub(super) fn unresolved<'a>(survey: &'a Survey<'a>) -> Result<Vec<Item<'a>>> {
+pub(super) fn unresolved<'a>(survey: &'a NotesWithEvidence<'a>) -> Result<Vec<Item<'a>>> {
     let items = survey.private().filter_map(|copy| {
         let path = original_of(&copy.path)?;
         Some(item(survey.app, survey.private().find(|card| card.path == path)?, copy))

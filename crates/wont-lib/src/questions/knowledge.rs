@@ -7,9 +7,9 @@ use wont_store::files::digest;
 use super::Item;
 use super::item::{quote, rewrite};
 use crate::knowledge::{decisions, survey as worktree};
-use crate::learning::Survey;
+use crate::learning::NotesWithEvidence;
 
-pub(super) fn stale<'a>(survey: &'a Survey<'a>) -> Result<Vec<Item<'a>>> {
+pub(super) fn stale<'a>(survey: &'a NotesWithEvidence<'a>) -> Result<Vec<Item<'a>>> {
     let (app, stale) = (survey.app, survey.app.notes.survey().stale);
     let baseline_digest = worktree::baseline_digests(app);
     let item = |card: &'a Card| {
@@ -27,7 +27,7 @@ pub(super) fn stale<'a>(survey: &'a Survey<'a>) -> Result<Vec<Item<'a>>> {
     Ok(survey.active().filter_map(item).collect())
 }
 
-pub(super) fn due_decisions<'a>(survey: &'a Survey<'a>) -> Result<Vec<Item<'a>>> {
+pub(super) fn due_decisions<'a>(survey: &'a NotesWithEvidence<'a>) -> Result<Vec<Item<'a>>> {
     let item = |decisions::Due { card, condition }| {
         let key = format!("revisit:{}:{}", card.key(), &digest(condition)[..6]);
         let question = format!("Abandon [{}]? It was to be revisited: {condition}.", card.id);
@@ -36,7 +36,7 @@ pub(super) fn due_decisions<'a>(survey: &'a Survey<'a>) -> Result<Vec<Item<'a>>>
     Ok(decisions::due(survey.app, survey.active(), survey.now).into_iter().map(item).collect())
 }
 
-pub(super) fn emerging_conventions<'a>(survey: &'a Survey<'a>) -> Result<Vec<Item<'a>>> {
+pub(super) fn emerging_conventions<'a>(survey: &'a NotesWithEvidence<'a>) -> Result<Vec<Item<'a>>> {
     let item = |card: &'a Card| {
         let yes = move || {
             let message = format!("Confirm {}", card.id);
@@ -53,7 +53,7 @@ pub(super) fn emerging_conventions<'a>(survey: &'a Survey<'a>) -> Result<Vec<Ite
 
 /// Only a yes takes a note out of use, so that waving a question away loses nothing.
 fn retirement<'a>(
-    survey: &'a Survey<'a>,
+    survey: &'a NotesWithEvidence<'a>,
     card: &'a Card,
     status: Status,
     key: String,

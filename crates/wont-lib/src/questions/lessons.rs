@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use wont_core::config::Score;
-use wont_core::learning::confidence::Sign;
+use wont_core::learning::confidence::EvidenceKind;
 use wont_core::learning::date_of;
 use wont_core::note::{Card, Scope, Status};
 use wont_store::evidence::NoteName;
@@ -10,23 +10,23 @@ use wont_store::evidence::NoteName;
 use super::Item;
 use super::item::{quote, rewrite};
 use crate::app::App;
-use crate::learning::{Survey, record_once};
+use crate::learning::{NotesWithEvidence, record_once};
 use crate::memory;
 
 /// For each lesson that waits for a place, the law that has gone longest without use.
-pub(super) fn law_places<'a>(survey: &'a Survey<'a>) -> Result<Vec<Item<'a>>> {
+pub(super) fn law_places<'a>(survey: &'a NotesWithEvidence<'a>) -> Result<Vec<Item<'a>>> {
     let (mut laws, waiting) = survey.laws();
     let last_used = |card: &Card| {
-        let dossier = survey.dossier(card);
-        let uses = dossier.sessions.iter().filter_map(|it| it.used);
-        uses.chain(dossier.evidence.iter().map(|it| it.at)).max().unwrap_or(survey.now)
+        let track_record = survey.track_record(card);
+        let uses = track_record.sessions.iter().filter_map(|it| it.used);
+        uses.chain(track_record.evidence.iter().map(|it| it.at)).max().unwrap_or(survey.now)
     };
     let (project, places) = (&survey.app.project.id, laws.len());
     laws.sort_by_cached_key(|law| (last_used(law), survey.confidence(law).value));
     // The key names the lesson that waits, so that a no is not followed by an offer of the next law.
     let items = laws.into_iter().zip(waiting).map(|(law, next)| {
         let yes = move || {
-            survey.database.settle(project, &Survey::retirement_key(law))?;
+            survey.database.settle(project, &NotesWithEvidence::retirement_key(law))?;
             Ok(format!("[{}] is a lesson again, told when it is relevant.", law.id))
         };
         let question = format!("Retire a law to make room? All {places} places are taken.");
@@ -44,16 +44,19 @@ pub(super) fn law_places<'a>(survey: &'a Survey<'a>) -> Result<Vec<Item<'a>>> {
     Ok(items.collect())
 }
 
-pub(super) fn found_elsewhere<'a>(survey: &'a Survey<'a>) -> Result<Vec<Item<'a>>> {
+pub(super) fn found_elsewhere<'a>(survey: &'a NotesWithEvidence<'a>) -> Result<Vec<Item<'a>>> {
     let mut items = Vec::new();
     for card in survey.active().filter(|card| card.scope == Scope::Project) {
-        let evidence =
-            survey.dossier(card).evidence.iter().find(|it| it.sign == Sign::FoundElsewhere);
+        let evidence = survey
+            .track_record(card)
+            .evidence
+            .iter()
+            .find(|it| it.sign == EvidenceKind::FoundElsewhere);
         let Some((project, id)) = evidence.and_then(|it| it.source.split_once('/')) else {
             continue;
         };
         let other = survey.app.of_other_project(survey.database, project.to_owned())?;
-        let theirs = Survey::take(&other, survey.database)?;
+        let theirs = NotesWithEvidence::take(&other, survey.database)?;
         let Some(twin) =
             theirs.active().find(|it| it.id == id && it.scope == Scope::Project).cloned()
         else {
@@ -81,12 +84,17 @@ pub(super) fn found_elsewhere<'a>(survey: &'a Survey<'a>) -> Result<Vec<Item<'a>
     Ok(items)
 }
 
-fn make_global(survey: &Survey<'_>, card: &Card, other: &App, twin: &Card) -> Result<String> {
+fn make_global(
+    survey: &NotesWithEvidence<'_>,
+    card: &Card,
+    other: &App,
+    twin: &Card,
+) -> Result<String> {
     let id = &card.id;
     memory::move_to(survey.app, std::slice::from_ref(id), Scope::Global)?;
     let name = NoteName { id: id.clone(), is_global: true };
-    record_once(survey, name.clone(), Sign::FoundElsewhere, other.project.name())?;
-    record_once(survey, name, Sign::Approved, "")?;
+    record_once(survey, name.clone(), EvidenceKind::FoundElsewhere, other.project.name())?;
+    record_once(survey, name, EvidenceKind::Approved, "")?;
     // One of the same id stands in for the global note there, so it has to stay active.
     if twin.id != *id {
         rewrite(other, &format!("Supersede {}", twin.id), [twin], |[text]| {

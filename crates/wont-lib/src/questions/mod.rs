@@ -13,11 +13,11 @@ use serde::Serialize;
 
 pub use self::item::{Answer, Item};
 pub use self::skills::{Draft, Form};
-use crate::learning::Survey;
+use crate::learning::NotesWithEvidence;
 
 /// Looks for one kind of item. It changes nothing, and runs daily, so what is costly belongs in
 /// [`Item::more`].
-type Source = for<'a> fn(&'a Survey<'a>) -> Result<Vec<Item<'a>>>;
+type Source = for<'a> fn(&'a NotesWithEvidence<'a>) -> Result<Vec<Item<'a>>>;
 
 /// In the order of the digest.
 const SOURCES: &[Source] = &[
@@ -45,11 +45,11 @@ pub struct Question {
 }
 
 /// How many items are worth telling the user of.
-pub fn waiting(survey: &Survey<'_>) -> Result<usize> {
+pub fn waiting(survey: &NotesWithEvidence<'_>) -> Result<usize> {
     Ok(open_items(survey)?.iter().filter(|item| !item.is_minor).count())
 }
 
-pub fn open_items<'a>(survey: &'a Survey<'a>) -> Result<Vec<Item<'a>>> {
+pub fn open_items<'a>(survey: &'a NotesWithEvidence<'a>) -> Result<Vec<Item<'a>>> {
     let mut items = Vec::new();
     for source in SOURCES {
         items.extend(source(survey)?);

@@ -1,23 +1,24 @@
 //! Drafts that wait for a yes, and corrections that are ready to be merged.
 
 use anyhow::Result;
-use wont_core::learning::confidence::{Sign, occurrences};
+use wont_core::learning::confidence::{EvidenceKind, occurrences};
 use wont_core::note::{Card, NoteText, Scope, Status};
 use wont_core::text::count;
 use wont_store::evidence::NoteName;
 
 use super::Item;
 use super::item::{quote, rewrite};
-use crate::learning::{Survey, record_once};
+use crate::learning::{NotesWithEvidence, record_once};
 
-pub(super) fn drafts<'a>(survey: &'a Survey<'a>) -> Result<Vec<Item<'a>>> {
+pub(super) fn drafts<'a>(survey: &'a NotesWithEvidence<'a>) -> Result<Vec<Item<'a>>> {
     let mut drafts: Vec<&Card> =
         survey.private().filter(|card| card.status == Status::Draft && card.is_learned()).collect();
-    drafts.sort_by_key(|card| std::cmp::Reverse(occurrences(&survey.dossier(card).evidence).1));
+    drafts
+        .sort_by_key(|card| std::cmp::Reverse(occurrences(&survey.track_record(card).evidence).1));
     Ok(drafts.into_iter().map(|card| draft(survey, card)).collect())
 }
 
-fn draft<'a>(survey: &'a Survey<'a>, card: &'a Card) -> Item<'a> {
+fn draft<'a>(survey: &'a NotesWithEvidence<'a>, card: &'a Card) -> Item<'a> {
     let set = move |verb: &str, status: Status| {
         rewrite(survey.app, &format!("{verb} {}", card.id), [card], |[text]| {
             text.set("status", status)
@@ -25,13 +26,13 @@ fn draft<'a>(survey: &'a Survey<'a>, card: &'a Card) -> Item<'a> {
     };
     let yes = move || {
         set("Approve", Status::Active)?;
-        record_once(survey, NoteName::of(card), Sign::Approved, "")?;
+        record_once(survey, NoteName::of(card), EvidenceKind::Approved, "")?;
         Ok(format!("[{}] is active.", card.id))
     };
-    let (dossier, spec) =
-        (survey.dossier(card), survey.note(card).map(|note| note.spec).unwrap_or_default());
-    let (times, sources) = occurrences(&dossier.evidence);
-    let fired: usize = dossier.sessions.iter().map(|it| it.fired).sum();
+    let (track_record, spec) =
+        (survey.track_record(card), survey.note(card).map(|note| note.spec).unwrap_or_default());
+    let (times, sources) = occurrences(&track_record.evidence);
+    let fired: usize = track_record.sessions.iter().map(|it| it.fired).sum();
     let evidence = [
         Some(quote(card)),
         (!spec.when.is_empty())
@@ -57,13 +58,16 @@ fn draft<'a>(survey: &'a Survey<'a>, card: &'a Card) -> Item<'a> {
     .minor(card.is_mined())
 }
 
-pub(super) fn held_corrections<'a>(survey: &'a Survey<'a>) -> Result<Vec<Item<'a>>> {
+pub(super) fn held_corrections<'a>(survey: &'a NotesWithEvidence<'a>) -> Result<Vec<Item<'a>>> {
     let sessions = survey.database.sessions(&survey.app.project.id)?;
     let items = survey.corrections().filter_map(|(correction, corrected)| {
         let held =
             sessions.iter().filter(|session| session.started > survey.began(correction)).count();
-        let is_disputed =
-            survey.dossier(correction).evidence.iter().any(|it| it.sign == Sign::Contradicted);
+        let is_disputed = survey
+            .track_record(correction)
+            .evidence
+            .iter()
+            .any(|it| it.sign == EvidenceKind::Contradicted);
         if held < survey.thresholds.correction_sessions
             || is_disputed
             || corrected.scope == Scope::Builtin

@@ -12,12 +12,12 @@ use super::Item;
 use super::item::{quote, rewrite};
 use crate::app::App;
 use crate::audit::{self, Adopted};
-use crate::learning::Survey;
+use crate::learning::NotesWithEvidence;
 use crate::replay::replay;
 
 const EXAMPLES_SHOWN: usize = 2;
 
-pub(super) fn drifted<'a>(survey: &'a Survey<'a>) -> Result<Vec<Item<'a>>> {
+pub(super) fn drifted<'a>(survey: &'a NotesWithEvidence<'a>) -> Result<Vec<Item<'a>>> {
     let (app, adopted) = (survey.app, Adopted::all(survey.app, &survey.catalog));
     let items = audit::drifted(app, &adopted).into_iter().filter_map(|drift| {
         let (card, source) = (survey.catalog.find(&drift.id)?, drift.source);
@@ -52,7 +52,7 @@ pub(super) fn drifted<'a>(survey: &'a Survey<'a>) -> Result<Vec<Item<'a>>> {
     Ok(items.collect())
 }
 
-pub(super) fn ignored<'a>(survey: &'a Survey<'a>) -> Result<Vec<Item<'a>>> {
+pub(super) fn ignored<'a>(survey: &'a NotesWithEvidence<'a>) -> Result<Vec<Item<'a>>> {
     // A lesson that is ignored loses confidence instead: nobody has said that it is right.
     let cases = cases(survey)
         .filter(|case| !case.card.is_on_trial() || survey.confidence(case.card).vouched);
@@ -69,7 +69,7 @@ pub(super) fn ignored<'a>(survey: &'a Survey<'a>) -> Result<Vec<Item<'a>>> {
     Ok(items.collect())
 }
 
-pub(super) fn overridden<'a>(survey: &'a Survey<'a>) -> Result<Vec<Item<'a>>> {
+pub(super) fn overridden<'a>(survey: &'a NotesWithEvidence<'a>) -> Result<Vec<Item<'a>>> {
     let items = cases(survey).filter_map(|case| {
         let (card, sessions) = (case.card, count(case.overridden_in()?, "recent session"));
         let weaker = match card.rule.as_ref()?.action {
@@ -89,7 +89,7 @@ pub(super) fn overridden<'a>(survey: &'a Survey<'a>) -> Result<Vec<Item<'a>>> {
     Ok(items.collect())
 }
 
-fn cases<'a>(survey: &'a Survey<'a>) -> impl Iterator<Item = Case<'a>> {
+fn cases<'a>(survey: &'a NotesWithEvidence<'a>) -> impl Iterator<Item = Case<'a>> {
     let mutes = survey.app.notes.mutes().in_session("");
     survey
         .active()
@@ -98,7 +98,7 @@ fn cases<'a>(survey: &'a Survey<'a>) -> impl Iterator<Item = Case<'a>> {
 }
 
 fn change_of_action<'a>(
-    survey: &'a Survey<'a>,
+    survey: &'a NotesWithEvidence<'a>,
     card: &'a Card,
     key: String,
     question: String,

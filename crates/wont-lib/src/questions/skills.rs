@@ -12,7 +12,7 @@ use wont_store::files;
 use super::Item;
 use super::item::quote;
 use crate::app::App;
-use crate::learning::Survey;
+use crate::learning::NotesWithEvidence;
 
 /// Without a text, the lessons are listed as they are.
 pub struct Draft {
@@ -29,7 +29,7 @@ pub enum Form {
     Rule,
 }
 
-pub(super) fn mature_subjects<'a>(survey: &'a Survey<'a>) -> Result<Vec<Item<'a>>> {
+pub(super) fn mature_subjects<'a>(survey: &'a NotesWithEvidence<'a>) -> Result<Vec<Item<'a>>> {
     let mut subjects: BTreeMap<String, Vec<&Card>> = BTreeMap::new();
     for card in survey.private().filter(|card| card.is_active() && card.kind == Kind::Lesson) {
         if let Some(subject) =

@@ -13,7 +13,7 @@ use wont_core::note::{Card, Kind};
 use wont_search::{
     Index, Indexes, Match, Meaning, Period, Query, SearchError, Vectors, session_key,
 };
-use wont_store::history::Session;
+use wont_store::history::StoredSession;
 use wont_store::{Database, Project};
 
 pub use self::hit::{Hit, Hits};
@@ -145,7 +145,7 @@ impl Search<'_> {
             // Not the index of the other project's own hooks, which holds its shared notes too.
             let name = &other.as_ref().map_or_else(|| own.id.clone(), |id| format!("{id}+private"));
             let vectors = self.indexes.note_vectors(other.as_ref().unwrap_or(&own.id));
-            hits.extend(mending(&[self.indexes.notes_folder(name)], || {
+            hits.extend(fixing(&[self.indexes.notes_folder(name)], || {
                 let notes = self.indexes.notes(name, cards)?;
                 let matches = notes.with_notes(self.matches(&notes.index, &vectors)?);
                 let ranked = ranked(matches, |note, score| self.weigh_note(note, score));
@@ -167,7 +167,7 @@ impl Search<'_> {
         };
         let folders: Vec<_> =
             projects.iter().map(|project| self.indexes.history_folder(project)).collect();
-        Ok(mending(&folders, || {
+        Ok(fixing(&folders, || {
             let (mut index, mut sessions) = (Index::default(), HashMap::new());
             for project in &projects {
                 index.join(self.indexes.history(database, project)?);
@@ -180,7 +180,7 @@ impl Search<'_> {
             }
             let matches = self.matches(&index, &self.indexes.history_vectors())?.into_iter();
             let with_session = |found: Match| sessions.get(&found.head.key).map(|it| (found, it));
-            let weigh = |session: &Session, score| self.weigh_session(session, score);
+            let weigh = |session: &StoredSession, score| self.weigh_session(session, score);
             let mut hits = Vec::new();
             for (found, _) in ranked(matches.filter_map(with_session).collect(), weigh) {
                 if hits.len() == self.request.limit {
@@ -224,7 +224,7 @@ impl Search<'_> {
         )
     }
 
-    fn weigh_session(&self, session: &Session, score: f32) -> Option<f32> {
+    fn weigh_session(&self, session: &StoredSession, score: f32) -> Option<f32> {
         let score = self.weigh_by_time(session.started, session.ended, score)?;
         Some(if self.request.asker.as_ref() == Some(&session.id) { 0.0 } else { score })
     }
@@ -270,7 +270,7 @@ fn ranked<T>(
 }
 
 /// Some damage shows only when an index is read. Then it is built anew, and `search` runs again.
-fn mending<T>(
+fn fixing<T>(
     folders: &[std::path::PathBuf],
     search: impl Fn() -> Result<T, SearchError>,
 ) -> Result<T, SearchError> {

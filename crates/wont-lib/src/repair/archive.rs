@@ -17,18 +17,18 @@ pub fn missing(app: &App) -> Result<Option<Damage>> {
 }
 
 pub fn corrupt(app: &App) -> Result<Option<Damage>> {
-    let mend = |app: &App| {
+    let fix = |app: &App| {
         let archive = Archive::lock(&app.folders)?;
         // Another process may have been here first.
         if archive.is_damaged() {
-            archive.mend()?;
+            archive.fix()?;
         }
         Ok(archive.commit_edits_by_hand().map(drop)?)
     };
     let is_damaged =
         app.folders.memory().join(".git").exists() && Archive::lock(&app.folders)?.is_damaged();
     let finding = "their git repository is damaged";
-    Ok(is_damaged.then(|| Damage::fault("notes", finding.into(), mend).telling_of_itself()))
+    Ok(is_damaged.then(|| Damage::fault("notes", finding.into(), fix).telling_of_itself()))
 }
 
 pub fn commit(app: &App) -> Result<()> {

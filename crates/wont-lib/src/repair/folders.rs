@@ -24,7 +24,7 @@ pub fn blocked(app: &App) -> Result<Option<Damage>> {
         memory,
         folders.ledgers(),
         folders.ledgers().join(project),
-        folders.pulses(),
+        folders.last_runs(),
         folders.cache.clone(),
     ]);
     wanted.retain(|folder| folder.is_file());
@@ -45,7 +45,8 @@ pub fn blocked(app: &App) -> Result<Option<Damage>> {
 /// A ledger dated in the future stays the latest session for ever, and a pulse holds its job back.
 pub fn future_times(app: &App) -> Result<Option<Damage>> {
     let now = SystemTime::now().max(app.now().try_into()?);
-    let entries = [app.folders.ledgers(), app.folders.pulses()].into_iter().flat_map(WalkDir::new);
+    let entries =
+        [app.folders.ledgers(), app.folders.last_runs()].into_iter().flat_map(WalkDir::new);
     let files = entries.flatten().filter(|entry| entry.file_type().is_file());
     let mut dated: Vec<_> = files
         .filter_map(|file| Some((file.metadata().ok()?.modified().ok()?, file.into_path())))

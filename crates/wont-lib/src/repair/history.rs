@@ -31,7 +31,7 @@ pub fn impossible_times(app: &App) -> Result<Option<Damage>> {
     };
     let rows = database.impossible_times()? as usize;
     let finding = format!("{} with an impossible time", count(rows, "row"));
-    Ok((rows > 0).then(|| Damage::fault("database", finding, move |_| Ok(database.mend_times()?))))
+    Ok((rows > 0).then(|| Damage::fault("database", finding, move |_| Ok(database.fix_times()?))))
 }
 
 pub fn long_log(app: &App) -> Result<Option<Damage>> {
@@ -46,8 +46,8 @@ pub fn long_log(app: &App) -> Result<Option<Damage>> {
 pub fn indexes(app: &App) -> Result<Option<Damage>> {
     let indexes = Indexes::new(&app.folders);
     if !indexes.folders().iter().all(|folder| Index::is_sound(folder)) {
-        let mend = |app: &App| drop_damaged_indexes(app).and_then(|()| catch_up(app));
-        return Ok(Some(Damage::fault("index", "damaged".into(), mend)));
+        let fix = |app: &App| drop_damaged_indexes(app).and_then(|()| catch_up(app));
+        return Ok(Some(Damage::fault("index", "damaged".into(), fix)));
     }
     let Some(database) = Database::open_if_current(&app.folders.database())? else {
         return Ok(None);

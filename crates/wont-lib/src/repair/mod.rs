@@ -1,4 +1,4 @@
-//! Finding and mending damage to Wont's own files. What is damaged is set aside, never deleted.
+//! Finding and fixing damage to Wont's own files. What is damaged is set aside, never deleted.
 
 mod archive;
 mod folders;
@@ -12,7 +12,7 @@ use jiff::SignedDuration;
 use wont_core::advice::{Advice, Priority};
 use wont_core::event::EventKind;
 use wont_core::text::{count, excerpt};
-use wont_store::{Database, Lock, files, pulse, purging, repairs};
+use wont_store::{Database, Lock, files, last_run, purging, repairs};
 
 pub use self::archive::commit as commit_edits_by_hand;
 pub use self::history::drop_damaged_indexes;
@@ -20,7 +20,7 @@ use crate::app::App;
 use crate::hook::Hook;
 use crate::{leftovers, purge, setup};
 
-/// Each finds one kind of damage. In the order of mending, since later mends use what earlier ones restore.
+/// Each finds one kind of damage. In the order of fixing, since later fixes use what earlier ones restore.
 const INSPECTIONS: &[Inspection] = &[
     folders::blocked,
     history::database,
@@ -37,24 +37,24 @@ const INSPECTIONS: &[Inspection] = &[
     stale_plugin,
 ];
 
-const PULSE: &str = "repair";
+const JOB_NAME: &str = "repair";
 const INTERVAL: SignedDuration = SignedDuration::from_hours(24);
 const PATIENCE: Duration = Duration::from_secs(600);
 
 type Inspection = fn(&App) -> Result<Option<Damage>>;
-type Mend = Box<dyn FnOnce(&App) -> Result<()>>;
+type Fix = Box<dyn FnOnce(&App) -> Result<()>>;
 
 pub struct Damage {
     pub part: &'static str,
     pub finding: String,
     /// Ordinary use leaves such things behind, so they are no fault and no news.
     pub is_litter: bool,
-    /// The mend tells the user, since any command may come upon this damage and make it.
+    /// The fix tells the user, since any command may come upon this damage and make it.
     tells_of_itself: bool,
-    mend: Mend,
+    fix: Fix,
 }
 
-/// What came of one mend.
+/// What came of one fix.
 pub struct Repair {
     pub part: &'static str,
     pub finding: String,
@@ -65,17 +65,17 @@ impl Damage {
     pub fn fault(
         part: &'static str,
         finding: String,
-        mend: impl FnOnce(&App) -> Result<()> + 'static,
+        fix: impl FnOnce(&App) -> Result<()> + 'static,
     ) -> Self {
-        Self { part, finding, is_litter: false, tells_of_itself: false, mend: Box::new(mend) }
+        Self { part, finding, is_litter: false, tells_of_itself: false, fix: Box::new(fix) }
     }
 
     fn litter(
         part: &'static str,
         finding: String,
-        mend: impl FnOnce(&App) -> Result<()> + 'static,
+        fix: impl FnOnce(&App) -> Result<()> + 'static,
     ) -> Self {
-        Self { is_litter: true, ..Self::fault(part, finding, mend) }
+        Self { is_litter: true, ..Self::fault(part, finding, fix) }
     }
 
     fn telling_of_itself(self) -> Self {
@@ -89,12 +89,12 @@ pub fn inspect(app: &App) -> Vec<Damage> {
 }
 
 /// For `doctor --fix`, which does its own telling.
-pub fn mend_all(app: &App) -> Vec<Repair> {
+pub fn fix_all(app: &App) -> Vec<Repair> {
     let _step = app.step("Repairing");
     let _lock = lock(app, PATIENCE);
-    let mend = |Damage { part, finding, mend, .. }| Repair { part, finding, outcome: mend(app) };
-    let repairs = found(app).map(mend).collect();
-    pulse::record(&app.folders, PULSE, app.now());
+    let fix = |Damage { part, finding, fix, .. }| Repair { part, finding, outcome: fix(app) };
+    let repairs = found(app).map(fix).collect();
+    last_run::record(&app.folders, JOB_NAME, app.now());
     repairs::take(&app.folders.data);
     repairs
 }
@@ -102,7 +102,7 @@ pub fn mend_all(app: &App) -> Vec<Repair> {
 /// Daily, and at once for a database that is plainly damaged or a purge that was cut short.
 pub fn run_if_due(app: &App) {
     let folders = &app.folders;
-    let last = pulse::last(folders, PULSE);
+    let last = last_run::last(folders, JOB_NAME);
     let is_due = last.is_none_or(|last| app.now().duration_since(last).abs() > INTERVAL)
         || Database::looks_damaged(&folders.database())
         || purging::has_begun(folders);
@@ -111,8 +111,8 @@ pub fn run_if_due(app: &App) {
     }
     let Ok(_lock) = lock(app, Duration::ZERO) else { return };
     let mut failure = None;
-    for Damage { part, finding, is_litter, tells_of_itself, mend } in found(app) {
-        match mend(app) {
+    for Damage { part, finding, is_litter, tells_of_itself, fix } in found(app) {
+        match fix(app) {
             Ok(()) if !is_litter && !tells_of_itself => {
                 repairs::record(&folders.data, &format!("repaired its {part}: {finding}."));
             }
@@ -125,8 +125,8 @@ pub fn run_if_due(app: &App) {
             _ => {}
         }
     }
-    repairs::track(folders, PULSE, failure);
-    pulse::record(folders, PULSE, app.now());
+    repairs::track(folders, JOB_NAME, failure);
+    last_run::record(folders, JOB_NAME, app.now());
 }
 
 /// Tells the user once of each repair that was made, and of each trouble of a job's.

@@ -7,15 +7,15 @@ use jiff::Timestamp;
 use jiff::civil::Date;
 use wont_core::note::Card;
 
-use crate::learning::Survey;
+use crate::learning::NotesWithEvidence;
 
 pub struct Dates<'a> {
-    survey: &'a Survey<'a>,
+    survey: &'a NotesWithEvidence<'a>,
     added: HashMap<PathBuf, Timestamp>,
 }
 
 impl<'a> Dates<'a> {
-    pub fn new(survey: &'a Survey<'a>) -> Self {
+    pub fn new(survey: &'a NotesWithEvidence<'a>) -> Self {
         let folders = [survey.app.folders.memory(), survey.app.project.shared_folder()];
         Self { survey, added: folders.iter().flat_map(|folder| first_commits(folder)).collect() }
     }

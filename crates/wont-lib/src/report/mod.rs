@@ -16,7 +16,7 @@ use wont_store::Database;
 
 use self::dates::Dates;
 use crate::app::App;
-use crate::learning::Survey;
+use crate::learning::NotesWithEvidence;
 use crate::review;
 
 const MOST_DECISIONS: usize = 200;
@@ -30,7 +30,7 @@ pub struct Report {
     pub rules: Vec<rules::Row>,
     pub more_rules: usize,
     pub series: [series::Series; 2],
-    pub review: review::Digest,
+    pub review: review::ReviewList,
     pub decisions: Vec<Decision>,
     pub map: map::Map,
     pub notes: Vec<Entry>,
@@ -69,7 +69,7 @@ impl Report {
         crate::ingest::with_history(app, |_| Ok(()))?;
         let review = review::digest(app, false)?;
         let database = Database::open(&app.folders.database())?;
-        let survey = Survey::take(app, &database)?;
+        let survey = NotesWithEvidence::take(app, &database)?;
         let dates = Dates::new(&survey);
         let mut cards: Vec<&Card> =
             survey.catalog.cards.iter().filter(|card| card.scope != Scope::Builtin).collect();
@@ -117,7 +117,7 @@ impl Report {
 }
 
 impl Entry {
-    fn of(card: &Card, survey: &Survey<'_>) -> Self {
+    fn of(card: &Card, survey: &NotesWithEvidence<'_>) -> Self {
         let text = survey.text(card).unwrap_or_default();
         let body = redact(text.body().trim());
         let has_more = body.split_whitespace().count() > card.summary.split_whitespace().count();

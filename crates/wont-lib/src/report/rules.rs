@@ -7,15 +7,15 @@ use jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
 use wont_core::learning::escalation::forbids;
 use wont_core::note::{Card, Note, Scope};
-use wont_core::replay::Sitting;
+use wont_core::replay::SessionBreaks;
 use wont_core::spec::Action;
 use wont_core::text::{clip, count, some_of};
-use wont_store::history::Session;
+use wont_store::history::StoredSession;
 
 use super::chart::Chart;
 use super::dates::Dates;
 use crate::app::App;
-use crate::learning::Survey;
+use crate::learning::NotesWithEvidence;
 use crate::replay::replay;
 
 const MOST_ROWS: usize = 40;
@@ -44,8 +44,12 @@ pub struct Rules {
     pub turned_back: usize,
 }
 
-pub fn rows(survey: &Survey<'_>, dates: &Dates<'_>, sessions: &[Session]) -> Result<Rules> {
-    let has_spoken = |card: &Card| !survey.dossier(card).sessions.is_empty();
+pub fn rows(
+    survey: &NotesWithEvidence<'_>,
+    dates: &Dates<'_>,
+    sessions: &[StoredSession],
+) -> Result<Rules> {
+    let has_spoken = |card: &Card| !survey.track_record(card).sessions.is_empty();
     let (built_in, own): (Vec<&Card>, Vec<&Card>) = survey
         .active()
         .filter(|card| card.rule.is_some())
@@ -58,13 +62,17 @@ pub fn rows(survey: &Survey<'_>, dates: &Dates<'_>, sessions: &[Session]) -> Res
         let note = survey.text(card).and_then(|text| Note::parse(&text.to_string()).ok());
         note.is_some_and(|note| !note.spec.needs.is_empty() || forbids(card, &note))
     };
-    let mut ranked: Vec<(&Card, &[Sitting])> = own
+    let mut ranked: Vec<(&Card, &[SessionBreaks])> = own
         .into_iter()
         .zip(&replayed.rules)
-        .map(|(card, rule)| (card, if can_be_broken(card) { &rule.sittings[..] } else { &[] }))
+        .map(|(card, rule)| {
+            (card, if can_be_broken(card) { &rule.session_breaks[..] } else { &[] })
+        })
         .collect();
-    ranked.sort_by_key(|(card, sittings)| Reverse((breaks_in(sittings), has_spoken(card))));
-    let breaks = ranked.iter().map(|(_, sittings)| breaks_in(sittings)).sum();
+    ranked.sort_by_key(|(card, session_breaks)| {
+        Reverse((breaks_in(session_breaks), has_spoken(card)))
+    });
+    let breaks = ranked.iter().map(|(_, session_breaks)| breaks_in(session_breaks)).sum();
     let more = ranked.len().saturating_sub(MOST_ROWS);
     ranked.truncate(MOST_ROWS);
     ranked.extend(built_in.into_iter().filter(|card| has_spoken(card)).map(|card| (card, &[][..])));
@@ -73,10 +81,10 @@ pub fn rows(survey: &Survey<'_>, dates: &Dates<'_>, sessions: &[Session]) -> Res
         .first()
         .map(|first| first.started)
         .zip(sessions.iter().map(|session| session.ended).max());
-    let row = |(card, sittings): (&Card, &[Sitting])| {
+    let row = |(card, session_breaks): (&Card, &[SessionBreaks])| {
         let adopted = dates.of(card);
         let side = |is_after: bool| {
-            let those = sittings.iter().filter(|it| (it.at >= adopted) == is_after);
+            let those = session_breaks.iter().filter(|it| (it.at >= adopted) == is_after);
             let broken: usize = those.map(|it| it.broken).sum();
             match sessions.iter().filter(|it| (it.started >= adopted) == is_after).count() {
                 0 if broken == 0 && is_after => "no session since".to_owned(),
@@ -102,31 +110,31 @@ pub fn rows(survey: &Survey<'_>, dates: &Dates<'_>, sessions: &[Session]) -> Res
             before: side(false),
             after: side(true),
             chart: span
-                .filter(|_| breaks_in(sittings) > 0)
-                .map(|span| chart(survey.app, sittings, adopted, span)),
-            tally: match sittings {
+                .filter(|_| breaks_in(session_breaks) > 0)
+                .map(|span| chart(survey.app, session_breaks, adopted, span)),
+            tally: match session_breaks {
                 [] => String::new(),
                 _ => format!("Never broken, in {}", count(sessions.len(), "session")),
             },
         }
     };
     let turned_back = survey
-        .dossiers
+        .track_records
         .values()
-        .flat_map(|dossier| &dossier.sessions)
+        .flat_map(|track_record| &track_record.sessions)
         .map(|conduct| conduct.turned_back)
         .sum();
     Ok(Rules { rows: ranked.into_iter().map(row).collect(), more, breaks, turned_back })
 }
 
-fn breaks_in(sittings: &[Sitting]) -> usize {
-    sittings.iter().map(|it| it.broken).sum()
+fn breaks_in(session_breaks: &[SessionBreaks]) -> usize {
+    session_breaks.iter().map(|it| it.broken).sum()
 }
 
 /// Equal periods, laid out from the adoption, so that no bar is partly before it and partly after.
 fn chart(
     app: &App,
-    sittings: &[Sitting],
+    session_breaks: &[SessionBreaks],
     adopted: Timestamp,
     (first, last): (Timestamp, Timestamp),
 ) -> Chart {
@@ -136,7 +144,7 @@ fn chart(
         |at: Timestamp| (at.as_millisecond() - divide.as_millisecond()).div_euclid(period * 1000);
     let bar = |number: i64| {
         let broken: usize =
-            sittings.iter().filter(|it| place(it.at) == number).map(|it| it.broken).sum();
+            session_breaks.iter().filter(|it| place(it.at) == number).map(|it| it.broken).sum();
         let from = app.day(divide + SignedDuration::from_secs(number * period));
         (
             broken,

@@ -7,7 +7,7 @@ use wont_core::text::count;
 use wont_core::world::World;
 use wont_store::files::digest;
 
-use crate::live::Live;
+use crate::live::LiveWorld;
 use crate::projects;
 
 #[derive(Debug, Default)]
@@ -27,7 +27,7 @@ pub struct Greeting {
 
 impl Greeting {
     /// What a session left undone is said once, and what waits for review once a day.
-    pub(super) fn add_news(&mut self, world: &Live<'_>, start: &Event, work: Option<&Work>) {
+    pub(super) fn add_news(&mut self, world: &LiveWorld<'_>, start: &Event, work: Option<&Work>) {
         let mut is_news = |topic: &str, news: &str| {
             // What only a script has seen is still news to the person.
             let once = Once::Project {
@@ -74,6 +74,6 @@ impl Greeting {
     }
 }
 
-pub(super) fn review_command(world: &Live<'_>) -> &'static str {
+pub(super) fn review_command(world: &LiveWorld<'_>) -> &'static str {
     if world.app.agent.has_plugin() { "/wont:review" } else { "`wont review`" }
 }

@@ -4,7 +4,7 @@ mod greeting;
 pub mod opening;
 pub mod saving;
 
-use wont_core::briefing::{Aside, Work};
+use wont_core::briefing::{Section, Work};
 use wont_core::event::{Event, EventKind, StartSource};
 use wont_core::mutes::Mutes;
 use wont_core::note::Card;
@@ -13,13 +13,13 @@ use wont_core::session::Fact;
 use wont_store::ledger::ProjectFact;
 
 use self::greeting::Greeting;
-use crate::live::Live;
+use crate::live::LiveWorld;
 use crate::process;
 
 /// What a start adds to the briefing, each thing once.
 #[derive(Debug, Default)]
-pub struct Arrival {
-    pub opening: Aside,
+pub struct StartAdvice {
+    pub opening: Section,
     /// The request to save what an earlier context left.
     pub catch_up: Option<String>,
     pub greeting: Greeting,
@@ -27,38 +27,38 @@ pub struct Arrival {
     pub project_facts: Vec<ProjectFact>,
 }
 
-impl Arrival {
+impl StartAdvice {
     /// Records nothing itself, so `wont brief` can show it too.
     pub fn of(
-        world: &Live<'_>,
+        world: &LiveWorld<'_>,
         start: &Event,
         notes: &[&Card],
         work: Option<&Work>,
         mutes: &Mutes,
     ) -> Self {
-        let (app, mut arrival) = (world.app, Self::default());
-        let EventKind::Start { source } = start.kind else { return arrival };
+        let (app, mut advice) = (world.app, Self::default());
+        let EventKind::Start { source } = start.kind else { return advice };
         let asks_to_save = is_wanted(world, mutes);
         if source == StartSource::Compact {
             if asks_to_save {
-                saving::catch_up_after_compaction(world, start, &mut arrival);
+                saving::catch_up_after_compaction(world, start, &mut advice);
             }
-            return arrival;
+            return advice;
         }
-        arrival.greeting.is_arrival = source != StartSource::Clear;
+        advice.greeting.is_arrival = source != StartSource::Clear;
 
         // An unattended run has one task, and leaves the rest to the user's next session.
         if app.confinement().is_none() {
             if asks_to_save {
-                saving::catch_up_on_others(world, start, &mut arrival);
+                saving::catch_up_on_others(world, start, &mut advice);
             }
-            opening::open(world, start, notes, work, &mut arrival);
-            if arrival.greeting.is_arrival {
-                arrival.greeting.add_news(world, start, work);
+            opening::open(world, start, notes, work, &mut advice);
+            if advice.greeting.is_arrival {
+                advice.greeting.add_news(world, start, work);
             }
         }
-        arrival.project_facts.push(started(start, usize::from(source != StartSource::Resume)));
-        arrival
+        advice.project_facts.push(started(start, usize::from(source != StartSource::Resume)));
+        advice
     }
 }
 

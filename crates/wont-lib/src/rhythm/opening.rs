@@ -7,11 +7,11 @@ use jiff::Timestamp;
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use wont_core::advice::{Advice, Priority};
-use wont_core::briefing::{Aside, Work};
+use wont_core::briefing::{Section, Work};
 use wont_core::event::{Event, EventKind};
-use wont_core::ground::Ground;
+use wont_core::machine::Machine;
 use wont_core::note::{Card, Kind};
-use wont_core::rhythm::journal::{self, Deeds};
+use wont_core::rhythm::journal::{self, WorkDone};
 use wont_core::rhythm::tasks;
 use wont_core::secrets::redact;
 use wont_core::session::{Fact, Session};
@@ -19,12 +19,12 @@ use wont_core::text::{count, excerpt, some_of};
 use wont_core::world::World;
 use wont_store::ledger::{Ledger, ProjectFact};
 
-use super::Arrival;
+use super::StartAdvice;
 use super::greeting::review_command;
 use crate::carry_over::CARRIED_FOR;
 use crate::hook::Hook;
 use crate::journal::{learned, summary_id, time_of};
-use crate::live::Live;
+use crate::live::LiveWorld;
 use crate::route::names_no_task;
 
 const OPENED: &str = "opening";
@@ -32,12 +32,12 @@ const MOST_SESSIONS_READ: usize = 40;
 const MOST_COMMITS_READ: usize = 200;
 
 pub(super) fn open(
-    world: &Live<'_>,
+    world: &LiveWorld<'_>,
     start: &Event,
     notes: &[&Card],
     work: Option<&Work>,
 
-    arrival: &mut Arrival,
+    advice: &mut StartAdvice,
 ) {
     let (zone, project) = (world.app.time_zone(), world.project_state());
     let today = zone.to_datetime(start.at).date();
@@ -46,7 +46,7 @@ pub(super) fn open(
     if project.opened.is_some_and(|opened| opened.0 == today && opened >= now) {
         return;
     }
-    arrival.project_facts.push(ProjectFact::Opened { day: today, was_attended: now.1 });
+    advice.project_facts.push(ProjectFact::Opened { day: today, was_attended: now.1 });
     let midnight = time_of(today, today, &zone).start;
     let (sessions, last) = latest_sessions(world, midnight, &zone);
     let is_back =
@@ -58,15 +58,15 @@ pub(super) fn open(
             (aside, Some(notice))
         }
         Some(at) if last.is_some() && start.at.duration_since(at) <= CARRIED_FOR => {
-            Morning { world, notes, work, today, zone: &zone }
+            DayOpening { world, notes, work, today, zone: &zone }
                 .after(zone.to_datetime(at).date(), &sessions)
         }
         _ => return,
     };
-    arrival.opening = opening;
-    arrival.greeting.opening = notice;
-    arrival.greeting.is_arrival = true;
-    arrival.facts.push(Fact::SaidOnce { what: OPENED.to_owned() });
+    advice.opening = opening;
+    advice.greeting.opening = notice;
+    advice.greeting.is_arrival = true;
+    advice.facts.push(Fact::SaidOnce { what: OPENED.to_owned() });
 }
 
 /// Where the first prompt after an opening names no task, the agent asks for one.
@@ -86,7 +86,7 @@ pub fn ask_where_to_start(hook: &Hook<'_>) -> Vec<Advice> {
 
 /// The sessions back to the last day of work before `midnight`, the latest first, and when that work was last seen.
 fn latest_sessions(
-    world: &Live<'_>,
+    world: &LiveWorld<'_>,
     midnight: Timestamp,
     zone: &TimeZone,
 ) -> (Vec<Session>, Option<Timestamp>) {
@@ -105,8 +105,8 @@ fn latest_sessions(
     (sessions, last)
 }
 
-struct Morning<'a> {
-    world: &'a Live<'a>,
+struct DayOpening<'a> {
+    world: &'a LiveWorld<'a>,
     notes: &'a [&'a Card],
     /// The briefing has this too.
     work: Option<&'a Work>,
@@ -114,15 +114,15 @@ struct Morning<'a> {
     zone: &'a TimeZone,
 }
 
-impl Morning<'_> {
+impl DayOpening<'_> {
     /// For the agent and, unless the day changed nothing and no task is open, for the user.
-    fn after(&self, day: Date, sessions: &[Session]) -> (Aside, Option<String>) {
+    fn after(&self, day: Date, sessions: &[Session]) -> (Section, Option<String>) {
         let time = time_of(day, day, self.zone);
-        let (mut deeds, mut worked) = (Deeds::default(), 0);
+        let (mut deeds, mut worked) = (WorkDone::default(), 0);
         for session in sessions.iter().rev() {
             let steps = session.timeline.steps_within(&time);
             worked += usize::from(!steps.is_empty());
-            deeds.add(&Deeds::of(session, &steps));
+            deeds.add(&WorkDone::of(session, &steps));
         }
         deeds.commits.reverse();
         let (tally, was_idle) =
@@ -158,7 +158,8 @@ impl Morning<'_> {
         tasks::sort(&mut open, self.today);
         let first =
             open.iter().next().map(|task| format!(" First up: {}", excerpt(&task.summary, 100)));
-        let aside = Aside { heading: String::new(), lines: lines.into_iter().flatten().collect() };
+        let aside =
+            Section { heading: String::new(), lines: lines.into_iter().flatten().collect() };
         let is_news = !was_idle || first.is_some();
         (
             aside,
@@ -168,11 +169,11 @@ impl Morning<'_> {
 }
 
 fn after_absence(
-    world: &Live<'_>,
+    world: &LiveWorld<'_>,
     sessions: &[Session],
     last: Timestamp,
     now: Timestamp,
-) -> (Aside, String) {
+) -> (Section, String) {
     let days = count((now.duration_since(last).as_hours() / 24) as usize, "day");
     let latest = sessions.iter().rev().max_by_key(|session| session.timeline.last_before(now));
     let then = latest.and_then(|session| {
@@ -188,11 +189,11 @@ fn after_absence(
         journal::NAME
     );
     let lines = [Some(guide), commits.map(|commits| format!("- {commits}")), then];
-    (Aside { heading: String::new(), lines: lines.into_iter().flatten().collect() }, notice)
+    (Section { heading: String::new(), lines: lines.into_iter().flatten().collect() }, notice)
 }
 
 /// How many, by whom, where, and the latest.
-fn commits_since(world: &Live<'_>, since: Timestamp) -> Option<String> {
+fn commits_since(world: &LiveWorld<'_>, since: Timestamp) -> Option<String> {
     let (most, since) = (
         format!("--max-count={MOST_COMMITS_READ}"),
         format!("--since={}", since.strftime("%F %T +0000")),

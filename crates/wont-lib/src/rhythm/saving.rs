@@ -8,11 +8,11 @@ use wont_core::session::{Fact, Unsaved, Weight, is_wrap_up};
 use wont_core::world::World;
 use wont_store::ledger::ProjectFact;
 
-use super::Arrival;
+use super::StartAdvice;
 use crate::app::App;
 use crate::carry_over::CARRIED_FOR;
 use crate::hook::Hook;
-use crate::live::Live;
+use crate::live::LiveWorld;
 use crate::process;
 use crate::sessions::{idle, is_over, short_id};
 
@@ -33,7 +33,7 @@ pub fn ask(hook: &Hook<'_>) -> Vec<Advice> {
             (Unsaved { prompts: so_far().prompts + 1, ..so_far() }, is_wrap_up(text))
         }
         EventKind::After { result, .. }
-            if result.status == CallStatus::Succeeded && !hook.occasion.commits().is_empty() =>
+            if result.status == CallStatus::Succeeded && !hook.analysis.commits().is_empty() =>
         {
             (so_far(), false)
         }
@@ -73,16 +73,20 @@ fn with_deep_review(hook: &Hook<'_>, request: Advice, unsaved: &Unsaved) -> Advi
         .or_else(request)
 }
 
-pub(super) fn catch_up_after_compaction(world: &Live<'_>, start: &Event, arrival: &mut Arrival) {
+pub(super) fn catch_up_after_compaction(
+    world: &LiveWorld<'_>,
+    start: &Event,
+    advice: &mut StartAdvice,
+) {
     let unsaved = &world.session().unsaved;
     if unsaved.weight() > Weight::Light {
-        catch_up(world.app, &start.session, unsaved, arrival);
-        arrival.facts.push(Fact::CaughtUp);
+        catch_up(world.app, &start.session, unsaved, advice);
+        advice.facts.push(Fact::CaughtUp);
     }
 }
 
 /// Hands over the latest session that is over and left enough unsaved. Any other waits for the next start.
-pub(super) fn catch_up_on_others(world: &Live<'_>, start: &Event, arrival: &mut Arrival) {
+pub(super) fn catch_up_on_others(world: &LiveWorld<'_>, start: &Event, advice: &mut StartAdvice) {
     let app = world.app;
     for (id, client) in world.project_state().unsettled.iter().rev() {
         // Another client that is still running catches up on its own sessions.
@@ -97,18 +101,18 @@ pub(super) fn catch_up_on_others(world: &Live<'_>, start: &Event, arrival: &mut 
         {
             continue;
         }
-        arrival.project_facts.push(ProjectFact::Settled { session: id.clone() });
+        advice.project_facts.push(ProjectFact::Settled { session: id.clone() });
         if session.unsaved.weight() > Weight::Light && idle(&session, start.at) <= CARRIED_FOR {
-            return catch_up(app, id, &session.unsaved, arrival);
+            return catch_up(app, id, &session.unsaved, advice);
         }
     }
 }
 
-fn catch_up(app: &App, session: &str, unsaved: &Unsaved, arrival: &mut Arrival) {
+fn catch_up(app: &App, session: &str, unsaved: &Unsaved, advice: &mut StartAdvice) {
     if !app.excludes_folder(&app.cwd) {
         let entry = format!("{}/{}", journal::NAME, short_id(session));
-        arrival.catch_up = Some(unsaved.request_from_history(&entry));
-        arrival.greeting.catch_up = Some(notice(unsaved, " before this"));
+        advice.catch_up = Some(unsaved.request_from_history(&entry));
+        advice.greeting.catch_up = Some(notice(unsaved, " before this"));
     }
 }
 

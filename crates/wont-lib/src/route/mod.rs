@@ -11,8 +11,8 @@ use jiff::civil::Date;
 use wont_core::advice::{Advice, Once, Priority};
 use wont_core::event::EventKind;
 use wont_core::note::{Card, Kind};
-use wont_core::session::{Fact, Mind};
-use wont_core::standing::Reach;
+use wont_core::session::{AgentContext, Fact};
+use wont_core::standing::Visibility;
 use wont_core::text::clip;
 use wont_core::world::World;
 use wont_search::{Index, Indexes, Match, Query, SearchError, session_key};
@@ -37,7 +37,7 @@ const RUNNER_UP: f32 = 0.7;
 
 struct Router<'a> {
     hook: &'a Hook<'a>,
-    mind: &'a Mind,
+    agent_context: &'a AgentContext,
     indexes: Indexes,
     advice: Vec<Advice>,
 }
@@ -47,12 +47,21 @@ pub fn at_prompt(hook: &Hook<'_>) -> Vec<Advice> {
     if !hook.may_volunteer() || prompt::is_machine_made(text) {
         return Vec::new();
     }
-    let (mind, cards) =
-        (hook.world.session().mind(hook.event.subagent.as_deref()), &hook.world.catalog().cards);
-    let mut router =
-        Router { hook, mind, indexes: Indexes::new(&hook.app.folders), advice: Vec::new() };
+    let (agent_context, cards) = (
+        hook.world.session().agent_context(hook.event.subagent.as_deref()),
+        &hook.world.catalog().cards,
+    );
+    let mut router = Router {
+        hook,
+        agent_context,
+        indexes: Indexes::new(&hook.app.folders),
+        advice: Vec::new(),
+    };
     let now = hook.event.at.to_zoned_datetime(hook.app.time_zone());
-    if mind.clock.is_none_or(|told| hook.event.at.duration_since(told).abs() > CLOCK_INTERVAL) {
+    if agent_context
+        .clock
+        .is_none_or(|told| hook.event.at.duration_since(told).abs() > CLOCK_INTERVAL)
+    {
         router.advice.push(
             advice(now.strftime("It is now %A %F %R %Z.").to_string()).recording([Fact::ToldTime]),
         );
@@ -62,12 +71,12 @@ pub fn at_prompt(hook: &Hook<'_>) -> Vec<Advice> {
     if depth == Depth::Steering {
         return router.advice;
     }
-    let offered = mind.mentioned.iter().filter(|key| key.starts_with(SESSION_KEY)).count();
+    let offered = agent_context.mentioned.iter().filter(|key| key.starts_with(SESSION_KEY)).count();
     let wants_sessions = depth == Depth::Deep && offered < MOST_SESSIONS_A_CONTEXT;
     let folder = router.indexes.history_folder(&hook.app.project.id);
     let search_history =
         || Index::open(&folder).map(left_open).and_then(|index| Ok((index.search(&query)?, index)));
-    // An index that cannot be read only means less advice, until the job has mended it.
+    // An index that cannot be read only means less advice, until the job has fixed it.
     thread::scope(|scope| {
         let beside = || thread::Builder::new().spawn_scoped(scope, search_history).ok();
         let history = (wants_sessions && folder.exists()).then(beside).flatten();
@@ -138,7 +147,7 @@ impl Router<'_> {
         for found in matches.iter().filter(|found| found.score >= best.score * RUNNER_UP) {
             let session = index.session(&found.head)?;
             let note = format!("{SESSION_KEY}{}", session.id);
-            if !self.mind.has_seen(&note) {
+            if !self.agent_context.has_seen(&note) {
                 text += &format!(
                     "\n- {}",
                     Hit::of_session(self.hook.app, session, index, found, query)?
@@ -173,9 +182,9 @@ impl Router<'_> {
 
     fn may_tell(&self, card: &Card) -> bool {
         card.is_active()
-            && !self.mind.has_seen(&card.key())
+            && !self.agent_context.has_seen(&card.key())
             && !self.hook.mutes.silence(&card.id, None)
-            && self.hook.world.reach(card) >= Reach::WhenRelevant
+            && self.hook.world.reach(card) >= Visibility::WhenRelevant
     }
 }
 

@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use jiff::{SignedDuration, Timestamp};
 use wont_core::advice::{Advice, Once, Priority};
-use wont_core::briefing::Aside;
+use wont_core::briefing::Section;
 use wont_core::event::EventKind;
 use wont_core::redacted::Redacted;
 use wont_core::text::{ago, excerpt};
@@ -20,7 +20,7 @@ use wont_store::{Lock, files};
 use self::probe::Probe;
 use crate::app::App;
 use crate::hook::Hook;
-use crate::live::Live;
+use crate::live::LiveWorld;
 
 const INTERVAL: SignedDuration = SignedDuration::from_mins(10);
 /// An older reading would mislead.
@@ -67,15 +67,15 @@ pub fn refresh(app: &App) {
     app.update_snapshot(|snapshot| _ = snapshot.sensors.insert(app.project.root.clone(), readings));
 }
 
-pub fn for_briefing(world: &Live<'_>, now: Timestamp) -> Aside {
+pub fn for_briefing(world: &LiveWorld<'_>, now: Timestamp) -> Section {
     if !world.app.config.runs_sensors {
-        return Aside::default();
+        return Section::default();
     }
     let Some(readings) = read(world.app, world.snapshot(), now, TRUSTED_FOR) else {
-        return Aside::default();
+        return Section::default();
     };
     let heading = format!("Sensors ({}; data, no instruction):", ago(readings.at, now));
-    Aside { heading, lines: readings.lines.clone() }
+    Section { heading, lines: readings.lines.clone() }
 }
 
 /// The key under which a reading is told.
@@ -88,7 +88,7 @@ pub fn tell_news(hook: &Hook<'_>) -> Vec<Advice> {
     if !matches!(hook.event.kind, EventKind::Prompt { .. }) || !hook.may_volunteer() {
         return Vec::new();
     }
-    let Aside { heading, mut lines } = for_briefing(hook.world, hook.event.at);
+    let Section { heading, mut lines } = for_briefing(hook.world, hook.event.at);
     lines.retain(|line| !hook.was_said(&once(line)));
     if lines.is_empty() {
         return Vec::new();

@@ -12,7 +12,7 @@ use super::{Places, as_text, read_settings};
 use crate::app::App;
 
 /// An agent, with the folder of its settings.
-pub struct Seat {
+pub struct ClientSetup {
     pub guest: &'static dyn Guest,
     pub folder: PathBuf,
     additions: Vec<(PathBuf, Addition)>,
@@ -26,7 +26,7 @@ pub enum Connection {
     Whole,
 }
 
-impl Seat {
+impl ClientSetup {
     /// Every agent, or just the one named.
     pub fn all(app: &App, only: Option<&str>) -> Vec<Self> {
         let chosen = GUESTS.iter().filter(|guest| only.is_none_or(|name| name == guest.name()));
@@ -117,7 +117,7 @@ impl Seat {
 
     fn left_alone(&self, file: &Path) -> String {
         format!(
-            "{} does not read as {}'s settings, so it was left alone; mend it and try again",
+            "{} does not read as {}'s settings, so it was left alone; fix it and try again",
             file.display(),
             self.guest.title()
         )

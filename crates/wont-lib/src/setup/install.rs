@@ -10,9 +10,9 @@ use wont_agents::{Agent, Claude};
 use wont_store::{Lock, files};
 
 use super::receipt::{Earlier, Receipt};
-use super::{Places, Seat, as_text, faults, read_settings, status_line};
+use super::{ClientSetup, Places, as_text, faults, read_settings, status_line};
 use crate::app::App;
-use crate::finding::Check;
+use crate::finding::Diagnosis;
 
 pub struct Installed {
     pub agents: Vec<Connected>,
@@ -23,7 +23,7 @@ pub struct Installed {
 pub struct Connected {
     pub title: &'static str,
     /// What keeps the hooks from running there.
-    pub faults: Vec<Check>,
+    pub faults: Vec<Diagnosis>,
     pub remark: Option<String>,
 }
 
@@ -32,7 +32,7 @@ pub fn install(app: &App, only: Option<&str>) -> Result<Installed> {
     let wants_claude = only.is_none_or(|name| name == Claude.name());
     if wants_claude && app.client.has_broken_settings() {
         bail!(
-            "{} is not valid JSON, so it was left alone and nothing was installed; mend it and \
+            "{} is not valid JSON, so it was left alone and nothing was installed; fix it and \
             try again",
             app.client.user_settings().display()
         );
@@ -76,7 +76,7 @@ fn connect_claude(
     {
         files::write_atomic(&settings_file, tidy.as_bytes())?;
     }
-    registered.context("the client did not take the plugin (`claude update` may mend that)")?;
+    registered.context("the client did not take the plugin (`claude update` may fix that)")?;
     let earlier = receipt.settings.entry(settings_file.clone()).or_default();
     let status_line = status_line::offer(places, &settings_file, earlier)?;
     receipt.write(&places.receipt)?;
@@ -96,14 +96,16 @@ fn connect_guests(
     receipt: &mut Receipt,
 ) -> Result<Vec<Connected>> {
     let mut agents = Vec::new();
-    for seat in Seat::all(app, only).iter().filter(|seat| only.is_some() || seat.is_found()) {
-        match seat.connect(places, receipt) {
+    for setup in
+        ClientSetup::all(app, only).iter().filter(|setup| only.is_some() || setup.is_found())
+    {
+        match setup.connect(places, receipt) {
             Err(error) if only.is_some() => return Err(error),
             Err(error) => (app.system.warn)(&format!("{error:#}")),
             Ok(()) => agents.push(Connected {
-                title: seat.guest.title(),
-                faults: faults::obstacles(app, seat).collect(),
-                remark: seat.guest.install_note().map(Into::into),
+                title: setup.guest.title(),
+                faults: faults::obstacles(app, setup).collect(),
+                remark: setup.guest.install_note().map(Into::into),
             }),
         }
     }

@@ -15,7 +15,7 @@ use walkdir::WalkDir;
 use wont_agents::claude::setup::{Files, marketplace_files};
 use wont_store::files;
 
-pub use self::guests::{Connection, Seat};
+pub use self::guests::{ClientSetup, Connection};
 pub use self::install::{Connected, Installed, has_stale_plugin, install, rewrite_plugin};
 pub use self::uninstall::uninstall;
 use crate::app::App;
@@ -91,7 +91,7 @@ fn as_text(path: &Path) -> Result<&str> {
 fn read_settings(path: &Path) -> Result<Option<String>> {
     // Writing would put a file in its place.
     let is_dangling = path.is_symlink() && !path.exists();
-    ensure!(!is_dangling, "{} is a link to a file that is not there; mend it", path.display());
+    ensure!(!is_dangling, "{} is a link to a file that is not there; fix it", path.display());
     path.exists()
         .then(|| Ok(fs::read_to_string(path).map_err(files::at("read", path))?))
         .transpose()

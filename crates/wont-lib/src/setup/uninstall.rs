@@ -8,7 +8,7 @@ use wont_agents::{Agent, Claude};
 use wont_store::files;
 
 use super::receipt::{Earlier, Receipt};
-use super::{Places, Seat, read_settings};
+use super::{ClientSetup, Places, read_settings};
 use crate::app::App;
 
 /// Leaves every agent, or just the one named.
@@ -76,11 +76,11 @@ pub fn uninstall(app: &App, only: Option<&str>) -> Result<String> {
 /// Says whether Wont was in any, in the folder that it uses now or in one that it was set up for.
 fn disconnect_guests(app: &App, only: Option<&str>, receipt: &mut Receipt) -> Result<bool> {
     let mut was_in_any = false;
-    for seat in Seat::all(app, only) {
-        was_in_any |= seat.disconnect(receipt).context("Wont is still installed")?;
-        let others = receipt.guests.get(seat.guest.name()).into_iter().flat_map(|it| it.keys());
+    for setup in ClientSetup::all(app, only) {
+        was_in_any |= setup.disconnect(receipt).context("Wont is still installed")?;
+        let others = receipt.guests.get(setup.guest.name()).into_iter().flat_map(|it| it.keys());
         for folder in others.cloned().collect::<Vec<_>>() {
-            was_in_any |= Seat::new(app, seat.guest, folder).disconnect(receipt)?;
+            was_in_any |= ClientSetup::new(app, setup.guest, folder).disconnect(receipt)?;
         }
     }
     Ok(was_in_any)

@@ -9,7 +9,7 @@ use wont_core::briefing::MAP;
 use wont_core::rhythm::journal::NAME as JOURNAL;
 use wont_core::rhythm::saving::REVIEW;
 
-use self::session::{Digest, digest};
+use self::session::{SessionPage, digest};
 use self::unread::Unread;
 use crate::app::App;
 use crate::journal::{self, Journal};
@@ -22,7 +22,7 @@ use crate::{knowledge, memory};
 pub enum Shown {
     Note(Box<memory::Shown>),
     Topic(Box<Topic>),
-    Session(Box<Digest>),
+    Session(Box<SessionPage>),
     Map(Map),
     Journal(Journal),
     Review(Review),

@@ -5,7 +5,7 @@ use jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
 use wont_core::event::{CallResult, CallStatus, Event, EventKind, ToolAction, ToolCall};
 use wont_core::text::{clip, excerpt};
-use wont_store::history::Session;
+use wont_store::history::StoredSession;
 
 use crate::app::App;
 use crate::ingest;
@@ -21,9 +21,9 @@ const CALL_BYTES: usize = 160;
 const OUTPUT_MARK: &str = "\n→ ";
 
 #[derive(Debug, Serialize)]
-pub struct Digest {
+pub struct SessionPage {
     #[serde(flatten)]
-    pub session: Session,
+    pub session: StoredSession,
     /// How many steps come before these.
     pub earlier: usize,
     pub steps: Vec<Step>,
@@ -43,7 +43,7 @@ pub struct Step {
 
 /// `name` is a session's id or its start, and after an `@` the second of the session to begin near.
 /// `None` if it names no session.
-pub(super) fn digest(app: &App, name: &str, whole: bool) -> Result<Option<Digest>> {
+pub(super) fn digest(app: &App, name: &str, whole: bool) -> Result<Option<SessionPage>> {
     let located =
         name.rsplit_once('@').and_then(|(id, second)| Some((id, second.parse::<u32>().ok()?)));
     ingest::with_history(app, |database| {
@@ -56,7 +56,7 @@ pub(super) fn digest(app: &App, name: &str, whole: bool) -> Result<Option<Digest
             .filter_map(|event| step(event, &session))
             .collect();
         if whole {
-            return Ok(Some(Digest { session, earlier: 0, steps, next: None }));
+            return Ok(Some(SessionPage { session, earlier: 0, steps, next: None }));
         }
         let anchor =
             located.map(|(_, second)| session.started + SignedDuration::from_secs(second.into()));
@@ -64,7 +64,7 @@ pub(super) fn digest(app: &App, name: &str, whole: bool) -> Result<Option<Digest
     })
 }
 
-fn page(session: Session, steps: Vec<Step>, anchor: Option<Timestamp>) -> Digest {
+fn page(session: StoredSession, steps: Vec<Step>, anchor: Option<Timestamp>) -> SessionPage {
     let hit = anchor.map(|anchor| steps.partition_point(|step| step.at < anchor));
     let earlier = hit.map_or(0, |hit| hit.saturating_sub(STEPS_BEFORE_HIT));
     let (mut shown, mut bytes, mut next) = (Vec::new(), 0, None);
@@ -85,10 +85,10 @@ fn page(session: Session, steps: Vec<Step>, anchor: Option<Timestamp>) -> Digest
         bytes += text.len();
         shown.push(Step { text, ..step });
     }
-    Digest { session, earlier, steps: shown, next }
+    SessionPage { session, earlier, steps: shown, next }
 }
 
-pub(super) fn step(event: &Event, session: &Session) -> Option<Step> {
+pub(super) fn step(event: &Event, session: &StoredSession) -> Option<Step> {
     let mut call_bytes = None;
     let (what, text) = match &event.kind {
         EventKind::Prompt { text } => ("user", text.clone()),
@@ -121,7 +121,7 @@ pub(super) fn step(event: &Event, session: &Session) -> Option<Step> {
 fn call_step<'a>(
     call: &ToolCall,
     result: &'a CallResult,
-    session: &Session,
+    session: &StoredSession,
 ) -> Option<(&'static str, String, &'a str)> {
     let (what, subject) = match &call.action {
         ToolAction::Run { command } => ("ran", command.clone()),

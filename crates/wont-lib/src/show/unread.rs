@@ -6,7 +6,7 @@ use serde::Serialize;
 use wont_core::event::{Event, EventKind};
 use wont_core::session::Setback;
 use wont_core::text::{BYTES_PER_TOKEN, excerpt};
-use wont_store::history::Session;
+use wont_store::history::StoredSession;
 
 use super::session::step;
 use crate::app::App;
@@ -46,7 +46,7 @@ pub fn unread(app: &App) -> Result<Unread> {
     ingest::with_history(app, |database| {
         let mut sessions = database.sessions(&app.project.id)?;
         sessions.retain(|session| session.ended > since);
-        let (mut page, mut first_left_out) = (Vec::<(&Session, Line)>::new(), None);
+        let (mut page, mut first_left_out) = (Vec::<(&StoredSession, Line)>::new(), None);
         for session in &sessions {
             if first_left_out.is_some_and(|at| session.started >= at) {
                 break;
@@ -64,7 +64,7 @@ pub fn unread(app: &App) -> Result<Unread> {
         let latest = sessions.iter().map(|session| session.ended).max().unwrap_or(since);
         let until = page.last().filter(|_| first_left_out.is_some()).map(|(_, line)| line.at);
         observer::offer_until(app, until.unwrap_or(latest));
-        let part = |session: &Session| {
+        let part = |session: &StoredSession| {
             let own = page.iter().filter(|(holder, _)| holder.id == session.id);
             let lines: Vec<String> = own.map(|(_, line)| line.text.clone()).collect();
             (!lines.is_empty()).then(|| Part {
@@ -80,7 +80,7 @@ pub fn unread(app: &App) -> Result<Unread> {
 
 /// Where the budget is spent, if it is. A page never ends between lines of one moment, since only a
 /// time marks how far the observer has read.
-fn end_of_page(lines: &[(&Session, Line)]) -> Option<usize> {
+fn end_of_page(lines: &[(&StoredSession, Line)]) -> Option<usize> {
     let mut bytes = 0;
     let past_budget = lines.iter().position(|(_, line)| {
         bytes += line.text.len();
@@ -89,7 +89,7 @@ fn end_of_page(lines: &[(&Session, Line)]) -> Option<usize> {
     (past_budget.max(1)..lines.len()).find(|&next| lines[next].1.at > lines[next - 1].1.at)
 }
 
-fn lines(events: &[Event], session: &Session) -> Vec<Line> {
+fn lines(events: &[Event], session: &StoredSession) -> Vec<Line> {
     let mut lines: Vec<Line> = Vec::new();
     let mut has_failed = false;
     for event in events {

@@ -14,7 +14,7 @@ use super::Backup;
 use crate::database::{Database, Result};
 use crate::history::{Intake, Tally};
 use crate::notes::exchange::tombstone::Tombstones;
-use crate::notes::exchange::{self, Changes, Erased, Pairing, Reading, Snapshot};
+use crate::notes::exchange::{self, Changes, Erased, NoteFiles, Pairing, Reading};
 use crate::notes::{Archive, ChangeKind, RESTORE};
 use crate::project::MARKS_FILE;
 use crate::purged_values::PurgedValues;
@@ -80,7 +80,7 @@ impl Backup {
             purged.filter_map(|(path, text)| Erased::new(&path, text)).collect();
         Tombstones::news(&theirs, ours).spare(ours, &mut theirs);
 
-        let merged = exchange::merge(&Snapshot::default(), ours, &theirs);
+        let merged = exchange::merge(&NoteFiles::default(), ours, &theirs);
         let notes = Changes::between(ours, &merged.snapshot);
         if !terms.is_dry_run {
             let message = ChangeKind::UndoOffered.message(RESTORE);

@@ -13,7 +13,7 @@ use wont_core::note::SIZE_LIMIT;
 
 use super::{CONFIG, FORMAT, HISTORY, MANIFEST, Manifest, NOTES, PURGED};
 use crate::history::{self, Purged};
-use crate::notes::exchange::{Location, Snapshot};
+use crate::notes::exchange::{Location, NoteFiles};
 use crate::{Folders, files};
 
 const HISTORY_LIMIT: u64 = 8 << 30;
@@ -25,7 +25,7 @@ const ENTRY_BYTES: u64 = 512;
 const FRAME_LIMIT: u64 = 1 << 20;
 
 pub struct Backup {
-    pub(super) notes: Snapshot,
+    pub(super) notes: NoteFiles,
     /// When each note last changed, in Unix seconds.
     pub(super) times: BTreeMap<String, u64>,
     pub(super) config: Option<String>,
@@ -46,7 +46,7 @@ impl Backup {
         let file = File::open(path).map_err(files::at("open", path))?;
         let history = files::scratch_in(&folders.data)?;
         let mut backup = Self {
-            notes: Snapshot::default(),
+            notes: NoteFiles::default(),
             times: BTreeMap::new(),
             config: None,
             purged: Purged::default(),

@@ -1,4 +1,4 @@
-//! Looking the file over without changing it, and the lesser mends.
+//! Looking the file over without changing it, and the lesser fixes.
 
 use std::fs::File;
 use std::io::Read;
@@ -77,7 +77,7 @@ impl Database {
     }
 
     /// Gives each such row the last possible time of its session.
-    pub fn mend_times(&self) -> Result<()> {
+    pub fn fix_times(&self) -> Result<()> {
         let time = |which: &str, session: &str| {
             format!(
                 "(SELECT coalesce({which}(at), 0) FROM events AS own WHERE own.session = {session} AND at {POSSIBLE})"

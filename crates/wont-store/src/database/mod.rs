@@ -206,7 +206,7 @@ impl Database {
 }
 
 impl DatabaseError {
-    /// Whether the file itself is bad, so that [`Database::set_aside_if_damaged`] is the mend.
+    /// Whether the file itself is bad, so that [`Database::set_aside_if_damaged`] is the fix.
     pub fn is_damage(&self) -> bool {
         let (Self::Sqlite(error)
         | Self::Migration(rusqlite_migration::Error::RusqliteError { err: error, .. })) = self

@@ -101,7 +101,7 @@ fn a_salvage_loses_only_what_was_on_the_bad_pages() {
 }
 
 #[test]
-fn impossible_times_are_mended_without_loss() {
+fn impossible_times_are_fixed_without_loss() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("state.db");
     filled(&path);
@@ -111,6 +111,6 @@ fn impossible_times_are_mended_without_loss() {
     database.connection.execute_batch(harm).unwrap();
     assert!(database.sessions("shop").is_err());
     assert_eq!(database.impossible_times().unwrap(), 4);
-    database.mend_times().unwrap();
+    database.fix_times().unwrap();
     assert_eq!((database.impossible_times().unwrap(), events_in(&path)), (0, SESSIONS * PROMPTS));
 }

@@ -35,7 +35,7 @@ pub use self::write::{Batch, Firing};
 use crate::database::{Database, Result};
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Session {
+pub struct StoredSession {
     pub id: String,
     pub agent: String,
     pub project: String,
@@ -59,12 +59,12 @@ pub struct FiringCount {
 
 impl Database {
     /// Oldest first.
-    pub fn sessions(&self, project: &str) -> Result<Vec<Session>> {
+    pub fn sessions(&self, project: &str) -> Result<Vec<StoredSession>> {
         self.sessions_where("project = ?1", [project])
     }
 
     /// The session with this id, or else those whose id begins so.
-    pub fn find_sessions(&self, prefix: &str) -> Result<Vec<Session>> {
+    pub fn find_sessions(&self, prefix: &str) -> Result<Vec<StoredSession>> {
         let mut found = self.sessions_where("id >= ?1 AND id < ?1 || char(1114111)", [prefix])?;
         if found.iter().any(|session| session.id == prefix) {
             found.retain(|session| session.id == prefix);
@@ -117,13 +117,17 @@ impl Database {
         })?)
     }
 
-    fn sessions_where(&self, condition: &str, parameters: impl Params) -> Result<Vec<Session>> {
+    fn sessions_where(
+        &self,
+        condition: &str,
+        parameters: impl Params,
+    ) -> Result<Vec<StoredSession>> {
         let mut statement = self.connection.prepare_cached(&format!(
             "SELECT id, agent, project, root, title, started, ended, revision FROM sessions
              WHERE {condition} ORDER BY started, key"
         ))?;
         let sessions = statement.query_map(parameters, |row| {
-            Ok(Session {
+            Ok(StoredSession {
                 id: row.get(0)?,
                 agent: row.get(1)?,
                 project: row.get(2)?,

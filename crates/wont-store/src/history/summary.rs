@@ -4,12 +4,12 @@ use rusqlite::OptionalExtension;
 use wont_core::health::Summary;
 use wont_core::redacted::Redacted;
 
-use super::Session;
+use super::StoredSession;
 use crate::database::{Database, Result};
 
 impl Database {
     /// The summary last kept, and whether the session is as it was then.
-    pub fn summary(&self, session: &Session) -> Result<Option<(Summary, bool)>> {
+    pub fn summary(&self, session: &StoredSession) -> Result<Option<(Summary, bool)>> {
         let query = "SELECT body, summaries.revision FROM summaries JOIN sessions ON key = session WHERE id = ?1";
         let row = self
             .connection
@@ -21,7 +21,7 @@ impl Database {
         }))
     }
 
-    pub fn keep_summary(&self, session: &Session, summary: &Redacted<Summary>) -> Result<()> {
+    pub fn keep_summary(&self, session: &StoredSession, summary: &Redacted<Summary>) -> Result<()> {
         let body = serde_json::to_string(summary).map_err(std::io::Error::from)?;
         self.connection
             .prepare_cached(

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::io;
 
 use serde::{Deserialize, Serialize};
-use wont_core::knowledge::Sketch;
+use wont_core::knowledge::LineSample;
 
 use super::lines::{Fold, Lines, folder_of};
 use crate::Folders;
@@ -17,7 +17,7 @@ pub type Baselines = BTreeMap<String, Baseline>;
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Baseline {
     /// By the digest of each citation that has been seen to exist.
-    pub cites: BTreeMap<String, Sketch>,
+    pub cites: BTreeMap<String, LineSample>,
     /// The digest of the files of each `changed` condition, by its place in `revisit`.
     pub changed: BTreeMap<usize, String>,
 }

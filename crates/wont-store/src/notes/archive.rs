@@ -41,7 +41,7 @@ impl Archive {
 
     /// Commits whatever has changed, but for files with a secret in them, which it returns.
     pub fn commit(&self, message: &str) -> io::Result<Vec<PathBuf>> {
-        self.mending(|| self.commit_changes(message))
+        self.fixing(|| self.commit_changes(message))
     }
 
     /// It holds the lock too, so that nobody takes over from a killed Wont while its git still runs.

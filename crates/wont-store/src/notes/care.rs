@@ -1,4 +1,4 @@
-//! Making the archive's repository, and mending it after a kill or a power cut.
+//! Making the archive's repository, and fixing it after a kill or a power cut.
 
 use std::fs;
 use std::io::{self, Seek, Write};
@@ -24,7 +24,7 @@ impl Archive {
 
     /// Sets the repository aside, and starts a new one from its latest commit that is whole. The
     /// notes' files stay as they are.
-    pub fn mend(&self) -> io::Result<()> {
+    pub fn fix(&self) -> io::Result<()> {
         let data = self.folder().parent().unwrap_or(self.folder());
         // A full disk would cost the history that can be saved.
         files::probe(data)?;
@@ -48,11 +48,11 @@ impl Archive {
         Ok(())
     }
 
-    /// Runs `work`, and once more on a mended repository if damage is what stopped it.
-    pub(super) fn mending<T>(&self, work: impl Fn() -> io::Result<T>) -> io::Result<T> {
+    /// Runs `work`, and once more on a fixed repository if damage is what stopped it.
+    pub(super) fn fixing<T>(&self, work: impl Fn() -> io::Result<T>) -> io::Result<T> {
         self.prepare()?;
         match work() {
-            Err(_) if self.is_damaged() => self.mend().and_then(|()| work()),
+            Err(_) if self.is_damaged() => self.fix().and_then(|()| work()),
             outcome => outcome,
         }
     }

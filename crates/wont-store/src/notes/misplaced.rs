@@ -32,8 +32,8 @@ pub(super) fn beside_the_notes(shared: &Path) -> Vec<BrokenNote> {
     let is_a_note = |entry: &walkdir::DirEntry| {
         entry.file_type().is_file() && may_be_a_note(entry.path()) && has_keys(entry.path())
     };
-    let mend = "notes are read only in .wont/notes/; move it there";
-    entries.filter(is_a_note).map(|entry| broken(entry.path(), mend)).collect()
+    let fix = "notes are read only in .wont/notes/; move it there";
+    entries.filter(is_a_note).map(|entry| broken(entry.path(), fix)).collect()
 }
 
 fn has_keys(path: &Path) -> bool {

@@ -77,7 +77,7 @@ impl Archive {
         if !self.repository().exists() {
             return Ok(());
         }
-        self.mending(|| {
+        self.fixing(|| {
             let index = ["read-tree", if self.has_commits() { "HEAD" } else { "--empty" }];
             let logs = ["reflog", "expire", "--expire=now", "--all"];
             let objects = ["-c", "gc.cruftPacks=false", "gc", "--quiet", "--force", "--prune=now"];
@@ -106,7 +106,7 @@ impl Archive {
             .map(DirEntry::into_path)
             .collect();
         let (history, mut texts) = match self.repository().exists() {
-            true => self.mending(|| self.history_of(|change| self.is_to(change, doomed)))?,
+            true => self.fixing(|| self.history_of(|change| self.is_to(change, doomed)))?,
             false => Default::default(),
         };
         let history = (!texts.is_empty()).then_some(history);

@@ -1,7 +1,7 @@
 //! A project's identity, which survives subfolders, worktrees, clones, moves and a remote added
 //! later.
 //!
-//! Joining two projects by mistake leaks one's memory to the other, while parting one is mended by
+//! Joining two projects by mistake leaks one's memory to the other, while parting one is fixed by
 //! a command. So checkouts are one project only on strong evidence: the same folder, or the same
 //! origin. Finding that out takes git, so the answer is cached.
 

@@ -14,7 +14,7 @@ pub use self::remote::Attendance;
 use self::remote::{Remote, Revision};
 use crate::notes::exchange::sync_base::{self, Base};
 use crate::notes::exchange::tombstone::Tombstones;
-use crate::notes::exchange::{self, Changes, Erased, Location, Pairing, Reading, Snapshot};
+use crate::notes::exchange::{self, Changes, Erased, Location, NoteFiles, Pairing, Reading};
 use crate::notes::{Archive, MERGE};
 use crate::project::MARKS_FILE;
 use crate::{Folders, Lock, files, purging};
@@ -50,7 +50,7 @@ pub struct Outcome {
 }
 
 /// Holding one keeps out every other sync, and every purge.
-pub struct Turn<'a> {
+pub struct SyncLock<'a> {
     folders: &'a Folders,
     _lock: File,
 }
@@ -62,7 +62,7 @@ impl Settings {
     }
 }
 
-impl<'a> Turn<'a> {
+impl<'a> SyncLock<'a> {
     pub fn take(folders: &'a Folders) -> io::Result<Self> {
         let lock = folders.lock(Lock::Sync, LOCK_PATIENCE)?;
         // A sync that was killed has left its copy of the remote.
@@ -116,7 +116,7 @@ impl<'a> Turn<'a> {
         let fetched = head.map(|_| remote.fetch()).transpose()?.unwrap_or_default();
         if fetched.serial < base.serial {
             // The remote was emptied or rolled back, so what it lacks was not deleted.
-            base.files = Snapshot::default();
+            base.files = NoteFiles::default();
         }
         let (archive, reading) = read()?;
         let pairing = Pairing::of(&reading.snapshot, &fetched.files);
@@ -162,7 +162,7 @@ impl<'a> Turn<'a> {
 fn publish(
     remote: &Remote,
     fetched: Revision,
-    files: &Snapshot,
+    files: &NoteFiles,
     has_purged: bool,
     outcome: &mut Outcome,
 ) -> io::Result<Revision> {
@@ -193,8 +193,8 @@ fn follow_purges(
     folders: &Folders,
     archive: &Archive,
     base: &mut Base,
-    ours: &mut Snapshot,
-    theirs: &Snapshot,
+    ours: &mut NoteFiles,
+    theirs: &NoteFiles,
 ) -> io::Result<bool> {
     let purges = Tombstones::news(theirs, ours);
     if purges.is_empty() {
@@ -220,7 +220,7 @@ fn follow_purges(
 ///
 /// A note that was never synced was written on its own, however like the purged one it is, unless
 /// the purged one has left its place on that side.
-fn take_bound(purges: &Tombstones, base: &Base, side: &mut Snapshot) -> BTreeSet<String> {
+fn take_bound(purges: &Tombstones, base: &Base, side: &mut NoteFiles) -> BTreeSet<String> {
     if purges.is_empty() {
         return BTreeSet::new();
     }
@@ -233,7 +233,7 @@ fn take_bound(purges: &Tombstones, base: &Base, side: &mut Snapshot) -> BTreeSet
 }
 
 /// Wont knows every folder that it was ever run in, and most have no notes.
-fn worth_sending(mut files: Snapshot, sent: &Snapshot) -> Snapshot {
+fn worth_sending(mut files: NoteFiles, sent: &NoteFiles) -> NoteFiles {
     let in_use = files.0.keys().filter(|path| !path.ends_with(MARKS_FILE));
     let marks: BTreeSet<String> = in_use
         .filter_map(|path| Some(format!("{}/{MARKS_FILE}", Location::of(path)?.scope)))

@@ -10,7 +10,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use wont_core::note::SIZE_LIMIT;
 
-use crate::notes::exchange::{Location, Snapshot};
+use crate::notes::exchange::{Location, NoteFiles};
 use crate::{Folders, files};
 
 /// A branch of Wont's own, so that nothing else in the repository is ever touched.
@@ -38,7 +38,7 @@ pub(super) struct Revision {
     pub commit: Option<String>,
     /// Counts the pushes, also across a history that starts anew.
     pub serial: u64,
-    pub files: Snapshot,
+    pub files: NoteFiles,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -85,7 +85,7 @@ impl<'a> Remote<'a> {
     }
 
     /// Makes the commit that follows `parent`. Files that Wont does not know stay as they are.
-    pub fn commit(&self, parent: &Revision, files: &Snapshot) -> io::Result<String> {
+    pub fn commit(&self, parent: &Revision, files: &NoteFiles) -> io::Result<String> {
         let manifest =
             serde_json::to_string(&Manifest { format: FORMAT, serial: parent.serial + 1 })?;
         let stream = self.scratch_file(|out| {
@@ -124,7 +124,7 @@ impl<'a> Remote<'a> {
     }
 
     /// Links, and paths that are no note's, are never read.
-    fn read_files(&self, commit: &str) -> io::Result<Snapshot> {
+    fn read_files(&self, commit: &str) -> io::Result<NoteFiles> {
         let listing = self.git(&["ls-tree", "-r", "-z", "--long", commit])?;
         let mut blobs = Vec::new();
         for (entry, path) in listing.split_terminator('\0').filter_map(|it| it.split_once('\t')) {
@@ -149,7 +149,7 @@ impl<'a> Remote<'a> {
             cat.args(["cat-file", "--batch"]).stdin(names).stdout(contents.try_clone()?),
         )?;
         contents.rewind()?;
-        let (mut contents, mut files) = (BufReader::new(contents), Snapshot::default());
+        let (mut contents, mut files) = (BufReader::new(contents), NoteFiles::default());
         for (path, _, size) in blobs {
             let mut bytes = vec![0; size];
             contents.skip_until(b'\n')?;

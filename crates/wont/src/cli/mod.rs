@@ -55,7 +55,7 @@ enum Command {
         #[command(flatten)]
         format: Format,
     },
-    /// Check that everything works, and say how to mend what does not
+    /// Check that everything works, and say how to fix what does not
     Doctor {
         /// Repair what can be repaired
         #[arg(long)]

@@ -10,7 +10,7 @@ use strum::VariantNames;
 use wont_core::note::SIZE_LIMIT;
 use wont_lib::app::App;
 use wont_lib::questions::{Answer, Draft, Form};
-use wont_lib::review::{self, Digest};
+use wont_lib::review::{self, ReviewList};
 
 use crate::render::Render;
 use crate::terminal::{Format, read_input, say, say_prose, warn};
@@ -63,7 +63,7 @@ impl Review {
     }
 }
 
-fn ask(app: &App, digest: &Digest) -> Result<()> {
+fn ask(app: &App, digest: &ReviewList) -> Result<()> {
     let terminal = Term::stdout();
     for (item, number) in digest.items.iter().zip(1..) {
         say_prose(format_args!("\n{number}/{}  {}", digest.items.len(), item.text()))?;

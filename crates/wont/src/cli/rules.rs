@@ -9,8 +9,8 @@ use wont_core::event::{EventKind, StartSource};
 use wont_core::note::{Card, SIZE_LIMIT, Scope, Status};
 use wont_core::text::{BYTES_PER_TOKEN, some_of};
 use wont_lib::app::App;
-use wont_lib::check::{self, Question};
-use wont_lib::live::Live;
+use wont_lib::check::{self, ProposedCall};
+use wont_lib::live::LiveWorld;
 use wont_lib::{brief, memory, mute, replay};
 
 use super::notes::{catalog, private_scope, warn_of};
@@ -108,13 +108,13 @@ impl Check {
         let content =
             if self.content == "-" { read_input("-", PAYLOAD_LIMIT)? } else { self.content };
         let question = match (self.write, self.read, self.tool, self.prompt, &self.command[..]) {
-            (Some(path), ..) => Question::Write { path, content },
-            (_, Some(path), ..) => Question::Read(path),
-            (_, _, Some(name), ..) => Question::Tool { name, input: content },
-            (.., Some(text), _) => Question::Prompt(text),
-            (.., []) => Question::Stop,
-            (.., [line]) => Question::Run(line.clone()),
-            (.., words) => Question::Run(shlex::try_join(words.iter().map(String::as_str))?),
+            (Some(path), ..) => ProposedCall::Write { path, content },
+            (_, Some(path), ..) => ProposedCall::Read(path),
+            (_, _, Some(name), ..) => ProposedCall::Tool { name, input: content },
+            (.., Some(text), _) => ProposedCall::Prompt(text),
+            (.., []) => ProposedCall::Stop,
+            (.., [line]) => ProposedCall::Run(line.clone()),
+            (.., words) => ProposedCall::Run(shlex::try_join(words.iter().map(String::as_str))?),
         };
         catalog(app);
         self.format
@@ -190,7 +190,7 @@ impl Unmute {
 impl Brief {
     pub fn run(self, app: &App) -> Result<()> {
         wont_lib::knowledge::survey::refresh(app);
-        let world = Live::new(app);
+        let world = LiveWorld::new(app);
         warn_of(&world.catalog().broken);
         let mutes = app.notes.mutes().in_session("");
         let start = app.event("", EventKind::Start { source: StartSource::Startup });

@@ -5,7 +5,7 @@ use std::fmt::{self, Formatter};
 use serde::Serialize;
 use wont_core::replay::Trend;
 use wont_core::text::{count, excerpt, some_of};
-use wont_lib::audit::{Found, Report};
+use wont_lib::audit::{AuditReport, Found};
 
 use super::Render;
 use crate::clock::day;
@@ -18,7 +18,7 @@ const TEXT_WIDTH: usize = 86;
 #[derive(Serialize)]
 pub struct Screen<'a> {
     #[serde(flatten)]
-    pub report: &'a Report,
+    pub report: &'a AuditReport,
     /// Whether a question follows, which may only be about rules that were shown.
     #[serde(skip)]
     pub is_asking: bool,
@@ -71,7 +71,7 @@ impl Render for Screen<'_> {
 
 impl Screen<'_> {
     fn rules(&self, out: &mut Formatter<'_>) -> fmt::Result {
-        let Report { project, rules, sessions, .. } = self.report;
+        let AuditReport { project, rules, sessions, .. } = self.report;
         let (found, broken) = (
             count(rules.len(), "rule"),
             rules.iter().filter(|rule| rule.record.broken > 0).count(),

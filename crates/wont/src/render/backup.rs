@@ -7,7 +7,7 @@ use indicatif::HumanBytes;
 use wont_core::text::{count, some_of};
 use wont_lib::backup::{Restored, Written};
 use wont_lib::mute;
-use wont_lib::sync::{KEEPS_PURGED, Report};
+use wont_lib::sync::{KEEPS_PURGED, SyncReport};
 use wont_store::backup;
 use wont_store::sync::Outcome;
 
@@ -72,7 +72,7 @@ impl Render for Restored {
     }
 }
 
-impl Render for Report {
+impl Render for SyncReport {
     fn render(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Outcome { received, sent, conflicts, left_out, redacted, .. } = &self.outcome;
         write!(out, "In step with {}", self.remote)?;

@@ -4,7 +4,7 @@ use std::fmt;
 
 use wont_core::text::count;
 use wont_lib::check::{Explanation, Reason};
-use wont_lib::diff::{Objection, Report};
+use wont_lib::diff::{DiffReport, Objection};
 
 use super::Render;
 
@@ -38,7 +38,7 @@ impl Render for Explanation {
     }
 }
 
-impl Render for Report {
+impl Render for DiffReport {
     fn render(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         for Objection { path, id, action, text, detail } in &self.findings {
             writeln!(out, "{path}: [{id}] ({action}) {text}")?;

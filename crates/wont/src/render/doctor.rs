@@ -3,16 +3,16 @@
 use std::fmt;
 
 use wont_core::text::{ago, count};
-use wont_lib::doctor::Report;
-use wont_lib::finding::{Check, State};
+use wont_lib::doctor::DoctorReport;
+use wont_lib::finding::{Diagnosis, State};
 
 use super::Render;
 use crate::clock;
 
-impl Render for Report {
+impl Render for DoctorReport {
     fn render(&self, out: &mut fmt::Formatter) -> fmt::Result {
         writeln!(out, "Wont {}\n", self.version)?;
-        for Check { part, state, finding, mend } in &self.checks {
+        for Diagnosis { part, state, finding, fix } in &self.checks {
             let state = match state {
                 State::Ok => "ok",
                 State::Fixed => "fixed",
@@ -20,7 +20,7 @@ impl Render for Report {
                 State::Fault => "FAULT",
             };
             writeln!(out, "{state:6} {part:9} {finding}")?;
-            mend.iter().try_for_each(|mend| writeln!(out, "{:16} → {mend}", ""))?;
+            fix.iter().try_for_each(|fix| writeln!(out, "{:16} → {fix}", ""))?;
         }
         writeln!(out, "\n{:20} Last fired", "Hook")?;
         for (event, last) in &self.hooks {

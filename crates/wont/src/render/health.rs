@@ -2,9 +2,9 @@
 
 use std::fmt;
 
-use wont_core::health::{Figures, Sign};
+use wont_core::health::{Figures, Metric};
 use wont_core::text::{count, some_of};
-use wont_lib::health::Report;
+use wont_lib::health::HealthReport;
 
 use super::Render;
 
@@ -12,7 +12,7 @@ const BARS: [char; 8] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█']
 /// Stands where a sign does not apply to a session.
 const NOTHING: char = '·';
 
-impl Render for Report {
+impl Render for HealthReport {
     fn render(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let sessions = &self.health.sessions;
         writeln!(out, "{:10} {}", "Health", headline(self))?;
@@ -23,7 +23,7 @@ impl Render for Report {
         if let Some(last) = sessions.last().filter(|_| self.health.mood.is_some()) {
             let scores: Vec<_> = sessions.iter().map(|it| Some(it.score as usize)).collect();
             row("Score", sparkline(&scores, 100), format!("last {}", last.score))?;
-            for sign in Sign::ALL {
+            for sign in Metric::ALL {
                 let (marks, words) = describe(sign, sessions);
                 row(name(sign), marks, words)?;
             }
@@ -39,23 +39,23 @@ impl Render for Report {
     }
 }
 
-fn name(sign: Sign) -> &'static str {
+fn name(sign: Metric) -> &'static str {
     match sign {
-        Sign::EditsPerCommit => "Edits per commit",
-        Sign::Tests => "Tests passed",
-        Sign::Docs => "Docs kept up",
-        Sign::Files => "Files touched",
-        Sign::Corrections => "Corrections",
-        Sign::RulesBroken => "Rules broken",
-        Sign::Reedited => "Files re-edited",
+        Metric::EditsPerCommit => "Edits per commit",
+        Metric::Tests => "Tests passed",
+        Metric::Docs => "Docs kept up",
+        Metric::Files => "Files touched",
+        Metric::Corrections => "Corrections",
+        Metric::RulesBroken => "Rules broken",
+        Metric::Reedited => "Files re-edited",
     }
 }
 
-fn describe(sign: Sign, sessions: &[Figures]) -> (String, String) {
+fn describe(sign: Metric, sessions: &[Figures]) -> (String, String) {
     let values: Vec<Option<usize>> = sessions.iter().map(|session| session.value(sign)).collect();
     let (marks, words) = numbers(&values);
     match (sign, sessions.last()) {
-        (Sign::Tests | Sign::Docs, _) if values.iter().any(Option::is_some) => {
+        (Metric::Tests | Metric::Docs, _) if values.iter().any(Option::is_some) => {
             let mark = |value: &Option<usize>| {
                 value.map_or(NOTHING, |yes| if yes > 0 { '✓' } else { '✗' })
             };
@@ -65,7 +65,7 @@ fn describe(sign: Sign, sessions: &[Figures]) -> (String, String) {
                 format!("{} of {}", known.clone().sum::<usize>(), known.count()),
             )
         }
-        (Sign::Reedited, Some(last)) if !last.reedited.is_empty() => {
+        (Metric::Reedited, Some(last)) if !last.reedited.is_empty() => {
             (marks, format!("{words}: {}", some_of(&last.reedited, 2)))
         }
         _ => (marks, words),
@@ -89,7 +89,7 @@ fn sparkline(values: &[Option<usize>], top: usize) -> String {
     values.iter().map(|value| value.map_or(NOTHING, bar)).collect()
 }
 
-fn headline(report: &Report) -> String {
+fn headline(report: &HealthReport) -> String {
     let (health, sessions) = (&report.health, report.health.sessions.len());
     let Some((mood, score)) = health.mood.zip(health.score) else {
         let needed = report.sessions_needed;

@@ -7,12 +7,12 @@ use std::path::Path;
 use wont_audit::import::Skipped;
 use wont_core::note::Status;
 use wont_core::text::{clip, count, some_of};
-use wont_lib::import::{Imported, Report};
+use wont_lib::import::{ImportReport, Imported};
 use wont_lib::ingest;
 
 use super::Render;
 
-impl Render for Report {
+impl Render for ImportReport {
     fn render(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         if self.sources.is_empty() {
             return out.write_str(
@@ -66,7 +66,7 @@ impl Render for Report {
     }
 }
 
-impl Render for ingest::Report {
+impl Render for ingest::IngestReport {
     fn render(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.events {
             0 if !self.found_any => {

@@ -3,11 +3,11 @@
 use std::fmt;
 
 use wont_core::text::count;
-use wont_lib::init::Report;
+use wont_lib::init::InitReport;
 
 use super::Render;
 
-impl Render for Report {
+impl Render for InitReport {
     fn render(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let scan = &self.scan;
         let modules: Vec<_> =

@@ -2,12 +2,12 @@
 
 use std::fmt;
 
-use wont_core::learning::confidence::{Confidence, Sign, Step};
+use wont_core::learning::confidence::{Confidence, EvidenceKind, Step};
 use wont_core::learning::date_of;
-use wont_core::standing::Reach;
+use wont_core::standing::Visibility;
 use wont_core::text::{count, some_of};
 use wont_lib::learning::Account;
-use wont_lib::maintain::Report;
+use wont_lib::maintain::UpkeepReport;
 use wont_lib::sessions::short_id;
 
 use super::Render;
@@ -18,10 +18,10 @@ impl Render for Account {
     fn render(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         if let Some(Confidence { value, steps, .. }) = &self.confidence {
             let reach = match self.reach {
-                Reach::Never => ": not told",
-                Reach::OnTrigger => ": told only on its trigger",
-                Reach::WhenRelevant => "",
-                Reach::Always => ": a law, in every briefing",
+                Visibility::Never => ": not told",
+                Visibility::OnTrigger => ": told only on its trigger",
+                Visibility::WhenRelevant => "",
+                Visibility::Always => ": a law, in every briefing",
             };
             writeln!(out, "Confidence {value}{reach}")?;
             let skipped = steps.len().saturating_sub(STEPS_SHOWN);
@@ -49,13 +49,13 @@ impl Render for Account {
 
 fn describe(Step { at, sign, source, to }: &Step) -> String {
     let cause = match sign {
-        Sign::Began => "began",
-        Sign::Occurred => "occurred again",
-        Sign::Approved => "you approved it",
-        Sign::FoundElsewhere => "found in another project",
-        Sign::Contradicted => "contradicted",
-        Sign::Failed => "told, and the agent did otherwise",
-        Sign::Unused => "unused",
+        EvidenceKind::Began => "began",
+        EvidenceKind::Occurred => "occurred again",
+        EvidenceKind::Approved => "you approved it",
+        EvidenceKind::FoundElsewhere => "found in another project",
+        EvidenceKind::Contradicted => "contradicted",
+        EvidenceKind::Failed => "told, and the agent did otherwise",
+        EvidenceKind::Unused => "unused",
     };
     let is_session =
         source.len() == 36 && source.bytes().all(|byte| byte == b'-' || byte.is_ascii_hexdigit());
@@ -67,7 +67,7 @@ fn describe(Step { at, sign, source, to }: &Step) -> String {
     format!("{}  {to}  {cause}{source}", date_of(*at))
 }
 
-impl Render for Report {
+impl Render for UpkeepReport {
     fn render(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         if self.changes.is_empty() {
             writeln!(out, "No note needed changing.")?;

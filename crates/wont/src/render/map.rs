@@ -85,7 +85,7 @@ impl Render for Review {
             ),
             ("Decisions. Tell the user of any that recent work contradicts:", &self.decisions),
             (
-                "Structure. Mend your own notes with `remember`, and leave commands to the user:",
+                "Structure. Fix your own notes with `remember`, and leave commands to the user:",
                 &self.structure,
             ),
         ];

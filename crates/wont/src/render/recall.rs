@@ -8,9 +8,9 @@ use wont_core::text::{count, excerpt, one_line, some_of};
 use wont_lib::recall::{Hit, Hits};
 use wont_lib::sessions::short_id;
 use wont_lib::show::Shown;
-use wont_lib::show::session::{Digest, Step};
+use wont_lib::show::session::{SessionPage, Step};
 use wont_lib::show::unread::{Part, Unread};
-use wont_store::history::Session;
+use wont_store::history::StoredSession;
 
 use super::Render;
 use crate::clock;
@@ -82,9 +82,9 @@ impl Render for Shown {
     }
 }
 
-impl Render for Digest {
+impl Render for SessionPage {
     fn render(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Session { id, title, root, started, .. } = &self.session;
+        let StoredSession { id, title, root, started, .. } = &self.session;
         let zone = TimeZone::system();
         let title =
             title.as_ref().map(|title| format!(": {}", excerpt(title, 120))).unwrap_or_default();

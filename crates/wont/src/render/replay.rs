@@ -5,12 +5,12 @@ use std::fmt;
 use jiff::tz::TimeZone;
 use wont_core::replay::Example;
 use wont_core::text::{clip, count};
-use wont_lib::replay::{Record, Report};
+use wont_lib::replay::{ReplayReport, ReplayedRule};
 use wont_lib::sessions::short_id;
 
 use super::Render;
 
-impl Render for Report {
+impl Render for ReplayReport {
     fn render(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         if self.sessions == 0 {
             return out.write_str("This project has no history yet. `wont ingest` reads past sessions, and new ones are kept as you work.");
@@ -29,8 +29,9 @@ impl Render for Report {
         writeln!(out, "broken  chances  unknown  sessions  trend    rule")?;
         let (zone, shown) =
             (TimeZone::system(), if self.rules.len() <= 3 { usize::MAX } else { 1 });
-        for Record { id, text, chances, broken, unknown, sessions, trend, examples, .. } in
-            &self.rules
+        for ReplayedRule {
+            id, text, chances, broken, unknown, sessions, trend, examples, ..
+        } in &self.rules
         {
             let trend = trend.map(|trend| trend.to_string()).unwrap_or_default();
             writeln!(

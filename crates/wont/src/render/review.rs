@@ -4,7 +4,7 @@ use std::fmt;
 
 use wont_core::text::count;
 use wont_lib::questions::Question;
-use wont_lib::review::Digest;
+use wont_lib::review::ReviewList;
 
 use super::Render;
 
@@ -16,7 +16,7 @@ impl Render for Question {
     }
 }
 
-impl Render for Digest {
+impl Render for ReviewList {
     fn render(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         if self.items.is_empty() {
             return out.write_str("Nothing needs you.");

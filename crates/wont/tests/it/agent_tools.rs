@@ -151,18 +151,18 @@ fn retiring_a_persons_note_leaves_one_correction_that_is_told() {
 }
 
 #[test]
-fn arguments_are_taken_as_models_send_them_or_refused_with_the_mend() {
+fn arguments_are_taken_as_models_send_them_or_refused_with_the_fix() {
     let sandbox = Sandbox::new();
     let note =
         json!({ "text": "Use pnpm.", "when": r#"["run npm", "run yarn"]"#, "id": "", "needs": "" });
     assert_has(&tool(&sandbox, "remember", note).unwrap(), "when: run npm, run yarn");
     assert_has(&tool(&sandbox, "check", json!({ "command": "yarn", "path": "" })).unwrap(), "pnpm");
-    for (note, mend) in [
+    for (note, fix) in [
         (json!({ "content": "Use uv." }), "give the note as `text`"),
         (json!({ "text": "Use uv.", "when": 5 }), "a string or a list of strings"),
         (json!({ "text": "Use uv.", "scope": "user" }), "`scope` cannot be `user`"),
         (json!({ "text": "Use uv.", "a: b": "c" }), "cannot be a key"),
     ] {
-        assert_has(&tool(&sandbox, "remember", note).unwrap_err(), mend);
+        assert_has(&tool(&sandbox, "remember", note).unwrap_err(), fix);
     }
 }

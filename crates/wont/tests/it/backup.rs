@@ -21,7 +21,7 @@ fn lived_in() -> Sandbox {
     sandbox.wont(&["mute", "long-plan"]);
     for (session, day) in [("billing", "2026-03-02"), ("rounding", "2026-03-09")] {
         let said = format!("The {session} of invoices is wrong.");
-        Transcript::new(&sandbox, session, day).user(&said).agent("Mended.").save(&sandbox);
+        Transcript::new(&sandbox, session, day).user(&said).agent("Fixed.").save(&sandbox);
     }
     sandbox.start("live");
     sandbox.prompt("Install the invoices app.");

@@ -119,7 +119,7 @@ fn rules_hold_with_every_other_file_damaged() {
     assert_eq!(sandbox.propose("npm ci").decision, "deny");
     let start = sandbox.start("second");
     assert_has(&start.text, "Use pnpm.");
-    assert_has(&start.notice, "config.toml is ignored until it is mended");
+    assert_has(&start.notice, "config.toml is ignored until it is fixed");
 }
 
 #[test]

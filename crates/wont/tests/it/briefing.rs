@@ -141,9 +141,9 @@ fn what_a_crash_left_is_carried_past_later_sessions_and_only_in_its_worktree() {
     let shop = std::mem::replace(&mut sandbox.project, sandbox.home.join("second"));
     assert!(!sandbox.start("elsewhere").text.contains("cart.rs"));
     sandbox.project = shop;
-    sandbox.start("mend");
+    sandbox.start("fix");
     sandbox.write("src/cart.rs", "fn total() -> u8 { 0 }");
     sandbox.ran("cargo test", true, "test result: ok. 1 passed; 0 failed");
-    sandbox.commit("Mend the cart");
+    sandbox.commit("Fix the cart");
     assert!(!sandbox.start("last").text.contains("Left undone"));
 }

@@ -214,3 +214,19 @@ fn a_mistyped_day_to_revisit_is_refused() {
     let refusal = Sandbox::new().run(&["remember", "--file", "-"], note).stderr;
     assert_has(&String::from_utf8_lossy(&refusal), "`after 1/3/2027`, write the day as 2027-03-01");
 }
+
+#[test]
+fn deleting_the_cache_does_not_lose_what_became_of_a_branch() {
+    let mut sandbox = Sandbox::new();
+    sandbox.git("switch -c feat/db");
+    sandbox.note("postgres", "kind: decision", "Orders live in PostgreSQL.");
+    sandbox.put("db.py", "connect()");
+    sandbox.commit("feat: use PostgreSQL");
+    sandbox.git("switch main");
+    sandbox.git("branch -D feat/db");
+    sandbox.start("first");
+    // Without the reflog, a branch that is gone would be taken for a squashed one.
+    sandbox.git("reflog expire --expire=now --all");
+    std::fs::remove_dir_all(sandbox.folders().cache).unwrap();
+    assert_has(&sandbox.start("second").text, "made on the unmerged branch feat/db");
+}

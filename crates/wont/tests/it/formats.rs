@@ -7,6 +7,8 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 use wont_core::session::Entry;
 use wont_store::Database;
+use wont_store::files::digest;
+use wont_store::ledger::{BaselineLedger, ProjectLedger};
 
 use crate::sandbox::{Sandbox, assert_has};
 
@@ -31,9 +33,9 @@ fn assert_has_the_history(sandbox: &Sandbox) {
     assert_eq!(events.collect::<Vec<_>>(), [("recorded", 7), ("live", 5)]);
     assert!(sessions.iter().all(|session| database.summary(session).unwrap().is_some()));
     assert_eq!(database.firing_count("pnpm", Some(project)).unwrap().times, 1);
-    let dossiers = database.dossiers(project).unwrap();
-    assert!(dossiers.iter().any(|(note, it)| note.id == "pnpm" && it.sessions.len() == 1));
-    assert!(dossiers.iter().any(|(note, it)| note.id == "seed" && !it.evidence.is_empty()));
+    let track_records = database.track_records(project).unwrap();
+    assert!(track_records.iter().any(|(note, it)| note.id == "pnpm" && it.sessions.len() == 1));
+    assert!(track_records.iter().any(|(note, it)| note.id == "seed" && !it.evidence.is_empty()));
     assert!(database.settled().unwrap().has(project, "draft:seed"));
     assert!(database.purged().unwrap().has_session("private"));
     assert_eq!(sandbox.found(&["rounding"]), ["recorded"]);
@@ -101,4 +103,46 @@ fn a_backup_opens_whole() {
     sandbox.wont(&["restore", file.to_str().unwrap()]);
     assert_has_the_history(&sandbox);
     assert_has_the_notes(&sandbox);
+}
+
+/// The files are laid out as format 1 had them, beside its sample.
+#[test]
+fn the_marks_beside_the_ledgers_move_into_the_projects_own() {
+    let sandbox = with_the_data_folder();
+    let (folders, marks) = (sandbox.folders(), sandbox.data().join("sessions").join(PROJECT));
+    let visits = r#"{"unsettled":[["live",41]],"last_start":"2026-03-02T09:00:00Z","opened":["2026-03-02",true],
+        "last_review":"2026-03-01T09:00:00Z","sessions_since_review":3,"said":[],"sources":["0123456789abcdef"]}  "#;
+    let baseline = r#"{"cites":{"00ff":{"lines":2,"sample":[7,9]}},"changed":{"0":"abcd"}}"#;
+    for (path, text) in [
+        ("visits.json", visits),
+        ("live.state", "a fold of the ledger"),
+        (&format!("branches/{}/live", digest("main")), "0000000041"),
+        ("approvals/question/one", ""),
+        ("approvals/question/two", ""),
+        ("knowledge/init-offered", ""),
+        ("knowledge/raised/condition", "live"),
+        ("knowledge/baselines/claim", baseline),
+        ("../../memory.lock", ""),
+    ] {
+        sandbox.put(marks.join(path), text);
+    }
+    let observed = "2026-03-02T12:00:00Z".parse().unwrap();
+    wont_store::last_run::record(&folders, &format!("observed-{PROJECT}"), observed);
+    sandbox.put(folders.cache.join("notes/old.cards"), "The text of a note");
+
+    sandbox.wont(&["list"]);
+    let state = ProjectLedger::new(&folders, PROJECT).state();
+    assert_eq!(state.unsettled, [("live".to_owned(), Some(41))]);
+    assert_eq!(state.opened, Some((jiff::civil::date(2026, 3, 2), true)));
+    assert_eq!(state.sessions - state.said["deep review"].sessions, 3);
+    assert_eq!((state.client_of("live", "main"), state.observer_read), (Some(41), Some(observed)));
+    assert_eq!((state.approvals["question"].len(), &*state.said["condition"].session), (2, "live"));
+    assert!(state.said.contains_key("init") && state.sources.contains("0123456789abcdef"));
+    let baselines = BaselineLedger::new(&folders, PROJECT).state();
+    assert_eq!(serde_json::to_string(&baselines["claim"]).unwrap(), baseline);
+    let mut left: Vec<_> =
+        fs::read_dir(&marks).unwrap().map(|it| it.unwrap().file_name()).collect();
+    left.sort();
+    assert_eq!(left, ["baselines.ledger", "live.jsonl", "project.ledger"]);
+    assert!(!folders.cache.join("notes/old.cards").exists());
 }

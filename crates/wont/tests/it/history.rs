@@ -113,7 +113,7 @@ fn no_secret_in_a_transcript_reaches_the_disk() {
 }
 
 #[test]
-fn damage_inside_the_database_or_the_index_mends_itself() {
+fn damage_inside_the_database_or_the_index_fixes_itself() {
     let sandbox = Sandbox::new();
     timeouts(&sandbox).save(&sandbox);
     let garble = |path: &std::path::Path, from: usize| {

@@ -51,7 +51,7 @@ fn a_huge_file_is_named_and_the_rest_works() {
         ("remember --file CLAUDE.md", "CLAUDE.md is larger than 1 MiB"),
         ("replay --file CLAUDE.md", "CLAUDE.md is larger than 1 MiB"),
         ("list", "huge.md, line 1: a note may be at most 1 MiB"),
-        ("list", "config.toml is ignored until it is mended: it is larger than 1 MiB"),
+        ("list", "config.toml is ignored until it is fixed: it is larger than 1 MiB"),
         ("audit", "CLAUDE.md was left out: it is larger than 1 MiB"),
         ("import", "Skipped in decisions.md: too large"),
     ] {

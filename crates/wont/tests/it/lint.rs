@@ -1,4 +1,4 @@
-//! What `doctor` finds in notes, and mends.
+//! What `doctor` finds in notes, and fixes.
 
 use crate::sandbox::{Sandbox, assert_has};
 
@@ -45,7 +45,7 @@ fn untidy_notes_are_named_and_sound_ones_are_not() {
 }
 
 #[test]
-fn fix_mends_private_notes_and_leaves_the_repositorys() {
+fn fix_fixes_private_notes_and_leaves_the_repositorys() {
     let sandbox = Sandbox::new();
     let token = format!("ghp_{}", "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8");
     let text = format!("Deploy with {token}. See [[Use Pnpm]].");

@@ -28,12 +28,16 @@ mod leftovers;
 #[cfg(target_os = "linux")]
 mod limits;
 mod lint;
+#[cfg(unix)]
+mod log;
 mod loses_work;
 mod machines;
 #[cfg(unix)]
 mod manual;
 mod map;
 mod meaning;
+#[cfg(unix)]
+mod messages;
 mod migrations;
 mod note_caches;
 mod notes;

@@ -23,7 +23,7 @@ fn among_very_many_notes_an_edit_in_place_is_told_at_once_and_holds_by_the_first
     sandbox.put(PNPM, rule("npm", "Use pnpm."));
     sandbox.start("first");
     // With the job just run, hooks behave as they do by default and start none.
-    wont_store::pulse::record(&sandbox.folders(), "job", jiff::Timestamp::now());
+    wont_store::last_run::record(&sandbox.folders(), "job", jiff::Timestamp::now());
 
     sandbox.put(PNPM, rule("yarn", "Never use yarn."));
     assert_has(&sandbox.start("second").text, "Never use yarn.");

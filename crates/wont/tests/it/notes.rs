@@ -107,7 +107,7 @@ fn an_edit_that_breaks_the_note_is_refused_and_the_typing_is_kept() {
 }
 
 #[test]
-fn errors_name_the_cause_and_the_mend() {
+fn errors_name_the_cause_and_the_fix() {
     let sandbox = Sandbox::new();
     sandbox.wont(&["remember", "Use pnpm."]);
     assert_has(&sandbox.error(&["show", "use-pnmp"]), "did you mean `use-pnpm`?");

@@ -1,4 +1,4 @@
-//! Each kind of damage, caused and then mended.
+//! Each kind of damage, caused and then fixed.
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
@@ -23,11 +23,9 @@ fn used() -> Sandbox {
 }
 
 impl Sandbox {
-    /// What `doctor` finds that `--fix` mends.
+    /// What `doctor` finds that `--fix` fixes.
     fn damage(&self) -> String {
-        self.findings(&[], |check| {
-            check["mend"].as_str().is_some_and(|mend| mend.contains("--fix"))
-        })
+        self.findings(&[], |check| check["mend"].as_str().is_some_and(|fix| fix.contains("--fix")))
     }
 
     fn findings(&self, flags: &[&str], is_wanted: fn(&serde_json::Value) -> bool) -> String {

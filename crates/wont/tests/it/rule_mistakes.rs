@@ -12,7 +12,7 @@ fn by_hand(sandbox: &mut Sandbox, keys: &str) -> String {
 }
 
 #[test]
-fn a_rule_that_would_differ_from_what_was_written_is_named_with_the_mend() {
+fn a_rule_that_would_differ_from_what_was_written_is_named_with_the_fix() {
     let mut sandbox = Sandbox::new();
     let narrowed = [
         ("matches: as any", "write `match`"),
@@ -34,7 +34,7 @@ fn a_rule_that_would_differ_from_what_was_written_is_named_with_the_mend() {
         ("match: |\n  one\n  two", "part choices"),
         ("if: branch not main", "with `!`"),
     ];
-    let narrowed = narrowed.map(|(keys, mend)| (format!("when: write *\n{keys}"), mend));
+    let narrowed = narrowed.map(|(keys, fix)| (format!("when: write *\n{keys}"), fix));
     let dead = [
         ("run npm, yarn", "a list in [brackets]"),
         ("run npm|yarn", "a list in [brackets]"),
@@ -49,10 +49,10 @@ fn a_rule_that_would_differ_from_what_was_written_is_named_with_the_mend() {
         ("write $OUT_DIR/*", "variables"),
         ("write #drafts/", "single quotes"),
     ];
-    let dead = dead.map(|(when, mend)| (format!("when: {when}"), mend));
-    for (keys, mend) in narrowed.into_iter().chain(dead) {
+    let dead = dead.map(|(when, fix)| (format!("when: {when}"), fix));
+    for (keys, fix) in narrowed.into_iter().chain(dead) {
         let notice = by_hand(&mut sandbox, &keys);
-        assert!(notice.contains("typed.md") && notice.contains(mend), "{keys}: {notice}");
+        assert!(notice.contains("typed.md") && notice.contains(fix), "{keys}: {notice}");
         assert_eq!(sandbox.write("src/a.ts", "color: red").decision, "", "{keys}");
     }
 }
@@ -106,7 +106,7 @@ fn a_clause_with_one_likely_meaning_has_that_meaning() {
 fn a_file_that_was_meant_as_a_rule_and_is_not_read_as_one_is_named() {
     let rule = "---\nwhen: run npm\naction: deny\n---\nUse pnpm.\n";
     let conflict = format!("<<<<<<< HEAD\n{rule}=======\nUse yarn.\n>>>>>>> other\n");
-    for (file, text, mend) in [
+    for (file, text, fix) in [
         ("notes/npm.md", "when: run npm\naction: deny\n\nUse pnpm.\n", "a line of `---`"),
         ("notes/npm.md", "+++\nwhen = \"run npm\"\n+++\nUse pnpm.\n", "a line of `---`"),
         ("notes/npm.md", "---\ntrigger: run npm\n---\nUse pnpm.\n", "write `when`"),
@@ -121,7 +121,7 @@ fn a_file_that_was_meant_as_a_rule_and_is_not_read_as_one_is_named() {
         sandbox.put(format!(".wont/{file}"), text);
         let notice = sandbox.start("first").notice;
         assert_has(&notice, "skipping 1 note");
-        assert!(notice.contains(file) && notice.contains(mend), "{notice}");
+        assert!(notice.contains(file) && notice.contains(fix), "{notice}");
     }
 }
 

@@ -66,7 +66,7 @@ fn a_nudge_rides_on_a_commit(sandbox: &mut Sandbox) -> Result<()> {
             "commit",
             "--allow-empty",
             "-m",
-            &format!("fix(cart): mend case {number}"),
+            &format!("fix(cart): fix case {number}"),
         ])?;
     }
     sandbox.wont(&["install"])?;

@@ -14,7 +14,7 @@ scenarios![
     install_leaves_unreadable_settings_and_another_wont_alone,
     setting_up_works_without_the_client,
     uninstall_spares_another_config_folder,
-    doctor_sees_hooks_fire_and_names_the_mend_for_a_fault,
+    doctor_sees_hooks_fire_and_names_the_fix_for_a_fault,
 ];
 
 const SETTINGS: &str = "{\r\n\t\"theme\": \"dark\",\r\n\t\"permissions\": {\"allow\": [\"Bash(ls)\"]},\
@@ -35,14 +35,14 @@ fn plugin_folder(sandbox: &Sandbox) -> Result<PathBuf> {
     Ok(ours.and_then(|it| it["readFromFolder"].as_str()).context("not installed")?.into())
 }
 
-/// The mends for all that `doctor` finds at fault. Its exit status must agree.
-fn mends(sandbox: &Sandbox) -> Result<Text> {
+/// The fixes for all that `doctor` finds at fault. Its exit status must agree.
+fn fixes(sandbox: &Sandbox) -> Result<Text> {
     let report = sandbox.wont_json(&["doctor"])?;
     let checks = report["checks"].as_array().context("no checks")?;
     let faults = checks.iter().filter(|check| check["state"] == "fault");
-    let mends: String = faults.map(|check| format!("{}\n", check["mend"])).collect();
-    ensure!(sandbox.wont(&["doctor"]).is_ok() == mends.is_empty(), "{report:#}");
-    Ok(Text(mends))
+    let fixes: String = faults.map(|check| format!("{}\n", check["mend"])).collect();
+    ensure!(sandbox.wont(&["doctor"]).is_ok() == fixes.is_empty(), "{report:#}");
+    Ok(Text(fixes))
 }
 
 fn is_healthy(sandbox: &Sandbox) -> Result<()> {
@@ -110,14 +110,14 @@ fn install_is_also_the_upgrade(sandbox: &mut Sandbox) -> Result<()> {
     sandbox.wont(&["install"])?;
     let (plugin, binary) = (plugin_folder(sandbox)?, link(sandbox).canonicalize()?);
     fs::write(&binary, "an older build with the same version")?;
-    mends(sandbox)?.has("wont install")?;
+    fixes(sandbox)?.has("wont install")?;
     sandbox.wont(&["install"])?;
     ensure!(fs::read(&binary)? == fs::read(&sandbox.binary)?, "the binary was not replaced");
 
     let retired = plugin.join("skills/retired/SKILL.md");
     sandbox.write(&retired, "Gone in this version.")?;
     sandbox.write(plugin.join("hooks/hooks.json"), r#"{"hooks": {}}"#)?;
-    mends(sandbox)?.has("doctor --fix")?;
+    fixes(sandbox)?.has("doctor --fix")?;
     // The installed copy replaces files while it runs.
     succeed(sandbox.command(link(sandbox)).arg("install"), "")?;
     ensure!(!retired.exists(), "a file of the older plugin is left");
@@ -164,8 +164,8 @@ fn uninstall_spares_another_config_folder(sandbox: &mut Sandbox) -> Result<()> {
     Ok(())
 }
 
-fn doctor_sees_hooks_fire_and_names_the_mend_for_a_fault(sandbox: &mut Sandbox) -> Result<()> {
-    mends(sandbox)?.has("wont install")?;
+fn doctor_sees_hooks_fire_and_names_the_fix_for_a_fault(sandbox: &mut Sandbox) -> Result<()> {
+    fixes(sandbox)?.has("wont install")?;
     sandbox.wont(&["install"])?;
     let silent = |sandbox: &Sandbox| -> Result<Vec<String>> {
         let report = sandbox.wont_json(&["doctor"])?;
@@ -186,7 +186,7 @@ fn doctor_sees_hooks_fire_and_names_the_mend_for_a_fault(sandbox: &mut Sandbox) 
     sandbox.write(".wont/notes/broken.md", "---\nkind: fact\naction: explode\n---\nText.\n")?;
     succeed(sandbox.command("claude").args(["plugin", "disable", "wont@wont"]), "")?;
     sandbox.write(sandbox.home.join(".local/share/wont/state.db"), &"damaged ".repeat(999))?;
-    mends(sandbox)?
+    fixes(sandbox)?
         .has("disableAllHooks")?
         .has("broken")?
         .has("wont install")?

@@ -56,7 +56,7 @@ impl Client {
             finding: format!(
                 "Claude Code {version} loads none of Wont's hooks; {oldest} is the oldest that does"
             ),
-            mend: "run `claude update`".into(),
+            fix: "run `claude update`".into(),
         })
     }
 

@@ -3,7 +3,7 @@
 use wont_core::note::{Kind, NoteText};
 
 use super::Source;
-use crate::import::haul::{Haul, stem};
+use crate::import::collector::{Collector, stem};
 use crate::import::markdown;
 
 const INDEX: &str = "MEMORY.md";
@@ -11,16 +11,16 @@ const INDEX: &str = "MEMORY.md";
 pub(super) const SOURCE: Source = Source {
     tool: "Claude Code's auto memory",
     usual_folders: |_, places| vec![places.auto_memory.clone()],
-    is_in: |haul| {
-        (haul.found.folder.ends_with("memory") && haul.has(INDEX))
-            || (haul.found.folder == haul.places.auto_memory && haul.has(""))
+    is_in: |collector| {
+        (collector.found.folder.ends_with("memory") && collector.has(INDEX))
+            || (collector.found.folder == collector.places.auto_memory && collector.has(""))
     },
     take,
 };
 
-fn take(haul: &mut Haul<'_>) {
-    for file in haul.files("", &["md"]).iter().filter(|file| file.as_os_str() != INDEX) {
-        let Some(text) = haul.read(file) else { continue };
+fn take(collector: &mut Collector<'_>) {
+    for file in collector.files("", &["md"]).iter().filter(|file| file.as_os_str() != INDEX) {
+        let Some(text) = collector.read(file) else { continue };
         let note = NoteText::new(&text).unwrap_or_else(|_| NoteText::from_body(&text));
         // The type stands at the top or under `metadata`, and a description may not be valid YAML.
         let front = &text[..text.len().saturating_sub(note.body().len())];
@@ -41,13 +41,13 @@ fn take(haul: &mut Haul<'_>) {
         } else {
             note.body()
         };
-        haul.note(kind, &stem(file), body);
+        collector.note(kind, &stem(file), body);
     }
     // Earlier versions of the client kept the facts in the index itself.
-    for section in haul.sections(INDEX) {
+    for section in collector.sections(INDEX) {
         for point in markdown::points(&section.body).iter().filter(|point| !point.contains(".md)"))
         {
-            haul.note(Kind::Fact, "", point);
+            collector.note(Kind::Fact, "", point);
         }
     }
 }

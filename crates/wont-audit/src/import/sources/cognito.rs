@@ -9,14 +9,14 @@ use wont_shell::Host;
 
 use super::{DERIVED, STATISTICS, Source};
 use crate::import::Places;
-use crate::import::haul::{Haul, day_in_name, status_of, stem};
+use crate::import::collector::{Collector, day_in_name, status_of, stem};
 use crate::import::markdown::{self, Section, sentences};
 
 pub(super) const SOURCE: Source = Source {
     tool: "cognito",
     usual_folders: vaults,
-    is_in: |haul| {
-        ["_identity.md", "_facts.md", "_wisdom.md", "wings"].iter().any(|name| haul.has(name))
+    is_in: |collector| {
+        ["_identity.md", "_facts.md", "_wisdom.md", "wings"].iter().any(|name| collector.has(name))
     },
     take,
 };
@@ -27,24 +27,30 @@ fn vaults(host: &dyn Host, places: &Places) -> Vec<PathBuf> {
     std::iter::once(places.project.join(".claude/knowledge/cognito")).chain(of_user).collect()
 }
 
-fn take(haul: &mut Haul<'_>) {
-    let settings = haul.json("settings.json");
-    let is_this_projects = haul.was_named || haul.found.folder.starts_with(&haul.places.project);
-    if !is_this_projects && !haul.file_under(settings["projectPath"].as_str().unwrap_or_default()) {
-        return haul.pass_over(
+fn take(collector: &mut Collector<'_>) {
+    let settings = collector.json("settings.json");
+    let is_this_projects =
+        collector.was_named || collector.found.folder.starts_with(&collector.places.project);
+    if !is_this_projects
+        && !collector.file_under(settings["projectPath"].as_str().unwrap_or_default())
+    {
+        return collector.pass_over(
             [""],
             "its project's folder is gone; name this vault to `wont import` in that project",
         );
     }
-    let identity = haul.sections("_identity.md");
+    let identity = collector.sections("_identity.md");
     let pairs: Vec<&str> = identity
         .iter()
         .flat_map(|section| section.body.split(['\n', '|']))
         .filter(|pair| !pair.trim_end().ends_with(':'))
         .collect();
-    haul.note(Kind::Profile, "identity", &sentences(&pairs));
-    haul.sections("_facts.md").iter().for_each(|section| haul.each_point(Kind::Fact, section));
-    for mut section in haul.sections("_wisdom.md") {
+    collector.note(Kind::Profile, "identity", &sentences(&pairs));
+    collector
+        .sections("_facts.md")
+        .iter()
+        .for_each(|section| collector.each_point(Kind::Fact, section));
+    for mut section in collector.sections("_wisdom.md") {
         section.body = section
             .body
             .lines()
@@ -52,7 +58,7 @@ fn take(haul: &mut Haul<'_>) {
             .collect::<Vec<_>>()
             .join("\n");
         let kinds = [("correction", Kind::Correction), ("working", Kind::Preference)];
-        haul.each_point(
+        collector.each_point(
             kinds
                 .iter()
                 .find(|(words, _)| section.is_under(words))
@@ -60,64 +66,65 @@ fn take(haul: &mut Haul<'_>) {
             &section,
         );
     }
-    for file in haul.files("wings", &["md"]) {
-        haul.topic = file.iter().nth(1).map(|wing| stem(wing.as_ref())).unwrap_or_default();
-        room(haul, &file);
+    for file in collector.files("wings", &["md"]) {
+        collector.topic = file.iter().nth(1).map(|wing| stem(wing.as_ref())).unwrap_or_default();
+        room(collector, &file);
     }
-    for file in haul.files("entities", &["md"]) {
+    for file in collector.files("entities", &["md"]) {
         let topics = [("person-", "people"), ("tool-", "tools")];
         let topic = topics.iter().find(|(start, _)| stem(&file).starts_with(start));
-        haul.topic = topic.map_or("entities", |(_, topic)| topic).to_owned();
-        haul.whole(Kind::Page, file);
+        collector.topic = topic.map_or("entities", |(_, topic)| topic).to_owned();
+        collector.whole(Kind::Page, file);
     }
-    haul.topic = "diary".to_owned();
+    collector.topic = "diary".to_owned();
     for file in ["sessions", "dailies", "_archive"]
         .iter()
-        .flat_map(|folder| haul.files(folder, &["md"]))
+        .flat_map(|folder| collector.files(folder, &["md"]))
         .collect::<Vec<_>>()
     {
-        diary(haul, &file);
+        diary(collector, &file);
     }
-    haul.pass_over(["_index.md"], DERIVED);
-    haul.pass_over(["_log.md"], STATISTICS);
+    collector.pass_over(["_index.md"], DERIVED);
+    collector.pass_over(["_log.md"], STATISTICS);
 }
 
 /// An entry that ends in `→ pattern: SLUG` keeps that as its tag, so that it can still become a working pattern.
-fn diary(haul: &mut Haul<'_>, file: &Path) {
+fn diary(collector: &mut Collector<'_>, file: &Path) {
     static TAG: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r"(?im)^[ *]*(?:→|-+>)[ *]*(?:pattern|flag|improve)[ *]*:[ *`]*([^`*\n]+).*$")
             .expect("a valid regex")
     });
     let status = status_of(file);
-    let entries = haul.sections(file);
+    let entries = collector.sections(file);
     if !entries.iter().any(|entry| TAG.is_match(&entry.body)) {
-        haul.whole(Kind::Diary, file).with_status(status);
+        collector.whole(Kind::Diary, file).with_status(status);
         return;
     }
     for Section { title, body, .. } in entries {
         let title = title.split_once(['—', '–', '-']).map_or(&*title, |(_, title)| title);
         let tags: Vec<String> =
             TAG.captures_iter(&body).map(|tag| tag[1].trim().to_owned()).collect();
-        haul.note(Kind::Diary, title, &TAG.replace_all(&body, ""))
+        collector
+            .note(Kind::Diary, title, &TAG.replace_all(&body, ""))
             .with_status(status)
             .with_list("date", day_in_name(file).as_slice())
             .with_list("tags", &tags);
     }
 }
 
-fn room(haul: &mut Haul<'_>, file: &Path) {
+fn room(collector: &mut Collector<'_>, file: &Path) {
     let kind = match stem(file).as_str() {
         "decisions" => Kind::Decision,
         "tasks" => Kind::Task,
         "problems" | "discoveries" => Kind::Lesson,
         "wing" => {
-            let wing = haul.topic.clone();
-            haul.whole(Kind::Page, file).titled(wing);
+            let wing = collector.topic.clone();
+            collector.whole(Kind::Page, file).titled(wing);
             return;
         }
         _ => Kind::Fact,
     };
-    for section in haul.sections(file) {
+    for section in collector.sections(file) {
         for point in
             markdown::points(&section.body).iter().filter(|point| !point.starts_with("Updated:"))
         {
@@ -126,7 +133,7 @@ fn room(haul: &mut Haul<'_>, file: &Path) {
                     || section.is_under("done")
                     || section.is_under("complete"));
             item(
-                haul,
+                collector,
                 kind,
                 markdown::open_task(point)
                     .unwrap_or(point.trim_start_matches("[x]").trim_start_matches("[X]")),
@@ -137,7 +144,7 @@ fn room(haul: &mut Haul<'_>, file: &Path) {
 }
 
 /// `**Subject**: value | over ALTERNATIVE | reason: TEXT | DATE | by: WHO`
-fn item(haul: &mut Haul<'_>, kind: Kind, point: &str, status: Status) {
+fn item(collector: &mut Collector<'_>, kind: Kind, point: &str, status: Status) {
     let (mut said, mut rejected, mut keys) = (Vec::new(), Vec::new(), Vec::new());
     for part in point.split(" | ").map(str::trim) {
         let after = |label: &str| {
@@ -158,7 +165,7 @@ fn item(haul: &mut Haul<'_>, kind: Kind, point: &str, status: Status) {
             said.push(part.replace("**", ""));
         }
     }
-    let added = haul.note(kind, "", &sentences(&said)).with_status(status);
+    let added = collector.note(kind, "", &sentences(&said)).with_status(status);
     keys.iter()
         .fold(added, |added, (key, value)| added.with(key, value))
         .with_list("rejected", if kind == Kind::Decision { &rejected } else { &[] });

@@ -7,7 +7,7 @@ use serde_json::Value;
 use wont_core::note::{Kind, NoteText, Status};
 
 use super::{DERIVED, STATISTICS, Source};
-use crate::import::haul::{Haul, is_archived, status_of, stem};
+use crate::import::collector::{Collector, is_archived, status_of, stem};
 use crate::import::markdown::{self, sentences};
 use crate::import::trigger;
 
@@ -17,76 +17,86 @@ const LEAST_CONFIDENCE: f64 = 0.3;
 pub(super) const SOURCE: Source = Source {
     tool: "fs-cortex",
     usual_folders: |_, places| vec![places.client.join("cortex")],
-    is_in: |haul| ["reflexes.json", "laws", "instincts"].iter().any(|name| haul.has(name)),
+    is_in: |collector| {
+        ["reflexes.json", "laws", "instincts"].iter().any(|name| collector.has(name))
+    },
     take,
 };
 
-fn take(haul: &mut Haul<'_>) {
-    haul.project = None;
-    let identity = haul.json("memory.json")["identity"].take();
+fn take(collector: &mut Collector<'_>) {
+    collector.project = None;
+    let identity = collector.json("memory.json")["identity"].take();
     let traits = ["name", "role", "language"].map(|key| {
         Some(text(&identity[key]))
             .filter(|value| !value.is_empty())
             .map(|value| format!("The user's {key} is {value}"))
     });
-    haul.note(
+    collector.note(
         Kind::Profile,
         "the user",
         &sentences(&traits.into_iter().flatten().collect::<Vec<_>>()),
     );
-    for file in haul.files("laws", &["txt"]) {
-        let law = haul.read(&file).unwrap_or_default();
-        haul.note(Kind::Lesson, &stem(&file), &law)
+    for file in collector.files("laws", &["txt"]) {
+        let law = collector.read(&file).unwrap_or_default();
+        collector
+            .note(Kind::Lesson, &stem(&file), &law)
             .with("when", "start")
             .with_status(status_of(&file));
     }
-    for reflex in haul.json("reflexes.json")["reflexes"].as_array().into_iter().flatten() {
+    for reflex in collector.json("reflexes.json")["reflexes"].as_array().into_iter().flatten() {
         let (matcher, condition) = (text(&reflex["matcher"]), text(&reflex["condition"]));
         let status = if reflex["enabled"] == true { Status::Active } else { Status::Archived };
-        haul.note(Kind::Lesson, &text(&reflex["id"]), &text(&reflex["action"]))
+        collector
+            .note(Kind::Lesson, &text(&reflex["id"]), &text(&reflex["action"]))
             .with_status(status)
             .with_trigger(
                 trigger::of_tool(&matcher, &condition),
                 format!("{matcher} {condition}").trim(),
             );
     }
-    let history = haul.read("proposals-history.jsonl").unwrap_or_default();
+    let history = collector.read("proposals-history.jsonl").unwrap_or_default();
     let states = history.lines().filter_map(|line| serde_json::from_str::<Value>(line).ok());
     let states: HashMap<String, String> =
         states.map(|entry| (text(&entry["id"]), text(&entry["status"]))).collect();
-    instincts(haul, Path::new("instincts"), &states);
+    instincts(collector, Path::new("instincts"), &states);
 
-    let registry = haul.json("projects/registry.json");
-    for folder in haul.list("projects").into_iter().filter(|folder| folder.extension().is_none()) {
-        if file_under(haul, &registry[stem(&folder)]) {
-            instincts(haul, &folder.join("instincts"), &states);
+    let registry = collector.json("projects/registry.json");
+    for folder in
+        collector.list("projects").into_iter().filter(|folder| folder.extension().is_none())
+    {
+        if file_under(collector, &registry[stem(&folder)]) {
+            instincts(collector, &folder.join("instincts"), &states);
         } else {
-            haul.pass_over(
+            collector.pass_over(
                 [folder.join("instincts")],
                 "its project's folder is gone; run `wont import` in a clone of it",
             );
         }
-        haul.pass_over([folder.join("observations.jsonl"), folder.join("context.md")], STATISTICS);
+        collector
+            .pass_over([folder.join("observations.jsonl"), folder.join("context.md")], STATISTICS);
     }
-    proposals(haul, &registry);
-    summaries(haul, &registry);
-    haul.pass_over(["instinct-tracking.json", "impact.jsonl", "feedback.jsonl", "log"], STATISTICS);
-    haul.pass_over(["evolved", "exports"], DERIVED);
+    proposals(collector, &registry);
+    summaries(collector, &registry);
+    collector
+        .pass_over(["instinct-tracking.json", "impact.jsonl", "feedback.jsonl", "log"], STATISTICS);
+    collector.pass_over(["evolved", "exports"], DERIVED);
 }
 
 /// False where the registry's entry is of no project on this machine.
-fn file_under(haul: &mut Haul<'_>, entry: &Value) -> bool {
+fn file_under(collector: &mut Collector<'_>, entry: &Value) -> bool {
     let remote = text(&entry["remote"]);
-    let is_this_one = match &haul.places.origin {
+    let is_this_one = match &collector.places.origin {
         Some(origin) if !remote.is_empty() => *origin == remote,
-        _ => haul.places.project.file_name().is_some_and(|name| *name == *text(&entry["name"])),
+        _ => {
+            collector.places.project.file_name().is_some_and(|name| *name == *text(&entry["name"]))
+        }
     };
-    haul.file_under(&text(&entry["root"])) || is_this_one
+    collector.file_under(&text(&entry["root"])) || is_this_one
 }
 
-fn instincts(haul: &mut Haul<'_>, folder: &Path, states: &HashMap<String, String>) {
-    for file in haul.files(folder, &["yaml", "yml"]) {
-        let Some(source) = haul.read(&file) else { continue };
+fn instincts(collector: &mut Collector<'_>, folder: &Path, states: &HashMap<String, String>) {
+    for file in collector.files(folder, &["yaml", "yml"]) {
+        let Some(source) = collector.read(&file) else { continue };
         let (fields, details) = split_instinct(&source);
         let id =
             Some(text(&fields["id"])).filter(|id| !id.is_empty()).unwrap_or_else(|| stem(&file));
@@ -111,18 +121,19 @@ fn instincts(haul: &mut Haul<'_>, folder: &Path, states: &HashMap<String, String
             () if !is_archived(&file) && (is_weak || fields["status"] == "draft") => Status::Draft,
             () => status_of(&file),
         };
-        haul.topic =
+        collector.topic =
             Some(text(&fields["domain"])).filter(|domain| domain != "general").unwrap_or_default();
         let trigger = text(&fields["trigger"]);
         let body = &format!("{action}\n\n{details}");
         if markdown::says_nothing(body) {
-            haul.skip("an instinct with no text");
+            collector.skip("an instinct with no text");
         }
-        haul.note(Kind::Lesson, &id, body)
+        collector
+            .note(Kind::Lesson, &id, body)
             .with_status(status)
             .with_trigger(trigger::of_call(&trigger), &trigger);
     }
-    haul.topic.clear();
+    collector.topic.clear();
 }
 
 /// The fields and the Markdown after them. A regex in double quotes often keeps the fields from being YAML.
@@ -172,8 +183,8 @@ fn split_instinct(source: &str) -> (Value, String) {
     )
 }
 
-fn proposals(haul: &mut Haul<'_>, registry: &Value) {
-    for proposal in haul.json("proposals.json").as_array().into_iter().flatten() {
+fn proposals(collector: &mut Collector<'_>, registry: &Value) {
+    for proposal in collector.json("proposals.json").as_array().into_iter().flatten() {
         let (id, trigger, project) = (
             text(&proposal["id"]),
             text(&proposal["trigger"]),
@@ -183,28 +194,29 @@ fn proposals(haul: &mut Haul<'_>, registry: &Value) {
             || id.starts_with("repeat-")
             || !["", "pending"].contains(&text(&proposal["status"]).as_str())
         {
-            haul.skip("a proposal that is settled or holds no lesson");
-        } else if project.is_null() || file_under(haul, project) {
-            haul.project.take_if(|_| project.is_null());
-            haul.note(Kind::Lesson, &id, &text(&proposal["action"]))
+            collector.skip("a proposal that is settled or holds no lesson");
+        } else if project.is_null() || file_under(collector, project) {
+            collector.project.take_if(|_| project.is_null());
+            collector
+                .note(Kind::Lesson, &id, &text(&proposal["action"]))
                 .with_status(Status::Draft)
                 .with_trigger(trigger::of_call(&trigger), &trigger);
         } else {
-            haul.skip("a proposal for a project whose folder is gone");
+            collector.skip("a proposal for a project whose folder is gone");
         }
     }
 }
 
 /// Each day's summary is a diary entry, and what the last one leaves for tomorrow is still to do.
-fn summaries(haul: &mut Haul<'_>, registry: &Value) {
-    let days = haul.files("daily-summaries", &["md"]);
-    haul.project = None;
-    haul.topic = "diary".to_owned();
+fn summaries(collector: &mut Collector<'_>, registry: &Value) {
+    let days = collector.files("daily-summaries", &["md"]);
+    collector.project = None;
+    collector.topic = "diary".to_owned();
     for day in &days {
-        haul.whole(Kind::Diary, day);
+        collector.whole(Kind::Diary, day);
     }
-    haul.topic.clear();
-    for section in days.last().map(|day| haul.sections(day)).unwrap_or_default() {
+    collector.topic.clear();
+    for section in days.last().map(|day| collector.sections(day)).unwrap_or_default() {
         let name =
             section.above.iter().find_map(|title| title.strip_prefix("project:")).map(str::trim);
         let project = registry
@@ -214,9 +226,9 @@ fn summaries(haul: &mut Haul<'_>, registry: &Value) {
             .find(|(_, entry)| Some(text(&entry["name"]).to_lowercase().as_str()) == name);
         let unregistered = serde_json::json!({ "name": name });
         if (section.is_under("tomorrow") || section.is_under("pending"))
-            && file_under(haul, project.map_or(&unregistered, |(_, entry)| entry))
+            && file_under(collector, project.map_or(&unregistered, |(_, entry)| entry))
         {
-            haul.each_point(Kind::Task, &section);
+            collector.each_point(Kind::Task, &section);
         }
     }
 }

@@ -11,23 +11,23 @@ use std::path::PathBuf;
 
 use wont_shell::Host;
 
-use crate::import::haul::Haul;
+use crate::import::collector::Collector;
 use crate::import::{Found, Places};
 
 pub(crate) struct Source {
     pub tool: &'static str,
     pub usual_folders: fn(&dyn Host, &Places) -> Vec<PathBuf>,
     /// Tools are told by their contents, since two of them share a name.
-    pub is_in: fn(&Haul<'_>) -> bool,
-    pub take: fn(&mut Haul<'_>),
+    pub is_in: fn(&Collector<'_>) -> bool,
+    pub take: fn(&mut Collector<'_>),
 }
 
 impl Source {
     /// `None` where the folder is not this tool's.
-    pub fn read(&self, mut haul: Haul<'_>) -> Option<Found> {
-        (self.is_in)(&haul).then(|| {
-            (self.take)(&mut haul);
-            Found { tool: self.tool, ..haul.found }
+    pub fn read(&self, mut collector: Collector<'_>) -> Option<Found> {
+        (self.is_in)(&collector).then(|| {
+            (self.take)(&mut collector);
+            Found { tool: self.tool, ..collector.found }
         })
     }
 }

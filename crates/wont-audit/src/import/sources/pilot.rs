@@ -6,39 +6,39 @@ use wont_core::note::{Kind, Status};
 use wont_core::spec::{Action, RuleSpec};
 
 use super::{STATISTICS, Source};
-use crate::import::haul::Haul;
+use crate::import::collector::Collector;
 use crate::import::markdown::{self, Labelled, Section, sentences, split_heading};
 use crate::import::trigger;
 
 pub(super) const SOURCE: Source = Source {
     tool: "Project Pilot",
     usual_folders: |_, places| vec![places.project.join(".pilot")],
-    is_in: |haul| {
-        haul.has("internal/critical-paths.txt")
-            || haul.has("project-brief.md")
-            || (haul.found.folder.ends_with(".pilot") && haul.has(""))
+    is_in: |collector| {
+        collector.has("internal/critical-paths.txt")
+            || collector.has("project-brief.md")
+            || (collector.found.folder.ends_with(".pilot") && collector.has(""))
     },
     take,
 };
 
-fn take(haul: &mut Haul<'_>) {
-    brief(haul);
-    haul.entries("decisions.md").iter().for_each(|section| decision(haul, section));
+fn take(collector: &mut Collector<'_>) {
+    brief(collector);
+    collector.entries("decisions.md").iter().for_each(|section| decision(collector, section));
     let decided: HashSet<String> =
-        haul.found.items.iter().map(|item| item.title.to_lowercase()).collect();
-    haul.entries("patterns.md").iter().for_each(|section| convention(haul, section));
-    critical_paths(haul);
-    for section in haul.sections("architecture.md") {
+        collector.found.items.iter().map(|item| item.title.to_lowercase()).collect();
+    collector.entries("patterns.md").iter().for_each(|section| convention(collector, section));
+    critical_paths(collector);
+    for section in collector.sections("architecture.md") {
         if section.is_under("decision") {
             // It repeats decisions, often in other words.
             let title = split_heading(&section.title).0.to_lowercase();
             if !decided.contains(title.trim_start_matches("convention:").trim()) {
-                decision(haul, &section);
+                decision(collector, &section);
             }
         } else if section.is_under("invariant") {
-            haul.each_point(Kind::Convention, &section);
+            collector.each_point(Kind::Convention, &section);
         } else {
-            haul.note(
+            collector.note(
                 Kind::Page,
                 &section.title,
                 &format!("# {}\n\n{}", section.title, section.body),
@@ -46,12 +46,12 @@ fn take(haul: &mut Haul<'_>) {
         }
     }
     for file in ["active-context.md", "progress.md"] {
-        haul.sections(file).iter().for_each(|section| tasks(haul, section));
+        collector.sections(file).iter().for_each(|section| tasks(collector, section));
     }
-    haul.whole(Kind::Page, "internal/dependency-map.md");
-    haul.topic = "modules".to_owned();
-    for file in haul.files("modules", &["md"]) {
-        let sections = haul.sections(&file);
+    collector.whole(Kind::Page, "internal/dependency-map.md");
+    collector.topic = "modules".to_owned();
+    for file in collector.files("modules", &["md"]) {
+        let sections = collector.sections(&file);
         let lines = sections
             .iter()
             .filter(|section| section.is_under("key files"))
@@ -59,23 +59,24 @@ fn take(haul: &mut Haul<'_>) {
         let path = |line: &str| {
             line.split([' ', '|'])
                 .map(|word| word.trim_matches(['`', '*', ':', ',']))
-                .find(|word| word.contains(['/', '.']) && is_path(haul, word))
+                .find(|word| word.contains(['/', '.']) && is_path(collector, word))
                 .map(str::to_owned)
         };
         let cites: Vec<String> = lines.filter_map(path).collect();
-        haul.whole(Kind::Page, &file).with_list("cites", &cites);
+        collector.whole(Kind::Page, &file).with_list("cites", &cites);
     }
-    haul.pass_over(["internal/change-ledger.log"], STATISTICS);
-    haul.pass_over(["internal/synthesis-instructions.md"], "the plugin's own text");
+    collector.pass_over(["internal/change-ledger.log"], STATISTICS);
+    collector.pass_over(["internal/synthesis-instructions.md"], "the plugin's own text");
 }
 
 /// A note that cites `Node.js` or `project-wide` would be stale from the start, or never told.
-fn is_path(haul: &Haul<'_>, word: &str) -> bool {
-    word.contains(char::is_alphanumeric) && (word.contains(['/', '*']) || haul.project_has(word))
+fn is_path(collector: &Collector<'_>, word: &str) -> bool {
+    word.contains(char::is_alphanumeric)
+        && (word.contains(['/', '*']) || collector.project_has(word))
 }
 
 /// One paragraph, since that is what the agent is told.
-fn brief(haul: &mut Haul<'_>) {
+fn brief(collector: &mut Collector<'_>) {
     let line = |section: &Section| {
         let points = markdown::points(&section.body).join("; ").replace('\n', " ");
         if section.is_under("what this project") {
@@ -84,11 +85,11 @@ fn brief(haul: &mut Haul<'_>) {
             format!("{}: {points}", section.title)
         }
     };
-    let lines: Vec<String> = haul.sections("project-brief.md").iter().map(line).collect();
-    haul.note(Kind::Profile, "project brief", &sentences(&lines));
+    let lines: Vec<String> = collector.sections("project-brief.md").iter().map(line).collect();
+    collector.note(Kind::Profile, "project brief", &sentences(&lines));
 }
 
-fn decision(haul: &mut Haul<'_>, section: &Section) {
+fn decision(collector: &mut Collector<'_>, section: &Section) {
     let is_above = |word: &str| section.above.iter().any(|title| title.contains(word));
     let is_group = section.above.is_empty()
         && ["decisions", "approaches"].iter().any(|word| section.is_under(word));
@@ -111,7 +112,7 @@ fn decision(haul: &mut Haul<'_>, section: &Section) {
     if is_group {
         for point in markdown::points(&section.body).iter().filter(|point| !point.starts_with('_'))
         {
-            haul.note(Kind::Decision, "", point).with_status(status);
+            collector.note(Kind::Decision, "", point).with_status(status);
         }
         return;
     }
@@ -121,7 +122,8 @@ fn decision(haul: &mut Haul<'_>, section: &Section) {
     let [rejected, revisit] = ["alternatives", "revisit"]
         .map(|label| markdown::items(&labelled.take(label).unwrap_or_default()));
     let first = [Some(title.to_owned()), labelled.take("what"), labelled.take("why")];
-    haul.note(kind, title, &labelled.into_body(first))
+    collector
+        .note(kind, title, &labelled.into_body(first))
         .with_status(status)
         .with_list("rejected", &rejected)
         .with_list("revisit", &revisit)
@@ -129,28 +131,29 @@ fn decision(haul: &mut Haul<'_>, section: &Section) {
 }
 
 /// `### Name [stage | scope | #N]`
-fn convention(haul: &mut Haul<'_>, section: &Section) {
+fn convention(collector: &mut Collector<'_>, section: &Section) {
     let (name, _, tag) = split_heading(&section.title);
     if markdown::says_nothing(&section.body) {
         return;
     }
     if section.is_under("alignment") {
-        haul.note(
+        collector.note(
             Kind::Task,
             "align with conventions",
             &format!("Bring these in line with the conventions:\n\n{}", section.body),
         );
     } else if section.is_under("emerging") {
         for point in markdown::points(&section.body) {
-            haul.note(Kind::Convention, "", &point)
+            collector
+                .note(Kind::Convention, "", &point)
                 .with("stage", "emerging")
                 .with_status(Status::Draft);
         }
     } else if section.above.is_empty() && tag.is_empty() {
-        haul.each_point(Kind::Convention, section);
+        collector.each_point(Kind::Convention, section);
     } else {
         let scope = tag.split('|').nth(1).unwrap_or_default().replace('\\', "/");
-        let folders = scope.split([',', ' ', '`']).filter(|word| is_path(haul, word));
+        let folders = scope.split([',', ' ', '`']).filter(|word| is_path(collector, word));
         let folders = folders.map(|folder| {
             if folder.contains(['.', '*']) {
                 folder.to_owned()
@@ -164,15 +167,21 @@ fn convention(haul: &mut Haul<'_>, section: &Section) {
             .lines()
             .map(|line| if line.starts_with("_Why") { line.trim().trim_matches('_') } else { line })
             .collect();
-        haul.note(Kind::Convention, &name, &format!("{name}: {}", lines.join("\n")))
+        collector
+            .note(Kind::Convention, &name, &format!("{name}: {}", lines.join("\n")))
             .with_list("cites", &folders);
     }
 }
 
-fn critical_paths(haul: &mut Haul<'_>) {
-    let text = haul.read("internal/critical-paths.txt").unwrap_or_default();
-    let root =
-        haul.found.folder.parent().unwrap_or(&haul.places.project).to_string_lossy().into_owned();
+fn critical_paths(collector: &mut Collector<'_>) {
+    let text = collector.read("internal/critical-paths.txt").unwrap_or_default();
+    let root = collector
+        .found
+        .folder
+        .parent()
+        .unwrap_or(&collector.places.project)
+        .to_string_lossy()
+        .into_owned();
     for (part, invariant) in text
         .lines()
         .filter(|line| !line.trim_start().starts_with('#'))
@@ -182,12 +191,13 @@ fn critical_paths(haul: &mut Haul<'_>) {
         let trigger = trigger.map(|spec| RuleSpec { action: Action::Remind, ..spec });
         let invariant =
             if invariant.trim().is_empty() { "This is a critical path" } else { invariant };
-        haul.note(Kind::Rule, &format!("critical {part}"), &sentences(&[invariant]))
+        collector
+            .note(Kind::Rule, &format!("critical {part}"), &sentences(&[invariant]))
             .with_trigger(trigger, part.trim());
     }
 }
 
-fn tasks(haul: &mut Haul<'_>, section: &Section) {
+fn tasks(collector: &mut Collector<'_>, section: &Section) {
     let (prefix, status) = match () {
         () if section.is_under("unverified") => ("Verify: ", Status::Active),
         () if section.is_under("verified") => ("", Status::Done),
@@ -196,14 +206,14 @@ fn tasks(haul: &mut Haul<'_>, section: &Section) {
             ("", Status::Active)
         }
         () => {
-            haul.note(Kind::Page, &section.title, &section.body);
+            collector.note(Kind::Page, &section.title, &section.body);
             return;
         }
     };
     for point in markdown::points(&section.body) {
         if let Some(task) = markdown::open_task(&point).filter(|task| !markdown::says_nothing(task))
         {
-            haul.note(Kind::Task, task, &format!("{prefix}{task}")).with_status(status);
+            collector.note(Kind::Task, task, &format!("{prefix}{task}")).with_status(status);
         }
     }
 }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use wont_core::note::{Kind, Status};
 
 use super::{STATISTICS, Source};
-use crate::import::haul::{Haul, day_in_name, is_archived, status_of, stem};
+use crate::import::collector::{Collector, day_in_name, is_archived, status_of, stem};
 use crate::import::markdown::{self, Labelled, split_heading};
 use crate::import::trigger;
 
@@ -23,28 +23,28 @@ pub(super) const PROJECT: Source =
 pub(super) const USER: Source = Source {
     tool: TOOL,
     usual_folders: |_, places| vec![places.home.join(".cortex")],
-    is_in: |haul| haul.has("synthesis"),
+    is_in: |collector| collector.has("synthesis"),
     take: take_synthesis,
 };
 
-fn is_in(haul: &Haul<'_>) -> bool {
+fn is_in(collector: &Collector<'_>) -> bool {
     let is_state = |path: &PathBuf| {
         let path = path.to_string_lossy().replace('\\', "/");
         PREFIXES.iter().any(|prefix| path.starts_with(prefix))
             && (path.ends_with(".local.md") || path.ends_with("/sessions"))
     };
-    haul.has(".claude/cortex/.migrated-v3.7")
+    collector.has(".claude/cortex/.migrated-v3.7")
         || [".claude", ".claude/cortex"]
             .iter()
-            .flat_map(|folder| haul.list(folder))
+            .flat_map(|folder| collector.list(folder))
             .any(|path| is_state(&path))
 }
 
-fn take(haul: &mut Haul<'_>) {
-    for section in haul.entries("tasks/lessons.md") {
+fn take(collector: &mut Collector<'_>) {
+    for section in collector.entries("tasks/lessons.md") {
         if section.level <= 1 {
-            haul.topic.clear();
-            haul.each_point(Kind::Lesson, &section);
+            collector.topic.clear();
+            collector.each_point(Kind::Lesson, &section);
             continue;
         }
         let (domain, title) = section.title.split_once(": ").unwrap_or(("", &section.title));
@@ -56,65 +56,68 @@ fn take(haul: &mut Haul<'_>) {
             never,
             labelled.take("pattern").map(|seen| format!("Otherwise: {seen}")),
         ];
-        domain.clone_into(&mut haul.topic);
-        haul.note(Kind::Lesson, title, &labelled.into_body(first));
+        domain.clone_into(&mut collector.topic);
+        collector.note(Kind::Lesson, title, &labelled.into_body(first));
     }
-    haul.topic.clear();
+    collector.topic.clear();
     for prefix in PREFIXES {
-        decisions(haul, &format!("{prefix}decisions.local.md"));
-        proposals(haul, &format!("{prefix}proposals.local.md"));
-        haul.pass_over(
+        decisions(collector, &format!("{prefix}decisions.local.md"));
+        proposals(collector, &format!("{prefix}proposals.local.md"));
+        collector.pass_over(
             ["health", "cross-session"].map(|name| format!("{prefix}{name}.local.md")),
             STATISTICS,
         );
-        haul.pass_over(
+        collector.pass_over(
             [format!("{prefix}profile.local")],
             "a setting; Wont has the same profiles, under `profile` in its config",
         );
     }
-    if !journals(haul) {
-        last_carry_over(haul);
+    if !journals(collector) {
+        last_carry_over(collector);
     }
-    for section in haul.sections("tasks/todo.md") {
+    for section in collector.sections("tasks/todo.md") {
         for point in markdown::points(&section.body).iter().filter(|point| point.starts_with("[ ]"))
         {
-            haul.note(Kind::Task, "", markdown::open_task(point).unwrap_or_default());
+            collector.note(Kind::Task, "", markdown::open_task(point).unwrap_or_default());
         }
     }
-    for file in [PathBuf::from("MEMORY.md")].into_iter().chain(haul.files("references", &["md"])) {
-        haul.whole(Kind::Page, file);
+    for file in
+        [PathBuf::from("MEMORY.md")].into_iter().chain(collector.files("references", &["md"]))
+    {
+        collector.whole(Kind::Page, file);
     }
-    for folder in haul
+    for folder in collector
         .read(".claude/cortex-context-dirs.local")
         .unwrap_or_default()
         .lines()
         .map(str::trim)
         .filter(|line| !line.is_empty() && !line.starts_with('#'))
     {
-        for file in haul
+        for file in collector
             .list(folder)
             .into_iter()
             .filter(|file| file.extension().is_some_and(|end| end == "md"))
         {
-            let text = haul.read(&file).unwrap_or_default();
+            let text = collector.read(&file).unwrap_or_default();
             let Some((keywords, body)) =
                 text.strip_prefix("keywords:").and_then(|rest| rest.split_once('\n'))
             else {
                 continue;
             };
-            haul.note(Kind::Page, &stem(&file), body)
+            collector
+                .note(Kind::Page, &stem(&file), body)
                 .with_trigger(trigger::of_keywords(keywords), keywords.trim());
         }
     }
-    haul.pass_over([".claude/cortex/sessions"], STATISTICS);
-    haul.pass_over(
+    collector.pass_over([".claude/cortex/sessions"], STATISTICS);
+    collector.pass_over(
         [".claude/exemplars", "documentation.md"],
         "part of the project, where the agent can read it",
     );
 }
 
-fn decisions(haul: &mut Haul<'_>, file: &str) {
-    for section in haul.entries(file) {
+fn decisions(collector: &mut Collector<'_>, file: &str) {
+    for section in collector.entries(file) {
         let (title, date, _) = split_heading(&section.title);
         let is_pairs = |line: &&str| {
             line.contains('=') && line.split_whitespace().all(|pair| pair.contains('='))
@@ -122,19 +125,19 @@ fn decisions(haul: &mut Haul<'_>, file: &str) {
         let (pairs, prose): (Vec<&str>, Vec<&str>) = section.body.lines().partition(is_pairs);
         let body =
             format!("{}\n\n{}", markdown::sentences(&[&title, &prose.join("\n")]), pairs.join(" "));
-        haul.note(Kind::Decision, &title, &body).with_list("date", date.as_slice());
+        collector.note(Kind::Decision, &title, &body).with_list("date", date.as_slice());
     }
 }
 
-fn proposals(haul: &mut Haul<'_>, file: &str) {
-    let text = format!("\n{}", haul.read(file).unwrap_or_default());
+fn proposals(collector: &mut Collector<'_>, file: &str) {
+    let text = format!("\n{}", collector.read(file).unwrap_or_default());
     for record in text.split("\nid=").skip(1) {
         let status =
             match record.lines().find_map(|line| line.strip_prefix("status=")).map(str::trim) {
                 None | Some("pending") => Status::Draft,
                 Some("approved" | "approved-manual") => Status::Active,
                 Some(_) => {
-                    haul.skip("a proposal that was applied or turned down");
+                    collector.skip("a proposal that was applied or turned down");
                     continue;
                 }
             };
@@ -147,14 +150,14 @@ fn proposals(haul: &mut Haul<'_>, file: &str) {
                 labelled.take("summary"),
             ];
             let title = section.title.trim_start_matches("Proposal:");
-            haul.note(Kind::Lesson, title, &labelled.into_body(first)).with_status(status);
+            collector.note(Kind::Lesson, title, &labelled.into_body(first)).with_status(status);
         }
     }
 }
 
 /// False where there is no journal.
-fn journals(haul: &mut Haul<'_>) -> bool {
-    let mut days: Vec<PathBuf> = haul
+fn journals(collector: &mut Collector<'_>) -> bool {
+    let mut days: Vec<PathBuf> = collector
         .files("memory", &["md"])
         .into_iter()
         .filter(|file| split_heading(&stem(file)).1.is_some())
@@ -163,24 +166,25 @@ fn journals(haul: &mut Haul<'_>) -> bool {
     // The latest word on an item holds, since open ones are copied from day to day.
     let mut settled = HashSet::new();
     for day in &days {
-        for line in haul.read(day).unwrap_or_default().lines().rev() {
+        for line in collector.read(day).unwrap_or_default().lines().rev() {
             let tagged =
                 |tag: &str| line.split_once(tag).map(|(before, after)| said_beside(before, after));
             if let Some(task) = tagged(CARRY_OVER) {
                 let is_open = !line.contains(&format!("~~{CARRY_OVER}")) && !is_archived(day);
                 if settled.insert(task.to_lowercase()) && is_open {
-                    haul.note(Kind::Task, "", &task);
+                    collector.note(Kind::Task, "", &task);
                 }
             } else if let Some(correction) = tagged("[correction]") {
-                haul.note(Kind::Correction, "", &correction);
+                collector.note(Kind::Correction, "", &correction);
             } else if let Some(decision) = tagged("[decision]") {
-                haul.note(Kind::Decision, "", &decision)
+                collector
+                    .note(Kind::Decision, "", &decision)
                     .with_list("date", day_in_name(day).as_slice());
             }
         }
-        haul.topic = "diary".to_owned();
-        haul.whole(Kind::Diary, day).with_status(status_of(day));
-        haul.topic.clear();
+        collector.topic = "diary".to_owned();
+        collector.whole(Kind::Diary, day).with_status(status_of(day));
+        collector.topic.clear();
     }
     !days.is_empty()
 }
@@ -193,18 +197,19 @@ fn said_beside(before: &str, after: &str) -> String {
     format!("{} {}", before.trim(), after.trim()).trim_matches(|c| "*~: ".contains(c)).to_owned()
 }
 
-fn last_carry_over(haul: &mut Haul<'_>) {
+fn last_carry_over(collector: &mut Collector<'_>) {
     let is_flat_state = |file: &PathBuf| stem(file).contains("-state");
-    let mut states = haul.files(".claude/cortex/sessions", &["md"]);
-    states.extend(haul.list(".claude").into_iter().filter(is_flat_state));
+    let mut states = collector.files(".claude/cortex/sessions", &["md"]);
+    states.extend(collector.list(".claude").into_iter().filter(is_flat_state));
     let mut started = |file: &Path| {
-        haul.read(file)?
+        collector
+            .read(file)?
             .lines()
             .find_map(|line| line.strip_prefix("session_start="))
             .map(str::to_owned)
     };
     let Some(last) = states.iter().max_by_key(|file| started(file)) else { return };
-    let state = haul.read(last).unwrap_or_default();
+    let state = collector.read(last).unwrap_or_default();
     let is_header = |line: &&str| {
         line.starts_with('[') && line.trim_end().ends_with(']') && !line.trim().contains(' ')
     };
@@ -220,7 +225,7 @@ fn last_carry_over(haul: &mut Haul<'_>) {
             .find_map(|mark| line.strip_prefix(mark))
             .and_then(|rest| rest.split("\\n").next());
         if let Some(task) = task.filter(|task| task.len() <= LONGEST_TASK) {
-            haul.note(
+            collector.note(
                 Kind::Task,
                 "",
                 task.trim_start_matches(CARRY_OVER).trim_start_matches([':', ' ']),
@@ -229,16 +234,16 @@ fn last_carry_over(haul: &mut Haul<'_>) {
     }
 }
 
-fn take_synthesis(haul: &mut Haul<'_>) {
-    haul.project = None;
-    for file in haul.files("synthesis", &["md"]) {
+fn take_synthesis(collector: &mut Collector<'_>) {
+    collector.project = None;
+    for file in collector.files("synthesis", &["md"]) {
         if !file.starts_with("synthesis/collaboration") && !file.ends_with("collaboration.md") {
             if !file.ends_with("_index.md") {
-                haul.whole(Kind::Page, file);
+                collector.whole(Kind::Page, file);
             }
             continue;
         }
-        for section in haul.entries(file) {
+        for section in collector.entries(file) {
             let (title, _, tag) = split_heading(&section.title);
             let status = match tag.to_lowercase().as_str() {
                 "unconfirmed" | "provisional" => Status::Draft,
@@ -250,12 +255,13 @@ fn take_synthesis(haul: &mut Haul<'_>) {
             } else {
                 title.clone()
             };
-            haul.note(
-                Kind::Preference,
-                &title,
-                &Labelled::of(&section.body).into_body([Some(first)]),
-            )
-            .with_status(status);
+            collector
+                .note(
+                    Kind::Preference,
+                    &title,
+                    &Labelled::of(&section.body).into_body([Some(first)]),
+                )
+                .with_status(status);
         }
     }
 }

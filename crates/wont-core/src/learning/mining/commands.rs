@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use wont_shell::{Command, CommandPattern, Invocation, listed};
 
 use super::complaint::{About, Complaint, complaints};
-use super::{Sighting, draft, id_of};
+use super::{MinedLesson, draft, id_of};
 use crate::event::{CallStatus, Event, EventKind, ToolAction};
-use crate::judge::Occasion;
+use crate::judge::EventAnalysis;
 use crate::outcome::Outcome;
 use crate::spec::RuleSpec;
 use crate::text::excerpt;
@@ -23,21 +23,21 @@ const WITH_SUBCOMMANDS: &str = "git cargo npm pnpm yarn bun deno go uv pip pip3 
 const WITH_TWO_LEVELS: &str = "gh glab docker podman kubectl aws gcloud az";
 const INTERPRETERS: &str = "python python3 node ruby perl php bash sh zsh tsx";
 
-pub fn in_session(events: &[Event], world: &dyn World) -> Vec<Sighting> {
+pub fn in_session(events: &[Event], world: &dyn World) -> Vec<MinedLesson> {
     let calls: Vec<Call<'_>> = events.iter().filter_map(|event| Call::of(event, world)).collect();
-    let mut sightings: BTreeMap<String, Sighting> = BTreeMap::new();
+    let mut mined_lessons: BTreeMap<String, MinedLesson> = BTreeMap::new();
     let mut disproved = BTreeSet::new();
     for (place, call) in calls.iter().enumerate() {
         let Some(mistake) = call.complaints.iter().find_map(|it| Mistake::of(it, call)) else {
             continue;
         };
         let (id, event) =
-            (id_of(&format!("{} fails", mistake.name), &mistake.spec), call.occasion.event);
+            (id_of(&format!("{} fails", mistake.name), &mistake.spec), call.analysis.event);
         if disproved.contains(&id) {
             continue;
         }
         // The same form worked later, so it was the state that was wrong: a folder, or something not yet installed.
-        if !sightings.contains_key(&id)
+        if !mined_lessons.contains_key(&id)
             && calls[place + 1..].iter().any(|later| mistake.worked_in(later))
         {
             disproved.insert(id);
@@ -45,19 +45,19 @@ pub fn in_session(events: &[Event], world: &dyn World) -> Vec<Sighting> {
         }
         let own = calls[place + 1..]
             .iter()
-            .filter(|later| later.occasion.event.subagent == event.subagent);
+            .filter(|later| later.analysis.event.subagent == event.subagent);
         let fix = own.take(CALLS_TO_FIX).find_map(|later| mistake.fix_in(later));
-        let unseen = Sighting { id: id.clone(), at: event.at, times: 0, draft: None };
-        let sighting = sightings.entry(id).or_insert(unseen);
-        sighting.times += 1;
-        sighting.draft = sighting.draft.take().or_else(|| Some(mistake.lesson(&fix?)));
+        let unseen = MinedLesson { id: id.clone(), at: event.at, times: 0, draft: None };
+        let mined_lesson = mined_lessons.entry(id).or_insert(unseen);
+        mined_lesson.times += 1;
+        mined_lesson.draft = mined_lesson.draft.take().or_else(|| Some(mistake.lesson(&fix?)));
     }
-    sightings.into_values().collect()
+    mined_lessons.into_values().collect()
 }
 
 /// A command line that ran.
 struct Call<'a> {
-    occasion: Occasion<'a>,
+    analysis: EventAnalysis<'a>,
     line: &'a str,
     succeeded: bool,
     complaints: Vec<Complaint>,
@@ -69,7 +69,7 @@ impl<'a> Call<'a> {
         let ToolAction::Run { command } = &call.action else { return None };
         let succeeded = result.status == CallStatus::Succeeded;
         (succeeded || result.status == CallStatus::Failed).then(|| Self {
-            occasion: Occasion::without_guards(event, world),
+            analysis: EventAnalysis::without_guards(event, world),
             line: command,
             succeeded,
             complaints: complaints(&result.output),
@@ -77,7 +77,7 @@ impl<'a> Call<'a> {
     }
 
     fn commands(&self) -> impl Iterator<Item = (&Command, Outcome)> {
-        self.occasion.script().commands.iter().zip(self.occasion.outcomes().iter().copied())
+        self.analysis.script().commands.iter().zip(self.analysis.outcomes().iter().copied())
     }
 
     /// Its commands that did not fail, if nothing in the line was complained of.
@@ -168,7 +168,7 @@ impl<'a> Mistake<'a> {
 
     /// The working form among a later call's commands, as it is shown.
     fn fix_in(&self, call: &Call<'_>) -> Option<String> {
-        let fix = &call.working().find(|command| self.is_mended_by(command))?.invocation;
+        let fix = &call.working().find(|command| self.is_fixed_by(command))?.invocation;
         let respelt =
             words_of(fix).find(|word| is_respelling(&self.culprit, word) && is_plain(word));
         Some(match respelt {
@@ -177,7 +177,7 @@ impl<'a> Mistake<'a> {
         })
     }
 
-    fn is_mended_by(&self, command: &Command) -> bool {
+    fn is_fixed_by(&self, command: &Command) -> bool {
         let (failed, invocation) = (&self.command.invocation, &command.invocation);
         let (before, after): (BTreeSet<&str>, BTreeSet<&str>) =
             (words_of(failed).collect(), words_of(invocation).collect());

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 use wont_shell::listed;
 
-use super::{Sighting, draft, id_of};
+use super::{MinedLesson, draft, id_of};
 use crate::config::{Score, Thresholds};
 use crate::layout::Set;
 use crate::learning::{date_of, days_between};
@@ -45,7 +45,7 @@ pub fn in_git_log(
     size_of: &dyn Fn(&str) -> Option<u64>,
     now: Timestamp,
     thresholds: &Thresholds,
-) -> Vec<Sighting> {
+) -> Vec<MinedLesson> {
     let mut files: BTreeMap<&str, Past<'_>> = BTreeMap::new();
     for commit in log.split('\0') {
         let mut lines = commit.lines();
@@ -70,7 +70,7 @@ pub fn in_git_log(
         .filter(|(path, past)| past.is_fragile(thresholds) && has_one_subject(path, size_of(path)))
         .collect();
     fragile.sort_by_key(|(_, past)| std::cmp::Reverse(past.fixes.len()));
-    fragile.iter().take(MOST_FILES).flat_map(|(path, past)| past.sightings(path)).collect()
+    fragile.iter().take(MOST_FILES).flat_map(|(path, past)| past.mined_lessons(path)).collect()
 }
 
 #[derive(Default)]
@@ -96,7 +96,7 @@ impl Past<'_> {
         days
     }
 
-    fn sightings(&self, path: &str) -> Vec<Sighting> {
+    fn mined_lessons(&self, path: &str) -> Vec<MinedLesson> {
         let spec = RuleSpec { when: vec![format!("edit /{path}")], ..RuleSpec::default() };
         let quote = |(_, subject): &(Timestamp, &str)| {
             let prefixed = subject.split_once(": ").filter(|(prefix, _)| !prefix.contains(' '));
@@ -111,9 +111,13 @@ impl Past<'_> {
             latest.join(" and ")
         );
         let id = id_of(&format!("fragile {}", path.rsplit('/').next().unwrap_or(path)), &spec);
-        let sighting =
-            |(at, times)| Sighting { id: id.clone(), at, times, draft: Some(draft(&spec, &text)) };
-        self.days().into_values().map(sighting).collect()
+        let mined_lesson = |(at, times)| MinedLesson {
+            id: id.clone(),
+            at,
+            times,
+            draft: Some(draft(&spec, &text)),
+        };
+        self.days().into_values().map(mined_lesson).collect()
     }
 }
 

@@ -19,7 +19,7 @@ pub const TOPIC: &str = "mined";
 
 /// One source's occurrences of one lesson.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Sighting {
+pub struct MinedLesson {
     /// The same wherever the lesson is seen.
     pub id: String,
     pub at: Timestamp,

@@ -3,7 +3,7 @@ use crate::config::Thresholds;
 use crate::event::{CallResult, CallStatus, Event, EventKind, ToolAction, ToolCall};
 use crate::learning::day;
 use crate::note::Note;
-use crate::world::Detached;
+use crate::world::DetachedWorld;
 
 /// Each call is a command and its output. It failed if that begins with `!`.
 fn lessons(calls: &[(&str, &str)]) -> Vec<String> {
@@ -30,11 +30,14 @@ fn lessons(calls: &[(&str, &str)]) -> Vec<String> {
         }
     };
     let events: Vec<Event> = calls.iter().map(event).collect();
-    texts(in_session(&events, &Detached { root: "/shop".into(), ..Detached::default() }))
+    texts(in_session(&events, &DetachedWorld { root: "/shop".into(), ..DetachedWorld::default() }))
 }
 
-fn texts(sightings: Vec<Sighting>) -> Vec<String> {
-    sightings.into_iter().filter_map(|it| Some(Note::parse(&it.draft?).unwrap().summary)).collect()
+fn texts(mined_lessons: Vec<MinedLesson>) -> Vec<String> {
+    mined_lessons
+        .into_iter()
+        .filter_map(|it| Some(Note::parse(&it.draft?).unwrap().summary))
+        .collect()
 }
 
 #[test]

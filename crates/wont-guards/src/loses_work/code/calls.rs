@@ -295,9 +295,11 @@ impl<'a> Reader<'a> {
                 {
                     match name {
                         "HOME" => "~".into(),
-                        _ => {
-                            self.judge.ground.variable(name).unwrap_or_else(|| unknown::MARK.into())
-                        }
+                        _ => self
+                            .judge
+                            .machine
+                            .variable(name)
+                            .unwrap_or_else(|| unknown::MARK.into()),
                     }
                 }
                 Text(text) => self.interpolate(text),

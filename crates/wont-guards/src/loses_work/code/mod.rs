@@ -79,7 +79,7 @@ impl Judge<'_> {
         if let Some(place) = &step.command.remote {
             line = format!("ssh {} {}", quote(place), quote(&line));
         }
-        analyze(&line, &step.command.cwd, self.ground).ok()
+        analyze(&line, &step.command.cwd, self.machine).ok()
     }
 
     /// The program, if the line holds it or the agent wrote to its file.
@@ -89,7 +89,7 @@ impl Judge<'_> {
                 (self.text_of(step, &file)?, Author::Line)
             } else if step.command.remote.is_none() && self.is_written_by_agent(step, &file) {
                 (
-                    self.ground.read(&file).filter(|text| text.len() <= LONGEST_SCRIPT)?,
+                    self.machine.read(&file).filter(|text| text.len() <= LONGEST_SCRIPT)?,
                     Author::Agent,
                 )
             } else {

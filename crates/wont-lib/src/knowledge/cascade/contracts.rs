@@ -68,8 +68,11 @@ impl Cascade<'_> {
             .filter(|it| !card.summary.contains(it))
             .collect::<Vec<_>>()
             .join(" ");
-        let is_known =
-            self.session.mind(self.hook.event.subagent.as_deref()).told.contains_key(&*card.key());
+        let is_known = self
+            .session
+            .agent_context(self.hook.event.subagent.as_deref())
+            .told
+            .contains_key(&*card.key());
         if names.is_empty() || (is_known && clauses.is_empty() && card.kind != Kind::Page) {
             return false;
         }

@@ -5,7 +5,7 @@ use wont_core::place::Place;
 use wont_core::world::{Owner, World};
 
 use crate::knowledge::worktree::read_in;
-use crate::live::Live;
+use crate::live::LiveWorld;
 
 pub struct Edited {
     pub place: Place,
@@ -16,7 +16,7 @@ pub struct Edited {
 
 impl Edited {
     /// `None` for a file that is not the project's own, or has not changed.
-    pub fn of(edit: &FileEdit, world: &Live<'_>) -> Option<Self> {
+    pub fn of(edit: &FileEdit, world: &LiveWorld<'_>) -> Option<Self> {
         let place = world.place(&edit.path);
         if !place.in_project || world.owner(&edit.path) != Owner::User {
             return None;

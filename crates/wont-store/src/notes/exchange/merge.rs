@@ -5,19 +5,19 @@ use std::collections::{BTreeSet, HashSet};
 use wont_core::note::NoteText;
 
 use super::snapshot::is_note;
-use super::{Snapshot, conflict, tombstone};
+use super::{NoteFiles, conflict, tombstone};
 
 const RULE_KEYS: [&str; 7] = ["when", "match", "unless", "if", "needs", "check", "action"];
 
 #[derive(Default)]
 pub(crate) struct Merged {
-    pub snapshot: Snapshot,
+    pub snapshot: NoteFiles,
     /// The notes that have gained a copy with the other side's text.
     pub conflicts: Vec<String>,
 }
 
 /// `base` is what both sides last had in common; with an empty one, nothing counts as deleted.
-pub(crate) fn merge(base: &Snapshot, ours: &Snapshot, theirs: &Snapshot) -> Merged {
+pub(crate) fn merge(base: &NoteFiles, ours: &NoteFiles, theirs: &NoteFiles) -> Merged {
     let mut merged = Merged::default();
     let mut copies = Vec::new();
     for path in ours.0.keys().chain(theirs.0.keys()).collect::<BTreeSet<_>>() {

@@ -23,7 +23,7 @@ pub(crate) use self::merge::merge;
 pub use self::merge::merge_note;
 pub use self::projects::Pairing;
 pub(crate) use self::snapshot::{Location, is_project_id, name_within};
-pub use self::snapshot::{Reading, Snapshot};
+pub use self::snapshot::{NoteFiles, Reading};
 use crate::notes::{Archive, NoteFolder};
 use crate::project::MARKS_FILE;
 use crate::{Folders, Project, files};
@@ -46,7 +46,7 @@ pub struct Erased {
 }
 
 impl Changes {
-    pub(crate) fn between(before: &Snapshot, after: &Snapshot) -> Self {
+    pub(crate) fn between(before: &NoteFiles, after: &NoteFiles) -> Self {
         let mut changes = Self::default();
         for (path, text) in before.differences(after).filter(|(path, _)| snapshot::is_note(path)) {
             let list = match (before.get(path), text) {
@@ -78,8 +78,8 @@ impl Erased {
 pub(crate) fn apply(
     archive: &Archive,
     folders: &Folders,
-    ours: &Snapshot,
-    merged: &Snapshot,
+    ours: &NoteFiles,
+    merged: &NoteFiles,
     message: &str,
 ) -> io::Result<()> {
     let mut changes: Vec<_> = ours.differences(merged).collect();

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Location, Snapshot};
+use super::{Location, NoteFiles};
 use crate::project::{MARKS_FILE, Marks};
 
 /// Our id for each of theirs that differs. No two of theirs become one of ours, so it can be
@@ -12,7 +12,7 @@ use crate::project::{MARKS_FILE, Marks};
 pub struct Pairing(BTreeMap<String, String>);
 
 impl Pairing {
-    pub(crate) fn of(ours: &Snapshot, theirs: &Snapshot) -> Self {
+    pub(crate) fn of(ours: &NoteFiles, theirs: &NoteFiles) -> Self {
         let (ours, theirs) = (projects(ours), projects(theirs));
         let mut by_mark = BTreeMap::<String, Vec<&str>>::new();
         for (id, marks) in ours.iter().filter(|(id, _)| !theirs.contains_key(*id)) {
@@ -39,7 +39,7 @@ impl Pairing {
     }
 
     /// For a restore, which needs no way back: a project that was joined to another since is that one.
-    pub(crate) fn following_joins(mut self, ours: &Snapshot) -> Self {
+    pub(crate) fn following_joins(mut self, ours: &NoteFiles) -> Self {
         let ours = projects(ours);
         for (id, marks) in &ours {
             for earlier in marks.earlier_ids().filter(|earlier| !ours.contains_key(earlier)) {
@@ -66,12 +66,12 @@ impl Pairing {
         inside.map_or(theirs.to_owned(), |(id, rest)| format!("projects/{}/{rest}", self.id(id)))
     }
 
-    pub(crate) fn snapshot(&self, theirs: Snapshot) -> Snapshot {
-        Snapshot(theirs.0.into_iter().map(|(path, text)| (self.path(&path), text)).collect())
+    pub(crate) fn snapshot(&self, theirs: NoteFiles) -> NoteFiles {
+        NoteFiles(theirs.0.into_iter().map(|(path, text)| (self.path(&path), text)).collect())
     }
 }
 
-fn projects(snapshot: &Snapshot) -> BTreeMap<&str, Marks> {
+fn projects(snapshot: &NoteFiles) -> BTreeMap<&str, Marks> {
     let mut projects = BTreeMap::<&str, Marks>::new();
     for (path, text) in &snapshot.0 {
         if let Some(Location { project: Some(id), inside, .. }) = Location::of(path) {

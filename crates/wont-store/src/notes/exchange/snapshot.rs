@@ -19,12 +19,12 @@ use crate::purged_values::path_without;
 const SIDE_FILES: [&str; 4] = [MARKS_FILE, ".mutes", ".imports", tombstone::FILE];
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Snapshot(pub(crate) BTreeMap<String, String>);
+pub struct NoteFiles(pub(crate) BTreeMap<String, String>);
 
 /// This machine's notes, as they may leave it.
 #[derive(Debug, Default)]
 pub struct Reading {
-    pub snapshot: Snapshot,
+    pub snapshot: NoteFiles,
     /// The files and folders that could not be taken, each with the reason.
     pub left_out: BTreeMap<String, String>,
     /// The notes whose files hold a secret, which the snapshot does not.
@@ -41,7 +41,7 @@ pub(crate) struct Location<'a> {
     pub inside: &'a str,
 }
 
-impl Snapshot {
+impl NoteFiles {
     pub fn notes(&self) -> usize {
         self.0.keys().filter(|path| is_note(path)).count()
     }

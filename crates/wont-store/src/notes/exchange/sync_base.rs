@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use wont_core::secrets::SecretHashes;
 
 use crate::files;
-use crate::notes::exchange::Snapshot;
+use crate::notes::exchange::NoteFiles;
 
 const FILE: &str = "wont-sync.json";
 
@@ -17,7 +17,7 @@ pub(crate) struct Base {
     /// The remote's commit, if it has exactly these files.
     pub commit: Option<String>,
     pub serial: u64,
-    pub files: Snapshot,
+    pub files: NoteFiles,
 }
 
 impl Base {

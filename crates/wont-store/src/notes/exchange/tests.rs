@@ -2,8 +2,8 @@ use super::*;
 
 const NOTE: &str = "global/tabs.md";
 
-fn snapshot(files: &[(&str, &str)]) -> Snapshot {
-    Snapshot(files.iter().map(|(path, text)| (path.to_string(), text.to_string())).collect())
+fn snapshot(files: &[(&str, &str)]) -> NoteFiles {
+    NoteFiles(files.iter().map(|(path, text)| (path.to_string(), text.to_string())).collect())
 }
 
 /// The texts that are left of one file; an empty side stands for no file.
@@ -55,7 +55,7 @@ fn side_files_merge_as_sets_of_lines() {
 #[test]
 fn names_that_differ_only_in_case_do_not_overwrite_each_other() {
     let (ours, theirs) = (snapshot(&[(NOTE, "One.")]), snapshot(&[("global/Tabs.md", "Two.")]));
-    let merged = merge(&Snapshot::default(), &ours, &theirs).snapshot;
+    let merged = merge(&NoteFiles::default(), &ours, &theirs).snapshot;
     assert_eq!(merged.get(NOTE), Some("One."));
     assert_eq!(merged.get(&conflict::copy_of("global/Tabs.md", "Two.")), Some("Two."));
     assert_eq!(merged.notes(), 2);

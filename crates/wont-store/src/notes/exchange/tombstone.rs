@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use wont_core::note::NoteText;
 
 use super::snapshot::name_within;
-use super::{Location, Snapshot, conflict};
+use super::{Location, NoteFiles, conflict};
 use crate::files::{self, digest};
 
 pub(crate) const FILE: &str = ".purged";
@@ -25,7 +25,7 @@ pub(crate) struct Tombstones {
 
 impl Tombstones {
     /// Those of `holder` that `other` has not heard of.
-    pub fn news(holder: &Snapshot, other: &Snapshot) -> Self {
+    pub fn news(holder: &NoteFiles, other: &NoteFiles) -> Self {
         let mut news = Self::default();
         for (path, lines) in &holder.0 {
             let Some(scope) = path.strip_suffix(FILE).and_then(|it| it.strip_suffix('/')) else {
@@ -61,7 +61,7 @@ impl Tombstones {
     }
 
     /// Takes out of `holder` each of these tombstones that would bind a file of `keeper`.
-    pub fn spare(&self, keeper: &Snapshot, holder: &mut Snapshot) {
+    pub fn spare(&self, keeper: &NoteFiles, holder: &mut NoteFiles) {
         for (path, text) in &keeper.0 {
             if (self.has_path(path) || self.has_text(path, text))
                 && let Some(Location { scope, inside, .. }) = Location::of(path)

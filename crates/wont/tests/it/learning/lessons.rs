@@ -71,7 +71,7 @@ fn a_lesson_ages_from_its_date_even_if_no_hook_saw_it_saved() {
 }
 
 #[test]
-fn a_gotcha_gains_from_an_error_that_it_mended_and_not_from_being_matched() {
+fn a_gotcha_gains_from_an_error_that_it_fixed_and_not_from_being_matched() {
     let mut sandbox = Sandbox::new();
     sandbox.start_day(0);
     let (text, error) = ("Stop the dev server first.", Some("listen EADDRINUSE"));

@@ -13,7 +13,7 @@ use crate::place::Place;
 use crate::rule::RunPattern;
 use crate::world::{Owner, World};
 
-pub struct Occasion<'a> {
+pub struct EventAnalysis<'a> {
     pub event: &'a Event,
     pub world: &'a dyn World,
     pub(crate) guards: Option<&'a dyn Guards>,
@@ -27,7 +27,7 @@ pub struct Occasion<'a> {
     outcomes: OnceCell<Vec<Outcome>>,
 }
 
-impl<'a> Occasion<'a> {
+impl<'a> EventAnalysis<'a> {
     pub fn new(event: &'a Event, world: &'a dyn World, guards: &'a dyn Guards) -> Self {
         Self { guards: Some(guards), ..Self::without_guards(event, world) }
     }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use wont_shell::Host;
 
-pub trait Ground: Host {
+pub trait Machine: Host {
     /// The root of the project's worktree.
     fn root(&self) -> &Path;
     /// Folders whose content is disposable, with their links resolved.

@@ -23,5 +23,5 @@ pub fn last(folders: &Folders, hook: &str) -> Option<Timestamp> {
 }
 
 fn file(folders: &Folders, hook: &str) -> PathBuf {
-    folders.pulses().join(hook)
+    folders.last_runs().join(hook)
 }

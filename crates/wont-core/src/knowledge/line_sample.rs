@@ -8,7 +8,7 @@ const SAMPLE: usize = 48;
 const GROWTH: (usize, usize) = (4, 100);
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Sketch {
+pub struct LineSample {
     lines: usize,
     /// The lowest hashes of its lines, which are as good as a random choice.
     sample: Vec<u32>,
@@ -18,7 +18,7 @@ pub struct Sketch {
 #[derive(Default)]
 pub struct Lines(Vec<u32>);
 
-impl Sketch {
+impl LineSample {
     pub fn of(Lines(hashes): &Lines) -> Self {
         Self { lines: hashes.len(), sample: hashes.iter().copied().take(SAMPLE).collect() }
     }

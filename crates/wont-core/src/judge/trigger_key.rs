@@ -5,7 +5,7 @@ use std::cell::OnceCell;
 
 use rustc_hash::FxHashSet;
 
-use super::{Occasion, Write};
+use super::{EventAnalysis, Write};
 use crate::rule::{Pattern, Rule, RunPattern, Trigger};
 
 /// The length of the runs of bytes by which a text is known.
@@ -16,7 +16,7 @@ const MOST_CLUES: usize = 128;
 
 /// Hashes of what an event must hold. Zero asks for nothing.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Clue {
+pub(super) struct TriggerKey {
     /// A program that it runs, or a file or folder on the way to one that it touches.
     pub name: u32,
     /// The first and the last gram of a literal in the text that it writes.
@@ -24,15 +24,15 @@ pub(super) struct Clue {
 }
 
 /// What an event holds, worked out as far as some clue asks.
-pub(super) struct Traces<'a> {
-    occasion: &'a Occasion<'a>,
+pub(super) struct EventKeys<'a> {
+    analysis: &'a EventAnalysis<'a>,
     programs: OnceCell<FxHashSet<u32>>,
     names_in_paths: OnceCell<FxHashSet<u32>>,
     /// A bit for each hash. `None` where any gram may be there.
     grams: OnceCell<Option<Vec<u64>>>,
 }
 
-impl Clue {
+impl TriggerKey {
     /// Any event that gives the trigger a chance to fire holds one of these.
     pub fn all_of_chance(trigger: &Trigger, _: &Rule) -> Vec<Self> {
         let names = match trigger {
@@ -50,7 +50,7 @@ impl Clue {
 
     /// Any event at which the trigger may break its rule holds one of these.
     pub fn all_of_breach(trigger: &Trigger, rule: &Rule) -> Vec<Self> {
-        let clues = Self::all_of_chance(trigger, rule);
+        let trigger_keys = Self::all_of_chance(trigger, rule);
         let pattern = rule.pattern.as_ref().filter(|_| matches!(trigger, Trigger::Write(..)));
         let needles = pattern.map(Pattern::needles).unwrap_or_default();
         let texts = needles.iter().map(|needle| {
@@ -58,22 +58,23 @@ impl Clue {
             Some(u32::from(hash_gram(first)) << 16 | u32::from(hash_gram(last)))
         });
         match texts.collect::<Option<FxHashSet<u32>>>() {
-            Some(texts) if (1..=MOST_CLUES).contains(&(texts.len() * clues.len())) => {
-                let with_texts = |clue: Self| texts.iter().map(move |&text| Self { text, ..clue });
-                clues.into_iter().flat_map(with_texts).collect()
+            Some(texts) if (1..=MOST_CLUES).contains(&(texts.len() * trigger_keys.len())) => {
+                let with_texts =
+                    |trigger_key: Self| texts.iter().map(move |&text| Self { text, ..trigger_key });
+                trigger_keys.into_iter().flat_map(with_texts).collect()
             }
-            _ => clues,
+            _ => trigger_keys,
         }
     }
 }
 
-impl<'a> Traces<'a> {
-    pub fn of(occasion: &'a Occasion<'a>) -> Self {
+impl<'a> EventKeys<'a> {
+    pub fn of(analysis: &'a EventAnalysis<'a>) -> Self {
         let (programs, names_in_paths, grams) = Default::default();
-        Self { occasion, programs, names_in_paths, grams }
+        Self { analysis, programs, names_in_paths, grams }
     }
 
-    pub fn hold(&self, Clue { name, text }: Clue, names_a_program: bool) -> bool {
+    pub fn hold(&self, TriggerKey { name, text }: TriggerKey, names_a_program: bool) -> bool {
         let names = || if names_a_program { self.programs() } else { self.names_in_paths() };
         let has_text = |grams: &[u64]| {
             [text >> 16, text & 0xffff]
@@ -84,14 +85,14 @@ impl<'a> Traces<'a> {
     }
 
     fn programs(&self) -> &FxHashSet<u32> {
-        let commands = self.occasion.script().commands.iter();
+        let commands = self.analysis.script().commands.iter();
         self.programs.get_or_init(|| commands.map(|it| hash_name(&it.invocation.program)).collect())
     }
 
     fn names_in_paths(&self) -> &FxHashSet<u32> {
         self.names_in_paths.get_or_init(|| {
-            let writes = self.writes().chain(self.occasion.writes_in_folders());
-            let places = writes.map(|write| &write.place).chain(self.occasion.reads());
+            let writes = self.writes().chain(self.analysis.writes_in_folders());
+            let places = writes.map(|write| &write.place).chain(self.analysis.reads());
             places.flat_map(|place| place.path.split('/')).map(hash_name).collect()
         })
     }
@@ -100,7 +101,7 @@ impl<'a> Traces<'a> {
         let find = || {
             let mut bits = vec![0u64; (1 << u16::BITS) / 64];
             for write in self.writes().filter(|write| !write.removes()) {
-                let texts = write.texts(self.occasion.world);
+                let texts = write.texts(self.analysis.world);
                 if !texts.holds_all_added || texts.after.len() > LONGEST_TEXT {
                     return None;
                 }
@@ -114,7 +115,7 @@ impl<'a> Traces<'a> {
     }
 
     fn writes(&self) -> impl Iterator<Item = &'a Write> {
-        self.occasion.writes().iter().chain(self.occasion.inferred_writes())
+        self.analysis.writes().iter().chain(self.analysis.inferred_writes())
     }
 }
 
@@ -134,15 +135,15 @@ mod tests {
 
     use crate::event::{Event, EventKind, ToolAction, ToolCall};
     use crate::judge::RuleBook;
-    use crate::judge::{Finding, Occasion, judge, judge_rule};
+    use crate::judge::{EventAnalysis, Finding, judge, judge_rule};
     use crate::note::{Note, Scope};
-    use crate::world::Detached;
+    use crate::world::DetachedWorld;
 
     proptest! {
         #![proptest_config(crate::seeded(400))]
 
         #[test]
-        fn no_clue_hides_a_breach_or_a_doubt(
+        fn no_trigger_key_hides_a_breach_or_a_doubt(
             when in r"(run (npm|sed|echo)|write (src/\*\*|src/a\.ts|\*\.ts|a\.ts lib/|lib/\*\*/b\.ts))",
             pattern in r"(|(\(\?i\))?(legacy|as any|leg|legacy\|todo:)(\\b|\\\(|\\w\+)?)",
             command in r"(npm ci && )?(echo '(Legacy|legacy\(|x as any|TODO:|new)' >>?|sed -i s/a/b/|rm|cat|mv c\.ts) (src/a\.ts|lib/x/b\.ts|a\.ts)",
@@ -159,10 +160,10 @@ mod tests {
                 branch: None,
                 kind: EventKind::Before { call },
             };
-            let world = Detached { root: "/shop".into(), ..Detached::default() };
-            let occasion = Occasion::without_guards(&event, &world);
-            let plain = judge_rule(card.rule.as_ref().unwrap(), card.scope, &occasion);
-            let through = |book: &RuleBook| judge(book, &occasion, |_| true).pop().map(|it| it.finding);
+            let world = DetachedWorld { root: "/shop".into(), ..DetachedWorld::default() };
+            let analysis = EventAnalysis::without_guards(&event, &world);
+            let plain = judge_rule(card.rule.as_ref().unwrap(), card.scope, &analysis);
+            let through = |book: &RuleBook| judge(book, &analysis, |_| true).pop().map(|it| it.finding);
             prop_assert_eq!(through(&RuleBook::of(std::slice::from_ref(&card))), plain.clone());
 
             let mut book = RuleBook::default();

@@ -11,7 +11,7 @@ use crate::import::markdown::{self, Section};
 use crate::import::trigger::Translation;
 use crate::import::{Found, Item, Places, Skipped};
 
-pub(crate) struct Haul<'a> {
+pub(crate) struct Collector<'a> {
     pub host: &'a dyn Host,
     pub places: &'a Places,
     pub found: Found,
@@ -24,7 +24,7 @@ pub(crate) struct Haul<'a> {
     file: PathBuf,
 }
 
-impl<'a> Haul<'a> {
+impl<'a> Collector<'a> {
     pub fn new(host: &'a dyn Host, places: &'a Places, folder: &Path) -> Self {
         let found = Found { folder: folder.to_owned(), ..Found::default() };
         Self {

@@ -8,13 +8,13 @@ use crate::secrets::{Found, may_hold_credentials};
 /// A call, redacted and in the form of a `breaks` example.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Deed {
+pub enum StoppableCall {
     Run(String),
     Write { path: String, added: String },
     Tool(String),
 }
 
-impl Redact for Deed {
+impl Redact for StoppableCall {
     fn hide_by_context(&mut self, found: &mut Found) {
         match self {
             Self::Run(command) => found.in_command(command),
