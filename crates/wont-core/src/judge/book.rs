@@ -62,9 +62,18 @@ type AddCaveats = Box<dyn Fn(&mut Card) + Send + Sync>;
 
 struct ScopeRules {
     scope: Scope,
+    /// Entries in the order of their topics, and then of the name that they ask for.
     index: Vec<u8>,
-    cards: Vec<(Vec<u8>, OnceLock<Option<Box<Card>>>)>,
+    cards: Vec<LazyCard>,
 }
+
+struct LazyCard {
+    encoded: Vec<u8>,
+    /// `None` for a rule that another replaces.
+    decoded: OnceLock<Option<Box<Card>>>,
+}
+
+type EntryBytes = [u8; Entry::BYTES];
 
 /// One way in which an event can concern a rule. Entries are of one size, and are read where they lie.
 struct Entry {
@@ -89,19 +98,21 @@ impl RuleBook {
     /// Adds what [`Self::encode`] made. Scopes are added in their order of precedence.
     pub fn add(&mut self, scope: Scope, encoded: &[u8]) -> postcard::Result<()> {
         let (index, cards): (&[u8], Vec<&[u8]>) = postcard::from_bytes(encoded)?;
-        let cards = cards.into_iter().map(|card| (card.to_vec(), OnceLock::new())).collect();
+        let lazy = |card: &[u8]| LazyCard { encoded: card.to_vec(), decoded: OnceLock::new() };
+        let cards = cards.into_iter().map(lazy).collect();
         self.scopes.push(ScopeRules { scope, index: index.to_vec(), cards });
         Ok(())
     }
 
-    /// For a replay, which also counts the events at which a rule was kept.
+    /// For a replay, which also counts the events at which a rule was kept. No rule replaces another.
     pub fn of(cards: &[Card]) -> Self {
         let mut book = Self::default();
         for scope in [Scope::Project, Scope::Global, Scope::Shared, Scope::Builtin] {
             let own: Vec<Card> = cards.iter().filter(|card| card.scope == scope).cloned().collect();
             let index = index(&own, TriggerKey::all_of_chance);
-            let cards =
-                own.into_iter().map(|card| (Vec::new(), Some(Box::new(card)).into())).collect();
+            let decoded =
+                |card| LazyCard { encoded: Vec::new(), decoded: Some(Box::new(card)).into() };
+            let cards = own.into_iter().map(decoded).collect();
             book.scopes.push(ScopeRules { scope, index, cards });
         }
         book
@@ -111,71 +122,104 @@ impl RuleBook {
         self.scopes.iter().all(|rules| rules.index.is_empty())
     }
 
-    /// The rules about any of these topics that the occasion may concern.
+    /// The rules about any of these topics that the event may concern.
     pub fn about(&self, topics: Topics, analysis: &EventAnalysis<'_>) -> Vec<&Card> {
-        let (keys, mut cards) = (EventKeys::of(analysis), Vec::new());
+        let keys = EventKeys::of(analysis);
+        let mut cards = Vec::new();
         for rules in &self.scopes {
-            let mut last = None;
-            for entry in entries(&rules.index).filter(|entry| entry.topics.0 & topics.0 != 0) {
-                if last != Some(entry.number)
-                    && keys.hold(entry.trigger_key, entry.topics == Topics::RUN)
-                    && !self.is_replaced(entry.id, rules.scope)
-                {
-                    last = Some(entry.number);
-                    cards.extend(self.card(rules, entry.number as usize));
-                }
-            }
+            let mut entries = rules.entries_about(topics, &keys);
+            entries.sort_by_key(|entry| entry.number);
+            entries.dedup_by_key(|entry| entry.number);
+            cards.extend(entries.iter().filter_map(|entry| self.card(rules, entry)));
         }
         cards
     }
 
-    fn card<'a>(&self, rules: &'a ScopeRules, number: usize) -> Option<&'a Card> {
-        let (encoded, card) = &rules.cards[number];
+    fn card<'a>(&self, rules: &'a ScopeRules, entry: &Entry) -> Option<&'a Card> {
+        let card = &rules.cards[entry.number as usize];
         let decode = || {
-            let mut card: Box<Card> = postcard::from_bytes(encoded).ok()?;
+            if self.is_replaced(entry.id, rules.scope) {
+                return None;
+            }
+            let mut card: Box<Card> = postcard::from_bytes(&card.encoded).ok()?;
             if let Some(add_caveats) = &self.add_caveats {
                 add_caveats(&mut card);
             }
             Some(card)
         };
-        card.get_or_init(decode).as_deref()
+        card.decoded.get_or_init(decode).as_deref()
     }
 
     /// A private rule stands in for one of its id in a later scope, but for the repository's.
     fn is_replaced(&self, id: u64, scope: Scope) -> bool {
         let mut earlier = self.scopes.iter().filter(|rules| rules.scope < scope.min(Scope::Shared));
         scope != Scope::Shared
-            && earlier.any(|rules| entries(&rules.index).any(|entry| entry.id == id))
+            && earlier.any(|rules| rules.entries().iter().any(|it| Entry::read(it).id == id))
     }
 }
 
+impl ScopeRules {
+    fn entries(&self) -> &[EntryBytes] {
+        self.index.as_chunks().0
+    }
+
+    fn entries_about(&self, topics: Topics, keys: &EventKeys<'_>) -> Vec<Entry> {
+        let mut found = Vec::new();
+        let mut rest = self.entries();
+        while let Some(first) = rest.first().map(Entry::read) {
+            let group;
+            (group, rest) =
+                rest.split_at(rest.partition_point(|it| Entry::read(it).topics == first.topics));
+            if first.topics.0 & topics.0 == 0 {
+                continue;
+            }
+            let mut take = |entries: &[EntryBytes]| {
+                let entries = entries.iter().map(Entry::read);
+                found.extend(entries.filter(|entry| keys.hold_the_rest_of(entry.trigger_key)));
+            };
+            let unnamed = with_name(group, 0);
+            take(unnamed);
+            // Finding an event's names can be costly, so it is done only for a rule that asks.
+            if unnamed.len() < group.len() {
+                let is_run = first.topics == Topics::RUN;
+                for name in if is_run { keys.programs() } else { keys.names_in_paths() } {
+                    take(with_name(group, *name));
+                }
+            }
+        }
+        found
+    }
+}
+
+fn with_name(entries: &[EntryBytes], name: u32) -> &[EntryBytes] {
+    let start = entries.partition_point(|it| Entry::read(it).trigger_key.name < name);
+    let end = entries.partition_point(|it| Entry::read(it).trigger_key.name <= name);
+    &entries[start..end]
+}
+
 impl Entry {
-    const BYTES: usize = 21;
+    const BYTES: usize = 25;
 
     fn to_bytes(&self) -> Vec<u8> {
         let Self { topics, trigger_key, number, id } = self;
-        let words = [trigger_key.name, trigger_key.text, *number].map(u32::to_le_bytes);
+        let words = [trigger_key.name, trigger_key.extension, trigger_key.text, *number].map(u32::to_le_bytes);
         [&[topics.0], words.as_flattened(), &id.to_le_bytes()].concat()
     }
 
-    fn from_bytes(bytes: &[u8; Self::BYTES]) -> Self {
-        let word = |at: usize| u32::from_le_bytes(std::array::from_fn(|n| bytes[at + n]));
+    fn read(bytes: &EntryBytes) -> Self {
+        let word = |at: usize| u32::from_le_bytes([bytes[at], bytes[at + 1], bytes[at + 2], bytes[at + 3]]);
         Self {
             topics: Topics(bytes[0]),
-            trigger_key: TriggerKey { name: word(1), text: word(5) },
-            number: word(9),
-            id: u64::from(word(13)) | u64::from(word(17)) << 32,
+            trigger_key: TriggerKey { name: word(1), extension: word(5), text: word(9) },
+            number: word(13),
+            id: u64::from(word(17)) | u64::from(word(21)) << 32,
         }
     }
 }
 
-fn entries(index: &[u8]) -> impl DoubleEndedIterator<Item = Entry> {
-    index.as_chunks().0.iter().map(Entry::from_bytes)
-}
-
 /// A rule that is switched off stays, with no topic, to hide what it replaces.
 fn index(cards: &[Card], trigger_keys_of: fn(&Trigger, &Rule) -> Vec<TriggerKey>) -> Vec<u8> {
-    let mut index = Vec::new();
+    let mut entries = Vec::new();
     for (card, number) in cards.iter().zip(0..) {
         let Some(rule) = &card.rule else { continue };
         let runs = matches!(card.status, Status::Active | Status::Draft);
@@ -183,9 +227,10 @@ fn index(cards: &[Card], trigger_keys_of: fn(&Trigger, &Rule) -> Vec<TriggerKey>
         for trigger in &rule.triggers {
             let topics = if runs { Topics::of(trigger, rule) } else { Topics::default() };
             for trigger_key in trigger_keys_of(trigger, rule) {
-                index.extend(Entry { topics, trigger_key, number, id }.to_bytes());
+                entries.push(Entry { topics, trigger_key, number, id });
             }
         }
     }
-    index
+    entries.sort_by_key(|entry| (entry.topics.0, entry.trigger_key.name));
+    entries.iter().flat_map(Entry::to_bytes).collect()
 }

@@ -1,5 +1,5 @@
 //! Quick tests that rule a trigger out before its note is decoded. A project may have thousands of rules, each on
-//! its own command, its own few files or its own words. A clue may be found by chance, but is never missed.
+//! its own command, its own few files or its own words. A key may be found by chance, but is never missed.
 
 use std::cell::OnceCell;
 
@@ -12,18 +12,20 @@ use crate::rule::{Pattern, Rule, RunPattern, Trigger};
 const GRAM: usize = 4;
 /// A longer text holds nearly every gram's hash.
 const LONGEST_TEXT: usize = 256 << 10;
-const MOST_CLUES: usize = 128;
+const MOST_KEYS: usize = 128;
 
 /// Hashes of what an event must hold. Zero asks for nothing.
 #[derive(Clone, Copy, Default)]
 pub(super) struct TriggerKey {
     /// A program that it runs, or a file or folder on the way to one that it touches.
     pub name: u32,
+    /// How the name of such a file or folder ends, from its last dot.
+    pub extension: u32,
     /// The first and the last gram of a literal in the text that it writes.
     pub text: u32,
 }
 
-/// What an event holds, worked out as far as some clue asks.
+/// What an event holds, worked out as far as some key asks.
 pub(super) struct EventKeys<'a> {
     analysis: &'a EventAnalysis<'a>,
     programs: OnceCell<FxHashSet<u32>>,
@@ -35,17 +37,23 @@ pub(super) struct EventKeys<'a> {
 impl TriggerKey {
     /// Any event that gives the trigger a chance to fire holds one of these.
     pub fn all_of_chance(trigger: &Trigger, _: &Rule) -> Vec<Self> {
-        let names = match trigger {
+        let mut keys = Vec::new();
+        match trigger {
             Trigger::Run(RunPattern::Command(pattern)) if !pattern.program().contains('*') => {
-                vec![pattern.program()]
+                keys.push(Self { name: hash_name(pattern.program()), ..Self::default() });
             }
-            Trigger::Write(_, paths) => paths.landmarks().unwrap_or_default(),
-            _ => Vec::new(),
-        };
-        if names.is_empty() {
-            return vec![Self::default()];
+            Trigger::Write(_, paths) => {
+                for glob in paths.relative_globs().unwrap_or_default() {
+                    keys.push(Self {
+                        name: glob.plain_names().next().map_or(0, hash_name),
+                        extension: glob.extension().map_or(0, hash_name),
+                        text: 0,
+                    });
+                }
+            }
+            _ => {}
         }
-        names.iter().map(|name| Self { name: hash_name(name), text: 0 }).collect()
+        if keys.is_empty() { vec![Self::default()] } else { keys }
     }
 
     /// Any event at which the trigger may break its rule holds one of these.
@@ -58,7 +66,7 @@ impl TriggerKey {
             Some(u32::from(hash_gram(first)) << 16 | u32::from(hash_gram(last)))
         });
         match texts.collect::<Option<FxHashSet<u32>>>() {
-            Some(texts) if (1..=MOST_CLUES).contains(&(texts.len() * trigger_keys.len())) => {
+            Some(texts) if (1..=MOST_KEYS).contains(&(texts.len() * trigger_keys.len())) => {
                 let with_texts =
                     |trigger_key: Self| texts.iter().map(move |&text| Self { text, ..trigger_key });
                 trigger_keys.into_iter().flat_map(with_texts).collect()
@@ -74,26 +82,32 @@ impl<'a> EventKeys<'a> {
         Self { analysis, programs, names_in_paths, grams }
     }
 
-    pub fn hold(&self, TriggerKey { name, text }: TriggerKey, names_a_program: bool) -> bool {
-        let names = || if names_a_program { self.programs() } else { self.names_in_paths() };
+    /// Whether the event holds all that a key asks for beside its name.
+    pub fn hold_the_rest_of(&self, TriggerKey { extension, text, .. }: TriggerKey) -> bool {
         let has_text = |grams: &[u64]| {
             [text >> 16, text & 0xffff]
                 .iter()
                 .all(|gram| grams[*gram as usize / 64] >> (gram % 64) & 1 == 1)
         };
-        (name == 0 || names().contains(&name)) && (text == 0 || self.grams().is_none_or(has_text))
+        (extension == 0 || self.names_in_paths().contains(&extension)) && (text == 0 || self.grams().is_none_or(has_text))
     }
 
-    fn programs(&self) -> &FxHashSet<u32> {
+    pub fn programs(&self) -> &FxHashSet<u32> {
         let commands = self.analysis.script().commands.iter();
         self.programs.get_or_init(|| commands.map(|it| hash_name(&it.invocation.program)).collect())
     }
 
-    fn names_in_paths(&self) -> &FxHashSet<u32> {
+    /// With their extensions.
+    pub fn names_in_paths(&self) -> &FxHashSet<u32> {
         self.names_in_paths.get_or_init(|| {
             let writes = self.writes().chain(self.analysis.writes_in_folders());
             let places = writes.map(|write| &write.place).chain(self.analysis.reads());
-            places.flat_map(|place| place.path.split('/')).map(hash_name).collect()
+            let mut hashes = FxHashSet::default();
+            for name in places.flat_map(|place| place.path.split('/')) {
+                hashes.insert(hash_name(name));
+                hashes.extend(name.rfind('.').map(|dot| hash_name(&name[dot..])));
+            }
+            hashes
         })
     }
 
@@ -124,7 +138,7 @@ fn hash_name(name: &str) -> u32 {
     xxhash_rust::xxh3::xxh3_64(name.to_lowercase().as_bytes()) as u32 | 1
 }
 
-/// Blind to the case of ASCII letters, so that a `(?i)` pattern has one clue and not sixteen.
+/// Blind to the case of ASCII letters, so that a `(?i)` pattern has one key and not sixteen.
 fn hash_gram(gram: &[u8; GRAM]) -> u16 {
     ((u32::from_le_bytes(*gram) | 0x2020_2020).wrapping_mul(0x9e37_79b1) >> 16) as u16
 }
@@ -144,9 +158,9 @@ mod tests {
 
         #[test]
         fn no_trigger_key_hides_a_breach_or_a_doubt(
-            when in r"(run (npm|sed|echo)|write (src/\*\*|src/a\.ts|\*\.ts|a\.ts lib/|lib/\*\*/b\.ts))",
+            when in r"(run (npm|sed|echo)|write (src/\*\*|src/a\.ts|\*\.ts|a\.ts lib/|lib/\*\*/b\.ts|\*\.d/|\*\.t\?|\*\.\[jt\]s|\*\.md @source|!\*\.md))",
             pattern in r"(|(\(\?i\))?(legacy|as any|leg|legacy\|todo:)(\\b|\\\(|\\w\+)?)",
-            command in r"(npm ci && )?(echo '(Legacy|legacy\(|x as any|TODO:|new)' >>?|sed -i s/a/b/|rm|cat|mv c\.ts) (src/a\.ts|lib/x/b\.ts|a\.ts)",
+            command in r"(npm ci && )?(echo '(Legacy|legacy\(|x as any|TODO:|new)' >>?|sed -i s/a/b/|rm|cat|mv c\.ts) (src/a\.ts|lib/x/b\.ts|a\.ts|\.ts|conf\.d/a|a\.md)",
         ) {
             let pattern = if pattern.is_empty() { pattern } else { format!("match: '{pattern}'") };
             let note = Note::parse(&format!("---\nwhen: {when}\n{pattern}\n---\nNo.")).unwrap();

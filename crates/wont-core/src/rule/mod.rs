@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 pub use self::check::Check;
 pub use self::clause::{Condition, Need, RunPattern, Touch, Trigger};
 pub(crate) use self::paths::parse_set;
-pub use self::paths::{CustomSets, PathSet};
+pub use self::paths::{CustomSets, PathSet, RelativeGlob};
 pub use self::pattern::Pattern;
 use crate::spec::{Action, RuleSpec};
 

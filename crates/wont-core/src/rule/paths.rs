@@ -137,26 +137,18 @@ impl PathSet {
             .all(|term| matches!(term, Term::Glob(glob) if matches!(&**glob, "*" | "**" | "**/*")))
     }
 
-    /// Names of files or folders, of which every path in the set has one.
-    pub(crate) fn landmarks(&self) -> Option<Vec<&str>> {
-        self.rarest_landmarks(|_| 0)
-    }
-
-    /// Where a glob has several such names, the least common, and of those the last.
-    pub fn rarest_landmarks(&self, commonness: impl Fn(&str) -> usize) -> Option<Vec<&str>> {
-        let is_plain = |name: &&str| {
-            !name.is_empty() && name.is_ascii() && !name.contains(['*', '?', '[', '\\'])
-        };
-        let mut names = Vec::new();
+    /// Globs of which every path in the set matches one. `None` if a term is of another kind.
+    pub fn relative_globs(&self) -> Option<Vec<RelativeGlob<'_>>> {
+        let mut globs = Vec::new();
         for term in self.included.iter().chain(&self.spaced) {
-            names.push(match term {
+            match term {
                 Term::Glob(glob) if !glob.starts_with(['/', '~']) && !glob.contains(['{', ':']) => {
-                    glob.rsplit('/').filter(is_plain).min_by_key(|name| commonness(name))?
+                    globs.push(RelativeGlob(glob));
                 }
                 _ => return None,
-            });
+            }
         }
-        Some(names)
+        Some(globs)
     }
 
     pub(crate) fn names_a_set(&self) -> bool {
@@ -178,6 +170,27 @@ impl PathSet {
         (self.included.is_empty() || self.included.iter().chain(&self.spaced).any(&takes))
             && !self.excluded.iter().any(&takes)
     }
+}
+
+/// A glob with no alternatives, which is matched against the path within a project.
+#[derive(Clone, Copy)]
+pub struct RelativeGlob<'a>(&'a str);
+
+impl<'a> RelativeGlob<'a> {
+    /// The names of files and folders that every matching path holds, last first.
+    pub fn plain_names(self) -> impl Iterator<Item = &'a str> {
+        self.0.rsplit('/').filter(|name| is_plain(name))
+    }
+
+    /// How some name in every matching path ends, from its last dot.
+    pub(crate) fn extension(self) -> Option<&'a str> {
+        let name = self.0.trim_end_matches('/').rsplit('/').next()?;
+        Some(&name[name.rfind('.')?..]).filter(|extension| is_plain(extension))
+    }
+}
+
+fn is_plain(text: &str) -> bool {
+    !text.is_empty() && text.is_ascii() && !text.contains(['*', '?', '[', ']', '\\'])
 }
 
 impl From<Set> for PathSet {

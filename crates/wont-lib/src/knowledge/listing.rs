@@ -30,16 +30,22 @@ impl Listing {
 
     /// In order.
     pub fn matching(&self, globs: &PathSet, config: &Config) -> Vec<String> {
-        let having = |name: &str| self.by_name.get(name).map_or(&[][..], Vec::as_slice);
-        let landmarks = globs.rarest_landmarks(|name| having(name).len());
-        let mut candidates: Vec<usize> = match landmarks.filter(|names| !names.is_empty()) {
-            Some(names) => names.into_iter().flat_map(having).copied().collect(),
-            None => (0..self.places.len()).collect(),
-        };
+        let every = || (0..self.places.len()).collect();
+        let mut candidates = self.candidates(globs).unwrap_or_else(every);
         candidates.sort_unstable();
         candidates.dedup();
         let places = candidates.into_iter().map(|number| &self.places[number]);
         places.filter(|place| globs.holds(place, config)).map(|place| place.path.clone()).collect()
+    }
+
+    /// The files that have the rarest plain name of some glob. `None` if a glob has no such name.
+    fn candidates(&self, paths: &PathSet) -> Option<Vec<usize>> {
+        let having = |name: &str| self.by_name.get(name).map_or(&[][..], Vec::as_slice);
+        let mut candidates = Vec::new();
+        for glob in paths.relative_globs().filter(|globs| !globs.is_empty())? {
+            candidates.extend(glob.plain_names().map(having).min_by_key(|files| files.len())?);
+        }
+        Some(candidates)
     }
 }
 
