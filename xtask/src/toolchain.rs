@@ -12,20 +12,27 @@ pub fn wont(given: Option<&Path>, profile: &str) -> Result<PathBuf> {
     if let Some(path) = given {
         return which::which(path).with_context(|| format!("cannot run {}", path.display()));
     }
-    // What `cargo run` tells this program of itself would make Cargo rebuild `ring` each time.
-    let is_own = |name: &str| name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_");
-    let output = Command::new(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()))
-        .env_clear()
-        .envs(env::vars_os().filter(|(name, _)| !name.to_str().is_some_and(is_own)))
-        .args(["build", "--locked", "--bin", "wont", "--profile", profile])
+    let output = cargo_build(profile)
         .arg("--message-format=json-render-diagnostics")
-        .current_dir(checkout())
         .stderr(Stdio::inherit())
         .output()?;
     ensure!(output.status.success(), "the build failed");
     let messages = serde_json::Deserializer::from_slice(&output.stdout).into_iter::<Value>();
     let executables = messages.flatten().filter_map(|it| it["executable"].as_str().map(Into::into));
     executables.last().context("Cargo named no executable")
+}
+
+/// The command that builds `wont` from this checkout.
+pub fn cargo_build(profile: &str) -> Command {
+    // What `cargo run` tells this program of itself would make Cargo rebuild `ring` each time.
+    let is_own = |name: &str| name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_");
+    let mut cargo = Command::new(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
+    cargo
+        .env_clear()
+        .envs(env::vars_os().filter(|(name, _)| !name.to_str().is_some_and(is_own)))
+        .args(["build", "--locked", "--bin", "wont", "--profile", profile])
+        .current_dir(checkout());
+    cargo
 }
 
 /// A program of an npm package, installed under `target/` on first use.

@@ -6,13 +6,13 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use crate::*;
 
-struct Shelf {
+struct Corpus {
     folder: tempfile::TempDir,
     /// Each subject's text, under its place as key.
     texts: Vec<(Role, String)>,
 }
 
-impl Shelf {
+impl Corpus {
     fn of(texts: &[&str]) -> Self {
         let texts = texts.iter().map(|text| (Role::Prompt, (*text).to_owned())).collect();
         Self { folder: tempfile::tempdir().unwrap(), texts }
@@ -52,7 +52,7 @@ impl Shelf {
 
 #[test]
 fn words_are_found_however_they_are_written() {
-    let shelf = Shelf::of(&[
+    let corpus = Corpus::of(&[
         "parseInvoiceTotal fails in src/billing/tax_rate.rs",
         "The résumé upload timed out",
         "数据库连接超时了",
@@ -68,20 +68,20 @@ fn words_are_found_however_they_are_written() {
         ("连接超时", 2),
         ("delete folder", 3),
     ] {
-        assert_eq!(shelf.find(query).first(), Some(&expected), "{query}");
+        assert_eq!(corpus.find(query).first(), Some(&expected), "{query}");
     }
 }
 
 #[test]
 fn a_quoted_phrase_must_be_there_in_order() {
-    let shelf = Shelf::of(&["memory ran out of the pool", "we ran out of memory"]);
-    assert_eq!(shelf.find("\"out of memory\""), [1]);
-    assert_eq!(shelf.find("pool \"memory").len(), 2);
+    let corpus = Corpus::of(&["memory ran out of the pool", "we ran out of memory"]);
+    assert_eq!(corpus.find("\"out of memory\""), [1]);
+    assert_eq!(corpus.find("pool \"memory").len(), 2);
 }
 
 #[test]
 fn any_text_is_a_query() {
-    let shelf = Shelf::of(&["to be or not to be"]);
+    let corpus = Corpus::of(&["to be or not to be"]);
     for query in [
         "",
         "\"",
@@ -93,31 +93,31 @@ fn any_text_is_a_query() {
         &"é".repeat(5000),
         &"x ".repeat(5000),
     ] {
-        assert!(shelf.find(query).is_empty(), "{query}");
+        assert!(corpus.find(query).is_empty(), "{query}");
     }
-    assert_eq!(shelf.find("to be"), [0]);
+    assert_eq!(corpus.find("to be"), [0]);
 }
 
 #[test]
 fn output_does_not_drown_the_conversation() {
-    let mut shelf = Shelf::of(&["Why does the pipeline hit its timeout?"]);
-    shelf.texts.push((Role::Output, "pipeline timeout\n".repeat(300)));
-    assert_eq!(shelf.find("pipeline timeout"), [0, 1]);
+    let mut corpus = Corpus::of(&["Why does the pipeline hit its timeout?"]);
+    corpus.texts.push((Role::Output, "pipeline timeout\n".repeat(300)));
+    assert_eq!(corpus.find("pipeline timeout"), [0, 1]);
 }
 
 #[test]
 fn passages_keep_their_subject_through_changes_and_merges() {
-    let mut shelf = Shelf::of(&[]);
+    let mut corpus = Corpus::of(&[]);
     let text = |name: &str| format!("{} {name}", "Nothing of note here. ".repeat(100));
     for n in 0..9 {
-        shelf.texts.push((Role::Prompt, text(&format!("old{n}"))));
-        shelf.texts[n / 2].1 = text(&format!("new{}", n / 2));
-        shelf.index();
+        corpus.texts.push((Role::Prompt, text(&format!("old{n}"))));
+        corpus.texts[n / 2].1 = text(&format!("new{}", n / 2));
+        corpus.index();
     }
-    shelf.texts.pop();
-    let index = shelf.index();
+    corpus.texts.pop();
+    let index = corpus.index();
     assert!(index.segments.len() < 5);
-    assert_eq!([shelf.find("old1"), shelf.find("old8")], [[0u64; 0]; 2]);
+    assert_eq!([corpus.find("old1"), corpus.find("old8")], [[0u64; 0]; 2]);
     for (query, subject) in [("new1", "1"), ("old7", "7")] {
         let [found] = &index.search(&Query::new(query)).unwrap()[..] else {
             panic!("one subject has {query}")
@@ -129,14 +129,14 @@ fn passages_keep_their_subject_through_changes_and_merges() {
 
 #[test]
 fn an_index_with_any_file_cut_short_is_built_anew() {
-    let shelf = Shelf::of(&["zebra printers"]);
+    let corpus = Corpus::of(&["zebra printers"]);
     for extension in ["json", "idx", "term", "store", "fast", "pos", "fieldnorm"] {
-        shelf.index();
-        let files = fs::read_dir(shelf.path()).unwrap().map(|file| file.unwrap().path());
+        corpus.index();
+        let files = fs::read_dir(corpus.path()).unwrap().map(|file| file.unwrap().path());
         files
             .filter(|path| path.extension().unwrap() == extension)
             .for_each(|path| fs::write(path, "x").unwrap());
-        assert!(!Index::is_sound(&shelf.path()));
-        assert_eq!(shelf.find("zebra"), [0], "{extension}");
+        assert!(!Index::is_sound(&corpus.path()));
+        assert_eq!(corpus.find("zebra"), [0], "{extension}");
     }
 }

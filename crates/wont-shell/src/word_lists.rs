@@ -2,5 +2,6 @@
 
 /// Whether a list of names, separated by spaces, holds a name.
 pub fn listed(names: &str, name: &str) -> bool {
-    names.split_ascii_whitespace().any(|entry| entry == name)
+    // Most names are in no list, and a search rules them out sooner than a split does.
+    names.contains(name) && names.split_ascii_whitespace().any(|entry| entry == name)
 }

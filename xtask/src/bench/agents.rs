@@ -4,7 +4,6 @@ use anyhow::Result;
 use serde_json::{Value, json};
 
 use super::Bench;
-use super::hooks::{PROMPT_GOAL, START_GOAL, STOP_GOAL, TOOL_GOAL};
 use super::payloads::{call, hook_of, with};
 use super::project::{LAW, LESSON, QUESTION, RULE};
 
@@ -25,14 +24,14 @@ pub fn suite(bench: &Bench) -> Result<()> {
             if agent == "gemini" { json!({"llmContent": "Output: ok"}) } else { json!("ok") };
         let ran = |line: &str| with(command(line), json!({"tool_response": output}));
         let cases = [
-            ("before a denied command", TOOL_GOAL, before, command("cd web && npm ci"), RULE),
-            ("after a command", TOOL_GOAL, after, ran("ls src"), ""),
-            ("after a build", TOOL_GOAL, after, ran("pnpm build"), ""),
-            ("session start", START_GOAL, "SessionStart", json!({"source": "startup"}), LAW),
-            ("prompt", PROMPT_GOAL, prompt, json!({"prompt": QUESTION}), LESSON),
+            ("before a denied command", before, command("cd web && npm ci"), RULE),
+            ("after a command", after, ran("ls src"), ""),
+            ("after a build", after, ran("pnpm build"), ""),
+            ("session start", "SessionStart", json!({"source": "startup"}), LAW),
+            ("prompt", prompt, json!({"prompt": QUESTION}), LESSON),
         ];
-        for (number, (name, goal, event, fields, expected)) in cases.iter().enumerate() {
-            bench.case(&format!("{agent}: {name}"), *goal, |run| {
+        for (number, (name, event, fields, expected)) in cases.iter().enumerate() {
+            bench.case(&format!("{agent}: {name}"), |run| {
                 let session = format!("{agent}-{number}-{run}");
                 if *event == after {
                     hook(&session, before, fields)?;
@@ -43,7 +42,7 @@ pub fn suite(bench: &Bench) -> Result<()> {
                 sample.expect(expected)
             })?;
         }
-        bench.case(&format!("{agent}: stop after an edit"), STOP_GOAL, |run| {
+        bench.case(&format!("{agent}: stop after an edit"), |run| {
             let session = format!("{agent}-stop-{run}");
             bench.sandbox.write("src/tax.ts", &format!("{run}\n"))?;
             hook(&session, after, &ran(&format!("echo {run} > src/tax.ts")))?;

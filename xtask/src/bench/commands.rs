@@ -37,7 +37,7 @@ pub fn suite(bench: &Bench) -> Result<()> {
     ];
     for (args, expected) in cases {
         let name = format!("wont {}", args[0]);
-        bench.case(&name, None, |_| bench.wont(args, "")?.expect(expected))?;
+        bench.case(&name, |_| bench.wont(args, "")?.expect(expected))?;
     }
     let till = |run: u32| format!("till-{run}");
     let remember = |run: u32| {
@@ -45,24 +45,24 @@ pub fn suite(bench: &Bench) -> Result<()> {
             .wont(&["remember", "--id", &till(run), &format!("Till {run} is by the door.")], "")?
             .expect("till")
     };
-    bench.case("wont remember", None, remember)?;
-    bench.case("wont forget", None, |run| {
+    bench.case("wont remember", remember)?;
+    bench.case("wont forget", |run| {
         remember(run)?;
         bench.wont(&["forget", &till(run)], "")?.expect("till")
     })?;
-    bench.case("wont mute", None, |_| {
+    bench.case("wont mute", |_| {
         bench
             .wont(&["mute", "pnpm"], "")
             .and_then(|muted| bench.wont(&["unmute", "pnpm"], "").and(Ok(muted)))
     })?;
-    bench.case("wont undo", None, |_| {
+    bench.case("wont undo", |_| {
         bench.wont(&["mute", "pnpm"], "")?;
         bench.wont(&["undo"], "")?.expect("pnpm")
     })
 }
 
 pub fn mcp_suite(bench: &Bench) -> Result<()> {
-    bench.case("MCP: start", None, |_| {
+    bench.case("MCP: start", |_| {
         let start = Instant::now();
         let _server = Server::start(bench)?;
         Ok(answered(start, String::new()))
@@ -77,11 +77,9 @@ pub fn mcp_suite(bench: &Bench) -> Result<()> {
         ("show", json!({"id": "zebra"}), LESSON),
         ("check", json!({"command": "npm ci"}), RULE),
     ] {
-        bench.case(&format!("MCP: {tool}"), None, |_| {
-            call(tool, arguments.clone())?.expect(expected)
-        })?;
+        bench.case(&format!("MCP: {tool}"), |_| call(tool, arguments.clone())?.expect(expected))?;
     }
-    bench.case("MCP: remember", None, |run| {
+    bench.case("MCP: remember", |run| {
         call("remember", json!({"text": format!("Shelf {run} holds spare rolls.")}))?
             .expect("shelf")
     })

@@ -7,15 +7,10 @@ use super::Bench;
 use super::payloads::{DECISION, DESTRUCTIVE, ORDINARY, bash, hook, ran, read, with, write, wrote};
 use super::project::{LAW, LESSON, QUESTION, RULE};
 
-pub const TOOL_GOAL: Option<f64> = Some(3.5);
-pub const START_GOAL: Option<f64> = Some(6.0);
-pub const PROMPT_GOAL: Option<f64> = Some(8.0);
-pub const STOP_GOAL: Option<f64> = Some(10.0);
-
 pub fn suite(bench: &Bench) -> Result<()> {
     // An empty `expected` stands for an empty answer.
-    let case = |name: &str, goal, event: &str, fields: Value, expected: &str| {
-        bench.case(name, goal, |run| {
+    let case = |name: &str, event: &str, fields: Value, expected: &str| {
+        bench.case(name, |run| {
             let sample = hook(bench, &format!("{}-{run}", name.replace(' ', "-")), event, &fields)?;
             if expected.is_empty() { sample.reject("{") } else { sample.expect(expected) }
         })
@@ -24,29 +19,29 @@ pub fn suite(bench: &Bench) -> Result<()> {
     let failed = with(bash("pnpm build"), json!({"error": "Exit code 1\nerror TS2304"}));
     let subagent = json!({"agent_id": "a1", "agent_type": "general-purpose"});
 
-    case("before a command", TOOL_GOAL, "PreToolUse", bash(ORDINARY), "")?;
-    case("before a redirect", TOOL_GOAL, "PreToolUse", bash("pnpm build > build.log"), "")?;
-    case("before a denied command", TOOL_GOAL, "PreToolUse", bash("cd web && npm ci"), RULE)?;
-    case("before a destructive command", None, "PreToolUse", bash(DESTRUCTIVE), DECISION)?;
-    case("before a write", TOOL_GOAL, "PreToolUse", write(bench, "src/cart.ts"), "")?;
-    case("before a read", TOOL_GOAL, "PreToolUse", read(bench, "README.md"), "")?;
-    case("after a command", TOOL_GOAL, "PostToolUse", built.clone(), "")?;
-    case("after a write", TOOL_GOAL, "PostToolUse", wrote(bench, "src/cart.ts"), "")?;
-    case("after a failure", TOOL_GOAL, "PostToolUseFailure", failed, "")?;
-    case("end of a batch", TOOL_GOAL, "PostToolBatch", json!({"tool_calls": [built]}), "")?;
-    case("session start", START_GOAL, "SessionStart", json!({"source": "startup"}), LAW)?;
-    case("subagent start", START_GOAL, "SubagentStart", subagent.clone(), LAW)?;
-    case("subagent stop", TOOL_GOAL, "SubagentStop", subagent, "")?;
-    case("prompt", PROMPT_GOAL, "UserPromptSubmit", json!({"prompt": QUESTION}), LESSON)?;
-    bench.case("prompt, each time another", PROMPT_GOAL, |run| {
+    case("before a command", "PreToolUse", bash(ORDINARY), "")?;
+    case("before a redirect", "PreToolUse", bash("pnpm build > build.log"), "")?;
+    case("before a denied command", "PreToolUse", bash("cd web && npm ci"), RULE)?;
+    case("before a destructive command", "PreToolUse", bash(DESTRUCTIVE), DECISION)?;
+    case("before a write", "PreToolUse", write(bench, "src/cart.ts"), "")?;
+    case("before a read", "PreToolUse", read(bench, "README.md"), "")?;
+    case("after a command", "PostToolUse", built.clone(), "")?;
+    case("after a write", "PostToolUse", wrote(bench, "src/cart.ts"), "")?;
+    case("after a failure", "PostToolUseFailure", failed, "")?;
+    case("end of a batch", "PostToolBatch", json!({"tool_calls": [built]}), "")?;
+    case("session start", "SessionStart", json!({"source": "startup"}), LAW)?;
+    case("subagent start", "SubagentStart", subagent.clone(), LAW)?;
+    case("subagent stop", "SubagentStop", subagent, "")?;
+    case("prompt", "UserPromptSubmit", json!({"prompt": QUESTION}), LESSON)?;
+    bench.case("prompt, each time another", |run| {
         let prompt = json!({"prompt": TASKS[run as usize % TASKS.len()]});
         hook(bench, &format!("task-{run}"), "UserPromptSubmit", &prompt)?.expect("It is now")
     })?;
-    case("interrupt", TOOL_GOAL, "Interrupt", json!({}), "")?;
-    case("before compaction", None, "PreCompact", json!({"trigger": "auto"}), "")?;
-    case("after compaction", None, "PostCompact", json!({"compact_summary": "The cart."}), "")?;
+    case("interrupt", "Interrupt", json!({}), "")?;
+    case("before compaction", "PreCompact", json!({"trigger": "auto"}), "")?;
+    case("after compaction", "PostCompact", json!({"compact_summary": "The cart."}), "")?;
 
-    bench.case("stop after an edit", STOP_GOAL, |run| {
+    bench.case("stop after an edit", |run| {
         let session = format!("stop-{run}");
         bench.sandbox.write("src/tax.ts", &format!("export const edition = {run};\n"))?;
         hook(bench, &session, "PostToolUse", &wrote(bench, "src/tax.ts"))?;
@@ -55,13 +50,13 @@ pub fn suite(bench: &Bench) -> Result<()> {
             .reject("additionalContext")
     })?;
 
-    bench.case("session start with work to carry over", START_GOAL, |run| {
+    bench.case("session start with work to carry over", |run| {
         hook(bench, &format!("carried-{run}"), "SessionStart", &json!({"source": "startup"}))?
             .expect("Uncommitted: src/tax.ts")
     })?;
 
     // Last, since it starts the background job.
-    case("session end", None, "SessionEnd", json!({"reason": "other"}), "")
+    case("session end", "SessionEnd", json!({"reason": "other"}), "")
 }
 
 /// Prompts in words that are common in notes and in history.

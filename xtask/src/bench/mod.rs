@@ -3,6 +3,7 @@
 
 mod agents;
 mod commands;
+mod goals;
 mod hooks;
 mod locomo;
 mod payloads;
@@ -12,6 +13,7 @@ mod recall;
 mod server;
 mod session;
 
+use std::cell::Cell;
 use std::io::{Read, Write};
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
@@ -30,6 +32,7 @@ type Suite = fn(&Bench) -> Result<()>;
 
 /// To add a suite, write a module with such a function and list it here.
 const SUITES: &[(&str, Suite)] = &[
+    ("goals", goals::suite),
     ("hooks", hooks::suite),
     ("agents", agents::suite),
     ("session", session::suite),
@@ -40,7 +43,7 @@ const SUITES: &[(&str, Suite)] = &[
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// Run only the suites whose name holds this text: hooks, agents, session, peer, commands, mcp. Or `recall`, which scores search
+    /// Run only the suites whose name holds this text: goals, hooks, agents, session, peer, commands, mcp. Or `recall`, which scores search, or `build`, which times a build from cold
     filter: Option<String>,
     /// The binary to time [default: a release build]
     #[arg(long, value_name = "PATH")]
@@ -71,6 +74,8 @@ pub struct Bench<'a> {
     pub sandbox: Sandbox,
     pub options: &'a Options,
     floor: PathBuf,
+    /// Whether this suite's table has begun.
+    has_heading: Cell<bool>,
 }
 
 /// One timed run.
@@ -96,8 +101,11 @@ impl Sample {
 }
 
 pub fn run(options: &Options) -> Result<()> {
-    let wont = toolchain::wont(options.wont.as_deref(), "release")?;
     let filter = options.filter.as_deref().unwrap_or_default();
+    if filter == "build" {
+        return goals::cold_build();
+    }
+    let wont = toolchain::wont(options.wont.as_deref(), "release")?;
     if filter == "recall" {
         return recall::run(&wont, options.history.as_deref(), &options.recall);
     }
@@ -105,12 +113,13 @@ pub fn run(options: &Options) -> Result<()> {
     ensure!(!suites.is_empty(), "no suite has {filter:?} in its name");
 
     let node = which::which("node").ok();
-    println!("| Case | Median | × `true` | Goal | p99 / median | Peak memory |");
-    println!("|---|--:|--:|--:|--:|--:|");
     let sandbox = Sandbox::new(&wont, node.as_slice())?;
     project::fill(&sandbox, options)?;
-    let bench = Bench { sandbox, options, floor: which::which("true")? };
-    for (_, suite) in suites {
+    let bench =
+        Bench { sandbox, options, floor: which::which("true")?, has_heading: Cell::new(false) };
+    for (name, suite) in suites {
+        println!("\n### {name}\n");
+        bench.has_heading.set(false);
         suite(&bench)?;
         // A job that a hook has started must not run beside the next suite, or outlive the project.
         bench.sandbox.wont(&["ingest"])?;
@@ -121,12 +130,7 @@ pub fn run(options: &Options) -> Result<()> {
 impl Bench<'_> {
     /// Times a case and prints its row. `sample` gets the number of the run; run 0 warms caches
     /// and is not counted.
-    pub fn case(
-        &self,
-        name: &str,
-        goal: Option<f64>,
-        mut sample: impl FnMut(u32) -> Result<Sample>,
-    ) -> Result<()> {
+    pub fn case(&self, name: &str, mut sample: impl FnMut(u32) -> Result<Sample>) -> Result<()> {
         let mut sample = |run| sample(run).with_context(|| name.to_owned());
         sample(0)?;
         let (mut floors, mut times, mut peak) = (Vec::new(), Vec::new(), None);
@@ -140,11 +144,14 @@ impl Bench<'_> {
         }
         let median = percentile(&mut times, 50);
         let ratio = median / percentile(&mut floors, 50);
-        let goal = goal.map(|it| format!("{it}{}", if ratio > it { " (missed)" } else { "" }));
+        if !self.has_heading.replace(true) {
+            println!(
+                "| Case | Median | × `true` | p99 / median | Peak memory |\n|---|--:|--:|--:|--:|"
+            );
+        }
         println!(
-            "| {name} | {:.1} ms | {ratio:.1} | {} | {:.1} | {} |",
+            "| {name} | {:.1} ms | {ratio:.1} | {:.1} | {} |",
             median * 1e3,
-            goal.unwrap_or_default(),
             percentile(&mut times, 99) / median,
             peak.map(|bytes| format!("{:.0} MB", bytes as f64 / 1e6)).unwrap_or_default(),
         );

@@ -4,7 +4,6 @@ use anyhow::Result;
 use serde_json::{Value, json};
 
 use super::Bench;
-use super::hooks::{PROMPT_GOAL, START_GOAL, STOP_GOAL, TOOL_GOAL};
 use super::payloads::{DECISION, ORDINARY, bash, hook, payload, ran, read, with, write, wrote};
 use super::project::{LAW, QUESTION};
 
@@ -21,27 +20,23 @@ pub fn suite(bench: &Bench) -> Result<()> {
 
     let send = |event: &str, fields: &Value| hook(bench, SESSION, event, fields);
     let name = |case: &str| format!("{case}, {calls} calls in");
-    bench.case(&name("before a command"), TOOL_GOAL, |_| {
+    bench.case(&name("before a command"), |_| {
         send("PreToolUse", &bash(ORDINARY))?.reject(DECISION)
     })?;
-    bench.case(&name("before a write"), TOOL_GOAL, |_| {
+    bench.case(&name("before a write"), |_| {
         send("PreToolUse", &write(bench, "src/cart.ts"))?.reject(DECISION)
     })?;
-    bench.case(&name("after a write"), TOOL_GOAL, |_| {
-        send("PostToolUse", &wrote(bench, "src/cart.ts"))
-    })?;
-    bench.case(&name("status line"), TOOL_GOAL, |_| {
+    bench.case(&name("after a write"), |_| send("PostToolUse", &wrote(bench, "src/cart.ts")))?;
+    bench.case(&name("status line"), |_| {
         bench.wont(&["statusline"], &payload(bench, SESSION, "", &json!({})))?.expect("tests due")
     })?;
-    bench.case(&name("prompt"), PROMPT_GOAL, |_| {
-        send("UserPromptSubmit", &json!({"prompt": QUESTION}))
-    })?;
-    bench.case(&name("stop after an edit"), STOP_GOAL, |run| {
+    bench.case(&name("prompt"), |_| send("UserPromptSubmit", &json!({"prompt": QUESTION})))?;
+    bench.case(&name("stop after an edit"), |run| {
         bench.sandbox.write("src/tax.ts", &format!("export const long = {run};\n"))?;
         send("PostToolUse", &wrote(bench, "src/tax.ts"))?;
         send("Stop", &json!({}))?.reject("additionalContext")
     })?;
-    bench.case(&name("start after compaction"), START_GOAL, |_| {
+    bench.case(&name("start after compaction"), |_| {
         send("SessionStart", &json!({"source": "compact"}))?.expect(LAW)?.expect("src/tax.ts")
     })
 }

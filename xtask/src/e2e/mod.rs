@@ -109,6 +109,7 @@ fn report(scenario: &Scenario, wont: &Path, client: &Path) -> bool {
 
 fn play(scenario: &Scenario, wont: &Path, client: &Path) -> Result<()> {
     let mut sandbox = Sandbox::new(wont, &[client.to_owned(), which::which("npm")?])?;
+    sandbox.set("WONT_BACKGROUND", "on");
     sandbox.set("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1");
     sandbox.set("CLAUDE_CODE_MAX_RETRIES", "0");
     // The sandbox lies inside the checkout, whose instruction files the client would load.

@@ -202,12 +202,15 @@ impl Entry {
 
     fn to_bytes(&self) -> Vec<u8> {
         let Self { topics, trigger_key, number, id } = self;
-        let words = [trigger_key.name, trigger_key.extension, trigger_key.text, *number].map(u32::to_le_bytes);
+        let words = [trigger_key.name, trigger_key.extension, trigger_key.text, *number]
+            .map(u32::to_le_bytes);
         [&[topics.0], words.as_flattened(), &id.to_le_bytes()].concat()
     }
 
     fn read(bytes: &EntryBytes) -> Self {
-        let word = |at: usize| u32::from_le_bytes([bytes[at], bytes[at + 1], bytes[at + 2], bytes[at + 3]]);
+        let word = |at: usize| {
+            u32::from_le_bytes([bytes[at], bytes[at + 1], bytes[at + 2], bytes[at + 3]])
+        };
         Self {
             topics: Topics(bytes[0]),
             trigger_key: TriggerKey { name: word(1), extension: word(5), text: word(9) },

@@ -89,7 +89,8 @@ impl<'a> EventKeys<'a> {
                 .iter()
                 .all(|gram| grams[*gram as usize / 64] >> (gram % 64) & 1 == 1)
         };
-        (extension == 0 || self.names_in_paths().contains(&extension)) && (text == 0 || self.grams().is_none_or(has_text))
+        (extension == 0 || self.names_in_paths().contains(&extension))
+            && (text == 0 || self.grams().is_none_or(has_text))
     }
 
     pub fn programs(&self) -> &FxHashSet<u32> {

@@ -78,7 +78,7 @@ pub fn respond(analysis: &EventAnalysis<'_>, context: &RuleContext<'_>) -> Respo
     responder.response
 }
 
-/// For changes that were only found after the command that made them. The occasion is those changes, as one call.
+/// For changes that were only found after the command that made them. The event is those changes, as one call.
 pub fn respond_afterwards(analysis: &EventAnalysis<'_>, context: &RuleContext<'_>) -> Response {
     let mut responder = Responder { analysis, context, response: Response::default() };
     responder.after_the_fact();

@@ -79,7 +79,7 @@ pub struct Secrets<'a> {
 
 pub fn find(app: &App, paths: &[PathBuf], troubles: &mut Vec<String>) -> Result<Vec<Source>> {
     let canonical = |path: &PathBuf| {
-        let _ = path.metadata().with_context(|| {
+        path.metadata().with_context(|| {
             format!("cannot read {}; give a transcript or a folder of them", path.display())
         })?;
         Ok(files::resolve(&std::path::absolute(path)?))

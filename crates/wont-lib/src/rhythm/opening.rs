@@ -156,8 +156,7 @@ impl DayOpening<'_> {
         let mut open: Vec<&Card> =
             self.notes.iter().copied().filter(|it| it.kind == Kind::Task).collect();
         tasks::sort(&mut open, self.today);
-        let first =
-            open.first().map(|task| format!(" First up: {}", excerpt(&task.summary, 100)));
+        let first = open.first().map(|task| format!(" First up: {}", excerpt(&task.summary, 100)));
         let aside =
             Section { heading: String::new(), lines: lines.into_iter().flatten().collect() };
         let is_news = !was_idle || first.is_some();

@@ -10,13 +10,13 @@ use crate::{Passage, Role, SearchError, Subject};
 const MODEL: u64 = 1;
 
 /// An index and its vectors, from a model for which texts about money are near the query and no others are.
-struct Shelf {
+struct Corpus {
     folder: tempfile::TempDir,
     index: Index,
     vectors: Vectors,
 }
 
-impl Shelf {
+impl Corpus {
     /// Each subject has its place as key, and a passage a line.
     fn of(subjects: &[&str]) -> Self {
         let folder = tempfile::tempdir().unwrap();
@@ -78,18 +78,18 @@ impl Shelf {
 
 #[test]
 fn a_near_passage_is_found_with_no_word_shared() {
-    let shelf = Shelf::of(&["the logo is blue", "the menu is long\ntotals are whole cents"]);
-    shelf.embed(&[0, 1], MODEL);
-    let found = shelf.search("representing money");
+    let corpus = Corpus::of(&["the logo is blue", "the menu is long\ntotals are whole cents"]);
+    corpus.embed(&[0, 1], MODEL);
+    let found = corpus.search("representing money");
     assert_eq!(found.iter().map(|it| (it.head.key, it.passage)).collect::<Vec<_>>(), [(1, 1)]);
 }
 
 #[test]
 fn a_name_or_a_phrase_outweighs_meaning() {
-    let shelf = Shelf::of(&["totals are whole cents", "the ledger rounds down"]);
-    shelf.embed(&[0, 1], MODEL);
-    assert_eq!(shelf.find("ledger"), [1, 0]);
-    assert_eq!(shelf.find("\"rounds down\" money"), [1]);
+    let corpus = Corpus::of(&["totals are whole cents", "the ledger rounds down"]);
+    corpus.embed(&[0, 1], MODEL);
+    assert_eq!(corpus.find("ledger"), [1, 0]);
+    assert_eq!(corpus.find("\"rounds down\" money"), [1]);
 }
 
 #[test]
@@ -101,44 +101,44 @@ fn what_is_not_embedded_yet_keeps_the_rank_of_its_words() {
         "no such thing",
     ];
     for embedded in [&[][..], &[0], &[1], &[3], &[0, 2], &[1, 2, 3], &[0, 1, 2, 3]] {
-        let shelf = Shelf::of(&subjects);
-        shelf.embed(embedded, MODEL);
-        assert_eq!(shelf.find("card invoice refund"), [0, 1, 2], "{embedded:?}");
+        let corpus = Corpus::of(&subjects);
+        corpus.embed(embedded, MODEL);
+        assert_eq!(corpus.find("card invoice refund"), [0, 1, 2], "{embedded:?}");
     }
 }
 
 #[test]
 fn a_text_is_embedded_once_for_each_model() {
-    let shelf = Shelf::of(&["totals are whole cents\ngo on\ntotals are whole cents"]);
-    assert_eq!(shelf.embed(&[0], MODEL), ["totals are whole cents"]);
-    let shelf = shelf.changed_to(&["totals are whole cents\ngo on\nthe logo is blue"]);
-    assert_eq!(shelf.embed(&[0], MODEL), ["the logo is blue"]);
-    assert_eq!(shelf.vectors.missing(&shelf.index, &shelf.index.heads()[0], MODEL), [0; 0]);
+    let corpus = Corpus::of(&["totals are whole cents\ngo on\ntotals are whole cents"]);
+    assert_eq!(corpus.embed(&[0], MODEL), ["totals are whole cents"]);
+    let corpus = corpus.changed_to(&["totals are whole cents\ngo on\nthe logo is blue"]);
+    assert_eq!(corpus.embed(&[0], MODEL), ["the logo is blue"]);
+    assert_eq!(corpus.vectors.missing(&corpus.index, &corpus.index.heads()[0], MODEL), [0; 0]);
 
-    assert_eq!(shelf.embed(&[0], MODEL + 1).len(), 2);
-    assert_eq!(shelf.find("money"), [0; 0], "another model's vectors were compared");
+    assert_eq!(corpus.embed(&[0], MODEL + 1).len(), 2);
+    assert_eq!(corpus.find("money"), [0; 0], "another model's vectors were compared");
 }
 
 #[test]
 fn vectors_go_with_their_text() {
-    let shelf = Shelf::of(&["the logo is blue\ntotals are whole cents", "prices are in cents"]);
-    shelf.embed(&[0, 1], MODEL);
-    let shelf = shelf.changed_to(&["the logo is blue"]);
-    shelf.vectors.keep_only(&shelf.index).unwrap();
-    assert_eq!(shelf.files().len(), 1);
-    let shelf = shelf.changed_to(&["the logo is blue\ntotals are whole cents"]);
-    assert_eq!(shelf.embed(&[0], MODEL), ["totals are whole cents"]);
+    let corpus = Corpus::of(&["the logo is blue\ntotals are whole cents", "prices are in cents"]);
+    corpus.embed(&[0, 1], MODEL);
+    let corpus = corpus.changed_to(&["the logo is blue"]);
+    corpus.vectors.keep_only(&corpus.index).unwrap();
+    assert_eq!(corpus.files().len(), 1);
+    let corpus = corpus.changed_to(&["the logo is blue\ntotals are whole cents"]);
+    assert_eq!(corpus.embed(&[0], MODEL), ["totals are whole cents"]);
 }
 
 #[test]
 fn a_damaged_file_is_made_again() {
-    let shelf = Shelf::of(&["totals are whole cents"]);
-    shelf.embed(&[0], MODEL);
-    let path = &shelf.files()[0];
+    let corpus = Corpus::of(&["totals are whole cents"]);
+    corpus.embed(&[0], MODEL);
+    let path = &corpus.files()[0];
     let mut bytes = fs::read(path).unwrap();
     bytes[14] ^= 1;
     fs::write(path, bytes).unwrap();
-    assert_eq!((shelf.find("money"), shelf.find("totals")), (vec![], vec![0]));
-    shelf.embed(&[0], MODEL);
-    assert_eq!(shelf.find("money"), [0]);
+    assert_eq!((corpus.find("money"), corpus.find("totals")), (vec![], vec![0]));
+    corpus.embed(&[0], MODEL);
+    assert_eq!(corpus.find("money"), [0]);
 }

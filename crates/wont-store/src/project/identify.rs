@@ -6,6 +6,7 @@ use super::checkout::{Checkout, Origin};
 use super::marks::{Marks, line, path_mark};
 use super::registry::{self, Registry, checkouts_of, marks_of};
 use crate::files;
+use crate::log::OrLog;
 
 /// The project's id. One is made where none has a claim.
 pub(super) fn project_of(checkout: &Checkout, registry: &mut Registry) -> String {
@@ -74,7 +75,8 @@ fn follow_origin(checkout: &Checkout, id: &str, registry: &mut Registry) -> bool
         marks.remove(leaver);
     }
     if !leavers.is_empty() {
-        let _ = files::remove_folder(&registry::cache_folder(registry.folders));
+        files::remove_folder(&registry::cache_folder(registry.folders))
+            .or_log("clear the cache of projects");
     }
     let stays = leavers.iter().all(|leaver| leaver.id != checkout.id);
     if stays {
@@ -164,5 +166,5 @@ fn has_moved_to(checkout: &Checkout, marks: &Marks) -> bool {
 
 /// With a read-only home the marks are not kept, and the same id is worked out each time.
 fn save(registry: &mut Registry, id: &str, marks: &Marks) {
-    let _ = registry.save(id, marks);
+    registry.save(id, marks).or_log("keep what identifies a project");
 }

@@ -10,6 +10,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use wont_core::note::SIZE_LIMIT;
 
+use crate::log::OrLog;
 use crate::notes::exchange::{Location, NoteFiles};
 use crate::{Folders, files};
 
@@ -212,6 +213,6 @@ impl<'a> Remote<'a> {
 impl Drop for Remote<'_> {
     fn drop(&mut self) {
         // The next sync or purge tries again.
-        let _ = files::remove_folder(&self.folder);
+        files::remove_folder(&self.folder).or_log("remove what a sync fetched");
     }
 }

@@ -129,7 +129,6 @@ fn hears_what_a_script_wrote(sandbox: &mut Sandbox, guest: &'static Guest) -> Re
     connect(sandbox, guest, &["--agent", guest.name])?;
     sandbox.note("when: write *.js\nmatch: 'console\\.log'\naction: deny", NO_LOGGING)?;
     sandbox.write("generate.cjs", "require('fs').writeFileSync('a.js', 'console' + '.log(1)')")?;
-    sandbox.set("WONT_BACKGROUND", "on");
     // The look runs beside the agent, so its finding comes with some later request.
     let turns = [bash("node generate.cjs"), bash("sleep 3"), say("Done.")];
     guest.play(sandbox, "Go", turns)?[2].whole.has(NO_LOGGING)?.has("a.js").map(drop)

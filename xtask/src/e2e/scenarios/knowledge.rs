@@ -54,7 +54,6 @@ fn cascade_an_edit_names_its_dependants_and_contract(sandbox: &mut Sandbox) -> R
     sandbox.commit("Add the cart")?;
     let contract = "An empty cart gives 0, and never raises.";
     sandbox.note("kind: page\ncites: cart.py#total", contract)?;
-    sandbox.set("WONT_BACKGROUND", "on");
     let edit = json!({"file_path": "cart.py", "old_string": "total(items)", "new_string": "total(items, tax)"});
     // The search runs beside the agent, so its finding comes with some later request.
     let turns = [

@@ -55,7 +55,6 @@ fn by_meaning_notes_and_sessions_are_found_until_purged(sandbox: &mut Sandbox) -
 }
 
 fn by_meaning_history_is_embedded_in_the_background(sandbox: &mut Sandbox) -> Result<()> {
-    sandbox.set("WONT_BACKGROUND", "on");
     save_transcripts(sandbox)?;
     sandbox.wont(&["install", "--semantic", &toolchain::model_folder()?.to_string_lossy()])?;
     let start = Instant::now();

@@ -97,13 +97,13 @@ fn tell_rides_on_the_result_once(sandbox: &mut Sandbox) -> Result<()> {
 }
 
 fn a_failure_brings_its_note(sandbox: &mut Sandbox) -> Result<()> {
-    const MEND: &str = "The mock server from last time is still up: stop it first.";
+    const FIX: &str = "The mock server from last time is still up: stop it first.";
     sandbox.wont(&["install"])?;
-    sandbox.note("when: fail\nmatch: EADDRINUSE", MEND)?;
+    sandbox.note("when: fail\nmatch: EADDRINUSE", FIX)?;
     let turns = [bash("echo ENOENT; exit 1"), bash("echo EADDRINUSE; exit 1"), say("Done.")];
     let played = sandbox.session().prompt("Go", turns).play()?;
-    played.main[1].news.lacks(MEND)?;
-    played.main[2].news.has(MEND)?;
+    played.main[1].news.lacks(FIX)?;
+    played.main[2].news.has(FIX)?;
     Ok(())
 }
 
@@ -134,7 +134,6 @@ fn ask_is_a_refusal_when_nobody_attends(sandbox: &mut Sandbox) -> Result<()> {
 
 fn what_a_script_wrote_is_judged_afterwards(sandbox: &mut Sandbox) -> Result<()> {
     logging_attempts(sandbox)?;
-    sandbox.set("WONT_BACKGROUND", "on");
     sandbox.write("generate.cjs", "require('fs').writeFileSync('a.js', 'console' + '.log(1)')")?;
     // The look runs beside the agent, so its finding comes with some later request.
     let turns = [bash("node generate.cjs"), bash("sleep 3"), say("Done.")];
