@@ -4,7 +4,7 @@ use std::io;
 use std::path::Path;
 use std::process::Command;
 
-use crate::process::{QUESTION_TIME, run_within, unguarded};
+use crate::process::{ask, decode, unguarded};
 use crate::programs;
 
 /// The output of a read-only command, or `None` if it fails.
@@ -27,7 +27,7 @@ pub fn answer(folder: &Path, args: &[&str]) -> io::Result<String> {
         }
         is_value = word == "-c";
     }
-    run_within(git.args(args), QUESTION_TIME)
+    Ok(decode(&ask(git.args(args))?))
 }
 
 /// What no setting can say for a subcommand. To look into a submodule, git would start itself there under that

@@ -1,18 +1,22 @@
 //! Runs git under a time limit.
 
+use std::borrow::Cow;
+use std::ffi::OsStr;
 use std::io::{self, BufReader};
 use std::path::Path;
 use std::process::{ChildStdin, ChildStdout, Command, Stdio};
-use std::sync::mpsc;
+use std::sync::{Mutex, PoisonError, mpsc};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
 use process_control::{ChildExt, Control, Output};
 
-/// A guard may ask a few questions, and the client waits two minutes for all of them.
-pub(crate) const QUESTION_TIME: Duration = Duration::from_secs(30);
+/// The client waits two minutes for a guard.
+const QUESTION_TIME: Duration = Duration::from_secs(30);
 /// A checkout or a fetch may be large, and git may be waiting for a password.
 const WORK_TIME: Duration = Duration::from_mins(15);
+
+static QUESTIONS: Questions = Questions::new(QUESTION_TIME);
 
 /// Git as the user would run it, hooks and filters included. It is for a checkout that they asked for, never for a
 /// question. It ignores the repository that the caller's environment points to.
@@ -55,28 +59,69 @@ pub fn exit_code(git: &mut Command) -> Option<i64> {
     output_within(git, WORK_TIME).ok()?.status.code()
 }
 
-pub(crate) fn output_within(git: &mut Command, limit: Duration) -> io::Result<Output> {
+/// Runs a git that should answer at once, and returns what it printed.
+pub(crate) fn ask(git: &mut Command) -> io::Result<Vec<u8>> {
+    printed(QUESTIONS.ask(git)?)
+}
+
+/// A guard may have many questions. After one that hung, the next fail at once for a while, so that the guard still
+/// answers before the client gives up on it.
+struct Questions {
+    limit: Duration,
+    last_hung: Mutex<Option<Instant>>,
+}
+
+impl Questions {
+    const fn new(limit: Duration) -> Self {
+        Self { limit, last_hung: Mutex::new(None) }
+    }
+
+    fn ask(&self, git: &mut Command) -> io::Result<Output> {
+        let last_hung = || self.last_hung.lock().unwrap_or_else(PoisonError::into_inner);
+        if last_hung().is_some_and(|at| at.elapsed() < QUESTION_TIME) {
+            return Err(no_answer(self.limit));
+        }
+        let output = output_within(git, self.limit);
+        if output.as_ref().is_err_and(|error| error.kind() == io::ErrorKind::TimedOut) {
+            *last_hung() = Some(Instant::now());
+        }
+        output
+    }
+}
+
+fn output_within(git: &mut Command, limit: Duration) -> io::Result<Output> {
     let start = Instant::now();
     let child = git.spawn().map_err(cannot_start)?;
     #[cfg(unix)]
     let id = rustix::process::Pid::from_child(&child);
     let output = child.controlled_with_output().time_limit(limit).terminate_for_timeout().wait()?;
-    let arguments = git.get_args();
     let Some(output) = output else {
         // Where git leads a group, what hangs is the ssh or the helper that it started.
         #[cfg(unix)]
         let _ = rustix::process::kill_process_group(id, rustix::process::Signal::KILL);
-        let message = format!("git gave no answer in {} seconds", limit.as_secs());
-        tracing::warn!("{message}: {:?}", Vec::from_iter(arguments));
-        return Err(io::Error::new(io::ErrorKind::TimedOut, message));
+        tracing::warn!("git {} was ended after {limit:?}", subcommand(git));
+        return Err(no_answer(limit));
     };
-    tracing::debug!(
-        "git took {:?}, {}: {:?}",
-        start.elapsed(),
-        output.status,
-        Vec::from_iter(arguments)
-    );
+    tracing::debug!("git {} took {:?}, {}", subcommand(git), start.elapsed(), output.status);
     Ok(output)
+}
+
+/// All that is logged of a call. The other arguments may hold a secret, or the name of a private file.
+fn subcommand(git: &Command) -> Cow<'_, str> {
+    let mut words = git.get_args().map(OsStr::to_string_lossy);
+    while let Some(word) = words.next() {
+        if word == "-c" || word == "-C" {
+            words.next();
+        } else if !word.starts_with('-') {
+            return word;
+        }
+    }
+    Cow::default()
+}
+
+fn no_answer(limit: Duration) -> io::Error {
+    let message = format!("git gave no answer in {} seconds", limit.as_secs());
+    io::Error::new(io::ErrorKind::TimedOut, message)
 }
 
 /// A git that is fed and read in turns. It is ended when this is dropped or its time is up.
@@ -135,10 +180,12 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_git_that_hangs_is_ended() {
+    fn a_git_that_hangs_is_ended_and_the_next_question_is_not_put() {
         let mut git = unguarded(Path::new("."));
         git.args(["-c", "alias.hang=!sleep 600", "hang"]).process_group(0);
-        let error = run_within(&mut git, Duration::from_millis(50)).unwrap_err();
-        assert_eq!(error.kind(), io::ErrorKind::TimedOut);
+        let questions = Questions::new(Duration::from_millis(50));
+        assert_eq!(questions.ask(&mut git).unwrap_err().kind(), io::ErrorKind::TimedOut);
+        let unstarted = questions.ask(&mut Command::new("no-such-program"));
+        assert_eq!(unstarted.unwrap_err().kind(), io::ErrorKind::TimedOut);
     }
 }

@@ -6,7 +6,7 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-use crate::process::{QUESTION_TIME, decode, output_within, unguarded};
+use crate::process::{ask, decode, unguarded};
 use crate::worktree::Worktree;
 
 /// Settings with a fixed name, which cost nothing to override on every call.
@@ -98,10 +98,8 @@ fn may_name_programs(folder: &Path) -> bool {
 fn own_keys(folder: &Path) -> Option<Vec<String>> {
     let mut git = unguarded(folder);
     git.args(["config", "--list", "--show-scope", "--name-only", "-z"]);
-    let output =
-        output_within(&mut git, QUESTION_TIME).ok().filter(|output| output.status.success())?;
     // A key that is not UTF-8 could not be named again.
-    let listing = String::from_utf8(output.stdout).ok()?;
+    let listing = String::from_utf8(ask(&mut git).ok()?).ok()?;
     let fields: Vec<&str> = listing.split_terminator('\0').collect();
     let own =
         fields.as_chunks().0.iter().filter(|[scope, _]| matches!(*scope, "local" | "worktree"));

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 
-use crate::process::{QUESTION_TIME, run_within, unguarded};
+use crate::process::{ask, decode, unguarded};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Worktree {
@@ -69,7 +69,8 @@ impl Worktree {
             // A repository that keeps its references in a table leaves this in the file.
             ".invalid" => {
                 let mut git = unguarded(&self.root);
-                let name = run_within(git.args(["symbolic-ref", "--short", "HEAD"]), QUESTION_TIME);
+                let name =
+                    ask(git.args(["symbolic-ref", "--short", "HEAD"])).map(|name| decode(&name));
                 Some(name.ok()?.trim().to_owned())
             }
             name => Some(name.to_owned()),

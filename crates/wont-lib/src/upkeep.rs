@@ -30,7 +30,6 @@ pub fn start_if_due(app: &App, event: &Event) {
         EventKind::Start { .. } | EventKind::Stop { .. } => {
             is_stale() || sensors::are_due(app, event.at)
         }
-
         _ => false,
     };
     if !is_due {
@@ -56,20 +55,32 @@ fn catch_up(app: &App, event: &EventKind) {
     }
 }
 
-/// Makes the project's snapshot again if it is gone, as it is after an upgrade or a purge.
-pub fn restore_snapshot(app: &App) {
-    if app.snapshot().is_complete {
-        return;
+/// Makes the project's snapshot again if it is gone, as it is after an upgrade or any project's purge.
+pub fn restore_snapshot(app: &App, event: &EventKind) {
+    let snapshot = app.snapshot();
+    // How strict a rule has become is in the snapshot, so even a tool call cannot do without it.
+    if !snapshot.has_evidence {
+        restore_evidence(app).or_log("weigh the evidence");
     }
-    survey::refresh(app);
-    // A hook does not wait for the database. Where it is busy or older, the job fills the snapshot in.
-    if let Some(Some(database)) =
-        Database::open_if_current(&app.folders.database()).or_log("open the database")
-    {
-        maintain::publish(app, &database).or_log("weigh the evidence");
+    let shows_notes = matches!(event, EventKind::Start { .. } | EventKind::Prompt { .. });
+    if shows_notes && !snapshot.has_survey {
+        // If the client gives up on this hook, the next one leaves the survey to the job.
+        app.update_snapshot(|snapshot| snapshot.has_survey = true);
+        survey::refresh(app);
+    }
+}
+
+fn restore_evidence(app: &App) -> Result<()> {
+    let path = app.folders.database();
+    if path.exists() {
+        // A hook does not wait for the database. Where that is busy or older, a later hook tries again.
+        let Some(database) = Database::open_if_current(&path)? else { return Ok(()) };
+        database.set_patience(Duration::ZERO)?;
+        maintain::publish(app, &database)?;
         health::report(app);
     }
-    app.update_snapshot(|snapshot| snapshot.is_complete = true);
+    app.update_snapshot(|snapshot| snapshot.has_evidence = true);
+    Ok(())
 }
 
 pub fn run(app: &App) -> Result<()> {

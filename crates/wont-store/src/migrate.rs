@@ -17,6 +17,7 @@ use wont_git::Fate;
 use crate::ledger::{self, BaselineLedger, ProjectFact, ProjectLedger, Worker};
 use crate::{Folders, Lock, Project, cache, files, last_run};
 
+const MARK: &str = "format";
 const FORMAT: &str = "2";
 const LOCK_PATIENCE: Duration = Duration::from_secs(3);
 const OLD_LOCKS: [&str; 7] = ["ingest", "installed", "job", "memory", "projects", "repair", "sync"];
@@ -35,8 +36,14 @@ struct Visits {
 /// The stale notes, the due decisions, and what became of each branch.
 type Survey = (BTreeMap<String, String>, BTreeSet<(String, usize)>, BTreeMap<String, Fate>);
 
+/// For `install`: until then the hooks may be an older binary's, which goes on writing format 1.
+pub fn run_again(folders: &Folders) -> io::Result<()> {
+    files::remove_file(&folders.data.join(MARK))?;
+    run(folders)
+}
+
 pub fn run(folders: &Folders) -> io::Result<()> {
-    let mark = folders.data.join("format");
+    let mark = folders.data.join(MARK);
     if mark.exists() || !folders.data.exists() {
         return Ok(());
     }

@@ -18,8 +18,10 @@ const LOCK_PATIENCE: Duration = Duration::from_secs(1);
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Snapshot {
-    /// False where only a part has been written since the file was lost.
-    pub is_complete: bool,
+    /// Whether the standings and the health have been worked out since the file was lost.
+    pub has_evidence: bool,
+    /// Whether a hook has had all notes held against the code since then.
+    pub has_survey: bool,
     pub standings: Standings,
     pub health: HealthStatus,
     /// By the root of each worktree.

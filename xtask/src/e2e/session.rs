@@ -82,6 +82,8 @@ impl<'a> Session<'a> {
         let requests = model.finish()?;
         ensure!(waited <= TIME_LIMIT, "the client ran for more than {TIME_LIMIT:?}");
         ensure!(status.success() || is_killed, "the client ended with {status}");
+        // A user takes longer to begin the next session than its jobs do to end.
+        self.sandbox.wait_for_jobs()?;
 
         let events = conversation.join().ok().context("the reader panicked")?;
         let mut notices = String::new();

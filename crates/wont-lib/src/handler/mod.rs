@@ -103,9 +103,7 @@ pub fn answer(app: &App, incoming: Incoming) -> Reply {
 /// Judges one event, adds the features' advice, and records both.
 pub fn handle(app: &App, event: &Event) -> Reply {
     let is_start = matches!(event.kind, EventKind::Start { .. });
-    if is_start || matches!(event.kind, EventKind::Prompt { .. }) {
-        upkeep::restore_snapshot(app);
-    }
+    upkeep::restore_snapshot(app, &event.kind);
     if is_start {
         survey::refresh_if_merged(app);
     }

@@ -7,6 +7,7 @@ use std::{fs, io};
 use anyhow::{Context, Result, bail};
 use wont_agents::claude::setup::{Client, settings};
 use wont_agents::{Agent, Claude};
+use wont_store::log::OrLog;
 use wont_store::{Lock, files};
 
 use super::receipt::{Earlier, Receipt};
@@ -42,6 +43,7 @@ pub fn install(app: &App, only: Option<&str>) -> Result<Installed> {
     let mut receipt = Receipt::read(&places.receipt);
 
     copy_binary(&places)?;
+    wont_store::migrate::run_again(&app.folders).or_log("upgrade the data folder");
     let command = offer_command(&places, &mut receipt);
     receipt.write(&places.receipt)?;
     let client = Client::find(&app.folders.home).filter(|_| wants_claude);

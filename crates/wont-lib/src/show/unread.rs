@@ -1,7 +1,7 @@
 //! The digest for the observer agent: what the user said and what went wrong since it last read.
 
 use anyhow::Result;
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
 use wont_core::event::{Event, EventKind};
 use wont_core::session::Setback;
@@ -18,6 +18,8 @@ pub const NAME: &str = "@unread";
 const BYTES: usize = 6000 * BYTES_PER_TOKEN;
 const PROMPT_BYTES: usize = 240;
 const CALL_BYTES: usize = 120;
+/// A transcript dates a call a moment later than its hook did, and must not make it unread again.
+const TRANSCRIPT_LAG: SignedDuration = SignedDuration::from_secs(1);
 
 #[derive(Debug, Serialize)]
 pub struct Unread {
@@ -62,6 +64,7 @@ pub fn unread(app: &App) -> Result<Unread> {
             }
         }
         let latest = sessions.iter().map(|session| session.ended).max().unwrap_or(since);
+        let latest = app.now().clamp(latest, latest.saturating_add(TRANSCRIPT_LAG)?);
         let until = page.last().filter(|_| first_left_out.is_some()).map(|(_, line)| line.at);
         observer::offer_until(app, until.unwrap_or(latest));
         let part = |session: &StoredSession| {

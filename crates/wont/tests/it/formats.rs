@@ -146,3 +146,15 @@ fn the_marks_beside_the_ledgers_move_into_the_projects_own() {
     assert_eq!(left, ["baselines.ledger", "live.jsonl", "project.ledger"]);
     assert!(!folders.cache.join("notes/old.cards").exists());
 }
+
+#[test]
+fn what_the_old_hooks_wrote_until_the_install_is_moved_too() {
+    let sandbox = with_the_data_folder();
+    sandbox.wont(&["list"]);
+    let marks = sandbox.data().join("sessions").join(PROJECT);
+    sandbox.put(marks.join("approvals/question/one"), "");
+    sandbox.run(&["install"], b"");
+    let state = ProjectLedger::new(&sandbox.folders(), PROJECT).state();
+    assert_eq!(state.approvals["question"].len(), 1);
+    assert!(!marks.join("approvals").exists());
+}

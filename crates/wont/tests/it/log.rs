@@ -30,13 +30,21 @@ fn doctor_shows_why_a_job_failed() {
 }
 
 #[test]
-fn the_switch_adds_each_call_to_git_without_its_secrets() {
+fn the_switch_adds_each_call_to_git_without_its_arguments() {
     let sandbox = Sandbox::new().with("WONT_LOG", "debug");
-    let token = ["ghp_", "Zx81kQm3Vb7LpT0aHs5dJw9RcY2nE6uFg4Ki"].concat();
-    sandbox.put(&token, "unsaved");
-    sandbox.propose(&format!("rm {token}"));
+    sandbox.put("merger-with-globex.md", "unsaved");
+    sandbox.propose("rm merger-with-globex.md");
     let log = log_of(&sandbox);
-    assert_has(&log, "DEBUG git took ");
+    assert_has(&log, "DEBUG git status took ");
+    assert!(!log.contains("globex"), "{log}");
+}
+
+#[test]
+fn the_log_is_redacted() {
+    let sandbox = Sandbox::new();
+    let token = ["ghp_", "Zx81kQm3Vb7LpT0aHs5dJw9RcY2nE6uFg4Ki"].concat();
+    wont_store::log::append(&sandbox.folders(), &format!("now WARN cannot read {token}")).unwrap();
+    let log = log_of(&sandbox);
     assert!(log.contains("[redacted]") && !log.contains(&token), "{log}");
 }
 

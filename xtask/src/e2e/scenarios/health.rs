@@ -185,12 +185,10 @@ fn a_start_brings_the_plugin_back_in_step(sandbox: &mut Sandbox) -> Result<()> {
     let skill = sandbox.home.join(PLUGIN).join("skills/wrap/SKILL.md");
     let current = sandbox.read(&skill);
     sandbox.write(&skill, "From an older build.")?;
-    sandbox
-        .session()
-        .prompt("Hello", [say("Hello.")])
-        .play()?
-        .notices
-        .has("repaired its plugin")?;
+    // The job does the repair, so the user hears of it in this session or in the next.
+    let notices =
+        || anyhow::Ok(sandbox.session().prompt("Hello", [say("Hello.")]).play()?.notices.0);
+    Text(notices()? + &notices()?).has("repaired its plugin")?;
     ensure!(sandbox.read(&skill) == current, "the skill is still the old one");
     sandbox.wont(&["doctor"]).map(drop)
 }

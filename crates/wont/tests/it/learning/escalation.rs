@@ -27,6 +27,20 @@ fn a_rule_that_keeps_being_broken_rises_from_tell_to_deny() {
 }
 
 #[test]
+fn a_rule_stays_as_strict_as_it_has_become_when_the_cache_goes_in_the_middle_of_a_turn() {
+    let mut sandbox = Sandbox::new();
+    sandbox.note("pnpm", "when: run npm", "Use pnpm.");
+    for day in 0..3 {
+        sandbox.start_day(day);
+        assert_eq!(sandbox.attempt("npm ci", None).decision, "");
+    }
+    sandbox.maintain();
+    sandbox.start_day(3);
+    wont_store::cache::clear(&sandbox.folders()).unwrap();
+    assert_eq!(sandbox.attempt("npm ci", None).decision, "deny");
+}
+
+#[test]
 fn a_rule_that_the_user_keeps_overriding_is_offered_for_weakening_until_they_say_no() {
     let mut sandbox = Sandbox::new();
     sandbox.note("asks", "when: run make\naction: ask", "Ask first.");
