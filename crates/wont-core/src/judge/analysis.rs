@@ -176,20 +176,22 @@ impl<'a> EventAnalysis<'a> {
         self.world.place(&command.cwd).name()
     }
 
-    pub fn topics(&self) -> Topics {
-        let some = |is_empty: bool, topic| if is_empty { Topics::default() } else { topic };
+    /// Whether the event holds any of these. It is taken apart no further than they need.
+    pub fn holds_any(&self, topics: Topics) -> bool {
         match &self.event.kind {
             EventKind::Before { .. } => {
-                Topics::TOOL
-                    | some(self.script().commands.is_empty(), Topics::RUN)
-                    | some(self.commits().is_empty(), Topics::COMMIT)
-                    | some(!self.may_write(), Topics::WRITE)
-                    | some(self.reads().is_empty(), Topics::READ)
+                topics.has(Topics::TOOL)
+                    || (topics.has(Topics::RUN) && !self.script().commands.is_empty())
+                    || (topics.has(Topics::COMMIT) && !self.commits().is_empty())
+                    || (topics.has(Topics::WRITE) && self.may_write())
+                    || (topics.has(Topics::READ) && !self.reads().is_empty())
             }
-            EventKind::After { .. } => some(!self.has_failed(&RunPattern::Any), Topics::FAIL),
-            EventKind::Prompt { .. } => Topics::PROMPT,
-            EventKind::Stop { .. } => Topics::STOP,
-            _ => Topics::default(),
+            EventKind::After { .. } => {
+                topics.has(Topics::FAIL) && self.has_failed(&RunPattern::Any)
+            }
+            EventKind::Prompt { .. } => topics.has(Topics::PROMPT),
+            EventKind::Stop { .. } => topics.has(Topics::STOP),
+            _ => false,
         }
     }
 

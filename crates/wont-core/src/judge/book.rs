@@ -24,6 +24,11 @@ impl Topics {
     pub const FAIL: Self = Self(1 << 5);
     pub const PROMPT: Self = Self(1 << 6);
     pub const STOP: Self = Self(1 << 7);
+    pub const ALL: Self = Self(u8::MAX);
+
+    pub fn has(self, topic: Self) -> bool {
+        self.0 & topic.0 != 0
+    }
 
     fn of(trigger: &Trigger, rule: &Rule) -> Self {
         match trigger {
@@ -122,12 +127,16 @@ impl RuleBook {
         self.scopes.iter().all(|rules| rules.index.is_empty())
     }
 
-    /// The rules about any of these topics that the event may concern.
-    pub fn about(&self, topics: Topics, analysis: &EventAnalysis<'_>) -> Vec<&Card> {
+    /// The rules about the wanted topics that the event may concern.
+    pub fn about(
+        &self,
+        is_wanted: &dyn Fn(Topics) -> bool,
+        analysis: &EventAnalysis<'_>,
+    ) -> Vec<&Card> {
         let keys = EventKeys::of(analysis);
         let mut cards = Vec::new();
         for rules in &self.scopes {
-            let mut entries = rules.entries_about(topics, &keys);
+            let mut entries = rules.entries_about(is_wanted, &keys);
             entries.sort_by_key(|entry| entry.number);
             entries.dedup_by_key(|entry| entry.number);
             cards.extend(entries.iter().filter_map(|entry| self.card(rules, entry)));
@@ -163,14 +172,18 @@ impl ScopeRules {
         self.index.as_chunks().0
     }
 
-    fn entries_about(&self, topics: Topics, keys: &EventKeys<'_>) -> Vec<Entry> {
+    fn entries_about(
+        &self,
+        is_wanted: &dyn Fn(Topics) -> bool,
+        keys: &EventKeys<'_>,
+    ) -> Vec<Entry> {
         let mut found = Vec::new();
         let mut rest = self.entries();
         while let Some(first) = rest.first().map(Entry::read) {
             let group;
             (group, rest) =
                 rest.split_at(rest.partition_point(|it| Entry::read(it).topics == first.topics));
-            if first.topics.0 & topics.0 == 0 {
+            if !is_wanted(first.topics) {
                 continue;
             }
             let mut take = |entries: &[EntryBytes]| {

@@ -110,7 +110,8 @@ pub fn judge<'a>(
 ) -> Vec<Verdict<'a>> {
     let runs = |card: &&Card| card.runs_in(analysis.world.config().profile) && wanted(card);
     let verdict = |card: &'a Card| Some(Verdict { card, finding: judge_card(card, analysis)? });
-    book.about(analysis.topics(), analysis).into_iter().filter(runs).filter_map(verdict).collect()
+    let cards = book.about(&|topics| analysis.holds_any(topics), analysis);
+    cards.into_iter().filter(runs).filter_map(verdict).collect()
 }
 
 /// A repository's sets tune its own rules and the gates. Any other rule they can only widen.

@@ -304,6 +304,15 @@ pub enum Status {
     Archived,
 }
 
+impl Status {
+    pub const ENDINGS: [Self; 4] = [Self::Superseded, Self::Abandoned, Self::Done, Self::Archived];
+
+    /// The whole text of a correction that only asks for a note to end.
+    pub fn as_correction_of(self, id: &str) -> String {
+        format!("[[{id}]] is {self}.")
+    }
+}
+
 /// In order of precedence: a note replaces one with the same id in a later private or built-in scope.
 #[derive(
     Clone,

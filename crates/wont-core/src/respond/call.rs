@@ -157,7 +157,7 @@ impl<'a> Responder<'a> {
         };
         self.context
             .book
-            .about(Topics::READ, analysis)
+            .about(&|topics| topics.has(Topics::READ), analysis)
             .into_iter()
             .filter(is_due)
             .map(|card| Firing { card, breaches: Vec::new() })

@@ -148,7 +148,7 @@ fn judge(
     mutes: &Mutes,
     can_record: bool,
 ) -> Response {
-    let concerns_rules = analysis.topics() != Topics::default();
+    let concerns_rules = analysis.holds_any(Topics::ALL);
     let book = if concerns_rules { world.app.notes.rules() } else { RuleBook::default() };
     let attended = world.is_attended();
     let mut response = respond(analysis, &RuleContext { book: &book, mutes, attended, can_record });

@@ -25,10 +25,10 @@ pub(super) fn impose(catalog: &Catalog, request: &mut Request) -> Result<Option<
     };
     let id = &card.id;
     let status = text.list("status").pop().and_then(|status| status.parse::<Status>().ok());
-    let ending = status.filter(|status| !matches!(status, Status::Active | Status::Draft));
+    let ending = status.filter(|status| Status::ENDINGS.contains(status));
     if text.body().trim().is_empty() {
         ensure!(ending.is_some(), "[{id}] is not yours to change; say in `text` what is true now");
-        text.set_body(&format!("[[{id}]] is {}.", ending.unwrap_or(Status::Archived)));
+        text.set_body(&ending.unwrap_or(Status::Archived).as_correction_of(id));
     }
     // That was meant for the note. Its correction has to be active to be of any use.
     if ending.is_some() {

@@ -108,7 +108,7 @@ pub(super) fn held_corrections<'a>(survey: &'a NotesWithEvidence<'a>) -> Result<
 /// Only a single sentence can be known to be replaced whole, so a longer note keeps its text behind the correction.
 fn merge(note: &mut NoteText, correction: &NoteText, id: &str) {
     let (old, new) = (note.body().trim().to_owned(), correction.body().trim());
-    if new.starts_with(&format!("[[{id}]] is ")) {
+    if Status::ENDINGS.iter().any(|ending| new == ending.as_correction_of(id)) {
         return note.set("status", Status::Archived);
     }
     let is_one_sentence = !old.contains(['\n', ';']) && !old.contains(". ");
@@ -128,5 +128,22 @@ fn merge(note: &mut NoteText, correction: &NoteText, id: &str) {
             .iter()
             .for_each(|key| note.remove(key));
         note.take_keys(&rule);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_correction_that_asks_for_an_ending_archives_its_note() {
+        for (correction, is_archived) in
+            [("[[port]] is done.", true), ("[[port]] is wrong: the port is 8080.", false)]
+        {
+            let mut note = NoteText::from_body("The port is 80.");
+            merge(&mut note, &NoteText::from_body(correction), "port");
+            assert_eq!(note.has("status"), is_archived, "{correction}");
+            assert_eq!(note.body().contains("8080"), !is_archived, "{correction}");
+        }
     }
 }
