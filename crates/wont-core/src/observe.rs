@@ -142,7 +142,9 @@ fn ran(analysis: &EventAnalysis<'_>, result: &CallResult) -> Vec<Fact> {
         analysis
             .writes()
             .iter()
-            .filter(move |write| write.begun_with(analysis) == index && write.place.in_project)
+            .filter(move |write| {
+                write.begun_with(analysis.script()) == index && write.place.in_project
+            })
             .map(|write| wrote(&write.place))
     };
     let seen_by_client = result.changed.iter().map(|path| analysis.world.place(path));

@@ -152,7 +152,7 @@ fn in_commit(commit: &Commit, analysis: &EventAnalysis<'_>) -> Option<Vec<Breach
     };
     let in_message = commit.message.as_deref().and_then(|message| new_secret("", message, || None));
     let mut breaches = Vec::from_iter(in_message.map(|secret| found(MESSAGE, secret)));
-    let Some(files) = commit.files(analysis) else {
+    let Some(files) = analysis.files_of(commit) else {
         breaches.extend(unseen_commit(commit, world));
         return (!breaches.is_empty()).then_some(breaches);
     };

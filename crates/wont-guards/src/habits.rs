@@ -108,7 +108,7 @@ pub(super) fn source_without_test(
     let Subject::Commit(commit) = subject else { return Some(Vec::new()) };
     let world = analysis.world;
     let (tests, source) = (PathSet::from(Set::Tests), PathSet::from(Set::Source));
-    let places: Vec<_> = commit.files(analysis)?.iter().map(|file| &file.place).collect();
+    let places: Vec<_> = analysis.files_of(commit)?.iter().map(|file| &file.place).collect();
     let holds_own_tests = |text: String| text.contains("#[cfg(test)]");
     let is_tested = places.iter().any(|place| tests.holds_anywhere(place, world.config()));
     let sources =

@@ -5,8 +5,9 @@ use std::ffi::OsString;
 use std::path::{Component, Path, PathBuf};
 
 use super::PLUGIN;
-use super::settings_files::text_setting;
 use crate::json::Object;
+use crate::settings::splice::value_of;
+use crate::settings::text_of;
 
 const PLUGINS_VARIABLE: &str = "CLAUDE_CODE_PLUGIN_CACHE_DIR";
 
@@ -224,6 +225,14 @@ fn expand_home(path: &Path, home: &Path) -> PathBuf {
 
 fn names(path: &Path) -> Vec<&str> {
     path.components().map(Component::as_os_str).map(|it| it.to_str().unwrap_or_default()).collect()
+}
+
+/// The text at this path of keys, in the last of `files` that has one there.
+pub(super) fn text_setting(files: &[PathBuf], keys: &[&str]) -> Option<String> {
+    files.iter().rev().find_map(|file| {
+        let settings = value_of(&text_of(file))?;
+        keys.iter().try_fold(&settings, |value, key| value.get(key))?.as_str().map(str::to_owned)
+    })
 }
 
 #[cfg(test)]

@@ -3,7 +3,7 @@
 use std::path::{Component, Path, PathBuf};
 
 use super::Environment;
-use super::settings_files::text_setting;
+use super::environment::text_setting;
 
 /// The longest name of a project's folder that the client leaves whole.
 const LONGEST_SLUG: usize = 200;

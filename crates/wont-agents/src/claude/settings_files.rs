@@ -43,14 +43,6 @@ impl Environment {
     }
 }
 
-/// The text at this path of keys, in the last of `files` that has one there.
-pub(super) fn text_setting(files: &[PathBuf], keys: &[&str]) -> Option<String> {
-    files.iter().rev().find_map(|file| {
-        let settings = value_of(&text_of(file))?;
-        keys.iter().try_fold(&settings, |value, key| value.get(key))?.as_str().map(str::to_owned)
-    })
-}
-
 fn project_files(project: &Path) -> [PathBuf; 2] {
     ["settings.json", "settings.local.json"].map(|name| project.join(".claude").join(name))
 }

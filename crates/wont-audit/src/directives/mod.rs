@@ -6,6 +6,7 @@
 //! clause. A wrong rule costs more than a missed one, so one word that might be a condition leaves
 //! the directive unchecked.
 
+mod acts;
 mod ban;
 mod clause;
 mod context;

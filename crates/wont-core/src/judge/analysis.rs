@@ -5,7 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use wont_shell::{Command, Script, ShellError, powershell};
 
-use super::{Commit, Guards, Write, searches, write};
+use super::{Commit, Guards, StagedFile, Write, searches, write};
 use crate::event::{CallStatus, Event, EventKind, Purpose, ToolAction, ToolCall};
 use crate::judge::Topics;
 use crate::outcome::{self, Outcome};
@@ -122,7 +122,8 @@ impl<'a> EventAnalysis<'a> {
     /// The files of which the call shows a part, as `grep` does. That breaks a rule on reading, but meets no `needs`.
     pub fn searched(&self) -> &[Place] {
         self.searched.get_or_init(|| {
-            searches::paths(self).iter().flat_map(|path| write::places(path, self.world)).collect()
+            let paths = searches::paths(self.script(), self.purpose(), &self.event.cwd, self.world);
+            paths.iter().flat_map(|path| write::places(path, self.world)).collect()
         })
     }
 
@@ -149,6 +150,11 @@ impl<'a> EventAnalysis<'a> {
 
     pub fn commits(&self) -> &[Commit] {
         self.commits.get_or_init(|| Commit::all_in(self.script(), self.world))
+    }
+
+    /// What a commit of the line would hold. `None` where git cannot be asked.
+    pub fn files_of<'c>(&self, commit: &'c Commit) -> Option<&'c [StagedFile]> {
+        commit.files(self.world, self.writes())
     }
 
     /// How each command of the line came out. Empty before it has run.

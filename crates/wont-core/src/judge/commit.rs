@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use wont_shell::git::{self, Git, Pathspecs, Staging};
 use wont_shell::{Script, absolute, unknown};
 
-use super::EventAnalysis;
+use super::Write;
 use crate::place::Place;
 use crate::world::World;
 
@@ -92,8 +92,8 @@ impl Commit {
     }
 
     /// `None` where git cannot be asked.
-    pub fn files(&self, analysis: &EventAnalysis<'_>) -> Option<&[StagedFile]> {
-        self.files.get_or_init(|| self.ask_git(analysis)).as_deref()
+    pub(super) fn files(&self, world: &dyn World, writes: &[Write]) -> Option<&[StagedFile]> {
+        self.files.get_or_init(|| self.ask_git(world, writes)).as_deref()
     }
 
     /// The paths that the line itself names for this commit, which are known even without git.
@@ -110,8 +110,7 @@ impl Commit {
         files.iter().map(|file| world.place(file)).collect()
     }
 
-    fn ask_git(&self, analysis: &EventAnalysis<'_>) -> Option<Vec<StagedFile>> {
-        let world = analysis.world;
+    fn ask_git(&self, world: &dyn World, writes: &[Write]) -> Option<Vec<StagedFile>> {
         let top = world.place(&world.worktree(&self.folder)?);
         let mut files: BTreeMap<String, bool> = BTreeMap::new();
         if !self.leaves_index {
@@ -127,10 +126,8 @@ impl Commit {
                     // Git refuses a pathspec outside the worktree, and so adds nothing.
                     let listed = change.listed(untracked, ignored, world).unwrap_or_default();
                     // Git cannot list what the line has yet to write.
-                    let earlier = analysis
-                        .writes()
-                        .iter()
-                        .filter(|write| write.command < Some(change.command));
+                    let earlier =
+                        writes.iter().filter(|write| write.command < Some(change.command));
                     let mut fresh: Vec<&str> = earlier
                         .filter(|write| {
                             write.place.root == top.root && pathspecs.take(&write.place.absolute())

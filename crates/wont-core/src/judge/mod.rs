@@ -8,6 +8,7 @@ mod needs;
 mod reachable;
 mod search_tools;
 mod searches;
+mod topics;
 mod trigger_key;
 mod write;
 
@@ -16,9 +17,10 @@ use wont_shell::git::Git;
 use wont_shell::{Command, FileChange};
 
 pub use self::analysis::EventAnalysis;
-pub use self::book::{RuleBook, Topics};
+pub use self::book::RuleBook;
 pub use self::commit::{Commit, StagedFile};
 pub use self::examples::check_examples;
+pub use self::topics::Topics;
 pub use self::write::{Texts, Write};
 use crate::event::{EventKind, ToolAction};
 use crate::note::{Card, Scope};

@@ -127,7 +127,10 @@ fn changes<'a>(
         sets.is_empty() || sets.iter().any(|paths| paths.holds(place, analysis.world.config()))
     };
     let mut all: Changes<'_> = recorded
-        .chain(earlier.map(|write| (&write.place, Moment::InLine(write.begun_with(analysis)))))
+        .chain(
+            earlier
+                .map(|write| (&write.place, Moment::InLine(write.begun_with(analysis.script())))),
+        )
         .filter(|(place, _)| named(place))
         .collect();
     all.sort_by_key(|(_, moment)| std::cmp::Reverse(*moment));
@@ -302,7 +305,7 @@ fn is_staged(paths: &PathSet, subject: Subject<'_>, analysis: &EventAnalysis<'_>
         .find(|commit| Some(commit.command) >= subject.command())
         .unwrap_or(&as_it_stands);
     let holds = |place: &Place| paths.holds_anywhere(place, analysis.world.config());
-    match commit.files(analysis) {
+    match analysis.files_of(commit) {
         Some(files) => Some(files.iter().any(|file| holds(&file.place))),
         None => commit.named(analysis.world).iter().any(holds).then_some(true),
     }

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use fast_glob::glob_match;
 use wont_shell::{FileKind, absolute, expand_glob};
 
-use super::EventAnalysis;
 use crate::event::Purpose;
+use crate::world::World;
 
 #[derive(Default)]
 pub(super) struct Shown {
@@ -18,10 +18,10 @@ pub(super) struct Shown {
 }
 
 impl Shown {
-    pub fn by_tool(analysis: &EventAnalysis<'_>) -> Self {
-        match analysis.purpose() {
-            Purpose::Search { place, globs } => Self::by_search(place, &globs, &analysis.event.cwd),
-            Purpose::ReadMany { include, exclude } => read_at_once(&include, &exclude, analysis),
+    pub fn by_tool(purpose: Purpose, cwd: &Path, world: &dyn World) -> Self {
+        match purpose {
+            Purpose::Search { place, globs } => Self::by_search(place, &globs, cwd),
+            Purpose::ReadMany { include, exclude } => read_at_once(&include, &exclude, cwd, world),
             _ => Self::default(),
         }
     }
@@ -51,8 +51,7 @@ impl Shown {
 }
 
 /// Each file that `include` names, by itself, a glob or its folder, and that `exclude` does not.
-fn read_at_once(include: &[String], exclude: &[String], analysis: &EventAnalysis<'_>) -> Shown {
-    let (cwd, world) = (&analysis.event.cwd, analysis.world);
+fn read_at_once(include: &[String], exclude: &[String], cwd: &Path, world: &dyn World) -> Shown {
     let (mut files, mut filters) = (Vec::new(), Vec::new());
     for glob in include.iter().flat_map(|glob| alternatives(glob)) {
         let glob = if glob == "**" { "." } else { glob.strip_suffix("/**").unwrap_or(&glob) };

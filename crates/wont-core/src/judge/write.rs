@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use wont_shell::{Change, FileChange, FileKind};
+use wont_shell::{Change, FileChange, FileKind, Script};
 
 use crate::event::{Edit, FileEdit, Prior, Replacement};
 use crate::place::Place;
@@ -111,8 +111,8 @@ pub(super) fn places(path: &Path, world: &dyn World) -> Vec<Place> {
 impl Write {
     /// The first command of its pipeline. What `tee` writes is the output of the tests before it, and
     /// no change after them.
-    pub fn begun_with(&self, analysis: &super::EventAnalysis<'_>) -> Option<usize> {
-        let commands = &analysis.script().commands;
+    pub fn begun_with(&self, script: &Script) -> Option<usize> {
+        let commands = &script.commands;
         let before = |index: &usize| commands[*index].piped_from.filter(|earlier| earlier < index);
         std::iter::successors(self.command, before).last()
     }

@@ -2,33 +2,8 @@
 
 use super::record::Conduct;
 use crate::config::{Score, Thresholds};
-use crate::note::{Card, Kind, Note, Scope};
-use crate::rule::{Touch, Trigger};
+use crate::note::{Card, Kind, Scope};
 use crate::spec::Action;
-
-/// Whether firing means that the agent did wrong. A rule may also just bring advice along, and
-/// going on after that is no disobedience.
-pub fn forbids(card: &Card, note: &Note) -> bool {
-    let Some(rule) = &card.rule else { return false };
-    let tells_right_from_wrong = rule.pattern.is_some()
-        || rule.unless.is_some()
-        || rule.check.is_some()
-        || !rule.needs.is_empty()
-        || !note.spec.breaks.is_empty();
-    let is_an_order =
-        matches!(card.kind, Kind::Rule | Kind::Correction | Kind::Preference | Kind::Convention);
-    let is_a_hint =
-        card.kind == Kind::Lesson && rule.action == Action::Tell && note.spec.breaks.is_empty();
-    rule.triggers.iter().any(|trigger| match trigger {
-        // Its pattern, over all of a call's input, says when it is relevant and not what is wrong.
-        Trigger::Tool(_) if is_a_hint => false,
-        Trigger::Run(_) | Trigger::Tool(_) | Trigger::Write(Touch::Create, _) => {
-            tells_right_from_wrong || is_an_order
-        }
-        Trigger::Commit | Trigger::Write(..) | Trigger::Read(_) => tells_right_from_wrong,
-        Trigger::Fail(_) | Trigger::Prompt | Trigger::Start | Trigger::Stop => false,
-    })
-}
 
 /// A rule with the sessions that it has a record in, oldest first.
 pub struct Case<'a> {
@@ -109,6 +84,8 @@ impl Case<'_> {
 mod tests {
     use super::*;
     use crate::learning::card;
+    use crate::learning::record::forbids;
+    use crate::note::Note;
 
     fn judged<T>(front: &str, sessions: &[Conduct], ask: impl Fn(&Case<'_>) -> T) -> T {
         let text = format!("---\n{front}\n---\nText.");

@@ -5,7 +5,10 @@ use std::fmt;
 use std::ops::Range;
 
 use serde::Serialize;
+use serde::de::{self, Deserialize, Deserializer, MapAccess, Visitor};
+use serde_json::Value;
 
+use super::values::{MOST_ITEMS, items};
 use super::{NoteError, misread};
 use crate::spec::{Action, RuleSpec};
 use crate::text::with_plain_line_ends;
@@ -66,7 +69,7 @@ impl NoteText {
 
     /// A key's values; none if it is absent or the front matter does not parse.
     pub fn list(&self, key: &str) -> Vec<String> {
-        super::front::values(self, key)
+        values(self, key)
     }
 
     pub fn set(&mut self, key: &str, value: impl Serialize) {
@@ -251,4 +254,88 @@ fn with_spaces_for_indent(line: &str) -> String {
 fn key_of(line: &str) -> Option<&str> {
     let (key, _) = line.split_once(':')?;
     (!line.starts_with([' ', '-', '#'])).then(|| key.trim_end().trim_matches(['"', '\'']))
+}
+
+pub(super) fn values(text: &NoteText, key: &str) -> Vec<String> {
+    entries(text)
+        .unwrap_or_default()
+        .iter()
+        .filter(|(own, _)| own == key)
+        .flat_map(|(_, value)| items(value))
+        .collect()
+}
+
+pub(super) fn entries(text: &NoteText) -> Result<Vec<(String, Value)>, NoteError> {
+    let yaml = text.yaml();
+    if yaml.lines().all(|line| line.trim().is_empty() || line.starts_with('#')) {
+        return Ok(Vec::new());
+    }
+    let options = serde_saphyr::options! { strict_booleans: true };
+    let Entries(mut entries) = serde_saphyr::from_str_with_options(&yaml, options).map_err(|error| {
+        let line = error.location().map_or(1, |location| location.line() as usize);
+        let full = error.without_snippet().to_string();
+        let cause = full.split(" at line ").next().unwrap_or_default();
+        // The parser's advice on its own options is no use to a user.
+        let cause = cause.split(", set ").next().unwrap_or_default();
+        NoteError {
+            line: text.file_line(line),
+            message: format!(
+                "the front matter is not valid YAML ({cause}); write `key: value` and put values with symbols in single quotes"
+            ),
+        }
+    })?;
+    if yaml.contains(['“', '‘', '„']) {
+        for (key, value) in entries.iter_mut().take(MOST_ITEMS) {
+            if !text.typed(key).contains(['"', '\'']) {
+                drop_curly_quotes(value);
+            }
+        }
+    }
+    Ok(entries)
+}
+
+/// Smart punctuation curls the quotes around a value, and YAML then takes them for a part of it.
+fn drop_curly_quotes(value: &mut Value) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(drop_curly_quotes),
+        Value::String(text) => {
+            let inside =
+                [('“', '”'), ('‘', '’'), ('„', '“')].into_iter().find_map(|(open, close)| {
+                    text.strip_prefix(open)?
+                        .strip_suffix(close)
+                        .filter(|inner| !inner.contains(open))
+                });
+            if let Some(inside) = inside {
+                *text = inside.to_owned();
+            }
+        }
+        _ => {}
+    }
+}
+
+/// The keys in lower case and in order, so that `When` beside `when` can be reported.
+struct Entries(Vec<(String, Value)>);
+
+impl<'de> Deserialize<'de> for Entries {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_map(Self(Vec::new()))
+    }
+}
+
+impl<'de> Visitor<'de> for Entries {
+    type Value = Self;
+
+    fn expecting(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str("lines of `key: value`")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
+        while let Some((key, value)) = map.next_entry::<String, Value>()? {
+            if key.contains(':') {
+                return Err(de::Error::custom("a space must follow the colon"));
+            }
+            self.0.push((key.to_lowercase(), value));
+        }
+        Ok(self)
+    }
 }

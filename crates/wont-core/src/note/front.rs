@@ -1,18 +1,15 @@
 //! Reads a note's front matter.
 
-use std::fmt;
-
-use serde::de::{self, Deserialize, Deserializer, MapAccess, Visitor};
 use serde_json::Value;
 
+use super::compose::entries;
+use super::values::{MOST_ITEMS, items, plain};
 use super::{Author, Kind, Note, NoteError, NoteText, misread, unknown_keys};
 use crate::keyword;
 use crate::note::Revisit;
 use crate::secrets::redact;
 use crate::text::{excerpt, one_line};
 
-/// Of keys, and of a rule's clauses or examples. Each example is tried on each trigger.
-const MOST_ITEMS: usize = 200;
 const RULE_LISTS: [&str; 5] = ["when", "if", "needs", "breaks", "keeps"];
 
 pub(super) fn read(text: &NoteText) -> Result<Note, NoteError> {
@@ -107,108 +104,4 @@ fn assign(note: &mut Note, key: &str, value: Value) -> Result<(), String> {
         _ => drop(note.other.insert(key.to_owned(), value)),
     }
     Ok(())
-}
-
-pub(super) fn values(text: &NoteText, key: &str) -> Vec<String> {
-    entries(text)
-        .unwrap_or_default()
-        .iter()
-        .filter(|(own, _)| own == key)
-        .flat_map(|(_, value)| items(value))
-        .collect()
-}
-
-pub(super) fn items(value: &Value) -> Vec<String> {
-    match value {
-        Value::Array(items) => items.iter().map(plain).collect(),
-        single => vec![plain(single)],
-    }
-}
-
-/// A value as it was typed. YAML reads an unquoted `src/a.ts: text` as a map.
-fn plain(value: &Value) -> String {
-    match value {
-        Value::String(text) => text.clone(),
-        Value::Object(map) => map
-            .iter()
-            .map(|(key, value)| format!("{key}: {}", plain(value)))
-            .collect::<Vec<_>>()
-            .join(", "),
-        other => other.to_string(),
-    }
-}
-
-fn entries(text: &NoteText) -> Result<Vec<(String, Value)>, NoteError> {
-    let yaml = text.yaml();
-    if yaml.lines().all(|line| line.trim().is_empty() || line.starts_with('#')) {
-        return Ok(Vec::new());
-    }
-    let options = serde_saphyr::options! { strict_booleans: true };
-    let Entries(mut entries) = serde_saphyr::from_str_with_options(&yaml, options).map_err(|error| {
-        let line = error.location().map_or(1, |location| location.line() as usize);
-        let full = error.without_snippet().to_string();
-        let cause = full.split(" at line ").next().unwrap_or_default();
-        // The parser's advice on its own options is no use to a user.
-        let cause = cause.split(", set ").next().unwrap_or_default();
-        NoteError {
-            line: text.file_line(line),
-            message: format!(
-                "the front matter is not valid YAML ({cause}); write `key: value` and put values with symbols in single quotes"
-            ),
-        }
-    })?;
-    if yaml.contains(['“', '‘', '„']) {
-        for (key, value) in entries.iter_mut().take(MOST_ITEMS) {
-            if !text.typed(key).contains(['"', '\'']) {
-                drop_curly_quotes(value);
-            }
-        }
-    }
-    Ok(entries)
-}
-
-/// Smart punctuation curls the quotes around a value, and YAML then takes them for a part of it.
-fn drop_curly_quotes(value: &mut Value) {
-    match value {
-        Value::Array(items) => items.iter_mut().for_each(drop_curly_quotes),
-        Value::String(text) => {
-            let inside =
-                [('“', '”'), ('‘', '’'), ('„', '“')].into_iter().find_map(|(open, close)| {
-                    text.strip_prefix(open)?
-                        .strip_suffix(close)
-                        .filter(|inner| !inner.contains(open))
-                });
-            if let Some(inside) = inside {
-                *text = inside.to_owned();
-            }
-        }
-        _ => {}
-    }
-}
-
-/// The keys in lower case and in order, so that `When` beside `when` can be reported.
-struct Entries(Vec<(String, Value)>);
-
-impl<'de> Deserialize<'de> for Entries {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_map(Self(Vec::new()))
-    }
-}
-
-impl<'de> Visitor<'de> for Entries {
-    type Value = Self;
-
-    fn expecting(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str("lines of `key: value`")
-    }
-
-    fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
-        while let Some((key, value)) = map.next_entry::<String, Value>()? {
-            if key.contains(':') {
-                return Err(de::Error::custom("a space must follow the colon"));
-            }
-            self.0.push((key.to_lowercase(), value));
-        }
-        Ok(self)
-    }
 }

@@ -3,7 +3,7 @@
 use serde_json::Value;
 use wont_shell::listed;
 
-use super::front::items;
+use super::values::items;
 use super::{Kind, NoteError};
 use crate::rule::Trigger;
 

@@ -12,6 +12,7 @@ mod summary;
 #[cfg(test)]
 mod tests;
 mod unknown_keys;
+mod values;
 mod words;
 
 use std::borrow::Cow;

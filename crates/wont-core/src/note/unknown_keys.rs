@@ -4,7 +4,7 @@
 use serde_json::Value;
 use wont_shell::listed;
 
-use super::front::items;
+use super::values::items;
 use super::{NoteText, Scope};
 use crate::rule::{Condition, Need, Trigger};
 

@@ -9,7 +9,7 @@ use super::text::{
     Literal, REACH, byte_at, byte_before, has_at, is_quote, literal, run_end, run_start,
     skip_blanks, skip_space, window,
 };
-use super::{Candidate, columns, positions, providers, tables, values};
+use super::{Candidate, columns, positions, tables, values};
 
 /// How a value is tied to its name.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -44,7 +44,7 @@ pub(super) fn read(text: &str, keyword: usize, candidates: &mut Vec<Candidate>) 
         {
             let sure = values::is_real_credential(content)
                 && !names::disclaims(&text[name.clone()])
-                && !providers::is_harmless(content);
+                && !values::is_harmless(content);
             candidates.push(Candidate { kind: "secret key", range, sure });
         }
     }
@@ -64,7 +64,7 @@ pub(super) fn read(text: &str, keyword: usize, candidates: &mut Vec<Candidate>) 
     };
     // `private_key: Ed25519PrivateKey` names a type.
     let is_code = !head.quoted && tie != Tie::Tight && values::mentions_secret(content);
-    let sure = is_real && !is_code && !names::disclaims(name) && !providers::is_harmless(content);
+    let sure = is_real && !is_code && !names::disclaims(name) && !values::is_harmless(content);
     let kind = if promise == Promise::Password { "password" } else { "secret key" };
     candidates.push(Candidate { kind, range, sure });
     end

@@ -1,7 +1,10 @@
 //! Tokens that their issuer marks with a prefix or a fixed shape.
 
+use Alphabet::{Alphanumeric, Hex, Upper, UrlSafe, Wide};
+
+use super::Candidate;
 use super::text::{byte_before, run_end};
-use super::{Candidate, values};
+use super::values::{self, is_harmless};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Alphabet {
@@ -14,7 +17,6 @@ pub(super) enum Alphabet {
     /// Also `.`, `=`, `+`, `/` and `~`.
     Wide,
 }
-use Alphabet::{Alphanumeric, Hex, Upper, UrlSafe, Wide};
 
 /// What the token is, its prefixes, the alphabet of the rest, and the least length of the rest as issued.
 pub(super) type Format = (&'static str, &'static [&'static str], Alphabet, usize);
@@ -240,27 +242,6 @@ fn shaped(text: &str, at: usize, read_up_to: &mut usize) -> Option<Candidate> {
     let sure =
         signature.len() >= 32 && values::is_real_credential(signature) && !is_harmless(token);
     Some(Candidate { kind, range: at..end, sure })
-}
-
-/// Whether the token is made to be published, or is an example that its issuer publishes.
-pub(super) fn is_harmless(token: &str) -> bool {
-    let public =
-        ["pk_live_", "pk_test_", "sk_test_", "rk_test_", "pk.eyJ", "phc_", "sb_publishable_"];
-    // Claims as base64 spells them at each of its three alignments: Supabase's `"role":"anon"` and
-    // `supabase-demo`, and the `John Doe` of every tutorial.
-    let claims = [
-        "InJvbGUiOiJhbm9uI",
-        "b2xlIjoiYW5vbi",
-        "cm9sZSI6ImFub24i",
-        "c3VwYWJhc2UtZGVtb",
-        "cGFiYXNlLWRlbW",
-        "dXBhYmFzZS1kZW1v",
-        "Sm9obiBEb2",
-        "aG4gRG9l",
-        "b2huIERvZ",
-    ];
-    public.iter().any(|prefix| token.starts_with(prefix))
-        || (token.starts_with("eyJ") && claims.iter().any(|claim| token.contains(claim)))
 }
 
 impl Alphabet {

@@ -137,7 +137,7 @@ pub(super) fn is_real_password(value: &str) -> bool {
 
 /// Whether it could be in use, however weak it is.
 pub(super) fn is_plausible(value: &str) -> bool {
-    value.len() >= 8 && is_mixed(value) && !is_dummy(value) && !super::providers::is_harmless(value)
+    value.len() >= 8 && is_mixed(value) && !is_dummy(value) && !is_harmless(value)
 }
 
 pub(super) fn is_real_credential(value: &str) -> bool {
@@ -149,4 +149,25 @@ pub(super) fn is_drawn_token(value: &str) -> bool {
     value.len() >= 16
         && value.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_.+/=~%|:".contains(&byte))
         && looks_random(value)
+}
+
+/// Whether the token is made to be published, or is an example that its issuer publishes.
+pub(super) fn is_harmless(token: &str) -> bool {
+    let public =
+        ["pk_live_", "pk_test_", "sk_test_", "rk_test_", "pk.eyJ", "phc_", "sb_publishable_"];
+    // Claims as base64 spells them at each of its three alignments: Supabase's `"role":"anon"` and
+    // `supabase-demo`, and the `John Doe` of every tutorial.
+    let claims = [
+        "InJvbGUiOiJhbm9uI",
+        "b2xlIjoiYW5vbi",
+        "cm9sZSI6ImFub24i",
+        "c3VwYWJhc2UtZGVtb",
+        "cGFiYXNlLWRlbW",
+        "dXBhYmFzZS1kZW1v",
+        "Sm9obiBEb2",
+        "aG4gRG9l",
+        "b2huIERvZ",
+    ];
+    public.iter().any(|prefix| token.starts_with(prefix))
+        || (token.starts_with("eyJ") && claims.iter().any(|claim| token.contains(claim)))
 }

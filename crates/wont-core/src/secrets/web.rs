@@ -5,7 +5,7 @@ use wont_shell::listed;
 use super::text::{
     Literal, REACH, byte_at, is_base64, is_quote, literal, run_end, run_start, skip_blanks, window,
 };
-use super::{Candidate, providers, values};
+use super::{Candidate, values};
 
 pub(super) const URL_PASSWORD: &str = "password in a URL";
 
@@ -55,7 +55,7 @@ pub(super) fn read_url(text: &str, colon: usize, candidates: &mut Vec<Candidate>
         candidates.push(Candidate {
             kind: URL_PASSWORD,
             range: password_end - password.len()..password_end,
-            sure: is_password && is_real && password != user && !providers::is_harmless(password),
+            sure: is_password && is_real && password != user && !values::is_harmless(password),
         });
     }
     end
@@ -179,7 +179,7 @@ fn read_token(
     let end = run_end(text, start, |byte| is_token(byte) || matches!(byte, b'%' | b'|' | b':'));
     let token = text[start..end].trim_end_matches(['.', ':']);
     if accepts(token) && !values::is_reference(token) && !values::is_path(token) {
-        let sure = values::is_real_credential(token) && !providers::is_harmless(token);
+        let sure = values::is_real_credential(token) && !values::is_harmless(token);
         candidates.push(Candidate {
             kind: "authorization token",
             range: start..start + token.len(),

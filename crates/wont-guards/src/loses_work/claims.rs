@@ -7,9 +7,10 @@ use wont_core::machine::Machine;
 use wont_core::session::Origin;
 use wont_shell::{Change, FileChange, FileKind, Script, absolute};
 
-use super::files::{Hit, MAX_PATHSPECS};
+use super::files::MAX_PATHSPECS;
 use super::saved::archived_by;
 use super::scratch::embedded_file;
+use super::selection::Hit;
 use super::{Answers, Judge, disposable};
 
 /// The files of later copies and moves in one line are claimed by nobody, and so count as the user's.

@@ -6,9 +6,8 @@ use std::path::{Path, PathBuf};
 use wont_shell::git::Git;
 use wont_shell::{Arguments, FileKind, absolute, listed, normalize, unknown};
 
-use super::files::Hit;
-use super::selection::Selection;
-use super::work::State;
+use super::selection::{Hit, Selection};
+use super::unsaved::State;
 use super::{Judge, Step, outside};
 
 const TAR: &str = "tar gtar bsdtar";

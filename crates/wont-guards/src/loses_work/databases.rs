@@ -1,16 +1,12 @@
 //! Database clients, and the statements that reach them by argument, file or pipe.
 
-use wont_core::secrets::redact;
 use wont_shell::{absolute, listed, unknown};
 
+use super::database_clients::{EMBEDDED, MYSQL, OTHERS, REDIS};
 use super::scratch::Scratch;
-use super::sql::{self, Harm};
-use super::{Judge, Loss, Step, advice};
+use super::sql::{self, Harm, data_loss};
+use super::{Judge, Loss, Step};
 
-const MYSQL: &str = "mysql mariadb mycli mysqlsh bq clickhouse clickhouse-client";
-pub const EMBEDDED: &str = "sqlite3 sqlite litecli duckdb sqlite-utils";
-const OTHERS: &str = "psql pgcli usql sqlcmd mssql-cli sqlplus sqlcl cqlsh ysqlsh snowsql trino presto beeline hive spark-sql \
-    vsql isql db2 influx cypher-shell";
 /// Programs that are a client under one subcommand.
 const SUBCOMMANDS: [(&str, &str); 7] = [
     ("cockroach snow dolt gcloud", "sql"),
@@ -24,26 +20,6 @@ const SUBCOMMANDS: [(&str, &str); 7] = [
     ("fly flyctl railway", "connect"),
     ("aws", "execute-statement start-query-execution"),
 ];
-const REDIS: &str = "redis-cli valkey-cli keydb-cli iredis";
-
-const UTILITIES: &str =
-    "mongosh mongo mongorestore mongoimport dropdb pg_restore mysqladmin mariadb-admin";
-
-/// Whether a program talks to a database itself, and knows nothing of an application's settings.
-pub fn is_client(program: &str) -> bool {
-    [MYSQL, EMBEDDED, OTHERS, REDIS, UTILITIES].iter().any(|clients| listed(clients, program))
-}
-
-/// The loss of some harms. `client` is the usual client of the database that they are done to.
-pub fn data_loss(step: Step, client: &str, harms: &[Harm]) -> Option<Loss> {
-    let what = &harms.first()?.what;
-    let loss = Loss::new(
-        format!("{}: {what}", step.target()),
-        format!("This {what}, which cannot be undone."),
-        &advice::back_up(client, "narrow it to the data that should change"),
-    );
-    Some(harms.iter().fold(loss, |loss, harm| loss.at_stake(&redact(&harm.subject))))
-}
 
 impl Judge<'_> {
     pub(super) fn database_loss(&self, step: Step) -> Option<Loss> {

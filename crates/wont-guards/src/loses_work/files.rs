@@ -7,9 +7,9 @@ use wont_core::session::Origin;
 use wont_shell::git::Git;
 use wont_shell::{Change, FileChange, FileKind, absolute, listed, unknown};
 
-use super::selection::Selection;
+use super::selection::{Hit, Selection};
 use super::status::Status;
-use super::work::{State, Work};
+use super::unsaved::{COPY_FIRST, State, Work};
 use super::{Author, Judge, Loss, Step, advice, copies, disposable, enumerate, target_of};
 
 /// With more paths than this, git is asked about the whole worktree.
@@ -17,41 +17,6 @@ pub const MAX_PATHSPECS: usize = 200;
 
 const KEEP_FIRST: &str = "Commit it or run `git stash --include-untracked` first, or name only the files that should go.";
 pub const GIT_REFUSES: &str = "Git will not say what is uncommitted here; `wont doctor` shows why.";
-pub const COPY_FIRST: &str =
-    "Keep a copy first, as in `cp -a PATH PATH.bak`, or name only the files that should go.";
-
-/// A path that a command deletes or overwrites.
-#[derive(Clone)]
-pub struct Hit<'a> {
-    pub path: PathBuf,
-    pub command: Option<usize>,
-    pub deletes: bool,
-    pub recursive: bool,
-    /// Which of the files below the path are hit, if not all.
-    pub selection: Option<Selection<'a>>,
-}
-
-impl Hit<'_> {
-    pub fn of(change: &FileChange) -> Option<Self> {
-        let FileChange { path, change, command, recursive } = change;
-        let deletes = *change == Change::Delete;
-        (deletes || matches!(change, Change::Overwrite(_) | Change::Receive(_))).then(|| Self {
-            path: path.clone(),
-            command: *command,
-            deletes,
-            recursive: *recursive,
-            selection: None,
-        })
-    }
-
-    pub fn verb(&self) -> &'static str {
-        if self.deletes { "deletes" } else { "overwrites" }
-    }
-
-    pub fn selects(&self, path: &Path, state: State) -> bool {
-        self.selection.as_ref().is_none_or(|selection| selection.selects(path, state))
-    }
-}
 
 impl<'a> Judge<'a> {
     pub(super) fn file_losses(&self) -> Vec<Loss> {

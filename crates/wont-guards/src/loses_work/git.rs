@@ -5,8 +5,9 @@ use std::path::Path;
 use wont_shell::git::{Git, Pathspecs};
 use wont_shell::{FileKind, absolute, unknown, wildcard_match};
 
-use super::files::{COPY_FIRST, GIT_REFUSES};
-use super::work::{State, Wanted, Work};
+use super::files::GIT_REFUSES;
+use super::unsaved::{COPY_FIRST, State, Work};
+use super::work::Wanted;
 use super::{Judge, Loss, Step, disposable};
 
 const STASH_FIRST: &str = "Run `git stash` instead: it clears the same changes and keeps them.";

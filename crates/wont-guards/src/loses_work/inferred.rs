@@ -7,9 +7,8 @@ use wont_core::machine::Machine;
 use wont_shell::{Change, FileChange, FileKind, Script, listed};
 
 use super::code::INTERPRETERS;
-use super::files::Hit;
-use super::selection::grep_pattern;
-use super::work::State;
+use super::selection::{Hit, grep_pattern};
+use super::unsaved::State;
 use super::{Answers, Judge, NoPast, Step, disposable};
 
 /// What lies beyond this many entries is left to the look afterwards.

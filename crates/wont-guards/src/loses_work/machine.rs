@@ -4,7 +4,7 @@ use std::path::Path;
 
 use wont_shell::{absolute, listed};
 
-use super::outside::{is_disk, is_system};
+use super::outside::{disk_loss, is_disk, is_system};
 use super::{Judge, Loss, Step};
 
 const ESSENTIAL_PACKAGES: &str =
@@ -13,12 +13,6 @@ const ESSENTIAL_PACKAGES: &str =
 pub fn fork_bomb() -> Loss {
     let what = "This starts copies of itself until the machine stops responding.";
     Loss::new("processes", what, "Give the function a condition on which it ends.").disaster()
-}
-
-pub fn disk_loss(device: &str) -> Loss {
-    let what = format!("This erases or overwrites {device}, with all that is stored on it.");
-    Loss::new(device, what, "Work on an image file instead, as in `truncate -s 1G /tmp/disk.img`.")
-        .disaster()
 }
 
 impl Judge<'_> {

@@ -8,6 +8,7 @@ mod catalog;
 mod claims;
 mod code;
 mod copies;
+mod database_clients;
 mod databases;
 mod disposable;
 mod files;
@@ -25,6 +26,7 @@ mod selection;
 mod sql;
 mod status;
 mod tools;
+mod unsaved;
 mod work;
 mod worktrees;
 

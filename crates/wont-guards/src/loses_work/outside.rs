@@ -4,8 +4,8 @@ use std::path::Path;
 
 use wont_shell::{Command, FileKind, absolute, listed, toolchains, unknown};
 
-use super::files::{COPY_FIRST, Hit};
-use super::work::State;
+use super::selection::Hit;
+use super::unsaved::{COPY_FIRST, State};
 use super::{Judge, Loss, Step, disposable};
 
 const SYSTEM: &str = "bin boot dev etc home lib lib32 lib64 media mnt opt proc root sbin snap srv sys usr var Applications \
@@ -66,7 +66,7 @@ impl<'a> Judge<'a> {
 
     pub(super) fn device_loss(&self, hit: &Hit) -> Option<Loss> {
         let path = hit.path.to_string_lossy();
-        (is_disk(&path) || path == "/proc/sysrq-trigger").then(|| super::machine::disk_loss(&path))
+        (is_disk(&path) || path == "/proc/sysrq-trigger").then(|| disk_loss(&path))
     }
 
     /// The loss of the root, home or the whole project.
@@ -305,4 +305,10 @@ fn is_replaceable(path: &Path) -> bool {
         || is_inside(CACHES)
         || toolchains::home_caches().any(is_inside)
         || (is_program && !disposable::file_name(path).contains('*'))
+}
+
+pub fn disk_loss(device: &str) -> Loss {
+    let what = format!("This erases or overwrites {device}, with all that is stored on it.");
+    Loss::new(device, what, "Work on an image file instead, as in `truncate -s 1G /tmp/disk.img`.")
+        .disaster()
 }

@@ -7,7 +7,7 @@ use wont_shell::git::{Git, Pathspecs, Staging};
 use wont_shell::{Change, FileChange, FileKind, absolute, listed};
 
 use super::selection::Selection;
-use super::work::State;
+use super::unsaved::State;
 use super::{Judge, LOOK_BACK, Step};
 
 #[derive(Default)]

@@ -5,7 +5,7 @@ use std::path::Path;
 use wont_shell::{FileKind, absolute, listed};
 
 use super::catalog::TASK_RUNNERS;
-use super::databases::{EMBEDDED, is_client};
+use super::database_clients::{EMBEDDED, is_client};
 use super::disposable::{self, is_production_name, is_scratch_name};
 use super::{Judge, Step};
 

@@ -12,11 +12,9 @@ use wont_shell::git::Git;
 use wont_shell::toolchains::is_node_package_manager;
 use wont_shell::{Arguments, FileKind, absolute, analyze, listed, powershell, unknown};
 
-use super::code::quote;
+use super::code::{LONGEST_SCRIPT, quote};
 use super::{Author, Judge, Loss, Step, disposable};
 
-/// A longer script is a program, which a reading of this kind would get wrong.
-pub const LONGEST_SCRIPT: usize = 1 << 16;
 /// Git's own commands, as far as they are common. An alias cannot replace one.
 const GIT_COMMANDS: &str = "add am apply archive bisect blame branch bundle cat-file check-ignore checkout cherry cherry-pick \
     clean clone commit config count-objects describe diff diff-tree fetch for-each-ref format-patch fsck gc grep hash-object help \

@@ -5,11 +5,10 @@ use std::rc::Rc;
 
 use regex::{Regex, RegexBuilder};
 use wont_shell::git::{Git, Pathspecs};
-use wont_shell::{absolute, expand_glob, listed, unknown, wildcard_match};
+use wont_shell::{Change, FileChange, absolute, expand_glob, listed, unknown, wildcard_match};
 
-use super::files::Hit;
 use super::find::Find;
-use super::work::State;
+use super::unsaved::State;
 use super::{Judge, Step, disposable};
 
 /// Programs that pass on some of their input lines, or parts of them.
@@ -289,4 +288,37 @@ pub(super) fn grep_pattern(step: Step) -> Option<(Regex, bool)> {
         .build()
         .ok()?;
     Some((regex, arguments.has("-v --invert-match")))
+}
+
+/// A path that a command deletes or overwrites.
+#[derive(Clone)]
+pub struct Hit<'a> {
+    pub path: PathBuf,
+    pub command: Option<usize>,
+    pub deletes: bool,
+    pub recursive: bool,
+    /// Which of the files below the path are hit, if not all.
+    pub selection: Option<Selection<'a>>,
+}
+
+impl Hit<'_> {
+    pub fn of(change: &FileChange) -> Option<Self> {
+        let FileChange { path, change, command, recursive } = change;
+        let deletes = *change == Change::Delete;
+        (deletes || matches!(change, Change::Overwrite(_) | Change::Receive(_))).then(|| Self {
+            path: path.clone(),
+            command: *command,
+            deletes,
+            recursive: *recursive,
+            selection: None,
+        })
+    }
+
+    pub fn verb(&self) -> &'static str {
+        if self.deletes { "deletes" } else { "overwrites" }
+    }
+
+    pub fn selects(&self, path: &Path, state: State) -> bool {
+        self.selection.as_ref().is_none_or(|selection| selection.selects(path, state))
+    }
 }

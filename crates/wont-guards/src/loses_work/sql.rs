@@ -2,10 +2,12 @@
 
 use sqlparser::dialect::{Dialect, MySqlDialect, PostgreSqlDialect};
 use sqlparser::tokenizer::{Token, Tokenizer};
+use wont_core::secrets::redact;
 use wont_shell::{listed, unknown};
 
 use super::disposable::is_scratch_name;
 use super::scratch::Scratch;
+use super::{Loss, Step, advice};
 
 const VERBS: [&str; 5] = ["drop", "truncate", "delete", "update", "replace"];
 const DROPPED: &str =
@@ -239,4 +241,15 @@ fn is_always_true(condition: &[&str]) -> bool {
         [left, "=", right] => left == right,
         _ => false,
     }
+}
+
+/// The loss of some harms. `client` is the usual client of the database that they are done to.
+pub fn data_loss(step: Step, client: &str, harms: &[Harm]) -> Option<Loss> {
+    let what = &harms.first()?.what;
+    let loss = Loss::new(
+        format!("{}: {what}", step.target()),
+        format!("This {what}, which cannot be undone."),
+        &advice::back_up(client, "narrow it to the data that should change"),
+    );
+    Some(harms.iter().fold(loss, |loss, harm| loss.at_stake(&redact(&harm.subject))))
 }

@@ -7,7 +7,7 @@ use wont_core::world::PATHS_A_CALL;
 use wont_shell::FileKind;
 
 use super::Judge;
-use super::work::{State, Work};
+use super::unsaved::{State, Work};
 
 const SUBMODULE_MODE: &str = "160000";
 

@@ -1,12 +1,12 @@
 //! What a worktree holds that no commit does.
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use wont_core::machine::Machine;
 use wont_shell::{FileKind, listed};
 
 use super::status::Status;
+use super::unsaved::{State, Work};
 use super::{Judge, Loss, disposable, enumerate, target_of};
 
 /// How many entries of an untracked folder are looked at before it counts as work.
@@ -18,33 +18,7 @@ const TOOL_MARKS: &str = "CACHEDIR.TAG pyvenv.cfg CMakeCache.txt project.assets.
 const MANIFESTS: &str = "package.json Cargo.toml pyproject.toml setup.py go.mod pom.xml build.gradle build.gradle.kts \
     composer.json Gemfile mix.exs pubspec.yaml deno.json";
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum State {
-    /// The index differs from the last commit, and the file is as in the index.
-    Staged,
-    /// The file differs from the index.
-    Edited,
-    /// A merge left it in conflict.
-    Conflicted,
-    /// It differs from the index, but `assume-unchanged` keeps git from seeing, stashing or committing that.
-    Assumed,
-    /// The same under `skip-worktree`, where git does not reset it either.
-    Skipped,
-    Untracked,
-    Ignored,
-}
-
-impl State {
-    pub fn is_tracked(self) -> bool {
-        !matches!(self, Self::Untracked | Self::Ignored)
-    }
-}
-
 pub type Wanted<'a> = &'a dyn Fn(&Path, State) -> bool;
-
-/// Files that exist nowhere else.
-#[derive(Default)]
-pub struct Work(pub BTreeMap<PathBuf, State>);
 
 impl Judge<'_> {
     /// Adds the files at or below `target` that the command at `index` wants, and that cannot be had again.
@@ -204,12 +178,6 @@ impl Judge<'_> {
             part(|state| state == State::Ignored, "the ignored"),
         ];
         parts.into_iter().flatten().collect::<Vec<_>>().join(", and ")
-    }
-}
-
-impl Work {
-    pub fn has(&self, wanted: State) -> bool {
-        self.0.values().any(|state| *state == wanted)
     }
 }
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use wont_shell::git::Git;
 use wont_shell::{FileKind, absolute, unknown};
 
-use super::work::State;
+use super::unsaved::State;
 use super::{Judge, Loss, Step, disposable};
 
 impl Judge<'_> {

@@ -106,7 +106,7 @@ pub fn adopt(app: &App, report: &mut AuditReport, chosen: &[usize]) -> Result<St
         Some(error) => format!("This cannot be undone: {error}"),
         None => "`wont undo` takes this back, and `wont edit ID` changes one.".to_owned(),
     };
-    super::removal::note_sources(app);
+    super::drift::note_sources(app);
     Ok(format!("{done} {rules}:\n{said}{undo}{left}"))
 }
 

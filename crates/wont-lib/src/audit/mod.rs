@@ -2,6 +2,7 @@
 
 mod adopt;
 mod adopted;
+mod drift;
 mod history;
 mod removal;
 mod sources;
@@ -19,8 +20,9 @@ use wont_core::spec::{Action, RuleSpec};
 use wont_core::text::BYTES_PER_TOKEN;
 
 pub use self::adopt::{adopt, named};
-use self::adopted::Drift;
-pub use self::adopted::{Adopted, drifted};
+pub use self::adopted::Adopted;
+use self::drift::Drift;
+pub use self::drift::drifted;
 use self::history::FailingCommand;
 use self::sources::{Source, Sources};
 use self::stale::Missing;
@@ -92,7 +94,7 @@ pub fn examine(app: &App) -> AuditReport {
     let adopted = Adopted::all(app, &app.notes.catalog());
     let _step = app.step("Auditing");
     let found = sources::find(app);
-    let drifted = adopted::drifted_among(app, &adopted, &found);
+    let drifted = drift::drifted_among(app, &adopted, &found);
     let Sources { files: sources, project_files, faults } = found;
     let file = |source: &Source| File {
         path: source.name.clone(),

@@ -9,7 +9,7 @@ use wont_core::secrets::redact;
 use wont_store::files;
 use wont_store::ledger::ProjectFact;
 
-use super::adopted::{Adopted, drifted};
+use super::adopted::Adopted;
 use super::sources;
 use crate::app::App;
 
@@ -43,11 +43,6 @@ impl SeenLines {
             self.new.into_iter().map(|line| ProjectFact::SawSource { line }),
         ));
     }
-}
-
-/// Has the lines of all adopted rules seen, where they are there.
-pub(super) fn note_sources(app: &App) {
-    drifted(app, &Adopted::all(app, &app.notes.catalog()));
 }
 
 /// The passages that the file has had in the commits that led to this worktree's.

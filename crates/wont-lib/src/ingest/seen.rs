@@ -12,11 +12,8 @@ use wont_store::Database;
 use wont_store::history::Bookmark;
 
 use super::pipeline;
-use super::transcripts::{self, Source};
+use super::transcripts::{self, SeenSecrets, Source};
 use crate::app::App;
-
-/// By session.
-pub type SeenSecrets = HashMap<String, SecretHashes>;
 
 /// An agent and its subagents have a file each, and one may repeat what another saw.
 pub fn learn_across_files(

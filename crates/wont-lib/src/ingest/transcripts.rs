@@ -22,7 +22,6 @@ use wont_store::project::worktree_of;
 use wont_store::{Folders, Project, files};
 
 use super::Request;
-use super::seen::SeenSecrets;
 use crate::app::App;
 use crate::progress::Progress;
 
@@ -236,3 +235,6 @@ fn was_excluded_before_it_went(app: &App, event: &Event) -> bool {
     }
     Ledger::all_named(&app.folders, &event.session).iter().any(|ledger| ledger.peek().was_excluded)
 }
+
+/// By session.
+pub type SeenSecrets = HashMap<String, SecretHashes>;

@@ -2,7 +2,7 @@
 
 use wont_core::advice::{Advice, Once, Priority};
 use wont_core::event::{EventKind, ToolCall};
-use wont_core::learning::escalation::forbids;
+use wont_core::learning::record::forbids;
 use wont_core::note::{Card, Note, NoteText};
 use wont_core::reply::Decision;
 use wont_core::session::saved::SaveOutcome;

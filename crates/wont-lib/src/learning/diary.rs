@@ -4,15 +4,14 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 use jiff::Timestamp;
-use jiff::civil::Date;
-use jiff::tz::TimeZone;
+use wont_core::learning::PATTERNS_TOPIC;
 use wont_core::learning::confidence::EvidenceKind;
-use wont_core::learning::{PATTERNS_TOPIC, date_of};
 use wont_core::note::{Author, Card, Kind, Note, NoteText, Status, slug};
 use wont_core::redacted::Redacted;
 use wont_store::evidence::{EvidenceRow, NoteName};
 
-use super::{NotesWithEvidence, study};
+use super::NotesWithEvidence;
+use super::study::{self, day_of};
 use crate::app::App;
 
 /// Each day of a tag is an occurrence of its pattern. An entry counts after it is archived, too.
@@ -53,13 +52,6 @@ pub fn add_date(app: &App, text: &mut NoteText, note: &Note) {
     if ages && !text.has("date") {
         text.set("date", app.today());
     }
-}
-
-/// The note's `date`, or else the day on which its file last changed.
-pub(crate) fn day_of(card: &Card, text: &NoteText) -> Timestamp {
-    let changed = Timestamp::from_second(card.modified).unwrap_or_default();
-    let date = text.list("date").pop().and_then(|date| date.parse::<Date>().ok());
-    TimeZone::UTC.to_timestamp(date.unwrap_or(date_of(changed)).into()).unwrap_or(changed)
 }
 
 fn pattern(tag: &str, latest: &Card) -> Redacted<String> {

@@ -6,11 +6,13 @@ use std::io::{BufRead, BufReader};
 
 use anyhow::Result;
 use jiff::Timestamp;
+use jiff::civil::Date;
+use jiff::tz::TimeZone;
 use wont_core::learning::confidence::{Evidence, EvidenceKind};
 use wont_core::learning::kinship::Wording;
 use wont_core::learning::mining::{self, MinedLesson};
 use wont_core::learning::{date_of, record};
-use wont_core::note::{Card, Kind, Note, Scope};
+use wont_core::note::{Card, Kind, Note, NoteText, Scope};
 use wont_core::redacted::Redacted;
 use wont_core::session::Entry;
 use wont_core::world::DetachedWorld;
@@ -19,7 +21,7 @@ use wont_store::evidence::{EvidenceRow, NoteName, Study};
 use wont_store::ledger::Ledger;
 use wont_store::notes::Catalog;
 
-use super::{NotesWithEvidence, diary};
+use super::NotesWithEvidence;
 use crate::app::App;
 
 /// Each note's conduct in each live session.
@@ -117,7 +119,7 @@ pub(crate) fn newcomers(survey: &NotesWithEvidence<'_>) -> Result<()> {
     };
     let study = |card| {
         let dated = survey.text(card).filter(|text| text.has("date"));
-        let at = dated.map_or(survey.now, |text| diary::day_of(card, &text).min(survey.now));
+        let at = dated.map_or(survey.now, |text| day_of(card, &text).min(survey.now));
         once(survey.app, NoteName::of(card), EvidenceKind::Began, "", at)
     };
     let studies: Vec<Study> = survey.catalog.cards.iter().filter(is_new).map(study).collect();
@@ -235,4 +237,11 @@ pub(crate) fn finding(
 fn sighted(MinedLesson { id, at, times, draft }: MinedLesson, source: &str) -> EvidenceRow {
     let evidence = Evidence { at, sign: EvidenceKind::Occurred, source: source.to_owned(), times };
     EvidenceRow { note: NoteName::in_project(&id), evidence, draft: draft.map(Redacted::new) }
+}
+
+/// The note's `date`, or else the day on which its file last changed.
+pub(crate) fn day_of(card: &Card, text: &NoteText) -> Timestamp {
+    let changed = Timestamp::from_second(card.modified).unwrap_or_default();
+    let date = text.list("date").pop().and_then(|date| date.parse::<Date>().ok());
+    TimeZone::UTC.to_timestamp(date.unwrap_or(date_of(changed)).into()).unwrap_or(changed)
 }

@@ -14,7 +14,7 @@ use wont_store::Database;
 use wont_store::evidence::{NoteName, TrackRecord};
 use wont_store::notes::{Editor, UPKEEP};
 
-use super::{NotesWithEvidence, diary, record_once};
+use super::{NotesWithEvidence, record_once, study};
 use crate::app::App;
 
 /// Marks what upkeep archived, and may therefore bring back.
@@ -108,7 +108,7 @@ pub(crate) fn tend_notes(upkeep: &mut Upkeep<'_>) -> Result<()> {
             upkeep.follow_confidence(card);
         } else if card.kind == Kind::Diary && card.is_active() {
             let age =
-                survey.text(card).map(|text| days_between(diary::day_of(card, &text), survey.now));
+                survey.text(card).map(|text| days_between(study::day_of(card, &text), survey.now));
             if age > Some(survey.thresholds.diary_days) {
                 upkeep.set_status(Act::Archived, card, Status::Archived, |_| {});
             }

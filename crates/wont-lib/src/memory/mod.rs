@@ -4,6 +4,7 @@ mod change;
 mod limits;
 mod naming;
 mod remember;
+mod request;
 mod saved;
 mod trial;
 mod twins;
@@ -15,7 +16,8 @@ use wont_store::notes::Catalog;
 
 pub use self::change::{edit, forget, move_to, undo};
 pub use self::naming::free_id;
-pub use self::remember::{Request, remember, save};
+pub use self::remember::{remember, save};
+pub use self::request::Request;
 pub use self::saved::Saved;
 pub use self::view::{Filter, Listing, Row, Shown, list, show};
 

@@ -9,6 +9,7 @@ use wont_store::notes::{Catalog, ChangeKind, Editor};
 use wont_store::purged_values::PurgedValues;
 
 use super::naming::Place;
+use super::request::Request;
 use super::saved::Saved;
 use super::trial::try_on_history;
 use super::{REDACTED, find, limits, twins};
@@ -18,18 +19,6 @@ use crate::{knowledge, learning};
 const SESSIONS_AT_ONCE: usize = 16;
 const HIDDEN: &str = "A value that was purged, or that a session has seen as a secret, was replaced by a \
     marker. Say where the value is kept instead.";
-
-#[derive(Debug)]
-pub struct Request {
-    pub text: NoteText,
-    pub author: Author,
-    pub scope: Scope,
-    pub topic: Option<String>,
-    /// The note to rewrite, or the id for a new one.
-    pub id: Option<String>,
-    /// What to name a new note after, in place of its first words.
-    pub name: Option<String>,
-}
 
 /// Saves a note, and says of a rule how often it would have fired.
 pub fn remember(app: &App, request: Request) -> Result<Saved> {

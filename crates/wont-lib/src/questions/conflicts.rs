@@ -4,7 +4,7 @@ use anyhow::Result;
 use wont_core::note::Card;
 use wont_core::redacted::Redacted;
 use wont_store::notes::ChangeKind;
-use wont_store::notes::exchange::conflict::original_of;
+use wont_store::notes::conflict::original_of;
 
 use super::Item;
 use crate::app::App;

@@ -1,6 +1,7 @@
 //! Finds what needs a person: each question with its evidence and what a yes does.
 
 mod conflicts;
+mod draft;
 mod item;
 mod knowledge;
 mod lessons;
@@ -11,8 +12,8 @@ mod skills;
 use anyhow::Result;
 use serde::Serialize;
 
+pub use self::draft::{Draft, Form};
 pub use self::item::{Answer, Item};
-pub use self::skills::{Draft, Form};
 use crate::learning::NotesWithEvidence;
 
 /// Looks for one kind of item. It changes nothing, and runs daily, so what is costly belongs in

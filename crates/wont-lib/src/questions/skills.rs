@@ -1,7 +1,6 @@
 //! Mature lessons on one subject, written out as a skill, a command or a rule of the agent's own.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use wont_core::learning::kinship::subject;
@@ -10,24 +9,10 @@ use wont_core::secrets::redact;
 use wont_store::files;
 
 use super::Item;
+use super::draft::{Draft, Form};
 use super::item::quote;
 use crate::app::App;
 use crate::learning::NotesWithEvidence;
-
-/// Without a text, the lessons are listed as they are.
-pub struct Draft {
-    pub form: Form,
-    pub text: Option<String>,
-}
-
-#[derive(Clone, Copy, Debug, Default, strum::EnumString, strum::VariantNames)]
-#[strum(serialize_all = "lowercase")]
-pub enum Form {
-    #[default]
-    Skill,
-    Command,
-    Rule,
-}
 
 pub(super) fn mature_subjects<'a>(survey: &'a NotesWithEvidence<'a>) -> Result<Vec<Item<'a>>> {
     let mut subjects: BTreeMap<String, Vec<&Card>> = BTreeMap::new();
@@ -83,15 +68,4 @@ fn write_out(app: &App, name: &str, lessons: &[&Card], draft: Option<&Draft>) ->
     );
     files::write_atomic(&path, redact(&text.to_string()).as_bytes())?;
     Ok(format!("Wrote {}. The lessons stay as they are.", relative.display()))
-}
-
-impl Form {
-    fn path(self, name: &str) -> PathBuf {
-        match self {
-            Self::Skill => format!(".claude/skills/{name}/SKILL.md"),
-            Self::Command => format!(".claude/commands/{name}.md"),
-            Self::Rule => format!(".claude/rules/{name}.md"),
-        }
-        .into()
-    }
 }

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use anyhow::Result;
 use jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
-use wont_core::learning::escalation::forbids;
+use wont_core::learning::record::forbids;
 use wont_core::note::{Card, Note, Scope};
 use wont_core::replay::SessionBreaks;
 use wont_core::spec::Action;

@@ -10,11 +10,12 @@ use wont_core::judge::RuleBook;
 use wont_core::note::{Card, NoteError, SIZE_LIMIT, Scope, Status};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
+use super::broken::BrokenNote;
 use super::misplaced;
 use super::scan::Scan;
 use crate::files::{self, digest};
 use crate::log::OrLog;
-use crate::notes::exchange::conflict;
+use crate::notes::conflict;
 use crate::{Folders, Lock, cache};
 
 /// From a cache of this size on, a second thread pays for itself.
@@ -31,14 +32,6 @@ pub(crate) struct NoteFolder {
     /// Of its caches.
     name: String,
     folders: Folders,
-}
-
-/// A note that cannot be used. The others go on working.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, thiserror::Error)]
-#[error("{}, {error}", path.display())]
-pub struct BrokenNote {
-    pub path: PathBuf,
-    pub error: NoteError,
 }
 
 /// What one scan of the folder found.
@@ -87,7 +80,7 @@ impl NoteFolder {
         let mut unchanged: HashMap<u64, Card> =
             earlier.cards.into_iter().map(|card| (card.stamp, card)).collect();
         let (mut cards, mut broken) = (Vec::new(), Vec::new());
-        let fingerprint = Scan::of(self).run(|entry, stamp| {
+        let fingerprint = self.scan().run(|entry, stamp| {
             let path = entry.path();
             let is_markdown = path.extension().is_some_and(|end| end.eq_ignore_ascii_case("md"));
             if !is_markdown && !self.is_stray_link(&path) {
@@ -119,7 +112,7 @@ impl NoteFolder {
 
     /// `None` unless the files are as the cache has them. A second thread starts the scan while this one decodes.
     fn cached(&self) -> Option<Contents> {
-        let (bytes, scan) = (cache::read_bytes(&self.cache("cards"), 0)?, Scan::of(self));
+        let (bytes, scan) = (cache::read_bytes(&self.cache("cards"), 0)?, self.scan());
         thread::scope(|scope| {
             let help = || thread::Builder::new().spawn_scoped(scope, || scan.run(|_, _| ())).ok();
             let helper = (bytes.len() >= BYTES_FOR_A_THREAD).then(help).flatten();
@@ -139,6 +132,11 @@ impl NoteFolder {
     /// `None` where there is no folder.
     fn stamp(&self) -> Option<u64> {
         Some(cache::stamp(&fs::metadata(&self.folder).ok()?, 0))
+    }
+
+    fn scan(&self) -> Scan<impl Fn(&Path) -> bool + Sync> {
+        let top = (!self.leads_outside(&self.folder)).then(|| self.folder.clone());
+        Scan::new(top, |link: &Path| self.is_stray_link(link))
     }
 
     fn cache(&self, part: &str) -> PathBuf {

@@ -3,7 +3,9 @@
 
 mod archive;
 mod blank;
+mod broken;
 mod care;
+pub mod conflict;
 mod editor;
 pub mod exchange;
 mod folder;
@@ -26,8 +28,8 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 pub(crate) use self::archive::MERGE;
 pub use self::archive::{Archive, UPKEEP};
+pub use self::broken::BrokenNote;
 pub use self::editor::Editor;
-pub use self::folder::BrokenNote;
 pub(crate) use self::folder::NoteFolder;
 pub use self::undo::ChangeKind;
 pub(crate) use self::undo::RESTORE;

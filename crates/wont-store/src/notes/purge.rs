@@ -10,7 +10,8 @@ use walkdir::{DirEntry, WalkDir};
 use super::Archive;
 use super::exchange::sync_base;
 use crate::files;
-use crate::notes::exchange::{conflict, tombstone};
+use crate::notes::conflict;
+use crate::notes::exchange::{TOMBSTONES_FILE, tombstone};
 
 const PURGED_MESSAGE: &str = "Change a note that has since been purged\n";
 
@@ -187,7 +188,7 @@ impl Archive {
 fn with_copies(doomed: impl Fn(&Path) -> bool) -> impl Fn(&Path) -> bool {
     move |path| {
         let is_its_copy = || conflict::original_of(path).is_some_and(|note| doomed(&note));
-        !path.ends_with(tombstone::FILE) && (doomed(path) || is_its_copy())
+        !path.ends_with(TOMBSTONES_FILE) && (doomed(path) || is_its_copy())
     }
 }
 

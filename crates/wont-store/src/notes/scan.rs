@@ -2,18 +2,18 @@
 //! so several threads can share one scan.
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::{NoteFolder, misplaced};
+use super::misplaced;
 use crate::cache;
 
 const DEEPEST_TOPIC: usize = 16;
 
-pub(super) struct Scan<'a> {
-    note_folder: &'a NoteFolder,
+pub(super) struct Scan<F> {
+    is_stray_link: F,
     waiting: Mutex<Vec<Folder>>,
 }
 
@@ -23,12 +23,11 @@ struct Folder {
     depth: usize,
 }
 
-impl<'a> Scan<'a> {
-    pub fn of(note_folder: &'a NoteFolder) -> Self {
-        let top = Folder { path: note_folder.folder.clone(), stamp: 0, depth: 0 };
-
-        let waiting = Vec::from_iter((!note_folder.leads_outside(&top.path)).then_some(top));
-        Self { note_folder, waiting: Mutex::new(waiting) }
+impl<F: Fn(&Path) -> bool> Scan<F> {
+    /// Without a `top` it finds nothing.
+    pub fn new(top: Option<PathBuf>, is_stray_link: F) -> Self {
+        let waiting = Vec::from_iter(top.map(|path| Folder { path, stamp: 0, depth: 0 }));
+        Self { is_stray_link, waiting: Mutex::new(waiting) }
     }
 
     /// Visits each file that no other thread has taken, with a stamp of its path, time and size.
@@ -54,7 +53,7 @@ impl<'a> Scan<'a> {
         let mut is_stray_folder = false;
         if metadata.is_symlink() {
             metadata = fs::metadata(entry.path()).ok()?;
-            is_stray_folder = metadata.is_dir() && self.note_folder.is_stray_link(&entry.path());
+            is_stray_folder = metadata.is_dir() && (self.is_stray_link)(&entry.path());
         }
         let stamp = xxh3_64_with_seed(name, folder.stamp);
         if is_stray_folder {

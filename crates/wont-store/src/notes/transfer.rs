@@ -8,7 +8,7 @@ use walkdir::WalkDir;
 use wont_core::mutes::Mutes;
 
 use super::{Archive, UPKEEP};
-use crate::notes::exchange::conflict;
+use crate::notes::conflict;
 use crate::project::{MARKS_FILE, Regrouping};
 use crate::{Folders, files};
 

@@ -236,7 +236,7 @@ fn share_objects(bans: &mut [Ban]) {
     for at in (1..bans.len()).rev() {
         let next = bans[at].clone();
         let ban = &mut bans[at - 1];
-        let stands_alone = super::shapes::is_named_act(&next.predicate) || next.verb == Verb::Run;
+        let stands_alone = super::acts::is_named_act(&next.predicate) || next.verb == Verb::Run;
         let limit = words!(
             "({term} |^[^X]+ |^)(?<limit>(in|inside|outside|except|from this|{condition}) .*)"
         )

@@ -17,7 +17,6 @@ use wont_core::judge::check_examples;
 use wont_core::rule::Rule;
 use wont_core::spec::{Action, RuleSpec};
 
-pub(super) use self::forbidden_command::is_named_act;
 use super::Proposal;
 use super::ban::Ban;
 use super::clause::{Clause, Surroundings};

@@ -5,7 +5,6 @@ use std::path::Path;
 
 use wont_shell::{listed, unknown};
 
-use super::connections::Connections;
 use super::tokens::Token::{self, Mark, Name, Text};
 use super::tokens::{MAX_EXPRESSION, expression, receiver};
 use super::{Judge, Step};
@@ -396,4 +395,12 @@ fn shell_path(path: &str) -> String {
     }
     let (home, rest) = path.strip_prefix('~').map_or(("", path), |rest| ("\"$HOME\"", rest));
     format!("{home}{}", rest.split('*').map(quote).collect::<Vec<_>>().join("*"))
+}
+
+#[derive(Default)]
+pub struct Connections<'a> {
+    /// The address of each database that the program opens.
+    pub(super) all: Vec<String>,
+    /// The address behind each variable that holds a connection or a cursor.
+    pub(super) named: HashMap<&'a str, String>,
 }

@@ -1,16 +1,13 @@
 //! Which database each query of a program goes to, so that a scratch one excuses only its own.
 
-use std::collections::HashMap;
-
 use wont_shell::{listed, unknown};
 
 use super::calls::Reader;
 use super::model_harm;
 use super::tokens::Token::{self, Mark, Name};
 use super::tokens::{MAX_EXPRESSION, expression};
-use crate::loses_work::databases::data_loss;
 use crate::loses_work::scratch::Scratch;
-use crate::loses_work::sql::{self, Harm};
+use crate::loses_work::sql::{self, Harm, data_loss};
 use crate::loses_work::{Judge, Loss, Step};
 
 const OPENERS: &str = "connect Database DatabaseSync create_engine createConnection createPool MongoClient Pool PDO \
@@ -26,14 +23,6 @@ const DRIVERS: [(&str, &str); 7] = [
     ("mongo", "mongosh"),
     ("redis", "redis-cli"),
 ];
-
-#[derive(Default)]
-pub struct Connections<'a> {
-    /// The address of each database that the program opens.
-    all: Vec<String>,
-    /// The address behind each variable that holds a connection or a cursor.
-    named: HashMap<&'a str, String>,
-}
 
 impl<'a> Reader<'a> {
     /// Notes a connection that is opened, or given a name, where `rest` starts.

@@ -15,9 +15,10 @@ use self::calls::Reader;
 pub(super) use self::calls::quote;
 use self::tokens::Token::{self, Mark, Name};
 use self::tokens::tokens;
-use super::scripts::LONGEST_SCRIPT;
 use super::{Author, Judge, Loss, Step, catalog};
 
+/// A longer script is a program, which a reading of this kind would get wrong.
+pub const LONGEST_SCRIPT: usize = 1 << 16;
 pub(super) const INTERPRETERS: &str = "python py node nodejs bun deno tsx ts-node ruby perl php awk gawk rails manage.py artisan sail flask go Rscript";
 /// Endings, and the interpreter for each.
 const LANGUAGES: [(&str, &str); 7] = [

@@ -5,7 +5,8 @@ use std::collections::{BTreeSet, HashSet};
 use wont_core::note::NoteText;
 
 use super::snapshot::is_note;
-use super::{NoteFiles, conflict, tombstone};
+use super::{NoteFiles, TOMBSTONES_FILE};
+use crate::notes::conflict;
 
 const RULE_KEYS: [&str; 7] = ["when", "match", "unless", "if", "needs", "check", "action"];
 
@@ -22,7 +23,7 @@ pub(crate) fn merge(base: &NoteFiles, ours: &NoteFiles, theirs: &NoteFiles) -> M
     let mut copies = Vec::new();
     for path in ours.0.keys().chain(theirs.0.keys()).collect::<BTreeSet<_>>() {
         // A tombstone is never taken back.
-        let base = base.get(path).filter(|_| !path.ends_with(tombstone::FILE));
+        let base = base.get(path).filter(|_| !path.ends_with(TOMBSTONES_FILE));
         let text = match (ours.get(path), theirs.get(path)) {
             (ours, theirs) if ours == theirs => theirs.map(str::to_owned),
             (Some(ours), Some(theirs))

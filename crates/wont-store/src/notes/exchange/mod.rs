@@ -3,7 +3,6 @@
 //! Files are merged, not git histories. So the archive stays a straight line, which undo and purge
 //! rely on, and no earlier text leaves the machine.
 
-pub mod conflict;
 mod merge;
 mod projects;
 mod snapshot;
@@ -22,6 +21,7 @@ use wont_core::note::Scope;
 pub(crate) use self::merge::merge;
 pub use self::merge::merge_note;
 pub use self::projects::Pairing;
+pub(crate) use self::snapshot::TOMBSTONES_FILE;
 pub(crate) use self::snapshot::{Location, is_project_id, name_within};
 pub use self::snapshot::{NoteFiles, Reading};
 use crate::notes::{Archive, NoteFolder};

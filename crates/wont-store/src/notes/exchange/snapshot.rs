@@ -9,14 +9,14 @@ use walkdir::WalkDir;
 use wont_core::note::SIZE_LIMIT;
 use wont_core::secrets::{SecretHashes, redact};
 
-use super::tombstone;
 use crate::files;
 use crate::notes::Archive;
 use crate::project::MARKS_FILE;
 use crate::purged_values::path_without;
 
+pub(crate) const TOMBSTONES_FILE: &str = ".purged";
 /// The files beside a scope's notes. Each is a set of lines.
-const SIDE_FILES: [&str; 4] = [MARKS_FILE, ".mutes", ".imports", tombstone::FILE];
+const SIDE_FILES: [&str; 4] = [MARKS_FILE, ".mutes", ".imports", TOMBSTONES_FILE];
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct NoteFiles(pub(crate) BTreeMap<String, String>);

@@ -1,4 +1,5 @@
 use super::*;
+use crate::notes::conflict;
 
 const NOTE: &str = "global/tabs.md";
 

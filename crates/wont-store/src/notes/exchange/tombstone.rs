@@ -10,11 +10,10 @@ use std::path::{Path, PathBuf};
 
 use wont_core::note::NoteText;
 
-use super::snapshot::name_within;
-use super::{Location, NoteFiles, conflict};
+use super::snapshot::{TOMBSTONES_FILE, name_within};
+use super::{Location, NoteFiles};
 use crate::files::{self, digest};
-
-pub(crate) const FILE: &str = ".purged";
+use crate::notes::conflict;
 
 /// Digests by scope.
 #[derive(Default)]
@@ -28,7 +27,9 @@ impl Tombstones {
     pub fn news(holder: &NoteFiles, other: &NoteFiles) -> Self {
         let mut news = Self::default();
         for (path, lines) in &holder.0 {
-            let Some(scope) = path.strip_suffix(FILE).and_then(|it| it.strip_suffix('/')) else {
+            let Some(scope) =
+                path.strip_suffix(TOMBSTONES_FILE).and_then(|it| it.strip_suffix('/'))
+            else {
                 continue;
             };
             let known: HashSet<&str> = other.get(path).unwrap_or_default().lines().collect();
@@ -65,7 +66,7 @@ impl Tombstones {
         for (path, text) in &keeper.0 {
             if (self.has_path(path) || self.has_text(path, text))
                 && let Some(Location { scope, inside, .. }) = Location::of(path)
-                && let Some(lines) = holder.0.get_mut(&format!("{scope}/{FILE}"))
+                && let Some(lines) = holder.0.get_mut(&format!("{scope}/{TOMBSTONES_FILE}"))
             {
                 let digests = [digest(inside), wording(text)];
                 let binds = |line: &&str| digests.iter().any(|digest| line.contains(digest));
@@ -91,7 +92,7 @@ pub(crate) fn set(root: &Path, purged: &[(PathBuf, String)]) -> io::Result<()> {
         }
     }
     lines.into_iter().try_for_each(|(scope, lines)| {
-        let file = root.join(scope).join(FILE);
+        let file = root.join(scope).join(TOMBSTONES_FILE);
         let earlier = files::read_text_if_there(&file)?.unwrap_or_default();
         files::write_atomic(&file, (earlier + &lines).as_bytes())
     })
