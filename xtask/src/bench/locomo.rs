@@ -8,7 +8,7 @@ use jiff::civil::DateTime;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::recall::Case;
+use super::question::Case;
 use crate::sandbox::Sandbox;
 
 #[derive(Deserialize)]

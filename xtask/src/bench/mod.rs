@@ -9,6 +9,7 @@ mod locomo;
 mod payloads;
 mod peers;
 mod project;
+mod question;
 mod recall;
 mod server;
 mod session;

@@ -4,9 +4,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use serde::Deserialize;
 use serde_json::{Value, json};
 
+use super::question::Case;
 use super::{Sample, locomo, time};
 use crate::sandbox::Sandbox;
 
@@ -28,16 +28,6 @@ pub struct Options {
     /// deja-vu's binary, to time or score it too
     #[arg(long, value_name = "PATH")]
     pub deja: Option<PathBuf>,
-}
-
-#[derive(Deserialize)]
-pub struct Case {
-    pub query: String,
-    /// Any of them is right. None for a prompt that no history helps.
-    pub sessions: Vec<String>,
-    /// A `task` is also put to the prompt hook.
-    #[serde(default)]
-    pub style: String,
 }
 
 #[derive(Clone, Copy, PartialEq)]

@@ -1,9 +1,12 @@
 //! The Messages API, which Claude Code and OpenCode speak.
 
+use std::process::Command;
+use std::sync::mpsc;
+
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use super::model::{Dialect, Request, Turn, frames, serial};
+use super::model::{Dialect, Model, Request, Script, Turn, frames, serial};
 
 pub const MESSAGES: Dialect = Dialect { path: "/v1/messages", read, stream };
 
@@ -44,4 +47,13 @@ fn stream(turn: &Turn, model: &Value) -> String {
         json!({"type": "message_stop"}),
     ]);
     frames(&events)
+}
+
+/// Starts serving, and points `client` (or a command that starts one) at it. The receiver
+/// hears when the script reaches [`Turn::Hang`].
+pub fn serve(script: Script, client: &mut Command) -> Result<(Model, mpsc::Receiver<()>)> {
+    let (model, hung) = Model::speaking(&MESSAGES, script)?;
+    client.env("ANTHROPIC_BASE_URL", model.address());
+    client.env("ANTHROPIC_API_KEY", "made-up-key");
+    Ok((model, hung))
 }

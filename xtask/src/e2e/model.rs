@@ -1,7 +1,6 @@
 //! A model's API on loopback that answers from a script and records what it is sent.
 
 use std::collections::VecDeque;
-use std::process::Command;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, mpsc};
 use std::thread::{self, JoinHandle};
@@ -9,8 +8,6 @@ use std::thread::{self, JoinHandle};
 use anyhow::{Context, Result, anyhow, ensure};
 use serde_json::{Value, json};
 use tiny_http::{Header, Response, Server};
-
-use super::messages::MESSAGES;
 
 const COMPACTION_PHRASE: &str = "create a detailed summary of the conversation";
 /// Where a message of any dialect holds text.
@@ -105,15 +102,6 @@ pub struct Model {
 }
 
 impl Model {
-    /// Starts serving, and points `client` (or a command that starts one) at it. The receiver
-    /// hears when the script reaches [`Turn::Hang`].
-    pub fn start(script: Script, client: &mut Command) -> Result<(Self, mpsc::Receiver<()>)> {
-        let (model, hung) = Self::speaking(&MESSAGES, script)?;
-        client.env("ANTHROPIC_BASE_URL", model.address());
-        client.env("ANTHROPIC_API_KEY", "made-up-key");
-        Ok((model, hung))
-    }
-
     pub fn speaking(
         dialect: &'static Dialect,
         script: Script,

@@ -9,7 +9,8 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 
-use super::model::{Model, Request, Script, Text, Turn};
+use super::model::{Request, Script, Text, Turn};
+use crate::e2e::messages;
 use crate::sandbox::Sandbox;
 
 const TIME_LIMIT: Duration = Duration::from_secs(120);
@@ -65,7 +66,7 @@ impl<'a> Session<'a> {
         command.args(["--print", "--verbose", "--include-hook-events"]);
         command.args(["--input-format=stream-json", "--output-format=stream-json"]);
         command.args(["--permission-mode=acceptEdits", "--allowedTools=Bash"]).args(self.args);
-        let (model, hung) = Model::start(self.script, &mut command)?;
+        let (model, hung) = messages::serve(self.script, &mut command)?;
         let mut client = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
         let conversation = converse(&mut client, self.prompts)?;
 

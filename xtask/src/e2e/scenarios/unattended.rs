@@ -7,7 +7,8 @@ use std::time::Duration;
 use serde_json::Value;
 
 use super::prelude::*;
-use crate::e2e::model::{Model, Requests, Script};
+use crate::e2e::messages;
+use crate::e2e::model::{Requests, Script};
 use crate::sandbox::succeed;
 
 scenarios![
@@ -26,7 +27,7 @@ fn run(sandbox: &Sandbox, args: &[&str], turns: Vec<Turn>) -> Result<(Value, Req
     let mut command = sandbox.command(&sandbox.binary);
     command.args(["run", "--json"]).args(args);
     let (model, _) =
-        Model::start(Script { main: turns.into(), ..Script::default() }, &mut command)?;
+        messages::serve(Script { main: turns.into(), ..Script::default() }, &mut command)?;
     let output = command.output()?;
     let requests = model.finish();
     let summary: Value = serde_json::from_slice(&output.stdout)
@@ -121,7 +122,7 @@ fn run_ends_all_that_it_started_when_it_is_told_to_end(sandbox: &mut Sandbox) ->
     let mut command = sandbox.command(&sandbox.binary);
     let script = Script { main: endless_work().into(), ..Script::default() };
     let (model, hung) =
-        Model::start(script, command.args(["run", "--json", "--timeout=2m", "Wait"]))?;
+        messages::serve(script, command.args(["run", "--json", "--timeout=2m", "Wait"]))?;
     let wont = command.stdout(Stdio::piped()).spawn()?;
     hung.recv_timeout(Duration::from_secs(120))?;
     succeed(sandbox.command("sh").args(["-c", r#"kill -INT "$0""#, &wont.id().to_string()]), "")?;
