@@ -8,7 +8,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::EventAnalysis;
 use super::topics::Topics;
 use super::trigger_key::{EventKeys, TriggerKey};
-use crate::note::{Card, Scope, Status};
+use crate::note::{Card, Scope};
 use crate::rule::{Rule, Trigger};
 
 #[derive(Default)]
@@ -193,7 +193,7 @@ fn index(cards: &[Card], trigger_keys_of: fn(&Trigger, &Rule) -> Vec<TriggerKey>
     let mut entries = Vec::new();
     for (card, number) in cards.iter().zip(0..) {
         let Some(rule) = &card.rule else { continue };
-        let runs = matches!(card.status, Status::Active | Status::Draft);
+        let runs = !card.status.has_ended();
         let id = xxh3_64(card.id.as_bytes());
         for trigger in &rule.triggers {
             let topics = if runs { Topics::of(trigger, rule) } else { Topics::default() };

@@ -69,7 +69,8 @@ impl NoteText {
 
     /// A key's values; none if it is absent or the front matter does not parse.
     pub fn list(&self, key: &str) -> Vec<String> {
-        values(self, key)
+        let entries = entries(self).unwrap_or_default();
+        entries.iter().filter(|(own, _)| own == key).flat_map(|(_, value)| items(value)).collect()
     }
 
     pub fn set(&mut self, key: &str, value: impl Serialize) {
@@ -254,15 +255,6 @@ fn with_spaces_for_indent(line: &str) -> String {
 fn key_of(line: &str) -> Option<&str> {
     let (key, _) = line.split_once(':')?;
     (!line.starts_with([' ', '-', '#'])).then(|| key.trim_end().trim_matches(['"', '\'']))
-}
-
-pub(super) fn values(text: &NoteText, key: &str) -> Vec<String> {
-    entries(text)
-        .unwrap_or_default()
-        .iter()
-        .filter(|(own, _)| own == key)
-        .flat_map(|(_, value)| items(value))
-        .collect()
 }
 
 pub(super) fn entries(text: &NoteText) -> Result<Vec<(String, Value)>, NoteError> {

@@ -308,6 +308,10 @@ pub enum Status {
 impl Status {
     pub const ENDINGS: [Self; 4] = [Self::Superseded, Self::Abandoned, Self::Done, Self::Archived];
 
+    pub fn has_ended(self) -> bool {
+        Self::ENDINGS.contains(&self)
+    }
+
     /// The whole text of a correction that only asks for a note to end.
     pub fn as_correction_of(self, id: &str) -> String {
         format!("[[{id}]] is {self}.")

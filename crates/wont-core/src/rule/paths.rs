@@ -179,17 +179,17 @@ pub struct RelativeGlob<'a>(&'a str);
 impl<'a> RelativeGlob<'a> {
     /// The names of files and folders that every matching path holds, last first.
     pub fn plain_names(self) -> impl Iterator<Item = &'a str> {
-        self.0.rsplit('/').filter(|name| is_plain(name))
+        self.0.rsplit('/').filter(|name| is_literal(name))
     }
 
     /// How some name in every matching path ends, from its last dot.
     pub(crate) fn extension(self) -> Option<&'a str> {
         let name = self.0.trim_end_matches('/').rsplit('/').next()?;
-        Some(&name[name.rfind('.')?..]).filter(|extension| is_plain(extension))
+        Some(&name[name.rfind('.')?..]).filter(|extension| is_literal(extension))
     }
 }
 
-fn is_plain(text: &str) -> bool {
+fn is_literal(text: &str) -> bool {
     !text.is_empty() && text.is_ascii() && !text.contains(['*', '?', '[', ']', '\\'])
 }
 

@@ -25,7 +25,7 @@ pub(super) fn impose(catalog: &Catalog, request: &mut Request) -> Result<Option<
     };
     let id = &card.id;
     let status = text.list("status").pop().and_then(|status| status.parse::<Status>().ok());
-    let ending = status.filter(|status| Status::ENDINGS.contains(status));
+    let ending = status.filter(|status| status.has_ended());
     if text.body().trim().is_empty() {
         ensure!(ending.is_some(), "[{id}] is not yours to change; say in `text` what is true now");
         text.set_body(&ending.unwrap_or(Status::Archived).as_correction_of(id));

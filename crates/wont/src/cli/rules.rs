@@ -6,7 +6,7 @@ use serde_json::json;
 use wont_agents::hook::PAYLOAD_LIMIT;
 use wont_core::config::Profile;
 use wont_core::event::{EventKind, StartSource};
-use wont_core::note::{Card, SIZE_LIMIT, Scope, Status};
+use wont_core::note::{Card, SIZE_LIMIT, Scope};
 use wont_core::text::{BYTES_PER_TOKEN, some_of};
 use wont_lib::app::App;
 use wont_lib::check::{self, ProposedCall};
@@ -126,9 +126,7 @@ impl Check {
 impl Replay {
     pub fn run(self, app: &App) -> Result<()> {
         let catalog = catalog(app);
-        let is_in_use = |card: &&Card| {
-            matches!(card.status, Status::Active | Status::Draft) && card.scope != Scope::Builtin
-        };
+        let is_in_use = |card: &&Card| !card.status.has_ended() && card.scope != Scope::Builtin;
         let cards: Vec<Card> = match &self.file {
             Some(file) => {
                 let note = wont_guards::validate(&read_input(file, SIZE_LIMIT)?)
