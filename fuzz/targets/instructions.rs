@@ -16,7 +16,7 @@ fn check(input: &[u8]) {
     for directive in directives {
         assert!(!directive.lines.is_empty() && *directive.lines.end() <= plain.lines().count());
         for proposal in directive.proposals {
-            Rule::compile(&proposal.spec).expect("a proposal is a valid rule");
+            Rule::compile(&proposal.spec, &proposal.sentence).expect("a proposal is a valid rule");
         }
     }
 }

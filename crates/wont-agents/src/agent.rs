@@ -29,6 +29,11 @@ pub trait Agent: Debug + Sync + RefUnwindSafe {
         false
     }
 
+    /// Whether it puts a hook's question to the user.
+    fn can_ask(&self) -> bool {
+        false
+    }
+
     /// Whether it can run a hook without waiting for it.
     fn has_async_hooks(&self) -> bool {
         false

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use pulldown_cmark::{Event, Parser, Tag, TagEnd};
 
 use crate::claude::Environment;
-use crate::{GUESTS, Home};
+use crate::{Agent, GUESTS, Home};
 
 /// Each speaks for the folder that it is in. In the order in which a repeated rule is credited.
 const FOLDER_FILES: [&str; 7] = [
@@ -17,6 +17,8 @@ const FOLDER_FILES: [&str; 7] = [
     ".cursorrules",
     ".github/copilot-instructions.md",
 ];
+/// Those of a folder that Claude Code loads.
+pub const CLAUDE_FILES: [&str; 3] = ["CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"];
 const RULE_FOLDERS: [&str; 2] = [".claude/rules/", ".cursor/rules/"];
 /// How many imports deep Claude Code follows.
 pub const IMPORT_DEPTH: usize = 5;
@@ -50,6 +52,25 @@ pub fn folder_spoken_for(path: &str) -> Option<&str> {
     let by_folder = RULE_FOLDERS.iter().filter_map(|rules| Some(path.split_once(rules)?.0));
     let folder = by_name.chain(by_folder.filter(|_| is_markdown(path.as_ref()))).find(is_folder)?;
     Some(folder.trim_end_matches('/'))
+}
+
+/// Whether an agent's client gives it this file of instructions or of memory by itself.
+pub fn is_loaded_by(agent: &dyn Agent, file: &Path) -> bool {
+    let is_named = |name: &str| file.ends_with(name);
+    if let Some(guest) = GUESTS.iter().find(|guest| guest.name() == agent.name()) {
+        return is_named(guest.instructions());
+    }
+    let is_anothers =
+        ["GEMINI.md", ".cursorrules", "copilot-instructions.md"].into_iter().any(is_named)
+            || file.iter().any(|name| name == ".cursor")
+            || (is_named("AGENTS.md") && file.with_file_name("CLAUDE.md").exists());
+    !is_anothers
+}
+
+/// All that follows the front matter.
+pub fn body(text: &str) -> &str {
+    let rest = text.strip_prefix("---").and_then(|rest| rest.split_once("\n---"));
+    rest.map_or(text, |(_, body)| body)
 }
 
 pub fn is_markdown(path: &Path) -> bool {

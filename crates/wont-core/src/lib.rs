@@ -23,12 +23,14 @@ pub mod redacted;
 pub mod replay;
 pub mod reply;
 pub mod respond;
+pub mod restrictions;
 pub mod rhythm;
 pub mod rule;
 pub mod secrets;
 pub mod session;
 pub mod spec;
 pub mod standing;
+pub mod tasks;
 pub mod text;
 pub mod world;
 

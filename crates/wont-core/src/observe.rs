@@ -51,6 +51,10 @@ fn deeds(analysis: &EventAnalysis<'_>) -> Vec<Fact> {
             analysis.world.session().secrets.hide(&mut text);
             prompted(&text)
         }
+        EventKind::BatchEnd { rejected } if !rejected.is_empty() => {
+            vec![Fact::Heard, Fact::Declined]
+        }
+        EventKind::Interrupt => vec![Fact::Declined],
         EventKind::Notice | EventKind::BatchEnd { .. } | EventKind::Stop { .. } => {
             vec![Fact::Heard]
         }
@@ -58,7 +62,7 @@ fn deeds(analysis: &EventAnalysis<'_>) -> Vec<Fact> {
         EventKind::End => vec![Fact::Ended],
         EventKind::After { call, result } => called(analysis, call, result),
         EventKind::Before { .. } => Vec::from_iter(ownership(analysis)),
-        EventKind::Reply { .. } | EventKind::Interrupt | EventKind::Compacted { .. } => Vec::new(),
+        EventKind::Reply { .. } | EventKind::Compacted { .. } => Vec::new(),
     }
 }
 
@@ -93,7 +97,10 @@ fn called(analysis: &EventAnalysis<'_>, call: &ToolCall, result: &CallResult) ->
         let input: serde_json::Value = serde_json::from_str(input).ok()?;
         input.get(key)?.as_str().map(str::to_owned)
     };
-    match &call.action {
+    if analysis.changes_only_hosted_files() {
+        return facts;
+    }
+    match analysis.action().unwrap_or(&call.action) {
         ToolAction::Run { .. } => facts.extend(ran(analysis, result)),
         _ if result.status == CallStatus::Failed => return facts,
         ToolAction::Change { .. } => {
@@ -159,7 +166,9 @@ fn ran(analysis: &EventAnalysis<'_>, result: &CallResult) -> Vec<Fact> {
         if !is_plumbing(&command.invocation.program) {
             facts.push(run(analysis, command, outcomes[index]));
         }
-        if let Some(commit) = analysis.commits().iter().find(|commit| commit.command == index) {
+        if let Some(commit) = analysis.commits().iter().find(|commit| commit.command == index)
+            && !analysis.is_another_repository(&commit.folder)
+        {
             let reported = reported_commit(&result.output);
             let id = result.commit.clone().or_else(|| reported.map(|(id, _)| id.to_owned()));
             if id.is_some() || outcomes[index] == Outcome::Passed {
@@ -184,7 +193,13 @@ fn run(analysis: &EventAnalysis<'_>, command: &Command, outcome: Outcome) -> Fac
     let short = |arg: &String| if is_kept(arg) { arg.clone() } else { "…".to_owned() };
     let args = command.invocation.args.iter().take(MOST_ARGUMENTS).map(short).collect();
     let invocation = Invocation { program: command.invocation.program.clone(), args };
-    Fact::Ran { invocation, folder: analysis.folder_of(command), outcome }
+    let file = command
+        .script_file
+        .as_ref()
+        .or(command.program_file.as_ref())
+        .map(|file| analysis.world.place(file));
+    let file = file.filter(|file| file.in_project).map(|file| file.path);
+    Fact::Ran { invocation, folder: analysis.folder_of(command), file, outcome }
 }
 
 /// The id and subject in git's own `[main 3a1a88b] Fix total`.
@@ -207,5 +222,5 @@ impl DetachedWorld {
 }
 
 fn ownership(analysis: &EventAnalysis<'_>) -> Option<Fact> {
-    analysis.guards?.ownership(analysis)
+    analysis.guards.filter(|_| !analysis.changes_only_hosted_files())?.ownership(analysis)
 }

@@ -8,6 +8,8 @@ pub struct RuleSpec {
     /// The key `match`.
     pub pattern: Option<String>,
     pub unless: Option<String>,
+    /// Within how many lines of a match `unless` counts.
+    pub near: Option<usize>,
     /// The key `if`.
     pub conditions: Vec<String>,
     pub needs: Vec<String>,

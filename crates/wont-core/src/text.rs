@@ -76,6 +76,24 @@ pub fn ago(then: jiff::Timestamp, now: jiff::Timestamp) -> String {
     }
 }
 
+/// Takes off inflections only. A full stemmer would make one word of "general" and "generic".
+pub(crate) fn stem(word: &str) -> &str {
+    if matches!(word, "using" | "used") {
+        return "use";
+    }
+    // `https` is not the plural of `http`.
+    let has_body = |stem: &&str| stem.len() >= 3 && stem.contains(['a', 'e', 'i', 'o', 'u', 'y']);
+    let mut stem = ["ing", "ed", "s"]
+        .iter()
+        .find_map(|end| word.strip_suffix(end).filter(has_body))
+        .unwrap_or(word);
+    stem = stem.strip_suffix('e').filter(has_body).unwrap_or(stem);
+    match stem.as_bytes() {
+        [_, _, .., a, b] if a == b => &stem[..stem.len() - 1],
+        _ => stem,
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -25,6 +25,11 @@ pub trait World: Machine {
 
     fn purpose_of(&self, call: &ToolCall) -> Purpose;
 
+    /// The text of a file that may define tasks, unless it is too large to be one.
+    fn task_file(&self, file: &Path) -> Option<String> {
+        self.read(file)
+    }
+
     fn owner(&self, _path: &Path) -> Owner {
         Owner::User
     }
@@ -84,6 +89,13 @@ pub trait World: Machine {
         None
     }
 
+    /// Whether the last commit has the file.
+    fn is_committed(&self, place: &Place) -> Option<bool> {
+        let listed =
+            self.git(&place.root, &["ls-tree", "--name-only", "HEAD", "--", &place.path])?;
+        Some(!listed.is_empty())
+    }
+
     /// Those of the paths, all in the worktree at `root`, that git ignores.
     fn ignored(&self, root: &Path, paths: &[&str]) -> HashSet<String> {
         let ask = |index: &str, some: &[&str]| {
@@ -122,9 +134,18 @@ pub struct DetachedWorld {
     pub ignored: Option<Gitignore>,
     /// Without it, a call is known by its action alone.
     pub purpose_of: Option<fn(&ToolCall) -> Purpose>,
+    /// History does not hold a project's tasks, so they are taken as they are today.
+    pub tasks: Option<TaskFiles>,
     pub branch: Option<String>,
     pub config: Config,
     pub session: Session,
+}
+
+/// A project's root on this machine, and how to read a file there.
+#[derive(Clone, Debug)]
+pub struct TaskFiles {
+    pub root: PathBuf,
+    pub read: fn(&Path) -> Option<String>,
 }
 
 impl Host for DetachedWorld {
@@ -192,6 +213,11 @@ impl World for DetachedWorld {
 
     fn purpose_of(&self, call: &ToolCall) -> Purpose {
         self.purpose_of.map_or(Purpose::Other, |purpose_of| purpose_of(call))
+    }
+
+    fn task_file(&self, file: &Path) -> Option<String> {
+        let (today, place) = (self.tasks.as_ref()?, self.place(file));
+        place.in_project.then(|| (today.read)(&today.root.join(place.path))).flatten()
     }
 
     fn branch(&self, _folder: &Path) -> Option<String> {

@@ -7,11 +7,8 @@ const LONG_FILE_LINES: usize = 50;
 /// `committed`: the file is in the last commit.
 pub(super) fn committed(subject: Subject<'_>, analysis: &EventAnalysis<'_>) -> Option<Vec<Breach>> {
     let Subject::Write(write, _) = subject else { return Some(Vec::new()) };
-    let listed = analysis
-        .world
-        .git(&write.place.root, &["ls-tree", "--name-only", "HEAD", "--", &write.place.path])?;
     Some(Vec::from_iter(
-        (!listed.is_empty()).then(|| {
+        analysis.world.is_committed(&write.place)?.then(|| {
             Breach::new(write.place.name(), format!("{} is committed.", write.place.name()))
         }),
     ))

@@ -16,7 +16,7 @@ use std::collections::HashSet;
 use std::path::PathBuf;
 
 use wont_core::event::EventKind;
-use wont_core::judge::{self, Breach, EventAnalysis, Finding, Subject};
+use wont_core::judge::{self, Breach, EventAnalysis, Examples, Finding, Subject};
 use wont_core::note::{Note, NoteError};
 use wont_core::rule::Check;
 use wont_core::session::Fact;
@@ -86,7 +86,7 @@ impl judge::Guards for Guards {
 
 /// Parses a note, and tries its rule on its own examples.
 pub fn validate(text: &str) -> Result<Note, NoteError> {
-    Note::parse_with(text, |rule, spec| judge::check_examples(rule, spec, &Guards))
+    Note::parse_with(text, |rule, spec| Examples { guards: &Guards, tasks: None }.check(rule, spec))
 }
 
 fn gather(doubtful: bool, breaches: Vec<Breach>) -> Finding {

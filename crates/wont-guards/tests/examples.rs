@@ -18,7 +18,10 @@ fn only_a_rule_that_fires_on_the_call_takes_it_as_its_example() {
         (&write, "when: write *.ts\nmatch: debugger", None),
     ] {
         let mut text = NoteText::new(&format!("---\n{front}\n---\nNo.")).unwrap();
-        deed.exemplify(&mut text, &wont_guards::Guards);
+        deed.exemplify(
+            &mut text,
+            &wont_core::judge::Examples { guards: &wont_guards::Guards, tasks: None },
+        );
         assert_eq!(text.list("breaks").pop().as_deref(), example, "{front}");
     }
 }

@@ -4,17 +4,19 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow};
 use jiff::Timestamp;
-use jiff::civil::Date;
+use jiff::civil::{Date, DateTime};
 use jiff::tz::TimeZone;
 use wont_agents::claude::Environment;
 use wont_agents::{Agent, Claude, Home};
 use wont_core::config::Config;
 use wont_core::event::{Event, EventKind};
+use wont_core::judge::Examples;
 use wont_core::note::{Card, NoteText};
+use wont_core::world::TaskFiles;
 use wont_store::exclusions::Exclusions;
 use wont_store::ledger::{Ledger, ProjectFact, ProjectLedger};
 use wont_store::log::OrLog;
-use wont_store::notes::STRAY_LINK;
+use wont_store::notes::{Clock, STRAY_LINK};
 use wont_store::snapshot::Snapshot;
 use wont_store::{Database, Folders, Notes, Project, files};
 
@@ -109,7 +111,8 @@ impl App {
         let (config, faults, has_broken_config) = read_config(system, &folders, &project);
         let exclusions =
             Exclusions::new(&config.exclude, &folders.home, |name| system.variable(name));
-        let notes = Notes::new(&folders, &project, builtin::PACK);
+        let clock = Clock { now: system.now, time_zone: system.time_zone };
+        let notes = Notes::new(&folders, &project, builtin::PACK, clock);
         Self {
             system,
             has_broken_config,
@@ -140,6 +143,26 @@ impl App {
 
     pub fn today(&self) -> Date {
         self.day(self.now())
+    }
+
+    /// The time of day on the user's own clock.
+    pub fn local_time(&self) -> DateTime {
+        self.time_zone().to_datetime(self.now())
+    }
+
+    /// The file behind a name that is from the project's root, or begins with `~/`.
+    pub fn path_of(&self, name: &str) -> PathBuf {
+        name.strip_prefix("~/")
+            .map_or_else(|| self.project.root.join(name), |rest| self.folders.home.join(rest))
+    }
+
+    pub fn task_files(&self) -> TaskFiles {
+        TaskFiles { root: self.project.root.clone(), read: files::read_task_file }
+    }
+
+    /// Judges the examples of a note that is being saved.
+    pub fn examples(&self) -> Examples<'static> {
+        Examples { guards: &wont_guards::Guards, tasks: Some(self.task_files()) }
     }
 
     pub fn home(&self) -> Home<'_> {

@@ -17,11 +17,18 @@ use crate::neighbours;
 #[derive(Debug)]
 pub enum ProposedCall {
     Run(String),
-    Write { path: String, content: String },
+    Write {
+        path: String,
+        content: String,
+    },
     Read(String),
-    Tool { name: String, input: String },
+    Tool {
+        name: String,
+        input: String,
+    },
     Prompt(String),
-    Stop,
+    /// With the agent's last words.
+    Stop(String),
 }
 
 #[derive(Debug, Serialize)]
@@ -121,8 +128,8 @@ impl ProposedCall {
             Self::Read(path) => ("Read".to_owned(), ToolAction::Read { path: absolute(&path) }),
             Self::Tool { name, input } => (name, ToolAction::Other { input }),
             Self::Prompt(text) => return EventKind::Prompt { text },
-            Self::Stop => {
-                return EventKind::Stop { reply: String::new(), held: false, busy: false };
+            Self::Stop(reply) => {
+                return EventKind::Stop { reply, held: false, busy: false };
             }
         };
         EventKind::Before { call: ToolCall { id: String::new(), tool, action } }

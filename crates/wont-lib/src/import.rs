@@ -129,6 +129,8 @@ fn bring_in(
     let mut claims: HashSet<Words> = in_scope.map(|card| Words::of(&card.summary)).collect();
     let mut taken: HashSet<String> =
         catalog.cards.iter().map(|card| card.id.to_lowercase()).collect();
+    let followed: HashSet<PathBuf> =
+        catalog.cards.iter().filter_map(|card| Some(app.path_of(card.follows.as_ref()?))).collect();
     let mut added = Vec::new();
     for (place, mut item) in items {
         let source = &mut report.sources[place];
@@ -150,6 +152,7 @@ fn bring_in(
         let digest = files::digest(format!("{} {:?}{day}", note.body, note.spec.when));
         let claim = Words::of(&note.body);
         if !seen.insert(digest.clone())
+            || followed.contains(&item.file)
             || (note.rule.is_none() && !is_diary && claims.contains(&claim))
         {
             source.known += 1;

@@ -8,13 +8,13 @@ use std::rc::Rc;
 use std::sync::LazyLock;
 
 use jiff::{SignedDuration, Timestamp};
-use wont_agents::{GUESTS, Guest, claude};
+use wont_agents::{GUESTS, Guest, claude, instructions};
 use wont_core::advice::Once;
 use wont_core::config::{Config, Profile};
 use wont_core::event::{Purpose, ToolCall};
 use wont_core::machine::{Machine, digest_of};
 use wont_core::mutes::Mutes;
-use wont_core::note::{Card, Scope};
+use wont_core::note::{Author, Card, Scope};
 use wont_core::place::Place;
 use wont_core::session::Session;
 use wont_core::standing::{Standing, Visibility};
@@ -120,8 +120,17 @@ impl<'a> LiveWorld<'a> {
         self.catalog().active().filter(|note| !mutes.silence(&note.id, None)).collect()
     }
 
+    /// What the client gives the agent by itself is told only when its rule fires.
     pub fn reach(&self, note: &Card) -> Visibility {
-        self.snapshot().standings.of(note, &self.app.config.learning).reach
+        let reach = self.snapshot().standings.of(note, &self.app.config.learning).reach;
+        let file = note
+            .follows
+            .as_deref()
+            .filter(|_| note.author == Author::Agent)
+            .map(|name| self.app.path_of(name));
+        let is_given = file
+            .is_some_and(|file| instructions::is_loaded_by(self.app.agent, &file) && file.exists());
+        if is_given { reach.min(Visibility::OnTrigger) } else { reach }
     }
 
     /// The agent, other than Claude Code, whose hooks this file can switch off.
@@ -179,10 +188,7 @@ impl Host for LiveWorld<'_> {
     }
 
     fn read(&self, file: &Path) -> Option<String> {
-        fs::metadata(file)
-            .ok()
-            .filter(|metadata| metadata.is_file() && metadata.len() <= LARGEST_FILE_READ)?;
-        files::read_text(file).ok()
+        files::read_within(file, LARGEST_FILE_READ)
     }
 
     fn resolve(&self, path: &Path) -> PathBuf {
@@ -283,6 +289,10 @@ impl World for LiveWorld<'_> {
 
     fn purpose_of(&self, call: &ToolCall) -> Purpose {
         wont_agents::purpose_of(call)
+    }
+
+    fn task_file(&self, file: &Path) -> Option<String> {
+        files::read_task_file(file)
     }
 
     fn owner(&self, path: &Path) -> Owner {

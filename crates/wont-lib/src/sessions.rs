@@ -96,8 +96,18 @@ pub fn world_of(app: &App, session: &history::StoredSession) -> DetachedWorld {
     DetachedWorld {
         home: Some(home_of(&session.root).unwrap_or_else(|| app.folders.home.clone())),
         root: session.root.clone(),
+        ..detached_world(app)
+    }
+}
+
+/// The world in which a session of this worktree is played again.
+pub fn detached_world(app: &App) -> DetachedWorld {
+    DetachedWorld {
+        home: Some(app.folders.home.clone()),
+        root: app.project.root.clone(),
         worktrees: Some(wont_agents::claude::WORKTREES.into()),
         purpose_of: Some(wont_agents::purpose_of),
+        tasks: Some(app.task_files()),
         config: app.config.clone(),
         ..DetachedWorld::default()
     }

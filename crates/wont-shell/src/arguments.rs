@@ -17,6 +17,8 @@ pub struct Flag<'a> {
     /// Without its dashes.
     pub name: &'a str,
     pub value: Option<&'a str>,
+    /// Where it stands among the arguments.
+    pub position: usize,
 }
 
 impl Invocation {
@@ -61,6 +63,12 @@ impl Invocation {
         arguments
     }
 
+    /// The folder that an option such as `-C` has the program work in.
+    pub fn folder_option(&self) -> Option<&str> {
+        let names = options::folder(&self.program);
+        if names.is_empty() { None } else { self.arguments().value(names) }
+    }
+
     /// The positional words, past options and their values.
     pub fn words(&self) -> Vec<&str> {
         self.arguments().words
@@ -102,7 +110,7 @@ impl<'a> Arguments<'a> {
         let Some(keys) = args.first().filter(|keys| !keys.starts_with('-')) else { return 0 };
         let mut values = args[1..].iter();
         for name in keys.matches(char::is_alphabetic) {
-            let flag = Flag { name, value: None };
+            let flag = Flag { name, value: None, position: 0 };
             let value = flag.is(valued).then(|| values.next()).flatten();
             self.flags.push(Flag { value: value.map(String::as_str), ..flag });
         }
@@ -118,9 +126,10 @@ impl<'a> Arguments<'a> {
         bundles: bool,
         limit: usize,
     ) -> usize {
-        let takes_value = |name| valued.iter().any(|names| Flag { name, value: None }.is(names));
+        let takes_value = |name| valued.iter().any(|names| is_among(name, names));
         let mut next = start;
         while let Some(argument) = args.get(next).filter(|_| self.words.len() < limit) {
+            let position = next;
             next += 1;
             let mut following = || args.get(next).map(String::as_str).inspect(|_| next += 1);
             let name = argument.trim_start_matches('-');
@@ -130,10 +139,11 @@ impl<'a> Arguments<'a> {
                 self.words.push(argument);
                 self.positions.push(next - 1);
             } else if argument.starts_with("--") || !bundles {
-                self.flags.push(match name.split_once('=') {
-                    Some((name, value)) => Flag { name, value: Some(value) },
-                    None => Flag { name, value: takes_value(name).then(following).flatten() },
-                });
+                let (name, value) = match name.split_once('=') {
+                    Some((name, value)) => (name, Some(value)),
+                    None => (name, takes_value(name).then(following).flatten()),
+                };
+                self.flags.push(Flag { name, value, position });
             } else {
                 for (at, letter) in name.char_indices() {
                     let (letter, rest) = name[at..].split_at(letter.len_utf8());
@@ -143,10 +153,10 @@ impl<'a> Arguments<'a> {
                         } else {
                             Some(rest.trim_start_matches('='))
                         };
-                        self.flags.push(Flag { name: letter, value });
+                        self.flags.push(Flag { name: letter, value, position });
                         break;
                     }
-                    self.flags.push(Flag { name: letter, value: None });
+                    self.flags.push(Flag { name: letter, value: None, position });
                 }
             }
         }
@@ -157,6 +167,10 @@ impl<'a> Arguments<'a> {
 impl Flag<'_> {
     /// Whether it is one of these: `"-f --force"`.
     pub fn is(&self, names: &str) -> bool {
-        names.split_ascii_whitespace().any(|name| name.trim_start_matches('-') == self.name)
+        is_among(self.name, names)
     }
+}
+
+fn is_among(flag: &str, names: &str) -> bool {
+    names.split_ascii_whitespace().any(|name| name.trim_start_matches('-') == flag)
 }

@@ -127,6 +127,14 @@ impl<'a> Git<'a> {
     }
 }
 
+impl Command {
+    /// The folder that it works in, after any option such as `-C`.
+    pub fn folder(&self) -> PathBuf {
+        let given = || absolute(&self.cwd, self.invocation.folder_option().unwrap_or("."));
+        Git::read(self).map_or_else(given, |git| git.folder)
+    }
+}
+
 impl Pathspecs {
     pub fn new(folder: &Path, words: &[impl AsRef<str>]) -> Self {
         let mut pathspecs = Self::default();

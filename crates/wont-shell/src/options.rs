@@ -34,6 +34,9 @@ pub fn valued(program: &str) -> Option<&'static str> {
             "--directory --project -p --python --with --group --extra --package --config-file --cache-dir -r"
         }
         "poetry" => "-C --directory -P --project -G --group",
+        "composer" => "-d --working-dir",
+        "mise" => "-C --cd -E --env -j --jobs",
+        "task" => "-d --dir -t --taskfile",
         "pip" | "pip3" => {
             "-r --requirement -i --index-url -c -t --target --python --proxy --cache-dir"
         }
@@ -101,26 +104,17 @@ pub fn valued_after(program: &str, subcommand: &str) -> (bool, &'static str) {
     (false, own)
 }
 
-/// Groups of flags that mean the same.
-pub fn synonyms(program: &str, subcommand: &str) -> &'static [&'static str] {
-    match (program, subcommand) {
-        ("rm" | "cp", _) => &["-r -R --recursive", "-f --force"],
-        ("chmod" | "chown", _) => &["-R --recursive"],
-        ("sed", _) => &["-i --in-place"],
-        ("git", "commit") => {
-            &["-n --no-verify", "-a --all", "-m --message", "-s --signoff", "-S --gpg-sign"]
-        }
-        ("git", "push") => &["-f --force", "-d --delete", "-u --set-upstream", "-n --dry-run"],
-        ("git", "add") => &["-A --all", "-f --force", "-u --update", "-p --patch"],
-        ("git", "rebase") => &["-i --interactive"],
-        ("git", _) => &["-f --force", "-d --delete"],
-        (program, _) if crate::toolchains::is_node_package_manager(program) => {
-            &["-g --global", "-D --save-dev --dev", "-f --force"]
-        }
-        ("kubectl" | "helm" | "oc", _) => &["-n --namespace", "-A --all-namespaces"],
-        ("docker" | "podman" | "docker-compose", _) => &["-v --volumes", "-a --all", "-d --detach"],
-        ("cargo", _) => &["-r --release", "-p --package", "--workspace --all"],
-        ("jest" | "vitest", _) => &["-u --update --updateSnapshot"],
-        _ => &[],
+/// The options that name the folder in which a program works.
+pub fn folder(program: &str) -> &'static str {
+    match program {
+        "make" | "gmake" | "go" | "cargo" | "poetry" => "-C --directory",
+        "npm" | "pnpm" | "yarn" | "bun" => "-C --prefix --dir --cwd",
+        "uv" => "--directory --project",
+        "just" | "task" => "-d --dir --working-directory",
+        "mise" => "-C --cd",
+        "terraform" | "tofu" => "-chdir",
+        "composer" => "-d --working-dir",
+        "gradle" | "gradlew" => "-p --project-dir",
+        _ => "",
     }
 }

@@ -4,11 +4,12 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use crate::synonyms::{self, Synonym};
 use crate::{Arguments, Flag, Invocation, listed, options, syntax, wildcard_match, wrappers};
 
 /// A program, its leading words and the flags that must be present. `*` matches any text within a word.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct CommandPattern(Invocation);
+pub struct CommandPattern(Invocation, Option<String>);
 
 impl CommandPattern {
     pub fn parse(text: &str) -> Result<Self, String> {
@@ -16,15 +17,16 @@ impl CommandPattern {
             .ok_or_else(|| format!("`{text}` has a quote that is never closed"))?;
         if let Some(operator) = words.iter().find(|word| listed("&& || | ; & > >> <", word)) {
             return Err(format!(
-                "`{text}` holds `{operator}`: name one command, and list others beside it"
+                "`{text}` holds `{operator}`: name one command, and list others beside it; for a whole line write `line CMD` and a `match`"
             ));
         }
         let mut words = words.into_iter().skip_while(|word| syntax::assignment(word).is_some());
-        match words.next().map(|program| Invocation::new(&program, words)) {
+        let program = words.next();
+        match program.as_ref().map(|program| Invocation::new(program, words)) {
             Some(invocation)
                 if !invocation.program.is_empty() && !invocation.program.starts_with('-') =>
             {
-                Ok(Self(invocation))
+                Ok(Self(invocation, program.filter(|program| program.contains('/'))))
             }
             _ => Err("the command must start with a program, as in `git push`".into()),
         }
@@ -35,19 +37,45 @@ impl CommandPattern {
         &self.0.program
     }
 
+    /// The program as it was written, if that was a path.
+    pub fn path(&self) -> Option<&str> {
+        self.1.as_deref()
+    }
+
     pub fn invocation(&self) -> &Invocation {
         &self.0
     }
 
     pub fn matches(&self, invocation: &Invocation) -> bool {
+        self.matches_as_written(invocation) || invocation.synonyms().iter().any(|it| self.means(it))
+    }
+
+    pub fn matches_as_written(&self, invocation: &Invocation) -> bool {
         matches(&self.0, invocation)
+    }
+
+    /// A pattern must name the whole act: `git checkout -b` is also `git switch -c`, but `git checkout` is not.
+    pub fn means(&self, synonym: &Synonym) -> bool {
+        matches(&self.0, &synonym.invocation) && matches(&synonym.act, &self.0)
+    }
+}
+
+impl From<Invocation> for CommandPattern {
+    fn from(invocation: Invocation) -> Self {
+        Self(invocation, None)
     }
 }
 
 impl fmt::Display for CommandPattern {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(&self.0.program)?;
-        self.0.args.iter().try_for_each(|word| write!(formatter, " {}", quote(word)))
+        self.0.fmt(formatter)
+    }
+}
+
+impl fmt::Display for Invocation {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&self.program)?;
+        self.args.iter().try_for_each(|word| write!(formatter, " {}", quote(word)))
     }
 }
 
@@ -88,7 +116,7 @@ fn arguments_match(pattern: &Invocation, actual: &Invocation) -> bool {
     }
     let program = actual.program.as_str();
     let (wanted, given) = (pattern.arguments(), actual.arguments());
-    let synonyms = options::synonyms(program, given.word(0));
+    let synonyms = synonyms::flag_groups(program, &given);
     let is_present = |wanted: &Flag| {
         let group = synonyms.iter().find(|group| wanted.is(group));
         let mut same = given.flags.iter().filter(|flag| {
@@ -130,37 +158,32 @@ fn follows(args: &[String], flag: &str, value: &str) -> bool {
         .any(|pair| pair[0].trim_start_matches('-') == flag && word_matches(value, &pair[1]))
 }
 
+impl Invocation {
+    /// Its positional words in one spelling: `run test` for `npm t`.
+    pub fn canonical_words(&self) -> Vec<&str> {
+        canonical(&self.program, &self.words())
+    }
+}
+
 /// One spelling for words that a tool treats alike.
 fn canonical<'a>(program: &str, words: &[&'a str]) -> Vec<&'a str> {
     const OWN_COMMANDS: &str = "add audit cache ci config create dedupe dlx exec fetch global import info init install \
         link list ls outdated pack patch pm prune publish rebuild remove run store unlink update upgrade version why \
         workspace workspaces x";
-    let (head, rest): (&[&str], _) = match (program, words) {
-        ("cargo", [toolchain, rest @ ..]) if toolchain.starts_with('+') => {
+    let Some((first, rest)) = words.split_first() else { return Vec::new() };
+    let first = synonyms::subcommand(program, first);
+    let is_script = match (program, first, rest) {
+        ("cargo", ..) if first.starts_with('+') => return canonical(program, rest),
+        ("yarn", "workspace", [_, rest @ ..]) if !rest.is_empty() => {
             return canonical(program, rest);
         }
-        ("yarn", ["workspace", _, rest @ ..]) if !rest.is_empty() => {
-            return canonical(program, rest);
-        }
-        ("cargo", ["t", rest @ ..]) => (&["test"], rest),
-        ("cargo", ["b", rest @ ..]) => (&["build"], rest),
-        ("cargo", ["c", rest @ ..]) => (&["check"], rest),
-        ("cargo", ["r", rest @ ..]) => (&["run"], rest),
-        ("npm" | "pnpm", ["t" | "tst", rest @ ..]) => (&["run", "test"], rest),
-        ("npm" | "pnpm", ["run-script", rest @ ..]) => (&["run"], rest),
-        ("npm", ["add", rest @ ..]) | ("npm" | "pnpm" | "bun", ["i", rest @ ..]) => {
-            (&["install"], rest)
-        }
-        ("npm" | "pnpm" | "bun", ["rm" | "un" | "uninstall", rest @ ..]) => (&["remove"], rest),
-        ("npm", ["test" | "start" | "stop" | "restart", ..]) => (&["run"], words),
+        ("npm", ..) => listed("test start stop restart", first),
         // `bun test` and `bun build` are Bun's own, whatever the package's scripts say.
-        ("bun", ["test" | "build", ..]) => (&[], words),
-        ("pnpm" | "yarn" | "bun", [script, ..]) if !listed(OWN_COMMANDS, script) => {
-            (&["run"], words)
-        }
-        _ => (&[], words),
+        ("bun", "test" | "build", _) => false,
+        ("pnpm" | "yarn" | "bun", ..) => !listed(OWN_COMMANDS, first),
+        _ => false,
     };
-    head.iter().chain(rest).copied().collect()
+    is_script.then_some("run").into_iter().chain([first]).chain(rest.iter().copied()).collect()
 }
 
 fn word_matches(pattern: &str, word: &str) -> bool {

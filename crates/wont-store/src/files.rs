@@ -214,3 +214,14 @@ pub(crate) fn replace(
     settle(sibling.as_file())?;
     Ok(sibling.persist(path).map(drop)?)
 }
+
+/// The text of a regular file of at most so many bytes.
+pub fn read_within(file: &Path, limit: u64) -> Option<String> {
+    fs::metadata(file).ok().filter(|metadata| metadata.is_file() && metadata.len() <= limit)?;
+    read_text(file).ok()
+}
+
+/// A larger file is a program or data, and no script.
+pub fn read_task_file(file: &Path) -> Option<String> {
+    read_within(file, 256 << 10)
+}

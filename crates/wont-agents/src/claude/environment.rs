@@ -235,6 +235,14 @@ pub(super) fn text_setting(files: &[PathBuf], keys: &[&str]) -> Option<String> {
     })
 }
 
+/// The items of a list, which the client gathers from all its files.
+pub(super) fn list_setting(files: &[PathBuf], key: &str) -> Vec<String> {
+    let list = |file: &PathBuf| {
+        serde_json::from_value::<Vec<String>>(value_of(&text_of(file))?.get(key)?.clone()).ok()
+    };
+    files.iter().filter_map(list).flatten().collect()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

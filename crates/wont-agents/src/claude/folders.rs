@@ -3,7 +3,7 @@
 use std::path::{Component, Path, PathBuf};
 
 use super::Environment;
-use super::environment::text_setting;
+use super::environment::{list_setting, text_setting};
 
 /// The longest name of a project's folder that the client leaves whole.
 const LONGEST_SLUG: usize = 200;
@@ -24,6 +24,19 @@ impl Environment {
     /// file, so a repository's settings have no say in this.
     pub fn is_moved_memory(&self, file: &Path) -> bool {
         is_markdown(file) && self.moved_memory(None).is_some_and(|it| file.parent() == Some(&it))
+    }
+
+    /// Whether the file holds a fact of the auto memory, or is its index.
+    pub fn is_auto_memory(&self, file: &Path) -> bool {
+        let is_usual =
+            self.is_own_memory(file) && file.starts_with(self.config_folder().join("projects"));
+        (is_usual && is_markdown(file)) || self.is_moved_memory(file)
+    }
+
+    /// Whether `claudeMdExcludes` keeps an instruction file from the agent.
+    pub fn excludes_instructions(&self, file: &Path, root: &Path) -> bool {
+        let globs = list_setting(&self.settings_files(Some(root)), "claudeMdExcludes");
+        globs.iter().any(|glob| fast_glob::glob_match(glob, &*file.to_string_lossy()))
     }
 
     /// Whether the file lies where the settings have the client write plans, inside the project.

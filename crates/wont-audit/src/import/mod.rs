@@ -15,6 +15,7 @@ use wont_core::note::NoteText;
 use wont_shell::Host;
 
 use self::collector::Collector;
+pub use self::sources::auto_memory;
 use self::sources::{SOURCES, Source};
 
 /// Where tools keep things on this machine.

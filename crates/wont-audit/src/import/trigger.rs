@@ -107,7 +107,7 @@ pub(crate) fn of_keywords(list: &str) -> Translation {
 /// A note with a faulty trigger would be refused, and its text lost with it.
 fn valid(when: Vec<String>, pattern: Option<String>) -> Translation {
     let spec = RuleSpec { when, pattern, ..RuleSpec::default() };
-    Rule::compile(&spec).map_err(|_| UNTRANSLATABLE)?;
+    Rule::compile(&spec, "").map_err(|_| UNTRANSLATABLE)?;
     Ok(spec)
 }
 

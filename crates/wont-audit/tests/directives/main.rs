@@ -166,8 +166,10 @@ fn check(cases: &str, reach: &Reach) {
             quoted.iter().map(|line| line.get(2..).unwrap_or_default()).collect();
         let proposals: Vec<_> =
             read(&markdown.join("\n"), reach).into_iter().flat_map(|each| each.proposals).collect();
-        let rules: Vec<Rule> =
-            proposals.iter().map(|each| Rule::compile(&each.spec).unwrap().unwrap()).collect();
+        let rules: Vec<Rule> = proposals
+            .iter()
+            .map(|each| Rule::compile(&each.spec, &each.sentence).unwrap().unwrap())
+            .collect();
         let is_wrong = |sequence: &&str| match (&sequence[..1], play(&sequence[2..], &rules)) {
             (".", fired) => fired.is_some(),
             ("?", fired) => fired != Some(Action::Ask),

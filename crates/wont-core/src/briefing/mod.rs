@@ -18,7 +18,7 @@ use crate::note::{Card, Kind, Scope};
 use crate::session::Fact;
 use crate::text::{BYTES_PER_TOKEN, clip, some_of};
 
-pub const BYTES: usize = 700 * BYTES_PER_TOKEN;
+pub const BYTES: usize = 660 * BYTES_PER_TOKEN;
 const SUBAGENT_BYTES: usize = 250 * BYTES_PER_TOKEN;
 const LINE_BYTES: usize = 240;
 /// For this long a new private note of any kind is in the briefing. After that it is told when it is relevant.
@@ -36,9 +36,7 @@ pub const ADOPTED_TOPIC: &str = "instructions";
 const LAWS: &str = "Laws:";
 const OPENING: &str =
     "Wont, this project's memory. Each [name] is a note; Wont's `show` tool gives all of it.";
-const ON_REMEMBERING: &str = "\
-When the user corrects you or states a lasting preference or decision, or you solve a costly problem, call Wont's `remember` tool: one or two sentences, with the reason.
-If it concerns a command or files, add `when` (\"run npm\", \"write src/db/**\") and `action: remind`. Look up past work with `recall`.";
+const ON_REMEMBERING: &str = "When the user corrects you or states a lasting preference or decision, or you solve a costly problem, call Wont's `remember` tool. Look up past work with `recall`.";
 /// Takes its place where laws and requests leave too little room for every part.
 const ON_REMEMBERING_IN_SHORT: &str = "Save corrections and decisions with Wont's `remember` tool.";
 

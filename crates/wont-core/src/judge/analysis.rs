@@ -2,23 +2,32 @@
 
 use std::cell::OnceCell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::Path;
 
-use wont_shell::{Command, Script, ShellError, powershell};
+use wont_shell::git::Git;
+use wont_shell::{Command, FileKind, Script, ShellError, powershell, unknown};
 
+use super::server_tools::{self, Equivalent, Kind};
 use super::{Commit, Guards, StagedFile, Write, searches, write};
-use crate::event::{CallStatus, Event, EventKind, Purpose, ToolAction, ToolCall};
+use crate::event::{CallResult, CallStatus, Event, EventKind, Purpose, ToolAction, ToolCall};
 use crate::judge::Topics;
 use crate::outcome::{self, Outcome};
 use crate::place::Place;
 use crate::rule::RunPattern;
+use crate::tasks::{self, Step};
 use crate::world::{Owner, World};
+
+const MOST_TASKS_A_LINE: usize = 16;
 
 pub struct EventAnalysis<'a> {
     pub event: &'a Event,
     pub world: &'a dyn World,
     pub(crate) guards: Option<&'a dyn Guards>,
+    equivalent: OnceCell<Option<Equivalent>>,
+    steps: OnceCell<Vec<Vec<Step>>>,
     script: OnceCell<(Script, Option<ShellError>)>,
-    writes: OnceCell<Vec<Write>>,
+    /// Those of the client's own memory come second.
+    writes: OnceCell<(Vec<Write>, Vec<Write>)>,
     writes_in_folders: OnceCell<Vec<Write>>,
     inferred_writes: OnceCell<Vec<Write>>,
     reads: OnceCell<Vec<Place>>,
@@ -38,6 +47,8 @@ impl<'a> EventAnalysis<'a> {
             event,
             world,
             guards: None,
+            equivalent: OnceCell::new(),
+            steps: OnceCell::new(),
             script: OnceCell::new(),
             writes: OnceCell::new(),
             writes_in_folders: OnceCell::new(),
@@ -61,6 +72,44 @@ impl<'a> EventAnalysis<'a> {
         }
     }
 
+    /// What the call does. A server's tool that opens a pull request, say, runs `gh pr create`.
+    pub fn action(&self) -> Option<&ToolAction> {
+        self.equivalent().map(|it| &it.action).or(self.call().map(|call| &call.action))
+    }
+
+    /// Whether the files that the call changes are a hosted repository's.
+    pub fn changes_only_hosted_files(&self) -> bool {
+        self.equivalent().is_some_and(|it| it.kind == Kind::Hosted)
+    }
+
+    /// Whether nobody wrote the line, which is only what a server's tool stands for.
+    pub(super) fn line_stands_for_a_tool(&self) -> bool {
+        self.equivalent().is_some_and(|it| it.kind == Kind::Exact)
+    }
+
+    fn equivalent(&self) -> Option<&Equivalent> {
+        let find = || server_tools::equivalent(self.call()?, &self.event.cwd, self.world.root());
+        self.equivalent.get_or_init(find).as_ref()
+    }
+
+    /// For each command of the line, what it runs as a task or a script.
+    pub fn steps(&self) -> &[Vec<Step>] {
+        self.steps.get_or_init(|| {
+            let mut tasks = 0;
+            let open = |command| {
+                let steps =
+                    if tasks < MOST_TASKS_A_LINE { self.steps_of(command) } else { Vec::new() };
+                tasks += usize::from(!steps.is_empty());
+                steps
+            };
+            self.script().commands.iter().map(open).collect()
+        })
+    }
+
+    pub fn steps_of(&self, command: &Command) -> Vec<Step> {
+        tasks::steps(command, self.world, &|file| self.world.task_file(file))
+    }
+
     pub fn purpose(&self) -> Purpose {
         self.call().map_or(Purpose::Other, |call| self.world.purpose_of(call))
     }
@@ -71,8 +120,8 @@ impl<'a> EventAnalysis<'a> {
     }
 
     /// The command line as it was written; empty for any other event.
-    pub fn line(&self) -> &'a str {
-        match self.call().map(|call| &call.action) {
+    pub fn line(&self) -> &str {
+        match self.action() {
             Some(ToolAction::Run { command }) => command,
             _ => "",
         }
@@ -88,17 +137,26 @@ impl<'a> EventAnalysis<'a> {
 
     /// The files that the call changes, but for the client's own memory.
     pub fn writes(&self) -> &[Write] {
+        &self.all_writes().0
+    }
+
+    pub fn writes_to_client_memory(&self) -> &[Write] {
+        &self.all_writes().1
+    }
+
+    fn all_writes(&self) -> &(Vec<Write>, Vec<Write>) {
         self.writes.get_or_init(|| {
-            self.without_client_memory(match self.call().map(|call| &call.action) {
+            self.part_from_client_memory(match self.action() {
                 Some(ToolAction::Change { files }) => write::of_edits(files, self.world),
                 _ => write::of_changes(&self.script().changes, self.world),
             })
         })
     }
 
-    fn without_client_memory(&self, mut writes: Vec<Write>) -> Vec<Write> {
-        writes.retain(|write| self.world.owner(&write.place.absolute()) != Owner::ClientMemory);
+    fn part_from_client_memory(&self, writes: Vec<Write>) -> (Vec<Write>, Vec<Write>) {
         writes
+            .into_iter()
+            .partition(|write| self.world.owner(&write.place.absolute()) != Owner::ClientMemory)
     }
 
     /// The files inside the folders that the call deletes, moves or copies.
@@ -113,7 +171,8 @@ impl<'a> EventAnalysis<'a> {
         self.inferred_writes.get_or_init(|| {
             let changes =
                 self.guards.map(|guards| guards.inferred_changes(self)).unwrap_or_default();
-            let mut writes = self.without_client_memory(write::of_changes(&changes, self.world));
+            let (mut writes, _) =
+                self.part_from_client_memory(write::of_changes(&changes, self.world));
             writes.iter_mut().for_each(|write| write.is_inferred = true);
             writes
         })
@@ -137,7 +196,7 @@ impl<'a> EventAnalysis<'a> {
     }
 
     pub fn reads(&self) -> &[Place] {
-        self.reads.get_or_init(|| match self.call().map(|call| &call.action) {
+        self.reads.get_or_init(|| match self.action() {
             Some(ToolAction::Read { path }) => write::places(path, self.world),
             _ => self
                 .script()
@@ -160,6 +219,13 @@ impl<'a> EventAnalysis<'a> {
     /// How each command of the line came out. Empty before it has run.
     pub fn outcomes(&self) -> &[Outcome] {
         self.outcomes.get_or_init(|| match &self.event.kind {
+            EventKind::After { result, .. }
+                if result.status == CallStatus::Succeeded
+                    && self.equivalent().is_some_and(|it| it.kind == Kind::Shell) =>
+            {
+                let result = CallResult { status: CallStatus::Unreported, ..result.clone() };
+                outcome::judge(self.script(), &result, self.world)
+            }
             EventKind::After { result, .. } => outcome::judge(self.script(), result, self.world),
             _ => Vec::new(),
         })
@@ -180,6 +246,21 @@ impl<'a> EventAnalysis<'a> {
     /// Where a command runs: from the root of its worktree, or absolute outside the project.
     pub fn folder_of(&self, command: &Command) -> String {
         self.world.place(&command.cwd).name()
+    }
+
+    /// Whether a commit in this folder would be another repository's.
+    pub fn is_another_repository(&self, folder: &Path) -> bool {
+        let (world, place) = (self.world, self.world.place(folder));
+        if !place.in_project {
+            // A worktree that the line itself adds is not there yet.
+            let mut git = self.script().commands.iter().filter_map(Git::read);
+            let adds_worktree = git.any(|git| git.subcommand == "worktree");
+            return !adds_worktree && !unknown::within(&folder.to_string_lossy());
+        }
+        // A clone inside the project has a folder of git's, where a submodule and a worktree have a file.
+        let inner = world.worktree(folder).filter(|inner| *inner != place.root);
+        inner.is_some_and(|inner| world.kind(&inner.join(".git")) == Some(FileKind::Folder))
+            && world.worktree(&place.root).is_some()
     }
 
     /// Whether the event holds any of these. It is taken apart no further than they need.

@@ -2,15 +2,17 @@
 
 use std::path::PathBuf;
 
-use super::{EventAnalysis, Finding, Guards, judge_rule};
+use wont_shell::git::Git;
+
+use super::{EventAnalysis, Guards, Reach};
 use crate::event::{
     CallResult, CallStatus, Edit, Event, EventKind, FileEdit, Prior, ToolAction, ToolCall,
 };
-use crate::note::Scope;
-use crate::rule::{Fault, PathSet, Rule, Touch, Trigger};
+use crate::rule::{Condition, Fault, Need, PathSet, Rule, Touch, Trigger};
 use crate::spec::RuleSpec;
+use crate::tasks::{Step, Task};
 use crate::text::excerpt;
-use crate::world::DetachedWorld;
+use crate::world::{DetachedWorld, TaskFiles};
 
 const ROOT: &str = "/home/you/project";
 /// An example of a file trigger that begins with one of these is a command.
@@ -19,72 +21,209 @@ const FILE_PROGRAMS: [&str; 14] = [
     "grep",
 ];
 
-/// Examples are judged as if `if` held and the session had done nothing. One that a `check` cannot decide passes.
-pub fn check_examples(rule: &Rule, spec: &RuleSpec, guards: &dyn Guards) -> Result<(), Fault> {
-    let findings = |example: &str| {
-        rule.triggers
-            .iter()
-            .filter_map(|trigger| try_on(rule, trigger, example, guards))
-            .collect::<Vec<_>>()
-    };
-    if let Some(example) = spec
-        .breaks
-        .iter()
-        .find(|example| findings(example).iter().all(|each| *each == Finding::Kept))
-    {
-        return Err((
-            "breaks",
-            format!(
-                "the rule does not fire on its example `{}`; widen it or fix the example",
-                excerpt(example, 100)
-            ),
-        ));
-    }
-    if let Some(example) = spec
-        .keeps
-        .iter()
-        .find(|example| findings(example).iter().any(|each| matches!(each, Finding::Broken(_))))
-    {
-        return Err((
-            "keeps",
-            format!(
-                "the rule fires on `{}`, which it must allow; narrow it or fix the example",
-                excerpt(example, 100)
-            ),
-        ));
-    }
-    Ok(())
+/// Judges examples as the first calls of a session. `if` is taken to hold, unless the example shows otherwise.
+pub struct Examples<'a> {
+    pub guards: &'a dyn Guards,
+    /// The project's tasks, while a note is being saved. Without them an example that only might fire passes, so
+    /// that no change to a Makefile can break a note.
+    pub tasks: Option<TaskFiles>,
 }
 
-fn try_on(rule: &Rule, trigger: &Trigger, example: &str, guards: &dyn Guards) -> Option<Finding> {
-    let world = DetachedWorld {
-        root: ROOT.into(),
-        home: Some("/home/you".into()),
-        ..DetachedWorld::default()
-    };
-    let (trigger, kind) = stage(rule, trigger, example)?;
-    let rule = Rule { triggers: vec![trigger], conditions: Vec::new(), ..rule.clone() };
-    let event = Event {
+#[derive(Clone, Copy, PartialEq)]
+enum Side {
+    Breaks,
+    Keeps,
+}
+
+impl Examples<'_> {
+    pub fn check(&self, rule: &Rule, spec: &RuleSpec) -> Result<(), Fault> {
+        for example in &spec.breaks {
+            let reach = self.reach(rule, example, Side::Breaks);
+            if reach < Reach::Unknown {
+                let (cause, hint) = (reach.cause(), hint_for_miss(rule, example, reach));
+                let example = excerpt(example, 100);
+                let message = format!(
+                    "the rule does not fire on its example `{example}`: {cause}{hint}; widen it or fix the example"
+                );
+                return Err(("breaks", message));
+            }
+        }
+        match spec
+            .keeps
+            .iter()
+            .find(|example| self.reach(rule, example, Side::Keeps) == Reach::Fires)
+        {
+            Some(example) => {
+                let (example, hint) = (excerpt(example, 100), hint_for_alarm(rule));
+                Err((
+                    "keeps",
+                    format!(
+                        "the rule fires on `{example}`, which it must allow; narrow it or fix the example{hint}"
+                    ),
+                ))
+            }
+            None => Ok(()),
+        }
+    }
+
+    /// Whether the example would pass as one of the rule's `breaks`.
+    pub fn catches(&self, rule: &Rule, example: &str) -> bool {
+        self.reach(rule, example, Side::Breaks) >= Reach::Unknown
+    }
+
+    /// What a task of the project runs.
+    pub fn steps_of(&self, command: &str) -> Vec<Step> {
+        let (world, event) = (self.world(), event(run(command)));
+        EventAnalysis::without_guards(&event, &world).steps().concat()
+    }
+
+    fn reach(&self, rule: &Rule, example: &str, side: Side) -> Reach {
+        let is_lenient = side == Side::Breaks && self.tasks.is_none();
+        let world = self.world();
+        let reach = |(trigger, kind): (Trigger, EventKind)| {
+            let event = event(kind);
+            let analysis = EventAnalysis::new(&event, &world, self.guards);
+            let mut conditions = rule.conditions.clone();
+            conditions
+                .retain(|condition| !is_lenient && is_shown(condition, &trigger, side, &analysis));
+            let mut commands =
+                analysis.script().commands.iter().filter(|_| matches!(trigger, Trigger::Run(_)));
+            let has_task =
+                commands.any(|it| it.program_file.is_some() || Task::of(&it.invocation).is_some());
+            // The other triggers stay, since a command may meet one of them under another name.
+            let triggers =
+                if matches!(trigger, Trigger::Run(_)) { run_triggers(rule) } else { vec![trigger] };
+            let reach = Reach::of(&Rule { triggers, conditions, ..rule.clone() }, &analysis);
+            if is_lenient && has_task { reach.max(Reach::Unknown) } else { reach }
+        };
+        let as_tool = rule
+            .triggers
+            .iter()
+            .filter_map(|trigger| Some((trigger.clone(), server_call(example)?)));
+        let as_text = rule.triggers.iter().filter(|_| is_lenient || server_call(example).is_none());
+        let as_text = as_text.filter_map(|trigger| stage(rule, trigger, example, is_lenient));
+        as_tool.chain(as_text).map(reach).max().unwrap_or(Reach::NoTrigger)
+    }
+
+    fn world(&self) -> DetachedWorld {
+        DetachedWorld {
+            root: ROOT.into(),
+            home: Some("/home/you".into()),
+            tasks: self.tasks.clone(),
+            ..DetachedWorld::default()
+        }
+    }
+}
+
+fn run_triggers(rule: &Rule) -> Vec<Trigger> {
+    rule.triggers.iter().filter(|trigger| matches!(trigger, Trigger::Run(_))).cloned().collect()
+}
+
+/// Whether the example itself says if a condition holds, as `git switch dev && git push` does of the branch.
+fn is_shown(
+    condition: &Condition,
+    trigger: &Trigger,
+    side: Side,
+    analysis: &EventAnalysis<'_>,
+) -> bool {
+    match condition {
+        Condition::Not(inner) => is_shown(inner, trigger, side, analysis),
+        Condition::Branch(_) => analysis
+            .script()
+            .commands
+            .iter()
+            .any(|it| Git::read(it).is_some_and(|git| git.switches_to().is_some())),
+        Condition::Staged(_) => {
+            analysis.commits().iter().any(|commit| !commit.named(analysis.world).is_empty())
+        }
+        Condition::Wrote(_) => {
+            !matches!(trigger, Trigger::Write(..)) && !analysis.writes().is_empty()
+        }
+        Condition::In(_) => true,
+        // No example can say this, and one to keep is surely meant as a new file.
+        Condition::Committed => side == Side::Keeps,
+    }
+}
+
+fn hint_for_miss(rule: &Rule, example: &str, reach: Reach) -> &'static str {
+    let has = |wanted: fn(&Trigger) -> bool| rule.triggers.iter().any(wanted);
+    match reach {
+        Reach::MatchMisses
+            if has(|it| matches!(it, Trigger::Run(_)))
+                && example.contains(['|', '>', '&', ';']) =>
+        {
+            " (`run` shows it one command, and `line` the whole line)"
+        }
+        Reach::MatchMisses if rule.triggers.len() > 1 => {
+            " (it must hit under each trigger, so a route that needs none takes a rule of its own)"
+        }
+        Reach::IfIsFalse => " (an example begins in the project's root)",
+        _ => "",
+    }
+}
+
+fn hint_for_alarm(rule: &Rule) -> &'static str {
+    if !rule.conditions.is_empty() || !rule.needs.is_empty() {
+        ". `if` is taken to hold and `needs` not, unless the example's own line shows otherwise, as in `git switch dev && …` or `make lint && …`; leave out one that cannot"
+    } else if rule.triggers.iter().any(|it| matches!(it, Trigger::Write(Touch::Delete, _))) {
+        ". Under `delete`, an example's text is what is taken out"
+    } else {
+        ""
+    }
+}
+
+fn event(kind: EventKind) -> Event {
+    Event {
         session: String::new(),
         subagent: None,
         at: Default::default(),
         cwd: ROOT.into(),
         branch: None,
         kind,
-    };
-    judge_rule(&rule, Scope::Project, &EventAnalysis::new(&event, &world, guards))
+    }
+}
+
+fn call(tool: &str, action: ToolAction) -> ToolCall {
+    ToolCall { id: String::new(), tool: tool.to_owned(), action }
+}
+
+fn before(tool: &str, action: ToolAction) -> EventKind {
+    EventKind::Before { call: call(tool, action) }
+}
+
+fn run(command: &str) -> EventKind {
+    before("Bash", ToolAction::Run { command: command.to_owned() })
+}
+
+/// An example such as `mcp__github__create_issue {"title": "Slow"}`.
+fn server_call(example: &str) -> Option<EventKind> {
+    let end = example.find([' ', ':', '{', '(']).unwrap_or(example.len());
+    let input = example[end..].trim_start_matches([':', ' ']);
+    let input = if input.is_empty() { "{}" } else { input }.to_owned();
+    example.starts_with("mcp__").then(|| before(&example[..end], ToolAction::Other { input }))
 }
 
 /// The event that an example stands for under a trigger, and the trigger to judge it by.
-fn stage(rule: &Rule, trigger: &Trigger, example: &str) -> Option<(Trigger, EventKind)> {
-    let call = |tool: &str, action| ToolCall { id: String::new(), tool: tool.to_owned(), action };
-    let before = |tool: &str, action| EventKind::Before { call: call(tool, action) };
-    let run = |command: &str| before("Bash", ToolAction::Run { command: command.to_owned() });
+fn stage(
+    rule: &Rule,
+    trigger: &Trigger,
+    example: &str,
+    is_lenient: bool,
+) -> Option<(Trigger, EventKind)> {
+    let in_file = example
+        .split_once(": ")
+        .or_else(|| example.split_once(":\n"))
+        .filter(|(path, _)| is_file_name(path));
+    // Beside a trigger on commands, plain words are a command, and not some text in a file or in a tool's input.
+    let takes_commands =
+        rule.triggers.iter().any(|it| matches!(it, Trigger::Run(_) | Trigger::Line(_)));
+    let may_be_any_text =
+        is_lenient || !(takes_commands || in_file.is_some()) || example.starts_with('{');
     let text = example.to_owned();
     let is_command =
         example.split_once(' ').is_some_and(|(program, _)| FILE_PROGRAMS.contains(&program));
     let kind = match trigger {
-        Trigger::Run(_) => run(example),
+        Trigger::Run(_) | Trigger::Line(_) => run(example),
         Trigger::Commit if example.contains("git ") || rule.triggers.len() > 1 && is_command => {
             run(example)
         }
@@ -93,18 +232,33 @@ fn stage(rule: &Rule, trigger: &Trigger, example: &str) -> Option<(Trigger, Even
         Trigger::Read(_) => before("Read", ToolAction::Read { path: file(example) }),
         Trigger::Write(touch, paths) => {
             let has_pattern = rule.pattern.is_some() || rule.unless.is_some();
-            let (path, content, paths) =
-                match example.split_once(": ").filter(|(path, _)| is_file_name(path)) {
-                    Some((path, content)) => (path, content, paths.clone()),
-                    None if has_pattern && !(is_file_name(example) && example.contains('/')) => {
-                        ("example", example, PathSet::default())
-                    }
-                    None => (example, "", paths.clone()),
-                };
-            let prior =
-                if *touch == Touch::Edit { Prior::Text(String::new()) } else { Prior::Absent };
-            let files =
-                vec![FileEdit { path: file(path), edit: Edit::Write(content.to_owned()), prior }];
+            let is_path = is_file_name(example) && example.contains('/');
+            let (path, content, paths) = match in_file {
+                Some((path, content)) => (path, Some(content), paths.clone()),
+                None if has_pattern && !is_path && may_be_any_text => {
+                    ("example", Some(example), PathSet::default())
+                }
+                None if example.contains(' ')
+                    && (takes_commands || *touch == Touch::Delete)
+                    && !is_lenient =>
+                {
+                    return Some((trigger.clone(), run(example)));
+                }
+                None => (example, None, paths.clone()),
+            };
+            let is_old =
+                *touch == Touch::Edit || rule.each_need().any(|need| matches!(need, Need::ReadIt));
+            let (prior, edit) = match (touch, content) {
+                (Touch::Delete, None) => (Prior::Unknown, Edit::Delete),
+                (Touch::Delete, Some(taken)) if has_pattern => {
+                    (Prior::Text(taken.to_owned()), Edit::Write(String::new()))
+                }
+                _ => (
+                    if is_old { Prior::Text(String::new()) } else { Prior::Absent },
+                    Edit::Write(content.unwrap_or_default().to_owned()),
+                ),
+            };
+            let files = vec![FileEdit { path: file(path), edit, prior }];
             return Some((
                 Trigger::Write(*touch, paths),
                 before("Write", ToolAction::Change { files }),
@@ -113,6 +267,7 @@ fn stage(rule: &Rule, trigger: &Trigger, example: &str) -> Option<(Trigger, Even
         Trigger::Tool(_) if rule.pattern.is_none() && rule.unless.is_none() => {
             before(example, ToolAction::Other { input: text })
         }
+        Trigger::Tool(_) if !may_be_any_text => return None,
         Trigger::Tool(_) => {
             return Some((
                 Trigger::Tool("*".into()),

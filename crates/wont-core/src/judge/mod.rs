@@ -2,15 +2,25 @@
 
 mod analysis;
 mod book;
+mod commands;
 mod commit;
+mod conditions;
+mod evidence;
 mod examples;
+mod explain;
 mod needs;
+mod passes;
 mod reachable;
+mod removal;
 mod search_tools;
 mod searches;
+mod server_tools;
+mod session_changes;
 mod topics;
 mod trigger_key;
 mod write;
+
+use std::path::PathBuf;
 
 use fast_glob::glob_match;
 use wont_shell::git::Git;
@@ -19,16 +29,19 @@ use wont_shell::{Command, FileChange};
 pub use self::analysis::EventAnalysis;
 pub use self::book::RuleBook;
 pub use self::commit::{Commit, StagedFile};
-pub use self::examples::check_examples;
+use self::evidence::Evidence;
+pub use self::examples::Examples;
+pub use self::explain::Reach;
 pub use self::topics::Topics;
 pub use self::write::{Texts, Write};
 use crate::event::{EventKind, ToolAction};
 use crate::note::{Card, Scope};
 use crate::place::Place;
-use crate::rule::{Check, PathSet, Pattern, Rule, Touch, Trigger};
+use crate::rule::{Check, PathSet, Rule, Touch, Trigger};
 use crate::secrets::redact;
-use crate::session::Fact;
+use crate::session::{COMMIT_TARGET, Fact};
 use crate::spec::Action;
+use crate::tasks::Step;
 use crate::text::excerpt;
 
 /// The named checks, and what else takes knowledge of particular programs. `wont-guards` has them.
@@ -96,9 +109,15 @@ impl From<Vec<Breach>> for Finding {
 #[derive(Clone, Copy)]
 pub enum Subject<'a> {
     Command(usize, &'a Command),
+    /// A command that is judged by the whole line that it stands in.
+    Line(usize, &'a Command),
+    /// The last of these steps, in the task that a command of the line starts.
+    InTask(usize, &'a Command, &'a [Step]),
     Commit(&'a Commit),
     /// With whether the file only moves within the trigger's globs, and so brings nothing in.
     Write(&'a Write, bool),
+    /// A change, for what it takes away.
+    Removal(&'a Write),
     Read(&'a Place),
     /// A name for the subject, and its text.
     Text(&'a str, &'a str),
@@ -110,7 +129,9 @@ pub fn judge<'a>(
     analysis: &EventAnalysis<'_>,
     wanted: impl Fn(&Card) -> bool,
 ) -> Vec<Verdict<'a>> {
-    let runs = |card: &&Card| card.runs_in(analysis.world.config().profile) && wanted(card);
+    let runs = |card: &&Card| {
+        !card.status.has_ended() && card.runs_in(analysis.world.config().profile) && wanted(card)
+    };
     let verdict = |card: &'a Card| Some(Verdict { card, finding: judge_card(card, analysis)? });
     let cards = book.about(&|topics| analysis.holds_any(topics), analysis);
     cards.into_iter().filter(runs).filter_map(verdict).collect()
@@ -142,16 +163,19 @@ pub fn judge_rule(rule: &Rule, scope: Scope, analysis: &EventAnalysis<'_>) -> Op
     if analysis.world.is_neighbour() {
         subjects.retain(|subject| subject.is_in_project(analysis));
     }
+    if matches!(scope, Scope::Project | Scope::Shared) {
+        subjects.retain(|subject| !subject.commits_elsewhere(analysis));
+    }
     if subjects.is_empty() && !doubtful {
         return None;
     }
     let (mut had_chance, mut caught) = (doubtful, Vec::new());
     for subject in subjects {
-        let evidence = read_text(rule, subject, analysis);
+        let evidence = evidence::read(rule, subject, analysis);
         let armed = if evidence == Evidence::Clear {
             Some(true)
         } else {
-            needs::is_armed(rule, subject, analysis)
+            conditions::is_armed(rule, subject, analysis)
         };
         had_chance |= armed != Some(false);
         if armed == Some(false) || evidence == Evidence::Clear {
@@ -175,7 +199,7 @@ pub fn judge_rule(rule: &Rule, scope: Scope, analysis: &EventAnalysis<'_>) -> Op
         }),
         _ => caught
             .into_iter()
-            .map(|(subject, detail)| Breach::new(subject.target(), detail))
+            .map(|(subject, detail)| subject.breach(detail))
             .collect::<Vec<_>>()
             .into(),
     };
@@ -210,22 +234,27 @@ fn catch<'a>(
     doubtful: &mut bool,
 ) {
     let named = |paths, place| names_file(paths, scope, place, analysis);
-    let commands = || analysis.script().commands.iter().enumerate();
     match (trigger, &analysis.event.kind) {
         (Trigger::Run(pattern), EventKind::Before { .. }) => {
-            let matching = commands().filter(|(_, command)| pattern.matches(&command.invocation));
-            subjects.extend(matching.map(|(index, command)| Subject::Command(index, command)));
+            let caught = commands::caught(pattern, rule, analysis);
+            subjects.extend(caught.map(|(index, command)| Subject::Command(index, command)));
+            subjects.extend(commands::in_tasks(pattern, rule, analysis));
+        }
+        (Trigger::Line(pattern), EventKind::Before { .. }) => {
+            let first = commands::caught(pattern, rule, analysis).next();
+            subjects.extend(first.map(|(index, command)| Subject::Line(index, command)));
         }
         (Trigger::Commit, EventKind::Before { .. }) => {
             subjects.extend(analysis.commits().iter().map(Subject::Commit))
         }
         (Trigger::Write(touch, paths), EventKind::Before { .. }) => {
             // Listing what a folder holds is costly, and a check or a pattern has no use for it.
-            let inside = if rule.check.is_none() && rule.pattern.is_none() {
-                analysis.writes_in_folders()
-            } else {
-                &[]
-            };
+            let inside =
+                if *touch == Touch::Delete || (rule.check.is_none() && rule.pattern.is_none()) {
+                    analysis.writes_in_folders()
+                } else {
+                    &[]
+                };
             // The other checks need the file's new text, which is not known.
             let inferred = match rule.check {
                 None | Some(Check::OwnSettings | Check::LeavesWorktree | Check::Secret) => {
@@ -236,6 +265,12 @@ fn catch<'a>(
             let writes = analysis.writes().iter().chain(inside).chain(inferred);
             for write in writes.filter(|write| named(paths, &write.place)) {
                 let wanted = match touch {
+                    Touch::Delete => {
+                        let stays = removal::new_place(write, analysis)
+                            .is_some_and(|new| names_file(paths, scope, &new, analysis));
+                        subjects.extend((!stays).then_some(Subject::Removal(write)));
+                        continue;
+                    }
                     Touch::Any => Some(true),
                     Touch::Create => write.creates(analysis.world),
                     Touch::Edit => write.creates(analysis.world).map(|creates| !creates),
@@ -294,66 +329,6 @@ fn catch<'a>(
     }
 }
 
-#[derive(PartialEq)]
-enum Evidence {
-    /// `match` missed or `unless` hit.
-    Clear,
-    Unknown,
-    /// With what was found, as a sentence, where that helps.
-    Hit(String),
-}
-
-fn read_text(rule: &Rule, subject: Subject<'_>, analysis: &EventAnalysis<'_>) -> Evidence {
-    if rule.pattern.is_none() && rule.unless.is_none() {
-        return Evidence::Hit(String::new());
-    }
-    let texts: [&str; 2] = match subject {
-        Subject::Write(write, only_moves) if only_moves || write.removes() => {
-            return Evidence::Clear;
-        }
-        Subject::Write(write, _) => return read_change(rule, write, analysis),
-        Subject::Commit(Commit { message: None, .. }) => return Evidence::Unknown,
-        Subject::Commit(Commit { message: Some(message), .. }) => [message, ""],
-        Subject::Command(_, command) => [&command.text, &command.wrapped_text],
-        Subject::Read(place) => [&place.path, ""],
-        Subject::Text(_, text) => [text, ""],
-    };
-    let hits = |pattern: &Pattern| {
-        pattern.is_match(texts[0]) || (!texts[1].is_empty() && pattern.is_match(texts[1]))
-    };
-    if rule.pattern.as_ref().is_none_or(hits) && !rule.unless.as_ref().is_some_and(hits) {
-        Evidence::Hit(String::new())
-    } else {
-        Evidence::Clear
-    }
-}
-
-fn read_change(rule: &Rule, write: &Write, analysis: &EventAnalysis<'_>) -> Evidence {
-    let texts = write.texts(analysis.world);
-    let found =
-        rule.pattern.as_ref().map(|pattern| pattern.brought_in(&texts.before, &texts.after));
-    if found == Some(None) {
-        return if texts.holds_all_added { Evidence::Clear } else { Evidence::Unknown };
-    }
-    if rule.unless.as_ref().is_some_and(|unless| unless.is_match(&texts.after)) {
-        return Evidence::Clear;
-    }
-    if (rule.unless.is_some() && !texts.holds_all_kept)
-        || (rule.pattern.is_none() && !texts.holds_all_added)
-    {
-        return Evidence::Unknown;
-    }
-    match found.flatten() {
-        Some(_) if !texts.knows_before => Evidence::Unknown,
-        Some(found) => Evidence::Hit(format!(
-            "Found `{}` in {}. ",
-            excerpt(&redact(found), 80),
-            write.place.name()
-        )),
-        None => Evidence::Hit(String::new()),
-    }
-}
-
 /// Breaches as they may be shown and stored: no stricter than their rule, redacted, each once.
 fn finish(breaches: Vec<Breach>, ceiling: Action) -> Vec<Breach> {
     let clean = |Breach { action, target, stakes, detail }| Breach {
@@ -367,38 +342,82 @@ fn finish(breaches: Vec<Breach>, ceiling: Action) -> Vec<Breach> {
     breaches
 }
 
-impl Subject<'_> {
+impl<'a> Subject<'a> {
     /// The index of the command in its line, where the subject comes from one.
     pub fn command(self) -> Option<usize> {
         match self {
-            Self::Command(index, _) => Some(index),
+            Self::Command(index, _) | Self::Line(index, _) | Self::InTask(index, ..) => Some(index),
             Self::Commit(commit) => Some(commit.command),
-            Self::Write(write, _) => write.command,
+            Self::Write(write, _) | Self::Removal(write) => write.command,
             Self::Read(_) | Self::Text(..) => None,
         }
     }
 
-    fn is_in_project(self, analysis: &EventAnalysis<'_>) -> bool {
-        let folder = match self {
-            Self::Write(Write { place, .. }, _) | Self::Read(place) => return place.in_project,
-            Self::Command(_, command) => {
-                Git::read(command).map_or_else(|| command.cwd.clone(), |git| git.folder)
-            }
+    /// The file that it is about.
+    fn place(self) -> Option<&'a Place> {
+        match self {
+            Self::Write(Write { place, .. }, _)
+            | Self::Removal(Write { place, .. })
+            | Self::Read(place) => Some(place),
+            _ => None,
+        }
+    }
+
+    /// Where it takes place, after any `cd` and any option such as `-C`.
+    fn folder(self, analysis: &EventAnalysis<'_>) -> PathBuf {
+        match self {
+            Self::InTask(.., [.., Step { command, .. }]) => command.folder(),
             Self::Commit(commit) => commit.folder.clone(),
-            Self::Text(..) => analysis.event.cwd.clone(),
+            _ => match self.command() {
+                Some(index) => analysis.script().commands[index].folder(),
+                None => analysis.event.cwd.clone(),
+            },
+        }
+    }
+
+    fn is_in_project(self, analysis: &EventAnalysis<'_>) -> bool {
+        self.place().map_or_else(
+            || analysis.world.place(&self.folder(analysis)).in_project,
+            |it| it.in_project,
+        )
+    }
+
+    fn commits_elsewhere(self, analysis: &EventAnalysis<'_>) -> bool {
+        let commits = match self {
+            Self::Command(_, command) => {
+                Git::read(command).is_some_and(|git| git.subcommand == "commit")
+            }
+            other => matches!(other, Self::Commit(_)),
         };
-        analysis.world.place(&folder).in_project
+        commits && analysis.is_another_repository(&self.folder(analysis))
+    }
+
+    fn breach(self, detail: String) -> Breach {
+        let Self::InTask(_, task, [.., step]) = self else {
+            return Breach::new(self.target(), detail);
+        };
+        let [task, step] = [task, &step.command].map(|command| excerpt(&redact(&command.text), 80));
+        // The task may know something that its text does not show.
+        Breach {
+            action: Action::Remind,
+            ..Breach::new(self.target(), format!("`{task}` runs `{step}`. {detail}"))
+        }
     }
 
     pub fn target(self) -> String {
         let digest = |text: &str| xxhash_rust::xxh3::xxh3_64(text.as_bytes());
         match self {
+            Self::Line(index, command) | Self::InTask(index, command, _) => {
+                Self::Command(index, command).target()
+            }
             Self::Command(_, command) if command.text.len() <= 300 => command.text.clone(),
             Self::Command(_, command) => {
                 format!("{} #{:x}", command.invocation.program, digest(&command.text))
             }
-            Self::Commit(_) => "commit".to_owned(),
-            Self::Write(Write { place, .. }, _) | Self::Read(place) => place.name(),
+            Self::Commit(_) => COMMIT_TARGET.to_owned(),
+            Self::Write(Write { place, .. }, _)
+            | Self::Removal(Write { place, .. })
+            | Self::Read(place) => place.name(),
             Self::Text(name @ ("prompt" | "stop"), _) => name.to_owned(),
             Self::Text(name, text) => format!("{name} #{:x}", digest(text)),
         }

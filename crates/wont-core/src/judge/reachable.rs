@@ -11,10 +11,15 @@ use crate::world::World;
 /// Whether the rule would stop the act that a need asks for, in the form that the subject has.
 pub(super) fn is_blocked(need: &Need, rule: &Rule, subject: Subject<'_>) -> bool {
     match (need, subject) {
-        (Need::Ran(needed), Subject::Command(..) | Subject::Text(..)) => {
+        (
+            Need::Ran(needed),
+            Subject::Command(..) | Subject::Line(..) | Subject::InTask(..) | Subject::Text(..),
+        ) => {
             let line = needed.to_string();
             let catches = |trigger: &Trigger| match trigger {
-                Trigger::Run(pattern) => pattern.covers(needed),
+                // The needed task may run what the rule catches.
+                Trigger::Run(_) if matches!(subject, Subject::InTask(..)) => true,
+                Trigger::Run(pattern) | Trigger::Line(pattern) => pattern.covers(needed),
                 other => matches!(other, Trigger::Tool(_)),
             };
             rule.triggers.iter().any(catches)
@@ -33,7 +38,14 @@ pub(super) fn is_needed_act(
 ) -> bool {
     let config = analysis.world.config();
     match (need, subject) {
-        (Need::Ran(needed), Subject::Command(_, command)) => needed.matches(&command.invocation),
+        (Need::Ran(needed), Subject::Command(_, command) | Subject::Line(_, command)) => {
+            needed.matches(&command.invocation)
+        }
+        (Need::Ran(needed), Subject::InTask(.., [.., step])) => step
+            .within
+            .iter()
+            .chain([&step.command])
+            .any(|command| needed.matches(&command.invocation)),
         (Need::Ran(needed), Subject::Text(..)) => {
             let commands = analysis.script().commands.iter().filter(|it| !it.is_wrapper);
             let mut work = commands.filter(|it| !is_plumbing(&it.invocation.program)).peekable();

@@ -4,9 +4,10 @@
 use std::cell::OnceCell;
 
 use rustc_hash::FxHashSet;
+use wont_shell::Command;
 
 use super::{EventAnalysis, Write};
-use crate::rule::{Pattern, Rule, RunPattern, Trigger};
+use crate::rule::{Pattern, Rule, RunPattern, Touch, Trigger};
 
 /// The length of the runs of bytes by which a text is known.
 const GRAM: usize = 4;
@@ -39,7 +40,10 @@ impl TriggerKey {
     pub fn all_of_chance(trigger: &Trigger, _: &Rule) -> Vec<Self> {
         let mut keys = Vec::new();
         match trigger {
-            Trigger::Run(RunPattern::Command(pattern)) if !pattern.program().contains('*') => {
+            Trigger::Run(RunPattern::Command(pattern))
+            | Trigger::Line(RunPattern::Command(pattern))
+                if !pattern.program().contains('*') =>
+            {
                 keys.push(Self { name: hash_name(pattern.program()), ..Self::default() });
             }
             Trigger::Write(_, paths) => {
@@ -59,7 +63,10 @@ impl TriggerKey {
     /// Any event at which the trigger may break its rule holds one of these.
     pub fn all_of_breach(trigger: &Trigger, rule: &Rule) -> Vec<Self> {
         let trigger_keys = Self::all_of_chance(trigger, rule);
-        let pattern = rule.pattern.as_ref().filter(|_| matches!(trigger, Trigger::Write(..)));
+        let pattern = rule
+            .pattern
+            .as_ref()
+            .filter(|_| matches!(trigger, Trigger::Write(touch, _) if *touch != Touch::Delete));
         let needles = pattern.map(Pattern::needles).unwrap_or_default();
         let texts = needles.iter().map(|needle| {
             let (first, last) = (needle.first_chunk()?, needle.last_chunk()?);
@@ -94,8 +101,17 @@ impl<'a> EventKeys<'a> {
     }
 
     pub fn programs(&self) -> &FxHashSet<u32> {
-        let commands = self.analysis.script().commands.iter();
-        self.programs.get_or_init(|| commands.map(|it| hash_name(&it.invocation.program)).collect())
+        self.programs.get_or_init(|| {
+            let steps = self.analysis.steps().iter().flatten().map(|step| &step.command);
+            let mut hashes = FxHashSet::default();
+            for Command { invocation, .. } in self.analysis.script().commands.iter().chain(steps) {
+                hashes.insert(hash_name(&invocation.program));
+                hashes.extend(
+                    invocation.synonyms().iter().map(|it| hash_name(&it.invocation.program)),
+                );
+            }
+            hashes
+        })
     }
 
     /// With their extensions.
@@ -159,9 +175,9 @@ mod tests {
 
         #[test]
         fn no_trigger_key_hides_a_breach_or_a_doubt(
-            when in r"(run (npm|sed|echo)|write (src/\*\*|src/a\.ts|\*\.ts|a\.ts lib/|lib/\*\*/b\.ts|\*\.d/|\*\.t\?|\*\.\[jt\]s|\*\.md @source|!\*\.md))",
+            when in r"((run|line) (npm|sed|echo|pip)|(write|delete) (src/\*\*|src/a\.ts|\*\.ts|a\.ts lib/|lib/\*\*/b\.ts|\*\.d/|\*\.t\?|\*\.\[jt\]s|\*\.md @source|!\*\.md))",
             pattern in r"(|(\(\?i\))?(legacy|as any|leg|legacy\|todo:)(\\b|\\\(|\\w\+)?)",
-            command in r"(npm ci && )?(echo '(Legacy|legacy\(|x as any|TODO:|new)' >>?|sed -i s/a/b/|rm|cat|mv c\.ts) (src/a\.ts|lib/x/b\.ts|a\.ts|\.ts|conf\.d/a|a\.md)",
+            command in r"(npm ci && |pip3 list; )?(echo '(Legacy|legacy\(|x as any|TODO:|new)' >>?|sed -i s/a/b/|rm|cat|mv c\.ts) (src/a\.ts|lib/x/b\.ts|a\.ts|\.ts|conf\.d/a|a\.md)",
         ) {
             let pattern = if pattern.is_empty() { pattern } else { format!("match: '{pattern}'") };
             let note = Note::parse(&format!("---\nwhen: {when}\n{pattern}\n---\nNo.")).unwrap();

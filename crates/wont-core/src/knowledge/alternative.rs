@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use wont_shell::listed;
 
-use crate::note::similar::stem;
+use crate::text::stem;
 
 /// What stands between an alternative and the reason why it lost.
 const BEFORE_REASON: [&str; 12] =

@@ -5,8 +5,9 @@ use std::collections::HashMap;
 use wont_shell::listed;
 
 use super::Wording;
-use crate::note::similar::{Gist, stem};
+use crate::note::similar::Gist;
 use crate::note::{Card, Kind};
+use crate::text::stem;
 
 /// Choices of which a project makes one.
 const RIVALS: [&str; 8] = [

@@ -1,8 +1,11 @@
 //! The call that the user stopped, from the invitation to remember why to the example in the note.
 
-use crate::event::{Edit, Purpose, ToolAction, ToolCall};
-use crate::judge::{Guards, check_examples};
+use std::path::Path;
+
+use crate::event::{Edit, FileEdit, Prior, Purpose, ToolAction, ToolCall};
+use crate::judge::Examples;
 use crate::note::{Note, NoteText};
+use crate::redacted::CUT_MARK;
 use crate::rule::Trigger;
 use crate::secrets::redact;
 use crate::session::StoppableCall;
@@ -39,6 +42,32 @@ impl StoppableCall {
         }
     }
 
+    /// The call again, as far as it was kept.
+    pub fn to_call(&self, root: &Path) -> ToolCall {
+        let (tool, action) = match self {
+            Self::Run(command) => ("", ToolAction::Run { command: command.clone() }),
+            Self::Write { path, added } => {
+                let edit = Edit::Insert(if added.is_empty() {
+                    CUT_MARK.to_string()
+                } else {
+                    added.clone()
+                });
+                (
+                    "",
+                    ToolAction::Change {
+                        files: vec![FileEdit {
+                            path: root.join(path),
+                            edit,
+                            prior: Prior::Unknown,
+                        }],
+                    },
+                )
+            }
+            Self::Tool(tool) => (tool.as_str(), ToolAction::Other { input: String::new() }),
+        };
+        ToolCall { id: String::new(), tool: tool.to_owned(), action }
+    }
+
     pub fn invitation(&self) -> String {
         let what = match self {
             Self::Run(command) => format!("`{}`", excerpt(command, 100)),
@@ -46,17 +75,17 @@ impl StoppableCall {
             Self::Tool(tool) => format!("your call of {}", excerpt(tool, 100)),
         };
         format!(
-            "Wont: the user stopped you at {what}. If they mean something lasting, save it with `remember` (kind correction, `when`, action remind); if not, go on."
+            "Wont: the user stopped you at {what}. If they mean something lasting, save it with `remember` as a rule; if not, go on."
         )
     }
 
     /// Makes this the example of a rule that has none and that fires on it.
-    pub fn exemplify(&self, text: &mut NoteText, guards: &dyn Guards) {
+    pub fn exemplify(&self, text: &mut NoteText, examples: &Examples<'_>) {
         let Ok(Note { rule: Some(rule), spec, .. }) = Note::parse(&text.to_string()) else {
             return;
         };
         let example = rule.triggers.iter().find_map(|trigger| match (self, trigger) {
-            (Self::Run(command), Trigger::Run(_)) => Some(command.clone()),
+            (Self::Run(command), Trigger::Run(_) | Trigger::Line(_)) => Some(command.clone()),
             (Self::Run(command), Trigger::Commit) if command.contains("git ") => {
                 Some(command.clone())
             }
@@ -70,7 +99,7 @@ impl StoppableCall {
         let Some(example) = example.filter(|_| spec.breaks.is_empty()) else { return };
         let mut with_example = text.clone();
         with_example.set("breaks", [example]);
-        let check = |rule: &_, spec: &_| check_examples(rule, spec, guards);
+        let check = |rule: &_, spec: &_| examples.check(rule, spec);
         if Note::parse_with(&with_example.to_string(), check).is_ok() {
             *text = with_example;
         }

@@ -8,7 +8,6 @@ use crate::spec::Action;
 /// A rule with the sessions that it has a record in, oldest first.
 pub struct Case<'a> {
     pub card: &'a Card,
-    pub forbids: bool,
     pub sessions: &'a [Conduct],
     pub thresholds: &'a Thresholds,
 }
@@ -16,7 +15,7 @@ pub struct Case<'a> {
 impl Case<'_> {
     /// A `tell` arrives after the call has run, so each session that it fires in is one that broke it.
     pub fn keeps_being_broken(&self) -> bool {
-        self.forbids
+        self.card.forbids()
             && self.action() == Some(Action::Tell)
             && self.fired().count() >= self.thresholds.habit_sessions
     }
@@ -25,7 +24,7 @@ impl Case<'_> {
     pub fn ignored_in(&self) -> Option<usize> {
         let reminded = |conduct: &Conduct| conduct.action == Action::Remind;
         self.habit(self.thresholds.habit_sessions, reminded, |conduct| conduct.repeated > 0)
-            .filter(|_| self.forbids && self.action() <= Some(Action::Remind))
+            .filter(|_| self.card.forbids() && self.action() <= Some(Action::Remind))
     }
 
     /// In how many of its recent sessions the user overrode it, if that is a habit.
@@ -41,7 +40,8 @@ impl Case<'_> {
     pub fn is_noisy(&self) -> bool {
         let thresholds = self.thresholds;
         let is_brushed_aside = |conduct: &Conduct| {
-            conduct.overridden > 0 || (self.forbids && conduct.repeated > 0 && conduct.harmless > 0)
+            conduct.overridden > 0
+                || (self.card.forbids() && conduct.repeated > 0 && conduct.harmless > 0)
         };
         let recent = || self.fired().rev().take(thresholds.recent_sessions);
         let (fired, calls) =
@@ -84,14 +84,11 @@ impl Case<'_> {
 mod tests {
     use super::*;
     use crate::learning::card;
-    use crate::learning::record::forbids;
-    use crate::note::Note;
 
     fn judged<T>(front: &str, sessions: &[Conduct], ask: impl Fn(&Case<'_>) -> T) -> T {
         let text = format!("---\n{front}\n---\nText.");
         let card = card("a", &text);
-        let forbids = forbids(&card, &Note::parse(&text).unwrap());
-        ask(&Case { card: &card, forbids, sessions, thresholds: &Thresholds::default() })
+        ask(&Case { card: &card, sessions, thresholds: &Thresholds::default() })
     }
 
     fn sessions(number: usize, action: Action, repeated: usize) -> Vec<Conduct> {

@@ -2,11 +2,14 @@
 
 pub mod capture;
 pub mod confidence;
+pub mod corrected;
 pub mod escalation;
 pub mod kinship;
 pub mod laws;
 pub mod mining;
+pub mod open_routes;
 pub mod record;
+pub mod rewording;
 
 use jiff::Timestamp;
 

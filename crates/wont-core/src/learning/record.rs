@@ -8,9 +8,8 @@ use serde::{Deserialize, Serialize};
 use super::confidence::EvidenceKind;
 use super::mining;
 use crate::event::{CallStatus, EventKind};
-use crate::note::{Card, Kind, Note};
+use crate::note::{Card, Note};
 use crate::outcome::Outcome;
-use crate::rule::{Touch, Trigger};
 use crate::session::{Entry, Fact, saved};
 use crate::spec::Action;
 
@@ -63,7 +62,7 @@ impl Conduct {
     pub fn sign(&self, card: &Card, note: &Note) -> Option<EvidenceKind> {
         let knows_its_error = note.spec.pattern.is_some();
         let is_mined = card.is_mined();
-        let is_lesson_against_a_call = card.is_on_trial() && forbids(card, note);
+        let is_lesson_against_a_call = card.is_on_trial() && card.forbids();
         match self.saved {
             Some(Saving::New) => Some(EvidenceKind::Began),
             Some(Saving::Again) => Some(EvidenceKind::Occurred),
@@ -163,7 +162,10 @@ impl Study {
         let lesson = (entry.subagent.clone().unwrap_or_default(), note.to_owned());
         if self.lessons.get(&lesson) == Some(&true) {
             self.lessons.remove(&lesson);
-            self.of(note).repeated += 1;
+            let conduct = self.of(note);
+            // A reminder that turns a later call back was heeded the time before.
+            let is_reminded_anew = refused && action == Action::Remind;
+            *(if is_reminded_anew { &mut conduct.obeyed } else { &mut conduct.repeated }) += 1;
         }
         if is_told {
             self.lessons.entry(lesson).or_default();
@@ -214,28 +216,4 @@ fn went_well(entry: &Entry) -> bool {
     result.status == CallStatus::Succeeded
         && !entry.facts.iter().any(is_in_doubt)
         && !mining::holds_a_complaint(&result.output)
-}
-
-/// Whether firing means that the agent did wrong. A rule may also just bring advice along, and
-/// going on after that is no disobedience.
-pub fn forbids(card: &Card, note: &Note) -> bool {
-    let Some(rule) = &card.rule else { return false };
-    let tells_right_from_wrong = rule.pattern.is_some()
-        || rule.unless.is_some()
-        || rule.check.is_some()
-        || !rule.needs.is_empty()
-        || !note.spec.breaks.is_empty();
-    let is_an_order =
-        matches!(card.kind, Kind::Rule | Kind::Correction | Kind::Preference | Kind::Convention);
-    let is_a_hint =
-        card.kind == Kind::Lesson && rule.action == Action::Tell && note.spec.breaks.is_empty();
-    rule.triggers.iter().any(|trigger| match trigger {
-        // Its pattern, over all of a call's input, says when it is relevant and not what is wrong.
-        Trigger::Tool(_) if is_a_hint => false,
-        Trigger::Run(_) | Trigger::Tool(_) | Trigger::Write(Touch::Create, _) => {
-            tells_right_from_wrong || is_an_order
-        }
-        Trigger::Commit | Trigger::Write(..) | Trigger::Read(_) => tells_right_from_wrong,
-        Trigger::Fail(_) | Trigger::Prompt | Trigger::Start | Trigger::Stop => false,
-    })
 }

@@ -100,6 +100,7 @@ impl NoteText {
         self.set_list("when", &spec.when);
         self.set_list("match", spec.pattern.as_slice());
         self.set_list("unless", spec.unless.as_slice());
+        spec.near.inspect(|lines| self.set("near", lines));
         self.set_list("if", &spec.conditions);
         self.set_list("needs", &spec.needs);
         self.set_list("check", spec.check.as_slice());

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::compose::entries;
 use super::values::{MOST_ITEMS, items, plain};
-use super::{Author, Kind, Note, NoteError, NoteText, misread, unknown_keys};
+use super::{Author, Kind, Note, NoteError, NoteText, misread, unknown_keys, until};
 use crate::keyword;
 use crate::note::Revisit;
 use crate::secrets::redact;
@@ -95,6 +95,9 @@ fn assign(note: &mut Note, key: &str, value: Value) -> Result<(), String> {
         "when" => note.spec.when = list(),
         "match" => note.spec.pattern = regex(one()?),
         "unless" => note.spec.unless = regex(one()?),
+        "near" if let Ok(lines) = plain(&value).parse() => note.spec.near = Some(lines),
+        "until" if let Some(end) = until::parse(&plain(&value)) => note.until = Some(end),
+        "follows" => note.follows = Some(list().concat()),
         "if" => note.spec.conditions = list(),
         "needs" => note.spec.needs = list(),
         "check" => note.spec.check = Some(one()?),

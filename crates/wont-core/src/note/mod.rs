@@ -2,6 +2,7 @@
 
 mod citation;
 mod compose;
+mod forbids;
 mod front;
 mod links;
 mod misread;
@@ -12,13 +13,14 @@ mod summary;
 #[cfg(test)]
 mod tests;
 mod unknown_keys;
+mod until;
 mod values;
 mod words;
 
 use std::borrow::Cow;
 use std::path::PathBuf;
 
-use jiff::civil::Date;
+use jiff::civil::{Date, DateTime};
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, VariantNames};
 
@@ -44,6 +46,10 @@ pub struct Note {
     pub author: Author,
     pub role: Option<Role>,
     pub due: Option<Date>,
+    /// The last moment at which it holds.
+    pub until: Option<DateTime>,
+    /// The client's own file that says the same, and that this note is kept in step with.
+    pub follows: Option<String>,
     pub priority: Option<String>,
     pub cites: Vec<String>,
     pub supersedes: Vec<String>,
@@ -94,13 +100,14 @@ impl Note {
         let text = NoteText::new(text)?;
         let mut note = front::read(&text)?;
         let at = |(key, message): (&str, String)| NoteError { line: text.line_of(key), message };
-        note.rule = Rule::compile(&note.spec).map_err(at)?.map(Box::new);
-        if let Some(rule) = &note.rule {
-            check_rule(rule, &note.spec).map_err(at)?;
-        }
         note.body = text.body().trim().to_owned();
         note.links = [links(&note.body), LINKING_KEYS.map(|key| text.list(key)).concat()].concat();
         note.summary = summary::first_paragraph(&note.body);
+        if let Some(mut rule) = Rule::compile(&note.spec, &note.body).map_err(at)? {
+            rule.forbids = forbids::forbids(&rule, &note);
+            check_rule(&rule, &note.spec).map_err(at)?;
+            note.rule = Some(Box::new(rule));
+        }
         if note.summary.is_empty() && note.rule.is_none() {
             return Err(NoteError {
                 line: 1,
@@ -135,6 +142,8 @@ impl Note {
             author,
             role,
             due,
+            until: self.until,
+            follows: self.follows,
             priority,
             cites,
             links: self.links,
@@ -184,6 +193,10 @@ pub struct Card {
     pub author: Author,
     pub role: Option<Role>,
     pub due: Option<Date>,
+    /// The last moment at which it holds.
+    pub until: Option<DateTime>,
+    /// The client's own file that says the same, and that this note is kept in step with.
+    pub follows: Option<String>,
     pub priority: Option<String>,
     pub cites: Vec<String>,
     pub links: Vec<String>,
@@ -227,6 +240,11 @@ impl Card {
     /// Whether its rule was derived from its `cites`, and written by nobody.
     pub fn is_implied(&self) -> bool {
         self.rule.as_ref().is_some_and(|rule| rule.is_implied)
+    }
+
+    /// Whether its rule's firing means that the agent did wrong, as opposed to bringing advice along.
+    pub fn forbids(&self) -> bool {
+        self.rule.as_ref().is_some_and(|rule| rule.forbids)
     }
 
     pub fn has_check(&self, check: Check) -> bool {

@@ -3,6 +3,8 @@
 
 use wont_shell::listed;
 
+use crate::text::stem;
+
 /// Words that carry no claim of their own.
 const FILLER: &str = "a an the is are be been being am was were do does please always should must shall need needs \
     have has will we you i our your my us it its this that these those here there just really very simply also so \
@@ -89,24 +91,6 @@ fn reduce(token: &str, opens_sentence: bool) -> Option<String> {
         Some(word)
     } else {
         Some(stem(&word).to_owned())
-    }
-}
-
-/// Takes off inflections only. A full stemmer would make one word of "general" and "generic".
-pub(crate) fn stem(word: &str) -> &str {
-    if matches!(word, "using" | "used") {
-        return "use";
-    }
-    // `https` is not the plural of `http`.
-    let has_body = |stem: &&str| stem.len() >= 3 && stem.contains(['a', 'e', 'i', 'o', 'u', 'y']);
-    let mut stem = ["ing", "ed", "s"]
-        .iter()
-        .find_map(|end| word.strip_suffix(end).filter(has_body))
-        .unwrap_or(word);
-    stem = stem.strip_suffix('e').filter(has_body).unwrap_or(stem);
-    match stem.as_bytes() {
-        [_, _, .., a, b] if a == b => &stem[..stem.len() - 1],
-        _ => stem,
     }
 }
 

@@ -18,7 +18,7 @@ const HARMLESS: &str = "source says reads-as corrects superseded-by date tags ta
 const WRITE_ACTION: &str = "write `action`";
 
 /// The words that people use for each part of a rule, and how to write that part.
-const MEANINGS: [(&str, &str); 8] = [
+const MEANINGS: [(&str, &str); 10] = [
     (
         "match matching pattern regex regexp contain containing content text grep forbid forbidden arg argument",
         "write `match`",
@@ -28,13 +28,15 @@ const MEANINGS: [(&str, &str); 8] = [
         "write `unless` for a text, or `!GLOB` in `when` for files",
     ),
     (
-        "path file glob folder dir directory include only in within under apply applies extension target scope cwd",
+        "path file glob folder dir directory include only in within under apply applies extension target scope",
         "name the files in `when`, as in `write src/**`",
     ),
+    ("cwd", "write `if`, as in `if: in web`"),
+    ("expire expiry until", "write `until`, as in `until: 2027-03-01`"),
     ("if condition where branch", "write `if`, as in `if: branch main`"),
     ("need require required prerequisite without", "write `needs`"),
     (
-        "enable enabled disable disabled active inactive off paused muted expire expiry until archived deprecated",
+        "enable enabled disable disabled active inactive off paused muted archived deprecated",
         "write `status: archived` to switch the rule off",
     ),
     ("action severity level mode decision effect block deny warn", WRITE_ACTION),
@@ -45,6 +47,13 @@ const MEANINGS: [(&str, &str); 8] = [
 pub(super) fn in_a_rule(key: &str, value: &Value, text: &NoteText) -> Option<String> {
     if changes_nothing(key, value) || (text.has("action") && meaning(key) == Some(WRITE_ACTION)) {
         return None;
+    }
+    match key {
+        "near" => {
+            return Some("write `near` as a number of lines, like 0 for the same line".to_owned());
+        }
+        "until" => return Some("write `until` as year-month-day, like 2027-03-01".to_owned()),
+        _ => {}
     }
     let fix = if key == "draft" && *value == true {
         "write `status: draft`".to_owned()

@@ -3,13 +3,15 @@
 use super::{Firing, Responder, lines_of, nudge_key};
 use crate::advice::{Advice, Once, Priority};
 use crate::event::{Purpose, ToolAction, ToolCall};
-use crate::judge::{Topics, names_file};
+use crate::judge::{Breach, Topics, names_file};
 use crate::note::Card;
 use crate::reply::Decision;
 use crate::rule::{Check, Touch, Trigger};
-use crate::session::Fact;
+use crate::secrets::redact;
+use crate::session::{Fact, Reminder, Reminders};
 use crate::spec::Action;
 use crate::standing::Visibility;
+use crate::text::{excerpt, some_of};
 
 const TURNED_BACK: &str = "The call did not run. Keep to this; if the call is right as it is, make it again and it will go through.";
 const REFUSED: &str = "The call was refused. Keep to this, and do not work around it; if it seems wrong here, tell the user.";
@@ -18,16 +20,22 @@ const NOBODY_TO_ASK: &str = "The call was refused: it needs the user's yes, and 
 impl<'a> Responder<'a> {
     pub(super) fn before_call(&mut self, call: &ToolCall) {
         let mut firings = self.firings();
+        let overridden = self.overridden(&firings);
         firings.retain_mut(|firing| self.still_applies(firing));
         firings.sort_by_key(|firing| std::cmp::Reverse(firing.action()));
         let strictest = firings.first().map(Firing::action);
         let question = self.unreadable_command();
         self.response.reply.decision = match strictest {
-            Some(Action::Deny) => self.refuse(&firings, REFUSED),
-            Some(Action::Ask) if !self.context.attended => self.refuse(&firings, NOBODY_TO_ASK),
+            Some(Action::Deny) => self.refuse(&firings, call, REFUSED),
+            Some(Action::Ask) if !self.context.attended => {
+                self.refuse(&firings, call, NOBODY_TO_ASK)
+            }
             Some(Action::Ask) => self.ask(&firings, call),
-            Some(Action::Remind) if self.context.can_record => self.refuse(&firings, TURNED_BACK),
+            Some(Action::Remind) if self.context.can_record => {
+                self.refuse(&firings, call, TURNED_BACK)
+            }
             _ => {
+                self.report_going_ahead(&overridden, call);
                 firings.extend(self.notes_on_files_read());
                 // The client passes on no advice about a skill's command.
                 if self.analysis.purpose() != Purpose::SkillCommand {
@@ -65,7 +73,45 @@ impl<'a> Responder<'a> {
         self.tell(&advice);
     }
 
-    /// Drops what the user has said yes to, and advice that the agent has read.
+    /// The rules that turned this call back, and that the agent now goes against for the first time.
+    fn overridden(&self, firings: &[Firing<'a>]) -> Vec<Firing<'a>> {
+        let mut firings =
+            Vec::from_iter(firings.iter().filter(|firing| firing.card.forbids()).cloned());
+        firings.retain_mut(|Firing { card, breaches }| {
+            breaches.retain(|breach| self.reminder(card, breach) == Some(Reminder::Read));
+            !breaches.is_empty()
+        });
+        firings
+    }
+
+    fn report_going_ahead(&mut self, overridden: &[Firing<'_>], call: &ToolCall) {
+        let Some(first) = overridden.first() else { return };
+        let notice = format!(
+            "Wont: the agent went ahead with {}, against {}",
+            deed(first, call),
+            named(overridden)
+        );
+        self.response.reply.notices.push(notice);
+        self.record(overridden, |note, target| Fact::WentAhead { note, target });
+    }
+
+    fn reminder(&self, card: &Card, breach: &Breach) -> Option<Reminder> {
+        (breach.action == Action::Remind)
+            .then(|| self.agent_context().reminders.of(&card.key(), &breach.target))?
+    }
+
+    /// Notes a fact for each target of a reminder.
+    fn record(&mut self, firings: &[Firing<'_>], fact: fn(String, u64) -> Fact) {
+        for Firing { card, breaches } in firings {
+            let reminded = breaches.iter().filter(|breach| breach.action == Action::Remind);
+            let facts = reminded
+                .map(|breach| fact(card.key().into_owned(), Reminders::digest(&breach.target)));
+            self.response.facts.extend(facts);
+        }
+    }
+
+    /// Drops what the user has said yes to, advice that the agent has read, and a call that it makes again after
+    /// a reminder.
     fn still_applies(&self, firing: &mut Firing<'_>) -> bool {
         let key = firing.card.key();
         let asks_each_time = firing.card.rule.as_ref().is_some_and(|rule| rule.asks_each_time());
@@ -76,12 +122,20 @@ impl<'a> Responder<'a> {
                 asks_each_time
                     || !session.has_approved(&firing.card.id, &breach.target, &breach.stakes)
             }
+            // A gate speaks of the state of the work, which the agent knows once it has been told.
+            Action::Remind
+                if firing.card.forbids()
+                    && firing.card.role.is_none()
+                    && self.context.can_record =>
+            {
+                self.reminder(firing.card, breach) < Some(Reminder::Read)
+            }
             Action::Remind | Action::Tell => !self.agent_context().has_read(&key),
         });
         !firing.breaches.is_empty()
     }
 
-    fn refuse(&mut self, firings: &[Firing<'_>], closing: &str) -> Decision {
+    fn refuse(&mut self, firings: &[Firing<'_>], call: &ToolCall, closing: &str) -> Decision {
         let (binding, advice) =
             firings.split_at(firings.partition_point(|firing| firing.action() > Action::Tell));
         for Firing { card, .. } in binding {
@@ -90,6 +144,12 @@ impl<'a> Responder<'a> {
                 .covering(nudge_key(card));
             self.response.offer(self.analysis, told);
         }
+        self.record(binding, |note, target| Fact::TurnedBack { note, target });
+        let verb = if closing == TURNED_BACK { "turned back" } else { "refused" };
+        let notice = binding
+            .first()
+            .map(|first| format!("Wont {verb} {}: {}", deed(first, call), named(binding)));
+        self.response.reply.notices.extend(notice);
         // A nudge is about a call that runs.
         let advice: Vec<_> =
             advice.iter().filter(|firing| firing.card.role.is_none()).cloned().collect();
@@ -163,4 +223,26 @@ impl<'a> Responder<'a> {
             .map(|card| Firing { card, breaches: Vec::new() })
             .collect()
     }
+}
+
+/// The part of a call that a rule fired on, for the user.
+fn deed(firing: &Firing<'_>, call: &ToolCall) -> String {
+    let target =
+        firing.breaches.first().map(|breach| excerpt(&breach.target, 60)).unwrap_or_default();
+    match &call.action {
+        ToolAction::Run { command } if target.contains(' ') && command.contains(&target) => {
+            format!("`{target}`")
+        }
+        ToolAction::Run { command } => format!("`{}`", excerpt(&redact(command), 60)),
+        ToolAction::Change { .. } => format!("a change to {target}"),
+        ToolAction::Read { .. } => format!("a read of {target}"),
+        ToolAction::Own { .. } | ToolAction::Other { .. } => excerpt(&call.tool, 60),
+    }
+}
+
+/// The first rule in its own words, and the others by name.
+fn named(firings: &[Firing<'_>]) -> String {
+    let labels = Vec::from_iter(firings.iter().map(|firing| firing.card.label()));
+    let words = firings.first().map(|first| excerpt(&first.card.summary, 80)).unwrap_or_default();
+    format!("\"{words}\" {}", some_of(&labels, 3))
 }

@@ -57,6 +57,7 @@ impl Response {
             (own, _) => own,
         };
         self.reply.context.extend(other.reply.context.into_iter().map(named));
+        self.reply.notices.extend(other.reply.notices);
         // A firing would be counted for this project's note of the same name.
         self.facts.extend(other.facts.into_iter().filter(|it| !matches!(it, Fact::Fired { .. })));
     }
@@ -93,7 +94,7 @@ pub fn left_undone(analysis: &EventAnalysis<'_>, context: &RuleContext<'_>) -> V
     let last_run = analysis.world.session().runs.back();
     let mut unmet = Vec::new();
     for firing in firings {
-        let mut needs = firing.card.rule.iter().flat_map(|rule| &rule.needs);
+        let mut needs = firing.card.rule.iter().flat_map(|rule| rule.each_need());
         let is_about_last_run = needs.any(|need| matches!((need, last_run), (Need::Ran(pattern), Some(run)) if pattern.matches(&run.invocation) || matches!(pattern, RunPattern::Tests) && analysis.world.config().is_test(&run.invocation)));
         let details = firing.details();
         if !details.is_empty() {

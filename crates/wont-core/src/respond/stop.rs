@@ -51,6 +51,14 @@ impl Responder<'_> {
             return;
         }
 
+        let (ignored, binding): (Vec<_>, Vec<_>) =
+            binding.into_iter().partition(Firing::is_about_the_reply);
+        if let Some(first) = ignored.first() {
+            self.response
+                .reply
+                .notices
+                .push(format!("Wont: the reply still goes against a rule. {}", first.to_notice()));
+        }
         let unmet: Vec<String> = binding.iter().map(|firing| firing.card.id.clone()).collect();
         // The user has seen the open tasks at the start, and need not hear that less is unmet now.
         let is_new = |firing: &&Firing<'_>| {
@@ -86,12 +94,20 @@ impl Responder<'_> {
         true
     }
 
-    /// A digest of what is unmet and of the edits so far: the same one is never held for twice.
+    /// A digest of what is unmet and of the edits so far: the same one is never held for twice. A rule on
+    /// replies is armed again at each prompt.
     fn state_of(&self, holding: &[Firing<'_>]) -> u64 {
         let notes: Vec<_> = holding.iter().map(|firing| firing.card.key()).collect();
-        xxhash_rust::xxh3::xxh3_64_with_seed(
-            notes.join(" ").as_bytes(),
-            self.analysis.world.session().edits as u64,
-        )
+        let session = self.analysis.world.session();
+        let prompt = holding.iter().any(Firing::is_about_the_reply).then_some(session.prompts);
+        let state =
+            format!("{}{}", notes.join(" "), prompt.map(|it| it.to_string()).unwrap_or_default());
+        xxhash_rust::xxh3::xxh3_64_with_seed(state.as_bytes(), session.edits as u64)
+    }
+}
+
+impl Firing<'_> {
+    fn is_about_the_reply(&self) -> bool {
+        self.card.forbids() && self.card.role.is_none()
     }
 }

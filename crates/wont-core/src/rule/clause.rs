@@ -3,14 +3,16 @@
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
-use wont_shell::{CommandPattern, Invocation};
+use wont_shell::{CommandPattern, Invocation, listed};
 
-use super::{PathSet, mistakes};
+use super::{Folders, PathSet, mistakes};
 use crate::layout;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Trigger {
     Run(RunPattern),
+    /// As `Run`, with the whole line as its text.
+    Line(RunPattern),
     Commit,
     Write(Touch, PathSet),
     Read(PathSet),
@@ -27,6 +29,8 @@ pub enum Touch {
     Any,
     Create,
     Edit,
+    /// Takes the file away, or with `match` some of its text.
+    Delete,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -34,6 +38,11 @@ pub enum Condition {
     Wrote(PathSet),
     Staged(PathSet),
     Branch(PathSet),
+    /// Where the command runs.
+    In(Folders),
+    /// The file that the call touches is in the last commit.
+    Committed,
+    Not(Box<Condition>),
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -41,8 +50,12 @@ pub enum Need {
     Ran(RunPattern),
     Wrote(PathSet),
     Read(PathSet),
+    /// `read it`: the file that the call changes.
+    ReadIt,
     /// The user's yes to this very call.
     Approval,
+    /// One of several.
+    Any(Vec<Need>),
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -64,19 +77,21 @@ impl Trigger {
         };
         match keyword.trim_end_matches(',') {
             "run" => Ok(Self::Run(RunPattern::parse(rest)?)),
+            "line" => Ok(Self::Line(RunPattern::parse(rest)?)),
             "fail" => Ok(Self::Fail(RunPattern::parse(rest)?)),
             "write" => Ok(Self::Write(Touch::Any, PathSet::parse(rest)?)),
             "create" => Ok(Self::Write(Touch::Create, PathSet::parse(rest)?)),
             "edit" => Ok(Self::Write(Touch::Edit, PathSet::parse(rest)?)),
+            "delete" => Ok(Self::Write(Touch::Delete, PathSet::parse(rest)?)),
             "read" => Ok(Self::Read(PathSet::parse(rest)?)),
             "tool" => tool(rest).map(Self::Tool),
             "commit" => bare(Self::Commit),
             "prompt" => bare(Self::Prompt),
             "start" => bare(Self::Start),
-            "stop" => bare(Self::Stop),
+            "stop" | "reply" => bare(Self::Stop),
             _ => Err(unknown(
                 clause,
-                "run, commit, write, create, edit, read, tool, fail, prompt, start or stop",
+                "run, line, commit, write, create, edit, delete, read, tool, fail, prompt, start, reply or stop",
             )),
         }
     }
@@ -93,18 +108,47 @@ impl Condition {
                 let words = names.split(' ').map(|name| name.trim_start_matches("origin/"));
                 Ok(Self::Branch(PathSet::parse(&words.collect::<Vec<_>>().join(" "))?))
             }
-            _ => Err(unknown(clause, "wrote, staged or branch")),
+            "in" => Folders::parse(rest).map(Self::In),
+            "committed" if rest.is_empty() => Ok(Self::Committed),
+            "not" if !rest.to_lowercase().starts_with("not ") => {
+                Ok(Self::Not(Self::parse(rest)?.into()))
+            }
+            _ => Err(unknown(clause, "wrote, staged, branch, in or not, or be `committed`")),
         }
     }
 }
 
 impl Need {
     pub fn parse(clause: &str) -> Result<Self, String> {
+        let begins_another = |&(at, or): &(usize, &str)| {
+            listed("ran wrote read", &split(&clause[at + or.len()..]).0)
+        };
+        let (mut choices, mut start) = (Vec::new(), 0);
+        for (at, or) in clause.match_indices(" or ").filter(begins_another) {
+            choices.push(Self::parse_one(&clause[start..at])?);
+            start = at + or.len();
+        }
+        let last = Self::parse_one(&clause[start..])?;
+        if choices.iter().any(|choice| matches!(choice, Self::Approval)) {
+            return Err("`approval` cannot be one of a choice".to_owned());
+        }
+        Ok(if choices.is_empty() { last } else { Self::Any([choices, vec![last]].concat()) })
+    }
+
+    pub fn choices(&self) -> &[Self] {
+        if let Self::Any(choices) = self { choices } else { std::slice::from_ref(self) }
+    }
+
+    fn parse_one(clause: &str) -> Result<Self, String> {
         let (keyword, rest) = split(clause);
         match keyword.as_str() {
             "ran" if rest.is_empty() => {
                 Err("`ran` needs a command, like `ran cargo test`".to_owned())
             }
+            "ran" if rest.split(['"', '\'']).step_by(2).any(|part| part.contains(" or ")) => {
+                Err(format!("in `{clause}`, begin each choice with its own `ran`"))
+            }
+            "read" if rest == "it" => Ok(Self::ReadIt),
             "ran" => Ok(Self::Ran(RunPattern::parse(rest)?)),
             "wrote" => Ok(Self::Wrote(PathSet::parse(rest)?)),
             "read" => Ok(Self::Read(PathSet::parse(rest)?)),

@@ -2,7 +2,9 @@
 
 mod check;
 mod clause;
+mod folders;
 mod mistakes;
+mod named;
 mod paths;
 mod pattern;
 mod spelling;
@@ -11,6 +13,8 @@ use serde::{Deserialize, Serialize};
 
 pub use self::check::Check;
 pub use self::clause::{Condition, Need, RunPattern, Touch, Trigger};
+pub use self::folders::Folders;
+use self::named::Named;
 pub(crate) use self::paths::parse_set;
 pub use self::paths::{CustomSets, PathSet, RelativeGlob};
 pub use self::pattern::Pattern;
@@ -21,20 +25,26 @@ pub struct Rule {
     pub triggers: Vec<Trigger>,
     pub pattern: Option<Pattern>,
     pub unless: Option<Pattern>,
+    /// Within how many lines of a match `unless` counts, where not in the whole file.
+    pub near: Option<usize>,
     pub conditions: Vec<Condition>,
     pub needs: Vec<Need>,
     pub check: Option<Check>,
     pub action: Action,
     /// Derived from what a decision or a convention cites. Nobody breaks it, so it is not counted.
     pub is_implied: bool,
+    /// Whether firing means that the agent did wrong.
+    pub forbids: bool,
+    /// The tasks and the other spellings that the note offers in place of what it forbids.
+    pub named: Named,
 }
 
 /// The key at fault, and what is wrong with it.
 pub type Fault = (&'static str, String);
 
 impl Rule {
-    /// `None` for a note that is no rule.
-    pub fn compile(spec: &RuleSpec) -> Result<Option<Self>, Fault> {
+    /// `None` for a note that is no rule. `text` may name what to use instead.
+    pub fn compile(spec: &RuleSpec, text: &str) -> Result<Option<Self>, Fault> {
         if spec.when.is_empty() {
             return match first_key(spec) {
                 Some(key) => Err((
@@ -57,8 +67,16 @@ impl Rule {
         {
             return Err(("needs", "`needs: approval` goes with `action: ask`".to_owned()));
         }
+        if spec.near.is_some() && (spec.pattern.is_none() || spec.unless.is_none()) {
+            return Err(("near", "`near` goes with `match` and `unless`".to_owned()));
+        }
+        let triggers = each("when", &spec.when, Trigger::parse)?;
+        let is_on_commands =
+            triggers.iter().any(|it| matches!(it, Trigger::Run(_) | Trigger::Line(_)));
         Ok(Some(Self {
-            triggers: each("when", &spec.when, Trigger::parse)?,
+            named: if is_on_commands { Named::new(text, spec) } else { Named::default() },
+            near: spec.near,
+            triggers,
             pattern: pattern("match", &spec.pattern)?,
             unless: pattern("unless", &spec.unless)?,
             conditions: with_branches_as_choices(each("if", &spec.conditions, Condition::parse)?),
@@ -66,8 +84,13 @@ impl Rule {
             check: each("check", spec.check.as_slice(), |name| crate::keyword("check", name))?
                 .pop(),
             action: spec.action,
-            is_implied: false,
+            ..Self::default()
         }))
+    }
+
+    /// Each thing that `needs` names, be it one of a choice.
+    pub fn each_need(&self) -> impl Iterator<Item = &Need> {
+        self.needs.iter().flat_map(Need::choices)
     }
 
     /// Whether a yes covers only the call that it was given for.
@@ -102,14 +125,21 @@ impl Rule {
                 names_a_set |= paths.use_users_sets();
             }
         }
-        for condition in &mut rule.conditions {
+        for mut condition in &mut rule.conditions {
+            while let Condition::Not(inner) = condition {
+                condition = inner;
+            }
             if let Condition::Wrote(paths) | Condition::Staged(paths) = condition {
                 names_a_set |= paths.use_users_sets();
             }
         }
         for need in &mut rule.needs {
-            if let Need::Wrote(paths) | Need::Read(paths) = need {
-                names_a_set |= paths.use_users_sets();
+            let choices =
+                if let Need::Any(choices) = need { choices } else { std::slice::from_mut(need) };
+            for need in choices {
+                if let Need::Wrote(paths) | Need::Read(paths) = need {
+                    names_a_set |= paths.use_users_sets();
+                }
             }
         }
         names_a_set.then_some(rule)

@@ -3,13 +3,15 @@
 use std::collections::HashMap;
 use std::sync::OnceLock;
 
-use regex::{Regex, RegexBuilder};
+use regex::{Match, Regex, RegexBuilder};
 use regex_syntax::ParserBuilder;
 use regex_syntax::hir::literal::{Extractor, Seq};
 use regex_syntax::hir::{Hir, HirKind};
 use serde::{Deserialize, Serialize};
 
 const MOST_NEEDLES: usize = 32;
+/// In bytes. A minified file is one line, which must not be searched again for each match.
+const FARTHEST_EXCUSE: usize = 4096;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Pattern {
@@ -42,22 +44,36 @@ impl Pattern {
         self.regex_for(text).is_some_and(|regex| regex.is_match(text))
     }
 
-    /// A match that `after` has more often than `before`.
-    pub fn brought_in<'a>(&self, before: &str, after: &'a str) -> Option<&'a str> {
+    pub fn find<'a>(&self, text: &'a str) -> Option<&'a str> {
+        Some(self.regex_for(text)?.find(text)?.as_str())
+    }
+
+    /// A match that `after` has more often than `before`. One counts only if no `excuse` stands near it.
+    pub fn brought_in<'a>(
+        &self,
+        before: &str,
+        after: &'a str,
+        excuse: Option<(&Self, usize)>,
+    ) -> Option<&'a str> {
         let regex = self.regex_for(after)?;
+        let counts = |text: &str, found: &Match<'_>| {
+            excuse.is_none_or(|(excuse, lines)| !excuse.is_match(around(text, found, lines)))
+        };
         let mut earlier: HashMap<&str, usize> = HashMap::new();
-        for found in regex.find_iter(before) {
+        for found in regex.find_iter(before).filter(|found| counts(before, found)) {
             *earlier.entry(found.as_str()).or_default() += 1;
         }
-        regex.find_iter(after).map(|found| found.as_str()).find(|found| {
-            match earlier.get_mut(found) {
+        regex
+            .find_iter(after)
+            .filter(|found| counts(after, found))
+            .map(|found| found.as_str())
+            .find(|found| match earlier.get_mut(found) {
                 Some(left) if *left > 0 => {
                     *left -= 1;
                     false
                 }
                 _ => true,
-            }
-        })
+            })
     }
 
     pub(crate) fn needles(&self) -> &[Vec<u8>] {
@@ -71,6 +87,20 @@ impl Pattern {
         }
         self.regex.get_or_init(|| build(&self.source).ok()).as_ref()
     }
+}
+
+/// The lines of a match, and so many before and after them.
+fn around<'a>(text: &'a str, found: &Match<'_>, lines: usize) -> &'a str {
+    let floor = text.floor_char_boundary(found.start().saturating_sub(FARTHEST_EXCUSE));
+    let ceiling = text.floor_char_boundary(found.end() + FARTHEST_EXCUSE);
+    // A match that begins or ends with a line break has no part in the line beyond it.
+    let first = found.end() - found.as_str().trim_start().len();
+    let last = first + found.as_str().trim().len();
+    let start =
+        text[floor..first].rmatch_indices('\n').nth(lines).map_or(floor, |(at, _)| floor + at + 1);
+    let end =
+        text[last..ceiling].match_indices('\n').nth(lines).map_or(ceiling, |(at, _)| last + at);
+    &text[start..end]
 }
 
 fn build(source: &str) -> Result<Regex, regex::Error> {
@@ -105,8 +135,8 @@ mod tests {
     #[test]
     fn only_new_matches_are_brought_in() {
         let pattern = Pattern::parse(r"\bas any\b").unwrap();
-        assert_eq!(pattern.brought_in("a as any", "b; a as any"), None);
-        assert_eq!(pattern.brought_in("a as any", "b as any; a as any"), Some("as any"));
+        assert_eq!(pattern.brought_in("a as any", "b; a as any", None), None);
+        assert_eq!(pattern.brought_in("a as any", "b as any; a as any", None), Some("as any"));
     }
 
     #[test]

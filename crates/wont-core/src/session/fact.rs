@@ -155,6 +155,9 @@ pub enum Fact {
     Ran {
         invocation: Invocation,
         folder: String,
+        /// The project's file that is the program, where the line named one.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        file: Option<String>,
         outcome: Outcome,
     },
     Committed {
@@ -186,6 +189,23 @@ pub enum Fact {
     Told {
         note: String,
     },
+    /// A `remind` turned a call back. `target` is a digest.
+    TurnedBack {
+        note: String,
+        target: u64,
+    },
+    /// The agent made that call again, and it was let through.
+    WentAhead {
+        note: String,
+        target: u64,
+    },
+    /// The user was asked whether the agent may save the note that has this digest.
+    AskedToApprove {
+        call: String,
+        digest: String,
+    },
+    /// The user said no to a call, or broke the turn off, so no open question has their yes.
+    Declined,
     /// A note had a line in the briefing or beside a prompt.
     Mentioned {
         note: String,

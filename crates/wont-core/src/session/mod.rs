@@ -3,6 +3,7 @@
 mod counts;
 mod fact;
 mod plumbing;
+mod reminders;
 pub mod saved;
 mod stoppable_call;
 mod timeline;
@@ -21,6 +22,7 @@ use wont_shell::Invocation;
 pub use self::counts::{Counts, Setback};
 pub use self::fact::{Entry, Fact, Made, Origin};
 pub use self::plumbing::is_plumbing;
+pub use self::reminders::{COMMIT_TARGET, Reminder, Reminders};
 pub use self::stoppable_call::StoppableCall;
 pub use self::timeline::Timeline;
 pub use self::touched::Touched;
@@ -52,6 +54,8 @@ pub struct Session {
     pub scheduled: BTreeSet<String>,
     pub last_prompt: Option<String>,
     pub prompts: usize,
+    /// When the user last spoke.
+    pub prompted_at: Step,
     pub tool_calls: usize,
     pub edits: usize,
     pub edits_since_commit: usize,
@@ -105,6 +109,8 @@ pub struct Run {
     pub invocation: Invocation,
     /// From the root of its worktree.
     pub folder: String,
+    /// The project's file that is the program.
+    pub file: Option<String>,
     pub outcome: Outcome,
     pub step: Step,
 }
@@ -133,6 +139,8 @@ pub struct Subagent {
 pub struct Turn {
     /// Whether it reached into an excluded folder, which its reply may then quote.
     pub was_excluded: bool,
+    /// By call, the digest of each note that the user has been asked to approve.
+    pub approvals: BTreeMap<String, String>,
     pub changed: bool,
     pub wrapping_up: bool,
     pub holds: usize,
@@ -164,7 +172,7 @@ pub struct AgentContext {
     /// Each note told, and whether the agent has had the chance to read it.
     pub told: BTreeMap<String, bool>,
     pub mentioned: BTreeSet<String>,
-
+    pub reminders: Reminders,
     pub spent: usize,
     /// When it was last told the time.
     pub clock: Option<Timestamp>,
@@ -186,7 +194,7 @@ impl Session {
         static BLANK: AgentContext = AgentContext {
             told: BTreeMap::new(),
             mentioned: BTreeSet::new(),
-
+            reminders: Reminders::NONE,
             spent: 0,
             clock: None,
             batch: None,
@@ -228,9 +236,10 @@ impl Session {
         self.turn.changed || (self.turn.wrapping_up && self.has_work())
     }
 
-    /// After a turn that changed nothing, only rules that do not turn on the session's work can fire.
+    /// After a turn that changed nothing, a rule that turns on the session's work can fire only for what the agent claims.
     pub fn judges_at_stop(&self, card: &Card) -> bool {
-        self.has_work_to_judge() || !card.rule.as_deref().is_some_and(Rule::is_about_work)
+        let is_only_about_work = |rule: &Rule| rule.is_about_work() && rule.pattern.is_none();
+        self.has_work_to_judge() || !card.rule.as_deref().is_some_and(is_only_about_work)
     }
 
     /// The changed files, the latest first.
@@ -266,7 +275,9 @@ impl Session {
                 self.postponed.retain(|text| !text.is_for_next_event_of(agent));
             }
             Fact::Heard => {
-                self.agent_context_of(agent).told.values_mut().for_each(|read| *read = true)
+                let context = self.agent_context_of(agent);
+                context.told.values_mut().for_each(|read| *read = true);
+                context.reminders.hear();
             }
             Fact::InBatch { batch } => {
                 if self.agent_context_of(agent).batch.replace(batch) != Some(batch) {
@@ -278,6 +289,8 @@ impl Session {
                 self.ended = false;
                 self.last_prompt =
                     Some(excerpt).filter(|text| !text.is_empty()).or(self.last_prompt.take());
+                self.prompted_at = step;
+                self.agent_context_of(agent).reminders = Reminders::NONE;
                 self.turn = Turn { changed: self.turn.changed, ..Turn::default() };
                 self.postponed.retain(|text| text.call.is_none() && text.note.is_none());
                 self.asked.clear();
@@ -299,6 +312,7 @@ impl Session {
                 self.tool_calls += 1;
                 self.postponed.retain(|text| text.call.as_ref() != Some(&call));
                 self.claims.remove(&call);
+                self.turn.approvals.remove(&call);
                 for (_, note, target, stakes) in
                     self.asked.extract_if(.., |(asked, ..)| *asked == call)
                 {
@@ -326,14 +340,19 @@ impl Session {
             Fact::Backgrounded { task } => drop(self.turn.shells.insert(task)),
             Fact::WroteElsewhere { file } => drop(self.written_elsewhere.insert(file, step)),
             Fact::Read { place } => self.read.add(place, step),
-            Fact::Ran { invocation, folder, outcome } => {
+            Fact::Ran { invocation, folder, file, outcome } => {
                 self.runs.retain(|run| {
                     (run.outcome, &run.invocation, &run.folder) != (outcome, &invocation, &folder)
                 });
-                push_within(&mut self.runs, Run { invocation, folder, outcome, step }, RUNS_KEPT);
+                push_within(
+                    &mut self.runs,
+                    Run { invocation, folder, file, outcome, step },
+                    RUNS_KEPT,
+                );
             }
             Fact::Committed { id, subject } => {
                 self.commits.push(Commit { id, subject, step });
+                self.agent_context_of(agent).reminders.rearm_for_commit();
                 self.edits_since_commit = 0;
                 self.turn.changed = true;
             }
@@ -358,6 +377,14 @@ impl Session {
             }
             Fact::Fired { .. } => {}
             Fact::Told { note } => _ = self.agent_context_of(agent).told.entry(note).or_default(),
+            Fact::TurnedBack { note, target } => {
+                self.agent_context_of(agent).reminders.give(note, target)
+            }
+            Fact::WentAhead { note, target } => {
+                self.agent_context_of(agent).reminders.pass(note, target)
+            }
+            Fact::AskedToApprove { call, digest } => drop(self.turn.approvals.insert(call, digest)),
+            Fact::Declined => self.turn.approvals.clear(),
             Fact::Mentioned { note } => drop(self.agent_context_of(agent).mentioned.insert(note)),
             Fact::Carried { note } => drop(self.carried_tasks.insert(note)),
             Fact::Inherited { sessions } => self.inherited = sessions,

@@ -1,18 +1,17 @@
-//! Commands that stand for others: a script on disk, a package script, a task of make or just, and a git alias.
+//! Commands that stand for others: a script on disk, a package script, a task, and a git alias.
 //!
 //! Only what such a script does on every run counts, since its branches mostly serve other arguments. Of the
 //! agent's own script the branches count too, unless it takes arguments.
 
-use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use wont_core::layout::runs_tests;
+use wont_core::tasks::{Prerequisites, Task, quote, quoted, script_line};
 use wont_core::text::excerpt;
 use wont_shell::git::Git;
-use wont_shell::toolchains::is_node_package_manager;
-use wont_shell::{Arguments, FileKind, absolute, analyze, listed, powershell, unknown};
+use wont_shell::{FileKind, absolute, analyze, listed, powershell};
 
-use super::code::{LONGEST_SCRIPT, quote};
+use super::code::LONGEST_SCRIPT;
 use super::{Author, Judge, Loss, Step, disposable};
 
 /// Git's own commands, as far as they are common. An alias cannot replace one.
@@ -21,8 +20,6 @@ const GIT_COMMANDS: &str = "add am apply archive bisect blame branch bundle cat-
     init lfs log ls-files ls-remote ls-tree merge merge-base merge-tree mv notes pull push range-diff rebase reflog remote reset \
     restore rev-list rev-parse revert rm shortlog show show-ref sparse-checkout stash status submodule switch symbolic-ref tag \
     update-index update-ref version worktree";
-
-const MAKERS: &str = "make gmake just";
 
 impl Judge<'_> {
     pub(super) fn script_losses(&self, step: Step) -> Vec<Loss> {
@@ -119,19 +116,8 @@ impl Judge<'_> {
         if let Some(file) = &command.script_file {
             return Some(file.clone());
         }
-        if is_node_package_manager(program) {
-            let arguments = command.invocation.arguments();
-            package_script_name(program, &arguments)?;
-            let start =
-                absolute(&command.cwd, arguments.value("--prefix -C --dir --cwd").unwrap_or("."));
-            return start.ancestors().map(|folder| folder.join("package.json")).find(exists);
-        }
-        if listed(MAKERS, program) {
-            let arguments = command.invocation.arguments();
-            let folder = absolute(&command.cwd, arguments.value("-C --directory").unwrap_or("."));
-            let names =
-                if program == "just" { ["justfile", "Justfile"] } else { ["Makefile", "makefile"] };
-            return names.iter().map(|name| folder.join(name)).find(exists);
+        if let Some(task) = Task::of(&command.invocation) {
+            return task.files(&command.cwd).into_iter().find(exists);
         }
         if listed("pwsh powershell", &program.to_lowercase()) {
             let name = step.args().find(|word| word.ends_with(".ps1"))?;
@@ -170,11 +156,8 @@ impl Judge<'_> {
 /// The bash that a command runs, given the text of the file behind it.
 fn line_of(step: Step, file: &Path, text: &str) -> Option<String> {
     let folder = file.parent()?.to_string_lossy();
-    if is_node_package_manager(step.program) {
-        return Some(format!("cd {}\n{}", quote(&folder), package_script(step, text)?));
-    }
-    if listed(MAKERS, step.program) {
-        return Some(format!("cd {}\n{}", quote(&folder), recipe(step, text)?));
+    if let Some(task) = Task::of(&step.command.invocation) {
+        return task.line(file, text, Prerequisites::Inlined);
     }
     if step.only_shows_in(text) {
         return None;
@@ -192,109 +175,10 @@ fn line_of(step: Step, file: &Path, text: &str) -> Option<String> {
             None
         }
         _ => {
-            let path = quote(&file.to_string_lossy());
-            let text = ["\"$0\"", "\"${BASH_SOURCE[0]}\"", "$0"]
-                .iter()
-                .fold(text.to_owned(), |text, name| text.replace(name, &path));
             let args = step
                 .args()
                 .skip(usize::from(step.program.ends_with("sh") && !step.program.contains('.')));
-            Some(format!("set -- {}\n{text}", quoted(args)))
+            Some(script_line(file, text, args))
         }
     }
-}
-
-fn package_script_name<'a>(program: &str, arguments: &Arguments<'a>) -> Option<&'a str> {
-    match (program, &arguments.words[..]) {
-        _ if arguments.has("-w --workspace -F --filter") => None,
-        ("npm", _) if arguments.has("-h --help") => None,
-        (_, ["run" | "run-script", name, ..]) => Some(name),
-        ("pnpm" | "yarn", [name, ..]) if !listed("install i add remove", name) => Some(name),
-        _ => None,
-    }
-}
-
-fn package_script(step: Step, manifest: &str) -> Option<String> {
-    let name = package_script_name(step.program, &step.command.invocation.arguments())?;
-    // npm keeps the options before a `--` for itself, where the others pass them on.
-    let mut rest: Vec<&str> = step.args().skip_while(|word| *word != name).skip(1).collect();
-    let separator = rest.iter().position(|word| *word == "--");
-    let passed_on = separator.map(|at| rest.split_off(at)).unwrap_or_default();
-    rest.retain(|word| step.program != "npm" || !word.starts_with('-'));
-    let rest = quoted(rest.into_iter().chain(passed_on.into_iter().skip(1)));
-    let manifest: serde_json::Value =
-        serde_json::from_str(manifest.trim_start_matches('\u{feff}')).ok()?;
-    let [before, own, after] =
-        ["pre", "", "post"].map(|stage| manifest["scripts"][format!("{stage}{name}")].as_str());
-    Some(format!("{}\n{} {rest}\n{}", before.unwrap_or(""), own?, after.unwrap_or("")))
-}
-
-fn recipe(step: Step, text: &str) -> Option<String> {
-    let arguments = step.command.invocation.arguments();
-    if arguments.words.is_empty()
-        || step.only_shows()
-        || arguments.has("-n -q -l --list -f --file --justfile")
-    {
-        return None;
-    }
-    let (settings, targets): (Vec<&str>, Vec<&str>) =
-        arguments.words.iter().partition(|word| word.contains('='));
-    Some(recipe_lines(&text.replace("\\\n", " "), &settings, targets))
-}
-
-/// The commands of some targets and of all that they depend on, each in a subshell.
-fn recipe_lines<'a>(file: &'a str, settings: &[&'a str], mut targets: Vec<&'a str>) -> String {
-    let is_indented = |line: &&str| line.starts_with([' ', '\t']);
-    let assignments =
-        file.lines().filter(|line| !is_indented(line)).chain(settings.iter().copied());
-    let variables: HashMap<&str, &str> = assignments
-        .filter_map(|line| line.split_once('='))
-        .map(|(name, value)| (name.trim_end_matches([':', '?', ' ']), value.trim()))
-        .collect();
-    let mut recipes: HashMap<&str, (&str, Vec<&str>)> = HashMap::new();
-    let mut lines = file.lines().peekable();
-    while let Some(line) = lines.next() {
-        if let Some((name, needs)) = line.split_once(':').filter(|(_, rest)| !rest.starts_with('='))
-        {
-            let body = std::iter::from_fn(|| lines.next_if(is_indented)).collect();
-            recipes.insert(
-                name.trim_matches(['@', ' ']),
-                (needs.split('#').next().unwrap_or(needs), body),
-            );
-        }
-    }
-    let mut script = Vec::new();
-    while let Some(target) = targets.pop() {
-        let Some((needs, body)) = recipes.remove(target) else { continue };
-        targets.extend(needs.split_whitespace());
-        let commands = body
-            .iter()
-            .map(|line| filled(line.trim_start_matches([' ', '\t', '@', '-']), &variables));
-        script.push(commands.map(|command| format!("( :\n{command}\n)\n")).collect::<String>());
-    }
-    script.into_iter().rev().collect()
-}
-
-/// Fills in make's `$(NAME)` and just's `{{NAME}}`.
-fn filled(line: &str, variables: &HashMap<&str, &str>) -> String {
-    let line = line.replace("{{", "$(").replace("}}", ")").replace("$$", "\0");
-    let mut parts = line.split('$');
-    let mut text = parts.next().unwrap_or_default().to_owned();
-    for part in parts {
-        let (name, rest) = part
-            .strip_prefix(['(', '{'])
-            .and_then(|open| open.split_once([')', '}']))
-            .unwrap_or(("", part));
-        match variables.get(name.trim()).filter(|value| !value.contains('$') && value.len() < 256) {
-            Some(value) => text.push_str(value),
-            None if name == "MAKE" => text.push_str("make"),
-            None => text.push(unknown::MARK),
-        }
-        text.push_str(rest);
-    }
-    text.replace('\0', "$")
-}
-
-fn quoted<'a>(words: impl Iterator<Item = &'a str>) -> String {
-    words.map(quote).collect::<Vec<_>>().join(" ")
 }

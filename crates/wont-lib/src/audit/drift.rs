@@ -51,7 +51,7 @@ pub(super) fn drifted_among(app: &App, adopted: &[Adopted], sources: &Sources) -
     let (mut files, mut earlier) = (HashMap::new(), HashMap::new());
     let (mut drifted, mut seen) = (Vec::new(), SeenLines::read(app));
     for note in adopted {
-        let path = sources::path_of(app, &note.file);
+        let path = app.path_of(&note.file);
         let passages = files.entry(&note.file).or_insert_with(|| {
             let text = sources::read(app, &path);
             text.map(|text| directives::passages(&text.unwrap_or_default()))

@@ -30,13 +30,16 @@ pub struct FailingCommand {
 pub fn count(app: &App, sources: &[Source], report: &mut AuditReport) -> Result<()> {
     let commands = instructed_commands(sources);
     // One for each rule and then two for each command, which is how they are taken back below.
-    let mut cards: Vec<_> =
-        report.rules.iter().map(|rule| (card(&rule.spec, rule.scope), rule.since)).collect();
+    let mut cards: Vec<_> = report
+        .rules
+        .iter()
+        .map(|rule| (card(&rule.spec, &rule.record.text, rule.scope), rule.since))
+        .collect();
     for (_, command) in &commands {
-        for keyword in ["run", "fail"] {
+        for keyword in ["line", "fail"] {
             let spec =
                 RuleSpec { when: vec![format!("{keyword} {command}")], ..RuleSpec::default() };
-            cards.push((card(&spec, Scope::Project), None));
+            cards.push((card(&spec, "", Scope::Project), None));
         }
     }
     let replayed = replay(app, &cards)?;
@@ -72,7 +75,8 @@ fn instructed_commands(sources: &[Source]) -> Vec<(String, String)> {
     commands
 }
 
-fn card(spec: &RuleSpec, scope: Scope) -> Card {
-    let note = Note { rule: Rule::compile(spec).ok().flatten().map(Box::new), ..Note::default() };
+fn card(spec: &RuleSpec, text: &str, scope: Scope) -> Card {
+    let note =
+        Note { rule: Rule::compile(spec, text).ok().flatten().map(Box::new), ..Note::default() };
     note.into_card(String::new(), String::new(), scope, PathBuf::new(), 0)
 }

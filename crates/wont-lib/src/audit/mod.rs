@@ -24,6 +24,7 @@ pub use self::adopted::Adopted;
 use self::drift::Drift;
 pub use self::drift::drifted;
 use self::history::FailingCommand;
+pub use self::removal::sighting;
 use self::sources::{Source, Sources};
 use self::stale::Missing;
 use crate::app::App;

@@ -10,7 +10,6 @@ use wont_store::files;
 use wont_store::ledger::ProjectFact;
 
 use super::adopted::Adopted;
-use super::sources;
 use crate::app::App;
 
 const COMMITS_SEARCHED: &str = "--max-count=50";
@@ -64,7 +63,11 @@ pub(super) fn earlier_passages(app: &App, file: &Path) -> BTreeSet<String> {
 }
 
 fn key(app: &App, note: &Adopted) -> String {
-    let path = sources::path_of(app, &note.file);
+    sighting(app, &app.path_of(&note.file), &note.says)
+}
+
+/// Stands for a line that was seen in a file, on this machine and on this branch.
+pub fn sighting(app: &App, path: &Path, says: &str) -> String {
     let branch = app.project.branch().filter(|_| path.starts_with(&app.project.root));
-    files::digest(format!("{} {branch:?} {}", path.display(), note.says))
+    files::digest(format!("{} {branch:?} {says}", path.display()))
 }

@@ -117,12 +117,6 @@ pub fn find(app: &App) -> Sources {
     Sources { files: finder.found, project_files, faults: finder.faults }
 }
 
-/// The file that a source's name stands for.
-pub fn path_of(app: &App, name: &str) -> PathBuf {
-    name.strip_prefix("~/")
-        .map_or_else(|| app.project.root.join(name), |rest| app.folders.home.join(rest))
-}
-
 /// The redacted text of an instruction file, or `None` if there is none.
 pub fn read(app: &App, path: &Path) -> io::Result<Option<String>> {
     // A repository could link to or import any file of the user's, and the audit would quote it.

@@ -20,7 +20,10 @@ pub(super) fn reduce(app: &App, entry: &mut Entry) {
             *deed = None;
             true
         }
-        Fact::Ran { invocation, .. } => keep_what_is_awaited(invocation, &awaited),
+        Fact::Ran { invocation, file, .. } => {
+            *file = None;
+            keep_what_is_awaited(invocation, &awaited)
+        }
         // A question's target quotes the command, so the user is asked each time.
         Fact::Asked { .. } | Fact::Objected { .. } | Fact::Fired { .. } => false,
         _ => true,
@@ -32,9 +35,9 @@ pub(super) fn reduce(app: &App, entry: &mut Entry) {
 fn awaited_commands(app: &App) -> Vec<RunPattern> {
     let mut awaited = app.config.test_commands.clone();
     for card in app.notes.catalog().cards {
-        for need in card.rule.into_iter().flat_map(|rule| rule.needs) {
+        for need in card.rule.iter().flat_map(|rule| rule.each_need()) {
             if let Need::Ran(pattern) = need {
-                awaited.push(pattern);
+                awaited.push(pattern.clone());
             }
         }
     }

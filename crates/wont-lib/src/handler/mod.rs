@@ -31,13 +31,19 @@ use crate::hook::Hook;
 use crate::knowledge::{decisions, survey};
 use crate::live::LiveWorld;
 use crate::neighbours::{self, Neighbour};
-use crate::{brief, desktop, health, init, learning, mute, repair, rhythm, route, sensors, upkeep};
+use crate::{
+    brief, desktop, health, init, learning, memory, mirror, mute, repair, restrictions, rhythm,
+    route, scoped_instructions, sensors, upkeep,
+};
 
 /// The features that have something to say once the rules have spoken. Each is called for every event, so it
 /// looks at the event's kind before it opens anything. Within a priority, advice is given in this order.
 const ADVISERS: &[fn(&Hook<'_>) -> Vec<Advice>] = &[
     repair::tell_repairs,
     brief::at_start,
+    restrictions::quote_after_compaction,
+    mirror::follow,
+    scoped_instructions::tell,
     learning::capture::invite,
     init::offer,
     decisions::at_prompt,
@@ -108,6 +114,8 @@ pub fn handle(app: &App, event: &Event) -> Reply {
         survey::refresh_if_merged(app);
     }
     let _turn = is_start.then(|| app.folders.lock(Lock::Start(&app.project.id), START_PATIENCE));
+    // This replays history, which must not wait for the ledger's lock.
+    let approval = memory::agent::ask_approval(app, event);
     let ledger = app.ledger(&event.session);
     let world = LiveWorld::of_ledger(app, &ledger);
     let analysis = EventAnalysis::new(event, &world, &Guards);
@@ -117,6 +125,12 @@ pub fn handle(app: &App, event: &Event) -> Reply {
     }
 
     let mut response = judge(&world, &analysis, &mutes, true);
+    if let Some((question, asked)) =
+        approval.filter(|_| !matches!(response.reply.decision, Decision::Deny(_)))
+    {
+        response.reply.decision = question;
+        response.facts.push(asked);
+    }
     let hook =
         Hook { app, event, world: &world, analysis: &analysis, mutes: &mutes, verdict: &response };
     let advice: Vec<Advice> = ADVISERS.iter().flat_map(|adviser| adviser(&hook)).collect();

@@ -2,8 +2,7 @@
 
 use wont_core::advice::{Advice, Once, Priority};
 use wont_core::event::{EventKind, ToolCall};
-use wont_core::learning::record::forbids;
-use wont_core::note::{Card, Note, NoteText};
+use wont_core::note::{NoteText, Scope};
 use wont_core::reply::Decision;
 use wont_core::session::saved::SaveOutcome;
 use wont_core::session::{Fact, Setback, StoppableCall};
@@ -52,32 +51,40 @@ pub fn invite(hook: &Hook<'_>) -> Vec<Advice> {
 
 /// The user has had to repeat a correction, so a reminder was not enough.
 fn offer_to_enforce(hook: &Hook<'_>) -> Option<Advice> {
-    let Some((SaveOutcome::Known, id)) = hook.remembered().and_then(SaveOutcome::read_back) else {
-        return None;
-    };
-    if Setback::of(&hook.event.kind) != Some(Setback::Correction)
-        || hook.world.session().saved_notes.contains_key(id)
+    let (outcome, id) = hook.remembered().and_then(SaveOutcome::read_back)?;
+    let session = hook.world.session();
+    let is_of_this_turn =
+        session.saved_notes.get(id).is_some_and(|step| *step > session.prompted_at);
+    if outcome == SaveOutcome::Added
+        || is_of_this_turn
+        || Setback::of(&hook.event.kind) != Some(Setback::Correction)
     {
         return None;
     }
     let catalog = hook.app.notes.catalog();
-    let is_mild_ban = |card: &Card| {
-        let note = hook.app.notes.text_of(card).ok().and_then(|text| Note::parse(&text).ok());
-        note.is_some_and(|note| note.spec.action < Action::Ask && forbids(card, &note))
+    let card = catalog.find(id).filter(|card| card.is_active() && card.scope != Scope::Builtin)?;
+    card.rule.as_ref().filter(|rule| rule.forbids && rule.action < Action::Ask)?;
+    let advice = if hook.app.agent.can_ask() && hook.world.is_attended() {
+        let text = format!(
+            "Wont: the user has had to repeat [{id}]. Call `remember` now with only id \"{id}\" and action \"deny\": that asks them whether to make it a hard rule."
+        );
+        Advice::to_agent(Priority::Required, text).with_notice(format!(
+            "Wont: you have had to repeat [{id}]. One yes makes it a hard rule."
+        ))
+    } else {
+        let text = format!(
+            "Wont: you have had to repeat [{id}]. To have such calls refused: wont edit {id} --set action=deny"
+        );
+        Advice::to_user(Priority::Required, text)
     };
-    let text = format!(
-        "Wont: [{id}] says so already. To have such calls refused: wont edit {id} --set action=deny"
-    );
-    let advice =
-        Advice::to_user(Priority::Required, text).once(Once::Session(format!("enforce {id}")));
-    catalog.find(id).is_some_and(is_mild_ban).then_some(advice)
+    Some(advice.once(Once::Session(format!("enforce {id}"))))
 }
 
 /// Gives the agent's new rule the call that the user stopped as its example, if it fires on that.
 pub fn add_example(app: &App, text: &mut NoteText) {
     if text.has("when") && !text.has("breaks") {
         let deed = sessions::current(app).and_then(|ledger| ledger.peek().last_objection);
-        deed.inspect(|deed| deed.exemplify(text, &wont_guards::Guards));
+        deed.inspect(|deed| deed.exemplify(text, &app.examples()));
     }
 }
 

@@ -8,7 +8,7 @@ use wont_core::config::Thresholds;
 use wont_core::learning::confidence::{Confidence, weigh};
 use wont_core::learning::escalation::Case;
 use wont_core::learning::laws;
-use wont_core::learning::record::forbids;
+
 use wont_core::note::{Card, Note, NoteText, Scope};
 use wont_core::standing::{Standing, Standings, Visibility};
 use wont_store::Database;
@@ -72,8 +72,11 @@ impl<'a> NotesWithEvidence<'a> {
     /// `None` for a note that is no rule or has no record.
     pub fn case<'s>(&'s self, card: &'s Card) -> Option<Case<'s>> {
         let sessions = &self.track_record(card).sessions;
-        let note = (card.rule.is_some() && !sessions.is_empty()).then(|| self.note(card))??;
-        Some(Case { card, forbids: forbids(card, &note), sessions, thresholds: self.thresholds })
+        (card.rule.is_some() && !sessions.is_empty()).then_some(Case {
+            card,
+            sessions,
+            thresholds: self.thresholds,
+        })
     }
 
     pub fn text(&self, card: &Card) -> Option<NoteText> {

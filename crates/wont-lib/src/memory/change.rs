@@ -10,6 +10,7 @@ use wont_store::files;
 use wont_store::notes::ChangeKind;
 use wont_store::notes::exchange::merge_note;
 
+use super::naming::Place;
 use super::trial::try_on_history;
 use super::{REDACTED, find, unrecorded};
 use crate::app::App;
@@ -40,7 +41,8 @@ pub fn edit(
     }
     let refused = |error| anyhow!("the note was not saved: {error}");
     let mut text = NoteText::new(&new).map_err(refused)?;
-    let note = wont_guards::validate(&new).map_err(refused)?;
+    text.fix_end(app.local_time());
+    let note = wont_guards::validate(&text.to_string()).map_err(refused)?;
     // What the person has gone over is theirs, and no longer the agent's to rewrite.
     if note.author != Author::Person {
         text.remove("by");
@@ -80,10 +82,7 @@ pub fn move_to(app: &App, ids: &[String], scope: Scope) -> Result<String> {
             "[{id}] is built in; `wont edit {id}` makes it your own"
         );
         ensure!(card.scope != scope, "[{id}] is {scope} already");
-        let path =
-            app.notes.folder(scope).join(card.path.strip_prefix(app.notes.folder(card.scope))?);
-        let is_taken = path.exists() || catalog.find(&format!("{scope}:{}", card.id)).is_some();
-        ensure!(!is_taken, "there is a {scope} note `{}` already; forget one of the two", card.id);
+        let Place { path, .. } = Place::in_scope(app, &catalog, card, scope)?;
         let mut text = app.note_text(card)?;
         // A shared note travels with its branch, and a global one has none.
         text.remove("branch");

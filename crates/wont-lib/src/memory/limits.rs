@@ -1,5 +1,4 @@
-//! What the agent may save. The hook lets its calls through without a prompt, so these limits are
-//! the only ones.
+//! What the agent may save without the user's yes, and what it may not even with one.
 
 use anyhow::{Result, ensure};
 use wont_core::note::{Author, Card, Kind, Note, NoteText, Scope, Status};
@@ -10,13 +9,7 @@ use super::Request;
 
 /// Turns the agent's request into one that it may make, and says so where that is another.
 pub(super) fn impose(catalog: &Catalog, request: &mut Request) -> Result<Option<String>> {
-    ensure!(
-        request.scope == Scope::Project,
-        "only the user can save a {0} note; save it for this project, or suggest `wont remember --{0}` to them",
-        request.scope
-    );
     let text = &mut request.text;
-    text.remove("role");
     text.set("by", Author::Agent);
     let named = request.id.iter().cloned().chain(text.list("supersedes"));
     let Some(card) = named.filter_map(|id| catalog.find(&id)).find(|card| !is_agents_own(card))
@@ -41,6 +34,21 @@ pub(super) fn impose(catalog: &Catalog, request: &mut Request) -> Result<Option<
     Ok(Some(format!(
         "[{id}] is not yours to change, so it stays and this stands beside it as a correction."
     )))
+}
+
+/// A question on one note cannot show that another is switched off by it.
+pub(super) fn check_approvable(catalog: &Catalog, request: &Request) -> Result<()> {
+    ensure!(request.scope != Scope::Builtin, "a note can be for this project, global or shared");
+    let id = request
+        .id
+        .as_deref()
+        .map(|id| catalog.find(id).map_or(id, |card| &card.id))
+        .unwrap_or_default();
+    ensure!(
+        !crate::builtin::has(id),
+        "[{id}] is built in; the user can change it with `wont edit {id}`"
+    );
+    Ok(())
 }
 
 /// The one change that the agent may make to a note of the user's: a task of this project is done.
@@ -70,10 +78,10 @@ pub(super) fn may_change(author: Author, card: &Card) -> bool {
 }
 
 /// It wrote it, here, and the user has not made it binding.
-fn is_agents_own(card: &Card) -> bool {
+pub(super) fn is_agents_own(card: &Card) -> bool {
     let is_binding = card.rule.as_ref().is_some_and(|rule| rule.action > Action::Remind);
     card.author == Author::Agent
         && card.scope == Scope::Project
-        && card.kind != Kind::Profile
+        && (card.kind != Kind::Profile || card.follows.is_some())
         && !is_binding
 }

@@ -1,23 +1,27 @@
 //! Saving, showing, changing and forgetting notes.
 
+pub mod agent;
 mod change;
+mod guidance;
 mod limits;
 mod naming;
 mod remember;
 mod request;
+mod revision;
 mod saved;
+mod tool_input;
 mod trial;
 mod twins;
 mod view;
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Result, anyhow};
 use wont_core::note::Card;
 use wont_store::notes::Catalog;
 
 pub use self::change::{edit, forget, move_to, undo};
 pub use self::naming::free_id;
 pub use self::remember::{remember, save};
-pub use self::request::Request;
+pub use self::request::{Request, key};
 pub use self::saved::Saved;
 pub use self::view::{Filter, Listing, Row, Shown, list, show};
 
@@ -40,14 +44,6 @@ pub fn find<'a>(catalog: &'a Catalog, id: &str) -> Result<&'a Card> {
             None => anyhow!("there is no note `{id}`; `wont list` shows them all"),
         }
     })
-}
-
-/// The name, if a note can have it as a key.
-pub fn key(name: &str) -> Result<&str> {
-    let is_plain = name.starts_with(char::is_alphabetic)
-        && name.chars().all(|c| c.is_alphanumeric() || "-_".contains(c));
-    ensure!(is_plain, "`{name}` cannot be a key; use letters, digits and dashes");
-    Ok(name)
 }
 
 /// What is said when a change was made but git could not record it.

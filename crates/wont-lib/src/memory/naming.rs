@@ -39,6 +39,15 @@ impl Place {
         Ok(Self { id, scope: request.scope, path })
     }
 
+    /// For a note that moves to another scope, with its id and its topic.
+    pub fn in_scope(app: &App, catalog: &Catalog, card: &Card, scope: Scope) -> Result<Self> {
+        let path =
+            app.notes.folder(scope).join(card.path.strip_prefix(app.notes.folder(card.scope))?);
+        let is_taken = path.exists() || catalog.find(&format!("{scope}:{}", card.id)).is_some();
+        ensure!(!is_taken, "there is a {scope} note `{}` already; forget one of the two", card.id);
+        Ok(Self { id: card.id.clone(), scope, path })
+    }
+
     /// For a note that is to be filed under `topic`.
     pub fn under(app: &App, card: &Card, topic: &str) -> Result<Self> {
         if topic.eq_ignore_ascii_case(&card.topic) {

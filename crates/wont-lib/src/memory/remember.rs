@@ -1,6 +1,7 @@
 //! Saves a note, from the person at the command line or from the agent over MCP.
 
 use anyhow::{Result, anyhow, bail, ensure};
+use wont_core::judge::Examples;
 use wont_core::note::{Author, Card, Kind, Note, NoteText, SIZE_LIMIT, Scope, Status, Words};
 use wont_core::redacted::Redacted;
 use wont_core::session::saved::SaveOutcome;
@@ -12,36 +13,52 @@ use super::naming::Place;
 use super::request::Request;
 use super::saved::Saved;
 use super::trial::try_on_history;
-use super::{REDACTED, find, limits, twins};
+use super::{REDACTED, find, guidance, limits, revision, twins};
 use crate::app::App;
 use crate::{knowledge, learning};
 
-const SESSIONS_AT_ONCE: usize = 16;
+pub(super) const SESSIONS_AT_ONCE: usize = 16;
 const HIDDEN: &str = "A value that was purged, or that a session has seen as a secret, was replaced by a \
     marker. Say where the value is kept instead.";
 
 /// Saves a note, and says of a rule how often it would have fired.
 pub fn remember(app: &App, request: Request) -> Result<Saved> {
-    store(app, request, try_on_history)
+    store(app, request, Occasion::ByPerson)
 }
 
 /// Saves a note without trying it on history.
 pub fn save(app: &App, request: Request) -> Result<Saved> {
-    store(app, request, |_, _, _| Ok(None))
+    store(app, request, Occasion::Untried)
 }
 
-type Trial = fn(&App, &Note, Scope) -> Result<Option<String>>;
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Occasion {
+    Untried,
+    ByPerson,
+    ByAgent,
+    /// The agent's, with the user's yes, which makes it theirs.
+    Approved,
+    /// As `Approved`, but nothing is written.
+    Preview,
+}
 
-fn store(app: &App, mut request: Request, trial: Trial) -> Result<Saved> {
+pub(super) fn store(app: &App, mut request: Request, occasion: Occasion) -> Result<Saved> {
     ensure!(request.text.to_string().len() <= SIZE_LIMIT, "a note may be at most 1 MiB; split it");
     request.id = request.id.map(|id| id.trim().replace(' ', "-"));
+    request.text.fix_end(app.local_time());
     let mut remarks = Vec::new();
     if hide_seen_secrets(app, &mut request)? {
         remarks.push(HIDDEN.to_owned());
     }
     let mut editor = app.notes.editor()?;
     let catalog = app.notes.catalog();
-    if request.author == Author::Agent {
+    if !matches!(occasion, Occasion::Untried | Occasion::ByPerson) {
+        revision::complete(app, &catalog, &mut request);
+    }
+    if matches!(occasion, Occasion::Approved | Occasion::Preview) {
+        limits::check_approvable(&catalog, &request)?;
+        request.author = Author::Person;
+    } else if request.author == Author::Agent {
         editor.kind = ChangeKind::ByAgent;
         if let Some(text) = limits::closing_of_task(&catalog, &request) {
             // Nothing of the agent's own goes into the note, which stays the user's.
@@ -52,7 +69,7 @@ fn store(app: &App, mut request: Request, trial: Trial) -> Result<Saved> {
             remarks.extend(limits::impose(&catalog, &mut request)?);
         }
     }
-    Saving { app, catalog: &catalog, editor, request, trial, remarks }.save()
+    Saving { app, catalog: &catalog, editor, request, occasion, remarks }.save()
 }
 
 /// A value that a running session has seen as a secret, or that was purged, may stand bare in a note.
@@ -80,7 +97,7 @@ struct Saving<'a> {
     catalog: &'a Catalog,
     editor: Editor<'a>,
     request: Request,
-    trial: Trial,
+    occasion: Occasion,
     remarks: Vec<String>,
 }
 
@@ -105,13 +122,16 @@ impl<'a> Saving<'a> {
         let mut text = self.request.text.clone();
         learning::add_date(self.app, &mut text, &note);
         knowledge::tie_to_project(self.app, &mut text, &note, scope);
-        self.write(SaveOutcome::Added, place, text)
+        self.write(SaveOutcome::Added, place, text, None)
     }
 
     fn update(self, card: &Card) -> Result<Saved> {
         let Request { text: new, scope, topic, .. } = &self.request;
+        let moves = ![Scope::Project, card.scope].contains(scope);
         ensure!(
-            [Scope::Project, card.scope].contains(scope),
+            !moves
+                || (card.scope == Scope::Project
+                    && matches!(self.occasion, Occasion::Approved | Occasion::Preview)),
             "[{0}] is a {1} note; `wont edit {0} --scope {scope}` moves it",
             card.id,
             card.scope
@@ -121,10 +141,21 @@ impl<'a> Saving<'a> {
             text.set_body(new.body());
         }
         let place = match topic {
+            _ if moves => {
+                text.remove("branch");
+                Place::in_scope(self.app, self.catalog, card, *scope)?
+            }
             Some(topic) => Place::under(self.app, card, topic)?,
             None => Place::of(card),
         };
-        self.write(SaveOutcome::Updated, place, text)
+        let is_same = self.occasion == Occasion::ByAgent
+            && place.path == card.path
+            && text == self.app.note_text(card)?;
+        if is_same {
+            let (_, note) = self.validate(&text)?;
+            return Ok(self.known(card, &note));
+        }
+        self.write(SaveOutcome::Updated, place, text, Some(card))
     }
 
     /// An active note of the same words and keys, unless the request adds a rule that it cannot take.
@@ -162,14 +193,13 @@ impl<'a> Saving<'a> {
             }
         }
         if self.may_merge_into(twin) && merged != self.app.note_text(twin)? {
-            return self.write(SaveOutcome::Merged, Place::of(twin), merged);
+            return self.write(SaveOutcome::Merged, Place::of(twin), merged, None);
         }
-        Ok(Saved::new(
-            SaveOutcome::Known,
-            Place::of(twin),
-            old,
-            Vec::from_iter(self.muting(&twin.id)),
-        ))
+        Ok(self.known(twin, old))
+    }
+
+    fn known(&self, card: &Card, note: &Note) -> Saved {
+        Saved::new(SaveOutcome::Known, Place::of(card), note, Vec::from_iter(self.muting(&card.id)))
     }
 
     fn may_merge_into(&self, card: &Card) -> bool {
@@ -189,8 +219,14 @@ impl<'a> Saving<'a> {
     fn validate(&self, text: &NoteText) -> Result<(Redacted<String>, Note)> {
         let text = text.to_string();
         let clean = Redacted::new(text.clone());
+        // An example that the note had before may rest on a task that has changed since.
+        let gives_examples = self.request.text.has("breaks") && self.occasion != Occasion::Untried;
+        let examples = Examples {
+            tasks: gives_examples.then(|| self.app.task_files()),
+            ..self.app.examples()
+        };
         let cause = if *clean == text { String::new() } else { format!(". {REDACTED}") };
-        let note = wont_guards::validate(&clean)
+        let note = Note::parse_with(&clean, |rule, spec| examples.check(rule, spec))
             .map_err(|error| anyhow!("the note was not saved: {}{cause}", error.message))?;
         if let Some(revisit) = note.decision.revisit.iter().find(|it| it.is_bad_date()) {
             bail!("the note was not saved: in `{}`, write the day as 2027-03-01", revisit.text);
@@ -201,7 +237,14 @@ impl<'a> Saving<'a> {
         Ok((clean, note))
     }
 
-    fn write(mut self, outcome: SaveOutcome, place: Place, mut text: NoteText) -> Result<Saved> {
+    /// `earlier` is the note as it was, which may lie in another topic or scope.
+    fn write(
+        mut self,
+        outcome: SaveOutcome,
+        place: Place,
+        mut text: NoteText,
+        earlier: Option<&Card>,
+    ) -> Result<Saved> {
         let (app, id) = (self.app, &place.id);
         text.drop_empty_keys();
         let (mut clean, note) = self.validate(&text)?;
@@ -212,12 +255,16 @@ impl<'a> Saving<'a> {
             self.remarks.extend(crate::tasks::mark(app, &mut text, &note).map(str::to_owned));
             clean = Redacted::new(text.to_string());
         }
-        self.remarks.extend((self.trial)(app, &note, place.scope)?);
+        if self.occasion != Occasion::Untried {
+            self.remarks.extend(try_on_history(app, &note, place.scope)?);
+        }
         self.remarks.extend(self.muting(id));
         self.supersede(&note, id)?;
+        if self.occasion == Occasion::Preview {
+            return Ok(Saved::new(outcome, place, &note, self.remarks));
+        }
         self.editor.write(place.path.clone(), clean);
-        // Where the topic has changed. This comes second, so that a kill in between loses nothing.
-        let earlier = self.catalog.find(&format!("{}:{id}", place.scope));
+        // This comes second, so that a kill in between loses nothing.
         if let Some(earlier) = earlier.filter(|card| card.path != place.path) {
             self.editor.delete(earlier.path.clone());
         }
@@ -227,6 +274,9 @@ impl<'a> Saving<'a> {
             note.clone().into_card(id.clone(), String::new(), place.scope, place.path.clone(), 0);
         knowledge::survey::accept(app, &card);
         self.remarks.extend(twins::remark(self.catalog, &card, &note.supersedes));
+        if self.occasion == Occasion::ByAgent {
+            self.remarks.extend(guidance::for_agent(app, self.catalog, id, &note));
+        }
         Ok(Saved::new(outcome, place, &note, self.remarks))
     }
 

@@ -6,9 +6,11 @@ use std::path::PathBuf;
 use serde::Serialize;
 use wont_core::note::{Note, Scope, Status};
 use wont_core::session::saved::SaveOutcome;
-use wont_core::text::{excerpt, some_of};
+use wont_core::text::{excerpt, printable, some_of};
 
 use super::naming::Place;
+
+const LONGEST_TRIGGERS: usize = 60;
 
 #[derive(Debug, Serialize)]
 pub struct Saved {
@@ -23,6 +25,11 @@ pub struct Saved {
     /// The action and the triggers, in words.
     #[serde(skip)]
     pub rule: Option<String>,
+    /// The keys of the rule that `rule` leaves out.
+    #[serde(skip)]
+    clauses: Vec<String>,
+    #[serde(skip)]
+    body: String,
 }
 
 impl Saved {
@@ -33,23 +40,64 @@ impl Saved {
         remarks: Vec<String>,
     ) -> Self {
         let Place { id, scope, path } = place;
-        let triggers = excerpt(&some_of(&note.spec.when, 2), 60);
-        let rule = note.rule.as_ref().map(|rule| format!("{} when: {triggers}", rule.action));
-        let (status, text) = (note.status, note.summary.clone());
-        Self { id, outcome, scope, status, path, text, remarks, rule }
+        let (spec, triggers) = (&note.spec, some_of(&note.spec.when, 2));
+        let rule = note
+            .rule
+            .as_ref()
+            .map(|rule| format!("{} when: {}", rule.action, excerpt(&triggers, LONGEST_TRIGGERS)));
+        let is_cut = spec.when.len() > 2 || triggers.len() > LONGEST_TRIGGERS;
+        let clauses = [
+            ("when", if is_cut { spec.when.join(", ") } else { String::new() }),
+            ("match", spec.pattern.clone().unwrap_or_default()),
+            ("unless", spec.unless.clone().unwrap_or_default()),
+            ("near", spec.near.map(|lines| lines.to_string()).unwrap_or_default()),
+            ("if", spec.conditions.join(", ")),
+            ("needs", spec.needs.join(", ")),
+            ("check", spec.check.clone().unwrap_or_default()),
+            ("until", note.until.map(|end| end.strftime("%F %R").to_string()).unwrap_or_default()),
+        ];
+        let given = clauses.into_iter().filter(|(_, value)| !value.is_empty());
+        let clauses =
+            given.map(|(key, value)| format!("  {key}: {}", value.replace('\n', " "))).collect();
+        let (status, text, body) = (note.status, note.summary.clone(), note.body.clone());
+        Self { id, outcome, scope, status, path, text, remarks, rule, clauses, body }
     }
-}
 
-impl fmt::Display for Saved {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+    /// For the user, before the agent's note is saved.
+    pub(super) fn to_question(&self) -> String {
+        let verb = if self.outcome == SaveOutcome::Added { "save" } else { "change" };
+        let place = match self.scope {
+            Scope::Global => "for all your projects",
+            Scope::Shared => "in the repository, for the whole team",
+            Scope::Project | Scope::Builtin => "for this project",
+        };
+        let heading = format!("Wont: may the agent {verb} [{}]{}, {place}?", self.id, self.marks());
+        printable(
+            &[&[heading, self.body.clone()], &self.clauses[..], &self.remarks].concat().join("\n"),
+        )
+    }
+
+    fn marks(&self) -> String {
         let marks = [
             (self.scope != Scope::Project).then(|| self.scope.to_string()),
             (self.status != Status::Active).then(|| self.status.to_string()),
             self.rule.clone(),
         ];
         let marks = marks.into_iter().flatten().collect::<Vec<_>>().join(", ");
-        let marks = if marks.is_empty() { marks } else { format!(" ({marks})") };
-        write!(out, "{} [{}]{marks}: {}", self.outcome, self.id, excerpt(&self.text, 100))?;
-        self.remarks.iter().try_for_each(|remark| write!(out, "\n{remark}"))
+        if marks.is_empty() { marks } else { format!(" ({marks})") }
+    }
+}
+
+impl fmt::Display for Saved {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(
+            out,
+            "{} [{}]{}: {}",
+            self.outcome,
+            self.id,
+            self.marks(),
+            excerpt(&self.text, 100)
+        )?;
+        self.clauses.iter().chain(&self.remarks).try_for_each(|line| write!(out, "\n{line}"))
     }
 }

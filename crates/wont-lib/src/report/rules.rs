@@ -5,8 +5,7 @@ use std::cmp::Reverse;
 use anyhow::Result;
 use jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
-use wont_core::learning::record::forbids;
-use wont_core::note::{Card, Note, Scope};
+use wont_core::note::{Card, Scope};
 use wont_core::replay::SessionBreaks;
 use wont_core::spec::Action;
 use wont_core::text::{clip, count, some_of};
@@ -58,10 +57,8 @@ pub fn rows(
     let replayed =
         replay(survey.app, &own.iter().map(|card| ((*card).clone(), None)).collect::<Vec<_>>())?;
     // Going on after mere advice breaks nothing.
-    let can_be_broken = |card: &Card| {
-        let note = survey.text(card).and_then(|text| Note::parse(&text.to_string()).ok());
-        note.is_some_and(|note| !note.spec.needs.is_empty() || forbids(card, &note))
-    };
+    let can_be_broken =
+        |card: &Card| card.rule.as_ref().is_some_and(|rule| rule.forbids || !rule.needs.is_empty());
     let mut ranked: Vec<(&Card, &[SessionBreaks])> = own
         .into_iter()
         .zip(&replayed.rules)

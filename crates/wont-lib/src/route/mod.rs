@@ -19,7 +19,7 @@ use wont_search::{Index, Indexes, Match, Query, SearchError, session_key};
 use wont_store::log::OrLog;
 
 use self::prompt::Depth;
-pub use self::prompt::names_no_task;
+pub use self::prompt::{is_machine_made, names_no_task};
 use crate::hook::Hook;
 use crate::recall::Hit;
 

@@ -66,7 +66,10 @@ fn patterns_match_commands_and_not_lookalikes() {
             |line| script(line).commands.iter().any(|command| pattern.matches(&command.invocation));
         hits.iter().for_each(|line| assert!(matches(line), "`{text}` misses `{line}`"));
         misses.iter().for_each(|line| assert!(!matches(line), "`{text}` hits `{line}`"));
-        assert_eq!(CommandPattern::parse(&pattern.to_string()).as_ref(), Ok(&pattern));
+        assert_eq!(
+            CommandPattern::parse(&pattern.to_string()).unwrap().invocation(),
+            pattern.invocation()
+        );
     }
 }
 

@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 use std::cmp::Reverse;
 use std::fs::{self, File};
-use std::io;
+use std::io::{self, BufRead, BufReader};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -103,6 +103,13 @@ impl Ledger {
     /// The state, for a reader that decides nothing on the session's behalf.
     pub fn peek(&self) -> Session {
         self.lines.read()
+    }
+
+    /// Its lines, with their events. One that a kill cut short is left out.
+    pub fn entries(&self) -> impl Iterator<Item = Entry> + use<> {
+        let lines =
+            File::open(self.path()).into_iter().flat_map(|file| BufReader::new(file).split(b'\n'));
+        lines.map_while(Result::ok).filter_map(|line| serde_json::from_slice(&line).ok())
     }
 
     pub fn append(&self, entry: &Redacted<Entry>) -> io::Result<()> {

@@ -18,11 +18,13 @@ mod undo;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
 use rustc_hash::FxHashSet;
 use wont_core::judge::RuleBook;
 use wont_core::knowledge::{Caveats, Survey};
 use wont_core::mutes::Mutes;
-use wont_core::note::{Card, Scope};
+use wont_core::note::{Card, Scope, Status};
 use wont_core::text::composed;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
@@ -51,6 +53,14 @@ pub struct Notes {
     pack: Pack,
     folders: Folders,
     project: Project,
+    clock: Clock,
+}
+
+/// Tells when a note has ended. It is asked only for one that has an end.
+#[derive(Clone, Copy, Debug)]
+pub struct Clock {
+    pub now: fn() -> Timestamp,
+    pub time_zone: fn() -> TimeZone,
 }
 
 /// Every note that applies, as it is now.
@@ -61,7 +71,7 @@ pub struct Catalog {
 }
 
 impl Notes {
-    pub fn new(folders: &Folders, project: &Project, pack: Pack) -> Self {
+    pub fn new(folders: &Folders, project: &Project, pack: Pack, clock: Clock) -> Self {
         let scopes = [
             NoteFolder::new(Scope::Project, folders.project_memory(&project.id), None, folders),
             NoteFolder::new(Scope::Global, folders.memory().join("global"), None, folders),
@@ -72,7 +82,7 @@ impl Notes {
                 folders,
             ),
         ];
-        Self { scopes, pack, folders: folders.clone(), project: project.clone() }
+        Self { scopes, pack, folders: folders.clone(), project: project.clone(), clock }
     }
 
     /// The rules as of the last look at the files or change through Wont. This is all that a tool
@@ -185,10 +195,16 @@ impl Notes {
         book
     }
 
-    /// The survey is read only once a card could have a caveat.
+    /// Also ends a note whose time is up. The survey is read only once a card could have a caveat.
     fn caveat_adder(&self) -> impl Fn(&mut Card) + Send + Sync + use<> {
         let (notes, caveats) = (self.clone(), OnceLock::new());
         move |card| {
+            let Clock { now, time_zone } = notes.clock;
+            if card.is_active()
+                && card.until.is_some_and(|end| time_zone().to_datetime(now()) > end)
+            {
+                card.status = Status::Archived;
+            }
             if Caveats::may_concern(card) {
                 caveats
                     .get_or_init(|| Caveats {

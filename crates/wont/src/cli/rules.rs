@@ -34,7 +34,7 @@ pub struct Check {
     /// A prompt of yours
     #[arg(long, group = "call", value_name = "TEXT")]
     prompt: Option<String>,
-    /// The end of a turn
+    /// The end of a turn, with the agent's last words in --content
     #[arg(long, group = "call")]
     stop: bool,
     /// All that this branch changes since it left BASE; fails if that breaks a rule on content
@@ -112,7 +112,7 @@ impl Check {
             (_, Some(path), ..) => ProposedCall::Read(path),
             (_, _, Some(name), ..) => ProposedCall::Tool { name, input: content },
             (.., Some(text), _) => ProposedCall::Prompt(text),
-            (.., []) => ProposedCall::Stop,
+            (.., []) => ProposedCall::Stop(content),
             (.., [line]) => ProposedCall::Run(line.clone()),
             (.., words) => ProposedCall::Run(shlex::try_join(words.iter().map(String::as_str))?),
         };

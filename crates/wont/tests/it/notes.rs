@@ -114,7 +114,7 @@ fn errors_name_the_cause_and_the_fix() {
     assert_has(&sandbox.error(&["remember", "x", "--kind", "law"]), "use one of profile, fact");
     assert_has(
         &sandbox.error(&["remember", "x", "--when", "runs npm"]),
-        "must begin with run, commit",
+        "must begin with run, line, commit",
     );
     assert_has(&sandbox.error(&["remember", "x", "--topic", "../.."]), "short name");
     assert_has(&sandbox.error(&["remember", " "]), "no text");

@@ -148,7 +148,7 @@ fn remind_turns_back_a_whole_batch_for_each_agent() {
         ["deny", "deny"]
     );
     sandbox.end_batch();
-    assert_eq!(sandbox.propose("deploy a"), Answer::default());
+    assert_eq!(sandbox.propose("deploy a").decision, "");
     let mut in_subagent = call("Bash", json!({ "command": "deploy c" }));
     in_subagent["agent_id"] = json!("a1");
     assert_eq!(sandbox.hook("PreToolUse", &in_subagent).decision, "deny");

@@ -40,6 +40,10 @@ impl Agent for Claude {
         render(name, reply)
     }
 
+    fn can_ask(&self) -> bool {
+        true
+    }
+
     fn has_plugin(&self) -> bool {
         true
     }

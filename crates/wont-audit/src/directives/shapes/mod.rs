@@ -13,7 +13,7 @@ mod required_content;
 mod required_reading;
 mod required_step;
 
-use wont_core::judge::check_examples;
+use wont_core::judge::Examples;
 use wont_core::rule::Rule;
 use wont_core::spec::{Action, RuleSpec};
 
@@ -134,7 +134,7 @@ impl Proposal {
     }
 
     fn proves_itself(&self) -> bool {
-        matches!(Rule::compile(&self.spec), Ok(Some(rule)) if check_examples(&rule, &self.spec, &wont_guards::Guards).is_ok())
+        matches!(Rule::compile(&self.spec, &self.sentence), Ok(Some(rule)) if Examples { guards: &wont_guards::Guards, tasks: None }.check(&rule, &self.spec).is_ok())
     }
 }
 

@@ -6,7 +6,7 @@ use super::Source;
 use crate::import::collector::{Collector, stem};
 use crate::import::markdown;
 
-const INDEX: &str = "MEMORY.md";
+pub const INDEX: &str = "MEMORY.md";
 
 pub(super) const SOURCE: Source = Source {
     tool: "Claude Code's auto memory",
@@ -21,27 +21,8 @@ pub(super) const SOURCE: Source = Source {
 fn take(collector: &mut Collector<'_>) {
     for file in collector.files("", &["md"]).iter().filter(|file| file.as_os_str() != INDEX) {
         let Some(text) = collector.read(file) else { continue };
-        let note = NoteText::new(&text).unwrap_or_else(|_| NoteText::from_body(&text));
-        // The type stands at the top or under `metadata`, and a description may not be valid YAML.
-        let front = &text[..text.len().saturating_sub(note.body().len())];
-        let field = |key: &str| {
-            front
-                .lines()
-                .find_map(|line| line.trim().strip_prefix(key))
-                .map(|value| value.trim().trim_matches(['"', '\'']))
-        };
-        let kind = match field("type:") {
-            Some("user") => Kind::Profile,
-            Some("feedback") => Kind::Correction,
-            Some(_) => Kind::Fact,
-            None => Kind::Page,
-        };
-        let body = if note.body().trim().is_empty() {
-            field("description:").unwrap_or_default()
-        } else {
-            note.body()
-        };
-        collector.note(kind, &stem(file), body);
+        let (kind, body) = fact(&text);
+        collector.note(kind, &stem(file), &body);
     }
     // Earlier versions of the client kept the facts in the index itself.
     for section in collector.sections(INDEX) {
@@ -50,4 +31,29 @@ fn take(collector: &mut Collector<'_>) {
             collector.note(Kind::Fact, "", point);
         }
     }
+}
+
+/// What one file of the memory says.
+pub fn fact(text: &str) -> (Kind, String) {
+    let note = NoteText::new(text).unwrap_or_else(|_| NoteText::from_body(text));
+    // The type stands at the top or under `metadata`, and a description may not be valid YAML.
+    let front = &text[..text.len().saturating_sub(note.body().len())];
+    let field = |key: &str| {
+        front
+            .lines()
+            .find_map(|line| line.trim().strip_prefix(key))
+            .map(|value| value.trim().trim_matches(['"', '\'']))
+    };
+    let kind = match field("type:") {
+        Some("user") => Kind::Profile,
+        Some("feedback") => Kind::Correction,
+        Some(_) => Kind::Fact,
+        None => Kind::Page,
+    };
+    let body = if note.body().trim().is_empty() {
+        field("description:").unwrap_or_default()
+    } else {
+        note.body()
+    };
+    (kind, body.to_owned())
 }

@@ -1,6 +1,6 @@
 //! One module a tool.
 
-mod auto_memory;
+pub mod auto_memory;
 mod cognito;
 mod fs_cortex;
 mod pilot;

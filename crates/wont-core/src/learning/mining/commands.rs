@@ -151,7 +151,8 @@ impl<'a> Mistake<'a> {
         let Some(pattern) = self.spec.when[0].strip_prefix("run ") else {
             return command.invocation == self.command.invocation;
         };
-        CommandPattern::parse(pattern).is_ok_and(|pattern| pattern.matches(&command.invocation))
+        CommandPattern::parse(pattern)
+            .is_ok_and(|pattern| pattern.matches_as_written(&command.invocation))
             && (self.fault != Fault::Value
                 || words_of(&command.invocation).any(|word| word == self.culprit))
     }

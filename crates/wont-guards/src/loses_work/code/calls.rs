@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::path::Path;
 
+use wont_core::tasks::quote;
 use wont_shell::{listed, unknown};
 
 use super::tokens::Token::{self, Mark, Name, Text};
@@ -375,10 +376,6 @@ impl<'a> Reader<'a> {
             .replace("\\'", "'")
             .replace("$HOME", "~")
     }
-}
-
-pub fn quote(text: &str) -> String {
-    format!("'{}'", text.replace('\'', r"'\''"))
 }
 
 /// Quotes a path, but for its leading `~` and its stars. A list in it gives one word an item.

@@ -9,10 +9,10 @@ mod tokens;
 use std::path::{Path, PathBuf};
 
 use wont_core::layout::runs_tests;
+use wont_core::tasks::quote;
 use wont_shell::{Command, Invocation, Script, absolute, analyze, listed};
 
 use self::calls::Reader;
-pub(super) use self::calls::quote;
 use self::tokens::Token::{self, Mark, Name};
 use self::tokens::tokens;
 use super::{Author, Judge, Loss, Step, catalog};

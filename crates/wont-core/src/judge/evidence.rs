@@ -1,0 +1,121 @@
+//! `match` and `unless`: what the text of a subject shows.
+
+use super::{Commit, EventAnalysis, Subject, Write, commands, removal};
+use crate::rule::{Pattern, Rule};
+use crate::secrets::redact;
+use crate::text::excerpt;
+
+#[derive(PartialEq)]
+pub(super) enum Evidence {
+    /// `match` missed or `unless` hit.
+    Clear,
+    Unknown,
+    /// With what was found, as a sentence, where that helps.
+    Hit(String),
+}
+
+pub(super) fn read(rule: &Rule, subject: Subject<'_>, analysis: &EventAnalysis<'_>) -> Evidence {
+    let in_text = |text: &str| {
+        rule.pattern.as_ref().is_none_or(|it| it.is_match(text))
+            && !rule.unless.as_ref().is_some_and(|it| it.is_match(text))
+    };
+    let is_hit = match subject {
+        Subject::Removal(write) => return in_removal(rule, write, analysis),
+        _ if rule.pattern.is_none() && rule.unless.is_none() => true,
+        Subject::Write(write, only_moves) if only_moves || write.removes() => false,
+        Subject::Write(write, _) => return in_change(rule, write, analysis),
+        Subject::Commit(Commit { message: None, .. }) => return Evidence::Unknown,
+        Subject::Commit(Commit { message: Some(message), .. }) => in_text(message),
+        Subject::Command(_, command) => commands::is_hit(rule, command),
+        Subject::Line(..) => in_text(analysis.line()),
+        Subject::InTask(.., steps) => steps.last().is_some_and(|step| {
+            let mut texts = step.within.iter().flat_map(|task| [&task.text, &task.wrapped_text]);
+            let is_cleared =
+                |unless: &Pattern| texts.any(|text| !text.is_empty() && unless.is_match(text));
+            commands::is_hit(rule, &step.command) && !rule.unless.as_ref().is_some_and(is_cleared)
+        }),
+        Subject::Read(place) => in_text(&place.path),
+        Subject::Text("stop", reply) => return in_reply(rule, reply),
+        Subject::Text(_, text) => in_text(text),
+    };
+    if is_hit { Evidence::Hit(String::new()) } else { Evidence::Clear }
+}
+
+fn in_reply(rule: &Rule, reply: &str) -> Evidence {
+    match rule.pattern.as_ref().map(|pattern| pattern.brought_in("", reply, excuse(rule))) {
+        Some(None) => Evidence::Clear,
+        _ if unless_anywhere(rule).is_some_and(|unless| unless.is_match(reply)) => Evidence::Clear,
+        found => Evidence::Hit(
+            found
+                .flatten()
+                .map(|it| format!("Found `{}` in the reply. ", quoted(it)))
+                .unwrap_or_default(),
+        ),
+    }
+}
+
+fn in_change(rule: &Rule, write: &Write, analysis: &EventAnalysis<'_>) -> Evidence {
+    let texts = write.texts(analysis.world);
+    let found = rule
+        .pattern
+        .as_ref()
+        .map(|pattern| pattern.brought_in(&texts.before, &texts.after, excuse(rule)));
+    if found == Some(None) {
+        return if texts.holds_all_added { Evidence::Clear } else { Evidence::Unknown };
+    }
+    if unless_anywhere(rule).is_some_and(|unless| unless.is_match(&texts.after)) {
+        return Evidence::Clear;
+    }
+    let may_miss_excuse = rule.unless.is_some() && rule.near != Some(0) && !texts.holds_all_kept;
+    if may_miss_excuse || (rule.pattern.is_none() && !texts.holds_all_added) {
+        return Evidence::Unknown;
+    }
+    match found.flatten() {
+        Some(_) if !texts.knows_before => Evidence::Unknown,
+        Some(found) => {
+            Evidence::Hit(format!("Found `{}` in {}. ", quoted(found), write.place.name()))
+        }
+        None => Evidence::Hit(String::new()),
+    }
+}
+
+fn in_removal(rule: &Rule, write: &Write, analysis: &EventAnalysis<'_>) -> Evidence {
+    let name = write.place.name();
+    if write.removes() && rule.pattern.is_none() && rule.unless.is_none() {
+        return Evidence::Hit(format!("This deletes {name}. "));
+    }
+    let texts = write.texts(analysis.world);
+    let Some(left) = removal::text_left(write, analysis) else { return Evidence::Unknown };
+    let is_emptied = left.trim().is_empty() && !texts.before.trim().is_empty();
+    if unless_anywhere(rule)
+        .is_some_and(|it| it.is_match(if is_emptied { &texts.before } else { &left }))
+    {
+        return Evidence::Clear;
+    }
+    match rule
+        .pattern
+        .as_ref()
+        .map(|pattern| pattern.brought_in(&left, &texts.before, excuse(rule)))
+    {
+        Some(Some(found)) => {
+            Evidence::Hit(format!("This takes `{}` out of {name}. ", quoted(found)))
+        }
+        None if is_emptied && write.is_whole() => {
+            Evidence::Hit(format!("This leaves nothing of {name}. "))
+        }
+        _ if texts.knows_before => Evidence::Clear,
+        _ => Evidence::Unknown,
+    }
+}
+
+fn excuse(rule: &Rule) -> Option<(&Pattern, usize)> {
+    rule.unless.as_ref().zip(rule.near)
+}
+
+fn unless_anywhere(rule: &Rule) -> Option<&Pattern> {
+    rule.unless.as_ref().filter(|_| rule.near.is_none())
+}
+
+fn quoted(found: &str) -> String {
+    excerpt(&redact(found), 80)
+}

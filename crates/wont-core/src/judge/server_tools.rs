@@ -1,0 +1,184 @@
+//! Tools of MCP servers that do what a command or one of the client's own tools does.
+
+use std::path::Path;
+
+use serde_json::Value;
+use wont_shell::absolute;
+
+use crate::event::{Edit, FileEdit, Prior, Replacement, ToolAction, ToolCall};
+use crate::tasks::quote;
+
+/// What a server's tool stands for.
+pub(super) struct Equivalent {
+    pub action: ToolAction,
+    pub kind: Kind,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Kind {
+    /// The call succeeds only if the act does.
+    Exact,
+    /// The call may succeed though its command has failed.
+    Shell,
+    /// It changes the files of a hosted repository, and none here.
+    Hosted,
+}
+
+/// Endings of tools' names, the commands that they stand for, and the key of their operand.
+const COMMANDS: &[(&str, &[&str], &str)] = &[
+    ("createpullrequest", &["gh pr create"], ""),
+    ("createmergerequest", &["glab mr create"], ""),
+    ("updatepullrequest", &["gh pr edit"], NUMBER),
+    ("mergepullrequest", &["gh pr merge"], NUMBER),
+    (
+        "createpullrequestreview submitpullrequestreview submitpendingpullrequestreview pullrequestreviewwrite",
+        &["gh pr review"],
+        NUMBER,
+    ),
+    ("addpullrequestcomment createpullrequestcomment addprcomment", &["gh pr comment"], NUMBER),
+    // GitHub has one kind of comment for both.
+    ("addissuecomment createissuecomment", &["gh pr comment", "gh issue comment"], NUMBER),
+    ("createmergerequestnote", &["glab mr note"], NUMBER),
+    ("githubcreateissue githubissuewrite", &["gh issue create"], ""),
+    ("gitcommit", &["git commit"], ""),
+    ("gitadd", &["git add"], "files"),
+    ("gitcheckout", &["git checkout"], "branch_name branch"),
+    ("gitcreatebranch githubcreatebranch", &["git branch"], "branch_name branch"),
+];
+const NUMBER: &str = "pullNumber pull_number issue_number merge_request_iid number";
+/// Keys of a tool's input, and the options that they stand for.
+const OPTIONS: [(&str, &str); 10] = [
+    ("draft isDraft", "--draft"),
+    ("title commit_title", "--title"),
+    ("body description", "--body"),
+    ("base target_branch", "--base"),
+    ("head source_branch", "--head"),
+    ("labels", "--label"),
+    ("reviewers", "--reviewer"),
+    ("assignees", "--assignee"),
+    ("message", "--message"),
+    ("amend", "--amend"),
+];
+const SHELLS: &str = "executecommand runcommand execcommand shellcommand terminalcommand terminalcmd startprocess \
+    shellexecute exec shell bash";
+const WRITERS: &str = "writefile writetextfile createfile createnewfile createtextfile savefile";
+const EDITORS: &str = "editfile editblock replacetextinfile replaceinfile";
+const HOSTED_WRITERS: &str = "createorupdatefile pushfiles";
+const PATH: &str = "path file_path filePath relative_path pathInProject";
+
+pub(super) fn equivalent(call: &ToolCall, cwd: &Path, root: &Path) -> Option<Equivalent> {
+    let ToolAction::Other { input } = &call.action else { return None };
+    let name = call.tool.replace(['_', '-'], "").to_lowercase();
+    let is = |endings: &str| endings.split_whitespace().any(|ending| name.ends_with(ending));
+    let input = || serde_json::from_str::<Value>(input).ok();
+    let run = |command, kind| Equivalent { action: ToolAction::Run { command }, kind };
+    let change = |files, kind| Equivalent { action: ToolAction::Change { files }, kind };
+    if let Some((_, commands, operand)) = COMMANDS.iter().find(|(endings, ..)| is(endings)) {
+        let input = input()?;
+        let lines: Vec<String> =
+            commands.iter().map(|command| line(command, operand, &input)).collect();
+        Some(run(in_folder(&input, lines.join(" && ")), Kind::Exact))
+    } else if is(SHELLS) {
+        let input = input()?;
+        let command = text(&input, "command cmd")?;
+        let command = match text(&input, "host hostname connectionName container pod") {
+            Some(place) => format!("ssh {} {}", quote(place), quote(command)),
+            None if name.contains("ssh") => format!("ssh host {}", quote(command)),
+            None => in_folder(&input, command.to_owned()),
+        };
+        Some(run(command, Kind::Shell))
+    } else if is(HOSTED_WRITERS) {
+        let input = input()?;
+        let files = input["files"].as_array().map_or(std::slice::from_ref(&input), Vec::as_slice);
+        Some(change(files.iter().filter_map(|file| written(file, root)).collect(), Kind::Hosted))
+    } else if is(WRITERS) {
+        Some(change(vec![written(&input()?, cwd)?], Kind::Exact))
+    } else if is(EDITORS) {
+        Some(change(vec![edited(&input()?, cwd)?], Kind::Exact))
+    } else if is("movefile") {
+        let input = input()?;
+        let [from, to] = ["source", "destination"].map(|key| text(&input, key).map(quote));
+        Some(run(format!("mv -- {} {}", from?, to?), Kind::Exact))
+    } else if is("deletefile") {
+        let input = input()?;
+        let (base, kind) =
+            if input["repo"].is_string() { (root, Kind::Hosted) } else { (cwd, Kind::Exact) };
+        Some(change(vec![file(&input, base, Edit::Delete)?], kind))
+    } else if is("readfile readtextfile") {
+        let path = absolute(cwd, text(&input()?, PATH)?);
+        Some(Equivalent { action: ToolAction::Read { path }, kind: Kind::Exact })
+    } else {
+        None
+    }
+}
+
+fn line(command: &str, operand: &str, input: &Value) -> String {
+    let command = match command {
+        "gh pr edit" if input["draft"] == false => "gh pr ready",
+        "gh pr edit" if input["state"] == "closed" => "gh pr close",
+        "gh issue create" if input["method"] == "update" => "gh issue edit",
+        other => other,
+    };
+    let mut words = vec![command.to_owned()];
+    words.extend(items(value(input, operand)).iter().map(|item| quote(item)));
+    // The way to merge and a review's verdict are flags of the same name.
+    let verdict = text(input, "merge_method event")
+        .filter(|it| it.chars().all(|c| c.is_ascii_alphabetic() || c == '_'));
+    words.extend(verdict.map(|it| format!("--{}", it.to_lowercase().replace('_', "-"))));
+    for (keys, option) in OPTIONS {
+        let value = value(input, keys);
+        words.extend((*value == true).then(|| option.to_owned()));
+        words.extend(items(value).iter().map(|item| format!("{option} {}", quote(item))));
+    }
+    words.join(" ")
+}
+
+fn in_folder(input: &Value, line: String) -> String {
+    match text(input, "cwd workdir working_directory directory repo_path") {
+        Some(folder) => format!("cd {}\n{line}", quote(folder)),
+        None => line,
+    }
+}
+
+fn written(input: &Value, base: &Path) -> Option<FileEdit> {
+    let content = text(input, "content contents text")?.to_owned();
+    file(
+        input,
+        base,
+        if input["mode"] == "append" { Edit::Insert(content) } else { Edit::Write(content) },
+    )
+}
+
+fn edited(input: &Value, base: &Path) -> Option<FileEdit> {
+    let replacement = |edit: &Value| {
+        let [old, new] = ["oldText old_string old_text", "newText new_string new_text"]
+            .map(|keys| text(edit, keys));
+        Some(Replacement { old: old?.to_owned(), new: new?.to_owned(), all: false })
+    };
+    let edits = input["edits"].as_array().map_or(std::slice::from_ref(input), Vec::as_slice);
+    let edits =
+        edits.iter().map(replacement).collect::<Option<_>>().filter(|_| input["dryRun"] != true)?;
+    file(input, base, Edit::Replace(edits))
+}
+
+fn file(input: &Value, base: &Path, edit: Edit) -> Option<FileEdit> {
+    Some(FileEdit { path: absolute(base, text(input, PATH)?), edit, prior: Prior::Unknown })
+}
+
+/// What stands under the first of these keys, since servers differ in their names.
+fn value<'a>(input: &'a Value, keys: &str) -> &'a Value {
+    keys.split(' ').find_map(|key| input.get(key)).unwrap_or(&Value::Null)
+}
+
+fn text<'a>(input: &'a Value, keys: &str) -> Option<&'a str> {
+    value(input, keys).as_str()
+}
+
+fn items(value: &Value) -> Vec<String> {
+    match value {
+        Value::String(text) => vec![text.clone()],
+        Value::Number(number) => vec![number.to_string()],
+        Value::Array(all) => all.iter().flat_map(items).collect(),
+        _ => Vec::new(),
+    }
+}

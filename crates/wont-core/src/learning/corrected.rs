@@ -1,0 +1,100 @@
+//! Whether a new rule catches what the user has just corrected: a call or the reply of the turn before their prompt.
+
+use crate::event::{Edit, Event, EventKind, Prior, ToolAction, ToolCall};
+use crate::judge::{EventAnalysis, Guards, Reach};
+use crate::rule::{Rule, Trigger};
+use crate::session::{Entry, Fact};
+use crate::text::excerpt;
+use crate::world::DetachedWorld;
+
+/// A sentence for the rule's author. `None` where the session has done nothing that the rule could be about.
+pub fn verdict(
+    rule: &Rule,
+    ledger: Vec<Entry>,
+    mut world: DetachedWorld,
+    guards: &dyn Guards,
+) -> Option<String> {
+    let is_prompt =
+        |entry: &Entry| entry.facts.iter().any(|fact| matches!(fact, Fact::Prompted { .. }));
+    let mut prompts = (0..ledger.len()).rev().filter(|at| is_prompt(&ledger[*at]));
+    let (last, earlier) = (prompts.next().unwrap_or(ledger.len()), prompts.next().unwrap_or(0));
+    let is_on_replies =
+        |wanted| rule.triggers.iter().any(|it| matches!(it, Trigger::Stop) == wanted);
+    let mut nearest: Option<(Reach, bool, String)> = None;
+    for (at, entry) in ledger.into_iter().enumerate() {
+        world.branch.clone_from(&entry.branch);
+        for kind in suspects(&entry, at < last, &world).into_iter().filter(|_| at >= earlier) {
+            let is_reply = matches!(kind, EventKind::Stop { .. });
+            let cwd = entry.event.as_ref().map_or(&world.root, |event| &event.cwd).clone();
+            let event = Event {
+                session: String::new(),
+                subagent: None,
+                at: entry.at,
+                cwd,
+                branch: None,
+                kind,
+            };
+            let analysis = EventAnalysis::new(&event, &world, guards);
+            // Of calls that come equally near, the last that changed or ran something is the likeliest.
+            let is_act = !matches!(analysis.action(), Some(ToolAction::Read { .. }));
+            let reach = Reach::of(rule, &analysis);
+            if is_on_replies(is_reply)
+                && nearest.as_ref().is_none_or(|it| (reach, is_act) >= (it.0, it.1))
+            {
+                nearest = Some((reach, is_act, name(&analysis)));
+            }
+        }
+        world.session.apply(entry);
+    }
+    nearest.map(|(reach, _, name)| match reach {
+        Reach::Fires => format!("It catches {name}."),
+        Reach::Unknown => format!("It may catch {name}; that turns on how the files stood."),
+        miss => format!(
+            "It does not catch {name}: {}. If that was the mistake, mend the rule.",
+            miss.cause()
+        ),
+    })
+}
+
+/// What a line of the ledger holds that the user may have meant. After their prompt that is only what they stopped.
+fn suspects(entry: &Entry, is_before_prompt: bool, world: &DetachedWorld) -> Vec<EventKind> {
+    let before = |call: &ToolCall| {
+        let mut call = call.clone();
+        if let ToolAction::Change { files } = &mut call.action {
+            let whole = files
+                .iter_mut()
+                .filter(|file| file.prior == Prior::Unknown && matches!(file.edit, Edit::Write(_)));
+            whole.for_each(|file| file.prior = Prior::Text(String::new()));
+        }
+        EventKind::Before { call }
+    };
+    match entry.event.as_ref().map(|event| &event.kind) {
+        Some(EventKind::BatchEnd { rejected }) => {
+            rejected.iter().map(|(call, _)| before(call)).collect()
+        }
+        Some(EventKind::After { call, .. })
+            if is_before_prompt && !matches!(call.action, ToolAction::Own { .. }) =>
+        {
+            vec![before(call)]
+        }
+        Some(stop @ EventKind::Stop { .. }) if is_before_prompt => vec![stop.clone()],
+        Some(EventKind::Interrupt) => Vec::from_iter(
+            world.session.turn.attempt.iter().map(|it| before(&it.to_call(&world.root))),
+        ),
+        _ => Vec::new(),
+    }
+}
+
+fn name(analysis: &EventAnalysis<'_>) -> String {
+    let Some(call) = analysis.call() else { return "your last reply".to_owned() };
+    match (&call.action, analysis.writes(), analysis.reads()) {
+        (ToolAction::Run { command }, ..) => format!("your earlier `{}`", excerpt(command, 100)),
+        (ToolAction::Change { .. }, [write, ..], _) => {
+            format!("your earlier change to {}", write.place.name())
+        }
+        (ToolAction::Read { .. }, _, [place, ..]) => {
+            format!("your earlier read of {}", place.name())
+        }
+        _ => format!("your earlier call of {}", excerpt(&call.tool, 100)),
+    }
+}

@@ -1,0 +1,59 @@
+//! What the agent is told of a correction that it has saved, so that it writes a rule that holds.
+
+use wont_core::learning::corrected;
+use wont_core::learning::open_routes::Author;
+use wont_core::note::{Kind, Note};
+use wont_core::spec::Action;
+use wont_store::notes::Catalog;
+
+use crate::app::App;
+use crate::sessions;
+
+const FEWEST_BREAKS: usize = 3;
+const MOST_OTHER_RULES: usize = 200;
+
+pub(super) fn for_agent(app: &App, catalog: &Catalog, id: &str, note: &Note) -> Vec<String> {
+    let Some(rule) = note.rule.as_deref() else {
+        let hint = "Nothing enforces this. If it is about a command, a change or a reply, call again with `id` and `when`.";
+        return Vec::from_iter((note.kind == Kind::Correction).then(|| hint.to_owned()));
+    };
+    let is_enforced = rule.forbids || (note.kind == Kind::Correction && rule.action > Action::Tell);
+    if note.status.has_ended() || !(is_enforced || !rule.needs.is_empty()) {
+        return Vec::new();
+    }
+    let ledger =
+        sessions::current(app).map(|ledger| ledger.entries().collect()).unwrap_or_default();
+    let mut lines = Vec::from_iter(corrected::verdict(
+        rule,
+        ledger,
+        sessions::detached_world(app),
+        &wont_guards::Guards,
+    ));
+    let others =
+        catalog.active().filter(|card| card.id != id && card.forbids() && card.role.is_none());
+    let others = others.filter_map(|card| card.rule.as_deref()).filter(|rule| rule.check.is_none());
+    let files = || {
+        let names = wont_git::query(&app.project.root, &["ls-files", "-z"]).unwrap_or_default();
+        names.split_terminator('\0').map(str::to_owned).collect()
+    };
+    let (examples, others) = (app.examples(), others.take(MOST_OTHER_RULES).collect());
+    let routes = Author {
+        rule,
+        spec: &note.spec,
+        text: &note.summary,
+        examples: &examples,
+        others,
+        files: &files,
+    }
+    .open_routes();
+    if !routes.is_empty() {
+        lines.push(format!(
+            "It lets through: {}. If one is the same mistake, add it by `id`.",
+            routes.join(", ")
+        ));
+    }
+    if note.spec.breaks.len() < FEWEST_BREAKS && !rule.is_about_work() {
+        lines.push("Would it catch the mistake made another way? Call again with `id`, three such ways as `breaks` and two near misses as `keeps`.".to_owned());
+    }
+    lines
+}

@@ -1,0 +1,128 @@
+//! A file of the client's that the agent writes what it has learned to: its auto memory, or its instructions.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use wont_agents::instructions;
+use wont_audit::directives;
+use wont_audit::import::auto_memory;
+use wont_core::judge::Texts;
+use wont_core::note::Kind;
+use wont_core::secrets::redact;
+use wont_core::text::{slashed, with_plain_line_ends};
+use wont_store::files;
+
+use crate::app::App;
+
+const LARGEST_FILE: u64 = 256 << 10;
+/// An edit that adds more is a document being written, and not a thing being remembered.
+const MOST_LINES_AN_EDIT: usize = 5;
+/// How alike two wordings must be for one to count as an edit of the other.
+const LEAST_LIKENESS: f64 = 0.5;
+
+pub(super) struct Source {
+    pub path: PathBuf,
+    /// As the key `follows` has it.
+    pub name: String,
+    /// Whether the whole file is one fact, as opposed to each of its lines.
+    pub is_one_fact: bool,
+    /// Redacted. `None` where the file is gone.
+    text: Option<String>,
+}
+
+#[derive(Clone)]
+pub(super) struct Statement {
+    pub kind: Kind,
+    pub words: String,
+}
+
+impl Source {
+    /// `None` for any other file, and for one that cannot be read.
+    pub fn at(app: &App, path: &Path) -> Option<Self> {
+        let (root, home) = (&app.project.root, &app.folders.home);
+        let inside = path.strip_prefix(root).ok().map(slashed);
+        let is_memory = inside.is_none() && app.client.is_auto_memory(path);
+        let is_instructions = match &inside {
+            // A repository could link to any file of the user's.
+            Some(name) => {
+                instructions::folder_spoken_for(name).is_some()
+                    && files::resolve(path).starts_with(root)
+            }
+            None => {
+                instructions::is_markdown(path)
+                    && instructions::of_user(&app.client, &app.home())
+                        .iter()
+                        .any(|it| path.starts_with(it))
+            }
+        };
+        (is_memory || is_instructions).then_some(())?;
+        let from_home = || path.strip_prefix(home).ok().map(|rest| format!("~/{}", slashed(rest)));
+        let text = if path.exists() { Some(files::read_within(path, LARGEST_FILE)?) } else { None };
+        Some(Self {
+            path: path.to_owned(),
+            name: inside.or_else(from_home).unwrap_or_else(|| path.display().to_string()),
+            is_one_fact: is_memory && !path.ends_with(auto_memory::INDEX),
+            text: text.map(|text| redact(&with_plain_line_ends(&text)).into_owned()),
+        })
+    }
+
+    /// All that the file says now.
+    pub fn statements(&self) -> Vec<Statement> {
+        self.numbered().into_iter().map(|(_, statement)| statement).collect()
+    }
+
+    /// What a change has added to it. A line that was only reworded is not new.
+    pub fn added_by(&self, change: &Texts) -> Vec<Statement> {
+        if self.is_one_fact {
+            return self.statements();
+        }
+        let mut gain: HashMap<String, isize> = HashMap::new();
+        for (text, step) in [(&change.after, 1), (&change.before, -1)] {
+            redact(text)
+                .lines()
+                .for_each(|line| *gain.entry(line.trim().to_owned()).or_default() += step);
+        }
+        let lines = Vec::from_iter(self.text.iter().flat_map(|text| text.lines().map(str::trim)));
+        let mut added = self.numbered();
+        added.retain(|(number, _)| gain.get(lines[number - 1]).is_some_and(|gain| *gain > 0));
+        if added.len() > MOST_LINES_AN_EDIT {
+            return Vec::new();
+        }
+        let is_reworded =
+            |line: &str| gain.iter().any(|(old, gain)| *gain < 0 && likeness(old, line).is_some());
+        added
+            .into_iter()
+            .filter(|(number, _)| !is_reworded(lines[number - 1]))
+            .map(|(_, it)| it)
+            .collect()
+    }
+
+    /// Each with the number of its first line.
+    fn numbered(&self) -> Vec<(usize, Statement)> {
+        let Some(text) = &self.text else { return Vec::new() };
+        if self.is_one_fact {
+            let (kind, words) = auto_memory::fact(text);
+            let kind = if kind == Kind::Page { Kind::Fact } else { kind };
+            return Vec::from_iter(
+                (!words.trim().is_empty())
+                    .then(|| (1, Statement { kind, words: words.trim().to_owned() })),
+            );
+        }
+        let lines = Vec::from_iter(text.lines());
+        // A line of the memory's index only points to a fact, and an import to another file.
+        let is_pointer = |line: &&str| {
+            (self.path.ends_with(auto_memory::INDEX) && line.contains(".md)"))
+                || line.starts_with('@')
+        };
+        let passages = directives::passages(text).into_iter();
+        let own = passages.filter(|(number, _)| {
+            lines.get(number.wrapping_sub(1)).is_some_and(|line| !is_pointer(line))
+        });
+        own.map(|(number, words)| (number, Statement { kind: Kind::Preference, words })).collect()
+    }
+}
+
+/// `None` for two texts of which neither is an edit of the other.
+pub(super) fn likeness(one: &str, other: &str) -> Option<f64> {
+    Some(strsim::sorensen_dice(one, other)).filter(|likeness| *likeness >= LEAST_LIKENESS)
+}
