@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 
 use super::model::{Dialect, Model, Request, Script, Turn, frames, serial};
 
+pub const KEY: &str = "made-up-key";
 pub const MESSAGES: Dialect = Dialect { path: "/v1/messages", read, stream };
 
 fn read(body: &Value) -> Result<Request> {
@@ -54,6 +55,6 @@ fn stream(turn: &Turn, model: &Value) -> String {
 pub fn serve(script: Script, client: &mut Command) -> Result<(Model, mpsc::Receiver<()>)> {
     let (model, hung) = Model::speaking(&MESSAGES, script)?;
     client.env("ANTHROPIC_BASE_URL", model.address());
-    client.env("ANTHROPIC_API_KEY", "made-up-key");
+    client.env("ANTHROPIC_API_KEY", KEY);
     Ok((model, hung))
 }

@@ -7,6 +7,7 @@ mod messages;
 mod model;
 mod scenarios;
 mod session;
+mod terminal;
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode, Stdio};

@@ -84,7 +84,7 @@ impl<'a> EventAnalysis<'a> {
 
     /// Whether nobody wrote the line, which is only what a server's tool stands for.
     pub(super) fn line_stands_for_a_tool(&self) -> bool {
-        self.equivalent().is_some_and(|it| it.kind == Kind::Exact)
+        self.equivalent().is_some_and(|it| it.kind != Kind::Shell)
     }
 
     fn equivalent(&self) -> Option<&Equivalent> {
@@ -123,7 +123,7 @@ impl<'a> EventAnalysis<'a> {
     pub fn line(&self) -> &str {
         match self.action() {
             Some(ToolAction::Run { command }) => command,
-            _ => "",
+            _ => self.equivalent().map_or("", |it| &it.commit),
         }
     }
 

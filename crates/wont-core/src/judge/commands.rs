@@ -1,9 +1,10 @@
 //! The commands that `run` catches: as they are written, under another name, or inside a task.
 
-use wont_shell::{Command, Invocation, Synonym};
+use wont_shell::{Command, Invocation, Synonym, listed};
 
 use super::{EventAnalysis, Subject};
 use crate::rule::{Pattern, Rule, RunPattern, Trigger};
+use crate::spec::Action;
 
 pub(super) fn caught<'a>(
     pattern: &RunPattern,
@@ -84,8 +85,27 @@ pub(super) fn is_hit(rule: &Rule, command: &Command) -> bool {
 }
 
 fn catches(pattern: &RunPattern, rule: &Rule, command: &Command) -> bool {
-    catches_as_written(pattern, command)
-        || synonyms(rule, command).any(|synonym| means(pattern, &synonym))
+    let is_caught = catches_as_written(pattern, command)
+        || synonyms(rule, command).any(|synonym| means(pattern, &synonym));
+    is_caught && !is_spared_rehearsal(pattern, rule, command)
+}
+
+/// A dry run is not the act, so it is worth no reminder. It still uses the program, and a stricter rule takes no
+/// program's word for it.
+fn is_spared_rehearsal(pattern: &RunPattern, rule: &Rule, command: &Command) -> bool {
+    let RunPattern::Command(pattern) = pattern else { return false };
+    let rehearses = |invocation: &Invocation| {
+        let is_rehearsal =
+            |arg: &String| listed("--help --dry-run --dry-run=client --dry-run=server", arg);
+        invocation.args.iter().any(is_rehearsal)
+            || invocation.respellings().iter().any(|it| it.args.iter().any(is_rehearsal))
+    };
+    rule.action == Action::Remind
+        && !pattern.invocation().args.is_empty()
+        && rehearses(&command.invocation)
+        && !rehearses(pattern.invocation())
+        && !rule.pattern.as_ref().is_some_and(|it| it.is_match(" --dry-run --help"))
+        && !rule.named.forbids_rehearsal()
 }
 
 fn catches_as_written(pattern: &RunPattern, command: &Command) -> bool {

@@ -7,6 +7,7 @@ use super::session_changes::changes;
 use super::{Commit, EventAnalysis, Subject};
 use crate::place::Place;
 use crate::rule::{Condition, PathSet, Rule};
+use crate::session::is_plumbing;
 
 /// Whether all of `if` holds; `None` where that cannot be known.
 pub(super) fn is_armed(
@@ -61,9 +62,21 @@ pub(super) fn is_staged(
         .find(|commit| Some(commit.command) >= subject.command())
         .unwrap_or(&as_it_stands);
     let holds = |place: &Place| paths.holds_anywhere(place, analysis.world.config());
+    let holds_within = |place: &Place| {
+        holds(place) || holds(&Place { path: format!("{}/…", place.path), ..place.clone() })
+    };
+    let is_named = || commit.named(analysis.world).iter().any(holds_within);
+    // In `make generate && git add db`, the files have yet to change.
+    let earlier = &analysis.script().commands[..commit.command];
+    let may_generate = || {
+        earlier
+            .iter()
+            .any(|it| it.invocation.program != "git" && !is_plumbing(&it.invocation.program))
+    };
     match analysis.files_of(commit) {
-        Some(files) => Some(files.iter().any(|file| holds(&file.place))),
-        None => commit.named(analysis.world).iter().any(holds).then_some(true),
+        Some(files) if files.iter().any(|file| holds(&file.place)) => Some(true),
+        Some(_) => Some(false).filter(|_| !(may_generate() && is_named())),
+        None => is_named().then_some(true),
     }
 }
 

@@ -14,6 +14,7 @@ use crate::tasks::{Step, Task};
 use crate::text::excerpt;
 use crate::world::{DetachedWorld, TaskFiles};
 
+const MOST_NAMED: usize = 3;
 const ROOT: &str = "/home/you/project";
 /// An example of a file trigger that begins with one of these is a command.
 const FILE_PROGRAMS: [&str; 14] = [
@@ -37,32 +38,41 @@ enum Side {
 
 impl Examples<'_> {
     pub fn check(&self, rule: &Rule, spec: &RuleSpec) -> Result<(), Fault> {
-        for example in &spec.breaks {
-            let reach = self.reach(rule, example, Side::Breaks);
-            if reach < Reach::Unknown {
-                let (cause, hint) = (reach.cause(), hint_for_miss(rule, example, reach));
-                let example = excerpt(example, 100);
-                let message = format!(
-                    "the rule does not fire on its example `{example}`: {cause}{hint}; widen it or fix the example"
-                );
-                return Err(("breaks", message));
-            }
-        }
-        match spec
+        let miss = |example: &String| {
+            let reach = Some(self.reach(rule, example, Side::Breaks))
+                .filter(|reach| *reach < Reach::Unknown)?;
+            Some(format!(
+                "`{}`: {}{}",
+                excerpt(example, 100),
+                reach.cause(),
+                hint_for_miss(rule, example, reach)
+            ))
+        };
+        let misses = Vec::from_iter(spec.breaks.iter().filter_map(miss).take(MOST_NAMED));
+        let alarms = spec
             .keeps
             .iter()
-            .find(|example| self.reach(rule, example, Side::Keeps) == Reach::Fires)
-        {
-            Some(example) => {
-                let (example, hint) = (excerpt(example, 100), hint_for_alarm(rule));
-                Err((
-                    "keeps",
-                    format!(
-                        "the rule fires on `{example}`, which it must allow; narrow it or fix the example{hint}"
-                    ),
-                ))
-            }
-            None => Ok(()),
+            .filter(|example| self.reach(rule, example, Side::Keeps) == Reach::Fires);
+        let alarms = Vec::from_iter(
+            alarms.take(MOST_NAMED).map(|example| format!("`{}`", excerpt(example, 100))),
+        );
+        let too_narrow = || {
+            format!(
+                "the rule does not fire on its example {}; widen it or fix the example",
+                misses.join("; nor on ")
+            )
+        };
+        let too_wide = || {
+            let (alarms, hint) = (alarms.join(" and "), hint_for_alarm(rule));
+            format!(
+                "the rule fires on {alarms}, which it must allow; narrow it or fix the example{hint}"
+            )
+        };
+        match (misses.is_empty(), alarms.is_empty()) {
+            (true, true) => Ok(()),
+            (false, true) => Err(("breaks", too_narrow())),
+            (true, false) => Err(("keeps", too_wide())),
+            (false, false) => Err(("breaks", format!("{}. Also, {}", too_narrow(), too_wide()))),
         }
     }
 
@@ -90,11 +100,17 @@ impl Examples<'_> {
                 analysis.script().commands.iter().filter(|_| matches!(trigger, Trigger::Run(_)));
             let has_task =
                 commands.any(|it| it.program_file.is_some() || Task::of(&it.invocation).is_some());
+            // What a folder holds is not known here.
+            let script = analysis.script();
+            let finds_files = matches!(trigger, Trigger::Write(..))
+                && (script.changes.iter().any(|it| it.recursive)
+                    || script.commands.iter().any(|it| it.invocation.program == "find"));
             // The other triggers stay, since a command may meet one of them under another name.
             let triggers =
                 if matches!(trigger, Trigger::Run(_)) { run_triggers(rule) } else { vec![trigger] };
             let reach = Reach::of(&Rule { triggers, conditions, ..rule.clone() }, &analysis);
-            if is_lenient && has_task { reach.max(Reach::Unknown) } else { reach }
+            let is_in_doubt = (is_lenient && has_task) || (side == Side::Breaks && finds_files);
+            if is_in_doubt { reach.max(Reach::Unknown) } else { reach }
         };
         let as_tool = rule
             .triggers

@@ -6,12 +6,14 @@ use serde_json::Value;
 use wont_shell::absolute;
 
 use crate::event::{Edit, FileEdit, Prior, Replacement, ToolAction, ToolCall};
-use crate::tasks::quote;
+use crate::tasks::{quote, quoted};
 
 /// What a server's tool stands for.
 pub(super) struct Equivalent {
     pub action: ToolAction,
     pub kind: Kind,
+    /// The commands that it stands for beside a change to files.
+    pub commit: String,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -71,8 +73,16 @@ pub(super) fn equivalent(call: &ToolCall, cwd: &Path, root: &Path) -> Option<Equ
     let name = call.tool.replace(['_', '-'], "").to_lowercase();
     let is = |endings: &str| endings.split_whitespace().any(|ending| name.ends_with(ending));
     let input = || serde_json::from_str::<Value>(input).ok();
-    let run = |command, kind| Equivalent { action: ToolAction::Run { command }, kind };
-    let change = |files, kind| Equivalent { action: ToolAction::Change { files }, kind };
+    let run = |command, kind| Equivalent {
+        action: ToolAction::Run { command },
+        kind,
+        commit: String::new(),
+    };
+    let change = |files, kind| Equivalent {
+        action: ToolAction::Change { files },
+        kind,
+        commit: String::new(),
+    };
     if let Some((_, commands, operand)) = COMMANDS.iter().find(|(endings, ..)| is(endings)) {
         let input = input()?;
         let lines: Vec<String> =
@@ -90,7 +100,14 @@ pub(super) fn equivalent(call: &ToolCall, cwd: &Path, root: &Path) -> Option<Equ
     } else if is(HOSTED_WRITERS) {
         let input = input()?;
         let files = input["files"].as_array().map_or(std::slice::from_ref(&input), Vec::as_slice);
-        Some(change(files.iter().filter_map(|file| written(file, root)).collect(), Kind::Hosted))
+        let paths = quoted(files.iter().filter_map(|file| text(file, PATH)));
+        let [branch, message] =
+            ["branch", "message commit_message"].map(|keys| text(&input, keys).map(quote));
+        let commit = branch.zip(message).map(|(branch, message)| {
+            format!("git switch {branch} && git commit -m {message} -- {paths}")
+        });
+        let files = files.iter().filter_map(|file| written(file, root)).collect();
+        Some(Equivalent { commit: commit.unwrap_or_default(), ..change(files, Kind::Hosted) })
     } else if is(WRITERS) {
         Some(change(vec![written(&input()?, cwd)?], Kind::Exact))
     } else if is(EDITORS) {
@@ -106,7 +123,11 @@ pub(super) fn equivalent(call: &ToolCall, cwd: &Path, root: &Path) -> Option<Equ
         Some(change(vec![file(&input, base, Edit::Delete)?], kind))
     } else if is("readfile readtextfile") {
         let path = absolute(cwd, text(&input()?, PATH)?);
-        Some(Equivalent { action: ToolAction::Read { path }, kind: Kind::Exact })
+        Some(Equivalent {
+            action: ToolAction::Read { path },
+            kind: Kind::Exact,
+            commit: String::new(),
+        })
     } else {
         None
     }

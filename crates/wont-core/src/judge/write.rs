@@ -20,6 +20,8 @@ pub struct Write {
     pub moved_from: Option<Place>,
     /// Whether the line does not name the file itself, as when `find` lists it.
     pub is_inferred: bool,
+    /// Whether the command deletes all that a folder holds.
+    is_recursive: bool,
     steps: Vec<Step>,
     prior: Prior,
     texts: OnceCell<Texts>,
@@ -95,6 +97,7 @@ pub(super) fn of_changes(changes: &[FileChange], world: &dyn World) -> Vec<Write
             }
             writes[index].steps.extend(steps.iter().cloned());
             writes[index].command = each.command;
+            writes[index].is_recursive = each.recursive && each.change == Change::Delete;
             writes[index].moved_from.clone_from(&moved_from);
         }
     }
@@ -123,6 +126,7 @@ impl Write {
             command,
             moved_from: None,
             is_inferred: false,
+            is_recursive: false,
             steps,
             prior: Prior::Unknown,
             texts: OnceCell::new(),
@@ -204,13 +208,15 @@ impl Write {
             Some(step) if step.removes() => (&own, false),
             _ => return Vec::new(),
         };
-        if world.kind(folder) != Some(FileKind::Folder) {
+        let kind = world.kind(folder);
+        if kind.map_or(!self.is_recursive, |kind| kind != FileKind::Folder) {
             return Vec::new();
         }
         let known_to_git =
             world.git(folder, &["ls-files", "-z", "--cached", "--others", "--exclude-standard"]);
         let names: Vec<String> = match known_to_git.filter(|names| !names.is_empty()) {
             Some(names) => names.split_terminator('\0').map(str::to_owned).collect(),
+            None if kind.is_none() => vec!["…".to_owned()],
             None => world.list(folder).unwrap_or_default(),
         };
         let write = |name: String| {

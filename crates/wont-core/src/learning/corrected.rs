@@ -1,15 +1,17 @@
 //! Whether a new rule catches what the user has just corrected: a call or the reply of the turn before their prompt.
 
-use crate::event::{Edit, Event, EventKind, Prior, ToolAction, ToolCall};
+use crate::event::{Edit, Event, EventKind, FileEdit, Prior, ToolAction, ToolCall};
 use crate::judge::{EventAnalysis, Guards, Reach};
 use crate::rule::{Rule, Trigger};
 use crate::session::{Entry, Fact};
 use crate::text::excerpt;
-use crate::world::DetachedWorld;
+use crate::world::{DetachedWorld, World};
 
-/// A sentence for the rule's author. `None` where the session has done nothing that the rule could be about.
+/// A sentence for the rule's author. `None` where the session has done nothing that the rule could be about, and
+/// where one of the `others` catches what it misses, as when one correction takes two rules.
 pub fn verdict(
     rule: &Rule,
+    others: &[&Rule],
     ledger: Vec<Entry>,
     mut world: DetachedWorld,
     guards: &dyn Guards,
@@ -21,9 +23,10 @@ pub fn verdict(
     let is_on_replies =
         |wanted| rule.triggers.iter().any(|it| matches!(it, Trigger::Stop) == wanted);
     let mut nearest: Option<(Reach, bool, String)> = None;
+    let mut is_covered = false;
     for (at, entry) in ledger.into_iter().enumerate() {
         world.branch.clone_from(&entry.branch);
-        for kind in suspects(&entry, at < last, &world).into_iter().filter(|_| at >= earlier) {
+        for kind in if at >= earlier { suspects(&entry, at < last, &world) } else { Vec::new() } {
             let is_reply = matches!(kind, EventKind::Stop { .. });
             let cwd = entry.event.as_ref().map_or(&world.root, |event| &event.cwd).clone();
             let event = Event {
@@ -38,6 +41,7 @@ pub fn verdict(
             // Of calls that come equally near, the last that changed or ran something is the likeliest.
             let is_act = !matches!(analysis.action(), Some(ToolAction::Read { .. }));
             let reach = Reach::of(rule, &analysis);
+            is_covered |= others.iter().any(|other| Reach::of(other, &analysis) == Reach::Fires);
             if is_on_replies(is_reply)
                 && nearest.as_ref().is_none_or(|it| (reach, is_act) >= (it.0, it.1))
             {
@@ -46,13 +50,15 @@ pub fn verdict(
         }
         world.session.apply(entry);
     }
-    nearest.map(|(reach, _, name)| match reach {
-        Reach::Fires => format!("It catches {name}."),
-        Reach::Unknown => format!("It may catch {name}; that turns on how the files stood."),
-        miss => format!(
-            "It does not catch {name}: {}. If that was the mistake, mend the rule.",
-            miss.cause()
-        ),
+    nearest.filter(|(reach, ..)| *reach >= Reach::Unknown || !is_covered).map(|(reach, _, name)| {
+        match reach {
+            Reach::Fires => format!("It catches {name}."),
+            Reach::Unknown => format!("It catches {name}, as far as the record shows."),
+            miss => format!(
+                "It does not catch {name}: {}. If that was the mistake, mend the rule.",
+                miss.cause()
+            ),
+        }
     })
 }
 
@@ -61,10 +67,9 @@ fn suspects(entry: &Entry, is_before_prompt: bool, world: &DetachedWorld) -> Vec
     let before = |call: &ToolCall| {
         let mut call = call.clone();
         if let ToolAction::Change { files } = &mut call.action {
-            let whole = files
-                .iter_mut()
-                .filter(|file| file.prior == Prior::Unknown && matches!(file.edit, Edit::Write(_)));
-            whole.for_each(|file| file.prior = Prior::Text(String::new()));
+            for file in files.iter_mut().filter(|file| file.prior == Prior::Unknown) {
+                file.prior = earlier_text(file, world).map_or(Prior::Unknown, Prior::Text);
+            }
         }
         EventKind::Before { call }
     };
@@ -82,6 +87,21 @@ fn suspects(entry: &Entry, is_before_prompt: bool, world: &DetachedWorld) -> Vec
             world.session.turn.attempt.iter().map(|it| before(&it.to_call(&world.root))),
         ),
         _ => Vec::new(),
+    }
+}
+
+/// An edit holds only the part that it replaced, so the rest is taken from the file as it is now.
+fn earlier_text(file: &FileEdit, world: &DetachedWorld) -> Option<String> {
+    match &file.edit {
+        Edit::Write(_) => Some(String::new()),
+        Edit::Replace(replacements) => {
+            replacements.iter().try_rfold(world.task_file(&file.path)?, |text, edit| {
+                let is_applied = !edit.new.is_empty() && text.contains(&edit.new);
+                let text = if is_applied { text.replacen(&edit.new, &edit.old, 1) } else { text };
+                text.contains(&edit.old).then_some(text)
+            })
+        }
+        Edit::Insert(_) | Edit::Delete => None,
     }
 }
 

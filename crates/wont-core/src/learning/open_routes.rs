@@ -2,18 +2,18 @@
 
 use std::collections::BTreeSet;
 
-use wont_shell::listed;
+use wont_shell::{CommandPattern, listed};
 
 use crate::judge::Examples;
-use crate::rule::{Rule, RunPattern, Touch, Trigger};
+use crate::rule::{Condition, Rule, RunPattern, Touch, Trigger};
 use crate::session::is_plumbing;
 use crate::spec::RuleSpec;
 use crate::text::{excerpt, some_of};
 
 /// Commands with a like effect. A rule that catches one of a group may be meant for the others too.
 const SIBLINGS: &[&[&str]] = &[
-    &["npm install x", "yarn add x", "pnpm add x", "bun add x"],
-    &["npm install", "npm ci", "npx x"],
+    &["npm install x", "yarn add x", "pnpm add x", "bun add x", "npx x"],
+    &["npm install", "npm ci"],
     &[
         "pip install x",
         "uv pip install x",
@@ -73,6 +73,7 @@ const ENDINGS: [&str; 9] = [
     "md mdx",
     "py pyi ipynb",
 ];
+const PLACEHOLDERS: &str = "x 1 v1 main";
 const FILE_PROGRAMS: &str = "rm sed echo cat cp mv tee touch head tail";
 const RUNNERS: &str = "make just task mise npm pnpm yarn bun composer";
 const MOST_ROUTES: usize = 6;
@@ -102,12 +103,22 @@ impl Author<'_> {
     fn is_open(&self, example: &str) -> bool {
         let is_kept =
             self.spec.keeps.iter().any(|kept| kept.starts_with(example.trim_end_matches(" x")));
+        let is_weighed = || {
+            let pattern =
+                CommandPattern::parse(example.trim_end_matches(" x").trim_end_matches(" 1"));
+            pattern.is_ok_and(|whole| {
+                self.run_patterns().any(|part| {
+                    !part.invocation().args.is_empty() && whole.matches(part.invocation())
+                })
+            })
+        };
         !is_kept
+            && !is_weighed()
             && !self.is_caught(example)
             && !self.others.iter().any(|rule| self.examples.catches(rule, example))
     }
 
-    fn run_patterns(&self) -> impl Iterator<Item = &wont_shell::CommandPattern> {
+    fn run_patterns(&self) -> impl Iterator<Item = &CommandPattern> {
         self.rule.triggers.iter().filter_map(|trigger| match trigger {
             Trigger::Run(RunPattern::Command(pattern)) => Some(pattern),
             _ => None,
@@ -119,17 +130,37 @@ impl Author<'_> {
         let program = |command: &&'static str| {
             command.split(' ').find(|word| !word.contains('=')).unwrap_or_default()
         };
-        for group in SIBLINGS.iter().filter(|_| self.run_patterns().next().is_some()) {
+        // A rule on a whole program catches a command of many groups by chance.
+        let is_on_program = self.rule.pattern.is_none()
+            && self.run_patterns().all(|it| it.invocation().args.is_empty());
+        // So does one on `git commit` catch `git commit --amend`.
+        let is_meant = |command: &&str| {
+            let mut words = command.split(' ').filter(|word| !word.contains('='));
+            let base = Vec::from_iter(words.by_ref().take(2)).join(" ");
+            let says_more = command.contains('=') || words.any(|word| !listed(PLACEHOLDERS, word));
+            self.is_caught(command) && !(says_more && self.is_caught(&base))
+        };
+        let has_caught =
+            |group: &&&[&str]| self.run_patterns().next().is_some() && group.iter().any(is_meant);
+        for group in
+            SIBLINGS.iter().filter(has_caught).take(if is_on_program { 1 } else { usize::MAX })
+        {
             let caught =
                 Vec::from_iter(group.iter().filter(|command| self.is_caught(command)).map(program));
             let is_offered =
                 |it| !caught.contains(&program(it)) && self.rule.named.spares_spelling(program(it));
-            let open = group.iter().filter(|it| {
-                !caught.is_empty() && !is_offered(it) && self.is_open(it) && seen.insert(**it)
-            });
+            let open =
+                group.iter().filter(|it| !is_offered(it) && self.is_open(it) && seen.insert(**it));
             routes.extend(open.map(|command| {
                 format!("`{}`", command.trim_end_matches(" x").trim_end_matches(" 1"))
             }));
+        }
+        let is_on_branch = self.rule.conditions.iter().any(|it| matches!(it, Condition::Branch(_)));
+        if is_on_branch && self.is_caught("git commit -m x") {
+            let open = ["git merge", "git cherry-pick", "git push"]
+                .into_iter()
+                .filter(|it| self.is_open(it));
+            routes.extend(open.map(|command| format!("`{command}`")));
         }
         let is_on_files = self.rule.files().next().is_some();
         if !is_on_files

@@ -43,6 +43,10 @@ impl Named {
         (0..all.len()).any(offers) && !self.forbidden.contains(" mcp_")
     }
 
+    pub fn forbids_rehearsal(&self) -> bool {
+        self.forbidden.contains(" --dry-run") || self.forbidden.contains(" --help")
+    }
+
     pub fn spares_task(&self, task: &Command) -> bool {
         let program = &task.invocation.program;
         let Some(Task { names, .. }) = Task::of(&task.invocation) else {

@@ -117,7 +117,10 @@ pub fn handle(app: &App, event: &Event) -> Reply {
     // This replays history, which must not wait for the ledger's lock.
     let approval = memory::agent::ask_approval(app, event);
     let ledger = app.ledger(&event.session);
-    let world = LiveWorld::of_ledger(app, &ledger);
+    let mut world = LiveWorld::of_ledger(app, &ledger);
+    if is_start && mirror::catch_up(&world) {
+        world = LiveWorld::of_ledger(app, &ledger);
+    }
     let analysis = EventAnalysis::new(event, &world, &Guards);
     let mutes = app.notes.mutes().in_session(&event.session);
     if must_scan_notes(app, &analysis) {

@@ -9,7 +9,7 @@ use wont_store::notes::Catalog;
 use crate::app::App;
 use crate::sessions;
 
-const FEWEST_BREAKS: usize = 3;
+const FEWEST_BREAKS: usize = 2;
 const MOST_OTHER_RULES: usize = 200;
 
 pub(super) fn for_agent(app: &App, catalog: &Catalog, id: &str, note: &Note) -> Vec<String> {
@@ -21,22 +21,28 @@ pub(super) fn for_agent(app: &App, catalog: &Catalog, id: &str, note: &Note) -> 
     if note.status.has_ended() || !(is_enforced || !rule.needs.is_empty()) {
         return Vec::new();
     }
-    let ledger =
-        sessions::current(app).map(|ledger| ledger.entries().collect()).unwrap_or_default();
-    let mut lines = Vec::from_iter(corrected::verdict(
-        rule,
-        ledger,
-        sessions::detached_world(app),
-        &wont_guards::Guards,
-    ));
-    let others =
-        catalog.active().filter(|card| card.id != id && card.forbids() && card.role.is_none());
-    let others = others.filter_map(|card| card.rule.as_deref()).filter(|rule| rule.check.is_none());
+    let others = catalog
+        .active()
+        .filter(|card| card.id != id && card.role.is_none())
+        .filter_map(|card| card.rule.as_deref());
+    let others = Vec::from_iter(
+        others.filter(|it| it.action > Action::Tell && it.check.is_none()).take(MOST_OTHER_RULES),
+    );
+    let verdict = sessions::current(app).and_then(|ledger| {
+        corrected::verdict(
+            rule,
+            &others,
+            ledger.entries().collect(),
+            sessions::detached_world(app),
+            &wont_guards::Guards,
+        )
+    });
+    let mut lines = Vec::from_iter(verdict);
     let files = || {
         let names = wont_git::query(&app.project.root, &["ls-files", "-z"]).unwrap_or_default();
         names.split_terminator('\0').map(str::to_owned).collect()
     };
-    let (examples, others) = (app.examples(), others.take(MOST_OTHER_RULES).collect());
+    let examples = app.examples();
     let routes = Author {
         rule,
         spec: &note.spec,
@@ -53,7 +59,7 @@ pub(super) fn for_agent(app: &App, catalog: &Catalog, id: &str, note: &Note) -> 
         ));
     }
     if note.spec.breaks.len() < FEWEST_BREAKS && !rule.is_about_work() {
-        lines.push("Would it catch the mistake made another way? Call again with `id`, three such ways as `breaks` and two near misses as `keeps`.".to_owned());
+        lines.push("It has too few examples to prove it. Call again with `id`, three other ways to make the mistake as `breaks` and two near misses as `keeps`.".to_owned());
     }
     lines
 }

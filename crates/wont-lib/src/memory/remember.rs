@@ -150,7 +150,7 @@ impl<'a> Saving<'a> {
         };
         let is_same = self.occasion == Occasion::ByAgent
             && place.path == card.path
-            && text == self.app.note_text(card)?;
+            && text.to_string() == self.app.note_text(card)?.to_string();
         if is_same {
             let (_, note) = self.validate(&text)?;
             return Ok(self.known(card, &note));

@@ -23,7 +23,8 @@ pub(super) fn try_on_history(app: &App, note: &Note, scope: Scope) -> Result<Opt
         !app.config.learning.is_broad(fired, calls) || note.author == Author::Person,
         "the rule is too broad: it would have fired on {fired} of {calls} tool calls; narrow `when` or add `match`"
     );
-    Ok(Some(sentence(&report)))
+    // The agent is told of the call that was just corrected, and a zero beside that would only mislead it.
+    Ok((fired > 0 || note.author == Author::Person).then(|| sentence(&report)))
 }
 
 fn sentence(report: &ReplayReport) -> String {

@@ -4,9 +4,10 @@
 mod source;
 
 use std::collections::BTreeSet;
+use std::fs::Metadata;
 
 use anyhow::Result;
-use wont_core::advice::{Advice, Once, Priority};
+use wont_core::advice::{Advice, Priority};
 use wont_core::event::{CallStatus, EventKind};
 use wont_core::judge::Write;
 use wont_core::learning::rewording::are_alike;
@@ -22,48 +23,40 @@ use wont_store::log::OrLog;
 
 use self::source::{Source, Statement, likeness};
 use crate::hook::Hook;
+use crate::live::LiveWorld;
 use crate::memory::{self, Request, Saved};
 
+const FOLLOWING: &str = "follow the client's memory";
+
 pub fn follow(hook: &Hook<'_>) -> Vec<Advice> {
-    match &hook.event.kind {
-        _ if !hook.may_volunteer() => Vec::new(),
-        EventKind::Start { .. } => at_start(hook),
-        EventKind::After { result, .. }
-            if matches!(result.status, CallStatus::Succeeded | CallStatus::Unreported) =>
-        {
-            let writes =
-                hook.analysis.writes().iter().chain(hook.analysis.writes_to_client_memory());
-            writes
-                .flat_map(|write| after_write(hook, write).or_log("follow the client's memory"))
-                .flatten()
-                .collect()
-        }
-        _ => Vec::new(),
+    let EventKind::After { result, .. } = &hook.event.kind else { return Vec::new() };
+    if !hook.may_volunteer()
+        || !matches!(result.status, CallStatus::Succeeded | CallStatus::Unreported)
+    {
+        return Vec::new();
     }
+    let writes = hook.analysis.writes().iter().chain(hook.analysis.writes_to_client_memory());
+    writes.flat_map(|write| after_write(hook, write).or_log(FOLLOWING)).flatten().collect()
 }
 
-/// Catches up on what was changed by hand, or in a session without Wont.
-fn at_start(hook: &Hook<'_>) -> Vec<Advice> {
-    let cards = &hook.world.catalog().cards;
+/// Catches up on what was changed by hand, or in a session without Wont. Returns whether any note has changed.
+pub fn catch_up(world: &LiveWorld<'_>) -> bool {
+    let (app, cards) = (world.app, &world.catalog().cards);
     let may_have_changed = |card: &&Card| {
-        let metadata = card.follows.as_ref().map(|name| hook.app.path_of(name).metadata());
-        metadata.is_some_and(|it| {
-            it.map_or(true, |it| {
-                (files::modified(&it) / 1_000_000_000).cast_signed() >= card.modified
-            })
-        })
+        let is_newer = |file: Metadata| {
+            (files::modified(&file) / 1_000_000_000).cast_signed() >= card.modified
+        };
+        card.follows
+            .as_ref()
+            .is_some_and(|name| app.path_of(name).metadata().map_or(true, is_newer))
     };
     let followers =
         cards.iter().filter(|card| card.is_active() && is_follower(card)).filter(may_have_changed);
     let names: BTreeSet<&str> = followers.filter_map(|card| card.follows.as_deref()).collect();
-    let sources =
-        names.into_iter().filter_map(|name| Source::at(hook.app, &hook.app.path_of(name)));
-    let changed = sources.flat_map(|source| {
-        Mirror::new(hook, &source, cards).keep_in_step().or_log("follow the client's memory")
-    });
-    // This start's briefing and prompts go by the notes as they were.
-    let keys = changed.flatten().map(|saved| Once::Context(saved.id));
-    vec![Advice::silent().covering(Vec::from_iter(keys))]
+    let sources = names.into_iter().filter_map(|name| Source::at(app, &app.path_of(name)));
+    let changed = sources
+        .flat_map(|source| Mirror::new(world, &source, cards).keep_in_step().or_log(FOLLOWING));
+    changed.flatten().count() > 0
 }
 
 fn after_write(hook: &Hook<'_>, write: &Write) -> Result<Vec<Advice>> {
@@ -74,7 +67,7 @@ fn after_write(hook: &Hook<'_>, write: &Write) -> Result<Vec<Advice>> {
         return Ok(Vec::new());
     };
     let catalog = hook.app.notes.catalog();
-    let mirror = Mirror::new(hook, &source, &catalog.cards);
+    let mirror = Mirror::new(hook.world, &source, &catalog.cards);
     let changed = mirror.keep_in_step()?;
     let mut advice =
         Vec::from_iter(changed.iter().map(|saved| Advice::silent().recording([remembered(saved)])));
@@ -95,7 +88,7 @@ fn is_follower(card: &Card) -> bool {
 }
 
 struct Mirror<'a> {
-    hook: &'a Hook<'a>,
+    world: &'a LiveWorld<'a>,
     source: &'a Source,
     cards: &'a [Card],
     /// Each with what it last took from the file: the line, or a digest of the fact.
@@ -103,13 +96,13 @@ struct Mirror<'a> {
 }
 
 impl<'a> Mirror<'a> {
-    fn new(hook: &'a Hook<'a>, source: &'a Source, cards: &'a [Card]) -> Self {
+    fn new(world: &'a LiveWorld<'a>, source: &'a Source, cards: &'a [Card]) -> Self {
         let own = cards.iter().filter(|card| {
             card.follows.as_ref() == Some(&source.name) && card.scope != Scope::Shared
         });
         let says =
-            |card: &'a Card| Some((card, hook.app.note_text(card).ok()?.list("says").concat()));
-        Self { hook, source, cards, followers: own.filter_map(says).collect() }
+            |card: &'a Card| Some((card, world.app.note_text(card).ok()?.list("says").concat()));
+        Self { world, source, cards, followers: own.filter_map(says).collect() }
     }
 
     fn says(&self, statement: &Statement) -> String {
@@ -124,7 +117,7 @@ impl<'a> Mirror<'a> {
         let (statements, mut changed) = (self.source.statements(), Vec::new());
         for (card, says) in self.followers.iter().filter(|(card, _)| is_follower(card)) {
             let is_there = statements.iter().any(|statement| self.says(statement) == *says);
-            let was_here = self.hook.world.project_state().sources.contains(&self.sighting(says));
+            let was_here = self.world.project_state().sources.contains(&self.sighting(says));
             let unclaimed = statements
                 .iter()
                 .filter(|it| self.followers.iter().all(|(_, says)| *says != it.words));
@@ -153,7 +146,7 @@ impl<'a> Mirror<'a> {
 
     /// Makes a note of it, unless the agent has just saved the same through `remember`.
     fn take_in(&self, statement: &Statement) -> Result<Saved> {
-        let session = self.hook.world.session();
+        let session = self.world.session();
         let is_just_saved = |card: &&Card| {
             let is_free = card.author == Author::Agent
                 && card.scope == Scope::Project
@@ -189,17 +182,17 @@ impl<'a> Mirror<'a> {
             stem.map(|stem| stem.to_string_lossy().replace('_', " ")),
         );
         memory::save(
-            self.hook.app,
+            self.world.app,
             Request { text, author: Author::Agent, scope: Scope::Project, topic: None, id, name },
         )
     }
 
     fn note_sighting(&self, says: &str) {
-        self.hook.app.record(&[ProjectFact::SawSource { line: self.sighting(says) }]);
+        self.world.app.record(&[ProjectFact::SawSource { line: self.sighting(says) }]);
     }
 
     fn sighting(&self, says: &str) -> String {
-        crate::audit::sighting(self.hook.app, &self.source.path, says)
+        crate::audit::sighting(self.world.app, &self.source.path, says)
     }
 }
 

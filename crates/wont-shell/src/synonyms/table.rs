@@ -12,6 +12,7 @@ pub(super) const FLAGS: &[(&str, &str, &[&str])] = &[
     ),
     ("git", "push", &["-f --force", "-d --delete", "-u --set-upstream", "-n --dry-run"]),
     ("git", "add", &["-A --all", "-f --force", "-u --update", "-p --patch"]),
+    ("git", "clean", &["-f --force", "-n --dry-run"]),
     ("git", "rebase", &["-i --interactive"]),
     ("git", "pull", &["-r --rebase"]),
     ("git", "switch", &["-c --create", "-f --force"]),

@@ -22,7 +22,7 @@ pub use self::editors::brought_in;
 use self::output::Stream;
 
 use crate::syntax::{MAX_DEPTH, Words};
-use crate::{Blind, Host, Script, ShellError, listed, normalize, unknown};
+use crate::{Blind, Host, Script, ShellError, listed, normalize, unknown, wildcard_match};
 
 const MAX_COMMANDS: usize = 20_000;
 /// A longer loop is followed this far, and once more with an unknown value.
@@ -346,9 +346,20 @@ impl<'a> Walker<'a> {
                 self.branch(None, None, &clause.1.list, input)?;
             }
             CaseClause(clause) => {
-                self.expand_whole(&self.words.get(&clause.value).pieces)?;
-                for body in clause.cases.iter().filter_map(|case| case.cmd.as_ref()) {
-                    self.branch(None, None, body, input)?;
+                let value = self.expand_whole(&self.words.get(&clause.value).pieces)?;
+                // Only the first arm that fits is surely taken. The others are followed as if they might be.
+                let mut is_open = !value.is_empty() && !unknown::within(&value);
+                for case in &clause.cases {
+                    let mut fits = false;
+                    for pattern in case.patterns.iter().filter(|_| is_open).collect::<Vec<_>>() {
+                        let pattern = self.expand_whole(&self.words.get(pattern).pieces)?;
+                        is_open &= !unknown::within(&pattern);
+                        fits |= wildcard_match(&pattern, &value);
+                    }
+                    is_open &= !fits;
+                    if let Some(body) = &case.cmd {
+                        self.branch(fits.then_some(true), None, body, input)?;
+                    }
                 }
             }
             // The lexer has turned these into simple commands and plain loops.

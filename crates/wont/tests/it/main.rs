@@ -1,8 +1,10 @@
 //! The binary, driven from outside as a person and a client would.
 
+mod acts;
 mod agent_tools;
 mod agents;
 mod audit;
+mod authoring;
 mod backup;
 mod bad_input;
 mod briefing;
@@ -19,6 +21,7 @@ mod gates;
 mod guard;
 mod health;
 mod history;
+mod holding;
 mod identity;
 mod import;
 mod import_drift;
@@ -41,6 +44,7 @@ mod messages;
 mod migrations;
 mod note_caches;
 mod notes;
+mod one_memory;
 mod order;
 mod other_projects;
 mod own_settings;
@@ -54,6 +58,7 @@ mod repair;
 mod replay;
 mod report;
 mod routing;
+mod rule_language;
 mod rule_mistakes;
 mod rules;
 mod sandbox;

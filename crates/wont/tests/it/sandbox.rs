@@ -187,7 +187,7 @@ impl Sandbox {
     }
 
     pub fn stop(&self) -> Answer {
-        self.hook("Stop", &json!({ "stop_hook_active": false, "last_assistant_message": "Done." }))
+        self.reply("Done.")
     }
 
     pub fn end_batch(&self) {
@@ -197,6 +197,34 @@ impl Sandbox {
     /// Asks about a command, which is never run.
     pub fn propose(&self, command: &str) -> Answer {
         self.hook("PreToolUse", &call("Bash", json!({ "command": command })))
+    }
+
+    /// Holds commands to the strictest action that `wont check` gives each.
+    #[track_caller]
+    pub fn assert_verdicts(&self, verdict: &str, commands: &[&str]) {
+        for command in commands {
+            assert_eq!(self.json(&["check", command])["verdict"], verdict, "{command}");
+        }
+    }
+
+    /// Reports any tool's call as it would go, unless the hook stops it.
+    pub fn use_tool(&self, tool: &str, input: Value) -> Answer {
+        let mut fields = call(tool, input);
+        let answer = self.hook("PreToolUse", &fields);
+        if answer.decision.is_empty() {
+            fields["tool_response"] = json!({});
+            self.hook("PostToolUse", &fields);
+        }
+        self.end_batch();
+        answer
+    }
+
+    pub fn read(&self, path: &str) -> Answer {
+        self.use_tool("Read", json!({ "file_path": self.project.join(path) }))
+    }
+
+    pub fn reply(&self, text: &str) -> Answer {
+        self.hook("Stop", &json!({ "stop_hook_active": false, "last_assistant_message": text }))
     }
 
     /// Reports a command as run, with this exit status and output.

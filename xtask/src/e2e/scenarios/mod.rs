@@ -14,6 +14,7 @@ mod claude;
 mod gates;
 mod guards;
 mod health;
+mod holding;
 mod knowledge;
 mod learning;
 mod mcp;
@@ -86,6 +87,7 @@ pub fn all() -> impl Iterator<Item = &'static super::Scenario> {
         memory::ALL,
         knowledge::ALL,
         learning::ALL,
+        holding::ALL,
         meaning::ALL,
         projects::ALL,
         recall::ALL,
