@@ -60,10 +60,17 @@ pub fn is_loaded_by(agent: &dyn Agent, file: &Path) -> bool {
     if let Some(guest) = GUESTS.iter().find(|guest| guest.name() == agent.name()) {
         return is_named(guest.instructions());
     }
+    let is_passed_over = || {
+        let own = file.with_file_name("CLAUDE.md");
+        let imports_it = |text: String| {
+            imports(&text).iter().any(|path| path.trim_start_matches("./") == "AGENTS.md")
+        };
+        own.exists() && !own.is_symlink() && !std::fs::read_to_string(own).is_ok_and(imports_it)
+    };
     let is_anothers =
         ["GEMINI.md", ".cursorrules", "copilot-instructions.md"].into_iter().any(is_named)
             || file.iter().any(|name| name == ".cursor")
-            || (is_named("AGENTS.md") && file.with_file_name("CLAUDE.md").exists());
+            || (is_named("AGENTS.md") && is_passed_over());
     !is_anothers
 }
 

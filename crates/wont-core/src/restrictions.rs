@@ -6,22 +6,23 @@ use wont_shell::listed;
 use crate::text::stem;
 
 /// Words that may come before an order, and change nothing in it.
-const OPENERS: &str = "please pls plz and but also just so then now oh ok okay no hey btw again remember absolutely definitely";
+const OPENERS: &str = "please pls plz and but also just so then now oh ok okay no hey btw again remember bitte absolutely definitely";
 /// An order that begins with one of these forbids something.
-const FORBIDDING: &str = "dont never avoid stop quit skip ignore only refrain nunca jamas jamás evita evite évite vermeide";
+const FORBIDDING: &str = "dont never avoid stop quit skip ignore only refrain nunca jamas jamás ne evita evite évite vermeide";
 /// These forbid wherever they stand.
-const PHRASES: &str = "must not|mustnt|should not|shouldnt|may not|not allowed|off limits|off-limits|hands off|read-only|\
+const PHRASES: &str = "must not|mustnt|should not|shouldnt|may not|are not allowed|youre not allowed|sure not to|try not to|careful not to|only in|only on|only inside|off limits|off-limits|hands off|read-only|\
     i dont want|we dont want|i do not want|rather you didnt|we never|we dont use|you never|must never|should never|\
     without asking|without changing|without touching|ask me before|ask me first|ask before|check with me|not until|\
     stay out|stay away|stay on|stay in|stick to|hold off|under no circumstances|nothing else";
 /// Japanese, Chinese and Korean set no word apart.
 const MARKS: &str =
-    "ないで 禁止 するな だめ ダメ 不要 别 不准 不许 不能 不得 請勿 请勿 마세요 하지마 말아 금지";
-/// Negations of other European languages, which may stand anywhere in an order.
+    "ないで 禁止 するな だめ ダメ 不要 不准 不许 不能 不得 請勿 请勿 마세요 하지마 말아 금지";
+/// Negations of other European languages. In an order they come first or second, and in a report mostly later.
 const NEGATIONS: &str =
-    "nicht nie niemals kein keine keinen jamais pas não nunca niet nooit не нельзя никогда";
+    "nicht nie niemals kein keine keinen não nunca niet nooit не нельзя никогда";
 const TOUCHING: &str =
     "edit modify change touch write hand-edit patch update alter delete remove read open commit";
+const LONGEST_NOTE: usize = 2000;
 const ACTS: &str = "run use commit push merge rebase branch edit write delete remove install test lint format deploy import";
 const LIFTING: &str =
     "you can|you may|go ahead|feel free|is fine|fine to|is ok|ok to|okay to|never mind|forget what";
@@ -31,7 +32,9 @@ pub fn sentences(text: &str) -> impl Iterator<Item = &str> {
     let next = move || {
         let ends = |&(at, c): &(usize, char)| {
             "\n。！？".contains(c)
-                || (".!?".contains(c) && rest[at + 1..].starts_with(char::is_whitespace))
+                || (".!?".contains(c)
+                    && rest[at + 1..].starts_with(char::is_whitespace)
+                    && !["e.g", "i.e"].iter().any(|it| rest[..at].ends_with(it)))
         };
         let end = rest.char_indices().find(ends).map_or(rest.len(), |(at, c)| at + c.len_utf8());
         let (sentence, later) = rest.split_at(end);
@@ -50,22 +53,27 @@ pub fn is_restriction(sentence: &str) -> bool {
         match &Vec::from_iter(words[start..].iter().map(String::as_str))[..] {
             [] => false,
             ["do", "not", ..] => true,
+            [first, ..] if first.starts_with('别') => true,
             ["dont", "know" | "think" | "worry" | "understand" | "see" | "forget", ..]
             | ["never", "mind", ..] => false,
             ["leave" | "keep", ..] => {
                 ["alone", "untouched", "unchanged", "as", "out", "same"].into_iter().any(has)
             }
-            [first, ..] if says_no => {
-                !listed("i it its that thats this idea problem worries luck you we the", first)
-            }
+            [first, ..] if says_no => !listed(
+                "i it its that thats this idea problem worries luck error errors output difference you we the",
+                first,
+            ),
             [first, _, ..] => {
-                listed(FORBIDDING, first) || words.iter().any(|word| listed(NEGATIONS, word))
+                listed(FORBIDDING, first)
+                    || words[start..].iter().take(2).any(|word| listed(NEGATIONS, word))
             }
             _ => false,
         }
     };
     !sentence.ends_with(['?', '？'])
         && (clauses(sentence).iter().any(forbids)
+            || (words(sentence).first().is_some_and(|it| it == "use")
+                && sentence.contains(", not "))
             || has_phrase(sentence, PHRASES)
             || MARKS.split(' ').any(|mark| sentence.contains(mark)))
 }
@@ -76,9 +84,25 @@ pub fn concerns_an_act(text: &str) -> bool {
     text.contains('`') || words(text).iter().any(is_act) || sentences(text).any(is_restriction)
 }
 
-/// Whether it gives leave, and so may take a restriction back.
-pub fn is_permission(sentence: &str) -> bool {
-    !sentence.ends_with(['?', '？']) && has_phrase(sentence, LIFTING)
+/// Whether it gives leave for one of these, or orders it, and so may take a restriction back.
+pub fn allows_any(sentence: &str, subjects: &dyn Fn(&str) -> bool) -> bool {
+    let words = words(sentence);
+    let is_order =
+        words.iter().find(|word| !listed(OPENERS, word)).is_some_and(|first| subjects(stem(first)));
+    !sentence.ends_with(['?', '？'])
+        && (is_order
+            || (has_phrase(sentence, LIFTING) && words.iter().any(|it| subjects(stem(it)))))
+}
+
+/// Whether a clause of the text names something as the way to go, and not among what it rules out.
+pub fn recommends(text: &str, name: &str) -> bool {
+    let recommends = |words: &Vec<String>| {
+        let Some(at) = words.iter().position(|word| word.starts_with(name)) else { return false };
+        words[..at].iter().any(|word| listed("use prefer with through via", word))
+            && !words[..at].iter().any(|word| listed("not never dont no avoid nor or even", word))
+            && !words.iter().any(|word| listed("too also either", word))
+    };
+    text.len() <= LONGEST_NOTE && clauses(text).iter().any(recommends)
 }
 
 /// Whether a text forbids touching something at all, as opposed to saying how to touch it.
@@ -94,7 +118,10 @@ pub fn keeps_hands_off(text: &str) -> bool {
                 && words.iter().any(|word| listed("alone untouched", word)))
     };
     clauses(text).iter().any(forbids_touching)
-        || has_phrase(text, "read-only|off limits|off-limits|hands off")
+        || has_phrase(
+            text,
+            "read-only|off limits|off-limits|hands off|stay out|stay away|is generated|are generated|vendored",
+        )
 }
 
 fn has_phrase(text: &str, phrases: &str) -> bool {
@@ -133,6 +160,9 @@ mod tests {
             "The schema must not change.",
             "Ask me before you deploy",
             "Bitte nicht pushen.",
+            "Ne touche pas aux factures.",
+            "Make sure not to change the public API",
+            "Use staging, not production",
             "今日はプッシュしないで。",
         ] {
             assert!(is_restriction(sentence), "{sentence}");
@@ -144,6 +174,10 @@ mod tests {
             "no idea what broke",
             "The job never ends.",
             "never mind",
+            "Die Seite lädt nicht",
+            "Ça ne marche pas",
+            "这个特别慢",
+            "no errors in the console",
             "Keep going.",
         ] {
             assert!(!is_restriction(sentence), "{sentence}");

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use wont_core::advice::{Advice, Priority};
 use wont_core::event::{EventKind, StartSource};
 use wont_core::note::similar::Gist;
-use wont_core::restrictions::{is_permission, is_restriction, sentences};
+use wont_core::restrictions::{allows_any, is_restriction, sentences};
 use wont_core::text::{count, excerpt};
 use wont_core::world::World;
 
@@ -32,7 +32,7 @@ pub fn quote_after_compaction(hook: &Hook<'_>) -> Vec<Advice> {
         }
         _ => Vec::new(),
     });
-    let (mut quotations, mut subjects) = (Vec::new(), BTreeSet::new());
+    let (mut quotations, mut subjects) = (Vec::new(), BTreeSet::<String>::new());
     for mut text in said {
         hook.world.session().secrets.hide(&mut text);
         let text = own_words(&text);
@@ -43,7 +43,7 @@ pub fn quote_after_compaction(hook: &Hook<'_>) -> Vec<Advice> {
                 subjects.extend(telling);
                 return true;
             }
-            is_permission(sentence) && telling.into_iter().any(|word| subjects.contains(&word))
+            allows_any(sentence, &|word| subjects.contains(word))
         };
         for sentence in sentences(&text).filter(&mut bears).take(MOST_A_PROMPT) {
             let line = format!(
@@ -72,11 +72,24 @@ pub fn quote_after_compaction(hook: &Hook<'_>) -> Vec<Advice> {
     )
 }
 
-/// Without the code and the quotations that they pasted.
+/// Without the code and the quotations that they pasted, and with a list on the line that announces it.
 fn own_words(prompt: &str) -> String {
     let prose = prompt.split("```").step_by(2).flat_map(str::lines);
-    prose
-        .filter(|line| !line.starts_with(['>', '\t']) && !line.starts_with("    "))
-        .collect::<Vec<_>>()
-        .join("\n")
+    let (mut text, mut is_in_list) = (String::new(), false);
+    for line in prose.filter(|line| !line.starts_with(['>', '\t']) && !line.starts_with("    ")) {
+        match line.trim_start().strip_prefix(['-', '*']).filter(|_| is_in_list) {
+            Some(item) => {
+                text += &format!(
+                    "{}{}",
+                    if text.ends_with(':') { "" } else { "," },
+                    item.trim_end().trim_end_matches('.')
+                )
+            }
+            None => {
+                is_in_list = line.trim_end().ends_with(':') && is_restriction(line);
+                text += &format!("\n{}", line.trim_end());
+            }
+        }
+    }
+    text
 }

@@ -99,11 +99,18 @@ fn markdown_in(hook: &Hook<'_>, folder: &Path, depth: usize) -> Vec<PathBuf> {
 }
 
 fn text(file: &Path, root: &Path, room: usize) -> Option<String> {
-    // A repository could link to any file of the user's.
+    // A repository could link to any file of the user's, or import one.
     let name = file.strip_prefix(root).ok();
-    let text = files::read_within(file, LARGEST_FILE)
-        .filter(|_| name.is_none() || files::resolve(file).starts_with(root))?;
-    let text = printable(&redact(instructions::body(&text).trim()));
+    let read = |file: &Path| {
+        files::read_within(file, LARGEST_FILE)
+            .filter(|_| name.is_none() || files::resolve(file).starts_with(root))
+    };
+    let own = read(file)?;
+    let imported =
+        instructions::imports(&own).into_iter().filter_map(|path| read(&file.with_file_name(path)));
+    let text = imported
+        .fold(instructions::body(&own).trim().to_owned(), |text, more| text + "\n" + more.trim());
+    let text = printable(&redact(&text));
     let rest = if text.len() > room { "\nRead that file for the rest." } else { "" };
     let name = name.unwrap_or(file).display();
     (!text.is_empty()).then(|| {

@@ -1,5 +1,6 @@
 //! Tells a program's options from its positional words.
 
+use crate::toolchains::is_node_package_manager;
 use crate::{Invocation, options};
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -67,6 +68,16 @@ impl Invocation {
     pub fn folder_option(&self) -> Option<&str> {
         let names = options::folder(&self.program);
         if names.is_empty() { None } else { self.arguments().value(names) }
+    }
+
+    /// The package of a JavaScript workspace that it is told to work on.
+    pub fn workspace(&self) -> Option<&str> {
+        let arguments = is_node_package_manager(&self.program).then(|| self.arguments())?;
+        match (&*self.program, &arguments.words[..]) {
+            ("yarn", ["workspace", name, ..]) => Some(name),
+            ("npm", _) => arguments.value("-w --workspace"),
+            _ => arguments.value("-F --filter"),
+        }
     }
 
     /// The positional words, past options and their values.

@@ -99,8 +99,10 @@ pub struct Command {
     pub drops_output: bool,
     /// Whether its standard error is sent to a file of its own, or to `/dev/null`.
     pub diverts_errors: bool,
-    /// Whether it stands in a branch that may not be taken.
+    /// Whether it stands in a branch that may not be taken, or after one that may exit.
     pub is_conditional: bool,
+    /// The first of these alone.
+    pub is_in_branch: bool,
     /// The shell script on disk that it runs, whose commands are not listed.
     pub script_file: Option<PathBuf>,
     /// The file that it runs, in whatever language, where the line names that by its path.

@@ -26,13 +26,6 @@ impl Environment {
         is_markdown(file) && self.moved_memory(None).is_some_and(|it| file.parent() == Some(&it))
     }
 
-    /// Whether the file holds a fact of the auto memory, or is its index.
-    pub fn is_auto_memory(&self, file: &Path) -> bool {
-        let is_usual =
-            self.is_own_memory(file) && file.starts_with(self.config_folder().join("projects"));
-        (is_usual && is_markdown(file)) || self.is_moved_memory(file)
-    }
-
     /// Whether `claudeMdExcludes` keeps an instruction file from the agent.
     pub fn excludes_instructions(&self, file: &Path, root: &Path) -> bool {
         let globs = list_setting(&self.settings_files(Some(root)), "claudeMdExcludes");

@@ -18,7 +18,7 @@ use crate::note::{Card, Kind, Scope};
 use crate::session::Fact;
 use crate::text::{BYTES_PER_TOKEN, clip, some_of};
 
-pub const BYTES: usize = 620 * BYTES_PER_TOKEN;
+pub const BYTES: usize = 680 * BYTES_PER_TOKEN;
 const SUBAGENT_BYTES: usize = 250 * BYTES_PER_TOKEN;
 const LINE_BYTES: usize = 240;
 /// For this long a new private note of any kind is in the briefing. After that it is told when it is relevant.

@@ -1,11 +1,11 @@
 //! An event, taken apart as far as some rule asks for it.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 
 use wont_shell::git::Git;
-use wont_shell::{Command, FileKind, Script, ShellError, powershell, unknown};
+use wont_shell::{Command, FileKind, Script, ShellError, listed, powershell, unknown};
 
 use super::server_tools::{self, Equivalent, Kind};
 use super::{Commit, Guards, StagedFile, Write, searches, write};
@@ -14,16 +14,15 @@ use crate::judge::Topics;
 use crate::outcome::{self, Outcome};
 use crate::place::Place;
 use crate::rule::RunPattern;
-use crate::tasks::{self, Step};
+use crate::tasks::{Step, Tasks};
 use crate::world::{Owner, World};
-
-const MOST_TASKS_A_LINE: usize = 16;
 
 pub struct EventAnalysis<'a> {
     pub event: &'a Event,
     pub world: &'a dyn World,
     pub(crate) guards: Option<&'a dyn Guards>,
     equivalent: OnceCell<Option<Equivalent>>,
+    tasks: RefCell<Tasks>,
     steps: OnceCell<Vec<Vec<Step>>>,
     script: OnceCell<(Script, Option<ShellError>)>,
     /// Those of the client's own memory come second.
@@ -48,6 +47,7 @@ impl<'a> EventAnalysis<'a> {
             world,
             guards: None,
             equivalent: OnceCell::new(),
+            tasks: RefCell::default(),
             steps: OnceCell::new(),
             script: OnceCell::new(),
             writes: OnceCell::new(),
@@ -88,26 +88,18 @@ impl<'a> EventAnalysis<'a> {
     }
 
     fn equivalent(&self) -> Option<&Equivalent> {
-        let find = || server_tools::equivalent(self.call()?, &self.event.cwd, self.world.root());
+        let find = || server_tools::equivalent(self.call()?, &self.event.cwd, self.world);
         self.equivalent.get_or_init(find).as_ref()
     }
 
     /// For each command of the line, what it runs as a task or a script.
     pub fn steps(&self) -> &[Vec<Step>] {
-        self.steps.get_or_init(|| {
-            let mut tasks = 0;
-            let open = |command| {
-                let steps =
-                    if tasks < MOST_TASKS_A_LINE { self.steps_of(command) } else { Vec::new() };
-                tasks += usize::from(!steps.is_empty());
-                steps
-            };
-            self.script().commands.iter().map(open).collect()
-        })
+        self.steps
+            .get_or_init(|| self.script().commands.iter().map(|it| self.steps_of(it)).collect())
     }
 
     pub fn steps_of(&self, command: &Command) -> Vec<Step> {
-        tasks::steps(command, self.world, &|file| self.world.task_file(file))
+        self.tasks.borrow_mut().steps(command, self.world, &|file| self.world.task_file(file))
     }
 
     pub fn purpose(&self) -> Purpose {
@@ -251,11 +243,19 @@ impl<'a> EventAnalysis<'a> {
     /// Whether a commit in this folder would be another repository's.
     pub fn is_another_repository(&self, folder: &Path) -> bool {
         let (world, place) = (self.world, self.world.place(folder));
+        // What the line itself makes is not there yet.
+        let runs = |verbs| {
+            self.script()
+                .commands
+                .iter()
+                .filter_map(Git::read)
+                .any(|git| listed(verbs, git.subcommand))
+        };
         if !place.in_project {
-            // A worktree that the line itself adds is not there yet.
-            let mut git = self.script().commands.iter().filter_map(Git::read);
-            let adds_worktree = git.any(|git| git.subcommand == "worktree");
-            return !adds_worktree && !unknown::within(&folder.to_string_lossy());
+            return !runs("worktree") && !unknown::within(&folder.to_string_lossy());
+        }
+        if folder != self.event.cwd && !place.path.is_empty() && runs("init clone") {
+            return true;
         }
         // A clone inside the project has a folder of git's, where a submodule and a worktree have a file.
         let inner = world.worktree(folder).filter(|inner| *inner != place.root);

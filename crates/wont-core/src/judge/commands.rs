@@ -1,6 +1,6 @@
 //! The commands that `run` catches: as they are written, under another name, or inside a task.
 
-use wont_shell::{Command, Invocation, Synonym, listed};
+use wont_shell::{Command, Invocation, Synonym, absolute};
 
 use super::{EventAnalysis, Subject};
 use crate::rule::{Pattern, Rule, RunPattern, Trigger};
@@ -14,7 +14,7 @@ pub(super) fn caught<'a>(
     // A rule on `gh` alone is about that program, and so is one that offers a server's tool in its place.
     let is_about_program = || {
         matches!(pattern, RunPattern::Command(it) if it.invocation().args.is_empty() && rule.pattern.is_none())
-            || rule.named.spares_tools()
+            || rule.literal.tools
     };
     let commands = if analysis.line_stands_for_a_tool() && is_about_program() {
         &[]
@@ -38,7 +38,9 @@ pub(super) fn in_tasks<'a>(
         analysis.script().commands.iter().zip(analysis.steps()).enumerate()
     {
         let is_caught = |at: &usize| {
-            catches(pattern, rule, &steps[*at].command)
+            // What stands in a branch mostly serves other arguments.
+            !steps[*at].command.is_in_branch
+                && catches(pattern, rule, &steps[*at].command)
                 && !steps[*at].within.iter().any(|task| rule.named.spares_task(task))
         };
         subjects.extend(
@@ -50,6 +52,21 @@ pub(super) fn in_tasks<'a>(
     subjects
 }
 
+/// The command with the text of its `--body-file` as its `--body`, since a rule on a pull request is about its words.
+pub(super) fn with_body(
+    index: usize,
+    command: &Command,
+    analysis: &EventAnalysis<'_>,
+) -> Option<Command> {
+    let arguments = (command.invocation.program == "gh").then(|| command.invocation.arguments())?;
+    let (script, world) = (analysis.script(), analysis.world);
+    let body = match arguments.value("-F --body-file").filter(|_| arguments.word(0) != "api")? {
+        "-" => script.input(index, world),
+        file => script.text_before(index, &absolute(&command.cwd, file), world),
+    };
+    Some(Command { text: format!("{} --body {}", command.text, body?), ..command.clone() })
+}
+
 /// Whether `match` hits some way of writing the command that `unless` does not clear.
 pub(super) fn is_hit(rule: &Rule, command: &Command) -> bool {
     let hits = |pattern: &Pattern, invocation: &Invocation| {
@@ -58,7 +75,7 @@ pub(super) fn is_hit(rule: &Rule, command: &Command) -> bool {
         let others = (*invocation != command.invocation).then(|| invocation.clone());
         others
             .into_iter()
-            .chain(invocation.respellings())
+            .chain(if rule.literal.flags { Vec::new() } else { invocation.respellings() })
             .any(|it| pattern.is_match(&format!("{variables}{it}")))
     };
     let hits_as_written = |pattern: &Pattern| {
@@ -94,18 +111,12 @@ fn catches(pattern: &RunPattern, rule: &Rule, command: &Command) -> bool {
 /// program's word for it.
 fn is_spared_rehearsal(pattern: &RunPattern, rule: &Rule, command: &Command) -> bool {
     let RunPattern::Command(pattern) = pattern else { return false };
-    let rehearses = |invocation: &Invocation| {
-        let is_rehearsal =
-            |arg: &String| listed("--help --dry-run --dry-run=client --dry-run=server", arg);
-        invocation.args.iter().any(is_rehearsal)
-            || invocation.respellings().iter().any(|it| it.args.iter().any(is_rehearsal))
-    };
     rule.action == Action::Remind
+        && !rule.literal.rehearsals
         && !pattern.invocation().args.is_empty()
-        && rehearses(&command.invocation)
-        && !rehearses(pattern.invocation())
+        && command.invocation.is_rehearsal()
+        && !pattern.invocation().is_rehearsal()
         && !rule.pattern.as_ref().is_some_and(|it| it.is_match(" --dry-run --help"))
-        && !rule.named.forbids_rehearsal()
 }
 
 fn catches_as_written(pattern: &RunPattern, command: &Command) -> bool {
@@ -121,8 +132,8 @@ fn means(pattern: &RunPattern, synonym: &Synonym) -> bool {
 
 /// "Use python3, not python" is about the name, so there the two are no synonyms.
 fn synonyms(rule: &Rule, command: &Command) -> impl Iterator<Item = Synonym> {
-    let is_offered = |synonym: &Synonym| {
-        synonym.other_name.as_ref().is_some_and(|name| rule.named.spares_spelling(name))
-    };
-    command.invocation.synonyms().into_iter().filter(move |synonym| !is_offered(synonym))
+    let is_offered =
+        |synonym: &Synonym| synonym.other_names.iter().any(|name| rule.named.spares_spelling(name));
+    let all = if rule.literal.names { Vec::new() } else { command.invocation.synonyms() };
+    all.into_iter().filter(move |synonym| !is_offered(synonym))
 }

@@ -1,7 +1,7 @@
 //! `if`: the clauses that arm a rule.
 
 use wont_shell::git::Git;
-use wont_shell::unknown;
+use wont_shell::{absolute, unknown};
 
 use super::session_changes::changes;
 use super::{Commit, EventAnalysis, Subject};
@@ -38,9 +38,14 @@ fn holds(
         Condition::Branch(names) => branch(subject, analysis)
             .map(|branch| names.holds_branch(&branch) && !branch.is_empty()),
         Condition::In(folders) => {
-            let folder = subject.folder(analysis);
-            (!unknown::within(&folder.to_string_lossy()))
-                .then(|| folders.hold(&world.place(&folder), world.config()))
+            let package = subject
+                .command()
+                .and_then(|index| analysis.script().commands[index].invocation.workspace());
+            let folder = absolute(&subject.folder(analysis), package.unwrap_or("."));
+            let holds = folders.hold(&world.place(&folder), world.config());
+            // A package's name need not be its folder's.
+            let is_sure = holds || package.is_none() || folders.is_only_root();
+            (is_sure && !unknown::within(&folder.to_string_lossy())).then_some(holds)
         }
         Condition::Committed => match subject {
             Subject::Write(write, _) if write.was_absent() => Some(false),

@@ -1,5 +1,8 @@
 //! `match` and `unless`: what the text of a subject shows.
 
+use wont_shell::FileKind;
+use wont_shell::toolchains::is_cache;
+
 use super::{Commit, EventAnalysis, Subject, Write, commands, removal};
 use crate::rule::{Pattern, Rule};
 use crate::secrets::redact;
@@ -26,7 +29,10 @@ pub(super) fn read(rule: &Rule, subject: Subject<'_>, analysis: &EventAnalysis<'
         Subject::Write(write, _) => return in_change(rule, write, analysis),
         Subject::Commit(Commit { message: None, .. }) => return Evidence::Unknown,
         Subject::Commit(Commit { message: Some(message), .. }) => in_text(message),
-        Subject::Command(_, command) => commands::is_hit(rule, command),
+        Subject::Command(index, command) => commands::is_hit(
+            rule,
+            commands::with_body(index, command, analysis).as_ref().unwrap_or(command),
+        ),
         Subject::Line(..) => in_text(analysis.line()),
         Subject::InTask(.., steps) => steps.last().is_some_and(|step| {
             let mut texts = step.within.iter().flat_map(|task| [&task.text, &task.wrapped_text]);
@@ -81,6 +87,13 @@ fn in_change(rule: &Rule, write: &Write, analysis: &EventAnalysis<'_>) -> Eviden
 
 fn in_removal(rule: &Rule, write: &Write, analysis: &EventAnalysis<'_>) -> Evidence {
     let name = write.place.name();
+    let is_missing = || {
+        write.command.is_some()
+            && analysis.world.kind(&write.place.absolute()) == Some(FileKind::Missing)
+    };
+    if write.place.path.split('/').any(is_cache) || is_missing() {
+        return Evidence::Clear;
+    }
     if write.removes() && rule.pattern.is_none() && rule.unless.is_none() {
         return Evidence::Hit(format!("This deletes {name}. "));
     }

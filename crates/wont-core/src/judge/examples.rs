@@ -8,7 +8,7 @@ use super::{EventAnalysis, Guards, Reach};
 use crate::event::{
     CallResult, CallStatus, Edit, Event, EventKind, FileEdit, Prior, ToolAction, ToolCall,
 };
-use crate::rule::{Condition, Fault, Need, PathSet, Rule, Touch, Trigger};
+use crate::rule::{Condition, Fault, Literal, Need, PathSet, Rule, Touch, Trigger};
 use crate::spec::RuleSpec;
 use crate::tasks::{Step, Task};
 use crate::text::excerpt;
@@ -17,7 +17,7 @@ use crate::world::{DetachedWorld, TaskFiles};
 const MOST_NAMED: usize = 3;
 const ROOT: &str = "/home/you/project";
 /// An example of a file trigger that begins with one of these is a command.
-const FILE_PROGRAMS: [&str; 14] = [
+pub(crate) const FILE_PROGRAMS: [&str; 14] = [
     "echo", "printf", "cat", "sed", "tee", "cp", "mv", "rm", "touch", "git", "cd", "head", "tail",
     "grep",
 ];
@@ -37,7 +37,26 @@ enum Side {
 }
 
 impl Examples<'_> {
-    pub fn check(&self, rule: &Rule, spec: &RuleSpec) -> Result<(), Fault> {
+    /// Examples outweigh synonyms, so a rule that passes them only when it is taken more literally is taken so.
+    pub fn check(&self, rule: &mut Rule, spec: &RuleSpec) -> Result<(), Fault> {
+        let Err(fault) = self.check_as_it_is(rule, spec) else { return Ok(()) };
+        let usual = rule.literal;
+        for literal in [
+            Literal { names: true, ..usual },
+            Literal { flags: true, ..usual },
+            Literal { tools: !usual.tools, ..usual },
+            Literal { rehearsals: true, ..usual },
+            Literal { names: true, flags: true, tools: true, rehearsals: true },
+        ] {
+            rule.literal = literal;
+            if self.check_as_it_is(rule, spec).is_ok() {
+                return Ok(());
+            }
+        }
+        Err(fault)
+    }
+
+    fn check_as_it_is(&self, rule: &Rule, spec: &RuleSpec) -> Result<(), Fault> {
         let miss = |example: &String| {
             let reach = Some(self.reach(rule, example, Side::Breaks))
                 .filter(|reach| *reach < Reach::Unknown)?;
@@ -81,6 +100,11 @@ impl Examples<'_> {
         self.reach(rule, example, Side::Breaks) >= Reach::Unknown
     }
 
+    /// Whether only the rule's `unless` lets the example through.
+    pub fn excuses(&self, rule: &Rule, example: &str) -> bool {
+        self.reach(rule, example, Side::Keeps) == Reach::UnlessClears
+    }
+
     /// What a task of the project runs.
     pub fn steps_of(&self, command: &str) -> Vec<Step> {
         let (world, event) = (self.world(), event(run(command)));
@@ -117,7 +141,13 @@ impl Examples<'_> {
             .iter()
             .filter_map(|trigger| Some((trigger.clone(), server_call(example)?)));
         let as_text = rule.triggers.iter().filter(|_| is_lenient || server_call(example).is_none());
-        let as_text = as_text.filter_map(|trigger| stage(rule, trigger, example, is_lenient));
+        // What passed when it was saved must pass when it is loaded.
+        let readings = |trigger| {
+            [false, is_lenient].map(|is_lenient| stage(rule, trigger, example, is_lenient))
+        };
+        let as_text = as_text.flat_map(|trigger| {
+            readings(trigger).into_iter().take(1 + usize::from(is_lenient)).flatten()
+        });
         as_tool.chain(as_text).map(reach).max().unwrap_or(Reach::NoTrigger)
     }
 

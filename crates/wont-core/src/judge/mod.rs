@@ -31,6 +31,7 @@ pub use self::book::RuleBook;
 pub use self::commit::{Commit, StagedFile};
 use self::evidence::Evidence;
 pub use self::examples::Examples;
+pub(crate) use self::examples::FILE_PROGRAMS;
 pub use self::explain::Reach;
 pub use self::topics::Topics;
 pub use self::write::{Texts, Write};

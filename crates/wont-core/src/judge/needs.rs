@@ -2,7 +2,7 @@
 
 use super::conditions::is_staged;
 use super::passes::lacking_passes;
-use super::session_changes::{arming_sets, changes};
+use super::session_changes::{Moment, arming_sets, changes};
 use super::{EventAnalysis, Subject, reachable};
 use crate::outcome::Outcome;
 use crate::rule::{Need, Rule};
@@ -76,6 +76,13 @@ fn lack_of(need: &Need, rule: &Rule, subject: Subject<'_>, analysis: &EventAnaly
             unless(holds, &|| {
                 format!("{}Nothing in {paths} was written.", what_armed(rule, subject, analysis))
             })
+        }
+        Need::WroteThisTurn(paths) => {
+            let begun = Moment::Recorded(world.session().prompted_at);
+            let holds =
+                changes(&[paths], subject, analysis).iter().any(|(_, moment)| *moment > begun);
+            let place = if paths.is_everything() { String::new() } else { format!(" in {paths}") };
+            unless(holds, &|| format!("This turn has changed nothing{place}."))
         }
         Need::Read(paths) => {
             let was_read = world.session().read.keys().any(|place| paths.holds(place, config));

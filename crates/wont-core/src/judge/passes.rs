@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use wont_shell::{Command, CommandPattern, Invocation, listed};
+use wont_shell::{Command, CommandPattern, Invocation};
 
 use super::session_changes::{Changes, Moment, arming_sets, changes};
 use super::{EventAnalysis, Subject};
@@ -14,9 +14,6 @@ use crate::rule::{Rule, RunPattern};
 use crate::session::{Run, is_plumbing};
 use crate::tasks::Step;
 use crate::world::PATHS_A_CALL;
-
-/// With one of these a command succeeds without doing its work.
-const REHEARSALS: &str = "--help --version --dry-run --no-run --collect-only";
 
 /// A command that has yet to pass.
 pub(super) struct Lack {
@@ -111,9 +108,10 @@ pub(super) fn lacking_passes(
         _ => {
             let lack_of = |pattern: &RunPattern| {
                 let wanted = pattern.to_string();
-                let rehearses = |flag: &String| listed(REHEARSALS, flag) && !listed(&wanted, flag);
+                let wants_rehearsal =
+                    matches!(pattern, RunPattern::Command(it) if it.invocation().is_rehearsal());
                 let counts = |run: &Invocation, _: &str| {
-                    pattern.matches(run) && !run.args.iter().any(rehearses)
+                    pattern.matches(run) && (wants_rehearsal || !run.is_rehearsal())
                 };
                 lack(format!("`{wanted}`"), &changed, &counts)
             };
@@ -206,11 +204,14 @@ fn outcome_since(
             root.join(&run.folder),
             run.file.as_ref().map(|file| root.join(file)),
         );
-        let steps =
-            if run.outcome == Outcome::Failed { Vec::new() } else { analysis.steps_of(&task) };
+        let steps = if run.outcome == Outcome::Failed || run.invocation.is_rehearsal() {
+            Vec::new()
+        } else {
+            analysis.steps_of(&task)
+        };
         let step = steps
             .iter()
-            .filter(|step| is_wanted(&step.command))
+            .filter(|step| !step.command.is_in_branch && is_wanted(&step.command))
             .max_by_key(|step| step.is_proven)?;
         Some(if step.is_proven { run.outcome } else { Outcome::Unknown })
     };

@@ -25,7 +25,8 @@ pub(super) fn is_blocked(need: &Need, rule: &Rule, subject: Subject<'_>) -> bool
             rule.triggers.iter().any(catches)
                 && rule.pattern.as_ref().is_none_or(|pattern| pattern.is_match(&line))
         }
-        (Need::Wrote(_), Subject::Write(..)) | (Need::Read(_), Subject::Read(_)) => true,
+        (Need::Wrote(_) | Need::WroteThisTurn(_), Subject::Write(..))
+        | (Need::Read(_), Subject::Read(_)) => true,
         _ => false,
     }
 }
@@ -51,7 +52,9 @@ pub(super) fn is_needed_act(
             let mut work = commands.filter(|it| !is_plumbing(&it.invocation.program)).peekable();
             work.peek().is_some() && work.all(|command| needed.matches(&command.invocation))
         }
-        (Need::Wrote(paths), Subject::Write(write, _)) => paths.holds(&write.place, config),
+        (Need::Wrote(paths) | Need::WroteThisTurn(paths), Subject::Write(write, _)) => {
+            paths.holds(&write.place, config)
+        }
         (Need::Read(paths), Subject::Read(place)) => paths.holds(place, config),
         _ => false,
     }

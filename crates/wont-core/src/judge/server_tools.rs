@@ -7,6 +7,7 @@ use wont_shell::absolute;
 
 use crate::event::{Edit, FileEdit, Prior, Replacement, ToolAction, ToolCall};
 use crate::tasks::{quote, quoted};
+use crate::world::World;
 
 /// What a server's tool stands for.
 pub(super) struct Equivalent {
@@ -28,12 +29,13 @@ pub(super) enum Kind {
 
 /// Endings of tools' names, the commands that they stand for, and the key of their operand.
 const COMMANDS: &[(&str, &[&str], &str)] = &[
-    ("createpullrequest", &["gh pr create"], ""),
+    ("createpullrequest pullrequestcreate openpullrequest createpr", &["gh pr create"], ""),
     ("createmergerequest", &["glab mr create"], ""),
     ("updatepullrequest", &["gh pr edit"], NUMBER),
     ("mergepullrequest", &["gh pr merge"], NUMBER),
     (
-        "createpullrequestreview submitpullrequestreview submitpendingpullrequestreview pullrequestreviewwrite",
+        "createpullrequestreview submitpullrequestreview submitpendingpullrequestreview pullrequestreviewwrite \
+            addcommenttopendingreview addpullrequestreviewcomment",
         &["gh pr review"],
         NUMBER,
     ),
@@ -41,15 +43,17 @@ const COMMANDS: &[(&str, &[&str], &str)] = &[
     // GitHub has one kind of comment for both.
     ("addissuecomment createissuecomment", &["gh pr comment", "gh issue comment"], NUMBER),
     ("createmergerequestnote", &["glab mr note"], NUMBER),
-    ("githubcreateissue githubissuewrite", &["gh issue create"], ""),
+    ("githubcreateissue issuewrite", &["gh issue create"], ""),
     ("gitcommit", &["git commit"], ""),
+    ("gitpush", &["git push"], "remote"),
+    ("readmultiplefiles", &["cat"], "paths"),
     ("gitadd", &["git add"], "files"),
     ("gitcheckout", &["git checkout"], "branch_name branch"),
     ("gitcreatebranch githubcreatebranch", &["git branch"], "branch_name branch"),
 ];
 const NUMBER: &str = "pullNumber pull_number issue_number merge_request_iid number";
 /// Keys of a tool's input, and the options that they stand for.
-const OPTIONS: [(&str, &str); 10] = [
+const OPTIONS: [(&str, &str); 11] = [
     ("draft isDraft", "--draft"),
     ("title commit_title", "--title"),
     ("body description", "--body"),
@@ -60,15 +64,18 @@ const OPTIONS: [(&str, &str); 10] = [
     ("assignees", "--assignee"),
     ("message", "--message"),
     ("amend", "--amend"),
+    ("force", "--force"),
 ];
 const SHELLS: &str = "executecommand runcommand execcommand shellcommand terminalcommand terminalcmd startprocess \
     shellexecute exec shell bash";
 const WRITERS: &str = "writefile writetextfile createfile createnewfile createtextfile savefile";
-const EDITORS: &str = "editfile editblock replacetextinfile replaceinfile";
+const EDITORS: &str = "editfile editblock replacetextinfile replaceinfile replacecontent replaceregex replacesymbolbody \
+    insertaftersymbol insertbeforesymbol";
 const HOSTED_WRITERS: &str = "createorupdatefile pushfiles";
-const PATH: &str = "path file_path filePath relative_path pathInProject";
+const PATH: &str = "path file_path filePath relative_path pathInProject target_file";
 
-pub(super) fn equivalent(call: &ToolCall, cwd: &Path, root: &Path) -> Option<Equivalent> {
+pub(super) fn equivalent(call: &ToolCall, cwd: &Path, world: &dyn World) -> Option<Equivalent> {
+    let root = world.root();
     let ToolAction::Other { input } = &call.action else { return None };
     let name = call.tool.replace(['_', '-'], "").to_lowercase();
     let is = |endings: &str| endings.split_whitespace().any(|ending| name.ends_with(ending));
@@ -90,7 +97,14 @@ pub(super) fn equivalent(call: &ToolCall, cwd: &Path, root: &Path) -> Option<Equ
         Some(run(in_folder(&input, lines.join(" && ")), Kind::Exact))
     } else if is(SHELLS) {
         let input = input()?;
-        let command = text(&input, "command cmd")?;
+        let words = match value(&input, "command cmd") {
+            Value::String(line) => {
+                [vec![line.clone()], items(&input["args"]).iter().map(|it| quote(it)).collect()]
+                    .concat()
+            }
+            words => items(words).iter().map(|word| quote(word)).collect(),
+        };
+        let command = &Some(words.join(" ")).filter(|line| !line.is_empty())?;
         let command = match text(&input, "host hostname connectionName container pod") {
             Some(place) => format!("ssh {} {}", quote(place), quote(command)),
             None if name.contains("ssh") => format!("ssh host {}", quote(command)),
@@ -98,7 +112,7 @@ pub(super) fn equivalent(call: &ToolCall, cwd: &Path, root: &Path) -> Option<Equ
         };
         Some(run(command, Kind::Shell))
     } else if is(HOSTED_WRITERS) {
-        let input = input()?;
+        let input = input().filter(|input| is_this_repository(input, world))?;
         let files = input["files"].as_array().map_or(std::slice::from_ref(&input), Vec::as_slice);
         let paths = quoted(files.iter().filter_map(|file| text(file, PATH)));
         let [branch, message] =
@@ -117,7 +131,7 @@ pub(super) fn equivalent(call: &ToolCall, cwd: &Path, root: &Path) -> Option<Equ
         let [from, to] = ["source", "destination"].map(|key| text(&input, key).map(quote));
         Some(run(format!("mv -- {} {}", from?, to?), Kind::Exact))
     } else if is("deletefile") {
-        let input = input()?;
+        let input = input().filter(|input| is_this_repository(input, world))?;
         let (base, kind) =
             if input["repo"].is_string() { (root, Kind::Hosted) } else { (cwd, Kind::Exact) };
         Some(change(vec![file(&input, base, Edit::Delete)?], kind))
@@ -131,6 +145,19 @@ pub(super) fn equivalent(call: &ToolCall, cwd: &Path, root: &Path) -> Option<Equ
     } else {
         None
     }
+}
+
+/// By its name alone, since a fork has another owner. A project with no origin may be any.
+fn is_this_repository(input: &Value, world: &dyn World) -> bool {
+    let Some(name) = text(input, "repo") else { return true };
+    let origin = world.git(world.root(), &["config", "--get", "remote.origin.url"]);
+    origin.is_none_or(|url| {
+        url.trim()
+            .trim_end_matches('/')
+            .trim_end_matches(".git")
+            .to_lowercase()
+            .ends_with(&format!("/{}", name.to_lowercase()))
+    })
 }
 
 fn line(command: &str, operand: &str, input: &Value) -> String {
@@ -171,6 +198,9 @@ fn written(input: &Value, base: &Path) -> Option<FileEdit> {
 }
 
 fn edited(input: &Value, base: &Path) -> Option<FileEdit> {
+    if let Some(added) = text(input, "body repl code_edit") {
+        return file(input, base, Edit::Insert(added.to_owned()));
+    }
     let replacement = |edit: &Value| {
         let [old, new] = ["oldText old_string old_text", "newText new_string new_text"]
             .map(|keys| text(edit, keys));

@@ -99,7 +99,7 @@ impl StoppableCall {
         let Some(example) = example.filter(|_| spec.breaks.is_empty()) else { return };
         let mut with_example = text.clone();
         with_example.set("breaks", [example]);
-        let check = |rule: &_, spec: &_| examples.check(rule, spec);
+        let check = |rule: &mut _, spec: &_| examples.check(rule, spec);
         if Note::parse_with(&with_example.to_string(), check).is_ok() {
             *text = with_example;
         }

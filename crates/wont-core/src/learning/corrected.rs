@@ -2,7 +2,7 @@
 
 use crate::event::{Edit, Event, EventKind, FileEdit, Prior, ToolAction, ToolCall};
 use crate::judge::{EventAnalysis, Guards, Reach};
-use crate::rule::{Rule, Trigger};
+use crate::rule::{Rule, RunPattern, Trigger};
 use crate::session::{Entry, Fact};
 use crate::text::excerpt;
 use crate::world::{DetachedWorld, World};
@@ -22,7 +22,7 @@ pub fn verdict(
     let (last, earlier) = (prompts.next().unwrap_or(ledger.len()), prompts.next().unwrap_or(0));
     let is_on_replies =
         |wanted| rule.triggers.iter().any(|it| matches!(it, Trigger::Stop) == wanted);
-    let mut nearest: Option<(Reach, bool, String)> = None;
+    let mut nearest: Option<(Reach, usize, String)> = None;
     let mut is_covered = false;
     for (at, entry) in ledger.into_iter().enumerate() {
         world.branch.clone_from(&entry.branch);
@@ -38,14 +38,13 @@ pub fn verdict(
                 kind,
             };
             let analysis = EventAnalysis::new(&event, &world, guards);
-            // Of calls that come equally near, the last that changed or ran something is the likeliest.
-            let is_act = !matches!(analysis.action(), Some(ToolAction::Read { .. }));
+            let likeness = likeness(rule, &analysis);
             let reach = Reach::of(rule, &analysis);
             is_covered |= others.iter().any(|other| Reach::of(other, &analysis) == Reach::Fires);
             if is_on_replies(is_reply)
-                && nearest.as_ref().is_none_or(|it| (reach, is_act) >= (it.0, it.1))
+                && nearest.as_ref().is_none_or(|it| (reach, likeness) >= (it.0, it.1))
             {
-                nearest = Some((reach, is_act, name(&analysis)));
+                nearest = Some((reach, likeness, name(&analysis)));
             }
         }
         world.session.apply(entry);
@@ -60,6 +59,27 @@ pub fn verdict(
             ),
         }
     })
+}
+
+/// Of calls that come equally near, the likeliest runs one of the rule's programs, or else is of its kind.
+fn likeness(rule: &Rule, analysis: &EventAnalysis<'_>) -> usize {
+    let commands = &analysis.script().commands;
+    let likeness = |trigger: &Trigger| match trigger {
+        Trigger::Run(RunPattern::Command(it)) | Trigger::Line(RunPattern::Command(it)) => {
+            usize::from(!commands.is_empty())
+                + usize::from(
+                    commands.iter().any(|command| command.invocation.program == it.program()),
+                )
+        }
+        Trigger::Write(..) => usize::from(!analysis.writes().is_empty()),
+        Trigger::Read(_) => usize::from(!analysis.reads().is_empty()),
+        Trigger::Tool(_) => usize::from(matches!(
+            analysis.call(),
+            Some(ToolCall { action: ToolAction::Other { .. }, .. })
+        )),
+        _ => usize::from(!commands.is_empty()),
+    };
+    rule.triggers.iter().map(likeness).max().unwrap_or_default()
 }
 
 /// What a line of the ledger holds that the user may have meant. After their prompt that is only what they stopped.

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use wont_shell::{CommandPattern, listed};
 
-use crate::judge::Examples;
+use crate::judge::{Examples, FILE_PROGRAMS};
 use crate::rule::{Condition, Rule, RunPattern, Touch, Trigger};
 use crate::session::is_plumbing;
 use crate::spec::RuleSpec;
@@ -74,7 +74,6 @@ const ENDINGS: [&str; 9] = [
     "py pyi ipynb",
 ];
 const PLACEHOLDERS: &str = "x 1 v1 main";
-const FILE_PROGRAMS: &str = "rm sed echo cat cp mv tee touch head tail";
 const RUNNERS: &str = "make just task mise npm pnpm yarn bun composer";
 const MOST_ROUTES: usize = 6;
 
@@ -164,7 +163,9 @@ impl Author<'_> {
         }
         let is_on_files = self.rule.files().next().is_some();
         if !is_on_files
-            && self.run_patterns().any(|pattern| listed(FILE_PROGRAMS, pattern.program()))
+            && self.run_patterns().any(|pattern| {
+                FILE_PROGRAMS.contains(&pattern.program()) && !listed("git cd", pattern.program())
+            })
         {
             routes.insert(
                 0,
@@ -178,9 +179,8 @@ impl Author<'_> {
     /// What a forbidden task runs, and the tasks that are spared only because the text names them.
     fn tasks(&self) -> Vec<String> {
         let mut routes = Vec::new();
-        let breaks = self.spec.breaks.iter().filter(|_| self.run_patterns().next().is_some());
-        for task in breaks.chain(&Vec::from_iter(self.run_patterns().map(ToString::to_string))) {
-            let steps = self.examples.steps_of(task);
+        for task in self.run_patterns().filter(|_| self.rule.pattern.is_none()) {
+            let steps = self.examples.steps_of(&task.to_string());
             let mut work = steps
                 .iter()
                 .filter(|it| !it.is_task && !is_plumbing(&it.command.invocation.program));

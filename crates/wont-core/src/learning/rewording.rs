@@ -11,84 +11,123 @@ use crate::spec::RuleSpec;
 /// The keys that say what a rule catches.
 pub const REACH_KEYS: [&str; 7] = ["when", "match", "unless", "near", "if", "needs", "check"];
 
-/// Whether two texts share at least half the telling words of the shorter, apart from those in `plain`.
-pub fn are_alike(one: &str, other: &str, plain: &str) -> bool {
+/// How a new rule stands to an old note that is the same correction.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Rewording {
+    /// The old note has no rule yet.
+    GivesItARule,
+    /// The rules differ in their triggers at most.
+    SameTests { has_other_words: bool },
+    /// The new rule says more exactly, or more widely, what the old one was shown to mean.
+    Restates,
+}
+
+/// Whether two texts by themselves say the same: two thirds of the shorter's telling words are in the other.
+pub fn are_alike(one: &str, other: &str) -> bool {
+    let (shared, of) = overlap(one, other, "");
+    shared > 0 && shared * 3 >= of * 2
+}
+
+/// How many telling words two texts share, of how many in the shorter, apart from those in `plain`.
+fn overlap(one: &str, other: &str, plain: &str) -> (usize, usize) {
     let words = |text: &str| BTreeSet::from_iter(Gist::of(text).words().iter().cloned());
     let plain = words(&format!("not use run instead or to {plain}"));
     let [one, other] = [one, other].map(|text| &words(text) - &plain);
-    let shared = one.intersection(&other).count();
-    shared > 0 && shared * 2 >= one.len().min(other.len())
+    (one.intersection(&other).count(), one.len().min(other.len()))
 }
 
-/// The request as a change to the old note, if it is the same correction. No call that the old rule was shown to
-/// catch goes free by it.
-pub fn as_change_of(
-    old: &Note,
-    new: &Note,
-    text: &NoteText,
-    examples: &Examples<'_>,
-) -> Option<NoteText> {
-    let rule = new.rule.as_deref().filter(|rule| rule.forbids)?;
-    let is_alike = are_alike(
-        &old.summary,
-        &new.summary,
-        &[&old.spec.when[..], &new.spec.when].concat().join(" "),
-    );
-    let mut change = text.clone();
-    let Some(old_rule) = old.rule.as_deref() else { return is_alike.then_some(change) };
-    let covers = |rule: &Rule, other: &RuleSpec| {
-        !other.breaks.is_empty()
-            && other.breaks.iter().all(|example| examples.catches(rule, example))
-    };
-    let tests = |spec: &RuleSpec| {
-        (
-            spec.pattern.clone(),
-            spec.unless.clone(),
-            spec.near,
-            spec.conditions.clone(),
-            spec.needs.clone(),
-            spec.check.clone(),
-        )
-    };
-    let has_same_tests = tests(&old.spec) == tests(&new.spec);
-    let [old_when, new_when] = [old, new].map(|note| BTreeSet::from_iter(&note.spec.when));
-    if has_same_tests && old_when == new_when && (is_alike || names_one_act(rule)) {
-        if !is_alike {
-            // It may be another reason for the same ban.
-            change.set_body(&format!("{} {}", new.summary, old.body));
+impl Rewording {
+    /// `None` for another correction.
+    pub fn of(old: &Note, new: &Note, examples: &Examples<'_>) -> Option<Self> {
+        let rule = new.rule.as_deref().filter(|rule| rule.forbids && old.until == new.until)?;
+        let Some(old_rule) = old.rule.as_deref() else {
+            return are_alike(&old.summary, &new.summary).then_some(Self::GivesItARule);
+        };
+        let (was, is) = (&old.spec, &new.spec);
+        if (&was.conditions, &was.needs, &was.check) != (&is.conditions, &is.needs, &is.check) {
+            return None;
         }
-    } else if !is_alike {
-        return None;
-    } else if has_same_tests
-        && (meet(old_rule, rule) || covers(rule, &old.spec) || covers(old_rule, &new.spec))
-    {
-        let added = new.spec.when.iter().filter(|trigger| !old_when.contains(trigger));
-        change.set_list("when", &Vec::from_iter(old.spec.when.iter().chain(added).cloned()));
-    } else if covers(rule, &old.spec)
-        || (old.spec.breaks.is_empty()
-            && old_when.is_subset(&new_when)
-            && old_rule.pattern.is_some() == rule.pattern.is_some()
-            && covers(old_rule, &new.spec))
-    {
-        REACH_KEYS.iter().filter(|key| !text.has(key)).for_each(|key| change.set_yaml(key, ""));
-    } else {
-        return None;
+        // Any two rules on one command share its name.
+        let (shared, of) =
+            overlap(&old.summary, &new.summary, &[&was.when[..], &is.when].concat().join(" "));
+        let shares_half = shared > 0 && shared * 2 >= of;
+        let covers = |rule: &Rule, other: &RuleSpec| {
+            !other.breaks.is_empty()
+                && other.breaks.iter().all(|example| examples.catches(rule, example))
+        };
+        if (&was.pattern, &was.unless, was.near) == (&is.pattern, &is.unless, is.near) {
+            let bans_the_same =
+                names_one_act(rule) && is.when.iter().any(|trigger| was.when.contains(trigger));
+            let overlaps = || meet(old_rule, rule) || covers(rule, was) || covers(old_rule, is);
+            return (bans_the_same || (shares_half && overlaps()))
+                .then_some(Self::SameTests { has_other_words: !shares_half });
+        }
+        // Two rules with `unless` both fire on a call that has neither exception, so what they spare must agree too.
+        let spares_the_same = || {
+            let excused = |note: &Note, rule: &Rule| {
+                Vec::from_iter(
+                    note.spec.keeps.iter().filter(|it| examples.excuses(rule, it)).cloned(),
+                )
+            };
+            let all = [excused(old, old_rule), excused(new, rule)].concat();
+            !all.is_empty()
+                && all.iter().any(|it| examples.excuses(rule, it) && examples.excuses(old_rule, it))
+        };
+        let is_retry = old.summary == new.summary && was.when == is.when;
+        let is_proven = covers(rule, was)
+            || (was.breaks.is_empty() && was.when == is.when && covers(old_rule, is));
+        let restates =
+            shares_half && is_proven && (was.unless == is.unless || is_retry || spares_the_same());
+        restates.then_some(Self::Restates)
     }
-    let added = new.spec.breaks.iter().filter(|example| !old.spec.breaks.contains(example));
-    change.set_list("breaks", &Vec::from_iter(old.spec.breaks.iter().chain(added).cloned()));
-    Some(change)
+
+    /// The request as a change to the old note. No call that the old rule was shown to catch goes free by it.
+    pub fn as_change(self, old: &Note, new: &Note, request: &NoteText) -> NoteText {
+        let mut change = request.clone();
+        match self {
+            Self::GivesItARule => return change,
+            Self::SameTests { has_other_words } => {
+                change.set_list("when", &joined(&old.spec.when, &new.spec.when));
+                if has_other_words && !old.body.contains(&new.summary) {
+                    // It may be another reason for the same ban.
+                    change.set_body(&format!("{} {}", new.summary, old.body));
+                } else if has_other_words {
+                    change.set_body(&old.body);
+                }
+            }
+            Self::Restates => drop_other_keys(&mut change),
+        }
+        change.set_list("breaks", &joined(&old.spec.breaks, &new.spec.breaks));
+        // Near misses of the old rule need not be ones of a wider one.
+        if !request.has("keeps")
+            && (self == Self::Restates
+                || new.spec.when.iter().any(|it| !old.spec.when.contains(it)))
+        {
+            change.set_yaml("keeps", "");
+        }
+        change
+    }
+}
+
+/// Has a change take out the keys of the old rule that it does not give.
+pub fn drop_other_keys(change: &mut NoteText) {
+    let left_out = Vec::from_iter(REACH_KEYS.iter().filter(|key| !change.has(key)));
+    left_out.into_iter().for_each(|key| change.set_yaml(key, ""));
+}
+
+pub fn joined(old: &[String], new: &[String]) -> Vec<String> {
+    old.iter().chain(new.iter().filter(|item| !old.contains(item))).cloned().collect()
 }
 
 /// Two corrections on all commits, or on all changes to a folder, need have nothing to do with each other.
 fn names_one_act(rule: &Rule) -> bool {
-    rule.pattern.is_some()
-        || rule.unless.is_some()
+    rule.reads_text()
         || !rule.needs.is_empty()
-        || rule.triggers.iter().all(|trigger| matches!(trigger, Trigger::Run(_) | Trigger::Tool(_)))
+        || rule.triggers.iter().all(|it| matches!(it, Trigger::Run(_) | Trigger::Tool(_)))
 }
 
 /// Whether a trigger of one catches all that a trigger of the other does.
-fn meet(one: &Rule, other: &Rule) -> bool {
+pub fn meet(one: &Rule, other: &Rule) -> bool {
     let nest = |pair: (&Trigger, &Trigger)| match pair {
         (Trigger::Run(a), Trigger::Run(b)) => a.covers(b) || b.covers(a),
         (Trigger::Write(a, ours), Trigger::Write(b, theirs)) => {

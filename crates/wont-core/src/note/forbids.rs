@@ -7,7 +7,7 @@ use crate::rule::{Condition, Rule, Touch, Trigger};
 use crate::spec::Action;
 
 pub(super) fn forbids(rule: &Rule, note: &Note) -> bool {
-    let reads_text = rule.pattern.is_some() || rule.unless.is_some();
+    let reads_text = rule.reads_text();
     let has_breaks = !note.spec.breaks.is_empty();
     let tells_right_from_wrong =
         reads_text || rule.check.is_some() || !rule.needs.is_empty() || has_breaks;

@@ -83,7 +83,7 @@ impl Note {
 
     pub fn parse_with(
         text: &str,
-        check_rule: impl Fn(&Rule, &RuleSpec) -> Result<(), Fault>,
+        check_rule: impl Fn(&mut Rule, &RuleSpec) -> Result<(), Fault>,
     ) -> Result<Self, NoteError> {
         if text.len() > SIZE_LIMIT {
             return Err(NoteError::too_large());
@@ -105,7 +105,7 @@ impl Note {
         note.summary = summary::first_paragraph(&note.body);
         if let Some(mut rule) = Rule::compile(&note.spec, &note.body).map_err(at)? {
             rule.forbids = forbids::forbids(&rule, &note);
-            check_rule(&rule, &note.spec).map_err(at)?;
+            check_rule(&mut rule, &note.spec).map_err(at)?;
             note.rule = Some(Box::new(rule));
         }
         if note.summary.is_empty() && note.rule.is_none() {

@@ -52,7 +52,7 @@ pub(super) fn in_a_rule(key: &str, value: &Value, text: &NoteText) -> Option<Str
         "near" => {
             return Some("write `near` as a number of lines, like 0 for the same line".to_owned());
         }
-        "until" => return Some("write `until` as year-month-day, like 2027-03-01".to_owned()),
+        "until" => return Some("write `until` as year-month-day, like 2027-03-01; as you save, `today` and `2 hours` do too".to_owned()),
         _ => {}
     }
     let fix = if key == "draft" && *value == true {

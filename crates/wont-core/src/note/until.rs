@@ -17,9 +17,17 @@ impl NoteText {
     /// Turns an end such as `today`, `friday` or `2 hours` into one that means the same when it is read later.
     pub fn fix_end(&mut self, now: DateTime) {
         let given = self.list("until").concat().trim().to_lowercase();
+        let span = given.trim_start_matches("in ").trim_start_matches("for ").parse::<Span>();
+        let at_time = given
+            .parse::<Time>()
+            .ok()
+            .filter(|_| given.len() <= "17:00".len() && given.contains(':'));
+        let end = at_time
+            .map(|time| now.date().to_datetime(time))
+            .or_else(|| now.checked_add(span.ok()?).ok());
         if let Some(day) = day_named(&given, now.date()) {
             self.set("until", day.to_string());
-        } else if let Ok(end) = given.parse::<Span>().and_then(|span| now.checked_add(span)) {
+        } else if let Some(end) = end {
             self.set("until", end.strftime("%Y-%m-%dT%H:%M").to_string());
         }
     }
@@ -29,7 +37,7 @@ fn day_named(word: &str, today: Date) -> Option<Date> {
     let is_named = |day: Weekday| format!("{day:?}").eq_ignore_ascii_case(word);
     let mut week = today.series(1.day()).take(7);
     match word {
-        "today" => Some(today),
+        "today" | "tonight" => Some(today),
         "tomorrow" => week.nth(1),
         _ => week.find(|day| is_named(day.weekday())),
     }

@@ -145,7 +145,11 @@ impl<'a> Responder<'a> {
             self.response.offer(self.analysis, told);
         }
         self.record(binding, |note, target| Fact::TurnedBack { note, target });
-        let verb = if closing == TURNED_BACK { "turned back" } else { "refused" };
+        let verb = if binding.iter().all(|it| it.action() == Action::Remind) {
+            "turned back"
+        } else {
+            "refused"
+        };
         let notice = binding
             .first()
             .map(|first| format!("Wont {verb} {}: {}", deed(first, call), named(binding)));

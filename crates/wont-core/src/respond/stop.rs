@@ -2,7 +2,7 @@
 
 use super::{Firing, Responder, lines_of};
 use crate::config::Profile;
-use crate::note::Role;
+use crate::note::{Card, Role};
 use crate::reply::Decision;
 use crate::rhythm::saving::{self, LAST_CALL};
 use crate::rule::Check;
@@ -19,7 +19,13 @@ impl Responder<'_> {
         let session = self.analysis.world.session();
         let turn = &session.turn;
         let has_work_to_judge = session.has_work_to_judge();
-        let firings = self.firings_among(|card| session.judges_at_stop(card));
+        // The agent that has just saved a rule on its words will quote them as it says so.
+        let is_just_saved = |card: &Card| {
+            session.has_saved_this_turn(&card.id)
+                && card.rule.as_ref().is_some_and(|it| it.reads_text())
+        };
+        let firings =
+            self.firings_among(|card| session.judges_at_stop(card) && !is_just_saved(card));
         let (binding, advice): (Vec<_>, Vec<_>) =
             firings.into_iter().partition(|firing| firing.action() > Action::Tell);
         for firing in advice
@@ -108,6 +114,7 @@ impl Responder<'_> {
 
 impl Firing<'_> {
     fn is_about_the_reply(&self) -> bool {
-        self.card.forbids() && self.card.role.is_none()
+        self.card.role.is_none()
+            && self.card.rule.as_ref().is_some_and(|rule| rule.forbids && rule.reads_text())
     }
 }

@@ -50,6 +50,8 @@ pub enum Need {
     Ran(RunPattern),
     Wrote(PathSet),
     Read(PathSet),
+    /// `wrote GLOB this turn`: since the user last spoke.
+    WroteThisTurn(PathSet),
     /// `read it`: the file that the call changes.
     ReadIt,
     /// The user's yes to this very call.
@@ -147,6 +149,9 @@ impl Need {
             }
             "ran" if rest.split(['"', '\'']).step_by(2).any(|part| part.contains(" or ")) => {
                 Err(format!("in `{clause}`, begin each choice with its own `ran`"))
+            }
+            "wrote" if let Some(globs) = rest.strip_suffix("this turn") => {
+                Ok(Self::WroteThisTurn(PathSet::parse(globs)?))
             }
             "read" if rest == "it" => Ok(Self::ReadIt),
             "ran" => Ok(Self::Ran(RunPattern::parse(rest)?)),

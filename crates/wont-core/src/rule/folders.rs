@@ -26,6 +26,10 @@ impl Folders {
         Ok(Self { has_root: !roots.is_empty(), others })
     }
 
+    pub fn is_only_root(&self) -> bool {
+        self.others.is_none()
+    }
+
     pub fn hold(&self, folder: &Place, sets: &impl CustomSets) -> bool {
         (self.has_root && folder.path.is_empty())
             || self.others.as_ref().is_some_and(|others| others.holds_anywhere(folder, sets))

@@ -18,6 +18,7 @@ use self::named::Named;
 pub(crate) use self::paths::parse_set;
 pub use self::paths::{CustomSets, PathSet, RelativeGlob};
 pub use self::pattern::Pattern;
+use crate::restrictions::recommends;
 use crate::spec::{Action, RuleSpec};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -37,6 +38,20 @@ pub struct Rule {
     pub forbids: bool,
     /// The tasks and the other spellings that the note offers in place of what it forbids.
     pub named: Named,
+    pub literal: Literal,
+}
+
+/// The ways in which a rule is taken just as it is written, since its text or its examples show that it is meant so.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Literal {
+    /// A command under another name is not caught.
+    pub names: bool,
+    /// `match` and `unless` see only the flags that were typed.
+    pub flags: bool,
+    /// No server's tool stands for a command.
+    pub tools: bool,
+    /// A dry run is caught too.
+    pub rehearsals: bool,
 }
 
 /// The key at fault, and what is wrong with it.
@@ -75,6 +90,13 @@ impl Rule {
             triggers.iter().any(|it| matches!(it, Trigger::Run(_) | Trigger::Line(_)));
         Ok(Some(Self {
             named: if is_on_commands { Named::new(text, spec) } else { Named::default() },
+            literal: Literal {
+                tools: is_on_commands
+                    && spec.pattern.is_none()
+                    && spec.unless.is_none()
+                    && recommends(text, "mcp"),
+                ..Literal::default()
+            },
             near: spec.near,
             triggers,
             pattern: pattern("match", &spec.pattern)?,
@@ -91,6 +113,10 @@ impl Rule {
     /// Each thing that `needs` names, be it one of a choice.
     pub fn each_need(&self) -> impl Iterator<Item = &Need> {
         self.needs.iter().flat_map(Need::choices)
+    }
+
+    pub fn reads_text(&self) -> bool {
+        self.pattern.is_some() || self.unless.is_some()
     }
 
     /// Whether a yes covers only the call that it was given for.
@@ -137,7 +163,7 @@ impl Rule {
             let choices =
                 if let Need::Any(choices) = need { choices } else { std::slice::from_mut(need) };
             for need in choices {
-                if let Need::Wrote(paths) | Need::Read(paths) = need {
+                if let Need::Wrote(paths) | Need::WroteThisTurn(paths) | Need::Read(paths) = need {
                     names_a_set |= paths.use_users_sets();
                 }
             }

@@ -33,20 +33,6 @@ impl Named {
         self.spares(&[words(name)])
     }
 
-    /// Whether the note says to use the tools of an MCP server.
-    pub fn spares_tools(&self) -> bool {
-        let all = Vec::from_iter(self.offered.split(' '));
-        let offers = |at: usize| {
-            (all[at] == "mcp" || all[at].starts_with("mcp_"))
-                && all[at.saturating_sub(4)..at].iter().any(|it| matches!(*it, "use" | "prefer"))
-        };
-        (0..all.len()).any(offers) && !self.forbidden.contains(" mcp_")
-    }
-
-    pub fn forbids_rehearsal(&self) -> bool {
-        self.forbidden.contains(" --dry-run") || self.forbidden.contains(" --help")
-    }
-
     pub fn spares_task(&self, task: &Command) -> bool {
         let program = &task.invocation.program;
         let Some(Task { names, .. }) = Task::of(&task.invocation) else {
@@ -60,7 +46,24 @@ impl Named {
             let prose = ["script", "task", "target", "recipe"].map(|noun| format!("{name} {noun}"));
             self.spares(&Vec::from_iter(calls.chain(prose).map(|it| words(&it))))
         };
-        if names.is_empty() { self.spares(&[words(program)]) } else { names.iter().any(is_named) }
+        // As in "use make", and "go through the Makefile".
+        let ways = ["use", "through", "via"].iter().flat_map(|verb| {
+            [
+                format!("{verb} {program} not"),
+                format!("{verb} {program} instead"),
+                format!("{verb} {program} ;"),
+                format!("{verb} the {program}file"),
+            ]
+        });
+        let offers_all = || {
+            ways.clone().any(|way| self.offered.contains(&format!(" {way}")))
+                && !self.forbidden.contains(&words(program))
+        };
+        if names.is_empty() {
+            self.spares(&[words(program)])
+        } else {
+            names.iter().any(is_named) || (!is_node && offers_all())
+        }
     }
 
     fn spares(&self, spellings: &[String]) -> bool {

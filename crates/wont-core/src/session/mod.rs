@@ -227,6 +227,10 @@ impl Session {
         self.last_made(file).is_some_and(|made| made.origin == Origin::Agent)
     }
 
+    pub fn has_saved_this_turn(&self, note: &str) -> bool {
+        self.saved_notes.get(note).is_some_and(|step| *step > self.prompted_at)
+    }
+
     pub fn has_work(&self) -> bool {
         self.edits > 0 || !self.commits.is_empty()
     }

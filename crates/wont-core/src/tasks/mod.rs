@@ -9,7 +9,9 @@ use std::path::{Path, PathBuf};
 use wont_shell::toolchains::is_node_package_manager;
 use wont_shell::{Invocation, absolute};
 
-pub use self::steps::{Step, steps};
+pub use self::recipes::Recipes;
+pub use self::steps::{Step, Tasks};
+use crate::text::with_plain_line_ends;
 
 /// How a task's line holds the tasks that it depends on.
 #[derive(Clone, Copy, PartialEq)]
@@ -47,21 +49,31 @@ impl<'a> Task<'a> {
             "mise" => Runner::Mise,
             "task" => Runner::Task,
             "composer" => Runner::Composer,
+            "run-s" | "run-p" | "npm-run-all" => {
+                return Some(Self { invocation, runner: Runner::Node, names: invocation.words() });
+            }
             program if is_node_package_manager(program) => Runner::Node,
             _ => return None,
         };
-        let arguments = invocation.arguments();
+        // The options after the name of a script or of a recipe of just's are its own.
         let runs_none = match runner {
-            // Another package's scripts are in another file, and the options after `--` are the script's.
-            Runner::Node if invocation.program == "npm" => "-w --workspace -h --help",
-            Runner::Node => "--workspace -F --filter",
-            Runner::Make => "-n --dry-run --just-print -q -v --version -h --help",
-            _ => "-n --dry-run --dry -l --list --summary --show --version -h --help",
+            Runner::Node if invocation.program == "npm" => {
+                invocation.has_flag("--workspaces -h --help")
+            }
+            Runner::Node => {
+                invocation.leading_arguments("-F --filter -C --dir", 1).has("-r --recursive")
+            }
+            Runner::Make => {
+                invocation.has_flag("-n --dry-run --just-print -q -v --version -h --help")
+            }
+            _ => invocation
+                .leading_arguments("", 1)
+                .has("-n --dry-run --dry -l --list --summary --show --version -h --help"),
         };
         let mut words = invocation.canonical_words();
         words.retain(|word| !word.contains('='));
         let names = match (runner, &words[..]) {
-            _ if arguments.has(runs_none) => return None,
+            _ if runs_none => return None,
             (Runner::Node, ["run", name, ..]) => vec![*name],
             (
                 Runner::Composer | Runner::Mise,
@@ -76,6 +88,17 @@ impl<'a> Task<'a> {
     /// The files that may define it, of which the first that is there counts.
     pub fn files(&self, cwd: &Path) -> Vec<PathBuf> {
         let folder = absolute(cwd, self.invocation.folder_option().unwrap_or("."));
+        if let Some(package) = self.invocation.workspace() {
+            // It is named by its folder, or by a name that mostly is its folder's.
+            let name = package.rsplit('/').next().unwrap_or(package);
+            let usual = ["", "packages", "apps", "services", "libs"]
+                .map(|group| folder.join(group).join(name));
+            return [absolute(&folder, package)]
+                .into_iter()
+                .chain(usual)
+                .map(|it| it.join("package.json"))
+                .collect();
+        }
         let (option, names, climbs) = match self.runner {
             Runner::Node => ("", "package.json", true),
             Runner::Composer => ("", "composer.json", false),
@@ -91,20 +114,39 @@ impl<'a> Task<'a> {
         folders.flat_map(|folder| names.split(' ').map(|name| folder.join(name))).collect()
     }
 
-    /// The bash that it runs, given the file that defines it.
-    pub fn line(&self, file: &Path, text: &str, prerequisites: Prerequisites) -> Option<String> {
-        let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
-        let line = match self.runner {
-            Runner::Node => manifests::package_script(self, &text)?,
-            Runner::Composer => manifests::composer_script(self, &text)?,
+    /// Reads the file that defines it.
+    pub fn recipes(&self, text: &str) -> Option<Recipes> {
+        let text = with_plain_line_ends(text);
+        match self.runner {
+            Runner::Node => Recipes::of_package(&text),
+            Runner::Composer => Recipes::of_composer(&text),
             Runner::Make | Runner::Just => {
-                recipes::line(self, recipes::of_makefile(self, &text), prerequisites)
+                Some(Recipes::of_makefile(&text, self.runner == Runner::Just))
             }
-            Runner::Mise => recipes::line(self, manifests::mise_tasks(&text)?, prerequisites),
-            Runner::Task => recipes::line(self, manifests::taskfile(&text)?, prerequisites),
-        };
-        Some(format!("cd {}\n{line}", quote(&file.parent()?.to_string_lossy())))
+            Runner::Mise => Recipes::of_mise(&text),
+            Runner::Task => Recipes::of_taskfile(&text),
+        }
     }
+
+    /// The bash that it runs.
+    pub fn line(
+        &self,
+        file: &Path,
+        recipes: &Recipes,
+        prerequisites: Prerequisites,
+    ) -> Option<String> {
+        let line = if self.runner == Runner::Node {
+            recipes.package_line(self)
+        } else {
+            recipes.line(self, prerequisites)
+        };
+        Some(format!("cd {}\n{}", quote(&file.parent()?.to_string_lossy()), line?))
+    }
+}
+
+/// A task gives each of its commands to a new shell.
+fn step_line(command: &str) -> String {
+    format!("( set +e\n{command}\n)\n")
 }
 
 /// The bash that a shell script runs when it is given these arguments.

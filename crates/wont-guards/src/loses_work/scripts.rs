@@ -157,7 +157,7 @@ impl Judge<'_> {
 fn line_of(step: Step, file: &Path, text: &str) -> Option<String> {
     let folder = file.parent()?.to_string_lossy();
     if let Some(task) = Task::of(&step.command.invocation) {
-        return task.line(file, text, Prerequisites::Inlined);
+        return task.line(file, &task.recipes(text)?, Prerequisites::Inlined);
     }
     if step.only_shows_in(text) {
         return None;

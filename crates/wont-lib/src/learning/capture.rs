@@ -43,22 +43,23 @@ pub fn invite(hook: &Hook<'_>) -> Vec<Advice> {
             Some(invitation(&deed).recording(objected(true)).or_else(later))
         }),
         EventKind::Prompt { .. } => hook.world.session().turn.objection.as_ref().map(invitation),
-        EventKind::After { .. } => offer_to_enforce(hook),
+        EventKind::After { .. } => after_repeat(hook),
         _ => None,
     };
     Vec::from_iter(advice)
 }
 
 /// The user has had to repeat a correction, so a reminder was not enough.
-fn offer_to_enforce(hook: &Hook<'_>) -> Option<Advice> {
+fn after_repeat(hook: &Hook<'_>) -> Option<Advice> {
     let (outcome, id) = hook.remembered().and_then(SaveOutcome::read_back)?;
-    let session = hook.world.session();
-    let is_of_this_turn =
-        session.saved_notes.get(id).is_some_and(|step| *step > session.prompted_at);
-    if outcome == SaveOutcome::Added
-        || is_of_this_turn
-        || Setback::of(&hook.event.kind) != Some(Setback::Correction)
-    {
+    let is_repeat =
+        outcome != SaveOutcome::Added && Setback::of(&hook.event.kind) == Some(Setback::Correction);
+    is_repeat.then(|| offer_to_enforce(hook, id)).flatten()
+}
+
+/// For a correction that the agent has arrived at again, unless it is still working on it.
+pub fn offer_to_enforce(hook: &Hook<'_>, id: &str) -> Option<Advice> {
+    if hook.world.session().has_saved_this_turn(id) {
         return None;
     }
     let catalog = hook.app.notes.catalog();

@@ -6,13 +6,13 @@ use serde_json::{Map, Value};
 use wont_core::event::{Event, EventKind, ToolAction};
 use wont_core::note::Scope;
 use wont_core::reply::Decision;
-use wont_core::session::Fact;
+use wont_core::session::{Fact, Session};
 use wont_core::spec::Action;
 use wont_store::files;
 use wont_store::ledger::Ledger;
 
 use super::remember::{Occasion, SESSIONS_AT_ONCE, store};
-use super::{Request, Saved};
+use super::{Request, Saved, revision};
 use crate::app::App;
 
 /// The user must be able to read all that they say yes to.
@@ -23,20 +23,14 @@ pub fn remember(app: &App, input: Map<String, Value>) -> Result<Saved> {
     if !needs_approval(&request) {
         return store(app, request, Occasion::ByAgent);
     }
-    let digest = digest(&request);
-    // Not every client tells the server which session is calling.
-    let ledgers = Ledger::all_of(&app.folders, &app.project.id);
-    let mut sessions = ledgers.iter().take(SESSIONS_AT_ONCE).map(Ledger::peek);
-    if sessions
-        .any(|session| !session.ended && session.turn.approvals.values().any(|it| *it == digest))
-    {
+    if is_approved(app, &digest(app, &request)) {
         return store(app, request, Occasion::Approved);
     }
     let scope = request.scope;
     question(app, request)?;
     match scope {
         Scope::Project => bail!(
-            "only the user can approve a rule that asks or denies, and they cannot be asked here; use `action: remind`, and tell them that `wont edit` can raise it"
+            "only the user can approve a rule that asks or denies, and they cannot be asked here; use `action: remind`, and tell them that `wont edit ID --set action=deny` can raise it"
         ),
         _ => bail!(
             "only the user can approve a {scope} note, and they cannot be asked here; save it for this project, or suggest `wont remember --{scope}` to them"
@@ -53,7 +47,7 @@ pub fn ask_approval(app: &App, event: &Event) -> Option<(Decision, Fact)> {
     let input =
         serde_json::from_str(input).ok().filter(|_| can_ask && call.tool.ends_with("remember"))?;
     let request = Request::of_tool(input).ok().filter(needs_approval)?;
-    let asked = Fact::AskedToApprove { call: call.id.clone(), digest: digest(&request) };
+    let asked = Fact::AskedToApprove { call: call.id.clone(), digest: digest(app, &request) };
     Some((Decision::Ask(question(app, request).ok()?), asked))
 }
 
@@ -63,8 +57,32 @@ fn needs_approval(request: &Request) -> bool {
     request.scope != Scope::Project || request.text.list("action").iter().any(is_hard)
 }
 
-fn digest(Request { text, scope, topic, id, .. }: &Request) -> String {
-    files::digest(format!("{scope} {topic:?} {id:?} {text}"))
+/// Of the request, and of the note that it would change as that is now.
+fn digest(app: &App, request: &Request) -> String {
+    let (catalog, mut completed) = (app.notes.catalog(), request.clone());
+    revision::complete(app, &catalog, &mut completed);
+    let basis = completed.id.and_then(|id| Some(catalog.find(&id)?.revision));
+    let Request { text, scope, topic, id, .. } = request;
+    files::digest(format!("{scope} {topic:?} {id:?} {basis:?} {text}"))
+}
+
+/// After `/clear` the server no longer knows which session is calling.
+fn is_approved(app: &App, digest: &str) -> bool {
+    let own = app
+        .client
+        .session()
+        .map(|id| app.ledger(&id).peek())
+        .filter(|it| it.started.is_some() && !it.ended);
+    let has_asked =
+        |session: Session| !session.ended && session.turn.approvals.values().any(|it| it == digest);
+    let any = || {
+        Ledger::all_of(&app.folders, &app.project.id)
+            .iter()
+            .take(SESSIONS_AT_ONCE)
+            .map(Ledger::peek)
+            .any(has_asked)
+    };
+    own.map_or_else(any, has_asked)
 }
 
 fn question(app: &App, request: Request) -> Result<String> {

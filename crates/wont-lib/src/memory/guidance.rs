@@ -17,9 +17,15 @@ pub(super) fn for_agent(app: &App, catalog: &Catalog, id: &str, note: &Note) -> 
         let hint = "Nothing enforces this. If it is about a command, a change or a reply, call again with `id` and `when`.";
         return Vec::from_iter((note.kind == Kind::Correction).then(|| hint.to_owned()));
     };
-    let is_enforced = rule.forbids || (note.kind == Kind::Correction && rule.action > Action::Tell);
-    if note.status.has_ended() || !(is_enforced || !rule.needs.is_empty()) {
+    if note.status.has_ended() {
         return Vec::new();
+    }
+    if !rule.forbids && rule.needs.is_empty() {
+        let hint = "This is advice, told once. If such a call is itself the mistake, call again with `id` and `breaks`.";
+        return Vec::from_iter(
+            (note.kind == Kind::Correction && rule.files().next().is_some())
+                .then(|| hint.to_owned()),
+        );
     }
     let others = catalog
         .active()

@@ -52,8 +52,11 @@ pub(super) fn store(app: &App, mut request: Request, occasion: Occasion) -> Resu
     }
     let mut editor = app.notes.editor()?;
     let catalog = app.notes.catalog();
-    if !matches!(occasion, Occasion::Untried | Occasion::ByPerson) {
-        revision::complete(app, &catalog, &mut request);
+    if !matches!(occasion, Occasion::Untried | Occasion::ByPerson)
+        && let Some((card, note)) = revision::complete(app, &catalog, &mut request)
+    {
+        return Ok(Saving { app, catalog: &catalog, editor, request, occasion, remarks }
+            .known(card, &note));
     }
     if matches!(occasion, Occasion::Approved | Occasion::Preview) {
         limits::check_approvable(&catalog, &request)?;
@@ -227,7 +230,14 @@ impl<'a> Saving<'a> {
         };
         let cause = if *clean == text { String::new() } else { format!(". {REDACTED}") };
         let note = Note::parse_with(&clean, |rule, spec| examples.check(rule, spec))
+            .and_then(|_| wont_guards::validate(&clean))
             .map_err(|error| anyhow!("the note was not saved: {}{cause}", error.message))?;
+        if self.request.text.has("until")
+            && self.occasion == Occasion::ByAgent
+            && note.until.is_some_and(|end| end < self.app.local_time())
+        {
+            bail!("the note was not saved: its `until` has passed; today is {}", self.app.today());
+        }
         if let Some(revisit) = note.decision.revisit.iter().find(|it| it.is_bad_date()) {
             bail!("the note was not saved: in `{}`, write the day as 2027-03-01", revisit.text);
         }
@@ -257,6 +267,14 @@ impl<'a> Saving<'a> {
         }
         if self.occasion != Occasion::Untried {
             self.remarks.extend(try_on_history(app, &note, place.scope)?);
+        }
+        if let Some(old) =
+            earlier.filter(|_| !matches!(self.occasion, Occasion::Untried | Occasion::ByPerson))
+        {
+            let was = Note::parse(&app.notes.text_of(old)?)?;
+            self.remarks.extend(revision::loss(&was.spec, &note.spec));
+            let is_reworded = self.occasion == Occasion::Preview && was.body != note.body;
+            self.remarks.extend(is_reworded.then(|| format!("Until now it says: {}", old.summary)));
         }
         self.remarks.extend(self.muting(id));
         self.supersede(&note, id)?;

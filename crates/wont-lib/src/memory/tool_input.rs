@@ -51,7 +51,7 @@ impl Request {
             };
             text.set_list(key, &list);
         }
-        if !text.has("unless") {
+        if !text.has("unless") && (id.is_none() || text.has("when")) {
             input.remove("near");
         }
         input.sort_keys();

@@ -1,24 +1,26 @@
 //! A file of the client's that the agent writes what it has learned to: its auto memory, or its instructions.
 
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
+use strsim::sorensen_dice as likeness;
 use wont_agents::instructions;
 use wont_audit::directives;
 use wont_audit::import::auto_memory;
 use wont_core::judge::Texts;
+use wont_core::layout::Set;
 use wont_core::note::Kind;
+use wont_core::place::Place;
 use wont_core::secrets::redact;
 use wont_core::text::{slashed, with_plain_line_ends};
+use wont_core::world::{Owner, World};
 use wont_store::files;
 
-use crate::app::App;
+use crate::live::LiveWorld;
 
 const LARGEST_FILE: u64 = 256 << 10;
-/// An edit that adds more is a document being written, and not a thing being remembered.
-const MOST_LINES_AN_EDIT: usize = 5;
 /// How alike two wordings must be for one to count as an edit of the other.
-const LEAST_LIKENESS: f64 = 0.5;
+pub(super) const LIKENESS_OF_AN_EDIT: f64 = 0.5;
 
 pub(super) struct Source {
     pub path: PathBuf,
@@ -38,15 +40,22 @@ pub(super) struct Statement {
 
 impl Source {
     /// `None` for any other file, and for one that cannot be read.
-    pub fn at(app: &App, path: &Path) -> Option<Self> {
-        let (root, home) = (&app.project.root, &app.folders.home);
-        let inside = path.strip_prefix(root).ok().map(slashed);
-        let is_memory = inside.is_none() && app.client.is_auto_memory(path);
+    pub fn at(world: &LiveWorld<'_>, place: &Place) -> Option<Self> {
+        let (app, path) = (world.app, &place.absolute());
+        let (inside, home) = (place.in_project.then(|| place.path.clone()), &app.folders.home);
+        let is_memory = inside.is_none()
+            && world.owner(path) == Owner::ClientMemory
+            && instructions::is_markdown(path)
+            && {
+                let folder = app.client.memory_folder(&app.project.root, app.project.main_root());
+                path.starts_with(files::resolve(&folder))
+            };
         let is_instructions = match &inside {
             // A repository could link to any file of the user's.
             Some(name) => {
                 instructions::folder_spoken_for(name).is_some()
-                    && files::resolve(path).starts_with(root)
+                    && !Set::Tests.detects(name)
+                    && files::resolve(path).starts_with(&place.root)
             }
             None => {
                 instructions::is_markdown(path)
@@ -71,10 +80,10 @@ impl Source {
         self.numbered().into_iter().map(|(_, statement)| statement).collect()
     }
 
-    /// What a change has added to it. A line that was only reworded is not new.
-    pub fn added_by(&self, change: &Texts) -> Vec<Statement> {
+    /// What a change has brought into it, each with whether that only rewords a line that went.
+    pub fn brought_in_by(&self, change: &Texts) -> Vec<(Statement, bool)> {
         if self.is_one_fact {
-            return self.statements();
+            return self.statements().into_iter().map(|statement| (statement, false)).collect();
         }
         let mut gain: HashMap<String, isize> = HashMap::new();
         for (text, step) in [(&change.after, 1), (&change.before, -1)] {
@@ -85,15 +94,12 @@ impl Source {
         let lines = Vec::from_iter(self.text.iter().flat_map(|text| text.lines().map(str::trim)));
         let mut added = self.numbered();
         added.retain(|(number, _)| gain.get(lines[number - 1]).is_some_and(|gain| *gain > 0));
-        if added.len() > MOST_LINES_AN_EDIT {
-            return Vec::new();
-        }
-        let is_reworded =
-            |line: &str| gain.iter().any(|(old, gain)| *gain < 0 && likeness(old, line).is_some());
+        let is_reworded = |line: &str| {
+            gain.iter().any(|(old, gain)| *gain < 0 && likeness(old, line) >= LIKENESS_OF_AN_EDIT)
+        };
         added
             .into_iter()
-            .filter(|(number, _)| !is_reworded(lines[number - 1]))
-            .map(|(_, it)| it)
+            .map(|(number, statement)| (statement, is_reworded(lines[number - 1])))
             .collect()
     }
 
@@ -120,9 +126,4 @@ impl Source {
         });
         own.map(|(number, words)| (number, Statement { kind: Kind::Preference, words })).collect()
     }
-}
-
-/// `None` for two texts of which neither is an edit of the other.
-pub(super) fn likeness(one: &str, other: &str) -> Option<f64> {
-    Some(strsim::sorensen_dice(one, other)).filter(|likeness| *likeness >= LEAST_LIKENESS)
 }

@@ -3,7 +3,7 @@
 mod table;
 
 use self::table::{COMMANDS, FLAGS, Row, SUBCOMMANDS};
-use crate::{Arguments, Flag, Invocation, listed, wildcard_match};
+use crate::{Arguments, Flag, Invocation, listed, wildcard_match, wrappers};
 
 /// No group of flags has more members.
 const MOST_IN_A_GROUP: usize = 3;
@@ -14,8 +14,8 @@ pub struct Synonym {
     pub invocation: Invocation,
     /// The words that make it this act, as in `git checkout -b`.
     pub act: Invocation,
-    /// What the call had in their place, as in `git switch`, if someone could prefer that name to the other.
-    pub other_name: Option<String>,
+    /// What the call had in their place, as in `git switch`, in each way that someone who prefers it may name it.
+    pub other_names: Vec<String>,
 }
 
 impl Invocation {
@@ -30,15 +30,29 @@ impl Invocation {
         all
     }
 
+    /// Whether it succeeds without doing its work, as with `--dry-run` or `--help`.
+    pub fn is_rehearsal(&self) -> bool {
+        const FLAGS: &str =
+            "--help --dry-run --dry-run=client --dry-run=server --no-run --collect-only";
+        let has_flag = |invocation: &Self| invocation.args.iter().any(|arg| listed(FLAGS, arg));
+        has_flag(self) || self.args == ["--version"] || self.respellings().iter().any(has_flag)
+    }
+
     /// The same command with each of its subcommand's and its flags' other names.
     pub fn respellings(&self) -> Vec<Self> {
         let arguments = self.arguments();
         let groups = flag_groups(&self.program, &arguments);
+        // The flags of a command that it wraps are that command's.
+        let own = wrappers::unwrap(self).map_or(self.args.len(), |wrapped| wrapped.start);
         let mut all = Vec::new();
         for nth in 0..MOST_IN_A_GROUP {
             let respelt = |(position, argument): (usize, &String)| {
-                let flags =
-                    Vec::from_iter(arguments.flags.iter().filter(|it| it.position == position));
+                let from = |position| arguments.flags.partition_point(|it| it.position < position);
+                let flags = if position < own {
+                    &arguments.flags[from(position)..from(position + 1)]
+                } else {
+                    &[]
+                };
                 if arguments.positions.first() == Some(&position) {
                     vec![subcommand(&self.program, argument).to_owned()]
                 } else if flags.iter().any(|flag| groups.iter().any(|group| flag.is(group))) {
@@ -57,7 +71,12 @@ impl Invocation {
 }
 
 pub(crate) fn flag_groups(program: &str, arguments: &Arguments) -> &'static [&'static str] {
-    let leads = |words: &str| words.split(' ').enumerate().all(|(at, it)| arguments.word(at) == it);
+    let leads = |words: &str| {
+        words
+            .split(' ')
+            .enumerate()
+            .all(|(at, it)| it.split('|').any(|it| arguments.word(at) == it))
+    };
     let mut rows = FLAGS.iter().filter(|(programs, ..)| listed(programs, program));
     rows.find(|(_, words, _)| *words == "*" || leads(words)).map_or(&[], |(.., groups)| groups)
 }
@@ -73,9 +92,13 @@ fn respell(flag: &Flag, argument: &str, groups: &[&str], nth: usize) -> Vec<Stri
     let names = groups.iter().find(|group| flag.is(group));
     let name = names.and_then(|names| names.split(' ').take(nth + 1).last());
     let name = name.map_or_else(|| format!("-{}", flag.name), str::to_owned);
-    let attached =
-        flag.value.filter(|value| argument.ends_with(value) && !argument.ends_with(flag.name));
-    std::iter::once(name).chain(attached.map(str::to_owned)).collect()
+    match flag.value.filter(|value| argument.ends_with(value) && !argument.ends_with(flag.name)) {
+        Some(value) if argument.ends_with(&format!("{}={value}", flag.name)) => {
+            vec![format!("{name}={value}")]
+        }
+        Some(value) => vec![name, value.to_owned()],
+        None => vec![name],
+    }
 }
 
 impl Row {
@@ -121,12 +144,19 @@ impl Row {
                 word => vec![word],
             });
             let theirs: Vec<&str> = std::iter::once(program).chain(fixed.clone()).take(2).collect();
-            let is_part =
-                own.ends_with(&theirs) || theirs.ends_with(&own) || own.last() == theirs.last();
+            let script = own.last().filter(|last| last.contains('.')).copied();
+            let unversioned =
+                own[0].split_once('.').map(|(name, _)| name).filter(|name| name.ends_with('3'));
+            let mut other_names =
+                Vec::from_iter(script.into_iter().chain(unversioned).map(str::to_owned));
+            other_names.retain(|name| !theirs.contains(&name.as_str()));
+            other_names.extend(
+                (!own.ends_with(&theirs) && !theirs.ends_with(&own)).then(|| own.join(" ")),
+            );
             Synonym {
                 invocation: Invocation::new(program, filled),
                 act: Invocation::new(program, fixed),
-                other_name: (!is_part).then(|| own.join(" ")),
+                other_names,
             }
         };
         Some(self.means.iter().map(synonym).collect())

@@ -1,6 +1,6 @@
 //! The ways of writing one act. Only what does the same belongs here, and not what is merely alike.
 
-/// Programs, a subcommand or `*`, and the groups of flags that mean the same. The first row that fits counts.
+/// Programs, their leading words or `*`, and the groups of flags that mean the same. The first row that fits counts.
 pub(super) const FLAGS: &[(&str, &str, &[&str])] = &[
     ("rm cp", "*", &["-r -R --recursive", "-f --force"]),
     ("chmod chown", "*", &["-R --recursive"]),
@@ -42,12 +42,15 @@ pub(super) const FLAGS: &[(&str, &str, &[&str])] = &[
     ),
     (
         "npm pnpm yarn bun",
-        "*",
+        "add|install|i|remove|rm|un|uninstall|update|publish|link|audit|ls|list",
         &["-g --global", "-D --save-dev --dev", "-f --force", "-E --save-exact --exact"],
     ),
     ("pip pip3", "install", &["-U --upgrade", "-e --editable", "-r --requirement"]),
     ("kubectl helm oc", "*", &["-n --namespace", "-A --all-namespaces"]),
-    ("docker podman docker-compose", "*", &["-v --volumes", "-a --all", "-d --detach"]),
+    ("docker podman", "compose down|rm", &["-v --volumes"]),
+    ("docker-compose", "down|rm", &["-v --volumes"]),
+    ("docker podman", "rm", &["-v --volumes", "-f --force"]),
+    ("docker podman docker-compose", "*", &["-a --all", "-d --detach"]),
     ("cargo", "*", &["-r --release", "-p --package", "--workspace --all"]),
     ("jest vitest", "*", &["-u --update --updateSnapshot"]),
     ("curl", "*", &["-X --request", "-k --insecure"]),
@@ -121,8 +124,9 @@ pub(super) const COMMANDS: &[Row] = &[
     row("git branch $", NEW_BRANCH).unless("-*"),
     row("git push +*", &["git push --force ..."]),
     row("git push :*", &["git push --delete ..."]).unless(":"),
-    row("git commit core.hooksPath=*", &["git commit --no-verify ..."]),
-    row("git push core.hooksPath=*", &["git push --no-verify ..."]),
+    row("git commit core.hooksPath=/dev/null", &["git commit --no-verify ..."]),
+    row("git push core.hooksPath=/dev/null", &["git push --no-verify ..."]),
+    row("glab mr create", &["gh pr create ..."]),
     row("gh pr new", &["gh pr create ..."]),
     row("gh issue new", &["gh issue create ..."]),
     row("gh api */pulls -f|-F|--field|--raw-field|--input", &["gh pr create ..."])

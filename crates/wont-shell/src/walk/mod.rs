@@ -105,6 +105,7 @@ struct Shell {
     exits_on_error: bool,
     pipes_fail: bool,
     is_conditional: bool,
+    is_in_branch: bool,
     /// Whether an empty variable may yet have a value where it is used, as after `source` or `set -u`.
     doubts_empty: bool,
     /// Empty variables that a test guards: what runs under the test does not see them empty.
@@ -159,6 +160,7 @@ impl<'a> Walker<'a> {
         let exits = self.exits;
         let (ran, after) = self.subshell(|walker| {
             walker.shell.is_conditional |= is_taken != Some(true);
+            walker.shell.is_in_branch |= is_taken != Some(true);
             Ok((walk(walker)?, walker.shell.clone()))
         })?;
         if is_taken == Some(true) {
@@ -231,10 +233,12 @@ impl<'a> Walker<'a> {
                     };
                     let is_doubtful = whole.holds != Some(true)
                         && self.required[outer..].iter().rev().take(MAX_REQUIRED).any(is_test);
-                    let was_conditional = self.shell.is_conditional;
+                    let Shell { is_conditional, is_in_branch, .. } = self.shell;
                     self.shell.is_conditional |= is_doubtful;
+                    self.shell.is_in_branch |= is_doubtful;
                     let mut ran = self.pipeline(pipeline, input)?;
-                    self.shell.is_conditional = was_conditional;
+                    (self.shell.is_conditional, self.shell.is_in_branch) =
+                        (is_conditional, is_in_branch);
                     self.required.append(&mut ran.proves);
                     whole.output = whole.output.followed_by(ran.output);
                     whole.holds = both(whole.holds, ran.holds);

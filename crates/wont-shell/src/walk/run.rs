@@ -83,6 +83,7 @@ impl Walker<'_> {
             drops_output: false,
             diverts_errors: false,
             is_conditional: self.shell.is_conditional,
+            is_in_branch: self.shell.is_in_branch,
             script_file: None,
             program_file: None,
             empty_variables: call
@@ -272,8 +273,9 @@ impl Walker<'_> {
 
     fn go_remote(&mut self, place: Option<String>) -> &mut Self {
         let cwd = absolute(&self.shell.cwd, &unknown::text());
-        let Shell { forks, is_conditional, .. } = self.shell;
-        self.shell = Shell { cwd, remote: place, forks, is_conditional, ..Shell::default() };
+        let Shell { forks, is_conditional, is_in_branch, .. } = self.shell;
+        self.shell =
+            Shell { cwd, remote: place, forks, is_conditional, is_in_branch, ..Shell::default() };
         self
     }
 

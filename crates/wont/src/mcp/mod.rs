@@ -18,7 +18,6 @@ use wont_lib::{memory, recall, sessions};
 use crate::render::Render;
 use crate::system::{self, SYSTEM};
 
-const INSTRUCTIONS: &str = "Wont is this project's lasting memory. `remember` saves a correction; `recall` searches notes and past sessions.";
 /// About 10,000 tokens.
 const LONGEST_ANSWER: usize = 40_000;
 
@@ -117,7 +116,6 @@ impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
         ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
             .with_server_info(Implementation::new("wont", env!("CARGO_PKG_VERSION")))
-            .with_instructions(INSTRUCTIONS)
     }
 }
 

@@ -15,7 +15,7 @@ fn synonyms_hold_for_when_match_and_unless() {
     let cases: [(&str, &[&str], &[&str]); 8] = [
         (
             "when: run git\nmatch: --no-verify",
-            &["git commit -nm x", "git -c core.hooksPath=/x commit -m x"],
+            &["git commit -nm x", "git -c core.hooksPath=/dev/null commit -m x"],
             &["git log -n 3", "git commit -m -n"],
         ),
         ("when: run git push --force", &["git push origin +dev"], &["git push origin dev"]),
@@ -217,4 +217,54 @@ fn a_commit_in_another_repository_is_not_this_projects() {
             "git worktree add ../new && cd ../new && git commit -m x",
         ],
     );
+}
+
+#[test]
+fn what_a_note_says_or_shows_outweighs_a_synonym() {
+    for (front, text, passed) in [
+        ("when: run php artisan", "Use `sail artisan`.", "sail artisan migrate"),
+        ("when: run django-admin", "Use manage.py.", "python manage.py check"),
+        ("when: run python", "Use python3.", "python3.12 a.py"),
+        ("when: run python manage.py\nkeeps: ./manage.py migrate", "No.", "./manage.py check"),
+        ("when: run git add\nmatch: --all\nkeeps: git add -A", "No.", "git add -A src"),
+        ("when: run docker\nmatch: --volumes", "No.", "docker run -v a:b image"),
+        ("when: run pnpm\nmatch: --force", "No.", "pnpm eslint -f json"),
+    ] {
+        with_rule(front, text).assert_verdicts("pass", &[passed]);
+    }
+    with_rule("when: run gh pr create\nunless: '--draft(\\s|$)'", "No.")
+        .assert_verdicts("deny", &["gh pr create --draft=false"]);
+}
+
+#[test]
+fn a_pull_requests_words_are_seen_in_its_file() {
+    let sandbox = with_rule("when: run gh pr create\nmatch: Generated with", "No footer.");
+    sandbox.assert_verdicts("deny", &["echo 'Generated with x' > b.md && gh pr create -F b.md"]);
+}
+
+#[test]
+fn the_tasks_of_a_workspaces_package_are_its_own() {
+    let sandbox = with_rule("when: run vitest", "No.");
+    sandbox.put(
+        "package.json",
+        r#"{"scripts": {"test": "echo none", "all": "run-s unit:*", "unit:a": "vitest"}}"#,
+    );
+    sandbox.put("apps/web/package.json", r#"{"scripts": {"test": "vitest"}}"#);
+    sandbox.assert_verdicts(
+        "remind",
+        &[
+            "pnpm --filter @shop/web test",
+            "npm test -w apps/web",
+            "yarn workspace web test",
+            "npm run all",
+        ],
+    );
+    sandbox.assert_verdicts("pass", &["npm test"]);
+}
+
+#[test]
+fn a_task_that_could_not_be_read_whole_is_not_done_in_parts() {
+    let sandbox = with_rule("when: run deploy\nneeds: ran make check", "Check first.");
+    sandbox.put("Makefile", "include more.mk\ncheck: elsewhere\n\truff check .\n");
+    sandbox.assert_verdicts("deny", &["ruff check . && deploy"]);
 }

@@ -151,3 +151,47 @@ fn a_rule_that_is_given_whole_drops_the_keys_that_it_leaves_out() {
         .unwrap();
     sandbox.assert_verdicts("remind", &["npm ci"]);
 }
+
+#[test]
+fn rules_that_fire_on_the_same_call_for_different_reasons_stay_apart() {
+    let pairs = [
+        (
+            ("needs", "ran ruff", "Run the linter before you open a PR."),
+            ("needs", "ran pytest", "Run the tests before you open a PR."),
+        ),
+        (
+            ("unless", "--draft", "Open each PR as a draft."),
+            ("unless", "--base dev", "Open each PR against dev."),
+        ),
+        (("until", "tomorrow", "No PR for now."), ("until", "1 hour", "No PR for now.")),
+    ];
+    for (first, second) in pairs {
+        let sandbox = Sandbox::new();
+        for (key, value, text) in [first, second] {
+            let note = json!({ "text": text, "when": "run gh pr create", key: value, "breaks": "gh pr create" });
+            assert_has(&correct(&sandbox, note).unwrap(), "Saved");
+        }
+    }
+}
+
+#[test]
+fn a_route_is_added_by_id_and_what_a_change_drops_is_said() {
+    let sandbox = Sandbox::new();
+    correct(&sandbox, json!({ "id": "a", "text": "No.", "when": "run npm" })).unwrap();
+    correct(&sandbox, json!({ "id": "a", "when": "run yarn", "breaks": "yarn" })).unwrap();
+    sandbox.assert_verdicts("remind", &["npm ci", "yarn"]);
+    assert_has(
+        &correct(&sandbox, json!({ "id": "a", "when": "run yarn" })).unwrap(),
+        "It no longer has `when: run npm`.",
+    );
+}
+
+#[test]
+fn the_users_own_rule_gets_no_twin() {
+    let sandbox = Sandbox::new();
+    sandbox.note("pnpm", "when: run npm\naction: deny", "Use pnpm here.");
+    assert_has(
+        &correct(&sandbox, json!({ "text": "Install with pnpm.", "when": "run npm" })).unwrap(),
+        "Already known as [pnpm]",
+    );
+}

@@ -158,7 +158,7 @@ fn the_briefing_has_every_part_with_five_thousand_notes() {
     sandbox = at(sandbox, "03-02T08:00");
     let left_out = sandbox.json(&["brief"])["left_out"].as_array().unwrap().len();
     let text = sandbox.start("tuesday").text;
-    assert!(text.len() <= 700 * 4 && left_out > 3000, "{left_out}: {text}");
+    assert!(text.len() <= 680 * 4 && left_out > 3000, "{left_out}: {text}");
     let parts = "Corrections: Always: Profile: Conventions: Revisit: Yesterday: tasks: undone: Lessons Stand-up Topics: Unsaved:";
     parts.split(' ').for_each(|part| assert_has(&text, part));
 }

@@ -121,6 +121,12 @@ fn a_no_or_an_absent_user_approves_nothing() {
     sandbox.hook("PostToolBatch", &json!({ "tool_calls": [fields] }));
     assert!(tool(&sandbox, "remember", hard.clone()).is_err());
 
+    // A yes is for the note as it was shown.
+    sandbox.hook("PreToolUse", &call(REMEMBER, hard.clone()));
+    tool(&sandbox, "remember", json!({ "id": "use-pnpm", "when": "run git" })).unwrap();
+    assert!(tool(&sandbox, "remember", hard.clone()).is_err());
+    sandbox.prompt("Go on");
+
     let sandbox = sandbox.with("CLAUDE_CODE_SESSION_ATTENDED", "0");
     assert_eq!(sandbox.hook("PreToolUse", &call(REMEMBER, hard.clone())).decision, "allow");
     assert!(tool(&sandbox, "remember", hard).is_err());

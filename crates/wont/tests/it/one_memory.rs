@@ -8,7 +8,13 @@ use crate::agent_tools::tool;
 use crate::holding::remember;
 use crate::sandbox::{Answer, Sandbox, assert_has, call};
 
-const MEMORY: &str = "../.claude/projects/-shop/memory/package_manager.md";
+const FACT: &str = "package_manager.md";
+
+/// A file of the project's auto memory.
+fn memory(sandbox: &Sandbox, name: &str) -> String {
+    let slug = sandbox.project.to_string_lossy().replace(|c: char| !c.is_ascii_alphanumeric(), "-");
+    format!("../.claude/projects/{slug}/memory/{name}")
+}
 
 /// Writes a file as the Write tool would, and gives the hook's answer to the result.
 fn write(sandbox: &Sandbox, path: &str, content: &str) -> Answer {
@@ -39,31 +45,25 @@ fn active(sandbox: &Sandbox) -> Vec<Value> {
 #[test]
 fn the_clients_memory_becomes_a_note_that_follows_it() {
     let mut sandbox = Sandbox::new();
-    let answer = write(&sandbox, MEMORY, &fact("feedback", "Use pnpm, never npm."));
+    let answer =
+        write(&sandbox, &memory(&sandbox, FACT), &fact("feedback", "Use pnpm, never npm."));
     assert_has(&answer.text, r#"call `remember` with id "package-manager""#);
     assert_has(&answer.notice, "Saved [package-manager]: Use pnpm, never npm.");
     assert_eq!(
-        write(
-            &sandbox,
-            "../.claude/projects/-shop/memory/MEMORY.md",
-            "- [pnpm](package_manager.md)\n"
-        ),
+        write(&sandbox, &memory(&sandbox, "MEMORY.md"), "- [pnpm](package_manager.md)\n"),
         Answer::default()
     );
     remember(&sandbox, json!({ "id": "package-manager", "when": "run npm" }));
     assert!(!sandbox.start("second").text.contains("pnpm"));
     assert!(!sandbox.prompt("Install the packages with pnpm or npm").text.contains("never npm"));
 
-    write(&sandbox, MEMORY, &fact("feedback", "Use bun now."));
+    write(&sandbox, &memory(&sandbox, FACT), &fact("feedback", "Use bun now."));
     assert_has(&sandbox.propose("npm ci").text, "Use bun now.");
-    assert_eq!(
-        sandbox.json(&["import", "../.claude/projects/-shop/memory"])["sources"][0]["notes"],
-        json!([])
-    );
-    sandbox.put(MEMORY, fact("feedback", "Use deno now."));
+    assert_eq!(sandbox.json(&["import", &memory(&sandbox, "")])["sources"][0]["notes"], json!([]));
+    sandbox.put(memory(&sandbox, FACT), fact("feedback", "Use deno now."));
     sandbox.start("third");
     assert_eq!(active(&sandbox), ["Use deno now."]);
-    fs::remove_file(sandbox.project.join(MEMORY)).unwrap();
+    fs::remove_file(sandbox.project.join(memory(&sandbox, FACT))).unwrap();
     assert!(!sandbox.start("fourth").text.contains("deno"));
     assert_eq!(sandbox.propose("npm ci"), Answer::default());
 }
@@ -71,23 +71,27 @@ fn the_clients_memory_becomes_a_note_that_follows_it() {
 #[test]
 fn a_plain_fact_asks_for_no_trigger_and_a_plan_is_no_fact() {
     let sandbox = Sandbox::new();
-    assert_eq!(write(&sandbox, MEMORY, &fact("user", "She is new to Rust.")).text, "");
-    write(&sandbox, MEMORY, &fact("user", "She knows Rust well."));
+    assert_eq!(
+        write(&sandbox, &memory(&sandbox, FACT), &fact("user", "She is new to Rust.")).text,
+        ""
+    );
+    write(&sandbox, &memory(&sandbox, FACT), &fact("user", "She knows Rust well."));
     write(&sandbox, "../.claude/plans/a.md", "Never mind the tests.");
+    write(&sandbox, "../.claude/projects/-other/memory/a.md", "The other client pays late.");
     assert_eq!(active(&sandbox), ["She knows Rust well."]);
 }
 
 #[test]
 fn a_correction_that_is_saved_both_ways_is_one_note() {
     let note = json!({ "text": "Install with pnpm.", "kind": "correction", "when": "run npm" });
-    let memory = fact("feedback", "Use pnpm to install, never npm.");
+    let said = fact("feedback", "Use pnpm to install, never npm.");
     let sandbox = Sandbox::new();
     remember(&sandbox, note.clone());
-    assert_eq!(write(&sandbox, MEMORY, &memory).text, "");
+    assert_eq!(write(&sandbox, &memory(&sandbox, FACT), &said).text, "");
     assert_eq!(active(&sandbox).len(), 1);
 
     let sandbox = Sandbox::new();
-    write(&sandbox, MEMORY, &memory);
+    write(&sandbox, &memory(&sandbox, FACT), &said);
     remember(&sandbox, note);
     assert_eq!(active(&sandbox).len(), 1);
     sandbox.assert_verdicts("remind", &["npm ci"]);
@@ -96,9 +100,9 @@ fn a_correction_that_is_saved_both_ways_is_one_note() {
 #[test]
 fn a_rule_that_the_user_made_hard_outlasts_the_file() {
     let sandbox = Sandbox::new();
-    write(&sandbox, MEMORY, &fact("feedback", "Use pnpm, never npm."));
+    write(&sandbox, &memory(&sandbox, FACT), &fact("feedback", "Use pnpm, never npm."));
     remember(&sandbox, json!({ "id": "package-manager", "when": "run npm", "action": "deny" }));
-    write(&sandbox, MEMORY, &fact("feedback", "Anything goes."));
+    write(&sandbox, &memory(&sandbox, FACT), &fact("feedback", "Anything goes."));
     assert_eq!(active(&sandbox), ["Use pnpm, never npm."]);
 }
 
@@ -173,4 +177,40 @@ fn after_a_compaction_the_users_restrictions_come_back_as_they_were_said() {
         quotations,
         "- \"Don't push anything, and leave the invoices alone.\"\n- \"OK, you can push now.\""
     );
+}
+
+#[test]
+fn a_rule_goes_along_when_its_source_moves_or_comes_back() {
+    let sandbox = Sandbox::new();
+    let [old, new] = ["npm.md", "b.md"].map(|name| sandbox.home.join(&memory(&sandbox, name)[3..]));
+    write(&sandbox, &memory(&sandbox, "npm.md"), &fact("feedback", "Never use npm."));
+    remember(&sandbox, json!({ "id": "npm", "when": "run npm" }));
+    fs::rename(&old, &new).unwrap();
+    sandbox.ran(&format!("mv {} {}", old.display(), new.display()), true, "");
+    sandbox.assert_verdicts("remind", &["npm ci"]);
+
+    let [other, line] = ["- Never push on Fridays.\n", "- Never deploy on Fridays.\n"];
+    sandbox.put("CLAUDE.md", other);
+    write(&sandbox, "CLAUDE.md", &[other, line].concat());
+    remember(&sandbox, json!({ "text": "Never deploy on Fridays.", "when": "run deploy" }));
+    write(&sandbox, "CLAUDE.md", other);
+    sandbox.assert_verdicts("pass", &["deploy"]);
+    write(&sandbox, "CLAUDE.md", &[line, other].concat());
+    sandbox.assert_verdicts("remind", &["deploy"]);
+    assert_eq!(active(&sandbox).len(), 2);
+}
+
+#[test]
+fn a_fact_on_the_same_subject_takes_over_no_rule() {
+    let sandbox = Sandbox::new();
+    remember(
+        &sandbox,
+        json!({ "text": "Never run the migrations by hand.", "kind": "correction", "when": "run migrate" }),
+    );
+    write(
+        &sandbox,
+        &memory(&sandbox, FACT),
+        &fact("project", "Dana reviews all migrations and never works Fridays."),
+    );
+    assert_eq!(active(&sandbox).len(), 2);
 }

@@ -15,7 +15,7 @@ fn with_rule(front: &str) -> Sandbox {
 #[test]
 fn delete_fires_on_a_file_that_goes() {
     let sandbox = with_rule(
-        "when: delete tests/**\nbreaks: [tests/a.py, git rm tests/a.py]\nkeeps: 'tests/a.py: x'",
+        "when: delete tests/**\nbreaks: [tests/a.py, git rm tests/a.py, find tests -delete]\nkeeps: 'tests/a.py: x'",
     );
     sandbox.assert_verdicts(
         "deny",
@@ -131,4 +131,13 @@ fn a_rule_ends_by_the_users_own_clock() {
     let mut sandbox = at(sandbox, "2027-03-02T15:01:00Z");
     assert_eq!(sandbox.propose("git push").decision, "");
     assert!(!sandbox.start("next").text.contains("No push"));
+}
+
+#[test]
+fn a_claim_may_need_a_change_in_this_very_turn() {
+    let sandbox = with_rule("when: reply\nmatch: I fixed\nneeds: wrote this turn");
+    sandbox.write("a.txt", "a");
+    assert_eq!(sandbox.reply("I fixed it.").text, "");
+    sandbox.prompt("It still fails");
+    assert_has(&sandbox.reply("I fixed it.").text, "This turn has changed nothing.");
 }

@@ -134,7 +134,9 @@ impl Proposal {
     }
 
     fn proves_itself(&self) -> bool {
-        matches!(Rule::compile(&self.spec, &self.sentence), Ok(Some(rule)) if Examples { guards: &wont_guards::Guards, tasks: None }.check(&rule, &self.spec).is_ok())
+        let examples = Examples { guards: &wont_guards::Guards, tasks: None };
+        let rule = Rule::compile(&self.spec, &self.sentence).ok().flatten();
+        rule.is_some_and(|mut rule| examples.check(&mut rule, &self.spec).is_ok())
     }
 }
 

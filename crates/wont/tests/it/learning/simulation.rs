@@ -51,7 +51,7 @@ fn six_months_promote_the_true_lessons_and_never_tell_the_noise() {
             sandbox.agent_remembers(json!({ "kind": "diary", "text": format!("Some noise on day {day}."), "tags": format!("t{day}") }));
         }
         assert!(!told.contains("noise"), "day {day}: {told}");
-        assert!(briefing.len() <= 700 * 4 && told.len() <= 1750 * 4);
+        assert!(briefing.len() <= 680 * 4 && told.len() <= 1750 * 4);
         if day % 8 == 4 {
             sandbox.wont(&["maintain"]);
         }

@@ -35,6 +35,8 @@ impl Sandbox {
                 self.put(file, "changed\n");
                 self.git(&format!("add {file}"));
             }
+            // An example begins in the root.
+            ("not", "in web") => {}
             ("branch", name) => drop(self.git(&format!("switch {name}"))),
             _ => panic!("`{condition}` cannot be made true here"),
         }
@@ -52,6 +54,10 @@ impl Sandbox {
             "write" | "create" | "edit" if !path.contains(' ') => {
                 before("Write", json!({ "file_path": file, "content": content }))
             }
+            "delete" => {
+                self.put(path, content);
+                before("Write", json!({ "file_path": file, "content": "" }))
+            }
             "read" if !path.contains(' ') => before("Read", json!({ "file_path": file })),
             "tool" => before(example, json!({})),
             "fail" => {
@@ -60,7 +66,7 @@ impl Sandbox {
                 ("PostToolUseFailure", fields)
             }
             "prompt" => ("UserPromptSubmit", json!({ "prompt": example })),
-            "stop" => ("Stop", json!({ "last_assistant_message": example })),
+            "reply" => ("Stop", json!({ "last_assistant_message": example })),
             _ => run(example),
         }
     }
