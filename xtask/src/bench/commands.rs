@@ -82,6 +82,11 @@ pub fn mcp_suite(bench: &Bench) -> Result<()> {
     bench.case("MCP: remember", |run| {
         call("remember", json!({"text": format!("Shelf {run} holds spare rolls.")}))?
             .expect("shelf")
+    })?;
+    bench.case("MCP: remember a rule", |run| {
+        let (text, command) = (format!("Printer{run} jams."), format!("printer{run} feed"));
+        let rule = json!({"text": text, "kind": "correction", "when": format!("run {command}"), "breaks": command});
+        call("remember", rule)?.expect("remind")
     })
 }
 

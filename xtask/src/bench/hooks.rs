@@ -20,6 +20,7 @@ pub fn suite(bench: &Bench) -> Result<()> {
     let subagent = json!({"agent_id": "a1", "agent_type": "general-purpose"});
 
     case("before a command", "PreToolUse", bash(ORDINARY), "")?;
+    case("before a task", "PreToolUse", bash("pnpm test"), "")?;
     case("before a redirect", "PreToolUse", bash("pnpm build > build.log"), "")?;
     case("before a denied command", "PreToolUse", bash("cd web && npm ci"), RULE)?;
     case("before a destructive command", "PreToolUse", bash(DESTRUCTIVE), DECISION)?;

@@ -252,7 +252,8 @@ impl<'a> EventAnalysis<'a> {
                 .any(|git| listed(verbs, git.subcommand))
         };
         if !place.in_project {
-            return !runs("worktree") && !unknown::within(&folder.to_string_lossy());
+            let is_new_worktree = runs("worktree") && world.kind(folder) != Some(FileKind::Folder);
+            return !is_new_worktree && !unknown::within(&folder.to_string_lossy());
         }
         if folder != self.event.cwd && !place.path.is_empty() && runs("init clone") {
             return true;

@@ -105,6 +105,12 @@ fn in_removal(rule: &Rule, write: &Write, analysis: &EventAnalysis<'_>) -> Evide
     {
         return Evidence::Clear;
     }
+    // What is put in its place stands as near as anything can.
+    if excuse(rule)
+        .is_some_and(|(excuse, _)| excuse.brought_in(&texts.before, &left, None).is_some())
+    {
+        return Evidence::Clear;
+    }
     match rule
         .pattern
         .as_ref()

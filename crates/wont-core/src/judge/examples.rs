@@ -8,7 +8,7 @@ use super::{EventAnalysis, Guards, Reach};
 use crate::event::{
     CallResult, CallStatus, Edit, Event, EventKind, FileEdit, Prior, ToolAction, ToolCall,
 };
-use crate::rule::{Condition, Fault, Literal, Need, PathSet, Rule, Touch, Trigger};
+use crate::rule::{Condition, Fault, Literal, Need, PathSet, Rule, RunPattern, Touch, Trigger};
 use crate::spec::RuleSpec;
 use crate::tasks::{Step, Task};
 use crate::text::excerpt;
@@ -265,6 +265,7 @@ fn stage(
         rule.triggers.iter().any(|it| matches!(it, Trigger::Run(_) | Trigger::Line(_)));
     let may_be_any_text =
         is_lenient || !(takes_commands || in_file.is_some()) || example.starts_with('{');
+    let is_its_program = |trigger: &Trigger| matches!(trigger, Trigger::Run(RunPattern::Command(it)) if example.split(' ').next() == Some(it.program()));
     let text = example.to_owned();
     let is_command =
         example.split_once(' ').is_some_and(|(program, _)| FILE_PROGRAMS.contains(&program));
@@ -273,6 +274,7 @@ fn stage(
         Trigger::Commit if example.contains("git ") || rule.triggers.len() > 1 && is_command => {
             run(example)
         }
+        Trigger::Commit if !is_lenient && rule.triggers.iter().any(is_its_program) => run(example),
         Trigger::Commit => run(&format!("git commit -m {}", shlex::try_quote(example).ok()?)),
         Trigger::Write(..) | Trigger::Read(_) if is_command => run(example),
         Trigger::Read(_) => before("Read", ToolAction::Read { path: file(example) }),
@@ -324,10 +326,7 @@ fn stage(
             let result =
                 CallResult { status: CallStatus::Failed, output: text, ..CallResult::default() };
             let call = call("Tool", ToolAction::Other { input: String::new() });
-            return Some((
-                Trigger::Fail(crate::rule::RunPattern::Any),
-                EventKind::After { call, result },
-            ));
+            return Some((Trigger::Fail(RunPattern::Any), EventKind::After { call, result }));
         }
         Trigger::Prompt => EventKind::Prompt { text },
         Trigger::Stop => EventKind::Stop { reply: text, held: false, busy: false },

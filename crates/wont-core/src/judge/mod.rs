@@ -16,15 +16,13 @@ mod search_tools;
 mod searches;
 mod server_tools;
 mod session_changes;
+mod subject;
 mod topics;
 mod trigger_key;
 mod write;
 
-use std::path::PathBuf;
-
 use fast_glob::glob_match;
-use wont_shell::git::Git;
-use wont_shell::{Command, FileChange};
+use wont_shell::FileChange;
 
 pub use self::analysis::EventAnalysis;
 pub use self::book::RuleBook;
@@ -33,6 +31,7 @@ use self::evidence::Evidence;
 pub use self::examples::Examples;
 pub(crate) use self::examples::FILE_PROGRAMS;
 pub use self::explain::Reach;
+pub use self::subject::Subject;
 pub use self::topics::Topics;
 pub use self::write::{Texts, Write};
 use crate::event::{EventKind, ToolAction};
@@ -40,9 +39,8 @@ use crate::note::{Card, Scope};
 use crate::place::Place;
 use crate::rule::{Check, PathSet, Rule, Touch, Trigger};
 use crate::secrets::redact;
-use crate::session::{COMMIT_TARGET, Fact};
+use crate::session::Fact;
 use crate::spec::Action;
-use crate::tasks::Step;
 use crate::text::excerpt;
 
 /// The named checks, and what else takes knowledge of particular programs. `wont-guards` has them.
@@ -104,24 +102,6 @@ impl From<Vec<Breach>> for Finding {
     fn from(breaches: Vec<Breach>) -> Self {
         if breaches.is_empty() { Self::Kept } else { Self::Broken(breaches) }
     }
-}
-
-/// The part of an event that a trigger caught.
-#[derive(Clone, Copy)]
-pub enum Subject<'a> {
-    Command(usize, &'a Command),
-    /// A command that is judged by the whole line that it stands in.
-    Line(usize, &'a Command),
-    /// The last of these steps, in the task that a command of the line starts.
-    InTask(usize, &'a Command, &'a [Step]),
-    Commit(&'a Commit),
-    /// With whether the file only moves within the trigger's globs, and so brings nothing in.
-    Write(&'a Write, bool),
-    /// A change, for what it takes away.
-    Removal(&'a Write),
-    Read(&'a Place),
-    /// A name for the subject, and its text.
-    Text(&'a str, &'a str),
 }
 
 /// The verdicts of those `wanted` rules that the profile runs and that the event gives a chance.
@@ -341,86 +321,4 @@ fn finish(breaches: Vec<Breach>, ceiling: Action) -> Vec<Breach> {
     let mut breaches: Vec<Breach> = breaches.into_iter().map(clean).collect();
     breaches.dedup();
     breaches
-}
-
-impl<'a> Subject<'a> {
-    /// The index of the command in its line, where the subject comes from one.
-    pub fn command(self) -> Option<usize> {
-        match self {
-            Self::Command(index, _) | Self::Line(index, _) | Self::InTask(index, ..) => Some(index),
-            Self::Commit(commit) => Some(commit.command),
-            Self::Write(write, _) | Self::Removal(write) => write.command,
-            Self::Read(_) | Self::Text(..) => None,
-        }
-    }
-
-    /// The file that it is about.
-    fn place(self) -> Option<&'a Place> {
-        match self {
-            Self::Write(Write { place, .. }, _)
-            | Self::Removal(Write { place, .. })
-            | Self::Read(place) => Some(place),
-            _ => None,
-        }
-    }
-
-    /// Where it takes place, after any `cd` and any option such as `-C`.
-    fn folder(self, analysis: &EventAnalysis<'_>) -> PathBuf {
-        match self {
-            Self::InTask(.., [.., Step { command, .. }]) => command.folder(),
-            Self::Commit(commit) => commit.folder.clone(),
-            _ => match self.command() {
-                Some(index) => analysis.script().commands[index].folder(),
-                None => analysis.event.cwd.clone(),
-            },
-        }
-    }
-
-    fn is_in_project(self, analysis: &EventAnalysis<'_>) -> bool {
-        self.place().map_or_else(
-            || analysis.world.place(&self.folder(analysis)).in_project,
-            |it| it.in_project,
-        )
-    }
-
-    fn commits_elsewhere(self, analysis: &EventAnalysis<'_>) -> bool {
-        let commits = match self {
-            Self::Command(_, command) => {
-                Git::read(command).is_some_and(|git| git.subcommand == "commit")
-            }
-            other => matches!(other, Self::Commit(_)),
-        };
-        commits && analysis.is_another_repository(&self.folder(analysis))
-    }
-
-    fn breach(self, detail: String) -> Breach {
-        let Self::InTask(_, task, [.., step]) = self else {
-            return Breach::new(self.target(), detail);
-        };
-        let [task, step] = [task, &step.command].map(|command| excerpt(&redact(&command.text), 80));
-        // The task may know something that its text does not show.
-        Breach {
-            action: Action::Remind,
-            ..Breach::new(self.target(), format!("`{task}` runs `{step}`. {detail}"))
-        }
-    }
-
-    pub fn target(self) -> String {
-        let digest = |text: &str| xxhash_rust::xxh3::xxh3_64(text.as_bytes());
-        match self {
-            Self::Line(index, command) | Self::InTask(index, command, _) => {
-                Self::Command(index, command).target()
-            }
-            Self::Command(_, command) if command.text.len() <= 300 => command.text.clone(),
-            Self::Command(_, command) => {
-                format!("{} #{:x}", command.invocation.program, digest(&command.text))
-            }
-            Self::Commit(_) => COMMIT_TARGET.to_owned(),
-            Self::Write(Write { place, .. }, _)
-            | Self::Removal(Write { place, .. })
-            | Self::Read(place) => place.name(),
-            Self::Text(name @ ("prompt" | "stop"), _) => name.to_owned(),
-            Self::Text(name, text) => format!("{name} #{:x}", digest(text)),
-        }
-    }
 }

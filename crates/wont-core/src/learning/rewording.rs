@@ -88,10 +88,10 @@ impl Rewording {
             Self::GivesItARule => return change,
             Self::SameTests { has_other_words } => {
                 change.set_list("when", &joined(&old.spec.when, &new.spec.when));
-                if has_other_words && !old.body.contains(&new.summary) {
+                if has_other_words && adds_words(new, old) && adds_words(old, new) {
                     // It may be another reason for the same ban.
                     change.set_body(&format!("{} {}", new.summary, old.body));
-                } else if has_other_words {
+                } else if !adds_words(new, old) {
                     change.set_body(&old.body);
                 }
             }
@@ -107,6 +107,11 @@ impl Rewording {
         }
         change
     }
+}
+
+fn adds_words(one: &Note, other: &Note) -> bool {
+    let [one, other] = [one, other].map(|note| Gist::of(&note.summary));
+    one.words().iter().any(|word| word != "not" && !other.words().contains(word))
 }
 
 /// Has a change take out the keys of the old rule that it does not give.

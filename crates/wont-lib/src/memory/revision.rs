@@ -52,7 +52,7 @@ pub(super) fn complete<'a>(
     None
 }
 
-/// The clauses that a change takes out of a rule, in a sentence.
+/// The clauses of a rule that a change takes out or replaces, in a sentence.
 pub(super) fn loss(old: &RuleSpec, new: &RuleSpec) -> Option<String> {
     let clauses = |spec: &RuleSpec| {
         let lists = [
@@ -71,7 +71,7 @@ pub(super) fn loss(old: &RuleSpec, new: &RuleSpec) -> Option<String> {
     };
     let (mut lost, kept) = (clauses(old), clauses(new));
     lost.retain(|clause| !kept.contains(clause));
-    (!lost.is_empty()).then(|| format!("It no longer has {}.", lost.join(", ")))
+    (!lost.is_empty()).then(|| format!("This takes the place of {}.", lost.join(", ")))
 }
 
 fn note_of(app: &App, card: &Card) -> Option<Note> {

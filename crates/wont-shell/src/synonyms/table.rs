@@ -58,6 +58,7 @@ pub(super) const FLAGS: &[(&str, &str, &[&str])] = &[
 
 /// Programs, a subcommand, and its other names.
 pub(super) const SUBCOMMANDS: &[(&str, &str, &str)] = &[
+    ("composer", "require", "req r"),
     ("cargo", "test", "t"),
     ("cargo", "build", "b"),
     ("cargo", "check", "c"),

@@ -182,7 +182,7 @@ fn a_route_is_added_by_id_and_what_a_change_drops_is_said() {
     sandbox.assert_verdicts("remind", &["npm ci", "yarn"]);
     assert_has(
         &correct(&sandbox, json!({ "id": "a", "when": "run yarn" })).unwrap(),
-        "It no longer has `when: run npm`.",
+        "This takes the place of `when: run npm`.",
     );
 }
 

@@ -141,3 +141,10 @@ fn a_claim_may_need_a_change_in_this_very_turn() {
     sandbox.prompt("It still fails");
     assert_has(&sandbox.reply("I fixed it.").text, "This turn has changed nothing.");
 }
+
+#[test]
+fn what_takes_the_place_of_removed_text_can_excuse_it() {
+    let sandbox = with_rule("when: delete *.py\nmatch: assert\nunless: moved to\nnear: 0");
+    assert_eq!(sandbox.write("tests/test_tax.py", "assert a\n").decision, "deny");
+    assert_eq!(sandbox.write("tests/test_tax.py", "assert a\n# moved to test_vat\n").decision, "");
+}
