@@ -77,7 +77,7 @@ fn is_briefed_refused_and_reminded(sandbox: &mut Sandbox, guest: &'static Guest)
         write("a.js", "console.log(1)\n"),
         bash("mkdir new"),
         together([bash("touch one"), bash("touch two")]),
-        bash("touch three"),
+        bash("touch one"),
         write("a.css", "a {}\n"),
         bash("echo ENOSHELF; exit 3"),
         write(&settings.to_string_lossy(), guest.silencing.1),
@@ -92,7 +92,7 @@ fn is_briefed_refused_and_reminded(sandbox: &mut Sandbox, guest: &'static Guest)
     requests[6].news.has("Restock the shelf")?;
     requests[7].news.has("switch Wont's hooks off")?;
     let status = sandbox.git(&["status", "--porcelain"])?;
-    ensure!(status == "?? a.css\n?? three\n" && !sandbox.project.join("new").exists(), "{status}");
+    ensure!(status == "?? a.css\n?? one\n" && !sandbox.project.join("new").exists(), "{status}");
 
     let doctor = sandbox.wont_json(&["doctor"])?;
     Text(doctor.to_string()).lacks(r#""fault""#)?;
