@@ -4,15 +4,20 @@ use std::path::{Path, PathBuf};
 
 use pulldown_cmark::{Event, Parser, Tag, TagEnd};
 
-use crate::claude::Environment;
+use crate::claude::{Claude, Environment};
+use crate::codex::Codex;
+use crate::gemini::Gemini;
+use crate::json::Object;
+use crate::opencode::OpenCode;
 use crate::{Agent, GUESTS, Home};
 
 /// Each speaks for the folder that it is in. In the order in which a repeated rule is credited.
-const FOLDER_FILES: [&str; 7] = [
+const FOLDER_FILES: [&str; 8] = [
     ".claude/CLAUDE.md",
     "CLAUDE.md",
     "CLAUDE.local.md",
     "AGENTS.md",
+    "AGENTS.override.md",
     "GEMINI.md",
     ".cursorrules",
     ".github/copilot-instructions.md",
@@ -21,7 +26,7 @@ const FOLDER_FILES: [&str; 7] = [
 pub const CLAUDE_FILES: [&str; 3] = ["CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"];
 const RULE_FOLDERS: [&str; 2] = [".claude/rules/", ".cursor/rules/"];
 /// How many imports deep Claude Code follows.
-pub const IMPORT_DEPTH: usize = 5;
+pub const IMPORT_DEPTH: usize = 4;
 
 /// What a file's front matter says of when it is loaded.
 #[derive(Debug, PartialEq)]
@@ -32,17 +37,62 @@ pub enum Loading {
     OnRequest,
 }
 
-/// Files, and folders of Markdown files, that hold the user's own instructions for every project.
-pub fn of_user(client: &Environment, home: &Home) -> Vec<PathBuf> {
-    let own = ["CLAUDE.md", "rules"].map(|name| client.config_folder().join(name));
-    let others = GUESTS.iter().map(|guest| guest.folder(home).join(guest.instructions()));
+/// Files, and folders of Markdown files, that hold the user's own instructions for every project, each with the
+/// agent that loads it.
+pub fn of_user(client: &Environment, home: &Home) -> Vec<(PathBuf, &'static str)> {
+    let own = ["CLAUDE.md", "rules"].map(|name| (client.config_folder().join(name), Claude.name()));
+    let others =
+        GUESTS.iter().map(|guest| (guest.folder(home).join(guest.instructions()), guest.name()));
     own.into_iter().chain(others).collect()
 }
 
 /// The same for a project's root, whether or not git tracks them, and for the folders above it.
 pub fn of_root(root: &Path) -> Vec<PathBuf> {
-    let above = root.ancestors().skip(1).map(|folder| folder.join("CLAUDE.md"));
+    let above = root.ancestors().skip(1).flat_map(|folder| {
+        CLAUDE_FILES.iter().chain(&RULE_FOLDERS[..1]).map(|path| folder.join(path))
+    });
     FOLDER_FILES.iter().chain(&RULE_FOLDERS).map(|path| root.join(path)).chain(above).collect()
+}
+
+/// The agents that are sure to be given a project's instruction file, when they work where it speaks.
+pub fn readers(file: &Path, root: &Path) -> Vec<&'static str> {
+    let has = |name: &str| file.with_file_name(name).is_file();
+    let is_at_root = file.parent() == Some(root);
+    let below = file.strip_prefix(root).unwrap_or(file);
+    let is_in = |folder: &str| below.iter().any(|name| name == folder);
+    let loads: [(&dyn Agent, bool); 3] = match file.file_name().and_then(|name| name.to_str()) {
+        _ if is_in(".cursor") => return Vec::new(),
+        Some("AGENTS.override.md") => return Vec::from_iter(is_at_root.then(|| Codex.name())),
+        Some("GEMINI.md") => return vec![Gemini.name()],
+        name => {
+            let (is_shared, is_claudes) = (name == Some("AGENTS.md"), name == Some("CLAUDE.md"));
+            let is_passed_over = has("CLAUDE.md") || has(".claude/CLAUDE.md");
+            let is_own = is_claudes || name == Some("CLAUDE.local.md") || is_in(".claude");
+            [
+                (&Claude, is_own || (is_shared && !is_passed_over)),
+                (&Codex, is_at_root && is_shared && !has("AGENTS.override.md")),
+                (&OpenCode, is_at_root && (is_shared || (is_claudes && !has("AGENTS.md")))),
+            ]
+        }
+    };
+    loads.iter().filter(|(_, loads)| *loads).map(|(agent, _)| agent.name()).collect()
+}
+
+/// Whether an agent's client loads what an instruction file imports.
+pub fn follows_imports(agent: &str) -> bool {
+    [Claude.name(), Gemini.name()].contains(&agent)
+}
+
+/// The globs of `claudeMdExcludes`, from the user's settings and the project's.
+pub fn excluded_from_claude(client: &Environment, root: &Path) -> Vec<String> {
+    let own = [".claude/settings.json", ".claude/settings.local.json"].map(|it| root.join(it));
+    let globs = |file: PathBuf| {
+        let text = std::fs::read_to_string(file).ok()?;
+        let settings = Object::parse(text.trim_start_matches('\u{feff}')).ok()?;
+        Some(Vec::from_iter(settings.get("claudeMdExcludes").items().iter().map(|it| it.text())))
+    };
+    let files = own.into_iter().chain([client.config_folder().join("settings.json")]);
+    files.filter_map(globs).flatten().collect()
 }
 
 /// The folder that a file speaks for, if it is an instruction file. Both are from the root, with forward slashes.
@@ -97,8 +147,10 @@ pub fn imports(markdown: &str) -> Vec<String> {
             _ => prose.push(' '),
         }
     }
-    let paths = prose.split_whitespace().filter_map(|word| word.strip_prefix('@'));
-    paths.map(|path| path.trim_end_matches(['.', ',', ';', ':', ')']).to_owned()).collect()
+    let prose = prose.replace("\\ ", "\0");
+    let words = prose.split_whitespace().filter_map(|word| word.strip_prefix('@'));
+    let paths = words.filter_map(|word| word.split('#').next());
+    paths.map(|path| path.trim_end_matches(['.', ',', ';', ':', ')']).replace('\0', " ")).collect()
 }
 
 /// Read line by line, because Cursor writes `globs: *.ts,*.tsx`, which is not YAML.
@@ -166,6 +218,7 @@ mod tests {
         let text =
             "See @docs/my_rules.md.\n- @~/a.md, `@types/node`, me@example.com\n```\n@b.md\n```";
         assert_eq!(imports(text), ["docs/my_rules.md", "~/a.md"]);
+        assert_eq!(imports(r"@my\ rules.md and @b.md#tests"), ["my rules.md", "b.md"]);
     }
 
     #[test]

@@ -13,6 +13,7 @@ pub mod json;
 mod opencode;
 mod patch;
 mod purpose;
+pub mod question;
 pub mod settings;
 mod tools;
 pub mod transcript;

@@ -29,7 +29,7 @@ fn by_command(command: &Command, world: &dyn World) -> Option<String> {
         "wont" if invocation.words() == ["project"] => false,
         "wont" => {
             subcommand().is_some_and(|name| !listed(HARMLESS, name))
-                || ["--adopt", "--accept", "--reject"].into_iter().any(has)
+                || ["--adopt", "--ask", "--accept", "--reject"].into_iter().any(has)
         }
         "git" => super::changed_repository(command).is_some_and(|folder| {
             world.owner(&folder) == Owner::Wont && !folder.starts_with(world.root())

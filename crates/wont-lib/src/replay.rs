@@ -1,5 +1,7 @@
 //! Runs rules over the project's stored history, and reports how each would have fared.
 
+use std::collections::BTreeSet;
+
 use anyhow::Result;
 use jiff::Timestamp;
 use rayon::prelude::*;
@@ -14,12 +16,17 @@ use wont_store::history::StoredSession;
 
 use crate::app::App;
 use crate::ingest;
-use crate::sessions::world_of;
+use crate::sessions::{short_id, world_of};
+
+const EXAMPLES_SHOWN: usize = 3;
 
 #[derive(Debug, Serialize)]
 pub struct ReplayReport {
     pub sessions: usize,
     pub tool_calls: usize,
+    /// The agents that those sessions were with.
+    #[serde(skip)]
+    pub agents: BTreeSet<String>,
     /// In the order given.
     pub rules: Vec<ReplayedRule>,
 }
@@ -44,17 +51,34 @@ pub struct ReplayedRule {
 
 /// Each rule is counted from its own time, if it has one.
 pub fn replay(app: &App, rules: &[(Card, Option<Timestamp>)]) -> Result<ReplayReport> {
+    let mut report = replay_where(app, rules, None)?;
+    report.rules.iter_mut().for_each(|rule| rule.examples.truncate(EXAMPLES_SHOWN));
+    Ok(report)
+}
+
+/// Whether the rule at a place in the list was given to a session.
+pub type WasGiven<'a> = &'a (dyn Fn(usize, &StoredSession) -> bool + Sync);
+
+/// With `was_given`, it counts what the agent is to blame for: no rule that it was not given, and no call that the
+/// user asked for.
+pub fn replay_where(
+    app: &App,
+    rules: &[(Card, Option<Timestamp>)],
+    was_given: Option<WasGiven<'_>>,
+) -> Result<ReplayReport> {
     let _step = app.step("Replaying the rules");
-    ingest::with_history(app, |database| play(app, rules, database))
+    ingest::with_history(app, |database| play(app, rules, was_given, database))
 }
 
 fn play(
     app: &App,
     rules: &[(Card, Option<Timestamp>)],
+    was_given: Option<WasGiven<'_>>,
     database: &Database,
 ) -> Result<ReplayReport> {
     let (sessions, open) = (database.sessions(&app.project.id)?, database.opener());
-    let replay = Replay::new(rules, &wont_guards::Guards);
+    let mut replay = Replay::new(rules, &wont_guards::Guards);
+    replay.spares_what_was_asked = was_given.is_some();
     let ignored = files::read_text(&app.project.root.join(".gitignore"))
         .ok()
         .and_then(|text| Gitignore::parse(&text));
@@ -62,7 +86,13 @@ fn play(
         let database = open()?;
         share.iter().try_fold(Totals::default(), |totals, session| {
             let world = DetachedWorld { ignored: ignored.clone(), ..world_of(app, session) };
-            anyhow::Ok(totals.merge(replay.play(world, database.events(&session.id)?)))
+            let mut own = replay.play(world, database.events(&session.id)?);
+            own.tallies.retain(|place, _| was_given.is_none_or(|given| given(*place, session)));
+            for example in own.tallies.values_mut().flat_map(|tally| &mut tally.examples) {
+                let second = example.date.duration_since(session.started).as_secs().max(0);
+                example.show = format!("{}@{second}", short_id(&session.id));
+            }
+            anyhow::Ok(totals.merge(own))
         })
     };
     // A connection a share, and enough shares that one long session does not leave a core idle.
@@ -85,5 +115,6 @@ fn play(
         }
     };
     let rules = rules.iter().enumerate().map(record).collect();
-    Ok(ReplayReport { sessions: totals.sessions, tool_calls: totals.tool_calls, rules })
+    let agents = sessions.iter().map(|session| session.agent.clone()).collect();
+    Ok(ReplayReport { sessions: totals.sessions, tool_calls: totals.tool_calls, agents, rules })
 }

@@ -108,6 +108,11 @@ impl Folders {
         self.cache.join("reports").join(format!("{project}.html"))
     }
 
+    /// What the user's agent has drafted for the audit, in one file a project.
+    pub fn drafts(&self) -> PathBuf {
+        self.cache.join("drafts")
+    }
+
     /// Where a project's sensor fetches new commits to, and deletes them again.
     pub fn fetched_objects(&self, project: &str) -> PathBuf {
         self.cache.join("fetched").join(project)

@@ -36,7 +36,7 @@ pub struct HealthStatus {
     pub trend: Option<Trend>,
     /// The briefing's line, when the mood calls for one.
     pub caution: Option<String>,
-    /// Corrections and failures that the observer has not read.
+    /// Corrections and failures since the agent last drafted rules.
     pub unread: usize,
 }
 

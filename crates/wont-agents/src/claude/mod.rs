@@ -22,6 +22,3 @@ const PLUGIN: &str = "wont";
 
 /// Where, from a project's root, the client makes worktrees.
 pub const WORKTREES: &str = ".claude/worktrees";
-
-/// The role that hooks see for the plugin's observer agent.
-pub const OBSERVER: &str = "wont:observer";

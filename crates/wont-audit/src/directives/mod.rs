@@ -12,6 +12,7 @@ mod clause;
 mod context;
 mod grammar;
 mod limits;
+mod located;
 mod markdown;
 mod mentions;
 mod place;
@@ -25,6 +26,7 @@ use std::ops::RangeInclusive;
 use wont_core::spec::RuleSpec;
 
 use self::clause::Surroundings;
+pub use self::located::{Located, located};
 use self::markdown::Passage;
 pub use self::mentions::{Cited, Mention, Runner, mentions};
 pub use self::place::Reach;

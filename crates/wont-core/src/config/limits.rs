@@ -28,7 +28,7 @@ pub struct Limits {
     /// After how many edits without a commit the agent is nudged.
     pub nudge_edits: usize,
     pub nudge_edits_cautious: usize,
-    /// How many unread corrections and failures make the observer worth suggesting.
+    /// How many unread corrections and failures make the audit worth suggesting.
     pub unread_setbacks: usize,
 }
 

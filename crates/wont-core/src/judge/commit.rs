@@ -7,8 +7,10 @@ use std::path::{Path, PathBuf};
 use wont_shell::git::{self, Git, Pathspecs, Staging};
 use wont_shell::{Script, absolute, unknown};
 
-use super::Write;
+use super::{EventAnalysis, Write, write};
+use crate::event::{Edit, FileEdit, Prior};
 use crate::place::Place;
+use crate::rule::Rule;
 use crate::world::World;
 
 #[derive(Debug)]
@@ -22,6 +24,8 @@ pub struct Commit {
     /// Whether what is staged now stays out: the commit names its files, or an earlier one took it.
     leaves_index: bool,
     files: OnceCell<Option<Vec<StagedFile>>>,
+    /// The files of which the disk has another text than the index.
+    unstaged: OnceCell<HashSet<String>>,
 }
 
 #[derive(Debug)]
@@ -38,6 +42,7 @@ pub struct StagedFile {
     pub place: Place,
     /// Whether its text will be the working tree's, as opposed to what the index has now.
     pub from_worktree: bool,
+    change: OnceCell<Option<Write>>,
 }
 
 impl Commit {
@@ -88,12 +93,47 @@ impl Commit {
             stagings: Vec::new(),
             leaves_index: false,
             files: OnceCell::new(),
+            unstaged: OnceCell::new(),
         }
     }
 
     /// `None` where git cannot be asked.
     pub(super) fn files(&self, world: &dyn World, writes: &[Write]) -> Option<&[StagedFile]> {
         self.files.get_or_init(|| self.ask_git(world, writes)).as_deref()
+    }
+
+    /// What the commit does to one of its files. `None` if it deletes it, or the rule's `match` is nowhere in it.
+    pub(super) fn change_to<'a>(
+        &self,
+        file: &'a StagedFile,
+        rule: &Rule,
+        analysis: &EventAnalysis<'_>,
+    ) -> Option<&'a Write> {
+        let (world, Place { root, path, .. }) = (analysis.world, &file.place);
+        let stored = |tree: &str| world.git(root, &["cat-file", "blob", &format!("{tree}:{path}")]);
+        let unstaged = || {
+            let names = world.git(root, &["diff", "--name-only", "--no-renames", "-z"]);
+            names.unwrap_or_default().split_terminator('\0').map(str::to_owned).collect()
+        };
+        let in_line = analysis.writes().iter().find(|write| write.place == file.place);
+        let after = match in_line.filter(|_| file.from_worktree) {
+            Some(write) if write.removes() => return None,
+            Some(write) => write.texts(world).after.clone(),
+            None if !file.from_worktree && self.unstaged.get_or_init(unstaged).contains(path) => {
+                stored("")?
+            }
+            None => world.read(&file.place.absolute())?,
+        };
+        // Most files end here, so that a large commit starts git only a few times.
+        if rule.pattern.as_ref().is_some_and(|pattern| !pattern.is_match(&after)) {
+            return None;
+        }
+        let change = || {
+            let prior = stored("HEAD").map_or(Prior::Absent, Prior::Text);
+            let edit = FileEdit { path: file.place.absolute(), edit: Edit::Write(after), prior };
+            write::of_edits(&[edit], world).into_iter().next()
+        };
+        file.change.get_or_init(change).as_ref()
     }
 
     /// The paths that the line itself names for this commit, which are known even without git.
@@ -154,6 +194,7 @@ impl Commit {
         let file = |(path, from_worktree)| StagedFile {
             place: Place { path, ..top.clone() },
             from_worktree,
+            change: OnceCell::new(),
         };
         Some(files.into_iter().map(file).collect())
     }

@@ -276,6 +276,10 @@ fn stage(
         }
         Trigger::Commit if !is_lenient && rule.triggers.iter().any(is_its_program) => run(example),
         Trigger::Commit => run(&format!("git commit -m {}", shlex::try_quote(example).ok()?)),
+        // No example has an index, so the file is taken to be committed as it is written.
+        Trigger::CommitOf(paths) => {
+            return stage(rule, &Trigger::Write(Touch::Any, paths.clone()), example, is_lenient);
+        }
         Trigger::Write(..) | Trigger::Read(_) if is_command => run(example),
         Trigger::Read(_) => before("Read", ToolAction::Read { path: file(example) }),
         Trigger::Write(touch, paths) => {

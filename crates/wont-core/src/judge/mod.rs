@@ -228,6 +228,15 @@ fn catch<'a>(
         (Trigger::Commit, EventKind::Before { .. }) => {
             subjects.extend(analysis.commits().iter().map(Subject::Commit))
         }
+        (Trigger::CommitOf(paths), EventKind::Before { .. }) => {
+            for commit in analysis.commits() {
+                let files = analysis.files_of(commit);
+                *doubtful |= files.is_none();
+                let files = files.into_iter().flatten().filter(|it| named(paths, &it.place));
+                let changes = files.filter_map(|file| commit.change_to(file, rule, analysis));
+                subjects.extend(changes.map(|change| Subject::Write(change, false)));
+            }
+        }
         (Trigger::Write(touch, paths), EventKind::Before { .. }) => {
             // Listing what a folder holds is costly, and a check or a pattern has no use for it.
             let inside =

@@ -3,17 +3,20 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use wont_shell::{Command, CommandPattern, Invocation};
+use wont_shell::{Command, CommandPattern, Invocation, listed};
 
 use super::session_changes::{Changes, Moment, arming_sets, changes};
 use super::{EventAnalysis, Subject};
 use crate::layout::{Layout, Package};
 use crate::outcome::Outcome;
 use crate::place::Place;
-use crate::rule::{Rule, RunPattern};
+use crate::rule::{PathSet, Rule, RunPattern};
 use crate::session::{Run, is_plumbing};
 use crate::tasks::Step;
 use crate::world::PATHS_A_CALL;
+
+const PROSE_WORDS: &str = "md mdc markdown markdownlint doc docs mkdocs mdbook mdformat prettier dprint vale \
+    cspell codespell typos spellcheck readme changelog";
 
 /// A command that has yet to pass.
 pub(super) struct Lack {
@@ -52,7 +55,10 @@ pub(super) fn lacking_passes(
 ) -> Vec<Lack> {
     let world = analysis.world;
     let sets = arming_sets(rule);
-    let changed = changes(&sets, subject, analysis);
+    let mut changed = changes(&sets, subject, analysis);
+    if !concerns_prose(pattern, &sets) {
+        changed.retain(|(place, _)| !is_markdown(&place.path));
+    }
     let lack =
         |command: String, changed: &Changes<'_>, counts: &dyn Fn(&Invocation, &str) -> bool| {
             let mut latest = changed.first().copied();
@@ -124,6 +130,19 @@ pub(super) fn lacking_passes(
             Vec::from_iter(lack_of(pattern).filter(|lack| !is_done_in_parts(lack)))
         }
     }
+}
+
+fn is_markdown(path: &str) -> bool {
+    path.rsplit_once('.').is_some_and(|(_, it)| listed("md mdc markdown", &it.to_lowercase()))
+}
+
+/// Whether the command, or the files that call for it, show that it checks Markdown too.
+fn concerns_prose(pattern: &RunPattern, sets: &[&PathSet]) -> bool {
+    let clauses = sets.iter().map(ToString::to_string).chain([pattern.to_string()]);
+    clauses.into_iter().any(|clause| {
+        let mut words = clause.split(|c: char| !c.is_alphanumeric());
+        words.any(|word| listed(PROSE_WORDS, &word.to_lowercase()))
+    })
 }
 
 /// All the work that a needed task does. Empty for any other command.

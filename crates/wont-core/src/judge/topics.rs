@@ -26,7 +26,7 @@ impl Topics {
     pub(super) fn of(trigger: &Trigger, rule: &Rule) -> Self {
         match trigger {
             Trigger::Run(_) | Trigger::Line(_) => Self::RUN,
-            Trigger::Commit => Self::COMMIT,
+            Trigger::Commit | Trigger::CommitOf(_) => Self::COMMIT,
             // A note on files is also told when one of them is read.
             Trigger::Write(..) if rule.is_told_on_reading() => Self::WRITE | Self::READ,
             Trigger::Write(..) => Self::WRITE,

@@ -9,6 +9,7 @@ pub mod laws;
 pub mod mining;
 pub mod open_routes;
 pub mod record;
+pub mod recurring;
 pub mod rewording;
 
 use jiff::Timestamp;

@@ -24,6 +24,7 @@ pub(super) fn forbids(rule: &Rule, note: &Note) -> bool {
         Trigger::Run(_)
         | Trigger::Line(_)
         | Trigger::Tool(_)
+        | Trigger::CommitOf(_)
         | Trigger::Write(Touch::Create | Touch::Delete, _) => tells_right_from_wrong || is_an_order,
         Trigger::Commit => {
             tells_right_from_wrong || (is_an_order && (!rule.conditions.is_empty() || protects()))

@@ -1,17 +1,20 @@
 //! Plays stored sessions to the evaluator of the live hook. What history cannot tell is counted apart.
 
+mod consent;
 mod tally;
 
 use std::collections::HashMap;
 
 use jiff::Timestamp;
 
+use self::consent::Consent;
 pub use self::tally::{Example, SessionBreaks, Tally, Trend};
 use crate::event::{Event, EventKind, ToolAction};
 use crate::judge::{EventAnalysis, Finding, Guards, RuleBook, Verdict, judge};
 use crate::note::{Card, Status};
 use crate::observe::observe;
-use crate::session::{Entry, Fact};
+use crate::session::{COMMIT_TARGET, Entry, Fact};
+use crate::spec::Action;
 use crate::world::DetachedWorld;
 
 /// Rules to replay, whatever their status.
@@ -22,6 +25,8 @@ pub struct Replay {
     since: Vec<Option<Timestamp>>,
     /// Whether any rule turns on what came before an event.
     follows_sessions: bool,
+    /// Whether a call that the user had asked for keeps a rule that says to ask.
+    pub spares_what_was_asked: bool,
 }
 
 /// What one or more sessions came to.
@@ -44,6 +49,7 @@ impl Replay {
         let cards: Vec<Card> = rules.iter().enumerate().map(placed).collect();
         Self {
             guards,
+            spares_what_was_asked: false,
             book: RuleBook::of(&cards),
             since: rules.iter().map(|(_, since)| *since).collect(),
             follows_sessions: cards
@@ -60,17 +66,28 @@ impl Replay {
         events: impl IntoIterator<Item = Event>,
     ) -> Totals {
         let mut totals = Totals { sessions: 1, ..Totals::default() };
+        let mut consent = Consent::default();
         for event in events {
             totals.tool_calls += usize::from(matches!(event.kind, EventKind::After { .. }));
             self.step(&mut world, &event, &mut |verdict| {
                 let place: usize = verdict.card.id.parse().unwrap_or_default();
                 let tally = totals.tallies.entry(place).or_default();
+                let asks = verdict.card.rule.as_ref().is_some_and(|it| it.action == Action::Ask);
+                let finding = match verdict.finding {
+                    Finding::Broken(breaches) if asks && self.spares_what_was_asked => {
+                        consent.judge(breaches)
+                    }
+                    other => other,
+                };
                 if self.since[place].is_none_or(|since| event.at >= since) {
-                    tally.count(&event, verdict.finding);
-                } else if matches!(verdict.finding, Finding::Broken(_)) {
+                    tally.count(&event, finding);
+                } else if matches!(finding, Finding::Broken(_)) {
                     tally.broken_earlier += 1;
                 }
             });
+            if self.spares_what_was_asked {
+                consent.follow(&event);
+            }
         }
         totals
     }
@@ -121,7 +138,7 @@ fn describe(event: &Event, finding: &Finding) -> String {
     let Some(breach) = breaches.first() else { return String::new() };
     match &event.kind {
         EventKind::After { call, .. } => match &call.action {
-            ToolAction::Run { command } => command.clone(),
+            ToolAction::Run { command } => offending_part(command, &breach.target).to_owned(),
             ToolAction::Change { .. } | ToolAction::Read { .. } => {
                 format!("{} {}", call.tool, breach.target)
             }
@@ -131,5 +148,18 @@ fn describe(event: &Event, finding: &Finding) -> String {
         },
         EventKind::Prompt { text } => text.clone(),
         _ => "the end of a turn".to_owned(),
+    }
+}
+
+/// The part of a line that broke the rule, which may stand far from its start.
+fn offending_part<'a>(line: &'a str, target: &'a str) -> &'a str {
+    if target == COMMIT_TARGET {
+        return line.find("git commit").map_or(line, |at| &line[at..]);
+    }
+    let mut parts = line.lines().flat_map(|it| it.split("&&")).flat_map(|it| it.split("; "));
+    match parts.find(|part| part.contains(target)) {
+        Some(part) => part.trim(),
+        None if line.contains(target) => target,
+        None => line,
     }
 }

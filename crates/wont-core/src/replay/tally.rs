@@ -9,7 +9,7 @@ use crate::event::Event;
 use crate::judge::Finding;
 use crate::text::excerpt;
 
-const EXAMPLES_KEPT: usize = 3;
+const EXAMPLES_KEPT: usize = 200;
 /// Each half of history needs this many chances before it is compared with the other.
 const FEWEST_CHANCES_FOR_A_TREND: usize = 5;
 /// How many standard errors the two rates must differ by.
@@ -36,6 +36,8 @@ pub struct Example {
     pub session: String,
     pub call: String,
     pub detail: String,
+    /// What `show` takes to open the session at this place.
+    pub show: String,
 }
 
 /// How the rate of breaches in the later half of the chances compares with the earlier half.
@@ -114,7 +116,13 @@ impl Tally {
             let detail = breaches.first().map(|breach| breach.detail.clone()).unwrap_or_default();
             self.examples.insert(
                 0,
-                Example { date: event.at, session: event.session.clone(), call, detail },
+                Example {
+                    date: event.at,
+                    session: event.session.clone(),
+                    call,
+                    detail,
+                    show: String::new(),
+                },
             );
             self.examples.truncate(EXAMPLES_KEPT);
         }

@@ -14,6 +14,8 @@ pub enum Trigger {
     /// As `Run`, with the whole line as its text.
     Line(RunPattern),
     Commit,
+    /// `commit GLOB`: what a commit brings into these files.
+    CommitOf(PathSet),
     Write(Touch, PathSet),
     Read(PathSet),
     /// A glob over tool names, in lower case.
@@ -87,6 +89,9 @@ impl Trigger {
             "delete" => Ok(Self::Write(Touch::Delete, PathSet::parse(rest)?)),
             "read" => Ok(Self::Read(PathSet::parse(rest)?)),
             "tool" => tool(rest).map(Self::Tool),
+            "commit" if keyword == "commit" && rest.contains(['*', '.', '/', '@']) => {
+                Ok(Self::CommitOf(PathSet::parse(rest)?))
+            }
             "commit" => bare(Self::Commit),
             "prompt" => bare(Self::Prompt),
             "start" => bare(Self::Start),

@@ -147,7 +147,9 @@ impl Rule {
     pub fn with_users_sets(&self) -> Option<Self> {
         let (mut rule, mut names_a_set) = (self.clone(), false);
         for trigger in &mut rule.triggers {
-            if let Trigger::Write(_, paths) | Trigger::Read(paths) = trigger {
+            if let Trigger::Write(_, paths) | Trigger::Read(paths) | Trigger::CommitOf(paths) =
+                trigger
+            {
                 names_a_set |= paths.use_users_sets();
             }
         }

@@ -40,6 +40,50 @@ enum Runner {
     Task,
 }
 
+impl Runner {
+    const ALL: [Self; 6] =
+        [Self::Node, Self::Composer, Self::Make, Self::Just, Self::Mise, Self::Task];
+
+    /// The options that name its file, the file's usual names, and whether it is looked for in the folders above.
+    fn files(self) -> (&'static str, &'static str, bool) {
+        match self {
+            Self::Node => ("", "package.json", true),
+            Self::Composer => ("", "composer.json", false),
+            Self::Make => ("-f --file", "Makefile makefile GNUmakefile", false),
+            Self::Just => ("-f --justfile", "justfile Justfile .justfile", true),
+            Self::Mise => ("", "mise.toml .mise.toml .config/mise.toml", true),
+            Self::Task => ("-t --taskfile", "Taskfile.yml Taskfile.yaml", true),
+        }
+    }
+
+    fn recipes(self, text: &str) -> Option<Recipes> {
+        let text = with_plain_line_ends(text);
+        match self {
+            Self::Node => Recipes::of_package(&text),
+            Self::Composer => Recipes::of_composer(&text),
+            Self::Make | Self::Just => Some(Recipes::of_makefile(&text, self == Self::Just)),
+            Self::Mise => Recipes::of_mise(&text),
+            Self::Task => Recipes::of_taskfile(&text),
+        }
+    }
+}
+
+/// Each task of a folder, as a line with its file, its name and what it does.
+pub fn defined_in(folder: &Path, read: fn(&Path) -> Option<String>) -> Vec<String> {
+    let mut lines = Vec::new();
+    for runner in Runner::ALL {
+        let mut files = runner.files().1.split(' ');
+        let found =
+            files.find_map(|file| Some((file, runner.recipes(&read(&folder.join(file))?)?)));
+        let Some((file, recipes)) = found else { continue };
+        for (name, recipe) in recipes.by_name.iter().filter(|(name, _)| !name.starts_with('.')) {
+            let steps = [&recipe.needs[..], &recipe.commands].concat().join("; ");
+            lines.push(format!("{file} {name}: {steps}"));
+        }
+    }
+    lines
+}
+
 impl<'a> Task<'a> {
     /// `None` for another program, and for a call that only lists or rehearses.
     pub fn of(invocation: &'a Invocation) -> Option<Self> {
@@ -99,14 +143,7 @@ impl<'a> Task<'a> {
                 .map(|it| it.join("package.json"))
                 .collect();
         }
-        let (option, names, climbs) = match self.runner {
-            Runner::Node => ("", "package.json", true),
-            Runner::Composer => ("", "composer.json", false),
-            Runner::Make => ("-f --file", "Makefile makefile GNUmakefile", false),
-            Runner::Just => ("-f --justfile", "justfile Justfile .justfile", true),
-            Runner::Mise => ("", "mise.toml .mise.toml .config/mise.toml", true),
-            Runner::Task => ("-t --taskfile", "Taskfile.yml Taskfile.yaml", true),
-        };
+        let (option, names, climbs) = self.runner.files();
         if let Some(file) = self.invocation.arguments().value(option) {
             return vec![absolute(&folder, file)];
         }
@@ -116,16 +153,7 @@ impl<'a> Task<'a> {
 
     /// Reads the file that defines it.
     pub fn recipes(&self, text: &str) -> Option<Recipes> {
-        let text = with_plain_line_ends(text);
-        match self.runner {
-            Runner::Node => Recipes::of_package(&text),
-            Runner::Composer => Recipes::of_composer(&text),
-            Runner::Make | Runner::Just => {
-                Some(Recipes::of_makefile(&text, self.runner == Runner::Just))
-            }
-            Runner::Mise => Recipes::of_mise(&text),
-            Runner::Task => Recipes::of_taskfile(&text),
-        }
+        self.runner.recipes(text)
     }
 
     /// The bash that it runs.

@@ -5,21 +5,22 @@ use std::fmt::Write;
 
 use anyhow::{Result, anyhow};
 use wont_core::briefing::ADOPTED_TOPIC;
-use wont_core::note::{Kind, NoteText, Status, slug};
+use wont_core::note::{NoteText, Status, slug};
 use wont_core::redacted::Redacted;
-use wont_core::text::{clip, count};
+use wont_core::text::count;
 use wont_store::notes::ChangeKind;
 
 use super::{AuditReport, Found};
 use crate::app::App;
 
-const LONGEST_QUOTATION: usize = 400;
-
-/// The places of the rules that `--adopt` names.
-pub fn named(rules: &[Found], ids: &[String]) -> Result<Vec<usize>> {
+/// The places of the rules that `--adopt` names. One that was set aside comes back when it is named.
+pub fn named(report: &mut AuditReport, ids: &[String]) -> Result<Vec<usize>> {
     if ids.iter().any(|id| id.eq_ignore_ascii_case("all")) {
-        return Ok((0..rules.len()).collect());
+        return Ok((0..report.rules.len()).collect());
     }
+    let is_named = |rule: &mut Found| ids.iter().any(|id| rule.record.id.eq_ignore_ascii_case(id));
+    report.rules.extend(report.set_aside.extract_if(.., is_named));
+    let rules = &report.rules;
     let place = |id: &String| {
         let place = rules.iter().position(|rule| rule.record.id.eq_ignore_ascii_case(id));
         place.ok_or_else(|| {
@@ -48,14 +49,14 @@ pub fn adopt(app: &App, report: &mut AuditReport, chosen: &[usize]) -> Result<St
                 writeln!(said, "  [{}] follows {} again.", rule.record.id, rule.source)?;
                 (note.card.path.clone(), NoteText::new(&app.notes.text_of(&note.card)?)?)
             }
+            None if rule.adopted => continue,
             None => {
+                // The briefing leaves out that topic, since the client loads the files themselves.
+                let topic = if rule.is_from_a_file() { ADOPTED_TOPIC } else { "" };
                 added += 1;
                 writeln!(said, "  [{}] {}", rule.record.id, rule.record.text)?;
                 (
-                    app.notes
-                        .folder(rule.scope)
-                        .join(ADOPTED_TOPIC)
-                        .join(format!("{}.md", rule.record.id)),
+                    app.notes.folder(rule.scope).join(topic).join(format!("{}.md", rule.record.id)),
                     rule.note(),
                 )
             }
@@ -125,32 +126,4 @@ pub fn short_name(sentence: &str) -> String {
         .iter()
         .fold(sentence.to_owned(), |text, (long, short)| text.replacen(long, short, 1));
     slug(&short.split(';').next().unwrap_or_default().replace(" run ", " ").replace(". ", " "))
-}
-
-impl Found {
-    fn note(&self) -> NoteText {
-        let mut text = NoteText::from_body("");
-        text.set("kind", Kind::Rule);
-        text.set_rule(&self.spec);
-        text
-    }
-
-    /// The original words go to the agent too, since they hold the reason and the alternative.
-    fn cite_in(&self, text: &mut NoteText) {
-        let file = self.source.rsplit_once(':').unwrap_or_default().0;
-        let sentence = &self.record.text;
-        let told = |says: &str| match says == sentence {
-            true => format!("{sentence} ({file})"),
-            false => format!("{sentence} {file} says: \"{}\"", clip(says, LONGEST_QUOTATION)),
-        };
-        // What the user has rewritten or added stays.
-        let body = match text.list("says").first() {
-            Some(said) => text.body().replace(&told(said), &told(&self.says)),
-            None => told(&self.says),
-        };
-        text.set_body(&body);
-        text.set("source", &self.source);
-        text.set("says", &self.says);
-        text.set("reads-as", &self.record.text);
-    }
 }

@@ -1,22 +1,27 @@
-//! What stored history says of the rules and of the instructed commands.
+//! What stored history says of the rules and of the instructed commands, and what recurs in it.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 
 use anyhow::Result;
+use rayon::prelude::*;
 use serde::Serialize;
 use wont_audit::directives::Cited;
+use wont_core::learning::recurring::{self, Recurrence};
 use wont_core::note::{Card, Note, Scope};
 use wont_core::rule::Rule;
 use wont_core::spec::RuleSpec;
+use wont_store::history::StoredSession;
 
-use super::AuditReport;
 use super::sources::Source;
+use super::{AuditReport, proof};
 use crate::app::App;
-use crate::replay::{ReplayedRule, replay};
+use crate::ingest;
+use crate::replay::{ReplayedRule, replay_where};
 
 /// Fewer failures than this are bad luck.
 const FEWEST_FAILURES: usize = 3;
+const MOST_OF_A_KIND: usize = 10;
 
 #[derive(Debug, Serialize)]
 pub struct FailingCommand {
@@ -30,24 +35,27 @@ pub struct FailingCommand {
 pub fn count(app: &App, sources: &[Source], report: &mut AuditReport) -> Result<()> {
     let commands = instructed_commands(sources);
     // One for each rule and then two for each command, which is how they are taken back below.
-    let mut cards: Vec<_> = report
-        .rules
-        .iter()
-        .map(|rule| (card(&rule.spec, &rule.record.text, rule.scope), rule.since))
-        .collect();
+    let mut cards: Vec<_> = report.rules.iter().map(|rule| (rule.card(), rule.since)).collect();
     for (_, command) in &commands {
         for keyword in ["line", "fail"] {
             let spec =
                 RuleSpec { when: vec![format!("{keyword} {command}")], ..RuleSpec::default() };
-            cards.push((card(&spec, "", Scope::Project), None));
+            cards.push((card(&spec), None));
         }
     }
-    let replayed = replay(app, &cards)?;
+    let was_given = |place: usize, session: &StoredSession| {
+        report.rules.get(place).is_none_or(|rule| rule.was_given_to(&session.agent))
+    };
+    let replayed = replay_where(app, &cards, Some(&was_given))?;
     report.sessions = replayed.sessions;
     let mut records = replayed.rules.into_iter();
     for (rule, counted) in report.rules.iter_mut().zip(&mut records) {
         let ReplayedRule { id, text, .. } = std::mem::take(&mut rule.record);
         rule.record = ReplayedRule { id, text, ..counted };
+        rule.is_loaded = replayed.agents.is_empty()
+            || !rule.is_from_a_file()
+            || replayed.agents.iter().any(|it| rule.was_given_to(it));
+        proof::by_history(rule, replayed.tool_calls);
     }
     let pairs = std::iter::from_fn(|| records.next().zip(records.next()));
     for ((source, command), (runs, failures)) in commands.into_iter().zip(pairs) {
@@ -75,8 +83,28 @@ fn instructed_commands(sources: &[Source]) -> Vec<(String, String)> {
     commands
 }
 
-fn card(spec: &RuleSpec, text: &str, scope: Scope) -> Card {
+fn card(spec: &RuleSpec) -> Card {
     let note =
-        Note { rule: Rule::compile(spec, text).ok().flatten().map(Box::new), ..Note::default() };
-    note.into_card(String::new(), String::new(), scope, PathBuf::new(), 0)
+        Note { rule: Rule::compile(spec, "").ok().flatten().map(Box::new), ..Note::default() };
+    note.into_card(String::new(), String::new(), Scope::Project, PathBuf::new(), 0)
+}
+
+/// The strongest of each kind, and of those the strongest first.
+pub fn recurring(app: &App) -> Result<Vec<Recurrence>> {
+    let sightings = ingest::with_history(app, |database| {
+        let (sessions, open) = (database.sessions(&app.project.id)?, database.opener());
+        let read = |share: &[StoredSession]| {
+            let database = open()?;
+            let of = |it: &StoredSession| Ok(recurring::sightings(&database.events(&it.id)?));
+            share.iter().map(of).collect::<Result<Vec<_>>>()
+        };
+        let share = sessions.len().div_ceil(rayon::current_num_threads() * 8).max(1);
+        sessions.par_chunks(share).map(read).collect::<Result<Vec<_>>>()
+    })?;
+    let mut all = recurring::recurrences(sightings.into_iter().flatten().flatten().collect());
+    let mut kept = HashMap::<_, usize>::new();
+    all.retain(|it| {
+        *kept.entry(it.kind).and_modify(|count| *count += 1).or_insert(1) <= MOST_OF_A_KIND
+    });
+    Ok(all)
 }

@@ -1,10 +1,12 @@
 //! Finds and reads the instruction files of the user and the project.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::io;
 use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
+use wont_agents::Agent;
+use wont_agents::claude::Claude;
 use wont_agents::instructions::{self, IMPORT_DEPTH, Loading};
 use wont_audit::directives::{self, Directive, Reach};
 use wont_core::note::Scope;
@@ -16,7 +18,7 @@ use wont_store::files;
 use crate::app::App;
 
 /// Instruction files under these are someone else's, or samples.
-const FOREIGN_FOLDERS: &str =
+pub const FOREIGN_FOLDERS: &str =
     "node_modules vendor third_party target fixtures __fixtures__ testdata templates examples";
 /// Bounds the search of a folder that is not a repository, which may be a home folder.
 const MOST_ENTRIES: usize = 50_000;
@@ -37,6 +39,8 @@ pub struct Source {
     pub text: String,
     pub scope: Scope,
     pub reach: Reach,
+    /// The agents whose clients load it. No other agent's session answers to it.
+    pub readers: BTreeSet<&'static str>,
     role: Role,
 }
 
@@ -60,6 +64,14 @@ impl Sources {
 }
 
 impl Source {
+    pub fn binds(&self) -> bool {
+        self.role == Role::Binding
+    }
+
+    pub fn is_data(&self) -> bool {
+        self.role == Role::Data
+    }
+
     pub fn directives(&self) -> Vec<Directive> {
         if self.role == Role::Data {
             return Vec::new();
@@ -82,12 +94,14 @@ impl Source {
 
 pub fn find(app: &App) -> Sources {
     let root = &app.project.root;
-    let mut finder = Finder { app, seen: HashSet::new(), found: Vec::new(), faults: Vec::new() };
-    for path in instructions::of_user(&app.client, &app.home()) {
-        finder.take_all(&path, Scope::Global);
+    let excluded = instructions::excluded_from_claude(&app.client, root);
+    let mut finder =
+        Finder { app, excluded, seen: HashMap::new(), found: Vec::new(), faults: Vec::new() };
+    for (path, agent) in instructions::of_user(&app.client, &app.home()) {
+        finder.take_all(&path, Scope::Global, Some(agent));
     }
     for path in instructions::of_root(root) {
-        finder.take_all(&path, Scope::Project);
+        finder.take_all(&path, Scope::Project, None);
     }
     let project_files = project_files(app);
     let root_folders: HashSet<&str> =
@@ -98,7 +112,8 @@ pub fn find(app: &App) -> Sources {
         {
             let first = finder.found.len();
             let reach = Reach { folder: folder.to_owned(), ..Reach::default() };
-            finder.take(&root.join(path), Scope::Project, &reach, 0);
+            let path = root.join(path);
+            finder.take(&path, Scope::Project, &reach, 0, instructions::readers(&path, root));
             for source in &mut finder.found[first..] {
                 // There may be thousands of both, so only the folders that a file names are looked for.
                 let is_in_a_name = |c: char| c.is_alphanumeric() || "._-@".contains(c);
@@ -113,6 +128,7 @@ pub fn find(app: &App) -> Sources {
     finder.take_all(
         &app.client.memory_folder(&app.project.root, app.project.main_root()),
         Scope::Project,
+        Some(Claude.name()),
     );
     Sources { files: finder.found, project_files, faults: finder.faults }
 }
@@ -137,21 +153,27 @@ pub fn read(app: &App, path: &Path) -> io::Result<Option<String>> {
 
 struct Finder<'a> {
     app: &'a App,
-    seen: HashSet<PathBuf>,
+    /// The globs of the files that Claude Code is set to skip.
+    excluded: Vec<String>,
+    /// Each file that was tried, with its place among those found.
+    seen: HashMap<PathBuf, Option<usize>>,
     found: Vec<Source>,
     faults: Vec<String>,
 }
 
 impl Finder<'_> {
-    /// One file, or the Markdown files in a folder.
-    fn take_all(&mut self, path: &Path, scope: Scope) {
+    /// One file, or the Markdown files in a folder. Without a `reader`, their names say who loads them.
+    fn take_all(&mut self, path: &Path, scope: Scope, reader: Option<&'static str>) {
+        let root = &self.app.project.root;
+        let readers =
+            |path: &Path| reader.map_or_else(|| instructions::readers(path, root), |it| vec![it]);
         if instructions::is_markdown(path) || !path.is_dir() {
-            return self.take(path, scope, &Reach::default(), 0);
+            return self.take(path, scope, &Reach::default(), 0, readers(path));
         }
         for entry in WalkDir::new(path).follow_links(true).max_depth(8).sort_by_file_name() {
             match entry {
                 Ok(entry) if instructions::is_markdown(entry.path()) => {
-                    self.take(entry.path(), scope, &Reach::default(), 0)
+                    self.take(entry.path(), scope, &Reach::default(), 0, readers(entry.path()))
                 }
                 Err(error) if error.loop_ancestor().is_none() => {
                     self.report(error.path().unwrap_or(path), &error)
@@ -161,19 +183,52 @@ impl Finder<'_> {
         }
     }
 
-    fn take(&mut self, path: &Path, scope: Scope, reach: &Reach, depth: usize) {
+    fn take(
+        &mut self,
+        path: &Path,
+        scope: Scope,
+        reach: &Reach,
+        depth: usize,
+        mut readers: Vec<&'static str>,
+    ) {
+        let is_excluded = |glob: &String| fast_glob::glob_match(glob, slashed(path));
+        readers.retain(|agent| *agent != Claude.name() || !self.excluded.iter().any(is_excluded));
         let target = files::resolve(path);
-        if !self.seen.insert(target.clone()) {
+        let is_new = !self.seen.contains_key(&target);
+        if is_new {
+            let source = self.read(path, scope, reach, depth > 0);
+            self.seen.insert(target.clone(), source.as_ref().map(|_| self.found.len()));
+            self.found.extend(source);
+        }
+        let Some(source) = self.seen[&target].map(|place| &mut self.found[place]) else { return };
+        // A file that is reached again, as by a link, may bring its imports to another agent.
+        readers
+            .retain(|agent| source.readers.insert(agent) && instructions::follows_imports(agent));
+        if !source.binds() || depth >= IMPORT_DEPTH || (readers.is_empty() && !is_new) {
             return;
         }
-        let text = match read(self.app, path) {
-            Ok(Some(text)) => text,
-            Ok(None) => return,
-            Err(error) => return self.report(path, &error),
-        };
+        let reach = source.reach.clone();
+        for import in instructions::imports(&source.text) {
+            let from_home = import.strip_prefix("~/").map(|rest| self.app.folders.home.join(rest));
+            let imported =
+                from_home.unwrap_or_else(|| wont_shell::normalize(path.with_file_name(&import)));
+            if imported.is_file() {
+                self.take(&imported, scope, &reach, depth + 1, readers.clone());
+            }
+        }
+    }
+
+    fn read(
+        &mut self,
+        path: &Path,
+        scope: Scope,
+        reach: &Reach,
+        is_imported: bool,
+    ) -> Option<Source> {
+        let text = read(self.app, path).inspect_err(|error| self.report(path, error)).ok()??;
         let mut reach = reach.clone();
         let role = match instructions::loading(&text) {
-            _ if depth > 0 && !instructions::is_markdown(path) && path.extension().is_some() => {
+            _ if is_imported && !instructions::is_markdown(path) && path.extension().is_some() => {
                 Role::Data
             }
             Loading::OnRequest => Role::OnRequest,
@@ -183,23 +238,11 @@ impl Finder<'_> {
                 Role::Binding
             }
         };
-        let imports = if role == Role::Binding && depth < IMPORT_DEPTH {
-            instructions::imports(&text)
-        } else {
-            Vec::new()
-        };
         // A link within the project goes by the name of the file that git has the lines of.
+        let target = files::resolve(path);
         let name =
             self.name(if target.starts_with(&self.app.project.root) { &target } else { path });
-        self.found.push(Source { path: target, name, text, scope, reach: reach.clone(), role });
-        for import in imports {
-            let from_home = import.strip_prefix("~/").map(|rest| self.app.folders.home.join(rest));
-            let imported =
-                from_home.unwrap_or_else(|| wont_shell::normalize(path.with_file_name(&import)));
-            if imported.is_file() {
-                self.take(&imported, scope, &reach, depth + 1);
-            }
-        }
+        Some(Source { path: target, name, text, scope, reach, readers: BTreeSet::new(), role })
     }
 
     fn report(&mut self, path: &Path, cause: &dyn std::fmt::Display) {

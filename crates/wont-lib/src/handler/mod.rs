@@ -48,7 +48,7 @@ const ADVISERS: &[fn(&Hook<'_>) -> Vec<Advice>] = &[
     init::offer,
     decisions::at_prompt,
     decisions::raise_revisits,
-    health::observer::suggest,
+    health::setbacks::suggest,
     rhythm::saving::ask,
     rhythm::opening::ask_where_to_start,
     sensors::tell_news,
@@ -139,7 +139,6 @@ pub fn handle(app: &App, event: &Event) -> Reply {
     let advice: Vec<Advice> = ADVISERS.iter().flat_map(|adviser| adviser(&hook)).collect();
     let mut observed = learning::capture::observe(&hook);
     observed.extend(afterwards::launch(&analysis));
-    health::observer::follow(&hook);
     response.facts.append(&mut observed);
     finish(app, &analysis, &mut response, advice.clone());
 

@@ -1,6 +1,6 @@
 //! The project's health, from its sessions' summaries, and the little of it that hooks read.
 
-pub mod observer;
+pub mod setbacks;
 mod summaries;
 
 use std::time::Duration;
@@ -27,7 +27,7 @@ pub struct HealthReport {
     pub sessions_needed: usize,
     /// What Wont added to each recent session that it took part in, oldest first.
     pub tokens_added: Vec<usize>,
-    /// Corrections and failures that the observer has not read.
+    /// Corrections and failures since the agent last drafted rules.
     pub unread: usize,
     /// Why only the sessions that still have a ledger were counted.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -48,7 +48,7 @@ pub fn report(app: &App) -> HealthReport {
     };
     let tokens_added =
         costs(&recent, limits.sessions).into_iter().map(|(_, tokens)| tokens).collect();
-    let unread = observer::unread(app, recent.iter().map(|it| &it.summary));
+    let unread = setbacks::unread(app, recent.iter().map(|it| &it.summary));
     let health = judge(app, recent, limits);
     let outlook =
         HealthStatus { mood: health.mood, trend: health.trend, caution: health.caution(), unread };

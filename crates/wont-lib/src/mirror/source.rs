@@ -61,7 +61,7 @@ impl Source {
                 instructions::is_markdown(path)
                     && instructions::of_user(&app.client, &app.home())
                         .iter()
-                        .any(|it| path.starts_with(it))
+                        .any(|(place, _)| path.starts_with(place))
             }
         };
         (is_memory || is_instructions).then_some(())?;

@@ -1,6 +1,6 @@
 //! `wont run`: one task for the client, headless, in a worktree of its own.
 
-mod process;
+pub(crate) mod process;
 pub mod summary;
 pub mod worktree;
 

@@ -1,7 +1,6 @@
 //! `show`: whatever a name stands for.
 
 pub mod session;
-pub mod unread;
 
 use anyhow::{Result, bail};
 use serde::Serialize;
@@ -10,7 +9,6 @@ use wont_core::rhythm::journal::NAME as JOURNAL;
 use wont_core::rhythm::saving::REVIEW;
 
 use self::session::{SessionPage, digest};
-use self::unread::Unread;
 use crate::app::App;
 use crate::journal::{self, Journal};
 use crate::map::review::{Review, review};
@@ -26,7 +24,6 @@ pub enum Shown {
     Map(Map),
     Journal(Journal),
     Review(Review),
-    Unread(Unread),
 }
 
 /// A page whose name begins with `@`, or else a note, a topic or a session, in that order.
@@ -36,16 +33,12 @@ pub fn show(app: &App, name: &str, whole: bool) -> Result<Shown> {
         app.notes.catalog()
     };
     match (name, name.split_once('/')) {
-        (unread::NAME, _) => unread::unread(app).map(Shown::Unread),
         (JOURNAL, _) => journal::latest(app).map(Shown::Journal),
         (_, Some((JOURNAL, session))) => journal::in_full(app, session).map(Shown::Journal),
         (REVIEW, _) => Ok(Shown::Review(review(app))),
         (MAP, _) => Ok(Shown::Map(map::map(app, &catalog()))),
         _ if name.starts_with('@') => {
-            bail!(
-                "there is no page `{name}`; there are {MAP}, {JOURNAL}, {REVIEW} and {}",
-                unread::NAME
-            )
+            bail!("there is no page `{name}`; there are {MAP}, {JOURNAL} and {REVIEW}")
         }
         _ => {
             let catalog = catalog();

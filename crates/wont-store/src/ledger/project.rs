@@ -54,6 +54,7 @@ pub enum ProjectFact {
     SawSource {
         line: String,
     },
+    /// With the next, how far the agent has drafted rules from what recurs.
     ObserverOffered {
         until: Timestamp,
     },

@@ -3,6 +3,7 @@
 mod audit;
 mod data;
 pub mod history;
+mod limits;
 mod notes;
 mod pick;
 mod project;

@@ -1,4 +1,4 @@
-//! Asks the person at a terminal which rules to adopt.
+//! Asks the person at a terminal for one key, and which rules to adopt.
 
 use std::io::{IsTerminal, stdin, stdout};
 
@@ -12,6 +12,12 @@ use crate::terminal::say;
 
 pub fn has_a_terminal() -> bool {
     stdin().is_terminal() && stdout().is_terminal()
+}
+
+/// No key but `y` is a yes.
+pub fn is_yes(question: &str) -> Result<bool> {
+    say(question)?;
+    Ok(matches!(Term::stdout().read_key()?, Key::Char('y' | 'Y')))
 }
 
 /// The places of the chosen rules. No key but `a`, `y` and `p` adopts anything.

@@ -6,6 +6,7 @@ use anyhow::Result;
 use wont_lib::app::App;
 use wont_lib::run::{self, Request};
 
+use super::limits::{cost_limit, time_limit};
 use crate::terminal::Format;
 
 #[derive(clap::Args)]
@@ -39,16 +40,4 @@ impl Options {
         format.print(&summary)?;
         Ok(summary.is_finished())
     }
-}
-
-fn time_limit(text: &str) -> Result<Duration, &'static str> {
-    let limit = text.parse::<jiff::SignedDuration>().ok().filter(|limit| limit.is_positive());
-    limit
-        .map(|limit| limit.unsigned_abs())
-        .ok_or("give a time with its unit, such as 90s, 45m or 2h")
-}
-
-fn cost_limit(text: &str) -> Result<f64, &'static str> {
-    let limit = text.parse::<f64>().ok().filter(|limit| limit.is_finite() && *limit > 0.0);
-    limit.ok_or("give a number of dollars above zero, such as 5 or 0.50")
 }

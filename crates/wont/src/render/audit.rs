@@ -3,6 +3,7 @@
 use std::fmt::{self, Formatter};
 
 use serde::Serialize;
+use wont_core::learning::recurring::{Kind, Recurrence};
 use wont_core::replay::Trend;
 use wont_core::text::{count, excerpt, some_of};
 use wont_lib::audit::{AuditReport, Found};
@@ -38,10 +39,17 @@ impl Render for Screen<'_> {
                  `pnpm`.\", and run `wont audit` again.",
                 report.project
             )?;
-        } else {
-            self.rules(out)?;
-            self.unchecked(out)?;
         }
+        if !report.files.is_empty() || !report.rules.is_empty() {
+            self.rules(out)?;
+        }
+        self.section(out, "What keeps coming back:", report.recurring.iter().map(recurrence))?;
+        let set_aside = report.set_aside.iter().map(|rule| {
+            let reason = rule.doubt.as_ref().map_or("", |doubt| &doubt.reason);
+            format!("[{}] {}: {reason}", rule.record.id, rule.source)
+        });
+        self.section(out, "Set aside, since the project does otherwise:", set_aside)?;
+        self.unchecked(out)?;
         self.section(
             out,
             "Adopted rules whose source moved on:",
@@ -114,7 +122,9 @@ impl Screen<'_> {
             decided => (format!("{} of {decided}", counts.broken), 12),
         };
         writeln!(out, "{score:>margin$}  {}", excerpt(&rule.record.text, TEXT_WIDTH))?;
-        let mut facts = vec![format!("[{}]", rule.record.id), rule.source.clone()];
+        let mut facts =
+            vec![format!("[{}]", rule.record.id), rule.action.to_string(), rule.source.clone()];
+        facts.extend((!rule.is_loaded).then(|| "your agent does not load this file".to_owned()));
         facts.extend(rule.adopted.then(|| "adopted".to_owned()));
         if counts.broken > 0 {
             facts.extend(rule.since.map(|since| format!("since {}", day(since))));
@@ -127,33 +137,35 @@ impl Screen<'_> {
         }
         facts.extend((counts.unknown > 0).then(|| format!("{} unknown", counts.unknown)));
         writeln!(out, "{:margin$}    {}", "", facts.join(" · "))?;
-        let Some(latest) =
-            counts.examples.first().filter(|_| place < EXAMPLES_SHOWN || self.shows_all)
-        else {
-            return Ok(());
-        };
-        let what = if latest.detail.is_empty() { &latest.call } else { &latest.detail };
-        writeln!(
-            out,
-            "{:margin$}    last on {}: {}",
-            "",
-            day(latest.date),
-            excerpt(what, TEXT_WIDTH - 22)
-        )
+        if let Some(doubt) = &rule.doubt {
+            writeln!(out, "{:margin$}    in doubt: {}", "", doubt.reason)?;
+        }
+        let shown = if self.shows_all { usize::MAX } else { usize::from(place < EXAMPLES_SHOWN) };
+        counts.examples.iter().take(shown).try_for_each(|example| {
+            let what = if example.detail.is_empty() { &example.call } else { &example.detail };
+            let (day, what) = (day(example.date), excerpt(what, TEXT_WIDTH - 22));
+            writeln!(out, "{:margin$}    {day}: {what} (`wont show {}`)", "", example.show)
+        })
     }
 
     fn unchecked(&self, out: &mut Formatter<'_>) -> fmt::Result {
-        let unchecked = &self.report.unchecked;
-        if unchecked.is_empty() {
-            return Ok(());
-        }
+        let AuditReport { unchecked, recurring, .. } = self.report;
+        let directives = count(unchecked.len(), "directive");
         let need = if unchecked.len() == 1 { "needs" } else { "need" };
-        writeln!(
-            out,
-            "\n{} {need} judgement. `/wont:audit` has your agent draft rules for those that it \
-             can.",
-            count(unchecked.len(), "directive")
-        )?;
+        let is_open = unchecked.iter().any(|each| !each.was_asked);
+        match (unchecked.is_empty(), is_open && !self.is_asking) {
+            (true, _) if recurring.is_empty() || self.is_asking => {}
+            (true, _) => writeln!(
+                out,
+                "\n`wont audit --ask` has your agent draft rules from what is new there."
+            )?,
+            (false, true) => writeln!(
+                out,
+                "\n{directives} {need} judgement. `wont audit --ask`, or `/wont:audit`, has your agent \
+                 draft rules for those that it can."
+            )?,
+            (false, false) => writeln!(out, "\n{directives} {need} judgement.")?,
+        }
         let mut shown = unchecked.iter().filter(|_| self.shows_all);
         shown.try_for_each(|each| {
             writeln!(out, "  {}: {}", each.source, excerpt(&each.text, TEXT_WIDTH))
@@ -189,6 +201,23 @@ impl Screen<'_> {
                 let shown = if self.shows_all { each.len() } else { OTHERS_SHOWN };
                 writeln!(out, "\nThe files cost about {total} tokens: {}.", some_of(&each, shown))
             }
+        }
+    }
+}
+
+fn recurrence(recurrence: &Recurrence) -> String {
+    let often =
+        format!("{} in {}", count(recurrence.times, "time"), count(recurrence.sessions, "session"));
+    let short =
+        |text: &Option<String>| excerpt(text.as_deref().unwrap_or_default(), TEXT_WIDTH / 2);
+    let text = excerpt(&recurrence.text, TEXT_WIDTH);
+    match recurrence.kind {
+        Kind::Request => format!("You said \"{text}\" {often}."),
+        Kind::Objection => {
+            format!("You rejected `{}` with \"{text}\", {often}.", short(&recurrence.call))
+        }
+        Kind::Error => {
+            format!("\"{text}\" came {often}; `{}` then worked.", short(&recurrence.fix))
         }
     }
 }

@@ -1,0 +1,146 @@
+//! Sorts the material into rules, directives that have none, and what recurs without one.
+
+use std::cell::LazyCell;
+use std::collections::{HashMap, HashSet};
+
+use wont_core::briefing::ADOPTED_TOPIC;
+use wont_core::learning::recurring::{self, Recurrence};
+use wont_core::note::{Kind, Scope};
+use wont_core::spec::RuleSpec;
+use wont_core::text::count;
+
+use super::adopt::short_name;
+use super::material::{Material, Passage, key_of};
+use super::sources::Source;
+use super::{Adopted, Found, Unchecked};
+use crate::app::App;
+use crate::memory::free_id;
+use crate::replay::ReplayedRule;
+
+#[derive(Default)]
+pub struct Proposals {
+    pub rules: Vec<Found>,
+    pub unchecked: Vec<Unchecked>,
+    pub recurring: Vec<Recurrence>,
+    /// The ids that are taken, in lower case.
+    ids: HashSet<String>,
+    /// The place of each rule, by what it catches.
+    places: HashMap<String, usize>,
+}
+
+/// What several files say is credited to the first.
+pub fn collect(app: &App, material: &Material, adopted: &[Adopted]) -> Proposals {
+    let catalog = app.notes.catalog();
+    let ids = catalog.cards.iter().map(|card| card.id.to_lowercase()).collect();
+    let mut all = Proposals { ids, ..Proposals::default() };
+    let mut settled: HashSet<&str> = adopted.iter().map(|note| &*note.says).collect();
+    for (source, passages) in material.files() {
+        all.add_file(app, material, source, passages, adopted);
+        for Passage { located, key, directive } in passages {
+            let has_none = directive.as_ref().is_some_and(|it| it.proposals.is_empty());
+            if settled.insert(&located.words) && has_none && material.drafts.of(key).is_empty() {
+                all.unchecked.push(Unchecked {
+                    source: source.at(*located.lines.start()),
+                    text: located.words.clone(),
+                    applies_to: source.reach.globs(),
+                    scope: source.scope,
+                    was_asked: !material.drafts.is_open(key),
+                });
+            }
+        }
+    }
+    for recurrence in &material.recurring {
+        let drafts = material.drafts.of(&key_of(recurrence));
+        all.recurring.extend(drafts.is_empty().then(|| recurrence.clone()));
+        for draft in drafts {
+            let note = catalog.cards.iter().find(|card| card.summary == draft.text);
+            let kind = match recurrence.kind {
+                recurring::Kind::Request => Kind::Preference,
+                recurring::Kind::Error => Kind::Lesson,
+                recurring::Kind::Objection => Kind::Correction,
+            };
+            let (times, sessions) =
+                (count(recurrence.times, "time"), count(recurrence.sessions, "session"));
+            let found = Found {
+                source: format!("came up {times} in {sessions}"),
+                says: recurrence.text.clone(),
+                kind,
+                is_drafted: true,
+                ..unproven(&draft.text, &draft.spec, note.map(|card| &card.id))
+            };
+            all.add(app, found, "");
+        }
+    }
+    all
+}
+
+impl Proposals {
+    fn add_file(
+        &mut self,
+        app: &App,
+        material: &Material,
+        source: &Source,
+        passages: &[Passage],
+        adopted: &[Adopted],
+    ) {
+        let written = LazyCell::new(|| wont_git::line_dates(&source.path));
+        for Passage { located, key, directive } in passages {
+            let proposed = directive.iter().flat_map(|directive| &directive.proposals);
+            let proposed = proposed.map(|it| (&it.sentence, &it.spec, false));
+            let drafted = material.drafts.of(key).iter().map(|it| (&it.text, &it.spec, true));
+            for (sentence, spec, is_drafted) in proposed.chain(drafted) {
+                let note = adopted.iter().find(|it| it.stands_for(sentence, spec, source.scope));
+                let found = Found {
+                    source: source.at(*located.lines.start()),
+                    says: located.words.clone(),
+                    scope: source.scope,
+                    is_drafted,
+                    since: located.lines.clone().filter_map(|line| *written.get(line - 1)?).max(),
+                    readers: source.readers.clone(),
+                    ..unproven(sentence, note.map_or(spec, |it| &it.spec), note.map(|it| &it.id))
+                };
+                self.add(app, found, ADOPTED_TOPIC);
+            }
+        }
+    }
+
+    fn add(&mut self, app: &App, mut found: Found, topic: &str) {
+        let RuleSpec { when, pattern, conditions, needs, unless, .. } = &found.spec;
+        // Standing instructions differ only in their text.
+        let text = (!found.is_from_a_file()).then_some(&found.record.text);
+        let reach = format!("{:?}", (when, pattern, conditions, needs, unless, text));
+        let place = *self.places.entry(reach).or_insert(self.rules.len());
+        if let Some(first) = self.rules.get_mut(place) {
+            return first.readers.extend(found.readers);
+        }
+        if !found.adopted {
+            let folder = app.notes.folder(found.scope).join(topic);
+            found.record.id = free_id(&short_name(&found.record.text), &self.ids, &folder);
+        }
+        self.ids.insert(found.record.id.clone());
+        self.rules.push(found);
+    }
+}
+
+/// `note` is the id under which it has been adopted. It starts with no readers, and so accuses nobody.
+fn unproven(text: &str, spec: &RuleSpec, note: Option<&String>) -> Found {
+    Found {
+        record: ReplayedRule {
+            id: note.cloned().unwrap_or_default(),
+            text: text.to_owned(),
+            ..ReplayedRule::default()
+        },
+        source: String::new(),
+        says: String::new(),
+        kind: Kind::Rule,
+        scope: Scope::Project,
+        action: spec.action,
+        adopted: note.is_some(),
+        is_drafted: false,
+        is_loaded: true,
+        doubt: None,
+        since: None,
+        spec: spec.clone(),
+        readers: Default::default(),
+    }
+}
