@@ -9,62 +9,19 @@ use regex::{Captures, Regex};
 
 /// An entry may use the ones below it.
 const VOCABULARY: &[(&str, &str)] = &[
-    ("terms", "({term}( {and} {term})*)"),
+    ("terms", "({term}( {or} {term})*)"),
+    ("all terms", "({term}( (,|(, )?(and then|and|then)) {term})*)"),
     ("trunk", "(main|master|trunk|develop|{term})"),
     ("term", "X[0-9]+"),
-    ("quote", "Q[0-9]+"),
     ("word", "[a-z0-9]+"),
-    (
-        "and",
-        "(, (and|or|nor|then|and then)|,|/|and then|and / or|and|or|nor|then|followed by|plus|\
-         as well as)",
-    ),
-    ("must", "((also |then |first |finally |always |must |still |only ever )*)"),
-    ("is", "(is|are|must be|must stay|must remain|stays|stay)"),
-    ("run", "(run|execute|invoke|re run|rerun|call)"),
-    (
-        "change",
-        "(edit|modify|change|touch|alter|update|write to|write into|overwrite|rewrite|patch|\
-         reformat)",
-    ),
-    ("pull request", "(prs?|pull requests?|merge requests?)"),
-    (
-        "pass",
-        "(pass|passes|passed|has passed|have passed|succeed|succeeds|(is|are|be) \
-         (green|clean|passing)|exits? (0|zero)|(comes? back|runs?) (clean|green)|\
-         (reports?|shows?|finds?) (no|zero) [a-z]+)",
-    ),
-    (
-        "banned",
-        "(forbidden|banned|prohibited|disallowed|not allowed|not permitted|never allowed|not \
-         acceptable|never (acceptable|ok|okay|permitted)|not to be used|off limits|no go|off \
-         table|out of bounds|not welcome|unacceptable|not (ok|okay|tolerated))",
-    ),
-    (
-        "consent",
-        "(ask|asks|asked|told|tells?|requests?|requested|instructs?|instructed|instructions?|\
-         permission|approval|approves?|approved|confirm|confirms|confirmed|confirmation|\
-         consent|says? so|go ahead|sign off|check with|check in|authori[sz](ed|es|ation)|\
-         directed|ok from|okay from)",
-    ),
-    (
-        "condition",
-        "(if|when|whenever|where|wherever|while|unless|until|except|during|once|without|only|\
-         because|that|which|whose|just|than|but|before|after)",
-    ),
-    (
-        "preposition",
-        "(in|inside|within|under|on|for|with|to|from|into|against|as|at|of|by|via|through|\
-         across|outside)",
-    ),
-    (
-        "hedge",
-        "(possible|practical|feasible|appropriate|sensible|reasonable|usually|generally|\
-         typically|ideally|often|sometimes|consider|try|might|maybe|perhaps|probably|optional|\
-         optionally|sparingly|unnecessary|unnecessarily|needless|excessive|too|large|small|big|\
-         hot|long|complex|simple|trivial|significant|major|substantial|critical|needed|\
-         necessary|relevant|applicable)",
-    ),
+    ("or", "(,|/|(, )?(and|or|nor))"),
+    ("must", "((also |always |must )*)"),
+    ("change", "(edit|modify|change|touch|alter|update)"),
+    ("by hand", "(by hand|manually|directly)"),
+    ("pull request", "(prs?|pull requests?)"),
+    ("pass", "(pass|passes|succeed|succeeds)"),
+    ("user", "(i|me|user|users|human)"),
+    ("consent", "(permission|approval|confirmation|consent|instructions?|request)"),
 ];
 
 /// Forms that must each match a whole text.
@@ -130,13 +87,6 @@ impl Index<&str> for Parts<'_> {
 
 pub(super) fn anywhere(form: &str) -> Regex {
     compile(r"(?-u:\b)", form, r"(?-u:\b)")
-}
-
-/// Single spaces, and no comma at either end: what cutting words out of a skeleton may undo.
-pub(super) fn tidy(skeleton: &str) -> String {
-    let mut words: Vec<&str> = skeleton.split_whitespace().collect();
-    words.dedup_by(|one, other| *one == "," && *other == ",");
-    words.join(" ").trim_matches([',', ' ']).to_owned()
 }
 
 fn compile(before: &str, form: &str, after: &str) -> Regex {

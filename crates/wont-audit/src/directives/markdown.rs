@@ -21,13 +21,16 @@ pub(super) struct Passage {
     pub text: String,
     /// Outermost first.
     pub headings: Rc<[String]>,
+    /// Whether the first heading is the title of the file.
+    pub is_titled: bool,
     /// The paragraphs, parent items and comments that lead up to it, outermost first.
     pub intros: Vec<Intro>,
     /// Whether it is a list item, a table row or a line of a fence, and so may complete its intro.
     pub is_item: bool,
     pub is_fenced: bool,
-    /// Fenced, but not as a step to take: source code, or one of a catalogue of commands.
-    pub is_sample: bool,
+    /// Whether its words depend on what stands around them: a table row, a heading, source code, or
+    /// one of a catalogue of commands.
+    pub is_excerpt: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -87,6 +90,7 @@ struct Reader {
     line_ends: Vec<usize>,
     outline: Vec<(usize, String)>,
     headings: Rc<[String]>,
+    is_titled: bool,
     /// One for each list that is open.
     lists: Vec<Option<Intro>>,
     /// The text that stands just before the current block.
@@ -175,10 +179,11 @@ impl Reader {
             lines,
             text,
             headings,
+            is_titled: self.is_titled,
             intros,
             is_item: !self.lists.is_empty(),
             is_fenced: false,
-            is_sample: false,
+            is_excerpt: false,
         }
     }
 
@@ -193,6 +198,9 @@ impl Reader {
 
     fn end_heading(&mut self, level: usize) {
         self.previous = None;
+        if level == 1 {
+            self.is_titled = self.outline.is_empty();
+        }
         self.outline.retain(|(outer, _)| *outer < level);
         let Some((text, lines)) = self.take_text() else { return };
         let text = one_line(&text);
@@ -200,7 +208,7 @@ impl Reader {
         if text.contains('`')
             || opens_a_statement(&text) && text.contains(' ') && !text.starts_with("Before")
         {
-            self.passages.push(self.passage(text.clone(), lines));
+            self.passages.push(Passage { is_excerpt: true, ..self.passage(text.clone(), lines) });
         }
         self.outline.push((level, ending(&text).to_string()));
         self.headings = self.outline.iter().map(|(_, text)| text.clone()).collect();
@@ -215,7 +223,7 @@ impl Reader {
             .map(|(column, cell)| format!("{}: {cell}", column.trim_end_matches(['.', '…', ':'])));
         let mut row = self.passage(text.collect::<Vec<_>>().join("; "), lines);
         row.intros.extend(self.previous.clone());
-        self.passages.push(Passage { is_item: true, ..row });
+        self.passages.push(Passage { is_item: true, is_excerpt: true, ..row });
     }
 
     fn end_fence(&mut self) {
@@ -224,14 +232,14 @@ impl Reader {
         let fenced = if is_shell { shell_lines(&code) } else { source_lines(&code) };
         let offers_a_choice =
             fenced.iter().any(|line| line.comment.as_deref().is_some_and(is_a_choice));
-        let is_sample = !is_shell || offers_a_choice || fenced.len() > MOST_STEPS;
+        let is_excerpt = !is_shell || offers_a_choice || fenced.len() > MOST_STEPS;
         for FencedLine { offset, text, comment } in fenced {
             let line = lines.start() + offset;
             let mut passage = self.passage(text, line..=line);
             passage.intros.extend(
                 intro.iter().cloned().chain(comment.map(|text| Intro { text, announces: true })),
             );
-            self.passages.push(Passage { is_item: true, is_fenced: true, is_sample, ..passage });
+            self.passages.push(Passage { is_item: true, is_fenced: true, is_excerpt, ..passage });
         }
     }
 }

@@ -1,37 +1,34 @@
 //! Reads an instruction file, and proposes a rule for each directive that it recognises for sure.
 //!
 //! Markdown becomes passages (`markdown`), a passage becomes a skeleton of plain words with its
-//! code set aside (`wording`, `terms`), and the skeleton becomes clauses that carry what headings
-//! and list intros said (`clause`, `context`). A shape then has to account for every word of a
-//! clause. A wrong rule costs more than a missed one, so one word that might be a condition leaves
-//! the directive unchecked.
+//! code set aside (`wording`, `terms`), and the skeleton becomes statements. A shape has to account
+//! for every word of a statement, and nothing around it may look like a limit (`doubt`). A wrong
+//! rule costs more than a missed one, since what is not taken is still listed.
 
-mod acts;
-mod ban;
-mod clause;
-mod context;
+mod document;
+mod doubt;
+mod files;
 mod grammar;
-mod limits;
 mod markdown;
 mod mentions;
 mod place;
+mod proposal;
+mod reading;
+mod setting;
 mod shapes;
+mod statement;
 mod terms;
 mod timing;
 mod wording;
 
+use std::collections::HashSet;
 use std::ops::RangeInclusive;
 
-use wont_core::spec::RuleSpec;
-
-use self::clause::Surroundings;
-use self::markdown::Passage;
+use self::document::Document;
 pub use self::mentions::{Cited, Mention, Runner, mentions};
 pub use self::place::Reach;
-use self::terms::Terms;
-
-/// Passages are read with at most this many others of their section, which keeps the work linear.
-const NEIGHBOURS: usize = 200;
+pub use self::proposal::Proposal;
+use self::reading::Reading;
 
 /// A paragraph, list item, table row or fenced command that tells the agent what to do.
 #[derive(Clone, Debug, PartialEq)]
@@ -44,25 +41,31 @@ pub struct Directive {
     pub proposals: Vec<Proposal>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
-pub struct Proposal {
-    /// What the rule enforces, in words that need no context.
-    pub sentence: String,
-    pub spec: RuleSpec,
-}
-
-/// The directives of one file, in order. A rule that the file states twice is proposed once.
+/// The directives of one file, in order. A rule that the file states twice is proposed once. A
+/// passage that is taken only in part comes twice: with its proposals, and then with none.
 pub fn read(markdown: &str, reach: &Reach) -> Vec<Directive> {
-    let passages = markdown::passages(markdown);
-    let mut directives: Vec<Directive> = Vec::new();
-    let mut proposed = std::collections::HashSet::new();
-    for section in passages.chunk_by(|one, next| one.headings == next.headings) {
-        for mut directive in read_section(section, reach) {
-            let repeats = directive.proposals.len();
-            directive.proposals.retain(|proposal| proposed.insert(proposal.sentence.clone()));
-            if repeats == 0 || !directive.proposals.is_empty() {
-                directives.push(directive);
-            }
+    let document = Document::new(markdown::passages(markdown));
+    let readings: Vec<Reading> =
+        document.entries.iter().map(|entry| reading::read(entry, &document, reach)).collect();
+    let mut directives = Vec::new();
+    let mut proposed = HashSet::new();
+    for (at, (entry, reading)) in document.entries.iter().zip(&readings).enumerate() {
+        let passage = &entry.passage;
+        let directive = |proposals| Directive {
+            lines: passage.lines.clone(),
+            words: passage.quotation(),
+            proposals,
+        };
+        let mut proposals = reading.proposals.clone();
+        proposals.retain(|proposal| proposed.insert(proposal.sentence.clone()));
+        if !proposals.is_empty() {
+            directives.push(directive(proposals));
+        }
+        // The items of a list speak for an intro that they complete.
+        let is_completed = passage.text.ends_with(':')
+            && document.entries.get(at + 1).is_some_and(|next| next.completes(entry));
+        if reading.has_more && !is_completed {
+            directives.push(directive(Vec::new()));
         }
     }
     directives
@@ -74,34 +77,4 @@ pub fn passages(markdown: &str) -> Vec<(usize, String)> {
         .iter()
         .map(|passage| (*passage.lines.start(), passage.quotation()))
         .collect()
-}
-
-fn read_section(section: &[Passage], reach: &Reach) -> Vec<Directive> {
-    let mut terms = Terms::default();
-    let mut clauses: Vec<_> =
-        section.iter().map(|passage| clause::split(passage, &mut terms)).collect();
-    limits::spread(section, &mut clauses, &terms);
-    let recommended: Vec<_> = clauses
-        .chunks(NEIGHBOURS)
-        .map(|near| clause::recommended(near.iter().flatten(), &terms))
-        .collect();
-    let mut directives = Vec::new();
-    for (at, (passage, own)) in section.iter().zip(&clauses).enumerate() {
-        let later = &clauses[at + 1..clauses.len().min(at + NEIGHBOURS)];
-        let recommended = &recommended[at / NEIGHBOURS];
-        let around = Surroundings { terms: &terms, reach, passage: own, later, recommended };
-        let mut proposals: Vec<_> =
-            own.iter().flat_map(|clause| shapes::propose(clause, &around)).collect();
-        limits::narrow_approvals(&mut proposals, passage);
-        if !proposals.is_empty()
-            || (!passage.is_fenced && own.iter().any(clause::Clause::is_an_order))
-        {
-            directives.push(Directive {
-                lines: passage.lines.clone(),
-                words: passage.quotation(),
-                proposals,
-            });
-        }
-    }
-    directives
 }

@@ -4,14 +4,12 @@ use std::collections::HashMap;
 
 use wont_shell::listed;
 
-/// Programs whose names are no English words, so that they are recognised without backticks.
-const DISTINCT_PROGRAMS: &str = "\
+const PROGRAMS: &str = "\
      npm npx yarn pnpm pnpx bun bunx deno pip pip3 pipx pipenv uv uvx conda git gh cargo \
      rustup pytest tox nox mypy ruff flake8 isort pylint eslint tsc ts-node tsx vitest jest \
      docker docker-compose podman kubectl terraform pulumi sudo rg grep sed awk curl wget \
      rspec rubocop gradle gradlew mvn mvnw dotnet xcodebuild rm chmod chown pkill killall \
-     gofmt golangci-lint rustfmt poetry";
-const OTHER_PROGRAMS: &str = "\
+     gofmt golangci-lint rustfmt poetry \
      make just task go node python python3 ruby rails rake bundle gem php composer mix swift \
      flutter dart black prettier biome find fd cat ls cd mv cp ssh scp rsync kill brew apt \
      apt-get helm aws gcloud az fly flyctl vercel netlify heroku wrangler firebase supabase \
@@ -20,10 +18,8 @@ const OTHER_PROGRAMS: &str = "\
      fastlane ansible-playbook ansible systemctl jq vim nano less tofu cdk sam serverless buf \
      protoc pre-commit prek phpunit pyright mocha jj hg svn glab dbt zig gcc clang tail head \
      dd twine kubeadm swiftlint shellcheck";
-const SUBCOMMANDS: &str = "\
-     add install ci i run test build lint fmt format check clippy typecheck publish update \
-     upgrade push pull commit rebase reset stash checkout merge clean apply destroy deploy \
-     delete compose sync exec tag";
+/// Their names are no English words, so they are recognised without backticks.
+const PACKAGE_MANAGERS: &str = "npm npx yarn pnpm bun bunx pip pip3 pipenv poetry uv conda";
 const EXTENSIONS: &str = "\
      ts tsx js jsx mjs cjs mts py pyi rb rs go java kt kts swift c h cc cpp hpp cs php ex exs \
      erl scala dart lua sh bash zsh ps1 sql md mdx rst txt adoc json jsonc yml yaml toml ini \
@@ -41,7 +37,7 @@ const LOOKALIKES: &str = "\
      Math.log System.in .only .skip .unwrap .expect .then .clone .forEach .focus Node.js \
      Next.js Vue.js node.js";
 
-/// A skeleton holds `X3` for code and `Q3` for a quotation; this holds their texts.
+/// A skeleton holds `X3` for a piece of code; this holds its text.
 #[derive(Default)]
 pub(super) struct Terms {
     texts: Vec<String>,
@@ -50,35 +46,31 @@ pub(super) struct Terms {
 
 impl Terms {
     /// The same text always gets the same number.
-    pub fn token(&mut self, mark: char, text: &str) -> String {
+    pub fn token(&mut self, text: &str) -> String {
         let number = *self.numbers.entry(text.to_owned()).or_insert(self.texts.len());
         if number == self.texts.len() {
             self.texts.push(text.to_owned());
         }
-        format!("{mark}{number}")
+        format!("X{number}")
     }
 
-    /// The code or quotation that one word of a skeleton stands for.
+    /// The code that one word of a skeleton stands for.
     pub fn get(&self, word: &str) -> Option<&str> {
-        self.texts.get(word.strip_prefix(['X', 'Q'])?.parse::<usize>().ok()?).map(String::as_str)
+        self.texts.get(word.strip_prefix('X')?.parse::<usize>().ok()?).map(String::as_str)
     }
 
     /// The code in a stretch of skeleton.
     pub fn within<'a>(&'a self, skeleton: &str) -> Vec<&'a str> {
-        skeleton
-            .split(' ')
-            .filter(|word| word.starts_with('X'))
-            .filter_map(|word| self.get(word))
-            .collect()
+        skeleton.split(' ').filter_map(|word| self.get(word)).collect()
     }
 }
 
-pub(super) fn is_distinct_program(word: &str) -> bool {
-    listed(DISTINCT_PROGRAMS, word)
+pub(super) fn is_known_program(word: &str) -> bool {
+    listed(PROGRAMS, word)
 }
 
-pub(super) fn is_subcommand(word: &str) -> bool {
-    listed(SUBCOMMANDS, word)
+pub(super) fn is_package_manager(word: &str) -> bool {
+    listed(PACKAGE_MANAGERS, word)
 }
 
 pub(super) fn is_flag(term: &str) -> bool {
@@ -104,7 +96,7 @@ pub(super) fn is_command(term: &str) -> bool {
     let is_script = program.contains('/')
         && (program.starts_with("./") || term.contains(' ') || name.ends_with(".sh"));
     let has_flags = term.split(' ').skip(1).any(is_flag);
-    is_distinct_program(name) || listed(OTHER_PROGRAMS, name) || is_script || has_flags
+    is_known_program(name) || is_script || has_flags
 }
 
 /// The first word, if the term could be typed at a prompt.
@@ -162,6 +154,13 @@ pub(super) fn fixed_words(command: &str) -> Vec<&str> {
         .skip_while(|word| is_assignment(word))
         .take_while(|word| !is_open(word))
         .collect()
+}
+
+/// Whether it is one command, with nothing left to fill in.
+pub(super) fn is_whole_command(term: &str) -> bool {
+    // On its own, `dev` is a script of some runner, and no program.
+    let is_a_script = listed("dev build start test lint serve watch format check deploy", term);
+    program(term).is_some() && fixed_words(term).join(" ") == term && !is_a_script
 }
 
 /// `` `a`, `b` or `c` ``

@@ -2,75 +2,28 @@
 
 use wont_core::spec::Action;
 
-use super::{non_empty, with_either_quote};
-use crate::directives::clause::{Clause, Surroundings};
-use crate::directives::grammar::{phrase, words};
-use crate::directives::place::{Fit, Place};
-use crate::directives::{Proposal, terms};
+use super::context::{Context, Found};
+use super::patterns::with_either_quote;
+use crate::directives::doubt::Doubt;
+use crate::directives::grammar::phrase;
+use crate::directives::proposal::Proposal;
+use crate::directives::{files, terms};
 
-pub(super) fn read(clause: &Clause, around: &Surroundings) -> Option<Vec<Proposal>> {
+pub(super) fn read(text: &str, context: &Context) -> Option<Found> {
     let forms = phrase!(
-        "(?<files>.+?) {must}(starts?|begins?|opens?) with \
-         ({word} ){0,3}(?<content>{terms})( {word})?",
-        "(?<files>.+?) (must|always) {must}(contain|include|have|carry|declare|set|use) \
-         ({word} ){0,3}(?<content>{terms})( (header|line|directive|pragma|comment|shebang))?( \
-         (at|near|on|as) (very )?(top|start|(its |their )?first (line|import|statement))( of \
-         file)?)?",
-        "(?<files>.+?) (needs?|requires?|gets?) (header |line )?(?<content>{terms})( header| \
-         line)?( (at|near|on|as) (very )?(top|start|(its |their )?first line))?",
-        "(?<content>{terms}) (is|are) (required|mandatory) (in|at top of) (?<files>.+)",
-        "first line of (?<files>.+?) (must|is) {must}(be |read )?(?<content>{terms})",
-        "(always|must) {must}(start|begin) with (?<content>{terms})",
-        "{must}(start|begin|open) (?<files>.+?) with ({word} ){0,3}(?<content>{terms})",
-        "{must}(put|add|include|use|place|write) ({word} ){0,2}(?<content>{terms})( {word})? \
-         (at|to|on|as) (very )?(top|start|first line) of (?<files>.+)",
-        "(always|must) (put|add|include) (?<content>{terms})( {word})? (to|in) (?<files>.+)",
-        "(put|add|include) (?<content>{terms})( {word})? (to|in) (?<files>new .+)",
+        "(new )?(?<files>.+? (files?|scripts?)( .+)?) must {must}(start|begin) with (?<line>{term})",
+        "{must}(start|begin) (new )?(?<files>.+? (files?|scripts?)( .+)?) with (?<line>{term})",
     );
-    forms.readings(&clause.text).find_map(|parts| {
-        let is_about_the_top =
-            words!("starts?|begins?|opens?|top|first line|header|shebang").is_match(&clause.text);
-        let is_about_files =
-            words!("files?|scripts?|modules?|migrations?|dockerfiles?|components?")
-                .is_match(&parts["files"]);
-        let named = Place::parse(&parts["files"], around.terms, Fit::Exact);
-        let named = named.or_else(|| {
-            phrase!("((new )?(files?|modules?|scripts?))?").is(&parts["files"]).then(Place::default)
-        })?;
-        let mut place = named.within(&clause.context.place);
-        let is_of_a_kind = !place.included.is_empty()
-            && place.included.iter().all(|glob| glob.contains('*') || glob.ends_with('/'));
-        if !is_of_a_kind
-            || !(is_about_files || is_about_the_top)
-            || words!("or|names?|named").is_match(&clause.text)
-        {
-            return None;
-        }
-        place.excluded.extend(around.exemptions(clause)?);
-        let place = place.code_only().rooted(around.reach);
-        let is_text = |term: &&str| {
-            !terms::is_path(term)
-                && !term.ends_with(['_', '-'])
-                && (is_about_the_top || term.contains([' ', '#', '"', '\'']))
-        };
-        non_empty(
-            around
-                .terms
-                .within(&parts["content"])
-                .into_iter()
-                .filter(is_text)
-                .filter_map(|line| proposal(line, &place))
-                .collect(),
-        )
-    })
-}
-
-fn proposal(line: &str, place: &Place) -> Option<Proposal> {
-    // Up to what differs from file to file.
-    let fixed = line.split(['<', '{', '…']).next()?.split("...").next()?.split("YYYY").next()?;
-    let fixed = if line.starts_with('<') { line } else { fixed }.trim().trim_end_matches(';');
-    let pattern = with_either_quote(fixed);
+    let parts = forms.parse(text)?;
+    let line = context.terms.get(&parts["line"])?;
+    // A single word may be the start of the file's name, and a placeholder differs from file to file.
+    let is_fixed = !["<", "{", "…", "...", "YYYY"].iter().any(|gap| line.contains(gap));
+    if !is_fixed || !line.contains([' ', '#']) || terms::is_path(line) {
+        return None;
+    }
+    let place = files::parse(&parts["files"], context.terms)?.within_reach(context.reach);
+    let place = place.code_only().rooted(context.reach);
     let sentence = format!("Put `{line}` in each new file of {}.", place.describe());
     let proposal = Proposal::new(sentence, [format!("create {}", place.globs())], Action::Deny);
-    (fixed.len() > 3).then(|| proposal.unless(pattern))
+    Found::new(vec![proposal.unless(with_either_quote(line.trim_end_matches(';')))], Doubt::Prose)
 }

@@ -1,16 +1,12 @@
 //! The files that a rule is about.
 
-mod phrase;
-
 use wont_shell::listed;
 
-pub(super) use self::phrase::{Fit, glob};
 use super::terms;
 
 /// Where a rule about code does not apply: a manual may well name what the code must not use.
 const PROSE: &str = "*.{md,mdx,mdc,rst,txt,adoc}";
-const FOLDERS: &str = "*/";
-const TESTS: &str = "@tests";
+pub(super) const TESTS: &str = "@tests";
 
 /// The part of the project that an instruction file speaks for.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -41,15 +37,6 @@ pub(super) struct Place {
 impl Place {
     pub fn of(included: Vec<String>) -> Self {
         Self { included, excluded: Vec::new() }
-    }
-
-    pub fn tests() -> Self {
-        Self::of(vec![TESTS.to_owned()])
-    }
-
-    pub fn without(mut self, glob: &str) -> Self {
-        self.excluded.push(glob.to_owned());
-        self
     }
 
     pub fn spares_tests(&self) -> bool {
@@ -119,8 +106,7 @@ impl Place {
         if !reach.folder.is_empty() {
             for set in rooted.included.iter_mut().filter(|glob| glob.starts_with('@')) {
                 // A set cannot be cut down to a folder, so its usual names stand in for it.
-                *set =
-                    format!("{folder}**/*{}*", if set == TESTS { "{test,spec}" } else { "migrat" });
+                *set = format!("{folder}**/*{{test,spec}}*");
             }
             if rooted.included.is_empty() {
                 rooted.included.push(format!("/{folder}"));
@@ -130,11 +116,14 @@ impl Place {
     }
 
     /// Leaves out prose, unless the place names kinds of file itself.
-    pub fn code_only(self) -> Self {
+    pub fn code_only(mut self) -> Self {
         let is_open = |glob: &String| {
             glob.ends_with(['/', '*']) && !glob.starts_with("README") && !glob.starts_with("doc")
         };
-        if self.included.iter().all(is_open) { self.without(PROSE) } else { self }
+        if self.included.iter().all(is_open) {
+            self.excluded.push(PROSE.to_owned());
+        }
+        self
     }
 
     /// As a clause of a rule takes it.
@@ -154,9 +143,6 @@ impl Place {
 
     /// `` `src/`, except tests ``
     pub fn describe(&self) -> String {
-        if self.excluded.iter().any(|glob| glob == FOLDERS) {
-            return "files at the top level".to_owned();
-        }
         let name = |globs: &[String]| {
             let mut shown: Vec<&str> = globs
                 .iter()
@@ -164,10 +150,7 @@ impl Place {
                 .map(|glob| glob.trim_start_matches('/'))
                 .collect();
             shown.dedup();
-            terms::listing(&shown)
-                .replace("`*`", "any file")
-                .replace("`@tests`", "tests")
-                .replace("`@migrations`", "migrations")
+            terms::listing(&shown).replace("`*`", "any file").replace("`@tests`", "tests")
         };
         let included =
             if self.included.is_empty() { "code".to_owned() } else { name(&self.included) };
@@ -178,11 +161,11 @@ impl Place {
     }
 }
 
-fn is_kind(glob: &str) -> bool {
+pub(super) fn is_kind(glob: &str) -> bool {
     glob.starts_with("*.")
 }
 
-fn inside(folders: &[String], names: &[String]) -> Vec<String> {
+pub(super) fn inside(folders: &[String], names: &[String]) -> Vec<String> {
     if folders.is_empty() {
         return names.to_vec();
     }
