@@ -33,7 +33,8 @@ const GENERAL: &str = "\
      non negotiable negotiables warning caution always never must do dos not ts no avoid anti \
      forbidden gotchas pitfalls mistakes follow following these code coding style styles quality \
      formatting format naming lint linting linter type types typing safety security error errors \
-     handling logging imports comments prose write time dates language project repo repository \
+     handling logging imports syntax modern clean maintainability readability consistency \
+     preferred absolutely very key technical enforced comments prose write time dates language project repo repository \
      codebase specific development dev engineering work agreements contributing contribution ai \
      agent agents assistant assistants claude codex copilot and to of for with / , BAD OTHER";
 /// The words of titles that say what is being done, and not where.
@@ -46,7 +47,7 @@ const ACTIVITIES: &str = "\
      unit full suite ci cd deploy deploys deployment database db schema migrations generated \
      generation codegen file files structure layout architecture documentation docs secrets \
      keep in sync make changes change hygiene etiquette discipline behavior behaviour protected \
-     use usage everyday daily local fix";
+     use usage everyday daily local stage conventional feat fix chore refactor perf like etc";
 
 /// Of a heading, a list intro or a label.
 pub(super) fn of_title(text: &str, terms: &Terms) -> Doubt {
@@ -58,7 +59,7 @@ pub(super) fn of_title(text: &str, terms: &Terms) -> Doubt {
         return Doubt::None;
     }
     let names_an_occasion = words!(
-        "before|after|once|only|without|ask|approval|permission|mode|phase|step|stage|release|\
+        "before|after|once|only|without|ask|approval|permission|mode|phase|step|release|\
          releases|releasing|hotfix|emergency|incident|troubleshooting|debugging|upstream|fork|\
          worktrees?|windows|macos|linux|cloud|sandbox|production|review|task|skill|loop|\
          autonomous|legacy|template|prompt|output|history|hooks?|recommended|suggested"

@@ -9,6 +9,12 @@ use regex::{Captures, Regex};
 
 /// An entry may use the ones below it.
 const VOCABULARY: &[(&str, &str)] = &[
+    // What a step is for, or that its faults are to be fixed, does not change when it is due.
+    (
+        "purpose",
+        "((to (ensure|verify|catch|check|validate|regenerate|keep|format|fix)|\
+         and (fix|resolve|address|clear|ensure))( {word}){0,8})",
+    ),
     ("terms", "({term}( {or} {term})*)"),
     ("all terms", "({term}( (,|(, )?(and then|and|then)) {term})*)"),
     ("trunk", "(main|master|trunk|develop|{term})"),
@@ -17,6 +23,7 @@ const VOCABULARY: &[(&str, &str)] = &[
     ("or", "(,|/|(, )?(and|or|nor))"),
     ("must", "((also |always |must )*)"),
     ("change", "(edit|modify|change|touch|alter|update)"),
+    ("for packages", "((as|for) package (manager|management))"),
     ("by hand", "(by hand|manually|directly)"),
     ("pull request", "(prs?|pull requests?)"),
     ("pass", "(pass|passes|succeed|succeeds)"),

@@ -232,7 +232,8 @@ impl Reader {
         let fenced = if is_shell { shell_lines(&code) } else { source_lines(&code) };
         let offers_a_choice =
             fenced.iter().any(|line| line.comment.as_deref().is_some_and(is_a_choice));
-        let is_excerpt = !is_shell || offers_a_choice || fenced.len() > MOST_STEPS;
+        let moves = fenced.iter().any(|line| line.text.starts_with("`cd "));
+        let is_excerpt = !is_shell || offers_a_choice || moves || fenced.len() > MOST_STEPS;
         for FencedLine { offset, text, comment } in fenced {
             let line = lines.start() + offset;
             let mut passage = self.passage(text, line..=line);

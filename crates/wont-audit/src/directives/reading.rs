@@ -33,8 +33,12 @@ pub(super) fn read(entry: &Entry, document: &Document, reach: &Reach) -> Reading
     for (at, statement) in entry.statements.iter().enumerate() {
         let proposals = propose(at, entry, &setting, document, reach).unwrap_or_default();
         if proposals.is_empty() {
-            untaken.push(statement);
-            pass_over(statement, entry.statements.get(at + 1), &mut setting, &document.terms);
+            if is_a_label(statement, entry.statements.get(at + 1)) {
+                setting.enter_title(&statement.text, &document.terms);
+            } else {
+                setting.enter_prose(&statement.text, &document.terms);
+                untaken.push(statement);
+            }
         }
         reading.proposals.extend(proposals);
     }
@@ -46,22 +50,12 @@ pub(super) fn read(entry: &Entry, document: &Document, reach: &Reach) -> Reading
     reading
 }
 
-/// What is not taken is a label or prose for the statements after it.
-fn pass_over(
-    statement: &Statement,
-    next: Option<&Statement>,
-    setting: &mut Setting,
-    terms: &Terms,
-) {
+fn is_a_label(statement: &Statement, next: Option<&Statement>) -> bool {
     let is_short = statement.text.split(' ').count() <= LONGEST_LABEL;
-    let is_a_label = match next.map(|next| next.joint) {
+    let is_an_order = statement::is_an_order(&statement.text);
+    match next.map(|next| next.joint) {
         Some(Joint::Colon) => true,
-        _ => is_short && !statement::is_an_order(&statement.text),
-    };
-    if is_a_label {
-        setting.enter_title(&statement.text, terms);
-    } else {
-        setting.enter_prose(&statement.text, terms);
+        _ => is_short && !is_an_order,
     }
 }
 
@@ -109,16 +103,19 @@ fn propose(
 fn shape(at: usize, entry: &Entry, context: &Context) -> Option<Found> {
     let text = entry.statements[at].text.as_str();
     let is_an_item = at == 0 && entry.passage.is_item;
+    let completes_a_ban = is_an_item && !entry.passage.text.starts_with(['✅', '✓', '✔']);
     let own_stance = phrase!("(BAD )?(?<text>(never|no|avoid|always) .+)").parse(text);
     match (&context.setting.lead, own_stance) {
         (Lead::Due(timing), _) => shapes::read_due(text, timing, context)
             .filter(|_| entry.passage.is_item && (is_an_item || !entry.passage.is_fenced)),
         _ if entry.passage.is_fenced => None,
         (Lead::None, None) => shapes::read(text, context),
-        (Lead::Never, None) if is_an_item => {
+        (Lead::Never, None) if completes_a_ban => {
             shapes::read(&format!("never {}", text.trim_start_matches("BAD ")), context)
         }
-        (Lead::NeverRun, None) if is_an_item => shapes::read(&format!("never run {text}"), context),
+        (Lead::NeverRun, None) if completes_a_ban => {
+            shapes::read(&format!("never run {text}"), context)
+        }
         (_, Some(parts)) => shapes::read(&parts["text"], context),
         (_, None) => None,
     }
@@ -158,7 +155,7 @@ fn wants_each_approval(text: &str) -> bool {
 
 fn is_a_directive(entry: &Entry) -> bool {
     let completes_its_lead = match entry.setting.lead {
-        Lead::None => false,
+        Lead::None => entry.setting.lists_orders,
         Lead::Faults => !entry.passage.is_fenced,
         _ => true,
     };
@@ -166,7 +163,7 @@ fn is_a_directive(entry: &Entry) -> bool {
         return true;
     }
     if entry.passage.is_fenced {
-        return words!("never|must|always").is_match(&entry.skeleton);
+        return words!("never|must|always|before (commit|push)").is_match(&entry.skeleton);
     }
     entry.statements.iter().any(|statement| statement::is_an_order(&statement.text))
 }

@@ -15,6 +15,8 @@ pub(super) struct Setting {
     pub place: Place,
     pub lead: Lead,
     pub is_about_commits: bool,
+    /// Whether a title makes an order of whatever is listed under it, understood or not.
+    pub lists_orders: bool,
 }
 
 /// What the items of a list complete.
@@ -62,10 +64,18 @@ impl Setting {
 
     pub fn enter_prose(&mut self, text: &str, terms: &Terms) {
         self.doubt = self.doubt.max(doubt::of_prose(text, terms));
+        // It may have turned from what is forbidden to what is right.
+        if self.lists_faults() {
+            self.lead = Lead::Faults;
+        }
     }
 
     pub fn enter_title(&mut self, text: &str, terms: &Terms) {
         self.is_about_commits |= words!("commits?").is_match(text);
+        self.lists_orders |= words!(
+            "^(before|after)|checklist|definition of done|must|protected|forbidden|ask first"
+        )
+        .is_match(text);
         if let Some(timing) = timing_of(text, terms) {
             // Two timings may be a step that needs both.
             if matches!(self.lead, Lead::Due(_)) && timing.changed.is_some() {
@@ -77,7 +87,8 @@ impl Setting {
         self.doubt = self.doubt.max(doubt::of_title(text, terms));
         let kinds: Vec<String> =
             text.split(' ').filter_map(files::kind).map(str::to_owned).collect();
-        if !kinds.is_empty() {
+        // "Bash commands" are typed, and in no file.
+        if !kinds.is_empty() && !words!("(bash|shell) commands").is_match(text) {
             self.place = Place::of(kinds);
         }
         let never = phrase!("(BAD )?((what|things) (to )?)?(never|not to|do nots)( do)?( these)?");
@@ -103,7 +114,12 @@ fn timing_of(text: &str, terms: &Terms) -> Option<Timing> {
     if let Some(parts) = checklist.parse(text) {
         return Timing::parse(&format!("before {}", &parts["gate"]), terms);
     }
-    let order = phrase!("({must}run( (these|this|following))?( (commands?|checks))?( in order)?)?");
+    if text == "definition of done" {
+        return Timing::parse("before finish", terms);
+    }
+    let order = phrase!(
+        "({must}run( (these|this|following))?( (commands?|checks))?( in order)?|checklist)?"
+    );
     Timing::split(text, terms)
         .into_iter()
         .find(|(_, rest)| order.is(rest))

@@ -2,7 +2,7 @@
 //!
 //! A case is its Markdown, each line after `> `, and then one line for each sequence of steps. The last step of a
 //! sequence after `!` must break a rule, after `?` must break one that asks, and after `.` must break none. A case
-//! without sequences must yield no rule. Steps are parted by ` ;; `:
+//! without sequences must be listed, and yield no rule. Steps are parted by ` ;; `:
 //!
 //! `path: text` writes, `$ command` passes, `fails command` fails, `has path` is a file from before, `on name` is the
 //! branch, and `code`, `commit` and `stop` are an edit, a commit and the end of a turn.
@@ -24,54 +24,76 @@ use wont_core::spec::Action;
 use wont_core::world::DetachedWorld;
 
 const ROOT: &str = "/home/dev/shop";
-const WORDINGS: [&str; 6] = [
-    include_str!("wordings_1.txt"),
-    include_str!("wordings_2.txt"),
-    include_str!("wordings_3.txt"),
-    include_str!("wordings_4.txt"),
-    include_str!("wordings_5.txt"),
-    include_str!("wordings_6.txt"),
-];
+const TAKEN: &str = include_str!("taken.txt");
+const DECLINED: &str = include_str!("declined.txt");
 
 #[test]
-fn forbidden_and_required_content() {
-    check(include_str!("content.txt"), &Reach::default());
+fn sure_forms_become_rules() {
+    check(TAKEN, &Reach::default());
 }
 
 #[test]
-fn commands_branches_and_messages() {
-    check(include_str!("commands.txt"), &Reach::default());
+fn what_may_have_a_limit_is_listed_without_a_rule() {
+    check(DECLINED, &Reach::default());
+}
+
+/// The ids of adopted rules are made of these sentences.
+#[test]
+fn the_examples_of_the_manual_keep_their_wording() {
+    for (directive, sentences) in [
+        ("Never use `as any` outside tests.", "Never use `as any` in code outside tests."),
+        ("No em dashes in Markdown.", "Never use em dashes in `*.{md,mdx}`."),
+        (
+            "Every shell script must begin with `set -eu`.",
+            "Put `set -eu` in each new file of `*.{sh,bash}`.",
+        ),
+        ("Never force-push.", "Never force-push."),
+        ("Use `pnpm`, not `npm`.", "Never run `npm`; use `pnpm`."),
+        ("Always pass `--locked` to `cargo build`.", "Run `cargo build` only with `--locked`."),
+        ("Run `make lint` before committing.", "Run `make lint` before committing."),
+        (
+            "Read `docs/api.md` before changing `api/`.",
+            "Read `docs/api.md` before changing `api/`.",
+        ),
+        (
+            "After editing a `.proto` file, run `buf generate`.",
+            "After changing `*.proto`, run `buf generate` before finishing.",
+        ),
+        (
+            "If you edit `en.yml`, edit `de.yml` too.",
+            "When you change `en.yml`, change `de.yml` too.",
+        ),
+        (
+            "Follow Conventional Commits.",
+            "Write commit subjects as Conventional Commits: `type(scope): subject`.",
+        ),
+        ("Keep PR titles under 70 characters.", "Keep pull request titles to 70 characters."),
+        ("Never commit to `main`.", "Do not commit on `main`; use another branch."),
+        ("Branch names start with `feat/` or `fix/`.", "Name new branches like `feat/` or `fix/`."),
+        ("`vendor/` is read-only.", "Never edit `vendor/`."),
+        ("Never read or commit `.env`.", "Never read `.env`. Never commit `.env`."),
+        ("Do not create `SUMMARY.md`.", "Never create `SUMMARY.md`."),
+        ("Do not push unless I ask.", "Ask before you push."),
+    ] {
+        let proposals = read(directive, &Reach::default()).remove(0).proposals;
+        let found: Vec<String> = proposals.into_iter().map(|each| each.sentence).collect();
+        assert_eq!(found.join(" "), sentences);
+    }
 }
 
 #[test]
-fn required_steps_and_files_that_change_together() {
-    check(include_str!("steps.txt"), &Reach::default());
-}
-
-#[test]
-fn protected_paths_and_new_files() {
-    check(include_str!("paths.txt"), &Reach::default());
-}
-
-#[test]
-fn what_only_looks_like_a_rule() {
-    check(include_str!("traps.txt"), &Reach::default());
-}
-
-#[test]
-fn limits_in_other_sentences_and_headings() {
-    check(include_str!("limits.txt"), &Reach::default());
-}
-
-#[test]
-fn other_wordings() {
-    WORDINGS.iter().for_each(|cases| check(cases, &Reach::default()));
+fn a_passage_that_is_taken_in_part_is_also_listed() {
+    let counts = |text| -> Vec<usize> {
+        read(text, &Reach::default()).iter().map(|each| each.proposals.len()).collect()
+    };
+    assert_eq!(counts("Never force-push. Keep commits small."), [1, 0]);
+    assert_eq!(counts("Never run `npm`. Use `pnpm` instead."), [1]);
 }
 
 #[test]
 fn no_mixture_of_words_makes_it_panic() {
     let words: Vec<&str> =
-        WORDINGS.iter().flat_map(|cases| cases.split_inclusive([' ', '`'])).collect();
+        [TAKEN, DECLINED].iter().flat_map(|cases| cases.split_inclusive([' ', '`'])).collect();
     let run = (0..words.len() - 8, 1..8_usize)
         .prop_map(|(start, length)| words[start..start + length].concat());
     let mut runner = TestRunner::deterministic();
@@ -164,8 +186,8 @@ fn check(cases: &str, reach: &Reach) {
             case.lines().partition(|line| line.starts_with('>'));
         let markdown: Vec<&str> =
             quoted.iter().map(|line| line.get(2..).unwrap_or_default()).collect();
-        let proposals: Vec<_> =
-            read(&markdown.join("\n"), reach).into_iter().flat_map(|each| each.proposals).collect();
+        let directives = read(&markdown.join("\n"), reach);
+        let proposals: Vec<_> = directives.iter().flat_map(|each| &each.proposals).collect();
         let rules: Vec<Rule> = proposals
             .iter()
             .map(|each| Rule::compile(&each.spec, &each.sentence).unwrap().unwrap())
@@ -176,7 +198,8 @@ fn check(cases: &str, reach: &Reach) {
             (_, fired) => fired.is_none(),
         };
         let wrong: Vec<&str> = sequences.iter().copied().filter(is_wrong).collect();
-        if !wrong.is_empty() || sequences.is_empty() && !rules.is_empty() {
+        let is_only_listed = rules.is_empty() && !directives.is_empty();
+        if !wrong.is_empty() || sequences.is_empty() && !is_only_listed {
             let sentences: Vec<&str> =
                 proposals.iter().map(|each| each.sentence.as_str()).collect();
             faults.push(format!("{markdown:?}\n  became {sentences:?}\n  wrong on {wrong:?}"));

@@ -35,7 +35,7 @@ impl<'a> Ban<'a> {
             return Some(preference);
         }
         let protected = phrase!(
-            "(?<files>{terms}) (is|are) (read only|(auto ?)?generated( (by|from) [^,]+)? , never .+)"
+            "(?<files>{terms}) (is|are) (read only|((auto ?)?generated|produced|built)( (by|from) [^,]+)? , never .+)"
         );
         if let Some(parts) = protected.parse(text) {
             return ban(format!("edit {}", &parts["files"]), Action::Deny);
@@ -63,8 +63,8 @@ impl<'a> Ban<'a> {
     /// "Use `a`, not `b`"
     fn of_preference(text: &str, context: &Context<'a>) -> Option<Self> {
         let forms = phrase!(
-            "{must}use (?<instead>{terms})( (as|for) package (manager|management))? \
-             (, )?(not|instead of|(and )?(?<firm>never)) (?<thing>{terms})",
+            "(we |this (project|repo|repository) )?{must}uses? (?<instead>{terms})( {for packages})? \
+             (, )?(not|instead of|(and )?(?<firm>never)) (?<thing>{terms})( {for packages})?",
             "(always )?(?<soft>prefer) (?<instead>{terms}) (over|to|instead of) (?<thing>{terms})",
         );
         let parts = forms.parse(text)?;

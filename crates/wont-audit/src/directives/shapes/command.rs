@@ -39,7 +39,7 @@ fn named_act(act: &str, ban: &Ban) -> Option<Proposal> {
             => ("push", "git push", ""),
         "(open|create) {pull request}" => ("open a pull request", "gh pr create", ""),
         "merge {pull request}" => ("merge a pull request", "gh pr merge", ""),
-        "(add|install|introduce) (new )?(dependency|dependencies)"
+        "(add|install|introduce|change) (new |(project|application)s? )?(dependency|dependencies)"
             => ("add a dependency", INSTALLERS, ADDS_A_PACKAGE),
     );
     let (name, commands, pattern) = at_any_time.or(unasked.filter(|_| ban.action == Action::Ask))?;

@@ -25,6 +25,10 @@ enum Target {
 }
 
 pub(super) fn read(text: &str, context: &Context) -> Option<Found> {
+    // The bare name is a rule among rules, and a link among links.
+    if phrase!("conventional commits( format)?( (is |are )?required)?").is(text) {
+        return Found::new(conventional("use conventional commits", context)?, Doubt::Activity);
+    }
     let proposals = conventional(text, context).or_else(|| length(text, context))?;
     Found::new(proposals, Doubt::Subject)
 }
@@ -103,6 +107,7 @@ pub(super) fn read_ban(ban: &Ban, context: &Context) -> Option<Found> {
     let what = context.terms.get(&parts["what"]).unwrap_or(&parts["what"]).to_lowercase();
     let (name, pattern) = lookup!(what.as_str(),
         "co[ -]authored[ -]by:?" => ("a `Co-Authored-By` line", "(?i)co-authored-by"),
+        "co-authored-by: claude" => ("`Co-Authored-By: Claude`", r"(?i)co-authored-by:\s*claude"),
         "(ai|claude|claude code) attribution" => ("credit to an AI", ATTRIBUTION),
         "emojis?" => ("emoji", EMOJI),
     )?;

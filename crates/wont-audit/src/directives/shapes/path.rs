@@ -36,6 +36,13 @@ pub(super) fn read(ban: &Ban, context: &Context) -> Option<Found> {
     if is_indirect && verbs != ["edit"] {
         return None;
     }
+    if verbs.contains(&"edit") {
+        place
+            .included
+            .iter_mut()
+            .filter(|glob| is_common(glob))
+            .for_each(|glob| glob.insert(0, '/'));
+    }
     let place = place.rooted(context.reach);
     let (what, globs) = (place.describe(), place.globs());
     let proposal = |verb: &&str| {
@@ -51,6 +58,13 @@ pub(super) fn read(ban: &Ban, context: &Context) -> Option<Found> {
     let is_generated = is_indirect || words!("generated").is_match(context.passage);
     let bears = if is_commit || is_generated { Doubt::Subject } else { Doubt::Activity };
     Found::new(verbs.iter().map(proposal).collect(), bears)
+}
+
+/// Whether a project may have other files or folders of this name, besides the one at its root.
+fn is_common(glob: &str) -> bool {
+    let is_a_folder = glob.strip_suffix('/').is_some_and(|name| !name.contains(['/', '*']));
+    let is_always_output = glob.contains("generated") || ["node_modules/", "dist/"].contains(&glob);
+    is_a_folder && !is_always_output || glob.starts_with("README") || glob.starts_with("index.")
 }
 
 /// The paths in "secrets or `.env` files". The secrets themselves have a guard of their own.

@@ -18,15 +18,21 @@ pub(super) fn read(text: &str, context: &Context) -> Option<Found> {
         let timing = Timing::parse(&format!("before {}", &parts["gates"]), context.terms)?;
         return steps(&parts["step"], &timing, context);
     }
-    // What the step is for, or that its faults are to be fixed, does not change when it is due.
-    let with_a_purpose = phrase!(
-        "(?<main>.+?) (, )?(to (ensure|verify|catch|check|regenerate|keep)|and (fix|resolve))\
-         (?<purpose>( {word}){0,8})"
-    );
-    let parts = with_a_purpose.parse(text).filter(|parts| is_unconditional(&parts["purpose"]));
-    let text = parts.as_ref().map_or(text, |parts| &parts["main"]);
-    let mut readings = Timing::split(text, context.terms).into_iter();
-    readings.find_map(|(timing, order)| steps(order, &timing, context))
+    let mut readings = Timing::split(text, context.terms);
+    if let Some(parts) = phrase!("(?<main>.+?) (, )?{purpose}").parse(text)
+        && is_unconditional(&text[parts["main"].len()..])
+    {
+        readings.extend(Timing::split(&text[..parts["main"].len()], context.terms));
+    }
+    readings.into_iter().find_map(|(timing, order)| {
+        steps(order, &timing, context).or_else(|| {
+            // "After changing `y`, run `x` before committing"
+            let changed = Some(timing.changed?);
+            let mut gated = Timing::split(order, context.terms).into_iter();
+            let (gate, order) = gated.find(|(gate, _)| gate.changed.is_none())?;
+            steps(order, &Timing { changed, ..gate }, context)
+        })
+    })
 }
 
 /// An item under "Before committing".
@@ -41,13 +47,15 @@ pub(in crate::directives) fn read_due(
 }
 
 fn is_unconditional(purpose: &str) -> bool {
-    !purpose.split(' ').any(|word| listed("if when whenever unless before after only except", word))
+    !purpose
+        .split(' ')
+        .any(|word| listed("if when whenever unless before after only except for in or", word))
 }
 
 fn steps(order: &str, timing: &Timing, context: &Context) -> Option<Found> {
     let forms = phrase!(
         "{must}(run|re ?run) ((?<commands>{all terms})|tests|(full )?test suite)( (locally|first))?\
-         ( (and (fix|resolve)|to (ensure|verify|catch|check|regenerate))( {word}){0,4})?",
+         ( {purpose})?",
         "{must}(ensure )?((?<commands>{all terms})|tests) (must )?{pass}",
     );
     let parts = forms.parse(order).filter(|_| is_unconditional(order))?;
@@ -116,15 +124,16 @@ fn is_a_check(command: &str) -> bool {
 /// "Read `docs/api.md` before changing `api/`."
 pub(super) fn read_reading(text: &str, context: &Context) -> Option<Found> {
     let forms = phrase!(
-        "{must}read (?<guide>{term}) before (write|work (on|in)|{change}) (?<files>.+)",
-        "before (write|work (on|in)|{change}) (?<files>.+?) (, )?{must}read (?<guide>{term})( first)?",
+        "{must}read (?<guide>{term}) before (write|make|work (on|in)|{change})( or {word})? (?<files>.+)",
+        "before (write|make|work (on|in)|{change})( or {word})? (?<files>.+?) (, )?{must}read \
+         (?<guide>{term})( first)?",
     );
     let parts = forms.parse(text)?;
     let is_a_file = |guide: &&str| terms::extension(guide).is_some() && terms::is_path(guide);
     let guide = context.terms.get(&parts["guide"]).filter(is_a_file)?;
     let guide = Place::of(vec![guide.trim_start_matches("./").to_owned()]).rooted(context.reach);
     let (files, bears) = match &parts["files"] {
-        "code" => (context.setting.place.clone(), Doubt::Prose),
+        "code" | "changes" | "code changes" => (context.setting.place.clone(), Doubt::Prose),
         named => (files::parse(named, context.terms)?, Doubt::Subject),
     };
     let files = files.code_only().rooted(context.reach);
