@@ -69,7 +69,9 @@ pub fn failure(text: String) -> CallResult {
     let status = ending.map_or(CallStatus::Failed, |(_, status)| *status);
     let output = match status {
         CallStatus::Rejected => {
-            text.split_once("the user said:").map_or("", |(_, words)| words.trim()).to_owned()
+            let words = text.split_once("the user said:").map_or("", |(_, words)| words);
+            // The client adds a hint of its own for the model.
+            words.split("Note: The user's next message").next().unwrap_or_default().trim().to_owned()
         }
         _ => text,
     };

@@ -134,8 +134,25 @@ pub fn recurrences(mut sightings: Vec<Sighting>) -> Vec<Recurrence> {
             None => groups.push(wording),
         }
     }
-    let mut found = Vec::from_iter(groups.iter().filter_map(|group| sum_up(group)));
-    found.sort_by_key(|it| std::cmp::Reverse((it.sessions, it.times)));
+    let mut all = Vec::from_iter(groups.iter().filter_map(|group| Some((sum_up(group)?, group))));
+    all.sort_by_key(|(it, _)| std::cmp::Reverse((it.sessions, it.times)));
+    // The sentences of a prompt that is used again and again are one request.
+    let (mut found, mut owners) = (Vec::<Recurrence>::new(), HashMap::<_, usize>::new());
+    for (recurrence, group) in all {
+        let prompts = || group.iter().map(|it| (&it.session, it.at));
+        let taken = Vec::from_iter(prompts().filter_map(|prompt| owners.get(&prompt).copied()));
+        match taken.first().filter(|_| taken.len() * 4 > group.len() * 3) {
+            Some(&owner) => {
+                let text = &mut found[owner].text;
+                *text = excerpt(&format!("{text} {}", recurrence.text), 2 * LONGEST_QUOTATION);
+            }
+            None => {
+                let requests = prompts().filter(|_| recurrence.kind == Kind::Request);
+                owners.extend(requests.map(|prompt| (prompt, found.len())));
+                found.push(recurrence);
+            }
+        }
+    }
     found
 }
 
@@ -180,7 +197,8 @@ fn words(text: &str) -> BTreeSet<String> {
 fn error_line(call: &ToolCall, result: &CallResult) -> Option<String> {
     command_of(call).filter(|_| result.status == CallStatus::Failed)?;
     let has = |line: &str, list| {
-        line.split(|c: char| !c.is_alphabetic()).any(|word| listed(list, &word.to_lowercase()))
+        let mut words = line.split_whitespace().map(|word| word.trim_matches([':', ',', '.', '[', ']', '"']));
+        words.any(|word| listed(list, &word.to_lowercase()))
     };
     // An error stands at either end, and between them may be any file that the line printed.
     let lines = result.output.lines();

@@ -89,7 +89,7 @@ fn card(spec: &RuleSpec) -> Card {
     note.into_card(String::new(), String::new(), Scope::Project, PathBuf::new(), 0)
 }
 
-/// The strongest of each kind, and of those the strongest first.
+/// The strongest of each kind first, so that no kind crowds the others out.
 pub fn recurring(app: &App) -> Result<Vec<Recurrence>> {
     let sightings = ingest::with_history(app, |database| {
         let (sessions, open) = (database.sessions(&app.project.id)?, database.opener());
@@ -101,10 +101,10 @@ pub fn recurring(app: &App) -> Result<Vec<Recurrence>> {
         let share = sessions.len().div_ceil(rayon::current_num_threads() * 8).max(1);
         sessions.par_chunks(share).map(read).collect::<Result<Vec<_>>>()
     })?;
-    let mut all = recurring::recurrences(sightings.into_iter().flatten().flatten().collect());
-    let mut kept = HashMap::<_, usize>::new();
-    all.retain(|it| {
-        *kept.entry(it.kind).and_modify(|count| *count += 1).or_insert(1) <= MOST_OF_A_KIND
-    });
-    Ok(all)
+    let mut ranks = HashMap::<_, usize>::new();
+    let all = recurring::recurrences(sightings.into_iter().flatten().flatten().collect());
+    let rank = |it: Recurrence| (*ranks.entry(it.kind).and_modify(|rank| *rank += 1).or_default(), it);
+    let mut ranked = Vec::from_iter(all.into_iter().map(rank).filter(|(rank, _)| *rank < MOST_OF_A_KIND));
+    ranked.sort_by_key(|(rank, _)| *rank);
+    Ok(ranked.into_iter().map(|(_, recurrence)| recurrence).collect())
 }

@@ -1,8 +1,8 @@
 //! All that rules are made from: the instruction files by passage, what recurs, and the agent's drafts.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
-use wont_audit::directives::{self, Directive, Located};
+use wont_audit::directives::{self, Located, Proposal};
 use wont_core::learning::recurring::Recurrence;
 use wont_store::files;
 
@@ -24,7 +24,9 @@ pub struct Passage {
     /// Stays the same until its words change, or those that it stands under.
     pub key: String,
     /// What the grammar made of it.
-    pub directive: Option<Directive>,
+    pub proposals: Vec<Proposal>,
+    /// Whether it tells the agent something that those do not cover.
+    pub is_unchecked: bool,
 }
 
 impl Material {
@@ -49,16 +51,24 @@ pub fn key_of(recurrence: &Recurrence) -> String {
 }
 
 fn passages_of(source: &Source) -> Vec<Passage> {
-    let directives = source.directives().into_iter();
-    let mut directives: HashMap<_, _> =
-        directives.map(|it| ((*it.lines.start(), it.words.clone()), it)).collect();
-    let passage = |located: Located| Passage {
-        key: files::digest(format!(
-            "{} {:?} {} {}",
-            source.name, source.reach.globs, located.lead, located.words
-        )),
-        directive: directives.remove(&(*located.lines.start(), located.words.clone())),
-        located,
+    let (mut proposals, mut unchecked) = (HashMap::new(), HashSet::new());
+    for directive in source.directives() {
+        let place = (*directive.lines.start(), directive.words);
+        if directive.proposals.is_empty() {
+            unchecked.insert(place);
+        } else {
+            proposals.insert(place, directive.proposals);
+        }
+    }
+    let passage = |located: Located| {
+        let Located { lines, words, lead, .. } = &located;
+        let place = (*lines.start(), words.clone());
+        Passage {
+            key: files::digest(format!("{} {:?} {lead} {words}", source.name, source.reach.globs)),
+            proposals: proposals.remove(&place).unwrap_or_default(),
+            is_unchecked: unchecked.contains(&place),
+            located,
+        }
     };
     let located = if source.is_data() { Vec::new() } else { directives::located(&source.text) };
     located.into_iter().map(passage).collect()

@@ -36,9 +36,8 @@ pub fn collect(app: &App, material: &Material, adopted: &[Adopted]) -> Proposals
     let mut settled: HashSet<&str> = adopted.iter().map(|note| &*note.says).collect();
     for (source, passages) in material.files() {
         all.add_file(app, material, source, passages, adopted);
-        for Passage { located, key, directive } in passages {
-            let has_none = directive.as_ref().is_some_and(|it| it.proposals.is_empty());
-            if settled.insert(&located.words) && has_none && material.drafts.of(key).is_empty() {
+        for Passage { located, key, is_unchecked, .. } in passages {
+            if *is_unchecked && material.drafts.of(key).is_empty() && settled.insert(&located.words) {
                 all.unchecked.push(Unchecked {
                     source: source.at(*located.lines.start()),
                     text: located.words.clone(),
@@ -84,9 +83,8 @@ impl Proposals {
         adopted: &[Adopted],
     ) {
         let written = LazyCell::new(|| wont_git::line_dates(&source.path));
-        for Passage { located, key, directive } in passages {
-            let proposed = directive.iter().flat_map(|directive| &directive.proposals);
-            let proposed = proposed.map(|it| (&it.sentence, &it.spec, false));
+        for Passage { located, key, proposals, .. } in passages {
+            let proposed = proposals.iter().map(|it| (&it.sentence, &it.spec, false));
             let drafted = material.drafts.of(key).iter().map(|it| (&it.text, &it.spec, true));
             for (sentence, spec, is_drafted) in proposed.chain(drafted) {
                 let note = adopted.iter().find(|it| it.stands_for(sentence, spec, source.scope));

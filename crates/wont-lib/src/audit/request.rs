@@ -167,9 +167,8 @@ impl Request {
 }
 
 fn remarks_on(passage: &Passage, material: &Material) -> String {
-    let proposals = passage.directive.iter().flat_map(|directive| &directive.proposals);
     let drafts = material.drafts.of(&passage.key).iter().map(|draft| &draft.text);
-    let rules = proposals.map(|proposal| &proposal.sentence).chain(drafts);
+    let rules = passage.proposals.iter().map(|proposal| &proposal.sentence).chain(drafts);
     rules.fold(String::new(), |all, rule| all + " ⟦Has the rule: " + rule + "⟧")
         + &sent_back(&passage.key, material)
 }

@@ -43,7 +43,8 @@ impl Render for Screen<'_> {
         if !report.files.is_empty() || !report.rules.is_empty() {
             self.rules(out)?;
         }
-        self.section(out, "What keeps coming back:", report.recurring.iter().map(recurrence))?;
+        let repeated = report.recurring.iter().filter(|it| it.times > 1).map(recurrence);
+        self.section(out, "What keeps coming back:", Vec::from_iter(repeated).into_iter())?;
         let set_aside = report.set_aside.iter().map(|rule| {
             let reason = rule.doubt.as_ref().map_or("", |doubt| &doubt.reason);
             format!("[{}] {}: {reason}", rule.record.id, rule.source)
