@@ -10,6 +10,8 @@ use serde_json::{Value, json};
 use tiny_http::{Header, Response, Server};
 
 const COMPACTION_PHRASE: &str = "create a detailed summary of the conversation";
+/// Marks the one request without tools that the script answers.
+const AUDIT_PHRASE: &str = "into rules for Wont";
 /// Where a message of any dialect holds text.
 const TEXT_KEYS: &str = "text content output parts functionResponse response error";
 
@@ -143,7 +145,7 @@ fn serve(
         let of_subagent = http.headers().iter().any(|it| it.field.equiv("x-claude-code-agent-id"));
         let turn = if request.news.0.contains(COMPACTION_PHRASE) {
             say("<summary>The work so far.</summary>")
-        } else if !offers_tools(&body) {
+        } else if !offers_tools(&body) && !request.whole.0.contains(AUDIT_PHRASE) {
             // Titles and other housekeeping.
             say("ok")
         } else {

@@ -1,5 +1,6 @@
 //! The client in a terminal, where a user can be asked.
 
+use std::ffi::OsStr;
 use std::io::{Read, Write};
 use std::process::Stdio;
 use std::sync::mpsc;
@@ -33,9 +34,21 @@ impl Sandbox {
             "projects": {self.project.to_string_lossy(): {"hasTrustDialogAccepted": true}},
         });
         self.write(self.home.join(".claude.json"), &state.to_string())?;
-        let line = "stty cols 200 rows 60; exec claude --permission-mode=acceptEdits --allowedTools=Bash -- \"$PROMPT\"";
+        let line = "claude --permission-mode=acceptEdits --allowedTools=Bash -- \"$ARGUMENT\"";
+        self.typing(line, prompt.as_ref(), turns, steps)
+    }
+
+    /// The same for any line, which has `argument` in `$ARGUMENT`.
+    pub fn typing(
+        &self,
+        line: &str,
+        argument: &OsStr,
+        turns: Vec<Turn>,
+        steps: &[(&str, &[&str])],
+    ) -> Result<Vec<Request>> {
         let mut command = self.command("script");
-        command.args(["-qfec", line, "/dev/null"]).env("PROMPT", prompt).env("TERM", "xterm");
+        command.args(["-qfec", &format!("stty cols 200 rows 60; exec {line}"), "/dev/null"]);
+        command.env("ARGUMENT", argument).env("TERM", "xterm");
         let (model, _) =
             messages::serve(Script { main: turns.into(), ..Script::default() }, &mut command)?;
         let mut client = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;

@@ -71,7 +71,12 @@ pub fn failure(text: String) -> CallResult {
         CallStatus::Rejected => {
             let words = text.split_once("the user said:").map_or("", |(_, words)| words);
             // The client adds a hint of its own for the model.
-            words.split("Note: The user's next message").next().unwrap_or_default().trim().to_owned()
+            words
+                .split("Note: The user's next message")
+                .next()
+                .unwrap_or_default()
+                .trim()
+                .to_owned()
         }
         _ => text,
     };

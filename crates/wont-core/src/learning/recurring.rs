@@ -197,7 +197,8 @@ fn words(text: &str) -> BTreeSet<String> {
 fn error_line(call: &ToolCall, result: &CallResult) -> Option<String> {
     command_of(call).filter(|_| result.status == CallStatus::Failed)?;
     let has = |line: &str, list| {
-        let mut words = line.split_whitespace().map(|word| word.trim_matches([':', ',', '.', '[', ']', '"']));
+        let mut words =
+            line.split_whitespace().map(|word| word.trim_matches([':', ',', '.', '[', ']', '"']));
         words.any(|word| listed(list, &word.to_lowercase()))
     };
     // An error stands at either end, and between them may be any file that the line printed.

@@ -103,8 +103,10 @@ pub fn recurring(app: &App) -> Result<Vec<Recurrence>> {
     })?;
     let mut ranks = HashMap::<_, usize>::new();
     let all = recurring::recurrences(sightings.into_iter().flatten().flatten().collect());
-    let rank = |it: Recurrence| (*ranks.entry(it.kind).and_modify(|rank| *rank += 1).or_default(), it);
-    let mut ranked = Vec::from_iter(all.into_iter().map(rank).filter(|(rank, _)| *rank < MOST_OF_A_KIND));
+    let rank =
+        |it: Recurrence| (*ranks.entry(it.kind).and_modify(|rank| *rank += 1).or_default(), it);
+    let mut ranked =
+        Vec::from_iter(all.into_iter().map(rank).filter(|(rank, _)| *rank < MOST_OF_A_KIND));
     ranked.sort_by_key(|(rank, _)| *rank);
     Ok(ranked.into_iter().map(|(_, recurrence)| recurrence).collect())
 }

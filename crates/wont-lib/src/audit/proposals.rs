@@ -37,7 +37,8 @@ pub fn collect(app: &App, material: &Material, adopted: &[Adopted]) -> Proposals
     for (source, passages) in material.files() {
         all.add_file(app, material, source, passages, adopted);
         for Passage { located, key, is_unchecked, .. } in passages {
-            if *is_unchecked && material.drafts.of(key).is_empty() && settled.insert(&located.words) {
+            if *is_unchecked && material.drafts.of(key).is_empty() && settled.insert(&located.words)
+            {
                 all.unchecked.push(Unchecked {
                     source: source.at(*located.lines.start()),
                     text: located.words.clone(),

@@ -1,4 +1,4 @@
-//! Health in `status`, the briefing and the status line, and the observer's digest.
+//! Health in `status`, the briefing and the status line, and when the audit is suggested.
 
 use std::fs;
 
@@ -130,12 +130,12 @@ fn the_status_line_follows_the_session_and_never_fails() {
 }
 
 #[test]
-fn the_observer_is_suggested_weekly_until_it_has_read_its_digest() {
+fn the_audit_is_suggested_weekly_until_the_agent_has_answered() {
     let mut sandbox = shop();
     sandbox.put(sandbox.home.join(".config/wont/config.toml"), "[health]\nunread_setbacks = 2");
     let start_on = |sandbox: &mut Sandbox, day: &str| {
         sandbox.variables.push(("WONT_NOW", format!("2027-03-{day}T10:00:00Z")));
-        sandbox.start(day).notice.contains("wont:observer")
+        sandbox.start(day).notice.contains("/wont:audit")
     };
     assert!(!start_on(&mut sandbox, "01"));
     sandbox.ran("make dist --fast", false, "unknown option --fast");
@@ -146,16 +146,8 @@ fn the_observer_is_suggested_weekly_until_it_has_read_its_digest() {
     sandbox.end();
     assert_eq!(["02", "08", "10"].map(|day| start_on(&mut sandbox, day)), [true, false, true]);
 
-    let digest = sandbox.wont(&["show", "@unread"]);
-    assert_has(
-        &digest,
-        "unknown option --fast | then ran: make dist\n> @0 user: (interrupted)\n> @0 user: Never build",
-    );
-    assert!(!digest.contains("ran: ls"), "{digest}");
-    for event in ["SubagentStart", "SubagentStop"] {
-        sandbox.hook(event, &json!({ "agent_id": "a1", "agent_type": "wont:observer" }));
-    }
-    assert_has(&sandbox.wont(&["show", "@unread"]), "Nothing has happened");
+    sandbox.put("CLAUDE.md", "Keep it simple.");
+    crate::drafting::answer(&sandbox, &json!([]));
     sandbox.end();
     assert!(!start_on(&mut sandbox, "20"));
 }
@@ -173,24 +165,4 @@ fn a_session_counts_once_its_client_has_ended_or_moved_on() {
     sandbox.start("second");
     sandbox.write("src/tax.ts", "");
     assert_eq!(judged(&sandbox), 1);
-}
-
-#[test]
-fn what_does_not_fit_the_observers_digest_stays_unread() {
-    let sandbox = shop();
-    let request = |number| format!("Request {number}: {}", "mind the totals ".repeat(12));
-    let session = crate::transcript::Transcript::new(&sandbox, "long", "2026-03-02");
-    (0..150).fold(session, |session, number| session.user(&request(number))).save(&sandbox);
-    let mut read = String::new();
-    for has_more in [true, false] {
-        let digest = sandbox.wont(&["show", "@unread"]);
-        assert_eq!(digest.contains("There is more"), has_more);
-        read += &digest;
-        for event in ["SubagentStart", "SubagentStop"] {
-            sandbox.hook(event, &json!({ "agent_id": "a1", "agent_type": "wont:observer" }));
-        }
-    }
-    for number in 0..150 {
-        assert_eq!(read.matches(&format!("Request {number}:")).count(), 1, "{number}");
-    }
 }

@@ -1,5 +1,6 @@
 //! The binary, driven from outside as a person and a client would.
 
+mod accusations;
 mod acts;
 mod agent_tools;
 mod agents;
@@ -14,6 +15,7 @@ mod database;
 mod days;
 mod decisions;
 mod download;
+mod drafting;
 mod exclude;
 mod formats;
 mod gates;

@@ -36,6 +36,19 @@ impl Transcript {
             .add("user", json!([{"type": "tool_result", "tool_use_id": id, "content": output}]))
     }
 
+    pub fn fail(self, command: &str, error: &str) -> Self {
+        let id = format!("call-{}-{}", self.session, self.records.len());
+        let call =
+            json!({"type": "tool_use", "id": id, "name": "Bash", "input": {"command": command}});
+        let result =
+            json!({"type": "tool_result", "tool_use_id": id, "is_error": true, "content": error});
+        self.add("assistant", json!([call])).add("user", json!([result]))
+    }
+
+    pub fn run(self, command: &str) -> Self {
+        self.call("Bash", json!({ "command": command }), "")
+    }
+
     pub fn write(self, path: &str, content: &str) -> Self {
         let input = json!({"file_path": self.cwd.join(path), "content": content});
         self.call("Write", input, "Written.")

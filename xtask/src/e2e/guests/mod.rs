@@ -28,7 +28,7 @@ pub struct Guest {
     pub name: &'static str,
     package: &'static str,
     version: &'static str,
-    dialect: Dialect,
+    pub dialect: Dialect,
     /// The user's own settings before the install, as a path in the home folder and its text.
     pub settings: (&'static str, &'static str),
     /// Likewise, a change that silences Wont.

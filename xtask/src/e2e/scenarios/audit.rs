@@ -1,5 +1,6 @@
 //! From a line of CLAUDE.md to a rule that stops the agent.
 
+use super::drafting::{CLOCK, answer};
 use super::prelude::*;
 
 scenarios![
@@ -26,14 +27,14 @@ fn the_audit_counts_a_real_breach_and_its_rule_stops_the_next(sandbox: &mut Sand
 }
 
 fn the_audit_skill_reaches_the_model(sandbox: &mut Sandbox) -> Result<()> {
-    const DRAFT: &str = "---\nwhen: write *.js\nmatch: 'new Date'\nbreaks: ['a.js: new Date()']\n---\nUse the clock.";
-    sandbox.write("CLAUDE.md", "- Always take the time from the injected clock.\n")?;
+    sandbox.write("CLAUDE.md", CLOCK)?;
     sandbox.wont(&["install"])?;
-    let replay = format!("wont replay --file - <<'NOTE'\n{DRAFT}\nNOTE");
-    let turns = [bash("wont audit --json"), bash(&replay), say("Keep this one?")];
+    let answer = answer(sandbox, "a.js: new Date()")?;
+    let answering = format!("wont audit --answer - <<'JSON'\n{answer}\nJSON");
+    let turns = [bash("wont audit --prompt"), bash(&answering), say("Keep this one?")];
     let played = sandbox.session().prompt("/wont:audit", turns).play()?;
-    played.main[0].news.has("Replay each draft before you show it")?;
-    played.main[1].news.has("\"text\": \"Always take the time from the injected clock.\"")?;
-    played.main[2].news.lacks("Exit code")?.lacks("permission")?;
+    played.main[0].news.has("Ask which to keep")?;
+    played.main[1].news.has("[1] - Always take the time from the injected clock.")?;
+    played.main[2].news.has("drafted 1 rule")?.has("Use the clock.")?;
     Ok(())
 }

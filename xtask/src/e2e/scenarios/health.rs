@@ -8,7 +8,6 @@ use crate::sandbox::succeed;
 scenarios![
     skills_and_agents_add_at_most_300_tokens,
     the_cautious_line_reaches_the_model,
-    the_observer_reads_its_digest_and_saves_a_draft,
     no_agent_has_a_tool_that_writes,
     the_users_own_skills_expand,
     a_decision_is_challenged_and_then_saved,
@@ -18,7 +17,7 @@ scenarios![
 ];
 
 const BUDGET_BYTES: usize = 300 * 4;
-const AGENTS: [&str; 5] = ["observer", "curator", "planner", "reviewer", "challenger"];
+const AGENTS: [&str; 4] = ["curator", "planner", "reviewer", "challenger"];
 const PLUGIN: &str = ".local/share/wont/claude/plugin";
 
 fn start_agent(name: &str) -> Turn {
@@ -66,22 +65,6 @@ fn the_cautious_line_reaches_the_model(sandbox: &mut Sandbox) -> Result<()> {
     }
     let played = sandbox.session().prompt("Hello", [say("Hello.")]).play()?;
     played.main[0].whole.has("(ending without passing tests). Plan first")?;
-    Ok(())
-}
-
-fn the_observer_reads_its_digest_and_saves_a_draft(sandbox: &mut Sandbox) -> Result<()> {
-    sandbox.wont(&["install"])?;
-    let draft =
-        json!({"text": "This git has no `frobnicate`.", "kind": "lesson", "status": "draft"});
-    let played = sandbox
-        .session()
-        .prompt("Go", [bash("git frobnicate"), start_agent("observer"), say("Done.")])
-        .subagent([own_tool("show", json!({"id": "@unread"})), remember(draft), say("One draft.")])
-        .play()?;
-    played.subagent[0].body.has("claude-haiku")?.has("Finding nothing is a good result")?;
-    played.subagent[1].news.has("failed: git frobnicate")?;
-    played.notices.has("frobnicate")?;
-    Text(sandbox.wont(&["show", "@unread"])?).lacks("frobnicate")?;
     Ok(())
 }
 

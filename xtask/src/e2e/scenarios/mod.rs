@@ -11,6 +11,7 @@ macro_rules! scenarios {
 mod agents;
 mod audit;
 mod claude;
+mod drafting;
 mod gates;
 mod guards;
 mod health;
@@ -98,6 +99,7 @@ pub fn all() -> impl Iterator<Item = &'static super::Scenario> {
         packages::ALL,
         postgres::ALL,
         audit::ALL,
+        drafting::ALL,
         gates::ALL,
         rhythm::ALL,
         guards::ALL,
