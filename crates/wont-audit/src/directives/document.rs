@@ -1,6 +1,6 @@
 //! A whole instruction file, and what its other passages say about each one.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use wont_shell::listed;
 
@@ -167,7 +167,7 @@ fn commands(entries: &[Entry], terms: &Terms) -> Vec<String> {
 fn excused(entries: &[Entry]) -> HashMap<String, usize> {
     let mut counts = HashMap::new();
     for entry in entries.iter().filter(|entry| doubt::gives_leave(&entry.skeleton)) {
-        let named: std::collections::HashSet<&str> = subjects(&entry.skeleton).collect();
+        let named: HashSet<&str> = subjects(&entry.skeleton).collect();
         for word in named {
             *counts.entry(word.to_owned()).or_default() += 1;
         }
@@ -177,7 +177,8 @@ fn excused(entries: &[Entry]) -> HashMap<String, usize> {
 
 /// The words by which two passages are known to speak of one thing.
 fn subjects(skeleton: &str) -> impl Iterator<Item = &str> {
-    let is_a_subject =
-        |word: &&str| word.starts_with('X') || listed("force amend main master emoji emojis", word);
-    skeleton.split(' ').filter(is_a_subject)
+    let is_about_git = words!("commits?|push|pushes").is_match(skeleton);
+    skeleton.split(' ').filter(move |word| {
+        word.starts_with('X') || is_about_git && listed("force amend main master", word)
+    })
 }

@@ -49,6 +49,12 @@ const ACTIVITIES: &str = "\
      keep in sync make changes change hygiene etiquette discipline behavior behaviour protected \
      use usage everyday daily local stage conventional feat fix chore refactor perf like etc";
 
+/// The words for a part of a project.
+const PARTS: &str = "\
+     frontend backend legacy mobile desktop web api apis app server client service services module \
+     modules layer component components ui cli sdk library plugin plugins engine worker workers \
+     handlers bindings crate extension";
+
 /// Of a heading, a list intro or a label.
 pub(super) fn of_title(text: &str, terms: &Terms) -> Doubt {
     let is_always_so = phrase!(
@@ -62,12 +68,24 @@ pub(super) fn of_title(text: &str, terms: &Terms) -> Doubt {
         "before|after|once|only|without|ask|approval|permission|mode|phase|step|release|\
          releases|releasing|hotfix|emergency|incident|troubleshooting|debugging|upstream|fork|\
          worktrees?|windows|macos|linux|cloud|sandbox|production|review|task|skill|loop|\
-         autonomous|legacy|template|prompt|output|history|hooks?|recommended|suggested"
+         autonomous|legacy|template|prompt|output|history|hooks?|recommended|suggested|\
+         master|develop|main branch|main$"
     );
     if sets_a_condition(text) || is_for_others(text) || names_an_occasion.is_match(text) {
         return Doubt::Limit;
     }
-    text.split(' ').map(|word| of_title_word(word, terms)).max().unwrap_or_default()
+    let doubts: Vec<Doubt> = text.split(' ').map(|word| of_title_word(word, terms)).collect();
+    // A title names a part first ("Parser rules"), and a side of its subject last ("Type system").
+    let is_a_side = doubts[0] < Doubt::Subject
+        && !names_a_part(text)
+        && !words!("^(core|main|key|project|package|agent|OTHER|[0-9]+)|for|of|in|on|to|with")
+            .is_match(text);
+    let soften = |doubt| if is_a_side && doubt == Doubt::Subject { Doubt::Prose } else { doubt };
+    doubts.into_iter().map(soften).max().unwrap_or_default()
+}
+
+fn names_a_part(text: &str) -> bool {
+    text.split(' ').any(|word| listed(PARTS, word))
 }
 
 fn of_title_word(word: &str, terms: &Terms) -> Doubt {
@@ -89,8 +107,9 @@ pub(super) fn of_prose(text: &str, terms: &Terms) -> Doubt {
         return Doubt::Limit;
     }
     let is_a_folder = |term: &&str| term.ends_with('/');
-    let names_a_part = words!("frontend|backend|legacy|mobile|this (module|layer|package|service)");
-    if names_a_part.is_match(text) || terms.within(text).iter().any(is_a_folder) {
+    if words!("frontend|backend|legacy|mobile|this (module|layer|package|service)").is_match(text)
+        || terms.within(text).iter().any(is_a_folder)
+    {
         return Doubt::Subject;
     }
     Doubt::Prose
@@ -100,15 +119,17 @@ pub(super) fn of_prose(text: &str, terms: &Terms) -> Doubt {
 pub(super) fn of_remark(text: &str, terms: &Terms) -> Doubt {
     let is_a_clause = phrase!(
         "(because|since|so|as|it|its|they|theyre|this|that|these|always|never|no|use|prefer|run|\
-         edit|create|open|see|add|regenerate) .+|.+ instead",
+         edit|create|open|see|add|regenerate|define|fix|keep|write|let|make|handle|stage) .+|.+ instead",
         "[a-zX0-9]+( [a-zX0-9]+)? (is|are|will|would|can|[a-z]+s) .+",
     );
     if sets_a_condition(text) || opens_a_limit(text) {
         Doubt::Limit
     } else if phrase!("(like (, )?)?{terms}( (, )?etc)?").is(text) {
         Doubt::Subject
-    } else if is_a_clause.is(text) || text.split(' ').count() > 3 {
+    } else if is_a_clause.is(text) {
         Doubt::None
+    } else if text.split(' ').count() > 3 {
+        if names_a_part(text) { Doubt::Limit } else { Doubt::None }
     } else {
         match of_title(text, terms) {
             Doubt::Subject => Doubt::Limit,

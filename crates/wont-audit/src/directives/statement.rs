@@ -53,13 +53,10 @@ pub(super) fn split(skeleton: &str) -> Vec<Statement> {
 
 fn push(text: &str, joint: Joint, statements: &mut Vec<Statement>) {
     let text = text.trim_matches([',', ' ']);
-    // "Use `a` (not `b`)" and "`a` is generated. Do not edit it" are one statement each.
     if let Some(last) = statements.last_mut()
-        && (phrase!("(not|never) {terms}").is(text) && joint != Joint::Sentence
-            || phrase!("never ({by hand} |hand )?{change}( (it|them))?( {by hand})?").is(text)
-                && phrase!("{terms} (is|are) .*").is(&last.text))
+        && let Some(link) = link(&last.text, joint, text)
     {
-        last.text = format!("{} , {text}", last.text);
+        last.text.extend([link, text]);
         return;
     }
     let reasoned = phrase!("(?<main>.+?) (, )?(?<tail>(because|since|so|as (it|they|this)) .+)");
@@ -74,6 +71,20 @@ fn push(text: &str, joint: Joint, statements: &mut Vec<Statement>) {
         None if text.is_empty() => {}
         None => statements.push(Statement { text: text.to_owned(), joint }),
     }
+}
+
+/// What joins two pieces that are one statement, as in "use `a` (not `b`)", "never run: `a`" and
+/// "`a` is generated. Do not edit it".
+fn link(first: &str, joint: Joint, second: &str) -> Option<&'static str> {
+    let is_a_contrast = joint != Joint::Sentence && phrase!("(not|never) {terms}").is(second);
+    let is_about_it = phrase!("never ({by hand} |hand )?{change}( (it|them))?( {by hand})?")
+        .is(second)
+        && phrase!("{terms} (is|are) .*").is(first);
+    if is_a_contrast || is_about_it {
+        return Some(" , ");
+    }
+    let is_open = joint == Joint::Colon && phrase!("never (run|use|commit|{change})").is(first);
+    (is_open && phrase!("{terms}").is(second)).then_some(" ")
 }
 
 /// Whether it reads as telling the agent what to do. In doubt it does, since all that follows is

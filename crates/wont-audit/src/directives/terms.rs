@@ -160,7 +160,9 @@ pub(super) fn fixed_words(command: &str) -> Vec<&str> {
 pub(super) fn is_whole_command(term: &str) -> bool {
     // On its own, `dev` is a script of some runner, and no program.
     let is_a_script = listed("dev build start test lint serve watch format check deploy", term);
-    program(term).is_some() && fixed_words(term).join(" ") == term && !is_a_script
+    let is_a_stand_in = |word| listed("path file filename name foo bar xxx", word);
+    let is_a_sample = term.split([' ', '/', '.']).any(is_a_stand_in);
+    program(term).is_some() && fixed_words(term).join(" ") == term && !is_a_script && !is_a_sample
 }
 
 /// `` `a`, `b` or `c` ``

@@ -27,7 +27,8 @@ enum Target {
 pub(super) fn read(text: &str, context: &Context) -> Option<Found> {
     // The bare name is a rule among rules, and a link among links.
     if phrase!("conventional commits( format)?( (is |are )?required)?").is(text) {
-        return Found::new(conventional("use conventional commits", context)?, Doubt::Activity);
+        let bears = if context.passage.contains(" : X") { Doubt::Subject } else { Doubt::Activity };
+        return Found::new(conventional("use conventional commits", context)?, bears);
     }
     let proposals = conventional(text, context).or_else(|| length(text, context))?;
     Found::new(proposals, Doubt::Subject)
