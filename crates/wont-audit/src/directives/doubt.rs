@@ -34,7 +34,8 @@ const GENERAL: &str = "\
      forbidden gotchas pitfalls mistakes follow following these code coding style styles quality \
      formatting format naming lint linting linter type types typing safety security error errors \
      handling logging imports syntax modern clean maintainability readability consistency \
-     preferred absolutely very key technical enforced comments prose write time dates language project repo repository \
+     preferred absolutely very key technical enforced comments prose write time dates \
+     language project repo repository \
      codebase specific development dev engineering work agreements contributing contribution ai \
      agent agents assistant assistants claude codex copilot and to of for with / , BAD OTHER";
 /// The words of titles that say what is being done, and not where.
@@ -119,7 +120,8 @@ pub(super) fn of_prose(text: &str, terms: &Terms) -> Doubt {
 pub(super) fn of_remark(text: &str, terms: &Terms) -> Doubt {
     let is_a_clause = phrase!(
         "(because|since|so|as|it|its|they|theyre|this|that|these|always|never|no|use|prefer|run|\
-         edit|create|open|see|add|regenerate|define|fix|keep|write|let|make|handle|stage) .+|.+ instead",
+         edit|create|open|see|add|regenerate|define|fix|keep|write|let|make|handle|stage) \
+         .+|.+ instead",
         "[a-zX0-9]+( [a-zX0-9]+)? (is|are|will|would|can|[a-z]+s) .+",
     );
     if sets_a_condition(text) || opens_a_limit(text) {

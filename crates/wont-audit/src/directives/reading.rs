@@ -1,4 +1,4 @@
-//! Reads one passage: which statements have a sure form, and whether their neighbours leave them so.
+//! Reads one passage: which statements have a sure form, and whether their neighbours limit them.
 
 use wont_core::spec::Action;
 

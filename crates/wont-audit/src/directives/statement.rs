@@ -92,9 +92,11 @@ fn link(first: &str, joint: Joint, second: &str) -> Option<&'static str> {
 pub(super) fn is_an_order(text: &str) -> bool {
     phrase!(
         "(.* )?(never|must|always|forbidden|required|mandatory|avoid|prefer|read only|off limits|\
-         instead of|conventional commits?|may not|only allowed|approval|permission|refrain|hands off|\
+         instead of|conventional commits?|may not|only allowed|approval|permission|refrain|\
+         hands off|\
          no circumstances|BAD)( .*)?",
-        ".*(run {term}.* (before|after|when)|{term} (requires?|needs?) |(before|after|until) .*{term}).*",
+        ".*(run {term}.* (before|after|when)|{term} (requires?|needs?) |(before|after|\
+         until) .*{term}).*",
         "(.* , )?(only|no|not|use|keep|ensure|ask|follow|run|write|add|update|check|put|make|\
          treat|match|favor|favour|include|document|handle|validate|verify|read|remove|place|name|\
          stop|create|commit|push|edit|pass|prefix|start|open|leave|limit|import|set|call|wrap|\

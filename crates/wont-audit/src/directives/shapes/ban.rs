@@ -18,11 +18,13 @@ impl<'a> Ban<'a> {
         let ban =
             |act: String, action| Some(Self { act, action, instead: context.instead.clone() });
         let asking = phrase!(
-            "never (?<act>.+?) (, )?((unless|until) (({user} )?(asks?|requests?|says? so|approves?)\
+            "never (?<act>.+?) (, )?((unless|until) (({user} )?(asks?|requests?|tells?|\
+             says? so|approves?)\
              |(asked|told|requested|instructed))( (to|to do so|for it|it|by user))?\
              |without (ask( {user})?|being (asked|told)( to)?|({user} )?{consent}( from user)?))\
              ( first)?",
-            "{must}(ask|confirm with|check with)( {user})?( for {consent})?( first)? before (?<act>.+)",
+            "{must}(ask|confirm with|check with)( {user})?( for {consent})?( first)? before \
+             (?<act>.+)",
             "only (?<act>.+?) (when|if) ({user} asks?|asked|requested|instructed)( to)?",
             "(?<act>.+?) only (when|if) ({user} asks?|asked|requested|instructed)( to)?",
         );
@@ -35,16 +37,27 @@ impl<'a> Ban<'a> {
             return Some(preference);
         }
         let protected = phrase!(
-            "(?<files>{terms}) (is|are) (read only|((auto ?)?generated|produced|built)( (by|from) [^,]+)? , never .+)"
+            "(?<files>{terms}) (is|are) (read only|((auto ?)?generated|produced|built)( (by|\
+             from) [^,]+)? , never .+)"
         );
         if let Some(parts) = protected.parse(text) {
             return ban(format!("edit {}", &parts["files"]), Action::Deny);
+        }
+        let passive = phrase!(
+            "(?<files>{terms})( files)? never be ((?<edited>edited|modified|changed)|\
+             committed)(?<how> {by hand})?"
+        );
+        if let Some(parts) = passive.parse(text) {
+            let verb = if parts["edited"].is_empty() { "commit" } else { "edit" };
+            let act = format!("{verb} {} {}", &parts["files"], &parts["how"]);
+            return ban(act.trim_end().to_owned(), Action::Deny);
         }
         let forms = phrase!(
             "never (?<act>.+)",
             "no (?<thing>.+)",
             "(?<thing>{terms}) (is|are) forbidden",
-            "(?<soft>avoid) ((?<act>(use|add|run|call|edit|modify|create|commit|push) .+)|(?<thing>.+))",
+            "(?<soft>avoid) ((?<act>(use|add|run|call|edit|modify|create|commit|push) .+)|\
+             (?<thing>.+))",
         );
         let parts = forms.parse(text)?;
         let action = if parts["soft"].is_empty() { Action::Deny } else { Action::Remind };
@@ -63,7 +76,8 @@ impl<'a> Ban<'a> {
     /// "Use `a`, not `b`"
     fn of_preference(text: &str, context: &Context<'a>) -> Option<Self> {
         let forms = phrase!(
-            "(we |this (project|repo|repository) )?{must}uses? (?<instead>{terms})( {for packages})? \
+            "(we |this (project|repo|repository) )?{must}uses? (?<instead>{terms})( {for \
+             packages})? \
              (, )?(not|instead of|(and )?(?<firm>never)) (?<thing>{terms})( {for packages})?",
             "(always )?(?<soft>prefer) (?<instead>{terms}) (over|to|instead of) (?<thing>{terms})",
         );

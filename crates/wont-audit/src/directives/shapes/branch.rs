@@ -16,8 +16,10 @@ const TRUNKS: &str = "main master trunk develop dev development staging producti
 
 pub(super) fn read_ban(ban: &Ban, context: &Context) -> Option<Found> {
     let form = phrase!(
-        "(use direct |directly )?(?<verbs>(commits?|push|pushes|force push)( (and|or|/) (commit|push))?)\
-         ( (code|changes))?( (directly|straight))? (to|on|into) (?<branches>{trunk}( {or} {trunk})*)\
+        "(use direct |directly )?(?<verbs>(commits?|push|pushes|force push)( (and|or|/) \
+         (commit|push))?)\
+         ( (code|changes))?( (directly|straight))? (to|on|into) (?<branches>{trunk}( {or} \
+         {trunk})*)\
          ( (branch|branches))?( directly)?"
     );
     let parts = form.parse(&ban.act)?;

@@ -33,9 +33,9 @@ fn named_act(act: &str, ban: &Ban) -> Option<Proposal> {
     );
     // Without "unless asked", a ban on everyday work is about something that was said nearby.
     let unasked = lookup!(act,
-        "(run git |git )?commit( (changes|code|anything))?|(create|make) (git )?commits?"
+        "((run |execute )?git )?commit( (changes|code|anything))?|(create|make) (git )?commits?"
             => ("commit", "git commit", ""),
-        "(run git |git )?push( (changes|code|anything|commits))?( to remote)?"
+        "((run |execute )?git )?push( (changes|code|anything|commits))?( to remote)?"
             => ("push", "git push", ""),
         "(open|create) {pull request}" => ("open a pull request", "gh pr create", ""),
         "merge {pull request}" => ("merge a pull request", "gh pr merge", ""),

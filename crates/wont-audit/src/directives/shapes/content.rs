@@ -11,7 +11,8 @@ use crate::directives::proposal::Proposal;
 
 pub(super) fn read(ban: &Ban, context: &Context) -> Option<Found> {
     let forms = phrase!(
-        "(?<verb>use|add|call|import|(silence|suppress) (linter|warnings|errors) with) (new |bare )?\
+        "(?<verb>use|add|call|import|(silence|suppress) (linter|warnings|errors) with) (new \
+         |bare )?\
          ((?<code>{terms})( (types?|statements?|calls?|comments?|casts?|keyword))?\
          |(?<name>em ?dashes|emojis?|default exports))\
          ( in (?<files>.+)| (?<exception>(, )?(outside|except) .+))?"

@@ -36,7 +36,7 @@ pub(super) fn read(text: &str, context: &Context) -> Option<Found> {
 
 fn conventional(text: &str, context: &Context) -> Option<Vec<Proposal>> {
     let form = phrase!(
-        "((we|this (project|repo|repository)|(?<subject>.+?)) )??{must}(uses?|follows?) \
+        "((we|this (project|repo|repository)|(?<subject>.+?)) )??{must}(uses?|follows?|adhere to) \
          conventional commits?( (format|style|spec|specification|standard|convention|messages))?\
          ( for (?<object>.+))?"
     );
@@ -102,7 +102,8 @@ fn length(text: &str, context: &Context) -> Option<Vec<Proposal>> {
 /// "No `Co-Authored-By` line in commit messages."
 pub(super) fn read_ban(ban: &Ban, context: &Context) -> Option<Found> {
     let form = phrase!(
-        "(use|add|include|put) (?<what>.+?)( (lines?|trailers?|footers?))?( (in|to) (?<targets>.+))?"
+        "(use|add|include|put) (?<what>.+?)( (lines?|trailers?|footers?))?( (in|to) \
+         (?<targets>.+))?"
     );
     let parts = form.parse(&ban.act)?;
     let what = context.terms.get(&parts["what"]).unwrap_or(&parts["what"]).to_lowercase();
@@ -130,7 +131,8 @@ pub(super) fn read_ban(ban: &Ban, context: &Context) -> Option<Found> {
 fn targets(text: &str) -> Option<Vec<Target>> {
     let target = |name: &str| {
         lookup!(name.trim(),
-            "(git )?(commits?|commit (messages?|subjects?|subject lines?|titles?))" => Target::Commit,
+            "(git )?(commits?|commit (messages?|subjects?|subject lines?|titles?))"
+                => Target::Commit,
             "{pull request}( titles?)?" => Target::PullRequest,
         )
     };

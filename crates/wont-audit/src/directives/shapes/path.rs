@@ -13,11 +13,12 @@ const TEMPLATES: &str = "*.{example,sample,template}";
 
 pub(super) fn read(ban: &Ban, context: &Context) -> Option<Found> {
     let form = phrase!(
-        "({by hand} |hand )?(?<verbs>({change}|read|commit|create)( {or} ({change}|read|commit|create))*) \
+        "({by hand} |hand )?(?<verbs>({change}|read|commit|create)( {or} ({change}|read|\
+         commit|create))*) \
          (?<files>.+?)( {by hand}| to (git|version control|source control|repo|repository))?"
     );
     let parts = form.parse(&ban.act)?;
-    let verb = |word| lookup!(word, "{change}" => "edit", "read" => "read", "commit" => "commit", "create" => "create");
+    let verb = |word| lookup!(word, "{change}" => "edit", "read|commit|create" => word);
     let mut verbs: Vec<&str> = parts["verbs"].split(' ').filter_map(verb).collect();
     verbs.dedup();
     let is_commit = verbs == ["commit"];

@@ -11,12 +11,13 @@ use crate::directives::{files, terms};
 
 pub(super) fn read(text: &str, context: &Context) -> Option<Found> {
     let forms = phrase!(
-        "(new )?(?<files>.+? (files?|scripts?)( .+)?) must {must}(start|begin) with (?<line>{term})",
+        "(new )?(?<files>.+? (files?|scripts?)( .+)?) must {must}(start|begin) with \
+         (?<line>{term})",
         "{must}(start|begin) (new )?(?<files>.+? (files?|scripts?)( .+)?) with (?<line>{term})",
     );
     let parts = forms.parse(text)?;
     let line = context.terms.get(&parts["line"])?;
-    // A single word may be the start of the file's name, and a placeholder differs from file to file.
+    // A single word may be the start of the file's name, and a placeholder is no fixed text.
     let is_fixed = !["<", "{", "…", "...", "YYYY"].iter().any(|gap| line.contains(gap));
     if !is_fixed || !line.contains([' ', '#']) || terms::is_path(line) {
         return None;

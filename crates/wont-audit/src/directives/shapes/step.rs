@@ -5,7 +5,7 @@ use wont_shell::listed;
 
 use super::context::{Context, Found};
 use crate::directives::doubt::Doubt;
-use crate::directives::grammar::phrase;
+use crate::directives::grammar::{phrase, words};
 use crate::directives::place::{Place, TESTS};
 use crate::directives::proposal::Proposal;
 use crate::directives::timing::{Gate, Timing};
@@ -56,6 +56,8 @@ fn steps(order: &str, timing: &Timing, context: &Context) -> Option<Found> {
     let forms = phrase!(
         "{must}(run|re ?run) ((?<commands>{all terms})|tests|(full )?test suite)( (locally|first))?\
          ( {purpose})?",
+        "{must}(run (tests|linter|formatter)|(format|lint|test|verify)( (code|changes))?) \
+         (with|via|use) (?<commands>{all terms})",
         "{must}(ensure )?((?<commands>{all terms})|tests) (must )?{pass}",
     );
     let parts = forms.parse(order).filter(|_| is_unconditional(order))?;
@@ -99,6 +101,7 @@ fn steps(order: &str, timing: &Timing, context: &Context) -> Option<Found> {
     };
     let bears = match &timing.changed {
         Some(place) if !place.included.is_empty() => Doubt::Subject,
+        Some(_) if words!("code changes?").is_match(context.passage) => Doubt::Activity,
         // Under "Database", "after changes" means changes to that.
         Some(_) if !commands.iter().all(|command| is_a_check(command)) => Doubt::None,
         _ => Doubt::Activity,
@@ -124,7 +127,8 @@ fn is_a_check(command: &str) -> bool {
 /// "Read `docs/api.md` before changing `api/`."
 pub(super) fn read_reading(text: &str, context: &Context) -> Option<Found> {
     let forms = phrase!(
-        "{must}read (?<guide>{term}) before (write|make|work (on|in)|{change})( or {word})? (?<files>.+)",
+        "{must}read (?<guide>{term}) before (write|make|work (on|in)|{change})( or {word})? \
+         (?<files>.+)",
         "before (write|make|work (on|in)|{change})( or {word})? (?<files>.+?) (, )?{must}read \
          (?<guide>{term})( first)?",
     );
