@@ -53,13 +53,10 @@ pub(super) fn split(skeleton: &str) -> Vec<Statement> {
 
 fn push(text: &str, joint: Joint, statements: &mut Vec<Statement>) {
     let text = text.trim_matches([',', ' ']);
-    // "Use `a` (not `b`)" and "`a` is generated. Do not edit it" are one statement each.
     if let Some(last) = statements.last_mut()
-        && (phrase!("(not|never) {terms}").is(text) && joint != Joint::Sentence
-            || phrase!("never ({by hand} |hand )?{change}( (it|them))?( {by hand})?").is(text)
-                && phrase!("{terms} (is|are) .*").is(&last.text))
+        && let Some(link) = link(&last.text, joint, text)
     {
-        last.text = format!("{} , {text}", last.text);
+        last.text.extend([link, text]);
         return;
     }
     let reasoned = phrase!("(?<main>.+?) (, )?(?<tail>(because|since|so|as (it|they|this)) .+)");
@@ -76,14 +73,30 @@ fn push(text: &str, joint: Joint, statements: &mut Vec<Statement>) {
     }
 }
 
+/// What joins two pieces that are one statement, as in "use `a` (not `b`)", "never run: `a`" and
+/// "`a` is generated. Do not edit it".
+fn link(first: &str, joint: Joint, second: &str) -> Option<&'static str> {
+    let is_a_contrast = joint != Joint::Sentence && phrase!("(not|never) {terms}").is(second);
+    let is_about_it = phrase!("never ({by hand} |hand )?{change}( (it|them))?( {by hand})?")
+        .is(second)
+        && phrase!("{terms} (is|are) .*").is(first);
+    if is_a_contrast || is_about_it {
+        return Some(" , ");
+    }
+    let is_open = joint == Joint::Colon && phrase!("never (run|use|commit|{change})").is(first);
+    (is_open && phrase!("{terms}").is(second)).then_some(" ")
+}
+
 /// Whether it reads as telling the agent what to do. In doubt it does, since all that follows is
 /// that it is listed.
 pub(super) fn is_an_order(text: &str) -> bool {
     phrase!(
         "(.* )?(never|must|always|forbidden|required|mandatory|avoid|prefer|read only|off limits|\
-         instead of|conventional commits?|may not|only allowed|approval|permission|refrain|hands off|\
+         instead of|conventional commits?|may not|only allowed|approval|permission|refrain|\
+         hands off|\
          no circumstances|BAD)( .*)?",
-        ".*(run {term}.* (before|after|when)|{term} (requires?|needs?) |(before|after|until) .*{term}).*",
+        ".*(run {term}.* (before|after|when)|{term} (requires?|needs?) |(before|after|\
+         until) .*{term}).*",
         "(.* , )?(only|no|not|use|keep|ensure|ask|follow|run|write|add|update|check|put|make|\
          treat|match|favor|favour|include|document|handle|validate|verify|read|remove|place|name|\
          stop|create|commit|push|edit|pass|prefix|start|open|leave|limit|import|set|call|wrap|\
