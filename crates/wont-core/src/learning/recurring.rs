@@ -210,6 +210,10 @@ fn error_line(call: &ToolCall, result: &CallResult) -> Option<String> {
 
 /// An error's plain words, without the paths, numbers and patterns that differ each time.
 fn signature(line: &str) -> BTreeSet<String> {
+    // Two files that are missing have nothing in common.
+    if line.contains("such file") {
+        return words(line);
+    }
     let words = line.split_whitespace().map(|word| word.trim_matches([':', ',', '.']));
     let plain = words.filter(|word| !word.is_empty() && word.chars().all(char::is_alphabetic));
     plain.map(str::to_lowercase).collect()

@@ -77,7 +77,8 @@ pub fn defined_in(folder: &Path, read: fn(&Path) -> Option<String>) -> Vec<Strin
             files.find_map(|file| Some((file, runner.recipes(&read(&folder.join(file))?)?)));
         let Some((file, recipes)) = found else { continue };
         for (name, recipe) in recipes.by_name.iter().filter(|(name, _)| !name.starts_with('.')) {
-            let steps = [&recipe.needs[..], &recipe.commands].concat().join("; ");
+            let steps = recipe.needs.iter().chain(&recipe.commands).filter(|it| !it.is_empty());
+            let steps = Vec::from_iter(steps.map(String::as_str)).join("; ");
             lines.push(format!("{file} {name}: {steps}"));
         }
     }

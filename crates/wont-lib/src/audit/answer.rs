@@ -146,6 +146,9 @@ fn draft(app: &App, rule: &Value, is_passage: bool) -> Result<Draft> {
     let rule = note.rule.context("it has no `when`")?;
     let is_standing = rule.at_start() && !is_passage;
     ensure!(is_standing || !spec.breaks.is_empty(), "it has no example in `breaks`");
-    ensure!(!is_passage || rule.forbids, "it checks nothing, and the agent reads the file anyway");
+    ensure!(
+        !is_passage || rule.forbids || !rule.needs.is_empty(),
+        "it checks nothing, and the agent reads the file anyway"
+    );
     Ok(Draft { text, spec })
 }

@@ -50,7 +50,7 @@ impl Found {
     }
 
     pub(super) fn was_given_to(&self, agent: &str) -> bool {
-        self.readers.contains(agent)
+        !self.is_from_a_file() || self.readers.contains(agent)
     }
 
     pub(super) fn note(&self) -> NoteText {

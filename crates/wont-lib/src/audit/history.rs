@@ -52,9 +52,8 @@ pub fn count(app: &App, sources: &[Source], report: &mut AuditReport) -> Result<
     for (rule, counted) in report.rules.iter_mut().zip(&mut records) {
         let ReplayedRule { id, text, .. } = std::mem::take(&mut rule.record);
         rule.record = ReplayedRule { id, text, ..counted };
-        rule.is_loaded = replayed.agents.is_empty()
-            || !rule.is_from_a_file()
-            || replayed.agents.iter().any(|it| rule.was_given_to(it));
+        rule.is_loaded =
+            replayed.agents.is_empty() || replayed.agents.iter().any(|it| rule.was_given_to(it));
         proof::by_history(rule, replayed.tool_calls);
     }
     let pairs = std::iter::from_fn(|| records.next().zip(records.next()));

@@ -46,7 +46,7 @@ pub struct AuditReport {
     pub rules: Vec<Found>,
     /// Proposals that the project itself contradicts.
     pub set_aside: Vec<Found>,
-    /// What keeps coming back, and has no rule yet.
+    /// What keeps coming back, and the agent has not seen yet.
     pub recurring: Vec<Recurrence>,
     pub unchecked: Vec<Unchecked>,
     pub drifted: Vec<Drift>,

@@ -100,13 +100,16 @@ fn by_tree(app: &App, sources: &Sources, compiled: &[Option<Rule>], rules: &mut 
         }
         let is_common = |parts| broken >= FEWEST_CASES && broken * parts > files;
         if lines >= LINES_THAT_RAISE_DOUBT || is_common(5) {
-            let reason = match rule.pattern {
-                Some(_) => {
+            let reason = match (&rule.pattern, &rule.unless) {
+                (Some(_), None) => {
                     format!("{} in {broken} of {files} files break it", count(lines, "line"))
                 }
-                None => format!("{broken} of {files} files break it"),
+                _ => format!("{broken} of {files} files break it"),
             };
-            found.cast_doubt(reason, lines >= LINES_OF_A_MISREADING || is_common(2));
+            // "No new ones" allows for the old.
+            let spares_the_old = found.says.to_lowercase().split(' ').any(|word| word == "new");
+            let is_everywhere = lines >= LINES_OF_A_MISREADING || is_common(2);
+            found.cast_doubt(reason, is_everywhere && !spares_the_old);
         }
     }
 }
@@ -212,8 +215,9 @@ fn messages(app: &App) -> Vec<(i64, String)> {
 
 pub fn by_history(found: &mut Found, tool_calls: usize) {
     let (broken, decided) = (found.record.broken, found.record.chances - found.record.unknown);
-    if tool_calls >= 200 && broken * 5 > tool_calls {
-        found.cast_doubt(format!("it would have stopped {broken} of {tool_calls} calls"), true);
+    let fired = broken + found.record.broken_earlier;
+    if tool_calls >= 200 && fired * 5 > tool_calls {
+        found.cast_doubt(format!("it would have stopped {fired} of {tool_calls} calls"), true);
     } else if !found.spec.needs.is_empty() && decided >= 20 && broken * 20 >= decided * 19 {
         // Nobody leaves an instruction standing that is never followed, so it is met in some other way.
         found.cast_doubt(format!("{broken} of {decided} past chances broke it"), true);

@@ -50,9 +50,9 @@ pub fn collect(app: &App, material: &Material, adopted: &[Adopted]) -> Proposals
         }
     }
     for recurrence in &material.recurring {
-        let drafts = material.drafts.of(&key_of(recurrence));
-        all.recurring.extend(drafts.is_empty().then(|| recurrence.clone()));
-        for draft in drafts {
+        let key = key_of(recurrence);
+        all.recurring.extend(material.drafts.is_open(&key).then(|| recurrence.clone()));
+        for draft in material.drafts.of(&key) {
             let note = catalog.cards.iter().find(|card| card.summary == draft.text);
             let kind = match recurrence.kind {
                 recurring::Kind::Request => Kind::Preference,
@@ -66,6 +66,8 @@ pub fn collect(app: &App, material: &Material, adopted: &[Adopted]) -> Proposals
                 says: recurrence.text.clone(),
                 kind,
                 is_drafted: true,
+                // No past session was told of it.
+                since: Some(app.now()),
                 ..unproven(&draft.text, &draft.spec, note.map(|card| &card.id))
             };
             all.add(app, found, "");
@@ -121,7 +123,7 @@ impl Proposals {
     }
 }
 
-/// `note` is the id under which it has been adopted. It starts with no readers, and so accuses nobody.
+/// `note` is the id under which it has been adopted.
 fn unproven(text: &str, spec: &RuleSpec, note: Option<&String>) -> Found {
     Found {
         record: ReplayedRule {

@@ -39,10 +39,10 @@ impl Render for Screen<'_> {
                  `pnpm`.\", and run `wont audit` again.",
                 report.project
             )?;
-        }
-        if !report.files.is_empty() || !report.rules.is_empty() {
+        } else {
             self.rules(out)?;
         }
+        self.drafted_from_history(out)?;
         let repeated = report.recurring.iter().filter(|it| it.times > 1).map(recurrence);
         self.section(out, "What keeps coming back:", Vec::from_iter(repeated).into_iter())?;
         let set_aside = report.set_aside.iter().map(|rule| {
@@ -81,6 +81,7 @@ impl Render for Screen<'_> {
 impl Screen<'_> {
     fn rules(&self, out: &mut Formatter<'_>) -> fmt::Result {
         let AuditReport { project, rules, sessions, .. } = self.report;
+        let rules = Vec::from_iter(rules.iter().filter(|rule| rule.is_from_a_file()));
         let (found, broken) = (
             count(rules.len(), "rule"),
             rules.iter().filter(|rule| rule.record.broken > 0).count(),
@@ -115,6 +116,18 @@ impl Screen<'_> {
         more(out, rules.len(), shown)
     }
 
+    fn drafted_from_history(&self, out: &mut Formatter<'_>) -> fmt::Result {
+        let rules = Vec::from_iter(self.report.rules.iter().filter(|rule| !rule.is_from_a_file()));
+        if !rules.is_empty() {
+            writeln!(out, "\nDrafted from your past sessions:")?;
+        }
+        rules.iter().try_for_each(|rule| {
+            let adopted = if rule.adopted { " · adopted" } else { "" };
+            let Found { record, action, source, .. } = rule;
+            writeln!(out, "  {}\n    [{}] · {action} · {source}{adopted}", record.text, record.id)
+        })
+    }
+
     fn rule(&self, out: &mut Formatter<'_>, place: usize, rule: &Found) -> fmt::Result {
         let counts = &rule.record;
         let (score, margin) = match counts.chances - counts.unknown {
@@ -122,7 +135,7 @@ impl Screen<'_> {
             0 => ("-".to_owned(), 12),
             decided => (format!("{} of {decided}", counts.broken), 12),
         };
-        writeln!(out, "{score:>margin$}  {}", excerpt(&rule.record.text, TEXT_WIDTH))?;
+        writeln!(out, "{score:>margin$}  {}", rule.record.text)?;
         let mut facts =
             vec![format!("[{}]", rule.record.id), rule.action.to_string(), rule.source.clone()];
         facts.extend((!rule.is_loaded).then(|| "your agent does not load this file".to_owned()));
@@ -155,11 +168,10 @@ impl Screen<'_> {
         let need = if unchecked.len() == 1 { "needs" } else { "need" };
         let is_open = unchecked.iter().any(|each| !each.was_asked);
         match (unchecked.is_empty(), is_open && !self.is_asking) {
-            (true, _) if recurring.is_empty() || self.is_asking => {}
-            (true, _) => writeln!(
-                out,
-                "\n`wont audit --ask` has your agent draft rules from what is new there."
-            )?,
+            (true, _) if self.is_asking || recurring.iter().all(|it| it.times == 1) => {}
+            (true, _) => {
+                writeln!(out, "\n`wont audit --ask` has your agent draft rules from that.")?
+            }
             (false, true) => writeln!(
                 out,
                 "\n{directives} {need} judgement. `wont audit --ask`, or `/wont:audit`, has your agent \
@@ -218,7 +230,10 @@ fn recurrence(recurrence: &Recurrence) -> String {
             format!("You rejected `{}` with \"{text}\", {often}.", short(&recurrence.call))
         }
         Kind::Error => {
-            format!("\"{text}\" came {often}; `{}` then worked.", short(&recurrence.fix))
+            format!(
+                "An error like \"{text}\" came {often}; `{}` then worked.",
+                short(&recurrence.fix)
+            )
         }
     }
 }

@@ -154,10 +154,10 @@ fn a_rule_on_committed_code_holds_at_the_commit_alone() {
     sandbox.note("quiet", rule, "No logging in committed code.");
     sandbox.put("old.js", "console.log(0)\nrun()\n");
     sandbox.put("new.js", "console.log(1)\n");
-    sandbox.assert_verdicts("allow", &["echo 'console.log(2)' > b.js", "git commit -am 'Run'"]);
+    sandbox.assert_verdicts("pass", &["echo 'console.log(2)' > b.js", "git commit -am 'Run'"]);
     sandbox.assert_verdicts("deny", &["git add -A && git commit -m 'Add'"]);
     sandbox.git("add new.js");
     sandbox.put("new.js", "clean()\n");
     sandbox.assert_verdicts("deny", &["git commit -m 'Add'"]);
-    sandbox.assert_verdicts("allow", &["git commit -am 'Add'"]);
+    sandbox.assert_verdicts("pass", &["git commit -am 'Add'"]);
 }

@@ -83,10 +83,7 @@ fn a_draft_is_replayed_from_a_file_with_its_examples() {
     sandbox.ran("npm run build", true, "");
     let rule = sandbox.json(&["replay", "--file", "draft.md"])["rules"][0].take();
     assert_eq!(["chances", "broken", "sessions"].map(|key| rule[key].as_u64().unwrap()), [2, 1, 1]);
-    assert_has(
-        &sandbox.wont(&["replay", "--file", "draft.md"]),
-        "2027-01-05  first  cd web && npm ci",
-    );
+    assert_has(&sandbox.wont(&["replay", "--file", "draft.md"]), "2027-01-05  first  npm ci");
     assert_has(
         &sandbox.wont(&["remember", "--file", "draft.md"]),
         "It would have fired 1 time, in 1 of 1 past session.",
