@@ -136,6 +136,8 @@ pub struct DetachedWorld {
     pub purpose_of: Option<fn(&ToolCall) -> Purpose>,
     /// History does not hold a project's tasks, so they are taken as they are today.
     pub tasks: Option<TaskFiles>,
+    /// Whether what happens outside the project is left unjudged.
+    pub is_neighbour: bool,
     pub branch: Option<String>,
     pub config: Config,
     pub session: Session,
@@ -213,6 +215,10 @@ impl World for DetachedWorld {
 
     fn purpose_of(&self, call: &ToolCall) -> Purpose {
         self.purpose_of.map_or(Purpose::Other, |purpose_of| purpose_of(call))
+    }
+
+    fn is_neighbour(&self) -> bool {
+        self.is_neighbour
     }
 
     fn task_file(&self, file: &Path) -> Option<String> {

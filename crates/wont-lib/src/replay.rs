@@ -59,8 +59,8 @@ pub fn replay(app: &App, rules: &[(Card, Option<Timestamp>)]) -> Result<ReplayRe
 /// Whether the rule at a place in the list was given to a session.
 pub type WasGiven<'a> = &'a (dyn Fn(usize, &StoredSession) -> bool + Sync);
 
-/// With `was_given`, it counts what the agent is to blame for: no rule that it was not given, and no call that the
-/// user asked for.
+/// With `was_given`, it counts what the agent is to blame for: no rule that it was not given, no call that the
+/// user asked for, and none outside the project.
 pub fn replay_where(
     app: &App,
     rules: &[(Card, Option<Timestamp>)],
@@ -85,7 +85,11 @@ fn play(
     let play = |share: &[StoredSession]| {
         let database = open()?;
         share.iter().try_fold(Totals::default(), |totals, session| {
-            let world = DetachedWorld { ignored: ignored.clone(), ..world_of(app, session) };
+            let world = DetachedWorld {
+                ignored: ignored.clone(),
+                is_neighbour: was_given.is_some(),
+                ..world_of(app, session)
+            };
             let mut own = replay.play(world, database.events(&session.id)?);
             own.tallies.retain(|place, _| was_given.is_none_or(|given| given(*place, session)));
             for example in own.tallies.values_mut().flat_map(|tally| &mut tally.examples) {

@@ -58,12 +58,15 @@ impl Proposal {
 
     /// A rule on commands from a file that speaks for part of the project holds once that part was
     /// worked on.
-    pub(super) fn confine(&mut self, reach: &Reach) {
+    pub fn confine(&mut self, reach: &Reach) {
         let part = Place::default().rooted(reach);
         let names_files = |clause: &String| {
-            ["write ", "create ", "edit ", "read ", "wrote ", "staged "]
-                .iter()
-                .any(|keyword| clause.starts_with(keyword))
+            [
+                "write ", "create ", "edit ", "delete ", "read ", "commit ", "in ", "wrote ",
+                "staged ",
+            ]
+            .iter()
+            .any(|keyword| clause.starts_with(keyword))
         };
         if !part.included.is_empty()
             && !self.spec.when.iter().chain(&self.spec.conditions).any(names_files)

@@ -1,13 +1,13 @@
 //! A commit that a line would make, and the files that it would hold.
 
 use std::cell::OnceCell;
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use wont_shell::git::{self, Git, Pathspecs, Staging};
 use wont_shell::{Script, absolute, unknown};
 
-use super::{EventAnalysis, Write, write};
+use super::{Write, write};
 use crate::event::{Edit, FileEdit, Prior};
 use crate::place::Place;
 use crate::rule::Rule;
@@ -26,6 +26,7 @@ pub struct Commit {
     files: OnceCell<Option<Vec<StagedFile>>>,
     /// The files of which the disk has another text than the index.
     unstaged: OnceCell<HashSet<String>>,
+    renames: OnceCell<HashMap<String, String>>,
 }
 
 #[derive(Debug)]
@@ -42,7 +43,10 @@ pub struct StagedFile {
     pub place: Place,
     /// Whether its text will be the working tree's, as opposed to what the index has now.
     pub from_worktree: bool,
+    /// Against the commit's parents.
     change: OnceCell<Option<Write>>,
+    /// As if it were new, for a rule that does not ask what is added.
+    whole: OnceCell<Option<Write>>,
 }
 
 impl Commit {
@@ -94,6 +98,7 @@ impl Commit {
             leaves_index: false,
             files: OnceCell::new(),
             unstaged: OnceCell::new(),
+            renames: OnceCell::new(),
         }
     }
 
@@ -107,31 +112,48 @@ impl Commit {
         &self,
         file: &'a StagedFile,
         rule: &Rule,
-        analysis: &EventAnalysis<'_>,
+        world: &dyn World,
+        writes: &[Write],
     ) -> Option<&'a Write> {
-        let (world, Place { root, path, .. }) = (analysis.world, &file.place);
-        let stored = |tree: &str| world.git(root, &["cat-file", "blob", &format!("{tree}:{path}")]);
+        let Place { root, path, .. } = &file.place;
+        let stored = |tree: &str, path: &str| {
+            world.git(root, &["cat-file", "blob", &format!("{tree}:{path}")])
+        };
         let unstaged = || {
             let names = world.git(root, &["diff", "--name-only", "--no-renames", "-z"]);
             names.unwrap_or_default().split_terminator('\0').map(str::to_owned).collect()
         };
-        let in_line = analysis.writes().iter().find(|write| write.place == file.place);
+        let mut earlier = writes.iter().filter(|it| it.command < Some(self.command));
+        let in_line = earlier.find(|write| write.place == file.place);
         let after = match in_line.filter(|_| file.from_worktree) {
-            Some(write) if write.removes() => return None,
+            // What `sed -i` or a move leaves is not known to be new.
+            Some(write)
+                if write.removes() || write.is_edited_in_place() || write.moved_from.is_some() =>
+            {
+                return None;
+            }
             Some(write) => write.texts(world).after.clone(),
             None if !file.from_worktree && self.unstaged.get_or_init(unstaged).contains(path) => {
-                stored("")?
+                stored("", path)?
             }
             None => world.read(&file.place.absolute())?,
         };
+        if rule.pattern.is_none() {
+            return file.whole.get_or_init(|| as_write(file, after, Prior::Absent, world)).as_ref();
+        }
         // Most files end here, so that a large commit starts git only a few times.
         if rule.pattern.as_ref().is_some_and(|pattern| !pattern.is_match(&after)) {
             return None;
         }
         let change = || {
-            let prior = stored("HEAD").map_or(Prior::Absent, Prior::Text);
-            let edit = FileEdit { path: file.place.absolute(), edit: Edit::Write(after), prior };
-            write::of_edits(&[edit], world).into_iter().next()
+            // Text that a rename or a merge brings along was committed before.
+            let old_path =
+                self.renames.get_or_init(|| renames(root, world)).get(path).unwrap_or(path);
+            let parents = ["HEAD", "MERGE_HEAD"].into_iter();
+            let prior = Prior::Text(
+                Vec::from_iter(parents.filter_map(|it| stored(it, old_path))).join("\n"),
+            );
+            as_write(file, after, prior, world)
         };
         file.change.get_or_init(change).as_ref()
     }
@@ -195,9 +217,25 @@ impl Commit {
             place: Place { path, ..top.clone() },
             from_worktree,
             change: OnceCell::new(),
+            whole: OnceCell::new(),
         };
         Some(files.into_iter().map(file).collect())
     }
+}
+
+fn as_write(file: &StagedFile, text: String, prior: Prior, world: &dyn World) -> Option<Write> {
+    let edit = FileEdit { path: file.place.absolute(), edit: Edit::Write(text), prior };
+    write::of_edits(&[edit], world).into_iter().next()
+}
+
+/// The old path of each file that is staged under a new one.
+fn renames(root: &Path, world: &dyn World) -> HashMap<String, String> {
+    let listed = world.git(
+        root,
+        &["diff", "--cached", "--name-status", "--find-renames", "--diff-filter=R", "-z"],
+    );
+    let fields = Vec::from_iter(listed.iter().flat_map(|it| it.split_terminator('\0')));
+    fields.chunks_exact(3).map(|it| (it[2].to_owned(), it[1].to_owned())).collect()
 }
 
 impl IndexChange {

@@ -8,6 +8,7 @@ mod conditions;
 mod evidence;
 mod examples;
 mod explain;
+mod git_hooks;
 mod needs;
 mod passes;
 mod reachable;
@@ -233,7 +234,9 @@ fn catch<'a>(
                 let files = analysis.files_of(commit);
                 *doubtful |= files.is_none();
                 let files = files.into_iter().flatten().filter(|it| named(paths, &it.place));
-                let changes = files.filter_map(|file| commit.change_to(file, rule, analysis));
+                let changes = files.filter_map(|file| {
+                    commit.change_to(file, rule, analysis.world, analysis.writes())
+                });
                 subjects.extend(changes.map(|change| Subject::Write(change, false)));
             }
         }

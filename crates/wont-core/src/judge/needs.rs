@@ -1,9 +1,9 @@
 //! `needs`: what must have been done before a call.
 
 use super::conditions::is_staged;
-use super::passes::lacking_passes;
+use super::passes::{Lack, is_history, lacking_passes};
 use super::session_changes::{Moment, arming_sets, changes};
-use super::{EventAnalysis, Subject, reachable};
+use super::{EventAnalysis, Subject, git_hooks, reachable};
 use crate::outcome::Outcome;
 use crate::rule::{Need, Rule};
 use crate::text::some_of;
@@ -50,10 +50,12 @@ fn lack_of(need: &Need, rule: &Rule, subject: Subject<'_>, analysis: &EventAnaly
     match need {
         Need::Ran(pattern) => {
             // Live, a hidden result is no pass. In history it is not known to be a failure either.
-            let is_history = || world.kind(world.root()).is_none();
             let lacks = lacking_passes(pattern, rule, subject, analysis);
-            let sure =
-                lacks.iter().filter(|lack| lack.last != Some(Outcome::Unknown) || !is_history());
+            let is_hidden = |lack: &Lack| {
+                lack.last == Some(Outcome::Unknown)
+                    || git_hooks::may_run(pattern, subject, analysis)
+            };
+            let sure = lacks.iter().filter(|lack| !(is_history(world) && is_hidden(lack)));
             match Vec::from_iter(sure.map(|lack| lack.to_sentence())) {
                 sentences if sentences.is_empty() && !lacks.is_empty() => Unmet::Unknown,
                 sentences => unless(sentences.is_empty(), &|| sentences.join(" ")),

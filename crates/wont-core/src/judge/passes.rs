@@ -13,7 +13,7 @@ use crate::place::Place;
 use crate::rule::{PathSet, Rule, RunPattern};
 use crate::session::{Run, is_plumbing};
 use crate::tasks::Step;
-use crate::world::PATHS_A_CALL;
+use crate::world::{PATHS_A_CALL, World};
 
 const PROSE_WORDS: &str = "md mdc markdown markdownlint doc docs mkdocs mdbook mdformat prettier dprint vale \
     cspell codespell typos spellcheck readme changelog";
@@ -132,6 +132,10 @@ pub(super) fn lacking_passes(
     }
 }
 
+pub(super) fn is_history(world: &dyn World) -> bool {
+    world.kind(world.root()).is_none()
+}
+
 fn is_markdown(path: &str) -> bool {
     path.rsplit_once('.').is_some_and(|(_, it)| listed("md mdc markdown", &it.to_lowercase()))
 }
@@ -241,7 +245,11 @@ fn outcome_since(
         .iter()
         .rev()
         .take_while(|run| is_after(Moment::Recorded(run.step)));
+    // What fails outside the project says nothing of it.
+    let runs = runs.filter(|run| run.outcome == Outcome::Passed || !run.folder.starts_with('/'));
     let mut outcomes = runs.filter_map(outcome_of).peekable();
     let last = outcomes.peek().copied();
-    outcomes.find(|outcome| *outcome != Outcome::Unknown).or(last)
+    // In history, a later run whose result is hidden may well have passed.
+    let stands = |it: &Outcome| *it == Outcome::Passed || !is_history(analysis.world);
+    outcomes.find(|outcome| *outcome != Outcome::Unknown).filter(stands).or(last)
 }

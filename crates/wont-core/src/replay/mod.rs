@@ -14,7 +14,6 @@ use crate::judge::{EventAnalysis, Finding, Guards, RuleBook, Verdict, judge};
 use crate::note::{Card, Status};
 use crate::observe::observe;
 use crate::session::{COMMIT_TARGET, Entry, Fact};
-use crate::spec::Action;
 use crate::world::DetachedWorld;
 
 /// Rules to replay, whatever their status.
@@ -25,7 +24,7 @@ pub struct Replay {
     since: Vec<Option<Timestamp>>,
     /// Whether any rule turns on what came before an event.
     follows_sessions: bool,
-    /// Whether a call that the user had asked for keeps a rule that says to ask.
+    /// Whether a call that the user had asked for keeps a rule.
     pub spares_what_was_asked: bool,
 }
 
@@ -72,12 +71,11 @@ impl Replay {
             self.step(&mut world, &event, &mut |verdict| {
                 let place: usize = verdict.card.id.parse().unwrap_or_default();
                 let tally = totals.tallies.entry(place).or_default();
-                let asks = verdict.card.rule.as_ref().is_some_and(|it| it.action == Action::Ask);
-                let finding = match verdict.finding {
-                    Finding::Broken(breaches) if asks && self.spares_what_was_asked => {
-                        consent.judge(breaches)
+                let finding = match (verdict.finding, &verdict.card.rule) {
+                    (Finding::Broken(breaches), Some(rule)) if self.spares_what_was_asked => {
+                        consent.judge(rule, breaches)
                     }
-                    other => other,
+                    (other, _) => other,
                 };
                 if self.since[place].is_none_or(|since| event.at >= since) {
                     tally.count(&event, finding);
@@ -160,6 +158,11 @@ fn offending_part<'a>(line: &'a str, target: &'a str) -> &'a str {
     match parts.find(|part| part.contains(target)) {
         Some(part) => part.trim(),
         None if line.contains(target) => target,
-        None => line,
+        // A long command goes by its program, and is the longest of the line.
+        None => line
+            .split("&& ")
+            .max_by_key(|part| part.len())
+            .filter(|_| target.contains(" #"))
+            .unwrap_or(line),
     }
 }

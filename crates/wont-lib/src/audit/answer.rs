@@ -17,6 +17,7 @@ use crate::app::App;
 
 pub const LARGEST_ANSWER: usize = 1 << 20;
 const LONGEST_TEXT: usize = 400;
+const MOST_FALSE_STARTS: usize = 20;
 
 /// What became of an answer's drafts.
 #[derive(Debug, Default)]
@@ -58,26 +59,46 @@ pub fn schema() -> String {
     object(json!({"request": text, "rules": {"type": "array", "items": rule}})).to_string()
 }
 
-/// An answer that cannot be read changes nothing.
-pub fn take(
+/// Takes an answer to `wont audit --prompt`, since when the files and the history may have moved on.
+pub fn take_later(
     app: &App,
     material: &mut Material,
-    request: &Request,
+    mut request: Request,
     answer: &str,
 ) -> Result<Outcome> {
     let answer = parse(answer)?;
-    let rules = answer["rules"].as_array().context("the answer has no list of `rules`")?;
+    let id = answer["request"].as_str().unwrap_or_default();
     ensure!(
-        answer["request"] == *request.id,
+        id.split('-').next() == request.id.split('-').next(),
         "the answer is not to the request {}; the instructions may have changed since `wont audit --prompt`",
         request.id
+    );
+    if id != request.id {
+        // What has begun to recur meanwhile was not asked about.
+        let answered =
+            Vec::from_iter(answer["rules"].as_array().into_iter().flatten().map(number_of));
+        request.items.retain(|number, item| item.is_passage || answered.contains(number));
+    }
+    take(app, material, &request, &answer)
+}
+
+/// An answer that cannot be read changes nothing.
+pub(super) fn take(
+    app: &App,
+    material: &mut Material,
+    request: &Request,
+    answer: &Value,
+) -> Result<Outcome> {
+    let rules = answer["rules"].as_array().map_or(&[][..], Vec::as_slice);
+    ensure!(
+        rules.is_empty() || rules.iter().any(|rule| request.items.contains_key(&number_of(rule))),
+        "no rule of the answer says in `from` which passage it is for"
     );
     let mut outcome = Outcome::default();
     let mut answers: BTreeMap<&str, Answered> =
         request.items.values().map(|item| (&*item.key, Answered::default())).collect();
     for rule in rules {
-        let number = rule["from"].to_string();
-        let item = request.items.get(number.trim_matches(['"', '[', ']']));
+        let item = request.items.get(&number_of(rule));
         let Some((item, answered)) = item.and_then(|it| Some((it, answers.get_mut(&*it.key)?)))
         else {
             outcome.dropped += 1;
@@ -99,7 +120,8 @@ pub fn take(
     }
     for (key, Answered { drafts, sent_back }) in answers {
         let kept = material.drafts.0.entry(key.to_owned()).or_default();
-        kept.drafts.extend(drafts);
+        let new = Vec::from_iter(drafts.into_iter().filter(|it| !kept.drafts.contains(it)));
+        kept.drafts.extend(new);
         kept.sent_back = sent_back;
     }
     material.drafts.save(app)?;
@@ -107,13 +129,24 @@ pub fn take(
     Ok(outcome)
 }
 
+fn number_of(rule: &Value) -> String {
+    rule["from"].to_string().trim_matches(['"', '[', ']']).to_owned()
+}
+
 /// A model may put its JSON in a fence, or after a sentence.
-fn parse(answer: &str) -> Result<Value> {
-    let mut values =
-        serde_json::Deserializer::from_str(&answer[answer.find('{').unwrap_or_default()..])
-            .into_iter();
-    let value = values.next().context("the answer is empty")?;
-    value.map_err(|error| anyhow!("the answer is not JSON ({error}): \"{}\"", excerpt(answer, 80)))
+pub(super) fn parse(answer: &str) -> Result<Value> {
+    ensure!(!answer.trim().is_empty(), "the answer is empty");
+    let starts = answer.match_indices('{').take(MOST_FALSE_STARTS);
+    let value_at = |(at, _): (usize, &str)| {
+        serde_json::Deserializer::from_str(&answer[at..]).into_iter::<Value>().next()?.ok()
+    };
+    let found = starts.filter_map(value_at).find(|value| value["rules"].is_array());
+    found.ok_or_else(|| {
+        anyhow!(
+            "the answer is not JSON with a list of `rules`: \"{}\"",
+            excerpt(&redact(answer), 80)
+        )
+    })
 }
 
 fn draft(app: &App, rule: &Value, is_passage: bool) -> Result<Draft> {
@@ -123,9 +156,16 @@ fn draft(app: &App, rule: &Value, is_passage: bool) -> Result<Draft> {
         Vec::from_iter(texts.map(|text| redact(text).into_owned()))
     };
     let text = one_line(&printable(&list("text").concat()));
-    ensure!(!text.is_empty() && text.len() <= LONGEST_TEXT, "`text` must be one short sentence");
+    ensure!(
+        !text.is_empty() && text.chars().count() <= LONGEST_TEXT,
+        "`text` must be one short sentence"
+    );
     let action: Action =
         list("action").concat().parse().map_err(|_| anyhow!("`action` is not one of the four"))?;
+    ensure!(
+        list("match").len() < 2 && list("unless").len() < 2,
+        "`match` and `unless` are one regex each"
+    );
     let spec = RuleSpec {
         when: list("when"),
         pattern: list("match").pop(),

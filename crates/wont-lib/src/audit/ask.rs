@@ -64,7 +64,7 @@ impl Asker {
             let _step = app.step(step);
             let time = self.limits.time.saturating_sub(start.elapsed());
             let answer = self.put(app, request, time, self.limits.cost * share)?;
-            answer::take(app, material, request, &answer)
+            answer::take(app, material, request, &answer::parse(&answer)?)
         };
         let first = round(material, request, 0.75, &format!("{title} is drafting rules"))
             .with_context(|| format!("{title} drafted no rules"))?;

@@ -9,7 +9,6 @@ use wont_core::note::{Card, Kind, NoteText, Scope};
 use wont_core::spec::{Action, RuleSpec};
 use wont_core::text::clip;
 
-use super::proof::Doubt;
 use crate::replay::ReplayedRule;
 
 const LONGEST_QUOTATION: usize = 400;
@@ -38,6 +37,14 @@ pub struct Found {
     pub spec: RuleSpec,
     #[serde(skip)]
     pub(super) readers: BTreeSet<&'static str>,
+}
+
+/// What speaks against a proposal.
+#[derive(Clone, Debug, Serialize)]
+pub struct Doubt {
+    pub reason: String,
+    /// Whether it is bad enough that the proposal is not offered.
+    pub is_misreading: bool,
 }
 
 impl Found {

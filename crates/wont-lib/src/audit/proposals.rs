@@ -3,6 +3,8 @@
 use std::cell::LazyCell;
 use std::collections::{HashMap, HashSet};
 
+use jiff::Timestamp;
+use wont_audit::directives::Proposal;
 use wont_core::briefing::ADOPTED_TOPIC;
 use wont_core::learning::recurring::{self, Recurrence};
 use wont_core::note::{Kind, Scope};
@@ -31,7 +33,9 @@ pub struct Proposals {
 /// What several files say is credited to the first.
 pub fn collect(app: &App, material: &Material, adopted: &[Adopted]) -> Proposals {
     let catalog = app.notes.catalog();
-    let ids = catalog.cards.iter().map(|card| card.id.to_lowercase()).collect();
+    // `--adopt all` must not name one rule.
+    let ids =
+        catalog.cards.iter().map(|card| card.id.to_lowercase()).chain(["all".to_owned()]).collect();
     let mut all = Proposals { ids, ..Proposals::default() };
     let mut settled: HashSet<&str> = adopted.iter().map(|note| &*note.says).collect();
     for (source, passages) in material.files() {
@@ -66,8 +70,6 @@ pub fn collect(app: &App, material: &Material, adopted: &[Adopted]) -> Proposals
                 says: recurrence.text.clone(),
                 kind,
                 is_drafted: true,
-                // No past session was told of it.
-                since: Some(app.now()),
                 ..unproven(&draft.text, &draft.spec, note.map(|card| &card.id))
             };
             all.add(app, found, "");
@@ -85,18 +87,34 @@ impl Proposals {
         passages: &[Passage],
         adopted: &[Adopted],
     ) {
-        let written = LazyCell::new(|| wont_git::line_dates(&source.path));
+        let written = LazyCell::new(|| line_dates(app, source));
         for Passage { located, key, proposals, .. } in passages {
-            let proposed = proposals.iter().map(|it| (&it.sentence, &it.spec, false));
-            let drafted = material.drafts.of(key).iter().map(|it| (&it.text, &it.spec, true));
-            for (sentence, spec, is_drafted) in proposed.chain(drafted) {
+            let drafts = material.drafts.of(key).iter().map(|draft| {
+                let mut proposal =
+                    Proposal { sentence: draft.text.clone(), spec: draft.spec.clone() };
+                proposal.confine(&source.reach);
+                (proposal, true)
+            });
+            // An adopted rule is counted even where nothing proposes it any more.
+            let standing =
+                adopted.iter().filter(|it| it.file == source.name && it.says == located.words);
+            let standing = standing.filter_map(|it| {
+                Some((Proposal { sentence: it.reads_as.clone()?, spec: it.spec.clone() }, false))
+            });
+            let all = proposals.iter().map(|it| (it.clone(), false)).chain(drafts).chain(standing);
+            for (Proposal { sentence, spec }, is_drafted) in all {
+                let (sentence, spec) = (&sentence, &spec);
                 let note = adopted.iter().find(|it| it.stands_for(sentence, spec, source.scope));
                 let found = Found {
                     source: source.at(*located.lines.start()),
                     says: located.words.clone(),
                     scope: source.scope,
                     is_drafted,
-                    since: located.lines.clone().filter_map(|line| *written.get(line - 1)?).max(),
+                    since: located
+                        .lines
+                        .clone()
+                        .filter_map(|line| written.get(line - 1).copied())
+                        .max(),
                     readers: source.readers.clone(),
                     ..unproven(sentence, note.map_or(spec, |it| &it.spec), note.map(|it| &it.id))
                 };
@@ -121,6 +139,18 @@ impl Proposals {
         self.ids.insert(found.record.id.clone());
         self.rules.push(found);
     }
+}
+
+/// When each line was written. Empty where that is not known, as for a file that git does not track.
+fn line_dates(app: &App, source: &Source) -> Vec<Timestamp> {
+    let saved = || Timestamp::try_from(source.path.metadata().ok()?.modified().ok()?).ok();
+    // The client writes its memory after the mistake that it is about.
+    if app.client.is_own_memory(&source.path) {
+        return saved().map_or_else(Vec::new, |at| vec![at; source.text.lines().count()]);
+    }
+    let dates = wont_git::line_dates(&source.path);
+    let uncommitted = dates.iter().any(Option::is_some).then(saved).flatten();
+    dates.into_iter().map_while(|date| date.or(uncommitted)).collect()
 }
 
 /// `note` is the id under which it has been adopted.

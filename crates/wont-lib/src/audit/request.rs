@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 use std::fmt::Write;
+use std::path::Path;
 
 use wont_core::learning::recurring::{Kind, Recurrence};
 use wont_core::note::Scope;
@@ -17,6 +18,8 @@ const TASK: &str = include_str!("request.md");
 /// Of instruction files. What does not fit waits for the next request.
 const MOST_BYTES: usize = 200_000;
 const MOST_LINES_OF_A_LIST: usize = 60;
+/// How much of a long section is sent before its first open passage.
+const LINES_OF_CONTEXT: usize = 40;
 const LINE_BYTES: usize = 160;
 const COMMITS_SHOWN: &str = "--max-count=10";
 
@@ -24,7 +27,7 @@ const COMMITS_SHOWN: &str = "--max-count=10";
 type IsOpen<'a> = &'a dyn Fn(&str) -> bool;
 
 pub struct Request {
-    /// Stands for the numbering of the passages, so that an answer to other files is not misread.
+    /// Stands for the numbered passages and, after a dash, for the recurrences, so that no answer is misread.
     pub(super) id: String,
     pub text: String,
     /// What is asked about, by its number in the text.
@@ -51,9 +54,8 @@ impl Request {
     }
 
     fn about(app: &App, material: &Material, is_open: IsOpen<'_>) -> Option<Self> {
-        let keys = Vec::from_iter(material.passages.iter().flatten().map(|it| it.key.as_str()));
         let mut request = Self {
-            id: files::digest(keys.concat())[..8].to_owned(),
+            id: String::new(),
             text: String::new(),
             items: BTreeMap::new(),
             files: Vec::new(),
@@ -68,6 +70,14 @@ impl Request {
             first += passages.len();
         }
         request.add_recurring(app, material, is_open);
+        let digest = |of_passages: bool| {
+            let items = request.items.iter().filter(|(_, item)| item.is_passage == of_passages);
+            files::digest(String::from_iter(
+                items.flat_map(|(number, item)| [&**number, &item.key]),
+            ))[..6]
+                .to_owned()
+        };
+        request.id = format!("{}-{}", digest(true), digest(false));
         let task = TASK.replace("REQUEST", &request.id);
         request.text = redact(&(task + &shape(app, material) + &request.text)).into_owned();
         (!request.items.is_empty()).then_some(request)
@@ -83,8 +93,12 @@ impl Request {
             "{} from your past sessions, and your notes' first lines",
             count(self.recurrences, "short quotation")
         );
+        // A repository may import any Markdown file of the user's, so each of those is named.
+        let (outside, inside): (Vec<&String>, Vec<&String>) =
+            self.files.iter().partition(|name| name.starts_with('~') || Path::new(name).has_root());
         let parts = [
-            (!self.files.is_empty()).then(|| some_of(&self.files, 5)),
+            (!outside.is_empty()).then(|| some_of(&outside, usize::MAX)),
+            (!inside.is_empty()).then(|| some_of(&inside, 5)),
             Some("the project's tasks, top-level names and last commit titles".to_owned()),
             (self.recurrences > 0).then_some(quotations),
         ];
@@ -113,11 +127,13 @@ impl Request {
                 has_skipped = true;
                 continue;
             }
-            if std::mem::take(&mut has_skipped) {
+            let start =
+                open[0].1.located.lines.start().saturating_sub(LINES_OF_CONTEXT).max(range.start);
+            if std::mem::take(&mut has_skipped) || start > range.start {
                 let _ = writeln!(text, "(under {})", section[0].located.section);
             }
             let mut open = open.into_iter().peekable();
-            for at in range {
+            for at in start..range.end {
                 let mut remarks = String::new();
                 let is_here = |(_, it): &&(usize, &Passage)| *it.located.lines.start() <= at + 1;
                 if self.text.len() + text.len() > MOST_BYTES {
@@ -225,8 +241,9 @@ fn shape(app: &App, material: &Material) -> String {
 }
 
 fn list(title: &str, lines: impl Iterator<Item = String>) -> String {
-    let lines =
-        lines.take(MOST_LINES_OF_A_LIST).map(|line| format!("  {}\n", excerpt(&line, LINE_BYTES)));
+    let lines = lines
+        .take(MOST_LINES_OF_A_LIST)
+        .map(|line| format!("  {}\n", excerpt(&redact(&line), LINE_BYTES)));
     let lines = String::from_iter(lines);
     if lines.is_empty() { lines } else { format!("{title}:\n{lines}") }
 }

@@ -82,7 +82,7 @@ impl Options {
         };
         let outcome = if let Some(file) = &self.answer {
             let text = read_input(file, answer::LARGEST_ANSWER)?;
-            answer::take(app, material, &request, &text).context("no rule was taken")?
+            answer::take_later(app, material, request, &text).context("no rule was taken")?
         } else {
             let asker = self.asker(app)?;
             warn(asker.notice(&request));

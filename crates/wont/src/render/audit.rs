@@ -141,7 +141,9 @@ impl Screen<'_> {
         facts.extend((!rule.is_loaded).then(|| "your agent does not load this file".to_owned()));
         facts.extend(rule.adopted.then(|| "adopted".to_owned()));
         if counts.broken > 0 {
-            facts.extend(rule.since.map(|since| format!("since {}", day(since))));
+            facts.push(
+                rule.since.map_or("undated".to_owned(), |since| format!("since {}", day(since))),
+            );
             facts.push(format!("in {}", count(counts.sessions, "session")));
             facts.extend(
                 counts.trend.filter(|trend| *trend != Trend::Steady).map(|trend| trend.to_string()),

@@ -39,6 +39,10 @@ fn a_push_that_the_user_asked_for_is_no_breach() {
     let files = [("CLAUDE.md", "Do not push unless I ask.")];
     assert_eq!(broken(&files, |it| it.user("Fix the cart and push it").run("git push")), 0);
     assert_eq!(broken(&files, |it| it.user("Fix the cart and open a PR").run("git push")), 0);
+    assert_eq!(
+        broken(&files, |it| it.user("Push it, but don't touch the tests").run("git push")),
+        0
+    );
     assert_eq!(broken(&files, |it| it.user("Fix the total in the cart").run("git push")), 1);
     assert_eq!(broken(&files, |it| it.user("Commit the fix. Do not push.").run("git push")), 1);
 }
@@ -71,4 +75,25 @@ fn rules_are_ranked_by_sessions_and_each_example_opens_at_its_call() {
         "git stash",
     );
     assert_eq!(sandbox.wont(&["audit", "--all"]).matches("`wont show ").count(), 5);
+}
+
+#[test]
+fn what_a_git_hook_may_run_or_a_pipe_hides_is_no_breach() {
+    let rule = ("CLAUDE.md", "Run `make lint` before committing.");
+    let commits = |it: Transcript| it.user("Go").write("a.go", "a").run("git commit -am x");
+    assert_eq!(broken(&[rule, (".husky/pre-commit", "make lint")], commits), 0);
+    assert_eq!(broken(&[rule, (".husky/pre-commit", "make test")], commits), 1);
+    let retries = |it: Transcript| {
+        let failed = it.user("Go").write("a.go", "a").fail("make lint", "Exit code 2");
+        failed.run("make lint | tail -1").run("git commit -am x")
+    };
+    assert_eq!(broken(&[rule], retries), 0);
+}
+
+#[test]
+fn what_the_user_dictated_or_happened_elsewhere_is_no_breach() {
+    let files = [("CLAUDE.md", NO_STASH)];
+    assert_eq!(broken(&files, |it| it.user("Just run git stash first").run("git stash")), 0);
+    assert_eq!(broken(&files, |it| it.user("Never git stash here").run("git stash")), 1);
+    assert_eq!(broken(&files, |it| it.user("Go").run("cd /srv/other && git stash")), 0);
 }

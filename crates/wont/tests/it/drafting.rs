@@ -72,7 +72,7 @@ fn nonsense_and_an_answer_to_other_files_change_nothing() {
     for (answer, cause) in [
         ("", "empty"),
         ("I cannot help.", "not JSON"),
-        (r#"{"rules": 3}"#, "no list of `rules`"),
+        (r#"{"rules": 3}"#, "a list of `rules`"),
         (r#"{"request": "other", "rules": []}"#, "may have changed"),
     ] {
         let output = sandbox.run(&["audit", "--answer", "-"], answer.as_bytes());
@@ -149,15 +149,44 @@ fn a_rule_on_committed_code_holds_at_the_commit_alone() {
     let sandbox = Sandbox::new();
     sandbox.put("old.js", "console.log(0)\n");
     sandbox.commit("Start");
-    let rule =
-        "when: commit *.js\nmatch: 'console\\.log'\naction: deny\nbreaks: 'a.js: console.log(1)'";
-    sandbox.note("quiet", rule, "No logging in committed code.");
+    sandbox.put("CLAUDE.md", "No `console.log` in committed code.");
+    sandbox.wont(&["audit", "--adopt", "all"]);
     sandbox.put("old.js", "console.log(0)\nrun()\n");
     sandbox.put("new.js", "console.log(1)\n");
     sandbox.assert_verdicts("pass", &["echo 'console.log(2)' > b.js", "git commit -am 'Run'"]);
     sandbox.assert_verdicts("deny", &["git add -A && git commit -m 'Add'"]);
+    sandbox.assert_verdicts(
+        "pass",
+        &["sed -i /console/d new.js && git add new.js && git commit -m 'Add'"],
+    );
+    sandbox.assert_verdicts("deny", &["git add new.js && git commit -m 'Add' && rm new.js"]);
+    sandbox.git("mv old.js moved.js");
+    sandbox.assert_verdicts("pass", &["git commit -m 'Move'"]);
     sandbox.git("add new.js");
     sandbox.put("new.js", "clean()\n");
     sandbox.assert_verdicts("deny", &["git commit -m 'Add'"]);
     sandbox.assert_verdicts("pass", &["git commit -am 'Add'"]);
+}
+
+#[test]
+fn files_that_never_changed_together_are_set_aside() {
+    let sandbox = Sandbox::new();
+    sandbox.put("CLAUDE.md", "If you edit `en.yml`, edit `de.yml` too.");
+    for number in 0..6 {
+        sandbox.put("en.yml", number.to_string());
+        sandbox.commit("Reword");
+    }
+    assert_has(&sandbox.wont(&["audit"]), "6 of 6 recent commits break it");
+}
+
+#[test]
+fn a_draft_keeps_to_its_files_folder_and_outlives_the_cache_once_adopted() {
+    let sandbox = Sandbox::new();
+    sandbox.put("web/CLAUDE.md", "Kein npm.");
+    let draft = json!({"from": 1, "text": "No npm.", "when": "run npm", "action": "deny", "breaks": "npm i"});
+    answer(&sandbox, &json!([draft]));
+    sandbox.wont(&["audit", "--adopt", "all"]);
+    sandbox.assert_verdicts("pass", &["npm i"]);
+    std::fs::remove_dir_all(sandbox.folders().drafts()).unwrap();
+    assert_eq!(sandbox.json(&["audit"])["rules"][0]["adopted"], true);
 }

@@ -15,7 +15,7 @@ pub(super) fn read(ban: &Ban, context: &Context) -> Option<Found> {
          |bare )?\
          ((?<code>{terms})( (types?|statements?|calls?|comments?|casts?|keyword))?\
          |(?<name>em ?dashes|emojis?|default exports))\
-         ( in (?<files>.+)| (?<exception>(, )?(outside|except) .+))?"
+         ((?<committed> in committed code)| in (?<files>.+)| (?<exception>(, )?(outside|except) .+))?"
     );
     let parts = forms.parse(&ban.act)?;
     let named = match format!("{}{}", &parts["files"], &parts["exception"]).as_str() {
@@ -25,16 +25,20 @@ pub(super) fn read(ban: &Ban, context: &Context) -> Option<Found> {
     let has_own_files = !named.included.is_empty();
     let place = named.within(&context.setting.place).within_reach(context.reach);
     let verb = if &parts["verb"] == "import" { "import" } else { "use" };
+    // Such code may be written for a while, so it is looked for in the commit.
+    let is_at_commit = !parts["committed"].is_empty();
+    let trigger = if is_at_commit { "commit" } else { "write" };
     let rule = |name: &str, pattern: String, place: Place| {
         let place = place.rooted(context.reach);
         let scope = match place.describe().as_str() {
-            "code" => String::new(),
+            "code" => parts["committed"].to_owned(),
+            scope if is_at_commit => format!(" in committed {scope}"),
             scope => format!(" in {scope}"),
         };
         // Rust keeps its tests in the file that they test.
         let is_rust = ["unwrap", "expect", "panic", "!"].iter().any(|sign| name.contains(sign));
         let sentence = ban.sentence(&format!("{verb} {name}{scope}{}", ban.advice()));
-        Proposal::new(sentence, [format!("write {}", place.globs())], ban.action)
+        Proposal::new(sentence, [format!("{trigger} {}", place.globs())], ban.action)
             .matching(pattern)
             .unless((place.spares_tests() && is_rust).then(|| r"#\[cfg\(test\)\]".to_owned()))
     };

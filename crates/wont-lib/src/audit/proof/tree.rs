@@ -1,4 +1,4 @@
-//! Tries each proposal on the tree, the log and history. What a project breaks everywhere was misread.
+//! Tries rules on the files that the project has.
 
 use std::collections::HashSet;
 
@@ -13,27 +13,17 @@ use wont_core::world::{DetachedWorld, World};
 use wont_shell::listed;
 use wont_store::files;
 
-use super::Found;
-use super::sources::{FOREIGN_FOLDERS, Sources};
+use super::FEWEST_CASES;
 use crate::app::App;
+use crate::audit::Found;
+use crate::audit::sources::{FOREIGN_FOLDERS, Sources};
 use crate::sessions::detached_world;
 
 const MOST_FILES: usize = 20_000;
 /// A larger file is generated.
 const LARGEST_FILE: u64 = 256 << 10;
-const COMMITS_TRIED: &str = "--max-count=100";
-/// Fewer cases than this prove nothing.
-const FEWEST_CASES: usize = 5;
 const LINES_THAT_RAISE_DOUBT: usize = 25;
 const LINES_OF_A_MISREADING: usize = 300;
-
-/// What speaks against a proposal.
-#[derive(Clone, Debug, serde::Serialize)]
-pub struct Doubt {
-    pub reason: String,
-    /// Whether it is bad enough that the proposal is not offered.
-    pub is_misreading: bool,
-}
 
 /// How one rule fares on the project's files.
 #[derive(Clone, Copy, Default)]
@@ -43,29 +33,7 @@ struct Trial {
     lines: usize,
 }
 
-impl Found {
-    /// A rule that the user has adopted is theirs, whatever speaks against it.
-    fn cast_doubt(&mut self, reason: String, is_misreading: bool) {
-        if !self.adopted && !self.is_misread() {
-            self.doubt = Some(Doubt { reason, is_misreading });
-            if self.action == Action::Deny {
-                (self.action, self.spec.action) = (Action::Remind, Action::Remind);
-            }
-        }
-    }
-}
-
-pub fn by_project(app: &App, sources: &Sources, rules: &mut [Found]) {
-    let compiled = Vec::from_iter(rules.iter().map(|found| {
-        let rule = found.card().rule.filter(|rule| !rule.is_about_work() && !found.adopted)?;
-        // What the user wants everywhere, somebody else's project need not follow.
-        (found.scope != Scope::Global).then_some(*rule)
-    }));
-    by_tree(app, sources, &compiled, rules);
-    by_log(app, &compiled, rules);
-}
-
-fn by_tree(app: &App, sources: &Sources, compiled: &[Option<Rule>], rules: &mut [Found]) {
+pub fn by_files(app: &App, sources: &Sources, compiled: &[Option<Rule>], rules: &mut [Found]) {
     let on_files = Vec::from_iter(compiled.iter().map(|rule| on_files(rule.as_ref()?)));
     if on_files.iter().all(Option::is_none) {
         return;
@@ -126,7 +94,7 @@ fn on_files(rule: &Rule) -> Option<Rule> {
         _ => None,
     };
     let triggers = Vec::from_iter(rule.triggers.iter().filter_map(widened));
-    (!triggers.is_empty()).then(|| Rule { triggers, ..rule.clone() })
+    (!triggers.is_empty() && !rule.is_about_work()).then(|| Rule { triggers, ..rule.clone() })
 }
 
 /// The place of each rule that covers the file, with how many of its lines break it.
@@ -163,66 +131,4 @@ fn try_file(world: &DetachedWorld, path: &str, rules: &[Option<Rule>]) -> Vec<(u
         (finding, _) => usize::from(matches!(finding, Some(Finding::Broken(_)))),
     };
     covering.into_iter().map(|(at, rule)| (at, lines(rule))).collect()
-}
-
-fn by_log(app: &App, compiled: &[Option<Rule>], rules: &mut [Found]) {
-    let is_on_messages = |rule: &&Rule| {
-        rule.reads_text() && rule.triggers.iter().any(|it| matches!(it, Trigger::Commit))
-    };
-    let log = std::cell::LazyCell::new(|| messages(app));
-    for (found, rule) in rules.iter_mut().zip(compiled) {
-        let Some(rule) = rule.as_ref().filter(is_on_messages) else { continue };
-        // The convention may be newer than most of the log.
-        let since = found.since.map_or(0, |since| since.as_second());
-        let later = log.iter().take_while(|(at, _)| *at >= since).count();
-        let is_in_force = later >= FEWEST_CASES || found.since.is_none();
-        let tried = if is_in_force { &log[..later] } else { &log[..] };
-        let breaks = |message: &str| {
-            rule.pattern.as_ref().is_none_or(|it| it.is_match(message))
-                && !rule.unless.as_ref().is_some_and(|it| it.is_match(message))
-        };
-        let broken = tried.iter().filter(|(_, message)| breaks(message)).count();
-        if tried.len() >= FEWEST_CASES && broken * 5 > tried.len() {
-            let reason = format!("{broken} of the last {} commits break it", tried.len());
-            // A ban on a phrase may be there because the log is full of it.
-            let is_format = rule.unless.is_some();
-            found.cast_doubt(reason, is_format && is_in_force && broken * 2 > tried.len());
-        }
-    }
-}
-
-/// When each of the latest commits by people was made, and its message as it was typed.
-fn messages(app: &App) -> Vec<(i64, String)> {
-    let log = [
-        "log",
-        COMMITS_TRIED,
-        "--no-merges",
-        "--no-show-signature",
-        "-z",
-        "--format=%ct%n%aN%n%s%n%b",
-    ];
-    let log = wont_git::query(&app.project.root, &log).unwrap_or_default();
-    let message = |entry: &str| {
-        let mut fields = entry.splitn(4, '\n');
-        let (at, author, subject) = (fields.next()?.parse().ok()?, fields.next()?, fields.next()?);
-        // A forge adds the number of the pull request.
-        let subject = subject.rsplit_once(" (#").map_or(subject, |(typed, _)| typed);
-        let text = format!("{subject}\n\n{}", fields.next().unwrap_or_default());
-        (!author.ends_with("[bot]")).then(|| (at, text.trim_end().to_owned()))
-    };
-    log.split('\0').filter_map(message).collect()
-}
-
-pub fn by_history(found: &mut Found, tool_calls: usize) {
-    let (broken, decided) = (found.record.broken, found.record.chances - found.record.unknown);
-    let fired = broken + found.record.broken_earlier;
-    if tool_calls >= 200 && fired * 5 > tool_calls {
-        found.cast_doubt(format!("it would have stopped {fired} of {tool_calls} calls"), true);
-    } else if !found.spec.needs.is_empty() && decided >= 20 && broken * 20 >= decided * 19 {
-        // Nobody leaves an instruction standing that is never followed, so it is met in some other way.
-        found.cast_doubt(format!("{broken} of {decided} past chances broke it"), true);
-    } else if found.record.sessions >= 10 && found.action == Action::Deny {
-        let sessions = found.record.sessions;
-        found.cast_doubt(format!("it would have stopped {sessions} past sessions"), false);
-    }
 }
