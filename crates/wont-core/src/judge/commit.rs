@@ -124,7 +124,7 @@ impl Commit {
             names.unwrap_or_default().split_terminator('\0').map(str::to_owned).collect()
         };
         let mut earlier = writes.iter().filter(|it| it.command < Some(self.command));
-        let in_line = earlier.find(|write| write.place == file.place);
+        let in_line = earlier.find(|write| write.place.absolute() == file.place.absolute());
         let after = match in_line.filter(|_| file.from_worktree) {
             // What `sed -i` or a move leaves is not known to be new.
             Some(write)

@@ -8,7 +8,7 @@ mod conditions;
 mod evidence;
 mod examples;
 mod explain;
-mod git_hooks;
+mod hidden_runs;
 mod needs;
 mod passes;
 mod reachable;

@@ -3,7 +3,7 @@
 use super::conditions::is_staged;
 use super::passes::{Lack, is_history, lacking_passes};
 use super::session_changes::{Moment, arming_sets, changes};
-use super::{EventAnalysis, Subject, git_hooks, reachable};
+use super::{EventAnalysis, Subject, hidden_runs, reachable};
 use crate::outcome::Outcome;
 use crate::rule::{Need, Rule};
 use crate::text::some_of;
@@ -53,7 +53,7 @@ fn lack_of(need: &Need, rule: &Rule, subject: Subject<'_>, analysis: &EventAnaly
             let lacks = lacking_passes(pattern, rule, subject, analysis);
             let is_hidden = |lack: &Lack| {
                 lack.last == Some(Outcome::Unknown)
-                    || git_hooks::may_run(pattern, subject, analysis)
+                    || hidden_runs::may_have_run(pattern, lack.changed, subject, analysis)
             };
             let sure = lacks.iter().filter(|lack| !(is_history(world) && is_hidden(lack)));
             match Vec::from_iter(sure.map(|lack| lack.to_sentence())) {

@@ -22,6 +22,7 @@ const PROSE_WORDS: &str = "md mdc markdown markdownlint doc docs mkdocs mdbook m
 pub(super) struct Lack {
     command: String,
     since: Option<String>,
+    pub changed: Option<Moment>,
     /// How it last came out after that change.
     pub last: Option<Outcome>,
 }
@@ -71,6 +72,7 @@ pub(super) fn lacking_passes(
             let last = outcome_since(latest, subject, analysis, counts);
             (last != Some(Outcome::Passed)).then(|| Lack {
                 command,
+                changed: latest.map(|(_, moment)| moment),
                 since: latest.map(|(place, _)| place.name()),
                 last,
             })

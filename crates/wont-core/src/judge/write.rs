@@ -161,11 +161,6 @@ impl Write {
             && self.steps.iter().any(|step| matches!(step, Step::Shell(Change::Modify(_))))
     }
 
-    /// Whether a program edits the file, so that what it takes out is not known.
-    pub(super) fn is_edited_in_place(&self) -> bool {
-        self.steps.iter().any(|step| matches!(step, Step::Shell(Change::Modify(_))))
-    }
-
     /// Whether the client reported that the file was new.
     pub fn was_absent(&self) -> bool {
         self.prior == Prior::Absent

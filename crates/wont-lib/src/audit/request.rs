@@ -133,7 +133,7 @@ impl Request {
                 let _ = writeln!(text, "(under {})", section[0].located.section);
             }
             let mut open = open.into_iter().peekable();
-            for at in start..range.end {
+            for (at, line) in lines.iter().enumerate().take(range.end).skip(start) {
                 let mut remarks = String::new();
                 let is_here = |(_, it): &&(usize, &Passage)| *it.located.lines.start() <= at + 1;
                 if self.text.len() + text.len() > MOST_BYTES {
@@ -147,7 +147,7 @@ impl Request {
                         Item { key: passage.key.clone(), is_passage: true },
                     );
                 }
-                let _ = writeln!(text, "{}{remarks}", lines[at]);
+                let _ = writeln!(text, "{line}{remarks}");
             }
         }
         if !text.is_empty() {

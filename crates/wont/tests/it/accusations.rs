@@ -83,6 +83,10 @@ fn what_a_git_hook_may_run_or_a_pipe_hides_is_no_breach() {
     let commits = |it: Transcript| it.user("Go").write("a.go", "a").run("git commit -am x");
     assert_eq!(broken(&[rule, (".husky/pre-commit", "make lint")], commits), 0);
     assert_eq!(broken(&[rule, (".husky/pre-commit", "make test")], commits), 1);
+    let wraps = |it: Transcript| {
+        it.user("Go").write("a.go", "a").run("quiet make lint").run("git commit -am x")
+    };
+    assert_eq!(broken(&[rule], wraps), 0);
     let retries = |it: Transcript| {
         let failed = it.user("Go").write("a.go", "a").fail("make lint", "Exit code 2");
         failed.run("make lint | tail -1").run("git commit -am x")

@@ -31,7 +31,7 @@ pub(super) fn read(ban: &Ban, context: &Context) -> Option<Found> {
     let rule = |name: &str, pattern: String, place: Place| {
         let place = place.rooted(context.reach);
         let scope = match place.describe().as_str() {
-            "code" => parts["committed"].to_owned(),
+            "code" if !is_at_commit => String::new(),
             scope if is_at_commit => format!(" in committed {scope}"),
             scope => format!(" in {scope}"),
         };
