@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use pulldown_cmark::{Event, Parser, Tag, TagEnd};
+use wont_core::text::is_markdown;
 
 use crate::claude::{Claude, Environment};
 use crate::codex::Codex;
 use crate::gemini::Gemini;
-use crate::json::Object;
 use crate::opencode::OpenCode;
 use crate::{Agent, GUESTS, Home};
 
@@ -83,18 +83,6 @@ pub fn follows_imports(agent: &str) -> bool {
     [Claude.name(), Gemini.name()].contains(&agent)
 }
 
-/// The globs of `claudeMdExcludes`, from the user's settings and the project's.
-pub fn excluded_from_claude(client: &Environment, root: &Path) -> Vec<String> {
-    let own = [".claude/settings.json", ".claude/settings.local.json"].map(|it| root.join(it));
-    let globs = |file: PathBuf| {
-        let text = std::fs::read_to_string(file).ok()?;
-        let settings = Object::parse(text.trim_start_matches('\u{feff}')).ok()?;
-        Some(Vec::from_iter(settings.get("claudeMdExcludes").items().iter().map(|it| it.text())))
-    };
-    let files = own.into_iter().chain([client.config_folder().join("settings.json")]);
-    files.filter_map(globs).flatten().collect()
-}
-
 /// The folder that a file speaks for, if it is an instruction file. Both are from the root, with forward slashes.
 pub fn folder_spoken_for(path: &str) -> Option<&str> {
     let is_folder = |folder: &&str| folder.is_empty() || folder.ends_with('/');
@@ -128,11 +116,6 @@ pub fn is_loaded_by(agent: &dyn Agent, file: &Path) -> bool {
 pub fn body(text: &str) -> &str {
     let rest = text.strip_prefix("---").and_then(|rest| rest.split_once("\n---"));
     rest.map_or(text, |(_, body)| body)
-}
-
-pub fn is_markdown(path: &Path) -> bool {
-    let is_one = |extension| ["md", "mdc", "markdown"].iter().any(|it| extension == *it);
-    path.extension().is_some_and(|extension| is_one(extension.to_ascii_lowercase()))
 }
 
 /// The paths after `@`, outside code. Only those that name a file turn out to be imports.

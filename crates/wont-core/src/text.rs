@@ -34,6 +34,11 @@ pub fn slashed(path: &Path) -> String {
     path.iter().map(|name| name.to_string_lossy()).collect::<Vec<_>>().join("/")
 }
 
+pub fn is_markdown(path: &Path) -> bool {
+    let is_one = |extension| ["md", "mdc", "markdown"].iter().any(|it| extension == *it);
+    path.extension().is_some_and(|extension| is_one(extension.to_ascii_lowercase()))
+}
+
 /// At most `limit` bytes of the text, ending in an ellipsis where it was cut.
 pub fn clip(text: &str, limit: usize) -> Cow<'_, str> {
     if text.len() <= limit {

@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 
 use anyhow::Result;
 use jiff::Timestamp;
-use rayon::prelude::*;
 use serde::Serialize;
 use wont_core::gitignore::Gitignore;
 use wont_core::note::Card;
@@ -16,7 +15,7 @@ use wont_store::history::StoredSession;
 
 use crate::app::App;
 use crate::ingest;
-use crate::sessions::{short_id, world_of};
+use crate::sessions::{in_shares, short_id, world_of};
 
 const EXAMPLES_SHOWN: usize = 3;
 
@@ -76,14 +75,13 @@ fn play(
     was_given: Option<WasGiven<'_>>,
     database: &Database,
 ) -> Result<ReplayReport> {
-    let (sessions, open) = (database.sessions(&app.project.id)?, database.opener());
+    let sessions = database.sessions(&app.project.id)?;
     let mut replay = Replay::new(rules, &wont_guards::Guards);
     replay.spares_what_was_asked = was_given.is_some();
     let ignored = files::read_text(&app.project.root.join(".gitignore"))
         .ok()
         .and_then(|text| Gitignore::parse(&text));
-    let play = |share: &[StoredSession]| {
-        let database = open()?;
+    let play = |database: &Database, share: &[StoredSession]| {
         share.iter().try_fold(Totals::default(), |totals, session| {
             let world = DetachedWorld {
                 ignored: ignored.clone(),
@@ -99,10 +97,8 @@ fn play(
             anyhow::Ok(totals.merge(own))
         })
     };
-    // A connection a share, and enough shares that one long session does not leave a core idle.
-    let share = sessions.len().div_ceil(rayon::current_num_threads() * 8).max(1);
-    let mut totals =
-        sessions.par_chunks(share).map(play).try_reduce(Totals::default, |a, b| Ok(a.merge(b)))?;
+    let shares = in_shares(database, &sessions, play)?;
+    let mut totals = shares.into_iter().fold(Totals::default(), Totals::merge);
     let record = |(place, (card, _)): (usize, &(Card, _))| {
         let tally = totals.tallies.remove(&place).unwrap_or_default();
         ReplayedRule {

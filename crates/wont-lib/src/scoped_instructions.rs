@@ -11,7 +11,7 @@ use wont_core::place::Place;
 use wont_core::reply::Decision;
 use wont_core::rule::PathSet;
 use wont_core::secrets::redact;
-use wont_core::text::{clip, printable};
+use wont_core::text::{clip, is_markdown, printable};
 use wont_shell::Host;
 use wont_store::files;
 
@@ -90,7 +90,7 @@ fn of_rules(hook: &Hook<'_>, root: &Path, places: &[&Place]) -> Vec<PathBuf> {
 fn markdown_in(hook: &Hook<'_>, folder: &Path, depth: usize) -> Vec<PathBuf> {
     let paths =
         hook.world.list(folder).unwrap_or_default().into_iter().map(|name| folder.join(name));
-    let files = |path: PathBuf| match instructions::is_markdown(&path) {
+    let files = |path: PathBuf| match is_markdown(&path) {
         true => vec![path],
         false if depth > 0 => markdown_in(hook, &path, depth - 1),
         false => Vec::new(),

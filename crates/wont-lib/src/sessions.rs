@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use jiff::{SignedDuration, Timestamp};
+use rayon::prelude::*;
 use wont_core::session::Session;
 use wont_core::text::{count, some_of};
 use wont_core::world::DetachedWorld;
@@ -122,4 +123,16 @@ fn home_of(root: &Path) -> Option<PathBuf> {
                 .is_some_and(|parent| parent == Path::new("/home") || parent.ends_with("Users"))
         })
         .map(Path::to_owned)
+}
+
+/// Reads the sessions on all cores, and gives what each share of them came to, in order.
+pub fn in_shares<T: Send>(
+    database: &Database,
+    sessions: &[history::StoredSession],
+    read: impl Fn(&Database, &[history::StoredSession]) -> Result<T> + Sync,
+) -> Result<Vec<T>> {
+    let open = database.opener();
+    // A connection a share, and enough shares that one long session does not leave a core idle.
+    let share = sessions.len().div_ceil(rayon::current_num_threads() * 8).max(1);
+    sessions.par_chunks(share).map(|share| read(&open()?, share)).collect()
 }

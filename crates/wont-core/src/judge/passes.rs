@@ -13,6 +13,7 @@ use crate::place::Place;
 use crate::rule::{PathSet, Rule, RunPattern};
 use crate::session::{Run, is_plumbing};
 use crate::tasks::Step;
+use crate::text::is_markdown;
 use crate::world::{PATHS_A_CALL, World};
 
 const PROSE_WORDS: &str = "md mdc markdown markdownlint doc docs mkdocs mdbook mdformat prettier dprint vale \
@@ -58,7 +59,7 @@ pub(super) fn lacking_passes(
     let sets = arming_sets(rule);
     let mut changed = changes(&sets, subject, analysis);
     if !concerns_prose(pattern, &sets) {
-        changed.retain(|(place, _)| !is_markdown(&place.path));
+        changed.retain(|(place, _)| !is_markdown(place.path.as_ref()));
     }
     let lack =
         |command: String, changed: &Changes<'_>, counts: &dyn Fn(&Invocation, &str) -> bool| {
@@ -86,7 +87,7 @@ pub(super) fn lacking_passes(
             .into_iter()
             .collect()
         }
-        RunPattern::Tests if !changed.is_empty() && world.kind(world.root()).is_some() => {
+        RunPattern::Tests if !changed.is_empty() && !is_history(world) => {
             let layout = Layout::new(world.root(), world);
             let mut packages: BTreeMap<String, (Package, Changes<'_>)> = BTreeMap::new();
             for change in &changed {
@@ -136,10 +137,6 @@ pub(super) fn lacking_passes(
 
 pub(super) fn is_history(world: &dyn World) -> bool {
     world.kind(world.root()).is_none()
-}
-
-fn is_markdown(path: &str) -> bool {
-    path.rsplit_once('.').is_some_and(|(_, it)| listed("md mdc markdown", &it.to_lowercase()))
 }
 
 /// Whether the command, or the files that call for it, show that it checks Markdown too.

@@ -4,12 +4,13 @@ use std::collections::HashSet;
 
 use wont_shell::listed;
 
-use crate::event::{CallStatus, Event, EventKind, ToolAction};
+use crate::event::{CallStatus, Event, EventKind, Purpose};
 use crate::judge::{Breach, Finding};
 use crate::restrictions::sentences;
 use crate::rule::Rule;
 use crate::spec::Action;
 use crate::text::stem;
+use crate::world::World;
 
 /// Whoever asks for one of these asks for those before it too.
 const STAGES: [&str; 4] =
@@ -35,7 +36,7 @@ pub(super) struct Consent {
 }
 
 impl Consent {
-    pub fn follow(&mut self, event: &Event) {
+    pub fn follow(&mut self, event: &Event, world: &dyn World) {
         match &event.kind {
             EventKind::Stop { reply, .. } => self.last_reply.clone_from(reply),
             EventKind::Prompt { text } if event.subagent.is_none() => {
@@ -54,8 +55,11 @@ impl Consent {
                 self.turn.extend(words(&wishes(&result.output)));
             }
             // An answer in a dialog, or a skill's own steps, may hold the leave.
-            EventKind::After { call, .. } if matches!(call.action, ToolAction::Other { .. }) => {
-                self.is_open |= listed("AskUserQuestion ExitPlanMode Skill", &call.tool);
+            EventKind::After { call, .. } => {
+                self.is_open |= matches!(
+                    world.purpose_of(call),
+                    Purpose::Question { has_plan: true } | Purpose::Skill { .. }
+                );
             }
             _ => {}
         }

@@ -84,7 +84,7 @@ impl Replay {
                 }
             });
             if self.spares_what_was_asked {
-                consent.follow(&event);
+                consent.follow(&event, &world);
             }
         }
         totals

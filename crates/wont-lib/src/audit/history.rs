@@ -4,7 +4,6 @@ use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 
 use anyhow::Result;
-use rayon::prelude::*;
 use serde::Serialize;
 use wont_audit::directives::Cited;
 use wont_core::learning::recurring::{self, Recurrence};
@@ -18,6 +17,7 @@ use super::{AuditReport, proof};
 use crate::app::App;
 use crate::ingest;
 use crate::replay::{ReplayedRule, replay_where};
+use crate::sessions::in_shares;
 
 /// Fewer failures than this are bad luck.
 const FEWEST_FAILURES: usize = 3;
@@ -91,14 +91,10 @@ fn card(spec: &RuleSpec) -> Card {
 /// The strongest of each kind first, so that no kind crowds the others out.
 pub fn recurring(app: &App) -> Result<Vec<Recurrence>> {
     let sightings = ingest::with_history(app, |database| {
-        let (sessions, open) = (database.sessions(&app.project.id)?, database.opener());
-        let read = |share: &[StoredSession]| {
-            let database = open()?;
+        in_shares(database, &database.sessions(&app.project.id)?, |database, share| {
             let of = |it: &StoredSession| Ok(recurring::sightings(&database.events(&it.id)?));
             share.iter().map(of).collect::<Result<Vec<_>>>()
-        };
-        let share = sessions.len().div_ceil(rayon::current_num_threads() * 8).max(1);
-        sessions.par_chunks(share).map(read).collect::<Result<Vec<_>>>()
+        })
     })?;
     let mut ranks = HashMap::<_, usize>::new();
     let all = recurring::recurrences(sightings.into_iter().flatten().flatten().collect());

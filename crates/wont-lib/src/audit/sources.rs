@@ -11,7 +11,7 @@ use wont_agents::instructions::{self, IMPORT_DEPTH, Loading};
 use wont_audit::directives::{self, Directive, Reach};
 use wont_core::note::Scope;
 use wont_core::secrets::redact;
-use wont_core::text::{slashed, with_plain_line_ends};
+use wont_core::text::{is_markdown, slashed, with_plain_line_ends};
 use wont_shell::listed;
 use wont_store::files;
 
@@ -94,7 +94,7 @@ impl Source {
 
 pub fn find(app: &App) -> Sources {
     let root = &app.project.root;
-    let excluded = instructions::excluded_from_claude(&app.client, root);
+    let excluded = app.client.excluded_instructions(root);
     let mut finder =
         Finder { app, excluded, seen: HashMap::new(), found: Vec::new(), faults: Vec::new() };
     for (path, agent) in instructions::of_user(&app.client, &app.home()) {
@@ -137,10 +137,7 @@ pub fn find(app: &App) -> Sources {
 pub fn read(app: &App, path: &Path) -> io::Result<Option<String>> {
     // A repository could link to or import any file of the user's, and the audit would quote it.
     let target = files::resolve(path);
-    if target.exists()
-        && !target.starts_with(&app.project.root)
-        && !instructions::is_markdown(&target)
-    {
+    if target.exists() && !target.starts_with(&app.project.root) && !is_markdown(&target) {
         return Err(io::Error::other(
             "it leads out of the project, to something that is not Markdown",
         ));
@@ -167,12 +164,12 @@ impl Finder<'_> {
         let root = &self.app.project.root;
         let readers =
             |path: &Path| reader.map_or_else(|| instructions::readers(path, root), |it| vec![it]);
-        if instructions::is_markdown(path) || !path.is_dir() {
+        if is_markdown(path) || !path.is_dir() {
             return self.take(path, scope, &Reach::default(), 0, readers(path));
         }
         for entry in WalkDir::new(path).follow_links(true).max_depth(8).sort_by_file_name() {
             match entry {
-                Ok(entry) if instructions::is_markdown(entry.path()) => {
+                Ok(entry) if is_markdown(entry.path()) => {
                     self.take(entry.path(), scope, &Reach::default(), 0, readers(entry.path()))
                 }
                 Err(error) if error.loop_ancestor().is_none() => {
@@ -228,9 +225,7 @@ impl Finder<'_> {
         let text = read(self.app, path).inspect_err(|error| self.report(path, error)).ok()??;
         let mut reach = reach.clone();
         let role = match instructions::loading(&text) {
-            _ if is_imported && !instructions::is_markdown(path) && path.extension().is_some() => {
-                Role::Data
-            }
+            _ if is_imported && !is_markdown(path) && path.extension().is_some() => Role::Data,
             Loading::OnRequest => Role::OnRequest,
             Loading::Always => Role::Binding,
             Loading::ForFiles(globs) => {

@@ -12,7 +12,7 @@ use wont_core::layout::Set;
 use wont_core::note::Kind;
 use wont_core::place::Place;
 use wont_core::secrets::redact;
-use wont_core::text::{slashed, with_plain_line_ends};
+use wont_core::text::{is_markdown, slashed, with_plain_line_ends};
 use wont_core::world::{Owner, World};
 use wont_store::files;
 
@@ -43,10 +43,8 @@ impl Source {
     pub fn at(world: &LiveWorld<'_>, place: &Place) -> Option<Self> {
         let (app, path) = (world.app, &place.absolute());
         let (inside, home) = (place.in_project.then(|| place.path.clone()), &app.folders.home);
-        let is_memory = inside.is_none()
-            && world.owner(path) == Owner::ClientMemory
-            && instructions::is_markdown(path)
-            && {
+        let is_memory =
+            inside.is_none() && world.owner(path) == Owner::ClientMemory && is_markdown(path) && {
                 let folder = app.client.memory_folder(&app.project.root, app.project.main_root());
                 path.starts_with(files::resolve(&folder))
             };
@@ -58,7 +56,7 @@ impl Source {
                     && files::resolve(path).starts_with(&place.root)
             }
             None => {
-                instructions::is_markdown(path)
+                is_markdown(path)
                     && instructions::of_user(&app.client, &app.home())
                         .iter()
                         .any(|(place, _)| path.starts_with(place))
