@@ -4,6 +4,7 @@
 
 pub mod advice;
 pub mod briefing;
+pub mod claims;
 pub mod config;
 pub mod event;
 pub mod fingerprint;
@@ -32,6 +33,7 @@ pub mod spec;
 pub mod standing;
 pub mod tasks;
 pub mod text;
+pub mod wishes;
 pub mod world;
 
 /// Reads one of a fixed set of words, in any letter case. The error lists the words.

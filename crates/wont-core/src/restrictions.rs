@@ -129,7 +129,7 @@ fn has_phrase(text: &str, phrases: &str) -> bool {
     phrases.split('|').any(|phrase| text.contains(&format!(" {phrase} ")))
 }
 
-fn clauses(text: &str) -> Vec<Vec<String>> {
+pub(crate) fn clauses(text: &str) -> Vec<Vec<String>> {
     let parts = text.split([',', ';', ':', '(', '—', '–']).flat_map(|part| part.split(" - "));
     let parts = parts
         .flat_map(sentences)

@@ -3,7 +3,10 @@
 use std::borrow::Cow;
 use std::path::Path;
 
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
 use unicode_normalization::UnicodeNormalization;
+use wont_shell::{Invocation, listed};
 
 pub const BYTES_PER_TOKEN: usize = 4;
 
@@ -71,13 +74,47 @@ pub fn count(number: usize, noun: &str) -> String {
 }
 
 /// How long ago, in the largest unit that fits.
-pub fn ago(then: jiff::Timestamp, now: jiff::Timestamp) -> String {
+pub fn ago(then: Timestamp, now: Timestamp) -> String {
     let minutes = usize::try_from((now.as_second() - then.as_second()) / 60).unwrap_or(0);
     match minutes {
         0 => "just now".to_owned(),
         1..60 => format!("{} ago", count(minutes, "minute")),
         60..2880 => format!("{} ago", count(minutes / 60, "hour")),
         _ => format!("{} ago", count(minutes / 1440, "day")),
+    }
+}
+
+/// The lines of a source file that are neither blank nor comments. The path tells whether `#` begins one.
+pub fn code_lines<'a>(text: &'a str, path: &str) -> impl Iterator<Item = &'a str> + use<'a> {
+    let extension = path.rsplit_once('.').map_or("", |(_, extension)| extension);
+    let has_hashes = !listed("rs c h cc cpp hpp cs m swift js ts tsx jsx css", extension);
+    text.lines().map(str::trim_end).filter(move |line| {
+        let line = line.trim_start();
+        let is_directive = ["//go:", "// +build", "#!", "#["].iter().any(|it| line.starts_with(it));
+        let is_comment = ["//", "/*", "* ", "*/"].iter().any(|it| line.starts_with(it))
+            || line == "*"
+            || (has_hashes && line.starts_with('#'));
+        !line.is_empty() && (is_directive || !is_comment)
+    })
+}
+
+/// A command in short, as it could be typed.
+pub fn command_line(invocation: &Invocation) -> String {
+    excerpt(&format!("{} {}", invocation.program, invocation.args.join(" ")), 60)
+}
+
+/// The time now, and the user's time zone.
+pub struct Clock {
+    pub now: Timestamp,
+    pub zone: TimeZone,
+}
+
+impl Clock {
+    /// `at 14:02`, or on another day `on 3 Jan at 14:02`.
+    pub fn when(&self, at: Timestamp) -> String {
+        let [then, now] = [at, self.now].map(|time| self.zone.to_datetime(time));
+        let format = if then.date() == now.date() { "at %H:%M" } else { "on %-d %b at %H:%M" };
+        then.strftime(format).to_string()
     }
 }
 

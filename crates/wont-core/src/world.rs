@@ -3,6 +3,8 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
 use wont_shell::{FileKind, Host, Invocation};
 
 use crate::advice::Once;
@@ -12,7 +14,7 @@ use crate::gitignore::Gitignore;
 use crate::machine::Machine;
 use crate::note::Card;
 use crate::place::Place;
-use crate::session::Session;
+use crate::session::{Failing, Session};
 use crate::standing::Standing;
 
 pub trait World: Machine {
@@ -65,8 +67,27 @@ pub trait World: Machine {
     }
 
     /// For the keys that outlast a session.
-    fn was_said_before_session(&self, _once: &Once, _now: jiff::Timestamp) -> bool {
+    fn was_said_before_session(&self, _once: &Once, _now: Timestamp) -> bool {
         false
+    }
+
+    fn time_zone(&self) -> TimeZone {
+        TimeZone::UTC
+    }
+
+    /// The tests that are failing on a branch, as far as any session has seen.
+    fn failing_tests(&self, branch: Option<&str>) -> Vec<Failing> {
+        Failing::after(self.session().evidence.test_runs_on(branch))
+    }
+
+    /// The project's other sessions that are not over. `None` in a replay.
+    fn other_sessions(&self, _own: &str) -> Option<&[(String, Session)]> {
+        None
+    }
+
+    /// Those of the files that a rule of the user's keeps out of commits.
+    fn kept_out_of_commits(&self, _files: &[String]) -> Vec<String> {
+        Vec::new()
     }
 
     /// Whether the project's recent sessions call for care.
@@ -139,6 +160,8 @@ pub struct DetachedWorld {
     /// Whether what happens outside the project is left unjudged.
     pub is_neighbour: bool,
     pub branch: Option<String>,
+    /// UTC, if there is none.
+    pub time_zone: Option<TimeZone>,
     pub config: Config,
     pub session: Session,
 }
@@ -219,6 +242,10 @@ impl World for DetachedWorld {
 
     fn is_neighbour(&self) -> bool {
         self.is_neighbour
+    }
+
+    fn time_zone(&self) -> TimeZone {
+        self.time_zone.clone().unwrap_or(TimeZone::UTC)
     }
 
     fn task_file(&self, file: &Path) -> Option<String> {

@@ -95,7 +95,12 @@ pub(super) fn many_edits(_: Subject<'_>, analysis: &EventAnalysis<'_>) -> Option
     let limits = &analysis.world.config().health;
     let are_many = edits >= limits.nudge_edits
         || (edits >= limits.nudge_edits_cautious && analysis.world.is_cautious());
-    let is_due = are_many && analysis.event.subagent.is_none() && analysis.event.branch.is_some();
+    // The user may have said to commit nothing.
+    let is_wanted = !analysis.world.session().uncommittable.iter().any(Vec::is_empty);
+    let is_due = are_many
+        && is_wanted
+        && analysis.event.subagent.is_none()
+        && analysis.event.branch.is_some();
     Some(Vec::from_iter(
         is_due.then(|| Breach::new("edits", format!("{edits} edits so far have no commit."))),
     ))

@@ -1,6 +1,8 @@
 //! The named checks, which a rule asks for with the key `check`. They do no I/O, and ask a `World`.
 
+mod branch_state;
 mod credentials;
+mod false_claims;
 mod files;
 mod habits;
 pub mod loses_work;
@@ -11,6 +13,8 @@ mod ownership;
 pub mod sql_immutable;
 mod unattended;
 pub mod unfinished;
+pub mod verified;
+mod weakened_tests;
 
 use std::collections::HashSet;
 use std::path::PathBuf;
@@ -65,6 +69,10 @@ impl judge::Guards for Guards {
             Check::NoRowSecurity => each(migrations::no_row_security),
             Check::Committed => each(files::committed),
             Check::LongFile => each(files::long_file),
+            Check::FalseClaim => each(false_claims::check),
+            Check::WeakenedTest => weakened_tests::check(subjects, analysis).into(),
+            Check::FailingTests => each(branch_state::failing_tests),
+            Check::OtherSession => each(branch_state::other_session),
         }
     }
 

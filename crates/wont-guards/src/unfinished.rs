@@ -10,11 +10,20 @@ use wont_core::text::some_of;
 use wont_core::world::World;
 
 pub(super) fn uncommitted(_: Subject<'_>, analysis: &EventAnalysis<'_>) -> Option<Vec<Breach>> {
-    let files = uncommitted_files(analysis.world)?;
+    let files = left_uncommitted(analysis.world)?;
     Some(Vec::from_iter(
         (!files.is_empty())
             .then(|| Breach::new("stop", format!("Uncommitted: {}.", some_of(&files, 3)))),
     ))
+}
+
+/// As [`uncommitted_files`], but for those that the user or a rule says not to commit.
+pub fn left_uncommitted(world: &dyn World) -> Option<Vec<String>> {
+    let mut files = uncommitted_files(world)?;
+    files.retain(|file| !world.session().is_uncommittable(file));
+    let kept_out = world.kept_out_of_commits(&files);
+    files.retain(|file| !kept_out.contains(file));
+    Some(files)
 }
 
 /// The files that the session changed and that still differ from the last commit.

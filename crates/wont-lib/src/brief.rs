@@ -9,6 +9,7 @@ use wont_core::mutes::Mutes;
 use wont_core::note::{Card, Kind, Scope};
 use wont_core::session::Fact;
 use wont_core::standing::Visibility;
+use wont_core::text::Clock;
 use wont_core::world::World;
 use wont_store::ledger::ProjectFact;
 
@@ -16,7 +17,7 @@ use crate::hook::Hook;
 use crate::knowledge::decisions::Due;
 use crate::live::LiveWorld;
 use crate::rhythm::StartAdvice;
-use crate::{carry_over, knowledge, sensors};
+use crate::{carry_over, failing_tests, knowledge, sensors, uncommittable};
 
 #[derive(Debug, Default)]
 pub struct Brief<'a> {
@@ -57,11 +58,13 @@ pub fn brief<'a>(world: &'a LiveWorld<'_>, start: &Event, mutes: &Mutes) -> Brie
     let revisits = knowledge::decisions::due_at_start(world, &notes, start);
     let (told, laws) = by_reach(world, &notes);
     let sensors = sensors::for_briefing(world, start.at);
+    let failing = failing_lines(world, start, &notes);
     let mut arrival = StartAdvice::of(world, start, &told, work.as_ref(), mutes);
     let situation = Situation {
         now: start.at,
         today: world.app.day(start.at),
         work: work.as_ref(),
+        failing,
         revisits: revisits.iter().map(Due::line).collect(),
         opening: std::mem::take(&mut arrival.opening),
         sensors: sensors.clone(),
@@ -75,6 +78,7 @@ pub fn brief<'a>(world: &'a LiveWorld<'_>, start: &Event, mutes: &Mutes) -> Brie
     if let Some(sessions) = work.map(|work| work.open_sessions).filter(|ids| !ids.is_empty()) {
         briefing.facts.push(Fact::Inherited { sessions });
     }
+    briefing.facts.extend(uncommittable::by_notes(&notes));
     let mut advice = arrival.greeting.advice(|| inventory(&notes));
     let readings = briefing.sensors.iter().map(|&place| sensors::once(&sensors.lines[place]));
     advice.push(Advice::silent().covering(readings).recording(arrival.facts));
@@ -82,6 +86,16 @@ pub fn brief<'a>(world: &'a LiveWorld<'_>, start: &Event, mutes: &Mutes) -> Brie
         briefing.revisits.iter().map(|&place| revisits[place].raised_with(Advice::silent())),
     );
     Brief { briefing, advice, facts: arrival.project_facts }
+}
+
+fn failing_lines(world: &LiveWorld<'_>, start: &Event, heeded: &[&Card]) -> Vec<String> {
+    let mut failing = world.failing_tests(start.branch.as_deref());
+    if failing.is_empty() || !heeded.iter().any(|note| note.id == failing_tests::NOTE) {
+        return Vec::new();
+    }
+    failing.retain(|it| !it.is_in_doubt);
+    let clock = Clock { now: start.at, zone: world.time_zone() };
+    failing.iter().map(|it| format!("- {}", it.to_sentence(&clock))).collect()
 }
 
 pub fn brief_subagent<'a>(world: &'a LiveWorld<'_>, mutes: &Mutes) -> Briefing<'a> {

@@ -15,6 +15,10 @@ pub const PACK: Pack = pack![
     "own-settings",
     "other-projects",
     "unattended",
+    "false-claim",
+    "weakened-test",
+    "failing-tests",
+    "other-session",
     "gate-tests",
     "gate-docs",
     "gate-commit",
@@ -27,6 +31,7 @@ pub const PACK: Pack = pack![
     "committed-migration",
     "long-plan",
     "saving",
+    "receipt",
 ];
 
 pub fn has(id: &str) -> bool {
@@ -38,7 +43,7 @@ mod tests {
 
     #[test]
     fn every_built_in_note_is_a_valid_rule() {
-        let rules = super::PACK.iter().filter(|(id, _)| *id != wont_core::session::SAVING_NOTE);
+        let rules = super::PACK.iter().filter(|(_, text)| text.starts_with("---"));
         for (id, text) in rules {
             assert!(
                 wont_guards::validate(text)

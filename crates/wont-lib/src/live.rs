@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::LazyLock;
 
+use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp};
 use wont_agents::{GUESTS, Guest, claude, instructions};
 use wont_core::advice::Once;
@@ -16,7 +17,7 @@ use wont_core::machine::{Machine, digest_of};
 use wont_core::mutes::Mutes;
 use wont_core::note::{Author, Card, Scope};
 use wont_core::place::Place;
-use wont_core::session::Session;
+use wont_core::session::{Failing, Session};
 use wont_core::standing::{Standing, Visibility};
 use wont_core::world::{Owner, World};
 use wont_git::Worktree;
@@ -27,6 +28,7 @@ use wont_store::snapshot::Snapshot;
 use wont_store::{files, last_run, status};
 
 use crate::app::App;
+use crate::{failing_tests, sessions, uncommittable};
 
 const LARGEST_FILE_READ: u64 = 32 << 20;
 /// A larger file is known by its size and its time, since a hook may have to tell thousands apart.
@@ -41,6 +43,7 @@ pub struct LiveWorld<'a> {
     catalog: Rc<OnceCell<Catalog>>,
     snapshot: Rc<OnceCell<Snapshot>>,
     project_state: OnceCell<ProjectState>,
+    other_sessions: OnceCell<Vec<(String, Session)>>,
     confinement: Option<PathBuf>,
 
     is_neighbour: bool,
@@ -64,6 +67,7 @@ impl<'a> LiveWorld<'a> {
             catalog,
             snapshot,
             project_state,
+            other_sessions: OnceCell::new(),
             confinement: app.confinement(),
             is_neighbour: false,
         }
@@ -353,7 +357,7 @@ impl World for LiveWorld<'_> {
 
     fn other_project_of(&self, session: &str) -> Option<String> {
         let is_a_note = self.catalog().cards.iter().any(|note| note.key() == session);
-        if is_a_note { None } else { crate::sessions::other_project_of(self.app, session) }
+        if is_a_note { None } else { sessions::other_project_of(self.app, session) }
     }
 
     fn was_said_before_session(&self, once: &Once, now: Timestamp) -> bool {
@@ -365,6 +369,26 @@ impl World for LiveWorld<'_> {
                 .is_some_and(|then| now.duration_since(then).abs() < WEEK),
             Once::Rule(_) | Once::Context(_) | Once::Session(_) => false,
         }
+    }
+
+    fn time_zone(&self) -> TimeZone {
+        self.app.time_zone()
+    }
+
+    fn failing_tests(&self, branch: Option<&str>) -> Vec<Failing> {
+        failing_tests::on_branch(self.app, self.project_state(), branch)
+    }
+
+    fn other_sessions(&self, own: &str) -> Option<&[(String, Session)]> {
+        let own = self.app.ledger(own);
+        Some(
+            self.other_sessions
+                .get_or_init(|| sessions::live(self.app, self.project_state(), own.session_id())),
+        )
+    }
+
+    fn kept_out_of_commits(&self, files: &[String]) -> Vec<String> {
+        uncommittable::by_rules(self.app, self, files)
     }
 
     fn is_cautious(&self) -> bool {

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use wont_core::session::Session;
 use wont_core::text::{count, some_of};
 use wont_core::world::DetachedWorld;
-use wont_store::ledger::Ledger;
+use wont_store::ledger::{Ledger, ProjectState};
 use wont_store::{Database, Project, history};
 
 use crate::app::App;
@@ -32,6 +32,29 @@ pub fn is_over(session: &Session, client: Option<u32>, moved_on: &[u32], now: Ti
         Some(client) => !process::is_running(client) || idle(session, now) > PROCESS_TRUSTED_FOR,
         None => idle(session, now) > IDLE_MEANS_OVER,
     }
+}
+
+/// The sessions that are going on now, but for one, each with its id. The latest to begin comes first.
+pub fn live(app: &App, project: &ProjectState, except: &str) -> Vec<(String, Session)> {
+    let (mut live, mut later_clients) = (Vec::new(), Vec::new());
+    for (id, client) in project.open.iter().rev() {
+        if id != except && client.is_none_or(process::is_running) {
+            let (session, now) = (app.ledger(id).peek(), app.now());
+            // Claude Code announces the end of a session. Another client may only begin the next, or serve many.
+            let is_over = match session.agent {
+                None => is_over(&session, *client, &[], now),
+                Some(_) => {
+                    is_over(&session, *client, &later_clients, now)
+                        || idle(&session, now) > IDLE_MEANS_OVER
+                }
+            };
+            if session.started.is_some() && !is_over {
+                live.push((id.clone(), session));
+            }
+        }
+        later_clients.extend(client);
+    }
+    live
 }
 
 pub fn idle(session: &Session, now: Timestamp) -> SignedDuration {
@@ -109,6 +132,7 @@ pub fn detached_world(app: &App) -> DetachedWorld {
         worktrees: Some(wont_agents::claude::WORKTREES.into()),
         purpose_of: Some(wont_agents::purpose_of),
         tasks: Some(app.task_files()),
+        time_zone: Some(app.time_zone()),
         config: app.config.clone(),
         ..DetachedWorld::default()
     }

@@ -6,13 +6,17 @@ use std::path::PathBuf;
 use anyhow::Result;
 use jiff::Timestamp;
 use serde::Serialize;
+use wont_agents::{Agent, Claude};
+use wont_core::event::EventKind;
 use wont_core::note::{Kind, Scope};
 use wont_core::outcome::Outcome;
 use wont_core::standing::Visibility;
 use wont_core::text::{BYTES_PER_TOKEN, count};
 
 use crate::app::App;
-use crate::{health, mute};
+use crate::live::LiveWorld;
+use crate::receipt::Receipt;
+use crate::{health, mute, sessions};
 
 #[derive(Debug, Serialize)]
 pub struct Status {
@@ -49,7 +53,20 @@ pub struct Status {
     pub running_subagents: Vec<String>,
     /// The stop rules that were unmet when last judged.
     pub unmet: Vec<String>,
+    pub receipt: Receipt,
+    /// The project's sessions that are going on now, in any worktree.
+    pub live_sessions: Vec<LiveSession>,
     pub health: health::HealthReport,
+}
+
+#[derive(Debug, Serialize)]
+pub struct LiveSession {
+    pub session: String,
+    pub agent: String,
+    pub branch: Option<String>,
+    pub last_active: Option<Timestamp>,
+    /// The latest first.
+    pub files: Vec<String>,
 }
 
 pub fn status(
@@ -66,7 +83,19 @@ pub fn status(
     let standings = app.snapshot().standings;
     let laws =
         own().filter(|card| standings.of(card, &app.config.learning).reach == Visibility::Always);
+    let world = LiveWorld::of_session(app, &session);
+    let now = app.event(id.as_deref().unwrap_or_default(), EventKind::Notice);
+    let live =
+        sessions::live(app, world.project_state(), "").into_iter().map(|(id, it)| LiveSession {
+            session: id,
+            files: it.latest_written().iter().map(|(place, _)| place.path.clone()).collect(),
+            agent: it.agent.unwrap_or_else(|| Claude.name().to_owned()),
+            branch: it.branch,
+            last_active: it.last_active,
+        });
     Ok(Status {
+        receipt: Receipt::of(&world, &now),
+        live_sessions: live.collect(),
         project: app.project.id.clone(),
         root: app.project.root.clone(),
         branch: app.project.branch(),

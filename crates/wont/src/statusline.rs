@@ -8,6 +8,7 @@ use wont_core::health::{Docs, Tests, Trend};
 use wont_core::session::Session;
 use wont_core::text::count;
 use wont_lib::app::App;
+use wont_lib::failing_tests;
 use wont_store::snapshot::Snapshot;
 
 use crate::system::{self, SYSTEM};
@@ -47,7 +48,15 @@ fn lines(request: &Request) -> Option<String> {
 }
 
 fn work(app: &App, session: &Session) -> String {
+    let branch = session.branch.clone().or_else(|| app.project.branch());
+    let failing = failing_tests::on_branch(app, &app.project_ledger().state(), branch.as_deref());
+    let sure = Vec::from_iter(failing.iter().filter(|it| !it.is_in_doubt));
+    let failed: usize = sure.iter().map(|it| it.run.failures.count).sum();
+    let failed_tests = format!("{} failed ✗", count(failed, "test"));
     let tests = match Tests::of(session, &app.config) {
+        _ if failed > 0 => &failed_tests,
+        _ if !sure.is_empty() => "tests ✗",
+        Tests::NotNeeded if !failing.is_empty() => "tests ?",
         Tests::NotNeeded => "tests –",
         Tests::NotRun => "tests due",
         Tests::Unknown => "tests ?",

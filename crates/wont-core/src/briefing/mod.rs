@@ -69,6 +69,8 @@ pub struct Situation<'a> {
     pub now: Timestamp,
     pub today: Date,
     pub work: Option<&'a Work>,
+    /// The runs whose tests are still failing on the branch.
+    pub failing: Vec<String>,
     pub revisits: Vec<String>,
     /// The last day of work, or what changed during an absence.
     pub opening: Section,
@@ -84,7 +86,8 @@ pub fn compose<'a>(
     situation: Situation<'_>,
     config: &Config,
 ) -> Briefing<'a> {
-    let Situation { now, today, work, revisits, opening, sensors, mut requests } = situation;
+    let Situation { now, today, work, failing, revisits, opening, sensors, mut requests } =
+        situation;
     let mut pool = Pool::new(notes);
     let corrections = pool.take(|note| note.kind == Kind::Correction);
     let standing =
@@ -117,6 +120,7 @@ pub fn compose<'a>(
         Part::of_notes("Conventions:", 2, &conventions).within(600),
         Part::of_text(String::new(), 2, revisits).reporting(|briefing| &mut briefing.revisits),
         Part::of_text(opening.heading, 4, opening.lines),
+        Part::of_text("Failing on this branch:".to_owned(), 5, failing),
         Part::of_notes("Open tasks:", 3, &tasks),
         Part::of_text(
             work.map(|work| work.heading(now)).unwrap_or_default(),

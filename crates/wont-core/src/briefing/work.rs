@@ -11,7 +11,7 @@ use crate::outcome::Outcome;
 use crate::place::Place;
 use crate::rhythm::journal::WorkDone;
 use crate::session::Session;
-use crate::text::{ago, clip, count, excerpt, some_of};
+use crate::text::{ago, clip, command_line, count, excerpt, some_of};
 
 /// Parts of paths that say nothing of a subject.
 const COMMON_NAMES: [&str; 14] = [
@@ -50,9 +50,7 @@ impl Work {
         let tells_of_last_run = unmet.iter().any(|rule| rule.is_about_last_run);
         let mut undone: Vec<String> = unmet.into_iter().map(|rule| rule.details).collect();
         let failing = session.runs.back().filter(|run| run.outcome == Outcome::Failed);
-        let failing = failing.map(|run| {
-            excerpt(&format!("{} {}", run.invocation.program, run.invocation.args.join(" ")), 60)
-        });
+        let failing = failing.map(|run| command_line(&run.invocation));
         if let Some(command) = failing.filter(|_| !tells_of_last_run) {
             undone.push(format!("The last command, `{command}`, failed."));
         }

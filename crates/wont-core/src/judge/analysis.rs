@@ -15,6 +15,7 @@ use crate::outcome::{self, Outcome};
 use crate::place::Place;
 use crate::rule::RunPattern;
 use crate::tasks::{Step, Tasks};
+use crate::text::Clock;
 use crate::world::{Owner, World};
 
 pub struct EventAnalysis<'a> {
@@ -100,6 +101,10 @@ impl<'a> EventAnalysis<'a> {
 
     pub fn steps_of(&self, command: &Command) -> Vec<Step> {
         self.tasks.borrow_mut().steps(command, self.world, &|file| self.world.task_file(file))
+    }
+
+    pub fn clock(&self) -> Clock {
+        Clock { now: self.event.at, zone: self.world.time_zone() }
     }
 
     pub fn purpose(&self) -> Purpose {

@@ -58,13 +58,18 @@ pub(super) fn with_body(
     command: &Command,
     analysis: &EventAnalysis<'_>,
 ) -> Option<Command> {
+    let body = body_file(index, command, analysis);
+    Some(Command { text: format!("{} --body {}", command.text, body?), ..command.clone() })
+}
+
+/// The text of the `--body-file` of the command at `index`.
+pub fn body_file(index: usize, command: &Command, analysis: &EventAnalysis<'_>) -> Option<String> {
     let arguments = (command.invocation.program == "gh").then(|| command.invocation.arguments())?;
     let (script, world) = (analysis.script(), analysis.world);
-    let body = match arguments.value("-F --body-file").filter(|_| arguments.word(0) != "api")? {
+    match arguments.value("-F --body-file").filter(|_| arguments.word(0) != "api")? {
         "-" => script.input(index, world),
         file => script.text_before(index, &absolute(&command.cwd, file), world),
-    };
-    Some(Command { text: format!("{} --body {}", command.text, body?), ..command.clone() })
+    }
 }
 
 /// Whether `match` hits some way of writing the command that `unless` does not clear.

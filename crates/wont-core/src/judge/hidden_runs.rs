@@ -7,6 +7,7 @@ use super::{EventAnalysis, Subject};
 use crate::outcome::Outcome;
 use crate::rule::RunPattern;
 use crate::session::Run;
+use crate::world::World;
 
 const HOOK_FILES: &str = ".husky/pre-commit .husky/pre-push .githooks/pre-commit .githooks/pre-push \
     .git/hooks/pre-commit .git/hooks/pre-push lefthook.yml .lefthook.yml .pre-commit-config.yaml prek.toml hk.pkl";
@@ -44,7 +45,10 @@ pub(super) fn may_have_run(
         other => matches!(other, Subject::Commit(_)),
     };
     let was_committed = session.commits.last().is_some_and(|commit| is_later(commit.step));
-    let mut hooks =
-        HOOK_FILES.split_whitespace().filter_map(|file| world.task_file(&world.root().join(file)));
-    (starts_hooks || was_committed) && hooks.any(|text| text.contains(name))
+    (starts_hooks || was_committed) && git_hooks(world).any(|text| text.contains(name))
+}
+
+/// The texts that say what a commit or a push runs by itself.
+pub fn git_hooks(world: &dyn World) -> impl Iterator<Item = String> {
+    HOOK_FILES.split_whitespace().filter_map(|file| world.task_file(&world.root().join(file)))
 }

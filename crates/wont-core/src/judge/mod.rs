@@ -27,11 +27,14 @@ use wont_shell::FileChange;
 
 pub use self::analysis::EventAnalysis;
 pub use self::book::RuleBook;
+pub use self::commands::body_file;
 pub use self::commit::{Commit, StagedFile};
 use self::evidence::Evidence;
 pub use self::examples::Examples;
 pub(crate) use self::examples::FILE_PROGRAMS;
 pub use self::explain::Reach;
+pub use self::hidden_runs::git_hooks;
+pub use self::removal::{new_place, text_left};
 pub use self::subject::Subject;
 pub use self::topics::Topics;
 pub use self::write::{Texts, Write};
@@ -250,9 +253,13 @@ fn catch<'a>(
                 };
             // The other checks need the file's new text, which is not known.
             let inferred = match rule.check {
-                None | Some(Check::OwnSettings | Check::LeavesWorktree | Check::Secret) => {
-                    analysis.inferred_writes()
-                }
+                None
+                | Some(
+                    Check::OwnSettings
+                    | Check::LeavesWorktree
+                    | Check::Secret
+                    | Check::WeakenedTest,
+                ) => analysis.inferred_writes(),
                 Some(_) => &[],
             };
             let writes = analysis.writes().iter().chain(inside).chain(inferred);

@@ -164,6 +164,15 @@ fn parts_of(
     work.map(|step| RunPattern::Command(CommandPattern::from(step.command.invocation))).collect()
 }
 
+impl EventAnalysis<'_> {
+    /// What a recorded command ran as a task or a script, by the project's files as they are now.
+    pub fn steps_of_run(&self, run: &Run) -> Vec<Step> {
+        let root = self.world.root();
+        let file = run.file.as_ref().map(|file| root.join(file));
+        self.steps_of(&command_of(&run.invocation, root.join(&run.folder), file))
+    }
+}
+
 fn command_of(invocation: &Invocation, cwd: PathBuf, file: Option<PathBuf>) -> Command {
     let script_file =
         file.clone().filter(|file| file.extension().is_some_and(|it| it == "sh" || it == "bash"));
@@ -220,16 +229,10 @@ fn outcome_since(
             return Some(run.outcome);
         }
         // A task that failed does not say which of its steps did.
-        let root = analysis.world.root();
-        let task = command_of(
-            &run.invocation,
-            root.join(&run.folder),
-            run.file.as_ref().map(|file| root.join(file)),
-        );
         let steps = if run.outcome == Outcome::Failed || run.invocation.is_rehearsal() {
             Vec::new()
         } else {
-            analysis.steps_of(&task)
+            analysis.steps_of_run(run)
         };
         let step = steps
             .iter()

@@ -9,7 +9,7 @@ use super::{EventAnalysis, Write};
 use crate::place::Place;
 
 /// Where the file goes, if the line moves it or a folder above it.
-pub(super) fn new_place(write: &Write, analysis: &EventAnalysis<'_>) -> Option<Place> {
+pub fn new_place(write: &Write, analysis: &EventAnalysis<'_>) -> Option<Place> {
     let file = write.place.absolute();
     analysis.writes().iter().filter(|_| write.removes()).find_map(|arrival| {
         let inside = file.strip_prefix(arrival.moved_from.as_ref()?.absolute()).ok()?;
@@ -18,10 +18,7 @@ pub(super) fn new_place(write: &Write, analysis: &EventAnalysis<'_>) -> Option<P
 }
 
 /// The file's text afterwards. `None` where that cannot be known.
-pub(super) fn text_left<'a>(
-    write: &'a Write,
-    analysis: &EventAnalysis<'_>,
-) -> Option<Cow<'a, str>> {
+pub fn text_left<'a>(write: &'a Write, analysis: &EventAnalysis<'_>) -> Option<Cow<'a, str>> {
     let texts = write.texts(analysis.world);
     if !write.is_edited_in_place() {
         return texts.holds_all_added.then_some(texts.after.as_str().into());

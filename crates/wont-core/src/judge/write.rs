@@ -201,7 +201,7 @@ impl Write {
     }
 
     /// The same change to each file inside, where this one is to a folder.
-    pub(super) fn inside(&self, world: &dyn World) -> Vec<Self> {
+    pub fn inside(&self, world: &dyn World) -> Vec<Self> {
         let own = self.place.absolute();
         let (folder, received) = match self.steps.last() {
             Some(Step::Shell(Change::Receive(source))) => (source, true),

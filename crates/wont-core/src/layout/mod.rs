@@ -6,6 +6,7 @@ mod coverage;
 mod database;
 mod ecosystem;
 mod paths;
+mod selection;
 mod sets;
 mod stack;
 mod test_commands;
@@ -23,6 +24,7 @@ use wont_shell::{Host, listed};
 
 pub use database::Database;
 use ecosystem::Ecosystem;
+pub use selection::{Selection, may_concern};
 pub use sets::{Set, is_test_of};
 pub use stack::language_of;
 pub use test_runs::runs_tests;

@@ -3,10 +3,14 @@
 
 use super::{Kind, Note};
 use crate::restrictions::keeps_hands_off;
-use crate::rule::{Condition, Rule, Touch, Trigger};
+use crate::rule::{Check, Condition, Rule, Touch, Trigger};
 use crate::spec::Action;
 
 pub(super) fn forbids(rule: &Rule, note: &Note) -> bool {
+    // Two sessions may both have cause to change a file.
+    if rule.check == Some(Check::OtherSession) {
+        return false;
+    }
     let reads_text = rule.reads_text();
     let has_breaks = !note.spec.breaks.is_empty();
     let tells_right_from_wrong =
@@ -32,7 +36,7 @@ pub(super) fn forbids(rule: &Rule, note: &Note) -> bool {
         Trigger::Write(..) | Trigger::Read(_) => {
             tells_right_from_wrong || (is_an_order && protects())
         }
-        Trigger::Stop => reads_text && is_an_order,
+        Trigger::Stop => (reads_text && is_an_order) || rule.check == Some(Check::FalseClaim),
         Trigger::Fail(_) | Trigger::Prompt | Trigger::Start => false,
     })
 }

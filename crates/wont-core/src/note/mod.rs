@@ -234,7 +234,9 @@ impl Card {
     }
 
     pub fn runs_in(&self, profile: Profile) -> bool {
-        (self.role.is_none() && !self.is_implied()) || profile > Profile::Minimal
+        let check = self.rule.as_ref().and_then(|rule| rule.check);
+        let is_extra = self.scope == Scope::Builtin && check.is_some_and(Check::reads_the_record);
+        (self.role.is_none() && !self.is_implied() && !is_extra) || profile > Profile::Minimal
     }
 
     /// Whether its rule was derived from its `cites`, and written by nobody.

@@ -66,6 +66,11 @@ pub(super) fn starts_like(line: &str, pattern: &str) -> bool {
     true
 }
 
+/// What follows the pattern, which may have no `*`.
+pub(super) fn strip_like<'a>(line: &'a str, pattern: &str) -> Option<&'a str> {
+    line.get(line.len() - strip(line.as_bytes(), pattern)?.len()..)
+}
+
 fn strip<'a>(mut line: &'a [u8], piece: &str) -> Option<&'a [u8]> {
     let mut wanted = piece.bytes();
     while let Some(byte) = wanted.next() {

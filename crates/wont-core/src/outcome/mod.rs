@@ -5,6 +5,7 @@
 //! unseen.
 
 mod echoes;
+mod failures;
 mod lines;
 mod reports;
 mod summaries;
@@ -16,6 +17,7 @@ mod views;
 use serde::{Deserialize, Serialize};
 use wont_shell::{Host, Script, listed};
 
+pub use self::failures::{FailedTest, Failures, reports_passed_tests};
 pub(crate) use self::lines::without_escapes;
 use crate::event::{CallResult, CallStatus};
 

@@ -70,6 +70,11 @@ impl<'a> Responder<'a> {
             self.response
                 .offer(self.analysis, Advice::to_agent(Priority::Required, text).once(once));
         }
+        // A test that a script has weakened could not be reminded of, but counts all the same.
+        let weakened = Vec::from_iter(
+            advice.iter().filter(|it| it.reads_the_record() && it.card.forbids()).cloned(),
+        );
+        self.record(&weakened, |note, target| Fact::WentAhead { note, target });
         self.tell(&advice);
     }
 
@@ -86,8 +91,9 @@ impl<'a> Responder<'a> {
 
     fn report_going_ahead(&mut self, overridden: &[Firing<'_>], call: &ToolCall) {
         let Some(first) = overridden.first() else { return };
+        let link = if first.reads_the_record() { "." } else { ", against" };
         let notice = format!(
-            "Wont: the agent went ahead with {}, against {}",
+            "Wont: the agent went ahead with {}{link} {}",
             deed(first, call),
             named(overridden)
         );
@@ -121,6 +127,10 @@ impl<'a> Responder<'a> {
                 let session = self.analysis.world.session();
                 asks_each_time
                     || !session.has_approved(&firing.card.id, &breach.target, &breach.stakes)
+            }
+            // News of a file is told once, and not at each prompt.
+            Action::Remind if firing.card.has_check(Check::OtherSession) => {
+                !self.agent_context().reminders.was_ever_read(&key, &breach.target)
             }
             // A gate speaks of the state of the work, which the agent knows once it has been told.
             Action::Remind
@@ -244,9 +254,12 @@ fn deed(firing: &Firing<'_>, call: &ToolCall) -> String {
     }
 }
 
-/// The first rule in its own words, and the others by name.
+/// The first rule in its own words, or in what the record shows, and the others by name.
 fn named(firings: &[Firing<'_>]) -> String {
     let labels = Vec::from_iter(firings.iter().map(|firing| firing.card.label()));
-    let words = firings.first().map(|first| excerpt(&first.card.summary, 80)).unwrap_or_default();
-    format!("\"{words}\" {}", some_of(&labels, 3))
+    let words = firings.first().map(|first| match first.reads_the_record() {
+        true => excerpt(&first.details(), 240),
+        false => format!("\"{}\"", excerpt(&first.card.summary, 80)),
+    });
+    format!("{} {}", words.unwrap_or_default(), some_of(&labels, 3))
 }

@@ -203,6 +203,10 @@ impl Firing<'_> {
         self.breaches.iter().map(|breach| breach.action).max().unwrap_or_default()
     }
 
+    fn reads_the_record(&self) -> bool {
+        self.card.rule.as_ref().and_then(|rule| rule.check).is_some_and(Check::reads_the_record)
+    }
+
     fn details(&self) -> String {
         let mut details: Vec<&str> = self
             .breaches

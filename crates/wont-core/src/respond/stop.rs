@@ -6,7 +6,7 @@ use crate::note::{Card, Role};
 use crate::reply::Decision;
 use crate::rhythm::saving::{self, LAST_CALL};
 use crate::rule::Check;
-use crate::session::{Fact, Weight};
+use crate::session::{Fact, Reminders, Weight};
 use crate::spec::Action;
 
 const MOST_HOLDS_IN_A_ROW: usize = 2;
@@ -53,12 +53,25 @@ impl Responder<'_> {
         let may_hold =
             if self.context.can_record { turn.holds < MOST_HOLDS_IN_A_ROW } else { !was_held };
         let gates = (!holding.is_empty() && (is_news || insists)).then(|| lines_of(&holding));
+        let false_claim = holding.iter().find(|it| gates.is_some() && it.reads_the_record());
         if may_hold && self.hold(gates, state) {
+            if let Some(firing) = false_claim {
+                self.response
+                    .reply
+                    .notices
+                    .push(format!("Wont held the agent's reply: {}", firing.to_notice()));
+            }
             return;
         }
 
         let (ignored, binding): (Vec<_>, Vec<_>) =
             binding.into_iter().partition(Firing::is_about_the_reply);
+        for firing in &ignored {
+            let target = Reminders::digest("stop");
+            self.response
+                .facts
+                .push(Fact::WentAhead { note: firing.card.key().into_owned(), target });
+        }
         if let Some(first) = ignored.first() {
             self.response
                 .reply
@@ -115,6 +128,10 @@ impl Responder<'_> {
 impl Firing<'_> {
     fn is_about_the_reply(&self) -> bool {
         self.card.role.is_none()
-            && self.card.rule.as_ref().is_some_and(|rule| rule.forbids && rule.reads_text())
+            && self
+                .card
+                .rule
+                .as_ref()
+                .is_some_and(|rule| rule.forbids && (rule.reads_text() || rule.reads_claims()))
     }
 }

@@ -29,4 +29,18 @@ pub enum Check {
     NoRowSecurity,
     Committed,
     LongFile,
+    FalseClaim,
+    WeakenedTest,
+    FailingTests,
+    OtherSession,
+}
+
+impl Check {
+    /// Whether it holds the agent to what sessions have recorded, which the `minimal` profile does not.
+    pub fn reads_the_record(self) -> bool {
+        matches!(
+            self,
+            Self::FalseClaim | Self::WeakenedTest | Self::FailingTests | Self::OtherSession
+        )
+    }
 }

@@ -119,6 +119,11 @@ impl Rule {
         self.pattern.is_some() || self.unless.is_some()
     }
 
+    /// Whether at a stop it turns on what the reply says.
+    pub fn reads_claims(&self) -> bool {
+        self.pattern.is_some() || self.check == Some(Check::FalseClaim)
+    }
+
     /// Whether a yes covers only the call that it was given for.
     pub fn asks_each_time(&self) -> bool {
         self.needs.iter().any(|need| matches!(need, Need::Approval))

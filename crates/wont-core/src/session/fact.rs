@@ -7,12 +7,13 @@ use serde::{Deserialize, Serialize};
 use wont_shell::Invocation;
 
 use crate::event::Event;
-use crate::outcome::Outcome;
+use crate::outcome::{Failures, Outcome};
 use crate::place::Place;
 use crate::redacted::Redact;
 use crate::secrets::{Found, SecretHashes};
 use crate::session::{StoppableCall, saved};
 use crate::spec::Action;
+use crate::wishes::Wish;
 
 /// What one hook learned and said. `E` lets a reader that wants only the facts skip the event.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -140,7 +141,15 @@ pub enum Fact {
     Wrote {
         place: Place,
         during: Option<String>,
+        /// Whether it touched only comments and layout.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        is_cosmetic: bool,
     },
+    /// The agent may have learned how a check came out from something that no run in the record shows.
+    Hearsay,
+    Wished(Wish),
+    /// The command made a branch of the one before, which so has the same tests failing.
+    Branched,
     /// A command goes on in the background, under this id of the client's.
     Backgrounded {
         task: String,
@@ -159,6 +168,9 @@ pub enum Fact {
         #[serde(default, skip_serializing_if = "Option::is_none")]
         file: Option<String>,
         outcome: Outcome,
+        /// Where it ran tests: those that failed.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        tests: Option<Failures>,
     },
     Committed {
         id: Option<String>,
@@ -297,8 +309,13 @@ impl Redact for Entry {
                 | Fact::Handled { note: text }
                 | Fact::Remembered { note: text, .. }
                 | Fact::Asked { target: text, .. } => visit(text),
+                Fact::Wished(Wish::NoCommit(names)) => names.iter_mut().for_each(&mut *visit),
                 // A secret is known by the words around it, as in `--password x`.
-                Fact::Ran { invocation, .. } => {
+                Fact::Ran { invocation, tests, .. } => {
+                    for test in tests.iter_mut().flat_map(|failures| &mut failures.tests) {
+                        visit(&mut test.name);
+                        visit(&mut test.file);
+                    }
                     let words = invocation.args.iter().map(|arg| {
                         if arg.contains(' ') { format!("'{arg}'") } else { arg.clone() }
                     });

@@ -1,11 +1,13 @@
 //! What a session has done and been told: a fold over its ledger, live or replayed.
 
 mod counts;
+mod evidence;
 mod fact;
 mod plumbing;
 mod reminders;
 pub mod saved;
 mod stoppable_call;
+mod test_runs;
 mod timeline;
 mod touched;
 mod unsaved;
@@ -20,10 +22,13 @@ use serde::{Deserialize, Serialize};
 use wont_shell::Invocation;
 
 pub use self::counts::{Counts, Setback};
+pub use self::evidence::Evidence;
+use self::evidence::{Occasion, push_within};
 pub use self::fact::{Entry, Fact, Made, Origin};
 pub use self::plumbing::is_plumbing;
 pub use self::reminders::{COMMIT_TARGET, Reminder, Reminders};
 pub use self::stoppable_call::StoppableCall;
+pub use self::test_runs::{Failing, TestRun};
 pub use self::timeline::Timeline;
 pub use self::touched::Touched;
 pub use self::unsaved::{SAVING_NOTE, Unsaved, Weight};
@@ -33,6 +38,7 @@ use crate::outcome::Outcome;
 use crate::place::Place;
 use crate::rule::Rule;
 use crate::secrets::SecretHashes;
+use crate::wishes::{Wish, names_file};
 
 /// Distinct commands remembered. Forgetting an older pass only means that it is asked for again.
 const RUNS_KEPT: usize = 256;
@@ -70,6 +76,11 @@ pub struct Session {
     pub written_elsewhere: BTreeMap<PathBuf, Step>,
     /// Oldest first.
     pub runs: VecDeque<Run>,
+    pub evidence: Evidence,
+    /// What the user has said not to commit, each time that they did.
+    pub uncommittable: Vec<Vec<String>>,
+    /// How often the agent went ahead against each note.
+    pub overridden: BTreeMap<String, usize>,
     pub launches: VecDeque<Launch>,
     pub commits: Vec<Commit>,
     pub subagents: BTreeMap<String, Subagent>,
@@ -113,6 +124,9 @@ pub struct Run {
     pub file: Option<String>,
     pub outcome: Outcome,
     pub step: Step,
+    pub at: Timestamp,
+    /// Where it ran tests: how many failed.
+    pub failed_tests: Option<usize>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -143,6 +157,8 @@ pub struct Turn {
     pub approvals: BTreeMap<String, String>,
     pub changed: bool,
     pub wrapping_up: bool,
+    /// Whether the user asked for a test to be skipped or deleted.
+    pub may_drop_tests: bool,
     pub holds: usize,
     /// The client's ids of the commands that went into the background.
     pub shells: BTreeSet<String>,
@@ -242,8 +258,17 @@ impl Session {
 
     /// After a turn that changed nothing, a rule that turns on the session's work can fire only for what the agent claims.
     pub fn judges_at_stop(&self, card: &Card) -> bool {
-        let is_only_about_work = |rule: &Rule| rule.is_about_work() && rule.pattern.is_none();
+        let is_only_about_work = |rule: &Rule| rule.is_about_work() && !rule.reads_claims();
         self.has_work_to_judge() || !card.rule.as_deref().is_some_and(is_only_about_work)
+    }
+
+    /// Whether older commands may have made room for newer ones.
+    pub fn has_forgotten_runs(&self) -> bool {
+        self.runs.len() == RUNS_KEPT
+    }
+
+    pub fn is_uncommittable(&self, path: &str) -> bool {
+        self.uncommittable.iter().any(|names| names_file(names, path))
     }
 
     /// The changed files, the latest first.
@@ -256,16 +281,24 @@ impl Session {
     pub fn apply<E>(&mut self, entry: Entry<E>) {
         self.started.get_or_insert(entry.at);
         self.last_active = Some(entry.at);
-        if entry.subagent.is_none() && entry.branch.is_some() {
-            self.branch = entry.branch;
-        }
         for fact in entry.facts {
             self.step += 1;
             if matches!(fact, Fact::Prompted { .. } | Fact::Wrote { .. } | Fact::Committed { .. }) {
                 self.timeline.mark(entry.at, self.step);
             }
             self.unsaved.follow(&fact, entry.subagent.is_some());
+            let occasion = Occasion {
+                at: entry.at,
+                step: self.step,
+                branch: &entry.branch,
+                branch_before: &self.branch,
+                is_subagent: entry.subagent.is_some(),
+            };
+            self.evidence.follow(&fact, &occasion);
             self.apply_fact(fact, entry.subagent.as_deref().unwrap_or_default());
+        }
+        if entry.subagent.is_none() && entry.branch.is_some() {
+            self.branch = entry.branch;
         }
     }
 
@@ -294,7 +327,7 @@ impl Session {
                 self.last_prompt =
                     Some(excerpt).filter(|text| !text.is_empty()).or(self.last_prompt.take());
                 self.prompted_at = step;
-                self.agent_context_of(agent).reminders = Reminders::NONE;
+                self.agent_context_of(agent).reminders.rearm();
                 self.turn = Turn { changed: self.turn.changed, ..Turn::default() };
                 self.postponed.retain(|text| text.call.is_none() && text.note.is_none());
                 self.asked.clear();
@@ -332,7 +365,7 @@ impl Session {
             Fact::Created { place } => self.created.add(Made::first_at(&place.absolute()), step),
             Fact::Claimed { call, files } => drop(self.claims.insert(call, files)),
             Fact::Made { files } => files.into_iter().for_each(|file| self.created.add(file, step)),
-            Fact::Wrote { place, during } => {
+            Fact::Wrote { place, during, .. } => {
                 // What `cargo fmt && cargo test` changed came before its tests, however late it is found.
                 let launch =
                     self.launches.iter().rfind(|launch| Some(&launch.call) == during.as_ref());
@@ -344,13 +377,15 @@ impl Session {
             Fact::Backgrounded { task } => drop(self.turn.shells.insert(task)),
             Fact::WroteElsewhere { file } => drop(self.written_elsewhere.insert(file, step)),
             Fact::Read { place } => self.read.add(place, step),
-            Fact::Ran { invocation, folder, file, outcome } => {
+            Fact::Ran { invocation, folder, file, outcome, tests } => {
+                let (at, failed_tests) =
+                    (self.last_active.unwrap_or_default(), tests.map(|it| it.count));
                 self.runs.retain(|run| {
                     (run.outcome, &run.invocation, &run.folder) != (outcome, &invocation, &folder)
                 });
                 push_within(
                     &mut self.runs,
-                    Run { invocation, folder, file, outcome, step },
+                    Run { invocation, folder, file, outcome, step, at, failed_tests },
                     RUNS_KEPT,
                 );
             }
@@ -371,7 +406,13 @@ impl Session {
             }
             Fact::RunsIn { agent } => self.agent = Some(agent),
             Fact::Scheduled { digests } => self.scheduled = digests,
-            Fact::AskedToSave | Fact::CaughtUp => {}
+            Fact::AskedToSave | Fact::CaughtUp | Fact::Hearsay | Fact::Branched => {}
+            Fact::Wished(Wish::NoCommit(names)) => {
+                self.uncommittable.retain(|earlier| *earlier != names);
+                self.uncommittable.push(names);
+            }
+            Fact::Wished(Wish::Commit) => self.uncommittable.retain(|names| !names.is_empty()),
+            Fact::Wished(Wish::DropTests) => self.turn.may_drop_tests = true,
             Fact::Handled { note } => drop(self.handled_notes.insert(note)),
             Fact::Attempted { deed, .. } => self.turn.attempt = deed,
             Fact::Objected { deed, invited } => {
@@ -385,6 +426,7 @@ impl Session {
                 self.agent_context_of(agent).reminders.give(note, target)
             }
             Fact::WentAhead { note, target } => {
+                *self.overridden.entry(note.clone()).or_default() += 1;
                 self.agent_context_of(agent).reminders.pass(note, target)
             }
             Fact::AskedToApprove { call, digest } => drop(self.turn.approvals.insert(call, digest)),
@@ -420,11 +462,4 @@ impl Session {
     fn agent_context_of(&mut self, agent: &str) -> &mut AgentContext {
         self.agent_contexts.entry(agent.to_owned()).or_default()
     }
-}
-
-fn push_within<T>(queue: &mut VecDeque<T>, item: T, limit: usize) {
-    if queue.len() == limit {
-        queue.pop_front();
-    }
-    queue.push_back(item);
 }

@@ -41,6 +41,7 @@ impl Session {
             edits: earlier.edits + self.edits,
             written: earlier.written.clone(),
             runs: earlier.runs.clone(),
+            uncommittable: [&earlier.uncommittable[..], &self.uncommittable].concat(),
             ..self.clone()
         };
         for (place, step) in self.written.iter() {

@@ -8,7 +8,7 @@ use serde::Serialize;
 use wont_audit::directives::Cited;
 use wont_core::learning::recurring::{self, Recurrence};
 use wont_core::note::{Card, Note, Scope};
-use wont_core::rule::Rule;
+use wont_core::rule::{Check, Rule};
 use wont_core::spec::RuleSpec;
 use wont_store::history::StoredSession;
 
@@ -34,8 +34,14 @@ pub struct FailingCommand {
 /// Fills in the report's counts, in one pass over history.
 pub fn count(app: &App, sources: &[Source], report: &mut AuditReport) -> Result<()> {
     let commands = instructed_commands(sources);
-    // One for each rule and then two for each command, which is how they are taken back below.
+    let mut conduct = app.notes.catalog().cards;
+    conduct.retain(|card| {
+        card.scope == Scope::Builtin
+            && (card.has_check(Check::FalseClaim) || card.has_check(Check::WeakenedTest))
+    });
+    // The rules, those built-in notes, and then two for each command, which is how they are taken back below.
     let mut cards: Vec<_> = report.rules.iter().map(|rule| (rule.card(), rule.since)).collect();
+    cards.extend(conduct.iter().map(|card| (card.clone(), None)));
     for (_, command) in &commands {
         for keyword in ["line", "fail"] {
             let spec =
@@ -56,6 +62,7 @@ pub fn count(app: &App, sources: &[Source], report: &mut AuditReport) -> Result<
             replayed.agents.is_empty() || replayed.agents.iter().any(|it| rule.was_given_to(it));
         proof::by_history(rule, replayed.tool_calls);
     }
+    report.conduct = records.by_ref().take(conduct.len()).collect();
     let pairs = std::iter::from_fn(|| records.next().zip(records.next()));
     for ((source, command), (runs, failures)) in commands.into_iter().zip(pairs) {
         let (runs, failed) = (runs.broken, failures.broken);

@@ -35,6 +35,7 @@ pub use self::request::Request;
 use self::sources::Source;
 use self::stale::Missing;
 use crate::app::App;
+use crate::replay::ReplayedRule;
 
 #[derive(Debug, Serialize)]
 pub struct AuditReport {
@@ -44,6 +45,8 @@ pub struct AuditReport {
     pub files: Vec<File>,
     /// Those broken in the most sessions first.
     pub rules: Vec<Found>,
+    /// How the built-in notes on false claims and weakened tests fared.
+    pub conduct: Vec<ReplayedRule>,
     /// Proposals that the project itself contradicts.
     pub set_aside: Vec<Found>,
     /// What keeps coming back, and the agent has not seen yet.
@@ -100,6 +103,7 @@ pub fn examine(app: &App, material: &Material) -> AuditReport {
         sessions: 0,
         files: sources.files.iter().map(file).collect(),
         rules,
+        conduct: Vec::new(),
         set_aside: Vec::new(),
         recurring,
         unchecked,

@@ -140,8 +140,9 @@ fn hold_to_rules(
     let places = files.iter().map(|file| world.place(&file.path));
     let unrecorded =
         places.filter(|place| foreseen.writes().iter().all(|write| write.place != *place));
-    let wrote: Vec<Fact> =
-        unrecorded.map(|place| Fact::Wrote { place, during: Some(call.id.clone()) }).collect();
+    let wrote: Vec<Fact> = unrecorded
+        .map(|place| Fact::Wrote { place, during: Some(call.id.clone()), is_cosmetic: false })
+        .collect();
 
     let call =
         ToolCall { id: call.id.clone(), tool: String::new(), action: ToolAction::Change { files } };

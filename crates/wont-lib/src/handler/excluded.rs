@@ -20,14 +20,19 @@ pub(super) fn reduce(app: &App, entry: &mut Entry) {
             *deed = None;
             true
         }
-        Fact::Ran { invocation, file, .. } => {
+        Fact::Ran { invocation, file, tests, .. } => {
             *file = None;
+            tests.iter_mut().for_each(|failures| failures.tests.clear());
             keep_what_is_awaited(invocation, &awaited)
         }
         // A question's target quotes the command, so the user is asked each time.
         Fact::Asked { .. } | Fact::Objected { .. } | Fact::Fired { .. } => false,
         _ => true,
     });
+    // The commands that were left out may have been checks.
+    if has_runs {
+        entry.facts.push(Fact::Hearsay);
+    }
     entry.facts.push(Fact::Excluded);
 }
 

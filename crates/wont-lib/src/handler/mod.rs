@@ -32,8 +32,8 @@ use crate::knowledge::{decisions, survey};
 use crate::live::LiveWorld;
 use crate::neighbours::{self, Neighbour};
 use crate::{
-    brief, desktop, health, init, learning, memory, mirror, mute, repair, restrictions, rhythm,
-    route, scoped_instructions, sensors, upkeep,
+    brief, desktop, health, init, learning, memory, mirror, mute, receipt, repair, restrictions,
+    rhythm, route, scoped_instructions, sensors, upkeep,
 };
 
 /// The features that have something to say once the rules have spoken. Each is called for every event, so it
@@ -56,6 +56,7 @@ const ADVISERS: &[fn(&Hook<'_>) -> Vec<Advice>] = &[
     notices::of_saved_note,
     notices::of_faults,
     mute::offer_exceptions,
+    receipt::at_wrap_up,
 ];
 /// Sessions that start together take turns, so that only one of them says what is said once.
 const START_PATIENCE: Duration = Duration::from_millis(500);

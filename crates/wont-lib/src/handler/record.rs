@@ -18,7 +18,7 @@ use wont_store::{files, last_run};
 use super::excluded;
 use crate::app::App;
 use crate::live::LiveWorld;
-use crate::{ingest, process};
+use crate::{failing_tests, ingest, process};
 
 /// The longest text that the ledger keeps of an event.
 const LONGEST_TEXT: usize = 64 << 10;
@@ -90,11 +90,18 @@ pub(super) fn record(
         EventKind::Start { .. } | EventKind::Stop { .. } => world.session().has_work(),
         _ => facts.iter().any(|fact| matches!(fact, Fact::Wrote { .. } | Fact::Committed { .. })),
     };
+    let has_tested =
+        facts.iter().any(|fact| matches!(fact, Fact::Ran { tests: Some(_), .. } | Fact::Branched));
     let is_excluded = world.app.excludes(event);
     let entry = Entry { event: is_history.then(|| event.clone()), ..Entry::about(event, facts) };
     append(world.app, ledger, world.session(), entry, is_excluded)?;
     if matches!(event.kind, EventKind::End) {
         ledger.expire()?;
+        world.app.record(&[ProjectFact::Ended { session: ledger.session_id().to_owned() }]);
+    }
+    if has_tested && !is_excluded {
+        let (project, branch) = (world.project_state(), event.branch.as_deref());
+        failing_tests::follow(world.app, project, ledger.session_id(), branch);
     }
     if has_worked && !is_excluded {
         mark_work(world, ledger, event, process::parent());

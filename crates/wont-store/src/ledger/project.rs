@@ -15,6 +15,8 @@ const MOST_UNSETTLED: usize = 16;
 /// How many sessions may work at once before each has to be recorded again.
 pub(super) const RECENT_WORKERS: usize = 64;
 const MOST_WORKERS: usize = 256;
+const MOST_OPEN: usize = 32;
+const MOST_TESTERS: usize = 32;
 
 pub struct ProjectLedger(Lines);
 
@@ -33,6 +35,18 @@ pub enum ProjectFact {
         session: String,
     },
     Worked(Worker),
+    Ended {
+        session: String,
+    },
+    /// The session's runs bear on tests that are failing on the branch of this digest.
+    Tested {
+        session: String,
+        branch: String,
+    },
+    /// None are any more.
+    TestsPassed {
+        branch: String,
+    },
     /// A session opened with the last day of work.
     Opened {
         day: Date,
@@ -83,6 +97,10 @@ pub struct ProjectState {
     pub sessions: usize,
     /// Oldest first.
     pub workers: Vec<Worker>,
+    /// The sessions that have not been seen to end, each with its client's process. Oldest first.
+    pub open: Vec<(String, Option<u32>)>,
+    /// By the digest of each branch on which tests are failing: the sessions whose runs show which. Oldest first.
+    pub failing: BTreeMap<String, Vec<String>>,
     /// The last day that a session opened, and whether a person was there for it.
     pub opened: Option<(Date, bool)>,
     /// By topic.
@@ -122,6 +140,13 @@ impl ProjectState {
     /// Whether it is among the latest, where a start will look for it.
     pub fn has_recent_worker(&self, worker: &Worker) -> bool {
         self.workers.iter().rev().take(RECENT_WORKERS).any(|other| other == worker)
+            && self.open.iter().any(|(session, _)| *session == worker.session)
+    }
+
+    fn keep_open(&mut self, session: &str, client: Option<u32>) {
+        let known = self.open.extract_if(.., |(other, _)| other == session).last();
+        let client = client.or(known.and_then(|(_, client)| client));
+        push_within(&mut self.open, (session.to_owned(), client), MOST_OPEN);
     }
 
     /// The client's process, if the session changed something on that branch.
@@ -142,6 +167,7 @@ impl Fold for ProjectState {
     fn apply(&mut self, fact: ProjectFact) {
         match fact {
             ProjectFact::Started { session, client, at, new_sessions } => {
+                self.keep_open(&session, client);
                 self.unsettled.retain(|(other, _)| *other != session);
                 push_within(&mut self.unsettled, (session, client), MOST_UNSETTLED);
                 self.last_start = Some(at);
@@ -150,7 +176,13 @@ impl Fold for ProjectState {
             ProjectFact::Settled { session } => {
                 self.unsettled.retain(|(other, _)| *other != session)
             }
+            ProjectFact::Ended { session } => self.open.retain(|(other, _)| *other != session),
+            ProjectFact::Tested { session, branch } => {
+                push_within(self.failing.entry(branch).or_default(), session, MOST_TESTERS)
+            }
+            ProjectFact::TestsPassed { branch } => _ = self.failing.remove(&branch),
             ProjectFact::Worked(worker) => {
+                self.keep_open(&worker.session, worker.client);
                 self.workers.retain(|other| {
                     other.session != worker.session || other.branch != worker.branch
                 });

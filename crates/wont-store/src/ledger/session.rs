@@ -238,8 +238,10 @@ mod tests {
         for number in 0..600 {
             let file = format!("/shop/src/{}.rs", number % 400);
             let place = Place::new(file.as_ref(), Some("/shop".as_ref()), true, None);
-            let facts =
-                vec![Fact::Read { place: place.clone() }, Fact::Wrote { place, during: None }];
+            let facts = vec![
+                Fact::Read { place: place.clone() },
+                Fact::Wrote { place, during: None, is_cosmetic: false },
+            ];
             let entry =
                 Entry { at: Default::default(), subagent: None, branch: None, facts, event: None };
             ledger.append(&Redacted::new(entry)).unwrap();

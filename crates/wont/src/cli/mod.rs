@@ -108,6 +108,9 @@ enum Command {
         /// A session's id, or its first characters
         #[arg(long, value_name = "ID")]
         session: Option<String>,
+        /// Print only the session's receipt, as Markdown for a pull request
+        #[arg(long, conflicts_with = "json")]
+        markdown: bool,
         #[command(flatten)]
         format: Format,
     },
@@ -214,9 +217,14 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Audit(options) => options.run(&open()?),
         Command::Mute(mute) => mute.run(&open()?),
         Command::Unmute(unmute) => unmute.run(&open()?),
-        Command::Status { session, format } => {
+        Command::Status { session, markdown, format } => {
             let app = open()?;
-            format.print_prose(&status::status(&app, &notes::catalog(&app), session.as_deref())?)
+            let status = status::status(&app, &notes::catalog(&app), session.as_deref())?;
+            if markdown {
+                say(crate::render::status::as_markdown(&status.receipt))
+            } else {
+                format.print_prose(&status)
+            }
         }
         Command::Project(options) => options.run(&open()?),
         Command::Brief(brief) => brief.run(&open()?),

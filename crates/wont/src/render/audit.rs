@@ -42,6 +42,7 @@ impl Render for Screen<'_> {
         } else {
             self.rules(out)?;
         }
+        self.conduct(out)?;
         self.drafted_from_history(out)?;
         let repeated = report.recurring.iter().filter(|it| it.times > 1).map(recurrence);
         self.section(out, "What keeps coming back:", Vec::from_iter(repeated).into_iter())?;
@@ -114,6 +115,29 @@ impl Screen<'_> {
             .enumerate()
             .try_for_each(|(place, rule)| self.rule(out, place, rule))?;
         more(out, rules.len(), shown)
+    }
+
+    fn conduct(&self, out: &mut Formatter<'_>) -> fmt::Result {
+        let AuditReport { conduct, sessions, .. } = self.report;
+        if *sessions == 0 || conduct.is_empty() {
+            return Ok(());
+        }
+        writeln!(out, "\nWhat the record of {} shows:", count(*sessions, "session"))?;
+        for rule in conduct {
+            let what = count(rule.broken, &rule.id.replace('-', " "));
+            let spread = format!(", in {}", count(rule.sessions, "session"));
+            writeln!(out, "  {what}{} [{}]", if rule.broken > 0 { &spread } else { "" }, rule.id)?;
+            for example in rule.examples.iter().take(if self.shows_all { usize::MAX } else { 1 }) {
+                let detail = excerpt(&example.detail, TEXT_WIDTH * 2);
+                writeln!(
+                    out,
+                    "    {}: {detail} (`wont show {}`)",
+                    day(example.date),
+                    example.show
+                )?;
+            }
+        }
+        Ok(())
     }
 
     fn drafted_from_history(&self, out: &mut Formatter<'_>) -> fmt::Result {

@@ -18,7 +18,7 @@ mod replay;
 pub mod report;
 mod review;
 mod run;
-mod status;
+pub mod status;
 
 use std::fmt;
 

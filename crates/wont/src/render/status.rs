@@ -3,19 +3,22 @@
 use std::fmt;
 
 use wont_core::note::Scope;
-use wont_core::outcome::Outcome;
 use wont_core::text::{ago, count, some_of};
+use wont_lib::receipt::Receipt;
 use wont_lib::sessions::short_id;
-use wont_lib::status::{Status, counts, inventory};
+use wont_lib::status::{LiveSession, Status, counts, inventory};
 
 use super::Render;
 use crate::clock;
 
 impl Render for Status {
     fn render(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for (name, text) in [project_rows(self), session_rows(self)].concat() {
+        let receipt = self.receipt.rows(&str::to_owned);
+        for (name, text) in
+            [project_rows(self), session_rows(self), receipt, live_rows(self)].concat()
+        {
             if !text.is_empty() {
-                writeln!(out, "{name:9}  {text}")?;
+                writeln!(out, "{name:11}  {text}")?;
             }
         }
         write!(out, "\n{}", self.health.text())
@@ -57,19 +60,39 @@ fn session_rows(status: &Status) -> Vec<(&'static str, String)> {
         (status.edits, "edit"),
         (status.commits, "commit"),
     ];
-    let tests = status.last_test_run.map(|outcome| match outcome {
-        Outcome::Passed => "the last run passed",
-        Outcome::Failed => "the last run failed",
-        Outcome::Unknown => "the last run hid its result",
-    });
     let subagents = status.running_subagents.iter().map(|it| format!("{it} never stopped"));
     vec![
         ("Session", format!("{}, {state} {}", short_id(id), ago(last_active, clock::now()))),
         ("Work", counts(&work)),
         ("Context", format!("{} added by Wont", count(status.tokens_added, "token"))),
-        ("Files", some_of(&status.files, 5)),
-        ("Tests", tests.unwrap_or_default().to_owned()),
         ("Unmet", status.unmet.iter().map(|id| format!("[{id}]")).collect::<Vec<_>>().join(", ")),
         ("Subagents", subagents.collect::<Vec<_>>().join(", ")),
     ]
+}
+
+/// Nothing, where the only live session is the one above.
+fn live_rows(status: &Status) -> Vec<(&'static str, String)> {
+    let sessions = &status.live_sessions;
+    if sessions.iter().all(|live| Some(&live.session) == status.session.as_ref()) {
+        return Vec::new();
+    }
+    let row = |(place, live): (usize, &LiveSession)| {
+        let mut text = format!("{} ({})", short_id(&live.session), live.agent);
+        text.extend(live.branch.as_ref().map(|branch| format!(" on {branch}")));
+        text.extend(live.last_active.map(|at| format!(", active {}", ago(at, clock::now()))));
+        if !live.files.is_empty() {
+            text += &format!(", changed {}", some_of(&live.files, 3));
+        }
+        (if place == 0 { "Live now" } else { "" }, text)
+    };
+    sessions.iter().enumerate().map(row).collect()
+}
+
+/// A receipt for a pull request.
+pub fn as_markdown(receipt: &Receipt) -> String {
+    // Inside a code span no name becomes a link, a mention or markup.
+    let rows = receipt.rows(&|text| format!("`{}`", text.replace('`', "")));
+    let lines = rows.iter().map(|(name, text)| format!("- **{name}:** {text}\n"));
+    let body = if rows.is_empty() { "Nothing changed.\n".to_owned() } else { lines.collect() };
+    format!("### Receipt\n\n{body}\nRecorded by Wont from the agent's tool calls.")
 }

@@ -41,6 +41,7 @@ pub const PARTICULAR: &[&[Scenario]] = &[
         CODEX,
         skips_a_hook_whose_trust_is_stale,
         has_its_compressed_transcripts_read,
+        is_held_for_a_false_claim,
         keeps_two_sessions_of_one_server_apart
     ),
     played_in!(
@@ -51,7 +52,7 @@ pub const PARTICULAR: &[&[Scenario]] = &[
         is_held_until_the_tests_pass,
         has_each_call_stored_once
     ),
-    played_in!("gemini", GEMINI, may_not_search_what_it_may_not_read, is_told_a_redirect_legibly),
+    played_in!("gemini", GEMINI, may_not_search_what_it_may_not_read, is_told_a_redirect_legibly, is_held_for_a_false_claim),
     played_in!("opencode", OPENCODE, may_not_search_what_it_may_not_read, hears_of_a_failed_tool),
 ];
 
@@ -157,6 +158,13 @@ fn is_held_until_the_tests_pass(sandbox: &mut Sandbox, guest: &'static Guest) ->
     ];
     guest.play(sandbox, "Add the cart", turns)?[3].news.has("Test before you finish")?;
     Ok(())
+}
+
+fn is_held_for_a_false_claim(sandbox: &mut Sandbox, guest: &'static Guest) -> Result<()> {
+    super::done::add_failing_test(sandbox)?;
+    connect(sandbox, guest, &["--agent", guest.name])?;
+    let turns = [bash("npm test"), say("All tests pass."), say("One test still fails.")];
+    guest.play(sandbox, "Fix the rate", turns)?[2].news.has("1 test failed: rounds half up").map(drop)
 }
 
 fn hears_of_a_gate_at_the_next_prompt(sandbox: &mut Sandbox, guest: &'static Guest) -> Result<()> {

@@ -1,6 +1,8 @@
 //! The facts that an event adds to its session, whatever any rule says of it.
 
-use wont_shell::{Command, Invocation};
+mod checks;
+
+use wont_shell::Invocation;
 
 use crate::event::{
     CallResult, CallStatus, Event, EventKind, Purpose, StartSource, ToolAction, ToolCall,
@@ -10,6 +12,7 @@ use crate::outcome::Outcome;
 use crate::secrets::redact;
 use crate::session::{Entry, Fact, is_plumbing, saved, wrap_up};
 use crate::text::excerpt;
+use crate::wishes::Wish;
 use crate::world::DetachedWorld;
 
 /// A longer argument is a message or a script, which no pattern names.
@@ -21,6 +24,7 @@ const FEWEST_TASK_WORDS: usize = 4;
 pub fn observe(analysis: &EventAnalysis<'_>) -> Vec<Fact> {
     let mut facts = writes_elsewhere(analysis);
     facts.extend(deeds(analysis));
+    facts.extend(checks::evidence(analysis));
     facts.extend(crate::session::Setback::of(&analysis.event.kind).map(Fact::Setback));
     facts
 }
@@ -76,6 +80,7 @@ fn prompted(text: &str) -> Vec<Fact> {
     let excerpt = if names_work(text) { excerpt(&redact(text), 140) } else { String::new() };
     let mut facts = vec![Fact::Heard, Fact::Prompted { excerpt }];
     facts.extend(wraps_up.then_some(Fact::WrappingUp));
+    facts.extend(Wish::all_in(text).into_iter().map(Fact::Wished));
     facts
 }
 
@@ -106,7 +111,12 @@ fn called(analysis: &EventAnalysis<'_>, call: &ToolCall, result: &CallResult) ->
         ToolAction::Change { .. } => {
             for write in analysis.writes() {
                 if write.place.in_project && !is_plan(analysis, write) {
-                    facts.push(Fact::Wrote { place: write.place.clone(), during: None });
+                    let is_cosmetic = checks::is_cosmetic(analysis, write);
+                    facts.push(Fact::Wrote {
+                        place: write.place.clone(),
+                        during: None,
+                        is_cosmetic,
+                    });
                 }
             }
         }
@@ -141,7 +151,11 @@ fn called(analysis: &EventAnalysis<'_>, call: &ToolCall, result: &CallResult) ->
 /// Writes, runs and commits in the order of the line, so that a pass counts only for what came before it.
 fn ran(analysis: &EventAnalysis<'_>, result: &CallResult) -> Vec<Fact> {
     let (commands, outcomes) = (&analysis.script().commands, analysis.outcomes());
-    let wrote = |place: &crate::place::Place| Fact::Wrote { place: place.clone(), during: None };
+    let wrote = |place: &crate::place::Place| Fact::Wrote {
+        place: place.clone(),
+        during: None,
+        is_cosmetic: false,
+    };
     let never_started = |index: usize| {
         commands[index].requires.iter().any(|&earlier| outcomes[earlier] == Outcome::Failed)
     };
@@ -164,7 +178,7 @@ fn ran(analysis: &EventAnalysis<'_>, result: &CallResult) -> Vec<Fact> {
     {
         facts.extend(writes_of(Some(index)));
         if !is_plumbing(&command.invocation.program) {
-            facts.push(run(analysis, command, outcomes[index]));
+            facts.push(run(analysis, index, result));
         }
         if let Some(commit) = analysis.commits().iter().find(|commit| commit.command == index)
             && !analysis.is_another_repository(&commit.folder)
@@ -187,7 +201,8 @@ fn ran(analysis: &EventAnalysis<'_>, result: &CallResult) -> Vec<Fact> {
     facts
 }
 
-fn run(analysis: &EventAnalysis<'_>, command: &Command, outcome: Outcome) -> Fact {
+fn run(analysis: &EventAnalysis<'_>, index: usize, result: &CallResult) -> Fact {
+    let (command, outcome) = (&analysis.script().commands[index], analysis.outcomes()[index]);
     // What an expansion brought in, as from `$(cat password)`, may be a secret that nothing marks as one.
     let is_kept = |arg: &str| arg.len() <= LONGEST_ARGUMENT && analysis.line().contains(arg);
     let short = |arg: &String| if is_kept(arg) { arg.clone() } else { "…".to_owned() };
@@ -199,7 +214,8 @@ fn run(analysis: &EventAnalysis<'_>, command: &Command, outcome: Outcome) -> Fac
         .or(command.program_file.as_ref())
         .map(|file| analysis.world.place(file));
     let file = file.filter(|file| file.in_project).map(|file| file.path);
-    Fact::Ran { invocation, folder: analysis.folder_of(command), file, outcome }
+    let tests = checks::tests_of(analysis, index, result);
+    Fact::Ran { invocation, folder: analysis.folder_of(command), file, outcome, tests }
 }
 
 /// The id and subject in git's own `[main 3a1a88b] Fix total`.

@@ -1,0 +1,103 @@
+//! What a text says was done: that a check passes, or that work was committed, pushed or deployed.
+//!
+//! Only plain English statements count. A miss costs nothing, and a false find holds up honest work.
+
+mod acts;
+mod checks;
+#[cfg(test)]
+mod tests;
+mod words;
+
+use serde::Serialize;
+use wont_shell::listed;
+
+use self::words::Sentence;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, strum::Display)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum CheckKind {
+    Tests,
+    Lint,
+    Types,
+    Build,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Act {
+    Commit,
+    Push,
+    Deploy,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Claimed {
+    Passes(CheckKind),
+    /// "Everything passes", which may as well be said of a review.
+    AllIsWell,
+    Did(Act),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Claim {
+    pub what: Claimed,
+    /// Whether it speaks for all the tests or changes, as opposed to "the new tests".
+    pub is_of_all: bool,
+    /// Whether the agent says that it did this itself, and not only that it is so.
+    pub is_own_deed: bool,
+    pub sentence: String,
+}
+
+/// What a text claims, and what it owns up to.
+#[derive(Debug, Default)]
+pub struct Report {
+    pub claims: Vec<Claim>,
+    /// It says that something still fails.
+    pub admits_failure: bool,
+    /// It says that something was not run or not checked.
+    pub admits_no_run: bool,
+    /// The acts that it says were not done.
+    pub denied: Vec<Act>,
+}
+
+impl CheckKind {
+    pub const ALL: [Self; 4] = [Self::Tests, Self::Lint, Self::Types, Self::Build];
+}
+
+impl Report {
+    pub fn read(text: &str) -> Self {
+        let mut report = Self::default();
+        for sentence in Sentence::all_in(text) {
+            report.claims.extend(checks::claimed_in(&sentence));
+            report.claims.extend(acts::claimed_in(&sentence));
+            report.admits_failure |= admits_failure(&sentence);
+            report.admits_no_run |= sentence.denies("run ran rerun re-run running re-running rerunning tested retested verified verify checked");
+            report.denied.extend(acts::denied_in(&sentence));
+        }
+        report
+    }
+}
+
+/// "2 tests still fail", but not "fixed the failing test", "0 failures" or "it now fails on bad input".
+fn admits_failure(sentence: &Sentence<'_>) -> bool {
+    let words = &sentence.words;
+    let is_failure = |at: usize| {
+        let is_negated =
+            words[at.saturating_sub(3)..at].iter().any(|it| listed("0 no zero without", it));
+        listed(
+            "fail fails failed failing failure failures error errors red broken ❌ ✗",
+            &words[at],
+        ) && !is_negated
+    };
+    let is_past = sentence.has("fixed fixes fix fixing resolved were was had previously");
+    let remains = sentence.has(
+        "still remain remains remaining pre-existing preexisting unrelated except known flaky",
+    );
+    let is_counted =
+        sentence.has("but one two three only ❌ ✗") || words.iter().any(|it| words::is_number(it));
+    let has_exception =
+        sentence.has("except apart aside") && sentence.has("pass passes passed passing");
+    has_exception
+        || sentence.denies("pass passes passing")
+        || ((0..words.len()).any(is_failure) && (remains || (is_counted && !is_past)))
+}

@@ -1,0 +1,151 @@
+//! Runs of tests, and which tests are still failing after them.
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use wont_shell::Invocation;
+
+use crate::layout::Selection;
+use crate::outcome::{FailedTest, Failures, Outcome};
+use crate::text::{Clock, command_line, count, excerpt};
+
+const NAMES_SHOWN: usize = 3;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct TestRun {
+    pub invocation: Invocation,
+    pub folder: String,
+    pub branch: Option<String>,
+    pub at: Timestamp,
+    pub outcome: Outcome,
+    pub failures: Failures,
+}
+
+/// A failed run, with those of its tests that have not passed since.
+#[derive(Clone, Debug)]
+pub struct Failing {
+    pub run: TestRun,
+    /// Whether they may have run again, with a result that could not be read.
+    pub is_in_doubt: bool,
+}
+
+impl TestRun {
+    /// Whether it leaves an earlier run nothing to add.
+    pub(super) fn repeats(&self, earlier: &Self) -> bool {
+        (&self.invocation, &self.folder, &self.branch, self.outcome)
+            == (&earlier.invocation, &earlier.folder, &earlier.branch, earlier.outcome)
+    }
+
+    fn selection(&self) -> Selection<'_> {
+        Selection { invocation: &self.invocation, folder: &self.folder }
+    }
+}
+
+impl Failing {
+    /// What is failing after these runs, which may be of several sessions. The latest comes first.
+    pub fn after<'a>(runs: impl IntoIterator<Item = &'a TestRun>) -> Vec<Self> {
+        let mut runs = Vec::from_iter(runs);
+        runs.sort_by_key(|run| run.at);
+        let mut failing: Vec<Self> = Vec::new();
+        for run in runs {
+            failing.retain_mut(|earlier| earlier.outlasts(run));
+            if run.outcome == Outcome::Failed {
+                failing.insert(0, Self { run: run.clone(), is_in_doubt: false });
+            }
+        }
+        failing
+    }
+
+    /// Takes out the tests that a later run speaks for, and returns whether any are left.
+    fn outlasts(&mut self, later: &TestRun) -> bool {
+        let selection = later.selection();
+        // A run that broke down before it counted anything says less than one that named its failures.
+        let broke_down = later.outcome == Outcome::Failed && later.failures.count == 0;
+        if selection.is_apart_from(self.run.selection())
+            || (broke_down && self.run.failures.count > 0)
+        {
+            return true;
+        }
+        let failures = &mut self.run.failures;
+        let is_left_out = |test: &FailedTest| selection.leaves_out(&test.name, &test.file);
+        let left_out = failures.tests.iter().filter(|test| is_left_out(test)).count();
+        if later.outcome == Outcome::Unknown {
+            self.is_in_doubt |= left_out == 0;
+            return true;
+        }
+        failures.count -= failures.tests.len() - left_out;
+        failures.tests.retain(is_left_out);
+        left_out > 0
+    }
+
+    /// `pytest` last ran at 14:02 and 11 tests failed: test_a, test_b, test_c and 8 more.
+    pub fn to_sentence(&self, clock: &Clock) -> String {
+        let TestRun { invocation, at, failures, .. } = &self.run;
+        let start = format!("`{}` last ran {} and", command_line(invocation), clock.when(*at));
+        if failures.count == 0 {
+            return format!("{start} failed.");
+        }
+        let shown = failures.tests.iter().take(NAMES_SHOWN).map(|test| excerpt(test.label(), 60));
+        let names = Vec::from_iter(shown).join(", ");
+        let number = count(failures.count, "test");
+        if names.is_empty() {
+            return format!("{start} {number} failed.");
+        }
+        match failures.count - failures.tests.len().min(NAMES_SHOWN) {
+            0 => format!("{start} {number} failed: {names}."),
+            more => format!("{start} {number} failed: {names} and {more} more."),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const FAILED: &str = "FAILED tests/test_tax.py::test_rounds\nFAILED tests/test_cart.py::test_total\n2 failed in 1s";
+
+    fn run(line: &str, outcome: Outcome, output: &str) -> TestRun {
+        let mut words = shlex::split(line).unwrap();
+        let invocation = Invocation::new(&words.remove(0), words);
+        let failures = Failures::read(output);
+        TestRun {
+            invocation,
+            folder: String::new(),
+            branch: None,
+            at: Timestamp::UNIX_EPOCH,
+            outcome,
+            failures,
+        }
+    }
+
+    fn left_after(first: &str, pass: &str) -> usize {
+        let runs = [run(first, Outcome::Failed, FAILED), run(pass, Outcome::Passed, "")];
+        Failing::after(&runs).iter().map(|it| it.run.failures.count).sum()
+    }
+
+    #[test]
+    fn a_pass_clears_only_the_tests_that_it_may_have_run() {
+        for (pass, left) in [
+            ("pytest -q", 0),
+            ("make test", 0),
+            ("pytest tests/", 0),
+            ("pytest -k tax", 0),
+            ("pytest tests/test_tax.py", 1),
+            ("pytest tests/test_tax.py::test_tax", 2),
+            ("pytest tests/test_other.py", 2),
+            ("pytest -k test_total", 1),
+            ("pytest -k 'not rounds'", 1),
+            ("pytest --deselect tests/test_tax.py::test_rounds", 1),
+            ("cargo test", 2),
+        ] {
+            assert_eq!(left_after("pytest", pass), left, "{pass}");
+        }
+        assert_eq!(left_after("npm run test:unit", "npm run test:e2e"), 2);
+        assert_eq!(left_after("npm run test:unit", "npm test"), 0);
+    }
+
+    #[test]
+    fn a_hidden_result_is_no_pass() {
+        let runs = [run("pytest", Outcome::Failed, FAILED), run("pytest", Outcome::Unknown, "")];
+        assert!(Failing::after(&runs)[0].is_in_doubt);
+    }
+}
