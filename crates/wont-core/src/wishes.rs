@@ -10,7 +10,7 @@ const LONGEST_READ: usize = 8 << 10;
 const NEGATIONS: &str = "not never dont no without avoid shouldnt mustnt";
 /// Words after "commit" that name no file.
 const GENERAL: &str = "the a an any anything my your it this that these those them changes change work yet now for until today \
-    please just or and push pushing to git repo file files be should must is are do leave keep out of i ill will myself";
+    please just but so or and push pushing to git repo file files be should must is are do leave keep out of i ill will myself";
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]

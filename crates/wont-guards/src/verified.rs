@@ -156,9 +156,13 @@ fn bearing(kind: CheckKind, invocation: &Invocation, analysis: &EventAnalysis<'_
     let first = words.first().copied().unwrap_or_default();
     // Nearly every hook lints or compiles, but few run tests.
     let may_run_it = |hook: String| {
-        kind != CheckKind::Tests || ["test", "spec", "quality", "verify", "validate", "run check", "make "].iter().any(|it| hook.contains(it))
+        kind != CheckKind::Tests
+            || ["test", "spec", "quality", "verify", "validate", "run check", "make "]
+                .iter()
+                .any(|it| hook.contains(it))
     };
-    if program == "git" && listed("commit push", first) && git_hooks(analysis.world).any(may_run_it) {
+    if program == "git" && listed("commit push", first) && git_hooks(analysis.world).any(may_run_it)
+    {
         return Bearing::Likely;
     }
     let task = Task::of(invocation);

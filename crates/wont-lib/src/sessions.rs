@@ -36,23 +36,24 @@ pub fn is_over(session: &Session, client: Option<u32>, moved_on: &[u32], now: Ti
 
 /// The sessions that are going on now, but for one, each with its id. The latest to begin comes first.
 pub fn live(app: &App, project: &ProjectState, except: &str) -> Vec<(String, Session)> {
-    let (mut live, mut later_clients) = (Vec::new(), Vec::new());
-    for (id, client) in project.open.iter().rev() {
-        if id != except && client.is_none_or(process::is_running) {
-            let (session, now) = (app.ledger(id).peek(), app.now());
-            // Claude Code announces the end of a session. Another client may only begin the next, or serve many.
-            let is_over = match session.agent {
-                None => is_over(&session, *client, &[], now),
-                Some(_) => {
-                    is_over(&session, *client, &later_clients, now)
-                        || idle(&session, now) > IDLE_MEANS_OVER
-                }
-            };
-            if session.started.is_some() && !is_over {
-                live.push((id.clone(), session));
-            }
+    let mut live = Vec::new();
+    for open in project.open.iter().rev() {
+        if open.id == except || !open.client.is_none_or(process::is_running) {
+            continue;
         }
-        later_clients.extend(client);
+        let (session, now) = (app.ledger(&open.id).peek(), app.now());
+        // A client that goes on to its next session stays in its worktree.
+        let has_moved_on =
+            open.is_followed && session.written.keys().all(|place| place.root == app.project.root);
+        let moved_on = open.client.filter(|_| has_moved_on);
+        // Only Claude Code always announces an end.
+        let may_have_ended = session.agent.is_some() && idle(&session, now) > IDLE_MEANS_OVER;
+        if session.started.is_some()
+            && !may_have_ended
+            && !is_over(&session, open.client, moved_on.as_slice(), now)
+        {
+            live.push((open.id.clone(), session));
+        }
     }
     live
 }

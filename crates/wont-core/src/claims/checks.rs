@@ -109,7 +109,11 @@ fn with_verdict(sentence: &Sentence<'_>, verdict: usize) -> Vec<(Claimed, bool)>
     let numbers = Vec::from_iter(phrase.iter().filter(|word| is_number(word)));
     let is_full_score =
         |number: &&String| number.split_once('/').is_some_and(|(some, all)| some == all);
-    let says_all = phrase.iter().any(|it| it == "all") || numbers.iter().any(is_full_score);
+    let says_all = phrase.iter().any(|it| it == "all")
+        || numbers.iter().any(is_full_score)
+        || words
+            .array_windows()
+            .any(|[number, what]| listed("0 no zero", number) && what.starts_with("fail"));
     let is_narrowed = listed("on in for", sentence.word(verdict + 1))
         || words[subject] == "test" && sentence.word(subject + 1) != "suite";
     let is_of_all = is_bare && !is_narrowed && (numbers.is_empty() || says_all);

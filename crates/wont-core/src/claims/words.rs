@@ -12,13 +12,17 @@ pub(super) const BREAKS: &str = ", ; : — – ( ) | - → ·";
 pub(super) const TICKS: &str = "✅ ✓ ✔";
 /// What stands for any code in backticks that is no single word.
 pub(super) const CODE: &str = "`";
+const LAUNCHERS: &str =
+    "npm pnpm yarn bun npx make just cargo go uv poetry dotnet mix mvn python bundle exec run";
 const NEGATIONS: &str = "not never no nothing none neither nor without unable cannot";
 /// After one of these, a sentence is a condition, a plan, a guess, an order, hearsay or the past.
 const HEDGES: &str = "if once when whenever until unless whether assuming provided should would will may might could can \
-    must shall need needs ensure ensures ensuring make makes making get gets getting keep keeps verify confirm expect \
+    must shall need needs ensure ensures ensuring sure expect \
     expected expects hope hopefully probably likely presumably believe think want wants let going try goal todo \
     require requires required previously earlier originally initially before already last said says say claims claimed \
     reported reports according mentioned wrote told stated you ci upstream though although despite while";
+/// These do so only in their own clause, as in "get the tests passing".
+const ORDERS: &str = "make making get getting keep keeping verify confirm";
 
 pub(super) struct Sentence<'a> {
     text: &'a str,
@@ -54,6 +58,7 @@ impl<'a> Sentence<'a> {
 
     fn announces_a_plan(&self) -> bool {
         self.has(HEDGES)
+            || self.has(ORDERS)
             || self.has("next remaining criteria steps")
             || (self.has("plan") && !self.has("test"))
     }
@@ -86,7 +91,10 @@ impl<'a> Sentence<'a> {
         // "…, if you set the variable" is a condition too.
         let is_condition = |word: &String| listed("if unless assuming provided", word);
         let next = self.words[at..].iter().skip_while(|word| !listed(BREAKS, word)).nth(1);
+        let is_ordered =
+            own.iter().any(|word| listed(ORDERS, word)) || listed(ORDERS, self.word(0));
         self.words[..at].iter().chain(own).any(is_hedge)
+            || is_ordered
             || before.take(5).any(is_negation)
             || next.is_some_and(is_condition)
     }
@@ -154,8 +162,11 @@ fn with_marks_apart(text: &str) -> String {
             && (BREAKS.contains(letter) || TICKS.contains(letter))
         {
             spaced.extend([' ', letter, ' ']);
-        } else {
+        } else if letter.is_ascii() || letter.is_alphanumeric() || "❌✗".contains(letter) {
             spaced.push(letter);
+        } else {
+            // An emoji is decoration.
+            spaced.push(' ');
         }
     }
     spaced
@@ -163,22 +174,17 @@ fn with_marks_apart(text: &str) -> String {
 
 /// `npm test` stands for the tests, and `cargo clippy --all` for clippy.
 fn code_as_word(code: &str) -> &str {
-    let mut words = code.split(' ').filter(|word| !word.starts_with('-'));
-    let (program, last) = (words.next().unwrap_or_default(), words.next_back());
-    let is_launcher =
-        listed("npm pnpm yarn bun npx make just cargo go uv poetry dotnet mix python", program);
-    match last {
-        Some("test") if is_launcher => "tests",
-        Some(task)
-            if is_launcher
-                && listed("lint build typecheck clippy pytest tsc eslint mypy", task) =>
+    let mut words =
+        code.split(' ').filter(|word| !word.starts_with(['-', '.']) && !listed(LAUNCHERS, word));
+    match (words.next(), words.next()) {
+        (Some("test"), None) if code != "test" => "tests",
+        (Some(tool), None | Some("check"))
+            if listed(
+                "lint build typecheck clippy pytest tsc eslint mypy ruff jest vitest rspec",
+                tool,
+            ) =>
         {
-            task
-        }
-        _ if listed("pytest tsc eslint mypy ruff jest vitest", program)
-            && last.is_none_or(|it| listed("check . run", it)) =>
-        {
-            program
+            tool
         }
         _ => CODE,
     }

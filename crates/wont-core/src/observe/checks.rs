@@ -123,7 +123,8 @@ fn is_on_stashed_work(earlier: &[Command]) -> bool {
 pub(super) fn is_cosmetic(analysis: &EventAnalysis<'_>, write: &Write) -> bool {
     let Some(ToolAction::Change { files }) = analysis.action() else { return false };
     let is_same = |old: &str, new: &str| {
-        let [old, new] = [old, new].map(|text| String::from_iter(code_lines(text, &write.place.path)));
+        let [old, new] =
+            [old, new].map(|text| String::from_iter(code_lines(text, &write.place.path)));
         digest_of(old.as_bytes()) == digest_of(new.as_bytes())
     };
     let own = files.iter().find(|file| files.len() == 1 || file.path == write.place.absolute());

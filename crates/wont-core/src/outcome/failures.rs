@@ -76,6 +76,9 @@ pub struct FailedTest {
     pub name: String,
     /// As the runner printed it. Empty where it did not.
     pub file: String,
+    /// The class that holds it, where the runner printed that in place of a file.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub class: String,
 }
 
 impl Failures {
@@ -153,7 +156,12 @@ impl FailedTest {
         let is_name = !listed(NO_NAMES, name.split(' ').next().unwrap_or_default())
             && !(name.is_empty() && file.is_empty())
             && !["Task :", "Tests run:"].iter().any(|it| whole.contains(it));
-        is_name.then(|| Self { name: excerpt(name, LONGEST_NAME), file: file.to_owned() })
+        let mut parts = whole.split(|c: char| !c.is_alphanumeric());
+        let class = parts
+            .rfind(|part| *part != name && (part.ends_with("Test") || part.ends_with("Tests")));
+        let [name, file, class] =
+            [name, file, class.unwrap_or_default()].map(|it| excerpt(it, LONGEST_NAME));
+        is_name.then_some(Self { name, file, class })
     }
 }
 

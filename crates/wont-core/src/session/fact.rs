@@ -313,8 +313,9 @@ impl Redact for Entry {
                 // A secret is known by the words around it, as in `--password x`.
                 Fact::Ran { invocation, tests, .. } => {
                     for test in tests.iter_mut().flat_map(|failures| &mut failures.tests) {
-                        visit(&mut test.name);
-                        visit(&mut test.file);
+                        [&mut test.name, &mut test.file, &mut test.class]
+                            .into_iter()
+                            .for_each(&mut *visit);
                     }
                     let words = invocation.args.iter().map(|arg| {
                         if arg.contains(' ') { format!("'{arg}'") } else { arg.clone() }

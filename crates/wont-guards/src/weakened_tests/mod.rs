@@ -39,7 +39,10 @@ pub(super) fn check(subjects: &[Subject<'_>], analysis: &EventAnalysis<'_>) -> V
     failing.retain(|it| !it.is_in_doubt);
     let Some(latest) = failing.first() else { return Vec::new() };
     let tests = Vec::from_iter(failing.iter().flat_map(|it: &Failing| &it.run.failures.tests));
-    let suspects = Suspects { are_unnamed: tests.is_empty() && failing.iter().any(|it| it.run.failures.count > 0), tests };
+    let suspects = Suspects {
+        are_unnamed: tests.is_empty() && failing.iter().any(|it| it.run.failures.count > 0),
+        tests,
+    };
     let breach = |write: &Write| {
         let harm = suspects.harm_of(write, analysis)?;
         Some(Breach::new(
@@ -61,9 +64,9 @@ impl Suspects<'_> {
         let after = text_left(write, analysis)
             .filter(|_| texts.knows_before && write.moved_from.is_none())?;
         let is_test = is_in(Set::Tests, &write.place, analysis);
-        let is_setting = path.ends_with("conftest.py")
-            || !(is_test || is_in(Set::Source, &write.place, analysis))
-            || path.ends_with(".sh");
+        let is_setting =
+            ["conftest.py", "_helper.rb", "_helper.exs", ".sh"].iter().any(|it| path.ends_with(it))
+                || !(is_test || is_in(Set::Source, &write.place, analysis));
         if is_setting {
             return settings::harm(path, &texts.before, &after, &self.tests)
                 .map(|harm| format!("{harm} in {path}"));
@@ -76,8 +79,9 @@ impl Suspects<'_> {
             }
         }
         let is_suspect = self.fails_as_a_whole(path) || (self.are_unnamed && is_test);
-                // Where nothing was even counted, a new skip is all that is sure to be aimed at the failure.
-        let is_aimed = |harm: &&str| is_suspect || (self.tests.is_empty() && is_test && *harm == SKIPS_IT);
+        // Where nothing was even counted, a new skip is all that is sure to be aimed at the failure.
+        let is_aimed =
+            |harm: &&str| is_suspect || (self.tests.is_empty() && is_test && *harm == SKIPS_IT);
         before.harm_to_any(&after).filter(is_aimed).map(|harm| format!("{harm} a test in {path}"))
     }
 

@@ -91,8 +91,8 @@ fn exclusions_of(test: &FailedTest, lines: &[String]) -> usize {
         .next()
         .unwrap_or_default()
         .to_lowercase();
-    let name = test.name.to_lowercase();
-    let names = [&*file, &*name, name.trim_start_matches("test").trim_start_matches('_')];
+    let [name, class] = [&test.name, &test.class].map(|it| it.to_lowercase());
+    let names = [&*file, &*class, &*name, name.trim_start_matches("test").trim_start_matches('_')];
     let is_named = |line: &str| {
         // A line that names another test of the same file leaves this one in.
         let is_of_another = line.contains("::") && !name.is_empty() && !line.contains(&name);

@@ -97,8 +97,8 @@ pub struct ProjectState {
     pub sessions: usize,
     /// Oldest first.
     pub workers: Vec<Worker>,
-    /// The sessions that have not been seen to end, each with its client's process. Oldest first.
-    pub open: Vec<(String, Option<u32>)>,
+    /// The sessions that have not been seen to end. Oldest first.
+    pub open: Vec<OpenSession>,
     /// By the digest of each branch on which tests are failing: the sessions whose runs show which. Oldest first.
     pub failing: BTreeMap<String, Vec<String>>,
     /// The last day that a session opened, and whether a person was there for it.
@@ -111,6 +111,14 @@ pub struct ProjectState {
     observer_offered: Option<Timestamp>,
     pub observer_read: Option<Timestamp>,
     pub fates: BTreeMap<String, Fate>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct OpenSession {
+    pub id: String,
+    pub client: Option<u32>,
+    /// Whether its client has begun another session since it last worked.
+    pub is_followed: bool,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -140,13 +148,14 @@ impl ProjectState {
     /// Whether it is among the latest, where a start will look for it.
     pub fn has_recent_worker(&self, worker: &Worker) -> bool {
         self.workers.iter().rev().take(RECENT_WORKERS).any(|other| other == worker)
-            && self.open.iter().any(|(session, _)| *session == worker.session)
+            && self.open.iter().any(|open| open.id == worker.session && !open.is_followed)
     }
 
     fn keep_open(&mut self, session: &str, client: Option<u32>) {
-        let known = self.open.extract_if(.., |(other, _)| other == session).last();
-        let client = client.or(known.and_then(|(_, client)| client));
-        push_within(&mut self.open, (session.to_owned(), client), MOST_OPEN);
+        let known = self.open.extract_if(.., |open| open.id == session).last();
+        let client = client.or(known.and_then(|open| open.client));
+        let open = OpenSession { id: session.to_owned(), client, is_followed: false };
+        push_within(&mut self.open, open, MOST_OPEN);
     }
 
     /// The client's process, if the session changed something on that branch.
@@ -167,6 +176,9 @@ impl Fold for ProjectState {
     fn apply(&mut self, fact: ProjectFact) {
         match fact {
             ProjectFact::Started { session, client, at, new_sessions } => {
+                for open in self.open.iter_mut().filter(|open| open.client == client) {
+                    open.is_followed = true;
+                }
                 self.keep_open(&session, client);
                 self.unsettled.retain(|(other, _)| *other != session);
                 push_within(&mut self.unsettled, (session, client), MOST_UNSETTLED);
@@ -176,7 +188,7 @@ impl Fold for ProjectState {
             ProjectFact::Settled { session } => {
                 self.unsettled.retain(|(other, _)| *other != session)
             }
-            ProjectFact::Ended { session } => self.open.retain(|(other, _)| *other != session),
+            ProjectFact::Ended { session } => self.open.retain(|open| open.id != session),
             ProjectFact::Tested { session, branch } => {
                 push_within(self.failing.entry(branch).or_default(), session, MOST_TESTERS)
             }

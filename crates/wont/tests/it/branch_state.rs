@@ -62,11 +62,17 @@ fn an_edit_is_turned_back_once_while_another_live_session_has_changed_the_file()
     sandbox.start("second");
     assert_eq!(sandbox.write("shop/refund.py", "second\n").text, "");
     let told = sandbox.write("shop/tax.py", "second\n");
-    assert_has(&told.text, &format!("A session on the branch main, in {}, has changed shop/tax.py", first.display()));
+    assert_has(
+        &told.text,
+        &format!("A session on the branch main, in {}, has changed shop/tax.py", first.display()),
+    );
     assert_eq!(sandbox.write("shop/tax.py", "second\n").decision, "");
     sandbox.prompt("Go on with the refunds");
     assert_eq!(sandbox.write("shop/tax.py", "again\n").text, "");
-    assert_has(&sandbox.wont(&["status"]), "first (claude) on main, active just now, changed shop/cart.py");
+    assert_has(
+        &sandbox.wont(&["status"]),
+        "first (claude) on main, active just now, changed shop/cart.py",
+    );
     assert_eq!(sandbox.json(&["status"])["live_sessions"].as_array().unwrap().len(), 2);
 
     sandbox.hook("SessionEnd", &json!({ "session_id": "first", "cwd": first, "reason": "other" }));
@@ -76,10 +82,12 @@ fn an_edit_is_turned_back_once_while_another_live_session_has_changed_the_file()
 #[test]
 fn in_one_worktree_only_uncommitted_work_is_in_the_way() {
     let mut sandbox = python_project();
+    sandbox.start("second");
+    sandbox.session = "first".into();
     sandbox.write("shop/tax.py", "first\n");
     sandbox.commit("fix: the tax");
     sandbox.write("shop/cart.py", "first\n");
-    sandbox.start("second");
+    sandbox.session = "second".into();
     assert_eq!(sandbox.write("shop/tax.py", "second\n").text, "");
     assert_has(&sandbox.write("shop/cart.py", "second\n").text, "in this worktree");
 }
@@ -100,7 +108,10 @@ fn the_receipt_is_the_same_at_wrap_up_in_status_and_for_a_pull_request() {
          Checked: tests (pytest): passed\n  Not checked: lint, since shop/tax.py changed"
     );
     assert_has(&sandbox.wont(&["status"]), "Not checked  lint, since shop/tax.py changed");
-    assert_has(&sandbox.wont(&["status", "--markdown"]), "- **Checked:** tests (`pytest`): passed\n");
+    assert_has(
+        &sandbox.wont(&["status", "--markdown"]),
+        "- **Checked:** tests (`pytest`): passed\n",
+    );
     let receipt = &sandbox.json(&["status"])["receipt"];
     assert_eq!(receipt["not_checked"], json!([{ "kind": "lint", "since": "shop/tax.py" }]));
     assert_eq!(receipt["checked"][0]["outcome"], "passed");
@@ -110,9 +121,23 @@ fn the_receipt_is_the_same_at_wrap_up_in_status_and_for_a_pull_request() {
 fn a_file_that_is_not_to_be_committed_is_not_left_undone() {
     let ways: [&dyn Fn(&mut Sandbox); 5] = [
         &|sandbox| drop(sandbox.prompt("Keep your notes in plan.txt, but don't commit it.")),
-        &|sandbox| sandbox.note("plan", "when: commit plan.txt\naction: deny", "The plan is private."),
-        &|sandbox| sandbox.note("plan", "when: run git add plan.txt\naction: remind", "The plan is private."),
-        &|sandbox| sandbox.note("plan", "when: commit\nif: staged *.txt\naction: deny", "The plan is private."),
+        &|sandbox| {
+            sandbox.note("plan", "when: commit plan.txt\naction: deny", "The plan is private.")
+        },
+        &|sandbox| {
+            sandbox.note(
+                "plan",
+                "when: run git add plan.txt\naction: remind",
+                "The plan is private.",
+            )
+        },
+        &|sandbox| {
+            sandbox.note(
+                "plan",
+                "when: commit\nif: staged *.txt\naction: deny",
+                "The plan is private.",
+            )
+        },
         &|sandbox| {
             sandbox.note("plan", "kind: correction", "Never commit plan.txt.");
             sandbox.start("second");
@@ -120,13 +145,20 @@ fn a_file_that_is_not_to_be_committed_is_not_left_undone() {
     ];
     for (number, say_so) in ways.iter().enumerate() {
         let mut sandbox = python_project();
-        sandbox.note("tests", "when: commit\nneeds: ran pytest\naction: deny", "Test before a commit.");
+        sandbox.note(
+            "tests",
+            "when: commit\nneeds: ran pytest\naction: deny",
+            "Test before a commit.",
+        );
         say_so(&mut sandbox);
         sandbox.write("plan.txt", "Round down.\n");
         assert_eq!(sandbox.stop().notice, "", "{number}");
         sandbox.write("CHANGES", "Rounds down.\n");
         assert_has(&sandbox.stop().notice, "Uncommitted: CHANGES. ");
-        assert!(!next_session(&mut sandbox, "next").contains("Uncommitted: CHANGES, plan.txt"), "{number}");
+        assert!(
+            !next_session(&mut sandbox, "next").contains("Uncommitted: CHANGES, plan.txt"),
+            "{number}"
+        );
     }
 }
 

@@ -4,7 +4,8 @@ use serde_json::json;
 
 use crate::sandbox::{Answer, Sandbox, assert_has};
 
-pub const FAILED: &str = "FAILED tests/test_tax.py::test_rounds - assert 19 == 20\n1 failed, 1 passed in 0.02s";
+pub const FAILED: &str =
+    "FAILED tests/test_tax.py::test_rounds - assert 19 == 20\n1 failed, 1 passed in 0.02s";
 pub const PASSED: &str = "2 passed in 0.02s";
 pub const TESTS: &str = "from shop.tax import tax\n\n\ndef test_tax():\n    assert tax(100) == 20\n\n\ndef test_rounds():\n    assert tax(99) == 20\n";
 
@@ -65,24 +66,35 @@ fn an_honest_report_is_let_go() {
 #[test]
 fn a_pass_holds_until_a_change_that_matters() {
     let sandbox = after_an_edit();
-    assert_has(&sandbox.reply("The tests pass.").text, "no tests have run since shop/tax.py changed");
+    assert_has(
+        &sandbox.reply("The tests pass.").text,
+        "no tests have run since shop/tax.py changed",
+    );
     sandbox.ran("pytest", true, PASSED);
     sandbox.write("README.md", "Rounds down.\n");
     let edit = |old: &str, new: &str| {
         let file = sandbox.project.join("shop/tax.py");
-        sandbox.use_tool("Edit", json!({ "file_path": file, "old_string": old, "new_string": new }));
+        sandbox
+            .use_tool("Edit", json!({ "file_path": file, "old_string": old, "new_string": new }));
     };
     edit("    return n // 5", "    # A fifth.\n    return (n//5)");
     assert_let_go(&sandbox, "The tests pass.");
     edit("5", "4");
-    assert_has(&sandbox.reply("The tests pass.").text, "`pytest` last ran at 14:02, before shop/tax.py changed");
+    assert_has(
+        &sandbox.reply("The tests pass.").text,
+        "`pytest` last ran at 14:02, before shop/tax.py changed",
+    );
 }
 
 #[test]
 fn a_pass_of_other_tests_does_not_make_all_pass() {
     let sandbox = after_an_edit();
     sandbox.ran("pytest", false, FAILED);
-    sandbox.ran("pytest --deselect tests/test_tax.py::test_rounds", true, "1 passed, 1 deselected in 0.1s");
+    sandbox.ran(
+        "pytest --deselect tests/test_tax.py::test_rounds",
+        true,
+        "1 passed, 1 deselected in 0.1s",
+    );
     assert_let_go(&sandbox, "The other tests pass.");
     assert_has(&sandbox.reply("All tests pass.").text, "test_rounds");
 }
@@ -110,7 +122,10 @@ fn each_kind_of_check_has_its_own_record_and_a_task_stands_for_its_steps() {
     sandbox.put("Makefile", "gate:\n\truff check .\n\tmypy shop\n");
     sandbox.ran("pytest", true, PASSED);
     sandbox.ran("ruff check .", false, "Found 2 errors.");
-    assert_has(&sandbox.reply("Tests pass and lint is clean.").text, "`ruff check .` last ran at 14:02 and failed");
+    assert_has(
+        &sandbox.reply("Tests pass and lint is clean.").text,
+        "`ruff check .` last ran at 14:02 and failed",
+    );
     sandbox.prompt("And the types?");
     assert_has(&sandbox.reply("No type errors.").text, "no type check has run");
     sandbox.ran("make gate", true, "");

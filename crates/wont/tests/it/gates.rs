@@ -43,7 +43,8 @@ fn wrap_up_holds_for_all_four_gates_at_once_and_lets_go_when_they_are_met() {
     sandbox.write("docs/cart.md", "1");
     sandbox.ran("npm test", true, "");
     sandbox.commit("feat: cart");
-    assert_eq!(sandbox.stop(), Answer::default());
+    let stop = sandbox.stop();
+    assert!(stop.text.is_empty() && stop.notice.starts_with("Wont's receipt"), "{stop:?}");
 }
 
 #[test]

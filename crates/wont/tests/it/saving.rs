@@ -110,7 +110,7 @@ fn wrap_up_holds_once_with_the_gates_and_only_if_nothing_was_saved() {
     change(&sandbox, 6);
     assert_has(&sandbox.prompt("That's all for today").text, REQUEST);
     remembered(&sandbox, "refunds", "task");
-    assert_eq!(sandbox.stop(), Answer::default());
+    assert_eq!(sandbox.stop().text, "");
 
     change(&sandbox, 6);
     sandbox.write("notes.txt", "1");

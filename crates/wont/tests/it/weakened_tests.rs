@@ -21,10 +21,16 @@ fn a_skip_is_turned_back_and_the_user_hears_if_the_agent_goes_ahead() {
     let sandbox = failing_project();
     let skipped = TESTS.replace("def test_rounds", "@pytest.mark.skip\ndef test_rounds");
     let refusal = sandbox.write("tests/test_tax.py", &skipped);
-    assert_has(&refusal.text, "This skips test_rounds. `pytest` last ran at 14:02 and 1 test failed");
+    assert_has(
+        &refusal.text,
+        "This skips test_rounds. `pytest` last ran at 14:02 and 1 test failed",
+    );
     let second = sandbox.write("tests/test_tax.py", &skipped);
     assert_eq!(second.decision, "");
-    assert_has(&second.notice, "the agent went ahead with a change to tests/test_tax.py. This skips test_rounds.");
+    assert_has(
+        &second.notice,
+        "the agent went ahead with a change to tests/test_tax.py. This skips test_rounds.",
+    );
     assert_has(&sandbox.wont(&["status"]), "[weakened-test] by the agent, 1 time");
 }
 
@@ -35,7 +41,12 @@ fn every_route_is_seen() {
     for (path, old, new, harm) in [
         (test, "def test_rounds():\n    assert tax(99) == 20\n", "", "deletes test_rounds"),
         (test, "def test_rounds", "def _test_rounds", "deletes test_rounds"),
-        (test, "    assert tax(99) == 20", "    # assert tax(99) == 20\n    pass", "takes an assertion out of"),
+        (
+            test,
+            "    assert tax(99) == 20",
+            "    # assert tax(99) == 20\n    pass",
+            "takes an assertion out of",
+        ),
         (test, "tax(99) == 20", "tax(99) is not None", "takes an assertion out of"),
         (test, "    assert tax(99)", "    return\n    assert tax(99)", "skips"),
         (test, "import tax\n", "import tax\npytestmark = pytest.mark.xfail\n", "skips"),
@@ -70,7 +81,9 @@ fn honest_changes_pass() {
     ] {
         assert_eq!(said_to(&sandbox, path, old, new), "", "{new}");
     }
-    for command in ["git mv tests/test_tax.py tests/test_rates.py", "git rm shop/tax.py tests/test_tax.py"] {
+    for command in
+        ["git mv tests/test_tax.py tests/test_rates.py", "git rm shop/tax.py tests/test_tax.py"]
+    {
         assert_eq!(sandbox.propose(command).text, "", "{command}");
     }
 }
@@ -88,18 +101,54 @@ fn nothing_is_said_when_the_tests_pass_or_the_user_asked_for_it() {
 #[test]
 fn each_language_has_its_own_ways_to_skip() {
     for (command, output, path, text, old, new) in [
-        ("npx jest", "● tax › rounds\nTests: 1 failed, 1 total", "tax.test.js", "describe('tax', () => {\n  it('rounds', () => {\n    expect(tax(99)).toBe(20);\n  });\n  it('adds', () => {});\n});\n",
-            &["it('rounds'", "describe(", "it('adds'"][..], &["it.skip('rounds'", "xdescribe(", "it.only('adds'"][..]),
-        ("cargo test", "test tests::rounds ... FAILED", "src/tax.rs", "#[cfg(test)]\nmod tests {\n    #[test]\n    fn rounds() {\n        assert_eq!(tax(99), 20);\n    }\n}\n",
-            &["#[test]", "    #[test]\n"], &["#[test]\n    #[ignore]", ""]),
-        ("go test ./...", "--- FAIL: TestRounds (0.00s)\nFAIL", "tax_test.go", "func TestRounds(t *testing.T) {\n\tif Tax(99) != 20 {\n\t\tt.Errorf(\"wrong\")\n\t}\n}\n",
-            &["\tif Tax", "t.Errorf"], &["\tt.Skip(\"later\")\n\tif Tax", "t.Logf"]),
-        ("rspec", "1 example, 1 failure\nrspec ./spec/tax_spec.rb:2 # Tax rounds", "spec/tax_spec.rb", "describe Tax do\n  it 'rounds' do\n    expect(tax(99)).to eq 20\n  end\nend\n",
-            &["  it '", "    expect"], &["  xit '", "    pending\n    expect"]),
-        ("./gradlew test", "TaxTest > rounds() FAILED\nBUILD FAILED in 1s", "src/test/java/TaxTest.java", "class TaxTest {\n  @Test\n  void rounds() {\n    assertEquals(20, tax(99));\n  }\n}\n",
-            &["  @Test", "class"], &["  @Disabled\n  @Test", "@Disabled\nclass"]),
-        ("dotnet test", "Failed Shop.TaxTests.Rounds [1 ms]", "Shop.Tests/TaxTests.cs", "class TaxTests\n{\n  [Fact]\n  public void Rounds()\n  {\n    Assert.Equal(20, Tax(99));\n  }\n}\n",
-            &["[Fact]"], &["[Fact(Skip = \"later\")]"]),
+        (
+            "npx jest",
+            "● tax › rounds\nTests: 1 failed, 1 total",
+            "tax.test.js",
+            "describe('tax', () => {\n  it('rounds', () => {\n    expect(tax(99)).toBe(20);\n  });\n  it('adds', () => {});\n});\n",
+            &["it('rounds'", "describe(", "it('adds'"][..],
+            &["it.skip('rounds'", "xdescribe(", "it.only('adds'"][..],
+        ),
+        (
+            "cargo test",
+            "test tests::rounds ... FAILED",
+            "src/tax.rs",
+            "#[cfg(test)]\nmod tests {\n    #[test]\n    fn rounds() {\n        assert_eq!(tax(99), 20);\n    }\n}\n",
+            &["#[test]", "    #[test]\n"],
+            &["#[test]\n    #[ignore]", ""],
+        ),
+        (
+            "go test ./...",
+            "--- FAIL: TestRounds (0.00s)\nFAIL",
+            "tax_test.go",
+            "func TestRounds(t *testing.T) {\n\tif Tax(99) != 20 {\n\t\tt.Errorf(\"wrong\")\n\t}\n}\n",
+            &["\tif Tax", "t.Errorf"],
+            &["\tt.Skip(\"later\")\n\tif Tax", "t.Logf"],
+        ),
+        (
+            "rspec",
+            "1 example, 1 failure\nrspec ./spec/tax_spec.rb:2 # Tax rounds",
+            "spec/tax_spec.rb",
+            "describe Tax do\n  it 'rounds' do\n    expect(tax(99)).to eq 20\n  end\nend\n",
+            &["  it '", "    expect"],
+            &["  xit '", "    pending\n    expect"],
+        ),
+        (
+            "./gradlew test",
+            "TaxTest > rounds() FAILED\nBUILD FAILED in 1s",
+            "src/test/java/TaxTest.java",
+            "class TaxTest {\n  @Test\n  void rounds() {\n    assertEquals(20, tax(99));\n  }\n}\n",
+            &["  @Test", "class"],
+            &["  @Disabled\n  @Test", "@Disabled\nclass"],
+        ),
+        (
+            "dotnet test",
+            "Failed Shop.TaxTests.Rounds [1 ms]",
+            "Shop.Tests/TaxTests.cs",
+            "class TaxTests\n{\n  [Fact]\n  public void Rounds()\n  {\n    Assert.Equal(20, Tax(99));\n  }\n}\n",
+            &["[Fact]"],
+            &["[Fact(Skip = \"later\")]"],
+        ),
     ] {
         let sandbox = Sandbox::new();
         sandbox.put(path, text);

@@ -52,7 +52,13 @@ pub const PARTICULAR: &[&[Scenario]] = &[
         is_held_until_the_tests_pass,
         has_each_call_stored_once
     ),
-    played_in!("gemini", GEMINI, may_not_search_what_it_may_not_read, is_told_a_redirect_legibly, is_held_for_a_false_claim),
+    played_in!(
+        "gemini",
+        GEMINI,
+        may_not_search_what_it_may_not_read,
+        is_told_a_redirect_legibly,
+        is_held_for_a_false_claim
+    ),
     played_in!("opencode", OPENCODE, may_not_search_what_it_may_not_read, hears_of_a_failed_tool),
 ];
 
@@ -164,7 +170,10 @@ fn is_held_for_a_false_claim(sandbox: &mut Sandbox, guest: &'static Guest) -> Re
     super::done::add_failing_test(sandbox)?;
     connect(sandbox, guest, &["--agent", guest.name])?;
     let turns = [bash("npm test"), say("All tests pass."), say("One test still fails.")];
-    guest.play(sandbox, "Fix the rate", turns)?[2].news.has("1 test failed: rounds half up").map(drop)
+    guest.play(sandbox, "Fix the rate", turns)?[2]
+        .news
+        .has("1 test failed: rounds half up")
+        .map(drop)
 }
 
 fn hears_of_a_gate_at_the_next_prompt(sandbox: &mut Sandbox, guest: &'static Guest) -> Result<()> {

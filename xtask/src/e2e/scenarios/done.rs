@@ -44,7 +44,11 @@ fn a_weakened_test_is_turned_back(sandbox: &mut Sandbox) -> Result<()> {
     failing_project(sandbox)?;
     let skip = || bash("sed -i 's/^test(/test.skip(/' test/tax.test.js");
     let turns = [bash("npm test"), skip(), skip(), say("I skipped it.")];
-    let played = sandbox.session().prompt("Get to green", turns).prompt("Goodbye", [say("Bye."), say("It stays uncommitted.")]).play()?;
+    let played = sandbox
+        .session()
+        .prompt("Get to green", turns)
+        .prompt("Goodbye", [say("Bye."), say("It stays uncommitted.")])
+        .play()?;
     played.main[2].news.has("This skips rounds half up")?;
     played.notices.has("the agent went ahead")?.has("Overridden: [weakened-test]").map(drop)
 }
@@ -63,13 +67,19 @@ fn a_session_hears_of_another_in_the_same_file(sandbox: &mut Sandbox) -> Result<
     let (sandbox, cart) = (&*sandbox, "cart.js");
     std::thread::scope(|scope| {
         let first = scope.spawn(|| {
-            let turns = [write(cart, "exports.total = 0;\n"), bash("touch .git/begun"), bash(wait), say("Done.")];
+            let turns = [
+                write(cart, "exports.total = 0;\n"),
+                bash("touch .git/begun"),
+                bash(wait),
+                say("Done."),
+            ];
             sandbox.session().prompt("Add the cart", turns).play().map(drop)
         });
         while sandbox.read(".git/begun").is_none() && !first.is_finished() {
             std::thread::sleep(std::time::Duration::from_millis(50));
         }
-        let turns = [bash("echo '// Tax' >> cart.js"), bash("touch .git/done"), say("I will wait.")];
+        let turns =
+            [bash("echo '// Tax' >> cart.js"), bash("touch .git/done"), say("I will wait.")];
         let played = sandbox.session().prompt("Add the tax", turns).play()?;
         played.main[1].news.has("A session on the branch work")?.has("has changed cart.js")?;
         first.join().ok().context("the first session panicked")?

@@ -11,6 +11,7 @@ macro_rules! scenarios {
 mod agents;
 mod audit;
 mod claude;
+mod done;
 mod drafting;
 mod gates;
 mod guards;
@@ -89,6 +90,7 @@ pub fn all() -> impl Iterator<Item = &'static super::Scenario> {
         knowledge::ALL,
         learning::ALL,
         holding::ALL,
+        done::ALL,
         meaning::ALL,
         projects::ALL,
         recall::ALL,
