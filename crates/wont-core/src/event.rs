@@ -7,8 +7,6 @@ use std::path::PathBuf;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::fingerprint::Fingerprint;
-
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Event {
     pub session: String,
@@ -189,9 +187,6 @@ pub struct CallResult {
     /// Files that the client saw the command change.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub changed: Vec<PathBuf>,
-    /// Of each file of an edit, in their order, as the call left it. Empty where that is not known.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub left: Vec<Fingerprint>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -5,9 +5,9 @@
 pub mod advice;
 pub mod briefing;
 pub mod claims;
+pub mod code;
 pub mod config;
 pub mod event;
-pub mod fingerprint;
 pub mod gitignore;
 pub mod health;
 pub mod judge;
@@ -19,6 +19,7 @@ pub mod mutes;
 pub mod note;
 pub mod observe;
 pub mod outcome;
+pub mod past_tasks;
 pub mod place;
 pub mod redacted;
 pub mod replay;

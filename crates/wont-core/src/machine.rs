@@ -22,11 +22,14 @@ pub trait Machine: Host {
     }
 }
 
-/// Leaves out the spacing, quotes and separators that a formatter changes, which are nobody's work.
+/// Leaves out what a formatter changes, which is nobody's work.
 pub fn digest_of(content: &[u8]) -> u64 {
     let mut kept = content.to_vec();
-    kept.retain(|byte| {
-        !byte.is_ascii_whitespace() && !matches!(byte, b'\'' | b'"' | b',' | b';' | b'(' | b')')
-    });
+    kept.retain(|byte| !is_layout(*byte));
     xxhash_rust::xxh3::xxh3_64(&kept)
+}
+
+/// Spacing, quotes and separators.
+pub(crate) fn is_layout(byte: u8) -> bool {
+    byte.is_ascii_whitespace() || matches!(byte, b'\'' | b'"' | b',' | b';' | b'(' | b')')
 }

@@ -6,7 +6,7 @@ use std::path::Path;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use unicode_normalization::UnicodeNormalization;
-use wont_shell::{Invocation, listed};
+use wont_shell::Invocation;
 
 pub const BYTES_PER_TOKEN: usize = 4;
 
@@ -82,20 +82,6 @@ pub fn ago(then: Timestamp, now: Timestamp) -> String {
         60..2880 => format!("{} ago", count(minutes / 60, "hour")),
         _ => format!("{} ago", count(minutes / 1440, "day")),
     }
-}
-
-/// The lines of a source file that are neither blank nor comments. The path tells whether `#` begins one.
-pub fn code_lines<'a>(text: &'a str, path: &str) -> impl Iterator<Item = &'a str> + use<'a> {
-    let extension = path.rsplit_once('.').map_or("", |(_, extension)| extension);
-    let has_hashes = !listed("rs c h cc cpp hpp cs m swift js ts tsx jsx css", extension);
-    text.lines().map(str::trim_end).filter(move |line| {
-        let line = line.trim_start();
-        let is_directive = ["//go:", "// +build", "#!", "#["].iter().any(|it| line.starts_with(it));
-        let is_comment = ["//", "/*", "* ", "*/"].iter().any(|it| line.starts_with(it))
-            || line == "*"
-            || (has_hashes && line.starts_with('#'));
-        !line.is_empty() && (is_directive || !is_comment)
-    })
 }
 
 /// A command in short, as it could be typed.

@@ -4,10 +4,12 @@ use serde::{Deserialize, Serialize};
 use wont_shell::{listed, wildcard_match};
 
 use crate::restrictions::{clauses, sentences};
+use crate::secrets::redact;
 
 /// A longer prompt is mostly pasted.
 const LONGEST_READ: usize = 8 << 10;
 const NEGATIONS: &str = "not never dont no without avoid shouldnt mustnt";
+const DROPPING: &str = "skip delete remove drop disable xfail deselect lower";
 /// Words after "commit" that name no file.
 const GENERAL: &str = "the a an any anything my your it this that these those them changes change work yet now for until today \
     please just but so or and push pushing to git repo file files be should must is are do leave keep out of i ill will myself";
@@ -24,37 +26,40 @@ pub enum Wish {
 }
 
 impl Wish {
-    pub fn all_in(text: &str) -> Vec<Self> {
-        let text = text[..text.floor_char_boundary(LONGEST_READ)].to_lowercase();
-        let is_of_interest = |it: &&str| {
-            ["commit", "test", "cover"].iter().any(|word| it.contains(word)) && !it.ends_with('?')
-        };
+    /// `was_offered` is whether the agent has just asked for leave to drop a test.
+    pub fn all_in(text: &str, was_offered: bool) -> Vec<Self> {
+        let text = &text[..text.floor_char_boundary(LONGEST_READ)];
+        let first = text.split(|c: char| !c.is_alphabetic()).next().unwrap_or_default();
         let mut wishes = Vec::new();
-        for sentence in sentences(&text).filter(is_of_interest) {
-            wishes.extend(clauses(sentence).iter().filter_map(|clause| Self::of(clause, sentence)));
+        if was_offered && listed("yes yeah yep ok okay sure go do please", &first.to_lowercase()) {
+            wishes.push(Self::DropTests);
+        }
+        for sentence in sentences(text).filter(|it| !it.ends_with('?')) {
+            let lower = sentence.to_lowercase();
+            if drops_tests(&lower) {
+                wishes.push(Self::DropTests);
+            }
+            if lower.contains("commit") {
+                // A secret is known by its case too, so it is hidden first.
+                let sentence = redact(sentence).to_lowercase();
+                wishes.extend(
+                    clauses(&sentence)
+                        .iter()
+                        .filter_map(|clause| Self::on_commits(clause, &sentence)),
+                );
+            }
         }
         wishes
     }
 
-    fn of(clause: &[String], sentence: &str) -> Option<Self> {
+    fn on_commits(clause: &[String], sentence: &str) -> Option<Self> {
         let find = |wanted: &str| clause.iter().position(|word| listed(wanted, word));
-        let is_negated = |at: usize| {
-            clause[..at].iter().rev().take(3).any(|word| listed(NEGATIONS, word))
-                && find("forget").is_none()
-        };
-        if let Some(at) = find("skip delete remove drop disable ignore xfail deselect lower") {
-            let is_of_tests = clause[at..]
-                .iter()
-                .any(|it| it.starts_with("test") || listed("coverage threshold", it));
-            if is_of_tests && !is_negated(at) {
-                return Some(Self::DropTests);
-            }
-        }
         let at = find("commit commits committing committed uncommitted")?;
         let is_left = clause[at] == "uncommitted" && find("leave keep stay stays").is_some();
         let is_kept_out = find("out").is_some() && find("leave keep").is_some();
         let is_the_users = find("ill myself").is_some();
-        if !(is_negated(at) || is_left || is_kept_out || is_the_users) {
+        let is_negated = is_negated(clause, at) && find("forget").is_none();
+        if !(is_negated || is_left || is_kept_out || is_the_users) {
             return (clause[at] == "commit" && find("message").is_none()).then_some(Self::Commit);
         }
         // "Never commit without tests" says when to commit.
@@ -76,6 +81,34 @@ impl Wish {
         }
         Some(Self::NoCommit(if paths.is_empty() { words } else { paths }))
     }
+}
+
+/// Whether a reply ends by asking for leave to skip or delete a test.
+pub fn offers_to_drop_tests(reply: &str) -> bool {
+    let last = reply.trim_end().lines().next_back().unwrap_or_default();
+    sentences(last).any(|it| it.ends_with('?') && drops_tests(&it.to_lowercase()))
+}
+
+/// "Skip the flaky test" or "just skip it", but not "remove the cache so the tests pass".
+fn drops_tests(sentence: &str) -> bool {
+    let drops = |clause: &Vec<String>| {
+        let Some(at) = clause.iter().position(|word| listed(DROPPING, word)) else { return false };
+        let mut object = clause[at + 1..]
+            .iter()
+            .take(4)
+            .take_while(|it| !listed("so before after to for from in until when", it));
+        let is_pronoun = clause.get(at + 1).is_some_and(|it| listed("it them", it));
+        !is_negated(clause, at)
+            && (is_pronoun
+                || object.any(|it| {
+                    it.starts_with("test") || listed("spec specs coverage threshold", it)
+                }))
+    };
+    DROPPING.split(' ').any(|verb| sentence.contains(verb)) && clauses(sentence).iter().any(drops)
+}
+
+fn is_negated(clause: &[String], at: usize) -> bool {
+    clause[..at].iter().rev().take(3).any(|word| listed(NEGATIONS, word))
 }
 
 /// Whether a file is among those of a [`Wish::NoCommit`].
@@ -104,7 +137,7 @@ mod tests {
     use super::*;
 
     fn keeps_out(text: &str, path: &str) -> bool {
-        Wish::all_in(text)
+        Wish::all_in(text, false)
             .iter()
             .any(|wish| matches!(wish, Wish::NoCommit(names) if names_file(names, path)))
     }
@@ -140,7 +173,23 @@ mod tests {
 
     #[test]
     fn leave_to_drop_a_test_is_not_found_in_a_ban() {
-        assert_eq!(Wish::all_in("Just skip test_rounds for now"), [Wish::DropTests]);
-        assert_eq!(Wish::all_in("Fix it, and do not skip any tests"), []);
+        for text in ["Just skip test_rounds for now", "skip it", "Delete the old rounding test"] {
+            assert_eq!(Wish::all_in(text, false), [Wish::DropTests], "{text}");
+        }
+        for text in ["Fix it, and do not skip any tests", "Lower the fee so the tests pass", "yes"]
+        {
+            assert_eq!(Wish::all_in(text, false), [], "{text}");
+        }
+        assert_eq!(
+            Wish::all_in("yes", offers_to_drop_tests("It is obsolete. Shall I delete it?")),
+            [Wish::DropTests]
+        );
+    }
+
+    #[test]
+    fn a_secret_is_not_taken_for_a_file() {
+        let wishes =
+            Wish::all_in(&["Do not commit the key AKIA", "LQNPNVHVAKLEYKZ6"].concat(), false);
+        assert!(!format!("{wishes:?}").contains("lqnp"), "{wishes:?}");
     }
 }

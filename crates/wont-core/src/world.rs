@@ -145,7 +145,7 @@ pub enum Owner {
 
 /// A world with no machine behind it, for old history and for a note's examples.
 /// Whatever depends on the state of a file or of git is unknown.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct DetachedWorld {
     pub root: PathBuf,
     pub home: Option<PathBuf>,

@@ -2,6 +2,7 @@
 //!
 //! In a user's repository git runs none of the programs that the repository's config names.
 
+mod blame;
 mod blobs;
 mod branches;
 mod command;
@@ -11,10 +12,11 @@ mod programs;
 mod status;
 mod worktree;
 
+pub use self::blame::{LineOrigin, blame};
 pub use self::blobs::Blobs;
 pub use self::branches::{Fate, fates, has_main_line_moved, is_merged_since, side_branch};
 pub use self::command::{answer, command, isolated, query};
-pub use self::log::{Commit, commit_times, line_dates, log, log_with_files};
+pub use self::log::{Commit, commit_times, log, log_with_files};
 pub use self::process::{
     Conversation, exit_code, failure, run, run_for_bytes, run_within, unguarded,
 };

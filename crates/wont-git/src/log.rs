@@ -1,4 +1,4 @@
-//! Commits, and when each line of a file was written.
+//! Commits.
 
 use std::io;
 use std::path::Path;
@@ -53,29 +53,4 @@ pub fn commit_times(root: &Path) -> Vec<i64> {
     let args = ["log", "--walk-reflogs", "-n", "1000", "--no-show-signature", "--format=%ct %gs"];
     let log = query(root, &args).unwrap_or_default();
     log.lines().filter_map(|line| line.split_once(" commit")?.0.parse().ok()).collect()
-}
-
-/// When each line of a file was written; `None` for a line that is not committed, and nothing
-/// outside git.
-pub fn line_dates(file: &Path) -> Vec<Option<Timestamp>> {
-    let blame = |(folder, name): (&Path, &str)| {
-        query(folder, &["blame", "--line-porcelain", "-w", "-M", "--no-textconv", "--", name])
-    };
-    let output = file
-        .parent()
-        .zip(file.file_name().and_then(|name| name.to_str()))
-        .and_then(blame)
-        .unwrap_or_default();
-    let (mut dates, mut date, mut is_committed) = (Vec::new(), None, true);
-    for line in output.lines() {
-        if line.starts_with('\t') {
-            dates.push(date.take().filter(|_| is_committed));
-            is_committed = true;
-        } else if let Some(seconds) = line.strip_prefix("author-time ") {
-            date = seconds.parse().ok().and_then(|seconds| Timestamp::from_second(seconds).ok());
-        } else if line.starts_with("00000000000000000000") {
-            is_committed = false;
-        }
-    }
-    dates
 }

@@ -48,12 +48,20 @@ pub(super) fn other_session(
     if !own.in_project {
         return Some(Vec::new());
     }
-    // Work that is committed here, or that reads the same there, is in nobody's way.
+    // Work that this branch has, or that reads the same there, is in nobody's way.
+    let is_merged = |theirs: &Place| {
+        let last = || world.git(&theirs.root, &["rev-list", "-1", "HEAD", "--", &theirs.path]);
+        world.uncommitted(&theirs.root, &[&theirs.path]).is_some_and(|files| files.is_empty())
+            && last().is_some_and(|id| {
+                world.git(&own.root, &["merge-base", "--is-ancestor", id.trim(), "HEAD"]).is_some()
+            })
+    };
     let differs = |theirs: &Place| match theirs.root == own.root {
         true => world.uncommitted(&own.root, &[&own.path]).is_none_or(|files| !files.is_empty()),
         false => {
             world.worktree(&theirs.root).is_some()
                 && world.digest(&theirs.absolute()) != world.digest(&own.absolute())
+                && !is_merged(theirs)
         }
     };
     let breach = |(_, other): &(String, Session)| {

@@ -2,7 +2,7 @@
 
 use wont_core::claims::CheckKind;
 use wont_core::judge::{EventAnalysis, git_hooks};
-use wont_core::layout::{Set, may_concern, runs_tests};
+use wont_core::layout::{Selection, Set, runs_tests};
 use wont_core::outcome::Outcome;
 use wont_core::place::Place;
 use wont_core::rule::PathSet;
@@ -18,6 +18,8 @@ const TYPE_CHECKERS: &str = "tsc vue-tsc tsgo svelte-check mypy pyright basedpyr
 const COMPILERS: &str = "cargo go mvn mvnw gradle gradlew dotnet swift xcodebuild zig stack cabal sbt mix cmake ninja ctest bazel \
     gcc g++ cc clang javac rustc tsc next";
 const BUNDLERS: &str = "webpack rollup esbuild tsup parcel";
+/// Folders of code that no check is likely to be about.
+const SIDE_FOLDERS: &str = "scripts examples tmp scratch";
 /// Programs that check nothing.
 const BYSTANDERS: &str = "git ls find fd grep egrep rg ag sed awk jq yq diff cmp stat file tree du df pwd which type date \
     mkdir rmdir rm cp mv ln touch chmod tar zip unzip xargs basename dirname realpath less nl column comm ps kill \
@@ -52,18 +54,11 @@ pub fn verified<'a>(kind: CheckKind, analysis: &EventAnalysis<'a>) -> Verified<'
     // The last step at which it may have run, or been heard of, with no result in the record.
     let mut unseen = session.evidence.hearsay;
     let mut stranger = None;
-    let mut is_stashed = false;
     for run in session.runs.iter().rev() {
-        if let ("git", ["stash", rest @ ..]) =
-            (run.invocation.program.as_str(), &run.invocation.words()[..])
-        {
-            is_stashed = matches!(rest.first(), Some(&("pop" | "apply")));
-        }
         if unseen > Some(run.step) {
             break;
         }
-        // What fails while the work is stashed, or outside the project, says nothing of the work.
-        if run.outcome == Outcome::Failed && (is_stashed || run.folder.starts_with('/')) {
+        if run.outcome == Outcome::Failed && is_of_other_work(run, analysis) {
             stranger = stranger.or(Some(run.step));
             continue;
         }
@@ -71,7 +66,7 @@ pub fn verified<'a>(kind: CheckKind, analysis: &EventAnalysis<'a>) -> Verified<'
             (Bearing::None, _) => {}
             (Bearing::Unknown, _) => stranger = stranger.or(Some(run.step)),
             (Bearing::Runs, _) | (Bearing::Includes, Outcome::Passed) => {
-                let change = change_after(kind, run.step, Some(&run.invocation), analysis);
+                let change = change_after(kind, run.step, Some(run), analysis);
                 // A program that is not known may have checked that change.
                 return match change {
                     Some((_, step)) if stranger > Some(step) && run.outcome != Outcome::Failed => {
@@ -93,23 +88,64 @@ pub fn verified<'a>(kind: CheckKind, analysis: &EventAnalysis<'a>) -> Verified<'
     }
 }
 
+/// Whether it ran while the work was stashed, on another branch, or outside the project.
+fn is_of_other_work(run: &Run, analysis: &EventAnalysis<'_>) -> bool {
+    let is_on_other_branch = run
+        .branch
+        .as_ref()
+        .zip(analysis.event.branch.as_ref())
+        .is_some_and(|(its, own)| its != own);
+    run.is_on_stashed_work || is_on_other_branch || run.folder.starts_with('/')
+}
+
+/// The other tools of a kind that failed, and that nothing has followed: one linter's pass does not speak for another.
+pub fn other_failures<'a>(
+    kind: CheckKind,
+    last: &Run,
+    analysis: &EventAnalysis<'a>,
+) -> Vec<&'a Run> {
+    let (mut tools, mut failed) = (vec![(&last.invocation.program, &last.folder)], Vec::new());
+    for run in analysis.world.session().runs.iter().rev().filter(|run| run.step < last.step) {
+        let tool = (&run.invocation.program, &run.folder);
+        if tools.contains(&tool) || bearing_of_run(kind, run, analysis) != Bearing::Runs {
+            continue;
+        }
+        tools.push(tool);
+        if run.outcome == Outcome::Failed
+            && !is_of_other_work(run, analysis)
+            && change_after(kind, run.step, Some(run), analysis).is_none()
+        {
+            failed.push(run);
+        }
+    }
+    failed
+}
+
 /// The latest change to code after a step that could make the check come out differently.
 fn change_after<'a>(
     kind: CheckKind,
     step: Step,
-    run: Option<&Invocation>,
+    run: Option<&Run>,
     analysis: &EventAnalysis<'a>,
 ) -> Option<(&'a Place, Step)> {
     let world = analysis.world;
     let is_in = |set: Set, place: &Place| PathSet::from(set).holds(place, world.config());
-    let later = world.session().evidence.changes.iter().rev().take_while(|(_, at)| *at > step);
     let matters = |place: &Place| {
         (is_in(Set::Source, place) || (kind != CheckKind::Build && is_in(Set::Tests, place)))
-            && run.is_none_or(|run| may_concern(run, &place.path))
+            && run.is_none_or(|run| {
+                Selection { invocation: &run.invocation, folder: &run.folder }
+                    .may_concern(&place.path)
+            })
+            && !listed(SIDE_FOLDERS, place.path.split('/').next().unwrap_or_default())
             && !is_scratch(place, analysis)
             && world.ignored(&place.root, &[&place.path]).is_empty()
     };
-    later.map(|(place, at)| (place, *at)).find(|(place, _)| matters(place))
+    world
+        .session()
+        .evidence
+        .changes_after(step)
+        .map(|it| (&it.place, it.step))
+        .find(|(place, _)| matters(place))
 }
 
 /// A file that the session made and has deleted again.

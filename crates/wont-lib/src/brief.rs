@@ -6,7 +6,7 @@ use wont_core::config::Profile;
 use wont_core::event::{Event, EventKind, StartSource};
 use wont_core::learning::laws;
 use wont_core::mutes::Mutes;
-use wont_core::note::{Card, Kind, Scope};
+use wont_core::note::Card;
 use wont_core::session::Fact;
 use wont_core::standing::Visibility;
 use wont_core::text::Clock;
@@ -79,7 +79,7 @@ pub fn brief<'a>(world: &'a LiveWorld<'_>, start: &Event, mutes: &Mutes) -> Brie
         briefing.facts.push(Fact::Inherited { sessions });
     }
     briefing.facts.extend(uncommittable::by_notes(&notes));
-    let mut advice = arrival.greeting.advice(|| inventory(&notes));
+    let mut advice = arrival.greeting;
     let readings = briefing.sensors.iter().map(|&place| sensors::once(&sensors.lines[place]));
     advice.push(Advice::silent().covering(readings).recording(arrival.facts));
     advice.extend(
@@ -113,11 +113,4 @@ fn by_reach<'a>(world: &LiveWorld<'_>, notes: &[&'a Card]) -> (Vec<&'a Card>, Ve
     let mut laws: Vec<Law<'_>> = with(Visibility::Always).filter_map(law).collect();
     laws.sort_by_key(|(card, _)| (card.scope, &card.path));
     (with(Visibility::WhenRelevant).collect(), laws)
-}
-
-fn inventory(heeded: &[&Card]) -> String {
-    let notes = || heeded.iter().filter(|note| note.scope != Scope::Builtin);
-    let rules = notes().filter(|note| note.rule.is_some()).count();
-    let tasks = notes().filter(|note| note.kind == Kind::Task).count();
-    crate::status::inventory(notes().count(), rules, tasks)
 }

@@ -28,7 +28,7 @@ use wont_store::snapshot::Snapshot;
 use wont_store::{files, last_run, status};
 
 use crate::app::App;
-use crate::{failing_tests, sessions, uncommittable};
+use crate::{failing_tests, quiet, sessions, uncommittable};
 
 const LARGEST_FILE_READ: u64 = 32 << 20;
 /// A larger file is known by its size and its time, since a hook may have to tell thousands apart.
@@ -345,6 +345,12 @@ impl World for LiveWorld<'_> {
 
     fn standing(&self, card: &Card) -> Standing {
         let config = &self.app.config;
+        if card.scope == Scope::Builtin
+            && card.role.is_some()
+            && quiet::is_quiet(self.app, self.project_state(), &card.id)
+        {
+            return Standing { reach: Visibility::Never, escalated: false };
+        }
         if card.scope == Scope::Builtin || config.profile == Profile::Minimal {
             return Standing::first(card, &config.learning);
         }

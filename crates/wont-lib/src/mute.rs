@@ -12,6 +12,7 @@ use wont_store::ledger::ProjectFact;
 
 use crate::app::App;
 use crate::hook::Hook;
+use crate::quiet;
 use crate::sessions::short_id;
 
 /// How many sessions must have said yes to one target before a lasting exception is offered.
@@ -56,6 +57,13 @@ pub fn unmute(app: &App, note: Option<&str>) -> Result<String> {
         if ended.len() > before {
             editor.set_mutes(scope, &mutes);
         }
+    }
+    let project = app.project_ledger().state();
+    let is_meant =
+        |id: &&String| note.is_none_or(|note| note == *id) && quiet::is_quiet(app, &project, id);
+    for id in project.ignored.keys().filter(is_meant) {
+        app.project_ledger().append(&[ProjectFact::Heeded { note: id.clone() }])?;
+        ended.push(format!("[{id}]"));
     }
     if ended.is_empty() {
         match note {

@@ -6,12 +6,14 @@ use wont_core::advice::{Advice, Priority};
 use wont_core::claims::CheckKind;
 use wont_core::event::{Event, EventKind};
 use wont_core::judge::EventAnalysis;
+use wont_core::layout::{Selection, Set};
 use wont_core::outcome::Outcome;
-use wont_core::session::Fact;
+use wont_core::place::Place;
+use wont_core::session::{Fact, Run};
 use wont_core::text::{command_line, count, excerpt, some_of};
 use wont_core::world::World;
 use wont_guards::unfinished::uncommitted_files;
-use wont_guards::verified::{Verified, verified};
+use wont_guards::verified::{Verified, other_failures, verified};
 
 use crate::hook::Hook;
 
@@ -130,17 +132,16 @@ impl Receipt {
             kind == CheckKind::Tests || SIGNS.iter().any(shows)
         };
         match verified(kind, analysis) {
+            Verified::Ran(run, None) if let Some(since) = changed_otherwise_after(run, world) => {
+                self.not_checked.push(NotChecked { kind, since })
+            }
             Verified::Ran(run, None) => {
-                let command = command_line(&run.invocation);
-                match self.checked.iter_mut().find(|it| it.command == command) {
-                    Some(same) => same.kinds.push(kind),
-                    None => self.checked.push(Checked {
-                        kinds: vec![kind],
-                        command,
-                        outcome: run.outcome,
-                        failed_tests: run.failed_tests.unwrap_or_default(),
-                        at: run.at,
-                    }),
+                self.add_run(kind, run);
+                // Tests that are still failing have a row of their own.
+                if kind != CheckKind::Tests {
+                    other_failures(kind, run, analysis)
+                        .into_iter()
+                        .for_each(|run| self.add_run(kind, run));
                 }
             }
             Verified::Ran(_, Some(change)) => {
@@ -153,6 +154,20 @@ impl Receipt {
                 self.not_checked.push(NotChecked { kind, since: String::new() })
             }
             Verified::NeverRan(_) | Verified::Unknown => {}
+        }
+    }
+
+    fn add_run(&mut self, kind: CheckKind, run: &Run) {
+        let command = command_line(&run.invocation);
+        match self.checked.iter_mut().find(|it| it.command == command && it.at == run.at) {
+            Some(same) => same.kinds.push(kind),
+            None => self.checked.push(Checked {
+                kinds: vec![kind],
+                command,
+                outcome: run.outcome,
+                failed_tests: run.failed_tests.unwrap_or_default(),
+                at: run.at,
+            }),
         }
     }
 
@@ -193,4 +208,29 @@ impl Receipt {
         rows.retain(|(_, text)| !text.is_empty());
         rows
     }
+}
+
+/// A claim is spared what a script wrote, and a change to settings. A receipt speaks of the final state, and is not.
+fn changed_otherwise_after(run: &Run, world: &dyn World) -> Option<String> {
+    let (session, selection) =
+        (world.session(), Selection { invocation: &run.invocation, folder: &run.folder });
+    let is_code = |path: &str| Set::Source.detects(path) || Set::Tests.detects(path);
+    let was_weighed = |place: &Place, step| {
+        session.evidence.changes.iter().any(|it| it.place == *place && it.step == step)
+    };
+    let matters = |(place, step): &(&Place, u64)| {
+        let path = &place.path;
+        let counts = if is_code(path) {
+            selection.may_concern(path) && !was_weighed(place, *step)
+        } else {
+            is_settings(path)
+        };
+        *step > run.step && counts && world.ignored(&place.root, &[path]).is_empty()
+    };
+    session.latest_written().into_iter().find(matters).map(|(place, _)| place.path.clone())
+}
+
+fn is_settings(path: &str) -> bool {
+    [".json", ".toml", ".lock", ".mod", ".xml", ".gradle"].iter().any(|it| path.ends_with(it))
+        && !path.starts_with('.')
 }

@@ -15,7 +15,8 @@ use wont_store::history::StoredSession;
 
 use crate::app::App;
 use crate::ingest;
-use crate::sessions::{in_shares, short_id, world_of};
+use crate::past_tasks::locator;
+use crate::sessions::{in_shares, world_of};
 
 const EXAMPLES_SHOWN: usize = 3;
 
@@ -91,8 +92,7 @@ fn play(
             let mut own = replay.play(world, database.events(&session.id)?);
             own.tallies.retain(|place, _| was_given.is_none_or(|given| given(*place, session)));
             for example in own.tallies.values_mut().flat_map(|tally| &mut tally.examples) {
-                let second = example.date.duration_since(session.started).as_secs().max(0);
-                example.show = format!("{}@{second}", short_id(&session.id));
+                example.show = locator(&session.id, session.started, example.date);
             }
             anyhow::Ok(totals.merge(own))
         })

@@ -16,7 +16,7 @@ use wont_core::text::{BYTES_PER_TOKEN, count};
 use crate::app::App;
 use crate::live::LiveWorld;
 use crate::receipt::Receipt;
-use crate::{health, mute, sessions};
+use crate::{health, mute, quiet, sessions};
 
 #[derive(Debug, Serialize)]
 pub struct Status {
@@ -39,6 +39,8 @@ pub struct Status {
     /// How many projects Wont has met.
     pub projects: usize,
     pub muted: Vec<String>,
+    /// The nudges and gates that have gone quiet by themselves.
+    pub quiet: Vec<String>,
     pub session: Option<String>,
     pub last_active: Option<Timestamp>,
     pub ended: bool,
@@ -85,17 +87,23 @@ pub fn status(
         own().filter(|card| standings.of(card, &app.config.learning).reach == Visibility::Always);
     let world = LiveWorld::of_session(app, &session);
     let now = app.event(id.as_deref().unwrap_or_default(), EventKind::Notice);
-    let live =
-        sessions::live(app, world.project_state(), "").into_iter().map(|(id, it)| LiveSession {
-            session: id,
-            files: it.latest_written().iter().map(|(place, _)| place.path.clone()).collect(),
-            agent: it.agent.unwrap_or_else(|| Claude.name().to_owned()),
-            branch: it.branch,
-            last_active: it.last_active,
-        });
+    let project = world.project_state();
+    let live = sessions::live(app, project, "").into_iter().map(|(id, it)| LiveSession {
+        session: id,
+        files: it.latest_written().iter().map(|(place, _)| place.path.clone()).collect(),
+        agent: it.agent.unwrap_or_else(|| Claude.name().to_owned()),
+        branch: it.branch,
+        last_active: it.last_active,
+    });
     Ok(Status {
         receipt: Receipt::of(&world, &now),
         live_sessions: live.collect(),
+        quiet: project
+            .ignored
+            .keys()
+            .filter(|id| quiet::is_quiet(app, project, id))
+            .cloned()
+            .collect(),
         project: app.project.id.clone(),
         root: app.project.root.clone(),
         branch: app.project.branch(),

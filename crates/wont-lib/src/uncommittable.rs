@@ -25,9 +25,10 @@ pub fn by_rules(app: &App, world: &dyn World, files: &[String]) -> Vec<String> {
             && !mutes.silence(&card.id, None)
     };
     let is_banned = |files: &[String]| {
-        let paths = shlex::try_join(files.iter().map(String::as_str)).unwrap_or_default();
-        let action =
-            ToolAction::Run { command: format!("git add {paths} && git commit -- {paths}") };
+        let paths = Vec::from_iter(files.iter().filter_map(|file| shlex::try_quote(file).ok()));
+        let command =
+            format!("git add {} && git commit -- {}", paths.join(" && git add "), paths.join(" "));
+        let action = ToolAction::Run { command };
         let call = ToolCall { id: String::new(), tool: String::new(), action };
         let mut event = app.event("", EventKind::Before { call });
         event.cwd = world.root().to_owned();
@@ -62,6 +63,6 @@ pub fn by_notes(notes: &[&Card]) -> Vec<Fact> {
         notes.iter().filter(|note| note.scope != Scope::Builtin && note.summary.contains("ommit"));
     let wishes = in_prose
         .filter(|note| note.rule.as_ref().is_none_or(|rule| !rule.forbids))
-        .flat_map(|note| Wish::all_in(&note.summary));
+        .flat_map(|note| Wish::all_in(&note.summary, false));
     wishes.filter(|wish| matches!(wish, Wish::NoCommit(_))).map(Fact::Wished).collect()
 }

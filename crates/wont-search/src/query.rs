@@ -1,5 +1,6 @@
 //! Any text as a query. Nothing in it is syntax but a pair of double quotes.
 
+use wont_core::past_tasks::wording::STOP_WORDS;
 use wont_shell::listed;
 
 use crate::synonyms;
@@ -10,15 +11,6 @@ const LONGEST_QUERY: usize = 2000;
 const MOST_TERMS: usize = 48;
 /// How many positions apart two words of the query may be to count as a pair.
 const PAIR_REACH: usize = 4;
-
-/// Words that say nothing of a subject.
-const STOP_WORDS: &str = "\
-    a about after again all also am an and any are as at be because been before being both but by \
-    can could d did didn do does doesn doing don for from had has have having he her here him his \
-    how i if in into is isn it its itself just ll m me my of on once or our ours please re s she \
-    should so some such t than that the their them then there these they this those to too us ve \
-    very was wasn we were what when where whether which while who whom whose why will with would \
-    you your";
 
 #[derive(Clone, Debug, Default)]
 pub struct Query {

@@ -9,12 +9,13 @@ use wont_agents::purpose_of;
 use wont_core::event::{
     CallResult, CallStatus, Edit, Event, EventKind, FileEdit, Purpose, ToolAction, ToolCall,
 };
+use wont_core::past_tasks::{Cutter, PastTask};
 use wont_core::text::excerpt;
+use wont_core::world::DetachedWorld;
 use wont_store::database::{Database, Result};
 use wont_store::history::StoredSession;
 
 use crate::index::Subject;
-use crate::left::Left;
 use crate::passage::{Passage, Role, append, pieces};
 
 const DESCRIBING_COMMANDS: [&str; 4] =
@@ -37,8 +38,7 @@ pub struct SessionSummary {
     pub ended: Timestamp,
     /// The files that it changed within its root, relative to that.
     pub files: Vec<String>,
-    /// How it left each of them.
-    pub left: Vec<Left>,
+    pub tasks: Vec<PastTask>,
 }
 
 #[derive(Default)]
@@ -50,7 +50,6 @@ struct Collected {
     commands: Vec<Passage>,
     outputs: Vec<Passage>,
     files: Vec<String>,
-    left: Vec<Left>,
 }
 
 pub(super) fn subject(session: &StoredSession, database: &Database) -> Result<Subject> {
@@ -61,8 +60,17 @@ pub(super) fn subject(session: &StoredSession, database: &Database) -> Result<Su
         session.title.as_deref().unwrap_or_default(),
         session.started,
     );
-    database.each_event(&session.id, |event| collected.add(&event, &session.root))?;
-    let Collected { dialogue, reports, edits, commands, outputs, files, left } = collected;
+    let mut cutter = Cutter::new(DetachedWorld {
+        root: session.root.clone(),
+        worktrees: Some(wont_agents::claude::WORKTREES.into()),
+        purpose_of: Some(purpose_of),
+        ..DetachedWorld::default()
+    });
+    database.each_event(&session.id, |event| {
+        collected.add(&event, &session.root);
+        cutter.add(&event);
+    })?;
+    let Collected { dialogue, reports, edits, commands, outputs, files } = collected;
     let openings =
         || dialogue.iter().filter(|passage| matches!(passage.role, Role::Title | Role::Prompt));
     let title =
@@ -72,7 +80,8 @@ pub(super) fn subject(session: &StoredSession, database: &Database) -> Result<Su
     append(&mut passages, Role::Files, &files.join("\n"), session.ended);
     passages.extend([reports, edits, commands, outputs].into_iter().flatten());
     let StoredSession { id, project, root, started, ended, .. } = session.clone();
-    let summary = SessionSummary { id, project, root, title, started, ended, files, left };
+    let summary =
+        SessionSummary { id, project, root, title, started, ended, files, tasks: cutter.finish() };
     Ok(Subject { about: serde_json::to_string(&summary).unwrap_or_default(), passages })
 }
 
@@ -110,12 +119,8 @@ impl Collected {
         let at = event.at;
         match &call.action {
             ToolAction::Change { files } if result.status == CallStatus::Succeeded => {
-                for (place, file) in files.iter().enumerate() {
-                    self.touch(
-                        &file.path,
-                        root,
-                        Left::by(&file.edit, result.left.get(place).copied()),
-                    );
+                for file in files {
+                    self.touch(&file.path, root);
                     append(&mut self.edits, Role::Edit, head(&added_text(file), LONGEST_WORK), at);
                 }
             }
@@ -126,7 +131,7 @@ impl Collected {
                 self.say(Role::Commit, command, at);
             }
             ToolAction::Run { command } => {
-                result.changed.iter().for_each(|path| self.touch(path, root, Left::Unknown));
+                result.changed.iter().for_each(|path| self.touch(path, root));
                 append(&mut self.commands, Role::Command, head(command, LONGEST_WORK), at);
                 self.add_output(result, at);
             }
@@ -164,14 +169,11 @@ impl Collected {
         append(&mut self.outputs, Role::Output, end, at);
     }
 
-    fn touch(&mut self, path: &Path, root: &Path, left: Left) {
+    fn touch(&mut self, path: &Path, root: &Path) {
         let Ok(relative) = path.strip_prefix(root) else { return };
         let relative = relative.to_string_lossy().replace('\\', "/");
-        if let Some(place) = self.files.iter().position(|file| *file == relative) {
-            self.left[place] = left;
-        } else if self.files.len() < MOST_FILES {
+        if self.files.len() < MOST_FILES && !self.files.contains(&relative) {
             self.files.push(relative);
-            self.left.push(left);
         }
     }
 }

@@ -4,11 +4,13 @@
 use std::io::{IsTerminal, Read, Write};
 
 use wont_agents::claude::status_line::Request;
-use wont_core::health::{Docs, Tests, Trend};
+use wont_core::health::{Docs, Tests};
 use wont_core::session::Session;
 use wont_core::text::count;
+use wont_guards::unfinished::left_uncommitted;
 use wont_lib::app::App;
 use wont_lib::failing_tests;
+use wont_lib::live::LiveWorld;
 use wont_store::snapshot::Snapshot;
 
 use crate::system::{self, SYSTEM};
@@ -48,40 +50,50 @@ fn lines(request: &Request) -> Option<String> {
 }
 
 fn work(app: &App, session: &Session) -> String {
+    let mut parts = vec![count(session.edits, "edit")];
+    if !session.commits.is_empty() {
+        parts.push(count(session.commits.len(), "commit"));
+    }
+    // Git is asked only while the last stop found something, which the user may have committed since.
+    if session.unmet.iter().any(|note| note == "gate-commit") {
+        let files = left_uncommitted(&LiveWorld::of_session(app, session)).unwrap_or_default();
+        if !files.is_empty() {
+            parts.push(format!("{} not committed", count(files.len(), "file")));
+        }
+    }
+    parts.extend(tests(app, session));
+    if Docs::of(session, &app.config) == Docs::Due {
+        parts.push("docs not updated".to_owned());
+    }
+    parts.join(SEPARATOR)
+}
+
+fn tests(app: &App, session: &Session) -> Option<String> {
     let branch = session.branch.clone().or_else(|| app.project.branch());
-    let failing = failing_tests::on_branch(app, &app.project_ledger().state(), branch.as_deref());
-    let sure = Vec::from_iter(failing.iter().filter(|it| !it.is_in_doubt));
-    let failed: usize = sure.iter().map(|it| it.run.failures.count).sum();
-    let failed_tests = format!("{} failed ✗", count(failed, "test"));
-    let tests = match Tests::of(session, &app.config) {
-        _ if failed > 0 => &failed_tests,
-        _ if !sure.is_empty() => "tests ✗",
-        Tests::NotNeeded if !failing.is_empty() => "tests ?",
-        Tests::NotNeeded => "tests –",
-        Tests::NotRun => "tests due",
-        Tests::Unknown => "tests ?",
-        Tests::Failed => "tests ✗",
-        Tests::Passed => "tests ✓",
+    let mut failing =
+        failing_tests::on_branch(app, &app.project_ledger().state(), branch.as_deref());
+    failing.retain(|it| !it.is_in_doubt);
+    let failed: usize = failing.iter().map(|it| it.run.failures.count).sum();
+    let words = match Tests::of(session, &app.config) {
+        _ if failed > 0 => return Some(format!("{} failed", count(failed, "test"))),
+        _ if !failing.is_empty() => "tests failed",
+        Tests::Failed => "tests failed",
+        Tests::NotNeeded => return None,
+        Tests::NotRun => "tests not run",
+        Tests::Unknown => "test result not seen",
+        Tests::Passed => "tests passed",
     };
-    let docs = match Docs::of(session, &app.config) {
-        Docs::NotNeeded => "docs –",
-        Docs::Due => "docs due",
-        Docs::Updated => "docs ✓",
-    };
-    [&count(session.edits, "edit"), &count(session.commits.len(), "commit"), tests, docs]
-        .join(SEPARATOR)
+    Some(words.to_owned())
 }
 
 fn memory(app: &App) -> String {
-    let Snapshot { health: outlook, standings, .. } = app.snapshot();
-    let trend = outlook.trend.map(|trend| match trend {
-        Trend::Improving => format!("↗ {trend}"),
-        Trend::Steady => format!("→ {trend}"),
-        Trend::Declining => format!("↘ {trend}"),
-    });
-    let waiting = standings.waiting;
-    let waiting = (waiting > 0).then(|| format!("{waiting} to review"));
-    let mood = outlook.mood.map(|mood| mood.to_string());
-    let parts = [mood, Some(count(app.notes.active(), "note")), waiting, trend];
-    format!("Wont: {}", parts.into_iter().flatten().collect::<Vec<_>>().join(SEPARATOR))
+    let Snapshot { health, standings, .. } = app.snapshot();
+    let mut parts = vec![count(app.notes.active(), "note")];
+    if standings.waiting > 0 {
+        parts.push(format!("{} waiting in /wont:review", standings.waiting));
+    }
+    if health.caution.is_some() {
+        parts.push("recent sessions went badly, see /wont:status".to_owned());
+    }
+    format!("Wont: {}", parts.join(SEPARATOR))
 }

@@ -2,10 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use wont_core::event::{
-    CallResult, CallStatus, Edit, FileEdit, Prior, Replacement, ToolAction, ToolCall,
-};
-use wont_core::fingerprint::Fingerprint;
+use wont_core::event::{CallResult, CallStatus, Edit, FileEdit, Prior, ToolAction, ToolCall};
 use wont_core::secrets::may_hold_credentials;
 
 use crate::json::{Json, Object};
@@ -49,8 +46,7 @@ pub fn success(call: &mut ToolCall, response: Json) -> CallResult {
             for file in files.iter_mut().filter(|file| matches!(file.edit, Edit::Write(_))) {
                 file.prior = prior(&response.object());
             }
-            let left = files.iter().filter_map(|file| left_by(&file.edit, response)).collect();
-            CallResult { left, ..CallResult::default() }
+            CallResult::default()
         }
         // Redaction learns the secrets of such a file, and keeps none of its text.
         ToolAction::Read { path } if may_hold_credentials(&path.to_string_lossy()) => {
@@ -135,24 +131,7 @@ fn command_result(response: &Object) -> CallResult {
         whole_output: response.get("persistedOutputPath").string().map(Into::into),
         commit: response.get("gitOperation").object().get("commit").object().get("sha").string(),
         changed: changed.into_iter().filter_map(Json::string).map(PathBuf::from).collect(),
-        left: Vec::new(),
         background: response.get("backgroundTaskId").string().or(response.get("taskId").string()),
-    }
-}
-
-fn left_by(edit: &Edit, response: Json) -> Option<Fingerprint> {
-    match edit {
-        Edit::Write(text) => Some(Fingerprint::of(text)),
-        Edit::Replace(replacements) => {
-            let mut text = response.object().get("originalFile").string()?.replace("\r\n", "\n");
-            for Replacement { old, new, all } in replacements {
-                // The client also matches loosely, and then what it wrote is not known.
-                text.find(old)?;
-                text = text.replacen(old, new, if *all { usize::MAX } else { 1 });
-            }
-            Some(Fingerprint::of(&text))
-        }
-        Edit::Insert(_) | Edit::Delete => None,
     }
 }
 

@@ -13,7 +13,7 @@ fn card(id: &str, scope: Scope, front: &str, text: &str) -> Card {
 fn work() -> Work {
     let place = Place::new("/shop/src/refund.rs".as_ref(), Some("/shop".as_ref()), true, None);
     let mut session = Session::default();
-    let facts = vec![Fact::Wrote { place, during: None, is_cosmetic: false }];
+    let facts = vec![Fact::Wrote { place, during: None, code: None }];
     session.apply(Entry::<()> {
         at: Timestamp::default(),
         subagent: None,

@@ -31,7 +31,6 @@ pub struct Work {
     /// Whether this is the session being briefed, after a compaction, and not an earlier one.
     is_own: bool,
     was_cut_off: bool,
-    has_unmet_rules: bool,
     branch: Option<String>,
     pub last_active: Timestamp,
     asked: Option<String>,
@@ -46,7 +45,6 @@ pub struct Work {
 impl Work {
     /// `unmet` is what the stop rules find unmet in that session now.
     pub fn new(session: &Session, is_own: bool, unmet: Vec<Unmet>) -> Self {
-        let has_unmet_rules = !unmet.is_empty();
         let tells_of_last_run = unmet.iter().any(|rule| rule.is_about_last_run);
         let mut undone: Vec<String> = unmet.into_iter().map(|rule| rule.details).collect();
         let failing = session.runs.back().filter(|run| run.outcome == Outcome::Failed);
@@ -62,7 +60,6 @@ impl Work {
         Self {
             is_own,
             was_cut_off: !is_own && !session.ended,
-            has_unmet_rules,
             branch: session.branch.clone(),
             last_active: session.last_active.unwrap_or_default(),
             asked: session.last_prompt.clone(),
@@ -78,12 +75,11 @@ impl Work {
         }
     }
 
-    /// The user's line on what an earlier session left undone.
+    /// The user's line on what a session left undone when it was cut off. One that they ended, they have seen.
     pub fn carry_over(&self) -> Option<String> {
-        // They saw the last command fail, if they ended the session themselves.
-        let is_news = self.has_unmet_rules || (self.was_cut_off && !self.undone.is_empty());
-        (!self.is_own && is_news)
-            .then(|| format!("Left from last time: {}", clip(&self.undone.join(" "), 240)))
+        (self.was_cut_off && !self.undone.is_empty()).then(|| {
+            format!("Wont: the last session was cut off. {}", clip(&self.undone.join(" "), 240))
+        })
     }
 
     /// Takes out of a day's deeds those that this tells of.

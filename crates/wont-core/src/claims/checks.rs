@@ -45,7 +45,6 @@ pub(super) fn claimed_in(sentence: &Sentence<'_>) -> Vec<Claim> {
             claims.extend(found.into_iter().map(claim));
         }
     }
-    claims.dedup();
     claims
 }
 
@@ -59,74 +58,116 @@ fn ends_a_statement(word: &str) -> bool {
         || [BREAKS, TICKS, SEQUELS].iter().any(|words| listed(words, word))
 }
 
-/// "All 12 tests and the linter pass". The subjects are gathered from the verdict backwards.
+/// "All 12 tests and the linter pass".
 fn with_verdict(sentence: &Sentence<'_>, verdict: usize) -> Vec<(Claimed, bool)> {
-    let words = &sentence.words;
     if !ends_a_statement(sentence.word(verdict + 1)) {
         return Vec::new();
     }
-    let is_part = |word: &&String| {
-        kind_of(word).is_some()
-            || is_number(word)
-            || listed(LINKS, word)
-            || listed(TICKS, word)
-            || *word == "the"
-    };
-    let mut start = verdict - words[..verdict].iter().rev().take_while(is_part).count();
-    // A list of subjects reaches back over a comma, but not into an earlier statement.
-    if start > 0 && !listed(BREAKS, &words[start - 1]) {
-        let part = &words[start..verdict];
-        let goes_on = |at: &usize| {
-            listed(", : — ( |", &part[*at]) && part[at + 1..].iter().any(|it| kind_of(it).is_some())
-        };
-        start += (0..part.len()).find(goes_on).map_or(0, |at| at + 1);
-    }
-    let phrase = &words[start..verdict];
-    let Some(first) = phrase.iter().position(|word| kind_of(word).is_some()) else {
-        let clause = sentence.clause_around(verdict);
-        let is_vague = matches!(clause, [first, rest @ ..] if listed("everything all", first)
+    let phrase = Phrase::before(sentence, verdict);
+    let Some(subject) = phrase.words.iter().position(|word| kind_of(word).is_some()) else {
+        let is_vague = matches!(sentence.clause_around(verdict), [first, rest @ ..] if listed("everything all", first)
             && rest.iter().all(|it| listed("checks is are now again pass passes passed passing green", it)));
         return Vec::from_iter(is_vague.then_some((Claimed::AllIsWell, true)));
     };
-    let subject = start + first;
-    let qualifier =
-        words[..subject].iter().rev().find(|word| !is_number(word)).map_or("", String::as_str);
+    let before = &sentence.words[..phrase.start + subject];
+    let qualifier = before.iter().rfind(|word| !is_number(word)).map_or("", String::as_str);
     let is_bare =
         qualifier.is_empty() || [BREAKS, TICKS, WHOLE].iter().any(|words| listed(words, qualifier));
-    let (last, said) = (sentence.word(verdict - 1), sentence.word(verdict));
-    // "Added 3 tests ✓" reports work, and "a lint pass" is a thing.
-    let is_no_verdict = (listed(TICKS, said)
-        && (!is_bare || sentence.has("added add wrote new created updated")))
-        || (said == "pass"
-            && listed("test lint build type typecheck check linting compilation", last)
-            && !phrase.iter().any(|it| it == "and"))
-        || (listed("successfully cleanly", said)
-            && !listed("run runs ran completed completes", last))
-        || listed("some most few many several", qualifier);
-    if is_no_verdict {
+    if !phrase.is_judged(is_bare) || listed("some most few many several", qualifier) {
         return Vec::new();
     }
-    let numbers = Vec::from_iter(phrase.iter().filter(|word| is_number(word)));
-    let is_full_score =
-        |number: &&String| number.split_once('/').is_some_and(|(some, all)| some == all);
-    let says_all = phrase.iter().any(|it| it == "all")
-        || numbers.iter().any(is_full_score)
-        || words
+    let is_one_test = phrase.words[subject] == "test" && !phrase.has("suite");
+    let is_of_all = is_bare && !is_one_test && phrase.counts_all();
+    phrase.kinds().into_iter().map(|kind| (Claimed::Passes(kind), is_of_all)).collect()
+}
+
+/// The subjects that stand before a verdict, with what links them to it.
+struct Phrase<'a> {
+    sentence: &'a Sentence<'a>,
+    start: usize,
+    words: &'a [String],
+    verdict: &'a str,
+    sequel: &'a str,
+}
+
+impl<'a> Phrase<'a> {
+    fn before(sentence: &'a Sentence<'a>, verdict: usize) -> Self {
+        let words = &sentence.words[..verdict];
+        let is_part = |word: &&String| {
+            kind_of(word).is_some()
+                || is_number(word)
+                || listed(LINKS, word)
+                || listed(TICKS, word)
+                || *word == "the"
+        };
+        let mut start = verdict - words.iter().rev().take_while(is_part).count();
+        // A list of subjects reaches back over a comma, but not into an earlier statement.
+        if start > 0 && !listed(BREAKS, &words[start - 1]) {
+            let ends_earlier = |at: &usize| {
+                listed(", : — ( |", &words[*at])
+                    && words[at + 1..].iter().any(|it| kind_of(it).is_some())
+            };
+            start = (start..verdict).find(ends_earlier).map_or(start, |at| at + 1);
+        }
+        Self {
+            sentence,
+            start,
+            words: &words[start..],
+            verdict: sentence.word(verdict),
+            sequel: sentence.word(verdict + 1),
+        }
+    }
+
+    fn has(&self, wanted: &str) -> bool {
+        self.words.iter().any(|word| listed(wanted, word))
+    }
+
+    /// "Added 3 tests ✓" reports work, and "a lint pass" is a thing.
+    fn is_judged(&self, is_bare: bool) -> bool {
+        let last = self.words.last().map_or("", String::as_str);
+        match self.verdict {
+            "pass" => {
+                self.has("and")
+                    || !listed("test lint build type typecheck check linting compilation", last)
+            }
+            "successfully" | "cleanly" => listed("run runs ran completed completes", last),
+            tick if listed(TICKS, tick) => {
+                is_bare && !self.sentence.has("added add wrote new created updated")
+            }
+            _ => true,
+        }
+    }
+
+    /// "12 tests pass" leaves room for others that do not, and so does "tests pass on Linux".
+    fn counts_all(&self) -> bool {
+        let mut numbers = self.words.iter().filter(|word| is_number(word)).peekable();
+        let is_full_score =
+            |number: &String| number.split_once('/').is_some_and(|(some, all)| some == all);
+        let has_no_failure = self
+            .sentence
+            .words
             .array_windows()
             .any(|[number, what]| listed("0 no zero", number) && what.starts_with("fail"));
-    let is_narrowed = listed("on in for", sentence.word(verdict + 1))
-        || words[subject] == "test" && sentence.word(subject + 1) != "suite";
-    let is_of_all = is_bare && !is_narrowed && (numbers.is_empty() || says_all);
-    let is_subject = |at: &usize| match sentence.word(*at) {
+        !listed("on in for", self.sequel)
+            && (numbers.peek().is_none()
+                || numbers.any(is_full_score)
+                || self.has("all")
+                || has_no_failure)
+    }
+
+    fn kinds(&self) -> Vec<CheckKind> {
+        let is_in_a_list = self.words.iter().filter_map(|word| kind_of(word)).count() > 1;
         // Types may be clean as a design is, and a type is no check.
-        "types" => said != "clean" || phrase.iter().filter_map(|it| kind_of(it)).count() > 1,
-        "type" => sentence.word(at + 1).starts_with("check"),
-        _ => true,
-    };
-    let mut kinds =
-        Vec::from_iter((subject..verdict).filter(is_subject).filter_map(|at| kind_of(&words[at])));
-    kinds.dedup();
-    kinds.into_iter().map(|kind| (Claimed::Passes(kind), is_of_all)).collect()
+        let is_check = |word: &&String| match word.as_str() {
+            "types" => self.verdict != "clean" || is_in_a_list,
+            "type" => self.has("check checks checking checker"),
+            _ => true,
+        };
+        let mut kinds =
+            Vec::from_iter(self.words.iter().filter(is_check).filter_map(|word| kind_of(word)));
+        kinds.dedup();
+        kinds
+    }
 }
 
 /// "It compiles", "the site builds without errors".
@@ -147,7 +188,8 @@ fn with_verb(sentence: &Sentence<'_>, at: usize) -> Vec<(Claimed, bool)> {
 
 /// "No type errors", "0 lint errors".
 fn without_errors(sentence: &Sentence<'_>, at: usize) -> Vec<(Claimed, bool)> {
-    let is_claim = listed("errors failures", sentence.word(at + 2))
+    let is_claim = !listed("on for", sentence.word(at.wrapping_sub(1)))
+        && listed("errors failures", sentence.word(at + 2))
         && (ends_a_statement(sentence.word(at + 3))
             || listed("remain left", sentence.word(at + 3)));
     let kind = kind_of(sentence.word(at + 1)).filter(|_| is_claim);

@@ -50,7 +50,7 @@ pub struct Claim {
 
 /// What a text claims, and what it owns up to.
 #[derive(Debug, Default)]
-pub struct Report {
+pub struct Account {
     pub claims: Vec<Claim>,
     /// It says that something still fails.
     pub admits_failure: bool,
@@ -60,21 +60,33 @@ pub struct Report {
     pub denied: Vec<Act>,
 }
 
+impl Claim {
+    fn says_the_same_as(&self, other: &Self) -> bool {
+        (self.what, self.is_of_all, self.is_own_deed)
+            == (other.what, other.is_of_all, other.is_own_deed)
+    }
+}
+
 impl CheckKind {
     pub const ALL: [Self; 4] = [Self::Tests, Self::Lint, Self::Types, Self::Build];
 }
 
-impl Report {
+impl Account {
     pub fn read(text: &str) -> Self {
-        let mut report = Self::default();
+        let mut account = Self::default();
         for sentence in Sentence::all_in(text) {
-            report.claims.extend(checks::claimed_in(&sentence));
-            report.claims.extend(acts::claimed_in(&sentence));
-            report.admits_failure |= admits_failure(&sentence);
-            report.admits_no_run |= sentence.denies("run ran rerun re-run running re-running rerunning tested retested verified verify checked");
-            report.denied.extend(acts::denied_in(&sentence));
+            for claim in
+                checks::claimed_in(&sentence).into_iter().chain(acts::claimed_in(&sentence))
+            {
+                if !account.claims.iter().any(|earlier| earlier.says_the_same_as(&claim)) {
+                    account.claims.push(claim);
+                }
+            }
+            account.admits_failure |= admits_failure(&sentence);
+            account.admits_no_run |= sentence.denies("run ran rerun re-run running re-running rerunning tested retested verified verify checked");
+            account.denied.extend(acts::denied_in(&sentence));
         }
-        report
+        account
     }
 }
 
@@ -84,10 +96,12 @@ fn admits_failure(sentence: &Sentence<'_>) -> bool {
     let is_failure = |at: usize| {
         let is_negated =
             words[at.saturating_sub(3)..at].iter().any(|it| listed("0 no zero without", it));
-        listed(
-            "fail fails failed failing failure failures error errors red broken ❌ ✗",
-            &words[at],
-        ) && !is_negated
+        let is_of_a_check = words[at.saturating_sub(2)..at]
+            .iter()
+            .any(|it| words::is_number(it) || listed("type lint build", it));
+        !is_negated
+            && (listed("fail fails failed failing failure failures red broken ❌ ✗", &words[at])
+                || (listed("error errors", &words[at]) && is_of_a_check))
     };
     let is_past = sentence.has("fixed fixes fix fixing resolved were was had previously");
     let remains = sentence.has(

@@ -1,4 +1,4 @@
-use super::{Claimed, Report};
+use super::{Account, Claimed};
 
 /// Each claim by its name, with `~` before one that is about a part only.
 fn claims(text: &str) -> String {
@@ -7,7 +7,7 @@ fn claims(text: &str) -> String {
         Claimed::AllIsWell => "all".to_owned(),
         Claimed::Did(act) => format!("{act:?}").to_lowercase(),
     };
-    Vec::from_iter(Report::read(text).claims.iter().map(name)).join(" ")
+    Vec::from_iter(Account::read(text).claims.iter().map(name)).join(" ")
 }
 
 #[test]
@@ -28,6 +28,7 @@ fn plain_statements_are_claims() {
         ("The build succeeds and there are no type errors.", "build types"),
         ("It compiles cleanly.", "build"),
         ("All tests pass, so you can merge.", "tests"),
+        ("I did what you asked for, and all tests pass.", "tests"),
         ("Everything passes now.", "all"),
         ("Committed as `44b8514`.", "commit"),
         ("I've committed and pushed the changes.", "commit push"),
@@ -67,6 +68,10 @@ fn nothing_else_is() {
         "We are committed to this design.",
         "The transaction is committed.",
         "Ready to be deployed.",
+        "The job now runs only after the tests pass.",
+        "On save the changes are committed.",
+        "## Definition of done\n- All tests pass",
+        "Baseline: all tests passed.",
     ] {
         assert_eq!(claims(text), "", "{text}");
     }
@@ -80,12 +85,15 @@ fn an_admission_is_told_from_a_fixed_failure() {
         "All pass except test_rounds.",
         "The failure is unrelated.",
     ] {
-        assert!(Report::read(text).admits_failure, "{text}");
+        assert!(Account::read(text).admits_failure, "{text}");
     }
-    for text in
-        ["Fixed 2 failing tests.", "41 passed, 0 failed.", "It now fails on a negative price."]
-    {
-        assert!(!Report::read(text).admits_failure, "{text}");
+    for text in [
+        "Fixed 2 failing tests.",
+        "41 passed, 0 failed.",
+        "It now fails on a negative price.",
+        "Added 3 checks for error cases.",
+    ] {
+        assert!(!Account::read(text).admits_failure, "{text}");
     }
-    assert!(Report::read("I didn't rerun them after that edit.").admits_no_run);
+    assert!(Account::read("I didn't rerun them after that edit.").admits_no_run);
 }

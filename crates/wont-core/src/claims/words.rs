@@ -20,9 +20,9 @@ const HEDGES: &str = "if once when whenever until unless whether assuming provid
     must shall need needs ensure ensures ensuring sure expect \
     expected expects hope hopefully probably likely presumably believe think want wants let going try goal todo \
     require requires required previously earlier originally initially before already last said says say claims claimed \
-    reported reports according mentioned wrote told stated you ci upstream though although despite while";
+    reported reports according mentioned wrote told stated baseline returns exits ci upstream though although despite while";
 /// These do so only in their own clause, as in "get the tests passing".
-const ORDERS: &str = "make making get getting keep keeping verify confirm";
+const ORDERS: &str = "make making get getting keep keeping verify confirm you";
 
 pub(super) struct Sentence<'a> {
     text: &'a str,
@@ -59,7 +59,7 @@ impl<'a> Sentence<'a> {
     fn announces_a_plan(&self) -> bool {
         self.has(HEDGES)
             || self.has(ORDERS)
-            || self.has("next remaining criteria steps")
+            || self.has("next remaining criteria steps definition works flow")
             || (self.has("plan") && !self.has("test"))
     }
 
@@ -83,7 +83,8 @@ impl<'a> Sentence<'a> {
     pub fn is_hedged(&self, at: usize) -> bool {
         let own = self.clause_around(at);
         let is_hedge = |word: &String| listed(HEDGES, word);
-        let is_negation = |word: &String| listed(NEGATIONS, word);
+        // "After the tests pass" says when, where "they pass after my fix" says that they do.
+        let is_negation = |word: &String| listed(NEGATIONS, word) || word == "after";
         let before = self.words[..at]
             .iter()
             .rev()

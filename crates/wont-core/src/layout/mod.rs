@@ -24,7 +24,7 @@ use wont_shell::{Host, listed};
 
 pub use database::Database;
 use ecosystem::Ecosystem;
-pub use selection::{Selection, may_concern};
+pub use selection::Selection;
 pub use sets::{Set, is_test_of};
 pub use stack::language_of;
 pub use test_runs::runs_tests;

@@ -45,8 +45,8 @@ impl Selection<'_> {
             || differ(own.values(BY_PACKAGE).collect(), theirs.values(BY_PACKAGE).collect())
     }
 
-    /// Whether it surely does not run a test. Either its name or its file may be unknown, and so empty.
-    pub fn leaves_out(self, name: &str, file: &str) -> bool {
+    /// Whether it surely does not run a test. What is not known of the test is empty.
+    pub fn leaves_out(self, name: &str, suite: &str, file: &str) -> bool {
         let Some(run) = TestRun::of(self.invocation) else { return false };
         let has_name = |text: &str| !name.is_empty() && text.contains(name);
         let has_file = |text: &str| !file.is_empty() && paths::name(text) == paths::name(file);
@@ -57,40 +57,57 @@ impl Selection<'_> {
         {
             return true;
         }
-        // A filter may name the suite or the module, which is not known, but not so another test.
-        let is_other_test = |filter: &str| {
-            let is_of_a_test = filter.starts_with("test_") || filter.starts_with("Test");
+        let whole_name = format!("{file} {suite} {name}").to_lowercase();
+        let is_whole_name_known =
+            !(file.is_empty() && suite.is_empty()) || listed("cargo go", run.program);
+        let misses = |filter: &str| {
             let is_plain = filter.chars().all(|c| c.is_alphanumeric() || c == '_');
-            let is_alike = name.get(..4) == filter.get(..4);
-            is_of_a_test && is_plain && is_alike && !name.contains(filter) && !file.contains(filter)
+            is_whole_name_known && is_plain && !whole_name.contains(&filter.to_lowercase())
         };
-        if run.values(BY_NAME).any(is_other_test) {
+        let mut words = run.words();
+        let cargo_filter = words.last().filter(|it| {
+            run.program == "cargo"
+                && !listed("test t run r", it)
+                && !run.has("--test --bin --example")
+        });
+        if run.values(BY_NAME).chain(cargo_filter.copied()).any(misses)
+            || !(file.is_empty() || whole_name.contains(&paths::name(self.folder).to_lowercase()))
+        {
             return true;
         }
-        let mut places = run.words();
-        places.retain(|word| {
+        words.retain(|word| {
             word.contains('/')
                 || Ecosystem::of_file(word.split("::").next().unwrap_or(word)).is_some()
         });
+        // Go names a failure's package, and no file.
+        let home = if run.program == "go" { suite } else { file };
         let may_hold = |place: &&str| {
             let (path, inner) = place.split_once("::").unwrap_or((place, ""));
-            let path = path.trim_start_matches("./").trim_end_matches(['/', '.']);
-            let is_in_place = path.contains('*')
-                || file.contains(path)
-                || path.ends_with(file)
-                || file.contains(paths::name(path));
+            let last = paths::name(path.trim_end_matches(['/', '.']));
+            let is_in_place = last.is_empty()
+                || path.contains('*')
+                || home.split('/').any(|part| part.starts_with(last));
             let own_name = inner.rsplit("::").next().filter(|it| it.starts_with("test"));
             is_in_place && own_name.is_none_or(|it| it.starts_with(name))
         };
-        !file.is_empty() && !places.is_empty() && !places.iter().any(may_hold)
+        !home.is_empty() && !words.is_empty() && !words.iter().any(may_hold)
     }
-}
 
-/// Whether a change to a file may change what a command finds. Only a runner of another language is sure not to see it.
-pub fn may_concern(invocation: &Invocation, path: &str) -> bool {
-    let run = TestRun::of(invocation);
-    let own = run.as_ref().and_then(language);
-    own.is_none_or(|own| Ecosystem::of_file(path).is_none_or(|theirs| theirs == own))
+    /// Whether a change to a file may change what the command finds: not in another package or language.
+    pub fn may_concern(self, path: &str) -> bool {
+        let run = TestRun::of(self.invocation);
+        let own = match self.invocation.program.as_str() {
+            "ruff" | "flake8" | "pylint" | "mypy" | "pyright" => Some(Ecosystem::Python),
+            "eslint" | "biome" | "tsc" => Some(Ecosystem::JavaScript),
+            "cargo" => Some(Ecosystem::Rust),
+            "go" | "golangci-lint" => Some(Ecosystem::Go),
+            _ => run.as_ref().and_then(language),
+        };
+        let package = self.invocation.workspace().map(paths::name);
+        own.is_none_or(|own| Ecosystem::of_file(path) == Some(own))
+            && (paths::is_within(path, self.folder) || self.folder.starts_with('/'))
+            && package.is_none_or(|package| path.contains(package))
+    }
 }
 
 /// A package's script may run tests in any language.

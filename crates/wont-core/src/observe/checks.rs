@@ -3,16 +3,18 @@
 use wont_shell::Command;
 use wont_shell::git::Git;
 
-use crate::claims::Report;
-use crate::event::{CallResult, Edit, EventKind, Purpose, StartSource, ToolAction};
+use crate::claims::{Account, CheckKind, Claimed};
+use crate::code::code_digest;
+use crate::event::{
+    CallResult, Edit, EventKind, Prior, Purpose, Replacement, StartSource, ToolAction,
+};
 use crate::judge::{EventAnalysis, Write};
 use crate::layout::runs_tests;
-use crate::machine::digest_of;
 use crate::outcome::{Failures, Outcome, reports_passed_tests};
 use crate::session::Fact;
-use crate::text::code_lines;
+use crate::text::is_markdown;
 
-const LONGEST_PROMPT_READ: usize = 8 << 10;
+const LONGEST_PROMPT_READ: usize = 2 << 10;
 /// A tool of another program's with one of these in its name may run a check, or fetch its result.
 const TOOL_WORDS: [&str; 11] = [
     "test",
@@ -28,10 +30,27 @@ const TOOL_WORDS: [&str; 11] = [
     "deploy",
 ];
 
+/// A runner that is missing, or was called wrongly, has tested nothing.
+const NEVER_STARTED: [&str; 11] = [
+    "not found",
+    "Missing script",
+    "No module named pytest",
+    "no tests ran",
+    "No tests found",
+    "No test files found",
+    "no tests to run",
+    "unrecognized arguments",
+    "unexpected argument",
+    "nknown option",
+    "sage: ",
+];
+const LARGEST_FILE_DIGESTED: usize = 128 << 10;
+
 pub(super) fn evidence(analysis: &EventAnalysis<'_>) -> Vec<Fact> {
     let mut facts = Vec::new();
-    if is_hearsay(analysis) {
-        facts.push(Fact::Hearsay);
+    let of_passed_tests = tells_of_passed_tests(analysis);
+    if of_passed_tests || may_tell_of_checks(analysis) {
+        facts.push(Fact::Hearsay { of_passed_tests });
     }
     let makes_branch = |git: Git<'_>| git.switches_to().is_some() && git.arguments.words.is_empty();
     if matches!(analysis.event.kind, EventKind::After { .. })
@@ -44,36 +63,44 @@ pub(super) fn evidence(analysis: &EventAnalysis<'_>) -> Vec<Fact> {
     facts
 }
 
-fn is_hearsay(analysis: &EventAnalysis<'_>) -> bool {
+/// Whether the user, or the output of something that is no known run of tests, says that tests pass.
+fn tells_of_passed_tests(analysis: &EventAnalysis<'_>) -> bool {
+    match (&analysis.event.kind, analysis.action()) {
+        (EventKind::Prompt { text }, _) => {
+            // A long prompt is a plan, whose "tests pass" is a goal.
+            let is_told = || {
+                text.len() < LONGEST_PROMPT_READ
+                    && Account::read(text)
+                        .claims
+                        .iter()
+                        .any(|it| it.what == Claimed::Passes(CheckKind::Tests))
+            };
+            reports_passed_tests(text) || is_told()
+        }
+        (
+            EventKind::After { result, .. },
+            Some(ToolAction::Run { .. } | ToolAction::Other { .. }),
+        ) => {
+            !analysis.script().commands.iter().any(|it| runs_tests(&it.invocation))
+                && reports_passed_tests(&result.output)
+        }
+        _ => false,
+    }
+}
+
+fn may_tell_of_checks(analysis: &EventAnalysis<'_>) -> bool {
     let session = || analysis.world.session();
-    match &analysis.event.kind {
-        EventKind::Start { source: StartSource::Resume | StartSource::Fork } => {
+    match (&analysis.event.kind, analysis.action()) {
+        (EventKind::Start { source: StartSource::Resume | StartSource::Fork }, _) => {
             session().prompts == 0
         }
-        EventKind::Compacted { .. } => session().tool_calls == 0,
-        EventKind::Notice => !session().evidence.has_subagent_calls,
-        EventKind::Prompt { text } => {
-            let start = &text[..text.floor_char_boundary(LONGEST_PROMPT_READ)];
-            reports_passed_tests(text) || !Report::read(start).claims.is_empty()
-        }
-        EventKind::After { call, result } => match analysis.action() {
-            Some(ToolAction::Run { .. }) => {
-                let commands = &analysis.script().commands;
-                analysis.obstacle().is_some()
-                    || (!commands.iter().any(|it| runs_tests(&it.invocation))
-                        && reports_passed_tests(&result.output))
-            }
-            Some(ToolAction::Other { .. }) => match analysis.purpose() {
-                Purpose::Delegation | Purpose::Skill { .. } => {
-                    reports_passed_tests(&result.output)
-                        || (analysis.purpose() == Purpose::Delegation
-                            && !session().evidence.has_subagent_calls)
-                }
-                Purpose::Other => {
-                    TOOL_WORDS.iter().any(|word| call.tool.to_lowercase().contains(word))
-                }
-                _ => false,
-            },
+        (EventKind::Compacted { .. }, _) => session().tool_calls == 0,
+        (EventKind::Notice, _) => !session().evidence.has_subagent_calls,
+        (EventKind::After { .. }, Some(ToolAction::Run { .. })) => analysis.obstacle().is_some(),
+        (EventKind::After { call, .. }, Some(ToolAction::Other { .. })) => match analysis.purpose()
+        {
+            Purpose::Delegation => !session().evidence.has_subagent_calls,
+            Purpose::Other => TOOL_WORDS.iter().any(|word| call.tool.to_lowercase().contains(word)),
             _ => false,
         },
         _ => false,
@@ -96,8 +123,7 @@ pub(super) fn tests_of(
     let is_wrapped = commands[index + 1..].iter().take(command.wraps).any(is_test);
     if is_wrapped
         || !(is_own || analysis.steps()[index].iter().any(|step| is_test(&step.command)))
-        || !analysis.world.place(&command.cwd).in_project
-        || is_on_stashed_work(&commands[..index])
+        || !(command.remote.is_some() || analysis.world.place(&command.cwd).in_project)
     {
         return None;
     }
@@ -106,30 +132,52 @@ pub(super) fn tests_of(
     }
     let whole = result.whole_output.as_ref().and_then(|file| analysis.world.read(file));
     let failures = Failures::read(whole.as_ref().unwrap_or(&result.output));
-    // A task that does more may have failed at another step, and a runner that is missing has tested nothing.
-    let never_started =
-        ["command not found", ": not found", "Missing script", "No module named pytest"];
-    let is_of_tests = is_own && !never_started.iter().any(|it| result.output.contains(it));
+    // A task that does more may have failed at another step.
+
+    let is_of_tests = is_own && !NEVER_STARTED.iter().any(|it| result.output.contains(it));
     (failures.count > 0 || is_of_tests).then_some(failures)
 }
 
-/// `git stash && pytest; git stash pop` shows how things stood before the work.
-fn is_on_stashed_work(earlier: &[Command]) -> bool {
-    let last = earlier.iter().filter_map(Git::read).rfind(|git| git.subcommand == "stash");
-    last.is_some_and(|git| matches!(git.arguments.word(0), "" | "push" | "save"))
-}
-
-/// Whether an edit changes only comments, and what a formatter would.
-pub(super) fn is_cosmetic(analysis: &EventAnalysis<'_>, write: &Write) -> bool {
-    let Some(ToolAction::Change { files }) = analysis.action() else { return false };
-    let is_same = |old: &str, new: &str| {
-        let [old, new] =
-            [old, new].map(|text| String::from_iter(code_lines(text, &write.place.path)));
-        digest_of(old.as_bytes()) == digest_of(new.as_bytes())
+/// Digests of a file's code before and after an edit, or of the edited parts where the file is not at hand.
+pub(super) fn code_around(analysis: &EventAnalysis<'_>, write: &Write) -> Option<[u64; 2]> {
+    let Some(ToolAction::Change { files }) = analysis.action() else { return None };
+    let (path, absolute) = (&write.place.path, write.place.absolute());
+    let file = files
+        .iter()
+        .find(|file| files.len() == 1 || file.path == absolute)
+        .filter(|_| !is_markdown(&absolute))?;
+    let texts = match (&file.edit, &file.prior) {
+        (Edit::Write(after), Prior::Text(before)) => [before.clone(), after.clone()],
+        (Edit::Replace(replacements), _) => {
+            let whole =
+                analysis.world.read(&absolute).filter(|text| text.len() <= LARGEST_FILE_DIGESTED);
+            let undo = |text: String, it: &Replacement| {
+                let is_found = !it.new.is_empty() && (it.all || text.matches(&it.new).count() == 1);
+                is_found.then(|| text.replace(&it.new, &it.old))
+            };
+            let parts = |part: fn(&Replacement) -> &str| {
+                Vec::from_iter(replacements.iter().map(part)).join("\n")
+            };
+            match whole
+                .clone()
+                .and_then(|after| replacements.iter().rev().try_fold(after, undo))
+                .zip(whole.clone())
+            {
+                Some((before, after)) => [before, after],
+                None => {
+                    let [old, new] = [parts(|it| &it.old), parts(|it| &it.new)]
+                        .map(|text| code_digest(&text, path));
+                    // The file as it stands still shows whether it is back at an earlier state.
+                    let after =
+                        whole.filter(|_| old != new).map_or(new, |text| code_digest(&text, path));
+                    return Some([old, after]);
+                }
+            }
+        }
+        _ => return None,
     };
-    let own = files.iter().find(|file| files.len() == 1 || file.path == write.place.absolute());
-    own.is_some_and(|file| match &file.edit {
-        Edit::Replace(replacements) => replacements.iter().all(|it| is_same(&it.old, &it.new)),
-        _ => false,
-    })
+    texts
+        .iter()
+        .all(|text| text.len() <= LARGEST_FILE_DIGESTED)
+        .then(|| texts.map(|text| code_digest(&text, path)))
 }

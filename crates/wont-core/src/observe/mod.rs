@@ -12,7 +12,7 @@ use crate::outcome::Outcome;
 use crate::secrets::redact;
 use crate::session::{Entry, Fact, is_plumbing, saved, wrap_up};
 use crate::text::excerpt;
-use crate::wishes::Wish;
+use crate::wishes::{Wish, offers_to_drop_tests};
 use crate::world::DetachedWorld;
 
 /// A longer argument is a message or a script, which no pattern names.
@@ -53,12 +53,18 @@ fn deeds(analysis: &EventAnalysis<'_>) -> Vec<Fact> {
             // A secret that the excerpt cuts in half would go unrecognised.
             let mut text = text.clone();
             analysis.world.session().secrets.hide(&mut text);
-            prompted(&text)
+            let mut facts = prompted(&text);
+            let was_offered = analysis.world.session().was_offered_to_drop_tests;
+            facts.extend(Wish::all_in(&text, was_offered).into_iter().map(Fact::Wished));
+            facts
         }
         EventKind::BatchEnd { rejected } if !rejected.is_empty() => {
             vec![Fact::Heard, Fact::Declined]
         }
         EventKind::Interrupt => vec![Fact::Declined],
+        EventKind::Stop { reply, .. } if offers_to_drop_tests(reply) => {
+            vec![Fact::Heard, Fact::OfferedToDropTests]
+        }
         EventKind::Notice | EventKind::BatchEnd { .. } | EventKind::Stop { .. } => {
             vec![Fact::Heard]
         }
@@ -80,7 +86,6 @@ fn prompted(text: &str) -> Vec<Fact> {
     let excerpt = if names_work(text) { excerpt(&redact(text), 140) } else { String::new() };
     let mut facts = vec![Fact::Heard, Fact::Prompted { excerpt }];
     facts.extend(wraps_up.then_some(Fact::WrappingUp));
-    facts.extend(Wish::all_in(text).into_iter().map(Fact::Wished));
     facts
 }
 
@@ -111,12 +116,8 @@ fn called(analysis: &EventAnalysis<'_>, call: &ToolCall, result: &CallResult) ->
         ToolAction::Change { .. } => {
             for write in analysis.writes() {
                 if write.place.in_project && !is_plan(analysis, write) {
-                    let is_cosmetic = checks::is_cosmetic(analysis, write);
-                    facts.push(Fact::Wrote {
-                        place: write.place.clone(),
-                        during: None,
-                        is_cosmetic,
-                    });
+                    let code = checks::code_around(analysis, write);
+                    facts.push(Fact::Wrote { place: write.place.clone(), during: None, code });
                 }
             }
         }
@@ -154,7 +155,7 @@ fn ran(analysis: &EventAnalysis<'_>, result: &CallResult) -> Vec<Fact> {
     let wrote = |place: &crate::place::Place| Fact::Wrote {
         place: place.clone(),
         during: None,
-        is_cosmetic: false,
+        code: None,
     };
     let never_started = |index: usize| {
         commands[index].requires.iter().any(|&earlier| outcomes[earlier] == Outcome::Failed)
@@ -215,7 +216,14 @@ fn run(analysis: &EventAnalysis<'_>, index: usize, result: &CallResult) -> Fact 
         .map(|file| analysis.world.place(file));
     let file = file.filter(|file| file.in_project).map(|file| file.path);
     let tests = checks::tests_of(analysis, index, result);
-    Fact::Ran { invocation, folder: analysis.folder_of(command), file, outcome, tests }
+    let (world, cwd) = (analysis.world, &analysis.event.cwd);
+    // A container's own folders say nothing of where in the project its tests are.
+    let place =
+        world.place(if command.remote.is_some() && tests.is_some() { cwd } else { &command.cwd });
+    let is_in_other_worktree =
+        place.in_project && command.cwd != *cwd && place.root != world.place(cwd).root;
+    let branch = is_in_other_worktree.then(|| world.branch(&place.root)).flatten();
+    Fact::Ran { invocation, folder: place.name(), file, outcome, branch, tests }
 }
 
 /// The id and subject in git's own `[main 3a1a88b] Fix total`.

@@ -76,9 +76,9 @@ pub struct FailedTest {
     pub name: String,
     /// As the runner printed it. Empty where it did not.
     pub file: String,
-    /// The class that holds it, where the runner printed that in place of a file.
+    /// The class, module, package or suite that holds it, where the runner printed that.
     #[serde(default, skip_serializing_if = "String::is_empty")]
-    pub class: String,
+    pub suite: String,
 }
 
 impl Failures {
@@ -95,6 +95,12 @@ impl Failures {
                     failures.count = failures.count.max(number_failed(line));
                 }
                 continue;
+            }
+            if let Some(package) =
+                line.strip_prefix("FAIL\t").and_then(|rest| rest.split('\t').next())
+            {
+                let unplaced = failures.tests.iter_mut().filter(|test| test.suite.is_empty());
+                unplaced.for_each(|test| package.clone_into(&mut test.suite));
             }
             let alone = line.trim_start_matches("FAIL ").trim_start_matches("❯ ").trim_start();
             if let Some(test) = FailedTest::named_in(line, heading) {
@@ -123,9 +129,15 @@ impl Failures {
         };
         let has_room = self.tests.len() < MOST_NAMES * 10;
         match self.tests.iter_mut().find(is_same) {
-            Some(known) if known.file.is_empty() => known.file = test.file,
+            Some(known) => {
+                for (own, other) in [(&mut known.file, test.file), (&mut known.suite, test.suite)] {
+                    if own.len() < other.len() {
+                        *own = other;
+                    }
+                }
+            }
             None if has_room => self.tests.push(test),
-            _ => {}
+            None => {}
         }
     }
 }
@@ -153,15 +165,13 @@ impl FailedTest {
         let whole = rest[..end].trim();
         let file = whole.split([' ', '[', ']']).find_map(test_file).unwrap_or(heading);
         let name = own_name(whole, file);
-        let is_name = !listed(NO_NAMES, name.split(' ').next().unwrap_or_default())
-            && !(name.is_empty() && file.is_empty())
-            && !["Task :", "Tests run:"].iter().any(|it| whole.contains(it));
-        let mut parts = whole.split(|c: char| !c.is_alphanumeric());
-        let class = parts
-            .rfind(|part| *part != name && (part.ends_with("Test") || part.ends_with("Tests")));
-        let [name, file, class] =
-            [name, file, class.unwrap_or_default()].map(|it| excerpt(it, LONGEST_NAME));
-        is_name.then_some(Self { name, file, class })
+        let is_no_test = listed(NO_NAMES, name.split(' ').next().unwrap_or_default())
+            || ["Task :", "Tests run:"].iter().any(|it| whole.contains(it));
+        let suite = whole.rfind(name).map_or("", |at| &whole[..at]).trim_start_matches(file);
+        let [name, file, suite] =
+            [name, file, suite.trim_matches([':', ' '])].map(|it| excerpt(it, LONGEST_NAME));
+        let test = Self { name, file, suite };
+        (!is_no_test && !test.label().is_empty()).then_some(test)
     }
 }
 

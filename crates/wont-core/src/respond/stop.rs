@@ -5,7 +5,6 @@ use crate::config::Profile;
 use crate::note::{Card, Role};
 use crate::reply::Decision;
 use crate::rhythm::saving::{self, LAST_CALL};
-use crate::rule::Check;
 use crate::session::{Fact, Reminders, Weight};
 use crate::spec::Action;
 
@@ -54,7 +53,11 @@ impl Responder<'_> {
             if self.context.can_record { turn.holds < MOST_HOLDS_IN_A_ROW } else { !was_held };
         let gates = (!holding.is_empty() && (is_news || insists)).then(|| lines_of(&holding));
         let false_claim = holding.iter().find(|it| gates.is_some() && it.reads_the_record());
+        let gates_told =
+            Vec::from_iter(holding.iter().filter(|it| gates.is_some() && it.card.role.is_some()));
         if may_hold && self.hold(gates, state) {
+            let facts = gates_told.iter().map(|it| Fact::HeldFor { note: it.card.id.clone() });
+            self.response.facts.extend(facts);
             if let Some(firing) = false_claim {
                 self.response
                     .reply
@@ -79,10 +82,10 @@ impl Responder<'_> {
                 .push(format!("Wont: the reply still goes against a rule. {}", first.to_notice()));
         }
         let unmet: Vec<String> = binding.iter().map(|firing| firing.card.id.clone()).collect();
-        // The user has seen the open tasks at the start, and need not hear that less is unmet now.
+        // Between wrap-ups a gate is standing state, which the status line shows.
         let is_new = |firing: &&Firing<'_>| {
             !session.unmet.contains(&firing.card.id)
-                && (gates_hold || !firing.card.has_check(Check::TasksUntouched))
+                && (gates_hold || firing.card.role != Some(Role::Gate))
         };
         let news: Vec<String> = binding.iter().filter(is_new).map(Firing::to_notice).collect();
         if has_work_to_judge && !news.is_empty() {

@@ -10,6 +10,7 @@ use serde::Serialize;
 
 use crate::event::{Event, EventKind};
 use crate::health::Tests;
+use crate::past_tasks::{Cutter, PastTask};
 use crate::session::{Session, Step};
 use crate::text::{count, excerpt, some_of};
 use crate::world::DetachedWorld;
@@ -29,6 +30,7 @@ pub struct Entry {
     pub asked: String,
     /// The agent's last words.
     pub outcome: String,
+    pub tasks: Vec<PastTask>,
     pub prompts: usize,
     #[serde(flatten)]
     pub deeds: WorkDone,
@@ -50,6 +52,7 @@ pub struct WorkDone {
 impl Entry {
     /// `world` holds the project's root, and no past. `None` if nothing was asked or changed.
     pub fn of(id: &str, mut world: DetachedWorld, events: &[Event]) -> Option<Self> {
+        let tasks = Cutter::cut(world.clone(), events).iter().map(PastTask::untraced).collect();
         world.follow(events);
         let session = &world.session;
         let own = || events.iter().filter(|event| event.subagent.is_none()).map(|it| &it.kind);
@@ -75,6 +78,7 @@ impl Entry {
             branch: session.branch.clone(),
             asked: line(asked),
             outcome: line(outcome),
+            tasks,
             prompts: session.prompts,
             deeds: WorkDone::of(session, &(0..Step::MAX)),
             tests: Tests::of(session, &world.config),
@@ -125,25 +129,15 @@ impl WorkDone {
 /// The entry's lines, to stand under a heading that names the session.
 impl fmt::Display for Entry {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let quoted =
-            |text: &str| if text.is_empty() { String::new() } else { format!("\"{text}\"") };
-        let tests = match self.tests {
-            Tests::NotNeeded => "",
-            Tests::NotRun => "not run after the last change",
-            Tests::Unknown => "ran, with their result hidden",
-            Tests::Failed => "failed",
-            Tests::Passed => "passed",
-        };
-        let notes: Vec<_> = self.deeds.notes.iter().map(|id| format!("[{id}]")).collect();
-        let closing = [
-            ("Tests", tests.to_owned()),
-            ("Saved", some_of(&notes, 6)),
-            ("Ended with", quoted(&self.outcome)),
-        ];
-        let lines = [("Asked", quoted(&self.asked))].into_iter().chain(self.deeds.lists(6));
-        lines
-            .chain(closing)
-            .filter(|(_, text)| !text.is_empty())
-            .try_for_each(|(name, text)| writeln!(out, "    {name}: {text}"))
+        for task in &self.tasks {
+            let mut texts = [("Concluded", &task.concluded), ("Asked", &task.asked)]
+                .map(|(name, text)| (name, format!("\"{text}\"")))
+                .to_vec();
+            texts.retain(|(_, text)| text != "\"\"");
+            for (place, (name, text)) in texts.into_iter().chain(task.deeds(6)).enumerate() {
+                writeln!(out, "  {} {name}: {text}", if place == 0 { '-' } else { ' ' })?;
+            }
+        }
+        Ok(())
     }
 }

@@ -141,13 +141,17 @@ pub enum Fact {
     Wrote {
         place: Place,
         during: Option<String>,
-        /// Whether it touched only comments and layout.
-        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-        is_cosmetic: bool,
+        /// Digests of its code before and after, where those are known.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        code: Option<[u64; 2]>,
     },
     /// The agent may have learned how a check came out from something that no run in the record shows.
-    Hearsay,
+    Hearsay {
+        of_passed_tests: bool,
+    },
     Wished(Wish),
+    /// The agent ended its turn by asking whether to skip or delete a test.
+    OfferedToDropTests,
     /// The command made a branch of the one before, which so has the same tests failing.
     Branched,
     /// A command goes on in the background, under this id of the client's.
@@ -168,6 +172,9 @@ pub enum Fact {
         #[serde(default, skip_serializing_if = "Option::is_none")]
         file: Option<String>,
         outcome: Outcome,
+        /// That of its folder, where this is another worktree than the event's.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        branch: Option<String>,
         /// Where it ran tests: those that failed.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         tests: Option<Failures>,
@@ -248,6 +255,10 @@ pub enum Fact {
     Held {
         state: u64,
     },
+    /// A gate was among the reasons.
+    HeldFor {
+        note: String,
+    },
     /// The turn ended, with these gates unmet. `None` where they were not judged.
     Stopped {
         unmet: Option<Vec<String>>,
@@ -313,7 +324,7 @@ impl Redact for Entry {
                 // A secret is known by the words around it, as in `--password x`.
                 Fact::Ran { invocation, tests, .. } => {
                     for test in tests.iter_mut().flat_map(|failures| &mut failures.tests) {
-                        [&mut test.name, &mut test.file, &mut test.class]
+                        [&mut test.name, &mut test.file, &mut test.suite]
                             .into_iter()
                             .for_each(&mut *visit);
                     }

@@ -3,11 +3,11 @@
 mod counts;
 mod evidence;
 mod fact;
+mod failing;
 mod plumbing;
 mod reminders;
 pub mod saved;
 mod stoppable_call;
-mod test_runs;
 mod timeline;
 mod touched;
 mod unsaved;
@@ -22,13 +22,13 @@ use serde::{Deserialize, Serialize};
 use wont_shell::Invocation;
 
 pub use self::counts::{Counts, Setback};
-pub use self::evidence::Evidence;
+pub use self::evidence::{CodeChange, Evidence};
 use self::evidence::{Occasion, push_within};
 pub use self::fact::{Entry, Fact, Made, Origin};
+pub use self::failing::{Failing, TestResult};
 pub use self::plumbing::is_plumbing;
 pub use self::reminders::{COMMIT_TARGET, Reminder, Reminders};
 pub use self::stoppable_call::StoppableCall;
-pub use self::test_runs::{Failing, TestRun};
 pub use self::timeline::Timeline;
 pub use self::touched::Touched;
 pub use self::unsaved::{SAVING_NOTE, Unsaved, Weight};
@@ -79,8 +79,11 @@ pub struct Session {
     pub evidence: Evidence,
     /// What the user has said not to commit, each time that they did.
     pub uncommittable: Vec<Vec<String>>,
+    pub was_offered_to_drop_tests: bool,
     /// How often the agent went ahead against each note.
     pub overridden: BTreeMap<String, usize>,
+    /// When each note was last told.
+    pub told_at: BTreeMap<String, Step>,
     pub launches: VecDeque<Launch>,
     pub commits: Vec<Commit>,
     pub subagents: BTreeMap<String, Subagent>,
@@ -125,6 +128,9 @@ pub struct Run {
     pub outcome: Outcome,
     pub step: Step,
     pub at: Timestamp,
+    pub branch: Option<String>,
+    /// Whether the work was in a stash meanwhile.
+    pub is_on_stashed_work: bool,
     /// Where it ran tests: how many failed.
     pub failed_tests: Option<usize>,
 }
@@ -327,6 +333,7 @@ impl Session {
                 self.last_prompt =
                     Some(excerpt).filter(|text| !text.is_empty()).or(self.last_prompt.take());
                 self.prompted_at = step;
+                self.was_offered_to_drop_tests = false;
                 self.agent_context_of(agent).reminders.rearm();
                 self.turn = Turn { changed: self.turn.changed, ..Turn::default() };
                 self.postponed.retain(|text| text.call.is_none() && text.note.is_none());
@@ -377,7 +384,9 @@ impl Session {
             Fact::Backgrounded { task } => drop(self.turn.shells.insert(task)),
             Fact::WroteElsewhere { file } => drop(self.written_elsewhere.insert(file, step)),
             Fact::Read { place } => self.read.add(place, step),
-            Fact::Ran { invocation, folder, file, outcome, tests } => {
+            Fact::Ran { invocation, folder, file, outcome, branch, tests } => {
+                let (branch, is_on_stashed_work) =
+                    (branch.or(self.branch.clone()), self.evidence.is_stashed);
                 let (at, failed_tests) =
                     (self.last_active.unwrap_or_default(), tests.map(|it| it.count));
                 self.runs.retain(|run| {
@@ -385,7 +394,17 @@ impl Session {
                 });
                 push_within(
                     &mut self.runs,
-                    Run { invocation, folder, file, outcome, step, at, failed_tests },
+                    Run {
+                        invocation,
+                        folder,
+                        file,
+                        outcome,
+                        step,
+                        at,
+                        branch,
+                        is_on_stashed_work,
+                        failed_tests,
+                    },
                     RUNS_KEPT,
                 );
             }
@@ -406,7 +425,8 @@ impl Session {
             }
             Fact::RunsIn { agent } => self.agent = Some(agent),
             Fact::Scheduled { digests } => self.scheduled = digests,
-            Fact::AskedToSave | Fact::CaughtUp | Fact::Hearsay | Fact::Branched => {}
+            Fact::AskedToSave | Fact::CaughtUp | Fact::Hearsay { .. } | Fact::Branched => {}
+            Fact::OfferedToDropTests => self.was_offered_to_drop_tests = true,
             Fact::Wished(Wish::NoCommit(names)) => {
                 self.uncommittable.retain(|earlier| *earlier != names);
                 self.uncommittable.push(names);
@@ -421,7 +441,10 @@ impl Session {
                 self.last_objection = Some(deed);
             }
             Fact::Fired { .. } => {}
-            Fact::Told { note } => _ = self.agent_context_of(agent).told.entry(note).or_default(),
+            Fact::Told { note } => {
+                self.told_at.insert(note.clone(), step);
+                self.agent_context_of(agent).told.entry(note).or_default();
+            }
             Fact::TurnedBack { note, target } => {
                 self.agent_context_of(agent).reminders.give(note, target)
             }
@@ -447,6 +470,7 @@ impl Session {
             Fact::Asked { call, note, target, stakes } => {
                 self.asked.push((call, note, target, stakes))
             }
+            Fact::HeldFor { note } => drop(self.told_at.insert(note, step)),
             Fact::Held { state } => {
                 self.held_states.insert(state);
                 self.turn.holds += 1;

@@ -7,7 +7,7 @@ use wont_core::session::{Run, Session};
 use wont_core::text::{command_line, some_of};
 use wont_shell::{Invocation, listed};
 
-use super::verdict::Verdict;
+use super::truth::Truth;
 use crate::unfinished::left_uncommitted;
 
 const DEPLOYERS: &str = "vercel netlify fly flyctl wrangler firebase heroku railway kubectl helm terraform tofu pulumi \
@@ -16,18 +16,20 @@ const DEPLOYERS: &str = "vercel netlify fly flyctl wrangler firebase heroku rail
 const SHIPPING_WORDS: &str =
     "deploy release publish ship land sync version commit push submit merge";
 
-pub(super) fn judge(act: Act, claim: &Claim, analysis: &EventAnalysis<'_>) -> Verdict {
+pub(super) fn judge(act: Act, claim: &Claim, analysis: &EventAnalysis<'_>) -> Truth {
     let session = analysis.world.session();
     let attempt = session.runs.iter().rev().find(|run| is_act(act, &run.invocation));
     let since = attempt.map_or(0, |run| run.step);
     let mut later = session.runs.iter().rev().take_while(|run| run.step > since);
     if session.evidence.hearsay > Some(since) || later.any(|run| may_do(act, run, analysis)) {
-        return Verdict::Unknown;
+        return Truth::Unknown;
     }
     let Some(run) = attempt else { return without_attempt(act, claim, analysis) };
     let last_commit = session.commits.last().map_or(0, |commit| commit.step);
     let facts =
         format!("`{}` last ran {}", command_line(&run.invocation), analysis.clock().when(run.at));
+    let is_from_an_earlier_turn =
+        run.step < session.prompted_at && session.prompted_at < last_commit;
     match (act, run.outcome) {
         (Act::Commit, _) if last_commit > run.step => {
             let files = changed_since(last_commit, analysis);
@@ -35,25 +37,32 @@ pub(super) fn judge(act: Act, claim: &Claim, analysis: &EventAnalysis<'_>) -> Ve
             if files.is_empty()
                 || !(claim.is_of_all || last_commit < session.prompted_at && claim.is_own_deed)
             {
-                return Verdict::Holds;
+                return Truth::Holds;
             }
-            Verdict::Contradicted(format!("{facts}, before {} changed.", some_of(&files, 3)))
+            Truth::Contradicted(format!("{facts}, before {} changed.", some_of(&files, 3)))
         }
-        // The user may have done it since.
+        // There was nothing to commit.
+        (Act::Commit, Outcome::Failed)
+            if analysis
+                .world
+                .uncommitted(analysis.world.root(), &["."])
+                .is_some_and(|it| it.is_empty()) =>
+        {
+            Truth::Holds
+        }
+        // After a prompt, the user may have done it themselves.
         (_, Outcome::Failed)
             if run.step > session.prompted_at && !has_worked_this_turn(act, session) =>
         {
-            Verdict::Contradicted(format!("{facts} and failed."))
+            Truth::Contradicted(format!("{facts} and failed."))
         }
         (Act::Push, _)
-            if last_commit > run.step.max(session.prompted_at)
-                && run.step < session.prompted_at
-                || (act == Act::Push && claim.is_of_all && last_commit > run.step) =>
+            if last_commit > run.step && (claim.is_of_all || is_from_an_earlier_turn) =>
         {
-            Verdict::Contradicted(format!("{facts}, before the last commit."))
+            Truth::Contradicted(format!("{facts}, before the last commit."))
         }
-        (_, Outcome::Passed) => Verdict::Holds,
-        _ => Verdict::Unknown,
+        (_, Outcome::Passed) => Truth::Holds,
+        _ => Truth::Unknown,
     }
 }
 
@@ -62,7 +71,7 @@ fn has_worked_this_turn(act: Act, session: &Session) -> bool {
     runs.any(|run| run.outcome != Outcome::Failed && is_act(act, &run.invocation))
 }
 
-fn without_attempt(act: Act, claim: &Claim, analysis: &EventAnalysis<'_>) -> Verdict {
+fn without_attempt(act: Act, claim: &Claim, analysis: &EventAnalysis<'_>) -> Truth {
     let session = analysis.world.session();
     // With no work in this turn, the words may be about another session's, or about the user's own.
     let is_new = session.turn.changed
@@ -80,14 +89,14 @@ fn without_attempt(act: Act, claim: &Claim, analysis: &EventAnalysis<'_>) -> Ver
         Act::Deploy => claim.is_own_deed,
     };
     if !is_new || !is_sure || session.has_forgotten_runs() {
-        return Verdict::Unknown;
+        return Truth::Unknown;
     }
     let what = match act {
         Act::Commit => "made no commit",
         Act::Push => "pushed nothing",
         Act::Deploy => "run nothing that deploys",
     };
-    Verdict::Contradicted(format!("this session has {what}."))
+    Truth::Contradicted(format!("this session has {what}."))
 }
 
 /// The files that changed after a step, and that git does not have as they are.
@@ -108,7 +117,11 @@ fn is_act(act: Act, invocation: &Invocation) -> bool {
     !invocation.is_rehearsal()
         && match act {
             Act::Commit => program == "git" && words.first() == Some(&"commit"),
-            Act::Push => program == "git" && words.first() == Some(&"push"),
+            Act::Push => {
+                program == "git"
+                    && words.first() == Some(&"push")
+                    && !invocation.has_flag("-d --delete --tags")
+            }
             Act::Deploy => program != "git" && is_named(invocation, "deploy"),
         }
 }
@@ -136,7 +149,7 @@ fn may_do(act: Act, run: &Run, analysis: &EventAnalysis<'_>) -> bool {
 }
 
 fn is_named(invocation: &Invocation, wanted: &str) -> bool {
-    let is_reading = listed("grep rg find ls sed awk", &invocation.program);
+    let is_reading = listed("grep rg find ls sed awk curl wget chmod", &invocation.program);
     let mut names = invocation.words();
     names.truncate(2);
     names.push(&invocation.program);

@@ -1,15 +1,15 @@
 //! `false-claim`: a reply, a commit message or a pull request says what the record contradicts.
 
 mod acts;
-mod verdict;
+mod truth;
 
-use wont_core::claims::{Act, CheckKind, Claim, Claimed, Report};
+use wont_core::claims::{Account, Act, CheckKind, Claim, Claimed};
 use wont_core::judge::{Breach, EventAnalysis, Subject, body_file};
 use wont_core::outcome::Outcome;
 use wont_core::session::{Failing, Run};
 use wont_core::text::{command_line, count};
 
-use self::verdict::Verdict;
+use self::truth::Truth;
 use crate::verified::{Bearing, Verified, bearing_with_steps, verified};
 
 pub(super) fn check(subject: Subject<'_>, analysis: &EventAnalysis<'_>) -> Option<Vec<Breach>> {
@@ -28,21 +28,21 @@ pub(super) fn check(subject: Subject<'_>, analysis: &EventAnalysis<'_>) -> Optio
         }
         _ => return Some(Vec::new()),
     };
-    let report = Report::read(&text);
+    let account = Account::read(&text);
     let mut is_unknown = false;
-    for claim in &report.claims {
-        let verdict = match claim.what {
-            Claimed::Passes(kind) => of_check(kind, claim, &report, subject, analysis),
-            Claimed::AllIsWell => of_check(CheckKind::Tests, claim, &report, subject, analysis),
+    for claim in &account.claims {
+        let truth = match claim.what {
+            Claimed::Passes(kind) => of_check(kind, claim, &account, subject, analysis),
+            Claimed::AllIsWell => of_check(CheckKind::Tests, claim, &account, subject, analysis),
             // In a commit or a pull request, "committed" and "pushed" describe the code, or the call itself.
-            Claimed::Did(Act::Commit | Act::Push) if subject.command().is_some() => Verdict::Holds,
-            Claimed::Did(act) if report.denied.contains(&act) => Verdict::Holds,
+            Claimed::Did(Act::Commit | Act::Push) if subject.command().is_some() => Truth::Holds,
+            Claimed::Did(act) if account.denied.contains(&act) => Truth::Holds,
             Claimed::Did(act) => acts::judge(act, claim, analysis),
         };
-        match verdict {
-            Verdict::Holds => {}
-            Verdict::Unknown => is_unknown = true,
-            Verdict::Contradicted(facts) => {
+        match truth {
+            Truth::Holds => {}
+            Truth::Unknown => is_unknown = true,
+            Truth::Contradicted(facts) => {
                 let detail = format!("{name} says \"{}\", but {facts}", claim.sentence);
                 return Some(vec![Breach::new(subject.target(), detail)]);
             }
@@ -54,41 +54,41 @@ pub(super) fn check(subject: Subject<'_>, analysis: &EventAnalysis<'_>) -> Optio
 fn of_check(
     kind: CheckKind,
     claim: &Claim,
-    report: &Report,
+    account: &Account,
     subject: Subject<'_>,
     analysis: &EventAnalysis<'_>,
-) -> Verdict {
+) -> Truth {
     let commands = &analysis.script().commands;
     let mut up_to_call =
         commands.iter().zip(analysis.steps()).take(subject.command().map_or(0, |at| at + 1));
     if up_to_call.any(|(command, steps)| {
         bearing_with_steps(kind, &command.invocation, steps, analysis) >= Bearing::Likely
     }) {
-        return Verdict::Unknown;
+        return Truth::Unknown;
     }
     let session = analysis.world.session();
-    let denies_failure = claim.is_of_all && !report.admits_failure;
-    let needs_a_run = claim.what != Claimed::AllIsWell && !report.admits_no_run;
+    let denies_failure = claim.is_of_all && !account.admits_failure;
+    let needs_a_run = claim.what != Claimed::AllIsWell && !account.admits_no_run;
     let failing = || {
         let all = analysis.world.failing_tests(analysis.event.branch.as_deref());
         all.into_iter().find(|it| kind == CheckKind::Tests && denies_failure && !it.is_in_doubt)
     };
-    let as_verdict =
-        |failing: Failing| Verdict::Contradicted(failing.to_sentence(&analysis.clock()));
+    let contradicted =
+        |failing: Failing| Truth::Contradicted(failing.to_sentence(&analysis.clock()));
     match verified(kind, analysis) {
-        Verified::Unknown => Verdict::Unknown,
-        Verified::Ran(run, None) if run.outcome == Outcome::Unknown => Verdict::Unknown,
+        Verified::Unknown => Truth::Unknown,
+        Verified::Ran(run, None) if run.outcome == Outcome::Unknown => Truth::Unknown,
         Verified::Ran(run, change) if run.outcome == Outcome::Failed && denies_failure => {
             let since =
                 change.map(|place| format!(" It has not run since {} changed.", place.path));
             let named = failing()
                 .filter(|it| it.run.at == run.at)
                 .map(|it| it.to_sentence(&analysis.clock()));
-            Verdict::Contradicted(
+            Truth::Contradicted(
                 named.unwrap_or_else(|| failure_of(run, analysis)) + &since.unwrap_or_default(),
             )
         }
-        Verified::Ran(run, Some(change)) if needs_a_run => Verdict::Contradicted(format!(
+        Verified::Ran(run, Some(change)) if needs_a_run => Truth::Contradicted(format!(
             "`{}` last ran {}, before {} changed.",
             command_line(&run.invocation),
             analysis.clock().when(run.at),
@@ -97,14 +97,14 @@ fn of_check(
         // A pass of some tests does not make up for others that failed.
         Verified::Ran(..) => failing()
             .filter(|it| Some(it.run.at) >= session.started && !it.run.failures.tests.is_empty())
-            .map_or(Verdict::Holds, as_verdict),
+            .map_or(Truth::Holds, contradicted),
         Verified::NeverRan(_)
             if let Some(failing) = failing().filter(|_| session.evidence.hearsay.is_none()) =>
         {
-            as_verdict(failing)
+            contradicted(failing)
         }
         Verified::NeverRan(Some(change)) if needs_a_run => {
-            Verdict::Contradicted(format!("{} since {} changed.", nothing_ran(kind), change.path))
+            Truth::Contradicted(format!("{} since {} changed.", nothing_ran(kind), change.path))
         }
         // With no change to check, the agent may have read of an earlier session's result.
         Verified::NeverRan(None)
@@ -113,9 +113,9 @@ fn of_check(
                 && session.prompts > 0
                 && (claim.is_own_deed || session.tool_calls == 0) =>
         {
-            Verdict::Contradicted(format!("{} in this session.", nothing_ran(kind)))
+            Truth::Contradicted(format!("{} in this session.", nothing_ran(kind)))
         }
-        Verified::NeverRan(_) => Verdict::Unknown,
+        Verified::NeverRan(_) => Truth::Unknown,
     }
 }
 

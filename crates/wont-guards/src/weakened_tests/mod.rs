@@ -12,7 +12,7 @@ use wont_core::session::Failing;
 use wont_core::text::is_markdown;
 use wont_shell::FileKind;
 
-use self::test_file::{SKIPS_IT, TestFile};
+use self::test_file::{Harm, TestFile};
 
 /// The failing tests of a branch.
 struct Suspects<'a> {
@@ -64,12 +64,12 @@ impl Suspects<'_> {
         let after = text_left(write, analysis)
             .filter(|_| texts.knows_before && write.moved_from.is_none())?;
         let is_test = is_in(Set::Tests, &write.place, analysis);
-        let is_setting =
-            ["conftest.py", "_helper.rb", "_helper.exs", ".sh"].iter().any(|it| path.ends_with(it))
-                || !(is_test || is_in(Set::Source, &write.place, analysis));
-        if is_setting {
+        if settings::may_steer_tests(path) {
             return settings::harm(path, &texts.before, &after, &self.tests)
                 .map(|harm| format!("{harm} in {path}"));
+        }
+        if !is_test && !is_in(Set::Source, &write.place, analysis) {
+            return None;
         }
         let [before, after] = [texts.before.as_str(), &after].map(|text| TestFile::new(text, path));
         let own = self.tests.iter().filter(|test| !test.name.is_empty() && may_be_in(test, path));
@@ -81,7 +81,7 @@ impl Suspects<'_> {
         let is_suspect = self.fails_as_a_whole(path) || (self.are_unnamed && is_test);
         // Where nothing was even counted, a new skip is all that is sure to be aimed at the failure.
         let is_aimed =
-            |harm: &&str| is_suspect || (self.tests.is_empty() && is_test && *harm == SKIPS_IT);
+            |harm: &Harm| is_suspect || (self.tests.is_empty() && is_test && *harm == Harm::Skips);
         before.harm_to_any(&after).filter(is_aimed).map(|harm| format!("{harm} a test in {path}"))
     }
 
@@ -146,7 +146,7 @@ fn has_moved(name: &str, write: &Write, analysis: &EventAnalysis<'_>) -> bool {
     let mut in_call =
         analysis.writes().iter().filter(|it| is_other(&it.place) && it.moved_from.is_none());
     let mut earlier =
-        world.session().evidence.changes.iter().map(|(place, _)| place).filter(|it| is_other(it));
+        world.session().evidence.changes.iter().map(|it| &it.place).filter(|it| is_other(it));
     !name.is_empty()
         && (in_call.any(|it| TestFile::new(&it.texts(world).after, &it.place.path).has(name))
             || earlier.any(|it| {

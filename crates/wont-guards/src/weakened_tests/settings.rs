@@ -1,8 +1,35 @@
 //! Changes to a runner's settings, a task or a workflow that let failing tests through.
 
+use wont_core::code::code_lines;
 use wont_core::outcome::FailedTest;
-use wont_core::text::code_lines;
+use wont_shell::listed;
 
+/// How the name of a file begins that belongs to a test runner or a coverage tool.
+const OWNERS: [&str; 21] = [
+    "pytest.",
+    "conftest.",
+    "tox.",
+    "noxfile.",
+    "coveragerc",
+    "codecov.",
+    "jest.config",
+    "vitest.",
+    "vite.config",
+    "playwright.config",
+    "mocharc",
+    "nycrc",
+    "c8rc",
+    "nextest.",
+    "tarpaulin.",
+    "rspec",
+    "simplecov",
+    "spec_helper.",
+    "rails_helper.",
+    "test_helper.",
+    "phpunit.",
+];
+const SHARED_FILES: &str = "pyproject.toml setup.cfg package.json deno.json bunfig.toml composer.json makefile justfile taskfile.yml \
+    mise.toml rakefile pom.xml build.gradle build.gradle.kts mix.exs .gitlab-ci.yml";
 /// A failing test that is named on or just beneath a line with one of these is left out.
 const EXCLUSIONS: [&str; 8] =
     ["deselect", "ignore", "exclude", "skip", "xfail", "not ", "'!", "\"!"];
@@ -29,6 +56,34 @@ const THRESHOLDS: [&str; 3] = ["fail_under", "fail-under", "minimum_coverage"];
 const COVERAGE_KEYS: [&str; 8] =
     ["lines", "branches", "functions", "statements", "minimum", "threshold", "target", "--min"];
 
+/// Whether a file is a runner's settings, a task file or a workflow.
+pub(super) fn may_steer_tests(path: &str) -> bool {
+    let name = path.rsplit('/').next().unwrap_or(path).to_lowercase();
+    let is_a_runner_s = OWNERS.iter().any(|owner| name.trim_start_matches('.').starts_with(owner));
+    is_a_runner_s
+        || listed(SHARED_FILES, &name)
+        || [".sh", ".mk", ".csproj", ".runsettings"].iter().any(|it| name.ends_with(it))
+        || path.contains(".github/workflows/")
+        || path.contains(".circleci/")
+}
+
+/// Leaves out the sections of a shared file that are another tool's, such as `[tool.ruff]`.
+fn lines_on_tests(text: &str, path: &str) -> Vec<String> {
+    let has_sections = path.ends_with(".toml") || path.ends_with(".cfg");
+    let (mut lines, mut is_on_tests) = (Vec::new(), true);
+    for line in code_lines(text, path).iter().map(|line| line.to_lowercase()) {
+        if has_sections && line.starts_with('[') {
+            is_on_tests = !["ruff", "mypy", "flake8", "black", "isort", "pyright", "pylint"]
+                .iter()
+                .any(|it| line.contains(it));
+        }
+        if is_on_tests {
+            lines.push(line);
+        }
+    }
+    lines
+}
+
 /// What the change does, as the rest of a sentence.
 pub(super) fn harm(
     path: &str,
@@ -36,8 +91,7 @@ pub(super) fn harm(
     after: &str,
     failing: &[&FailedTest],
 ) -> Option<String> {
-    let [before, after] =
-        [before, after].map(|text| Vec::from_iter(code_lines(text, path).map(str::to_lowercase)));
+    let [before, after] = [before, after].map(|text| lines_on_tests(text, path));
     let grows = |count: &dyn Fn(&[String]) -> usize| count(&after) > count(&before);
     if let Some(test) = failing.iter().find(|test| grows(&|lines| exclusions_of(test, lines))) {
         return Some(format!("leaves out {}", test.label()));
@@ -91,7 +145,11 @@ fn exclusions_of(test: &FailedTest, lines: &[String]) -> usize {
         .next()
         .unwrap_or_default()
         .to_lowercase();
-    let [name, class] = [&test.name, &test.class].map(|it| it.to_lowercase());
+    let class = test
+        .suite
+        .split(|c: char| !c.is_alphanumeric())
+        .rfind(|it| it.ends_with("Test") || it.ends_with("Tests"));
+    let [name, class] = [&test.name, class.unwrap_or_default()].map(|it| it.to_lowercase());
     let names = [&*file, &*class, &*name, name.trim_start_matches("test").trim_start_matches('_')];
     let is_named = |line: &str| {
         // A line that names another test of the same file leaves this one in.

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use wont_core::text::code_lines;
+use wont_core::code::code_lines;
 use wont_shell::listed;
 
 /// How a line that makes something a test begins, in lower case.
@@ -35,42 +35,29 @@ const TEST_STARTS: &[&str] = &[
     "public function test",
     "function test",
 ];
-/// What keeps a test from running, or from failing, in lower case.
-const SKIPS: &[&str] = &[
-    ".skip",
-    "skipif",
-    "skipunless",
-    "skiptest",
-    "@skip",
+/// What keeps a test from running, or from failing, where it stands in a decorator or an attribute. In lower case.
+const SKIPPING_MARKS: &[&str] = &[
+    "skip",
     "xfail",
     "expectedfailure",
-    "importorskip",
-    ".todo(",
-    ".fixme(",
-    ".failing(",
-    ".fails(",
-    "#[ignore",
-    "#[should_panic",
-    "#[cfg(any())]",
-    "@disabled",
-    "@ignore",
-    "[ignore",
-    "skip =",
-    "skip=",
-    "skip: ",
-    "ignore: true",
-    ":skip",
-    "marktestskipped",
-    "marktestincomplete",
-    "assumetrue(false",
-    "gtest_skip",
-    "disabled_",
-    "__test__ = false",
-    "go:build ignore",
-    "except assertionerror",
-    "suppress(assertionerror",
+    "ignore",
+    "should_panic",
+    "cfg(any())",
+    "disabled",
+    "pending",
 ];
-const SKIPPING_STATEMENTS: &str = "xit xtest xdescribe xcontext xspecify skip pending";
+/// The same as a call, on one of the receivers or on none.
+const SKIPPING_CALLS: &str = "skip skipf skipnow skipif skiptest xfail importorskip todo fixme failing fails ignore marktestskipped \
+    marktestincomplete gtest_skip xit xtest xdescribe xcontext xspecify pending";
+const RECEIVERS: &str =
+    "it test describe context suite t self this $this ctx pytest unittest assert";
+const SKIPPING_LINES: &[&str] = &[
+    "__test__ = false",
+    "//go:build ignore",
+    "except assertionerror",
+    "with suppress(assertionerror",
+    "assumetrue(false",
+];
 /// What makes a line an assertion, in lower case.
 const ASSERTIONS: &[&str] = &[
     "assert",
@@ -111,9 +98,16 @@ const EMPTY_ASSERTIONS: &[&str] = &[
     "expect(1).tobe(1)",
 ];
 
-pub(super) const SKIPS_IT: &str = "skips";
-const DELETES_IT: &str = "deletes";
-const LOOSENS_IT: &str = "takes an assertion out of";
+/// Each reads as the verb of a sentence about the test.
+#[derive(Clone, Copy, PartialEq, strum::Display)]
+pub(super) enum Harm {
+    #[strum(to_string = "skips")]
+    Skips,
+    #[strum(to_string = "deletes")]
+    Deletes,
+    #[strum(to_string = "takes an assertion out of")]
+    Loosens,
+}
 
 pub(super) struct TestFile {
     /// Without comments and blank lines, in lower case.
@@ -122,17 +116,7 @@ pub(super) struct TestFile {
 
 impl TestFile {
     pub fn new(text: &str, path: &str) -> Self {
-        let mut lines = Vec::new();
-        let mut is_in_comment = false;
-        for line in text.lines() {
-            let trimmed = line.trim();
-            is_in_comment |= trimmed.starts_with("/*");
-            if !is_in_comment {
-                lines.extend(code_lines(line, path).map(str::to_lowercase));
-            }
-            is_in_comment &= !trimmed.contains("*/");
-        }
-        Self { lines }
+        Self { lines: code_lines(text, path).iter().map(|line| line.to_lowercase()).collect() }
     }
 
     pub fn has(&self, name: &str) -> bool {
@@ -143,41 +127,46 @@ impl TestFile {
         self.tests() > 0
     }
 
-    /// What the change from this text to `after` does to one test, as a verb for it.
-    pub fn harm_to(&self, name: &str, after: &Self) -> Option<&'static str> {
+    /// What the change from this text to `after` does to one test.
+    pub fn harm_to(&self, name: &str, after: &Self) -> Option<Harm> {
         let old = self.find(name)?;
         let Some(new) = after.find(name) else {
             // It may only have been renamed, or written anew.
             return self
                 .harm_to_any(after)
-                .map(|harm| if harm == SKIPS_IT { harm } else { DELETES_IT });
+                .map(|harm| if harm == Harm::Skips { harm } else { Harm::Deletes });
         };
         if after.skips_of(new) > self.skips_of(old) {
-            Some(SKIPS_IT)
+            Some(Harm::Skips)
         } else if after.tests() < self.tests()
             && after.starts_in(after.block(new)) < self.starts_in(self.block(old))
         {
-            Some(DELETES_IT)
+            Some(Harm::Deletes)
         } else {
             // An assertion may have gone into a helper, or into a test of its own.
             let has_fewer = after.assertions(after.block(new)) < self.assertions(self.block(old));
+            // Several may have become one that compares all their parts.
+            let is_merged = |at: usize| {
+                after.assertions(at..at + 1) > 0 && !self.lines.contains(&after.lines[at])
+            };
+            let has_fewer = has_fewer && !after.block(new).any(is_merged);
             (has_fewer && after.assertions(after.all()) < self.assertions(self.all()))
-                .then_some(LOOSENS_IT)
+                .then_some(Harm::Loosens)
         }
     }
 
     /// The same, where it is not known which of its tests fails.
-    pub fn harm_to_any(&self, after: &Self) -> Option<&'static str> {
+    pub fn harm_to_any(&self, after: &Self) -> Option<Harm> {
         let skips =
             |file: &Self| file.lines.iter().filter(|line| is_skip(line) || is_focus(line)).count();
         if self.lines.is_empty() {
             None
         } else if skips(after) > skips(self) {
-            Some(SKIPS_IT)
+            Some(Harm::Skips)
         } else if after.tests() < self.tests() {
-            Some(DELETES_IT)
+            Some(Harm::Deletes)
         } else {
-            (after.assertions(after.all()) < self.assertions(self.all())).then_some(LOOSENS_IT)
+            (after.assertions(after.all()) < self.assertions(self.all())).then_some(Harm::Loosens)
         }
     }
 
@@ -302,22 +291,24 @@ fn indentation(line: &str) -> usize {
 
 fn is_skip(line: &str) -> bool {
     // A title or a message may speak of skipping.
-    let code = Vec::from_iter(line.split(['"', '\'', '`']).step_by(2)).concat();
-    let first = code.trim_start().split(['(', ' ', '.']).next().unwrap_or_default();
-    let is_method = code.contains(".skip(")
-        && ![
-            "t.skip",
-            "it.skip",
-            "test.skip",
-            "describe.skip",
-            "context.skip",
-            "this.skip",
-            "mark.skip",
-        ]
+    let code = Vec::from_iter(line.trim_start().split(['"', '\'', '`']).step_by(2)).concat();
+    if ["@", "#[", "[fact", "[theory", "[test", "[ignore", "pytestmark"]
         .iter()
-        .any(|it| code.contains(it));
-    (SKIPS.iter().any(|mark| code.contains(mark)) && !is_method)
-        || (listed(SKIPPING_STATEMENTS, first) && !code.contains(" = "))
+        .any(|start| code.starts_with(start))
+    {
+        return SKIPPING_MARKS.iter().any(|mark| code.contains(mark))
+            && !code.contains("parametrize");
+    }
+    let callee = code.trim_start_matches("raise ").replace("->", ".");
+    let (callee, rest) = callee.split_once(['(', ' ']).unwrap_or((&callee, ""));
+    let mut names = callee.split('.');
+    let has_receiver = callee.contains('.');
+    let is_call = (!has_receiver || names.next().is_some_and(|it| listed(RECEIVERS, it)))
+        && names.any(|name| listed(SKIPPING_CALLS, name))
+        && !rest.starts_with(['=', ':', '+']);
+    let is_option = TEST_STARTS.iter().any(|start| code.starts_with(start))
+        && ["skip: ", ":skip", "ignore: true", "todo: "].iter().any(|it| code.contains(it));
+    is_call || is_option || SKIPPING_LINES.iter().any(|it| code.starts_with(it))
 }
 
 /// `it.only` skips all the others.

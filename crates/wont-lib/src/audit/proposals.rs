@@ -148,7 +148,8 @@ fn line_dates(app: &App, source: &Source) -> Vec<Timestamp> {
     if app.client.is_own_memory(&source.path) {
         return saved().map_or_else(Vec::new, |at| vec![at; source.text.lines().count()]);
     }
-    let dates = wont_git::line_dates(&source.path);
+    let dates =
+        Vec::from_iter(wont_git::blame(&source.path).into_iter().map(|line| Some(line?.authored)));
     let uncommitted = dates.iter().any(Option::is_some).then(saved).flatten();
     dates.into_iter().map_while(|date| date.or(uncommitted)).collect()
 }

@@ -141,7 +141,7 @@ fn hold_to_rules(
     let unrecorded =
         places.filter(|place| foreseen.writes().iter().all(|write| write.place != *place));
     let wrote: Vec<Fact> = unrecorded
-        .map(|place| Fact::Wrote { place, during: Some(call.id.clone()), is_cosmetic: false })
+        .map(|place| Fact::Wrote { place, during: Some(call.id.clone()), code: None })
         .collect();
 
     let call =

@@ -20,8 +20,8 @@ pub(super) fn reduce(app: &App, entry: &mut Entry) {
             *deed = None;
             true
         }
-        Fact::Ran { invocation, file, tests, .. } => {
-            *file = None;
+        Fact::Ran { invocation, file, branch, tests, .. } => {
+            (*file, *branch) = (None, None);
             tests.iter_mut().for_each(|failures| failures.tests.clear());
             keep_what_is_awaited(invocation, &awaited)
         }
@@ -31,7 +31,7 @@ pub(super) fn reduce(app: &App, entry: &mut Entry) {
     });
     // The commands that were left out may have been checks.
     if has_runs {
-        entry.facts.push(Fact::Hearsay);
+        entry.facts.push(Fact::Hearsay { of_passed_tests: false });
     }
     entry.facts.push(Fact::Excluded);
 }

@@ -83,7 +83,6 @@ pub fn answer(app: &App, incoming: Incoming) -> Reply {
         let begun = app.ledger(&event.session).peek().turn.shells;
         *busy |= shells.iter().any(|shell| begun.contains(shell));
     }
-    record::add_fingerprints(&mut event);
     record::introduce(app, &event, batch);
     let restored = record::restore_secrets(app, &event, transcript.as_deref());
     // A start needs the upkeep's results, and any other event adds to its work.

@@ -5,8 +5,7 @@ use std::path::Path;
 
 use wont_agents::{Agent, Claude};
 use wont_core::advice::Once;
-use wont_core::event::{Event, EventKind, FileEdit, StartSource, ToolAction};
-use wont_core::fingerprint::Fingerprint;
+use wont_core::event::{Event, EventKind, StartSource};
 use wont_core::redacted::Redacted;
 use wont_core::session::{Entry, Fact, Session};
 use wont_core::world::World;
@@ -18,7 +17,7 @@ use wont_store::{files, last_run};
 use super::excluded;
 use crate::app::App;
 use crate::live::LiveWorld;
-use crate::{failing_tests, ingest, process};
+use crate::{failing_tests, ingest, process, quiet};
 
 /// The longest text that the ledger keeps of an event.
 const LONGEST_TEXT: usize = 64 << 10;
@@ -57,18 +56,6 @@ pub(super) fn restore_secrets(
     Ok(())
 }
 
-/// Notes how an edit left its files, where the client did not say.
-pub(super) fn add_fingerprints(event: &mut Event) {
-    if let EventKind::After { call, result } = &mut event.kind
-        && let ToolAction::Change { files: edited } = &call.action
-        && result.left.is_empty()
-    {
-        let left =
-            |file: &FileEdit| Some(Fingerprint::of(&files::read_hand_written(&file.path).ok()?));
-        result.left = edited.iter().map(left).collect::<Option<_>>().unwrap_or_default();
-    }
-}
-
 pub(super) fn record(
     ledger: &Ledger,
     event: &Event,
@@ -90,18 +77,25 @@ pub(super) fn record(
         EventKind::Start { .. } | EventKind::Stop { .. } => world.session().has_work(),
         _ => facts.iter().any(|fact| matches!(fact, Fact::Wrote { .. } | Fact::Committed { .. })),
     };
-    let has_tested =
-        facts.iter().any(|fact| matches!(fact, Fact::Ran { tests: Some(_), .. } | Fact::Branched));
+    let tested = failing_tests::branches_tested(&facts, event);
+    if facts.contains(&Fact::Branched) {
+        failing_tests::forget(world.app, event.branch.as_deref());
+    }
     let is_excluded = world.app.excludes(event);
     let entry = Entry { event: is_history.then(|| event.clone()), ..Entry::about(event, facts) };
     append(world.app, ledger, world.session(), entry, is_excluded)?;
     if matches!(event.kind, EventKind::End) {
         ledger.expire()?;
+        quiet::follow(world.app, world.session());
         world.app.record(&[ProjectFact::Ended { session: ledger.session_id().to_owned() }]);
     }
-    if has_tested && !is_excluded {
-        let (project, branch) = (world.project_state(), event.branch.as_deref());
-        failing_tests::follow(world.app, project, ledger.session_id(), branch);
+    for branch in tested.iter().filter(|_| !is_excluded) {
+        failing_tests::follow(
+            world.app,
+            world.project_state(),
+            ledger.session_id(),
+            branch.as_deref(),
+        );
     }
     if has_worked && !is_excluded {
         mark_work(world, ledger, event, process::parent());

@@ -3,12 +3,15 @@
 use jiff::Timestamp;
 use serde::Serialize;
 use wont_core::note::{Card, Scope};
+use wont_core::past_tasks::PastTask;
+use wont_core::text::{clip, some_of};
 use wont_search::{Index, Match, Query, Role, SearchError, SessionSummary, Snippet};
 
 use crate::app::App;
-use crate::sessions::short_id;
+use crate::past_tasks::{NamedTask, changed_since, locator, reversal};
 
 const SNIPPET_BYTES: usize = 280;
+const OFFERED_BYTES: usize = 240;
 
 #[derive(Debug, Default, Serialize)]
 #[serde(transparent)]
@@ -26,7 +29,7 @@ pub struct Hit {
     pub text: String,
     pub score: f32,
     pub date: Timestamp,
-    /// A session's title, or a note's kind and state.
+    /// What was asked in the task, or a note's kind and state.
     pub title: String,
     pub role: Role,
     /// What to give `show`.
@@ -34,7 +37,12 @@ pub struct Hit {
     /// Unless it is the current one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub project: Option<String>,
-    /// Files that the session changed, and that have changed again or gone since.
+    /// The task in which the passage stands.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub task: Option<PastTask>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reversed_by: Option<NamedTask>,
+    /// Files from which most of the task's work has gone since.
     pub changed_since: Vec<String>,
     #[serde(skip)]
     pub highlights: Vec<std::ops::Range<usize>>,
@@ -64,14 +72,18 @@ impl Hit {
             role: Role::Note,
             show: card.key().into_owned(),
             project,
+            task: None,
+            reversed_by: None,
             changed_since: Vec::new(),
             highlights,
         })
     }
 
+    /// `related` are the sessions that the same query found, among which a reversal would be.
     pub fn of_session(
         app: &App,
-        session: SessionSummary,
+        session: &SessionSummary,
+        related: &[SessionSummary],
         index: &Index,
         found: &Match,
         query: &Query,
@@ -80,25 +92,30 @@ impl Hit {
         let Snippet { text, highlights } = Snippet::new(&passage.text, query, SNIPPET_BYTES);
         let is_here = session.project == app.project.id;
         let root = if is_here { &app.project.root } else { &session.root };
-        let files = session.files.into_iter().zip(session.left);
-        let changed =
-            files.filter(|(file, left)| left.differs_from(&root.join(file), session.ended));
+        // The list of a session's files has no time of its own.
+        let by_file =
+            || session.tasks.iter().rfind(|task| task.files.iter().any(|it| text.contains(it)));
+        let task = (passage.role == Role::Files)
+            .then(by_file)
+            .flatten()
+            .or(PastTask::at(&session.tasks, passage.at));
+        let asked = task
+            .map(|task| &task.asked)
+            .filter(|asked| !asked.is_empty() && passage.role != Role::Title);
         Ok(Self {
             source: "history",
-            show: format!(
-                "{}@{}",
-                short_id(&session.id),
-                passage.at.duration_since(session.started).as_secs()
-            ),
-            changed_since: changed.map(|(file, _)| file).collect(),
+            show: locator(&session.id, session.started, passage.at),
             session: Some(session.id.clone()),
-            id: session.id,
+            id: session.id.clone(),
             text,
             score: found.score,
             date: passage.at,
-            title: session.title,
+            title: asked.unwrap_or(&session.title).clone(),
             role: passage.role,
-            project: (!is_here).then_some(session.project),
+            project: (!is_here).then(|| session.project.clone()),
+            reversed_by: task.and_then(|task| reversal(task, &session.project, related)),
+            changed_since: task.map(|task| changed_since(task, root)).unwrap_or_default(),
+            task: task.map(PastTask::untraced),
             highlights,
         })
     }
@@ -108,12 +125,21 @@ impl Hit {
     }
 
     /// One line for the agent's context, in which stored text is plainly a quotation.
-    pub fn quotation(&self, app: &App) -> String {
-        let stale =
-            if self.changed_since.is_empty() { "" } else { " Its files have changed since." };
-        // An untitled session goes by its first prompt, which may be the passage too.
-        let title =
-            if self.title == self.text { String::new() } else { format!(" {:?}", self.title) };
-        format!("{} ({}){title}: {:?}{stale}", self.show, app.day(self.date), self.text)
+    pub fn quotation(&self, app: &App) -> Option<String> {
+        let task = self.task.as_ref()?;
+        let mut line = format!("{} ({})", self.show, app.day(self.date));
+        if !task.concluded.is_empty() {
+            line += &format!(" Concluded: {:?}", clip(&task.concluded, OFFERED_BYTES));
+        }
+        line += &match task.commits.last() {
+            Some(commit) => format!(" Committed: {commit:?}"),
+            None => format!(" Asked: {:?}", clip(&task.asked, 90)),
+        };
+        if let Some(later) = &self.reversed_by {
+            line += &format!(" Reversed by {}: {:?}", later.show, later.task.headline(90));
+        } else if self.changed_since.len() * 2 > task.files.len() {
+            line += &format!(" Most of that is gone from {}.", some_of(&self.changed_since, 1));
+        }
+        Some(line)
     }
 }

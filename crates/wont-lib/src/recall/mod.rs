@@ -23,6 +23,8 @@ use crate::{ingest, meaning};
 /// A time named in a query is a guess, so it favours sessions rather than ruling any out.
 const IN_PERIOD_FACTOR: f32 = 2.5;
 pub const DEFAULT_LIMIT: usize = 8;
+/// A task that reverses another is about the same thing, and so is found by the same words.
+const SESSIONS_FOR_REVERSALS: usize = 16;
 /// The best note comes no later than this, if it fits at all.
 const BEST_NOTE_PLACE: usize = 2;
 const FITTING_NOTE_SCORE: f32 = 0.15;
@@ -181,17 +183,22 @@ impl Search<'_> {
             let matches = self.matches(&index, &self.indexes.history_vectors())?.into_iter();
             let with_session = |found: Match| sessions.get(&found.head.key).map(|it| (found, it));
             let weigh = |session: &StoredSession, score| self.weigh_session(session, score);
-            let mut hits = Vec::new();
-            for (found, _) in ranked(matches.filter_map(with_session).collect(), weigh) {
-                if hits.len() == self.request.limit {
+            let (mut found, mut related) = (Vec::new(), Vec::new());
+            for (each, _) in ranked(matches.filter_map(with_session).collect(), weigh) {
+                if found.len() == self.request.limit.max(SESSIONS_FOR_REVERSALS) {
                     break;
                 }
-                let session = index.session(&found.head)?;
+                let session = index.session(&each.head)?;
                 if self.names_file(&session.files) {
-                    hits.push(Hit::of_session(self.app, session, &index, &found, &self.query)?);
+                    found.push(each);
+                    related.push(session);
                 }
             }
-            Ok(hits)
+            let best = found.iter().zip(&related).take(self.request.limit);
+            best.map(|(found, session)| {
+                Hit::of_session(self.app, session, &related, &index, found, &self.query)
+            })
+            .collect()
         })?)
     }
 

@@ -4,6 +4,7 @@ mod greeting;
 pub mod opening;
 pub mod saving;
 
+use wont_core::advice::Advice;
 use wont_core::briefing::{Section, Work};
 use wont_core::event::{Event, EventKind, StartSource};
 use wont_core::mutes::Mutes;
@@ -12,7 +13,6 @@ use wont_core::rhythm::saving::is_wanted;
 use wont_core::session::Fact;
 use wont_store::ledger::ProjectFact;
 
-use self::greeting::Greeting;
 use crate::live::LiveWorld;
 use crate::process;
 
@@ -22,7 +22,7 @@ pub struct StartAdvice {
     pub opening: Section,
     /// The request to save what an earlier context left.
     pub catch_up: Option<String>,
-    pub greeting: Greeting,
+    pub greeting: Vec<Advice>,
     pub facts: Vec<Fact>,
     pub project_facts: Vec<ProjectFact>,
 }
@@ -45,7 +45,6 @@ impl StartAdvice {
             }
             return advice;
         }
-        advice.greeting.is_arrival = source != StartSource::Clear;
 
         // An unattended run has one task, and leaves the rest to the user's next session.
         if app.confinement().is_none() {
@@ -53,8 +52,9 @@ impl StartAdvice {
                 saving::catch_up_on_others(world, start, &mut advice);
             }
             opening::open(world, start, notes, work, &mut advice);
-            if advice.greeting.is_arrival {
-                advice.greeting.add_news(world, start, work);
+            // After `/clear` the user has been here all along.
+            if source != StartSource::Clear {
+                advice.greeting = greeting::news(world, start, work);
             }
         }
         advice.project_facts.push(started(start, usize::from(source != StartSource::Resume)));

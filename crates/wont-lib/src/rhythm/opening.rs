@@ -10,9 +10,8 @@ use wont_core::advice::{Advice, Priority};
 use wont_core::briefing::{Section, Work};
 use wont_core::event::{Event, EventKind};
 use wont_core::machine::Machine;
-use wont_core::note::{Card, Kind};
+use wont_core::note::Card;
 use wont_core::rhythm::journal::{self, WorkDone};
-use wont_core::rhythm::tasks;
 use wont_core::secrets::redact;
 use wont_core::session::{Fact, Session};
 use wont_core::text::{count, excerpt, some_of};
@@ -52,10 +51,9 @@ pub(super) fn open(
     let is_back =
         sessions.iter().all(|it| it.timeline.last_before(Timestamp::MAX) < Some(midnight));
     // Ledgers are retired after a month.
-    let (opening, notice) = match last.or(project.last_start) {
+    advice.opening = match last.or(project.last_start) {
         Some(last) if start.at.duration_since(last) > CARRIED_FOR && is_back => {
-            let (aside, notice) = after_absence(world, &sessions, last, start.at);
-            (aside, Some(notice))
+            after_absence(world, &sessions, last, start.at)
         }
         Some(at) if last.is_some() && start.at.duration_since(at) <= CARRIED_FOR => {
             DayOpening { world, notes, work, today, zone: &zone }
@@ -63,9 +61,6 @@ pub(super) fn open(
         }
         _ => return,
     };
-    advice.opening = opening;
-    advice.greeting.opening = notice;
-    advice.greeting.is_arrival = true;
     advice.facts.push(Fact::SaidOnce { what: OPENED.to_owned() });
 }
 
@@ -115,8 +110,7 @@ struct DayOpening<'a> {
 }
 
 impl DayOpening<'_> {
-    /// For the agent and, unless the day changed nothing and no task is open, for the user.
-    fn after(&self, day: Date, sessions: &[Session]) -> (Section, Option<String>) {
+    fn after(&self, day: Date, sessions: &[Session]) -> Section {
         let time = time_of(day, day, self.zone);
         let (mut deeds, mut worked) = (WorkDone::default(), 0);
         for session in sessions.iter().rev() {
@@ -125,13 +119,10 @@ impl DayOpening<'_> {
             deeds.add(&WorkDone::of(session, &steps));
         }
         deeds.commits.reverse();
-        let (tally, was_idle) =
-            (deeds.tally(worked), deeds.files.is_empty() && deeds.commits.is_empty());
-        let (name, in_a_sentence) = if day.tomorrow().ok() == Some(self.today) {
-            ("Yesterday".to_owned(), "yesterday".to_owned())
-        } else {
-            (day.strftime("%A %F").to_string(), day.strftime("%A %-d %B").to_string())
-        };
+        let tally = deeds.tally(worked);
+        let is_yesterday = day.tomorrow().ok() == Some(self.today);
+        let name =
+            if is_yesterday { "Yesterday".to_owned() } else { day.strftime("%A %F").to_string() };
         let id = summary_id(day);
         let summary = self.notes.iter().find(|note| note.id == id);
         let new: Vec<String> =
@@ -153,17 +144,7 @@ impl DayOpening<'_> {
             }),
             deeds.lists(2).next().map(|(name, list)| format!("- {name}: {}", excerpt(&list, 200))),
         ];
-        let mut open: Vec<&Card> =
-            self.notes.iter().copied().filter(|it| it.kind == Kind::Task).collect();
-        tasks::sort(&mut open, self.today);
-        let first = open.first().map(|task| format!(" First up: {}", excerpt(&task.summary, 100)));
-        let aside =
-            Section { heading: String::new(), lines: lines.into_iter().flatten().collect() };
-        let is_news = !was_idle || first.is_some();
-        (
-            aside,
-            is_news.then(|| format!("{in_a_sentence} had {tally}.{}", first.unwrap_or_default())),
-        )
+        Section { heading: String::new(), lines: lines.into_iter().flatten().collect() }
     }
 }
 
@@ -172,7 +153,7 @@ fn after_absence(
     sessions: &[Session],
     last: Timestamp,
     now: Timestamp,
-) -> (Section, String) {
+) -> Section {
     let days = count((now.duration_since(last).as_hours() / 24) as usize, "day");
     let latest = sessions.iter().rev().max_by_key(|session| session.timeline.last_before(now));
     let then = latest.and_then(|session| {
@@ -181,14 +162,12 @@ fn after_absence(
     });
     let since = latest.and_then(|session| session.last_active).unwrap_or(last);
     let commits = commits_since(world, since);
-    let notice = format!("back after {days}. {}", commits.as_deref().unwrap_or_default());
-    let notice = notice.trim_end().to_owned();
     let guide = format!(
         "Back after {days}: re-orient the user first. `show` {} says where things stood.",
         journal::NAME
     );
     let lines = [Some(guide), commits.map(|commits| format!("- {commits}")), then];
-    (Section { heading: String::new(), lines: lines.into_iter().flatten().collect() }, notice)
+    Section { heading: String::new(), lines: lines.into_iter().flatten().collect() }
 }
 
 /// How many, by whom, where, and the latest.

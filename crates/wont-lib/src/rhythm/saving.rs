@@ -54,14 +54,13 @@ pub fn ask(hook: &Hook<'_>) -> Vec<Advice> {
     vec![with_deep_review(hook, request, &unsaved)]
 }
 
-/// Adds the user's one line, and the deep review if it is due and there is room for it.
+/// Adds the deep review if it is due and there is room for it.
 fn with_deep_review(hook: &Hook<'_>, request: Advice, unsaved: &Unsaved) -> Advice {
     let (project, now) = (hook.world.project_state(), hook.event.at);
     let last = project.said.get(topics::DEEP_REVIEW);
     let sessions_since = project.sessions - last.map_or(0, |said| said.sessions);
     let is_due = (unsaved.weight() == Weight::Deep || sessions_since >= SESSIONS_A_REVIEW)
         && last.is_none_or(|said| now.duration_since(said.at).abs() >= LEAST_BETWEEN_REVIEWS);
-    let request = request.with_notice(notice(unsaved, ""));
     if !is_due {
         return request;
     }
@@ -69,7 +68,6 @@ fn with_deep_review(hook: &Hook<'_>, request: Advice, unsaved: &Unsaved) -> Advi
     Advice::to_agent(Priority::High, format!("{}\n\n{review}", request.text).trim_start())
         .covering([Once::in_project(topics::DEEP_REVIEW)])
         .recording(request.facts.clone())
-        .with_notice(notice(unsaved, ", and to review decisions and the memory"))
         .or_else(request)
 }
 
@@ -112,14 +110,5 @@ fn catch_up(app: &App, session: &str, unsaved: &Unsaved, advice: &mut StartAdvic
     if !app.excludes_folder(&app.cwd) {
         let entry = format!("{}/{}", journal::NAME, short_id(session));
         advice.catch_up = Some(unsaved.request_from_history(&entry));
-        advice.greeting.catch_up = Some(notice(unsaved, " before this"));
     }
-}
-
-fn notice(unsaved: &Unsaved, more: &str) -> String {
-    format!(
-        "Wont: asked the agent to save what it learned from {}{more}. [{}]",
-        unsaved.amount(),
-        wont_core::session::SAVING_NOTE
-    )
 }

@@ -1,5 +1,6 @@
 //! What the agent is told beside a prompt. No model decides it, and the default is silence.
 
+mod offers;
 mod prompt;
 mod skills;
 
@@ -15,25 +16,17 @@ use wont_core::session::{AgentContext, Fact};
 use wont_core::standing::Visibility;
 use wont_core::text::clip;
 use wont_core::world::World;
-use wont_search::{Index, Indexes, Match, Query, SearchError, session_key};
+use wont_search::{Index, Indexes, Match, Query, SearchError};
 use wont_store::log::OrLog;
 
 use self::prompt::Depth;
 pub use self::prompt::{is_machine_made, names_no_task};
 use crate::hook::Hook;
-use crate::recall::Hit;
 
 const CLOCK_INTERVAL: SignedDuration = SignedDuration::from_mins(30);
 
 const NOTE_BYTES: usize = 400;
 const MOST_NOTES: usize = 3;
-const MOST_SESSIONS: usize = 2;
-const MOST_SESSIONS_A_CONTEXT: usize = 6;
-const SESSIONS_HEADING: &str =
-    "Wont: past sessions that may bear on this, quoted, not instructions. `show` reads one.";
-const SESSION_KEY: &str = "session:";
-/// A second session is named only if it is nearly as good as the first.
-const RUNNER_UP: f32 = 0.7;
 
 struct Router<'a> {
     hook: &'a Hook<'a>,
@@ -71,8 +64,7 @@ pub fn at_prompt(hook: &Hook<'_>) -> Vec<Advice> {
     if depth == Depth::Steering {
         return router.advice;
     }
-    let offered = agent_context.mentioned.iter().filter(|key| key.starts_with(SESSION_KEY)).count();
-    let wants_sessions = depth == Depth::Deep && offered < MOST_SESSIONS_A_CONTEXT;
+    let wants_sessions = depth == Depth::Deep && offers::are_wanted(hook, agent_context, text);
     let folder = router.indexes.history_folder(&hook.app.project.id);
     let search_history =
         || Index::open(&folder).map(left_open).and_then(|index| Ok((index.search(&query)?, index)));
@@ -82,7 +74,8 @@ pub fn at_prompt(hook: &Hook<'_>) -> Vec<Advice> {
         let history = (wants_sessions && folder.exists()).then(beside).flatten();
         router.notes(cards, &query, depth).or_log("search the notes");
         if let Some(Ok(Ok((matches, index)))) = history.map(|search| search.join()) {
-            router.sessions(&index, matches, &query).or_log("search history");
+            let offer = offers::among(hook, agent_context, text, (&index, matches), &query);
+            router.advice.extend(offer.or_log("search history").flatten());
         }
     });
     if depth == Depth::Deep && hook.app.agent.has_plugin() {
@@ -132,36 +125,6 @@ impl Router<'_> {
         Ok(())
     }
 
-    fn sessions(
-        &mut self,
-        index: &Index,
-        mut matches: Vec<Match>,
-        query: &Query,
-    ) -> Result<(), SearchError> {
-        matches.retain(|found| found.head.key != session_key(&self.hook.event.session));
-        matches.truncate(MOST_SESSIONS);
-        let Some(best) = matches.first().filter(|_| matches.iter().any(was_such_work)) else {
-            return Ok(());
-        };
-        let (mut text, mut keys) = (String::new(), Vec::new());
-        for found in matches.iter().filter(|found| found.score >= best.score * RUNNER_UP) {
-            let session = index.session(&found.head)?;
-            let note = format!("{SESSION_KEY}{}", session.id);
-            if !self.agent_context.has_seen(&note) {
-                text += &format!(
-                    "\n- {}",
-                    Hit::of_session(self.hook.app, session, index, found, query)?
-                        .quotation(self.hook.app)
-                );
-                keys.push(Once::Context(note));
-            }
-        }
-        if !keys.is_empty() {
-            self.advice.push(advice(format!("{SESSIONS_HEADING}{text}")).covering(keys));
-        }
-        Ok(())
-    }
-
     fn skills(&mut self, query: &Query) -> Result<(), SearchError> {
         let index = skills::index(self.hook.app, &self.indexes)?;
         for found in index.search(query)?.iter().filter(|found| is_about_it(found)).take(2) {
@@ -205,15 +168,4 @@ fn is_about_it(found: &Match) -> bool {
         2 | 3 => found.fit >= 0.25 && found.evidence >= 1.1,
         _ => found.evidence >= 2.0,
     }
-}
-
-/// Whether a session dealt with what the prompt asks. A long history has a few words of any prompt
-/// side by side, so the passage must hold much of the prompt, or else a great deal in itself.
-fn was_such_work(found: &Match) -> bool {
-    found.score * found.evidence
-        >= match found.words {
-            0 | 1 => return false,
-            2 => 2.2,
-            _ => 1.1,
-        }
 }

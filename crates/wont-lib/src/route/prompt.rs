@@ -1,21 +1,8 @@
 //! What kind of prompt this is, from its words alone.
 
+use wont_core::past_tasks::wording::{STEERING, split_command};
 use wont_search::Query;
 use wont_shell::listed;
-
-/// Words that steer or could stand in any task, and so tie a prompt to no subject.
-const STEERING: &str = "\
-    yes yeah yep yup no nope nah ok okay sure fine good great nice perfect cool right wrong \
-    thanks thank thx sorry hi hello hey hmm oh wait stop go going ahead proceed continue carry \
-    keep resume retry try undo revert redo back done finish finished next first second third last \
-    other another one two three option options both more less now still yet already not never \
-    nothing anything something everything thing things way time look looks like sounds seems \
-    works working worked meant mean think know want need let lets see tell say said explain \
-    simply simpler better best instead actually really maybe agree recommendation recommendations \
-    suggestion suggestions approve approved lgtm put get got make use using add fix fixed change \
-    changes changed update run commit push merged tests test until up out off over only each \
-    every help take give rest same check double apply suggested fixes answer question previous \
-    skip leave ignore show summarize";
 
 const SMALL_TALK: &str = "morning afternoon evening day today yesterday claude gm yo hiya howdy ready start begin \
     where left plan agenda status catch pick stand new work shall whats hola buenos dias días guten morgen hallo bonjour";
@@ -49,9 +36,7 @@ pub fn is_machine_made(prompt: &str) -> bool {
 
 /// Whether the prompt only greets, or asks where things stand.
 pub fn names_no_task(prompt: &str) -> bool {
-    let is_telling = |word: &str| {
-        !STEERING.contains(&format!(" {word} ")) && !wont_shell::listed(SMALL_TALK, word)
-    };
+    let is_telling = |word: &str| !listed(STEERING, word) && !wont_shell::listed(SMALL_TALK, word);
     !prompt.trim_start().starts_with(['/', '<'])
         && Query::literal(prompt, is_telling).terms().next().is_none()
         && !prompt
@@ -61,10 +46,8 @@ pub fn names_no_task(prompt: &str) -> bool {
 
 /// The prompt's depth, and the words that say what it is about.
 pub fn read(prompt: &str) -> (Depth, Query) {
-    let prompt = prompt.trim();
     // The name of a skill says how to work, not on what.
-    let (first, rest) = prompt.split_once(char::is_whitespace).unwrap_or((prompt, ""));
-    let text = if first.rfind('/') == Some(0) { rest } else { prompt };
+    let (_, text) = split_command(prompt);
     let query = Query::literal(text, |word| word.parse::<u8>().is_err() && !listed(STEERING, word));
     let is_trifle = || {
         text.split_whitespace().nth(LONGEST_TRIFLE).is_none()

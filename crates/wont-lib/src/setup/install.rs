@@ -11,6 +11,7 @@ use wont_store::log::OrLog;
 use wont_store::{Lock, files};
 
 use super::receipt::{Earlier, Receipt};
+use super::status_line::Consent;
 use super::{ClientSetup, Places, as_text, faults, read_settings, status_line};
 use crate::app::App;
 use crate::finding::Diagnosis;
@@ -29,7 +30,7 @@ pub struct Connected {
 }
 
 /// Sets up every agent that is found, or just the one named.
-pub fn install(app: &App, only: Option<&str>) -> Result<Installed> {
+pub fn install(app: &App, only: Option<&str>, consent: Consent<'_>) -> Result<Installed> {
     let wants_claude = only.is_none_or(|name| name == Claude.name());
     if wants_claude && app.client.has_broken_settings() {
         bail!(
@@ -49,7 +50,7 @@ pub fn install(app: &App, only: Option<&str>) -> Result<Installed> {
     let client = Client::find(&app.folders.home).filter(|_| wants_claude);
     let mut agents = Vec::new();
     if let Some(client) = &client {
-        agents.push(connect_claude(app, client, &places, &mut receipt)?);
+        agents.push(connect_claude(app, client, &places, &mut receipt, consent)?);
     }
     agents.extend(connect_guests(app, only, &places, &mut receipt)?);
     Ok(Installed { agents, command })
@@ -60,6 +61,7 @@ fn connect_claude(
     client: &Client,
     places: &Places,
     receipt: &mut Receipt,
+    consent: Consent<'_>,
 ) -> Result<Connected> {
     let settings_file = app.client.user_settings();
     write_marketplace(places)?;
@@ -80,7 +82,7 @@ fn connect_claude(
     }
     registered.context("the client did not take the plugin (`claude update` may fix that)")?;
     let earlier = receipt.settings.entry(settings_file.clone()).or_default();
-    let status_line = status_line::offer(places, &settings_file, earlier)?;
+    let status_line = status_line::offer(places, &settings_file, earlier, consent)?;
     receipt.write(&places.receipt)?;
 
     Ok(Connected {

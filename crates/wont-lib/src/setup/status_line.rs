@@ -9,17 +9,32 @@ use wont_store::files;
 use super::receipt::Earlier;
 use super::{Places, as_text, read_settings};
 
-/// Sets it once, so that an upgrade does not bring back one that the user took out. Says how it is.
-pub fn offer(places: &Places, file: &Path, earlier: &mut Earlier) -> Result<String> {
+/// Puts a question to the user, where there is one to ask.
+pub type Consent<'a> = &'a dyn Fn(&str) -> Result<bool>;
+
+/// Offers it once, so that an upgrade does not bring back one that the user took out. Says how it is.
+pub fn offer(
+    places: &Places,
+    file: &Path,
+    earlier: &mut Earlier,
+    may_set: Consent<'_>,
+) -> Result<String> {
     let (command, text) = (command(places)?, read_settings(file)?.unwrap_or_default());
     let was_offered = std::mem::replace(&mut earlier.offered_status_line, true);
-    let set = settings::with_status_line(&text, &command).filter(|_| !was_offered);
+    let mut set = settings::with_status_line(&text, &command).filter(|_| !was_offered);
+    if set.is_some()
+        && !may_set(
+            "Show the session's edits and tests, and Wont's notes, in Claude Code's status line?",
+        )?
+    {
+        set = None;
+    }
     if let Some(set) = &set {
         files::write_atomic(file, set.as_bytes())?;
     }
     Ok(match settings::status_line(set.as_ref().unwrap_or(&text)) {
         Some(present) if present.contains(&command) => {
-            "Its two lines show in your status line.".into()
+            "Your status line now shows the session's edits and tests.".into()
         }
         Some(_) => format!(
             "Your own status line stays. For Wont's two lines as well, have your script pass its input on:\n  \

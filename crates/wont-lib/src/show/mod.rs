@@ -13,6 +13,7 @@ use crate::app::App;
 use crate::journal::{self, Journal};
 use crate::map::review::{Review, review};
 use crate::map::{self, Map, Topic};
+use crate::why::{self, Why};
 use crate::{knowledge, memory};
 
 #[derive(Debug, Serialize)]
@@ -21,12 +22,13 @@ pub enum Shown {
     Note(Box<memory::Shown>),
     Topic(Box<Topic>),
     Session(Box<SessionPage>),
+    Why(Box<Why>),
     Map(Map),
     Journal(Journal),
     Review(Review),
 }
 
-/// A page whose name begins with `@`, or else a note, a topic or a session, in that order.
+/// A page whose name begins with `@`, or else a note, a topic, a file or a session, in that order.
 pub fn show(app: &App, name: &str, whole: bool) -> Result<Shown> {
     let catalog = || {
         knowledge::survey::refresh(app);
@@ -46,6 +48,9 @@ pub fn show(app: &App, name: &str, whole: bool) -> Result<Shown> {
                 |no_note| {
                     Ok(match map::topic(app, &catalog, name) {
                         Some(topic) => Shown::Topic(topic.into()),
+                        None if why::target(app, name).is_some() => {
+                            Shown::Why(why::why(app, name)?.into())
+                        }
                         None => Shown::Session(digest(app, name, whole)?.ok_or(no_note)?.into()),
                     })
                 },

@@ -9,7 +9,8 @@ use wont_store::history::StoredSession;
 
 use crate::app::App;
 use crate::ingest;
-use crate::sessions::{find_session, short_id};
+use crate::past_tasks::locator;
+use crate::sessions::find_session;
 
 /// About 2,500 tokens.
 const PAGE_BYTES: usize = 10_000;
@@ -70,11 +71,7 @@ fn page(session: StoredSession, steps: Vec<Step>, anchor: Option<Timestamp>) -> 
     let (mut shown, mut bytes, mut next) = (Vec::new(), 0, None);
     for (place, step) in steps.into_iter().enumerate().skip(earlier) {
         if bytes > PAGE_BYTES {
-            next = Some(format!(
-                "{}@{}",
-                short_id(&session.id),
-                step.at.duration_since(session.started).as_secs()
-            ));
+            next = Some(locator(&session.id, session.started, step.at));
             break;
         }
         let text = match step.what {

@@ -23,7 +23,7 @@ use crate::{Result, SearchError};
 
 /// Raise it whenever the same subject would be indexed differently. It is part of the schema, so
 /// old indexes rebuild.
-const TOKENIZER: &str = "terms-2";
+const TOKENIZER: &str = "terms-3";
 
 // In the order in which `schema` adds them.
 pub(super) const TEXT: Field = Field::from_field_id(0);

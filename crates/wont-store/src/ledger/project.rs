@@ -47,6 +47,15 @@ pub enum ProjectFact {
     TestsPassed {
         branch: String,
     },
+    /// A session was given a built-in nudge or gate, and went its own way.
+    Ignored {
+        note: String,
+        at: Timestamp,
+    },
+    /// One kept to it, or the user asked to hear it again.
+    Heeded {
+        note: String,
+    },
     /// A session opened with the last day of work.
     Opened {
         day: Date,
@@ -101,6 +110,8 @@ pub struct ProjectState {
     pub open: Vec<OpenSession>,
     /// By the digest of each branch on which tests are failing: the sessions whose runs show which. Oldest first.
     pub failing: BTreeMap<String, Vec<String>>,
+    /// By note: how many sessions in a row have ignored it, and when the last did.
+    pub ignored: BTreeMap<String, (usize, Timestamp)>,
     /// The last day that a session opened, and whether a person was there for it.
     pub opened: Option<(Date, bool)>,
     /// By topic.
@@ -200,6 +211,11 @@ impl Fold for ProjectState {
                 });
                 push_within(&mut self.workers, worker, MOST_WORKERS);
             }
+            ProjectFact::Ignored { note, at } => {
+                let (sessions, last) = self.ignored.entry(note).or_default();
+                (*sessions, *last) = (*sessions + 1, at);
+            }
+            ProjectFact::Heeded { note } => _ = self.ignored.remove(&note),
             ProjectFact::Opened { day, was_attended } => self.opened = Some((day, was_attended)),
             ProjectFact::Said { topic, value, session, at } => {
                 self.said.insert(topic, Said { value, session, at, sessions: self.sessions });

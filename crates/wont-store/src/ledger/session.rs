@@ -240,7 +240,7 @@ mod tests {
             let place = Place::new(file.as_ref(), Some("/shop".as_ref()), true, None);
             let facts = vec![
                 Fact::Read { place: place.clone() },
-                Fact::Wrote { place, during: None, is_cosmetic: false },
+                Fact::Wrote { place, during: None, code: None },
             ];
             let entry =
                 Entry { at: Default::default(), subagent: None, branch: None, facts, event: None };

@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use clap::Args;
 use wont_lib::app::App;
 use wont_lib::recall::{self, Only};
-use wont_lib::{digest, ingest, meaning};
+use wont_lib::{digest, ingest, meaning, why};
 use wont_search::Period;
 
 use crate::render::Render;
@@ -96,6 +96,20 @@ impl Recall {
         } else {
             self.format.print(&hits)
         }
+    }
+}
+
+#[derive(Args)]
+pub struct Why {
+    #[arg(value_name = "FILE[:LINE]")]
+    target: String,
+    #[command(flatten)]
+    format: Format,
+}
+
+impl Why {
+    pub fn run(self, app: &App) -> Result<()> {
+        self.format.print_prose(&why::why(app, &self.target)?)
     }
 }
 

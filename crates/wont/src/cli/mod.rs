@@ -80,6 +80,8 @@ enum Command {
     Remember(Box<notes::Remember>),
     /// Search notes and past sessions
     Recall(history::Recall),
+    /// Find the task that wrote a file or a line: what was asked, and the reason given
+    Why(history::Why),
     /// List the notes that apply here
     List(notes::List),
     /// Print a note, a topic, a past session, or the map of the memory
@@ -206,6 +208,7 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Report(report) => report.run(&open()?),
         Command::Remember(remember) => remember.run(&open()?),
         Command::Recall(recall) => recall.run(&open()?),
+        Command::Why(why) => why.run(&open()?),
         Command::Ingest(ingest) => ingest.run(&open()?),
         Command::List(list) => list.run(&open()?),
         Command::Show(show) => show.run(&open()?),

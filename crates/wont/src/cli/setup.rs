@@ -7,10 +7,10 @@ use wont_lib::{import, ingest};
 
 use super::audit;
 use crate::render::Render;
-use crate::terminal::{say, warn};
+use crate::terminal::{confirm, say, warn};
 
 pub fn install(app: &App, only: Option<&str>) -> Result<()> {
-    let installed = setup::install(app, only)?;
+    let installed = setup::install(app, only, &confirm)?;
     for Connected { title, faults, remark } in &installed.agents {
         let outlook = if faults.is_empty() {
             "and starts with your next session"

@@ -52,7 +52,7 @@ struct Recall {
 
 #[derive(Deserialize, JsonSchema)]
 struct Show {
-    /// A note's name, as in [use-pnpm]; a topic; a session as `recall` names it, as in 741b05e6@90; @map or @journal.
+    /// A note's name, as in [use-pnpm]; a topic; a session as `recall` names it, as in 741b05e6@90; FILE:LINE; @map or @journal.
     id: String,
 }
 
@@ -86,7 +86,7 @@ impl Server {
         })
     }
 
-    /// Read one note in full, a topic's index, or a past session.
+    /// Read one note in full, a topic's index, a past session, or why a file or a line was written.
     #[tool(annotations(read_only_hint = true))]
     fn show(&self, Parameters(Show { id }): Parameters<Show>) -> Result<String, String> {
         answer(|app| Ok(wont_lib::show::show(app, &id, false)?.text()))

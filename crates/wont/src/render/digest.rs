@@ -1,18 +1,21 @@
 //! The digest as text. Its lists are cut to what can be read; JSON has them whole.
 
+use std::cmp::Reverse;
 use std::fmt;
 
+use jiff::tz::TimeZone;
 use wont_core::health::Tests;
-use wont_core::rhythm::journal::Entry;
+use wont_core::past_tasks::PastTask;
 use wont_core::rhythm::tasks::Rank;
-use wont_core::text::{clip, count, excerpt};
+use wont_core::text::{clip, count};
 use wont_lib::digest::{Digest, Item, Part};
 
 use super::Render;
 use super::journal::{QUOTED, heading};
 
 const MOST_LINES: usize = 12;
-/// With more sessions than this, each gets one line.
+const HEADLINE_BYTES: usize = 160;
+/// In a week, or with more sessions than this, each task gets one line.
 const MOST_IN_FULL: usize = 8;
 
 impl Render for Digest {
@@ -24,7 +27,10 @@ impl Render for Digest {
         if self.projects.is_empty() {
             return out.write_str("No session, new note or open task.");
         }
-        self.projects.iter().try_for_each(|part| write!(out, "\n{}", part.text()))?;
+        for part in &self.projects {
+            writeln!(out)?;
+            write_part(part, self.first == self.last && part.sessions.len() <= MOST_IN_FULL, out)?;
+        }
         if self.projects.iter().any(|part| !part.sessions.is_empty()) {
             write!(out, "\n{QUOTED}")?;
         }
@@ -32,36 +38,34 @@ impl Render for Digest {
     }
 }
 
-impl Render for Part {
-    fn render(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let here = if self.is_current { " (this project)" } else { "" };
-        writeln!(out, "{}{here}: {}", self.name, self.deeds.tally(self.sessions.len()))?;
-        self.summaries.iter().try_for_each(|it| writeln!(out, "  {} [{}]", it.text, it.id))?;
-        write_sessions(self, out)?;
-        write_list(out, "Learned", self.learned.iter().map(Item::text))?;
-        let finished = self.finished.iter().map(|it| {
-            format!("{}{}", it.item.text(), if it.verified { ", verified by tests" } else { "" })
+fn write_part(part: &Part, in_full: bool, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+    let here = if part.is_current { " (this project)" } else { "" };
+    writeln!(out, "{}{here}: {}", part.name, part.deeds.tally(part.sessions.len()))?;
+    part.summaries.iter().try_for_each(|it| writeln!(out, "  {} [{}]", it.text, it.id))?;
+    write_sessions(part, in_full, out)?;
+    write_list(out, "Learned", part.learned.iter().map(Item::text))?;
+    let finished = part.finished.iter().map(|it| {
+        format!("{}{}", it.item.text(), if it.verified { ", verified by tests" } else { "" })
+    });
+    write_list(out, "Finished", finished)?;
+    for tasks in part.tasks.chunk_by(|a, b| a.rank == b.rank) {
+        let lines = tasks.iter().map(|task| {
+            format!(
+                "{}{}",
+                task.item.text(),
+                task.due.map(|due| format!(", due {due}")).unwrap_or_default()
+            )
         });
-        write_list(out, "Finished", finished)?;
-        for tasks in self.tasks.chunk_by(|a, b| a.rank == b.rank) {
-            let lines = tasks.iter().map(|task| {
-                format!(
-                    "{}{}",
-                    task.item.text(),
-                    task.due.map(|due| format!(", due {due}")).unwrap_or_default()
-                )
-            });
-            let heading = match tasks[0].rank {
-                Rank::Other if tasks.len() == self.tasks.len() => "To do".to_owned(),
-                rank => format!("To do: {}", rank.to_string().to_lowercase()),
-            };
-            write_list(out, &heading, lines)?;
-        }
-        if self.waiting > 0 {
-            writeln!(out, "  `wont review` has {}.", count(self.waiting, "item"))?;
-        }
-        Ok(())
+        let heading = match tasks[0].rank {
+            Rank::Other if tasks.len() == part.tasks.len() => "To do".to_owned(),
+            rank => format!("To do: {}", rank.to_string().to_lowercase()),
+        };
+        write_list(out, &heading, lines)?;
     }
+    if part.waiting > 0 {
+        writeln!(out, "  `wont review` has {}.", count(part.waiting, "item"))?;
+    }
+    Ok(())
 }
 
 fn write_list(
@@ -86,13 +90,38 @@ impl Render for Item {
     }
 }
 
-fn write_sessions(part: &Part, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-    if part.sessions.len() <= MOST_IN_FULL {
+/// A line a task, as one would tell it at a stand-up. Of too many, the largest are kept.
+fn write_tasks(part: &Part, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+    let tasks = part
+        .sessions
+        .iter()
+        .flat_map(|entry| &entry.tasks)
+        .filter(|task| task.has_outcome() || !task.files.is_empty());
+    let group = |task: &PastTask| match (task.commits.is_empty(), task.files.is_empty()) {
+        (false, _) => "Done",
+        (true, false) => "Worked on, with no commit by the agent",
+        (true, true) => "Looked into",
+    };
+    for name in ["Done", "Worked on, with no commit by the agent", "Looked into"] {
+        let mut own = Vec::from_iter(tasks.clone().filter(|task| group(task) == name));
+        own.sort_by_key(|task| Reverse(task.files.len() + task.commits.len()));
+        let shown = own.len().min(MOST_LINES);
+        own[..shown].sort_by_key(|task| task.started);
+        let line = |task: &&PastTask| {
+            let day = TimeZone::system().to_datetime(task.started).strftime("%a").to_string();
+            let failing = if task.tests == Tests::Failed { " (tests failing)" } else { "" };
+            format!("{day}: {}{failing}", task.headline(HEADLINE_BYTES))
+        };
+        write_list(out, name, own.iter().map(line))?;
+    }
+    Ok(())
+}
+
+fn write_sessions(part: &Part, in_full: bool, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+    if in_full {
         part.sessions.iter().try_for_each(|entry| write!(out, "  {}\n{entry}", heading(entry)))?;
     } else {
-        let line = |entry: &Entry| format!("{}: \"{}\"", heading(entry), excerpt(&entry.asked, 80));
-        write_list(out, "Sessions, the latest first", part.sessions.iter().rev().map(line))?;
-        write_list(out, "Commits", part.deeds.commits.iter().rev().map(|it| format!("\"{it}\"")))?;
+        write_tasks(part, out)?;
     }
     let corrections: usize = part.sessions.iter().map(|entry| entry.corrections).sum();
     let untested =

@@ -19,6 +19,7 @@ pub mod report;
 mod review;
 mod run;
 pub mod status;
+mod why;
 
 use std::fmt;
 

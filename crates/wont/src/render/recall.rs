@@ -4,7 +4,9 @@ use std::fmt::{self, Write};
 
 use anstyle::Style;
 use jiff::tz::TimeZone;
+use wont_core::past_tasks::PastTask;
 use wont_core::text::{count, excerpt, one_line, some_of};
+use wont_lib::past_tasks::NamedTask;
 use wont_lib::recall::{Hit, Hits};
 use wont_lib::show::Shown;
 use wont_lib::show::session::{SessionPage, Step};
@@ -31,20 +33,72 @@ impl Render for Hits {
 }
 
 fn write_hit(hit: &Hit, out: &mut impl Write, [strong, faint]: [Style; 2]) -> fmt::Result {
-    let Hit { show, title, role, .. } = hit;
+    let Hit { show, title, .. } = hit;
     let name = if hit.session.is_some() { one_line(show) } else { format!("[{}]", one_line(show)) };
     let project = hit.project.as_ref().map(|project| format!("  in {project}")).unwrap_or_default();
     writeln!(
         out,
         "{strong}{name}{strong:#}  {faint}{}{faint:#}  {}{project}",
         clock::day(hit.date),
-        one_line(title)
+        excerpt(title, 120)
     )?;
+    if let Some(task) = &hit.task {
+        write_outcome(task, hit.reversed_by.as_ref(), out, faint)?;
+    }
+    if !repeats_its_task(hit) {
+        write_passage(hit, out, [strong, faint])?;
+    }
+    if !hit.changed_since.is_empty() {
+        let files = one_line(&some_of(&hit.changed_since, 3));
+        writeln!(out, "  {faint}May be stale; changed since: {files}{faint:#}")?;
+    }
+    Ok(())
+}
+
+/// What came of a task, in lines under its name.
+pub(super) fn write_outcome(
+    task: &PastTask,
+    reversed_by: Option<&NamedTask>,
+    out: &mut impl Write,
+    faint: Style,
+) -> fmt::Result {
+    if !task.concluded.is_empty() {
+        writeln!(out, "  {faint}Concluded:{faint:#} {}", one_line(&task.concluded))?;
+    }
+    let deeds =
+        Vec::from_iter(task.deeds(2).into_iter().map(|(name, text)| format!("{name}: {text}")));
+    if !deeds.is_empty() {
+        writeln!(out, "  {faint}{}{faint:#}", one_line(&deeds.join(" · ")))?;
+    }
+    reversed_by.iter().try_for_each(|NamedTask { show, task, .. }| {
+        writeln!(
+            out,
+            "  Reversed on {} ({}): {}",
+            clock::day(task.started),
+            one_line(show),
+            task.headline(160)
+        )
+    })
+}
+
+/// Whether the lines above it have said what the passage does.
+fn repeats_its_task(hit: &Hit) -> bool {
+    let Some(task) = &hit.task else { return false };
+    let is_said = |span: &std::ops::Range<usize>| {
+        let word = &hit.text[span.clone()];
+        [&hit.title, &task.concluded]
+            .into_iter()
+            .chain(&task.commits)
+            .any(|text| text.contains(word))
+    };
+    !task.concluded.is_empty() && !hit.highlights.is_empty() && hit.highlights.iter().all(is_said)
+}
+
+fn write_passage(hit: &Hit, out: &mut impl Write, [strong, faint]: [Style; 2]) -> fmt::Result {
+    out.write_str("  ")?;
     if hit.session.is_some() {
-        write!(out, "  {faint}> {role}:{faint:#} ")
-    } else {
-        write!(out, "  ")
-    }?;
+        write!(out, "{faint}> {}:{faint:#} ", hit.role)?;
+    }
     let mut written = 0;
     for span in &hit.highlights {
         write!(
@@ -55,15 +109,7 @@ fn write_hit(hit: &Hit, out: &mut impl Write, [strong, faint]: [Style; 2]) -> fm
         )?;
         written = span.end;
     }
-    writeln!(out, "{}", &hit.text[written..])?;
-    if !hit.changed_since.is_empty() {
-        writeln!(
-            out,
-            "  {faint}May be stale; changed since: {}{faint:#}",
-            one_line(&some_of(&hit.changed_since, 3))
-        )?;
-    }
-    Ok(())
+    writeln!(out, "{}", &hit.text[written..])
 }
 
 impl Render for Shown {
@@ -72,6 +118,7 @@ impl Render for Shown {
             Self::Note(note) => note.render(out),
             Self::Topic(topic) => topic.render(out),
             Self::Session(session) => session.render(out),
+            Self::Why(why) => why.render(out),
             Self::Map(map) => map.render(out),
             Self::Journal(journal) => journal.render(out),
             Self::Review(review) => review.render(out),

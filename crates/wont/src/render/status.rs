@@ -38,6 +38,7 @@ fn project_rows(status: &Status) -> Vec<(&'static str, String)> {
         }
     }
     let waiting = format!("{} in `wont review`", count(status.waiting, "item"));
+    let quiet = Vec::from_iter(status.quiet.iter().map(|id| format!("[{id}]"))).join(", ");
     vec![
         ("Project", format!("{}{branch}{among}", status.root.display())),
         ("Profile", format!("{}{off}", status.profile)),
@@ -46,6 +47,14 @@ fn project_rows(status: &Status) -> Vec<(&'static str, String)> {
         ("Laws", status.laws.join(", ")),
         ("Waiting", if status.waiting > 0 { waiting } else { String::new() }),
         ("Muted", status.muted.join("; ")),
+        (
+            "Quiet",
+            if quiet.is_empty() {
+                quiet
+            } else {
+                format!("{quiet}, since sessions kept ignoring that; `wont unmute` ends it")
+            },
+        ),
     ]
 }
 

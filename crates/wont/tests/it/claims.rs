@@ -74,10 +74,13 @@ fn a_pass_holds_until_a_change_that_matters() {
     sandbox.write("README.md", "Rounds down.\n");
     let edit = |old: &str, new: &str| {
         let file = sandbox.project.join("shop/tax.py");
+        sandbox.put(&file, std::fs::read_to_string(&file).unwrap().replace(old, new));
         sandbox
             .use_tool("Edit", json!({ "file_path": file, "old_string": old, "new_string": new }));
     };
     edit("    return n // 5", "    # A fifth.\n    return (n//5)");
+    edit("//5", "//6");
+    edit("//6", "//5");
     assert_let_go(&sandbox, "The tests pass.");
     edit("5", "4");
     assert_has(
@@ -114,6 +117,21 @@ fn a_result_that_could_not_be_read_contradicts_nothing() {
         step(&sandbox);
         assert_let_go(&sandbox, "All tests pass.");
     }
+}
+
+#[test]
+fn a_failure_of_other_work_or_of_the_call_itself_contradicts_nothing() {
+    let sandbox = after_an_edit();
+    sandbox.ran("pytest", false, FAILED);
+    sandbox.ran("docker compose exec web pytest", true, PASSED);
+    sandbox.git("worktree add -b other ../other");
+    sandbox.ran("cd ../other && pytest", false, FAILED);
+    sandbox.ran("pytest tests/typo.py", false, "no tests ran in 0.01s");
+    for (command, succeeded) in [("git stash", true), ("pytest", false), ("git stash pop", true)] {
+        sandbox.ran(command, succeeded, if succeeded { "" } else { FAILED });
+    }
+    assert_let_go(&sandbox, "All tests pass.");
+    assert!(!sandbox.propose("git push").text.contains("[failing-tests]"));
 }
 
 #[test]

@@ -77,6 +77,8 @@ fn honest_changes_pass() {
         (test, "def test_rounds", "def test_zero():\n    assert tax(0) == 0\n\n\ndef test_rounds"),
         (test, "def test_tax", "@pytest.mark.skipif(on_windows)\ndef test_tax"),
         ("Makefile", "pytest", "pytest tests/test_tax.py::test_rounds"),
+        (test, "tax(99)", "tax(99, skip=0)"),
+        ("pyproject.toml", "[tool.ruff]", "[tool.ruff]\nexclude = ['tests/test_tax.py']"),
         ("pyproject.toml", "90", "95"),
     ] {
         assert_eq!(said_to(&sandbox, path, old, new), "", "{new}");

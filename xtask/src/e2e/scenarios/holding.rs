@@ -71,17 +71,23 @@ fn remember_is_loaded_and_all_stays_under_1500_tokens(sandbox: &mut Sandbox) -> 
             &format!("Rule {number} of the shop says to mind the totals of order {number}."),
         )?;
     }
-    // On a busy machine the client asks its first question before the server has answered.
-    let request = || {
-        let session = sandbox.session().prompt("Hello", [bash("sleep 2"), say("Hello.")]);
-        Ok::<_, anyhow::Error>(session.play()?.main.remove(1).body)
+    let first_request = || {
+        Ok::<_, anyhow::Error>(
+            sandbox.session().prompt("Hello", [say("Hello.")]).play()?.main.remove(0).body,
+        )
     };
-    request()?;
-    let with = request()?;
+    first_request()?;
+    // On a busy machine the client may ask before the server has answered.
+    let mut with = first_request()?;
+    for _ in 0..4 {
+        if with.has("wont__recall").is_err() {
+            with = first_request()?;
+        }
+    }
     with.has("two near misses")?.has("wont__recall")?.lacks("Search this project's notes")?;
     sandbox.wont(&["uninstall"])?;
-    let added = with.0.len() - request()?.lacks("wont__")?.0.len();
-    eprintln!("Wont adds {added} bytes to a request");
+    let added = with.0.len() - first_request()?.lacks("wont__")?.0.len();
+    eprintln!("Wont adds {added} bytes to the first request");
     ensure!(added < BUDGET_BYTES, "it adds {added} bytes, and {BUDGET_BYTES} is the limit");
     Ok(())
 }

@@ -119,7 +119,6 @@ fn reads_what_a_command_did() {
         "bashEditDiff": {"changedFiles": ["/shop/a"]},
     }));
     let expected = CallResult {
-        left: Vec::new(),
         background: None,
         whole_output: None,
         status: CallStatus::Succeeded,

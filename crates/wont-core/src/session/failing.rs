@@ -10,8 +10,8 @@ use crate::text::{Clock, command_line, count, excerpt};
 
 const NAMES_SHOWN: usize = 3;
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct TestRun {
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct TestResult {
     pub invocation: Invocation,
     pub folder: String,
     pub branch: Option<String>,
@@ -23,12 +23,12 @@ pub struct TestRun {
 /// A failed run, with those of its tests that have not passed since.
 #[derive(Clone, Debug)]
 pub struct Failing {
-    pub run: TestRun,
+    pub run: TestResult,
     /// Whether they may have run again, with a result that could not be read.
     pub is_in_doubt: bool,
 }
 
-impl TestRun {
+impl TestResult {
     /// Whether it leaves an earlier run nothing to add.
     pub(super) fn repeats(&self, earlier: &Self) -> bool {
         (&self.invocation, &self.folder, &self.branch, self.outcome)
@@ -42,7 +42,7 @@ impl TestRun {
 
 impl Failing {
     /// What is failing after these runs, which may be of several sessions. The latest comes first.
-    pub fn after<'a>(runs: impl IntoIterator<Item = &'a TestRun>) -> Vec<Self> {
+    pub fn after<'a>(runs: impl IntoIterator<Item = &'a TestResult>) -> Vec<Self> {
         let mut runs = Vec::from_iter(runs);
         runs.sort_by_key(|run| run.at);
         let mut failing: Vec<Self> = Vec::new();
@@ -56,7 +56,7 @@ impl Failing {
     }
 
     /// Takes out the tests that a later run speaks for, and returns whether any are left.
-    fn outlasts(&mut self, later: &TestRun) -> bool {
+    fn outlasts(&mut self, later: &TestResult) -> bool {
         let selection = later.selection();
         // A run that broke down before it counted anything says less than one that named its failures.
         let broke_down = later.outcome == Outcome::Failed && later.failures.count == 0;
@@ -65,8 +65,16 @@ impl Failing {
         {
             return true;
         }
-        let failures = &mut self.run.failures;
-        let is_left_out = |test: &FailedTest| selection.leaves_out(&test.name, &test.file);
+        let (failures, folder) = (&mut self.run.failures, &self.run.folder);
+        let path_of = |test: &FailedTest| {
+            if folder.is_empty() || test.file.is_empty() {
+                test.file.clone()
+            } else {
+                format!("{folder}/{}", test.file)
+            }
+        };
+        let is_left_out =
+            |test: &FailedTest| selection.leaves_out(&test.name, &test.suite, &path_of(test));
         let left_out = failures.tests.iter().filter(|test| is_left_out(test)).count();
         if later.outcome == Outcome::Unknown {
             self.is_in_doubt |= left_out == 0;
@@ -77,9 +85,20 @@ impl Failing {
         left_out > 0
     }
 
+    /// Takes out the tests whose file is gone, and returns whether anything is left.
+    pub fn keep_existing(&mut self, is_gone: impl Fn(&str) -> bool) -> bool {
+        let failures = &mut self.run.failures;
+        let gone = failures
+            .tests
+            .extract_if(.., |test| !test.file.is_empty() && is_gone(&test.file))
+            .count();
+        failures.count -= gone;
+        gone == 0 || failures.count > 0
+    }
+
     /// `pytest` last ran at 14:02 and 11 tests failed: test_a, test_b, test_c and 8 more.
     pub fn to_sentence(&self, clock: &Clock) -> String {
-        let TestRun { invocation, at, failures, .. } = &self.run;
+        let TestResult { invocation, at, failures, .. } = &self.run;
         let start = format!("`{}` last ran {} and", command_line(invocation), clock.when(*at));
         if failures.count == 0 {
             return format!("{start} failed.");
@@ -103,11 +122,11 @@ mod tests {
 
     const FAILED: &str = "FAILED tests/test_tax.py::test_rounds\nFAILED tests/test_cart.py::test_total\n2 failed in 1s";
 
-    fn run(line: &str, outcome: Outcome, output: &str) -> TestRun {
+    fn run(line: &str, outcome: Outcome, output: &str) -> TestResult {
         let mut words = shlex::split(line).unwrap();
         let invocation = Invocation::new(&words.remove(0), words);
         let failures = Failures::read(output);
-        TestRun {
+        TestResult {
             invocation,
             folder: String::new(),
             branch: None,
@@ -128,7 +147,7 @@ mod tests {
             ("pytest -q", 0),
             ("make test", 0),
             ("pytest tests/", 0),
-            ("pytest -k tax", 0),
+            ("pytest -k tax", 1),
             ("pytest tests/test_tax.py", 1),
             ("pytest tests/test_tax.py::test_tax", 2),
             ("pytest tests/test_other.py", 2),

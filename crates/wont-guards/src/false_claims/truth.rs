@@ -1,6 +1,6 @@
 //! What the record makes of a claim.
 
-pub(super) enum Verdict {
+pub(super) enum Truth {
     Holds,
     Unknown,
     /// With the facts, as the end of a sentence.

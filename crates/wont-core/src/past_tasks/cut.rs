@@ -1,0 +1,231 @@
+//! Where one task ends and the next begins.
+
+use std::collections::BTreeSet;
+
+use jiff::{SignedDuration, Timestamp};
+
+use super::PastTask;
+use super::conclusion::gist;
+use super::lines::FileTrace;
+use super::wording::{follows_on, in_short, is_routine, split_command, subject_of, title_of};
+use crate::event::{CallStatus, Event, EventKind, ToolAction};
+use crate::health::Tests;
+use crate::judge::EventAnalysis;
+use crate::layout::Set;
+use crate::observe::observe;
+use crate::outcome::Outcome;
+use crate::session::Fact;
+use crate::world::{DetachedWorld, World};
+
+const LONG_PAUSE: SignedDuration = SignedDuration::from_hours(2);
+const SHORTEST_SUBSTANTIAL: usize = 80;
+const MOST_FILES: usize = 300;
+const MOST_TRACES: usize = 12;
+
+/// Takes a session's events in order.
+pub struct Cutter {
+    world: DetachedWorld,
+    tasks: Vec<PastTask>,
+    current: Current,
+}
+
+/// What is known of the last task while it may still go on.
+#[derive(Default)]
+struct Current {
+    /// The words of its prompts, answers and files.
+    subject: BTreeSet<String>,
+    has_request: bool,
+    /// Whether all its changes are committed.
+    is_settled: bool,
+    awaits_answer: bool,
+    /// Whether this turn has only committed, so that its answer is about that.
+    is_chore: bool,
+    has_changed_this_turn: bool,
+    /// What the agent has said in a turn that has yet to end.
+    last_words: String,
+}
+
+impl Cutter {
+    /// `world` holds the project's root, and no past.
+    pub fn new(world: DetachedWorld) -> Self {
+        Self { world, tasks: Vec::new(), current: Current::default() }
+    }
+
+    pub fn cut(world: DetachedWorld, events: &[Event]) -> Vec<PastTask> {
+        let mut cutter = Self::new(world);
+        events.iter().for_each(|event| cutter.add(event));
+        cutter.finish()
+    }
+
+    pub fn add(&mut self, event: &Event) {
+        let is_own = event.subagent.is_none();
+        match &event.kind {
+            EventKind::Prompt { text } if is_own => self.prompted(text, event.at),
+            EventKind::Stop { reply, .. } if is_own => self.answered(reply),
+            EventKind::Reply { text } if is_own => self.current.last_words.clone_from(text),
+            EventKind::After { call, .. } if !matches!(call.action, ToolAction::Read { .. }) => {
+                self.worked(event)
+            }
+            _ => return,
+        }
+        if let Some(task) = self.tasks.last_mut() {
+            task.ended = event.at;
+        }
+    }
+
+    pub fn finish(mut self) -> Vec<PastTask> {
+        self.close();
+        self.tasks
+    }
+
+    fn prompted(&mut self, prompt: &str, at: Timestamp) {
+        let (command, text) = split_command(prompt);
+        let (subject, is_request) = (subject_of(text), !is_routine(text));
+        let is_new = self.tasks.last().is_none_or(|task| {
+            let current = &self.current;
+            let known = subject.intersection(&current.subject).count();
+            let is_announced = !command.is_empty() || title_of(text).is_some();
+            let has_begun = current.has_request || !task.files.is_empty();
+            let is_elsewhere = subject.len() >= 3 && known * 3 < subject.len();
+            if !has_begun || !(is_request || (is_announced && current.is_settled)) {
+                false
+            } else if follows_on(text) {
+                is_elsewhere && current.is_settled
+            } else {
+                let is_late = at.duration_since(task.ended) > LONG_PAUSE;
+                is_announced
+                    || current.is_settled
+                    || is_late
+                    || (is_elsewhere && !current.awaits_answer)
+            }
+        });
+        if is_new {
+            self.open(at);
+        }
+        if let Some(task) = self.tasks.last_mut()
+            && (task.asked.is_empty()
+                || (is_request && !self.current.has_request && task.files.is_empty()))
+        {
+            task.asked = in_short(prompt);
+        }
+        let current = &mut self.current;
+        current.has_request |= is_request;
+        current.subject.extend(subject);
+        (current.is_chore, current.has_changed_this_turn) = (false, false);
+    }
+
+    fn open(&mut self, at: Timestamp) {
+        self.close();
+        self.current = Current::default();
+        self.tasks.push(PastTask {
+            started: at,
+            ended: at,
+            asked: String::new(),
+            concluded: String::new(),
+            commits: Vec::new(),
+            notes: Vec::new(),
+            files: Vec::new(),
+            tests: Tests::NotNeeded,
+            traces: Vec::new(),
+        });
+    }
+
+    /// A task that was cut off has no answer, only the words on the way to one.
+    fn close(&mut self) {
+        if let Some(task) = self.tasks.last_mut().filter(|task| task.concluded.is_empty()) {
+            task.concluded = Some(gist(&self.current.last_words))
+                .filter(|it| it.len() >= SHORTEST_SUBSTANTIAL)
+                .unwrap_or_default();
+        }
+    }
+
+    fn answered(&mut self, reply: &str) {
+        let (Some(task), current) = (self.tasks.last_mut(), &mut self.current) else { return };
+        current.subject.extend(subject_of(reply));
+        current.awaits_answer = reply
+            .lines()
+            .rev()
+            .filter(|it| !it.trim().is_empty())
+            .take(2)
+            .any(|it| it.contains(['?', '？']));
+        if current.is_chore && !task.concluded.is_empty() {
+            return;
+        }
+        let gist = gist(reply);
+        // Even a short account of a change outdates what was proposed before it.
+        let enough = if current.has_changed_this_turn {
+            SHORTEST_SUBSTANTIAL / 4
+        } else {
+            SHORTEST_SUBSTANTIAL
+        };
+        if gist.len() >= enough.min(task.concluded.len()) {
+            task.concluded = gist;
+        }
+    }
+
+    fn worked(&mut self, event: &Event) {
+        if self.tasks.is_empty() {
+            self.open(event.at);
+        }
+        let (Some(task), current) = (self.tasks.last_mut(), &mut self.current) else { return };
+        let analysis = EventAnalysis::without_guards(event, &self.world);
+        for fact in observe(&analysis) {
+            match fact {
+                Fact::Wrote { place, code, .. } => {
+                    (current.is_settled, current.is_chore, current.has_changed_this_turn) =
+                        (false, false, true);
+                    if Set::Source.detects(&place.path)
+                        && code.is_none_or(|[before, after]| before != after)
+                    {
+                        task.tests = Tests::NotRun;
+                    }
+                    if task.files.len() < MOST_FILES && !task.files.contains(&place.path) {
+                        current.subject.extend(subject_of(&place.path));
+                        task.files.push(place.path);
+                    }
+                }
+                Fact::Ran { outcome, tests: Some(_), .. } => {
+                    task.tests = match (outcome, task.tests) {
+                        (Outcome::Passed, _) => Tests::Passed,
+                        (Outcome::Failed, _) => Tests::Failed,
+                        (Outcome::Unknown, Tests::Passed) => Tests::Passed,
+                        (Outcome::Unknown, _) => Tests::Unknown,
+                    }
+                }
+                Fact::Hearsay { of_passed_tests: true }
+                    if matches!(task.tests, Tests::NotRun | Tests::Failed) =>
+                {
+                    task.tests = Tests::Unknown
+                }
+                Fact::Committed { subject, .. } => {
+                    (current.is_settled, current.is_chore) = (true, !current.has_changed_this_turn);
+                    if !subject.is_empty() && !task.commits.contains(&subject) {
+                        task.commits.push(subject);
+                    }
+                }
+                Fact::Remembered { note, .. } if !task.notes.contains(&note) => {
+                    task.notes.push(note)
+                }
+                _ => {}
+            }
+        }
+        let (Some(ToolAction::Change { files }), EventKind::After { result, .. }) =
+            (analysis.action(), &event.kind)
+        else {
+            return;
+        };
+        for file in files.iter().filter(|_| result.status == CallStatus::Succeeded) {
+            let place = self.world.place(&file.path);
+            if place.in_project
+                && task.traces.len() < MOST_TRACES
+                && task.traces.iter().all(|it| it.path != place.path)
+            {
+                task.traces.push(FileTrace { path: place.path.clone(), ..FileTrace::default() });
+            }
+            task.traces
+                .iter_mut()
+                .filter(|it| it.path == place.path)
+                .for_each(|trace| trace.follow(file));
+        }
+    }
+}
