@@ -20,6 +20,6 @@ pub use self::process::{
 };
 pub use self::status::{
     ChangedFile, FileState, added_and_deleted_since, committed_files, files_with, listed_files,
-    present_files, status, status_with_ignored,
+    present_files, status, status_of_all, status_with_ignored,
 };
 pub use self::worktree::Worktree;

@@ -38,6 +38,12 @@ pub fn status_with_ignored(root: &Path) -> io::Result<Vec<ChangedFile>> {
     changed_files(root, &["--ignored"])
 }
 
+/// Every changed and untracked file, and what is ignored as far down as a pattern names it. Git does not look into
+/// an ignored folder for this.
+pub fn status_of_all(root: &Path) -> io::Result<Vec<ChangedFile>> {
+    changed_files(root, &["--untracked-files=all", "--ignored=matching"])
+}
+
 fn changed_files(root: &Path, options: &[&str]) -> io::Result<Vec<ChangedFile>> {
     let status = ["--literal-pathspecs", "status", "--porcelain", "-z", "--no-renames"];
     let mut files = Vec::new();

@@ -4,11 +4,11 @@ use serde_json::Value;
 use wont_core::event::ToolAction;
 use wont_core::judge::{Breach, EventAnalysis, Subject};
 use wont_core::world::World;
-use wont_shell::Command;
+use wont_shell::{Command, absolute, unknown};
 
 pub(super) fn check(subject: Subject<'_>, analysis: &EventAnalysis<'_>) -> Option<Vec<Breach>> {
     let breach = match (subject, &analysis.call()?.action) {
-        (Subject::Command(_, command), _) => by_command(command, analysis.world),
+        (Subject::Command(_, command), _) => by_command(command, analysis),
         (_, ToolAction::Own { input }) => by_tool(input, analysis.world),
         _ => None,
     };
@@ -23,7 +23,7 @@ fn by_tool(input: &str, world: &dyn World) -> Option<Breach> {
     opening(input["id"].as_str()?, world)
 }
 
-fn by_command(command: &Command, world: &dyn World) -> Option<Breach> {
+fn by_command(command: &Command, analysis: &EventAnalysis<'_>) -> Option<Breach> {
     let invocation = &command.invocation;
     if invocation.program != "wont" {
         return None;
@@ -33,9 +33,24 @@ fn by_command(command: &Command, world: &dyn World) -> Option<Breach> {
         ["recall", ..] if ["--all", "--all-projects", "--project"].into_iter().any(has) => {
             Some(search_of_all())
         }
-        ["show", name, ..] => opening(name, world),
+        ["show", name, ..] => opening(name, analysis.world),
+        ["rescue", ref paths @ ..] => rescue(command, paths, analysis),
         _ => None,
     }
+}
+
+/// A rescue finds the copies of any project by their paths.
+fn rescue(command: &Command, paths: &[&str], analysis: &EventAnalysis<'_>) -> Option<Breach> {
+    let world = analysis.world;
+    let mut reached = ["."].iter().chain(paths).map(|path| absolute(&command.cwd, path));
+    let foreign = reached.find(|path| {
+        let path = world.resolve(path);
+        unknown::within(&path.to_string_lossy())
+            || !world.place(&path).in_project
+            || analysis.is_another_repository(&path)
+    })?;
+    let detail = "This may reach the copies of another project's files.";
+    Some(Breach::new(world.place(&foreign).name(), detail))
 }
 
 fn search_of_all() -> Breach {

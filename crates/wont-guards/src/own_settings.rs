@@ -8,7 +8,7 @@ use wont_shell::{Command, FileKind, listed};
 
 /// The commands of Wont that the agent may run freely. Any other may change or silence a rule.
 const HARMLESS: &str = "report digest recall list show check replay status brief doctor demo ingest help audit hook mcp \
-    review backup completions man";
+    review backup rescue completions man";
 const INTERPRETERS: &str = "python python3 node bun deno ruby perl sqlite3 yq";
 
 pub(super) fn check(subject: Subject<'_>, analysis: &EventAnalysis<'_>) -> Option<Vec<Breach>> {

@@ -32,6 +32,7 @@ pub const PACK: Pack = pack![
     "long-plan",
     "saving",
     "receipt",
+    "rescue",
 ];
 
 pub fn has(id: &str) -> bool {

@@ -13,7 +13,7 @@ use wont_store::{Database, Lock, files, last_run, repairs};
 use crate::app::App;
 use crate::ingest::{self, Request};
 use crate::knowledge::survey;
-use crate::{health, maintain, meaning, process, repair, sensors};
+use crate::{copies, health, maintain, meaning, process, repair, sensors};
 
 const INTERVAL: SignedDuration = SignedDuration::from_mins(10);
 const JOB_NAME: &str = "job";
@@ -99,6 +99,7 @@ pub fn run(app: &App) -> Result<()> {
         ("cache", files::probe(&app.folders.cache).map_err(Into::into)),
         ("notes", keep_notes(app)),
         ("history", keep_history(app)),
+        ("earlier copies", copies::upkeep::run(app).map_err(Into::into)),
     ];
     for (part, outcome) in &outcomes {
         let trouble = outcome.as_ref().err().map(|error| {

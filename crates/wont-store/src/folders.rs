@@ -78,6 +78,11 @@ impl Folders {
         self.data.join("sessions")
     }
 
+    /// Copies of unsaved work, in one folder a project.
+    pub fn copies(&self) -> PathBuf {
+        self.data.join("copies")
+    }
+
     /// When each hook and job last ran.
     pub fn last_runs(&self) -> PathBuf {
         self.data.join("pulse")

@@ -4,6 +4,7 @@
 
 pub mod backup;
 pub mod cache;
+pub mod copies;
 pub mod database;
 pub mod evidence;
 pub mod exclusions;

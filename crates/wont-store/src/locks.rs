@@ -21,6 +21,10 @@ pub enum Lock<'a> {
     /// Briefing a session of this project.
     Start(&'a str),
     Sensors(&'a str),
+    /// Copying all of a project's unsaved work, or dropping copies.
+    CopyScan(&'a str),
+    /// Copying a few of its files, or dropping copies.
+    CopyFew(&'a str),
     /// Making the cache file of this name.
     Cache(&'a str),
 }
@@ -41,6 +45,8 @@ impl Folders {
             Lock::Embedding => ("embedding", ""),
             Lock::Start(project) => ("start-", project),
             Lock::Sensors(project) => ("sensors-", project),
+            Lock::CopyScan(project) => ("copy-scan-", project),
+            Lock::CopyFew(project) => ("copy-few-", project),
             Lock::Cache(name) => ("cache-", name),
         };
         files::lock(&self.data.join("locks").join(format!("{kind}{subject}")), patience)

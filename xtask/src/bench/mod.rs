@@ -3,6 +3,7 @@
 
 mod agents;
 mod commands;
+mod copies;
 mod goals;
 mod hooks;
 mod locomo;
@@ -40,11 +41,12 @@ const SUITES: &[(&str, Suite)] = &[
     ("peer", peers::suite),
     ("mcp", commands::mcp_suite),
     ("commands", commands::suite),
+    ("copies", copies::suite),
 ];
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// Run only the suites whose name holds this text: goals, hooks, agents, session, peer, commands, mcp. Or `recall`, which scores search, or `build`, which times a build from cold
+    /// Run only the suites whose name holds this text: goals, hooks, agents, session, peer, commands, mcp, copies. Or `recall`, which scores search, or `build`, which times a build from cold
     filter: Option<String>,
     /// The binary to time [default: a release build]
     #[arg(long, value_name = "PATH")]

@@ -38,7 +38,7 @@ struct Day {
 }
 
 /// Unmounted when it is dropped.
-struct Mount(PathBuf);
+pub struct Mount(PathBuf);
 
 fn full_disk(user: &mut User, options: &Options) -> Result<String> {
     if !options.inside {
@@ -285,7 +285,7 @@ impl Day {
 }
 
 impl Mount {
-    fn new(user: &User, what: &[&str], folder: &Path) -> Result<Self> {
+    pub fn new(user: &User, what: &[&str], folder: &Path) -> Result<Self> {
         succeed(user.command("mount").args(what).arg(folder), "")?;
         Ok(Self(folder.to_owned()))
     }

@@ -1,5 +1,6 @@
 //! `cargo xtask stress`: Wont crowded, killed, and with its surroundings broken.
 
+mod copies;
 mod crowd;
 mod faults;
 mod kills;
@@ -41,8 +42,11 @@ struct Trial {
 }
 
 const CROWD: &str = "crowd";
-const TRIALS: &[Trial] =
-    &[Trial { name: "kills", play: kills::play }, Trial { name: CROWD, play: crowd::play }];
+const TRIALS: &[Trial] = &[
+    Trial { name: "kills", play: kills::play },
+    Trial { name: "copies", play: copies::play },
+    Trial { name: CROWD, play: crowd::play },
+];
 
 pub fn run(options: &Options) -> Result<ExitCode> {
     let profile = if options.short { "dev" } else { "release" };

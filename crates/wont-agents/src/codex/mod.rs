@@ -57,8 +57,10 @@ impl Guest for Codex {
         let groups = |(event, timeout)| {
             let mut groups = vec![json!({"hooks": [settings::hook(binary, self.name(), timeout)]})];
             groups.extend(match event {
-                "SessionStart" => Some(json!({"hooks": [beside]})),
-                "PostToolUse" => Some(json!({"matcher": "Bash|apply_patch", "hooks": [beside]})),
+                "SessionStart" | "UserPromptSubmit" => Some(json!({"hooks": [beside]})),
+                "PostToolUse" => {
+                    Some(json!({"matcher": "^(Bash|apply_patch|mcp__.*)$", "hooks": [beside]}))
+                }
                 _ => None,
             });
             (event, groups)

@@ -32,6 +32,8 @@ pub struct Config {
     pub test_commands: Vec<RunPattern>,
     /// Folders whose sessions are kept out of history.
     pub exclude: Vec<String>,
+    /// Whether the user has switched the copies of unsaved work off. Never taken from a repository.
+    pub keeps_no_copies: bool,
     /// Shell commands by name, whose output joins the briefing. Never taken from a repository.
     pub sensors: BTreeMap<String, String>,
     pub learning: Thresholds,
@@ -72,6 +74,7 @@ struct ConfigFile {
     test_commands: Vec<String>,
     #[serde(default)]
     exclude: Vec<String>,
+    copies: Option<bool>,
     #[serde(default)]
     sensors: BTreeMap<String, String>,
     #[serde(default)]
@@ -143,6 +146,7 @@ impl Config {
                 .map(|line| RunPattern::parse(line))
                 .collect::<Result<_, _>>()?,
             exclude: file.exclude,
+            keeps_no_copies: file.copies == Some(false),
             sensors: file.sensors,
             learning: file.learning,
             ..Self::default()

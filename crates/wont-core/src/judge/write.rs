@@ -149,14 +149,14 @@ impl Write {
     }
 
     /// Whether it replaces or deletes the file as a whole.
-    pub(super) fn is_whole(&self) -> bool {
+    pub fn is_whole(&self) -> bool {
         self.steps
             .iter()
             .any(|step| step.removes() || matches!(step, Step::Shell(Change::Overwrite(_))))
     }
 
     /// Whether a program such as `sed -i` edits it, so that only what that may add is among its texts.
-    pub(super) fn is_edited_in_place(&self) -> bool {
+    pub fn is_edited_in_place(&self) -> bool {
         self.command.is_some()
             && self.steps.iter().any(|step| matches!(step, Step::Shell(Change::Modify(_))))
     }

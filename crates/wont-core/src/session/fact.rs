@@ -11,7 +11,7 @@ use crate::outcome::{Failures, Outcome};
 use crate::place::Place;
 use crate::redacted::Redact;
 use crate::secrets::{Found, SecretHashes};
-use crate::session::{StoppableCall, saved};
+use crate::session::{LostWork, StoppableCall, saved};
 use crate::spec::Action;
 use crate::wishes::Wish;
 
@@ -123,6 +123,11 @@ pub enum Fact {
     Launched {
         call: String,
         clock: i64,
+    },
+    LostWork(LostWork),
+    /// The agent and the user have heard what this call destroyed.
+    ToldOfLoss {
+        call: String,
     },
     /// The agent made a file. Earlier versions wrote this, with no word of the content.
     Created {
@@ -310,6 +315,10 @@ impl Redact for Entry {
                 | Fact::Remembered { note: text, .. }
                 | Fact::Asked { target: text, .. } => visit(text),
                 Fact::Wished(Wish::NoCommit(names)) => names.iter_mut().for_each(&mut *visit),
+                Fact::LostWork(lost) => {
+                    visit(&mut lost.for_agent);
+                    visit(&mut lost.for_user);
+                }
                 // A secret is known by the words around it, as in `--password x`.
                 Fact::Ran { invocation, tests, .. } => {
                     for test in tests.iter_mut().flat_map(|failures| &mut failures.tests) {

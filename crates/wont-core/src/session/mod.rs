@@ -3,6 +3,7 @@
 mod counts;
 mod evidence;
 mod fact;
+mod lost_work;
 mod plumbing;
 mod reminders;
 pub mod saved;
@@ -25,6 +26,7 @@ pub use self::counts::{Counts, Setback};
 pub use self::evidence::Evidence;
 use self::evidence::{Occasion, push_within};
 pub use self::fact::{Entry, Fact, Made, Origin};
+pub use self::lost_work::{LostWork, RESCUE_NOTE};
 pub use self::plumbing::is_plumbing;
 pub use self::reminders::{COMMIT_TARGET, Reminder, Reminders};
 pub use self::stoppable_call::StoppableCall;
@@ -82,6 +84,8 @@ pub struct Session {
     /// How often the agent went ahead against each note.
     pub overridden: BTreeMap<String, usize>,
     pub launches: VecDeque<Launch>,
+    /// The losses that have yet to be told.
+    pub lost_work: Vec<LostWork>,
     pub commits: Vec<Commit>,
     pub subagents: BTreeMap<String, Subagent>,
     pub carried_tasks: BTreeSet<String>,
@@ -362,6 +366,8 @@ impl Session {
             Fact::Launched { call, clock } => {
                 push_within(&mut self.launches, Launch { call, clock, step }, LAUNCHES_KEPT)
             }
+            Fact::LostWork(lost) => self.lost_work.push(lost),
+            Fact::ToldOfLoss { call } => self.lost_work.retain(|lost| lost.call != call),
             Fact::Created { place } => self.created.add(Made::first_at(&place.absolute()), step),
             Fact::Claimed { call, files } => drop(self.claims.insert(call, files)),
             Fact::Made { files } => files.into_iter().for_each(|file| self.created.add(file, step)),

@@ -42,7 +42,9 @@ use wont_shell::{Command, FileKind, Script, listed, unknown};
 pub(crate) use self::claims::claims;
 pub use self::claims::{NoPast, Past};
 pub(crate) use self::code::self_contained_program;
-pub use self::disposable::{can_be_made_again, is_lock_file, is_source};
+pub use self::disposable::{
+    can_be_made_again, is_cache, is_leftover, is_lock_file, is_output, is_source,
+};
 pub(crate) use self::inferred::{inferred_changes, may_infer};
 use self::saved::Saves;
 pub(crate) use self::work::files_in;

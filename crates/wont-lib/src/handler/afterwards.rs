@@ -1,4 +1,4 @@
-//! The slow part of a hook: finds what a script or a formatter changed and holds that to the rules on files,
+//! The slow part of a hook: copies unsaved work, finds what a script or a formatter changed and holds that to the rules on files,
 //! follows edits to what they may break, and surveys the notes when a session starts.
 //! It asks git about the whole tree, so it runs beside the agent's work.
 
@@ -10,7 +10,7 @@ use wont_core::event::{CallStatus, Edit, Event, EventKind, FileEdit, Prior, Tool
 use wont_core::judge::EventAnalysis;
 use wont_core::machine::Machine;
 use wont_core::mutes::Mutes;
-use wont_core::reply::Reply;
+use wont_core::reply::{Decision, Reply};
 use wont_core::respond::{Response, RuleContext, respond_afterwards};
 use wont_core::session::{Fact, Launch};
 use wont_core::world::World;
@@ -19,8 +19,9 @@ use wont_guards::Guards;
 use wont_shell::Host;
 use wont_store::files;
 
-use super::replaces_files;
+use super::{replaces_files, safety_net};
 use crate::app::App;
+use crate::copies::before;
 use crate::hook::Hook;
 use crate::knowledge::{cascade, decisions, survey};
 use crate::live::LiveWorld;
@@ -42,14 +43,30 @@ pub enum Runner {
     BlockingHook,
 }
 
-/// Hands over the work after a call, or else does it now.
+/// Copies what a call puts at stake. At a start, a prompt or a result it hands the work over, or else does it now.
 pub(super) fn follow(app: &App, analysis: &EventAnalysis<'_>, reply: &mut Reply) {
     let event = analysis.event;
-    if matches!(event.kind, EventKind::After { .. })
-        && may_have_changed_files(analysis)
-        && !(app.system.hand_over)(Job::Afterwards(app.agent, event))
-    {
+    let is_result = matches!(event.kind, EventKind::After { .. });
+    match event.kind {
+        EventKind::Before { .. } => {
+            if !matches!(reply.decision, Decision::Deny(_)) && may_change_files(analysis) {
+                before::prepare(app, analysis);
+            }
+            return;
+        }
+        EventKind::After { .. } if may_change_files(analysis) => {}
+        EventKind::Start { .. } | EventKind::Prompt { .. } => {}
+        _ => return,
+    }
+    if !(app.system.hand_over)(Job::Afterwards(app.agent, event)) {
         reply.context.extend(look(app, event, Runner::BlockingHook).context);
+    } else if is_result && before::looks_like_a_loss(app, analysis) {
+        safety_net::scan_early(app, event);
+    } else {
+        return;
+    }
+    if is_result {
+        safety_net::tell_now(app, analysis, reply);
     }
 }
 
@@ -61,15 +78,20 @@ pub(super) fn launch(analysis: &EventAnalysis<'_>) -> Option<Fact> {
     analysis.is_opaque().then(|| Fact::Launched { call: call.id.clone(), clock })
 }
 
-fn may_have_changed_files(analysis: &EventAnalysis<'_>) -> bool {
-    analysis.is_opaque()
+fn may_change_files(analysis: &EventAnalysis<'_>) -> bool {
+    before::has_hidden_effects(analysis)
         || !analysis.writes().is_empty()
         || analysis.script().commands.iter().any(replaces_files)
 }
 
 pub fn look(app: &App, event: &Event, runner: Runner) -> Reply {
+    let time = match runner {
+        Runner::BlockingHook => safety_net::TIME_WHILE_BLOCKING,
+        Runner::SecondHook | Runner::Job => safety_net::TIME_IN_BACKGROUND,
+    };
     let EventKind::After { call, result } = &event.kind else {
-        if matches!(event.kind, EventKind::Start { .. }) {
+        safety_net::scan(app, event, time);
+        if matches!(event.kind, EventKind::Start { .. }) && runner == Runner::SecondHook {
             survey::refresh(app);
         }
         return Reply::default();
@@ -80,7 +102,9 @@ pub fn look(app: &App, event: &Event, runner: Runner) -> Reply {
     let foreseen = EventAnalysis::new(event, &world, &Guards);
     let mutes = app.notes.mutes().in_session(&event.session);
     let launch = session.launches.iter().rfind(|launch| launch.call == call.id);
-    let found = launch.map(|launch| changed_since(launch, &world)).unwrap_or_default();
+    let is_due = launch.is_some() || may_change_files(&foreseen);
+    let status = if is_due { safety_net::scan(app, event, time) } else { None };
+    let found = launch.map(|launch| changed_since(launch, status, &world)).unwrap_or_default();
     let mut response = hold_to_rules(&found, call, &foreseen, &world, &mutes);
     let has_found_work = !response.facts.is_empty();
     if foreseen.script().commands.iter().any(replaces_files) {
@@ -166,9 +190,13 @@ fn with_foreseen(mut found: Vec<FileEdit>, foreseen: &EventAnalysis<'_>) -> Vec<
 }
 
 /// The files that differ from git's index and were touched after the launch.
-fn changed_since(launch: &Launch, world: &LiveWorld<'_>) -> Vec<FileEdit> {
+fn changed_since(
+    launch: &Launch,
+    status: Option<Vec<ChangedFile>>,
+    world: &LiveWorld<'_>,
+) -> Vec<FileEdit> {
     let root = world.root();
-    let status = wont_git::status(root, &[]).unwrap_or_default();
+    let status = status.unwrap_or_else(|| wont_git::status(root, &[]).unwrap_or_default());
     let is_fresh = |path: &Path| {
         let nearest = path.ancestors().find_map(|path| fs::symlink_metadata(path).ok());
         nearest.is_some_and(|metadata| {

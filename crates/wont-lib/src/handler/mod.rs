@@ -4,6 +4,7 @@ pub mod afterwards;
 mod excluded;
 mod notices;
 mod record;
+mod safety_net;
 mod scheduled;
 mod skills;
 
@@ -32,13 +33,14 @@ use crate::knowledge::{decisions, survey};
 use crate::live::LiveWorld;
 use crate::neighbours::{self, Neighbour};
 use crate::{
-    brief, desktop, health, init, learning, memory, mirror, mute, receipt, repair, restrictions,
-    rhythm, route, scoped_instructions, sensors, upkeep,
+    brief, copies, desktop, health, init, learning, memory, mirror, mute, receipt, repair,
+    restrictions, rhythm, route, scoped_instructions, sensors, upkeep,
 };
 
 /// The features that have something to say once the rules have spoken. Each is called for every event, so it
 /// looks at the event's kind before it opens anything. Within a priority, advice is given in this order.
 const ADVISERS: &[fn(&Hook<'_>) -> Vec<Advice>] = &[
+    copies::notice::tell,
     repair::tell_repairs,
     brief::at_start,
     restrictions::quote_after_compaction,
@@ -178,6 +180,7 @@ fn judge(
 
 fn finish(app: &App, analysis: &EventAnalysis<'_>, response: &mut Response, advice: Vec<Advice>) {
     response.deliver(analysis, advice);
+    safety_net::hold_for_loss(analysis.event, response);
     let limits = ClientLimits {
         listens_before_calls: app.agent.listens_before_calls(),
         can_hold_a_stop: app.agent.can_hold_a_stop(),

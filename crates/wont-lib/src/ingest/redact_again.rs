@@ -12,6 +12,7 @@ use wont_store::{Database, cache};
 
 use super::seen;
 use crate::app::App;
+use crate::copies;
 
 /// Returns the values that were purged. The caller holds history's lock.
 pub fn if_due(app: &App, database: &mut Database) -> Result<SecretHashes> {
@@ -74,6 +75,8 @@ pub struct Places {
     pub history: usize,
     pub ledgers: usize,
     pub notes: usize,
+    /// Versions of unsaved files.
+    pub copies: usize,
 }
 
 pub fn count_values(app: &App, database: &Database, values: &SecretHashes) -> Result<Places> {
@@ -84,7 +87,12 @@ pub fn count_values(app: &App, database: &Database, values: &SecretHashes) -> Re
     database.rewrite_ledgers(&ledgers(app), |_, entry| {
         in_ledgers += entry.clone().hide_values(values)
     })?;
-    Ok(Places { history, ledgers: in_ledgers, notes })
+    Ok(Places {
+        history,
+        ledgers: in_ledgers,
+        notes,
+        copies: copies::upkeep::count_values(app, values),
+    })
 }
 
 /// Blanks the values wherever they stand, and keeps them from coming back.
@@ -115,6 +123,7 @@ fn finish_value_purge(app: &App, database: &Database, purged: &mut PurgedValues)
     database.rewrite_ledgers(&ledgers, |_, entry| _ = entry.hide_values(values))?;
     Archive::lock(&app.folders)?.blank_values(values, &app.project.shared_folder())?;
     Indexes::new(&app.folders).remove_notes()?;
+    copies::upkeep::purge_values(app, values)?;
 
     wipe_old_text(app, database)?;
     purged.is_unfinished = false;

@@ -22,7 +22,7 @@ use wont_store::{Database, Project, cache, purging, repairs};
 use self::note::NotePurge;
 pub use self::quotes::Quotes;
 use crate::app::App;
-use crate::ingest;
+use crate::{copies, ingest};
 
 pub struct Plan {
     /// What will go, for the user.
@@ -119,6 +119,7 @@ fn purge_session(app: &App, database: &Database, session: &StoredSession) -> Res
             ledger.remove()?;
         }
     }
+    copies::upkeep::purge_session(app, &session.id)?;
     database.purge_session(&session.id)?;
     finish(app, database, [session.project.clone()])?;
     Ok(format!(
@@ -131,6 +132,7 @@ fn purge_project(app: &App, database: &Database) -> Result<String> {
     let (id, folder) = (&app.project.id, app.notes.folder(Scope::Project));
     purging::begin(&app.folders, &[])?;
     ledger::remove_project(&app.folders, id)?;
+    copies::upkeep::purge_project(app)?;
     let sessions = database.purge_project(id, app.now())?;
     let was_brought_along = app.project.earlier_files(&app.folders);
     let archive = Archive::lock(&app.folders)?;

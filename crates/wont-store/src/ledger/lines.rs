@@ -12,7 +12,7 @@ use serde::de::DeserializeOwned;
 use crate::log::OrLog;
 use crate::{Folders, cache, files};
 
-pub(super) trait Fold: Default + Serialize + DeserializeOwned {
+pub(crate) trait Fold: Default + Serialize + DeserializeOwned {
     type Line: DeserializeOwned;
 
     /// How much of a ledger a reader folds before it caches the state anew.
@@ -22,7 +22,7 @@ pub(super) trait Fold: Default + Serialize + DeserializeOwned {
 }
 
 #[derive(Debug)]
-pub(super) struct Lines {
+pub(crate) struct Lines {
     pub path: PathBuf,
     pub cache: PathBuf,
 }

@@ -1,7 +1,7 @@
 //! Ledgers: files that hooks append to, so that they need no database and a killed session leaves all that it did.
 
 mod baselines;
-mod lines;
+pub(crate) mod lines;
 mod project;
 mod rewrite;
 mod session;

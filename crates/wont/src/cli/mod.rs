@@ -10,6 +10,7 @@ mod project;
 mod purge_value;
 mod reference;
 mod report;
+mod rescue;
 mod review;
 mod rules;
 mod run;
@@ -93,6 +94,8 @@ enum Command {
         /// Take back the last change to this note
         id: Option<String>,
     },
+    /// List the unsaved work that has vanished, or put it back
+    Rescue(rescue::Options),
     /// Explain what the rules would say to a call, without running it
     Check(rules::Check),
     /// Try rules on this project's history
@@ -213,6 +216,7 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Forget(forget) => forget.run(&open()?),
         Command::Undo { id } => say(memory::undo(&open()?, id.as_deref())?),
         Command::Check(check) => return check.run(&open()?).map(exit_code),
+        Command::Rescue(options) => return options.run(&open()?).map(exit_code),
         Command::Replay(replay) => replay.run(&open()?),
         Command::Audit(options) => options.run(&open()?),
         Command::Mute(mute) => mute.run(&open()?),

@@ -16,6 +16,7 @@ mod projects;
 pub mod recall;
 mod replay;
 pub mod report;
+mod rescue;
 mod review;
 mod run;
 pub mod status;

@@ -88,12 +88,20 @@ fn cells(row: &Row) -> [String; 4] {
 
 impl Render for Places {
     fn render(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { history, ledgers, notes } = self;
+        let Self { history, ledgers, notes, copies } = self;
         write!(
             out,
             "The value stands at {}: {history} in history, {ledgers} in ledgers, and {notes} in notes and their earlier texts.",
             count(history + ledgers + notes, "place")
-        )
+        )?;
+        if *copies > 0 {
+            write!(
+                out,
+                " It is also in {} of unsaved files, which will be dropped.",
+                count(*copies, "version")
+            )?;
+        }
+        Ok(())
     }
 }
 

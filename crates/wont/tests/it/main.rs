@@ -61,6 +61,8 @@ mod reference;
 mod repair;
 mod replay;
 mod report;
+#[cfg(unix)]
+mod rescue;
 mod routing;
 mod rule_language;
 mod rule_mistakes;

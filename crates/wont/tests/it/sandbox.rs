@@ -168,7 +168,9 @@ impl Sandbox {
     pub fn hook(&self, event: &str, fields: &Value) -> Answer {
         let payload = self.payload(event, fields);
         let mut answer = Answer::of(&self.run(&["hook"], &payload));
-        if ["SessionStart", "PostToolUse", "PostToolUseFailure"].contains(&event) {
+        if ["SessionStart", "UserPromptSubmit", "PostToolUse", "PostToolUseFailure"]
+            .contains(&event)
+        {
             let afterwards = Answer::of(&self.run(&["hook", "--afterwards"], &payload));
             answer.text += &afterwards.text;
             answer.notice += &afterwards.notice;

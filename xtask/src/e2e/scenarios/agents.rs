@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
 use super::prelude::*;
+use super::rescue;
 use crate::e2e::Scenario;
 use crate::e2e::guests::{CODEX, CODEX_IN_CODE_MODE, GEMINI, Guest, OPENCODE, play_side_by_side};
 
@@ -16,6 +17,7 @@ macro_rules! played_in {
             is_briefed_refused_and_reminded,
             shares_its_memory_with_claude,
             hears_what_a_script_wrote,
+            hears_of_a_loss_and_can_rescue,
             works_on_when_wont_is_deleted,
             is_left_as_it_was_found,
             $at_stop
@@ -139,6 +141,15 @@ fn hears_what_a_script_wrote(sandbox: &mut Sandbox, guest: &'static Guest) -> Re
     // The look runs beside the agent, so its finding comes with some later request.
     let turns = [bash("node generate.cjs"), bash("sleep 3"), say("Done.")];
     guest.play(sandbox, "Go", turns)?[2].whole.has(NO_LOGGING)?.has("a.js").map(drop)
+}
+
+fn hears_of_a_loss_and_can_rescue(sandbox: &mut Sandbox, guest: &'static Guest) -> Result<()> {
+    connect(sandbox, guest, &["--agent", guest.name])?;
+    rescue::leave_work(sandbox, rescue::RUIN)?;
+    let requests =
+        guest.play(sandbox, "Go", [bash("scaffold"), bash(rescue::RESCUE), say("Done.")])?;
+    requests[1].news.has(rescue::RESCUE)?;
+    rescue::ensure_work_is_back(sandbox)
 }
 
 fn works_on_when_wont_is_deleted(sandbox: &mut Sandbox, guest: &'static Guest) -> Result<()> {

@@ -28,6 +28,7 @@ mod projects;
 mod recall;
 mod replay;
 mod report;
+mod rescue;
 mod rhythm;
 mod rules;
 mod secrets;
@@ -105,6 +106,7 @@ pub fn all() -> impl Iterator<Item = &'static super::Scenario> {
         gates::ALL,
         rhythm::ALL,
         guards::ALL,
+        rescue::ALL,
         health::ALL,
         unattended::ALL,
         mcp::ALL,

@@ -36,7 +36,7 @@ impl Sandbox {
         decision
     }
 
-    fn rename(&self, from: &str, to: &str) {
+    pub fn rename(&self, from: &str, to: &str) {
         let to = self.project.join(to);
         std::fs::create_dir_all(to.parent().unwrap()).unwrap();
         std::fs::rename(self.project.join(from), to).unwrap();
