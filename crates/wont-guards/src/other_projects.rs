@@ -48,6 +48,7 @@ fn rescue(command: &Command, paths: &[&str], analysis: &EventAnalysis<'_>) -> Op
         unknown::within(&path.to_string_lossy())
             || !world.place(&path).in_project
             || analysis.is_another_repository(&path)
+            || (world.worktree(&path).is_some() && world.worktree(world.root()).is_none())
     })?;
     let detail = "This may reach the copies of another project's files.";
     Some(Breach::new(world.place(&foreign).name(), detail))

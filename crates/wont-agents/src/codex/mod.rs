@@ -56,13 +56,15 @@ impl Guest for Codex {
         beside["async"] = json!(true);
         let groups = |(event, timeout)| {
             let mut groups = vec![json!({"hooks": [settings::hook(binary, self.name(), timeout)]})];
-            groups.extend(match event {
-                "SessionStart" | "UserPromptSubmit" => Some(json!({"hooks": [beside]})),
-                "PostToolUse" => {
-                    Some(json!({"matcher": "^(Bash|apply_patch|mcp__.*)$", "hooks": [beside]}))
-                }
-                _ => None,
-            });
+            match event {
+                "SessionStart" | "UserPromptSubmit" => groups.push(json!({"hooks": [beside]})),
+                // Each group is trusted by its hash, so a wider matcher would cost the user's trust in the first.
+                "PostToolUse" => groups.extend(
+                    ["Bash|apply_patch", "^mcp__"]
+                        .map(|tools| json!({"matcher": tools, "hooks": [beside]})),
+                ),
+                _ => {}
+            }
             (event, groups)
         };
         let hooks = Form::Json { hooks: EVENTS.map(groups).into(), server: None };

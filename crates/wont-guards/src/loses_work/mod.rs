@@ -43,7 +43,8 @@ pub(crate) use self::claims::claims;
 pub use self::claims::{NoPast, Past};
 pub(crate) use self::code::self_contained_program;
 pub use self::disposable::{
-    can_be_made_again, is_cache, is_leftover, is_lock_file, is_output, is_source,
+    can_be_made_again, is_build_product, is_cache, is_checkout_litter, is_generated, is_leftover,
+    is_lock_file, is_output, is_source,
 };
 pub(crate) use self::inferred::{inferred_changes, may_infer};
 use self::saved::Saves;

@@ -55,7 +55,8 @@ pub fn looks_like_a_loss(app: &App, analysis: &EventAnalysis<'_>) -> bool {
         disk::find(&file).is_none_or(|found| !sizes.contains(&found.len()))
             && !analysis.writes().iter().any(|write| file.starts_with(write.place.absolute()))
     };
-    has_hidden_effects(analysis) && app.copies().watch(root).files.iter().any(is_ruined)
+    has_hidden_effects(analysis)
+        && app.copies().watch(root).is_some_and(|watch| watch.files.iter().any(is_ruined))
 }
 
 fn copy_what_is_at_stake(
@@ -78,7 +79,7 @@ fn copy_what_is_at_stake(
     }
     let mut room = MOST_BYTES;
     for (root, targets) in by_root {
-        let watch = copies.watch(root);
+        let watch = copies.watch(root).unwrap_or_default();
         let mut stale = BTreeSet::new();
         // What the user has done to a file since the last scan is no part of this call.
         for Watched { path, stamp, .. } in &watch.files {

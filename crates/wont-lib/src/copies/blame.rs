@@ -5,7 +5,9 @@ use std::path::Path;
 use wont_core::event::{Event, EventKind, ToolAction};
 use wont_core::redacted::Redacted;
 use wont_core::text::excerpt;
-use wont_guards::loses_work::{is_leftover, is_lock_file};
+use wont_guards::loses_work::{
+    is_build_product, is_checkout_litter, is_generated, is_leftover, is_lock_file,
+};
 use wont_store::copies::{
     Call, Cause, Content, Copies, Foreseen, Harm, History, Line, State, Verdict, Version,
 };
@@ -143,16 +145,17 @@ impl Change<'_> {
         let was_output =
             unsaved.is_some_and(|it| it.verdict.as_ref().is_some_and(|it| it.is_output));
         let is_by_program = self.call.is_some() && foreseen <= Some(Foreseen::Output);
+        let path = Path::new(self.path);
         let is_loss = match harm {
-            _ if !is_by_program
-                || is_leftover(self.path.as_ref())
-                || is_lock_file(self.path.as_ref()) =>
+            None | Some(Harm::Rescued) => false,
+            _ if !is_by_program => false,
+            _ if is_leftover(path) || is_lock_file(path) || is_build_product(path) => false,
+            // A program may write its output anew, and clear up after its own last run.
+            Some(Harm::Replaced)
+                if was_output || is_generated(path) || is_checkout_litter(path) =>
             {
                 false
             }
-            None | Some(Harm::Rescued) => false,
-            // A program may write its output anew, and clear up after its own last run.
-            Some(Harm::Replaced) if was_output => false,
             Some(_) if was_output && foreseen.is_some() => false,
             Some(_) if was_output => {
                 before.and_then(|it| state.cause_of(it)).map(|it| &it.text)

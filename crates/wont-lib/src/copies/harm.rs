@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 use std::collections::HashSet;
 
-use wont_git::Blobs;
+use wont_git::{Blobs, Commit};
 use wont_store::copies::{Content, Copies, Harm, History, LARGEST_FILE, State, Version};
 use wont_store::files;
 
@@ -67,20 +67,16 @@ impl<'a> Assessor<'a> {
         if kind == Harm::Replaced && !after.is_saved && old_words.is_within(&new_words) {
             return None;
         }
-        let committed = self.blob("HEAD", path);
+        let mut committed = self.blob("HEAD", path);
+        // A commit's hook may have formatted the file, so the work is what that commit added.
+        if committed.as_ref() == Some(&new) && self.has_committed_since(before) {
+            committed = self.blob("HEAD^", path);
+        }
         let base = Words::of(committed.as_deref().unwrap_or_default().as_bytes());
-        let kind = match committed {
-            Some(committed)
-                if committed == new
-                    && kind == Harm::Replaced
-                    && !self.is_new_commit(path, &new) =>
-            {
-                Harm::Reverted
-            }
-            _ if kind == Harm::Replaced && !old_words.is_mostly_lost(&base, &new_words) => {
-                return None;
-            }
-            _ => kind,
+        let kind = match kind {
+            Harm::Replaced if committed.as_ref() == Some(&new) => Harm::Reverted,
+            Harm::Replaced if !old_words.is_mostly_lost(&base, &new_words) => return None,
+            kind => kind,
         };
         let has_words = !old_words.is_within(&base);
         let lives_on_in = |other: &Words| has_words && old_words.lives_on_in(&base, other);
@@ -99,15 +95,16 @@ impl<'a> Assessor<'a> {
             || self.in_git(path).any(|text| text.is_empty() || text.len() as u64 == before.size)
     }
 
-    /// Whether the text was committed just now, as after a hook has formatted it.
-    fn is_new_commit(&self, path: &str, text: &str) -> bool {
-        let is_recent = |commit: &wont_git::Commit| {
-            self.fresh.iter().any(|(own, version)| {
-                *own == path && commit.at.as_second() >= (version.changed / 1_000_000_000) as i64
-            })
+    /// A commit's own time is in whole seconds, and the log of `HEAD` also grows with a reset, so it takes both.
+    fn has_committed_since(&self, version: &Version) -> bool {
+        let Some(worktree) = &self.app.project.worktree else { return false };
+        let log = worktree.git_folder.join("logs/HEAD").metadata();
+        let is_later = |commit: &Commit| {
+            commit.at.as_second().unsigned_abs() >= version.noticed / 1_000_000_000
         };
-        let head = wont_git::log(&self.app.project.root, &["--max-count=1"]).unwrap_or_default();
-        head.iter().any(is_recent) && self.blob("HEAD^", path).as_deref() != Some(text)
+        log.is_ok_and(|log| files::modified(&log) > version.noticed)
+            && wont_git::log(&worktree.root, &["--max-count=1"])
+                .is_ok_and(|head| head.iter().any(is_later))
     }
 
     /// The file's texts in the index, in the stash, and in the commits where `HEAD` has lately been.

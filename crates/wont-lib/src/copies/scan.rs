@@ -66,12 +66,11 @@ impl<'a> Scan<'a> {
     /// Copies what has changed. The user hears once of a store that cannot be written.
     pub fn copy(&mut self, session: &str) -> io::Result<()> {
         let scanned = disk::clock();
-        let Candidates { files, gaps } = self.candidates()?;
+        // Even a scan that fails leaves a watch, or each call would try another while the agent waits.
+        let Candidates { files, gaps } = self.candidates().inspect_err(|_| self.leave_watch(0))?;
         self.gaps = gaps;
         let outcome = self.copy_files(&files, session);
-        if outcome.is_ok() {
-            self.leave_watch(if self.is_whole { scanned } else { 0 });
-        }
+        self.leave_watch(if self.is_whole { scanned } else { 0 });
         let trouble = outcome.as_ref().err().map(|error| {
             format!("cannot copy unsaved work: {error}. The copies so far are safe, and it catches up once that is fixed.")
         });

@@ -50,6 +50,7 @@ pub(super) fn follow(app: &App, analysis: &EventAnalysis<'_>, reply: &mut Reply)
     match event.kind {
         EventKind::Before { .. } => {
             if !matches!(reply.decision, Decision::Deny(_)) && may_change_files(analysis) {
+                safety_net::scan_if_new(app, analysis);
                 before::prepare(app, analysis);
             }
             return;
@@ -80,6 +81,8 @@ pub(super) fn launch(analysis: &EventAnalysis<'_>) -> Option<Fact> {
 
 fn may_change_files(analysis: &EventAnalysis<'_>) -> bool {
     before::has_hidden_effects(analysis)
+        // A commit runs the repository's hooks, which stash and format.
+        || !analysis.commits().is_empty()
         || !analysis.writes().is_empty()
         || analysis.script().commands.iter().any(replaces_files)
 }

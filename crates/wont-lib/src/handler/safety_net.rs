@@ -10,12 +10,13 @@ use wont_core::reply::{Decision, Reply};
 use wont_core::respond::Response;
 use wont_core::session::Fact;
 use wont_git::ChangedFile;
+use wont_store::files;
 use wont_store::log::OrLog;
 
 use super::record::add_facts;
 use crate::app::App;
-use crate::copies::notice;
 use crate::copies::scan::Scan;
+use crate::copies::{before, notice};
 
 /// A client ends a second hook after a minute, and a blocking one after ten seconds.
 pub(super) const TIME_IN_BACKGROUND: Duration = Duration::from_secs(45);
@@ -32,6 +33,21 @@ pub(super) fn scan(app: &App, event: &Event, time: Duration) -> Option<Vec<Chang
         judge(app, event, &mut scan).and_then(|()| scan.finish()).or_log("keep the copies");
     }
     status
+}
+
+/// A call that cannot be read waits for a worktree's first scan, which may be under way or may never have been due.
+pub(super) fn scan_if_new(app: &App, analysis: &EventAnalysis<'_>) {
+    let is_new = || app.copies().watch(&app.project.root).is_none();
+    if before::has_hidden_effects(analysis)
+        && app.keeps_copies_of(&app.project.root)
+        && is_new()
+        // Where no watch can be written, every call would seem to be the first.
+        && files::probe(&app.folders.cache).is_ok()
+        && let Ok(Some(mut scan)) = Scan::begin(app, TIME_TO_BE_EARLY)
+        && is_new()
+    {
+        scan.copy(&analysis.event.session).or_log("copy unsaved work");
+    }
 }
 
 /// Scans ahead of the background, so that the agent hears of a loss along with the call's own result.

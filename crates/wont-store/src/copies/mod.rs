@@ -125,7 +125,7 @@ impl Copies {
     }
 
     /// What the last scan of a worktree left for the hooks that cannot afford one.
-    pub fn watch(&self, root: &Path) -> Watch {
+    pub fn watch(&self, root: &Path) -> Option<Watch> {
         Watch::read(&self.watches(), root)
     }
 

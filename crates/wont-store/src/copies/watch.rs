@@ -22,8 +22,8 @@ pub struct Watched {
 }
 
 impl Watch {
-    pub(super) fn read(folder: &Path, root: &Path) -> Self {
-        cache::read(&file(folder, root), 0).unwrap_or_default()
+    pub(super) fn read(folder: &Path, root: &Path) -> Option<Self> {
+        cache::read(&file(folder, root), 0)
     }
 
     pub(super) fn write(&self, folder: &Path, root: &Path) {

@@ -146,8 +146,9 @@ fn hears_what_a_script_wrote(sandbox: &mut Sandbox, guest: &'static Guest) -> Re
 fn hears_of_a_loss_and_can_rescue(sandbox: &mut Sandbox, guest: &'static Guest) -> Result<()> {
     connect(sandbox, guest, &["--agent", guest.name])?;
     rescue::leave_work(sandbox, rescue::RUIN)?;
-    let requests =
-        guest.play(sandbox, "Go", [bash("scaffold"), bash(rescue::RESCUE), say("Done.")])?;
+    let turns =
+        [bash("~/bin/scaffold"), bash(&format!("~/.local/bin/{}", rescue::RESCUE)), say("Done.")];
+    let requests = guest.play(sandbox, "Go", turns)?;
     requests[1].news.has(rescue::RESCUE)?;
     rescue::ensure_work_is_back(sandbox)
 }

@@ -142,7 +142,11 @@ fn the_agent_reaches_another_projects_copies_only_with_a_yes() {
             "cd ../bank && wont rescue",
             "cd vendored && wont rescue",
             "wont rescue shortcut/ledger.md",
-            "wont rescue --list $(cat where)",
+            "wont rescue --list $(./where)",
         ],
     );
+    let mut sandbox = sandbox;
+    sandbox.git("init ../code/bank");
+    sandbox.project = sandbox.home.join("code");
+    sandbox.assert_verdicts("ask", &["wont rescue --diff bank/ledger.md"]);
 }

@@ -51,6 +51,16 @@ fn what_git_or_another_file_still_has_is_no_loss() {
         sandbox.rename("later.md", "questions.md");
         sandbox.commit("docs: ask");
     }));
+    sandbox.write(
+        "tax.js",
+        &format!(
+            "import {{ neverUsedByAnyCaller, norThisOneEither }} from 'leftovers';\n{REFUND}{CART}"
+        ),
+    );
+    assert_no_loss(&sandbox.during("./lint-and-commit", || {
+        sandbox.put("tax.js", format!("{REFUND}{CART}"));
+        sandbox.commit("feat: tax");
+    }));
     assert!(sandbox.listed("lost").is_empty());
 }
 
@@ -151,6 +161,16 @@ fn a_loss_that_is_found_late_holds_the_stop_once() {
     assert_has(&answer.text, "plan.md (replaced)");
     assert_has(&answer.notice, "plan.md (replaced)");
     assert_no_loss(&sandbox.stop());
+}
+
+#[test]
+fn a_script_waits_for_the_first_copy_of_a_worktree() {
+    let sandbox = Sandbox::new();
+    sandbox.put("plan.md", PLAN);
+    assert_has(
+        &sandbox.during("./scaffold", || sandbox.delete("plan.md")).text,
+        "plan.md (deleted)",
+    );
 }
 
 #[test]
