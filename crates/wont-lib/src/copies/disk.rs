@@ -64,12 +64,12 @@ pub struct Copier<'a> {
     pub copies: &'a Copies,
     pub root: &'a Path,
     session: &'a str,
-    purged: OnceCell<SecretHashes>,
+    secrets: OnceCell<SecretHashes>,
 }
 
 impl<'a> Copier<'a> {
     pub fn new(app: &'a App, copies: &'a Copies, root: &'a Path, session: &'a str) -> Self {
-        Self { app, copies, root, session, purged: OnceCell::new() }
+        Self { app, copies, root, session, secrets: OnceCell::new() }
     }
 
     /// Stores the file as it is now, unless it is gone or must have no copy. Only storing can fail.
@@ -150,13 +150,18 @@ impl<'a> Copier<'a> {
             return Err(Gap::TooLarge);
         }
         let mut text = files::decode(&bytes);
-        if !find_in_file(path, &text).is_empty() || self.purged().hide(&mut text) > 0 {
+        if !find_in_file(path, &text).is_empty() || self.secrets().hide(&mut text) > 0 {
             return Err(Gap::Credential);
         }
         Ok(bytes)
     }
 
-    fn purged(&self) -> &SecretHashes {
-        self.purged.get_or_init(|| PurgedValues::read(&self.app.folders).unwrap_or_default().values)
+    /// The values that were purged or that the session has seen, which nothing in a file need mark as secrets.
+    fn secrets(&self) -> &SecretHashes {
+        self.secrets.get_or_init(|| {
+            let mut secrets = self.app.ledger(self.session).peek().secrets;
+            secrets.merge(&PurgedValues::read(&self.app.folders).unwrap_or_default().values);
+            secrets
+        })
     }
 }

@@ -28,8 +28,10 @@ fn output_and_credentials_get_no_copy() {
     sandbox.put("node_modules/left/index.js", "a dependency\n");
     sandbox.put("dist/app.js", "a bundle\n");
     sandbox.git("init vendored");
-    sandbox.prompt("Deploy it");
-    assert_eq!(sandbox.listed("not_covered"), ["./vendored", ".env", "deploy.js"]);
+    sandbox.prompt("Deploy it. My password is Vq7mXe2Lr9Tb");
+    sandbox.put("login.txt", "Vq7mXe2Lr9Tb\n");
+    sandbox.prompt("Go on");
+    assert_eq!(sandbox.listed("not_covered"), ["./vendored", ".env", "deploy.js", "login.txt"]);
 
     assert_no_loss(&sandbox.during("./rename", || sandbox.rename(".env", ".env.local")));
     let answer = sandbox.during(&format!("./clean --token {token}"), || {
