@@ -121,7 +121,7 @@ fn add_what_is_gone(app: &App, copies: &Copies, state: &mut State) {
 
 /// The path as a scan would have recorded it. A link that it ends in is the file itself.
 pub(super) fn locate(app: &App, path: &Path) -> PathBuf {
-    let path = wont_shell::normalize(&app.cwd.join(path));
+    let path = wont_shell::normalize(app.cwd.join(path));
     match (path.parent(), path.file_name()) {
         (Some(folder), Some(name)) => files::resolve(folder).join(name),
         _ => path,
