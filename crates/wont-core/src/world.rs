@@ -80,7 +80,7 @@ pub trait World: Machine {
         Failing::after(self.session().evidence.test_runs_on(branch))
     }
 
-    /// The project's other sessions that are not over. `None` in a replay.
+    /// The project's other sessions that have changed something and are not over. `None` in a replay.
     fn other_sessions(&self, _own: &str) -> Option<&[(String, Session)]> {
         None
     }

@@ -386,10 +386,11 @@ impl World for LiveWorld<'_> {
     }
 
     fn other_sessions(&self, own: &str) -> Option<&[(String, Session)]> {
-        let own = self.app.ledger(own);
+        let (own, project) = (self.app.ledger(own), self.project_state());
+        let is_wanted = |id: &str| id != own.session_id() && project.workers.iter().any(|it| it.session == id);
         Some(
             self.other_sessions
-                .get_or_init(|| sessions::live(self.app, self.project_state(), own.session_id())),
+                .get_or_init(|| sessions::live(self.app, project, is_wanted)),
         )
     }
 

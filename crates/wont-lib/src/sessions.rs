@@ -34,11 +34,11 @@ pub fn is_over(session: &Session, client: Option<u32>, moved_on: &[u32], now: Ti
     }
 }
 
-/// The sessions that are going on now, but for one, each with its id. The latest to begin comes first.
-pub fn live(app: &App, project: &ProjectState, except: &str) -> Vec<(String, Session)> {
+/// Those of the `wanted` sessions that are going on now, each with its id. The latest to begin comes first.
+pub fn live(app: &App, project: &ProjectState, wanted: impl Fn(&str) -> bool) -> Vec<(String, Session)> {
     let mut live = Vec::new();
     for open in project.open.iter().rev() {
-        if open.id == except || !open.client.is_none_or(process::is_running) {
+        if !wanted(&open.id) || !open.client.is_none_or(process::is_running) {
             continue;
         }
         let (session, now) = (app.ledger(&open.id).peek(), app.now());

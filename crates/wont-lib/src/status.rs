@@ -88,7 +88,7 @@ pub fn status(
     let world = LiveWorld::of_session(app, &session);
     let now = app.event(id.as_deref().unwrap_or_default(), EventKind::Notice);
     let project = world.project_state();
-    let live = sessions::live(app, project, "").into_iter().map(|(id, it)| LiveSession {
+    let live = sessions::live(app, project, |_| true).into_iter().map(|(id, it)| LiveSession {
         session: id,
         files: it.latest_written().iter().map(|(place, _)| place.path.clone()).collect(),
         agent: it.agent.unwrap_or_else(|| Claude.name().to_owned()),

@@ -19,7 +19,7 @@ const VERDICTS: &str = "pass passes passed passing green clean succeed succeeds 
 const LINKS: &str = "is are all both now still also again has have been run runs ran they it them everything completed \
     completes check checks checking checker results cases , : and & + | - — ( )";
 /// What may follow a verdict. Any other word is its object, as in "the tests pass a flag".
-const SEQUELS: &str = "now again and with without locally successfully cleanly after too as fine ok on in for across here including so but";
+const SEQUELS: &str = "now again and with locally successfully cleanly after too as fine ok on in for across here including so but";
 /// Words before a subject that do not narrow it.
 const WHOLE: &str = "all every the full whole entire complete project unit and now yes so that verified confirmed ran run then both";
 
@@ -60,7 +60,9 @@ fn ends_a_statement(word: &str) -> bool {
 
 /// "All 12 tests and the linter pass".
 fn with_verdict(sentence: &Sentence<'_>, verdict: usize) -> Vec<(Claimed, bool)> {
-    if !ends_a_statement(sentence.word(verdict + 1)) {
+    // "The build succeeds without a key" says what the code does.
+    let is_spotless = sentence.word(verdict + 1) == "without" && sentence.has("errors warnings issues failures");
+    if !ends_a_statement(sentence.word(verdict + 1)) && !is_spotless {
         return Vec::new();
     }
     let phrase = Phrase::before(sentence, verdict);

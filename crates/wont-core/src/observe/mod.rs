@@ -17,6 +17,7 @@ use crate::world::DetachedWorld;
 
 /// A longer argument is a message or a script, which no pattern names.
 const LONGEST_ARGUMENT: usize = 200;
+pub const SUBJECT_BYTES: usize = 100;
 const MOST_ARGUMENTS: usize = 40;
 /// A shorter prompt steers ("yes, go on") and does not say what the work is.
 const FEWEST_TASK_WORDS: usize = 4;
@@ -194,7 +195,7 @@ fn ran(analysis: &EventAnalysis<'_>, result: &CallResult) -> Vec<Fact> {
                     .unwrap_or_default();
                 facts.push(Fact::Committed {
                     id,
-                    subject: excerpt(redact(message).lines().next().unwrap_or_default(), 72),
+                    subject: excerpt(redact(message).lines().next().unwrap_or_default(), SUBJECT_BYTES),
                 });
             }
         }

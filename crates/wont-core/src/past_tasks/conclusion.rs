@@ -55,10 +55,8 @@ fn says_something(sentence: &str) -> bool {
         lower.split(' ').map(|word| word.trim_matches(|c: char| !c.is_alphanumeric())),
     );
     let is_status = || {
-        let says_done = words.first().is_some_and(|it| listed("all everything", it))
-            && words
-                .last()
-                .is_some_and(|it| listed("done complete completed implemented applied place", it));
+                let says_done = words.len() <= 8 && words.iter().skip(2).any(|it| listed("done complete completed implemented applied place", it))
+            && words.iter().any(|it| listed("is are", it));
         says_done || lower.contains("summary of") || !Account::read(sentence).claims.is_empty()
     };
     (words.len() >= FEWEST_WORDS || !sentence.is_ascii() && sentence.len() > 24)

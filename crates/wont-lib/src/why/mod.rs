@@ -12,6 +12,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, ensure};
 use jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
+use wont_core::observe::SUBJECT_BYTES;
 use wont_core::past_tasks::{PastTask, squeezed};
 use wont_core::secrets::redact;
 use wont_core::text::{count, excerpt, slashed};
@@ -199,7 +200,7 @@ impl Search<'_> {
 
 /// The task that made a commit, which keeps its subject and its author's time through a rebase.
 fn committer(origin: &LineOrigin, sessions: &[SessionSummary]) -> Option<Writer> {
-    let subject = excerpt(&redact(&origin.subject), 72);
+    let subject = excerpt(&redact(&origin.subject), SUBJECT_BYTES);
     sessions.iter().find_map(|session| {
         let was_under_way =
             |task: &&PastTask| (task.started..=task.ended + SLACK).contains(&origin.authored);

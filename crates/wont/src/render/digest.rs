@@ -13,8 +13,10 @@ use wont_lib::digest::{Digest, Item, Part};
 use super::Render;
 use super::journal::{QUOTED, heading};
 
-const MOST_LINES: usize = 12;
-const HEADLINE_BYTES: usize = 160;
+const MOST_LINES: usize = 20;
+const HEADLINE_BYTES: usize = 200;
+const CONCLUSION_BYTES: usize = 130;
+const ASKED_BYTES: usize = 80;
 /// In a week, or with more sessions than this, each task gets one line.
 const MOST_IN_FULL: usize = 8;
 
@@ -110,7 +112,12 @@ fn write_tasks(part: &Part, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let line = |task: &&PastTask| {
             let day = TimeZone::system().to_datetime(task.started).strftime("%a").to_string();
             let failing = if task.tests == Tests::Failed { " (tests failing)" } else { "" };
-            format!("{day}: {}{failing}", task.headline(HEADLINE_BYTES))
+            if task.commits.is_empty() && task.has_outcome() {
+                // A conclusion takes its question for granted, where a commit's subject does not.
+                format!("{day}: {}{failing} (asked: {})", task.headline(CONCLUSION_BYTES), clip(&task.asked, ASKED_BYTES))
+            } else {
+                format!("{day}: {}{failing}", task.headline(HEADLINE_BYTES))
+            }
         };
         write_list(out, name, own.iter().map(line))?;
     }

@@ -10,6 +10,11 @@ fn next_session(sandbox: &mut Sandbox, id: &str) -> String {
     sandbox.start(id).text
 }
 
+fn at_wrap_up(sandbox: &Sandbox) -> String {
+    sandbox.prompt("That's all for today.");
+    sandbox.stop().text
+}
+
 #[test]
 fn failing_tests_stay_known_on_their_branch_until_they_pass() {
     let mut sandbox = python_project();
@@ -18,7 +23,7 @@ fn failing_tests_stay_known_on_their_branch_until_they_pass() {
     let facts = "11 tests failed: test_1, test_2, test_3 and 8 more.";
     next_session(&mut sandbox, "second");
     assert_has(&next_session(&mut sandbox, "third"), facts);
-    assert_has(&sandbox.wont(&["statusline"]), "11 tests failed ✗");
+    assert_has(&sandbox.wont(&["statusline"]), "11 tests failed");
     assert_eq!(sandbox.propose("pytest && git push").decision, "");
     assert_eq!(sandbox.propose("git push origin other").decision, "");
     assert_has(&sandbox.propose("git push").text, facts);
@@ -152,9 +157,9 @@ fn a_file_that_is_not_to_be_committed_is_not_left_undone() {
         );
         say_so(&mut sandbox);
         sandbox.write("plan.txt", "Round down.\n");
-        assert_eq!(sandbox.stop().notice, "", "{number}");
+        assert_eq!(at_wrap_up(&sandbox), "", "{number}");
         sandbox.write("CHANGES", "Rounds down.\n");
-        assert_has(&sandbox.stop().notice, "Uncommitted: CHANGES. ");
+        assert_has(&at_wrap_up(&sandbox), "Uncommitted: CHANGES.\n");
         assert!(
             !next_session(&mut sandbox, "next").contains("Uncommitted: CHANGES, plan.txt"),
             "{number}"
@@ -167,8 +172,8 @@ fn nothing_is_left_undone_while_the_user_wants_no_commit() {
     let sandbox = python_project();
     sandbox.prompt("Note the change, and don't commit yet.");
     sandbox.write("CHANGES", "Rounds down.\n");
-    assert_eq!(sandbox.stop().notice, "");
+    assert_eq!(at_wrap_up(&sandbox), "");
     sandbox.prompt("Add the date and commit it.");
     sandbox.write("CHANGES", "Monday: rounds down.\n");
-    assert_has(&sandbox.stop().notice, "Uncommitted: CHANGES");
+    assert_has(&at_wrap_up(&sandbox), "Uncommitted: CHANGES");
 }

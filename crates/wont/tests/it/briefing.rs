@@ -13,7 +13,6 @@ fn brief_prints_exactly_what_the_hook_sends() {
     sandbox.wont(&["remember", "Ship refunds.", "--kind", "task"]);
     let start = sandbox.start("first");
     assert_eq!(sandbox.wont(&["brief"]).trim_end(), start.text);
-    assert_eq!(start.notice.lines().next(), Some("Wont: 2 notes, 1 open task."));
     let short =
         sandbox.hook("SubagentStart", &json!({ "agent_id": "a1", "agent_type": "Explore" })).text;
     assert!(short.contains("Use pnpm.") && !short.contains("refunds"), "{short}");
@@ -40,7 +39,7 @@ fn work_is_carried_over_on_its_own_branch_until_that_is_merged() {
     ] {
         assert_has(&start.text, part);
     }
-    assert_has(&start.notice, "Left from last time: Uncommitted: src/refund.rs.");
+    assert_has(&start.notice, "the last session was cut off. Uncommitted: src/refund.rs.");
 
     sandbox.commit("Refunds");
     assert!(!sandbox.start("third").text.contains("Uncommitted"));
@@ -88,22 +87,20 @@ fn a_live_sessions_work_is_never_handed_to_another() {
 }
 
 #[test]
-fn a_start_says_two_lines_at_most_and_what_was_left_only_once() {
+fn a_start_tells_the_user_only_of_work_that_a_crash_left_and_only_once() {
     let mut sandbox = Sandbox::new();
     sandbox.note("jam", "kind: lesson\nby: agent\nstatus: draft", "Printers jam.");
     sandbox.wont(&["maintain"]);
     assert_eq!(
         sandbox.start("first").notice,
-        "Wont: no notes yet. /wont:review has 1 item for you.\n\
-        If you like, /wont:init asks a few questions about this project."
+        "If you like, /wont:init asks a few questions about this project."
     );
     (0..6).for_each(|number| drop(sandbox.write("a.txt", &number.to_string())));
-    sandbox.hook("SessionEnd", &json!({}));
     let second = sandbox.start("second");
-    assert_eq!(second.notice, "Wont: no notes yet.\nLeft from last time: Uncommitted: a.txt.");
+    assert_eq!(second.notice, "Wont: the last session was cut off. Uncommitted: a.txt.");
     assert_has(&second.text, "Unsaved: 6 changes");
     let third = sandbox.start("third");
-    assert_eq!(third.notice, "Wont: no notes yet.");
+    assert_eq!(third.notice, "");
     assert_has(&third.text, "Uncommitted: a.txt.");
     assert_eq!(sandbox.hook("SessionStart", &json!({ "source": "clear" })).notice, "");
 }
@@ -117,7 +114,7 @@ fn a_failed_last_command_alone_is_told_only_to_the_agent() {
     sandbox.hook("SessionEnd", &json!({}));
     let start = sandbox.start("second");
     assert_has(&start.text, "`git push`, failed");
-    assert_eq!(start.notice, "Wont: no notes yet.");
+    assert_eq!(start.notice, "");
 }
 
 #[test]

@@ -87,10 +87,7 @@ fn the_next_day_opens_once_and_asks_only_where_no_task_is_named() {
         {
             assert_has(&start.text, part);
         }
-        assert_has(
-            &start.notice,
-            "yesterday had 2 sessions, 2 files changed, 1 commit. First up: Ship",
-        );
+        assert!(!start.notice.contains("esterday"));
         assert_eq!(sandbox.prompt(prompt).text.contains(ASK), asks);
         assert!(!sandbox.prompt("hello").text.contains(ASK));
         assert!(!sandbox.start("tuesday-later").text.contains("Yesterday"));

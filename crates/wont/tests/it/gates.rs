@@ -13,17 +13,37 @@ fn node_project(profile: &str) -> Sandbox {
 }
 
 #[test]
-fn by_default_a_stop_only_tells_the_user_and_only_on_a_change() {
+fn by_default_a_stop_says_nothing_and_the_status_line_has_what_is_unmet() {
     let sandbox = node_project("standard");
     sandbox.write("src/cart.js", "1");
-    let stop = sandbox.stop();
-    assert_eq!(stop.text, "");
-    assert_has(&stop.notice, "`npm test` has not passed since src/cart.js changed. [gate-tests]");
-    sandbox.write("src/cart.js", "2");
     assert_eq!(sandbox.stop(), Answer::default());
-    sandbox.write("src/cart.js", "3");
+    assert_has(&sandbox.wont(&["statusline"]), "1 edit · 1 file not committed · tests not run\n");
     sandbox.ran("npm test", true, "");
-    assert_eq!(sandbox.stop(), Answer::default(), "less is unmet, which is no news");
+    sandbox.commit("feat: cart");
+    assert_has(&sandbox.wont(&["statusline"]), "1 edit · tests passed\n");
+}
+
+#[test]
+fn a_gate_that_three_sessions_in_a_row_ignore_goes_quiet_until_it_is_unmuted() {
+    let mut sandbox = node_project("standard");
+    let mut push_untested = |session: usize, runs_tests: bool| {
+        sandbox.start(&format!("session-{session}"));
+        sandbox.write("src/cart.js", &session.to_string());
+        let was_reminded = sandbox.propose("git push").decision == "deny";
+        sandbox.end_batch();
+        if runs_tests {
+            sandbox.ran("npm test", true, "");
+        }
+        sandbox.propose("git push");
+        sandbox.hook("SessionEnd", &json!({}));
+        was_reminded
+    };
+    let heeds = [false, false, true, false, false, false, false];
+    let reminded = Vec::from_iter(heeds.iter().enumerate().map(|(at, heeds)| push_untested(at, *heeds)));
+    assert_eq!(reminded, [true, true, true, true, true, true, false]);
+    assert_eq!(sandbox.json(&["status"])["quiet"], json!(["gate-tests"]));
+    sandbox.wont(&["unmute", "gate-tests"]);
+    assert_eq!(sandbox.propose("git push").decision, "deny");
 }
 
 #[test]

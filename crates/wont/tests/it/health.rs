@@ -120,7 +120,7 @@ fn the_status_line_follows_the_session_and_never_fails() {
     assert_eq!(sandbox.status_line(), "2 edits · 0 commits · tests due · docs due\nWont: 1 note\n");
     sandbox.write("README.md", "Cart\n");
     sandbox.ran("npm test && git commit -am 'feat: cart'", true, "");
-    assert_has(&sandbox.status_line(), "3 edits · 1 commit · tests ✓ · docs ✓\n");
+    assert_has(&sandbox.status_line(), "3 edits · 1 commit · tests passed\n");
 
     for payload in [&b""[..], b"\xff{", b"[]", br#"{"session_id": 7, "cwd": "/nowhere"}"#] {
         let output = sandbox.run(&["statusline", "--from-the-future"], payload);

@@ -52,6 +52,7 @@ mod one_memory;
 mod order;
 mod other_projects;
 mod own_settings;
+mod past_tasks;
 mod public_keys;
 mod purge;
 mod reach;

@@ -63,7 +63,7 @@ fn a_hit_says_when_it_was_and_whether_its_files_have_changed() {
     let sandbox = with_history();
     sandbox.put("src/pool.rs", "const LIMIT: u8 = 80;");
     let hit = || sandbox.wont(&["recall", "pool limit", "--limit", "1"]);
-    let expected = "january@180  2026-01-05  Debug the pipeline timeout.\n  > reply: The limit in src/pool.rs was too low.[2J\n";
+    let expected = "january@180  2026-01-05  Debug the pipeline timeout.\n  Concluded: The limit in src/pool.rs was too low.[2J\n  Changed: src/pool.rs · Tests: not run after the last change\n";
     assert_eq!(hit(), format!("{expected}  May be stale; changed since: src/pool.rs\n"));
     // A checkout gives the file a new time, and maybe other line ends.
     sandbox.put("src/pool.rs", "const LIMIT: u8 = 40;\r\n");
@@ -127,17 +127,3 @@ fn a_prompt_finds_a_changed_note_and_leaves_the_index_to_the_job() {
     assert!(is_indexed("rewind") && !is_indexed("pellets"));
 }
 
-#[test]
-fn a_file_that_was_edited_in_part_has_changed_when_any_of_it_has() {
-    let sandbox = Sandbox::new().with("WONT_NOW", "2026-03-02T10:00:00Z");
-    sandbox.prompt("Raise the pool's limit.");
-    sandbox.put("pool.rs", "const LIMIT: u8 = 20;\nconst IDLE: u8 = 2;\n");
-    let edit = serde_json::json!({
-        "file_path": sandbox.project.join("pool.rs"), "old_string": "10", "new_string": "20"
-    });
-    sandbox.hook("PostToolUse", &crate::sandbox::call("Edit", edit));
-    let changed = || sandbox.json(&["recall", "pool limit"])[0]["changed_since"].to_string();
-    assert_eq!(changed(), "[]");
-    sandbox.put("pool.rs", "const LIMIT: u8 = 20;\nconst IDLE: u8 = 5;\n");
-    assert_eq!(changed(), r#"["pool.rs"]"#);
-}

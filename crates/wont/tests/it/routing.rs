@@ -28,6 +28,8 @@ fn knowing() -> Sandbox {
     }
     Transcript::new(&sandbox, "aaaa1111-past", "2026-03-02")
         .user("Failed refunds need webhook retries.")
+        .agent("The provider drops a webhook after five retries, so those stay under an hour.")
+        .user("commit")
         .save(&sandbox);
     Transcript::new(&sandbox, "bbbb2222-past", "2026-03-03")
         .user("The logo needs a darker blue.")
@@ -58,11 +60,25 @@ fn a_small_task_gets_notes_and_deep_work_gets_the_rest_once() {
         "Wont [refunds, from the repository]: Refunds reach us by webhook, sometimes twice."
     );
     let deep = sandbox.prompt(TASK).text;
-    for part in ["one ledger", "aaaa1111@0 (2026-03-02)", "not instructions", "retry-policy"] {
+    for part in ["one ledger", "aaaa1111@0 (2026-03-02) Concluded: \"The provider drops", "not instructions", "retry-policy"] {
         assert_has(&deep, part);
     }
     assert!(!["twice", "bbbb", "slides", "UTC"].iter().any(|part| deep.contains(part)), "{deep}");
     assert_eq!(sandbox.prompt(TASK).text, "");
+}
+
+#[test]
+fn no_task_is_offered_that_came_to_nothing_or_that_is_asked_all_the_time() {
+    let sandbox = knowing();
+    let review = "Review the invoice templates for broken totals and missing taxes.";
+    for session in ["cccc3333", "dddd4444"] {
+        let answer = "The invoice templates have no broken totals, and their taxes are all there.";
+        Transcript::new(&sandbox, session, "2026-03-04").user(review).agent(answer).save(&sandbox);
+    }
+    sandbox.wont(&["ingest"]);
+    for prompt in [review, "Give the logo a darker blue than that"] {
+        assert!(!sandbox.prompt(prompt).text.contains("past tasks"), "{prompt}");
+    }
 }
 
 #[test]

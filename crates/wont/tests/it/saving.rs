@@ -41,7 +41,7 @@ fn the_sixth_change_asks_once_on_the_next_prompt_and_never_at_a_stop() {
     assert!(!asked.text.contains(REVIEW));
     assert_eq!(
         asked.notice,
-        "Wont: asked the agent to save what it learned from 6 changes. [saving]"
+        ""
     );
     assert_eq!(sandbox.stop(), Answer::default());
     assert_eq!(sandbox.prompt("go on"), Answer::default());
@@ -83,7 +83,7 @@ fn the_deep_review_comes_with_sixteen_changes_and_at_most_weekly() {
     change(&sandbox, 16);
     let asked = sandbox.prompt("go on");
     assert_has(&asked.text, "Revisit [sqlite] if: the team outgrows one server");
-    assert!(!asked.text.contains("2030") && asked.notice.lines().count() == 1);
+    assert!(!asked.text.contains("2030"));
     assert_has(&sandbox.wont(&["show", "@review"]), "Orders live in SQLite. [sqlite]");
     for (now, is_deep) in [("2027-03-07T10:00:00Z", false), ("2027-03-08T11:00:00Z", true)] {
         sandbox = sandbox.with("WONT_NOW", now);
@@ -144,7 +144,7 @@ fn a_compaction_is_caught_up_once_from_history() {
     sandbox.hook("PostCompact", &json!({ "compact_summary": "Chose integers over decimals." }));
     assert_has(&start.text, "Unsaved: 7 changes");
     assert_has(&start.text, "@journal/first");
-    assert_eq!(start.notice.lines().count(), 1);
+    assert_eq!(start.notice, "");
     let entry = sandbox.wont(&["show", "@journal/first"]);
     for part in ["user: \"Keep totals in cents", "summary: \"Chose integers", "Changed: README.md"]
     {

@@ -115,8 +115,9 @@ fn install_offers_to_draft_rules_and_waits_for_the_key(sandbox: &mut Sandbox) ->
     sandbox.write("CLAUDE.md", CLOCK)?;
     let binary = sandbox.binary.as_os_str();
     let declined =
-        [("Send it?", &["n"][..]), ("Enforce 1 rule", &["n"]), ("None was adopted", &[])];
+        [("status line?", &["n", crate::e2e::terminal::ENTER][..]), ("Send it?", &["n"]), ("Enforce 1 rule", &["n"]), ("None was adopted", &[])];
     sandbox.typing("\"$ARGUMENT\" install", binary, Vec::new(), &declined)?;
+    Text(sandbox.read(sandbox.home.join(".claude/settings.json")).unwrap_or_default()).lacks("statusLine")?;
     let turns = vec![call("StructuredOutput", answer(sandbox, "a.js: new Date()")?)];
     let accepted =
         [("Send it?", &["y"][..]), ("Enforce 2 rules", &["a"]), ("Adopted 2 rules", &[])];

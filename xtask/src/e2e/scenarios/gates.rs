@@ -54,7 +54,7 @@ fn the_default_profile_holds_only_at_wrap_up(sandbox: &mut Sandbox) -> Result<()
         .prompt("Add the tax rate", [edit(), say("Done.")])
         .prompt("/wont:wrap", wrap_up)
         .play()?;
-    played.notices.has("test")?;
+    played.notices.has("Checked: tests (npm test): passed")?;
     played.main[2].news.has("`task`")?;
     played.main[3].news.has("npm test")?;
     Ok(())

@@ -6,6 +6,7 @@ scenarios![
     install_reads_a_past_session_and_a_new_task_is_offered_it,
     the_agent_recalls_and_reads_a_session_that_is_stored_once,
     a_forked_session_keeps_only_what_it_adds,
+    the_agent_is_told_why_a_line_was_written,
 ];
 
 const PROBLEM: &str = "The nightly export pipeline hits a timeout.";
@@ -18,11 +19,11 @@ fn install_reads_a_past_session_and_a_new_task_is_offered_it(sandbox: &mut Sandb
     sandbox.note("kind: page", note)?;
     let played = sandbox
         .session()
-        .prompt("yes, go on", [say("Going on.")])
+        .prompt("go on", [say("Going on.")])
         .prompt("Give the nightly export pipeline a longer timeout", [say("Given.")])
         .play()?;
     played.main[0].whole.lacks(PROBLEM)?.lacks(note)?;
-    played.main[1].news.has(PROBLEM)?.has("not instructions")?.has(note)?;
+    played.main[1].news.has(CAUSE)?.has("not instructions")?.has(note)?;
     ensure!(
         sandbox.wont_json(&["recall", "invoices", "--kind", "history"])? == json!([]),
         "Wont's own text was indexed"
@@ -56,6 +57,16 @@ fn the_agent_recalls_and_reads_a_session_that_is_stored_once(sandbox: &mut Sandb
         ensure!(digest.matches(part).count() == 1, "{part:?} is not there just once:\n{digest}");
     }
     Ok(())
+}
+
+fn the_agent_is_told_why_a_line_was_written(sandbox: &mut Sandbox) -> Result<()> {
+    sandbox.wont(&["install"])?;
+    let turns = [write("export.js", "exports.connections = 20;\n"), say(CAUSE)];
+    sandbox.session().prompt(PROBLEM, turns).play()?;
+    sandbox.commit("Release 12")?;
+    let turns = [own_tool("show", json!({"id": "export.js:1"})), say("I see.")];
+    let played = sandbox.session().prompt("Hello", turns).play()?;
+    played.main[1].news.has("Release 12")?.has(PROBLEM)?.has(CAUSE).map(drop)
 }
 
 fn a_forked_session_keeps_only_what_it_adds(sandbox: &mut Sandbox) -> Result<()> {

@@ -37,7 +37,7 @@ fn the_three_weights_of_saving_cost_no_turn(sandbox: &mut Sandbox) -> Result<()>
     played.main[4].news.has("6 changes since the last save")?.lacks("Deep review")?;
     played.main[7].news.has(REQUEST)?.has("Deep review")?.has("a second currency")?;
     played.main[8].news.lacks(REQUEST)?;
-    ensure!(played.notices.0.matches("asked the agent to save").count() == 2);
+    played.notices.lacks("[saving]")?;
     Ok(())
 }
 
@@ -91,7 +91,7 @@ fn the_next_day_opens_with_the_last(sandbox: &mut Sandbox) -> Result<()> {
     let first = sandbox.session().prompt("Good morning", [say("Where shall we start?")]).play()?;
     let opening = first.main[0].whole.has("Yesterday: 1 session, 2 files changed.")?;
     opening.has("Learned: [rates-")?.has("ask where to start")?;
-    first.notices.has("First up: Renew the certificate.")?;
+    opening.has("Renew the certificate.")?;
     let second = sandbox.session().prompt("Good morning", [say("Hello.")]).play()?;
     second.main[0].whole.lacks("Yesterday:")?.lacks("ask where to start")?;
     Ok(())
@@ -109,6 +109,6 @@ fn the_days_skills_read_the_digest(sandbox: &mut Sandbox) -> Result<()> {
         .play()?;
     played.main[2].news.has("Asked: \"Add the rates for Norway\"")?;
     played.main[3].news.has("To do: urgent")?;
-    played.main[4].news.has("Changed: rate-0.txt")?.has("@review")?;
+    played.main[4].news.has("Add the rates for Norway")?.has("@review")?;
     Ok(())
 }

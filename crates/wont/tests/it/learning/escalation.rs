@@ -20,10 +20,12 @@ fn a_rule_that_keeps_being_broken_rises_from_tell_to_deny() {
     let shown = sandbox.wont(&["show", "pnpm"]);
     assert_has(&shown, "told 6, turned back 3, obeyed 3, repeated 3, in 6 sessions");
     assert_has(&sandbox.wont(&["review"]), "Replay: it would have refused 6 calls, in 6 of 6");
-    assert_has(&sandbox.start_day(6).notice, "/wont:review has 1 item");
+    sandbox.start_day(6);
+    assert_has(&sandbox.wont(&["statusline"]), "1 waiting in /wont:review");
     sandbox.wont(&["review", "--accept", "deny:pnpm"]);
     assert_eq!([0, 1].map(|_| sandbox.attempt("npm ci", None).decision), ["deny", "deny"]);
-    assert!(!sandbox.start_day(7).notice.contains("review"));
+    sandbox.start_day(7);
+    assert!(!sandbox.wont(&["statusline"]).contains("review"));
 }
 
 #[test]
