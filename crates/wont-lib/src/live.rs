@@ -387,11 +387,9 @@ impl World for LiveWorld<'_> {
 
     fn other_sessions(&self, own: &str) -> Option<&[(String, Session)]> {
         let (own, project) = (self.app.ledger(own), self.project_state());
-        let is_wanted = |id: &str| id != own.session_id() && project.workers.iter().any(|it| it.session == id);
-        Some(
-            self.other_sessions
-                .get_or_init(|| sessions::live(self.app, project, is_wanted)),
-        )
+        let is_wanted =
+            |id: &str| id != own.session_id() && project.workers.iter().any(|it| it.session == id);
+        Some(self.other_sessions.get_or_init(|| sessions::live(self.app, project, is_wanted)))
     }
 
     fn kept_out_of_commits(&self, files: &[String]) -> Vec<String> {

@@ -35,7 +35,11 @@ pub fn is_over(session: &Session, client: Option<u32>, moved_on: &[u32], now: Ti
 }
 
 /// Those of the `wanted` sessions that are going on now, each with its id. The latest to begin comes first.
-pub fn live(app: &App, project: &ProjectState, wanted: impl Fn(&str) -> bool) -> Vec<(String, Session)> {
+pub fn live(
+    app: &App,
+    project: &ProjectState,
+    wanted: impl Fn(&str) -> bool,
+) -> Vec<(String, Session)> {
     let mut live = Vec::new();
     for open in project.open.iter().rev() {
         if !wanted(&open.id) || !open.client.is_none_or(process::is_running) {

@@ -31,7 +31,11 @@ pub(super) fn claimed_in(sentence: &Sentence<'_>) -> Vec<Claim> {
             between.first().is_some_and(|it| it == "and") && sentence.word(0) == "i";
         let is_own_deed = !is_passive && (opens_clause || subject == "i" || goes_on_from_own_deed);
         // "On save the changes are committed" describes the code.
-        let is_described = sentence.clause_around(at).iter().take_while(|it| *it != word).any(|it| listed("on each every these", it));
+        let is_described = sentence
+            .clause_around(at)
+            .iter()
+            .take_while(|it| *it != word)
+            .any(|it| listed("on each every these", it));
         let is_of_work = (listed(WORK, subject) && !is_described)
             || (opens_clause && between.iter().any(|it| it == "all"));
         if (is_own_deed || is_of_work)

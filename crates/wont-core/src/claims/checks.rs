@@ -61,7 +61,8 @@ fn ends_a_statement(word: &str) -> bool {
 /// "All 12 tests and the linter pass".
 fn with_verdict(sentence: &Sentence<'_>, verdict: usize) -> Vec<(Claimed, bool)> {
     // "The build succeeds without a key" says what the code does.
-    let is_spotless = sentence.word(verdict + 1) == "without" && sentence.has("errors warnings issues failures");
+    let is_spotless =
+        sentence.word(verdict + 1) == "without" && sentence.has("errors warnings issues failures");
     if !ends_a_statement(sentence.word(verdict + 1)) && !is_spotless {
         return Vec::new();
     }

@@ -248,7 +248,9 @@ fn outcome_since(
         .rev()
         .take_while(|run| is_after(Moment::Recorded(run.step)));
     // What fails outside the project, or while the work is stashed, says nothing of the work.
-    let runs = runs.filter(|run| run.outcome == Outcome::Passed || !(run.folder.starts_with('/') || run.is_on_stashed_work));
+    let runs = runs.filter(|run| {
+        run.outcome == Outcome::Passed || !(run.folder.starts_with('/') || run.is_on_stashed_work)
+    });
     let mut outcomes = runs.filter_map(outcome_of).peekable();
     let last = outcomes.peek().copied();
     // In history, a later run whose result is hidden may well have passed.

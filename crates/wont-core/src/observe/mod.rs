@@ -195,7 +195,10 @@ fn ran(analysis: &EventAnalysis<'_>, result: &CallResult) -> Vec<Fact> {
                     .unwrap_or_default();
                 facts.push(Fact::Committed {
                     id,
-                    subject: excerpt(redact(message).lines().next().unwrap_or_default(), SUBJECT_BYTES),
+                    subject: excerpt(
+                        redact(message).lines().next().unwrap_or_default(),
+                        SUBJECT_BYTES,
+                    ),
                 });
             }
         }

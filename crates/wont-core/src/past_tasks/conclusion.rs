@@ -55,7 +55,11 @@ fn says_something(sentence: &str) -> bool {
         lower.split(' ').map(|word| word.trim_matches(|c: char| !c.is_alphanumeric())),
     );
     let is_status = || {
-                let says_done = words.len() <= 8 && words.iter().skip(2).any(|it| listed("done complete completed implemented applied place", it))
+        let says_done = words.len() <= 8
+            && words
+                .iter()
+                .skip(2)
+                .any(|it| listed("done complete completed implemented applied place", it))
             && words.iter().any(|it| listed("is are", it));
         says_done || lower.contains("summary of") || !Account::read(sentence).claims.is_empty()
     };

@@ -114,7 +114,11 @@ fn write_tasks(part: &Part, out: &mut fmt::Formatter<'_>) -> fmt::Result {
             let failing = if task.tests == Tests::Failed { " (tests failing)" } else { "" };
             if task.commits.is_empty() && task.has_outcome() {
                 // A conclusion takes its question for granted, where a commit's subject does not.
-                format!("{day}: {}{failing} (asked: {})", task.headline(CONCLUSION_BYTES), clip(&task.asked, ASKED_BYTES))
+                format!(
+                    "{day}: {}{failing} (asked: {})",
+                    task.headline(CONCLUSION_BYTES),
+                    clip(&task.asked, ASKED_BYTES)
+                )
             } else {
                 format!("{day}: {}{failing}", task.headline(HEADLINE_BYTES))
             }

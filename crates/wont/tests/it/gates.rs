@@ -39,7 +39,8 @@ fn a_gate_that_three_sessions_in_a_row_ignore_goes_quiet_until_it_is_unmuted() {
         was_reminded
     };
     let heeds = [false, false, true, false, false, false, false];
-    let reminded = Vec::from_iter(heeds.iter().enumerate().map(|(at, heeds)| push_untested(at, *heeds)));
+    let reminded =
+        Vec::from_iter(heeds.iter().enumerate().map(|(at, heeds)| push_untested(at, *heeds)));
     assert_eq!(reminded, [true, true, true, true, true, true, false]);
     assert_eq!(sandbox.json(&["status"])["quiet"], json!(["gate-tests"]));
     sandbox.wont(&["unmute", "gate-tests"]);

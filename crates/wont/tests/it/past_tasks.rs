@@ -13,7 +13,8 @@ trait Editing {
 
 impl Editing for Transcript {
     fn edit(self, path: &str, old: &str, new: &str) -> Self {
-        let input = json!({ "file_path": self.cwd.join(path), "old_string": old, "new_string": new });
+        let input =
+            json!({ "file_path": self.cwd.join(path), "old_string": old, "new_string": new });
         self.call("Edit", input, "Edited.")
     }
 }
@@ -24,7 +25,9 @@ fn after_two_tasks() -> Sandbox {
     sandbox.put("export.py", format!("import reports\n{POOL}"));
     Transcript::new(&sandbox, "aaaa1111", "2026-03-02")
         .user("The nightly export hangs")
-        .agent("I would add an index to the orders table, since the export reads all of it. Shall I?")
+        .agent(
+            "I would add an index to the orders table, since the export reads all of it. Shall I?",
+        )
         .user("no, look at the connections")
         .agent("Eight workers share two connections, so I will widen the pool.")
         .edit("export.py", "pool = ConnectionPool(size=2)\n", POOL)
@@ -70,7 +73,10 @@ fn a_reversal_is_shown_with_the_task_and_offered_with_it() {
         .save(&sandbox);
     let reversal = "(bbbb2222@0): Narrow the pool again, since the database allows ten";
     assert_has(&sandbox.wont(&["recall", "export hangs pool", "--limit", "1"]), reversal);
-    assert_has(&sandbox.prompt("The nightly export hangs on its connections once more").text, "Reversed by bbbb2222@0");
+    assert_has(
+        &sandbox.prompt("The nightly export hangs on its connections once more").text,
+        "Reversed by bbbb2222@0",
+    );
 }
 
 #[test]
@@ -89,10 +95,16 @@ fn why_finds_a_line_s_task_after_a_squash_a_rename_and_a_formatter() {
     sandbox.commit("Release 12");
     sandbox.git("mv export.py nightly.py");
     sandbox.commit("Rename the export");
-    sandbox.put("nightly.py", "import reports\npool = ConnectionPool(\n    size=20, overflow=5,\n)\n");
+    sandbox
+        .put("nightly.py", "import reports\npool = ConnectionPool(\n    size=20, overflow=5,\n)\n");
     sandbox.commit("Format");
-    for answer in [sandbox.wont(&["why", "nightly.py:3:5"]), sandbox.wont(&["show", "nightly.py:3"])] {
-        assert_has(&answer, "Asked: The nightly export hangs\n  Said before the edit: Eight workers share two connections");
+    for answer in
+        [sandbox.wont(&["why", "nightly.py:3:5"]), sandbox.wont(&["show", "nightly.py:3"])]
+    {
+        assert_has(
+            &answer,
+            "Asked: The nightly export hangs\n  Said before the edit: Eight workers share two connections",
+        );
         assert_has(&answer, "Concluded: Each worker waited");
     }
     assert_has(&sandbox.wont(&["why", "nightly.py"]), "No known task wrote the other 1 line.");

@@ -126,4 +126,3 @@ fn a_prompt_finds_a_changed_note_and_leaves_the_index_to_the_job() {
     assert_has(&sandbox.prompt("Why do the okapi feeders jam?").text, "wet pellets");
     assert!(is_indexed("rewind") && !is_indexed("pellets"));
 }
-

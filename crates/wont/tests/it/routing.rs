@@ -60,7 +60,12 @@ fn a_small_task_gets_notes_and_deep_work_gets_the_rest_once() {
         "Wont [refunds, from the repository]: Refunds reach us by webhook, sometimes twice."
     );
     let deep = sandbox.prompt(TASK).text;
-    for part in ["one ledger", "aaaa1111@0 (2026-03-02) Concluded: \"The provider drops", "not instructions", "retry-policy"] {
+    for part in [
+        "one ledger",
+        "aaaa1111@0 (2026-03-02) Concluded: \"The provider drops",
+        "not instructions",
+        "retry-policy",
+    ] {
         assert_has(&deep, part);
     }
     assert!(!["twice", "bbbb", "slides", "UTC"].iter().any(|part| deep.contains(part)), "{deep}");

@@ -39,10 +39,7 @@ fn the_sixth_change_asks_once_on_the_next_prompt_and_never_at_a_stop() {
         assert_has(&asked.text, part);
     }
     assert!(!asked.text.contains(REVIEW));
-    assert_eq!(
-        asked.notice,
-        ""
-    );
+    assert_eq!(asked.notice, "");
     assert_eq!(sandbox.stop(), Answer::default());
     assert_eq!(sandbox.prompt("go on"), Answer::default());
 }

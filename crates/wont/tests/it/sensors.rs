@@ -78,10 +78,7 @@ fn new_commits_are_counted_and_the_repository_stays_as_it_is() {
 
     fs::remove_dir_all(sandbox.home.join("remote.git")).unwrap();
     let offline = sandbox.with("WONT_NOW", "2027-03-01T11:30:00Z").start("third");
-    assert!(
-        !offline.text.contains("Sensors") && offline.notice.is_empty(),
-        "{offline:?}"
-    );
+    assert!(!offline.text.contains("Sensors") && offline.notice.is_empty(), "{offline:?}");
 }
 
 #[test]

@@ -114,10 +114,15 @@ fn a_claude_that_fails_to_draft_loses_nothing(sandbox: &mut Sandbox) -> Result<(
 fn install_offers_to_draft_rules_and_waits_for_the_key(sandbox: &mut Sandbox) -> Result<()> {
     sandbox.write("CLAUDE.md", CLOCK)?;
     let binary = sandbox.binary.as_os_str();
-    let declined =
-        [("status line?", &["n", crate::e2e::terminal::ENTER][..]), ("Send it?", &["n"]), ("Enforce 1 rule", &["n"]), ("None was adopted", &[])];
+    let declined = [
+        ("status line?", &["n", crate::e2e::terminal::ENTER][..]),
+        ("Send it?", &["n"]),
+        ("Enforce 1 rule", &["n"]),
+        ("None was adopted", &[]),
+    ];
     sandbox.typing("\"$ARGUMENT\" install", binary, Vec::new(), &declined)?;
-    Text(sandbox.read(sandbox.home.join(".claude/settings.json")).unwrap_or_default()).lacks("statusLine")?;
+    Text(sandbox.read(sandbox.home.join(".claude/settings.json")).unwrap_or_default())
+        .lacks("statusLine")?;
     let turns = vec![call("StructuredOutput", answer(sandbox, "a.js: new Date()")?)];
     let accepted =
         [("Send it?", &["y"][..]), ("Enforce 2 rules", &["a"]), ("Adopted 2 rules", &[])];
