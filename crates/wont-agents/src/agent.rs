@@ -44,6 +44,11 @@ pub trait Agent: Debug + Sync + RefUnwindSafe {
         false
     }
 
+    /// Whether a hook can replace the output of a command that failed.
+    fn can_mask_failures(&self) -> bool {
+        true
+    }
+
     fn can_hold_a_stop(&self) -> bool {
         true
     }

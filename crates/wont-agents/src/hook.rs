@@ -4,12 +4,12 @@ use std::path::PathBuf;
 
 use jiff::Timestamp;
 use memchr::memmem;
-use wont_core::event::{Event, EventKind};
+use wont_core::event::{Event, EventKind, ToolAction};
 use wont_core::reply::{Decision, Reply};
 
 use crate::Agent;
 pub use crate::incoming::Incoming;
-use crate::json::Object;
+use crate::json::{Json, Object};
 
 /// The largest payload that is read, in bytes.
 pub const PAYLOAD_LIMIT: usize = 64 << 20;
@@ -66,6 +66,13 @@ impl Incoming {
         let session = payload.get("session_id").text();
         let subagent = payload.get("agent_id").string().filter(|id| !id.is_empty());
         let cwd = PathBuf::from(payload.get("cwd").text());
+        // The response to an edit holds the whole file, of which the model is shown nothing.
+        let output = match &kind {
+            EventKind::After { call, .. } if !matches!(call.action, ToolAction::Change { .. }) => {
+                Some(payload.get("tool_response")).filter(|it| !it.is_null()).map(Json::value)
+            }
+            _ => None,
+        };
         let event = Event { session, subagent, at: now, cwd, branch: None, kind };
         Self {
             name: payload.get("hook_event_name").text(),
@@ -75,6 +82,7 @@ impl Incoming {
             shells: Vec::new(),
             scheduled: None,
             own_skill: None,
+            output,
             transcript: payload.get("transcript_path").string().map(PathBuf::from),
         }
     }

@@ -2,8 +2,9 @@
 
 use std::path::PathBuf;
 
+use serde_json::Value;
 use wont_core::event::Event;
-use wont_core::reply::Decision;
+use wont_core::reply::{Decision, Reply};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Incoming {
@@ -20,6 +21,8 @@ pub struct Incoming {
     pub scheduled: Option<Vec<String>>,
     /// The skill of Wont's own that is about to run its command.
     pub own_skill: Option<String>,
+    /// After a call: the tool's response, where a reply can take its place.
+    pub output: Option<Value>,
     /// Where the client keeps the session's transcript.
     pub transcript: Option<PathBuf>,
 }
@@ -35,6 +38,18 @@ pub(crate) fn objection(decision: &Decision) -> Option<String> {
         Decision::Deny(reason) | Decision::Hold(reason) => Some(reason.clone()),
         Decision::None | Decision::Approve => None,
     }
+}
+
+/// For a client that takes other output only as the reason why it should hold the real one back.
+pub(crate) fn in_place_of_output(reply: &Reply) -> Option<String> {
+    let output = reply.output.as_ref()?;
+    let blocks = output.get("content").unwrap_or(output).as_array().into_iter().flatten();
+    let texts: Vec<&str> =
+        blocks.filter_map(|block| block["text"].as_str()).chain(output.as_str()).collect();
+    let text = if texts.is_empty() { output.to_string() } else { texts.join("\n") };
+    let lead =
+        "The call ran, and need not be made again. This is its output, with credentials masked:";
+    joined([&format!("{lead}\n{text}")].into_iter().chain(&reply.context), "\n\n")
 }
 
 pub(crate) fn joined<'a>(

@@ -8,6 +8,7 @@ use std::borrow::Cow;
 use std::fmt;
 
 use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
+use serde_json::Value;
 use serde_json::value::RawValue;
 
 /// A value that is still text. The default is `null`, which also stands for an absent field.
@@ -36,6 +37,24 @@ impl<'a> Json<'a> {
     /// Empty for anything but a string.
     pub fn text(self) -> String {
         self.string().unwrap_or_default()
+    }
+
+    /// All of it, decoded. What lies deeper than any tool's response goes is left out.
+    pub fn value(self) -> Value {
+        serde_json::from_str(self.source()).unwrap_or_else(|_| self.value_within(8))
+    }
+
+    fn value_within(self, depth: usize) -> Value {
+        match (self.source().as_bytes().first(), depth.checked_sub(1)) {
+            (Some(b'"'), _) => self.text().into(),
+            (Some(b'['), Some(depth)) => {
+                self.items().iter().map(|it| it.value_within(depth)).collect()
+            }
+            (Some(b'{'), Some(depth)) => {
+                self.object().entries().map(|(key, it)| (key, it.value_within(depth))).collect()
+            }
+            _ => serde_json::from_str(self.source()).unwrap_or_default(),
+        }
     }
 
     pub fn is_true(self) -> bool {

@@ -22,6 +22,7 @@ pub mod place;
 pub mod redacted;
 pub mod replay;
 pub mod reply;
+pub mod resources;
 pub mod respond;
 pub mod restrictions;
 pub mod rhythm;

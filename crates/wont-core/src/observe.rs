@@ -21,6 +21,7 @@ const FEWEST_TASK_WORDS: usize = 4;
 pub fn observe(analysis: &EventAnalysis<'_>) -> Vec<Fact> {
     let mut facts = writes_elsewhere(analysis);
     facts.extend(deeds(analysis));
+    facts.extend(analysis.guards.iter().flat_map(|guards| guards.hazards(analysis)));
     facts.extend(crate::session::Setback::of(&analysis.event.kind).map(Fact::Setback));
     facts
 }

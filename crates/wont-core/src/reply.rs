@@ -16,6 +16,8 @@ pub struct Reply {
     pub context: Vec<String>,
     /// Lines for the user alone.
     pub notices: Vec<String>,
+    /// What the model reads in place of the tool's response, in the same shape.
+    pub output: Option<serde_json::Value>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -34,6 +34,20 @@ pub fn slashed(path: &Path) -> String {
     path.iter().map(|name| name.to_string_lossy()).collect::<Vec<_>>().join("/")
 }
 
+/// `dbPassword2` and `DB-PASSWORD` become `db_password_` and `db_password`.
+pub fn snake_case(name: &str) -> String {
+    let mut spelt = String::with_capacity(name.len() + 4);
+    let mut after_lowercase = false;
+    for letter in name.chars() {
+        if after_lowercase && letter.is_ascii_uppercase() {
+            spelt.push('_');
+        }
+        spelt.push(if letter.is_ascii_alphabetic() { letter.to_ascii_lowercase() } else { '_' });
+        after_lowercase = letter.is_ascii_lowercase();
+    }
+    spelt
+}
+
 pub fn is_markdown(path: &Path) -> bool {
     let is_one = |extension| ["md", "mdc", "markdown"].iter().any(|it| extension == *it);
     path.extension().is_some_and(|extension| is_one(extension.to_ascii_lowercase()))

@@ -49,6 +49,17 @@ pub trait World: Machine {
         false
     }
 
+    /// The client's variables, with their values. Unlike [`Host::variable`] it holds secrets, so nothing of it may be
+    /// shown or stored.
+    fn environment(&self) -> Vec<(String, String)> {
+        Vec::new()
+    }
+
+    /// Whether the output of a command that fails can be masked too.
+    fn can_mask_failures(&self) -> bool {
+        true
+    }
+
     /// The worktree that an unattended run must stay in.
     fn confinement(&self) -> Option<&Path> {
         None

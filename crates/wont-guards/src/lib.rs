@@ -3,11 +3,16 @@
 mod credentials;
 mod files;
 mod habits;
+mod known_credentials;
 pub mod loses_work;
+mod masking;
 mod migrations;
 mod other_projects;
+mod other_worktree;
 mod own_settings;
 mod ownership;
+mod publishing;
+mod request;
 pub mod sql_immutable;
 mod unattended;
 pub mod unfinished;
@@ -25,6 +30,7 @@ use wont_shell::git::Git;
 use wont_shell::{Command, FileChange, listed};
 
 pub use self::habits::commit_convention;
+pub use self::masking::{MASKED_ONCE, mask_output};
 use crate::ownership::Ownership;
 
 const NUDGED_COMMITS: usize = 5;
@@ -53,6 +59,10 @@ impl judge::Guards for Guards {
         match check {
             Check::LosesWork => losses(subjects, analysis),
             Check::Secret => each(credentials::check),
+            Check::SecretShown => masking::before_printing(analysis).into(),
+            Check::SecretPublished => each(publishing::check),
+            Check::MaskedValue => each(masking::written_back),
+            Check::OtherWorktree => each(other_worktree::check),
             Check::SqlImmutable => each(migrations::rejected_sql),
             Check::OwnSettings => each(own_settings::check),
             Check::OtherProjects => each(other_projects::check),
@@ -82,6 +92,12 @@ impl judge::Guards for Guards {
             _ => None,
         }
     }
+
+    fn hazards(&self, analysis: &EventAnalysis<'_>) -> Vec<Fact> {
+        let mut facts = loses_work::warnings(analysis);
+        facts.extend(other_worktree::first_call(analysis));
+        facts
+    }
 }
 
 /// Parses a note, and tries its rule on its own examples.
@@ -95,7 +111,9 @@ fn gather(doubtful: bool, breaches: Vec<Breach>) -> Finding {
 
 fn losses(subjects: &[Subject<'_>], analysis: &EventAnalysis<'_>) -> Finding {
     let world = analysis.world;
-    let mut losses = loses_work::judge(analysis.script(), world, &Ownership(world));
+    let by_edits = loses_work::edits_as_script(subjects, analysis);
+    let script = by_edits.as_ref().unwrap_or(analysis.script());
+    let mut losses = loses_work::judge(script, world, &Ownership(world));
     let caught: HashSet<_> = subjects.iter().map(|subject| subject.command()).collect();
     losses.retain(|loss| loss.command.is_none() || caught.contains(&loss.command));
     let breach = |loss: &loses_work::Loss| Breach {

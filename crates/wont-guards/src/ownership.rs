@@ -93,6 +93,10 @@ impl Past for Ownership<'_> {
         paths
     }
 
+    fn warning(&self, subject: &str) -> Option<String> {
+        self.0.session().warnings.get(subject).cloned()
+    }
+
     fn has_written(&self, file: &Path) -> bool {
         self.0.session().has_made(file)
             || self.0.session().written.contains_key(&self.0.place(file))

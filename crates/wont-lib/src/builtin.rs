@@ -11,6 +11,10 @@ macro_rules! pack {
 pub const PACK: Pack = pack![
     "loses-work",
     "secret",
+    "secret-shown",
+    "masked-value",
+    "secret-published",
+    "other-worktree",
     "sql-immutable",
     "own-settings",
     "other-projects",

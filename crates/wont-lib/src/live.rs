@@ -371,6 +371,14 @@ impl World for LiveWorld<'_> {
         self.snapshot().health.caution.is_some()
     }
 
+    fn environment(&self) -> Vec<(String, String)> {
+        (self.app.system.variables)()
+    }
+
+    fn can_mask_failures(&self) -> bool {
+        self.app.agent.can_mask_failures()
+    }
+
     fn confinement(&self) -> Option<&Path> {
         self.confinement.as_deref()
     }

@@ -12,6 +12,8 @@ use crate::progress::{Progress, Unit};
 #[derive(Debug)]
 pub struct System {
     pub variable: fn(&str) -> Option<OsString>,
+    /// All of them whose names and values are text.
+    pub variables: fn() -> Vec<(String, String)>,
     pub current_folder: fn() -> Option<PathBuf>,
     pub temp_folder: fn() -> PathBuf,
     pub now: fn() -> Timestamp,

@@ -16,6 +16,10 @@ use crate::{jobs, terminal};
 
 pub static SYSTEM: System = System {
     variable: |name| env::var_os(name),
+    variables: || {
+        let texts = env::vars_os().map(|(name, value)| (name.into_string(), value.into_string()));
+        texts.filter_map(|(name, value)| name.ok().zip(value.ok())).collect()
+    },
     current_folder: || env::current_dir().ok(),
     temp_folder: env::temp_dir,
     now,

@@ -8,7 +8,7 @@ use wont_core::event::{CallResult, EventKind, ToolAction, ToolCall};
 use wont_core::reply::{Decision, Reply};
 
 use super::{Codex, rollout, tools};
-use crate::incoming::{Incoming, joined, objection};
+use crate::incoming::{Incoming, in_place_of_output, joined, objection};
 use crate::json::Object;
 use crate::tools::content_text;
 use crate::{Agent, Claude};
@@ -49,6 +49,13 @@ impl Agent for Codex {
             let notices = joined(&reply.notices, "\n");
             let answer = json!({"decision": "block", "reason": reason, "systemMessage": notices});
             return Some(answer.to_string());
+        }
+        if let Some(reason) = in_place_of_output(reply) {
+            let notices = joined(&reply.notices, "\n");
+            return Some(
+                json!({"decision": "block", "reason": reason, "systemMessage": notices})
+                    .to_string(),
+            );
         }
         // The client takes `ask` and `allow` for a failed hook, and runs the call.
         let decision = reason.map_or(Decision::None, Decision::Deny);

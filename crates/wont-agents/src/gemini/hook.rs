@@ -9,7 +9,7 @@ use wont_core::event::EventKind;
 use wont_core::reply::Reply;
 
 use super::{Gemini, tools};
-use crate::incoming::{Incoming, joined, objection};
+use crate::incoming::{Incoming, in_place_of_output, joined, objection};
 use crate::json::{Json, Object};
 use crate::{Agent, Claude};
 
@@ -49,6 +49,9 @@ impl Agent for Gemini {
         };
         let mut incoming = Incoming::new(payload, now, kind);
         incoming.event.cwd = cwd;
+        // Here the answer to an edit shows the lines around it.
+        let shown = payload.get("tool_response").object().get("llmContent");
+        incoming.output = Some(shown).filter(|it| !it.is_null()).map(Json::value);
         incoming.summary = summary(payload.get("llm_request"));
         Some(incoming)
     }
@@ -58,6 +61,10 @@ impl Agent for Gemini {
         let told = joined(reason.iter().chain(&reply.context), "\n\n");
         let mut answer = Map::new();
         match (name, told) {
+            ("AfterTool", _) if reply.output.is_some() => {
+                answer.insert("decision".into(), json!("deny"));
+                answer.insert("reason".into(), json!(in_place_of_output(reply)));
+            }
             ("BeforeTool" | "AfterAgent", Some(told)) if reason.is_some() => {
                 let mark = if name == "AfterAgent" { HOLD_MARK } else { "" };
                 answer.insert("decision".into(), json!("deny"));

@@ -66,8 +66,11 @@ impl Agent for OpenCode {
         let told = joined(reason.iter().chain(&reply.context), "\n\n");
         let key = if reason.is_some() { "refusal" } else { "context" };
         let notice = joined(&reply.notices, "\n");
-        (told.is_some() || notice.is_some())
-            .then(|| json!({key: told, "notice": notice}).to_string())
+        let mut answer = json!({key: told, "notice": notice});
+        if let Some(output) = &reply.output {
+            answer["output"] = output.clone();
+        }
+        (told.is_some() || notice.is_some() || reply.output.is_some()).then(|| answer.to_string())
     }
 
     fn can_hold_a_stop(&self) -> bool {

@@ -1,6 +1,6 @@
 // Written by `wont install`. It hands OpenCode's events to Wont, and carries out the answers.
 
-/** @typedef {{refusal?: string, context?: string, notice?: string}} Answer */
+/** @typedef {{refusal?: string, context?: string, notice?: string, output?: string | Result["content"]}} Answer */
 /** @typedef {{id: string, type: string, text?: string, synthetic?: boolean}} Part */
 /** @typedef {{tool: string, sessionID: string, callID: string, args?: object}} Call */
 /** @typedef {{output?: string, content?: {type: string, text?: string}[], metadata?: {exit?: number}}} Result */
@@ -34,7 +34,7 @@ export const Wont = async ({ client, directory }) => {
     const parent = parents.get(session);
     const who = parent ? { session_id: parent, agent_id: session } : { session_id: session };
     const input = JSON.stringify({ hook_event_name: name, cwd: directory, ...who, ...fields });
-    const options = { input, cwd: directory, encoding: "utf8", timeout: 60_000, windowsHide: true };
+    const options = { input, cwd: directory, encoding: "utf8", timeout: 60_000, maxBuffer: 2 ** 27, windowsHide: true };
     try {
       /** @type {Answer} */
       const answer = JSON.parse(spawnSync(BINARY, ["hook", "--agent", "opencode"], options).stdout || "{}");
@@ -145,7 +145,10 @@ export const Wont = async ({ client, directory }) => {
     "tool.execute.after": async (call, result) => {
       if (!result) return;
       const fields = { ...describe(call), tool_response: result.content ?? result.output, exit_code: result.metadata?.exit };
-      const told = [hook("PostToolUse", call.sessionID, fields).context, briefing(call.sessionID)];
+      const { context, output } = hook("PostToolUse", call.sessionID, fields);
+      if (typeof output === "string") result.output = output;
+      else if (output) result.content = output;
+      const told = [context, briefing(call.sessionID)];
       const text = told.filter(Boolean).join("\n\n");
       if (text && result.content) result.content.push({ type: "text", text });
       else if (text) result.output += `\n\n${text}`;

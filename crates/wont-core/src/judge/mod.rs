@@ -59,6 +59,9 @@ pub trait Guards: Sync {
 
     /// What a call, or its result, shows of whose its files are.
     fn ownership(&self, analysis: &EventAnalysis<'_>) -> Option<Fact>;
+
+    /// What a call shows that makes a later one dangerous.
+    fn hazards(&self, analysis: &EventAnalysis<'_>) -> Vec<Fact>;
 }
 
 /// How a rule fared on an event that gave it a chance to fire.
@@ -250,9 +253,14 @@ fn catch<'a>(
                 };
             // The other checks need the file's new text, which is not known.
             let inferred = match rule.check {
-                None | Some(Check::OwnSettings | Check::LeavesWorktree | Check::Secret) => {
-                    analysis.inferred_writes()
-                }
+                None
+                | Some(
+                    Check::OwnSettings
+                    | Check::LeavesWorktree
+                    | Check::OtherWorktree
+                    | Check::Secret
+                    | Check::MaskedValue,
+                ) => analysis.inferred_writes(),
                 Some(_) => &[],
             };
             let writes = analysis.writes().iter().chain(inside).chain(inferred);

@@ -54,8 +54,12 @@ impl<'a> Responder<'a> {
     pub(super) fn after_the_fact(&mut self) {
         let mut firings = self.firings();
         // Wont's own files also change when it is asked to, and a nudge can wait for the next edit.
+        // A loss can be judged only by what the file held before.
         firings.retain(|firing| {
-            firing.card.role.is_none() && !firing.card.has_check(Check::OwnSettings)
+            firing.card.role.is_none()
+                && ![Check::OwnSettings, Check::LosesWork]
+                    .into_iter()
+                    .any(|it| firing.card.has_check(it))
         });
         firings.retain_mut(|firing| self.still_applies(firing));
         let (broken, advice): (Vec<_>, Vec<_>) =

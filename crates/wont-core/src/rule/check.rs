@@ -17,6 +17,10 @@ use serde::{Deserialize, Serialize};
 pub enum Check {
     LosesWork,
     Secret,
+    SecretShown,
+    SecretPublished,
+    MaskedValue,
+    OtherWorktree,
     SqlImmutable,
     OwnSettings,
     OtherProjects,

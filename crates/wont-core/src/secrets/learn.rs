@@ -112,7 +112,7 @@ fn is_joined_words(value: &str) -> bool {
 }
 
 /// `NAME=value`, `name = value` or `name: value`. The `=` that ends base64 assigns nothing.
-fn assignment(line: &str) -> Option<(&str, &str)> {
+pub(super) fn assignment(line: &str) -> Option<(&str, &str)> {
     let (name, value) = line.split_once(": ").or_else(|| line.split_once('='))?;
     let name = unquoted(name.trim().trim_start_matches("export "));
     let is_name = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-.".contains(&byte))

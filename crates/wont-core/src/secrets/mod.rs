@@ -15,6 +15,7 @@ mod hashes;
 mod keywords;
 mod languages;
 mod learn;
+mod mask;
 mod names;
 mod positions;
 mod private_keys;
@@ -36,6 +37,9 @@ use wont_shell::listed;
 
 pub use self::files::{is_credential_file, may_hold_credentials};
 pub use self::hashes::{SHORTEST_VALUE, SecretHashes};
+pub use self::mask::{Credentials, MASK};
+pub use self::names::is_secret as is_secret_name;
+pub use self::reveals::{line_prints_secret, prints_secret};
 
 /// Raise it whenever redaction hides more, and stored history is redacted again.
 pub const RULES_VERSION: i64 = 2;
@@ -50,6 +54,11 @@ pub struct Secret {
     pub range: Range<usize>,
     /// Whether only its name and its randomness speak for it, and no issuer's form.
     pub is_guess: bool,
+}
+
+impl Secret {
+    /// The kinds that no issuer's form speaks for.
+    const GUESSES: [&str; 3] = ["password", "secret key", "authorization token"];
 }
 
 /// Replaces everything that may be a secret by [`MARKER`]. Redacting again changes nothing.
@@ -139,7 +148,7 @@ fn is_unusual(value: &str) -> bool {
 }
 
 /// The text without the escape codes that colour it, be they raw or spelt as JSON spells them.
-fn without_colour(text: &str) -> Cow<'_, str> {
+pub fn without_colour(text: &str) -> Cow<'_, str> {
     let mut text = Cow::Borrowed(text);
     for escape in ["\x1b[", "\\u001b["] {
         if !text.contains(escape) {
@@ -208,7 +217,7 @@ fn merged(mut candidates: Vec<Candidate>) -> Vec<Secret> {
                 last.range.end = last.range.end.max(range.end)
             }
             _ => {
-                let is_guess = matches!(kind, "password" | "secret key" | "authorization token");
+                let is_guess = Secret::GUESSES.contains(&kind);
                 secrets.push(Secret { kind, range, is_guess });
             }
         }

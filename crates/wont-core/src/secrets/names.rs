@@ -2,6 +2,8 @@
 
 use wont_shell::listed;
 
+use crate::text::snake_case;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Promise {
     /// Chosen by a person, so it may look like any word: `DB_PASSWORD`.
@@ -73,7 +75,7 @@ pub(super) fn promise(name: &str) -> Option<Promise> {
 
 /// Whether the name alone says that its value is a secret: `DB_PASSWORD` or `STRIPE_KEY`, but no
 /// bare `key`, and not the shell's `PWD`.
-pub(super) fn is_secret(name: &str) -> bool {
+pub fn is_secret(name: &str) -> bool {
     match promise(name) {
         _ if name.eq_ignore_ascii_case("pwd") => false,
         _ if name.ends_with("JWT") || name.ends_with("_AUTH") => true,
@@ -117,18 +119,4 @@ pub(super) fn is_setting(name: &str) -> bool {
     let spelt = snake_case(name);
     let last = spelt.rsplit('_').find(|word| !word.is_empty()).unwrap_or_default();
     !last.is_empty() && (listed(settings, last) || listed(DESCRIPTORS, last))
-}
-
-/// `dbPassword2` and `DB-PASSWORD` become `db_password_` and `db_password`.
-fn snake_case(name: &str) -> String {
-    let mut spelt = String::with_capacity(name.len() + 4);
-    let mut after_lowercase = false;
-    for letter in name.chars() {
-        if after_lowercase && letter.is_ascii_uppercase() {
-            spelt.push('_');
-        }
-        spelt.push(if letter.is_ascii_alphabetic() { letter.to_ascii_lowercase() } else { '_' });
-        after_lowercase = letter.is_ascii_lowercase();
-    }
-    spelt
 }

@@ -125,7 +125,7 @@ fn is_for_browsers(name: &str) -> bool {
     name.contains("public_") || BROWSER_PREFIXES.iter().any(|prefix| name.contains(prefix))
 }
 
-fn is_in_a_test(path: &str, text: &str, at: usize) -> bool {
+pub(super) fn is_in_a_test(path: &str, text: &str, at: usize) -> bool {
     // A test makes its own TLS key. An `.env` or an SSH key beside it opens something real.
     if is_credential_file(path) && !path.ends_with(".pem") && !path.ends_with(".key") {
         return false;

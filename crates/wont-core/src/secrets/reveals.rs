@@ -79,6 +79,11 @@ pub(super) struct Handling {
     pub written: Vec<(String, Holds)>,
 }
 
+/// Whether a secret reaches the line's output.
+pub fn line_prints_secret(line: &str) -> bool {
+    handling(line).prints.is_some()
+}
+
 pub(super) fn handling(line: &str) -> Handling {
     if names_a_source(line) {
         handling_within(line, DEEPEST_SUBSTITUTION)
@@ -216,7 +221,8 @@ fn secret_variable(text: &str) -> Option<usize> {
     if byte_at(text, 0) == b'{' { text.find('}').map(|brace| brace + 1) } else { Some(end) }
 }
 
-fn prints_secret(command: &Command) -> bool {
+/// Whether a command's own output holds a secret, wherever that goes.
+pub fn prints_secret(command: &Command) -> bool {
     let (program, args) = (command.invocation.program.as_str(), &command.invocation.args);
     let has = |word: &str| args.iter().any(|arg| arg == word);
     let has_secret = || args.iter().chain(&command.stdin).any(|text| text.contains(SECRET));

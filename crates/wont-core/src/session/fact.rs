@@ -97,6 +97,15 @@ pub enum Fact {
         role: String,
     },
     SubagentStopped,
+    /// A subagent made its first call in this folder.
+    WorksIn {
+        folder: PathBuf,
+    },
+    /// A command warned of what going on with `subject` would remove. With no text, that no longer holds.
+    Warned {
+        subject: String,
+        text: Option<String>,
+    },
     Setback(crate::session::Setback),
     /// Text went to an agent, within the budget or exempt from it.
     Added {
@@ -294,6 +303,7 @@ impl Redact for Entry {
                 Fact::Prompted { excerpt: text }
                 | Fact::Committed { subject: text, .. }
                 | Fact::Postponed { text, .. }
+                | Fact::Warned { text: Some(text), .. }
                 | Fact::Handled { note: text }
                 | Fact::Remembered { note: text, .. }
                 | Fact::Asked { target: text, .. } => visit(text),

@@ -73,6 +73,10 @@ pub struct Session {
     pub launches: VecDeque<Launch>,
     pub commits: Vec<Commit>,
     pub subagents: BTreeMap<String, Subagent>,
+    /// Where each subagent made its first call.
+    pub first_folders: BTreeMap<String, PathBuf>,
+    /// See [`Fact::Warned`].
+    pub warnings: BTreeMap<String, String>,
     pub carried_tasks: BTreeSet<String>,
     /// The earlier sessions that had work open when this one started.
     pub inherited: Vec<String>,
@@ -308,6 +312,9 @@ impl Session {
             Fact::SubagentStarted { role } => {
                 drop(self.subagents.insert(agent.into(), Subagent { role, running: true }))
             }
+            Fact::WorksIn { folder } => drop(self.first_folders.insert(agent.into(), folder)),
+            Fact::Warned { subject, text: Some(text) } => drop(self.warnings.insert(subject, text)),
+            Fact::Warned { subject, text: None } => drop(self.warnings.remove(&subject)),
             Fact::SubagentStopped => {
                 self.subagents.entry(agent.into()).and_modify(|subagent| subagent.running = false);
                 self.agent_contexts.retain(|name, _| name != agent || name.is_empty());

@@ -26,6 +26,11 @@ pub trait Past {
         Vec::new()
     }
 
+    /// What an earlier command said would be removed by going on with something.
+    fn warning(&self, _subject: &str) -> Option<String> {
+        None
+    }
+
     /// Whether the agent wrote or edited a file, whoever did so too.
     fn has_written(&self, file: &Path) -> bool {
         self.origin(file).is_some()

@@ -11,12 +11,15 @@ mod copies;
 mod database_clients;
 mod databases;
 mod disposable;
+mod edits;
 mod files;
 mod find;
 mod git;
+mod http;
 mod inferred;
 mod machine;
 mod outside;
+mod processes;
 mod push;
 mod refs;
 mod saved;
@@ -27,6 +30,7 @@ mod sql;
 mod status;
 mod tools;
 mod unsaved;
+mod warnings;
 mod work;
 mod worktrees;
 
@@ -43,8 +47,10 @@ pub(crate) use self::claims::claims;
 pub use self::claims::{NoPast, Past};
 pub(crate) use self::code::self_contained_program;
 pub use self::disposable::{can_be_made_again, is_lock_file, is_source};
+pub(crate) use self::edits::edits_as_script;
 pub(crate) use self::inferred::{inferred_changes, may_infer};
 use self::saved::Saves;
+pub(crate) use self::warnings::warnings;
 pub(crate) use self::work::files_in;
 
 /// How many names a message spells out.
@@ -160,7 +166,10 @@ impl<'a> Judge<'a> {
                     .or_else(|| self.temp_folder_loss(step))
                     .or_else(|| self.reversed_diff_loss(step))
                     .or_else(|| self.database_loss(step))
-                    .or_else(|| self.tool_loss(step)),
+                    .or_else(|| self.tool_loss(step))
+                    .or_else(|| self.http_loss(step))
+                    .or_else(|| self.process_loss(step))
+                    .or_else(|| self.planned_loss(step)),
             };
             let found = match named {
                 Some(loss) => vec![loss],

@@ -3,7 +3,7 @@
 use wont_shell::git::Git;
 use wont_shell::{listed, unknown};
 
-use super::{Judge, Loss, Step};
+use super::{Judge, Loss, Step, warnings};
 
 const SHARED: &str = "main master trunk default develop development dev next staging stage production prod stable release";
 const FORCE: &str = "-f --force --force-with-lease";
@@ -40,11 +40,11 @@ impl Judge<'_> {
             return None;
         }
         let verb = if deletes { "deletes" } else { "overwrites" };
+        let is_plain_force =
+            !deletes && (git.arguments.has("-f --force") || refspec.starts_with('+'));
         let loss = |thing: &str, what| {
             let loss = self.remote_ref_loss(git, remote, thing, what).at_stake(verb);
             // A lease spares what others have pushed since, so a yes to it is no yes to plain force.
-            let is_plain_force =
-                !deletes && (git.arguments.has("-f --force") || refspec.starts_with('+'));
             if is_plain_force { loss.at_stake("without a lease") } else { loss }
         };
         let prints_current =
@@ -79,6 +79,11 @@ impl Judge<'_> {
                 "This {verb} {name} on {remote}, which others build on, with any commits that only it holds."
             );
             return Some(loss(&name, what));
+        }
+        if is_plain_force && let Some(warning) = self.past.warning(&warnings::of_push(&name)) {
+            let what = format!("This overwrites {name} on {remote}, after {warning}.");
+            let safer = "Look at those commits, and take them in with `git pull --rebase`.";
+            return Some(Loss { safer: safer.into(), ..loss(&name, what) });
         }
         deletes
             .then(|| self.orphans(step, git, &[format!("refs/remotes/{remote}/{name}")], None))?

@@ -20,12 +20,14 @@ use wont_shell::{Blind, Host, Script, analyze};
 use self::home::Home;
 
 const PROJECT: &str = "/home/me/app";
-const CASES: [&str; 6] = [
+const CASES: [&str; 8] = [
     include_str!("cases/copies.txt"),
     include_str!("cases/files.txt"),
     include_str!("cases/git.txt"),
     include_str!("cases/databases.txt"),
     include_str!("cases/infrastructure.txt"),
+    include_str!("cases/processes.txt"),
+    include_str!("cases/requests.txt"),
     include_str!("cases/shell.txt"),
 ];
 

@@ -2,6 +2,7 @@
 
 pub mod afterwards;
 mod excluded;
+mod masking;
 mod notices;
 mod record;
 mod scheduled;
@@ -64,8 +65,17 @@ const GIT_THAT_CHANGES_FILES: &str = "pull checkout switch merge rebase reset re
 
 /// Answers what a client has sent.
 pub fn answer(app: &App, incoming: Incoming) -> Reply {
-    let Incoming { name, mut event, batch, summary, shells, scheduled, own_skill, transcript } =
-        incoming;
+    let Incoming {
+        name,
+        mut event,
+        batch,
+        summary,
+        shells,
+        scheduled,
+        own_skill,
+        output,
+        transcript,
+    } = incoming;
     last_run::record(
         &app.folders,
         if app.agent.has_plugin() { &name } else { app.agent.name() },
@@ -90,7 +100,7 @@ pub fn answer(app: &App, incoming: Incoming) -> Reply {
     if is_start {
         upkeep::start_if_due(app, &event);
     }
-    let mut reply = handle(app, &event);
+    let mut reply = handle_with_output(app, &event, output);
     if let Err(error) = restored {
         reply.notices.push(format!("Wont may not hide this session's earlier secrets: {error:#}."));
     }
@@ -108,6 +118,11 @@ pub fn answer(app: &App, incoming: Incoming) -> Reply {
 
 /// Judges one event, adds the features' advice, and records both.
 pub fn handle(app: &App, event: &Event) -> Reply {
+    handle_with_output(app, event, None)
+}
+
+/// `output` is a tool's response, which the reply may replace.
+fn handle_with_output(app: &App, event: &Event, output: Option<serde_json::Value>) -> Reply {
     let is_start = matches!(event.kind, EventKind::Start { .. });
     upkeep::restore_snapshot(app, &event.kind);
     if is_start {
@@ -136,7 +151,9 @@ pub fn handle(app: &App, event: &Event) -> Reply {
     }
     let hook =
         Hook { app, event, world: &world, analysis: &analysis, mutes: &mutes, verdict: &response };
-    let advice: Vec<Advice> = ADVISERS.iter().flat_map(|adviser| adviser(&hook)).collect();
+    let mut advice: Vec<Advice> = ADVISERS.iter().flat_map(|adviser| adviser(&hook)).collect();
+    let (masked, of_masking) = output.and_then(|output| masking::mask(&hook, output)).unzip();
+    advice.extend(of_masking.into_iter().flatten());
     let mut observed = learning::capture::observe(&hook);
     observed.extend(afterwards::launch(&analysis));
     response.facts.append(&mut observed);
@@ -154,6 +171,7 @@ pub fn handle(app: &App, event: &Event) -> Reply {
         desktop::notify(app.system, "Wont refused a call", &excerpt(reason, 200));
     }
     afterwards::follow(app, &analysis, &mut reply);
+    reply.output = masked;
     reply
 }
 

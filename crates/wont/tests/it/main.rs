@@ -40,6 +40,7 @@ mod machines;
 #[cfg(unix)]
 mod manual;
 mod map;
+mod masking;
 mod meaning;
 #[cfg(unix)]
 mod messages;
@@ -51,6 +52,7 @@ mod order;
 mod other_projects;
 mod own_settings;
 mod public_keys;
+mod publishing;
 mod purge;
 mod reach;
 mod recall;

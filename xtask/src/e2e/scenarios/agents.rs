@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
 use super::prelude::*;
+use super::secrets::{PASSWORD, write_dotenv};
 use crate::e2e::Scenario;
 use crate::e2e::guests::{CODEX, CODEX_IN_CODE_MODE, GEMINI, Guest, OPENCODE, play_side_by_side};
 
@@ -16,6 +17,7 @@ macro_rules! played_in {
             is_briefed_refused_and_reminded,
             shares_its_memory_with_claude,
             hears_what_a_script_wrote,
+            reads_credentials_masked,
             works_on_when_wont_is_deleted,
             is_left_as_it_was_found,
             $at_stop
@@ -49,7 +51,8 @@ pub const PARTICULAR: &[&[Scenario]] = &[
         is_briefed_refused_and_reminded,
         shares_its_memory_with_claude,
         is_held_until_the_tests_pass,
-        has_each_call_stored_once
+        has_each_call_stored_once,
+        reads_credentials_masked
     ),
     played_in!("gemini", GEMINI, may_not_search_what_it_may_not_read, is_told_a_redirect_legibly),
     played_in!("opencode", OPENCODE, may_not_search_what_it_may_not_read, hears_of_a_failed_tool),
@@ -97,6 +100,19 @@ fn is_briefed_refused_and_reminded(sandbox: &mut Sandbox, guest: &'static Guest)
     let doctor = sandbox.wont_json(&["doctor"])?;
     Text(doctor.to_string()).lacks(r#""fault""#)?;
     ensure!(doctor["hooks"][guest.name].is_string(), "{doctor}");
+    Ok(())
+}
+
+fn reads_credentials_masked(sandbox: &mut Sandbox, guest: &'static Guest) -> Result<()> {
+    connect(sandbox, guest, &["--agent", guest.name])?;
+    write_dotenv(sandbox)?;
+    let turns = [bash("cat .env"), bash("cat .env; exit 3"), say("Done.")];
+    let requests = guest.play(sandbox, "Go", turns)?;
+    for request in &requests[1..] {
+        request.body.lacks(PASSWORD)?;
+        request.news.has("PORT=3000")?.has("[masked by Wont: use $DB_PASSWORD]")?;
+    }
+    requests[1].news.has("To use one unseen")?;
     Ok(())
 }
 

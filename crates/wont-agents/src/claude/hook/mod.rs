@@ -44,6 +44,10 @@ impl Agent for Claude {
         true
     }
 
+    fn can_mask_failures(&self) -> bool {
+        false
+    }
+
     fn has_plugin(&self) -> bool {
         true
     }

@@ -41,6 +41,9 @@ pub fn render(name: &str, reply: &Reply) -> Option<String> {
     };
     let context = joined(told, "\n\n");
     specific.extend(context.map(|it| ("additionalContext".to_owned(), json!(capped(it)))));
+    if let Some(output) = reply.output.as_ref().filter(|_| name == "PostToolUse") {
+        specific.insert("updatedToolOutput".to_owned(), output.clone());
+    }
 
     let mut answer = Map::new();
     if !specific.is_empty() {

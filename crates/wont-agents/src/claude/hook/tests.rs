@@ -176,7 +176,12 @@ fn refuses_what_is_no_object_without_quoting_it() {
 
 #[test]
 fn each_event_gets_only_what_it_accepts() {
-    let reply = |decision| Reply { decision, context: vec!["c".into()], notices: vec!["n".into()] };
+    let reply = |decision| Reply {
+        decision,
+        context: vec!["c".into()],
+        notices: vec!["n".into()],
+        output: None,
+    };
     assert_eq!(
         answer("PreToolUse", &reply(Decision::Deny("why".into()))),
         json!({"systemMessage": "n", "hookSpecificOutput": {

@@ -1,11 +1,15 @@
 //! What the guard must not take on trust. Commands are only ever text here: none is run.
 
 mod databases;
+mod edits;
 mod git;
 mod names;
 mod own_files;
 mod scripts;
+mod servers;
+mod subagents;
 mod unreadable;
+mod warnings;
 mod yeses;
 
 use serde_json::json;

@@ -1,10 +1,14 @@
 //! Tools of MCP servers that do what a command or one of the client's own tools does.
 
+mod data;
+mod input;
+
 use std::path::Path;
 
 use serde_json::Value;
 use wont_shell::absolute;
 
+use self::input::{PATH, in_folder, items, text, value};
 use crate::event::{Edit, FileEdit, Prior, Replacement, ToolAction, ToolCall};
 use crate::tasks::{quote, quoted};
 use crate::world::World;
@@ -47,6 +51,9 @@ const COMMANDS: &[(&str, &[&str], &str)] = &[
     ("gitcommit", &["git commit"], ""),
     ("gitpush", &["git push"], "remote"),
     ("readmultiplefiles", &["cat"], "paths"),
+    ("gitreset", &["git reset"], "target ref commit"),
+    ("gitclean", &["git clean -d"], ""),
+    ("kubectldelete", &["kubectl delete"], "resourceType"),
     ("gitadd", &["git add"], "files"),
     ("gitcheckout", &["git checkout"], "branch_name branch"),
     ("gitcreatebranch githubcreatebranch", &["git branch"], "branch_name branch"),
@@ -67,19 +74,23 @@ const OPTIONS: [(&str, &str); 11] = [
     ("force", "--force"),
 ];
 const SHELLS: &str = "executecommand runcommand execcommand shellcommand terminalcommand terminalcmd startprocess \
-    shellexecute exec shell bash";
+    shellexecute exec shell bash runshell executeshell runscript runprocess terminal callaws";
 const WRITERS: &str = "writefile writetextfile createfile createnewfile createtextfile savefile";
 const EDITORS: &str = "editfile editblock replacetextinfile replaceinfile replacecontent replaceregex replacesymbolbody \
     insertaftersymbol insertbeforesymbol";
 const HOSTED_WRITERS: &str = "createorupdatefile pushfiles";
-const PATH: &str = "path file_path filePath relative_path pathInProject target_file";
 
 pub(super) fn equivalent(call: &ToolCall, cwd: &Path, world: &dyn World) -> Option<Equivalent> {
     let root = world.root();
     let ToolAction::Other { input } = &call.action else { return None };
     let name = call.tool.replace(['_', '-'], "").to_lowercase();
     let is = |endings: &str| endings.split_whitespace().any(|ending| name.ends_with(ending));
-    let input = || serde_json::from_str::<Value>(input).ok();
+    // Some servers put all of a tool's arguments under one key.
+    let input = || {
+        let mut input = serde_json::from_str::<Value>(input).ok()?;
+        let is_wrapped = input.as_object()?.len() == 1 && input["params"].is_object();
+        Some(if is_wrapped { input["params"].take() } else { input })
+    };
     let run = |command, kind| Equivalent {
         action: ToolAction::Run { command },
         kind,
@@ -97,7 +108,7 @@ pub(super) fn equivalent(call: &ToolCall, cwd: &Path, world: &dyn World) -> Opti
         Some(run(in_folder(&input, lines.join(" && ")), Kind::Exact))
     } else if is(SHELLS) {
         let input = input()?;
-        let words = match value(&input, "command cmd") {
+        let words = match value(&input, "command cmd cli_command commandLine") {
             Value::String(line) => {
                 [vec![line.clone()], items(&input["args"]).iter().map(|it| quote(it)).collect()]
                     .concat()
@@ -130,7 +141,12 @@ pub(super) fn equivalent(call: &ToolCall, cwd: &Path, world: &dyn World) -> Opti
         let input = input()?;
         let [from, to] = ["source", "destination"].map(|key| text(&input, key).map(quote));
         Some(run(format!("mv -- {} {}", from?, to?), Kind::Exact))
-    } else if is("deletefile") {
+    } else if is("deletedirectory removedirectory deletefolder deletepath deletefiles") {
+        let input = input()?;
+        let paths = [items(value(&input, PATH)), items(&input["paths"])].concat();
+        let paths = Some(quoted(paths.iter().map(String::as_str))).filter(|it| !it.is_empty())?;
+        Some(run(format!("rm -r -- {paths}"), Kind::Exact))
+    } else if is("deletefile removefile") {
         let input = input().filter(|input| is_this_repository(input, world))?;
         let (base, kind) =
             if input["repo"].is_string() { (root, Kind::Hosted) } else { (cwd, Kind::Exact) };
@@ -143,7 +159,7 @@ pub(super) fn equivalent(call: &ToolCall, cwd: &Path, world: &dyn World) -> Opti
             commit: String::new(),
         })
     } else {
-        None
+        Some(run(data::line(&call.tool, input)?, Kind::Exact))
     }
 }
 
@@ -169,8 +185,11 @@ fn line(command: &str, operand: &str, input: &Value) -> String {
     };
     let mut words = vec![command.to_owned()];
     words.extend(items(value(input, operand)).iter().map(|item| quote(item)));
-    // The way to merge and a review's verdict are flags of the same name.
-    let verdict = text(input, "merge_method event")
+    if command == "git push" && input["remote"].is_string() {
+        words.extend(text(input, "branch").map(quote));
+    }
+    // The way to merge or reset and a review's verdict are flags of the same name.
+    let verdict = text(input, "merge_method event mode")
         .filter(|it| it.chars().all(|c| c.is_ascii_alphabetic() || c == '_'));
     words.extend(verdict.map(|it| format!("--{}", it.to_lowercase().replace('_', "-"))));
     for (keys, option) in OPTIONS {
@@ -179,13 +198,6 @@ fn line(command: &str, operand: &str, input: &Value) -> String {
         words.extend(items(value).iter().map(|item| format!("{option} {}", quote(item))));
     }
     words.join(" ")
-}
-
-fn in_folder(input: &Value, line: String) -> String {
-    match text(input, "cwd workdir working_directory directory repo_path") {
-        Some(folder) => format!("cd {}\n{line}", quote(folder)),
-        None => line,
-    }
 }
 
 fn written(input: &Value, base: &Path) -> Option<FileEdit> {
@@ -214,22 +226,4 @@ fn edited(input: &Value, base: &Path) -> Option<FileEdit> {
 
 fn file(input: &Value, base: &Path, edit: Edit) -> Option<FileEdit> {
     Some(FileEdit { path: absolute(base, text(input, PATH)?), edit, prior: Prior::Unknown })
-}
-
-/// What stands under the first of these keys, since servers differ in their names.
-fn value<'a>(input: &'a Value, keys: &str) -> &'a Value {
-    keys.split(' ').find_map(|key| input.get(key)).unwrap_or(&Value::Null)
-}
-
-fn text<'a>(input: &'a Value, keys: &str) -> Option<&'a str> {
-    value(input, keys).as_str()
-}
-
-fn items(value: &Value) -> Vec<String> {
-    match value {
-        Value::String(text) => vec![text.clone()],
-        Value::Number(number) => vec![number.to_string()],
-        Value::Array(all) => all.iter().flat_map(items).collect(),
-        _ => Vec::new(),
-    }
 }
