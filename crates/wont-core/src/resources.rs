@@ -48,8 +48,8 @@ pub fn worth(kind: &str) -> Worth {
 pub fn deleted_by(name: &str) -> Option<String> {
     let words = words_of(name);
     let verb = words.iter().rposition(|word| is_deleting(word))?;
-    let after = words[verb + 1..].iter().take_while(|word| !listed("by from in for with v", word));
-    after.last().or(words[..verb].last()).cloned()
+    let after = words[verb + 1..].iter().take_while(|word| !listed("by from in for with", word));
+    after.filter(|word| word.len() > 1).last().or(words[..verb].last()).cloned()
 }
 
 #[test]

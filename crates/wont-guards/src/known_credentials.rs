@@ -5,27 +5,31 @@ use std::path::{Path, PathBuf};
 
 use wont_core::event::Purpose;
 use wont_core::judge::EventAnalysis;
-use wont_core::secrets::{Credentials, is_credential_file, may_hold_credentials};
+use wont_core::secrets::{
+    Credentials, SHORTEST_VALUE, is_credential_file, may_hold_credentials, prints_secret,
+};
 use wont_core::world::World;
-use wont_shell::absolute;
+use wont_shell::{Command, absolute, listed};
 
 /// A larger file is a state or a dump, in which tokens are still found by their form.
 const LARGEST_FILE: usize = 256 << 10;
+/// A larger one has too many words to look for each.
+const LARGEST_SEARCHED: usize = 4 << 10;
 const MOST_FILES: usize = 32;
 const TEMPLATES: [&str; 3] = [".env.example", ".env.sample", ".env.template"];
 
 /// Those at the project's root and in the call's folders, in the files that it shows or that its output names, and in
-/// the environment.
+/// the environment. Those that `output` cannot hold may be left out.
 pub fn around(analysis: &EventAnalysis<'_>, output: &[&str]) -> Credentials {
     let (world, cwd) = (analysis.world, &analysis.event.cwd);
     let mut folders = BTreeSet::from([world.root(), cwd]);
     folders.extend(analysis.script().commands.iter().map(|command| command.cwd.as_path()));
     let mut files = shown_files(analysis);
+    // Terraform's state is large, and full of names that only look secret.
+    let is_settings = |name: &str| is_credential_file(name) && !name.contains(".tfstate");
     for folder in folders.into_iter().take(MOST_FILES) {
         let names = world.list(folder).unwrap_or_default();
-        files.extend(
-            names.iter().filter(|name| is_credential_file(name)).map(|name| folder.join(name)),
-        );
+        files.extend(names.iter().filter(|name| is_settings(name)).map(|name| folder.join(name)));
     }
     for text in output.iter().filter(|text| text.contains(".env")) {
         // A search puts the name of each line's file before it.
@@ -33,15 +37,43 @@ pub fn around(analysis: &EventAnalysis<'_>, output: &[&str]) -> Credentials {
         let searched = searched.filter(|name| name.contains(".env") && is_credential_file(name));
         files.extend(searched.take(MOST_FILES).map(|name| absolute(cwd, name)));
     }
-    let mut credentials = in_files(&files, world);
+    let mut credentials = Credentials::default();
+    add_files(&mut credentials, &files, world, |text| shares_a_word(text, output));
     for (name, value) in world.environment() {
         credentials.add_variable(&name, &value);
     }
-    credentials
+    // The variables of a shell, a container or a server are not among the client's.
+    if analysis.script().commands.iter().any(|it| lists_variables(it) || prints_secret(it)) {
+        let settings =
+            output.iter().flat_map(|text| text.lines()).filter_map(|line| line.split_once('='));
+        let is_variable = |name: &str| {
+            name.bytes().all(|it| it.is_ascii_uppercase() || it.is_ascii_digit() || it == b'_')
+        };
+        for (name, value) in settings.filter(|(name, _)| is_variable(name)) {
+            credentials.add_variable(name, value.trim_matches(['"', '\'']));
+        }
+    }
+    without_examples(credentials, &files, world)
 }
 
-/// The credential files that a call reads or searches.
-pub fn shown_files(analysis: &EventAnalysis<'_>) -> BTreeSet<PathBuf> {
+/// Those of the files that a line names, and of the variables that it names.
+pub fn named(analysis: &EventAnalysis<'_>) -> Credentials {
+    let (mut credentials, files) = (Credentials::default(), shown_files(analysis));
+    for (name, value) in analysis.world.environment() {
+        if analysis.line().contains(&name) {
+            credentials.add_variable(&name, &value);
+        }
+    }
+    add_files(&mut credentials, &files, analysis.world, |_| true);
+    without_examples(credentials, &files, analysis.world)
+}
+
+pub fn lists_variables(command: &Command) -> bool {
+    let invocation = &command.invocation;
+    !command.is_wrapper && listed("env printenv", &invocation.program) && invocation.args.is_empty()
+}
+
+fn shown_files(analysis: &EventAnalysis<'_>) -> BTreeSet<PathBuf> {
     let mut files: BTreeSet<PathBuf> =
         analysis.reads().iter().map(|place| place.absolute()).collect();
     for command in &analysis.script().commands {
@@ -65,13 +97,36 @@ pub fn shown_files(analysis: &EventAnalysis<'_>) -> BTreeSet<PathBuf> {
     files
 }
 
-pub fn in_files(files: &BTreeSet<PathBuf>, world: &dyn World) -> Credentials {
-    let mut credentials = Credentials::default();
+fn add_files(
+    credentials: &mut Credentials,
+    files: &BTreeSet<PathBuf>,
+    world: &dyn World,
+    is_wanted: impl Fn(&str) -> bool,
+) {
     for file in files.iter().take(MOST_FILES) {
-        if let Some(text) = world.read(file).filter(|text| text.len() <= LARGEST_FILE) {
+        if let Some(text) =
+            world.read(file).filter(|text| text.len() <= LARGEST_FILE && is_wanted(text))
+        {
             credentials.add_file(&file.file_name().unwrap_or_default().to_string_lossy(), &text);
         }
     }
+}
+
+/// Whether any part of a file's values is in the output. That is far quicker to tell than which of them are secret.
+fn shares_a_word(file: &str, output: &[&str]) -> bool {
+    let values = file.lines().map(|line| {
+        line.split_once('=').filter(|(_, value)| value.len() > 1).map_or(line, |(_, value)| value)
+    });
+    let words = values.flat_map(|value| value.split(|it: char| !it.is_alphanumeric()));
+    let mut words = words.filter(|word| word.len() >= SHORTEST_VALUE);
+    file.len() > LARGEST_SEARCHED || words.any(|word| output.iter().any(|text| text.contains(word)))
+}
+
+fn without_examples(
+    mut credentials: Credentials,
+    files: &BTreeSet<PathBuf>,
+    world: &dyn World,
+) -> Credentials {
     if !credentials.is_empty() {
         let folders: BTreeSet<&Path> = files.iter().filter_map(|file| file.parent()).collect();
         for template in folders.iter().flat_map(|folder| TEMPLATES.map(|name| folder.join(name))) {

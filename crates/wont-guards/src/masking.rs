@@ -2,9 +2,7 @@
 
 use serde_json::Value;
 use wont_core::judge::{Breach, EventAnalysis, Subject, Write};
-use wont_core::secrets::{
-    Credentials, MASK, is_credential_file, line_prints_secret, prints_secret,
-};
+use wont_core::secrets::{Credentials, MASK, is_credential_file, line_prints_secret};
 use wont_core::text::is_markdown;
 use wont_shell::{Command, FileKind, absolute, listed};
 
@@ -13,7 +11,7 @@ use crate::known_credentials;
 /// The key under which a session remembers that something was masked in it.
 pub const MASKED_ONCE: &str = "masked a credential";
 /// Programs that print without failing, as long as their files are there.
-const SURE: &str = "cat head tail echo printf cd pwd true : env printenv sort cut tr sed awk grep rg wc set export source .";
+const SURE: &str = "cat head tail seq date sleep echo printf cd pwd true : env printenv sort tr grep rg wc set export source .";
 /// Programs to which a marker is a text like any other, unless they write it to a file.
 const TEXT_TOOLS: &str = "grep egrep rg ag git echo printf cat tee sed wont";
 
@@ -25,17 +23,7 @@ pub fn mask_output(output: &mut Value, analysis: &EventAnalysis<'_>) -> bool {
         return false;
     }
     let seen: Vec<&str> = texts.iter().map(|text| text.as_str()).collect();
-    let mut credentials = known_credentials::around(analysis, &seen);
-    // The variables of a shell, a container or a server are not among the hook's own.
-    if analysis.script().commands.iter().any(|it| lists_variables(it) || prints_secret(it)) {
-        let settings =
-            seen.iter().flat_map(|text| text.lines()).filter_map(|line| line.split_once('='));
-        for (name, value) in
-            settings.filter(|(name, _)| !name.contains(|it: char| it.is_lowercase() || it == ' '))
-        {
-            credentials.add_variable(name, value.trim_matches(['"', '\'']));
-        }
-    }
+    let credentials = known_credentials::around(analysis, &seen);
     let path = match analysis.reads() {
         [file] => file.path.as_str(),
         _ => "",
@@ -65,11 +53,6 @@ fn gather_texts<'a>(value: &'a mut Value, texts: &mut Vec<&'a mut String>) {
     }
 }
 
-pub(super) fn lists_variables(command: &Command) -> bool {
-    let invocation = &command.invocation;
-    !command.is_wrapper && listed("env printenv", &invocation.program) && invocation.args.is_empty()
-}
-
 /// A line that prints a credential and may fail, in a client that shows a failed command's output as it is.
 pub(super) fn before_printing(analysis: &EventAnalysis<'_>) -> Vec<Breach> {
     let (world, line, commands) = (analysis.world, analysis.line(), &analysis.script().commands);
@@ -80,7 +63,7 @@ pub(super) fn before_printing(analysis: &EventAnalysis<'_>) -> Vec<Breach> {
     };
     let may_fail = |command: &Command| {
         let (program, words) = (command.invocation.program.as_str(), command.invocation.words());
-        let files = &words[usize::from(listed("grep rg sed awk", program)).min(words.len())..];
+        let files = &words[usize::from(listed("grep rg", program)).min(words.len())..];
         let lacks_a_file = || {
             !listed("echo printf", program) && files.iter().any(|name| is_missing(command, name))
         };
@@ -89,12 +72,16 @@ pub(super) fn before_printing(analysis: &EventAnalysis<'_>) -> Vec<Breach> {
             && !program.is_empty()
             && (!listed(SURE, program) || lacks_a_file())
     };
-    if world.can_mask_failures() || !line_prints_secret(line) || !commands.iter().any(may_fail) {
+    // A line with one of these is mostly after the names alone.
+    let picks_parts = || commands.iter().any(|it| listed("cut sed awk", &it.invocation.program));
+    if world.can_mask_failures()
+        || !line_prints_secret(line)
+        || picks_parts()
+        || !commands.iter().any(may_fail)
+    {
         return Vec::new();
     }
-    let in_files = known_credentials::in_files(&known_credentials::shown_files(analysis), world);
-    let is_named = |name: &str| line.contains(name);
-    if in_files.is_empty() && !known_credentials::around(analysis, &[]).names().any(is_named) {
+    if known_credentials::named(analysis).is_empty() {
         return Vec::new();
     }
     let detail = "This line prints one and may fail, and a failed command's output cannot be masked. Print it in a call of its own, or end the line with `|| true`.";

@@ -11,8 +11,7 @@ use wont_shell::{
     Command, FileKind, Host, Script, absolute, analyze, expand_glob, listed, unknown,
 };
 
-use crate::known_credentials;
-use crate::masking::lists_variables;
+use crate::known_credentials::{self, lists_variables};
 use crate::request::Request;
 
 const PUBLIC_THINGS: &str = "gist snippet issue pr mr release discussion";
@@ -47,7 +46,10 @@ pub(super) fn check(subject: Subject<'_>, analysis: &EventAnalysis<'_>) -> Optio
         }
         _ => return Some(Vec::new()),
     };
-    let known = known_credentials::around(analysis, &[]);
+    let known = known_credentials::around(
+        analysis,
+        &Vec::from_iter(texts.iter().map(|(_, text)| text.as_str())),
+    );
     let mut findings = Vec::from_iter(unseen.map(|what| (Action::Deny, what, "")));
     for (file, text) in &texts {
         for (_, label) in known.find(file, text) {
@@ -96,8 +98,11 @@ fn published(index: usize, script: &Script, world: &dyn Host) -> Option<Vec<Text
             let names = arguments.values(BODY_FILE).chain(attached.iter().copied());
             let files =
                 names.map(|name| absolute(&command.cwd, name.split('#').next().unwrap_or(name)));
-            let files =
-                files.flat_map(|file| expand_glob(&file, world).unwrap_or_else(|| vec![file]));
+            let files = files.flat_map(|file| {
+                expand_glob(&file, world)
+                    .filter(|all| !all.is_empty())
+                    .unwrap_or_else(|| vec![file])
+            });
             (command.invocation.args.iter().map(String::as_str).collect(), files.collect())
         }
     };

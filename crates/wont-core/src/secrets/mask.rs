@@ -39,10 +39,6 @@ impl Credentials {
         self.0.is_empty()
     }
 
-    pub fn names(&self) -> impl Iterator<Item = &str> {
-        self.0.iter().map(|known| known.name.as_str()).filter(|name| !name.is_empty())
-    }
-
     /// Takes the secrets among the settings of a file that exists to hold some.
     pub fn add_file(&mut self, path: &str, text: &str) {
         let mut secrets = merged(scan(text));
@@ -82,7 +78,7 @@ impl Credentials {
         }
         if value.contains("://") && value.contains('@') {
             self.add_file(".env", &format!("{name}={value}"));
-        } else if names::is_secret(name) && !names::disclaims(name) {
+        } else if names::may_be_secret(name) && names::is_secret(name) && !names::disclaims(name) {
             self.add(name, value);
         }
     }

@@ -88,6 +88,12 @@ pub fn is_secret(name: &str) -> bool {
     }
 }
 
+/// A quick test that rules most words out.
+pub(super) fn may_be_secret(word: &str) -> bool {
+    super::values::mentions_secret(word)
+        || ["_PW", "_PAT", "JWT"].iter().any(|end| word.ends_with(end))
+}
+
 /// `STRIPE_KEY` or `githubToken`, but no bare `key` and no signature.
 pub(super) fn is_secret_variable(name: &str) -> bool {
     ["_KEY", "_PAT", "_token", "Token", "token"].iter().any(|ending| name.ends_with(ending))

@@ -97,12 +97,9 @@ fn names_a_source(line: &str) -> bool {
     let is_in_word = |letter: char| letter.is_ascii_alphanumeric() || "_-./".contains(letter);
     let mut words = line.split(|letter| !is_in_word(letter)).filter(|word| word.len() > 1);
     let names_one = words.any(|word| {
-        super::values::mentions_secret(word)
+        names::may_be_secret(word)
             || word.ends_with("randomBytes")
             || word.starts_with("SecureRandom")
-            || word.ends_with("_PW")
-            || word.ends_with("_PAT")
-            || word.ends_with("JWT")
             || (word.contains(['.', '/', '_']) && may_hold_credentials(word))
     });
     let is_in_line = |word: &str| line.contains(word);

@@ -49,12 +49,11 @@ fn is_rename(from: &FileEdit, to: &FileEdit, world: &dyn World) -> bool {
 fn takes_away(write: &Write, deletes: bool, kept: &[&str], world: &dyn World) -> bool {
     let (place, texts) = (&write.place, write.texts(world));
     let before = texts.before.as_str();
-    let removed = removed_part(before, &texts.after);
-    if removed.is_empty() {
+    if before.is_empty() {
         // It may be no text, and so have no text to show.
         return deletes && world.read(&place.absolute()).is_none();
     }
-    let is_most = removed.len() * 2 > before.len();
+    let is_most = shared_length(before, &texts.after) * 2 < before.len();
     let holds_credentials = is_credential_file(&place.path);
     // Wont keeps no copy of such a file, so each credential counts.
     if (is_most || holds_credentials) && Credentials::drops_one(&place.path, before, kept) {
@@ -86,14 +85,13 @@ fn takes_away(write: &Write, deletes: bool, kept: &[&str], world: &dyn World) ->
     loses_most(pairs, kept, fewest)
 }
 
-/// What stands between the start and the end that two texts share.
-fn removed_part<'a>(before: &'a str, after: &str) -> &'a [u8] {
+/// Roughly how many bytes two texts share at their starts and their ends, which for most edits is nearly all.
+fn shared_length(before: &str, after: &str) -> usize {
+    const BLOCK: usize = 32;
     let (before, after) = (before.as_bytes(), after.as_bytes());
-    let start = before.iter().zip(after).take_while(|(old, new)| old == new).count();
-    let (before, after) = (&before[start..], &after[start..]);
-    let end =
-        before.iter().rev().zip(after.iter().rev()).take_while(|(old, new)| old == new).count();
-    &before[..before.len() - end]
+    let start = before.chunks(BLOCK).zip(after.chunks(BLOCK)).take_while(|(old, new)| old == new);
+    let end = before.rchunks(BLOCK).zip(after.rchunks(BLOCK)).take_while(|(old, new)| old == new);
+    start.chain(end).map(|(block, _)| block.len()).sum()
 }
 
 /// How often each word follows each other. A new layout or order changes few of them, and a new text nearly all.

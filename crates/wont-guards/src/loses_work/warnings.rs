@@ -68,9 +68,16 @@ pub fn warnings(analysis: &EventAnalysis<'_>) -> Vec<Fact> {
             let Some((subject, applies)) = planned(command) else { continue };
             let text = removal_in(&without_colour(&result.output));
             let is_done = applies && !command.invocation.is_rehearsal() && has_passed();
+            // `show` also prints the state, which says nothing of the plan.
+            let is_new_plan = || {
+                *is_plan
+                    || (has_passed()
+                        && !result.output.is_empty()
+                        && !command.invocation.words().contains(&"show"))
+            };
             if text.is_some() && !is_done {
                 facts.push(Fact::Warned { subject, text });
-            } else if standing().contains_key(&subject) && (is_done || *is_plan || has_passed()) {
+            } else if standing().contains_key(&subject) && (is_done || is_new_plan()) {
                 facts.push(Fact::Warned { subject, text: None });
             }
         }

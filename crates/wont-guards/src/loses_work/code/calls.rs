@@ -219,6 +219,12 @@ impl<'a> Reader<'a> {
                 self.lines.push(format!(": {redirect} {}", shell_path(&self.path(target))));
             }
         }
+        let is_on_web =
+            matches!(receiver, [.., Name(client)] if listed("requests httpx axios", client));
+        if (is_on_web && name == "delete") || (name == "fetch" && others.contains(&Text("DELETE")))
+        {
+            self.lines.push(format!("curl -X DELETE {}", quote(&self.path(first))));
+        }
         if listed(QUERIES, name) {
             let query = self.path(first.strip_prefix(&[Name("text")]).unwrap_or(first));
             self.queries.push((self.database_in(receiver), query));
