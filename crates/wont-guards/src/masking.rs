@@ -124,8 +124,13 @@ fn takes_marker(command: &Command) -> bool {
 
 fn puts_marker(write: &Write, analysis: &EventAnalysis<'_>) -> bool {
     let (world, path) = (analysis.world, write.place.path.as_str());
-    let after = if write.is_spelt_out() { &write.texts(world).after } else { analysis.line() };
-    if write.removes() || !after.contains(MASK) {
+    // A line may reach thousands of files, which are not read unless it has a marker.
+    let line = analysis.line();
+    if write.removes() || (write.command.is_some() && !line.contains(MASK)) {
+        return false;
+    }
+    let after = if write.is_spelt_out() { &write.texts(world).after } else { line };
+    if !after.contains(MASK) {
         return false;
     }
     let before = world.read(&write.place.absolute()).unwrap_or_default();

@@ -70,6 +70,10 @@ fn takes_away(write: &Write, deletes: bool, kept: &[&str], world: &dyn World) ->
     if !loses_most(pairs.clone(), kept, fewest) {
         return false;
     }
+    // The text of an edit that does not fit its file is only the edit's own.
+    if world.read(&place.absolute()).is_some_and(|text| text != before) {
+        return false;
+    }
     // A draft that the agent has been working on, or has had a generator write, is its own to write again.
     let (session, file) = (world.session(), place.absolute());
     let has_worked_on =
