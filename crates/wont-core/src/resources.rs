@@ -8,7 +8,7 @@ const DELETING: &str = "delete destroy drop purge terminate truncate wipe remove
 /// Things that hold data, or that others rely on.
 const LASTING: &str = "database db table collection schema dataset index indice bucket volume disk snapshot backup \
     cluster instance server droplet machine vm stack namespace deployment service app application site project \
-    environment workspace organization org account repository repo release package zone domain topic queue worker";
+    environment workspace organization org account repository repo release zone domain topic queue worker";
 /// Things that are made again in a moment, or are only a mark on something else.
 const PASSING: &str = "cache cart session token lock label tag comment reaction star like assignee reviewer \
     notification subscription watcher ref head logout draft preview run artifact item member link";

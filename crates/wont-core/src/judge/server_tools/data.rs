@@ -16,23 +16,35 @@ const STATEMENT: &str =
 const DATABASE: &str = "database databaseName database_name db dbname";
 const MYSQL: &str = "mysql mariadb planetscale clickhouse bigquery tidb";
 
+const ENGINES: &str =
+    "postgres postgresql pg sqlite duckdb mssql oracle snowflake sql db database redis valkey";
+
+/// To such a server a command is a statement, and no line for a shell.
+pub(super) fn is_of_a_database(tool: &str) -> bool {
+    words_of(tool).iter().any(|word| listed(ENGINES, word) || listed(MYSQL, word))
+}
+
 /// The command that does what the tool does. The tool's name stands for its server.
 pub(super) fn line(tool: &str, input: impl Fn() -> Option<Value>) -> Option<String> {
     let words = words_of(tool);
-    let has = |wanted| words.iter().any(|word| listed(wanted, word));
+    let has = |wanted: &str| words.iter().any(|word| listed(wanted, word));
     // A server may be named for search, so only the end of the name says what the tool does.
     let only_looks = words.iter().rev().take(3).any(|word| listed(LOOKING, word));
-    let deleted = deleted_by(tool);
+    let deleted = deleted_by(tool.rsplit("__").next()?).filter(|_| !has("get list describe"));
     if only_looks || !(has(RUNNING) || has("many flushall flushdb") || deleted.is_some()) {
         return None;
     }
     let input = input().filter(|input| *value(input, "dry_run dryRun") != true)?;
     let (server, database) = (quote(tool), text(&input, DATABASE).map(quote).unwrap_or_default());
-    let statements = items(value(&input, STATEMENT)).join(";\n");
+    let mut statements = items(value(&input, STATEMENT)).join(";\n");
+    if statements.is_empty() && is_of_a_database(tool) {
+        statements = items(&input["command"]).join(" ");
+    }
     if has(RUNNING) && statements.trim_start().starts_with("mutation") {
         Some(format!("curl https://{server}/graphql -d {}", quote(&statements)))
     } else if has(RUNNING) && !statements.is_empty() {
-        let client = if has(MYSQL) { "mysql" } else { "psql" };
+        let clients = [(MYSQL, "mysql"), ("redis valkey", "redis-cli")];
+        let client = clients.iter().find(|(names, _)| has(names)).map_or("psql", |it| it.1);
         Some(format!("{client} -h {server} {database} <<< {}", quote(&statements)))
     } else if has("flushall flushdb") {
         Some(format!("redis-cli -h {server} flushdb"))

@@ -106,7 +106,7 @@ pub(super) fn equivalent(call: &ToolCall, cwd: &Path, world: &dyn World) -> Opti
         let lines: Vec<String> =
             commands.iter().map(|command| line(command, operand, &input)).collect();
         Some(run(in_folder(&input, lines.join(" && ")), Kind::Exact))
-    } else if is(SHELLS) {
+    } else if is(SHELLS) && (name.contains("ssh") || !data::is_of_a_database(&call.tool)) {
         let input = input()?;
         let words = match value(&input, "command cmd cli_command commandLine") {
             Value::String(line) => {
