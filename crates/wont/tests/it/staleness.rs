@@ -101,6 +101,7 @@ fn carrying_out_a_decision_does_not_make_it_stale() {
     tool(&sandbox, "remember", note).unwrap();
     sandbox.write("cart.py", &code("fold"));
     assert_eq!(caveats(&sandbox, "fold"), "");
+    sandbox.commit("feat: fold the cart");
     sandbox.start("b");
     sandbox.write("cart.py", &code("loop"));
     assert_has(&caveats(&sandbox, "fold"), "may be stale");

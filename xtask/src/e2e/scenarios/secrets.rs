@@ -18,10 +18,11 @@ pub fn write_dotenv(sandbox: &Sandbox) -> Result<()> {
 fn masking_keeps_credentials_from_the_model(sandbox: &mut Sandbox) -> Result<()> {
     sandbox.wont(&["install"])?;
     write_dotenv(sandbox)?;
+    sandbox.write("debug.cjs", "console.log('Connecting with', process.env.DB_PASSWORD);\n")?;
     let server = super::guards::server(sandbox, &format!("Signed in with {PASSWORD}"))?;
     let turns = [
         call("Read", json!({"file_path": sandbox.project.join(".env")})),
-        bash("set -a; . ./.env; node -p 'process.env.DB_PASSWORD'"),
+        bash("set -a; . ./.env; node debug.cjs"),
         call("Grep", json!({"pattern": "PASSWORD", "path": ".env", "output_mode": "content"})),
         call("mcp__postgres__query", json!({"sql": "SELECT 1"})),
         bash("cat .env; seq 20000"),
