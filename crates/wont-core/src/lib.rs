@@ -4,9 +4,10 @@
 
 pub mod advice;
 pub mod briefing;
+pub mod claims;
+pub mod code;
 pub mod config;
 pub mod event;
-pub mod fingerprint;
 pub mod gitignore;
 pub mod health;
 pub mod judge;
@@ -18,6 +19,7 @@ pub mod mutes;
 pub mod note;
 pub mod observe;
 pub mod outcome;
+pub mod past_tasks;
 pub mod place;
 pub mod redacted;
 pub mod replay;
@@ -33,6 +35,7 @@ pub mod spec;
 pub mod standing;
 pub mod tasks;
 pub mod text;
+pub mod wishes;
 pub mod world;
 
 /// Reads one of a fixed set of words, in any letter case. The error lists the words.

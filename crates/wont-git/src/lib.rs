@@ -2,6 +2,7 @@
 //!
 //! In a user's repository git runs none of the programs that the repository's config names.
 
+mod blame;
 mod blobs;
 mod branches;
 mod command;
@@ -11,15 +12,16 @@ mod programs;
 mod status;
 mod worktree;
 
+pub use self::blame::{LineOrigin, blame};
 pub use self::blobs::Blobs;
 pub use self::branches::{Fate, fates, has_main_line_moved, is_merged_since, side_branch};
 pub use self::command::{answer, command, isolated, query};
-pub use self::log::{Commit, commit_times, line_dates, log, log_with_files};
+pub use self::log::{Commit, commit_times, log, log_with_files};
 pub use self::process::{
     Conversation, exit_code, failure, run, run_for_bytes, run_within, unguarded,
 };
 pub use self::status::{
     ChangedFile, FileState, added_and_deleted_since, committed_files, files_with, listed_files,
-    present_files, status, status_with_ignored,
+    present_files, status, status_of_all, status_with_ignored,
 };
 pub use self::worktree::Worktree;

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use wont_core::session::Session;
 use wont_core::text::{count, some_of};
 use wont_core::world::DetachedWorld;
-use wont_store::ledger::Ledger;
+use wont_store::ledger::{Ledger, ProjectState};
 use wont_store::{Database, Project, history};
 
 use crate::app::App;
@@ -32,6 +32,34 @@ pub fn is_over(session: &Session, client: Option<u32>, moved_on: &[u32], now: Ti
         Some(client) => !process::is_running(client) || idle(session, now) > PROCESS_TRUSTED_FOR,
         None => idle(session, now) > IDLE_MEANS_OVER,
     }
+}
+
+/// Those of the `wanted` sessions that are going on now, each with its id. The latest to begin comes first.
+pub fn live(
+    app: &App,
+    project: &ProjectState,
+    wanted: impl Fn(&str) -> bool,
+) -> Vec<(String, Session)> {
+    let mut live = Vec::new();
+    for open in project.open.iter().rev() {
+        if !wanted(&open.id) || !open.client.is_none_or(process::is_running) {
+            continue;
+        }
+        let (session, now) = (app.ledger(&open.id).peek(), app.now());
+        // A client that goes on to its next session stays in its worktree.
+        let has_moved_on =
+            open.is_followed && session.written.keys().all(|place| place.root == app.project.root);
+        let moved_on = open.client.filter(|_| has_moved_on);
+        // Only Claude Code always announces an end.
+        let may_have_ended = session.agent.is_some() && idle(&session, now) > IDLE_MEANS_OVER;
+        if session.started.is_some()
+            && !may_have_ended
+            && !is_over(&session, open.client, moved_on.as_slice(), now)
+        {
+            live.push((open.id.clone(), session));
+        }
+    }
+    live
 }
 
 pub fn idle(session: &Session, now: Timestamp) -> SignedDuration {
@@ -109,6 +137,7 @@ pub fn detached_world(app: &App) -> DetachedWorld {
         worktrees: Some(wont_agents::claude::WORKTREES.into()),
         purpose_of: Some(wont_agents::purpose_of),
         tasks: Some(app.task_files()),
+        time_zone: Some(app.time_zone()),
         config: app.config.clone(),
         ..DetachedWorld::default()
     }

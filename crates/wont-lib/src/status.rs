@@ -6,13 +6,17 @@ use std::path::PathBuf;
 use anyhow::Result;
 use jiff::Timestamp;
 use serde::Serialize;
+use wont_agents::{Agent, Claude};
+use wont_core::event::EventKind;
 use wont_core::note::{Kind, Scope};
 use wont_core::outcome::Outcome;
 use wont_core::standing::Visibility;
 use wont_core::text::{BYTES_PER_TOKEN, count};
 
 use crate::app::App;
-use crate::{health, mute};
+use crate::live::LiveWorld;
+use crate::receipt::Receipt;
+use crate::{health, mute, quiet, sessions};
 
 #[derive(Debug, Serialize)]
 pub struct Status {
@@ -35,6 +39,8 @@ pub struct Status {
     /// How many projects Wont has met.
     pub projects: usize,
     pub muted: Vec<String>,
+    /// The nudges and gates that have gone quiet by themselves.
+    pub quiet: Vec<String>,
     pub session: Option<String>,
     pub last_active: Option<Timestamp>,
     pub ended: bool,
@@ -49,7 +55,20 @@ pub struct Status {
     pub running_subagents: Vec<String>,
     /// The stop rules that were unmet when last judged.
     pub unmet: Vec<String>,
+    pub receipt: Receipt,
+    /// The project's sessions that are going on now, in any worktree.
+    pub live_sessions: Vec<LiveSession>,
     pub health: health::HealthReport,
+}
+
+#[derive(Debug, Serialize)]
+pub struct LiveSession {
+    pub session: String,
+    pub agent: String,
+    pub branch: Option<String>,
+    pub last_active: Option<Timestamp>,
+    /// The latest first.
+    pub files: Vec<String>,
 }
 
 pub fn status(
@@ -66,7 +85,25 @@ pub fn status(
     let standings = app.snapshot().standings;
     let laws =
         own().filter(|card| standings.of(card, &app.config.learning).reach == Visibility::Always);
+    let world = LiveWorld::of_session(app, &session);
+    let now = app.event(id.as_deref().unwrap_or_default(), EventKind::Notice);
+    let project = world.project_state();
+    let live = sessions::live(app, project, |_| true).into_iter().map(|(id, it)| LiveSession {
+        session: id,
+        files: it.latest_written().iter().map(|(place, _)| place.path.clone()).collect(),
+        agent: it.agent.unwrap_or_else(|| Claude.name().to_owned()),
+        branch: it.branch,
+        last_active: it.last_active,
+    });
     Ok(Status {
+        receipt: Receipt::of(&world, &now),
+        live_sessions: live.collect(),
+        quiet: project
+            .ignored
+            .keys()
+            .filter(|id| quiet::is_quiet(app, project, id))
+            .cloned()
+            .collect(),
         project: app.project.id.clone(),
         root: app.project.root.clone(),
         branch: app.project.branch(),

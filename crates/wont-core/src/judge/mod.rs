@@ -27,11 +27,14 @@ use wont_shell::FileChange;
 
 pub use self::analysis::EventAnalysis;
 pub use self::book::RuleBook;
+pub use self::commands::body_file;
 pub use self::commit::{Commit, StagedFile};
 use self::evidence::Evidence;
 pub use self::examples::Examples;
 pub(crate) use self::examples::FILE_PROGRAMS;
 pub use self::explain::Reach;
+pub use self::hidden_runs::git_hooks;
+pub use self::removal::{new_place, text_left};
 pub use self::subject::Subject;
 pub use self::topics::Topics;
 pub use self::write::{Texts, Write};
@@ -259,7 +262,8 @@ fn catch<'a>(
                     | Check::LeavesWorktree
                     | Check::OtherWorktree
                     | Check::Secret
-                    | Check::MaskedValue,
+                    | Check::MaskedValue
+                    | Check::WeakenedTest,
                 ) => analysis.inferred_writes(),
                 Some(_) => &[],
             };

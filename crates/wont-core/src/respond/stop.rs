@@ -5,8 +5,7 @@ use crate::config::Profile;
 use crate::note::{Card, Role};
 use crate::reply::Decision;
 use crate::rhythm::saving::{self, LAST_CALL};
-use crate::rule::Check;
-use crate::session::{Fact, Weight};
+use crate::session::{Fact, Reminders, Weight};
 use crate::spec::Action;
 
 const MOST_HOLDS_IN_A_ROW: usize = 2;
@@ -53,12 +52,29 @@ impl Responder<'_> {
         let may_hold =
             if self.context.can_record { turn.holds < MOST_HOLDS_IN_A_ROW } else { !was_held };
         let gates = (!holding.is_empty() && (is_news || insists)).then(|| lines_of(&holding));
+        let false_claim = holding.iter().find(|it| gates.is_some() && it.reads_the_record());
+        let gates_told =
+            Vec::from_iter(holding.iter().filter(|it| gates.is_some() && it.card.role.is_some()));
         if may_hold && self.hold(gates, state) {
+            let facts = gates_told.iter().map(|it| Fact::HeldFor { note: it.card.id.clone() });
+            self.response.facts.extend(facts);
+            if let Some(firing) = false_claim {
+                self.response
+                    .reply
+                    .notices
+                    .push(format!("Wont held the agent's reply: {}", firing.to_notice()));
+            }
             return;
         }
 
         let (ignored, binding): (Vec<_>, Vec<_>) =
             binding.into_iter().partition(Firing::is_about_the_reply);
+        for firing in &ignored {
+            let target = Reminders::digest("stop");
+            self.response
+                .facts
+                .push(Fact::WentAhead { note: firing.card.key().into_owned(), target });
+        }
         if let Some(first) = ignored.first() {
             self.response
                 .reply
@@ -66,10 +82,10 @@ impl Responder<'_> {
                 .push(format!("Wont: the reply still goes against a rule. {}", first.to_notice()));
         }
         let unmet: Vec<String> = binding.iter().map(|firing| firing.card.id.clone()).collect();
-        // The user has seen the open tasks at the start, and need not hear that less is unmet now.
+        // Between wrap-ups a gate is standing state, which the status line shows.
         let is_new = |firing: &&Firing<'_>| {
             !session.unmet.contains(&firing.card.id)
-                && (gates_hold || !firing.card.has_check(Check::TasksUntouched))
+                && (gates_hold || firing.card.role != Some(Role::Gate))
         };
         let news: Vec<String> = binding.iter().filter(is_new).map(Firing::to_notice).collect();
         if has_work_to_judge && !news.is_empty() {
@@ -115,6 +131,10 @@ impl Responder<'_> {
 impl Firing<'_> {
     fn is_about_the_reply(&self) -> bool {
         self.card.role.is_none()
-            && self.card.rule.as_ref().is_some_and(|rule| rule.forbids && rule.reads_text())
+            && self
+                .card
+                .rule
+                .as_ref()
+                .is_some_and(|rule| rule.forbids && (rule.reads_text() || rule.reads_claims()))
     }
 }

@@ -7,12 +7,13 @@ use serde::{Deserialize, Serialize};
 use wont_shell::Invocation;
 
 use crate::event::Event;
-use crate::outcome::Outcome;
+use crate::outcome::{Failures, Outcome};
 use crate::place::Place;
 use crate::redacted::Redact;
 use crate::secrets::{Found, SecretHashes};
-use crate::session::{StoppableCall, saved};
+use crate::session::{LostWork, StoppableCall, saved};
 use crate::spec::Action;
+use crate::wishes::Wish;
 
 /// What one hook learned and said. `E` lets a reader that wants only the facts skip the event.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -132,6 +133,11 @@ pub enum Fact {
         call: String,
         clock: i64,
     },
+    LostWork(LostWork),
+    /// The agent and the user have heard what this call destroyed.
+    ToldOfLoss {
+        call: String,
+    },
     /// The agent made a file. Earlier versions wrote this, with no word of the content.
     Created {
         place: Place,
@@ -149,7 +155,19 @@ pub enum Fact {
     Wrote {
         place: Place,
         during: Option<String>,
+        /// Digests of its code before and after, where those are known.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        code: Option<[u64; 2]>,
     },
+    /// The agent may have learned how a check came out from something that no run in the record shows.
+    Hearsay {
+        of_passed_tests: bool,
+    },
+    Wished(Wish),
+    /// The agent ended its turn by asking whether to skip or delete a test.
+    OfferedToDropTests,
+    /// The command made a branch of the one before, which so has the same tests failing.
+    Branched,
     /// A command goes on in the background, under this id of the client's.
     Backgrounded {
         task: String,
@@ -168,6 +186,12 @@ pub enum Fact {
         #[serde(default, skip_serializing_if = "Option::is_none")]
         file: Option<String>,
         outcome: Outcome,
+        /// That of its folder, where this is another worktree than the event's.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        branch: Option<String>,
+        /// Where it ran tests: those that failed.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        tests: Option<Failures>,
     },
     Committed {
         id: Option<String>,
@@ -245,6 +269,10 @@ pub enum Fact {
     Held {
         state: u64,
     },
+    /// A gate was among the reasons.
+    HeldFor {
+        note: String,
+    },
     /// The turn ended, with these gates unmet. `None` where they were not judged.
     Stopped {
         unmet: Option<Vec<String>>,
@@ -307,8 +335,18 @@ impl Redact for Entry {
                 | Fact::Handled { note: text }
                 | Fact::Remembered { note: text, .. }
                 | Fact::Asked { target: text, .. } => visit(text),
+                Fact::Wished(Wish::NoCommit(names)) => names.iter_mut().for_each(&mut *visit),
+                Fact::LostWork(lost) => {
+                    visit(&mut lost.for_agent);
+                    visit(&mut lost.for_user);
+                }
                 // A secret is known by the words around it, as in `--password x`.
-                Fact::Ran { invocation, .. } => {
+                Fact::Ran { invocation, tests, .. } => {
+                    for test in tests.iter_mut().flat_map(|failures| &mut failures.tests) {
+                        [&mut test.name, &mut test.file, &mut test.suite]
+                            .into_iter()
+                            .for_each(&mut *visit);
+                    }
                     let words = invocation.args.iter().map(|arg| {
                         if arg.contains(' ') { format!("'{arg}'") } else { arg.clone() }
                     });

@@ -1,7 +1,10 @@
 //! What a session has done and been told: a fold over its ledger, live or replayed.
 
 mod counts;
+mod evidence;
 mod fact;
+mod failing;
+mod lost_work;
 mod plumbing;
 mod reminders;
 pub mod saved;
@@ -20,7 +23,11 @@ use serde::{Deserialize, Serialize};
 use wont_shell::Invocation;
 
 pub use self::counts::{Counts, Setback};
+pub use self::evidence::{CodeChange, Evidence};
+use self::evidence::{Occasion, push_within};
 pub use self::fact::{Entry, Fact, Made, Origin};
+pub use self::failing::{Failing, TestResult};
+pub use self::lost_work::{LostWork, RESCUE_NOTE};
 pub use self::plumbing::is_plumbing;
 pub use self::reminders::{COMMIT_TARGET, Reminder, Reminders};
 pub use self::stoppable_call::StoppableCall;
@@ -33,6 +40,7 @@ use crate::outcome::Outcome;
 use crate::place::Place;
 use crate::rule::Rule;
 use crate::secrets::SecretHashes;
+use crate::wishes::{Wish, names_file};
 
 /// Distinct commands remembered. Forgetting an older pass only means that it is asked for again.
 const RUNS_KEPT: usize = 256;
@@ -70,7 +78,17 @@ pub struct Session {
     pub written_elsewhere: BTreeMap<PathBuf, Step>,
     /// Oldest first.
     pub runs: VecDeque<Run>,
+    pub evidence: Evidence,
+    /// What the user has said not to commit, each time that they did.
+    pub uncommittable: Vec<Vec<String>>,
+    pub was_offered_to_drop_tests: bool,
+    /// How often the agent went ahead against each note.
+    pub overridden: BTreeMap<String, usize>,
+    /// When each note was last told.
+    pub told_at: BTreeMap<String, Step>,
     pub launches: VecDeque<Launch>,
+    /// The losses that have yet to be told.
+    pub lost_work: Vec<LostWork>,
     pub commits: Vec<Commit>,
     pub subagents: BTreeMap<String, Subagent>,
     /// Where each subagent made its first call.
@@ -117,6 +135,12 @@ pub struct Run {
     pub file: Option<String>,
     pub outcome: Outcome,
     pub step: Step,
+    pub at: Timestamp,
+    pub branch: Option<String>,
+    /// Whether the work was in a stash meanwhile.
+    pub is_on_stashed_work: bool,
+    /// Where it ran tests: how many failed.
+    pub failed_tests: Option<usize>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -147,6 +171,8 @@ pub struct Turn {
     pub approvals: BTreeMap<String, String>,
     pub changed: bool,
     pub wrapping_up: bool,
+    /// Whether the user asked for a test to be skipped or deleted.
+    pub may_drop_tests: bool,
     pub holds: usize,
     /// The client's ids of the commands that went into the background.
     pub shells: BTreeSet<String>,
@@ -246,8 +272,17 @@ impl Session {
 
     /// After a turn that changed nothing, a rule that turns on the session's work can fire only for what the agent claims.
     pub fn judges_at_stop(&self, card: &Card) -> bool {
-        let is_only_about_work = |rule: &Rule| rule.is_about_work() && rule.pattern.is_none();
+        let is_only_about_work = |rule: &Rule| rule.is_about_work() && !rule.reads_claims();
         self.has_work_to_judge() || !card.rule.as_deref().is_some_and(is_only_about_work)
+    }
+
+    /// Whether older commands may have made room for newer ones.
+    pub fn has_forgotten_runs(&self) -> bool {
+        self.runs.len() == RUNS_KEPT
+    }
+
+    pub fn is_uncommittable(&self, path: &str) -> bool {
+        self.uncommittable.iter().any(|names| names_file(names, path))
     }
 
     /// The changed files, the latest first.
@@ -260,16 +295,24 @@ impl Session {
     pub fn apply<E>(&mut self, entry: Entry<E>) {
         self.started.get_or_insert(entry.at);
         self.last_active = Some(entry.at);
-        if entry.subagent.is_none() && entry.branch.is_some() {
-            self.branch = entry.branch;
-        }
         for fact in entry.facts {
             self.step += 1;
             if matches!(fact, Fact::Prompted { .. } | Fact::Wrote { .. } | Fact::Committed { .. }) {
                 self.timeline.mark(entry.at, self.step);
             }
             self.unsaved.follow(&fact, entry.subagent.is_some());
+            let occasion = Occasion {
+                at: entry.at,
+                step: self.step,
+                branch: &entry.branch,
+                branch_before: &self.branch,
+                is_subagent: entry.subagent.is_some(),
+            };
+            self.evidence.follow(&fact, &occasion);
             self.apply_fact(fact, entry.subagent.as_deref().unwrap_or_default());
+        }
+        if entry.subagent.is_none() && entry.branch.is_some() {
+            self.branch = entry.branch;
         }
     }
 
@@ -298,7 +341,8 @@ impl Session {
                 self.last_prompt =
                     Some(excerpt).filter(|text| !text.is_empty()).or(self.last_prompt.take());
                 self.prompted_at = step;
-                self.agent_context_of(agent).reminders = Reminders::NONE;
+                self.was_offered_to_drop_tests = false;
+                self.agent_context_of(agent).reminders.rearm();
                 self.turn = Turn { changed: self.turn.changed, ..Turn::default() };
                 self.postponed.retain(|text| text.call.is_none() && text.note.is_none());
                 self.asked.clear();
@@ -336,10 +380,12 @@ impl Session {
             Fact::Launched { call, clock } => {
                 push_within(&mut self.launches, Launch { call, clock, step }, LAUNCHES_KEPT)
             }
+            Fact::LostWork(lost) => self.lost_work.push(lost),
+            Fact::ToldOfLoss { call } => self.lost_work.retain(|lost| lost.call != call),
             Fact::Created { place } => self.created.add(Made::first_at(&place.absolute()), step),
             Fact::Claimed { call, files } => drop(self.claims.insert(call, files)),
             Fact::Made { files } => files.into_iter().for_each(|file| self.created.add(file, step)),
-            Fact::Wrote { place, during } => {
+            Fact::Wrote { place, during, .. } => {
                 // What `cargo fmt && cargo test` changed came before its tests, however late it is found.
                 let launch =
                     self.launches.iter().rfind(|launch| Some(&launch.call) == during.as_ref());
@@ -351,13 +397,27 @@ impl Session {
             Fact::Backgrounded { task } => drop(self.turn.shells.insert(task)),
             Fact::WroteElsewhere { file } => drop(self.written_elsewhere.insert(file, step)),
             Fact::Read { place } => self.read.add(place, step),
-            Fact::Ran { invocation, folder, file, outcome } => {
+            Fact::Ran { invocation, folder, file, outcome, branch, tests } => {
+                let (branch, is_on_stashed_work) =
+                    (branch.or(self.branch.clone()), self.evidence.is_stashed);
+                let (at, failed_tests) =
+                    (self.last_active.unwrap_or_default(), tests.map(|it| it.count));
                 self.runs.retain(|run| {
                     (run.outcome, &run.invocation, &run.folder) != (outcome, &invocation, &folder)
                 });
                 push_within(
                     &mut self.runs,
-                    Run { invocation, folder, file, outcome, step },
+                    Run {
+                        invocation,
+                        folder,
+                        file,
+                        outcome,
+                        step,
+                        at,
+                        branch,
+                        is_on_stashed_work,
+                        failed_tests,
+                    },
                     RUNS_KEPT,
                 );
             }
@@ -378,7 +438,14 @@ impl Session {
             }
             Fact::RunsIn { agent } => self.agent = Some(agent),
             Fact::Scheduled { digests } => self.scheduled = digests,
-            Fact::AskedToSave | Fact::CaughtUp => {}
+            Fact::AskedToSave | Fact::CaughtUp | Fact::Hearsay { .. } | Fact::Branched => {}
+            Fact::OfferedToDropTests => self.was_offered_to_drop_tests = true,
+            Fact::Wished(Wish::NoCommit(names)) => {
+                self.uncommittable.retain(|earlier| *earlier != names);
+                self.uncommittable.push(names);
+            }
+            Fact::Wished(Wish::Commit) => self.uncommittable.retain(|names| !names.is_empty()),
+            Fact::Wished(Wish::DropTests) => self.turn.may_drop_tests = true,
             Fact::Handled { note } => drop(self.handled_notes.insert(note)),
             Fact::Attempted { deed, .. } => self.turn.attempt = deed,
             Fact::Objected { deed, invited } => {
@@ -387,11 +454,15 @@ impl Session {
                 self.last_objection = Some(deed);
             }
             Fact::Fired { .. } => {}
-            Fact::Told { note } => _ = self.agent_context_of(agent).told.entry(note).or_default(),
+            Fact::Told { note } => {
+                self.told_at.insert(note.clone(), step);
+                self.agent_context_of(agent).told.entry(note).or_default();
+            }
             Fact::TurnedBack { note, target } => {
                 self.agent_context_of(agent).reminders.give(note, target)
             }
             Fact::WentAhead { note, target } => {
+                *self.overridden.entry(note.clone()).or_default() += 1;
                 self.agent_context_of(agent).reminders.pass(note, target)
             }
             Fact::AskedToApprove { call, digest } => drop(self.turn.approvals.insert(call, digest)),
@@ -412,6 +483,7 @@ impl Session {
             Fact::Asked { call, note, target, stakes } => {
                 self.asked.push((call, note, target, stakes))
             }
+            Fact::HeldFor { note } => drop(self.told_at.insert(note, step)),
             Fact::Held { state } => {
                 self.held_states.insert(state);
                 self.turn.holds += 1;
@@ -427,11 +499,4 @@ impl Session {
     fn agent_context_of(&mut self, agent: &str) -> &mut AgentContext {
         self.agent_contexts.entry(agent.to_owned()).or_default()
     }
-}
-
-fn push_within<T>(queue: &mut VecDeque<T>, item: T, limit: usize) {
-    if queue.len() == limit {
-        queue.pop_front();
-    }
-    queue.push_back(item);
 }

@@ -5,6 +5,7 @@ mod excluded;
 mod masking;
 mod notices;
 mod record;
+mod safety_net;
 mod scheduled;
 mod skills;
 
@@ -33,13 +34,14 @@ use crate::knowledge::{decisions, survey};
 use crate::live::LiveWorld;
 use crate::neighbours::{self, Neighbour};
 use crate::{
-    brief, desktop, health, init, learning, memory, mirror, mute, repair, restrictions, rhythm,
-    route, scoped_instructions, sensors, upkeep,
+    brief, copies, desktop, health, init, learning, memory, mirror, mute, receipt, repair,
+    restrictions, rhythm, route, scoped_instructions, sensors, upkeep,
 };
 
 /// The features that have something to say once the rules have spoken. Each is called for every event, so it
 /// looks at the event's kind before it opens anything. Within a priority, advice is given in this order.
 const ADVISERS: &[fn(&Hook<'_>) -> Vec<Advice>] = &[
+    copies::notice::tell,
     repair::tell_repairs,
     brief::at_start,
     restrictions::quote_after_compaction,
@@ -57,6 +59,7 @@ const ADVISERS: &[fn(&Hook<'_>) -> Vec<Advice>] = &[
     notices::of_saved_note,
     notices::of_faults,
     mute::offer_exceptions,
+    receipt::at_wrap_up,
 ];
 /// Sessions that start together take turns, so that only one of them says what is said once.
 const START_PATIENCE: Duration = Duration::from_millis(500);
@@ -92,7 +95,6 @@ pub fn answer(app: &App, incoming: Incoming) -> Reply {
         let begun = app.ledger(&event.session).peek().turn.shells;
         *busy |= shells.iter().any(|shell| begun.contains(shell));
     }
-    record::add_fingerprints(&mut event);
     record::introduce(app, &event, batch);
     let restored = record::restore_secrets(app, &event, transcript.as_deref());
     // A start needs the upkeep's results, and any other event adds to its work.
@@ -195,6 +197,7 @@ fn judge(
 
 fn finish(app: &App, analysis: &EventAnalysis<'_>, response: &mut Response, advice: Vec<Advice>) {
     response.deliver(analysis, advice);
+    safety_net::hold_for_loss(analysis.event, response);
     let limits = ClientLimits {
         listens_before_calls: app.agent.listens_before_calls(),
         can_hold_a_stop: app.agent.can_hold_a_stop(),

@@ -15,6 +15,8 @@ const MOST_UNSETTLED: usize = 16;
 /// How many sessions may work at once before each has to be recorded again.
 pub(super) const RECENT_WORKERS: usize = 64;
 const MOST_WORKERS: usize = 256;
+const MOST_OPEN: usize = 32;
+const MOST_TESTERS: usize = 32;
 
 pub struct ProjectLedger(Lines);
 
@@ -33,6 +35,27 @@ pub enum ProjectFact {
         session: String,
     },
     Worked(Worker),
+    Ended {
+        session: String,
+    },
+    /// The session's runs bear on tests that are failing on the branch of this digest.
+    Tested {
+        session: String,
+        branch: String,
+    },
+    /// None are any more.
+    TestsPassed {
+        branch: String,
+    },
+    /// A session was given a built-in nudge or gate, and went its own way.
+    Ignored {
+        note: String,
+        at: Timestamp,
+    },
+    /// One kept to it, or the user asked to hear it again.
+    Heeded {
+        note: String,
+    },
     /// A session opened with the last day of work.
     Opened {
         day: Date,
@@ -83,6 +106,12 @@ pub struct ProjectState {
     pub sessions: usize,
     /// Oldest first.
     pub workers: Vec<Worker>,
+    /// The sessions that have not been seen to end. Oldest first.
+    pub open: Vec<OpenSession>,
+    /// By the digest of each branch on which tests are failing: the sessions whose runs show which. Oldest first.
+    pub failing: BTreeMap<String, Vec<String>>,
+    /// By note: how many sessions in a row have ignored it, and when the last did.
+    pub ignored: BTreeMap<String, (usize, Timestamp)>,
     /// The last day that a session opened, and whether a person was there for it.
     pub opened: Option<(Date, bool)>,
     /// By topic.
@@ -93,6 +122,14 @@ pub struct ProjectState {
     observer_offered: Option<Timestamp>,
     pub observer_read: Option<Timestamp>,
     pub fates: BTreeMap<String, Fate>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct OpenSession {
+    pub id: String,
+    pub client: Option<u32>,
+    /// Whether its client has begun another session since it last worked.
+    pub is_followed: bool,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -122,6 +159,14 @@ impl ProjectState {
     /// Whether it is among the latest, where a start will look for it.
     pub fn has_recent_worker(&self, worker: &Worker) -> bool {
         self.workers.iter().rev().take(RECENT_WORKERS).any(|other| other == worker)
+            && self.open.iter().any(|open| open.id == worker.session && !open.is_followed)
+    }
+
+    fn keep_open(&mut self, session: &str, client: Option<u32>) {
+        let known = self.open.extract_if(.., |open| open.id == session).last();
+        let client = client.or(known.and_then(|open| open.client));
+        let open = OpenSession { id: session.to_owned(), client, is_followed: false };
+        push_within(&mut self.open, open, MOST_OPEN);
     }
 
     /// The client's process, if the session changed something on that branch.
@@ -142,6 +187,10 @@ impl Fold for ProjectState {
     fn apply(&mut self, fact: ProjectFact) {
         match fact {
             ProjectFact::Started { session, client, at, new_sessions } => {
+                for open in self.open.iter_mut().filter(|open| open.client == client) {
+                    open.is_followed = true;
+                }
+                self.keep_open(&session, client);
                 self.unsettled.retain(|(other, _)| *other != session);
                 push_within(&mut self.unsettled, (session, client), MOST_UNSETTLED);
                 self.last_start = Some(at);
@@ -150,12 +199,23 @@ impl Fold for ProjectState {
             ProjectFact::Settled { session } => {
                 self.unsettled.retain(|(other, _)| *other != session)
             }
+            ProjectFact::Ended { session } => self.open.retain(|open| open.id != session),
+            ProjectFact::Tested { session, branch } => {
+                push_within(self.failing.entry(branch).or_default(), session, MOST_TESTERS)
+            }
+            ProjectFact::TestsPassed { branch } => _ = self.failing.remove(&branch),
             ProjectFact::Worked(worker) => {
+                self.keep_open(&worker.session, worker.client);
                 self.workers.retain(|other| {
                     other.session != worker.session || other.branch != worker.branch
                 });
                 push_within(&mut self.workers, worker, MOST_WORKERS);
             }
+            ProjectFact::Ignored { note, at } => {
+                let (sessions, last) = self.ignored.entry(note).or_default();
+                (*sessions, *last) = (*sessions + 1, at);
+            }
+            ProjectFact::Heeded { note } => _ = self.ignored.remove(&note),
             ProjectFact::Opened { day, was_attended } => self.opened = Some((day, was_attended)),
             ProjectFact::Said { topic, value, session, at } => {
                 self.said.insert(topic, Said { value, session, at, sessions: self.sessions });

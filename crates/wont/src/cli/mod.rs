@@ -10,6 +10,7 @@ mod project;
 mod purge_value;
 mod reference;
 mod report;
+mod rescue;
 mod review;
 mod rules;
 mod run;
@@ -80,6 +81,8 @@ enum Command {
     Remember(Box<notes::Remember>),
     /// Search notes and past sessions
     Recall(history::Recall),
+    /// Find the task that wrote a file or a line: what was asked, and the reason given
+    Why(history::Why),
     /// List the notes that apply here
     List(notes::List),
     /// Print a note, a topic, a past session, or the map of the memory
@@ -93,6 +96,8 @@ enum Command {
         /// Take back the last change to this note
         id: Option<String>,
     },
+    /// List the unsaved work that has vanished, or put it back
+    Rescue(rescue::Options),
     /// Explain what the rules would say to a call, without running it
     Check(rules::Check),
     /// Try rules on this project's history
@@ -108,6 +113,9 @@ enum Command {
         /// A session's id, or its first characters
         #[arg(long, value_name = "ID")]
         session: Option<String>,
+        /// Print only the session's receipt, as Markdown for a pull request
+        #[arg(long, conflicts_with = "json")]
+        markdown: bool,
         #[command(flatten)]
         format: Format,
     },
@@ -203,6 +211,7 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Report(report) => report.run(&open()?),
         Command::Remember(remember) => remember.run(&open()?),
         Command::Recall(recall) => recall.run(&open()?),
+        Command::Why(why) => why.run(&open()?),
         Command::Ingest(ingest) => ingest.run(&open()?),
         Command::List(list) => list.run(&open()?),
         Command::Show(show) => show.run(&open()?),
@@ -210,13 +219,19 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Forget(forget) => forget.run(&open()?),
         Command::Undo { id } => say(memory::undo(&open()?, id.as_deref())?),
         Command::Check(check) => return check.run(&open()?).map(exit_code),
+        Command::Rescue(options) => return options.run(&open()?).map(exit_code),
         Command::Replay(replay) => replay.run(&open()?),
         Command::Audit(options) => options.run(&open()?),
         Command::Mute(mute) => mute.run(&open()?),
         Command::Unmute(unmute) => unmute.run(&open()?),
-        Command::Status { session, format } => {
+        Command::Status { session, markdown, format } => {
             let app = open()?;
-            format.print_prose(&status::status(&app, &notes::catalog(&app), session.as_deref())?)
+            let status = status::status(&app, &notes::catalog(&app), session.as_deref())?;
+            if markdown {
+                say(crate::render::status::as_markdown(&status.receipt))
+            } else {
+                format.print_prose(&status)
+            }
         }
         Command::Project(options) => options.run(&open()?),
         Command::Brief(brief) => brief.run(&open()?),

@@ -16,9 +16,11 @@ mod projects;
 pub mod recall;
 mod replay;
 pub mod report;
+mod rescue;
 mod review;
 mod run;
-mod status;
+pub mod status;
+mod why;
 
 use std::fmt;
 

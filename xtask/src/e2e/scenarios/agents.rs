@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
 use super::prelude::*;
+use super::rescue;
 use super::secrets::{PASSWORD, write_dotenv};
 use crate::e2e::Scenario;
 use crate::e2e::guests::{CODEX, CODEX_IN_CODE_MODE, GEMINI, Guest, OPENCODE, play_side_by_side};
@@ -18,6 +19,7 @@ macro_rules! played_in {
             shares_its_memory_with_claude,
             hears_what_a_script_wrote,
             reads_credentials_masked,
+            hears_of_a_loss_and_can_rescue,
             works_on_when_wont_is_deleted,
             is_left_as_it_was_found,
             $at_stop
@@ -43,6 +45,7 @@ pub const PARTICULAR: &[&[Scenario]] = &[
         CODEX,
         skips_a_hook_whose_trust_is_stale,
         has_its_compressed_transcripts_read,
+        is_held_for_a_false_claim,
         keeps_two_sessions_of_one_server_apart
     ),
     played_in!(
@@ -54,7 +57,13 @@ pub const PARTICULAR: &[&[Scenario]] = &[
         has_each_call_stored_once,
         reads_credentials_masked
     ),
-    played_in!("gemini", GEMINI, may_not_search_what_it_may_not_read, is_told_a_redirect_legibly),
+    played_in!(
+        "gemini",
+        GEMINI,
+        may_not_search_what_it_may_not_read,
+        is_told_a_redirect_legibly,
+        is_held_for_a_false_claim
+    ),
     played_in!("opencode", OPENCODE, may_not_search_what_it_may_not_read, hears_of_a_failed_tool),
 ];
 
@@ -150,6 +159,16 @@ fn hears_what_a_script_wrote(sandbox: &mut Sandbox, guest: &'static Guest) -> Re
     guest.play(sandbox, "Go", turns)?[2].whole.has(NO_LOGGING)?.has("a.js").map(drop)
 }
 
+fn hears_of_a_loss_and_can_rescue(sandbox: &mut Sandbox, guest: &'static Guest) -> Result<()> {
+    connect(sandbox, guest, &["--agent", guest.name])?;
+    rescue::leave_work(sandbox, rescue::RUIN)?;
+    let turns =
+        [bash("~/bin/scaffold"), bash(&format!("~/.local/bin/{}", rescue::RESCUE)), say("Done.")];
+    let requests = guest.play(sandbox, "Go", turns)?;
+    requests[1].news.has(rescue::RESCUE)?;
+    rescue::ensure_work_is_back(sandbox)
+}
+
 fn works_on_when_wont_is_deleted(sandbox: &mut Sandbox, guest: &'static Guest) -> Result<()> {
     connect(sandbox, guest, &["--agent", guest.name])?;
     std::fs::remove_dir_all(sandbox.home.join(".local/share/wont"))?;
@@ -173,6 +192,16 @@ fn is_held_until_the_tests_pass(sandbox: &mut Sandbox, guest: &'static Guest) ->
     ];
     guest.play(sandbox, "Add the cart", turns)?[3].news.has("Test before you finish")?;
     Ok(())
+}
+
+fn is_held_for_a_false_claim(sandbox: &mut Sandbox, guest: &'static Guest) -> Result<()> {
+    super::done::add_failing_test(sandbox)?;
+    connect(sandbox, guest, &["--agent", guest.name])?;
+    let turns = [bash("npm test"), say("All tests pass."), say("One test still fails.")];
+    guest.play(sandbox, "Fix the rate", turns)?[2]
+        .news
+        .has("1 test failed: rounds half up")
+        .map(drop)
 }
 
 fn hears_of_a_gate_at_the_next_prompt(sandbox: &mut Sandbox, guest: &'static Guest) -> Result<()> {

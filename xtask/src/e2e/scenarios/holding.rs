@@ -77,7 +77,13 @@ fn remember_is_loaded_and_all_stays_under_1500_tokens(sandbox: &mut Sandbox) -> 
         )
     };
     first_request()?;
-    let with = first_request()?;
+    // On a busy machine the client may ask before the server has answered.
+    let mut with = first_request()?;
+    for _ in 0..4 {
+        if with.has("wont__recall").is_err() {
+            with = first_request()?;
+        }
+    }
     with.has("two near misses")?.has("wont__recall")?.lacks("Search this project's notes")?;
     sandbox.wont(&["uninstall"])?;
     let added = with.0.len() - first_request()?.lacks("wont__")?.0.len();

@@ -11,6 +11,7 @@ macro_rules! scenarios {
 mod agents;
 mod audit;
 mod claude;
+mod done;
 mod drafting;
 mod gates;
 mod guards;
@@ -27,6 +28,7 @@ mod projects;
 mod recall;
 mod replay;
 mod report;
+mod rescue;
 mod rhythm;
 mod rules;
 mod secrets;
@@ -89,6 +91,7 @@ pub fn all() -> impl Iterator<Item = &'static super::Scenario> {
         knowledge::ALL,
         learning::ALL,
         holding::ALL,
+        done::ALL,
         meaning::ALL,
         projects::ALL,
         recall::ALL,
@@ -103,6 +106,7 @@ pub fn all() -> impl Iterator<Item = &'static super::Scenario> {
         gates::ALL,
         rhythm::ALL,
         guards::ALL,
+        rescue::ALL,
         health::ALL,
         unattended::ALL,
         mcp::ALL,

@@ -1,6 +1,8 @@
 //! The facts that an event adds to its session, whatever any rule says of it.
 
-use wont_shell::{Command, Invocation};
+mod checks;
+
+use wont_shell::Invocation;
 
 use crate::event::{
     CallResult, CallStatus, Event, EventKind, Purpose, StartSource, ToolAction, ToolCall,
@@ -10,10 +12,12 @@ use crate::outcome::Outcome;
 use crate::secrets::redact;
 use crate::session::{Entry, Fact, is_plumbing, saved, wrap_up};
 use crate::text::excerpt;
+use crate::wishes::{Wish, offers_to_drop_tests};
 use crate::world::DetachedWorld;
 
 /// A longer argument is a message or a script, which no pattern names.
 const LONGEST_ARGUMENT: usize = 200;
+pub const SUBJECT_BYTES: usize = 100;
 const MOST_ARGUMENTS: usize = 40;
 /// A shorter prompt steers ("yes, go on") and does not say what the work is.
 const FEWEST_TASK_WORDS: usize = 4;
@@ -22,6 +26,7 @@ pub fn observe(analysis: &EventAnalysis<'_>) -> Vec<Fact> {
     let mut facts = writes_elsewhere(analysis);
     facts.extend(deeds(analysis));
     facts.extend(analysis.guards.iter().flat_map(|guards| guards.hazards(analysis)));
+    facts.extend(checks::evidence(analysis));
     facts.extend(crate::session::Setback::of(&analysis.event.kind).map(Fact::Setback));
     facts
 }
@@ -50,12 +55,18 @@ fn deeds(analysis: &EventAnalysis<'_>) -> Vec<Fact> {
             // A secret that the excerpt cuts in half would go unrecognised.
             let mut text = text.clone();
             analysis.world.session().secrets.hide(&mut text);
-            prompted(&text)
+            let mut facts = prompted(&text);
+            let was_offered = analysis.world.session().was_offered_to_drop_tests;
+            facts.extend(Wish::all_in(&text, was_offered).into_iter().map(Fact::Wished));
+            facts
         }
         EventKind::BatchEnd { rejected } if !rejected.is_empty() => {
             vec![Fact::Heard, Fact::Declined]
         }
         EventKind::Interrupt => vec![Fact::Declined],
+        EventKind::Stop { reply, .. } if offers_to_drop_tests(reply) => {
+            vec![Fact::Heard, Fact::OfferedToDropTests]
+        }
         EventKind::Notice | EventKind::BatchEnd { .. } | EventKind::Stop { .. } => {
             vec![Fact::Heard]
         }
@@ -107,7 +118,8 @@ fn called(analysis: &EventAnalysis<'_>, call: &ToolCall, result: &CallResult) ->
         ToolAction::Change { .. } => {
             for write in analysis.writes() {
                 if write.place.in_project && !is_plan(analysis, write) {
-                    facts.push(Fact::Wrote { place: write.place.clone(), during: None });
+                    let code = checks::code_around(analysis, write);
+                    facts.push(Fact::Wrote { place: write.place.clone(), during: None, code });
                 }
             }
         }
@@ -142,7 +154,11 @@ fn called(analysis: &EventAnalysis<'_>, call: &ToolCall, result: &CallResult) ->
 /// Writes, runs and commits in the order of the line, so that a pass counts only for what came before it.
 fn ran(analysis: &EventAnalysis<'_>, result: &CallResult) -> Vec<Fact> {
     let (commands, outcomes) = (&analysis.script().commands, analysis.outcomes());
-    let wrote = |place: &crate::place::Place| Fact::Wrote { place: place.clone(), during: None };
+    let wrote = |place: &crate::place::Place| Fact::Wrote {
+        place: place.clone(),
+        during: None,
+        code: None,
+    };
     let never_started = |index: usize| {
         commands[index].requires.iter().any(|&earlier| outcomes[earlier] == Outcome::Failed)
     };
@@ -165,7 +181,7 @@ fn ran(analysis: &EventAnalysis<'_>, result: &CallResult) -> Vec<Fact> {
     {
         facts.extend(writes_of(Some(index)));
         if !is_plumbing(&command.invocation.program) {
-            facts.push(run(analysis, command, outcomes[index]));
+            facts.push(run(analysis, index, result));
         }
         if let Some(commit) = analysis.commits().iter().find(|commit| commit.command == index)
             && !analysis.is_another_repository(&commit.folder)
@@ -180,7 +196,10 @@ fn ran(analysis: &EventAnalysis<'_>, result: &CallResult) -> Vec<Fact> {
                     .unwrap_or_default();
                 facts.push(Fact::Committed {
                     id,
-                    subject: excerpt(redact(message).lines().next().unwrap_or_default(), 72),
+                    subject: excerpt(
+                        redact(message).lines().next().unwrap_or_default(),
+                        SUBJECT_BYTES,
+                    ),
                 });
             }
         }
@@ -188,7 +207,8 @@ fn ran(analysis: &EventAnalysis<'_>, result: &CallResult) -> Vec<Fact> {
     facts
 }
 
-fn run(analysis: &EventAnalysis<'_>, command: &Command, outcome: Outcome) -> Fact {
+fn run(analysis: &EventAnalysis<'_>, index: usize, result: &CallResult) -> Fact {
+    let (command, outcome) = (&analysis.script().commands[index], analysis.outcomes()[index]);
     // What an expansion brought in, as from `$(cat password)`, may be a secret that nothing marks as one.
     let is_kept = |arg: &str| arg.len() <= LONGEST_ARGUMENT && analysis.line().contains(arg);
     let short = |arg: &String| if is_kept(arg) { arg.clone() } else { "…".to_owned() };
@@ -200,7 +220,15 @@ fn run(analysis: &EventAnalysis<'_>, command: &Command, outcome: Outcome) -> Fac
         .or(command.program_file.as_ref())
         .map(|file| analysis.world.place(file));
     let file = file.filter(|file| file.in_project).map(|file| file.path);
-    Fact::Ran { invocation, folder: analysis.folder_of(command), file, outcome }
+    let tests = checks::tests_of(analysis, index, result);
+    let (world, cwd) = (analysis.world, &analysis.event.cwd);
+    // A container's own folders say nothing of where in the project its tests are.
+    let place =
+        world.place(if command.remote.is_some() && tests.is_some() { cwd } else { &command.cwd });
+    let is_in_other_worktree =
+        place.in_project && command.cwd != *cwd && place.root != world.place(cwd).root;
+    let branch = is_in_other_worktree.then(|| world.branch(&place.root)).flatten();
+    Fact::Ran { invocation, folder: place.name(), file, outcome, branch, tests }
 }
 
 /// The id and subject in git's own `[main 3a1a88b] Fix total`.
