@@ -42,6 +42,7 @@ mod machines;
 #[cfg(unix)]
 mod manual;
 mod map;
+mod masking;
 mod meaning;
 #[cfg(unix)]
 mod messages;
@@ -54,6 +55,7 @@ mod other_projects;
 mod own_settings;
 mod past_tasks;
 mod public_keys;
+mod publishing;
 mod purge;
 mod reach;
 mod recall;
