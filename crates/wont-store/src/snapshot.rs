@@ -8,7 +8,6 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use wont_core::health::{Mood, Trend};
 use wont_core::knowledge::Survey;
 use wont_core::standing::Standings;
 
@@ -29,11 +28,9 @@ pub struct Snapshot {
     pub sensors: BTreeMap<PathBuf, Readings>,
 }
 
-/// The last report on health, as far as hooks and the status line need it.
+/// The last report on health, as far as hooks need it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct HealthStatus {
-    pub mood: Option<Mood>,
-    pub trend: Option<Trend>,
     /// The briefing's line, when the mood calls for one.
     pub caution: Option<String>,
     /// Corrections and failures since the agent last drafted rules.

@@ -43,6 +43,8 @@ struct Current {
     has_changed_this_turn: bool,
     /// What the agent has said in a turn that has yet to end.
     last_words: String,
+    /// Whether no call has followed those words.
+    is_last_word: bool,
 }
 
 impl Cutter {
@@ -62,8 +64,15 @@ impl Cutter {
         match &event.kind {
             EventKind::Prompt { text } if is_own => self.prompted(text, event.at),
             EventKind::Stop { reply, .. } if is_own => self.answered(reply),
-            EventKind::Reply { text } if is_own => self.current.last_words.clone_from(text),
-            EventKind::After { call, .. } if !matches!(call.action, ToolAction::Read { .. }) => {
+            EventKind::Reply { text } if is_own => {
+                self.current.last_words.clone_from(text);
+                self.current.is_last_word = true;
+            }
+            EventKind::After { call, .. } => {
+                self.current.is_last_word &= !is_own;
+                if matches!(call.action, ToolAction::Read { .. }) {
+                    return;
+                }
                 self.worked(event)
             }
             _ => return,
@@ -74,11 +83,13 @@ impl Cutter {
     }
 
     pub fn finish(mut self) -> Vec<PastTask> {
+        self.end_turn();
         self.close();
         self.tasks
     }
 
     fn prompted(&mut self, prompt: &str, at: Timestamp) {
+        self.end_turn();
         let (command, text) = split_command(prompt);
         let (subject, is_request) = (subject_of(text), !is_routine(text));
         let is_new = self.tasks.last().is_none_or(|task| {
@@ -130,6 +141,13 @@ impl Cutter {
         });
     }
 
+    /// Not every transcript marks the words that end a turn.
+    fn end_turn(&mut self) {
+        if self.current.is_last_word {
+            self.answered(&self.current.last_words.clone());
+        }
+    }
+
     /// A task that was cut off has no answer, only the words on the way to one.
     fn close(&mut self) {
         if let Some(task) = self.tasks.last_mut().filter(|task| task.concluded.is_empty()) {
@@ -141,6 +159,7 @@ impl Cutter {
 
     fn answered(&mut self, reply: &str) {
         let (Some(task), current) = (self.tasks.last_mut(), &mut self.current) else { return };
+        current.is_last_word = false;
         current.subject.extend(subject_of(reply));
         current.awaits_answer = reply
             .lines()

@@ -50,8 +50,7 @@ pub fn report(app: &App) -> HealthReport {
         costs(&recent, limits.sessions).into_iter().map(|(_, tokens)| tokens).collect();
     let unread = setbacks::unread(app, recent.iter().map(|it| &it.summary));
     let health = judge(app, recent, limits);
-    let outlook =
-        HealthStatus { mood: health.mood, trend: health.trend, caution: health.caution(), unread };
+    let outlook = HealthStatus { caution: health.caution(), unread };
     app.update_snapshot(|snapshot| snapshot.health = outlook);
     HealthReport {
         health,

@@ -60,7 +60,7 @@ fn bad_sessions_make_the_agent_cautious_and_good_ones_end_that() {
     let status = sandbox.wont(&["status"]);
     assert_has(&status, "stable, 85 of 100 over 7 sessions, improving");
     assert_has(&status, "✗✗✗·✓✓✓  3 of 6");
-    assert_has(&sandbox.status_line(), "Wont: stable · 0 notes · ↗ improving\n");
+    assert_has(&sandbox.status_line(), "Wont: 0 notes\n");
 }
 
 #[test]
@@ -113,11 +113,11 @@ fn health_comes_from_ingested_history_and_outlives_the_ledgers() {
 fn the_status_line_follows_the_session_and_never_fails() {
     let mut sandbox = shop();
     sandbox.start("first");
-    assert_eq!(sandbox.status_line(), "0 edits · 0 commits · tests – · docs –\nWont: 0 notes\n");
+    assert_eq!(sandbox.status_line(), "0 edits\nWont: 0 notes\n");
     sandbox.note("cents", "kind: fact", "Totals are whole cents.");
     sandbox.write("src/cart.ts", "");
     sandbox.write("migrations/001.sql", "");
-    assert_eq!(sandbox.status_line(), "2 edits · 0 commits · tests due · docs due\nWont: 1 note\n");
+    assert_eq!(sandbox.status_line(), "2 edits · tests not run · docs not updated\nWont: 1 note\n");
     sandbox.write("README.md", "Cart\n");
     sandbox.ran("npm test && git commit -am 'feat: cart'", true, "");
     assert_has(&sandbox.status_line(), "3 edits · 1 commit · tests passed\n");

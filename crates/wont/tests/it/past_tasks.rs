@@ -107,7 +107,7 @@ fn why_finds_a_line_s_task_after_a_squash_a_rename_and_a_formatter() {
         );
         assert_has(&answer, "Concluded: Each worker waited");
     }
-    assert_has(&sandbox.wont(&["why", "nightly.py"]), "No known task wrote the other 1 line.");
+    assert_has(&sandbox.wont(&["why", "nightly.py"]), "No known task wrote the other 2 lines.");
 }
 
 #[test]

@@ -22,9 +22,10 @@ const FILES: [(&str, &str); 8] = [
     (".gitignore", ".env\nnode_modules/\n"),
     ("src/cart.ts", "export const total = 0;\n"),
     ("src/cart.test.ts", "import { total } from './cart';\n"),
-    ("src/export.ts", "export const poolSize = 8;\n"),
+    ("src/export.ts", "export const poolSize = 2;\n"),
     ("migrations/001_orders.sql", "CREATE TABLE orders (id int);\n"),
 ];
+const WIDER_POOL: &str = "export const poolSize = 8;\n";
 const INSTRUCTIONS: &str = "# Shop
 
 - Use `pnpm`, not `npm`.
@@ -74,6 +75,10 @@ pub fn open() -> Sandbox {
     FILES.iter().for_each(|(path, text)| sandbox.put(path, text));
     sandbox.git("add --all");
     sandbox.git("commit --amend --reset-author --no-edit");
+    let widened = "2025-11-06T10:09:00Z";
+    sandbox = sandbox.with("GIT_AUTHOR_DATE", widened).with("GIT_COMMITTER_DATE", widened);
+    sandbox.put("src/export.ts", WIDER_POOL);
+    sandbox.commit("The nightly export hangs");
     sandbox.add_remotes();
     (0..SESSIONS.len()).for_each(|number| sandbox.add_past_session(number));
     // An agent for `install` to find.
@@ -106,7 +111,8 @@ impl Sandbox {
         let mut session = Transcript::new(self, id, &format!("2025-11-{day:02}")).user(prompt);
         session =
             run(session, if number.is_multiple_of(3) { "npm install" } else { "pnpm install" });
-        session = session.write(&format!("src/{file}.ts"), "export {};\n");
+        let code = if file == "export" { WIDER_POOL } else { "export {};\n" };
+        session = session.write(&format!("src/{file}.ts"), code);
         if number > 2 && number != 4 {
             session = run(session, "pnpm test");
         }
