@@ -57,6 +57,11 @@ pub trait World: Machine {
         Vec::new()
     }
 
+    /// The project's uncommitted files that were found to hold a credential, from its root.
+    fn credential_files(&self) -> Vec<String> {
+        Vec::new()
+    }
+
     /// Whether the output of a command that fails can be masked too.
     fn can_mask_failures(&self) -> bool {
         true

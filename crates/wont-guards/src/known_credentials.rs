@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 
 use wont_core::event::Purpose;
 use wont_core::judge::EventAnalysis;
+use wont_core::layout::Set;
 use wont_core::secrets::{
-    Credentials, SHORTEST_VALUE, is_credential_file, may_hold_credentials, prints_secret,
+    Credentials, SHORTEST_VALUE, holds_settings, is_credential_file, may_hold_credentials, prints_secret,
 };
 use wont_core::world::World;
 use wont_shell::{Command, absolute, listed};
@@ -25,12 +26,8 @@ pub fn around(analysis: &EventAnalysis<'_>, output: &[&str]) -> Credentials {
     let mut folders = BTreeSet::from([world.root(), cwd]);
     folders.extend(analysis.script().commands.iter().map(|command| command.cwd.as_path()));
     let mut files = shown_files(analysis);
-    // Terraform's state is large, and full of names that only look secret.
-    let is_settings = |name: &str| is_credential_file(name) && !name.contains(".tfstate");
-    for folder in folders.into_iter().take(MOST_FILES) {
-        let names = world.list(folder).unwrap_or_default();
-        files.extend(names.iter().filter(|name| is_settings(name)).map(|name| folder.join(name)));
-    }
+    files.extend(folders.into_iter().take(MOST_FILES).flat_map(|folder| files_in(folder, world)));
+    files.extend(files_found_before(world));
     for text in output.iter().filter(|text| text.contains(".env")) {
         // A search puts the name of each line's file before it.
         let searched = text.lines().filter_map(|line| Some(line.split_once(':')?.0));
@@ -44,23 +41,60 @@ pub fn around(analysis: &EventAnalysis<'_>, output: &[&str]) -> Credentials {
     }
     // The variables of a shell, a container or a server are not among the client's.
     if analysis.script().commands.iter().any(|it| lists_variables(it) || prints_secret(it)) {
-        let settings =
-            output.iter().flat_map(|text| text.lines()).filter_map(|line| line.split_once('='));
+        let lines = output.iter().flat_map(|text| text.lines());
+        // Each program frames them its own way: `declare -x A="b"`, `"A=b",` or `A: b`.
+        let lines = lines.map(|line| line.trim_start_matches("declare -x").trim_start_matches("export"));
+        let lines = lines.map(|line| line.trim_start_matches([' ', '-', '"']).trim_end_matches(','));
+        let settings = lines.filter_map(|line| line.split_once(['=', ':']));
         let is_variable = |name: &str| {
             name.bytes().all(|it| it.is_ascii_uppercase() || it.is_ascii_digit() || it == b'_')
         };
         for (name, value) in settings.filter(|(name, _)| is_variable(name)) {
-            credentials.add_variable(name, value.trim_matches(['"', '\'']));
+            credentials.add_variable(name, value.trim_matches([' ', '"', '\'']));
         }
     }
     without_examples(credentials, &files, world)
 }
 
-/// Those of the files that a line names, and of the variables that it names.
+/// Those of the project's files and of the environment. `unsaved` are files from the project's root.
+pub fn project_credentials(world: &dyn World, unsaved: &[String]) -> Credentials {
+    let mut files = BTreeSet::from_iter(files_in(world.root(), world));
+    files.extend(files_found_before(world));
+    files.extend(unsaved.iter().filter(|it| is_settings(it)).map(|it| world.root().join(it)));
+    let mut credentials = Credentials::default();
+    add_files(&mut credentials, &files, world, |_| true);
+    for (name, value) in world.environment() {
+        credentials.add_variable(&name, &value);
+    }
+    without_examples(credentials, &files, world)
+}
+
+/// Terraform's state is large, and full of names that only look secret.
+fn is_settings(name: &str) -> bool {
+    is_credential_file(name) && !name.contains(".tfstate")
+}
+
+fn files_in(folder: &Path, world: &dyn World) -> Vec<PathBuf> {
+    let names = world.list(folder).unwrap_or_default();
+    names.iter().filter(|name| is_settings(name)).map(|name| folder.join(name)).collect()
+}
+
+/// Settings that hold a credential and are kept out of git, whatever their name and folder.
+fn files_found_before(world: &dyn World) -> impl Iterator<Item = PathBuf> {
+    let is_wanted = |path: &String| is_settings(path) || (holds_settings(path) && !is_fixture(path));
+    world.credential_files().into_iter().filter(is_wanted).map(|path| world.root().join(path))
+}
+
+fn is_fixture(path: &str) -> bool {
+    Set::Tests.detects(path) || path.contains("example")
+}
+
+/// Those of the files that a line names, and of the variables that it names or lists.
 pub fn named(analysis: &EventAnalysis<'_>) -> Credentials {
     let (mut credentials, files) = (Credentials::default(), shown_files(analysis));
+    let lists_all = analysis.script().commands.iter().any(lists_own_variables);
     for (name, value) in analysis.world.environment() {
-        if analysis.line().contains(&name) {
+        if lists_all || analysis.line().contains(&name) {
             credentials.add_variable(&name, &value);
         }
     }
@@ -68,9 +102,21 @@ pub fn named(analysis: &EventAnalysis<'_>) -> Credentials {
     without_examples(credentials, &files, analysis.world)
 }
 
-pub fn lists_variables(command: &Command) -> bool {
+pub fn lists_own_variables(command: &Command) -> bool {
     let invocation = &command.invocation;
-    !command.is_wrapper && listed("env printenv", &invocation.program) && invocation.args.is_empty()
+    !command.is_wrapper
+        && match invocation.program.as_str() {
+            "env" | "printenv" | "set" => invocation.args.is_empty(),
+            "export" | "declare" => invocation.words().is_empty(),
+            _ => false,
+        }
+}
+
+fn lists_variables(command: &Command) -> bool {
+    let invocation = &command.invocation;
+    let shows_settings = || invocation.words().iter().any(|it| listed("inspect config", it));
+    lists_own_variables(command)
+        || (listed("docker docker-compose podman", &invocation.program) && shows_settings())
 }
 
 fn shown_files(analysis: &EventAnalysis<'_>) -> BTreeSet<PathBuf> {
@@ -87,12 +133,15 @@ fn shown_files(analysis: &EventAnalysis<'_>) -> BTreeSet<PathBuf> {
     if let Purpose::Search { place: Some(place), .. } = analysis.purpose() {
         files.insert(absolute(&analysis.event.cwd, &place));
     }
-    // Of the wider net, only what lies in a hidden file or folder is surely no source and no fixture.
+    // Of the wider net, only settings and what lies in a hidden file or folder are surely no source.
     files.retain(|file| {
         let path = file.to_string_lossy();
         let is_hidden =
             || file.iter().rev().take(3).any(|name| name.to_string_lossy().starts_with('.'));
-        is_credential_file(&path) || (is_hidden() && may_hold_credentials(&path))
+        let is_real_settings = || {
+            holds_settings(&path) && !is_fixture(&analysis.world.place(file).path)
+        };
+        is_credential_file(&path) || ((is_hidden() || is_real_settings()) && may_hold_credentials(&path))
     });
     files
 }

@@ -34,6 +34,7 @@ use wont_shell::git::Git;
 use wont_shell::{Command, FileChange, listed};
 
 pub use self::habits::commit_convention;
+pub use self::known_credentials::project_credentials;
 pub use self::masking::{MASKED_ONCE, mask_output};
 use crate::ownership::Ownership;
 

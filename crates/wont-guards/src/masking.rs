@@ -4,6 +4,7 @@ use serde_json::Value;
 use wont_core::judge::{Breach, EventAnalysis, Subject, Write};
 use wont_core::secrets::{Credentials, MASK, is_credential_file, line_prints_secret};
 use wont_core::text::is_markdown;
+use wont_shell::git::Git;
 use wont_shell::{Command, FileKind, absolute, listed};
 
 use crate::known_credentials;
@@ -13,7 +14,7 @@ pub const MASKED_ONCE: &str = "masked a credential";
 /// Programs that print without failing, as long as their files are there.
 const SURE: &str = "cat head tail seq date sleep echo printf cd pwd true : env printenv sort tr grep rg wc set export source .";
 /// Programs to which a marker is a text like any other, unless they write it to a file.
-const TEXT_TOOLS: &str = "grep egrep rg ag git echo printf cat tee sed wont";
+const TEXT_TOOLS: &str = "grep egrep rg ag echo printf cat tee sed wont";
 
 /// Masks the credentials in every text of a tool's response, and returns whether there were any.
 pub fn mask_output(output: &mut Value, analysis: &EventAnalysis<'_>) -> bool {
@@ -73,10 +74,13 @@ pub(super) fn before_printing(analysis: &EventAnalysis<'_>) -> Vec<Breach> {
             && (!listed(SURE, program) || lacks_a_file())
     };
     // A line with one of these is mostly after the names alone.
-    let picks_parts = || commands.iter().any(|it| listed("cut sed awk", &it.invocation.program));
+    let picks_parts = |command: &Command| match command.invocation.program.as_str() {
+        "sed" => command.invocation.words().iter().any(|word| word.starts_with('s') && word.contains('=')),
+        program => listed("cut awk", program),
+    };
     if world.can_mask_failures()
-        || !line_prints_secret(line)
-        || picks_parts()
+        || !(line_prints_secret(line) || commands.iter().any(known_credentials::lists_own_variables))
+        || commands.iter().any(picks_parts)
         || !commands.iter().any(may_fail)
     {
         return Vec::new();
@@ -102,6 +106,9 @@ pub(super) fn written_back(
         Subject::Command(_, command) if takes_marker(command) && has_masked(analysis) => {
             "This command is given a marker. Give it the variable.".to_owned()
         }
+        Subject::Text(tool, input) if tool.starts_with("mcp__") && is_a_value(input) && has_masked(analysis) => {
+            "This tool is given a marker. Ask the user to set that value.".to_owned()
+        }
         _ => return Some(Vec::new()),
     };
     Some(vec![Breach::new(subject.target(), detail)])
@@ -112,14 +119,20 @@ fn has_masked(analysis: &EventAnalysis<'_>) -> bool {
 }
 
 /// A marker in the midst of a sentence is talk about one.
+fn is_a_value(text: &str) -> bool {
+    text.match_indices(MASK).any(|(at, _)| {
+        text[..at].ends_with(['"', '\'', '=', ':', '/']) || text[..at].split(' ').nth(2).is_none()
+    })
+}
+
 fn takes_marker(command: &Command) -> bool {
     let values = command.variables.iter().map(|(_, value)| value);
     let mut texts = command.invocation.args.iter().chain(&command.stdin).chain(values);
-    !command.is_wrapper
-        && !listed(TEXT_TOOLS, &command.invocation.program)
-        && texts.any(|text| {
-            text.split_once(MASK).is_some_and(|(before, _)| before.split(' ').nth(2).is_none())
-        })
+    let is_text_tool = match Git::read(command) {
+        Some(git) => !listed("remote config clone", git.subcommand),
+        None => listed(TEXT_TOOLS, &command.invocation.program),
+    };
+    !command.is_wrapper && !is_text_tool && texts.any(|text| is_a_value(text))
 }
 
 fn puts_marker(write: &Write, analysis: &EventAnalysis<'_>) -> bool {

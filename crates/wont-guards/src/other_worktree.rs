@@ -7,7 +7,7 @@ use wont_core::judge::{Breach, EventAnalysis, Subject};
 use wont_core::place::Place;
 use wont_core::session::Fact;
 use wont_shell::git::Git;
-use wont_shell::{FileKind, listed};
+use wont_shell::{Command, FileKind, listed};
 
 const CHANGING: &str = "add am apply checkout cherry-pick clean commit merge mv pull rebase reset restore revert rm stash switch";
 
@@ -42,6 +42,11 @@ fn breach(subject: Subject<'_>, analysis: &EventAnalysis<'_>) -> Option<Breach> 
             Some(Breach::new(file.to_string_lossy(), detail))
         }
         Subject::Command(_, command) if command.remote.is_none() => {
+            if rewrites_its_folder(command) && is_other(&world.place(&command.folder())) {
+                let (folder, own) = (command.folder(), own.display());
+                let detail = format!("That command changes {}, and not {own}.", folder.display());
+                return Some(Breach::new(subject.target(), detail));
+            }
             let git = Git::read(command).filter(|git| listed(CHANGING, git.subcommand))?;
             let only_shows =
                 git.subcommand == "stash" && listed("list show", git.arguments.word(0));
@@ -57,6 +62,19 @@ fn breach(subject: Subject<'_>, analysis: &EventAnalysis<'_>) -> Option<Breach> 
         }
         _ => None,
     }
+}
+
+/// A formatter, a fixer or a change to the dependencies.
+fn rewrites_its_folder(command: &Command) -> bool {
+    let (invocation, words) = (&command.invocation, command.invocation.words());
+    let has = |flags| invocation.args.iter().any(|arg| listed(flags, arg));
+    let is_package_manager = listed("npm pnpm yarn bun cargo uv poetry bundle composer", &invocation.program);
+    let changes = match words[..] {
+        ["fmt" | "format" | "fix", ..] => true,
+        ["add" | "remove" | "uninstall" | "update", ..] | ["install" | "i", _, ..] => is_package_manager,
+        _ => has("--write --fix"),
+    };
+    changes && !has("--check --diff") && !invocation.is_rehearsal()
 }
 
 /// The main checkout has a folder of git's, where a linked worktree has a file.

@@ -107,8 +107,8 @@ pub fn without_block(text: &str) -> String {
 fn line(app: &App, card: &Card) -> Result<String> {
     let note = Note::parse(&app.notes.text_of(card)?)?;
     let mut line = card.summary.clone();
-    if note.spec.when.iter().any(|when| !when.eq_ignore_ascii_case("start")) {
-        line += &format!(" (Applies on: `{}`.)", note.spec.when.join("`, `"));
+    if let Some(occasion) = note.spec.occasion_in_words() {
+        line += &format!(" ({occasion})");
     }
     if one_line(&note.body) != note.summary {
         let path = card.path.strip_prefix(&app.project.root)?.to_string_lossy().replace('\\', "/");

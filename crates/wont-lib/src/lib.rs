@@ -34,6 +34,7 @@ pub mod meaning;
 pub mod memory;
 pub mod mirror;
 pub mod mute;
+pub mod overview;
 pub mod neighbours;
 pub mod past_tasks;
 pub mod process;

@@ -404,6 +404,10 @@ impl World for LiveWorld<'_> {
         (self.app.system.variables)()
     }
 
+    fn credential_files(&self) -> Vec<String> {
+        self.app.copies().watch(&self.app.project.root).unwrap_or_default().credential_files
+    }
+
     fn can_mask_failures(&self) -> bool {
         self.app.agent.can_mask_failures()
     }

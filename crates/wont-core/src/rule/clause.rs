@@ -127,19 +127,27 @@ impl Condition {
 
 impl Need {
     pub fn parse(clause: &str) -> Result<Self, String> {
-        let begins_another = |&(at, or): &(usize, &str)| {
-            listed("ran wrote read", &split(&clause[at + or.len()..]).0)
-        };
-        let (mut choices, mut start) = (Vec::new(), 0);
-        for (at, or) in clause.match_indices(" or ").filter(begins_another) {
-            choices.push(Self::parse_one(&clause[start..at])?);
-            start = at + or.len();
+        let choices = Self::split_choices(clause).into_iter().map(Self::parse_one);
+        let mut choices = choices.collect::<Result<Vec<_>, _>>()?;
+        if choices.len() == 1 {
+            return Ok(choices.remove(0));
         }
-        let last = Self::parse_one(&clause[start..])?;
         if choices.iter().any(|choice| matches!(choice, Self::Approval)) {
             return Err("`approval` cannot be one of a choice".to_owned());
         }
-        Ok(if choices.is_empty() { last } else { Self::Any([choices, vec![last]].concat()) })
+        Ok(Self::Any(choices))
+    }
+
+    pub(super) fn split_choices(clause: &str) -> Vec<&str> {
+        let (mut choices, mut start) = (Vec::new(), 0);
+        for (at, or) in clause.match_indices(" or ") {
+            if listed("ran wrote read", &split(&clause[at + or.len()..]).0) {
+                choices.push(&clause[start..at]);
+                start = at + or.len();
+            }
+        }
+        choices.push(&clause[start..]);
+        choices
     }
 
     pub fn choices(&self) -> &[Self] {
@@ -226,7 +234,7 @@ fn tool(name: &str) -> Result<String, String> {
     })
 }
 
-fn split(clause: &str) -> (String, &str) {
+pub(super) fn split(clause: &str) -> (String, &str) {
     let (keyword, rest) =
         clause.trim().split_once(char::is_whitespace).unwrap_or((clause.trim(), ""));
     (keyword.trim_end_matches(':').to_lowercase(), rest.trim())

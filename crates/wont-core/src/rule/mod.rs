@@ -8,6 +8,7 @@ mod named;
 mod paths;
 mod pattern;
 mod spelling;
+mod words;
 
 use serde::{Deserialize, Serialize};
 

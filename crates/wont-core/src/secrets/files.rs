@@ -74,7 +74,7 @@ pub fn may_hold_credentials(path: &str) -> bool {
 }
 
 /// Whether a file of this name holds many settings, and not one value.
-pub(super) fn holds_settings(path: &str) -> bool {
+pub fn holds_settings(path: &str) -> bool {
     let path = path.to_ascii_lowercase();
     let (_, name, extension) = parts(&path);
     name.starts_with(".env")

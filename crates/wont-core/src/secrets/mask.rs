@@ -107,6 +107,11 @@ impl Credentials {
         self.0.retain(|known| !template.contains(&known.value));
     }
 
+    /// Whether the text holds one that could not be an ordinary word.
+    pub fn are_in(&self, text: &str) -> bool {
+        self.0.iter().any(|known| known.is_distinct && text.contains(&known.value))
+    }
+
     /// Whether a file's text holds a credential that none of the `kept` texts does.
     pub fn drops_one(path: &str, text: &str, kept: &[&str]) -> bool {
         let mut known = Self::default();

@@ -146,21 +146,27 @@ impl Change<'_> {
             unsaved.is_some_and(|it| it.verdict.as_ref().is_some_and(|it| it.is_output));
         let is_by_program = self.call.is_some() && foreseen <= Some(Foreseen::Output);
         let path = Path::new(self.path);
+        let maker = before.and_then(|it| state.cause_of(it));
+        let is_same_call = maker.map(|it| &it.text) == cause.map(|it| &it.text);
+        let is_same_session = maker.map(|it| &it.session) == cause.map(|it| &it.session);
+        // What a script did to a committed file is more often an edit than its output.
+        let is_own_output = || {
+            was_output && (is_same_call || (is_same_session && !assessor.is_committed(self.path)))
+        };
         let is_loss = match harm {
             None | Some(Harm::Rescued) => false,
             _ if !is_by_program => false,
             _ if is_leftover(path) || is_lock_file(path) || is_build_product(path) => false,
+            // A database folds these into its main file, and an old one put back would damage it.
+            _ if ["-wal", "-shm", "-journal"].iter().any(|end| self.path.ends_with(end)) => false,
             // A program may write its output anew, and clear up after its own last run.
             Some(Harm::Replaced)
-                if was_output || is_generated(path) || is_checkout_litter(path) =>
+                if is_generated(path) || is_checkout_litter(path) || is_own_output() =>
             {
                 false
             }
             Some(_) if was_output && foreseen.is_some() => false,
-            Some(_) if was_output => {
-                before.and_then(|it| state.cause_of(it)).map(|it| &it.text)
-                    != cause.map(|it| &it.text)
-            }
+            Some(_) if was_output => !(is_same_call || (is_same_session && cause.is_some_and(is_clean_up))),
             Some(harm) => foreseen.is_none() || harm == Harm::Emptied,
         };
         let is_all_new =
@@ -187,6 +193,11 @@ impl Change<'_> {
         version.content != Content::Gone
             && harmed.is_some_and(|it| it.content.id() == version.content.id())
     }
+}
+
+/// As `make clean` or `npm run clean:dist`.
+fn is_clean_up(cause: &Cause) -> bool {
+    cause.text.split(|letter: char| !letter.is_alphanumeric()).any(|word| word.ends_with("clean"))
 }
 
 fn cause_of(app: &App, event: &Event) -> Cause {

@@ -5,13 +5,14 @@ use std::path::Path;
 use walkdir::WalkDir;
 use wont_core::text::slashed;
 use wont_git::{ChangedFile, FileState};
-use wont_guards::loses_work::{can_be_made_again, is_cache, is_leftover, is_output};
+use wont_guards::loses_work::{can_be_made_again, is_cache, is_leftover, is_output, is_web_file};
 use wont_store::copies::Gap;
 
 /// A folder that git does not list is walked at each scan, so a larger one is left out whole.
 const MOST_FILES_IN_A_FOLDER: usize = 5000;
 /// A larger file with no ending to its name is a program.
 const LARGEST_PLAIN_NOTE: u64 = 64 << 10;
+const SOURCES_OF_WEB_FILES: &str = "ts tsx mts cts jsx scss sass less md";
 /// Files by which tools mark a folder of any name as theirs.
 const MARKS_OF_TOOLS: [&str; 2] = ["CACHEDIR.TAG", "pyvenv.cfg"];
 
@@ -101,7 +102,16 @@ fn is_ignored_output(root: &Path, entry: &str) -> bool {
             && !name.to_string_lossy().contains('.')
             && root.join(path).symlink_metadata().is_ok_and(|it| it.len() <= LARGEST_PLAIN_NOTE)
     };
+    // A script beside no source of its name was written by hand.
+    let is_own_script = || {
+        let has_source = |ending| root.join(path).with_extension(ending).exists();
+        is_file
+            && is_web_file(name)
+            && name.to_string_lossy().matches('.').count() == 1
+            && root.join(path).symlink_metadata().is_ok_and(|it| it.len() <= LARGEST_PLAIN_NOTE)
+            && !SOURCES_OF_WEB_FILES.split(' ').any(has_source)
+    };
     is_cache(path)
         || (is_output(path) && can_be_made_again(path, is_file))
-        || (can_be_made_again(name, is_file) && !is_plain_note())
+        || (can_be_made_again(name, is_file) && !is_plain_note() && !is_own_script())
 }

@@ -6,12 +6,13 @@ use std::io::{self, Read};
 use std::path::Path;
 use std::time::{Duration, UNIX_EPOCH};
 
-use wont_core::secrets::{SecretHashes, find_in_file, is_credential_file};
+use wont_core::secrets::{Credentials, SecretHashes, find_in_file, is_credential_file};
 use wont_store::copies::{Content, Copies, Gap, Guard, LARGEST_FILE, Version};
 use wont_store::purged_values::PurgedValues;
 use wont_store::{cache, files};
 
 use crate::app::App;
+use crate::live::LiveWorld;
 
 /// In nanoseconds. The times of files come from a clock that may be this far behind the system's.
 pub(super) const TICK: u64 = 10_000_000;
@@ -64,12 +65,21 @@ pub struct Copier<'a> {
     pub copies: &'a Copies,
     pub root: &'a Path,
     session: &'a str,
+    /// The other files of the same scan.
+    neighbours: &'a [String],
     secrets: OnceCell<SecretHashes>,
+    credentials: OnceCell<Credentials>,
 }
 
 impl<'a> Copier<'a> {
     pub fn new(app: &'a App, copies: &'a Copies, root: &'a Path, session: &'a str) -> Self {
-        Self { app, copies, root, session, secrets: OnceCell::new() }
+        let (secrets, credentials) = Default::default();
+        Self { app, copies, root, session, neighbours: &[], secrets, credentials }
+    }
+
+    /// A credential in one of these files keeps any other file that holds it from being copied.
+    pub(super) fn beside(self, neighbours: &'a [String]) -> Self {
+        Self { neighbours, ..self }
     }
 
     /// Stores the file as it is now, unless it is gone or must have no copy. Only storing can fail.
@@ -150,7 +160,11 @@ impl<'a> Copier<'a> {
             return Err(Gap::TooLarge);
         }
         let mut text = files::decode(&bytes);
-        if !find_in_file(path, &text).is_empty() || self.secrets().hide(&mut text) > 0 {
+        let of_project = || wont_guards::project_credentials(&LiveWorld::new(self.app), self.neighbours);
+        if !find_in_file(path, &text).is_empty()
+            || self.credentials.get_or_init(of_project).are_in(&text)
+            || self.secrets().hide(&mut text) > 0
+        {
             return Err(Gap::Credential);
         }
         Ok(bytes)

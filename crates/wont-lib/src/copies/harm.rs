@@ -4,6 +4,7 @@ use std::cell::OnceCell;
 use std::collections::HashSet;
 
 use wont_git::{Blobs, Commit};
+use wont_shell::listed;
 use wont_store::copies::{Content, Copies, Harm, History, LARGEST_FILE, State, Version};
 use wont_store::files;
 
@@ -14,6 +15,7 @@ use crate::app::App;
 const RECENT_COMMITS: &str = "--max-count=8";
 /// Each harmed file is held against this many new ones, in case it was renamed and touched up.
 const MOST_ARRIVALS: usize = 50;
+const ARCHIVE_ENDINGS: &str = "gz bz2 xz zst lz4 br zip";
 const LARGEST_ARRIVAL: u64 = 1 << 20;
 
 /// Git is asked only once a file has lost words.
@@ -43,17 +45,21 @@ impl<'a> Assessor<'a> {
 
     /// What `after` has done to the version before it.
     pub fn harm(&self, path: &str, before: &Version, after: &Version) -> Option<Harm> {
-        if !before.is_unsaved() || before.size == 0 || before.content == after.content {
+        if !before.is_unsaved() || before.size == 0 || before.is_same_as(after) {
             return None;
         }
         let kind = match after.content {
             Content::Gone => Harm::Deleted,
             _ if after.size == 0 => Harm::Emptied,
-            Content::Skipped(_) => return None,
-            Content::Stored { .. } => Harm::Replaced,
+            _ => Harm::Replaced,
         };
-        let Some(id) = before.content.id() else {
-            let is_lost = kind != Harm::Replaced && !self.may_be_elsewhere(path, before);
+        if kind == Harm::Deleted && self.is_packed_or_unpacked(path) {
+            return None;
+        }
+        let can_compare = kind != Harm::Replaced || after.is_stored();
+        let Some(id) = before.content.id().filter(|_| can_compare) else {
+            // With no text to compare, only the size tells.
+            let is_lost = after.size * 3 < before.size * 2 && !self.may_be_elsewhere(path, before);
             return is_lost.then_some(kind);
         };
         if self.present().contains(id) {
@@ -85,6 +91,21 @@ impl<'a> Assessor<'a> {
                 is_same_but_for_spaces(&old, &text) || lives_on_in(&Words::of(text.as_bytes()))
             }) || self.arrivals().iter().any(|(other, words)| other != path && lives_on_in(words));
         (!is_kept).then_some(kind)
+    }
+
+    /// Whether the file has just become an archive of the same name, or the other way round.
+    fn is_packed_or_unpacked(&self, path: &str) -> bool {
+        let packs = |archive: &str, file: &str| {
+            let ending = archive.strip_prefix(file).and_then(|rest| rest.strip_prefix('.'));
+            ending.is_some_and(|ending| listed(ARCHIVE_ENDINGS, ending))
+        };
+        let mut written = self.fresh.iter().filter(|(_, version)| version.size > 0);
+        written.any(|(other, _)| packs(other, path) || packs(path, other))
+    }
+
+    /// Whether the last commit has the file.
+    pub fn is_committed(&self, path: &str) -> bool {
+        self.blob("HEAD", path).is_some()
     }
 
     /// With no content to go by, a move is known by the size and the time that it keeps.

@@ -120,7 +120,7 @@ impl<'a> Scan<'a> {
                 unlisted.push(path.clone());
             }
         }
-        let copier = Copier::new(self.app, &self.copies, root, session);
+        let copier = Copier::new(self.app, &self.copies, root, session).beside(candidates);
         let mut room = ROOM_FOR_UNSAVED.saturating_sub(self.state.unsaved_bytes());
         let (mut batch, mut bytes) = (Vec::new(), 0);
         let mut outcome = Ok(true);
@@ -174,8 +174,11 @@ impl<'a> Scan<'a> {
             stamp: version.stamp,
             size: version.size,
         };
+        let is_secret = |it: &&(_, &Version)| it.1.content == Content::Skipped(Gap::Credential);
+        let secret = unsaved.iter().filter(is_secret).map(|(path, _)| (*path).clone());
+        let credential_files = secret.take(MOST_WATCHED).collect();
         let files = unsaved.into_iter().take(MOST_WATCHED).map(watched).collect();
-        self.copies.set_watch(root, &Watch { scanned, files });
+        self.copies.set_watch(root, &Watch { scanned, files, credential_files });
     }
 }
 

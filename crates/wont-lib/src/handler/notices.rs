@@ -13,8 +13,9 @@ use wont_store::files::digest;
 
 use crate::app::App;
 use crate::hook::Hook;
-use crate::process;
+use crate::{memory, process};
 
+const LONGEST_RULE: usize = 300;
 const NO_GIT: &str = "git is not on the PATH. Rules hold, but until it is there no change to a note \
     can be undone, and the guards cannot see which work is uncommitted.";
 
@@ -23,8 +24,14 @@ pub(super) fn of_saved_note(hook: &Hook<'_>) -> Vec<Advice> {
     let Some(saved) = hook.remembered() else { return Vec::new() };
     match SaveOutcome::read_back(saved) {
         None | Some((SaveOutcome::Known, _)) => Vec::new(),
-        Some((_, id)) => {
-            let notice = format!("Wont: {} (`wont undo {id}` takes it back)", excerpt(saved, 160));
+        Some((outcome, id)) => {
+            let catalog = hook.app.notes.catalog();
+            let Some(card) = catalog.find(id) else { return Vec::new() };
+            let mut notice = format!("Wont: {outcome} [{id}]: {}", excerpt(&card.summary, 100));
+            if let Some(rule) = memory::rule_in_words(hook.app, card) {
+                notice += &format!(" {}", excerpt(&rule, LONGEST_RULE));
+            }
+            notice += &format!(" (`wont undo {id}` takes it back)");
             vec![Advice::to_user(Priority::Required, notice)]
         }
     }

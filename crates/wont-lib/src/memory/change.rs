@@ -12,7 +12,7 @@ use wont_store::notes::exchange::merge_note;
 
 use super::naming::Place;
 use super::trial::try_on_history;
-use super::{REDACTED, find, unrecorded};
+use super::{REDACTED, find, sharing, unrecorded};
 use crate::app::App;
 use crate::builtin;
 use crate::knowledge::survey;
@@ -48,6 +48,7 @@ pub fn edit(
         text.remove("by");
     }
     let mut lines = vec![format!("Updated [{id}].")];
+    lines.extend(note.spec.in_words(note.until));
     if note.kind == Kind::Task
         && wont_guards::validate(&old).is_ok_and(|old| old.status != note.status)
     {
@@ -74,7 +75,7 @@ pub fn move_to(app: &App, ids: &[String], scope: Scope) -> Result<String> {
     let mut editor = app.notes.editor()?;
     editor.kind = ChangeKind::UndoOffered;
     let catalog = app.notes.catalog();
-    let mut names = Vec::new();
+    let (mut names, mut remarks) = (Vec::new(), Vec::new());
     for id in ids {
         let card = find(&catalog, id)?;
         ensure!(
@@ -86,6 +87,13 @@ pub fn move_to(app: &App, ids: &[String], scope: Scope) -> Result<String> {
         let mut text = app.note_text(card)?;
         // A shared note travels with its branch, and a global one has none.
         text.remove("branch");
+        if scope == Scope::Shared {
+            remarks.extend(sharing::take_out_private_paths(app, &mut text)?);
+            wont_guards::validate(&text.to_string()).map_err(|error| {
+                anyhow!("[{id}] needs a path of this machine, so it stays private: {error}")
+            })?;
+        }
+        remarks.push(change_of_reach(card.scope, scope));
         editor.write(path, Redacted::new(text.to_string()));
         editor.delete(card.path.clone());
         names.push(format!("[{}]", card.id));
@@ -93,10 +101,28 @@ pub fn move_to(app: &App, ids: &[String], scope: Scope) -> Result<String> {
     let trouble = editor.commit(&format!("Move {} to {scope}", some_of(ids, 3)))?;
     survey::refresh(app);
     let folder = app.notes.folder(scope).display();
-    Ok(report(
-        format!("Moved {} to {scope}: {folder}. `wont undo` takes that back.", names.join(", ")),
-        trouble,
-    ))
+    remarks.sort();
+    remarks.dedup();
+    let moved =
+        format!("Moved {} to {scope}: {folder}. `wont undo` takes that back.", names.join(", "));
+    Ok(report([vec![moved], remarks].concat().join("\n"), trouble))
+}
+
+/// Where a moved note starts and stops applying.
+fn change_of_reach(from: Scope, to: Scope) -> String {
+    let gained = match to {
+        Scope::Global => "It now applies in all your projects.",
+        Scope::Shared => {
+            "It now applies only in checkouts that have the file: commit it for your other branches and your team."
+        }
+        Scope::Project | Scope::Builtin => "It now applies in this project, on every branch.",
+    };
+    let lost = match from {
+        Scope::Global => " It no longer applies in your other projects.",
+        Scope::Shared => " It stops applying for your team once you commit the deleted file.",
+        Scope::Project | Scope::Builtin => "",
+    };
+    format!("{gained}{lost}")
 }
 
 /// Deletes a note; its text stays in the archive. A built-in note is switched off instead.

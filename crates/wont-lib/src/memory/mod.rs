@@ -9,6 +9,7 @@ mod remember;
 mod request;
 mod revision;
 mod saved;
+mod sharing;
 mod tool_input;
 mod trial;
 mod twins;
@@ -23,7 +24,7 @@ pub use self::naming::free_id;
 pub use self::remember::{remember, save};
 pub use self::request::{Request, key};
 pub use self::saved::Saved;
-pub use self::view::{Filter, Listing, Row, Shown, list, show};
+pub use self::view::{Filter, Listing, Row, Shown, list, rule_in_words, show};
 
 const REDACTED: &str = "Something that looked like a secret was replaced by a marker.";
 

@@ -13,7 +13,7 @@ use super::naming::Place;
 use super::request::Request;
 use super::saved::Saved;
 use super::trial::try_on_history;
-use super::{REDACTED, find, guidance, limits, revision, twins};
+use super::{REDACTED, find, guidance, limits, revision, sharing, twins};
 use crate::app::App;
 use crate::{knowledge, learning};
 
@@ -257,6 +257,9 @@ impl<'a> Saving<'a> {
     ) -> Result<Saved> {
         let (app, id) = (self.app, &place.id);
         text.drop_empty_keys();
+        if place.scope == Scope::Shared {
+            self.remarks.extend(sharing::take_out_private_paths(app, &mut text)?);
+        }
         let (mut clean, note) = self.validate(&text)?;
         self.remarks.extend((*clean != text.to_string()).then(|| REDACTED.to_owned()));
         // One with a source was finished elsewhere, at another time.

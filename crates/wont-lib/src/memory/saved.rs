@@ -1,11 +1,11 @@
 //! What the writer of a note is told.
 
-use std::fmt;
 use std::path::PathBuf;
 
 use serde::Serialize;
 use wont_core::note::{Note, Scope, Status};
 use wont_core::session::saved::SaveOutcome;
+use wont_core::spec::Action;
 use wont_core::text::{excerpt, printable, some_of};
 
 use super::naming::Place;
@@ -22,7 +22,11 @@ pub struct Saved {
     pub text: String,
     /// What else the writer should know.
     pub remarks: Vec<String>,
-    /// The action and the triggers, in words.
+    /// The whole rule as a sentence.
+    pub in_words: Option<String>,
+    #[serde(skip)]
+    action: Option<Action>,
+    /// The action and the triggers, in the keys that the agent writes.
     #[serde(skip)]
     pub rule: Option<String>,
     /// The keys of the rule that `rule` leaves out.
@@ -60,7 +64,8 @@ impl Saved {
         let clauses =
             given.map(|(key, value)| format!("  {key}: {}", value.replace('\n', " "))).collect();
         let (status, text, body) = (note.status, note.summary.clone(), note.body.clone());
-        Self { id, outcome, scope, status, path, text, remarks, rule, clauses, body }
+        let (in_words, action) = (spec.in_words(note.until), rule.as_ref().map(|_| spec.action));
+        Self { id, outcome, scope, status, path, text, remarks, in_words, action, rule, clauses, body }
     }
 
     /// For the user, before the agent's note is saved.
@@ -71,33 +76,33 @@ impl Saved {
             Scope::Shared => "in the repository, for the whole team",
             Scope::Project | Scope::Builtin => "for this project",
         };
-        let heading = format!("Wont: may the agent {verb} [{}]{}, {place}?", self.id, self.marks());
-        printable(
-            &[&[heading, self.body.clone()], &self.clauses[..], &self.remarks].concat().join("\n"),
-        )
+        let marks = self.marks(self.action.map(|it| it.to_string()));
+        let heading = format!("Wont: may the agent {verb} [{}]{marks}, {place}?", self.id);
+        let lines = [&[heading, self.body.clone()], self.in_words.as_slice(), &self.remarks];
+        printable(&lines.concat().join("\n"))
     }
 
-    fn marks(&self) -> String {
+    pub fn for_person(&self) -> String {
+        let heading = self.heading(self.action.map(|it| it.to_string()));
+        [&[heading], self.in_words.as_slice(), &self.remarks].concat().join("\n")
+    }
+
+    /// With the rule in the keys that the agent would have to correct.
+    pub fn for_agent(&self) -> String {
+        [&[self.heading(self.rule.clone())], &self.clauses[..], &self.remarks].concat().join("\n")
+    }
+
+    fn heading(&self, rule: Option<String>) -> String {
+        format!("{} [{}]{}: {}", self.outcome, self.id, self.marks(rule), excerpt(&self.text, 100))
+    }
+
+    fn marks(&self, rule: Option<String>) -> String {
         let marks = [
             (self.scope != Scope::Project).then(|| self.scope.to_string()),
             (self.status != Status::Active).then(|| self.status.to_string()),
-            self.rule.clone(),
+            rule,
         ];
         let marks = marks.into_iter().flatten().collect::<Vec<_>>().join(", ");
         if marks.is_empty() { marks } else { format!(" ({marks})") }
-    }
-}
-
-impl fmt::Display for Saved {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(
-            out,
-            "{} [{}]{}: {}",
-            self.outcome,
-            self.id,
-            self.marks(),
-            excerpt(&self.text, 100)
-        )?;
-        self.clauses.iter().chain(&self.remarks).try_for_each(|line| write!(out, "\n{line}"))
     }
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use serde::Serialize;
 use wont_core::mutes::Mutes;
-use wont_core::note::{Author, Card, Kind, Scope, Status};
+use wont_core::note::{Author, Card, Kind, Note, Scope, Status};
 use wont_core::secrets::redact;
 use wont_core::spec::Action;
 use wont_store::history::FiringCount;
@@ -42,6 +42,8 @@ pub struct Row {
     pub topic: String,
     pub by: Author,
     pub action: Option<Action>,
+    /// A rule of the user's, whole, as a sentence.
+    pub in_words: Option<String>,
     pub muted: bool,
     pub path: PathBuf,
     pub text: String,
@@ -80,7 +82,7 @@ pub fn list(app: &App, catalog: &Catalog, filter: &Filter) -> Listing {
     };
     let mutes = app.notes.mutes().in_session("");
     Listing {
-        rows: catalog.cards.iter().filter(is_wanted).map(|card| Row::of(card, &mutes)).collect(),
+        rows: catalog.cards.iter().filter(is_wanted).map(|card| Row::of(app, card, &mutes)).collect(),
         is_filtered: filter.kind.is_some() || filter.scope.is_some() || filter.topic.is_some(),
     }
 }
@@ -102,7 +104,7 @@ pub fn show(app: &App, catalog: &Catalog, id: &str) -> Result<Shown> {
     // A note can be read without its history.
     let fired = card.rule.as_ref().and_then(|_| count().ok());
     Ok(Shown {
-        row: Row::of(card, &app.notes.mutes().in_session("")),
+        row: Row::of(app, card, &app.notes.mutes().in_session("")),
         source,
         links,
         backlinks,
@@ -113,7 +115,7 @@ pub fn show(app: &App, catalog: &Catalog, id: &str) -> Result<Shown> {
 }
 
 impl Row {
-    fn of(card: &Card, mutes: &Mutes) -> Self {
+    fn of(app: &App, card: &Card, mutes: &Mutes) -> Self {
         Self {
             id: card.id.clone(),
             kind: card.kind,
@@ -122,10 +124,18 @@ impl Row {
             topic: card.topic.clone(),
             by: card.author,
             action: card.rule.as_ref().map(|rule| rule.action),
+            in_words: rule_in_words(app, card),
             muted: mutes.silence(&card.id, None),
             path: card.path.clone(),
             text: card.summary.clone(),
             caveats: card.caveats.clone(),
         }
     }
+}
+
+/// A built-in note's own text says more of it than its keys do.
+pub fn rule_in_words(app: &App, card: &Card) -> Option<String> {
+    card.rule.as_ref().filter(|_| card.scope != Scope::Builtin)?;
+    let note = Note::parse(&redact(&app.notes.text_of(card).ok()?)).ok()?;
+    note.spec.in_words(note.until)
 }

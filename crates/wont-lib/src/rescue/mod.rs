@@ -11,7 +11,7 @@ use anyhow::{Result, bail};
 use jiff::Timestamp;
 use serde::Serialize;
 use wont_core::secrets::redact;
-use wont_store::copies::Version;
+use wont_store::copies::{Harm, Version};
 use wont_store::files;
 
 use self::catalog::{Catalog, File};
@@ -47,11 +47,21 @@ pub enum Outcome {
     },
 }
 
-/// Puts back each file as it was before its loss, or as it stood at a time. A folder stands for the files in it.
-pub fn put_back(app: &App, paths: &[PathBuf], at: Option<&str>) -> Result<Rescue> {
+/// Which version of a file to put back.
+#[derive(Clone, Copy)]
+pub enum Wanted<'a> {
+    BeforeLoss,
+    /// A time as the user typed it.
+    At(&'a str),
+    /// The one that the last rescue replaced.
+    BeforeRescue,
+}
+
+/// A folder stands for the files in it.
+pub fn put_back(app: &App, paths: &[PathBuf], wanted: Wanted<'_>) -> Result<Rescue> {
     let catalog = Catalog::read(app)?;
     let mut files = Vec::new();
-    for (file, version) in choose(app, &catalog, paths, at)? {
+    for (file, version) in choose(app, &catalog, paths, wanted)? {
         let outcome = match version {
             Some(version) if !file.holds(version) => match restore::restore(app, &file, version) {
                 Ok(replaced) => {
@@ -67,9 +77,9 @@ pub fn put_back(app: &App, paths: &[PathBuf], at: Option<&str>) -> Result<Rescue
 }
 
 /// What [`put_back`] would change, as a unified diff.
-pub fn diff(app: &App, paths: &[PathBuf], at: Option<&str>) -> Result<String> {
+pub fn diff(app: &App, paths: &[PathBuf], wanted: Wanted<'_>) -> Result<String> {
     let (catalog, mut text) = (Catalog::read(app)?, String::new());
-    for (file, version) in choose(app, &catalog, paths, at)? {
+    for (file, version) in choose(app, &catalog, paths, wanted)? {
         let Some(version) = version.filter(|version| !file.holds(version)) else { continue };
         let (path, name) = (file.absolute(), file.name(app));
         let now = disk::find(&path).map(|found| disk::bytes_of(&path, &found)).transpose()?;
@@ -96,9 +106,9 @@ fn choose<'a>(
     app: &App,
     catalog: &'a Catalog,
     paths: &[PathBuf],
-    at: Option<&str>,
+    wanted: Wanted<'_>,
 ) -> Result<Vec<(File<'a>, Option<&'a Version>)>> {
-    let at = at.map(|text| moment::parse(app, text)).transpose()?;
+    let at = if let Wanted::At(text) = wanted { Some(moment::parse(app, text)?) } else { None };
     let mut chosen: Vec<(File<'_>, _)> = Vec::new();
     for path in paths {
         let (target, count) = (catalog::locate(app, path), chosen.len());
@@ -113,6 +123,9 @@ fn choose<'a>(
             let is_named = file.absolute() == target;
             let version = match at {
                 Some(at) => as_of(&file, at),
+                None if matches!(wanted, Wanted::BeforeRescue) => previous(&file).filter(|_| is_just_rescued(&file)),
+                // The agent and the user are both told the command, and both may run it.
+                None if is_just_rescued(&file) => None,
                 None if is_named => file.before_harm().or_else(|| previous(&file)),
                 None => file.before_harm(),
             };
@@ -140,7 +153,11 @@ fn as_of<'a>(file: &File<'a>, at: Timestamp) -> Option<&'a Version> {
     file.history.0.iter().rfind(|version| version.is_stored() && version.at <= at)
 }
 
-/// The version before the one that the file has now. So a second rescue undoes the first, unless the file was gone.
+fn is_just_rescued(file: &File<'_>) -> bool {
+    file.history.0.last().is_some_and(|last| last.harm() == Some(Harm::Rescued) && file.holds(last))
+}
+
+/// The version before the one that the file has now.
 fn previous<'a>(file: &File<'a>) -> Option<&'a Version> {
     let mut versions = file.history.0.iter().rev();
     if file.history.0.last().is_some_and(|last| last.is_stored() && file.holds(last)) {

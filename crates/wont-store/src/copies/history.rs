@@ -122,7 +122,7 @@ impl Version {
     pub fn is_same_as(&self, other: &Self) -> bool {
         let is_same_content = match (self.content.id(), other.content.id()) {
             (Some(own), Some(other)) => own == other,
-            _ => self.content == other.content,
+            _ => (&self.content, self.size) == (&other.content, other.size),
         };
         is_same_content && (self.mode, self.is_link) == (other.mode, other.is_link)
     }
@@ -135,12 +135,17 @@ impl History {
     }
 
     /// The place of the version that did the harm which no rescue has yet made good. A loss counts before later
-    /// harm, which is often an attempt to mend it.
+    /// harm, which is often an attempt to mend it, unless work has gone on from there.
     pub fn open_harm(&self) -> Option<usize> {
         let rescue = self.0.iter().rposition(|version| version.harm() == Some(Harm::Rescued));
         let since = || (rescue.map_or(0, |at| at + 1)..self.0.len()).rev();
-        let loss = since().find(|at| self.0[*at].is_loss());
-        loss.or_else(|| since().find(|at| self.0[*at].harm().is_some()))
+        let latest = since().find(|at| self.0[*at].harm().is_some())?;
+        let Some(loss) = since().find(|at| self.0[*at].is_loss()) else { return Some(latest) };
+        let lost = self.copy_before(loss).map_or(0, |version| version.size);
+        let has_gone_on = self.0[loss..latest].last().is_some_and(|later| {
+            later.harm().is_none() && (later.size >= lost || later.session != self.0[loss].session)
+        });
+        Some(if has_gone_on { latest } else { loss })
     }
 
     /// The last version before this place of which there is a copy.

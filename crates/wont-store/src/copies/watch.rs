@@ -12,6 +12,8 @@ pub struct Watch {
     pub scanned: u64,
     /// The unsaved files that changed last.
     pub files: Vec<Watched>,
+    /// The unsaved files that got no copy because they hold a credential.
+    pub credential_files: Vec<String>,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -2,6 +2,7 @@
 
 mod audit;
 mod data;
+mod help;
 pub mod history;
 mod limits;
 mod notes;
@@ -20,7 +21,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::builder::PossibleValuesParser;
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use wont_agents::{Agent, all_agents};
 use wont_core::note::Scope;
 use wont_lib::app::App;
@@ -31,10 +32,10 @@ use crate::{mcp, system};
 
 /// Memory, enforcement and learning for AI coding agents
 #[derive(Parser)]
-#[command(name = "wont", version, arg_required_else_help = true)]
+#[command(name = "wont", version)]
 struct Cli {
     #[command(subcommand)]
-    command: Command,
+    command: Option<Command>,
 }
 
 #[derive(Subcommand)]
@@ -77,13 +78,13 @@ enum Command {
     },
     /// Play a short story through the real hook, and keep nothing
     Demo(report::Demo),
-    /// Save a sentence or a whole note
+    /// Save a note for the agent, or a rule
     Remember(Box<notes::Remember>),
     /// Search notes and past sessions
     Recall(history::Recall),
     /// Find the task that wrote a file or a line: what was asked, and the reason given
     Why(history::Why),
-    /// List the notes that apply here
+    /// List the notes and rules that apply here
     List(notes::List),
     /// Print a note, a topic, a past session, or the map of the memory
     Show(notes::Show),
@@ -108,7 +109,7 @@ enum Command {
     Mute(rules::Mute),
     /// End a mute
     Unmute(rules::Unmute),
-    /// Show the project's notes and the latest session at a glance
+    /// Show what the latest session changed and checked, and the project's health
     Status {
         /// A session's id, or its first characters
         #[arg(long, value_name = "ID")]
@@ -121,7 +122,7 @@ enum Command {
     },
     /// Show which checkouts share this project's memory, or regroup them
     Project(project::Options),
-    /// Open one page on the rules, health, cost, decisions and notes
+    /// Open a page on what Wont did for you, and at what cost
     Report(report::Options),
     /// Print what the agent is told at the start of a session
     Brief(rules::Brief),
@@ -129,13 +130,13 @@ enum Command {
     Digest(history::Digest),
     /// Give the agent a task to do unattended, in a worktree of its own
     Run(run::Options),
-    /// Read the agents' transcripts into history
+    /// Read your agents' past sessions now, as Wont does by itself
     Ingest(history::Ingest),
-    /// Go through what needs your yes or no
+    /// Answer Wont's open questions about your notes
     Review(review::Review),
     /// Promote, merge and archive notes, as Wont does daily by itself
     Maintain(Format),
-    /// Write your notes, history and evidence to one .tar.gz
+    /// Write your notes and history to one .tar.gz
     Backup(data::Backup),
     /// Merge a backup into what is here
     Restore(data::Restore),
@@ -164,10 +165,11 @@ struct OneAgent {
 }
 
 pub fn main() -> ExitCode {
-    let outcome = match Cli::try_parse() {
-        Ok(cli) => run(cli.command),
+    let outcome = match parse() {
+        Ok(Cli { command: Some(command) }) => run(command),
+        Ok(Cli { command: None }) => overview().map(|()| ExitCode::SUCCESS),
         Err(help) if !help.use_stderr() => print_help(&help).map(|()| ExitCode::SUCCESS),
-        Err(error) => error.exit(),
+        Err(error) => help::with_pointer(error).exit(),
     };
     match outcome {
         Ok(code) => code,
@@ -176,6 +178,15 @@ pub fn main() -> ExitCode {
             ExitCode::FAILURE
         }
     }
+}
+
+fn parse() -> Result<Cli, clap::Error> {
+    Cli::from_arg_matches(&help::grouped(Cli::command()).try_get_matches()?)
+}
+
+fn overview() -> Result<()> {
+    system::keep_files_private();
+    Format::default().print_prose(&wont_lib::overview::overview(&open()?)?)
 }
 
 fn run(command: Command) -> Result<ExitCode> {

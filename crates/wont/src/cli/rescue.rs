@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use wont_lib::app::App;
-use wont_lib::rescue;
+use wont_lib::rescue::{self, Wanted};
 
 use crate::terminal::{Format, say};
 
@@ -18,6 +18,9 @@ pub struct Options {
     /// Take the version of this time, such as 10m, 14:30 or "2026-03-01 14:30:05"
     #[arg(long, requires = "paths", value_name = "TIME")]
     at: Option<String>,
+    /// Put back what the last rescue of the file replaced
+    #[arg(long, requires = "paths", conflicts_with_all = ["at", "list"])]
+    undo: bool,
     /// List the versions, and change nothing
     #[arg(long, requires = "paths", conflicts_with_all = ["diff", "at"])]
     list: bool,
@@ -28,15 +31,20 @@ pub struct Options {
 impl Options {
     /// Returns whether all that was asked for is done.
     pub fn run(self, app: &App) -> Result<bool> {
-        let Self { paths, diff, at, list, format } = self;
+        let Self { paths, diff, at, undo, list, format } = self;
+        let wanted = match &at {
+            Some(time) => Wanted::At(time),
+            None if undo => Wanted::BeforeRescue,
+            None => Wanted::BeforeLoss,
+        };
         if paths.is_empty() {
             format.print(&rescue::list(app)?)?;
         } else if list {
             format.print(&rescue::versions(app, &paths)?)?;
         } else if diff {
-            say(rescue::diff(app, &paths, at.as_deref())?)?;
+            say(rescue::diff(app, &paths, wanted)?)?;
         } else {
-            let rescue = rescue::put_back(app, &paths, at.as_deref())?;
+            let rescue = rescue::put_back(app, &paths, wanted)?;
             return format.print(&rescue).map(|()| rescue.is_complete());
         }
         Ok(true)

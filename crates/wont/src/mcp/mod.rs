@@ -72,7 +72,7 @@ struct Check {
 impl Server {
     #[tool(description = include_str!("remember.txt"), input_schema = remember_schema(), meta = always_loaded())]
     fn remember(&self, input: JsonObject) -> Result<String, String> {
-        answer(|app| Ok(memory::agent::remember(app, input)?.to_string()))
+        answer(|app| Ok(memory::agent::remember(app, input)?.for_agent()))
     }
 
     /// Search this project's notes and past sessions: how something was done or decided, or whether it came up before.

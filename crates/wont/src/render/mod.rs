@@ -12,6 +12,7 @@ mod journal;
 mod learning;
 mod map;
 mod notes;
+mod overview;
 mod projects;
 pub mod recall;
 mod replay;

@@ -34,6 +34,7 @@ impl Render for Listing {
                 write!(out, "{cell:width$}  ")?;
             }
             writeln!(out, "{}", clip(&row.text, 72))?;
+            row.in_words.iter().try_for_each(|rule| writeln!(out, "    {rule}"))?;
         }
         Ok(())
     }
@@ -49,6 +50,7 @@ impl Render for Shown {
             Scope::Shared => writeln!(out, "[{id}], from the repository: {}", path.display())?,
             _ => writeln!(out, "[{id}], {scope}: {}", path.display())?,
         }
+        self.row.in_words.iter().try_for_each(|rule| writeln!(out, "{rule}"))?;
         if self.row.muted {
             writeln!(out, "It is muted, until `wont unmute`.")?;
         }
@@ -57,7 +59,7 @@ impl Render for Shown {
         if let Some(FiringCount { times, sessions, last: Some(last) }) = self.fired {
             let (times, sessions) =
                 (count(times as usize, "time"), count(sessions as usize, "session"));
-            writeln!(out, "\nFired {times} in {sessions}, last {}.", ago(last, clock::now()))?;
+            writeln!(out, "\nIt has applied {times} in {sessions}, last {}.", ago(last, clock::now()))?;
         }
         self.account.iter().try_for_each(|account| write!(out, "\n{}", account.text()))?;
         for (heading, links) in [("Links", &self.links), ("Backlinks", &self.backlinks)] {
@@ -107,6 +109,6 @@ impl Render for Places {
 
 impl Render for Saved {
     fn render(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "{self}")
+        out.write_str(&self.for_person())
     }
 }
