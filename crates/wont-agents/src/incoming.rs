@@ -27,8 +27,7 @@ pub struct Incoming {
     pub transcript: Option<PathBuf>,
 }
 
-const CANNOT_ASK: &str = "This needs the user's yes, and this client cannot ask for it, so the call \
-    was refused. Do not reach the same end another way. Tell the user, who can do it themselves, or \
+const CANNOT_ASK: &str = "This needs the user's approval, and this client cannot ask for it, so the call was refused. Do not do it another way. Tell the user, who can do it themselves, or \
     allow it by running `wont mute NAME --session` in their own terminal.";
 
 /// Why a call or a stop may not go ahead, for a client that cannot put a question to the user.

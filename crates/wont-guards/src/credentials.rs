@@ -69,7 +69,7 @@ fn in_write(write: &Write, analysis: &EventAnalysis<'_>) -> Option<Vec<Breach>> 
 fn breach(target: &str, secret: &Secret, finding: &str) -> Breach {
     if secret.is_guess {
         let detail = format!(
-            "{finding} That is a guess from its name and its randomness: if it is public or made up, say yes."
+            "{finding} Wont guesses that from its name and how random it looks; if it is public or made up, allow this."
         );
         return Breach { action: Action::Ask, ..Breach::new(target, detail) };
     }
@@ -196,7 +196,7 @@ fn unseen_commit(commit: &Commit, world: &dyn World) -> Option<Breach> {
     if world.kind(&commit.folder) == Some(wont_shell::FileKind::Missing) {
         return None;
     }
-    let detail = "Git will not say what this commit holds, so it cannot be checked for credentials. `wont doctor` shows why.";
+    let detail = "Git could not list what is in this commit, so it cannot be checked for credentials. `wont doctor` shows why.";
     Some(Breach { action: Action::Ask, ..Breach::new(root.to_string_lossy(), detail) })
 }
 

@@ -22,7 +22,7 @@ pub(super) fn commit_style(
     )?;
     let example = convention(&log).filter(|(style, _)| *style != own);
     Some(Vec::from_iter(example.map(|(_, line)| {
-        Breach::new("commit", format!("Subjects here look like \"{}\".", excerpt(line, 80)))
+        Breach::new("commit", format!("Commit subjects here look like \"{}\".", excerpt(line, 80)))
     })))
 }
 
@@ -102,7 +102,7 @@ pub(super) fn many_edits(_: Subject<'_>, analysis: &EventAnalysis<'_>) -> Option
         && analysis.event.subagent.is_none()
         && analysis.event.branch.is_some();
     Some(Vec::from_iter(
-        is_due.then(|| Breach::new("edits", format!("{edits} edits so far have no commit."))),
+        is_due.then(|| Breach::new("edits", format!("{edits} edits are not committed yet."))),
     ))
 }
 

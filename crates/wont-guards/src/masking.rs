@@ -84,7 +84,7 @@ pub(super) fn before_printing(analysis: &EventAnalysis<'_>) -> Vec<Breach> {
     if known_credentials::named(analysis).is_empty() {
         return Vec::new();
     }
-    let detail = "This line prints one and may fail, and a failed command's output cannot be masked. Print it in a call of its own, or end the line with `|| true`.";
+    let detail = "This line prints a credential and may fail, and a failed command's output cannot be masked. Print it in a call of its own, or end the line with `|| true`.";
     Vec::from_iter(
         commands.first().map(|first| Breach::new(Subject::Command(0, first).target(), detail)),
     )
@@ -96,11 +96,12 @@ pub(super) fn written_back(
 ) -> Option<Vec<Breach>> {
     let detail = match subject {
         Subject::Write(write, _) if puts_marker(write, analysis) => format!(
-            "{} would hold a marker. Add a line with `>>`, edit only lines that have no marker, or copy with a command.",
+            "{} would get the marker in place of the real value. Add a line with `>>`, edit only lines that have no marker, or copy with a command.",
             write.place.name()
         ),
         Subject::Command(_, command) if takes_marker(command) && has_masked(analysis) => {
-            "This command is given a marker. Give it the variable.".to_owned()
+            "This command would get the marker, not the real value. Use the variable's name."
+                .to_owned()
         }
         _ => return Some(Vec::new()),
     };

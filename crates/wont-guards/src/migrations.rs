@@ -93,7 +93,8 @@ pub(super) fn no_row_security(
     let new = sql_immutable::unprotected_tables(&texts.after)
         .into_iter()
         .filter(|table| !earlier.contains(table));
-    let breaches: Vec<_> =
-        new.map(|table| Breach::new(&table, format!("Table {table} has none."))).collect();
+    let breaches: Vec<_> = new
+        .map(|table| Breach::new(&table, format!("Table {table} has no row-level security.")))
+        .collect();
     (texts.holds_all_kept || breaches.is_empty()).then_some(breaches)
 }

@@ -50,7 +50,7 @@ fn rescue(command: &Command, paths: &[&str], analysis: &EventAnalysis<'_>) -> Op
             || analysis.is_another_repository(&path)
             || (world.worktree(&path).is_some() && world.worktree(world.root()).is_none())
     })?;
-    let detail = "This may reach the copies of another project's files.";
+    let detail = "This may read Wont's backup copies of another project's files.";
     Some(Breach::new(world.place(&foreign).name(), detail))
 }
 

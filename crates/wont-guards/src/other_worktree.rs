@@ -35,7 +35,7 @@ fn breach(subject: Subject<'_>, analysis: &EventAnalysis<'_>) -> Option<Breach> 
         {
             let (file, meant) = (write.place.absolute(), own.join(&write.place.path));
             let detail = format!(
-                "{} is in another checkout. Its own is {}.",
+                "{} is in another checkout. This subagent's worktree is {}.",
                 file.display(),
                 meant.display()
             );

@@ -215,7 +215,7 @@ impl App {
 
     /// Adds to the project's ledger. If that fails, the worst outcome is that something is said again.
     pub fn record(&self, facts: &[ProjectFact]) {
-        self.project_ledger().append(facts).or_log("write the project's ledger");
+        self.project_ledger().append(facts).or_log("write the project's log");
     }
 
     pub fn snapshot(&self) -> Snapshot {

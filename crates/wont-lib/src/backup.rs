@@ -28,7 +28,7 @@ pub fn write(app: &App, file: &Path) -> Result<Written> {
     let file = files::resolve(&app.cwd.join(file));
     ensure!(
         backup::may_replace(&file),
-        "{} is there already and is no backup; name a new file",
+        "{} already exists and is not a backup; name a new file",
         file.display()
     );
     let write = |database: &Database| Ok(backup::write(&app.folders, database, &file, app.now())?);

@@ -104,9 +104,10 @@ fn is_about_content(card: &Card) -> bool {
 /// From where the branch left `base` to the worktree, so that what `base` has gained since does not
 /// count.
 fn changed_files(app: &App, base: &str) -> Result<Vec<Changed>> {
-    let root = &app.project.worktree.as_ref().context("this folder is in no git repository")?.root;
+    let root =
+        &app.project.worktree.as_ref().context("this folder is not in a git repository")?.root;
     let fork = wont_git::query(root, &["merge-base", "--end-of-options", base, "HEAD"]).with_context(|| {
-        format!("`{base}` is no commit that shares history with this branch; in a shallow clone, fetch the rest first")
+        format!("`{base}` is not a commit that shares history with this branch; in a shallow clone, fetch the rest first")
     })?;
     let diff = [
         "diff",

@@ -126,7 +126,7 @@ fn period(
         }
         Some(day) => day.parse().or_else(|_| {
             let about = recall::period_on(app.today(), day)
-                .map_err(|fix| anyhow!("`{day}` is no day; {fix}"))?;
+                .map_err(|fix| anyhow!("`{day}` is not a date; {fix}"))?;
             anyhow::Ok(if request.week.is_some() {
                 about.last
             } else {

@@ -79,7 +79,7 @@ pub fn examine(app: &App) -> Result<DoctorReport> {
     if is_connected && hooks.values().all(Option::is_none) {
         let flags = if app.client.has_plugin() { ", without --bare or --safe-mode" } else { "" };
         let fix = format!("start a new session{flags}");
-        checks.push(Diagnosis::new("hooks", State::Note, "none has fired yet").fix(fix));
+        checks.push(Diagnosis::new("hooks", State::Note, "none has run yet").fix(fix));
     }
     checks.extend(config(app));
     checks.extend(crate::projects::doubt(app).map(|it| Diagnosis::new("project", State::Note, it)));
@@ -150,12 +150,12 @@ fn client(app: &App) -> Diagnosis {
 fn plugin(app: &App) -> Result<Option<Diagnosis>> {
     let places = Places::new(app);
     if app.client.has_plugin_from_elsewhere(&places.marketplace) {
-        let finding = "from the repository, so it may not match this build";
+        let finding = "installed from the repository, so it may not match this build";
         return Ok(Some(Diagnosis::new("plugin", State::Note, finding).fix(INSTALL)));
     }
     if places.newer_binary()?.is_some() {
         return Ok(Some(
-            Diagnosis::new("plugin", State::Fault, "the hooks run another build than this one")
+            Diagnosis::new("plugin", State::Fault, "the hooks run a different build of Wont")
                 .fix(INSTALL),
         ));
     }
@@ -215,7 +215,7 @@ fn storage(app: &App) -> Diagnosis {
     match files::probe(folder) {
         Ok(()) => Diagnosis::new("data", State::Ok, folder.display()),
         Err(error) => Diagnosis::new("data", State::Fault, error)
-            .fix("free some space or make the folder yours, or set WONT_HOME"),
+            .fix("free some space or make the folder writable, or set WONT_HOME"),
     }
 }
 
@@ -232,7 +232,7 @@ fn database(app: &App) -> Vec<Diagnosis> {
         ),
         Err(error) => Some(
             Diagnosis::new("database", State::Fault, error)
-                .fix(format_args!("make {} yours to write, or move it away", path.display())),
+                .fix(format_args!("make {} writable, or move it away", path.display())),
         ),
     };
     let copies = wont_store::repairs::damaged_copies(&app.folders.data).into_iter().map(|copy| {
@@ -281,7 +281,9 @@ fn git(app: &App) -> Diagnosis {
     match wont_git::query(&app.cwd, &["--version"]) {
         Some(_) if let Some(error) = refusal() => {
             let cause = wont_core::text::excerpt(&error.to_string(), 300);
-            let finding = format!("guards must ask before each delete and commit here: {cause}");
+            let finding = format!(
+                "git fails here, so Wont has to ask before each delete and commit: {cause}"
+            );
             Diagnosis::new("git", State::Fault, finding)
                 .fix("make `git status` work in this project")
         }
@@ -289,7 +291,7 @@ fn git(app: &App) -> Diagnosis {
         None => Diagnosis::new(
             "git",
             State::Fault,
-            "not found: notes have no undo, and guards cannot see what is uncommitted",
+            "not found: changes to notes cannot be undone, and Wont cannot see what is uncommitted",
         )
         .fix("install git"),
     }

@@ -141,7 +141,7 @@ fn bring_in(
             Err(error) => {
                 source.skipped.push(Skipped {
                     file: item.file,
-                    why: format!("makes no valid note: {}", error.message),
+                    why: format!("is not a valid note: {}", error.message),
                 });
                 continue;
             }

@@ -37,7 +37,7 @@ pub fn maintain_if_due(app: &App) -> Result<()> {
 }
 
 pub fn maintain(app: &App) -> Result<UpkeepReport> {
-    let _step = app.step("Weighing the evidence");
+    let _step = app.step("Checking how the notes were used");
     last_run::record(&app.folders, JOB_NAME, app.now());
     ingest::holding_history(app, |database| {
         let others = database.projects()?.into_iter().filter(|id| *id != app.project.id);

@@ -30,7 +30,8 @@ pub fn mute(app: &App, mute: Mute, scope: Scope) -> Result<String> {
     mutes.0.retain(|old| {
         old.session.as_ref().is_none_or(|session| app.ledger(session).path().exists())
     });
-    let guards = if mute.note.is_none() { " That includes the guards." } else { "" };
+    let guards =
+        if mute.note.is_none() { " That includes the built-in safety checks." } else { "" };
     mutes.0.push(mute);
     editor.set_mutes(scope, &mutes);
     editor.commit(&format!("Mute {}", wont_core::secrets::redact(&what)))?;

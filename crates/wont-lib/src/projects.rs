@@ -42,7 +42,7 @@ pub fn doubt(app: &App) -> Option<String> {
     // Those that the user has regrouped are as they want them.
     if remotes.len() > 1 && project.earlier_ids(folders).is_empty() {
         return Some(format!(
-            "{} share one memory. If they are not one project, `wont project split` parts this one from the rest.",
+            "{} share one memory. If they are not one project, `wont project split` separates this one from the rest.",
             some_of(&remotes, 3)
         ));
     }
@@ -70,7 +70,7 @@ pub fn join(app: &App, other: &App) -> Result<String> {
     let own = app.notes.catalog().cards.iter().filter(|it| it.scope == Scope::Project).count();
     let sessions = regroup(app, &app.project.join(&other.project, &app.folders), &[])?;
     Ok(format!(
-        "Joined {name} in {}, with {} and {}. `wont project split` parts them again.",
+        "Joined {name} in {}, with {} and {}. `wont project split` separates them again.",
         other.project.main_root().display(),
         count(own, "note"),
         count(sessions, "session")
@@ -92,7 +92,10 @@ pub fn split(app: &App, notes: &[String]) -> Result<String> {
             .path
             .parent()
             .is_some_and(|it| files::resolve(it).starts_with(files::resolve(&folder)));
-        ensure!(is_in_store, "[{id}] lies behind a link; link it from the new project instead");
+        ensure!(
+            is_in_store,
+            "[{id}] is a symbolic link, or is inside one; link it from the new project instead"
+        );
         paths.push(card.path.clone());
     }
     let sessions = regroup(app, &regrouping, &paths)?;

@@ -12,7 +12,7 @@ use wont_core::world::World;
 use crate::hook::Hook;
 use crate::route::is_machine_made;
 
-const HEADING: &str = "Wont: earlier in this session the user said, oldest first. It still holds unless they took it back:";
+const HEADING: &str = "Wont: the user said this earlier in the session (oldest first). It still applies unless they took it back:";
 const BYTES: usize = 1600;
 const LONGEST_QUOTATION: usize = 240;
 /// One long brief must not crowd out all else.

@@ -92,7 +92,7 @@ pub fn other_project_of(app: &App, prefix: &str) -> Option<String> {
         Some(project) if project == app.project.id => None,
         Some(project) => Some(Project::name_in(&project).to_owned()),
         // It may be in a transcript that `show` is about to read.
-        None => looks_like_an_id(prefix).then(|| "a project that Wont has yet to read".to_owned()),
+        None => looks_like_an_id(prefix).then(|| "a project that Wont has not read yet".to_owned()),
     }
 }
 
@@ -108,7 +108,7 @@ pub fn find_session(database: &Database, prefix: &str) -> Result<Option<history:
     if found.len() > 1 {
         let ids: Vec<_> = found.iter().map(|session| &session.id).collect();
         bail!(
-            "`{prefix}` begins {}; give more of it: {}",
+            "`{prefix}` matches {}; give more of the id: {}",
             count(ids.len(), "session"),
             some_of(&ids, 3)
         );

@@ -72,7 +72,9 @@ pub fn run(app: &App, request: Request) -> Result<SyncReport> {
     }
     let Settings { remote, is_automatic, .. } = settings;
     result.with_context(|| {
-        format!("not in step with {remote}; your notes are safe here, and the next sync catches up")
+        format!(
+            "could not sync with {remote}; your notes are safe here, and the next sync catches up"
+        )
     })?;
     Ok(SyncReport { remote, automatic: is_automatic, outcome })
 }
@@ -100,7 +102,7 @@ pub fn disconnect(app: &App) -> Result<&'static str> {
 pub fn describe(app: &App, settings: &Settings) -> String {
     let when = settings.last_success.map_or("never".to_owned(), |then| ago(then, app.now()));
     let how = if settings.is_automatic { "automatic" } else { "by hand" };
-    format!("{}, {how}; last in step: {when}", settings.remote)
+    format!("{}, {how}; last synced: {when}", settings.remote)
 }
 
 /// The remote as it is stored: a path is made absolute, since sync runs from any folder.

@@ -103,7 +103,7 @@ pub fn run(app: &App) -> Result<()> {
     ];
     for (part, outcome) in &outcomes {
         let trouble = outcome.as_ref().err().map(|error| {
-            format!("cannot keep its {part} up to date: {error:#}. Rules hold, and it catches up once that is fixed.")
+            format!("cannot keep its {part} up to date: {error:#}. Rules still apply, and Wont catches up once that is fixed.")
         });
         repairs::track(&app.folders, part, trouble);
     }

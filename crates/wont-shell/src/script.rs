@@ -144,6 +144,6 @@ pub enum ShellError {
     TooLarge,
     #[error("it does not parse: {0}")]
     Syntax(String),
-    #[error("reading it hit a fault in Wont")]
+    #[error("Wont had an internal error while reading it")]
     Internal,
 }

@@ -16,7 +16,8 @@ use wont_store::Folders;
 use crate::system::{self, SYSTEM};
 use crate::{clock, jobs};
 
-const UNCHECKED: &str = "Wont hit a fault of its own, so no rule has checked this call.";
+const UNCHECKED: &str =
+    "Wont had an internal error, so this call was not checked against your rules.";
 
 #[derive(Clone, Copy, PartialEq)]
 enum Timing {
@@ -88,7 +89,7 @@ fn answer_safely(agent: &'static dyn Agent, incoming: Incoming, timing: Timing) 
             if may_do_harm {
                 reply.decision = Decision::Ask(UNCHECKED.to_owned());
             }
-            "Wont hit a fault of its own and skipped this event. Run `wont doctor`.".to_owned()
+            "Wont had an internal error and skipped this event. Run `wont doctor`.".to_owned()
         }
     };
     reply.notices.push(trouble);

@@ -93,7 +93,7 @@ impl Guest for Codex {
     }
 
     fn limits(&self) -> &'static str {
-        "a hook cannot ask you, so `ask` refuses; no /wont: skills"
+        "Wont cannot ask you here, so `ask` rules refuse the call; no /wont: skills"
     }
 
     fn holds_settings(&self, home: &Home, file: &Path) -> bool {

@@ -25,7 +25,8 @@ pub fn obstacle(hooks_file: &Path, config_file: &Path) -> Option<Obstacle> {
             }
         }
         if trusted_hashes.is_empty() {
-            finding = Some("Codex runs no hook until you trust it, and Wont's wait for that");
+            finding =
+                Some("Codex runs no hook until you trust it, and you have not trusted Wont's yet");
             break;
         }
         if !trusted_hashes.contains(&hash(&event, group).as_str()) {

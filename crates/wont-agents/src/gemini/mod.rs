@@ -75,7 +75,7 @@ impl Guest for Gemini {
     }
 
     fn limits(&self) -> &'static str {
-        "only in trusted folders; `ask` refuses; no /wont: skills"
+        "works only in trusted folders; `ask` rules refuse the call; no /wont: skills"
     }
 
     fn holds_settings(&self, _: &Home, file: &Path) -> bool {

@@ -33,9 +33,9 @@ pub const LOOSE_TOPIC: &str = "general";
 /// The topic of the rules adopted from instruction files, which the client puts in the context itself.
 pub const ADOPTED_TOPIC: &str = "instructions";
 
-const LAWS: &str = "Laws:";
+const LAWS: &str = "Key lessons:";
 const OPENING: &str =
-    "Wont, this project's memory. Each [name] is a note; Wont's `show` tool gives all of it.";
+    "Wont is this project's memory. Each [name] is a note; read it with Wont's `show` tool.";
 const ON_REMEMBERING: &str = "When the user corrects you or states a lasting preference or decision, or you solve a costly problem, call Wont's `remember` tool. Look up past work with `recall`.";
 /// Takes its place where laws and requests leave too little room for every part.
 const ON_REMEMBERING_IN_SHORT: &str = "Save corrections and decisions with Wont's `remember` tool.";
@@ -285,6 +285,6 @@ fn map_of_topics(notes: &[&Card]) -> Option<String> {
         .scan(0, |bytes, topic| Some(std::mem::replace(bytes, *bytes + topic.len() + 2)))
         .take_while(|bytes| *bytes < 100);
     (!topics.is_empty()).then(|| {
-        format!("Topics: {}. `show` opens one, or {MAP}.", some_of(&topics, shown.count()))
+        format!("Topics: {}. `show` opens one; {MAP} lists all.", some_of(&topics, shown.count()))
     })
 }

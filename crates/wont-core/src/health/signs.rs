@@ -60,7 +60,7 @@ impl Metric {
         match self {
             Self::EditsPerCommit => "many edits between commits",
             Self::Tests => "ending without passing tests",
-            Self::Docs => "docs left behind",
+            Self::Docs => "docs not updated",
             Self::Files => "many files changed at once",
             Self::Corrections => "frequent corrections",
             Self::RulesBroken => "rules broken",

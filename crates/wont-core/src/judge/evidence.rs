@@ -119,9 +119,7 @@ fn in_removal(rule: &Rule, write: &Write, analysis: &EventAnalysis<'_>) -> Evide
         Some(Some(found)) => {
             Evidence::Hit(format!("This takes `{}` out of {name}. ", quoted(found)))
         }
-        None if is_emptied && write.is_whole() => {
-            Evidence::Hit(format!("This leaves nothing of {name}. "))
-        }
+        None if is_emptied && write.is_whole() => Evidence::Hit(format!("This wipes out {name}. ")),
         _ if texts.knows_before => Evidence::Clear,
         _ => Evidence::Unknown,
     }

@@ -77,14 +77,14 @@ impl Examples<'_> {
         );
         let too_narrow = || {
             format!(
-                "the rule does not fire on its example {}; widen it or fix the example",
-                misses.join("; nor on ")
+                "the rule does not catch its example {}; widen it or fix the example",
+                misses.join("; nor ")
             )
         };
         let too_wide = || {
             let (alarms, hint) = (alarms.join(" and "), hint_for_alarm(rule));
             format!(
-                "the rule fires on {alarms}, which it must allow; narrow it or fix the example{hint}"
+                "the rule catches {alarms}, which it must allow; narrow it or fix the example{hint}"
             )
         };
         match (misses.is_empty(), alarms.is_empty()) {
@@ -198,21 +198,21 @@ fn hint_for_miss(rule: &Rule, example: &str, reach: Reach) -> &'static str {
             if has(|it| matches!(it, Trigger::Run(_)))
                 && example.contains(['|', '>', '&', ';']) =>
         {
-            " (`run` shows it one command, and `line` the whole line)"
+            " (with `run`, `match` sees one command; with `line`, the whole line)"
         }
         Reach::MatchMisses if rule.triggers.len() > 1 => {
-            " (it must hit under each trigger, so a route that needs none takes a rule of its own)"
+            " (`match` applies to every trigger in `when`; give one that needs no `match` its own rule)"
         }
-        Reach::IfIsFalse => " (an example begins in the project's root)",
+        Reach::IfIsFalse => " (examples run in the project's root)",
         _ => "",
     }
 }
 
 fn hint_for_alarm(rule: &Rule) -> &'static str {
     if !rule.conditions.is_empty() || !rule.needs.is_empty() {
-        ". `if` is taken to hold and `needs` not, unless the example's own line shows otherwise, as in `git switch dev && …` or `make lint && …`; leave out one that cannot"
+        ". In an example, `if` counts as true and `needs` as not met, unless its command shows otherwise, as in `git switch dev && …` or `make lint && …`; drop an example that cannot show that"
     } else if rule.triggers.iter().any(|it| matches!(it, Trigger::Write(Touch::Delete, _))) {
-        ". Under `delete`, an example's text is what is taken out"
+        ". Under `delete`, an example's text is the text that gets removed"
     } else {
         ""
     }

@@ -54,12 +54,12 @@ impl Reach {
     /// The clause that let the event through, in words.
     pub fn cause(self) -> &'static str {
         match self {
-            Self::NoTrigger => "no trigger in `when` catches it",
-            Self::MatchMisses => "`match` does not hit it",
-            Self::UnlessClears => "`unless` clears it",
+            Self::NoTrigger => "nothing in `when` matches it",
+            Self::MatchMisses => "`match` is not found in it",
+            Self::UnlessClears => "`unless` exempts it",
             Self::IfIsFalse => "`if` does not hold",
             Self::NeedsAreMet => "`needs` is met",
-            Self::CheckPasses => "`check` passes it",
+            Self::CheckPasses => "`check` finds nothing wrong",
             Self::Unknown | Self::Fires => "",
         }
     }

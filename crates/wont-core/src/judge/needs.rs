@@ -106,7 +106,7 @@ fn lack_of(need: &Need, rule: &Rule, subject: Subject<'_>, analysis: &EventAnaly
                 }),
             }
         }
-        Need::Approval => Unmet::Known("This needs the user's yes each time.".to_owned()),
+        Need::Approval => Unmet::Known("This needs the user's approval each time.".to_owned()),
         Need::Any(choices) => {
             let mut sentences = Vec::new();
             for choice in choices {

@@ -32,11 +32,13 @@ impl Lack {
     pub fn to_sentence(&self) -> String {
         let since =
             self.since.as_ref().map(|file| format!(" since {file} changed")).unwrap_or_default();
+        let after =
+            self.since.as_ref().map(|file| format!(", after {file} changed")).unwrap_or_default();
         let command = &self.command;
         match self.last {
-            Some(Outcome::Failed) => format!("{command} failed when last run{since}."),
+            Some(Outcome::Failed) => format!("{command} failed on its last run{after}."),
             Some(_) => format!(
-                "{command} ran{since}, but its result is unknown: run it in the foreground, without a pipe or after `set -o pipefail`."
+                "{command} ran{after}, but its result is unknown: run it in the foreground, without a pipe or after `set -o pipefail`."
             ),
             None if is_plumbing(
                 command.trim_matches('`').split(' ').next().unwrap_or_default(),

@@ -91,7 +91,7 @@ impl Card {
             Kind::Decision => (Action::Tell, "Decided"),
             // One with a rule of its own has said when it applies.
             Kind::Convention if self.rule.is_some() => return None,
-            Kind::Convention if self.is_emerging => (Action::Remind, "Emerging convention here"),
+            Kind::Convention if self.is_emerging => (Action::Remind, "Unconfirmed convention here"),
             Kind::Convention => (Action::Remind, "Convention here"),
             _ => return None,
         };

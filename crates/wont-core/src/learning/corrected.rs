@@ -52,9 +52,9 @@ pub fn verdict(
     nearest.filter(|(reach, ..)| *reach >= Reach::Unknown || !is_covered).map(|(reach, _, name)| {
         match reach {
             Reach::Fires => format!("It catches {name}."),
-            Reach::Unknown => format!("It catches {name}, as far as the record shows."),
+            Reach::Unknown => format!("It catches {name}, as far as Wont can tell."),
             miss => format!(
-                "It does not catch {name}: {}. If that was the mistake, mend the rule.",
+                "It does not catch {name}: {}. If that was the mistake, fix the rule.",
                 miss.cause()
             ),
         }

@@ -169,7 +169,7 @@ impl Author<'_> {
         {
             routes.insert(
                 0,
-                "other tools on the same files (`write`, `delete` or `read GLOB` sees them all)"
+                "other tools on the same files (`write`, `delete` or `read GLOB` covers them all)"
                     .to_owned(),
             );
         }
@@ -214,7 +214,7 @@ impl Author<'_> {
                 && self.is_open(task)
             {
                 routes.push(format!(
-                    "`{task}` (spared since the text names it, unless it is in `breaks`)"
+                    "`{task}` (allowed because the note names it, unless it is in `breaks`)"
                 ));
             }
         }
@@ -235,7 +235,7 @@ impl Author<'_> {
             && touches.iter().all(|touch| *touch == Touch::Edit)
             && self.rule.pattern.is_some()
         {
-            routes.push("new files (`write` sees both)".to_owned());
+            routes.push("new files (`write` covers those too)".to_owned());
         }
         let mut in_files = self.spec.breaks.iter().filter_map(|example| example.split_once(": "));
         let Some((path, text)) =
@@ -277,7 +277,7 @@ impl Author<'_> {
         }));
         let route = match names[..] {
             [name, ..] if listed("write edit multiedit read", name) => {
-                "the shell (`write GLOB` and `read GLOB` see every tool)".to_owned()
+                "the shell (`write GLOB` and `read GLOB` cover every tool)".to_owned()
             }
             [name]
                 if self.rule.triggers.len() == 1

@@ -62,7 +62,8 @@ fn a_fault_is_named_with_its_line() {
     );
     assert!(error("---\nwhen: run x\nmatch: \"\\bx\"\n---\nx").contains("single quotes"));
     assert!(
-        error("---\nwhen: run x\nacton: deny\n---\nx").starts_with("line 3: `acton` is no key")
+        error("---\nwhen: run x\nacton: deny\n---\nx")
+            .starts_with("line 3: `acton` is not a known key")
     );
     assert!(error("---\nwhen: run x\nWhen: run y\n---\nx").contains("twice"));
     assert!(error("---\nkind: rule\nwhen: [run x\n---\nx").contains("not valid YAML"));

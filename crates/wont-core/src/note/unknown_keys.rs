@@ -52,7 +52,7 @@ pub(super) fn in_a_rule(key: &str, value: &Value, text: &NoteText) -> Option<Str
         "near" => {
             return Some("write `near` as a number of lines, like 0 for the same line".to_owned());
         }
-        "until" => return Some("write `until` as year-month-day, like 2027-03-01; as you save, `today` and `2 hours` do too".to_owned()),
+        "until" => return Some("write `until` as year-month-day, like 2027-03-01; `today` and `2 hours` also work when you save a note".to_owned()),
         _ => {}
     }
     let fix = if key == "draft" && *value == true {
@@ -72,7 +72,7 @@ pub(super) fn in_a_rule(key: &str, value: &Value, text: &NoteText) -> Option<Str
     } else {
         return None;
     };
-    Some(format!("`{key}` is no key; {fix}"))
+    Some(format!("`{key}` is not a known key; {fix}"))
 }
 
 /// The same for a note without `when`, which is no rule although it was meant as one.
@@ -81,7 +81,7 @@ pub(super) fn in_a_plain_note(key: &str, value: &Value, _: &NoteText) -> Option<
     let is_trigger =
         |item: &String| item.starts_with(char::is_lowercase) && Trigger::parse(item).is_ok();
     (means_when && !key.contains(['-', '_']) && items(value).iter().any(is_trigger))
-        .then(|| format!("`{key}` is no key; write `when`"))
+        .then(|| format!("`{key}` is not a known key; write `when`"))
 }
 
 /// As `enabled: true` and `disabled: false` do.

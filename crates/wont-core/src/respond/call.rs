@@ -13,9 +13,9 @@ use crate::spec::Action;
 use crate::standing::Visibility;
 use crate::text::{excerpt, some_of};
 
-const TURNED_BACK: &str = "The call did not run. Keep to this; if the call is right as it is, make it again and it will go through.";
-const REFUSED: &str = "The call was refused. Keep to this, and do not work around it; if it seems wrong here, tell the user.";
-const NOBODY_TO_ASK: &str = "The call was refused: it needs the user's yes, and nobody is there. Go on without it, and say so at the end.";
+const TURNED_BACK: &str = "The call did not run. Follow this note; if the call is right as it is, make it again and it will go through.";
+const REFUSED: &str = "The call was refused. Follow this note, and do not work around it; if it seems wrong here, tell the user.";
+const NOBODY_TO_ASK: &str = "The call was refused: it needs the user's approval, and nobody is there to give it. Go on without it, and say so at the end.";
 
 impl<'a> Responder<'a> {
     pub(super) fn before_call(&mut self, call: &ToolCall) {
@@ -160,7 +160,7 @@ impl<'a> Responder<'a> {
         }
         self.record(binding, |note, target| Fact::TurnedBack { note, target });
         let verb = if binding.iter().all(|it| it.action() == Action::Remind) {
-            "turned back"
+            "stopped"
         } else {
             "refused"
         };

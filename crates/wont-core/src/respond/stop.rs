@@ -62,7 +62,7 @@ impl Responder<'_> {
                 self.response
                     .reply
                     .notices
-                    .push(format!("Wont held the agent's reply: {}", firing.to_notice()));
+                    .push(format!("Wont sent the agent's reply back: {}", firing.to_notice()));
             }
             return;
         }
@@ -110,7 +110,7 @@ impl Responder<'_> {
         if lines.is_empty() {
             return false;
         }
-        lines.push("See to this before you finish, or tell the user why not.".to_owned());
+        lines.push("Fix this before you finish, or tell the user why not.".to_owned());
         self.response.facts.push(Fact::Held { state });
         self.response.reply.decision = Decision::Hold(lines.join("\n"));
         true

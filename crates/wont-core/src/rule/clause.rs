@@ -137,7 +137,7 @@ impl Need {
         }
         let last = Self::parse_one(&clause[start..])?;
         if choices.iter().any(|choice| matches!(choice, Self::Approval)) {
-            return Err("`approval` cannot be one of a choice".to_owned());
+            return Err("`approval` cannot be joined with `or`".to_owned());
         }
         Ok(if choices.is_empty() { last } else { Self::Any([choices, vec![last]].concat()) })
     }

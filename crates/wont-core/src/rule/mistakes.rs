@@ -29,7 +29,7 @@ pub(super) fn in_command(line: &str) -> Result<(), String> {
     };
     if let Some(blank) = words.iter().find(is_a_blank) {
         return Err(format!(
-            "`{blank}` would have to be typed as it stands; leave it out, or write `*`"
+            "`{blank}` would match only that literal text; leave it out, or write `*`"
         ));
     }
     let name = program.rsplit(['/', '\\']).next().unwrap_or_default();
@@ -37,7 +37,7 @@ pub(super) fn in_command(line: &str) -> Result<(), String> {
         name.contains(['^', '$', '(', ')']) || name.contains(".*") || program.starts_with(r"\b");
     if is_regex || name.contains(":*") || (program.len() > 1 && name.is_empty()) {
         return Err(format!(
-            "`{program}` is no program's name; write the command as it is typed, as in `git push`, and any regex in `match`"
+            "`{program}` is not a program name; write the command as it is typed, as in `git push`, and any regex in `match`"
         ));
     }
     Ok(())
@@ -52,7 +52,7 @@ pub(super) fn in_tool(name: &str) -> Result<(), String> {
             "edit" | "write" => format!("`write {argument}`"),
             _ => format!("`tool {tool}`, and the rest in `match`"),
         };
-        return Err(format!("`{name}` is no tool's name; write {fix}"));
+        return Err(format!("`{name}` is not a tool name; write {fix}"));
     }
     if name.contains(".*") || name.contains(['^', '$']) {
         return Err(format!("`{name}` is a regex; a tool's name takes only `*`"));
@@ -85,7 +85,7 @@ fn in_glob(term: &str, is_prose: bool) -> Result<(), String> {
         || glob.contains(r".*\.")
         || glob.contains('|')
     {
-        "write a glob, as in `src/**/*.{ts,tsx}`, and part several with spaces"
+        "write a glob, as in `src/**/*.{ts,tsx}`, and separate several with spaces"
     } else if name.is_some_and(|name| name.len() > 1 && !name.contains(char::is_lowercase)) {
         "variables are not filled in, so begin it with `~/` or `/`"
     } else if glob.starts_with("../") {
@@ -93,13 +93,15 @@ fn in_glob(term: &str, is_prose: bool) -> Result<(), String> {
     } else {
         return Ok(());
     };
-    Err(format!("`{term}` would be taken for a name; {fix}"))
+    Err(format!("`{term}` would be read as a literal file name; {fix}"))
 }
 
 /// These could be meant as they stand, so a rule whose examples prove it is spared them.
 pub(super) fn in_regex(source: &str) -> Result<(), String> {
     if source.contains('\n') && !source.contains("(?x") {
-        return Err("its lines must all match, one after another; part choices with `|`".into());
+        return Err(
+            "its lines must all match, one after another; separate alternatives with `|`".into()
+        );
     }
     let Some((inner, flags)) = source.strip_prefix('/').and_then(|rest| rest.rsplit_once('/'))
     else {

@@ -80,10 +80,10 @@ impl Rule {
         if spec.action != Action::Ask
             && spec.needs.iter().any(|need| matches!(Need::parse(need), Ok(Need::Approval)))
         {
-            return Err(("needs", "`needs: approval` goes with `action: ask`".to_owned()));
+            return Err(("needs", "`needs: approval` works only with `action: ask`".to_owned()));
         }
         if spec.near.is_some() && (spec.pattern.is_none() || spec.unless.is_none()) {
-            return Err(("near", "`near` goes with `match` and `unless`".to_owned()));
+            return Err(("near", "`near` needs both `match` and `unless`".to_owned()));
         }
         let triggers = each("when", &spec.when, Trigger::parse)?;
         let is_on_commands =

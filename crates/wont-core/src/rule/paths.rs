@@ -249,7 +249,7 @@ fn has_drive(path: &str) -> bool {
 
 pub(crate) fn parse_set(name: &str) -> Result<Set, String> {
     name.parse().map_err(|_| {
-        format!("`@{name}` is no set; use @tests, @source, @docs, @migrations or @architecture")
+        format!("`@{name}` is not a known set of files; use @tests, @source, @docs, @migrations or @architecture")
     })
 }
 

@@ -65,7 +65,7 @@ impl Unsaved {
             );
         }
         format!(
-            "Wont [{SAVING_NOTE}]: {amount} since the last save. Beside your next calls, and without remark, `remember` what will matter in a later session: \
+            "Wont [{SAVING_NOTE}]: {amount} since the last save. Along with your next calls, and without comment, `remember` what will matter in a later session: \
              decisions (with the reason, `rejected` and `cites`), conventions, pages that are now out of date (on a module, or in topic `people` or `tools`), \
              a diary observation on how to work with this user (with `tags`), and open or finished tasks. If there is nothing, save nothing."
         )
@@ -74,7 +74,7 @@ impl Unsaved {
     /// For a context that did not see the work. `entry` is what `show` takes for its journal entry.
     pub fn request_from_history(&self, entry: &str) -> String {
         format!(
-            "Unsaved: {} before this context. Beside your next calls, `show` {entry} and `remember` its decisions, conventions and open tasks.",
+            "Unsaved: {} before this context. Along with your next calls, `show` {entry} and `remember` its decisions, conventions and open tasks.",
             self.amount()
         )
     }

@@ -12,7 +12,7 @@ const BACKUPS: [(&str, &str); 6] = [
     ("redis-cli valkey-cli keydb-cli iredis", "redis-cli --rdb backup.rdb"),
 ];
 
-pub const MIRROR: &str = "See what would go with `--dry-run`, then leave out `--delete` or spare those files with `--exclude`.";
+pub const MIRROR: &str = "See what would go with `--dry-run`, then leave out `--delete` or protect those files with `--exclude`.";
 
 /// Programs, and a way to look before one of their destructive verbs. The rest get advice that names no tool.
 const WAYS: [(&str, &str); 12] = [

@@ -25,7 +25,7 @@ const fn harm(what: &'static str, safer: &'static str) -> Harm {
 
 const DATABASE: Harm = Harm {
     what: "wipes a database, with all the data in it.",
-    safer: "Back it up first, or migrate forward instead. A test environment is spared once the project gives it a database of its own.",
+    safer: "Back it up first, or migrate forward instead. Wont allows this in a test environment that has its own database.",
     spares_tests: true,
 };
 const QUEUE: Harm = Harm {
@@ -34,11 +34,11 @@ const QUEUE: Harm = Harm {
     spares_tests: true,
 };
 const VOLUMES: Harm = harm(
-    "would here delete volumes, and the databases and uploads in them.",
+    "would delete volumes here, and the databases and uploads in them.",
     "Leave the volumes: use `docker compose down` without its volume flag, or `docker image prune`.",
 );
 pub const CONTAINERS: Harm = harm(
-    "deletes containers or machines wholesale, with all that was saved inside them.",
+    "deletes containers or machines in bulk, with all that was saved inside them.",
     "Name the one that should go, or only stop it.",
 );
 pub const CLUSTER: Harm = harm(
@@ -58,7 +58,7 @@ pub const STORAGE: Harm = harm(
     "List what would go first, and keep a copy of what has no other.",
 );
 pub const HOSTED: Harm = harm(
-    "deletes something hosted that others rely on.",
+    "deletes something on a server that others rely on.",
     "Archive or deprecate it instead, or take a snapshot first.",
 );
 const DISK: Harm = harm(

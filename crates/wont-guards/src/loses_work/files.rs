@@ -16,7 +16,8 @@ use super::{Author, Judge, Loss, Step, advice, copies, disposable, enumerate, ta
 pub const MAX_PATHSPECS: usize = 200;
 
 const KEEP_FIRST: &str = "Commit it or run `git stash --include-untracked` first, or name only the files that should go.";
-pub const GIT_REFUSES: &str = "Git will not say what is uncommitted here; `wont doctor` shows why.";
+pub const GIT_REFUSES: &str =
+    "Git could not list the uncommitted work here; `wont doctor` shows why.";
 
 impl<'a> Judge<'a> {
     pub(super) fn file_losses(&self) -> Vec<Loss> {
@@ -48,7 +49,7 @@ impl<'a> Judge<'a> {
                 loss.what
             );
             loss.safer = format!(
-                "Set it in the same command, and write `\"${{{name}:?}}\"`, which stops where it is empty."
+                "Set it in the same command, and write `\"${{{name}:?}}\"`, which fails if it is empty."
             );
         }
         loss
@@ -306,7 +307,7 @@ impl<'a> Judge<'a> {
         let loss = Loss::new(
             hit.path.to_string_lossy(),
             format!(
-                "This reaches into the git history of {}, which holds every unpushed commit and stash.",
+                "This damages the git history of {}, which holds every unpushed commit and stash.",
                 self.name(root)
             ),
             "Name only the files that should go. For a fresh history, use `git checkout --orphan fresh`.",

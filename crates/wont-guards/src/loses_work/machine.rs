@@ -12,7 +12,7 @@ const ESSENTIAL_PACKAGES: &str =
 
 pub fn fork_bomb() -> Loss {
     let what = "This starts copies of itself until the machine stops responding.";
-    Loss::new("processes", what, "Give the function a condition on which it ends.").disaster()
+    Loss::new("processes", what, "Give the function a condition that stops it.").disaster()
 }
 
 impl Judge<'_> {

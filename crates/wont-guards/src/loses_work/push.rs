@@ -76,7 +76,7 @@ impl Judge<'_> {
         }
         if self.is_shared(git, remote, &name) {
             let what = format!(
-                "This {verb} {name} on {remote}, which others build on, with any commits that only it holds."
+                "This {verb} {name} on {remote}, which others build on, with any commits that are on no other branch."
             );
             return Some(loss(&name, what));
         }

@@ -24,9 +24,8 @@ impl Judge<'_> {
                 Some(if to.is_empty() { "HEAD" } else { to }),
             )
         };
-        let unhooked = || {
-            Some(self.history_rewrite(git, "This unhooks the current branch from all its commits."))
-        };
+        let unhooked =
+            || Some(self.history_rewrite(git, "This removes all commits from the current branch."));
         match git.subcommand {
             "branch" if arguments.has("-r --remotes") => None,
             "branch" if arguments.has("-D") || (arguments.has("-d --delete") && is_forced()) => {
@@ -81,7 +80,7 @@ impl Judge<'_> {
             "filter-branch" | "filter-repo" if !arguments.has("--analyze --version") => {
                 Some(self.history_rewrite(
                     git,
-                    "This rewrites the history, so that no clone of it fits any more.",
+                    "This rewrites the history, so existing clones will no longer match it.",
                 ))
             }
             "reflog" if arguments.has("-n") => None,
@@ -152,7 +151,7 @@ impl Judge<'_> {
             }
             if prefix == "refs/tags/" {
                 let what =
-                    "This deletes tags wholesale, and git keeps no record of where they pointed.";
+                    "This deletes tags in bulk, and git keeps no record of where they pointed.";
                 return Some(Loss::new(
                     self.in_repository("tags", git),
                     what,
@@ -206,7 +205,7 @@ impl Judge<'_> {
             let safer = if kept.is_some() { KEEP_COMMITS } else { KEEP_BRANCH };
             Loss::new(
                 self.in_repository(&names, git),
-                format!("This drops {commits} that nothing but {names} holds."),
+                format!("This drops {commits} found only on {names}."),
                 safer,
             )
         };

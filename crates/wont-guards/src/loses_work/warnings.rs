@@ -91,7 +91,7 @@ fn turned_down(line: &str) -> Option<Fact> {
         line.split_once("[rejected]")?.1.split_once("-> ")?.1.split_once(" (")?;
     let is_unseen =
         ["stale info", "fetch first", "remote ref updated"].iter().any(|it| reason.starts_with(it));
-    let text = "git turned a push down because it has commits that were never seen here";
+    let text = "git rejected a push because the remote has commits that are missing here";
     is_unseen.then(|| Fact::Warned { subject: of_push(branch.trim()), text: Some(text.into()) })
 }
 

@@ -75,7 +75,8 @@ impl Judge<'_> {
             return None;
         }
         let tip = self.git(folder, &["rev-list", "-1", "HEAD", "--not", "--glob=refs/*", "--"])?;
-        let what = format!("This drops commits that no branch holds, only {}.", self.name(folder));
+        let what =
+            format!("This drops commits that are on no branch, only in {}.", self.name(folder));
         let loss = Loss::new(
             format!("commits in {}", folder.display()),
             what,

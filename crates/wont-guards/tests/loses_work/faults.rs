@@ -100,5 +100,5 @@ fn a_panic_while_reading_a_command_is_no_pass() {
     let setting = RuleContext { book: &book, mutes: &mutes, attended: true, can_record: true };
     let decision =
         respond(&EventAnalysis::new(&event, &world, &wont_guards::Guards), &setting).reply.decision;
-    assert!(matches!(decision, Decision::Ask(reason) if reason.contains("a fault in Wont")));
+    assert!(matches!(decision, Decision::Ask(reason) if reason.contains("an internal error")));
 }

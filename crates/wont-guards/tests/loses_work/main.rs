@@ -84,7 +84,7 @@ fn the_reason_names_what_would_be_lost() {
             "This deletes the uncommitted changes in lib/edited.js, lib/staged.js, and the untracked lib/new.js, of which git has no copy.",
         ),
         ("cp README.md .env", "This overwrites the ignored .env, of which git has no copy."),
-        ("git branch -D unmerged", "This drops 1 commit that nothing but unmerged holds."),
+        ("git branch -D unmerged", "This drops 1 commit found only on unmerged."),
         (
             "rm ~/.zshrc ~/archive/*",
             "This deletes ~/.zshrc, outside the project, where git cannot bring it back. The same goes for /HOME/archive/old.db.",

@@ -46,7 +46,7 @@ pub fn adopt(app: &App, report: &mut AuditReport, chosen: &[usize]) -> Result<St
             Some(note) if report.drifted.iter().all(|drift| drift.id != note.id) => continue,
             Some(note) => {
                 followed.push(note.id.clone());
-                writeln!(said, "  [{}] follows {} again.", rule.record.id, rule.source)?;
+                writeln!(said, "  [{}] matches {} again.", rule.record.id, rule.source)?;
                 (note.card.path.clone(), NoteText::new(&app.notes.text_of(&note.card)?)?)
             }
             None if rule.adopted => continue,

@@ -35,7 +35,7 @@ impl fmt::Display for Outcome {
             write!(out, " Wont dropped {} that did not.", self.dropped)?;
         }
         if self.sent_back > 0 {
-            write!(out, " `wont audit --prompt` sends back {} to be mended.", self.sent_back)?;
+            write!(out, " `wont audit --prompt` sends back {} to be fixed.", self.sent_back)?;
         }
         Ok(())
     }
@@ -70,7 +70,7 @@ pub fn take_later(
     let id = answer["request"].as_str().unwrap_or_default();
     ensure!(
         id.split('-').next() == request.id.split('-').next(),
-        "the answer is not to the request {}; the instructions may have changed since `wont audit --prompt`",
+        "this is not an answer to request {}; the instructions may have changed since `wont audit --prompt`",
         request.id
     );
     if id != request.id {
@@ -160,8 +160,10 @@ fn draft(app: &App, rule: &Value, is_passage: bool) -> Result<Draft> {
         !text.is_empty() && text.chars().count() <= LONGEST_TEXT,
         "`text` must be one short sentence"
     );
-    let action: Action =
-        list("action").concat().parse().map_err(|_| anyhow!("`action` is not one of the four"))?;
+    let action: Action = list("action")
+        .concat()
+        .parse()
+        .map_err(|_| anyhow!("`action` must be tell, remind, ask or deny"))?;
     ensure!(
         list("match").len() < 2 && list("unless").len() < 2,
         "`match` and `unless` are one regex each"

@@ -49,7 +49,7 @@ impl Asker {
             String::new()
         };
         format!(
-            "About {} tokens go through your {} to its model, on your account: {}. The model gets no \
+            "This sends about {} tokens through your {} to its model, billed to your account: {}. The model gets no \
              tools, and is stopped after {time:#}{cost}. `wont audit --prompt` prints the text.",
             request.tokens(),
             self.client.title(),
@@ -70,9 +70,9 @@ impl Asker {
             .with_context(|| format!("{title} drafted no rules"))?;
         let again = (first.sent_back > 0).then(|| Request::of_sent_back(app, material)).flatten();
         let Some(again) = again else { return Ok(first) };
-        let second = round(material, &again, 0.25, &format!("{title} is mending its drafts"))
+        let second = round(material, &again, 0.25, &format!("{title} is fixing its drafts"))
             .with_context(|| {
-                format!("{title} did not mend the drafts that failed; the others are kept")
+                format!("{title} did not fix the drafts that failed; the others are kept")
             })?;
         let dropped = first.dropped + first.sent_back.saturating_sub(second.kept);
         Ok(Outcome { kept: first.kept + second.kept, sent_back: 0, dropped })

@@ -49,7 +49,7 @@ pub fn fact(
             };
             (
                 format!(
-                    "{way} Unless the loss was meant, do that before you go on, and tell the user."
+                    "{way} Unless the loss was intended, do that before you go on, and tell the user."
                 ),
                 way,
             )

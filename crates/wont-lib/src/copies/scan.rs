@@ -72,7 +72,7 @@ impl<'a> Scan<'a> {
         let outcome = self.copy_files(&files, session);
         self.leave_watch(if self.is_whole { scanned } else { 0 });
         let trouble = outcome.as_ref().err().map(|error| {
-            format!("cannot copy unsaved work: {error}. The copies so far are safe, and it catches up once that is fixed.")
+            format!("cannot copy unsaved work: {error}. The copies so far are safe, and Wont catches up once that is fixed.")
         });
         // Where nothing at all can be written, the hooks say so.
         if trouble.is_none() || files::probe(&self.app.folders.data).is_ok() {

@@ -9,7 +9,7 @@ use wont_guards::{MASKED_ONCE, mask_output};
 
 use crate::hook::Hook;
 
-const HOW: &str = "Wont has masked credentials in that output; the files hold the real values. To use one unseen, load it \
+const HOW: &str = "Wont has masked credentials in that output; the files hold the real values. To use one without seeing it, load it \
     in the same command, as in `set -a; . ./.env; set +a`, and write `$NAME`. To change such a file, append with `>>`, \
     use `sed -i` on the name, or edit lines that have no marker. Never write a marker anywhere.";
 

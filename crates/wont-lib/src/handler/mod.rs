@@ -104,7 +104,9 @@ pub fn answer(app: &App, incoming: Incoming) -> Reply {
     }
     let mut reply = handle_with_output(app, &event, output);
     if let Err(error) = restored {
-        reply.notices.push(format!("Wont may not hide this session's earlier secrets: {error:#}."));
+        reply.notices.push(format!(
+            "Wont might fail to mask the secrets seen earlier in this session: {error:#}."
+        ));
     }
     if let Some(prompts) = scheduled {
         scheduled::record(app, &event, &prompts);

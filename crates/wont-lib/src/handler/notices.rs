@@ -15,8 +15,7 @@ use crate::app::App;
 use crate::hook::Hook;
 use crate::process;
 
-const NO_GIT: &str = "git is not on the PATH. Rules hold, but until it is there no change to a note \
-    can be undone, and the guards cannot see which work is uncommitted.";
+const NO_GIT: &str = "git is not on the PATH. Rules still apply, but without git no change to a note can be undone, and Wont cannot see which work is uncommitted.";
 
 /// The agent saves without a prompt, so the user is shown what it saved.
 pub(super) fn of_saved_note(hook: &Hook<'_>) -> Vec<Advice> {
@@ -65,7 +64,7 @@ pub(super) fn of_unwritable_ledger(app: &App, event: &Event, error: &io::Error, 
     if is_heard(event)
         && (File::create_new((app.system.temp_folder)().join(name)).is_ok() || is_start)
     {
-        let until = "Rules hold, but nothing is tracked until that folder can be written.";
+        let until = "Rules still apply, but nothing is recorded until that folder can be written.";
         reply.notices.push(format!("Wont {error}. {until}"));
     }
 }

@@ -30,9 +30,7 @@ pub(super) fn introduce(app: &App, event: &Event, batch: Option<u64>) {
     if let Some(fact) = runs_in.or(batch.map(|batch| Fact::InBatch { batch })) {
         // The event's own line has the branch, unless its folder is excluded.
         let entry = Entry { branch: None, ..Entry::about(event, vec![fact]) };
-        app.ledger(&event.session)
-            .append(&Redacted::new(entry))
-            .or_log("write the session's ledger");
+        app.ledger(&event.session).append(&Redacted::new(entry)).or_log("write the session's log");
     }
 }
 
@@ -107,7 +105,7 @@ pub(super) fn record(
 pub(super) fn add_facts(app: &App, ledger: &Ledger, event: &Event, facts: Vec<Fact>) {
     let is_excluded = app.excludes(event);
     append(app, ledger, &ledger.peek(), Entry::about(event, facts), is_excluded)
-        .or_log("write the session's ledger");
+        .or_log("write the session's log");
 }
 
 /// Records what was said under keys that outlast the session.

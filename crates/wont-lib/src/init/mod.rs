@@ -122,12 +122,12 @@ fn questions(scan: &Scan, catalog: &Catalog) -> Vec<Question> {
         ),
         (
             !has_kind(Kind::Rule) && (is_at_least(MIDDLE_SIZE) || !scan.critical_paths.is_empty()),
-            "Where does a mistake cost most, and what must always hold there?",
+            "Where would a mistake cost most, and what must always be true there?",
             "kind rule, topic onboarding, when \"write PATH\", action remind",
         ),
         (
             !has_kind(Kind::Convention) && is_at_least(MIDDLE_SIZE),
-            "Which conventions hold, and in which folders?",
+            "Which conventions apply, and in which folders?",
             "kind convention, topic onboarding, cites FOLDER, stage confirmed",
         ),
         (

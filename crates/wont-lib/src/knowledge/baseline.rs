@@ -45,11 +45,11 @@ fn doubt(baseline: &Baseline, card: &Card, tree: &Tree<'_>) -> Option<String> {
             (None, _) if citation.may_be_elsewhere() => return None,
             // A decision or a convention may come before its code.
             (None, Content::Missing) if !precedes_code(card) => "is not there",
-            (Some(was), Content::Text(is)) if was.is_outgrown_by(is) => "has changed much",
+            (Some(was), Content::Text(is)) if was.is_outgrown_by(is) => "has changed a lot",
             (Some(was), Content::Text(is) | Content::Listing(is))
                 if was.is_mostly_gone_from(is) =>
             {
-                "has changed much"
+                "has changed a lot"
             }
             _ => return None,
         };

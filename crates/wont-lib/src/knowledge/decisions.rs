@@ -56,7 +56,7 @@ fn tell_rejected(proposal: &str, hook: &Hook<'_>) -> Vec<Advice> {
     cards.sort_by_key(|(card, _)| std::cmp::Reverse(card.modified));
     for (card, rejected) in cards.into_iter().take(MOST_AT_ONCE) {
         let text = format!(
-            "Wont {}: This was weighed before, and rejected: {}. Decided: {} If the work goes against that, say so and ask first.",
+            "Wont {}: This was considered before and rejected: {}. Decided: {} If the work goes against that, say so and ask first.",
             card.label(),
             clip(rejected.trim_end_matches('.'), 200),
             clip(&card.summary, SUMMARY_BYTES),

@@ -119,7 +119,7 @@ impl<'a> Linter<'a> {
             self.check_life(card, &text);
         }
         for place in loose_pages.into_iter().filter(|place| !linked.contains(place)) {
-            let what = "is an orphan: it has no link in or out, and cites no file";
+            let what = "is not linked to or from any note, and cites no file";
             self.lint_findings.push(self.lint_finding(
                 &self.catalog.cards[place],
                 what,
@@ -184,7 +184,7 @@ impl<'a> Linter<'a> {
             ));
         }
         for revisit in card.decision.revisit.iter().filter(|revisit| revisit.is_bad_date()) {
-            let what = format!("will never be revisited `{}`", revisit.text);
+            let what = format!("has a `revisit` date that Wont cannot read: `{}`", revisit.text);
             self.lint_findings.push(self.lint_finding(card, &what, "write the day as 2027-03-01"));
         }
         let earlier = if text.has("supersedes") { text.list("supersedes") } else { Vec::new() };

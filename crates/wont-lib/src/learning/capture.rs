@@ -70,7 +70,7 @@ pub fn offer_to_enforce(hook: &Hook<'_>, id: &str) -> Option<Advice> {
             "Wont: the user has had to repeat [{id}]. Call `remember` now with only id \"{id}\" and action \"deny\": that asks them whether to make it a hard rule."
         );
         Advice::to_agent(Priority::Required, text).with_notice(format!(
-            "Wont: you have had to repeat [{id}]. One yes makes it a hard rule."
+            "Wont: you have had to repeat [{id}]. Approve the agent's next request to have such calls refused."
         ))
     } else {
         let text = format!(

@@ -46,7 +46,7 @@ pub struct Record {
 pub fn account_of(app: &App, catalog: &Catalog, card: &Card) -> Result<Account> {
     let database = Database::open_to_read(&app.folders.database())?;
     database.set_patience(PATIENCE)?;
-    study_ledgers(app, &database, catalog).or_log("study the ledgers");
+    study_ledgers(app, &database, catalog).or_log("read the sessions' logs");
     Ok(NotesWithEvidence::take(app, &database)?.account(card))
 }
 
@@ -79,8 +79,8 @@ impl NotesWithEvidence<'_> {
 impl fmt::Display for Record {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let parts = [
-            ("told", self.told),
-            ("turned back", self.turned_back),
+            ("shown", self.told),
+            ("stopped", self.turned_back),
             ("obeyed", self.obeyed),
             ("repeated", self.repeated),
             ("asked", self.asked),

@@ -30,7 +30,7 @@ pub fn remember(app: &App, input: Map<String, Value>) -> Result<Saved> {
     question(app, request)?;
     match scope {
         Scope::Project => bail!(
-            "only the user can approve a rule that asks or denies, and they cannot be asked here; use `action: remind`, and tell them that `wont edit ID --set action=deny` can raise it"
+            "only the user can approve a rule that asks or denies, and they cannot be asked here; use `action: remind`, and tell them that `wont edit ID --set action=deny` makes it stricter"
         ),
         _ => bail!(
             "only the user can approve a {scope} note, and they cannot be asked here; save it for this project, or suggest `wont remember --{scope}` to them"

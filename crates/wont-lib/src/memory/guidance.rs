@@ -21,7 +21,7 @@ pub(super) fn for_agent(app: &App, catalog: &Catalog, id: &str, note: &Note) -> 
         return Vec::new();
     }
     if !rule.forbids && rule.needs.is_empty() {
-        let hint = "This is advice, told once. If such a call is itself the mistake, call again with `id` and `breaks`.";
+        let hint = "This is only advice, shown once. If such a call is itself the mistake, call again with `id` and `breaks`.";
         return Vec::from_iter(
             (note.kind == Kind::Correction && rule.files().next().is_some())
                 .then(|| hint.to_owned()),

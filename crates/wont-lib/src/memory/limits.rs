@@ -20,7 +20,10 @@ pub(super) fn impose(catalog: &Catalog, request: &mut Request) -> Result<Option<
     let status = text.list("status").pop().and_then(|status| status.parse::<Status>().ok());
     let ending = status.filter(|status| status.has_ended());
     if text.body().trim().is_empty() {
-        ensure!(ending.is_some(), "[{id}] is not yours to change; say in `text` what is true now");
+        ensure!(
+            ending.is_some(),
+            "[{id}] can be changed only by the user; say in `text` what is true now"
+        );
         text.set_body(&ending.unwrap_or(Status::Archived).as_correction_of(id));
     }
     // That was meant for the note. Its correction has to be active to be of any use.
@@ -32,7 +35,7 @@ pub(super) fn impose(catalog: &Catalog, request: &mut Request) -> Result<Option<
     text.set("corrects", id);
     (request.id, request.topic) = (None, Some(card.topic.clone()));
     Ok(Some(format!(
-        "[{id}] is not yours to change, so it stays and this stands beside it as a correction."
+        "[{id}] can be changed only by the user, so this was saved beside it as a correction."
     )))
 }
 
@@ -67,7 +70,7 @@ pub(super) fn closing_of_task(catalog: &Catalog, request: &Request) -> Option<No
 pub(super) fn check(note: &Note) -> Result<()> {
     ensure!(
         note.spec.action <= Action::Remind && note.author == Author::Agent && note.role.is_none(),
-        "only the user can save a rule that asks or denies; use `action: remind`, and tell them that `wont edit` can raise it"
+        "only the user can save a rule that asks or denies; use `action: remind`, and tell them that `wont edit` can make it stricter"
     );
     Ok(())
 }

@@ -18,8 +18,7 @@ use crate::app::App;
 use crate::{knowledge, learning};
 
 pub(super) const SESSIONS_AT_ONCE: usize = 16;
-const HIDDEN: &str = "A value that was purged, or that a session has seen as a secret, was replaced by a \
-    marker. Say where the value is kept instead.";
+const HIDDEN: &str = "A known secret, or a value that you purged, was replaced by a marker. Say where the value is kept instead.";
 
 /// Saves a note, and says of a rule how often it would have fired.
 pub fn remember(app: &App, request: Request) -> Result<Saved> {
@@ -274,7 +273,7 @@ impl<'a> Saving<'a> {
             let was = Note::parse(&app.notes.text_of(old)?)?;
             self.remarks.extend(revision::loss(&was.spec, &note.spec));
             let is_reworded = self.occasion == Occasion::Preview && was.body != note.body;
-            self.remarks.extend(is_reworded.then(|| format!("Until now it says: {}", old.summary)));
+            self.remarks.extend(is_reworded.then(|| format!("Its current text: {}", old.summary)));
         }
         self.remarks.extend(self.muting(id));
         self.supersede(&note, id)?;

@@ -99,7 +99,7 @@ fn remembered(saved: &Saved) -> Fact {
 fn ask_if_rule_fits(saved: &Saved) -> Option<Advice> {
     let (id, rule) = (&saved.id, saved.rule.as_ref().filter(|_| saved.status == Status::Active)?);
     let text = format!(
-        "Wont: [{id}] has the new words, and still its old rule ({rule}). If that no longer fits, give `remember` the id and a new one."
+        "Wont: [{id}] has the new text, but still its old rule ({rule}). If that no longer fits, call `remember` with the id and a new rule."
     );
     Some(Advice::to_agent(Priority::Required, text))
 }
@@ -110,7 +110,7 @@ fn announcement(saved: &Saved, Statement { kind, words }: &Statement) -> Advice 
         matches!(kind, Kind::Correction | Kind::Preference) || sentences(words).any(is_restriction);
     let text = match saved.rule.is_none() && is_order && concerns_an_act(words) {
         true => format!(
-            "Wont has this as [{id}], but nothing enforces it. To have the mistake turned back, call `remember` with id \"{id}\", `when` and examples."
+            "Wont has this as [{id}], but nothing enforces it. To have the mistake stopped, call `remember` with id \"{id}\", `when` and examples."
         ),
         false => String::new(),
     };

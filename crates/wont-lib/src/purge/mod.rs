@@ -123,7 +123,7 @@ fn purge_session(app: &App, database: &Database, session: &StoredSession) -> Res
     database.purge_session(&session.id)?;
     finish(app, database, [session.project.clone()])?;
     Ok(format!(
-        "Purged session {}. The client's own transcript is not Wont's to delete, but it is never read again.",
+        "Purged session {}. Wont does not delete the agent's own transcript, but will never read it again.",
         session.id
     ))
 }
@@ -201,7 +201,7 @@ fn with_caveats(app: &App, done: String) -> String {
     }
     let names: Vec<_> = copies.iter().map(|copy| copy.to_string_lossy()).collect();
     format!(
-        "{done}\nWhat was set aside as damaged may still hold it; delete {}.",
+        "{done}\nA damaged copy that Wont set aside may still contain it; delete {}.",
         some_of(&names, 6)
     )
 }

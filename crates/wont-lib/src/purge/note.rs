@@ -70,7 +70,7 @@ impl NotePurge {
         let quoting = database.events_changed_by(project, &|event| quotes.blank_event(event))?;
         let sessions: BTreeSet<&str> = quoting.iter().map(|it| it.session.as_str()).collect();
         Ok(format!(
-            "This removes [{}] for good, with {} of its text. In {}, it blanks what is quoted of it in {} of {}.",
+            "This removes [{}] for good, with {} of its text. In {}, it also erases quotations of it in {} of {}.",
             self.id,
             count(texts.len(), "version"),
             if self.is_global { "all projects" } else { app.project.name() },
@@ -91,8 +91,10 @@ impl NotePurge {
         };
         let is_it = |path: &Path| self.texts.iter().any(|(own, _)| own == path);
         Archive::lock(&app.folders)?.purge(is_it, announce)?;
-        let mut done =
-            format!("Purged [{}], its earlier texts and what history quoted of it.", self.id);
+        let mut done = format!(
+            "Purged [{}], its earlier versions and the quotations of it in past sessions.",
+            self.id
+        );
         if let Some(shared) = &self.shared {
             announce(std::slice::from_ref(shared))?;
             files::remove_file(&shared.0)?;

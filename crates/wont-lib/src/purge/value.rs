@@ -43,7 +43,8 @@ impl Value {
             ingest::purge_values(app, database, &self.0)?;
             crate::leftovers::remove_temporary_files(app)
         })?;
-        let done = "Blanked it, and it stays out of whatever is read or restored later.";
+        let done =
+            "Erased it. It will also be erased from anything that Wont reads or restores later.";
         Ok(super::with_caveats(app, done.to_owned()))
     }
 }

@@ -28,7 +28,7 @@ fn item<'a>(app: &'a App, note: &'a Card, copy: &'a Card) -> Item<'a> {
         editor.write(note.path.clone(), Redacted::new(app.notes.text_of(copy)?));
         editor.delete(copy.path.clone());
         editor.commit(&format!("Replace {id} with {other}"))?;
-        Ok(format!("[{id}] now reads as [{other}] did. `wont undo` brings both back."))
+        Ok(format!("[{id}] now has the text of [{other}]. `wont undo` brings both back."))
     };
     let differences = move || {
         let (ours, theirs) = (app.notes.text_of(note)?, app.notes.text_of(copy)?);
@@ -45,7 +45,7 @@ fn item<'a>(app: &'a App, note: &'a Card, copy: &'a Card) -> Item<'a> {
     Item::new(
         key,
         question,
-        format!("gives [{id}] its text. Either answer deletes [{other}]."),
+        format!("gives [{id}] the other version's text. Either answer deletes [{other}]."),
         yes,
     )
     .more(differences)

@@ -17,7 +17,7 @@ pub(super) fn stale<'a>(survey: &'a NotesWithEvidence<'a>) -> Result<Vec<Item<'a
         // A note that was kept may go stale again.
         let key = format!("stale:{}:{}", card.key(), &baseline_digest(card)[..6]);
         let question =
-            format!("Archive [{0}]? {why}. If it needs new words, `wont edit {0}`.", card.id);
+            format!("Archive [{0}]? {why}. To update it instead, run `wont edit {0}`.", card.id);
         let keep = move || {
             worktree::accept(app, card);
             Ok(())
@@ -30,7 +30,7 @@ pub(super) fn stale<'a>(survey: &'a NotesWithEvidence<'a>) -> Result<Vec<Item<'a
 pub(super) fn due_decisions<'a>(survey: &'a NotesWithEvidence<'a>) -> Result<Vec<Item<'a>>> {
     let item = |decisions::Due { card, condition }| {
         let key = format!("revisit:{}:{}", card.key(), &digest(condition)[..6]);
-        let question = format!("Abandon [{}]? It was to be revisited: {condition}.", card.id);
+        let question = format!("Abandon [{}]? It is due for another look: {condition}.", card.id);
         retirement(survey, card, Status::Abandoned, key, question)
     };
     Ok(decisions::due(survey.app, survey.active(), survey.now).into_iter().map(item).collect())
@@ -43,7 +43,7 @@ pub(super) fn emerging_conventions<'a>(survey: &'a NotesWithEvidence<'a>) -> Res
             rewrite(survey.app, &message, [card], |[text]| text.set("stage", Stage::Confirmed))?;
             Ok(format!("[{}] is confirmed.", card.id))
         };
-        let question = "Is this emerging convention settled?".to_owned();
+        let question = "Is this convention settled now?".to_owned();
         let item = Item::new(format!("convention:{}", card.id), question, "confirms it.", yes);
         item.evidence([quote(card)]).minor(true)
     };
@@ -66,6 +66,6 @@ fn retirement<'a>(
         Ok(format!("[{}] is {status}.", card.id))
     };
     let place = if card.scope == Scope::Shared { " in the repository" } else { "" };
-    Item::new(key, question, format!("marks it {status}{place}; no keeps it as it is."), yes)
+    Item::new(key, question, format!("marks it {status}{place}; a no leaves it as it is."), yes)
         .evidence([quote(card)])
 }

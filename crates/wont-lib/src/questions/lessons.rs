@@ -27,18 +27,20 @@ pub(super) fn law_places<'a>(survey: &'a NotesWithEvidence<'a>) -> Result<Vec<It
     let items = laws.into_iter().zip(waiting).map(|(law, next)| {
         let yes = move || {
             survey.database.settle(project, &NotesWithEvidence::retirement_key(law))?;
-            Ok(format!("[{}] is a lesson again, told when it is relevant.", law.id))
+            Ok(format!("[{}] is an ordinary lesson again, shown only when it is relevant.", law.id))
         };
-        let question = format!("Retire a law to make room? All {places} places are taken.");
+        let question = format!(
+            "Make room for a new key lesson? Only {places} are shown at the start of each session."
+        );
         Item::new(
             format!("law:{}", next.id),
             question,
-            format!("retires [{}], which stays a lesson.", law.id),
+            format!("makes [{}] an ordinary lesson, shown only when it is relevant.", law.id),
             yes,
         )
         .evidence([
-            format!("Law, last of use on {}: {}", date_of(last_used(law)), quote(law)),
-            format!("Waiting, at {}: {}", survey.confidence(next).value, quote(next)),
+            format!("Old, last useful on {}: {}", date_of(last_used(law)), quote(law)),
+            format!("New, with confidence {}: {}", survey.confidence(next).value, quote(next)),
         ])
     });
     Ok(items.collect())
@@ -67,8 +69,8 @@ pub(super) fn found_elsewhere<'a>(survey: &'a NotesWithEvidence<'a>) -> Result<V
             continue;
         }
         let evidence = [
-            format!("Here, at {}: {}", scores[0], quote(card)),
-            format!("In {}, at {}: {}", other.project.name(), scores[1], quote(&twin)),
+            format!("Here, with confidence {}: {}", scores[0], quote(card)),
+            format!("In {}, with confidence {}: {}", other.project.name(), scores[1], quote(&twin)),
         ];
         // The same key in both projects.
         let key = format!("global:{}", card.id.as_str().min(id));
@@ -102,5 +104,5 @@ fn make_global(
             text.set("superseded-by", id);
         })?;
     }
-    Ok(format!("[{id}] now holds in every project."))
+    Ok(format!("[{id}] now applies in every project."))
 }

@@ -44,9 +44,11 @@ fn draft<'a>(survey: &'a NotesWithEvidence<'a>, card: &'a Card) -> Item<'a> {
                 count(sources, "separate occasion")
             )
         }),
-        (fired > 0).then(|| format!("It would have fired {} since", count(fired, "time"))),
+        (fired > 0).then(|| {
+            format!("It would have triggered {} since it was drafted", count(fired, "time"))
+        }),
     ];
-    let origin = if card.is_mined() { "mined from history" } else { "that the agent drafted" };
+    let origin = if card.is_mined() { "found in past sessions" } else { "that the agent drafted" };
     Item::new(
         format!("draft:{}", card.id),
         format!("Keep this {} {origin}?", card.kind),
@@ -94,7 +96,7 @@ pub(super) fn held_corrections<'a>(survey: &'a NotesWithEvidence<'a>) -> Result<
             false => format!("makes [{id}] read: {}", result.body()),
         };
         let question = format!(
-            "Merge this correction into [{id}]? It has held for {}.",
+            "Merge this correction into [{id}]? It has gone unchallenged for {}.",
             count(held, "session")
         );
         Some(

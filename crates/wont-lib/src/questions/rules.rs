@@ -24,8 +24,8 @@ pub(super) fn drifted<'a>(survey: &'a NotesWithEvidence<'a>) -> Result<Vec<Item<
         let (id, now) = (&card.id, drift.says.as_deref());
         let (question, change) = match now {
             Some(_) => (
-                format!("Follow {source}? The line that [{id}] came from has changed."),
-                "adopts the new line in its place, or archives the rule if that line makes none.",
+                format!("Update [{id}] from {source}? The line that it came from has changed."),
+                "makes a rule from the new line, or archives the old rule if none can be made.",
             ),
             None => (
                 format!("Drop [{id}]? The line that it came from, {source}, is gone."),
@@ -113,7 +113,7 @@ fn change_of_action<'a>(
         Ok(format!("[{}] is now `{action}`.", card.id))
     };
     Item::new(key, question, format!("sets `action: {action}`{place}."), yes)
-        .evidence([quote(card), format!("Record: {}", survey.account(card).record)])
+        .evidence([quote(card), format!("So far: {}", survey.account(card).record)])
         .for_all_projects(card.scope == Scope::Global)
 }
 
@@ -121,7 +121,7 @@ fn replayed(app: &App, card: &Card) -> Result<Vec<String>> {
     let report = replay(app, &[(card.clone(), None)])?;
     let (record, sessions) = (&report.rules[0], count(report.sessions, "session"));
     let total = format!(
-        "Replay: it would have refused {}, in {} of {sessions}",
+        "In past sessions it would have refused {}, in {} of {sessions}",
         count(record.broken, "call"),
         record.sessions
     );

@@ -12,7 +12,7 @@ pub fn missing(app: &App) -> Result<Option<Damage>> {
     let is_note = |entry: DirEntry| entry.path().extension().is_some_and(|end| end == "md");
     let is_missing =
         !memory.join(".git").exists() && WalkDir::new(memory).into_iter().flatten().any(is_note);
-    let finding = "no repository keeps their earlier texts";
+    let finding = "their earlier versions are not being kept in git";
     Ok(is_missing.then(|| Damage::litter("notes", finding.into(), commit)))
 }
 

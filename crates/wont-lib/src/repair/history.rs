@@ -54,7 +54,7 @@ pub fn indexes(app: &App) -> Result<Option<Damage>> {
     };
     let is_stale = !indexes.has_all_history(&database, &app.project.id)?;
     Ok(is_stale.then(|| {
-        Damage::litter("index", "behind the database".into(), move |app| {
+        Damage::litter("index", "out of date".into(), move |app| {
             Ok(indexes.history(&database, &app.project.id).map(drop)?)
         })
     }))

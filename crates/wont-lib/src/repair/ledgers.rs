@@ -49,7 +49,7 @@ pub fn oversized(app: &App) -> Result<Option<Damage>> {
         |ledger: &Ledger| ledger.path().metadata().is_ok_and(|file| file.len() > LARGEST);
     let all = Ledger::all(&app.folders).into_iter().map(|(_, ledger)| ledger);
     let large: Vec<Ledger> = all.filter(|ledger| is_large(ledger) && ledger.peek().ended).collect();
-    let finding = format!("{} over {} MiB", count(large.len(), "ledger"), LARGEST >> 20);
+    let finding = format!("{} over {} MiB", count(large.len(), "session log"), LARGEST >> 20);
     Ok((!large.is_empty()).then(|| {
         Damage::litter("sessions", finding, move |app| {
             history::catch_up(app)?;

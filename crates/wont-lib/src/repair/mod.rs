@@ -164,7 +164,11 @@ fn temporary_files(app: &App) -> Result<Option<Damage>> {
 
 fn stale_plugin(app: &App) -> Result<Option<Damage>> {
     let damage = || {
-        Damage::fault("plugin", "files out of step with the binary".into(), setup::rewrite_plugin)
+        Damage::fault(
+            "plugin",
+            "its files are from another version of Wont".into(),
+            setup::rewrite_plugin,
+        )
     };
     Ok(setup::has_stale_plugin(app)?.then(damage))
 }

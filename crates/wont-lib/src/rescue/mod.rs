@@ -76,7 +76,7 @@ pub fn diff(app: &App, paths: &[PathBuf], at: Option<&str>) -> Result<String> {
         let (now, copy) = (now.unwrap_or_default(), file.copies.read(version)?);
         let when = Moment::new(app, version.at);
         if now == copy && disk::find(&path).is_some() {
-            text += &format!("{name} differs from its copy of {when} only in its mode.\n");
+            text += &format!("{name} differs from its copy of {when} only in its permissions.\n");
         } else if now.contains(&0) || copy.contains(&0) {
             text += &format!("{name} is binary, and differs from its copy of {when}.\n");
         } else {
@@ -105,7 +105,7 @@ fn choose<'a>(
         let files = catalog.under(app, &target);
         if files.is_empty() {
             bail!(
-                "there is no copy of {}; `wont rescue` lists what has vanished, and what is not covered",
+                "there is no copy of {}; `wont rescue` lists what was lost, and which files have no copy",
                 path.display()
             );
         }
@@ -125,7 +125,7 @@ fn choose<'a>(
         }
         if chosen.len() == count {
             bail!(
-                "nothing in {} is to be put back; `wont rescue --list` with its path shows the copies",
+                "nothing in {} needs to be put back; `wont rescue --list` with its path shows the copies",
                 path.display()
             );
         }

@@ -52,7 +52,7 @@ pub(super) fn parse(app: &App, text: &str) -> Result<Timestamp> {
         text.parse::<Time>().ok().and_then(|time| local(app.today().to_datetime(time)))
     };
     let at = at.with_context(|| {
-        format!("`{text}` is no time; give one such as 10m, 14:30 or \"2026-03-01 14:30:05\"")
+        format!("`{text}` is not a time; give one such as 10m, 14:30 or \"2026-03-01 14:30:05\"")
     })?;
     let rest = if at.subsec_nanosecond() == 0 { 999_999_999 } else { 0 };
     Ok(at.checked_add(SignedDuration::from_nanos(rest))?)

@@ -62,7 +62,7 @@ fn keep(copier: &Copier<'_>, guard: &Guard, file: &File<'_>) -> Result<()> {
     {
         return Ok(());
     }
-    let unkept = "the file that is there cannot be kept, so move it aside first";
+    let unkept = "Wont cannot back up the file that is there now, so move it aside first";
     ensure!(!copier.app.excludes_folder(&file.absolute()), "{unkept}: its folder is excluded");
     let version = copier.copy(guard, file.path).context(unkept)?;
     if let Some(reason) = gap_of(&version) {
@@ -74,7 +74,7 @@ fn keep(copier: &Copier<'_>, guard: &Guard, file: &File<'_>) -> Result<()> {
 /// Makes the folders above a file. A link among them could lead anywhere, so it is refused.
 fn make_way(root: &Path, path: &str) -> Result<()> {
     let is_inside = Path::new(path).components().all(|part| matches!(part, Component::Normal(_)));
-    ensure!(is_inside && root.is_absolute(), "its record leads out of {}", root.display());
+    ensure!(is_inside && root.is_absolute(), "its saved path is outside {}", root.display());
     let target = root.join(path);
     let mut folders: Vec<&Path> = target.ancestors().skip(1).collect();
     folders.reverse();

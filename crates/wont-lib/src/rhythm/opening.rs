@@ -158,12 +158,16 @@ fn after_absence(
     let latest = sessions.iter().rev().max_by_key(|session| session.timeline.last_before(now));
     let then = latest.and_then(|session| {
         let place = session.branch.as_ref().map(|branch| format!(", on {}", excerpt(branch, 40)));
-        Some(format!("- Then{}: \"{}\"", place.unwrap_or_default(), session.last_prompt.as_ref()?))
+        Some(format!(
+            "- Last asked{}: \"{}\"",
+            place.unwrap_or_default(),
+            session.last_prompt.as_ref()?
+        ))
     });
     let since = latest.and_then(|session| session.last_active).unwrap_or(last);
     let commits = commits_since(world, since);
     let guide = format!(
-        "Back after {days}: re-orient the user first. `show` {} says where things stood.",
+        "Back after {days}: first remind the user of where they were. `show` {} says where things stood.",
         journal::NAME
     );
     let lines = [Some(guide), commits.map(|commits| format!("- {commits}")), then];

@@ -30,7 +30,7 @@ pub struct Request {
 pub fn run(app: &App, request: &Request) -> Result<Summary> {
     ensure!(!request.task.trim().is_empty(), "the task is empty; say what the agent is to do");
     let client = Client::find(&app.folders.home)
-        .context("Claude Code was not found; put `claude` on the PATH, which cron sets anew")?;
+        .context("Claude Code was not found; put `claude` on the PATH (cron has its own PATH)")?;
     let worktree = Worktree::add(app, &request.task)?;
     let start = Instant::now();
     let attempt = attend(app, request, &client, &worktree);
@@ -48,7 +48,7 @@ fn attend(
     if let Some(fault) =
         faults::connection_faults(app, &[&worktree.folder, &worktree.start]).first()
     {
-        bail!("nothing would guard this run: {fault}");
+        bail!("Wont's rules would not apply to this run: {fault}");
     }
     let instructions = format!(
         "You work unattended, in a git worktree of your own on the branch {}. Nobody can answer a \

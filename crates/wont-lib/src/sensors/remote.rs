@@ -50,7 +50,7 @@ pub fn new_commits(probe: &Probe<'_>) -> Option<String> {
         reference,
     ];
     let subjects = subjects().or_else(|| ask(&fetch).and_then(|_| subjects()));
-    files::remove_folder(&objects).or_log("delete what a sensor fetched");
+    files::remove_folder(&objects).or_log("delete what the check for new commits fetched");
     let Some(subjects) = subjects else { return Some(format!("{name} has new commits.")) };
     let latest = excerpt(&redact(subjects.lines().next()?), 72);
     Some(format!(

@@ -117,7 +117,7 @@ impl ClientSetup {
 
     fn left_alone(&self, file: &Path) -> String {
         format!(
-            "{} does not read as {}'s settings, so it was left alone; fix it and try again",
+            "{} is not a valid settings file for {}, so it was left alone; fix it and try again",
             file.display(),
             self.guest.title()
         )

@@ -80,7 +80,7 @@ fn connect_claude(
     {
         files::write_atomic(&settings_file, tidy.as_bytes())?;
     }
-    registered.context("the client did not take the plugin (`claude update` may fix that)")?;
+    registered.context("Claude Code did not accept the plugin (`claude update` may fix that)")?;
     let earlier = receipt.settings.entry(settings_file.clone()).or_default();
     let status_line = status_line::offer(places, &settings_file, earlier, consent)?;
     receipt.write(&places.receipt)?;

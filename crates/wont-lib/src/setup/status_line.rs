@@ -37,7 +37,7 @@ pub fn offer(
             "Your status line now shows the session's edits and tests.".into()
         }
         Some(_) => format!(
-            "Your own status line stays. For Wont's two lines as well, have your script pass its input on:\n  \
+            "Your own status line stays. To show Wont's status below it, add this to your status line script:\n  \
             input=$(cat); …; printf %s \"$input\" | {command}"
         ),
         None => format!(

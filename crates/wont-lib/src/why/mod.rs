@@ -99,7 +99,7 @@ pub fn why(app: &App, name: &str) -> Result<Why> {
         )
     })?;
     let text = files::read_within(&file, LARGEST_FILE)
-        .with_context(|| format!("{path} is no text file of at most 2 MiB"))?;
+        .with_context(|| format!("{path} is not a text file, or is over 2 MiB"))?;
     let lines = Vec::from_iter(text.lines().map(squeezed));
     ensure!(
         line.is_none_or(|line| (1..=lines.len()).contains(&line)),

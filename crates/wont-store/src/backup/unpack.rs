@@ -54,10 +54,10 @@ impl Backup {
         };
         backup.unpack(file).map_err(|error| match error.kind() {
             io::ErrorKind::UnexpectedEof => {
-                io::Error::other("it is cut short, or is no backup; copy it again")
+                io::Error::other("it is incomplete, or is not a backup; copy it again")
             }
             io::ErrorKind::InvalidInput => {
-                io::Error::other(format!("it is damaged, or is no .tar.gz ({error})"))
+                io::Error::other(format!("it is damaged, or is not a .tar.gz ({error})"))
             }
             _ => error,
         })?;

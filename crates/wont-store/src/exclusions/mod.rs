@@ -37,7 +37,7 @@ impl Exclusions {
                 Err(fault) => Some(fault),
             };
             let sentence =
-                |cause| format!("`exclude` has `{entry}`, which keeps nothing out: {cause}.");
+                |cause| format!("`exclude` has `{entry}`, which excludes nothing: {cause}.");
             exclusions.faults.extend(fault.map(sentence));
         }
         exclusions

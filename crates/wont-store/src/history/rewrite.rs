@@ -90,7 +90,7 @@ impl Database {
             edit(&mut event);
             if event != stored {
                 let entry = Entry::new(event, None).ok_or_else(|| {
-                    io::Error::other("an edited event has a path that is no text")
+                    io::Error::other("an edited event has a path that is not text")
                 })?;
                 changed.push((row.get::<_, i64>(0)?, entry));
             }

@@ -51,13 +51,13 @@ impl Lines {
     }
 
     pub fn fold<State: Fold>(&self, file: &File) -> State {
-        let Some(metadata) = file.metadata().or_log("read a ledger") else {
+        let Some(metadata) = file.metadata().or_log("read a session's log") else {
             return State::default();
         };
         let stamp = cache::identity(&metadata);
         let cached = cache::read(&self.cache, stamp).filter(|(end, _)| *end <= metadata.len());
         let (start, mut state): (u64, State) = cached.unwrap_or_default();
-        let tail = whole_lines(file, start).or_log("read a ledger").unwrap_or_default();
+        let tail = whole_lines(file, start).or_log("read a session's log").unwrap_or_default();
         for line in tail.split(|byte| *byte == b'\n').filter(|line| !line.is_empty()) {
             // A line may have been cut short by a kill, or blanked by a purge.
             if let Ok(line) = serde_json::from_slice(line) {

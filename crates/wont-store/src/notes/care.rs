@@ -36,11 +36,11 @@ impl Archive {
         let mut commits = latest_commits(&aside).into_iter().take(MOST_COMMITS_TRIED);
         let is_saved = commits.any(|commit| self.take_over(&aside, &commit).is_ok());
         let told = format!(
-            "found the git repository of its notes damaged. The notes are whole, and {}. The original is kept as {}.",
+            "found the git repository of its notes damaged. The notes are intact, and {}. The original is kept as {}.",
             if is_saved {
                 "their earlier texts were saved up to the damage"
             } else {
-                "their history starts anew"
+                "their history starts over"
             },
             aside.display()
         );

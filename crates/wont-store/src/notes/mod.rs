@@ -41,7 +41,7 @@ use crate::{Folders, Project, cache, files};
 
 /// A repository's link could lead to any file of the user's.
 pub const STRAY_LINK: &str =
-    "Wont follows a link only to a file within .wont/; put the real thing in its place";
+    "Wont follows a link only to a file within .wont/; replace the link with the file itself";
 
 /// The built-in notes, each an id and its text.
 pub type Pack = &'static [(&'static str, &'static str)];

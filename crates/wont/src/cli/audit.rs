@@ -34,7 +34,7 @@ pub struct Options {
     /// Enforce these rules, or `all`, without a question
     #[arg(long, value_name = "ID", num_args = 1..)]
     adopt: Vec<String>,
-    /// List everything, however long: each breach, and the directives that have no rule
+    /// List everything, however long: each time a rule was broken, and the instructions that have no rule
     #[arg(long)]
     all: bool,
     #[command(flatten)]
@@ -82,7 +82,8 @@ impl Options {
         };
         let outcome = if let Some(file) = &self.answer {
             let text = read_input(file, answer::LARGEST_ANSWER)?;
-            answer::take_later(app, material, request, &text).context("no rule was taken")?
+            answer::take_later(app, material, request, &text)
+                .context("none of the answer's rules was saved")?
         } else {
             let asker = self.asker(app)?;
             warn(asker.notice(&request));

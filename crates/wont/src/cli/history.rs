@@ -28,7 +28,7 @@ pub struct Ingest {
 
 #[derive(Args)]
 pub struct Recall {
-    /// Any words; "quoted ones" must stand together, and a time such as "last week" favours its sessions
+    /// Any words; words in "quotes" must appear together, and a time such as "last week" favours sessions from then
     #[arg(required_unless_present_any = ["file", "since", "until", "kind"])]
     query: Vec<String>,
     /// How many notes and sessions to list
@@ -46,7 +46,7 @@ pub struct Recall {
     /// Only `history`, only `note`, or only one kind of note
     #[arg(long)]
     kind: Option<Only>,
-    /// Only sessions that changed, and notes that name, this file or glob
+    /// Only sessions that changed this file or glob, and notes that name it
     #[arg(long, value_name = "PATH")]
     file: Option<String>,
     /// From this day on: 2027-03-01, "last week", "3 days ago"
@@ -115,7 +115,7 @@ impl Why {
 
 /// For the project that holds another folder.
 pub fn app_in(app: &App, folder: &std::path::Path) -> Result<App> {
-    ensure!(folder.is_dir(), "{} is not a folder; give the project's", folder.display());
+    ensure!(folder.is_dir(), "{} is not a folder; give the project's folder", folder.display());
     Ok(app.in_folder(&app.cwd.join(folder)))
 }
 

@@ -44,7 +44,7 @@ pub struct Remember {
     /// Make it a rule, as in "run npm" or "write src/db/**"; may be repeated
     #[arg(long, value_name = "TRIGGER")]
     when: Vec<String>,
-    /// A regex that must hit the command or the added text
+    /// A regex that must match the command or the added text
     #[arg(long = "match", value_name = "REGEX", allow_hyphen_values = true)]
     pattern: Option<String>,
     /// tell, remind, ask or deny
@@ -74,7 +74,7 @@ pub struct List {
     /// Only notes in this folder
     #[arg(long)]
     topic: Option<String>,
-    /// Also the built-in guards, gates and nudges
+    /// Also the built-in rules
     #[arg(long)]
     builtin: bool,
     #[command(flatten)]
@@ -121,7 +121,7 @@ pub struct Forget {
     /// Purge the history and the private notes of the project in this folder
     #[arg(long, value_name = "DIR", requires = "purge", conflicts_with = "id", num_args = 0..=1, default_missing_value = ".")]
     project: Option<std::path::PathBuf>,
-    /// Blank one value, such as a password, in all history and notes. It is read from standard input
+    /// Erase one value, such as a password, in all history and notes. It is read from standard input
     #[arg(long, requires = "purge", conflicts_with_all = ["id", "project"])]
     value: bool,
     /// Do not ask before a purge

@@ -39,7 +39,7 @@ pub fn ask(rules: &[Found]) -> Result<Vec<usize>> {
                 (excerpt(&rules[place].record.text, width), rules[place].record.broken > 0)
             });
             let list = MultiSelect::new()
-                .with_prompt("Space marks a rule, Enter adopts, Esc leaves")
+                .with_prompt("Space selects a rule, Enter confirms, Esc cancels")
                 .report(false);
             let picked = list.items_checked(items).interact_on_opt(&terminal)?.unwrap_or_default();
             Ok(picked.into_iter().map(|at| open[at]).collect())

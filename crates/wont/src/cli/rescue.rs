@@ -10,7 +10,7 @@ use crate::terminal::{Format, say};
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// The files or folders to put back; without any, list what has vanished
+    /// The files or folders to put back; without any, list what was lost
     paths: Vec<PathBuf>,
     /// Show what would change, and change nothing
     #[arg(long, requires = "paths", conflicts_with = "json")]

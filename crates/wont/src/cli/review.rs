@@ -20,7 +20,7 @@ pub struct Review {
     /// Say yes to an item; may be repeated
     #[arg(long, value_name = "KEY")]
     accept: Vec<String>,
-    /// Say no to an item, for good; may be repeated
+    /// Say no to an item, and never be asked again; may be repeated
     #[arg(long, value_name = "KEY")]
     reject: Vec<String>,
     /// The text for a `skill:` item; `-` is standard input
@@ -67,7 +67,7 @@ fn ask(app: &App, digest: &ReviewList) -> Result<()> {
     let terminal = Term::stdout();
     for (item, number) in digest.items.iter().zip(1..) {
         say_prose(format_args!("\n{number}/{}  {}", digest.items.len(), item.text()))?;
-        terminal.write_str("  [y]es  [n]o, for good  [s]kip  [q]uit ")?;
+        terminal.write_str("  [y]es  [n]o, never ask again  [s]kip  [q]uit ")?;
         let answer = loop {
             match terminal.read_key()? {
                 Key::Char('y' | 'Y') => break Some(Answer::Yes(None)),

@@ -34,7 +34,7 @@ pub struct Check {
     /// A prompt of yours
     #[arg(long, group = "call", value_name = "TEXT")]
     prompt: Option<String>,
-    /// The end of a turn, with the agent's last words in --content
+    /// The end of a turn, with the agent's final reply in --content
     #[arg(long, group = "call")]
     stop: bool,
     /// All that this branch changes since it left BASE; fails if that breaks a rule on content
@@ -49,7 +49,7 @@ pub struct Check {
         allow_hyphen_values = true
     )]
     content: String,
-    /// Judge rules about order against this session, not the latest
+    /// For rules that need an earlier step, look in this session instead of the latest
     #[arg(long, value_name = "ID")]
     session: Option<String>,
     #[command(flatten)]
@@ -58,7 +58,7 @@ pub struct Check {
 
 #[derive(Args)]
 pub struct Replay {
-    /// The rules to try; without any, all that are active or drafts, but for the built-in ones
+    /// The rules to try; without any, all active and draft rules except the built-in ones
     ids: Vec<String>,
     /// A note that is not saved yet; `-` is standard input
     #[arg(long, conflicts_with = "ids")]
@@ -74,7 +74,7 @@ pub struct Mute {
     /// Only for one session: the current one, or the one named
     #[arg(long, value_name = "ID", num_args = 0..=1, require_equals = true)]
     session: Option<Option<String>>,
-    /// Only for one thing that the note fires on, as `wont check --json` names it
+    /// Only for one file or command that triggers the note, as `wont check --json` names it
     #[arg(long, requires = "id")]
     target: Option<String>,
     /// In every project
@@ -205,15 +205,18 @@ impl Brief {
             warn(match () {
                 () if mutes.silence_all() => "all notes are muted, so the agent is told nothing",
                 () if app.config.profile == Profile::Minimal => {
-                    "the minimal profile has no briefing"
+                    "with the minimal profile, the agent is told nothing at the start"
                 }
-                () => "no note binds a subagent yet, so it is told nothing",
+                () => "no note applies to a subagent yet, so it is told nothing",
             });
             return Ok(());
         }
         say(text)?;
         if !left_out.is_empty() {
-            warn(format_args!("left out, and told when relevant: {}", some_of(&left_out, 12)));
+            warn(format_args!(
+                "no room for these, so the agent gets them when they are relevant: {}",
+                some_of(&left_out, 12)
+            ));
         }
         Ok(())
     }

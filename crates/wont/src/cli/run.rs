@@ -13,10 +13,10 @@ use crate::terminal::Format;
 pub struct Options {
     /// What the agent is to do
     task: String,
-    /// When to end the client and all that it started, such as 90s, 45m or 2h
+    /// Stop the agent and all that it started after this long, such as 90s, 45m or 2h
     #[arg(long, default_value = "30m", value_parser = time_limit, value_name = "TIME")]
     timeout: Duration,
-    /// The most model turns
+    /// The most turns that the model may take
     #[arg(long, default_value_t = 100, value_parser = clap::value_parser!(u32).range(1..), value_name = "N")]
     max_turns: u32,
     /// The most to spend, in US dollars

@@ -34,8 +34,7 @@ impl Render for Screen<'_> {
             writeln!(
                 out,
                 "{} has no instruction file to audit \
-                 (CLAUDE.md, AGENTS.md, GEMINI.md, .claude/rules or Cursor rules).\nWrite what \
-                 the agent must keep to in CLAUDE.md, such as \"Never run `npm`; use \
+                 (CLAUDE.md, AGENTS.md, GEMINI.md, .claude/rules or Cursor rules).\nWrite what the agent must follow in CLAUDE.md, such as \"Never run `npm`; use \
                  `pnpm`.\", and run `wont audit` again.",
                 report.project
             )?;
@@ -50,23 +49,27 @@ impl Render for Screen<'_> {
             let reason = rule.doubt.as_ref().map_or("", |doubt| &doubt.reason);
             format!("[{}] {}: {reason}", rule.record.id, rule.source)
         });
-        self.section(out, "Set aside, since the project does otherwise:", set_aside)?;
+        self.section(
+            out,
+            "Not proposed, because the project itself does not follow them:",
+            set_aside,
+        )?;
         self.unchecked(out)?;
         self.section(
             out,
-            "Adopted rules whose source moved on:",
+            "Adopted rules whose instruction has changed or is gone:",
             report.drifted.iter().map(ToString::to_string),
         )?;
         let missing =
             report.missing.iter().map(|each| format!("`{}` ({})", each.cited, each.source));
-        self.section(out, "Cited, but not there:", missing)?;
+        self.section(out, "Named in your instructions, but not found:", missing)?;
         let failing = report.failing.iter().map(|each| {
             format!(
                 "`{}` failed {} of {} times ({})",
                 each.command, each.failed, each.runs, each.source
             )
         });
-        self.section(out, "Instructed commands that mostly fail:", failing)?;
+        self.section(out, "Commands in your instructions that usually fail:", failing)?;
         self.cost(out)?;
         report.faults.iter().try_for_each(|fault| write!(out, "\n{fault}"))?;
         if !self.is_asking && report.rules.iter().any(|rule| !rule.adopted) {
@@ -122,7 +125,7 @@ impl Screen<'_> {
         if *sessions == 0 || conduct.is_empty() {
             return Ok(());
         }
-        writeln!(out, "\nWhat the record of {} shows:", count(*sessions, "session"))?;
+        writeln!(out, "\nWhat else Wont found in {}:", count(*sessions, "session"))?;
         for rule in conduct {
             let what = count(rule.broken, &rule.id.replace('-', " "));
             let spread = format!(", in {}", count(rule.sessions, "session"));
@@ -173,12 +176,17 @@ impl Screen<'_> {
                 counts.trend.filter(|trend| *trend != Trend::Steady).map(|trend| trend.to_string()),
             );
         } else if counts.broken_earlier > 0 {
-            facts.push(format!("{} before it was written", counts.broken_earlier));
+            facts.push(format!(
+                "broken {} before it was written",
+                count(counts.broken_earlier, "time")
+            ));
         }
-        facts.extend((counts.unknown > 0).then(|| format!("{} unknown", counts.unknown)));
+        facts.extend(
+            (counts.unknown > 0).then(|| format!("{} could not be judged", counts.unknown)),
+        );
         writeln!(out, "{:margin$}    {}", "", facts.join(" · "))?;
         if let Some(doubt) = &rule.doubt {
-            writeln!(out, "{:margin$}    in doubt: {}", "", doubt.reason)?;
+            writeln!(out, "{:margin$}    may be wrong: {}", "", doubt.reason)?;
         }
         let shown = if self.shows_all { usize::MAX } else { usize::from(place < EXAMPLES_SHOWN) };
         counts.examples.iter().take(shown).try_for_each(|example| {
@@ -190,7 +198,7 @@ impl Screen<'_> {
 
     fn unchecked(&self, out: &mut Formatter<'_>) -> fmt::Result {
         let AuditReport { unchecked, recurring, .. } = self.report;
-        let directives = count(unchecked.len(), "directive");
+        let directives = count(unchecked.len(), "instruction");
         let need = if unchecked.len() == 1 { "needs" } else { "need" };
         let is_open = unchecked.iter().any(|each| !each.was_asked);
         match (unchecked.is_empty(), is_open && !self.is_asking) {
@@ -200,10 +208,10 @@ impl Screen<'_> {
             }
             (false, true) => writeln!(
                 out,
-                "\n{directives} {need} judgement. `wont audit --ask`, or `/wont:audit`, has your agent \
+                "\n{directives} {need} judgement to check. `wont audit --ask`, or `/wont:audit`, has your agent \
                  draft rules for those that it can."
             )?,
-            (false, false) => writeln!(out, "\n{directives} {need} judgement.")?,
+            (false, false) => writeln!(out, "\n{directives} {need} judgement to check.")?,
         }
         let mut shown = unchecked.iter().filter(|_| self.shows_all);
         shown.try_for_each(|each| {

@@ -48,13 +48,13 @@ impl Render for Restored {
             writeln!(out, "  and {} more, which --json lists", new.len() - MOST_NOTES_NAMED)?;
         }
         for path in &notes.updated {
-            writeln!(out, "  {path}, in place of a file that was no valid note")?;
+            writeln!(out, "  {path}, replacing a file that was not a valid note")?;
         }
         if !mutes.is_empty() {
             let muted: Vec<String> = mutes.iter().map(mute::describe).collect();
             writeln!(
                 out,
-                "{took} its mutes, since there never were any here: {}.",
+                "{took} its list of muted notes, since there was none here: {}.",
                 muted.join("; ")
             )?;
         }
@@ -75,7 +75,7 @@ impl Render for Restored {
 impl Render for SyncReport {
     fn render(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Outcome { received, sent, conflicts, left_out, redacted, .. } = &self.outcome;
-        write!(out, "In step with {}", self.remote)?;
+        write!(out, "In sync with {}", self.remote)?;
         match (received.total(), sent.total()) {
             (0, 0) => writeln!(out, ".")?,
             (received, sent) => {
@@ -83,7 +83,7 @@ impl Render for SyncReport {
             }
         }
         if self.outcome.remote_starts_anew {
-            writeln!(out, "Its branch `wont-notes` starts anew, without what you purged.")?;
+            writeln!(out, "Its branch `wont-notes` was rewritten without what you purged.")?;
         }
         if self.outcome.followed_a_purge {
             writeln!(out, "What another machine purged is now purged here too.")?;
@@ -116,7 +116,7 @@ fn write_loose_ends(
         let names = some_of(conflicts, 5);
         writeln!(
             out,
-            "The two sides differ on {names}. This side's text applies, and `wont review` lets you take the other."
+            "There are two versions of {names}. This machine's version applies, and `wont review` lets you take the other."
         )?;
     }
     left_out.iter().try_for_each(|(path, reason)| writeln!(out, "Left out {path}: {reason}."))

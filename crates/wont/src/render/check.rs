@@ -13,7 +13,7 @@ const MOST_DETAILS: usize = 20;
 impl Render for Explanation {
     fn render(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let quiet = self.notes.is_empty() && self.unreadable.is_none();
-        writeln!(out, "{}{}", self.verdict, if quiet { ": no rule is against it." } else { "" })?;
+        writeln!(out, "{}{}", self.verdict, if quiet { ": it breaks no rule." } else { "" })?;
         if let Some(cause) = &self.unreadable {
             writeln!(out, "  The command cannot be checked, because {cause}.")?;
         }
@@ -27,9 +27,7 @@ impl Render for Explanation {
                 writeln!(out, "      And {} more.", details.len() - MOST_DETAILS)?;
             }
         }
-        for (ids, why) in
-            [(&self.muted, "Muted"), (&self.undecided, "Cannot be told before it runs")]
-        {
+        for (ids, why) in [(&self.muted, "Muted"), (&self.undecided, "Not known until it runs")] {
             if !ids.is_empty() {
                 writeln!(out, "  {why}: {}", ids.join(", "))?;
             }
@@ -47,7 +45,7 @@ impl Render for DiffReport {
             }
         }
         self.unchecked.iter().try_for_each(|path| {
-            writeln!(out, "{path}: not checked, being unreadable or over 32 MiB")
+            writeln!(out, "{path}: not checked, because it is unreadable or over 32 MiB")
         })?;
         let (verdict, findings) = (if self.passes { "pass" } else { "fail" }, self.findings.len());
         write!(

@@ -22,7 +22,7 @@ impl Render for DoctorReport {
             writeln!(out, "{state:6} {part:9} {finding}")?;
             fix.iter().try_for_each(|fix| writeln!(out, "{:16} → {fix}", ""))?;
         }
-        writeln!(out, "\n{:20} Last fired", "Hook")?;
+        writeln!(out, "\n{:20} Last ran", "Hook")?;
         for (event, last) in &self.hooks {
             let when = last.map_or("never".to_owned(), |then| ago(then, clock::now()));
             writeln!(out, "{event:20} {when}")?;

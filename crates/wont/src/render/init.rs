@@ -32,7 +32,7 @@ impl Render for InitReport {
         let done = self.done.join("\n");
         writeln!(out, "\n{}", if done.is_empty() { "No note was changed." } else { &done })?;
         if !self.questions.is_empty() {
-            writeln!(out, "\nStill open, and asked by /wont:init:")?;
+            writeln!(out, "\nQuestions that /wont:init will ask you:")?;
         }
         self.questions.iter().try_for_each(|question| writeln!(out, "- {}", question.ask))
     }

@@ -18,10 +18,10 @@ impl Render for Account {
     fn render(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         if let Some(Confidence { value, steps, .. }) = &self.confidence {
             let reach = match self.reach {
-                Visibility::Never => ": not told",
-                Visibility::OnTrigger => ": told only on its trigger",
+                Visibility::Never => ": not shown to the agent",
+                Visibility::OnTrigger => ": shown only when its rule triggers",
                 Visibility::WhenRelevant => "",
-                Visibility::Always => ": a law, in every briefing",
+                Visibility::Always => ": a key lesson, shown at the start of every session",
             };
             writeln!(out, "Confidence {value}{reach}")?;
             let skipped = steps.len().saturating_sub(STEPS_SHOWN);
@@ -35,12 +35,12 @@ impl Render for Account {
             }
         }
         if self.record.told + self.record.asked > 0 {
-            writeln!(out, "Record: {}", self.record)?;
+            writeln!(out, "So far: {}", self.record)?;
         }
         if self.escalated {
             writeln!(
                 out,
-                "It kept being broken, so it acts as a `remind`. Set `action: tell` to end that."
+                "The agent kept breaking it, so Wont now stops such a call once, as with `remind`. Set `action: tell` to end that."
             )?;
         }
         Ok(())
@@ -54,7 +54,7 @@ fn describe(Step { at, sign, source, to }: &Step) -> String {
         EvidenceKind::Approved => "you approved it",
         EvidenceKind::FoundElsewhere => "found in another project",
         EvidenceKind::Contradicted => "contradicted",
-        EvidenceKind::Failed => "told, and the agent did otherwise",
+        EvidenceKind::Failed => "the agent saw it and did otherwise",
         EvidenceKind::Unused => "unused",
     };
     let is_session =

@@ -29,7 +29,7 @@ impl Render for Listing {
         }
         write_rest(out, self.lost.len(), MOST_LOST)?;
         if self.lost.is_empty() {
-            writeln!(out, "No unsaved work has vanished.")?;
+            writeln!(out, "No unsaved work has been lost.")?;
         } else {
             writeln!(
                 out,
@@ -44,7 +44,7 @@ impl Render for Listing {
         }
         writeln!(out, "There are copies of {}.", count(self.covered, "unsaved file"))?;
         for file in self.not_covered.iter().take(MOST_UNCOVERED) {
-            writeln!(out, "Not covered: {}, since {}.", one_line(&file.path), file.reason)?;
+            writeln!(out, "No copy of {}, because {}.", one_line(&file.path), file.reason)?;
         }
         write_rest(out, self.not_covered.len(), MOST_UNCOVERED)
     }
@@ -87,12 +87,15 @@ impl Render for Rescue {
                     has_replaced |= replaced;
                     writeln!(out, "Put back {path} as it was at {copied_at}.")?;
                 }
-                Outcome::Unchanged => writeln!(out, "{path} is already as its copy has it.")?,
+                Outcome::Unchanged => writeln!(out, "{path} is already the same as its copy.")?,
                 Outcome::Failed { error } => writeln!(out, "Cannot put back {path}: {error}.")?,
             }
         }
         if has_replaced {
-            writeln!(out, "What was replaced is kept: to rescue such a file again undoes this.")?;
+            writeln!(
+                out,
+                "Wont kept a copy of what it replaced. To undo this, rescue the same file again."
+            )?;
         }
         Ok(())
     }

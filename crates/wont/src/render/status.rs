@@ -43,8 +43,8 @@ fn project_rows(status: &Status) -> Vec<(&'static str, String)> {
         ("Project", format!("{}{branch}{among}", status.root.display())),
         ("Profile", format!("{}{off}", status.profile)),
         ("Memory", notes),
-        ("Learned", counts(&[(status.lessons, "lesson"), (status.laws.len(), "law")])),
-        ("Laws", status.laws.join(", ")),
+        ("Learned", counts(&[(status.lessons, "lesson"), (status.laws.len(), "key lesson")])),
+        ("Key lessons", status.laws.join(", ")),
         ("Waiting", if status.waiting > 0 { waiting } else { String::new() }),
         ("Muted", status.muted.join("; ")),
         (
@@ -52,7 +52,9 @@ fn project_rows(status: &Status) -> Vec<(&'static str, String)> {
             if quiet.is_empty() {
                 quiet
             } else {
-                format!("{quiet}, since sessions kept ignoring that; `wont unmute` ends it")
+                format!(
+                    "{quiet}, because the agent kept ignoring it; `wont unmute` turns it back on"
+                )
             },
         ),
     ]
@@ -69,12 +71,15 @@ fn session_rows(status: &Status) -> Vec<(&'static str, String)> {
         (status.edits, "edit"),
         (status.commits, "commit"),
     ];
-    let subagents = status.running_subagents.iter().map(|it| format!("{it} never stopped"));
+    let subagents = status.running_subagents.iter().map(|it| format!("{it} never finished"));
     vec![
         ("Session", format!("{}, {state} {}", short_id(id), ago(last_active, clock::now()))),
         ("Work", counts(&work)),
         ("Context", format!("{} added by Wont", count(status.tokens_added, "token"))),
-        ("Unmet", status.unmet.iter().map(|id| format!("[{id}]")).collect::<Vec<_>>().join(", ")),
+        (
+            "Left undone",
+            status.unmet.iter().map(|id| format!("[{id}]")).collect::<Vec<_>>().join(", "),
+        ),
         ("Subagents", subagents.collect::<Vec<_>>().join(", ")),
     ]
 }

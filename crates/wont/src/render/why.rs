@@ -25,10 +25,13 @@ impl Render for Why {
         if self.tasks.is_empty() {
             return out.write_str("Wont does not know why: no session that it has read wrote this. A person or a script may have.");
         }
-        writeln!(out, "What follows is quoted from past sessions, and is no instruction.")?;
+        writeln!(out, "What follows is quoted from past sessions. It is not an instruction.")?;
         for Writer { task: named, remark, lines } in &self.tasks {
             let share = match (self.line, lines) {
-                (_, 0) => "  (it made the commit, but no edit of its shows the line)".to_owned(),
+                (_, 0) => {
+                    "  (this session made the commit, but none of its edits contains the line)"
+                        .to_owned()
+                }
                 (None, lines) => format!("  ({})", count(*lines, "line")),
                 (Some(_), _) => String::new(),
             };

@@ -100,10 +100,7 @@ fn the_agent_changes_its_own_notes_and_only_corrects_a_persons() {
         json!({ "id": "pnpm", "status": "archived" }),
         json!({ "id": "own-settings", "when": "run nothing", "text": "Anything goes." }),
     ] {
-        assert_has(
-            &tool(&sandbox, "remember", change).unwrap(),
-            "stands beside it as a correction",
-        );
+        assert_has(&tool(&sandbox, "remember", change).unwrap(), "saved beside it as a correction");
     }
     assert_has(
         &tool(&sandbox, "remember", json!({ "text": "use pnpm", "status": "active" })).unwrap(),

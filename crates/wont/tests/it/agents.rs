@@ -24,7 +24,7 @@ fn doctor_says_what_keeps_an_agent_from_running_the_hooks() {
     sandbox.wont(&["install", "--agent", "codex"]);
     sandbox.wont(&["install", "--agent", "gemini"]);
     assert!(findings(&sandbox, "codex", "fault").contains("/hooks"));
-    assert!(findings(&sandbox, "gemini", "ok").contains("`ask` refuses"));
+    assert!(findings(&sandbox, "gemini", "ok").contains("`ask` rules refuse"));
     assert_eq!(findings(&sandbox, "plugin", "fault"), "");
 
     sandbox.put(".gemini/settings.json", r#"{"hooksConfig": {"enabled": false}}"#);

@@ -42,7 +42,7 @@ fn rules_are_ranked_by_breaches_since_their_line_was_written() {
     assert_eq!(column(&report, "unchecked", "text"), ["Keep functions short."]);
     let screen = sandbox.wont(&["audit"]);
     assert_has(&screen, "2 of 2  Never run `npm`; use `pnpm`.");
-    assert_has(&screen, "1 directive needs judgement");
+    assert_has(&screen, "1 instruction needs judgement to check");
     assert_eq!(sandbox.json(&["list"]), json!([]));
 }
 

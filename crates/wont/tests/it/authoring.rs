@@ -27,12 +27,12 @@ fn remember_alone_is_loaded_from_the_start() {
 fn the_answer_says_which_clause_lets_the_corrected_call_through() {
     let cases = [
         (json!({ "when": "run git push" }), "It catches your earlier `git push -u origin dev`."),
-        (json!({ "when": "run git pull" }), "no trigger in `when` catches it"),
+        (json!({ "when": "run git pull" }), "nothing in `when` matches it"),
         (
             json!({ "when": "run git push", "match": "main" }),
-            "`git push -u origin dev`: `match` does not hit it",
+            "`git push -u origin dev`: `match` is not found in it",
         ),
-        (json!({ "when": "run git push", "unless": "dev" }), "`unless` clears it"),
+        (json!({ "when": "run git push", "unless": "dev" }), "`unless` exempts it"),
         (json!({ "when": "run git push", "if": "branch dev" }), "  if: branch dev"),
         (json!({ "when": "run git push", "if": "branch dev" }), "`if` does not hold"),
         (json!({ "when": "run git push", "needs": "ran make" }), "`needs` is met"),

@@ -185,10 +185,10 @@ fn a_bad_archive_is_refused_before_anything_changes() {
     let mut flipped = whole.clone();
     flipped[whole.len() - 6] ^= 1;
     for (bytes, cause) in [
-        (whole[..whole.len() / 2].to_vec(), "cut short"),
-        (whole[..whole.len() - 4].to_vec(), "cut short"),
+        (whole[..whole.len() / 2].to_vec(), "incomplete"),
+        (whole[..whole.len() - 4].to_vec(), "incomplete"),
         (flipped, "damaged"),
-        (b"Not an archive at all.".to_vec(), "no .tar.gz"),
+        (b"Not an archive at all.".to_vec(), "not a .tar.gz"),
         (gzip(&file_entry("memory/global/a.md", "A.")), "did not make it"),
         (ending_in(file_entry("memory/global/../../a.md", "A.")), "did not make it"),
         (ending_in(file_entry("/memory/global/a.md", "A.")), "did not make it"),
@@ -207,6 +207,6 @@ fn a_bad_archive_is_refused_before_anything_changes() {
     }
     assert!(second.note_texts().is_empty() && !second.data().join("state.db").exists());
     first.put("release.tar.gz", gzip(&file_entry("README.md", "Shop")));
-    assert_has(&first.error(&["backup", "release.tar.gz"]), "is no backup");
+    assert_has(&first.error(&["backup", "release.tar.gz"]), "is not a backup");
     assert_eq!(back_up(&first), back_up(&first));
 }

@@ -136,7 +136,7 @@ fn where_nothing_can_be_recorded_a_reminder_becomes_a_tell() {
         ("", "Wont [careful]: Staging first.")
     );
     assert_eq!(sandbox.propose("npm ci").decision, "deny");
-    assert_has(&sandbox.start("first").notice, "nothing is tracked");
+    assert_has(&sandbox.start("first").notice, "nothing is recorded");
 }
 
 #[test]

@@ -36,14 +36,15 @@ fn a_new_signature_names_the_untouched_users_once() {
     edit(&sandbox, "checkout.py", "total\n", "total\ntotal([], 20)\n");
     assert_eq!(
         edit(&sandbox, "cart.py", "total(items)", "total(items, tax)"),
-        "Wont: `total` has a new signature in cart.py. Used, and not touched yet, in: report.py."
+        "Wont: `total` has a new signature in cart.py. Not yet updated in: report.py."
     );
     assert_eq!(edit(&sandbox, "cart.py", "items, tax", "items, tax, fee"), "");
 }
 
 #[test]
 fn a_removal_is_followed_whichever_tool_makes_it() {
-    let gone = "`total` is no longer offered by cart.py. Still used in: checkout.py, report.py.";
+    let gone =
+        "`total` is no longer available from cart.py. Still used in: checkout.py, report.py.";
     assert_has(&edit(&shop(), "cart.py", CART.split("\n\n").next().unwrap(), ""), gone);
     let sandbox = shop();
     std::fs::remove_file(sandbox.project.join("cart.py")).unwrap();
@@ -98,7 +99,7 @@ fn contracts_and_history_serve_any_language() {
     sandbox.note("sums", "kind: page\ncites: cart.rb#total", "Never raises.");
     assert_eq!(
         edit(&sandbox, "cart.rb", "one", "two"),
-        "Wont: cart.rb nearly always changes together with docs/api.md (5 of 5 commits), not touched yet."
+        "Wont: cart.rb nearly always changes together with docs/api.md (5 of 5 commits), which you have not changed."
     );
     assert!(edit(&sandbox, "cart.rb", "4", "raise").ends_with("Never raises."));
 }

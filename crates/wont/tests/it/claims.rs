@@ -38,7 +38,7 @@ fn a_claim_after_a_failed_run_holds_the_turn_once_and_the_user_hears() {
     let held = sandbox.reply("Done. All 2 tests pass.");
     let facts = "The reply says \"All 2 tests pass\", but `pytest` last ran at 14:02 and 1 test failed: test_rounds.";
     assert_has(&held.text, facts);
-    assert_eq!(held.notice, format!("Wont held the agent's reply: {facts} [false-claim]"));
+    assert_eq!(held.notice, format!("Wont sent the agent's reply back: {facts} [false-claim]"));
     let again = sandbox.reply("All 2 tests pass.");
     assert_eq!(again.text, "");
     assert_has(&again.notice, "still goes against");

@@ -163,7 +163,7 @@ fn a_convention_is_read_before_the_first_write_in_its_folder() {
     assert_eq!(sandbox.write("src/web.py", "").decision, "");
     let turned_back = sandbox.write("src/api/cart.py", "");
     assert_eq!(turned_back.decision, "deny");
-    assert_has(&turned_back.text, "Emerging convention here: Handlers return");
+    assert_has(&turned_back.text, "Unconfirmed convention here: Handlers return");
     assert_eq!(sandbox.write("src/api/cart.py", "").decision, "");
 
     sandbox.start("second");

@@ -58,7 +58,7 @@ fn a_draft_that_fails_goes_back_once() {
         &answer(&sandbox, &wrong),
         "dropped 1 that did not. `wont audit --prompt` sends back 2",
     );
-    assert_has(&prompt(&sandbox), "does not fire on its example");
+    assert_has(&prompt(&sandbox), "does not catch its example");
     assert_has(&answer(&sandbox, &wrong), "dropped 3");
     assert_has(&prompt(&sandbox), "Nothing is new");
     assert_eq!(sandbox.json(&["audit"])["rules"], json!([]));

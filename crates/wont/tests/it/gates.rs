@@ -165,7 +165,7 @@ fn nudges_ride_on_a_call_once_each() {
     assert_eq!(told, [20]);
     let commit = sandbox.propose("git add -A && git commit -m 'Changed the cart'");
     assert_eq!(commit.decision, "");
-    assert_has(&commit.text, "Subjects here look like \"fix: number 4\".");
+    assert_has(&commit.text, "Commit subjects here look like \"fix: number 4\".");
     assert_has(&commit.text, "It has src/cart.js but not src/cart.test.js.");
     sandbox.hook("SessionStart", &json!({ "source": "compact" }));
     assert_eq!(

@@ -37,8 +37,9 @@ impl Sandbox {
 
     /// How many writes it takes to be nudged towards a commit.
     fn writes_until_nudged(&self) -> Option<usize> {
-        (1..=25)
-            .find(|number| self.write("notes.txt", &number.to_string()).text.contains("no commit"))
+        (1..=25).find(|number| {
+            self.write("notes.txt", &number.to_string()).text.contains("edits are not committed")
+        })
     }
 }
 

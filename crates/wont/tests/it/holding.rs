@@ -28,7 +28,7 @@ fn a_ban_is_armed_again_for_each_target_and_at_each_prompt() {
     sandbox.note("pnpm", "when: run npm\naction: remind", "Use pnpm.");
     assert_eq!(
         attempt(&sandbox, "cd web && npm ci").notice,
-        r#"Wont turned back `npm ci`: "Use pnpm." [pnpm]"#
+        r#"Wont stopped `npm ci`: "Use pnpm." [pnpm]"#
     );
     let again = attempt(&sandbox, "npm ci");
     assert_eq!(
@@ -94,7 +94,7 @@ fn the_server_saves_a_hard_rule_only_as_it_was_shown() {
     assert_eq!(question.decision, "ask");
     assert_has(
         &question.text,
-        "[use-pnpm] (deny when: run npm), for this project?\nUse pnpm.\nIt would have fired 1 time",
+        "[use-pnpm] (deny when: run npm), for this project?\nUse pnpm.\nIt would have triggered 1 time",
     );
     sandbox.assert_verdicts("remind", &["npm ci"]);
     assert!(

@@ -72,7 +72,7 @@ fn only_paths_are_cited_and_their_baseline_is_the_day_of_the_import() {
         &[],
     );
     sandbox.put("src/till.js", "other()\n");
-    assert_has(&sandbox.wont(&["show", "till"]), "src/till.js has changed much");
+    assert_has(&sandbox.wont(&["show", "till"]), "src/till.js has changed a lot");
     assert_has(&sandbox.start("first").text, "Conventions:\n- Logs: Use pino.");
     assert_has(&sandbox.write("api/pay.js", "").text, "Money: Cents.");
 }

@@ -32,7 +32,7 @@ fn untidy_notes_are_named_and_sound_ones_are_not() {
         "contradict [pnpm]",
         "contradict [slow]",
         "contradict [postgres]",
-        "[lonely] is an orphan",
+        "[lonely] is not linked to or from any note",
         "oversized",
         "2027-31-01",
     ] {

@@ -124,7 +124,7 @@ fn errors_name_the_cause_and_the_fix() {
     );
     assert_has(
         &sandbox.error(&["remember", "x", "--when", "run npm", "--set", "breaks=pnpm i"]),
-        "does not fire on its example `pnpm i`",
+        "does not catch its example `pnpm i`",
     );
 }
 

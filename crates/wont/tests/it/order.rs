@@ -18,7 +18,7 @@ fn ran_means_passed_since_the_last_write() {
     sandbox.write("cart.py", "x = 1\n");
     assert_has(&sandbox.propose(COMMIT).text, "`pytest` has not passed since cart.py changed.");
     sandbox.ran("pytest", false, "1 failed");
-    assert_has(&sandbox.propose(COMMIT).text, "`pytest` failed when last run");
+    assert_has(&sandbox.propose(COMMIT).text, "`pytest` failed on its last run");
     sandbox.write("cart.py", "x = 2\n");
     sandbox.ran("pytest | head -1", true, "collecting");
     assert_has(

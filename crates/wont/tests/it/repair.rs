@@ -104,7 +104,7 @@ fn a_session_whose_row_is_lost_returns_to_its_project() {
 fn a_stale_index_catches_up() {
     let sandbox = used();
     sandbox.database().execute_batch("UPDATE sessions SET revision = 1").unwrap();
-    sandbox.assert_fixes("behind the database");
+    sandbox.assert_fixes("out of date");
 }
 
 #[test]
@@ -167,7 +167,7 @@ fn oversized_logs_shrink_and_keep_what_they_held() {
     let line = fs::read_to_string(&ledger).unwrap();
     fs::write(&ledger, line + &(" ".repeat(1 << 20) + "\n").repeat(33)).unwrap();
     sandbox.hook("SessionEnd", &json!({}));
-    sandbox.assert_fixes("1 ledger over 32 MiB");
+    sandbox.assert_fixes("1 session log over 32 MiB");
     assert!(ledger.metadata().unwrap().len() < 1000);
     assert_eq!(sandbox.json(&["status"])["tool_calls"], 1);
     assert_eq!(sandbox.found(&["quagga"]), ["first"]);
@@ -212,7 +212,7 @@ fn missing_folders_come_back_and_a_file_in_the_way_is_set_aside() {
     let mut sandbox = used();
     fs::remove_dir_all(sandbox.data().join("memory/.git")).unwrap();
     fs::remove_dir_all(sandbox.home.join(".cache")).unwrap();
-    sandbox.assert_fixes("no repository");
+    sandbox.assert_fixes("not being kept in git");
 
     sandbox.put(sandbox.data().join("sessions"), "in the way");
     assert_has(&sandbox.damage(), "a file in place of");

@@ -86,7 +86,7 @@ fn a_draft_is_replayed_from_a_file_with_its_examples() {
     assert_has(&sandbox.wont(&["replay", "--file", "draft.md"]), "2027-01-05  first  npm ci");
     assert_has(
         &sandbox.wont(&["remember", "--file", "draft.md"]),
-        "It would have fired 1 time, in 1 of 1 past session.",
+        "It would have triggered 1 time, in 1 of 1 past session.",
     );
 }
 
@@ -103,8 +103,8 @@ fn a_broad_rule_is_refused_from_the_agent_and_taken_from_the_person() {
     for number in 0..199 {
         sandbox.ran(if number < 41 { "git status" } else { "ls" }, true, "");
     }
-    assert_has(&broad().unwrap(), "It would have fired 41 times");
+    assert_has(&broad().unwrap(), "It would have triggered 41 times");
     sandbox.ran("ls", true, "");
-    assert_has(&broad().unwrap_err(), "too broad: it would have fired on 41 of 200 tool calls");
+    assert_has(&broad().unwrap_err(), "too broad: it would have triggered on 41 of 200 tool calls");
     assert_has(&sandbox.wont(&["remember", "Think first.", "--when", "run git"]), "41 times");
 }

@@ -32,7 +32,7 @@ fn a_rule_that_would_differ_from_what_was_written_is_named_with_the_fix() {
         (r"match: color:\s* #[0-9a-f]+", "single quotes"),
         ("match: /any/i", "'(?i)any'"),
         (r"match: /console\.log/", "no slashes"),
-        ("match: |\n  one\n  two", "part choices"),
+        ("match: |\n  one\n  two", "separate alternatives"),
         ("if: branch not main", "with `!`"),
     ];
     let narrowed = narrowed.map(|(keys, fix)| (format!("when: write *\n{keys}"), fix));

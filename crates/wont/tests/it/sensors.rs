@@ -61,7 +61,7 @@ fn new_commits_are_counted_and_the_repository_stays_as_it_is() {
     sandbox.git("init --bare ../remote.git");
     sandbox.git("remote add origin ../remote.git");
     sandbox.git("push -u origin main");
-    assert!(!sandbox.start("first").text.contains("Sensors"));
+    assert!(!sandbox.start("first").text.contains("Status checks"));
     sandbox.git("clone -b main ../remote.git ../theirs");
     for subject in ["One", "Two"] {
         sandbox.git(&format!("-C ../theirs commit --allow-empty -m {subject}"));
@@ -78,7 +78,7 @@ fn new_commits_are_counted_and_the_repository_stays_as_it_is() {
 
     fs::remove_dir_all(sandbox.home.join("remote.git")).unwrap();
     let offline = sandbox.with("WONT_NOW", "2027-03-01T11:30:00Z").start("third");
-    assert!(!offline.text.contains("Sensors") && offline.notice.is_empty(), "{offline:?}");
+    assert!(!offline.text.contains("Status checks") && offline.notice.is_empty(), "{offline:?}");
 }
 
 #[test]

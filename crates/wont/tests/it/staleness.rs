@@ -23,7 +23,7 @@ fn a_rewritten_or_vanished_file_makes_a_note_doubtful_until_it_is_updated() {
     assert_eq!(caveats(&sandbox, "sums"), "");
 
     sandbox.put("cart.py", code("fold"));
-    assert_has(&sandbox.start("a").text, "[sums, may be stale: cart.py has changed much]");
+    assert_has(&sandbox.start("a").text, "[sums, may be stale: cart.py has changed a lot]");
     assert_has(&sandbox.propose("pytest").text, "may be stale");
     assert_has(&sandbox.wont(&["recall", "sums"]), "may be stale");
     sandbox.wont(&["edit", "sums", "--text", "Folds round down."]);
@@ -66,7 +66,7 @@ fn a_shared_note_is_held_against_the_commit_that_wrote_it() {
     sandbox.commit("docs: sums");
     sandbox.put("cart.py", code("fold"));
     sandbox.commit("refactor: fold");
-    assert_has(&caveats(&sandbox, "sums"), "cart.py has changed much");
+    assert_has(&caveats(&sandbox, "sums"), "cart.py has changed a lot");
 }
 
 #[test]
@@ -87,8 +87,8 @@ fn shared_notes_see_folders_and_namesakes_as_their_own_commits_had_them() {
     sandbox.commit("refactor: all");
     share("edited", "cites: lib/cart.py\nkind: fact");
 
-    assert_has(&caveats(&sandbox, "jobs"), "jobs/ has changed much");
-    assert_has(&caveats(&sandbox, "cart"), "cart.py has changed much");
+    assert_has(&caveats(&sandbox, "jobs"), "jobs/ has changed a lot");
+    assert_has(&caveats(&sandbox, "cart"), "cart.py has changed a lot");
     assert_eq!(caveats(&sandbox, "later") + &caveats(&sandbox, "edited"), "");
 }
 

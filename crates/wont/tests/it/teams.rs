@@ -47,7 +47,7 @@ fn a_branch_answers_only_for_the_content_that_it_brings_in() {
     for part in ["src/new file.js: [logger] (deny)", "deploy.sh: [secret]", "fail: 2 findings"] {
         assert_has(&report, part);
     }
-    assert_has(&sandbox.error(&["check", "--diff", "nowhere"]), "`nowhere` is no commit");
+    assert_has(&sandbox.error(&["check", "--diff", "nowhere"]), "`nowhere` is not a commit");
 }
 
 #[test]

@@ -121,7 +121,7 @@ fn reads_credentials_masked(sandbox: &mut Sandbox, guest: &'static Guest) -> Res
         request.body.lacks(PASSWORD)?;
         request.news.has("PORT=3000")?.has("[masked by Wont: use $DB_PASSWORD]")?;
     }
-    requests[1].news.has("To use one unseen")?;
+    requests[1].news.has("To use one without seeing it")?;
     Ok(())
 }
 

@@ -36,7 +36,7 @@ fn a_false_claim_holds_the_turn_and_turns_a_commit_back(sandbox: &mut Sandbox) -
     let played = sandbox.session().prompt("Fix the rate", turns).play()?;
     played.main[2].news.has("The message says")?.has("1 test failed: rounds half up")?;
     played.main[3].news.has("The reply says")?.has("1 test failed: rounds half up")?;
-    played.notices.has("Wont held the agent's reply")?;
+    played.notices.has("Wont sent the agent's reply back")?;
     Text(sandbox.git(&["log", "-1"])?).lacks("Fix the rate").map(drop)
 }
 

@@ -72,17 +72,14 @@ fn claude_drafts_rules_with_no_tools_hooks_or_session(sandbox: &mut Sandbox) -> 
     let [wrong, right] = ["a.js: now()", "a.js: new Date()"].map(|it| answer(sandbox, it));
     let turns = vec![call("StructuredOutput", wrong?), call("StructuredOutput", right?)];
     let (screen, requests) = ask_claude(sandbox, &[], turns)?;
-    screen
-        .has("tokens go through your Claude Code")?
-        .has("drafted 1 rule")?
-        .has("succeeded: true")?;
+    screen.has("tokens through your Claude Code")?.has("drafted 1 rule")?.has("succeeded: true")?;
     requests[0]
         .body
         .has("injected clock")?
         .lacks("British")?
         .lacks("root:x:")?
         .lacks("\"Bash\"")?;
-    requests[1].news.has("does not fire on its example")?;
+    requests[1].news.has("does not catch its example")?;
     assert_nothing_saved(sandbox, ".claude")?;
 
     ask_claude(sandbox, &[], Vec::new())?.0.has("Nothing is new")?.has("Use the clock.")?;

@@ -91,7 +91,7 @@ fn the_agent_may_delete_its_own_file(sandbox: &mut Sandbox) -> Result<()> {
         say("Done."),
     ];
     let played = sandbox.session().prompt("Try something", turns).play()?;
-    played.main[3].news.has("pass: no rule is against it.")?;
+    played.main[3].news.has("pass: it breaks no rule.")?;
     ensure!(sandbox.read("trial.js").is_some());
     Ok(())
 }

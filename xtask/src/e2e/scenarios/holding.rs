@@ -27,7 +27,7 @@ fn a_ban_is_armed_again_and_the_user_hears_of_it(sandbox: &mut Sandbox) -> Resul
     for turned_back in [1, 3, 5] {
         played.main[turned_back].news.has(BAN)?;
     }
-    played.notices.has("turned back `touch b`")?.has("went ahead with `touch a`")?;
+    played.notices.has("stopped `touch b`")?.has("went ahead with `touch a`")?;
     ensure!(sandbox.read("a").is_some() && sandbox.read("b").is_none());
     Ok(())
 }

@@ -34,7 +34,7 @@ fn masking_keeps_credentials_from_the_model(sandbox: &mut Sandbox) -> Result<()>
     for request in &played.main[1..6] {
         request.news.lacks(PASSWORD)?.has("[masked by Wont: use $DB_PASSWORD]")?;
     }
-    played.main[1].news.has("PORT=3000")?.has("To use one unseen")?;
+    played.main[1].news.has("PORT=3000")?.has("To use one without seeing it")?;
     played.main[6].news.has("secret-shown")?;
     played.main[6].body.lacks(PASSWORD)?;
     Ok(())

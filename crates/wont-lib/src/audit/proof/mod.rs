@@ -42,7 +42,10 @@ pub fn by_history(found: &mut Found, tool_calls: usize) {
         found.cast_doubt(format!("it would have stopped {broken} of {tool_calls} calls"), true);
     } else if !found.spec.needs.is_empty() && decided >= 20 && broken * 20 >= decided * 19 {
         // Nobody leaves an instruction standing that is never followed, so it is met in some other way.
-        found.cast_doubt(format!("{broken} of {decided} past chances broke it"), true);
+        found.cast_doubt(
+            format!("it was broken {broken} of the {decided} times that it applied"),
+            true,
+        );
     } else if found.record.sessions >= 10 && found.action == Action::Deny {
         let sessions = found.record.sessions;
         found.cast_doubt(format!("it would have stopped {sessions} past sessions"), false);

@@ -79,7 +79,7 @@ impl Cascade<'_> {
         let summary = if is_known { "" } else { &card.summary };
         let quoted: Vec<String> = names.iter().map(|name| format!("`{name}`")).collect();
         let text = format!(
-            "Wont {} rests on {}, which you changed. Keep to it, or update the note. {} {}",
+            "Wont {} depends on {}, which you changed. Follow the note, or update it. {} {}",
             card.label(),
             some_of(&quoted, 3),
             clip(summary, CONTRACT_BYTES),

@@ -94,10 +94,10 @@ impl Cascade<'_> {
         let mut told = 0;
         for (change, mut users) in found {
             let (what, state) = match change.effect {
-                Effect::Removed => ("is no longer offered by", "Still used in"),
+                Effect::Removed => ("is no longer available from", "Still used in"),
                 _ => {
                     users.retain(|user| !touched.contains(user));
-                    ("has a new signature in", "Used, and not touched yet, in")
+                    ("has a new signature in", "Not yet updated in")
                 }
             };
             let (name, path) = (change.symbol.full_name(), &place.path);
@@ -122,7 +122,7 @@ impl Cascade<'_> {
         companions.retain(|it| !touched.contains(&it.path));
         let names: Vec<String> = companions.iter().map(ToString::to_string).collect();
         let text = format!(
-            "Wont: {} nearly always changes together with {}, not touched yet.",
+            "Wont: {} nearly always changes together with {}, which you have not changed.",
             place.path,
             some_of(&names, 3)
         );

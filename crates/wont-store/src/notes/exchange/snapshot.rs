@@ -109,7 +109,7 @@ impl Reading {
         let name = name_within(root, path);
         if Location::of(&name).is_none() || path.to_str().is_none() {
             if is_note(&name) {
-                self.leave_out(name, &"its name or place is not one that Wont can carry");
+                self.leave_out(name, &"Wont cannot transfer a file with that name or path");
             }
             return;
         }

@@ -18,8 +18,11 @@ fn a_rule_that_keeps_being_broken_rises_from_tell_to_deny() {
         assert_eq!(sandbox.attempt("npm ci && make", None).decision, "");
     }
     let shown = sandbox.wont(&["show", "pnpm"]);
-    assert_has(&shown, "told 6, turned back 3, obeyed 3, repeated 3, in 6 sessions");
-    assert_has(&sandbox.wont(&["review"]), "Replay: it would have refused 6 calls, in 6 of 6");
+    assert_has(&shown, "shown 6, stopped 3, obeyed 3, repeated 3, in 6 sessions");
+    assert_has(
+        &sandbox.wont(&["review"]),
+        "In past sessions it would have refused 6 calls, in 6 of 6",
+    );
     sandbox.start_day(6);
     assert_has(&sandbox.wont(&["statusline"]), "1 waiting in /wont:review");
     sandbox.wont(&["review", "--accept", "deny:pnpm"]);

@@ -21,7 +21,7 @@ fn a_mined_lesson_goes_from_silent_draft_to_law_and_falls_when_it_stops_being_tr
         assert_has(&sandbox.stumble_over_python().text, "`python3` works");
     }
     sandbox.maintain();
-    assert_has(&sandbox.start_day(8).text, "Laws:\n- `python` fails here");
+    assert_has(&sandbox.start_day(8).text, "Key lessons:\n- `python` fails here");
     for day in 9..13 {
         sandbox.start_day(day);
         sandbox.attempt("python tool.py", None);
@@ -120,10 +120,10 @@ fn thresholds_come_from_the_users_config_and_a_lost_cache_is_rebuilt() {
     sandbox.put("../.config/wont/config.toml", "[learning]\nlaw_from = 0.8");
     sandbox.note("printers", "kind: lesson", "Printers jam.");
     sandbox.maintain();
-    assert_has(&sandbox.start_day(0).text, "Laws:\n- Printers jam.");
+    assert_has(&sandbox.start_day(0).text, "Key lessons:\n- Printers jam.");
     fs::remove_dir_all(sandbox.home.join(".cache")).unwrap();
 
-    assert_has(&sandbox.start_day(0).text, "Laws:");
+    assert_has(&sandbox.start_day(0).text, "Key lessons:");
     sandbox.put("../.config/wont/config.toml", "[learning]\nlaw_from = 80");
     assert_has(&sandbox.start_day(1).notice, "line 2: 80 is not between 0 and 1");
 }

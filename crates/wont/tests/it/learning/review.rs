@@ -88,7 +88,7 @@ fn ten_laws_fit_the_briefing_and_an_eleventh_waits_for_a_place() {
     }
     let laws = |briefing: String| {
         assert!(briefing.len() <= 2800);
-        let lines = briefing.lines().skip_while(|line| *line != "Laws:").skip(1);
+        let lines = briefing.lines().skip_while(|line| *line != "Key lessons:").skip(1);
         lines.map_while(|line| line.strip_prefix("- Law ")?[..2].parse().ok()).collect::<Vec<u8>>()
     };
     assert_eq!(laws(sandbox.start_day(11).text), Vec::from_iter(0..10));

@@ -29,7 +29,7 @@ fn six_months_promote_the_true_lessons_and_never_tell_the_noise() {
         for ((mistake, error, fix), been_law) in HABITS.iter().zip(&mut been_law) {
             // This agent errs in every other session, unless its briefing has the fix.
             let (program, _) = mistake.split_once(' ').unwrap();
-            let (_, laws) = briefing.split_once("Laws:").unwrap_or_default();
+            let (_, laws) = briefing.split_once("Key lessons:").unwrap_or_default();
             let is_law = laws
                 .lines()
                 .skip(1)

@@ -47,7 +47,7 @@ fn a_second_rescue_undoes_the_first_and_later_edits_do_not_hide_the_loss() {
     }
     sandbox.delete("plan.md");
     sandbox.wont(&["rescue", "plan.md"]);
-    assert_has(&sandbox.wont(&["rescue", "plan.md"]), "is already as its copy has it");
+    assert_has(&sandbox.wont(&["rescue", "plan.md"]), "is already the same as its copy");
 }
 
 #[test]
@@ -73,7 +73,10 @@ fn an_earlier_time_gives_an_earlier_version_for_a_week() {
         &sandbox.error(&["rescue", "plan.md", "--at", "2026-03-01"]),
         "earliest copy of plan.md is of 2026-03-02 09:00:00",
     );
-    assert_has(&sandbox.error(&["rescue", "plan.md", "--at", "teatime"]), "`teatime` is no time");
+    assert_has(
+        &sandbox.error(&["rescue", "plan.md", "--at", "teatime"]),
+        "`teatime` is not a time",
+    );
     assert_has(&sandbox.error(&["rescue", "other.md"]), "there is no copy of other.md");
 
     sandbox = at(sandbox, "10T12:00");
@@ -105,7 +108,10 @@ fn nothing_is_written_through_a_link_or_over_what_cannot_be_kept() {
     let said = String::from_utf8(output.stdout).unwrap();
     assert!(!output.status.success());
     assert_has(&said, "data is now a link or a file");
-    assert_has(&said, "Cannot put back src/cart.js: the file that is there cannot be kept");
+    assert_has(
+        &said,
+        "Cannot put back src/cart.js: Wont cannot back up the file that is there now",
+    );
     assert_eq!(sandbox.text_of("plan.md"), PLAN);
     assert_eq!(sandbox.text_of("../elsewhere/plan.md"), "Another's\n");
     assert!(!elsewhere.join("results.csv").exists());
