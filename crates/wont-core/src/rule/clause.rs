@@ -133,7 +133,7 @@ impl Need {
             return Ok(choices.remove(0));
         }
         if choices.iter().any(|choice| matches!(choice, Self::Approval)) {
-            return Err("`approval` cannot be one of a choice".to_owned());
+            return Err("`approval` cannot be joined with `or`".to_owned());
         }
         Ok(Self::Any(choices))
     }
