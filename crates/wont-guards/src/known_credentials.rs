@@ -7,7 +7,8 @@ use wont_core::event::Purpose;
 use wont_core::judge::EventAnalysis;
 use wont_core::layout::Set;
 use wont_core::secrets::{
-    Credentials, SHORTEST_VALUE, holds_settings, is_credential_file, may_hold_credentials, prints_secret,
+    Credentials, SHORTEST_VALUE, holds_settings, is_credential_file, may_hold_credentials,
+    prints_secret,
 };
 use wont_core::world::World;
 use wont_shell::{Command, absolute, listed};
@@ -43,8 +44,10 @@ pub fn around(analysis: &EventAnalysis<'_>, output: &[&str]) -> Credentials {
     if analysis.script().commands.iter().any(|it| lists_variables(it) || prints_secret(it)) {
         let lines = output.iter().flat_map(|text| text.lines());
         // Each program frames them its own way: `declare -x A="b"`, `"A=b",` or `A: b`.
-        let lines = lines.map(|line| line.trim_start_matches("declare -x").trim_start_matches("export"));
-        let lines = lines.map(|line| line.trim_start_matches([' ', '-', '"']).trim_end_matches(','));
+        let lines =
+            lines.map(|line| line.trim_start_matches("declare -x").trim_start_matches("export"));
+        let lines =
+            lines.map(|line| line.trim_start_matches([' ', '-', '"']).trim_end_matches(','));
         let settings = lines.filter_map(|line| line.split_once(['=', ':']));
         let is_variable = |name: &str| {
             name.bytes().all(|it| it.is_ascii_uppercase() || it.is_ascii_digit() || it == b'_')
@@ -81,7 +84,8 @@ fn files_in(folder: &Path, world: &dyn World) -> Vec<PathBuf> {
 
 /// Settings that hold a credential and are kept out of git, whatever their name and folder.
 fn files_found_before(world: &dyn World) -> impl Iterator<Item = PathBuf> {
-    let is_wanted = |path: &String| is_settings(path) || (holds_settings(path) && !is_fixture(path));
+    let is_wanted =
+        |path: &String| is_settings(path) || (holds_settings(path) && !is_fixture(path));
     world.credential_files().into_iter().filter(is_wanted).map(|path| world.root().join(path))
 }
 
@@ -138,10 +142,10 @@ fn shown_files(analysis: &EventAnalysis<'_>) -> BTreeSet<PathBuf> {
         let path = file.to_string_lossy();
         let is_hidden =
             || file.iter().rev().take(3).any(|name| name.to_string_lossy().starts_with('.'));
-        let is_real_settings = || {
-            holds_settings(&path) && !is_fixture(&analysis.world.place(file).path)
-        };
-        is_credential_file(&path) || ((is_hidden() || is_real_settings()) && may_hold_credentials(&path))
+        let is_real_settings =
+            || holds_settings(&path) && !is_fixture(&analysis.world.place(file).path);
+        is_credential_file(&path)
+            || ((is_hidden() || is_real_settings()) && may_hold_credentials(&path))
     });
     files
 }

@@ -75,11 +75,16 @@ pub(super) fn before_printing(analysis: &EventAnalysis<'_>) -> Vec<Breach> {
     };
     // A line with one of these is mostly after the names alone.
     let picks_parts = |command: &Command| match command.invocation.program.as_str() {
-        "sed" => command.invocation.words().iter().any(|word| word.starts_with('s') && word.contains('=')),
+        "sed" => command
+            .invocation
+            .words()
+            .iter()
+            .any(|word| word.starts_with('s') && word.contains('=')),
         program => listed("cut awk", program),
     };
     if world.can_mask_failures()
-        || !(line_prints_secret(line) || commands.iter().any(known_credentials::lists_own_variables))
+        || !(line_prints_secret(line)
+            || commands.iter().any(known_credentials::lists_own_variables))
         || commands.iter().any(picks_parts)
         || !commands.iter().any(may_fail)
     {
@@ -107,7 +112,9 @@ pub(super) fn written_back(
             "This command would get the marker, not the real value. Use the variable's name."
                 .to_owned()
         }
-        Subject::Text(tool, input) if tool.starts_with("mcp__") && is_a_value(input) && has_masked(analysis) => {
+        Subject::Text(tool, input)
+            if tool.starts_with("mcp__") && is_a_value(input) && has_masked(analysis) =>
+        {
             "This tool is given a marker. Ask the user to set that value.".to_owned()
         }
         _ => return Some(Vec::new()),

@@ -68,10 +68,13 @@ fn breach(subject: Subject<'_>, analysis: &EventAnalysis<'_>) -> Option<Breach> 
 fn rewrites_its_folder(command: &Command) -> bool {
     let (invocation, words) = (&command.invocation, command.invocation.words());
     let has = |flags| invocation.args.iter().any(|arg| listed(flags, arg));
-    let is_package_manager = listed("npm pnpm yarn bun cargo uv poetry bundle composer", &invocation.program);
+    let is_package_manager =
+        listed("npm pnpm yarn bun cargo uv poetry bundle composer", &invocation.program);
     let changes = match words[..] {
         ["fmt" | "format" | "fix", ..] => true,
-        ["add" | "remove" | "uninstall" | "update", ..] | ["install" | "i", _, ..] => is_package_manager,
+        ["add" | "remove" | "uninstall" | "update", ..] | ["install" | "i", _, ..] => {
+            is_package_manager
+        }
         _ => has("--write --fix"),
     };
     changes && !has("--check --diff") && !invocation.is_rehearsal()

@@ -11,7 +11,7 @@ use wont_shell::{
     Command, FileKind, Host, Script, absolute, analyze, expand_glob, listed, unknown,
 };
 
-use crate::known_credentials::{self, lists_variables};
+use crate::known_credentials::{self, lists_own_variables};
 use crate::request::Request;
 
 const PUBLIC_THINGS: &str = "gist snippet issue pr mr release discussion";
@@ -133,7 +133,7 @@ fn by_command(command: &Command, texts: &[Text], script: &Script) -> Option<Stri
         });
         let is_source = |it: &&Command| {
             !listed("sed awk cut jq", &it.invocation.program)
-                && (lists_variables(it) || prints_secret(it))
+                && (lists_own_variables(it) || prints_secret(it))
         };
         if let Some(source) = first.filter(is_source) {
             return Some(format!("what `{}` prints", source.invocation.program));

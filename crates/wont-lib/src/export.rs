@@ -32,7 +32,7 @@ impl Plan {
         let shared = app.notes.folder(Scope::Shared);
         if let Some(broken) = catalog.broken.iter().find(|it| it.path.starts_with(shared)) {
             bail!(
-                "{} is broken, and would drop out of the block; fix it first",
+                "{} is broken, and would be left out of the export; fix it first",
                 broken.path.display()
             );
         }

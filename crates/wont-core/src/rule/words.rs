@@ -100,7 +100,9 @@ impl RuleSpec {
                 }
             };
             match acts.last_mut() {
-                Some((last, objects)) if *last == verb && !object.is_empty() && !objects.contains(&String::new()) => {
+                Some((last, objects))
+                    if *last == verb && !object.is_empty() && !objects.contains(&String::new()) =>
+                {
                     objects.push(object)
                 }
                 _ => acts.push((verb, vec![object])),
@@ -178,8 +180,13 @@ fn need(clause: &str) -> Option<String> {
             Need::Approval | Need::Any(_) => return None,
         })
     };
-    let choices: Vec<_> = Need::split_choices(clause).into_iter().map(choice).collect::<Option<_>>()?;
-    Some(if choices.len() > 1 { format!("either {}", choices.join(" or ")) } else { choices.concat() })
+    let choices: Vec<_> =
+        Need::split_choices(clause).into_iter().map(choice).collect::<Option<_>>()?;
+    Some(if choices.len() > 1 {
+        format!("either {}", choices.join(" or "))
+    } else {
+        choices.concat()
+    })
 }
 
 fn command(line: &str) -> String {
@@ -215,7 +222,11 @@ fn files(globs: &str) -> String {
         }
     }
     let included = if included.is_empty() { "any file".to_owned() } else { either(&included) };
-    if excluded.is_empty() { included } else { format!("{included} (but not {})", either(&excluded)) }
+    if excluded.is_empty() {
+        included
+    } else {
+        format!("{included} (but not {})", either(&excluded))
+    }
 }
 
 fn either(items: &[String]) -> String {
@@ -244,7 +255,10 @@ mod tests {
     #[test]
     fn every_key_of_a_rule_is_in_its_sentence() {
         for (keys, sentence) in [
-            ("when: [run npm, run yarn, commit]\naction: deny", "Blocks running `npm` or `yarn`, or committing."),
+            (
+                "when: [run npm, run yarn, commit]\naction: deny",
+                "Blocks running `npm` or `yarn`, or committing.",
+            ),
             (
                 "when: run git push\nif: [branch main, branch dev, not in web]\nneeds: approval\naction: ask\nuntil: 2099-03-01",
                 "Asks you before running `git push`, on branch `main` or `dev`, outside `web`, each time, until 2099-03-01.",

@@ -48,7 +48,7 @@ pub use self::claims::{NoPast, Past};
 pub(crate) use self::code::self_contained_program;
 pub use self::disposable::{
     can_be_made_again, is_build_product, is_cache, is_checkout_litter, is_generated, is_leftover,
-    is_lock_file, is_output, is_source,
+    is_lock_file, is_output, is_source, is_web_file,
 };
 pub(crate) use self::edits::edits_as_script;
 pub(crate) use self::inferred::{inferred_changes, may_infer};

@@ -166,7 +166,9 @@ impl Change<'_> {
                 false
             }
             Some(_) if was_output && foreseen.is_some() => false,
-            Some(_) if was_output => !(is_same_call || (is_same_session && cause.is_some_and(is_clean_up))),
+            Some(_) if was_output => {
+                !(is_same_call || (is_same_session && cause.is_some_and(is_clean_up)))
+            }
             Some(harm) => foreseen.is_none() || harm == Harm::Emptied,
         };
         let is_all_new =

@@ -160,7 +160,8 @@ impl<'a> Copier<'a> {
             return Err(Gap::TooLarge);
         }
         let mut text = files::decode(&bytes);
-        let of_project = || wont_guards::project_credentials(&LiveWorld::new(self.app), self.neighbours);
+        let of_project =
+            || wont_guards::project_credentials(&LiveWorld::new(self.app), self.neighbours);
         if !find_in_file(path, &text).is_empty()
             || self.credentials.get_or_init(of_project).are_in(&text)
             || self.secrets().hide(&mut text) > 0

@@ -59,7 +59,7 @@ pub fn init(app: &App, scope: Scope) -> Result<InitReport> {
                 "The stack was not saved, since Wont's data folder is read-only here.".into(),
             );
         } else {
-            done.push(memory::save(app, request)?.to_string());
+            done.push(memory::save(app, request)?.for_person());
         }
     }
     let private = catalog.cards.iter().filter(|card| {

@@ -65,7 +65,20 @@ impl Saved {
             given.map(|(key, value)| format!("  {key}: {}", value.replace('\n', " "))).collect();
         let (status, text, body) = (note.status, note.summary.clone(), note.body.clone());
         let (in_words, action) = (spec.in_words(note.until), rule.as_ref().map(|_| spec.action));
-        Self { id, outcome, scope, status, path, text, remarks, in_words, action, rule, clauses, body }
+        Self {
+            id,
+            outcome,
+            scope,
+            status,
+            path,
+            text,
+            remarks,
+            in_words,
+            action,
+            rule,
+            clauses,
+            body,
+        }
     }
 
     /// For the user, before the agent's note is saved.

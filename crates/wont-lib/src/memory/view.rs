@@ -82,7 +82,12 @@ pub fn list(app: &App, catalog: &Catalog, filter: &Filter) -> Listing {
     };
     let mutes = app.notes.mutes().in_session("");
     Listing {
-        rows: catalog.cards.iter().filter(is_wanted).map(|card| Row::of(app, card, &mutes)).collect(),
+        rows: catalog
+            .cards
+            .iter()
+            .filter(is_wanted)
+            .map(|card| Row::of(app, card, &mutes))
+            .collect(),
         is_filtered: filter.kind.is_some() || filter.scope.is_some() || filter.topic.is_some(),
     }
 }

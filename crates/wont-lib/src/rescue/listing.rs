@@ -101,7 +101,8 @@ fn lost_of(app: &App, file: &File<'_>) -> Option<Lost> {
     let was_output = file.history.0[at - 1].verdict.as_ref().is_some_and(|it| it.is_output);
     let [maker, harmer] = [&file.history.0[at - 1], harming]
         .map(|version| file.state.cause_of(version).map(|cause| &cause.text));
-    let is_routine = was_output && maker == harmer && !harming.is_loss() && harming.content != Content::Gone;
+    let is_routine =
+        was_output && maker == harmer && !harming.is_loss() && harming.content != Content::Gone;
     if is_routine || copy.is_some_and(|copy| file.holds(copy)) {
         return None;
     }

@@ -123,7 +123,9 @@ fn choose<'a>(
             let is_named = file.absolute() == target;
             let version = match at {
                 Some(at) => as_of(&file, at),
-                None if matches!(wanted, Wanted::BeforeRescue) => previous(&file).filter(|_| is_just_rescued(&file)),
+                None if matches!(wanted, Wanted::BeforeRescue) => {
+                    previous(&file).filter(|_| is_just_rescued(&file))
+                }
                 // The agent and the user are both told the command, and both may run it.
                 None if is_just_rescued(&file) => None,
                 None if is_named => file.before_harm().or_else(|| previous(&file)),

@@ -18,14 +18,23 @@ const GROUPS: [(&str, &[&str]); 7] = [
 
 /// Words that people try, each with the command that they were looking for.
 const GUESSES: [(&[&str], &str); 9] = [
-    (&["search", "find", "grep", "query", "history"], "`wont recall WORDS` searches notes and past sessions"),
-    (&["rules", "notes", "ls", "memory"], "`wont list` shows your notes and rules, and `--builtin` Wont's own"),
+    (
+        &["search", "find", "grep", "query", "history"],
+        "`wont recall WORDS` searches notes and past sessions",
+    ),
+    (
+        &["rules", "notes", "ls", "memory"],
+        "`wont list` shows your notes and rules, and `--builtin` Wont's own",
+    ),
     (
         &["off", "disable", "pause", "stop"],
         "`wont mute` silences all notes here, `wont mute ID` one, and `wont uninstall` disconnects Wont",
     ),
     (&["on", "enable", "resume"], "`wont unmute` ends a mute, and `wont install` connects Wont"),
-    (&["add", "new", "save", "note", "rule"], "`wont remember \"TEXT\"` saves a note, and `--when` makes it a rule"),
+    (
+        &["add", "new", "save", "note", "rule"],
+        "`wont remember \"TEXT\"` saves a note, and `--when` makes it a rule",
+    ),
     (&["rm", "remove", "delete"], "`wont forget ID` deletes a note"),
     (&["setup", "update", "upgrade"], "`wont install` connects Wont, or upgrades it to this build"),
     (&["stats", "dashboard"], "`wont report` shows what Wont has done for you"),
@@ -34,7 +43,8 @@ const GUESSES: [(&[&str], &str); 9] = [
 
 /// Lists the commands in groups, which clap cannot do by itself.
 pub fn grouped(command: Command) -> Command {
-    let (heading, literal) = (command.get_styles().get_header(), command.get_styles().get_literal());
+    let (heading, literal) =
+        (command.get_styles().get_header(), command.get_styles().get_literal());
     let width = GROUPS.iter().flat_map(|(_, names)| *names).map(|it| it.len()).max().unwrap_or(0);
     let mut page = String::from("{about}\n\n{usage-heading} {usage}\n");
     for (title, names) in GROUPS {

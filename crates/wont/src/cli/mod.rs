@@ -97,7 +97,7 @@ enum Command {
         /// Take back the last change to this note
         id: Option<String>,
     },
-    /// List the unsaved work that has vanished, or put it back
+    /// List the unsaved work that was lost, or put it back
     Rescue(rescue::Options),
     /// Explain what the rules would say to a call, without running it
     Check(rules::Check),
@@ -107,7 +107,7 @@ enum Command {
     Audit(audit::Options),
     /// Silence one note or all, for a session or until undone
     Mute(rules::Mute),
-    /// End a mute
+    /// Turn a muted note back on
     Unmute(rules::Unmute),
     /// Show what the latest session changed and checked, and the project's health
     Status {
@@ -140,7 +140,7 @@ enum Command {
     Backup(data::Backup),
     /// Merge a backup into what is here
     Restore(data::Restore),
-    /// Keep your notes in step with other machines, through git
+    /// Keep your notes in sync with other machines, through git
     Sync(data::Sync),
     /// Copy the shared notes into AGENTS.md, for those without Wont
     Export(data::Export),

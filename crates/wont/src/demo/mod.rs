@@ -35,7 +35,7 @@ pub fn play() -> Result<()> {
     let (text, author, scope) = (NoteText::new(CORRECTION)?, Author::Agent, Scope::Project);
     line("agent", "remember(when: \"run npm\", action: \"remind\", …)")?;
     let request = Request { text, author, scope, topic: None, id: None, name: None };
-    line("wont", &memory::save(&stage.app, request)?.to_string())?;
+    line("wont", &memory::save(&stage.app, request)?.for_person())?;
     stage.write("src/cart.js", "export const total = (items) => items.length;\n")?;
     stage.send(EventKind::End);
 

@@ -54,12 +54,12 @@ impl Render for Shown {
         if self.row.muted {
             writeln!(out, "It is muted, until `wont unmute`.")?;
         }
-        self.row.caveats.iter().try_for_each(|caveat| writeln!(out, "Take care: {caveat}."))?;
+        self.row.caveats.iter().try_for_each(|caveat| writeln!(out, "Note: {caveat}."))?;
         writeln!(out, "\n{}", self.source.trim_end())?;
         if let Some(FiringCount { times, sessions, last: Some(last) }) = self.fired {
             let (times, sessions) =
                 (count(times as usize, "time"), count(sessions as usize, "session"));
-            writeln!(out, "\nIt has applied {times} in {sessions}, last {}.", ago(last, clock::now()))?;
+            writeln!(out, "\nTriggered {times} in {sessions}, last {}.", ago(last, clock::now()))?;
         }
         self.account.iter().try_for_each(|account| write!(out, "\n{}", account.text()))?;
         for (heading, links) in [("Links", &self.links), ("Backlinks", &self.backlinks)] {
@@ -93,7 +93,7 @@ impl Render for Places {
         let Self { history, ledgers, notes, copies } = self;
         write!(
             out,
-            "The value stands at {}: {history} in history, {ledgers} in ledgers, and {notes} in notes and their earlier texts.",
+            "The value appears in {}: {history} in history, {ledgers} in session logs, and {notes} in notes and their earlier texts.",
             count(history + ledgers + notes, "place")
         )?;
         if *copies > 0 {

@@ -16,7 +16,9 @@ impl Render for Overview {
         let (status, agents) = (&self.status, self.agents.join(", "));
         match self.faults.first() {
             _ if agents.is_empty() => writeln!(out, "Wont is not connected to any agent yet.")?,
-            Some(fault) => writeln!(out, "Wont is installed, but does not run: {}.", fault.finding)?,
+            Some(fault) => {
+                writeln!(out, "Wont is installed, but does not run: {}.", fault.finding)?
+            }
             None => writeln!(out, "Wont is connected to {agents}.")?,
         }
         let notes = inventory(status.notes.values().sum(), status.rules, status.open_tasks);

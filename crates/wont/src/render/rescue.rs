@@ -42,7 +42,9 @@ impl Render for Listing {
                 "No copies are made here; see `copies` and `exclude` in your config."
             );
         }
-        writeln!(out, "There are copies of {}.", count(self.covered, "unsaved file"))?;
+        if self.covered > 0 {
+            writeln!(out, "Wont is keeping copies of {}.", count(self.covered, "unsaved file"))?;
+        }
         for file in self.not_covered.iter().take(MOST_UNCOVERED) {
             writeln!(out, "No copy of {}, because {}.", one_line(&file.path), file.reason)?;
         }
@@ -94,7 +96,7 @@ impl Render for Rescue {
         if has_replaced {
             writeln!(
                 out,
-                "Wont kept a copy of what it replaced. To undo this, rescue the same file again."
+                "Wont kept a copy of what it replaced. `wont rescue --undo PATH` brings that back."
             )?;
         }
         Ok(())

@@ -19,6 +19,7 @@ mod decisions;
 mod download;
 mod drafting;
 mod exclude;
+mod first_steps;
 mod formats;
 mod gates;
 #[cfg(unix)]

@@ -118,6 +118,7 @@ fn a_line_that_prints_a_credential_and_may_fail_is_turned_back() {
         &[
             "cat .env && npm test",
             "cat .env .env.local",
+            "sed -n 1,20p .env && npm test",
             "source .env; echo $DB_PASSWORD; ./connect",
         ],
     );
@@ -145,6 +146,8 @@ fn a_marker_is_never_written_over_the_value() {
         format!("echo '{line}' >> .env.local"),
         format!("sed -i 's/^DB_PASSWORD=.*/{line}/' .env"),
         format!("python3 -c \"open('.env', 'a').write('{line}')\""),
+        format!("git remote set-url origin 'https://me:{}@example.com/shop'", &line[12..]),
+        format!("psql -c \"update settings set value = '{}'\"", &line[12..]),
         format!("fly secrets set '{line}'"),
         "gh secret set DB_PASSWORD --body '[masked by Wont: use $DB_PASSWORD]'".to_owned(),
     ] {
@@ -155,10 +158,35 @@ fn a_marker_is_never_written_over_the_value() {
     {
         assert_eq!(sandbox.propose(command).decision, "", "{command}");
     }
+    let update = json!({"key": "DB_PASSWORD", "value": &line[12..]});
+    assert_eq!(sandbox.use_tool("mcp__host__update_env", update).decision, "deny");
     let edit = |new: &str| {
         let input = json!({"file_path": sandbox.project.join(".env"), "old_string": "PORT=3000", "new_string": new});
         sandbox.use_tool("Edit", input).decision
     };
     assert_eq!([edit("PORT=3000\nDEBUG=1"), edit(&line)], ["", "deny"]);
     assert_eq!(sandbox.write("notes.md", &format!("It showed {line}.\n")).decision, "");
+}
+
+#[test]
+fn settings_of_any_name_and_folder_are_masked_once_they_are_known_to_hold_a_credential() {
+    let mut sandbox = Sandbox::new();
+    let settings = format!("production:\n  password: {PASSWORD}\n");
+    sandbox.put("config/secrets.yml", &settings);
+    assert!(!shown(&sandbox, "cat config/secrets.yml", &settings).contains(PASSWORD));
+    sandbox.rename("config/secrets.yml", "config/database.yml");
+    sandbox.start("first");
+    assert!(!shown(&sandbox, "./connect", &format!("Tried {PASSWORD}")).contains(PASSWORD));
+}
+
+#[test]
+fn a_listing_of_variables_is_masked_in_each_programs_form() {
+    for (command, line) in [
+        ("export -p", format!("declare -x DB_PASSWORD=\"{PASSWORD}\"")),
+        ("docker inspect db", format!("    \"DB_PASSWORD={PASSWORD}\",")),
+        ("docker compose config", format!("      DB_PASSWORD: {PASSWORD}")),
+    ] {
+        let masked = line.replace(PASSWORD, "[masked by Wont: use $DB_PASSWORD]");
+        assert_eq!(shown(&Sandbox::new(), command, &line), masked);
+    }
 }

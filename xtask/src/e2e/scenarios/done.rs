@@ -63,23 +63,22 @@ fn a_fresh_session_hears_of_a_red_branch(sandbox: &mut Sandbox) -> Result<()> {
 
 fn a_session_hears_of_another_in_the_same_file(sandbox: &mut Sandbox) -> Result<()> {
     sandbox.wont(&["install"])?;
-    let wait = "for _ in $(seq 600); do test -e .git/done && break; sleep 0.1; done";
+    let wait = "for _ in $(seq 600); do test -e over && break; sleep 0.1; done";
     let (sandbox, cart) = (&*sandbox, "cart.js");
     std::thread::scope(|scope| {
         let first = scope.spawn(|| {
             let turns = [
                 write(cart, "exports.total = 0;\n"),
-                bash("touch .git/begun"),
+                bash("touch begun"),
                 bash(wait),
                 say("Done."),
             ];
             sandbox.session().prompt("Add the cart", turns).play().map(drop)
         });
-        while sandbox.read(".git/begun").is_none() && !first.is_finished() {
+        while sandbox.read("begun").is_none() && !first.is_finished() {
             std::thread::sleep(std::time::Duration::from_millis(50));
         }
-        let turns =
-            [bash("echo '// Tax' >> cart.js"), bash("touch .git/done"), say("I will wait.")];
+        let turns = [bash("echo '// Tax' >> cart.js"), bash("touch over"), say("I will wait.")];
         let played = sandbox.session().prompt("Add the tax", turns).play()?;
         played.main[1].news.has("A session on the branch work")?.has("has changed cart.js")?;
         first.join().ok().context("the first session panicked")?

@@ -27,7 +27,8 @@ pub(super) fn is_of_a_database(tool: &str) -> bool {
 /// A tool that sends any request has the method in its input or in its name.
 fn http_delete(words: &[String], input: &impl Fn() -> Option<Value>) -> Option<String> {
     let input = input()?;
-    let method = text(&input, "method http_method httpMethod").or(words.last().map(String::as_str))?;
+    let method =
+        text(&input, "method http_method httpMethod").or(words.last().map(String::as_str))?;
     let url = text(&input, "url uri").filter(|_| method.eq_ignore_ascii_case("delete"))?;
     Some(format!("curl -X DELETE {}", quote(url)))
 }
@@ -39,7 +40,9 @@ pub(super) fn line(tool: &str, input: impl Fn() -> Option<Value>) -> Option<Stri
     // A server may be named for search, so only the end of the name says what the tool does.
     let only_looks = words.iter().rev().take(3).any(|word| listed(LOOKING, word));
     let deleted = deleted_by(tool.rsplit("__").next()?).filter(|_| !has("get list describe"));
-    if has("http https rest api fetch request curl") && let Some(line) = http_delete(&words, &input) {
+    if has("http https rest api fetch request curl")
+        && let Some(line) = http_delete(&words, &input)
+    {
         return Some(line);
     }
     if only_looks || !(has(RUNNING) || has("many flushall flushdb") || deleted.is_some()) {

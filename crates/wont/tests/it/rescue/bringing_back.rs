@@ -29,7 +29,7 @@ fn bytes_modes_and_links_come_back() {
 }
 
 #[test]
-fn a_second_rescue_undoes_the_first_and_later_edits_do_not_hide_the_loss() {
+fn a_rescue_can_be_repeated_and_undone_and_later_edits_do_not_hide_the_loss() {
     let sandbox = at_work(Sandbox::new());
     sandbox.during("./scaffold", || sandbox.put("plan.md", "# New project\n"));
     sandbox.during_tool(
@@ -41,8 +41,9 @@ fn a_second_rescue_undoes_the_first_and_later_edits_do_not_hide_the_loss() {
     );
     let diff = sandbox.wont(&["rescue", "--diff", "plan.md"]);
     assert_has(&diff, "\n-From memory\n+# Plan\n");
-    for expected in [PLAN, "From memory\n", PLAN] {
-        sandbox.wont(&["rescue", "plan.md"]);
+    let undo = Some("--undo");
+    for (option, expected) in [(None, PLAN), (None, PLAN), (undo, "From memory\n"), (undo, PLAN)] {
+        sandbox.wont(&[&["rescue", "plan.md"], option.as_slice()].concat());
         assert_eq!(sandbox.text_of("plan.md"), expected);
     }
     sandbox.delete("plan.md");
@@ -155,4 +156,16 @@ fn the_agent_reaches_another_projects_copies_only_with_a_yes() {
     sandbox.git("init ../code/bank");
     sandbox.project = sandbox.home.join("code");
     sandbox.assert_verdicts("ask", &["wont rescue --diff bank/ledger.md"]);
+}
+
+#[test]
+fn work_that_went_on_after_a_loss_comes_before_that_loss() {
+    let sandbox = at_work(Sandbox::new());
+    sandbox.during("./scaffold", || sandbox.put("plan.md", "# New project\n"));
+    let newer = format!("# New project\n{REFUND}{CART}");
+    sandbox.put("plan.md", &newer);
+    sandbox.prompt("Tidy up");
+    sandbox.during("git clean -fd", || sandbox.delete("plan.md"));
+    sandbox.wont(&["rescue", "plan.md"]);
+    assert_eq!(sandbox.text_of("plan.md"), newer);
 }

@@ -109,3 +109,19 @@ fn each_kind_of_purge_takes_its_copies_and_a_backup_has_none() {
     sandbox.wont(&["forget", "--purge", "--project"]);
     assert_eq!(stored(&sandbox), "");
 }
+
+#[test]
+fn a_value_from_a_credential_file_keeps_a_note_from_being_copied_and_an_own_script_is_copied() {
+    let mut sandbox = Sandbox::new();
+    let password = crate::masking::PASSWORD;
+    sandbox.put(".gitignore", ".env\n*.js\n");
+    sandbox.put("api/.env", format!("API_TOKEN={password}\n"));
+    sandbox.put("notes.md", format!("Sign in as app / {password}\n"));
+    sandbox.put("mine.js", "written by hand\n");
+    sandbox.put("cart.ts", "");
+    sandbox.put("cart.js", "written by the compiler\n");
+    sandbox.start("first");
+    assert_eq!(sandbox.listed("not_covered"), ["api/.env", "notes.md"]);
+    let stored = stored(&sandbox);
+    assert!(stored.contains("by hand") && !stored.contains("by the compiler"));
+}

@@ -126,9 +126,36 @@ fn a_program_may_write_its_own_output_anew() {
         &sandbox.during("./measure --all", || sandbox.put("figures.txt", RESULTS.repeat(2))),
     );
     assert_has(
-        &sandbox.during("./clean", || sandbox.delete("figures.txt")).text,
+        &sandbox.during("./reset", || sandbox.delete("figures.txt")).text,
         "figures.txt (deleted)",
     );
+    sandbox.during("make", || sandbox.put("paper.toc", PLAN.to_uppercase()));
+    assert_no_loss(&sandbox.during("make clean", || sandbox.delete("paper.toc")));
+}
+
+#[test]
+fn what_a_script_added_to_a_committed_file_is_work() {
+    let sandbox = at_work(Sandbox::new());
+    sandbox.commit("feat: add refunds");
+    sandbox.prompt("Add the plan to it");
+    sandbox.during("python3 edit.py", || sandbox.put("src/cart.js", [CART, REFUND, PLAN].concat()));
+    let answer = sandbox.during("./scaffold", || sandbox.put("src/cart.js", "// Empty\n"));
+    assert_has(&answer.text, "src/cart.js (replaced)");
+}
+
+#[test]
+fn a_file_without_a_copy_is_lost_by_its_size_and_an_archive_or_a_journal_is_not() {
+    let sandbox = at_work(Sandbox::new());
+    sandbox.put(".env", "DB_PASSWORD=tulip-and-fourteen-others\n");
+    sandbox.put("data/shop.db-wal", REFUND.repeat(2));
+    sandbox.prompt("Set it up");
+    let answer = sandbox.during("npm run setup", || sandbox.put(".env", "DB_PASSWORD=\n"));
+    assert_has(&answer.text, ".env (replaced, and has no copy)");
+    assert_no_loss(&sandbox.during("./pack", || {
+        sandbox.delete("data/shop.db-wal");
+        sandbox.delete("data/results.csv");
+        sandbox.put("data/results.csv.gz", b"\x1f\x8b\x08");
+    }));
 }
 
 #[test]
