@@ -9,7 +9,7 @@ use crate::claude::{Claude, Environment};
 use crate::codex::Codex;
 use crate::gemini::Gemini;
 use crate::opencode::OpenCode;
-use crate::{Agent, GUESTS, Home};
+use crate::{Agent, GUESTS, Guest, Home};
 
 /// Each speaks for the folder that it is in. In the order in which a repeated rule is credited.
 const FOLDER_FILES: [&str; 8] = [
@@ -43,7 +43,12 @@ pub fn of_user(client: &Environment, home: &Home) -> Vec<(PathBuf, &'static str)
     let own = ["CLAUDE.md", "rules"].map(|name| (client.config_folder().join(name), Claude.name()));
     let others =
         GUESTS.iter().map(|guest| (guest.folder(home).join(guest.instructions()), guest.name()));
-    own.into_iter().chain(others).collect()
+    let mut files: Vec<_> = own.into_iter().chain(others).collect();
+    // Without a file of its own, OpenCode takes Claude Code's from the usual folder.
+    if !OpenCode.folder(home).join(OpenCode.instructions()).exists() {
+        files.push((home.folder.join(".claude/CLAUDE.md"), OpenCode.name()));
+    }
+    files
 }
 
 /// The same for a project's root, whether or not git tracks them, and for the folders above it.

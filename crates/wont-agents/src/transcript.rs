@@ -12,20 +12,26 @@ use ruzstd::decoding::StreamingDecoder;
 use crate::claude::{self, Environment};
 pub use crate::decoder::{BadLine, Decoder, Item, LINE_LIMIT};
 use crate::json::Object;
-use crate::{Agent, Claude, GUESTS, Home, gemini};
+use crate::opencode::OpenCode;
+pub use crate::opencode::store;
+use crate::{Agent, Claude, GUESTS, Home, gemini, opencode};
 
 const BUFFER_BYTES: usize = 128 << 10;
 
-/// The folders in which the agents keep their transcripts.
+/// The folders in which the agents keep their transcripts, and their stores of sessions.
 pub fn folders(home: &Home, client: &Environment) -> Vec<PathBuf> {
     let of_guests = GUESTS.iter().flat_map(|it| it.transcript_folders(&it.folder(home)));
-    of_guests.chain([claude::transcript::folder(client)]).collect()
+    of_guests
+        .chain(opencode::history_places(home))
+        .chain([claude::transcript::folder(client)])
+        .collect()
 }
 
 /// Whether some agent gives its transcripts such a name.
 pub fn is_named_like_one(file: &Path) -> bool {
     plain_name(file).extension().is_some_and(|end| end.eq_ignore_ascii_case("jsonl"))
         || gemini::Document::at(file).is_some()
+        || opencode::SessionFile::at(file).is_some()
 }
 
 /// Codex can compress its old transcripts. Such a file is only ever read from its start.
@@ -46,6 +52,30 @@ pub fn open(path: &Path, offset: u64) -> io::Result<Box<dyn BufRead>> {
     }
     file.seek(SeekFrom::Start(offset))?;
     Ok(Box::new(file))
+}
+
+/// A transcript, which may be compressed or lie in a store.
+pub type Items = Reader<Box<dyn BufRead>>;
+
+/// Reads from byte `offset` on. `modified` stands in for missing times.
+pub fn read(
+    path: &Path,
+    offset: u64,
+    modified: Timestamp,
+) -> io::Result<(&'static dyn Agent, Items)> {
+    if let Some((store, session)) = store::holding(path) {
+        let session = store::read(store, session)?;
+        let bad_lines = session.bad_records;
+        let reader: Items = Reader::new(Box::new(io::empty()), 0, Box::new(session));
+        return Ok((&OpenCode, Reader { bad_lines, ..reader }));
+    }
+    let (agent, decoder) = recognise(path, open(path, 0)?, modified)?;
+    Ok((agent, Reader::new(open(path, offset)?, offset, decoder)))
+}
+
+/// Whether there is such a file, or a store that may hold such a session.
+pub fn exists(path: &Path) -> bool {
+    path.exists() || store::holding(path).is_some()
 }
 
 /// Tells from its first line whose transcript `source` is. `modified` stands in for missing times.

@@ -4,7 +4,7 @@ mod environment;
 mod folders;
 pub mod headless;
 mod hook;
-mod prompts;
+pub(crate) mod prompts;
 mod settings_files;
 pub mod setup;
 pub mod skills;

@@ -1,33 +1,44 @@
 //! OpenCode. Its hooks are a JavaScript plugin, which sends events under Claude Code's names.
 
+mod json_files;
+mod session;
+pub mod store;
+mod tools;
+
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 use serde_json::json;
-use wont_core::event::{
-    CallResult, CallStatus, Edit, EventKind, FileEdit, Prior, Replacement, ToolAction, ToolCall,
-};
+use wont_core::event::{EventKind, ToolAction, ToolCall};
 use wont_core::reply::Reply;
 
+pub use self::json_files::SessionFile;
+use self::tools::REFUSAL_START;
+use crate::decoder::Decoder;
 use crate::incoming::{Incoming, joined, objection};
 use crate::json::Object;
 use crate::purpose::POWERSHELL;
 use crate::settings::{self, Addition, Form, Switches};
-use crate::tools::{content_text, own_or_other};
-use crate::{Agent, Claude, Guest, Home, Obstacle, patch};
+use crate::tools::content_text;
+use crate::{Agent, Claude, Guest, Home, Obstacle};
 
 const PLUGIN: &str = include_str!("plugin.js");
 const PLUGIN_FILE: &str = "plugins/wont.js";
 
-/// How the client words a call that did not run or did not finish, by the start of its error.
-const ENDINGS: [(&str, CallStatus); 3] = [
-    ("The user rejected permission", CallStatus::Rejected),
-    ("The user has specified a rule which prevents you", CallStatus::Blocked),
-    ("Tool execution aborted", CallStatus::Unfinished),
-];
-
 #[derive(Debug)]
 pub struct OpenCode;
+
+/// Where the client keeps sessions. Its data folder also holds whole checkouts, so that is not
+/// searched.
+pub fn history_places(home: &Home) -> Vec<PathBuf> {
+    let data = home.place("XDG_DATA_HOME", ".local/share").join("opencode");
+    let files = std::fs::read_dir(&data).into_iter().flatten().flatten().map(|entry| entry.path());
+    let mut places: Vec<_> = files.filter(|file| store::is_named_like_one(file)).collect();
+    let chosen = (home.variable)("OPENCODE_DB").map(|name| data.join(name));
+    places.extend(chosen.filter(|file| file.is_file() && !places.contains(file)));
+    places.push(data.join("storage/session"));
+    places
+}
 
 impl Agent for OpenCode {
     fn name(&self) -> &'static str {
@@ -42,8 +53,7 @@ impl Agent for OpenCode {
         }
         let (tool, input) = (text("tool_name"), payload.get("tool_input"));
         let mut cwd = PathBuf::from(text("cwd"));
-        let action = known_action(&tool, &input.object(), &mut cwd)
-            .unwrap_or_else(|| own_or_other(tool.strip_prefix("wont_"), input));
+        let action = tools::action(&tool, input, &mut cwd);
         let shell = text("shell").to_lowercase();
         let is_powershell = matches!(action, ToolAction::Run { .. })
             && ["pwsh", "powershell", "cmd"]
@@ -53,8 +63,14 @@ impl Agent for OpenCode {
         let call = ToolCall { id: text("tool_use_id"), tool, action };
         let kind = match name.as_str() {
             "PreToolUse" => EventKind::Before { call },
-            "PostToolUseFailure" => EventKind::After { result: failure(text("error")), call },
-            _ => EventKind::After { result: result(&call, payload), call },
+            "PostToolUseFailure" => {
+                EventKind::After { result: tools::failure(text("error")), call }
+            }
+            _ => {
+                let output = content_text(payload.get("tool_response"));
+                let result = tools::result(&call.action, payload.get("exit_code"), output);
+                EventKind::After { call, result }
+            }
         };
         let mut incoming = Incoming::new(payload, now, kind);
         incoming.event.cwd = cwd;
@@ -62,7 +78,13 @@ impl Agent for OpenCode {
     }
 
     fn render(&self, _: &str, reply: &Reply) -> Option<String> {
-        let reason = objection(&reply.decision);
+        let reason = objection(&reply.decision).map(|reason| {
+            if reason.starts_with(REFUSAL_START) {
+                reason
+            } else {
+                format!("{REFUSAL_START}refused: {reason}")
+            }
+        });
         let told = joined(reason.iter().chain(&reply.context), "\n\n");
         let key = if reason.is_some() { "refusal" } else { "context" };
         let notice = joined(&reply.notices, "\n");
@@ -104,7 +126,7 @@ impl Guest for OpenCode {
     }
 
     fn limits(&self) -> &'static str {
-        "`ask` refuses; a stop gate speaks at the next prompt; no transcripts; no /wont: skills"
+        "`ask` refuses; a stop gate speaks at the next prompt; no /wont: skills"
     }
 
     fn holds_settings(&self, home: &Home, file: &Path) -> bool {
@@ -120,53 +142,8 @@ impl Guest for OpenCode {
     fn is_disabled_by(&self, _: &[&str]) -> bool {
         false
     }
-}
 
-/// `cwd` becomes the folder in which the call runs.
-fn known_action(tool: &str, input: &Object, cwd: &mut PathBuf) -> Option<ToolAction> {
-    let text = |key| input.get(key).text();
-    let path = input.get("filePath").string().map(|path| cwd.join(path));
-    let edit = match tool {
-        "bash" => {
-            cwd.extend(input.get("workdir").string().filter(|folder| !folder.is_empty()));
-            return Some(ToolAction::Run { command: input.get("command").string()? });
-        }
-        "read" => return Some(ToolAction::Read { path: path? }),
-        "apply_patch" => {
-            return Some(ToolAction::Change { files: patch::edits(&text("patchText"), cwd) });
-        }
-        "write" => Edit::Write(text("content")),
-        "edit" => {
-            let all = input.get("replaceAll").is_true();
-            Edit::Replace(vec![Replacement { old: text("oldString"), new: text("newString"), all }])
-        }
-        _ => return None,
-    };
-    Some(ToolAction::Change { files: vec![FileEdit { path: path?, edit, prior: Prior::Unknown }] })
-}
-
-fn failure(error: String) -> CallResult {
-    let ending = ENDINGS.iter().find(|(start, _)| error.starts_with(start));
-    let status = ending.map_or(CallStatus::Failed, |(_, status)| *status);
-    // Of a rejection, only what the user said is worth keeping.
-    let output = match status {
-        CallStatus::Rejected => error.split_once("feedback: ").unwrap_or_default().1.to_owned(),
-        _ => error,
-    };
-    CallResult { status, output, ..CallResult::default() }
-}
-
-/// To the client, a command that exits with an error is a call that succeeded.
-fn result(call: &ToolCall, payload: &Object) -> CallResult {
-    let status = match (&call.action, payload.get("exit_code").source()) {
-        (ToolAction::Change { .. } | ToolAction::Read { .. }, _) => return CallResult::default(),
-        (ToolAction::Run { .. }, "null") => CallStatus::Unfinished,
-        (ToolAction::Run { .. }, code) if code != "0" => CallStatus::Failed,
-        _ => CallStatus::Succeeded,
-    };
-    CallResult {
-        status,
-        output: content_text(payload.get("tool_response")),
-        ..CallResult::default()
+    fn decoder(&self, file: &Path, _: &Object) -> Option<Box<dyn Decoder>> {
+        Some(Box::new(SessionFile::at(file)?))
     }
 }

@@ -3,7 +3,7 @@
 /** @typedef {{refusal?: string, context?: string, notice?: string, output?: string | Result["content"]}} Answer */
 /** @typedef {{id: string, type: string, text?: string, synthetic?: boolean}} Part */
 /** @typedef {{tool: string, sessionID: string, callID: string, args?: object}} Call */
-/** @typedef {{output?: string, content?: {type: string, text?: string}[], metadata?: {exit?: number}}} Result */
+/** @typedef {{output?: string, content?: {type: string, text?: string}[], metadata?: {exit?: number, wont?: string}}} Result */
 /** @typedef {Call & {id: string, state?: {status: string, input?: object, error?: string}}} CallPart */
 /** @typedef {{type: string, properties: {sessionID?: string, part?: CallPart, info?: {id: string, parentID?: string}}}} BusEvent */
 /** @typedef {{tui: {showToast(toast: object): Promise<unknown>}}} Client */
@@ -150,8 +150,11 @@ export const Wont = async ({ client, directory }) => {
       else if (output) result.content = output;
       const told = [context, briefing(call.sessionID)];
       const text = told.filter(Boolean).join("\n\n");
-      if (text && result.content) result.content.push({ type: "text", text });
-      else if (text) result.output += `\n\n${text}`;
+      if (!text) return;
+      if (result.content) result.content.push({ type: "text", text });
+      else result.output += `\n\n${text}`;
+      // OpenCode stores the result as it is now, and Wont's own words are no part of history.
+      result.metadata = { ...result.metadata, wont: text };
     },
   };
 };

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use jiff::SignedDuration;
-use wont_agents::{Agent, Claude};
+use wont_agents::{Agent, Claude, transcript};
 use wont_core::redacted::{Redact, Redacted};
 use wont_core::secrets::SecretHashes;
 use wont_core::session::{self, Fact};
@@ -88,7 +88,7 @@ pub fn retire_ledgers(app: &App, database: &Database) -> Result<()> {
     }
     bookmarks
         .keys()
-        .filter(|path| !path.exists())
+        .filter(|path| !transcript::exists(path))
         .try_for_each(|path| Ok(database.drop_bookmark(path)?))
 }
 

@@ -5,6 +5,7 @@ mod pipeline;
 mod redact_again;
 mod refile;
 mod seen;
+mod stores;
 mod transcripts;
 
 use std::collections::BTreeSet;
@@ -149,8 +150,9 @@ fn absorb(app: &App, database: &mut Database, request: &Request) -> Result<Inges
     let progress = (app.system.progress)("Reading sessions", Unit::Bytes);
     // Ledgers go first: a hook knows a session's project better than a path in a transcript does.
     ledgers::absorb(app, database, &bookmarks, &purged, &values, &mut report)?;
-    let found = transcripts::find(app, &request.paths, &mut report.troubles)?;
+    let mut found = transcripts::find(app, &request.paths, &mut report.troubles)?;
     report.found_any = !found.is_empty();
+    let stores = stores::expand(app, request, &mut found, &bookmarks, &mut report.troubles);
     let changed = transcripts::changed(&found, &bookmarks);
     progress.add_length(changed.iter().map(|source| source.stamp.size - source.start).sum());
     let seen = seen::learn_across_files(&found, &changed, &bookmarks)?;
@@ -185,6 +187,7 @@ fn absorb(app: &App, database: &mut Database, request: &Request) -> Result<Inges
         }
         Ok(())
     })?;
+    stores::mark_read(database, &stores, &purged)?;
     if report.has_old_text {
         redact_again::wipe_old_text(app, database)?;
     }

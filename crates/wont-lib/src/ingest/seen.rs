@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use wont_agents::transcript::Item;
+use wont_agents::transcript::{self, Item};
 use wont_core::redacted::Redacted;
 use wont_core::secrets::SecretHashes;
 use wont_store::Database;
@@ -38,7 +38,10 @@ pub fn learn_across_files(
 pub fn learn_from_all_read(app: &App, database: &mut Database) -> Result<SeenSecrets> {
     let mut sources = Vec::new();
     for (path, bookmark) in database.bookmarks()? {
-        if !path.starts_with(app.folders.ledgers()) && path.exists() {
+        if !path.starts_with(app.folders.ledgers())
+            && transcript::exists(&path)
+            && !transcript::store::is_one(&path)
+        {
             sources.push(Source { path, born: None, stamp: bookmark.stamp, start: 0 });
         }
     }

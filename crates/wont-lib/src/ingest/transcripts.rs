@@ -1,7 +1,7 @@
 //! Finding transcripts, and turning one into batches that are ready to store.
 
 use std::collections::HashMap;
-use std::io::{self, BufRead};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
@@ -11,7 +11,7 @@ use walkdir::WalkDir;
 use wont_agents::Agent;
 use wont_agents::claude::transcript;
 use wont_agents::transcript::{
-    Item, Reader, folders, is_compressed, is_named_like_one, open, recognise, session_of,
+    Item, Items, folders, is_compressed, is_named_like_one, session_of, store,
 };
 use wont_core::event::{Event, EventKind};
 use wont_core::redacted::Redacted;
@@ -24,9 +24,6 @@ use wont_store::{Folders, Project, files};
 use super::Request;
 use crate::app::App;
 use crate::progress::Progress;
-
-/// A transcript, which may be compressed.
-type Lines = Reader<Box<dyn BufRead>>;
 
 const PART_BYTES: usize = 1 << 20;
 
@@ -62,10 +59,9 @@ impl Source {
         owner.unwrap_or_else(|| self.session())
     }
 
-    pub(super) fn open(&self) -> io::Result<(&'static dyn Agent, Lines)> {
+    pub(super) fn open(&self) -> io::Result<(&'static dyn Agent, Items)> {
         let modified = Timestamp::from_nanosecond(self.stamp.modified.into()).unwrap_or_default();
-        let (agent, decoder) = recognise(&self.path, open(&self.path, 0)?, modified)?;
-        Ok((agent, Reader::new(open(&self.path, self.start)?, self.start, decoder)))
+        wont_agents::transcript::read(&self.path, self.start, modified)
     }
 }
 
@@ -91,7 +87,9 @@ pub fn find(app: &App, paths: &[PathBuf], troubles: &mut Vec<String>) -> Result<
     let mut sources = Vec::new();
     for entry in roots.iter().flat_map(|root| WalkDir::new(root).follow_links(true)) {
         let is_wanted = |entry: &walkdir::DirEntry| {
-            entry.file_type().is_file() && (is_named_like_one(entry.path()) || entry.depth() == 0)
+            let is_named =
+                is_named_like_one(entry.path()) || store::is_named_like_one(entry.path());
+            entry.file_type().is_file() && (is_named || entry.depth() == 0)
         };
         match entry.and_then(|entry| {
             is_wanted(&entry).then(|| Ok((entry.metadata()?, entry.into_path()))).transpose()

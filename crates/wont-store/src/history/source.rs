@@ -87,6 +87,10 @@ impl Database {
 }
 
 fn seal(path: &Path, end: u64) -> io::Result<u64> {
+    // A session in a client's store has no file of its own to open.
+    if end == 0 {
+        return Ok(xxh3_64(&[]));
+    }
     let start = end.saturating_sub(SEALED_BYTES);
     let mut file = File::open(path)?;
     file.seek(SeekFrom::Start(start))?;

@@ -53,7 +53,7 @@ fn stream(turn: &Turn, model: &Value) -> String {
             ("write".into(), json!({"filePath": input["file_path"], "content": input["content"]}))
         }
         "Read" => ("read".into(), json!({"filePath": input["file_path"]})),
-        "Grep" => ("grep".into(), input.clone()),
+        "Grep" | "Task" => (tool.to_lowercase(), input.clone()),
         own => (format!("wont_{own}"), input.clone()),
     };
     (MESSAGES.stream)(&Turn::Call(calls.iter().map(call).collect()), model)

@@ -70,7 +70,7 @@ pub const PARTICULAR: &[&[Scenario]] = &[
 const NO_LOGGING: &str = "Log through the logger, since the console is lost in production.";
 
 /// Installs into all agents that are found, of which this is one by its settings.
-fn connect(sandbox: &Sandbox, guest: &Guest, args: &[&str]) -> Result<()> {
+pub fn connect(sandbox: &Sandbox, guest: &Guest, args: &[&str]) -> Result<()> {
     sandbox.write(sandbox.home.join(guest.settings.0), guest.settings.1)?;
     sandbox.wont(&[&["install"], args].concat())?;
     (guest.consent)(sandbox)

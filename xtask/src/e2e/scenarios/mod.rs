@@ -22,6 +22,7 @@ mod learning;
 mod mcp;
 mod meaning;
 mod memory;
+mod opencode_history;
 mod packages;
 mod postgres;
 mod projects;
@@ -113,6 +114,7 @@ pub fn all() -> impl Iterator<Item = &'static super::Scenario> {
         agents::IN_CODEX,
         agents::IN_GEMINI,
         agents::IN_OPENCODE,
+        opencode_history::ALL,
     ]
     .into_iter()
     .chain(agents::PARTICULAR.iter().copied())

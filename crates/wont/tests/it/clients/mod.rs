@@ -4,6 +4,8 @@ mod claude;
 mod codex;
 mod gemini;
 mod opencode;
+mod opencode_history;
+mod opencode_store;
 mod searches;
 
 use serde_json::Value;
