@@ -17,7 +17,7 @@ fn help_begins_with_the_commands_most_used_and_a_guess_leads_to_the_right_one() 
     let sandbox = Sandbox::new();
     assert_has(&sandbox.wont(&["help"]), "\n\nMost used:\n  status ");
     for (guess, command) in [("search", "recall"), ("rules", "list"), ("off", "mute")] {
-        let output = sandbox.run(&[guess, "x"], "");
+        let output = sandbox.run(&[guess, "x"], b"");
         assert_eq!(output.status.code(), Some(2));
         assert_has(&String::from_utf8_lossy(&output.stderr), &format!("tip: `wont {command}"));
     }

@@ -63,6 +63,7 @@ fn a_tool_that_only_speaks_of_it_passes() {
             ("postgres__query", json!({"sql": "BEGIN; TRUNCATE orders; ROLLBACK"})),
             ("postgres__execute_sql", json!({"sql": "DROP TABLE orders", "database": "shop_test"})),
             ("postgres__execute_sql", json!({"sql": "DROP TABLE orders", "dry_run": true})),
+            ("http__request", json!({"method": "GET", "url": "https://api.shop.io/v1/volumes/3"})),
             ("postgres-test__query", drop.clone()),
             ("postgres__explain_query", drop.clone()),
             ("github__search_code", drop.clone()),

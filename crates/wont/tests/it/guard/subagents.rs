@@ -24,6 +24,8 @@ fn it_changes_no_other_checkout_by_whichever_tool() {
         "sed -i s/a/b/ ../other/README.md",
         "cd ../../.. && git switch -c new",
         "git -C ../../.. commit -am 'fix: all'",
+        "cd ../../.. && npx prettier --write src",
+        "cd ../../.. && npm install left-pad",
     ] {
         assert_eq!(run(line), "ask", "{line}");
     }
@@ -31,6 +33,7 @@ fn it_changes_no_other_checkout_by_whichever_tool() {
         "echo a >> README.md && git commit -am 'fix: all'",
         "cat ../../../README.md; cp ../../../README.md copy.md; echo a > /tmp/log",
         "git -C ../../.. status; git -C ../../.. stash list; git -C ../../.. branch",
+        "cargo fmt; cd ../../.. && cargo fmt --check",
     ] {
         assert_eq!(run(line), "", "{line}");
     }
