@@ -1,6 +1,7 @@
 //! Search over notes and history. Each project has an index of each, which is a cache: it is brought up to date from
 //! the notes or the database, and built anew when it is missing or damaged.
 
+mod confidence;
 pub mod embed;
 mod error;
 mod fusion;

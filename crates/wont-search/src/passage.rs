@@ -52,13 +52,13 @@ impl Role {
             Self::Note | Self::Prompt | Self::Reply | Self::Answer | Self::Commit => 1.0,
             Self::Plan => 0.9,
             Self::Files => 0.6,
-            Self::Report | Self::Edit => 0.3,
-            Self::Command | Self::Output => 0.15,
+            Self::Report | Self::Edit => 0.5,
+            Self::Command | Self::Output => 0.3,
         }
     }
 
     /// Whether this is the conversation itself, as opposed to the work around it.
-    pub fn is_dialogue(self) -> bool {
+    fn is_dialogue(self) -> bool {
         self <= Self::Commit
     }
 }
@@ -67,6 +67,27 @@ impl Passage {
     /// The same for the same text, wherever and whenever it is indexed.
     pub fn id(&self) -> u64 {
         xxh3_64(self.text.as_bytes())
+    }
+}
+
+/// Whether the model reads the passage at `place`. A message says at its start what it is about. The rest, and the
+/// agent's words on the way, take four times as long to embed and find no more.
+pub(super) fn is_embedded(passages: &[Passage], place: usize) -> bool {
+    let goes_on = |place: &usize| {
+        let [earlier, later] = [&passages[place - 1], &passages[*place]];
+        let is_long_prompt = (earlier.role, later.role) == (Role::Prompt, Role::Plan);
+        earlier.at == later.at && (earlier.role == later.role || is_long_prompt)
+    };
+    match passages[place].role {
+        Role::Note => true,
+        _ if place > 0 && goes_on(&place) => false,
+        // Not every transcript marks the words that end a turn.
+        Role::Reply => {
+            let next = (place + 1..passages.len()).find(|place| !goes_on(place));
+            let role = next.map(|place| passages[place].role);
+            role.is_none_or(|role| role == Role::Prompt || !role.is_dialogue())
+        }
+        role => role.is_dialogue(),
     }
 }
 
@@ -102,4 +123,41 @@ pub(super) fn split(text: &str, longest: usize) -> impl Iterator<Item = &str> {
         rest = rest[end..].trim_start();
         (!piece.is_empty()).then_some(piece)
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Role::*;
+    use super::*;
+
+    #[test]
+    fn the_start_of_each_message_is_embedded_but_not_the_words_on_the_way() {
+        let session = [
+            (Title, 0, true),
+            (Prompt, 0, true),
+            (Plan, 0, false),
+            (Reply, 1, false),
+            (Plan, 2, true),
+            (Commit, 3, true),
+            (Commit, 4, true),
+            (Answer, 5, true),
+            (Answer, 5, false),
+            (Prompt, 6, true),
+            (Reply, 7, false),
+            (Reply, 8, true),
+            (Reply, 8, false),
+            (Prompt, 9, true),
+            (Reply, 10, true),
+            (Files, 10, false),
+            (Output, 2, false),
+        ];
+        let passages = session.map(|(role, second, _)| Passage {
+            role,
+            text: String::new(),
+            at: Timestamp::from_second(second).unwrap(),
+        });
+        for (place, (.., expected)) in session.into_iter().enumerate() {
+            assert_eq!(is_embedded(&passages, place), expected, "{place}");
+        }
+    }
 }

@@ -12,6 +12,18 @@ const MOST_TERMS: usize = 48;
 /// How many positions apart two words of the query may be to count as a pair.
 const PAIR_REACH: usize = 4;
 
+/// Words of any English sentence. Technical text has few of them, so that by their rarity alone they would count as
+/// much as a subject's name.
+const LIGHT_WORDS: &str = "\
+    across actually against along already although always another anything anywhere aren around away back behind \
+    between came come couldn down each else end even ever every everything few finally gave get give given go gone got \
+    gotten hadn happen hasn haven here instead keep kept knew know less let like look lot made make many may might \
+    more most much must need never no nor not nothing now off one only onto other out over own per put rather really \
+    right said same saw say see seen several shall shouldn since someone something somewhere still take taken tell \
+    thing think though thought through told took tried try trying turn under unless until up upon use via want way well \
+    went weren whereas within without won work wouldn yet";
+const LIGHT_WEIGHT: f32 = 0.5;
+
 #[derive(Clone, Debug, Default)]
 pub struct Query {
     pub(super) clauses: Vec<Clause>,
@@ -23,9 +35,13 @@ pub(super) enum Clause {
     Word {
         term: String,
         synonyms: Vec<String>,
+        weight: f32,
     },
     /// Two words that stand close by in the query and in the passage.
-    Pair([String; 2]),
+    Pair {
+        terms: [String; 2],
+        weight: f32,
+    },
     /// Words in quotes, which a hit must hold in that order.
     Phrase(Vec<String>),
 }
@@ -38,10 +54,10 @@ impl Query {
             words(text)
                 .into_iter()
                 .take(MOST_TERMS)
-                .for_each(|word| query.add_word(term(&text[word.span])));
+                .for_each(|word| query.add_word(term(&text[word.span]), 1.0));
         }
         for clause in &mut query.clauses {
-            if let Clause::Word { term, synonyms } = clause {
+            if let Clause::Word { term, synonyms, .. } = clause {
                 *synonyms = synonyms::of(term);
             }
         }
@@ -65,16 +81,20 @@ impl Query {
             words(text).into_iter().map(|word| (text[word.span.clone()].to_lowercase(), word));
         let telling = lowered.filter(|(lower, _)| !listed(STOP_WORDS, lower) && counts(lower));
         let mut query = Self::default();
-        let mut previous: Option<(usize, String)> = None;
+        let mut previous: Option<(usize, String, f32)> = None;
         for (lower, word) in telling.take(MOST_TERMS) {
             let term = term(&lower);
-            query.add_word(term.clone());
+            let is_light = listed(LIGHT_WORDS, &lower) || listed(LIGHT_WORDS, &term);
+            let weight = if is_light { LIGHT_WEIGHT } else { 1.0 };
+            query.add_word(term.clone(), weight);
             if !word.is_compound
-                && let Some((position, earlier)) = previous.replace((word.position, term.clone()))
+                && let Some((position, earlier, its_weight)) =
+                    previous.replace((word.position, term.clone(), weight))
                 && word.position - position <= PAIR_REACH
                 && earlier != term
             {
-                query.add(Clause::Pair([earlier, term]));
+                let weight = (its_weight * weight).sqrt();
+                query.add(Clause::Pair { terms: [earlier, term], weight });
             }
         }
         query
@@ -96,8 +116,10 @@ impl Query {
         })
     }
 
-    fn add_word(&mut self, term: String) {
-        self.add(Clause::Word { term, synonyms: Vec::new() });
+    fn add_word(&mut self, term: String, weight: f32) {
+        if !self.terms().any(|own| own == term) {
+            self.clauses.push(Clause::Word { term, synonyms: Vec::new(), weight });
+        }
     }
 
     fn add(&mut self, clause: Clause) {

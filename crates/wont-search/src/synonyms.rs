@@ -3,8 +3,9 @@
 
 use crate::terms::term;
 
-/// One group a line. A word may be in several.
-const GROUPS: &str = include_str!("synonyms.txt");
+/// One group a line. A word may be in several. A group must hold in any project, and not just for one question or one
+/// history. The forms are those that stemming does not bring together.
+const GROUPS: &str = concat!(include_str!("synonyms.txt"), include_str!("forms.txt"));
 
 /// The terms that share a group with `asked`, itself a term.
 pub fn of(asked: &str) -> Vec<String> {

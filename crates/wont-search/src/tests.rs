@@ -57,6 +57,7 @@ fn words_are_found_however_they_are_written() {
         "The résumé upload timed out",
         "数据库连接超时了",
         "removed the directory",
+        "who wrote it",
     ]);
     for (query, expected) in [
         ("invoice total", 0),
@@ -67,6 +68,7 @@ fn words_are_found_however_they_are_written() {
         ("RESUME uploads", 1),
         ("连接超时", 2),
         ("delete folder", 3),
+        ("write", 4),
     ] {
         assert_eq!(corpus.find(query).first(), Some(&expected), "{query}");
     }
@@ -96,6 +98,29 @@ fn any_text_is_a_query() {
         assert!(corpus.find(query).is_empty(), "{query}");
     }
     assert_eq!(corpus.find("to be"), [0]);
+}
+
+#[test]
+fn an_everyday_word_counts_for_less_than_a_subject() {
+    let corpus = Corpus::of(&["we got there", "the cache is there"]);
+    assert_eq!(corpus.find("got cache"), [1, 0]);
+}
+
+#[test]
+fn a_word_that_chance_explains_is_no_answer() {
+    let mut corpus = Corpus::of(&["The theme loads its fonts late, so the page jumps."]);
+    let judge = |corpus: &Corpus, query: &str| {
+        let index = corpus.index();
+        let matches = index.search(&Query::new(query)).unwrap();
+        (index.has_answer_among(matches.iter()), matches[0].is_weak())
+    };
+    let unrelated = "kubernetes ingress loads certificates";
+    assert_eq!(judge(&corpus, unrelated), (true, true), "a small history shows its nearest");
+    corpus.texts.extend((0..40).map(|_| (Role::Prompt, "A post is drafted. ".repeat(1500))));
+    assert_eq!(judge(&corpus, unrelated), (false, true));
+    for query in ["post", "fonts", "why does the page jump", "kubernetes ingress \"page jumps\""] {
+        assert_eq!(judge(&corpus, query), (true, false), "{query}");
+    }
 }
 
 #[test]

@@ -11,10 +11,9 @@ use serde::{Deserialize, Serialize};
 use wont_store::files;
 use xxhash_rust::xxh3::xxh3_64;
 
+use crate::embed::{self, Family, Model};
 use crate::index::{Head, Index};
 use crate::{Result, Role, SearchError, prose};
-
-const BLANK_SHARE: f32 = 0.6;
 
 pub struct Vectors {
     folder: PathBuf,
@@ -24,6 +23,7 @@ pub struct Vectors {
 pub struct Meaning {
     /// How much it should count, up to 1.
     pub(super) weight: f32,
+    pub(super) family: &'static Family,
     model: u64,
     step: f32,
     levels: Vec<u8>,
@@ -61,7 +61,7 @@ impl Vectors {
         let own = stored.parts().into_iter().filter(|part| part.model == model);
         let mut done: HashSet<u64> = own.map(|part| part.passage).collect();
         let passages = index.passage_ids(head).enumerate();
-        let missing = passages.filter(|&(_, (role, id))| role.is_dialogue() && done.insert(id));
+        let missing = passages.filter(|(_, id)| id.is_some_and(|id| done.insert(id)));
         missing.map(|(place, _)| place).collect()
     }
 
@@ -77,7 +77,12 @@ impl Vectors {
         let mut passages = Vec::new();
         for &place in places {
             let passage = index.passage(head, place)?;
-            passages.push((passage.id(), prose::parts(&passage.text)));
+            let mut parts = prose::parts(&passage.text);
+            // Notes are few, and every line of one counts.
+            if passage.role != Role::Note {
+                parts.truncate(1);
+            }
+            passages.push((passage.id(), parts));
         }
         let texts: Vec<&str> =
             passages.iter().flat_map(|(_, parts)| parts).map(|it| &**it).collect();
@@ -107,7 +112,7 @@ impl Vectors {
                     .or_else(|error| if path.exists() { Err(error) } else { Ok(()) })?;
                 continue;
             };
-            let wanted: HashSet<u64> = index.passage_ids(head).map(|(_, id)| id).collect();
+            let wanted: HashSet<u64> = index.passage_ids(head).flatten().collect();
             let stored = self.read(head.key);
             let (kept, stale): (Vec<_>, Vec<_>) =
                 stored.parts().into_iter().partition(|part| wanted.contains(&part.passage));
@@ -128,9 +133,10 @@ impl Vectors {
             }
         }
         let mut is_whole = true;
-        let look_up = |(role, id): (Role, u64)| {
-            is_whole &= !role.is_dialogue() || found.contains_key(&id);
-            found.get(&id).copied().flatten()
+        let look_up = |id: Option<u64>| {
+            let nearness = found.get(&id?);
+            is_whole &= nearness.is_some();
+            nearness.copied().flatten()
         };
         Comparison { nearness: index.passage_ids(head).map(look_up).collect(), is_whole }
     }
@@ -151,11 +157,20 @@ impl Vectors {
 }
 
 impl Meaning {
-    /// `blank` is the vector of an empty query. Some passages lie near every query, and so near that one too.
-    pub fn new(model: u64, query: &[f32], blank: &[f32], weight: f32) -> Self {
-        let own = query.iter().zip(blank).map(|(query, blank)| query - BLANK_SHARE * blank);
-        let (step, levels) = quantise(&own.collect::<Vec<_>>());
-        Self { weight, model, step, levels }
+    /// `fingerprint` is the model's.
+    pub fn of(query: &str, model: &Model, fingerprint: u64, weight: f32) -> embed::Result<Self> {
+        let (mut vector, family) = (model.embed_query(query)?, model.family());
+        if family.blank_share > 0.0 {
+            for (value, blank) in vector.iter_mut().zip(model.embed_query("")?) {
+                *value -= family.blank_share * blank;
+            }
+        }
+        Ok(Self::new(fingerprint, family, &vector, weight))
+    }
+
+    pub(super) fn new(model: u64, family: &'static Family, vector: &[f32], weight: f32) -> Self {
+        let (step, levels) = quantise(vector);
+        Self { weight, family, model, step, levels }
     }
 }
 

@@ -10,6 +10,7 @@ mod locomo;
 mod payloads;
 mod peers;
 mod project;
+mod published;
 mod question;
 mod recall;
 mod server;

@@ -3,11 +3,11 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use serde_json::{Value, json};
 
 use super::question::Case;
-use super::{Sample, locomo, time};
+use super::{Sample, locomo, published, time};
 use crate::sandbox::Sandbox;
 
 /// Room for the clock.
@@ -16,9 +16,12 @@ const ONE_LINE: usize = 120;
 #[derive(clap::Args)]
 #[group(id = "recall")]
 pub struct Options {
-    /// For `recall`: questions about --history, as JSON lines of `query`, `sessions` and `style`
-    #[arg(long, value_name = "FILE", requires = "history")]
-    cases: Option<PathBuf>,
+    /// For `recall`: questions about a history, as those in xtask/questions. May be repeated
+    #[arg(long, value_name = "FILE")]
+    cases: Vec<PathBuf>,
+    /// For `recall`, in place of --history: a clone of a repository that publishes its transcripts
+    #[arg(long, value_name = "FOLDER", conflicts_with = "history")]
+    clone: Option<PathBuf>,
     /// For `recall`: locomo10.json, from the LoCoMo benchmark
     #[arg(long, value_name = "FILE")]
     locomo: Option<PathBuf>,
@@ -36,12 +39,21 @@ pub enum Tool {
     Deja,
 }
 
+/// A session that a search listed.
+struct Found {
+    session: String,
+    is_weak: bool,
+}
+
 /// Each measure's values, one a question.
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Scores {
     first: Vec<f64>,
     top_five: Vec<f64>,
     recall: Vec<f64>,
+    weak: Vec<f64>,
+    silent: Vec<f64>,
+    doubting: Vec<f64>,
     helps: Vec<f64>,
     chatters: Vec<f64>,
     search_ms: Vec<f64>,
@@ -50,10 +62,13 @@ struct Scores {
 }
 
 pub fn run(wont: &Path, history: Option<&Path>, options: &Options) -> Result<()> {
+    let extracted = options.clone.as_deref().map(published::transcripts).transpose()?;
+    let history = extracted.as_ref().map(|folder| folder.path()).or(history);
     ensure!(
-        options.cases.is_some() || options.locomo.is_some(),
-        "give --history and --cases, or --locomo"
+        if options.cases.is_empty() { options.locomo.is_some() } else { history.is_some() },
+        "give --cases with --history or --clone, or give --locomo"
     );
+    let sets = options.cases.iter().map(|path| Case::read_all(path)).collect::<Result<Vec<_>>>()?;
     let deja = options.deja.as_deref().map(std::path::absolute).transpose()?;
     let model = options.model.as_deref().map(std::path::absolute).transpose()?;
     let sandbox = |binary: &Path| -> Result<Sandbox> {
@@ -62,20 +77,25 @@ pub fn run(wont: &Path, history: Option<&Path>, options: &Options) -> Result<()>
         Ok(sandbox)
     };
     println!(
-        "| Data | Tool | hit@1 | hit@5 | R@10 | Hook helps | Hook chatters | Search, ms | Ingest, s | Ingest, MB |"
+        "| Data | Tool | hit@1 | hit@5 | R@10 | Right first, but weak | Absent: nothing | Absent: nothing or weak | Hook helps | Hook chatters | Search, ms | Ingest, s | Ingest, MB |"
     );
-    println!("|---|---|--:|--:|--:|--:|--:|--:|--:|--:|");
+    println!("|---|---|--:|--:|--:|--:|--:|--:|--:|--:|--:|--:|--:|");
     for (tool, binary) in
         [(Tool::Wont, wont)].into_iter().chain(deja.as_deref().map(|deja| (Tool::Deja, deja)))
     {
-        if let Some((history, cases)) = history.zip(options.cases.as_ref()) {
-            let text = fs::read_to_string(cases).with_context(|| cases.display().to_string())?;
-            let cases = serde_json::Deserializer::from_str(&text)
-                .into_iter()
-                .collect::<Result<Vec<Case>, _>>()?;
-            let mut scores = Scores::default();
-            scores.add(tool, &sandbox(binary)?, &std::path::absolute(history)?, &cases)?;
-            scores.print("History", tool);
+        if let Some(history) = history.filter(|_| !sets.is_empty()) {
+            let (sandbox, mut ingested) = (sandbox(binary)?, Scores::default());
+            ingested.add_ingest(tool, &sandbox, &std::path::absolute(history)?)?;
+            let mut rows = vec![ingested; sets.len()];
+            for (scores, cases) in rows.iter_mut().zip(&sets) {
+                scores.add_searches(tool, &sandbox, cases)?;
+            }
+            // Prompts come last, since each becomes history itself.
+            for ((scores, cases), path) in rows.iter_mut().zip(&sets).zip(&options.cases) {
+                let name = path.file_stem().unwrap_or_default().to_string_lossy();
+                scores.add_prompts(tool, &sandbox, &name, cases)?;
+                scores.print(&name, tool);
+            }
         }
         if let Some(data) = &options.locomo {
             let mut scores = Scores::default();
@@ -83,7 +103,8 @@ pub fn run(wont: &Path, history: Option<&Path>, options: &Options) -> Result<()>
                 let sandbox = sandbox(binary)?;
                 let folder = sandbox.home.join("transcripts");
                 let cases = conversation.write(&sandbox, &folder)?;
-                scores.add(tool, &sandbox, &folder, &cases)?;
+                scores.add_ingest(tool, &sandbox, &folder)?;
+                scores.add_searches(tool, &sandbox, &cases)?;
             }
             scores.print("LoCoMo", tool);
         }
@@ -92,34 +113,48 @@ pub fn run(wont: &Path, history: Option<&Path>, options: &Options) -> Result<()>
 }
 
 impl Scores {
-    fn add(
-        &mut self,
-        tool: Tool,
-        sandbox: &Sandbox,
-        transcripts: &Path,
-        cases: &[Case],
-    ) -> Result<()> {
+    fn add_ingest(&mut self, tool: Tool, sandbox: &Sandbox, transcripts: &Path) -> Result<()> {
         let ingest = tool.ingest(sandbox, transcripts)?;
         self.ingest_seconds.push(ingest.elapsed.as_secs_f64());
         self.ingest_megabytes.extend(ingest.peak_memory.map(|bytes| bytes as f64 / 1e6));
-        let percent = |is_so: bool| if is_so { 100.0 } else { 0.0 };
+        Ok(())
+    }
+
+    fn add_searches(&mut self, tool: Tool, sandbox: &Sandbox, cases: &[Case]) -> Result<()> {
+        for case in cases.iter().filter(|case| case.style == "absent") {
+            let (found, _) = tool.search(sandbox, &case.query)?;
+            self.silent.push(percent(found.is_empty()));
+            self.doubting.push(percent(found.iter().all(|hit| hit.is_weak)));
+        }
         for case in cases.iter().filter(|case| !case.sessions.is_empty()) {
             let (found, sample) = tool.search(sandbox, &case.query)?;
             let right_in = |first: usize| {
-                found.iter().take(first).filter(|id| case.sessions.contains(id)).count()
+                found.iter().take(first).filter(|hit| case.sessions.contains(&hit.session)).count()
             };
             self.first.push(percent(right_in(1) > 0));
             self.top_five.push(percent(right_in(5) > 0));
             self.recall.push(100.0 * right_in(10) as f64 / case.sessions.len() as f64);
+            if right_in(1) > 0 {
+                self.weak.push(percent(found[0].is_weak));
+            }
             self.search_ms.push(sample.elapsed.as_secs_f64() * 1e3);
         }
-        // Prompts come last, since each becomes history itself.
+        Ok(())
+    }
+
+    fn add_prompts(
+        &mut self,
+        tool: Tool,
+        sandbox: &Sandbox,
+        name: &str,
+        cases: &[Case],
+    ) -> Result<()> {
         for (number, case) in cases.iter().enumerate() {
+            let told = || tool.prompt(sandbox, &format!("asking-{name}-{number}"), &case.query);
             if case.sessions.is_empty() {
-                self.chatters
-                    .push(percent(tool.prompt(sandbox, number, &case.query)?.len() > ONE_LINE));
+                self.chatters.push(percent(told()?.len() > ONE_LINE));
             } else if case.style == "task" {
-                let told = tool.prompt(sandbox, number, &case.query)?;
+                let told = told()?;
                 self.helps.push(percent(
                     case.sessions.iter().any(|id| told.contains(id.get(..8).unwrap_or(id))),
                 ));
@@ -133,19 +168,20 @@ impl Scores {
             0 => String::new(),
             count => format!("{:.1}", values.iter().sum::<f64>() / count as f64),
         };
-        let Self {
-            first,
-            top_five,
-            recall,
-            helps,
-            chatters,
-            search_ms,
-            ingest_seconds,
-            ingest_megabytes,
-        } = self;
-        let cells =
-            [first, top_five, recall, helps, chatters, search_ms, ingest_seconds, ingest_megabytes]
-                .map(mean);
+        let cells = [
+            &self.first,
+            &self.top_five,
+            &self.recall,
+            &self.weak,
+            &self.silent,
+            &self.doubting,
+            &self.helps,
+            &self.chatters,
+            &self.search_ms,
+            &self.ingest_seconds,
+            &self.ingest_megabytes,
+        ]
+        .map(mean);
         println!(
             "| {data} | {} | {} |",
             if tool == Tool::Wont { "Wont" } else { "deja-vu" },
@@ -173,7 +209,7 @@ impl Tool {
     }
 
     /// The sessions found, best first.
-    fn search(self, sandbox: &Sandbox, query: &str) -> Result<(Vec<String>, Sample)> {
+    fn search(self, sandbox: &Sandbox, query: &str) -> Result<(Vec<Found>, Sample)> {
         let (args, hits, id): (&[&str], _, _) = match self {
             Self::Wont => (&["recall", "--json", "--limit", "10", "--", query], "", "/session"),
             Self::Deja => (&["search", "--json", "--limit", "10", query], "/hits", "/session/id"),
@@ -181,13 +217,17 @@ impl Tool {
         let sample = call(sandbox, args, "")?;
         let answer = parse(&sample)?;
         let hits = answer.pointer(hits).and_then(Value::as_array).into_iter().flatten();
-        Ok((hits.filter_map(|hit| Some(hit.pointer(id)?.as_str()?.to_owned())).collect(), sample))
+        let found = |hit: &Value| {
+            let session = hit.pointer(id)?.as_str()?.to_owned();
+            Some(Found { session, is_weak: hit["weak"] == true })
+        };
+        Ok((hits.filter_map(found).collect(), sample))
     }
 
     /// What the model is told beside the first prompt of a new session.
-    fn prompt(self, sandbox: &Sandbox, number: usize, prompt: &str) -> Result<String> {
+    fn prompt(self, sandbox: &Sandbox, session: &str, prompt: &str) -> Result<String> {
         let payload = json!({
-            "session_id": format!("asking-{number}"),
+            "session_id": session,
             "cwd": sandbox.project,
             "hook_event_name": "UserPromptSubmit",
             "prompt": prompt,
@@ -213,6 +253,10 @@ pub fn call(sandbox: &Sandbox, args: &[&str], input: &str) -> Result<Sample> {
             .stderr(std::process::Stdio::null()),
         input,
     )
+}
+
+fn percent(is_so: bool) -> f64 {
+    if is_so { 100.0 } else { 0.0 }
 }
 
 fn parse(sample: &Sample) -> Result<Value> {

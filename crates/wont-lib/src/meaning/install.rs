@@ -5,7 +5,9 @@ use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use wont_search::embed::{DEFAULT_ENDPOINT, DOWNLOAD_BYTES, FILES, MODEL_NAME, Model};
+use wont_search::embed::{
+    DEFAULT_ENDPOINT, DOWNLOAD_BYTES, FILES, MODEL_NAME, Model, is_published_in,
+};
 use wont_store::{Lock, files};
 
 use crate::app::App;
@@ -16,8 +18,8 @@ pub fn install(app: &App, source: Option<&Path>) -> Result<String> {
     let folder = app.folders.model();
     let staging = folder.with_extension("part");
     let lock = app.folders.lock(Lock::Model, Duration::from_secs(60))?;
-    // A first model gets its place only once it is whole, so that a broken download troubles no search.
-    let target = if source.is_none() && folder.exists() { &folder } else { &staging };
+    // A new model gets its place only once it is whole, so that a broken download troubles no search.
+    let target = if source.is_none() && is_published_in(&folder) { &folder } else { &staging };
     match source {
         Some(source) => copy(source, target)?,
         None => download(app, target)?,

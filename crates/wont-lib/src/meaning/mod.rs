@@ -33,8 +33,8 @@ pub fn of_query(app: &App, query: &str) -> Result<Option<Meaning>> {
     let Some(embedder) = Embedder::find(app)?.filter(|_| weight > 0.0) else {
         return Ok(None);
     };
-    let embed = |text| embedder.model()?.embed_query(text).context(UNUSABLE);
-    let meaning = Meaning::new(embedder.fingerprint, &embed(query)?, &embed("")?, weight);
+    let meaning =
+        Meaning::of(query, embedder.model()?, embedder.fingerprint, weight).context(UNUSABLE)?;
     // A search works with whatever vectors there are, and `wont ingest` reports why some are missing.
     embedder.embed_notes(&TimeBudget::hidden(SEARCH_TIME)).or_log("embed the notes");
     if embedder.is_behind().unwrap_or(false) && !app.start_upkeep() {

@@ -28,6 +28,8 @@ pub struct Hit {
     pub session: Option<String>,
     pub text: String,
     pub score: f32,
+    /// Whether it holds so little of the query that it may well be about something else.
+    pub weak: bool,
     pub date: Timestamp,
     /// What was asked in the task, or a note's kind and state.
     pub title: String,
@@ -67,6 +69,7 @@ impl Hit {
             session: None,
             text,
             score: found.score,
+            weak: found.is_weak(),
             date: Timestamp::from_second(card.modified).unwrap_or_default(),
             title: format!("{}{state}{}{origin}", card.kind, card.caveats_in_words()),
             role: Role::Note,
@@ -109,6 +112,7 @@ impl Hit {
             id: session.id.clone(),
             text,
             score: found.score,
+            weak: found.is_weak(),
             date: passage.at,
             title: asked.unwrap_or(&session.title).clone(),
             role: passage.role,

@@ -202,16 +202,23 @@ impl Search<'_> {
         })?)
     }
 
-    /// With no word to look for, a filter or a time alone picks them.
+    /// With no word to look for, a filter or a time alone picks them. There are none if chance explains the best.
     fn matches(&self, index: &Index, vectors: &Vectors) -> Result<Vec<Match>, SearchError> {
         let Request { file, since, until, only, .. } = self.request;
         let has_filter =
             self.period.is_some() || file.is_some() || since.or(*until).is_some() || only.is_some();
-        match &self.meaning {
-            _ if self.query.is_empty() && has_filter => Ok(index.everything()),
-            Some(meaning) => index.search_with_meaning(&self.query, meaning, vectors),
-            None => index.search(&self.query),
+        let mut matches = match &self.meaning {
+            _ if self.query.is_empty() && has_filter => index.everything(),
+            Some(meaning) => index.search_with_meaning(&self.query, meaning, vectors)?,
+            None => index.search(&self.query)?,
+        };
+        // The asker holds the question's words, which says nothing for the others.
+        let asker = self.request.asker.as_deref().map(session_key);
+        let is_asker = |found: &Match| Some(found.head.key) == asker;
+        if !index.has_answer_among(matches.iter().filter(|found| !is_asker(found))) {
+            matches.retain(|found| is_asker(found) && !found.is_weak());
         }
+        Ok(matches)
     }
 
     fn weigh_note(&self, note: &Card, score: f32) -> Option<f32> {

@@ -1,9 +1,10 @@
 //! Turns text into vectors that lie close together when the texts mean the same.
 //!
-//! [`Model`] runs an E5 model (a BERT encoder) on the CPU, from a folder as Hugging Face publishes
+//! [`Model`] runs a BERT encoder of a known [`Family`] on the CPU, from a folder as Hugging Face publishes
 //! it. [`download`] fetches that folder, and is the only code in Wont that uses the network.
 
 mod download;
+pub(crate) mod family;
 mod linear;
 mod model;
 mod tokenizer;
@@ -12,14 +13,15 @@ mod weights;
 use std::io;
 use std::path::{Path, PathBuf};
 
-pub use download::{DEFAULT_ENDPOINT, DOWNLOAD_BYTES, MODEL_NAME, download};
+pub use download::{DEFAULT_ENDPOINT, DOWNLOAD_BYTES, MODEL_NAME, download, is_published_in};
+pub use family::Family;
 pub use model::{FILES, Model};
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error("cannot use {}: {cause}", path.display())]
     File { path: PathBuf, cause: io::Error },
-    #[error("{} is damaged, or no part of an E5 model: {cause}", path.display())]
+    #[error("{} is damaged, or no part of a model that Wont knows: {cause}", path.display())]
     Invalid { path: PathBuf, cause: String },
     #[error("cannot download {url}: {cause}")]
     Download { url: String, cause: String },

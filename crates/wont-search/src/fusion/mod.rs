@@ -1,27 +1,24 @@
-//! Ranking by words and meaning together: each passage's nearness to the query is added to its score by words.
+//! Ranking by words and meaning together.
 //!
-//! The constants are on the scale of the E5 models. Being fixed, they let scores compare across indexes.
+//! Most of the model's say is on a subject as a whole, since the passage that is nearest in meaning is seldom the one
+//! that has the words. Nearness is on a fixed scale, so that scores compare across indexes.
 
 #[cfg(test)]
 mod tests;
 
-use crate::Result;
+use crate::embed::Family;
 use crate::index::{Index, guarded};
 use crate::query::Query;
-use crate::rank::{Match, Scorer, best_first, opening_factor};
+use crate::rank::{Match, Scorer, best_first, opening_factor, soft_mean};
 use crate::vectors::{Meaning, Vectors};
+use crate::{Result, confidence};
 
-/// The nearness of texts that have nothing to do with each other. A passage that answers a query has about 0.38.
-const UNRELATED: f32 = 0.28;
-/// The score of a unit of nearness. A rare word scores about 8.
-const WEIGHT: f32 = 200.0;
-const NEIGHBOUR_SHARE: f32 = 0.2;
+/// The scores of a standard deviation of nearness. A rare word scores about 8.
+const PASSAGE_WEIGHT: f32 = 1.0;
+const SUBJECT_WEIGHT: f32 = 3.5;
+const SOFTNESS: f32 = 0.5;
 /// A query that asks less than this is a name or a term more than a description, so its meaning counts for less.
 const DESCRIPTIVE: f32 = 20.0;
-/// How near a subject with none of the query's words must be to be listed, and how much nearer for each e-fold of
-/// passages, since among many some are near by chance.
-const LISTED: f32 = 0.315;
-const LISTED_GROWTH: f32 = 0.004;
 
 struct Candidate {
     found: Match,
@@ -29,7 +26,7 @@ struct Candidate {
     /// Whether the model has had its full say on it.
     is_embedded: bool,
     has_words: bool,
-    nearest: f32,
+    nearest: Option<f32>,
 }
 
 impl Index {
@@ -42,45 +39,59 @@ impl Index {
     ) -> Result<Vec<Match>> {
         guarded(|| {
             let mut scorer = Scorer::of(self, query)?;
-            let weight = WEIGHT * meaning.weight * (scorer.asked() / DESCRIPTIVE).min(1.0);
+            let family = meaning.family;
+            let weight = meaning.weight * (scorer.asked() / DESCRIPTIVE).min(1.0);
             let (mut candidates, mut compared) = (Vec::new(), 0);
             for (subject, head) in self.heads.iter().enumerate() {
                 if head.passages.is_empty() || !scorer.has_phrases(subject) {
                     continue;
                 }
-                let by_words = scorer.judge(subject).score;
+                let Match { score: by_words, confidence, .. } = scorer.judge(subject);
                 let comparison = vectors.compare(self, head, meaning);
-                add_nearness(scorer.passage_scores(subject), &comparison.nearness, weight);
+                let scores = scorer.passage_scores(subject);
+                let as_whole = add_nearness(scores, &comparison.nearness, family, weight);
+                let found = scorer.judge(subject);
                 compared += comparison.nearness.iter().flatten().count();
-                let nearest = comparison.nearness.iter().flatten().copied().reduce(f32::max);
+                let nearest = comparison.nearness.into_iter().flatten().reduce(f32::max);
                 candidates.push(Candidate {
-                    found: scorer.judge(subject),
+                    found: Match {
+                        score: found.score + as_whole / scorer.asked(),
+                        confidence,
+                        ..found
+                    },
                     by_words,
                     is_embedded: comparison.is_whole && nearest.is_some(),
                     has_words: scorer.has_words(subject),
-                    nearest: nearest.unwrap_or_default(),
+                    nearest,
                 });
             }
             lift_the_unembedded(&mut candidates);
-            let near_enough = LISTED + LISTED_GROWTH * (compared.max(1) as f32).ln();
-            let listed =
-                candidates.into_iter().filter(|it| it.has_words || it.nearest >= near_enough);
-            Ok(best_first(listed.map(|it| it.found).collect()))
+            let mut listed = Vec::new();
+            for Candidate { mut found, is_embedded, has_words, nearest, .. } in candidates {
+                let lead = nearest.map_or(0.0, |nearness| family.lead(nearness, compared));
+                let doubt = if is_embedded { family.doubt } else { 0.0 };
+                found.confidence += weight * confidence::by_meaning(lead, doubt);
+                if has_words || lead > 0.0 {
+                    listed.push(found);
+                }
+            }
+            Ok(best_first(listed))
         })
     }
 }
 
-fn add_nearness(scores: &mut [f32], nearness: &[Option<f32>], weight: f32) {
-    let gain = |place: usize| {
-        let nearness = nearness.get(place).copied().flatten()?;
-        Some(weight * (nearness - UNRELATED).max(0.0) * opening_factor(place))
-    };
-    for (place, score) in scores.iter_mut().enumerate() {
-        if let Some(own) = gain(place) {
-            let neighbours = [place.checked_sub(1).and_then(gain), gain(place + 1)];
-            *score += own + NEIGHBOUR_SHARE * neighbours.into_iter().flatten().fold(0.0, f32::max);
+/// Adds to each passage's score, and returns what the subject gains as a whole.
+fn add_nearness(scores: &mut [f32], nearness: &[Option<f32>], family: &Family, weight: f32) -> f32 {
+    let mut standings = Vec::new();
+    for (place, (score, nearness)) in scores.iter_mut().zip(nearness).enumerate() {
+        if let Some(standing) = nearness.map(|it| family.standing(it)) {
+            *score += weight * PASSAGE_WEIGHT * standing.max(0.0) * opening_factor(place);
+            standings.push(standing);
         }
     }
+    let best = standings.iter().copied().reduce(f32::max);
+    let mean = best.map_or(0.0, |best| soft_mean(&standings, best, SOFTNESS));
+    weight * SUBJECT_WEIGHT * mean.max(0.0)
 }
 
 /// Meaning only ever adds, so a subject without vectors would sink. It keeps the rank that its words earn among the

@@ -5,6 +5,7 @@ use jiff::Timestamp;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::*;
+use crate::embed::family::MINI_LM;
 use crate::{Passage, Role, SearchError, Subject};
 
 const MODEL: u64 = 1;
@@ -27,15 +28,15 @@ impl Corpus {
     fn changed_to(self, subjects: &[&str]) -> Self {
         let wanted: Vec<_> =
             (0..).zip(subjects.iter().map(|text| xxh3_64(text.as_bytes()))).collect();
-        let passage = |text: &str| Passage {
-            role: Role::Reply,
+        let passage = |(second, text): (i64, &str)| Passage {
+            role: Role::Answer,
             text: text.into(),
-            at: Timestamp::UNIX_EPOCH,
+            at: Timestamp::from_second(second).unwrap(),
         };
         let load = |n: usize| {
             Ok(Subject {
                 about: String::new(),
-                passages: subjects[n].lines().map(passage).collect(),
+                passages: (0..).zip(subjects[n].lines()).map(passage).collect(),
             })
         };
         Self {
@@ -49,7 +50,7 @@ impl Corpus {
         let given = RefCell::new(Vec::new());
         let embed = |texts: &[&str]| {
             given.borrow_mut().extend(texts.iter().map(|&text| text.to_owned()));
-            let nearness = |text: &&str| if text.contains("cents") { 0.38 } else { 0.31 };
+            let nearness = |text: &&str| if text.contains("cents") { 0.5 } else { 0.15 };
             Ok::<_, SearchError>(texts.iter().map(|text| vec![nearness(text), 0.5]).collect())
         };
         for head in self.index.heads().iter().filter(|head| keys.contains(&head.key)) {
@@ -60,7 +61,7 @@ impl Corpus {
     }
 
     fn search(&self, query: &str) -> Vec<Match> {
-        let meaning = Meaning::new(MODEL, &[1.0, 0.0], &[0.0, 0.0], 1.0);
+        let meaning = Meaning::new(MODEL, &MINI_LM, &[1.0, 0.0], 1.0);
         self.index.search_with_meaning(&Query::new(query), &meaning, &self.vectors).unwrap()
     }
 
@@ -82,6 +83,28 @@ fn a_near_passage_is_found_with_no_word_shared() {
     corpus.embed(&[0, 1], MODEL);
     let found = corpus.search("representing money");
     assert_eq!(found.iter().map(|it| (it.head.key, it.passage)).collect::<Vec<_>>(), [(1, 1)]);
+}
+
+#[test]
+fn meaning_counts_though_the_words_stand_in_another_passage() {
+    let corpus = Corpus::of(&[
+        "the invoice was reviewed\nthe logo is blue",
+        "the invoice was reviewed\ntotals are whole cents",
+    ]);
+    corpus.embed(&[0, 1], MODEL);
+    assert_eq!(corpus.find("invoice money"), [1, 0]);
+}
+
+#[test]
+fn the_model_doubts_only_what_it_has_read() {
+    let corpus = Corpus::of(&["the logo is blue", "the menu is long"]);
+    let has_answer =
+        || corpus.index.has_answer_among(corpus.search("blue whale migration routes").iter());
+    assert!(has_answer());
+    corpus.embed(&[0, 1], MODEL);
+    assert!(!corpus.search("blue logo")[0].is_weak());
+    assert!(corpus.search("blue whale migration routes")[0].is_weak());
+    assert!(!has_answer());
 }
 
 #[test]

@@ -23,7 +23,7 @@ use crate::{Result, SearchError};
 
 /// Raise it whenever the same subject would be indexed differently. It is part of the schema, so
 /// old indexes rebuild.
-const TOKENIZER: &str = "terms-3";
+const TOKENIZER: &str = "terms-4";
 
 // In the order in which `schema` adds them.
 pub(super) const TEXT: Field = Field::from_field_id(0);
@@ -109,13 +109,10 @@ impl Index {
             .to_owned())
     }
 
-    /// The role and [`Passage::id`] of each of a subject's passages, in order, without reading
-    /// their text.
-    pub fn passage_ids(&self, head: &Head) -> impl Iterator<Item = (Role, u64)> {
+    /// For each of a subject's passages, in order, its [`Passage::id`] if it is one that the model reads.
+    pub(super) fn passage_ids(&self, head: &Head) -> impl Iterator<Item = Option<u64>> {
         let segment = &self.segments[head.segment];
-        head.passages
-            .clone()
-            .map(|doc| (segment.role(doc), segment.passage_ids.first(doc).unwrap_or_default()))
+        head.passages.clone().map(|doc| segment.passage_ids.first(doc))
     }
 
     /// A subject's passage by its place among them.

@@ -19,6 +19,7 @@ use super::{
     ABOUT, AT, IS_HEAD, Index, KEY, LENGTH, PASSAGE_ID, REVISION, ROLE, SIZE, Subject, TEXT,
     TOKENIZER, guarded, schema,
 };
+use crate::passage::is_embedded;
 use crate::terms::Terms;
 use crate::{Result, SearchError};
 
@@ -236,11 +237,16 @@ fn documents(key: u64, revision: u64, subject: Subject) -> Vec<TantivyDocument> 
     let size: f32 = subject.passages.iter().map(|passage| passage.role.weight()).sum();
     let head = doc!(KEY => key, IS_HEAD => true, REVISION => revision, ABOUT => subject.about,
         LENGTH => length.ceil() as u64, SIZE => size.ceil() as u64, ROLE => 0u64, PASSAGE_ID => 0u64);
-    let passages = subject.passages.into_iter().map(|passage| {
-        doc!(KEY => key, ROLE => passage.role as u64, PASSAGE_ID => passage.id(), AT => passage.at.as_millisecond(),
-            TEXT => passage.text)
-    });
-    std::iter::once(head).chain(passages).collect()
+    let mut documents = vec![head];
+    for (place, passage) in subject.passages.iter().enumerate() {
+        let mut document = doc!(KEY => key, ROLE => passage.role as u64, AT => passage.at.as_millisecond(),
+            TEXT => passage.text.as_str());
+        if is_embedded(&subject.passages, place) {
+            document.add_u64(PASSAGE_ID, passage.id());
+        }
+        documents.push(document);
+    }
+    documents
 }
 
 fn lock(folder: &Path, patience: Duration) -> Result<fs::File> {

@@ -43,7 +43,7 @@ enum Command {
     Install {
         #[command(flatten)]
         only: OneAgent,
-        /// Search by meaning too: download a model of 134 MB, or take it from FOLDER
+        /// Search by meaning too: download a model of 91 MB, or take it from FOLDER
         #[arg(long, value_name = "FOLDER")]
         semantic: Option<Option<std::path::PathBuf>>,
     },

@@ -21,6 +21,9 @@ impl Render for Hits {
         if self.hits.is_empty() {
             return out.write_str("Nothing found. Try other words, or all projects.");
         }
+        if self.hits.iter().all(|hit| hit.weak) {
+            writeln!(out, "Nothing fits well. The nearest may be about something else.\n")?;
+        }
         let styles = if out.alternate() {
             [Style::new().bold(), Style::new().dimmed()]
         } else {
@@ -36,9 +39,10 @@ fn write_hit(hit: &Hit, out: &mut impl Write, [strong, faint]: [Style; 2]) -> fm
     let Hit { show, title, .. } = hit;
     let name = if hit.session.is_some() { one_line(show) } else { format!("[{}]", one_line(show)) };
     let project = hit.project.as_ref().map(|project| format!("  in {project}")).unwrap_or_default();
+    let doubt = if hit.weak { "  (weak match)" } else { "" };
     writeln!(
         out,
-        "{strong}{name}{strong:#}  {faint}{}{faint:#}  {}{project}",
+        "{strong}{name}{strong:#}  {faint}{}{doubt}{faint:#}  {}{project}",
         clock::day(hit.date),
         excerpt(title, 120)
     )?;

@@ -5,6 +5,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use tiny_http::{Response, Server};
+use wont_search::embed::MODEL_NAME;
 
 use super::prelude::*;
 use crate::toolchain;
@@ -75,7 +76,7 @@ fn install_from_a_mirror(sandbox: &mut Sandbox) -> Result<()> {
     sandbox.set("HF_ENDPOINT", format!("http://{}/", server.server_addr()));
     let serve = || {
         server.incoming_requests().try_for_each(|request| {
-            let rest = request.url().strip_prefix("/intfloat/e5-small-v2/resolve/");
+            let rest = request.url().strip_prefix(&format!("/{MODEL_NAME}/resolve/"));
             let name = rest.and_then(|rest| rest.split_once('/')).map(|(_commit, name)| name);
             let path = toolchain::model_folder()?.join(name.context("a wrong address")?);
             Ok(request.respond(Response::from_file(File::open(path)?))?)

@@ -18,18 +18,18 @@ use ureq::{Agent, Proxy};
 use crate::embed::model::{CONFIG, VOCABULARY, WEIGHTS};
 use crate::embed::{Error, Result};
 
-pub const MODEL_NAME: &str = "intfloat/e5-small-v2";
+pub const MODEL_NAME: &str = "sentence-transformers/all-MiniLM-L6-v2";
 pub const DEFAULT_ENDPOINT: &str = "https://huggingface.co";
 pub const DOWNLOAD_BYTES: u64 = PUBLISHED[0].size + PUBLISHED[1].size + PUBLISHED[2].size;
 
 /// The commit whose files have the hashes below. A branch moves.
-const REVISION: &str = "ffb93f3bd4047442299a41ebb6fa998a38507c52";
+const REVISION: &str = "1110a243fdf4706b3f48f1d95db1a4f5529b4d41";
 
 const PUBLISHED: [Published; 3] = [
     Published {
         name: CONFIG,
-        size: 615,
-        sha256: "5dfb0363cd0243be179c03bcaafd1542d0fbb95e8cbcf575fff3e229342adc2f",
+        size: 612,
+        sha256: "953f9c0d463486b10a6871cc2fd59f223b2c70184f49815e7efbcab5d8908b41",
     },
     Published {
         name: VOCABULARY,
@@ -38,8 +38,8 @@ const PUBLISHED: [Published; 3] = [
     },
     Published {
         name: WEIGHTS,
-        size: 133_466_304,
-        sha256: "45bfa60070649aae2244fbc9d508537779b93b6f353c17b0f95ceccb1c5116c1",
+        size: 90_868_376,
+        sha256: "53aa51172d142c89d9012cce15ae4d6cc0ca6895895114379cacb4fab128d9db",
     },
 ];
 
@@ -77,6 +77,11 @@ pub fn download(endpoint: &str, folder: &Path, progress: &dyn Fn(u64)) -> Result
         .map_err(|cause| Error::Download { url: base.clone(), cause })?;
     let downloader = Downloader { agent: agent(proxy), sleep: &std::thread::sleep };
     downloader.fetch_all(&base, &PUBLISHED, folder, progress)
+}
+
+/// Whether `folder` holds the model that [`download`] fetches, whole or not.
+pub fn is_published_in(folder: &Path) -> bool {
+    PUBLISHED[0].is_at(&folder.join(CONFIG))
 }
 
 /// It trusts the system's certificates.

@@ -15,7 +15,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use self::layer::{Layer, Norm, add};
 use crate::embed::tokenizer::Tokenizer;
 use crate::embed::weights::Weights;
-use crate::embed::{Error, Result};
+use crate::embed::{Error, Family, Result};
 
 /// The files that a model folder needs.
 pub const FILES: [&str; 3] = [CONFIG, VOCABULARY, WEIGHTS];
@@ -35,6 +35,8 @@ pub struct Model {
 
 #[derive(Deserialize)]
 struct Config {
+    #[serde(default, rename = "_name_or_path")]
+    name: String,
     model_type: String,
     hidden_act: String,
     hidden_size: NonZero<usize>,
@@ -78,22 +80,25 @@ impl Model {
         Ok(xxh3_64(&bias.into_iter().flat_map(f32::to_le_bytes).collect::<Vec<u8>>()))
     }
 
+    pub fn family(&self) -> &'static Family {
+        Family::named(&self.config.name)
+    }
+
     /// The vector of a question. Its dot product with a passage's says how well that answers it.
     pub fn embed_query(&self, text: &str) -> Result<Vec<f32>> {
-        self.embed("query: ", text)
+        self.embed(self.family().query_prefix, text)
     }
 
     /// The vector of each passage, of which the model reads some 350 words at most.
     pub fn embed_passages(&self, texts: &[&str]) -> Result<Vec<Vec<f32>>> {
-        texts.par_iter().map(|text| self.embed("passage: ", text)).collect()
+        texts.par_iter().map(|text| self.embed(self.family().passage_prefix, text)).collect()
     }
 
-    /// E5 was trained with the text's role written before it.
-    fn embed(&self, role: &str, text: &str) -> Result<Vec<f32>> {
+    fn embed(&self, prefix: &str, text: &str) -> Result<Vec<f32>> {
         let width = self.config.hidden_size.get();
         let tokens = self
             .tokenizer
-            .encode(role.chars().chain(text.chars()), self.config.max_position_embeddings);
+            .encode(prefix.chars().chain(text.chars()), self.config.max_position_embeddings);
         let mut states = self.look_up(&tokens)?;
         for layer in &self.layers {
             layer.apply(&mut states, &self.config);

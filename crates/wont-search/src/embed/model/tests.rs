@@ -88,6 +88,18 @@ fn vectors_match_the_reference() {
 }
 
 #[test]
+fn only_e5_is_told_the_role_of_a_text() {
+    let folder = tiny_model(0.0);
+    let as_e5 = Model::load(folder.path()).unwrap().embed_query("timeout").unwrap();
+    let path = folder.path().join(CONFIG);
+    let named = r#"{"_name_or_path":"nreimers/MiniLM-L6-H384-uncased","#;
+    fs::write(&path, fs::read_to_string(&path).unwrap().replacen('{', named, 1)).unwrap();
+    let model = Model::load(folder.path()).unwrap();
+    assert_eq!(model.embed_query("query: timeout").unwrap(), as_e5);
+    assert_eq!(model.embed_passages(&["query: timeout"]).unwrap(), [as_e5]);
+}
+
+#[test]
 fn the_fingerprint_follows_the_weights() {
     let [first, copy, other] =
         [0.0, 0.0, 1.0].map(|phase| Model::fingerprint(tiny_model(phase).path()).unwrap());

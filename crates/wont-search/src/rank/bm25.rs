@@ -1,47 +1,21 @@
-//! Scoring subjects by BM25, over their passages and as wholes.
-//!
-//! A subject's passages are averaged softly, not maximised: the longer a session, the likelier that
-//! one of them fits by chance.
+//! What each clause of a query adds to the passages and the subjects that hold it.
 
 use std::ops::{AddAssign, Range};
-use std::thread;
 
-use crate::index::{Head, Index, TEXT, guarded};
-use crate::query::{Clause, Query};
-use crate::{Result, SearchError};
+use crate::Result;
+use crate::index::{Head, Index, TEXT};
+use crate::query::Clause;
 
-const IN_PASSAGE: Bm25 = Bm25 { saturation: 1.2, length_share: 0.6 };
-const IN_SUBJECT: Bm25 = Bm25 { saturation: 6.0, length_share: 0.95 };
-const WHOLE_WEIGHT: f32 = 0.35;
-/// Near zero only the best passage counts; the higher, the nearer to a plain mean.
-const SOFTNESS: f32 = 2.5;
-const SYNONYM_WEIGHT: f32 = 0.75;
-const PAIR_WEIGHT: f32 = 0.35;
+const IN_PASSAGE: Bm25 = Bm25 { saturation: 1.2, length_share: 0.5 };
+const IN_SUBJECT: Bm25 = Bm25 { saturation: 3.0, length_share: 0.95 };
+const SYNONYM_WEIGHT: f32 = 0.7;
+const PAIR_WEIGHT: f32 = 0.3;
 const PAIR_SLOP: u32 = 5;
 /// A session's opening says what it is for. The bonus halves after five passages.
 const OPENING_BONUS: f32 = 0.25;
 /// Passages imagined beside the real ones, so that a word is not taken for common when there are
 /// only a few.
 const BACKGROUND: f32 = 200.0;
-/// Passages times clauses, from which on a second thread pays for itself.
-const WORK_FOR_A_THREAD: usize = 100_000;
-
-/// A subject that holds some of the query.
-#[derive(Clone, Debug)]
-pub struct Match {
-    pub head: Head,
-    /// Relative to what the query asks, so that it compares across indexes. About 1 when all its
-    /// words are there.
-    pub score: f32,
-    /// The place of its best passage among its own.
-    pub passage: usize,
-    /// That passage's score, relative to what the query asks.
-    pub fit: f32,
-    /// That passage's score, in words that occur nowhere else.
-    pub evidence: f32,
-    /// How many of the query's own words that passage holds.
-    pub words: u8,
-}
 
 struct Bm25 {
     saturation: f32,
@@ -59,129 +33,35 @@ struct Occurrences {
     spread: f32,
 }
 
-pub(super) struct Scorer<'a> {
-    corpus: Corpus<'a>,
-    totals: Totals,
-}
-
 /// What scores depend on, whatever the query.
-struct Corpus<'a> {
-    index: &'a Index,
+pub struct Corpus<'a> {
+    pub index: &'a Index,
     /// Where each subject's passages stand among all.
-    ranges: Vec<Range<usize>>,
-    passages: usize,
+    pub ranges: Vec<Range<usize>>,
+    pub passages: usize,
     mean_passage: f32,
     mean_subject: f32,
     /// The number of passages, each counted by its weight.
-    size: f32,
+    pub size: f32,
 }
 
 /// What some clauses add up to.
-struct Totals {
-    passages: Vec<f32>,
-    words: Vec<u8>,
-    wholes: Vec<f32>,
-    phrases: Vec<usize>,
-    phrases_asked: usize,
-    asked: f32,
-}
-
-impl Index {
-    /// Every subject, at its first passage and with no score.
-    pub fn everything(&self) -> Vec<Match> {
-        let unscored = |head: &Head| Match {
-            head: head.clone(),
-            score: 0.0,
-            passage: 0,
-            fit: 0.0,
-            evidence: 0.0,
-            words: 0,
-        };
-        self.heads.iter().filter(|head| !head.passages.is_empty()).map(unscored).collect()
-    }
-
-    /// Best first.
-    pub fn search(&self, query: &Query) -> Result<Vec<Match>> {
-        guarded(|| {
-            let scorer = Scorer::of(self, query)?;
-            let held =
-                (0..self.heads.len()).filter(|&n| scorer.has_words(n) && scorer.has_phrases(n));
-            Ok(best_first(held.map(|subject| scorer.judge(subject)).collect()))
-        })
-    }
-}
-
-pub(super) fn best_first(mut matches: Vec<Match>) -> Vec<Match> {
-    matches.sort_by(|a, b| b.score.total_cmp(&a.score).then(a.head.key.cmp(&b.head.key)));
-    matches
+pub struct Totals {
+    pub passages: Vec<f32>,
+    pub words: Vec<u8>,
+    pub wholes: Vec<f32>,
+    pub phrases: Vec<usize>,
+    pub phrases_asked: usize,
+    pub asked: f32,
 }
 
 /// What a passage gains by its place in its subject.
-pub(super) fn opening_factor(place: usize) -> f32 {
+pub fn opening_factor(place: usize) -> f32 {
     1.0 + OPENING_BONUS / (1.0 + place as f32 / 5.0)
 }
 
-impl<'a> Scorer<'a> {
-    pub fn of(index: &'a Index, query: &Query) -> Result<Self> {
-        let corpus = Corpus::new(index)?;
-        if corpus.passages * query.clauses.len() < WORK_FOR_A_THREAD {
-            return Ok(Self { totals: Totals::of(&corpus, &query.clauses)?, corpus });
-        }
-        let (first, second) = query.clauses.split_at(query.clauses.len() / 2);
-        let totals = thread::scope(|scope| {
-            let helper = thread::Builder::new().spawn_scoped(scope, || Totals::of(&corpus, first));
-            let own = Totals::of(&corpus, second)?;
-            let other = match helper {
-                Ok(helper) => helper.join().map_err(|_| SearchError::Damaged)?,
-                Err(_) => Totals::of(&corpus, first),
-            };
-            other.map(|other| own.plus(&other))
-        })?;
-        Ok(Self { corpus, totals })
-    }
-
-    /// The rarity of all the query's words together.
-    pub fn asked(&self) -> f32 {
-        self.totals.asked
-    }
-
-    pub fn has_words(&self, subject: usize) -> bool {
-        self.totals.wholes[subject] > 0.0
-    }
-
-    pub fn has_phrases(&self, subject: usize) -> bool {
-        self.totals.phrases[subject] == self.totals.phrases_asked
-    }
-
-    pub fn passage_scores(&mut self, subject: usize) -> &mut [f32] {
-        &mut self.totals.passages[self.corpus.ranges[subject].clone()]
-    }
-
-    pub fn judge(&self, subject: usize) -> Match {
-        let range = &self.corpus.ranges[subject];
-        let scores = &self.totals.passages[range.clone()];
-        let keep_best = |best: (usize, f32), (place, &score): (usize, &f32)| {
-            if score > best.1 { (place, score) } else { best }
-        };
-        let (passage, best) = scores.iter().enumerate().fold((0, 0.0), keep_best);
-        let share = |score: f32| ((score - best) / SOFTNESS).exp();
-        let unmatched = share(0.0);
-        let sum: f32 =
-            scores.iter().map(|&score| if score > 0.0 { share(score) } else { unmatched }).sum();
-        let soft_mean = best + SOFTNESS * (sum / scores.len() as f32).ln();
-        Match {
-            head: self.corpus.index.heads[subject].clone(),
-            score: (soft_mean + WHOLE_WEIGHT * self.totals.wholes[subject]) / self.asked(),
-            passage,
-            fit: best / self.asked(),
-            evidence: best / rarity(1.0, self.corpus.size),
-            words: self.totals.words[range.start + passage],
-        }
-    }
-}
-
 impl<'a> Corpus<'a> {
-    fn new(index: &'a Index) -> Result<Self> {
+    pub fn new(index: &'a Index) -> Result<Self> {
         let (mut tokens, mut documents) = (0, 0);
         for segment in &index.segments {
             tokens += segment.reader.inverted_index(TEXT)?.total_num_tokens();
@@ -237,7 +117,7 @@ impl<'a> Corpus<'a> {
 }
 
 impl Totals {
-    fn of(corpus: &Corpus<'_>, clauses: &[Clause]) -> Result<Self> {
+    pub fn of(corpus: &Corpus<'_>, clauses: &[Clause]) -> Result<Self> {
         let mut totals = Self {
             passages: vec![0.0; corpus.passages],
             words: vec![0; corpus.passages],
@@ -250,7 +130,7 @@ impl Totals {
         Ok(totals)
     }
 
-    fn plus(mut self, other: &Self) -> Self {
+    pub fn plus(mut self, other: &Self) -> Self {
         fn add<T: AddAssign + Copy>(totals: &mut [T], more: &[T]) {
             totals.iter_mut().zip(more).for_each(|(total, more)| *total += *more);
         }
@@ -265,18 +145,19 @@ impl Totals {
 
     fn add(&mut self, corpus: &Corpus<'_>, clause: &Clause) -> Result<()> {
         match clause {
-            Clause::Word { term, synonyms } => {
+            Clause::Word { term, synonyms, weight } => {
                 let own = corpus.occurrences(std::slice::from_ref(term), 0)?;
                 own.passages.iter().for_each(|&(passage, _)| self.words[passage as usize] += 1);
-                self.asked += rarity(own.spread, corpus.size);
-                let mut forms = vec![(own, 1.0)];
+                self.asked += weight * rarity(own.spread, corpus.size);
+                let mut forms = vec![(own, *weight)];
                 for synonym in synonyms.chunks(1) {
-                    forms.push((corpus.occurrences(synonym, 0)?, SYNONYM_WEIGHT));
+                    forms.push((corpus.occurrences(synonym, 0)?, weight * SYNONYM_WEIGHT));
                 }
                 self.credit(corpus, &forms);
             }
-            Clause::Pair(terms) => {
-                self.credit(corpus, &[(corpus.occurrences(terms, PAIR_SLOP)?, PAIR_WEIGHT)])
+            Clause::Pair { terms, weight } => {
+                let found = corpus.occurrences(terms, PAIR_SLOP)?;
+                self.credit(corpus, &[(found, weight * PAIR_WEIGHT)]);
             }
             Clause::Phrase(terms) => {
                 self.phrases_asked += 1;
@@ -335,6 +216,6 @@ impl Bm25 {
 }
 
 /// BM25's inverse document frequency.
-fn rarity(holders: f32, all: f32) -> f32 {
+pub fn rarity(holders: f32, all: f32) -> f32 {
     (1.0 + ((all - holders).max(0.0) + 0.5) / (holders + 0.5)).ln()
 }

@@ -1,0 +1,42 @@
+//! Whether a match is an answer, or only the nearest of many things that are none.
+
+use crate::{Index, Match};
+
+/// From this on a match is not weak.
+pub(super) const CLEAR: f32 = 1.0;
+/// A query counts as at least so many rare words, so that a match that holds all of a short one is clear.
+const SHORTEST_QUERY: f32 = 2.5;
+/// What chance gives some subject of a large index, for most questions that it does not answer.
+const BY_CHANCE: f32 = 0.55;
+/// In bytes of text. In less, fewer words meet by chance, and more of a fair question's words are missing.
+const LARGE_INDEX: f32 = 1e6;
+/// What a standard deviation of nearness is worth.
+const PER_LEAD: f32 = 0.4;
+/// The model reads only some passages, so it must not outvote words that stand in the others.
+const FARTHEST: f32 = -2.0;
+
+/// A long query may be matched in part, and a short one must be matched nearly whole. `asked` is in rare words.
+pub(super) fn by_words(score: f32, fit: f32, asked: f32) -> f32 {
+    score * fit * asked.max(SHORTEST_QUERY)
+}
+
+/// What is added for a subject whose nearest passage has this `lead` over chance.
+pub(super) fn by_meaning(lead: f32, doubt: f32) -> f32 {
+    PER_LEAD * if lead < 0.0 { doubt * lead.max(FARTHEST) } else { lead }
+}
+
+impl Match {
+    /// Whether it holds so little of the query that it may well be about something else.
+    pub fn is_weak(&self) -> bool {
+        self.confidence < CLEAR
+    }
+}
+
+impl Index {
+    /// Whether any of these matches is better than what chance would find here.
+    pub fn has_answer_among<'a>(&self, mut matches: impl Iterator<Item = &'a Match>) -> bool {
+        let bytes: f32 = self.heads.iter().map(|head| head.length).sum();
+        let by_chance = BY_CHANCE * (bytes / LARGE_INDEX).min(1.0).sqrt();
+        matches.any(|found| found.confidence >= by_chance)
+    }
+}
