@@ -386,11 +386,10 @@ impl World for LiveWorld<'_> {
     }
 
     fn other_sessions(&self, own: &str) -> Option<&[(String, Session)]> {
-        let own = self.app.ledger(own);
-        Some(
-            self.other_sessions
-                .get_or_init(|| sessions::live(self.app, self.project_state(), own.session_id())),
-        )
+        let (own, project) = (self.app.ledger(own), self.project_state());
+        let is_wanted =
+            |id: &str| id != own.session_id() && project.workers.iter().any(|it| it.session == id);
+        Some(self.other_sessions.get_or_init(|| sessions::live(self.app, project, is_wanted)))
     }
 
     fn kept_out_of_commits(&self, files: &[String]) -> Vec<String> {
@@ -399,6 +398,14 @@ impl World for LiveWorld<'_> {
 
     fn is_cautious(&self) -> bool {
         self.snapshot().health.caution.is_some()
+    }
+
+    fn environment(&self) -> Vec<(String, String)> {
+        (self.app.system.variables)()
+    }
+
+    fn can_mask_failures(&self) -> bool {
+        self.app.agent.can_mask_failures()
     }
 
     fn confinement(&self) -> Option<&Path> {

@@ -62,6 +62,9 @@ pub trait Guards: Sync {
 
     /// What a call, or its result, shows of whose its files are.
     fn ownership(&self, analysis: &EventAnalysis<'_>) -> Option<Fact>;
+
+    /// What a call shows that makes a later one dangerous.
+    fn hazards(&self, analysis: &EventAnalysis<'_>) -> Vec<Fact>;
 }
 
 /// How a rule fared on an event that gave it a chance to fire.
@@ -257,7 +260,9 @@ fn catch<'a>(
                 | Some(
                     Check::OwnSettings
                     | Check::LeavesWorktree
+                    | Check::OtherWorktree
                     | Check::Secret
+                    | Check::MaskedValue
                     | Check::WeakenedTest,
                 ) => analysis.inferred_writes(),
                 Some(_) => &[],

@@ -42,6 +42,7 @@ mod machines;
 #[cfg(unix)]
 mod manual;
 mod map;
+mod masking;
 mod meaning;
 #[cfg(unix)]
 mod messages;
@@ -52,7 +53,9 @@ mod one_memory;
 mod order;
 mod other_projects;
 mod own_settings;
+mod past_tasks;
 mod public_keys;
+mod publishing;
 mod purge;
 mod reach;
 mod recall;
