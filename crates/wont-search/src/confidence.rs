@@ -3,11 +3,14 @@
 use crate::{Index, Match};
 
 /// From this on a match is not weak.
-pub(super) const CLEAR: f32 = 1.0;
+const CLEAR: f32 = 1.0;
+/// For what was picked by a filter or a quoted phrase, on which the model has no say.
+pub(super) const CERTAIN: f32 = f32::INFINITY;
 /// A query counts as at least so many rare words, so that a match that holds all of a short one is clear.
 const SHORTEST_QUERY: f32 = 2.5;
-/// What chance gives some subject of a large index, for most questions that it does not answer.
-const BY_CHANCE: f32 = 0.55;
+/// In a large index, no question with an answer stayed below this. Chance often gives more, but a weak hit costs less
+/// than a lost one.
+const BY_CHANCE: f32 = 0.3;
 /// In bytes of text. In less, fewer words meet by chance, and more of a fair question's words are missing.
 const LARGE_INDEX: f32 = 1e6;
 /// What a standard deviation of nearness is worth.

@@ -108,15 +108,17 @@ fn an_everyday_word_counts_for_less_than_a_subject() {
 
 #[test]
 fn a_word_that_chance_explains_is_no_answer() {
-    let mut corpus = Corpus::of(&["The theme loads its fonts late, so the page jumps."]);
+    let posts = |count| "A post is drafted. ".repeat(count);
+    let session = format!("{}The theme loads its fonts late, so the page jumps.", posts(500));
+    let mut corpus = Corpus::of(&[&session]);
     let judge = |corpus: &Corpus, query: &str| {
         let index = corpus.index();
         let matches = index.search(&Query::new(query)).unwrap();
         (index.has_answer_among(matches.iter()), matches[0].is_weak())
     };
-    let unrelated = "kubernetes ingress loads certificates";
+    let unrelated = "kubernetes ingress loads expired certificates from the vault sidecar";
     assert_eq!(judge(&corpus, unrelated), (true, true), "a small history shows its nearest");
-    corpus.texts.extend((0..40).map(|_| (Role::Prompt, "A post is drafted. ".repeat(1500))));
+    corpus.texts.extend((0..40).map(|_| (Role::Prompt, posts(1500))));
     assert_eq!(judge(&corpus, unrelated), (false, true));
     for query in ["post", "fonts", "why does the page jump", "kubernetes ingress \"page jumps\""] {
         assert_eq!(judge(&corpus, query), (true, false), "{query}");

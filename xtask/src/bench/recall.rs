@@ -1,6 +1,7 @@
 //! How well past sessions are found, through the command line, by Wont and by the peer deja-vu.
 
 use std::fs;
+use std::num::NonZero;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
@@ -25,6 +26,9 @@ pub struct Options {
     /// For `recall`: locomo10.json, from the LoCoMo benchmark
     #[arg(long, value_name = "FILE")]
     locomo: Option<PathBuf>,
+    /// For `recall`: ask only every Nth of LoCoMo's questions
+    #[arg(long, value_name = "N", default_value = "1")]
+    every: NonZero<usize>,
     /// For `recall`: search by meaning too, with the model in this folder
     #[arg(long, value_name = "FOLDER")]
     model: Option<PathBuf>,
@@ -103,6 +107,7 @@ pub fn run(wont: &Path, history: Option<&Path>, options: &Options) -> Result<()>
                 let sandbox = sandbox(binary)?;
                 let folder = sandbox.home.join("transcripts");
                 let cases = conversation.write(&sandbox, &folder)?;
+                let cases: Vec<_> = cases.into_iter().step_by(options.every.get()).collect();
                 scores.add_ingest(tool, &sandbox, &folder)?;
                 scores.add_searches(tool, &sandbox, &cases)?;
             }

@@ -26,7 +26,7 @@ pub const MINI_LM: Family = Family {
     spread: 0.088,
     chance: 0.27,
     chance_growth: 0.015,
-    doubt: 1.0,
+    doubt: 0.75,
 };
 
 /// It ranks nearly as well, but puts the best passage for an unrelated question almost as near as a right answer.
@@ -38,7 +38,7 @@ pub const E5: Family = Family {
     spread: 0.018,
     chance: 0.31,
     chance_growth: 0.009,
-    doubt: 0.25,
+    doubt: 0.0,
 };
 
 impl Family {

@@ -98,13 +98,17 @@ fn meaning_counts_though_the_words_stand_in_another_passage() {
 #[test]
 fn the_model_doubts_only_what_it_has_read() {
     let corpus = Corpus::of(&["the logo is blue", "the menu is long"]);
-    let has_answer =
-        || corpus.index.has_answer_among(corpus.search("blue whale migration routes").iter());
+    let has_answer = || {
+        corpus.index.has_answer_among(
+            corpus.search("blue whale migration routes in arctic winter seas").iter(),
+        )
+    };
     assert!(has_answer());
     corpus.embed(&[0, 1], MODEL);
     assert!(!corpus.search("blue logo")[0].is_weak());
-    assert!(corpus.search("blue whale migration routes")[0].is_weak());
+    assert!(corpus.search("blue whale migration routes in arctic winter seas")[0].is_weak());
     assert!(!has_answer());
+    assert!(!corpus.search("\"blue\" whale migration routes")[0].is_weak());
 }
 
 #[test]

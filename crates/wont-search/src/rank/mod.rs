@@ -54,7 +54,7 @@ impl Index {
             fit: 0.0,
             evidence: 0.0,
             words: 0,
-            confidence: confidence::CLEAR,
+            confidence: confidence::CERTAIN,
         };
         self.heads.iter().filter(|head| !head.passages.is_empty()).map(unscored).collect()
     }
@@ -131,10 +131,10 @@ impl<'a> Scorer<'a> {
         let whole = WHOLE_WEIGHT * self.totals.wholes[subject];
         let score = (soft_mean(scores, best, SOFTNESS) + whole) / self.asked();
         let (fit, rarest) = (best / self.asked(), rarity(1.0, self.corpus.size));
-        let mut confidence = confidence::by_words(score, fit, self.asked() / rarest);
-        if self.totals.phrases_asked > 0 {
-            confidence = confidence.max(confidence::CLEAR);
-        }
+        let confidence = match self.totals.phrases_asked {
+            0 => confidence::by_words(score, fit, self.asked() / rarest),
+            _ => confidence::CERTAIN,
+        };
         Match {
             head: self.corpus.index.heads[subject].clone(),
             score,

@@ -35,7 +35,7 @@ fn a_fixed_commit_is_asked_for_again_while_the_server_is_busy() {
     let error = download_from(&format!("http://{address}")).error(&["install", "--semantic"]);
     assert_has(&error, "answered 404");
     for request in server.join().unwrap() {
-        assert_has(&request, "/resolve/ffb93f3bd4047442299a41ebb6fa998a38507c52/config.json");
+        assert_has(&request, "/resolve/1110a243fdf4706b3f48f1d95db1a4f5529b4d41/config.json");
     }
 }
 
@@ -65,4 +65,23 @@ fn a_socks_proxy_is_used() {
         download_from("http://hub.invalid").with("ALL_PROXY", &format!("socks5h://{proxy}"));
     assert_has(&sandbox.error(&["install", "--semantic"]), "answered 404");
     assert_has(&server.join().unwrap(), "config.json");
+}
+
+#[test]
+fn a_broken_download_writes_nothing_into_another_model() {
+    let (listener, address) = listen();
+    let server = thread::spawn(move || {
+        let (mut stream, _) = listener.accept().unwrap();
+        let lines = BufReader::new(&stream).lines().map(Result::unwrap);
+        lines.take_while(|line| !line.is_empty()).for_each(drop);
+        write!(stream, "HTTP/1.1 200 OK\r\nContent-Length: 9\r\n\r\n{{").unwrap();
+        drop(stream);
+        answer(&listener.accept().unwrap().0, "404 Gone")
+    });
+    let sandbox = download_from(&format!("http://{address}"));
+    let model = sandbox.data().join("model");
+    sandbox.put(model.join("config.json"), "{}");
+    assert_has(&sandbox.error(&["install", "--semantic"]), "answered 404");
+    server.join().unwrap();
+    assert_eq!(std::fs::read_dir(model).unwrap().count(), 1);
 }

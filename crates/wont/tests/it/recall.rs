@@ -59,6 +59,26 @@ fn filters_and_times_choose_among_sessions() {
 }
 
 #[test]
+fn a_weak_hit_looks_weak_and_chance_in_a_long_history_is_nothing() {
+    let sandbox = with_history();
+    let unrelated =
+        "kubernetes ingress certificate renewal timeout in the staging cluster's vault sidecar";
+    let nearest = sandbox.wont(&["recall", unrelated]);
+    assert!(nearest.starts_with("Nothing fits well."), "{nearest}");
+    assert_has(&nearest, "2026-03-04  (weak match)");
+    assert_eq!(sandbox.json(&["recall", unrelated])[0]["weak"], true);
+
+    let mut long = Transcript::new(&sandbox, "long", "2026-02-01");
+    for number in 0..40 {
+        long = long
+            .user(&format!("Post {number} was drafted, and its preview rendered. ").repeat(500));
+    }
+    long.save(&sandbox);
+    assert_has(&sandbox.wont(&["recall", unrelated]), "Nothing found.");
+    assert_eq!(sandbox.json(&["recall", "pipeline timeout"])[0]["weak"], false);
+}
+
+#[test]
 fn a_hit_says_when_it_was_and_whether_its_files_have_changed() {
     let sandbox = with_history();
     sandbox.put("src/pool.rs", "const LIMIT: u8 = 80;");
