@@ -19,8 +19,11 @@ const PER_LEAD: f32 = 0.4;
 const FARTHEST: f32 = -2.0;
 
 /// A long query may be matched in part, and a short one must be matched nearly whole. `asked` is in rare words.
-pub(super) fn by_words(score: f32, fit: f32, asked: f32) -> f32 {
-    score * fit * asked.max(SHORTEST_QUERY)
+///
+/// A name that stands only in a command of a long session scores next to nothing, and is still what was asked for. So
+/// it is enough that some passage has `held` most of the query.
+pub(super) fn by_words(score: f32, fit: f32, held: f32, asked: f32) -> f32 {
+    (score * fit * asked.max(SHORTEST_QUERY)).max(held.powi(3) * SHORTEST_QUERY)
 }
 
 /// What is added for a subject whose nearest passage has this `lead` over chance.

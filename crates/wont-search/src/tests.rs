@@ -126,6 +126,18 @@ fn a_word_that_chance_explains_is_no_answer() {
 }
 
 #[test]
+fn a_name_in_a_long_output_is_an_answer() {
+    let mut corpus = Corpus::of(&[&"The build had an error. ".repeat(2000)]);
+    corpus.texts.push((Role::Output, format!("{}zebractl", "compiled a file\n".repeat(9000))));
+    let index = corpus.index();
+    for query in ["zebractl", "zebractl error"] {
+        let matches = index.search(&Query::new(query)).unwrap();
+        let found = matches.iter().find(|found| found.head.key == 1).unwrap();
+        assert!(index.has_answer_among([found].into_iter()) && !found.is_weak(), "{query}");
+    }
+}
+
+#[test]
 fn output_does_not_drown_the_conversation() {
     let mut corpus = Corpus::of(&["Why does the pipeline hit its timeout?"]);
     corpus.texts.push((Role::Output, "pipeline timeout\n".repeat(300)));

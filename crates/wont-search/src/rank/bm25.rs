@@ -49,6 +49,8 @@ pub struct Corpus<'a> {
 pub struct Totals {
     pub passages: Vec<f32>,
     pub words: Vec<u8>,
+    /// The part of `asked` that each passage holds, whatever its role.
+    pub held: Vec<f32>,
     pub wholes: Vec<f32>,
     pub phrases: Vec<usize>,
     pub phrases_asked: usize,
@@ -121,6 +123,7 @@ impl Totals {
         let mut totals = Self {
             passages: vec![0.0; corpus.passages],
             words: vec![0; corpus.passages],
+            held: vec![0.0; corpus.passages],
             wholes: vec![0.0; corpus.ranges.len()],
             phrases: vec![0; corpus.ranges.len()],
             phrases_asked: 0,
@@ -136,6 +139,7 @@ impl Totals {
         }
         add(&mut self.passages, &other.passages);
         add(&mut self.words, &other.words);
+        add(&mut self.held, &other.held);
         add(&mut self.wholes, &other.wholes);
         add(&mut self.phrases, &other.phrases);
         self.phrases_asked += other.phrases_asked;
@@ -147,8 +151,12 @@ impl Totals {
         match clause {
             Clause::Word { term, synonyms, weight } => {
                 let own = corpus.occurrences(std::slice::from_ref(term), 0)?;
-                own.passages.iter().for_each(|&(passage, _)| self.words[passage as usize] += 1);
-                self.asked += weight * rarity(own.spread, corpus.size);
+                let worth = weight * rarity(own.spread, corpus.size);
+                for &(passage, _) in &own.passages {
+                    self.words[passage as usize] += 1;
+                    self.held[passage as usize] += worth;
+                }
+                self.asked += worth;
                 let mut forms = vec![(own, *weight)];
                 for synonym in synonyms.chunks(1) {
                     forms.push((corpus.occurrences(synonym, 0)?, weight * SYNONYM_WEIGHT));

@@ -131,8 +131,9 @@ impl<'a> Scorer<'a> {
         let whole = WHOLE_WEIGHT * self.totals.wholes[subject];
         let score = (soft_mean(scores, best, SOFTNESS) + whole) / self.asked();
         let (fit, rarest) = (best / self.asked(), rarity(1.0, self.corpus.size));
+        let held = self.totals.held[range.clone()].iter().copied().fold(0.0, f32::max);
         let confidence = match self.totals.phrases_asked {
-            0 => confidence::by_words(score, fit, self.asked() / rarest),
+            0 => confidence::by_words(score, fit, held / self.asked(), self.asked() / rarest),
             _ => confidence::CERTAIN,
         };
         Match {
