@@ -204,6 +204,14 @@ pub enum CallStatus {
     Blocked,
     /// Turned down by the user, so it never ran.
     Rejected,
+    /// Dropped by the client, as when a call beside it failed, so it never ran.
+    Cancelled,
+}
+
+impl CallStatus {
+    pub fn never_ran(self) -> bool {
+        matches!(self, Self::Blocked | Self::Rejected | Self::Cancelled)
+    }
 }
 
 /// What a call is for, where its action does not say. Only `wont-agents` knows the tools' names.

@@ -16,7 +16,7 @@ pub use self::blame::{LineOrigin, blame};
 pub use self::blobs::Blobs;
 pub use self::branches::{Fate, fates, has_main_line_moved, is_merged_since, side_branch};
 pub use self::command::{answer, command, isolated, query};
-pub use self::log::{Commit, commit_times, log, log_with_files};
+pub use self::log::{Commit, MadeCommit, commits_made, log, log_with_files};
 pub use self::process::{
     Conversation, exit_code, failure, run, run_for_bytes, run_within, unguarded,
 };

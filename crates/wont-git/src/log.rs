@@ -1,6 +1,8 @@
 //! Commits.
 
+use std::collections::{HashMap, HashSet};
 use std::io;
+use std::iter::successors;
 use std::path::Path;
 
 use jiff::Timestamp;
@@ -48,9 +50,41 @@ fn commits(folder: &Path, args: &[&str]) -> io::Result<Vec<Commit>> {
     Ok(log.split('\u{1}').filter_map(commit).collect())
 }
 
-/// When commits were made in this worktree, in seconds. Those that were fetched are not among them.
-pub fn commit_times(root: &Path) -> Vec<i64> {
-    let args = ["log", "--walk-reflogs", "-n", "1000", "--no-show-signature", "--format=%ct %gs"];
+/// A commit that was made in this worktree, and not fetched.
+pub struct MadeCommit {
+    /// In seconds.
+    pub at: i64,
+    /// Whether a reset or an amendment has taken it back. One that was rebased or squashed still stands.
+    pub is_undone: bool,
+}
+
+pub fn commits_made(root: &Path) -> Vec<MadeCommit> {
+    let format = "--format=%ct%x00%H%x00%P%x00%gs";
+    let args = ["log", "--walk-reflogs", "-n", "1000", "--no-show-signature", format];
     let log = query(root, &args).unwrap_or_default();
-    log.lines().filter_map(|line| line.split_once(" commit")?.0.parse().ok()).collect()
+    let (mut made, mut undone) = (Vec::new(), HashSet::new());
+    let (mut parents, mut head) = (HashMap::new(), "");
+    for line in log.lines().rev() {
+        let [at, id, its_parents, step] = Vec::from_iter(line.split('\0'))[..] else { continue };
+        parents.insert(id, its_parents.split(' ').next().unwrap_or_default());
+        let ancestry = |from| successors(Some(from), |id| parents.get(id).copied());
+        if step.starts_with("commit") {
+            made.extend(at.parse().map(|at| (id, at)));
+            undone.remove(id);
+        }
+        if step.starts_with("commit (amend)") && head != id {
+            undone.insert(head);
+        } else if step.starts_with("reset") && ancestry(head).any(|earlier| earlier == id) {
+            undone.extend(ancestry(head).take_while(|later| *later != id));
+        } else if step.starts_with("reset") {
+            for back in ancestry(id) {
+                undone.remove(back);
+            }
+        }
+        head = id;
+    }
+    // A commit that is made again within its second has the same id.
+    let mut seen = HashSet::new();
+    let commit = |(id, at)| MadeCommit { at, is_undone: undone.contains(id) || !seen.insert(id) };
+    made.into_iter().map(commit).collect()
 }

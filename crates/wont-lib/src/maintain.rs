@@ -44,6 +44,10 @@ pub fn maintain(app: &App) -> Result<UpkeepReport> {
         let others =
             others.map(|id| app.of_other_project(database, id)).collect::<Result<Vec<_>>>()?;
         let learns = |app: &&App| app.config.profile > Profile::Minimal;
+        // A project that learns nothing still keeps its rules' record, which outlives the ledgers.
+        for project in others.iter().chain([app]) {
+            study::ledgers(project, database, &project.notes.catalog())?;
+        }
         let projects: Vec<&App> = others.iter().chain([app]).filter(learns).collect();
         let mut report = UpkeepReport::default();
         tend(app, &projects, database, &mut report)?;
@@ -63,7 +67,6 @@ fn tend(
     report: &mut UpkeepReport,
 ) -> Result<()> {
     for project in projects {
-        study::ledgers(project, database, &project.notes.catalog())?;
         study::history(project, database)?;
         study::git_log(project, database)?;
         crate::health::refresh(project, database)?;

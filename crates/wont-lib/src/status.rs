@@ -11,7 +11,7 @@ use wont_core::event::EventKind;
 use wont_core::note::{Kind, Scope};
 use wont_core::outcome::Outcome;
 use wont_core::standing::Visibility;
-use wont_core::text::{BYTES_PER_TOKEN, count};
+use wont_core::text::count;
 
 use crate::app::App;
 use crate::live::LiveWorld;
@@ -145,7 +145,7 @@ pub fn status(
             .map(|(id, subagent)| format!("{} ({id})", subagent.role))
             .collect(),
         unmet: session.unmet.clone(),
-        tokens_added: session.counts.bytes_added.div_ceil(BYTES_PER_TOKEN),
+        tokens_added: session.counts.tokens_added(),
         health: health::report(app),
     })
 }

@@ -108,7 +108,7 @@ impl Collected {
                 self.say(Role::Prompt, &result.output, at);
             }
             // A blocked call's output is a hook's own words.
-            EventKind::After { call, result } if result.status != CallStatus::Blocked => {
+            EventKind::After { call, result } if !result.status.never_ran() => {
                 self.add_call(call, result, event, root);
             }
             _ => {}

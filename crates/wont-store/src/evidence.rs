@@ -3,7 +3,6 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use jiff::Timestamp;
-use rusqlite::Row;
 use wont_core::learning::confidence::Evidence;
 use wont_core::learning::record::Conduct;
 use wont_core::note::{Card, Scope};
@@ -46,6 +45,15 @@ pub struct EvidenceRow {
     pub note: NoteName,
     pub evidence: Evidence,
     pub draft: Option<Redacted<String>>,
+}
+
+/// What one note did in one session.
+#[derive(Debug)]
+pub struct ConductRow {
+    pub project: String,
+    pub session: String,
+    pub note: String,
+    pub conduct: Conduct,
 }
 
 /// One note's rows, oldest first.
@@ -118,39 +126,44 @@ impl Database {
     /// The project's and the global ones, whether or not there is such a note.
     pub fn track_records(&self, project: &str) -> Result<BTreeMap<NoteName, TrackRecord>> {
         let mut track_records: BTreeMap<NoteName, TrackRecord> = BTreeMap::new();
-        let mut read =
-            |columns: &str,
-             table: &str,
-             add: &dyn Fn(&mut TrackRecord, &Row) -> rusqlite::Result<()>| {
-                let mut statement = self.connection.prepare(&format!(
-                    "SELECT note, is_global, {columns} FROM {table} JOIN studies ON key = study
-                 WHERE project = ?1 OR is_global ORDER BY at"
-                ))?;
-                let mut rows = statement.query([project])?;
-                while let Some(row) = rows.next()? {
-                    add(
-                        track_records
-                            .entry(NoteName { id: row.get(0)?, is_global: row.get(1)? })
-                            .or_default(),
-                        row,
-                    )?;
-                }
-                rusqlite::Result::<()>::Ok(())
-            };
-        read("at, sign, source, times, draft", "evidence", &|track_record, row| {
+        let mut statement = self.connection.prepare(
+            "SELECT note, is_global, at, sign, source, times, draft FROM evidence JOIN studies ON key = study
+             WHERE project = ?1 OR is_global ORDER BY at",
+        )?;
+        let mut rows = statement.query([project])?;
+        while let Some(row) = rows.next()? {
+            let name = NoteName { id: row.get(0)?, is_global: row.get(1)? };
+            let track_record = track_records.entry(name).or_default();
             let (at, source, times) = (time(row, 2)?, row.get(4)?, row.get(5)?);
             let sign = row.get::<_, String>(3)?.parse().ok();
             track_record.evidence.extend(sign.map(|sign| Evidence { at, sign, source, times }));
             track_record.drafts.extend(row.get::<_, Option<String>>(6)?);
-            Ok(())
-        })?;
-        read("body", "conduct", &|track_record, row| {
-            track_record
-                .sessions
-                .extend(serde_json::from_str::<Conduct>(&row.get::<_, String>(2)?).ok());
-            Ok(())
-        })?;
+        }
+        for row in self.conduct_rows(project)? {
+            // What a note did in this project stays with it when it moves to another scope.
+            let scopes = if row.project == project { &[false, true][..] } else { &[true] };
+            for &is_global in scopes {
+                let name = NoteName { id: row.note.clone(), is_global };
+                track_records.entry(name).or_default().sessions.push(row.conduct.clone());
+            }
+        }
         Ok(track_records)
+    }
+
+    /// What notes did in the project's sessions, and global ones in any. Oldest first.
+    pub fn conduct_rows(&self, project: &str) -> Result<Vec<ConductRow>> {
+        let mut statement = self.connection.prepare(
+            "SELECT project, subject, note, body FROM conduct JOIN studies ON key = study
+             WHERE project = ?1 OR is_global ORDER BY at",
+        )?;
+        let (mut rows, mut found) = (statement.query([project])?, Vec::new());
+        while let Some(row) = rows.next()? {
+            if let Ok(conduct) = serde_json::from_str(&row.get::<_, String>(3)?) {
+                let (project, session, note) = (row.get(0)?, row.get(1)?, row.get(2)?);
+                found.push(ConductRow { project, session, note, conduct });
+            }
+        }
+        Ok(found)
     }
 
     /// Drops what was seen of a project's note before `time`.

@@ -1,6 +1,7 @@
 //! Scenarios that the real client plays against a scripted model. They assert on what the model
 //! was sent and on what is on disk.
 
+mod browser;
 mod git_server;
 mod guests;
 mod messages;

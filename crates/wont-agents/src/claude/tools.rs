@@ -19,9 +19,9 @@ const ENDINGS: [(&str, CallStatus); 10] = [
     ("Hook PreToolUse:", CallStatus::Blocked),
     ("Permission for this ", CallStatus::Blocked),
     ("Permission to use ", CallStatus::Blocked),
-    ("Claude requested permissions to ", CallStatus::Blocked),
-    ("<tool_use_error>Sibling tool call errored", CallStatus::Blocked),
-    ("<tool_use_error>Cancelled: parallel tool call", CallStatus::Blocked),
+    ("Claude requested permissions to ", CallStatus::Cancelled),
+    ("<tool_use_error>Sibling tool call errored", CallStatus::Cancelled),
+    ("<tool_use_error>Cancelled: parallel tool call", CallStatus::Cancelled),
 ];
 
 /// What a call asks for. A relative path is taken from `cwd`.

@@ -110,6 +110,14 @@ impl Trend {
     }
 }
 
+/// The middle value, or the mean of the two in the middle.
+pub fn median(values: &[usize]) -> Option<f64> {
+    let mut sorted = values.to_vec();
+    sorted.sort_unstable();
+    let upper = *sorted.get(sorted.len() / 2)?;
+    Some((sorted[(sorted.len() - 1) / 2] + upper) as f64 / 2.0)
+}
+
 fn mean(sessions: &[Figures], value: impl Fn(&Figures) -> f64) -> f64 {
     sessions.iter().map(value).sum::<f64>() / sessions.len() as f64
 }

@@ -113,3 +113,9 @@ fn a_turn_counts_as_one_correction() {
     let Counts { corrections, failures, refusals, .. } = summary(&steps).counts;
     assert_eq!((corrections, failures, refusals), (2, 1, 1));
 }
+
+#[test]
+fn the_median_of_an_even_number_lies_between_the_middle_two() {
+    assert_eq!(median(&[208, 175, 207, 194]), Some(200.5));
+    assert_eq!((median(&[3, 1, 2]), median(&[])), (Some(2.0), None));
+}

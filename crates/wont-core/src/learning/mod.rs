@@ -4,6 +4,7 @@ pub mod capture;
 pub mod confidence;
 pub mod corrected;
 pub mod escalation;
+pub mod interventions;
 pub mod kinship;
 pub mod laws;
 pub mod mining;

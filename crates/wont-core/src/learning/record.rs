@@ -6,6 +6,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::confidence::EvidenceKind;
+use super::interventions::{Intervention, Interventions, attempt_of, id_of};
 use super::mining;
 use crate::event::{CallStatus, EventKind};
 use crate::note::{Card, Note};
@@ -38,6 +39,12 @@ pub struct Conduct {
     /// Failures that it fired on, after which the same program passed.
     pub fixed: usize,
     pub saved: Option<Saving>,
+    /// All that the agent was sent in answer to the calls and stops that this note spoke at.
+    pub bytes: usize,
+    /// How many of the times that it was told are in `bytes`. At the others it was a line among others.
+    pub measured: usize,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub interventions: Vec<Intervention>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -54,6 +61,9 @@ pub fn study(ledger: impl IntoIterator<Item = Entry>) -> BTreeMap<String, Conduc
     ledger.into_iter().for_each(|entry| study.read(&entry));
     study.end_lessons(|_| true);
     study.notes.values_mut().for_each(|conduct| conduct.calls = study.calls);
+    for (note, interventions) in study.interventions.by_note {
+        study.notes.entry(note).or_default().interventions = interventions;
+    }
     study.notes
 }
 
@@ -81,6 +91,7 @@ impl Conduct {
 #[derive(Default)]
 struct Study {
     notes: BTreeMap<String, Conduct>,
+    interventions: Interventions,
     calls: usize,
     /// By agent and note: told of a call, and not yet seen to obey or repeat. True once it could be read.
     lessons: BTreeMap<(String, String), bool>,
@@ -93,10 +104,9 @@ struct Study {
 impl Study {
     fn read(&mut self, entry: &Entry) {
         let agent = entry.subagent.clone().unwrap_or_default();
-        let attempt = entry.facts.iter().find_map(|fact| match fact {
-            Fact::Attempted { call, refused, .. } => Some((call, *refused)),
-            _ => None,
-        });
+        let attempt = attempt_of(entry);
+        self.interventions.read(entry);
+        self.share_cost(entry);
         let kind = entry.event.as_ref().map(|event| &event.kind);
         for fact in &entry.facts {
             match fact {
@@ -107,7 +117,7 @@ impl Study {
                 Fact::Forgot => self.end_lessons(|whose| whose == agent),
                 Fact::Called { call } => self.called(call, entry),
                 Fact::Fired { note, action } => self.fired(note, *action, entry, attempt),
-                Fact::Told { note } => self.used(note, entry).told += 1,
+                Fact::Told { note } | Fact::HeldFor { note } => self.used(note, entry).told += 1,
                 Fact::Mentioned { note } if matches!(kind, Some(EventKind::Prompt { .. })) => {
                     self.used(note, entry).told += 1;
                 }
@@ -129,6 +139,26 @@ impl Study {
                     }
                 }
                 _ => {}
+            }
+        }
+    }
+
+    /// A refusal is more than its note: it has the details, and says what to do next.
+    fn share_cost(&mut self, entry: &Entry) {
+        let (mut notes, mut bytes, mut is_answer) = (Vec::new(), 0, false);
+        for fact in &entry.facts {
+            match fact {
+                Fact::Told { note } | Fact::HeldFor { note } => notes.push(note),
+                Fact::Added { bytes: added } => bytes += added,
+                Fact::Attempted { .. } | Fact::Held { .. } => is_answer = true,
+                _ => {}
+            }
+        }
+        if is_answer && bytes > 0 {
+            for note in &notes {
+                let conduct = self.of(note);
+                conduct.bytes += bytes / notes.len();
+                conduct.measured += 1;
             }
         }
     }
@@ -200,10 +230,6 @@ impl Study {
     fn of(&mut self, note: &str) -> &mut Conduct {
         self.notes.entry(id_of(note).to_owned()).or_default()
     }
-}
-
-fn id_of(key: &str) -> &str {
-    key.strip_prefix("shared:").unwrap_or(key)
 }
 
 fn went_well(entry: &Entry) -> bool {

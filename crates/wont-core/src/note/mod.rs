@@ -32,7 +32,7 @@ pub use self::slug::slug;
 pub use self::words::Words;
 use crate::config::Profile;
 use crate::rule::{Check, Fault, Rule};
-use crate::spec::RuleSpec;
+use crate::spec::{Action, RuleSpec};
 
 pub const SIZE_LIMIT: usize = 1 << 20;
 /// Keys that name another note.
@@ -247,6 +247,13 @@ impl Card {
     /// Whether its rule's firing means that the agent did wrong, as opposed to bringing advice along.
     pub fn forbids(&self) -> bool {
         self.rule.as_ref().is_some_and(|rule| rule.forbids)
+    }
+
+    /// Whether the agent can go against it. Going on after advice or a nudge breaks nothing.
+    pub fn can_be_broken(&self) -> bool {
+        let binds =
+            |rule: &Rule| rule.forbids || !rule.needs.is_empty() || rule.action >= Action::Ask;
+        self.role != Some(Role::Nudge) && self.rule.as_deref().is_some_and(binds)
     }
 
     pub fn has_check(&self, check: Check) -> bool {

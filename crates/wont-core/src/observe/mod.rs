@@ -27,8 +27,16 @@ pub fn observe(analysis: &EventAnalysis<'_>) -> Vec<Fact> {
     facts.extend(deeds(analysis));
     facts.extend(analysis.guards.iter().flat_map(|guards| guards.hazards(analysis)));
     facts.extend(checks::evidence(analysis));
-    facts.extend(crate::session::Setback::of(&analysis.event.kind).map(Fact::Setback));
+    if !reports_own_refusal(analysis) {
+        facts.extend(crate::session::Setback::of(&analysis.event.kind).map(Fact::Setback));
+    }
     facts
+}
+
+/// A client may report a result for a call that Wont refused, which has been counted already.
+fn reports_own_refusal(analysis: &EventAnalysis<'_>) -> bool {
+    matches!(&analysis.event.kind, EventKind::After { call, result }
+        if result.status == CallStatus::Blocked && analysis.world.session().turn.refused.contains(&call.id))
 }
 
 fn writes_elsewhere(analysis: &EventAnalysis<'_>) -> Vec<Fact> {
@@ -100,7 +108,7 @@ fn is_plan(analysis: &EventAnalysis<'_>, write: &Write) -> bool {
 }
 
 fn called(analysis: &EventAnalysis<'_>, call: &ToolCall, result: &CallResult) -> Vec<Fact> {
-    if matches!(result.status, CallStatus::Blocked | CallStatus::Rejected) {
+    if result.status.never_ran() {
         return Vec::new();
     }
     let mut facts = vec![Fact::Called { call: call.id.clone() }];

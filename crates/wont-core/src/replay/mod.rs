@@ -1,19 +1,22 @@
 //! Plays stored sessions to the evaluator of the live hook. What history cannot tell is counted apart.
 
 mod consent;
+mod describe;
 mod tally;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use jiff::Timestamp;
 
 use self::consent::Consent;
-pub use self::tally::{Example, SessionBreaks, Tally, Trend};
-use crate::event::{Event, EventKind, ToolAction};
+pub use self::describe::describe;
+use self::describe::example;
+pub use self::tally::{Example, Tally, Trend};
+use crate::event::{Event, EventKind};
 use crate::judge::{EventAnalysis, Finding, Guards, RuleBook, Verdict, judge};
 use crate::note::{Card, Status};
 use crate::observe::observe;
-use crate::session::{COMMIT_TARGET, Entry, Fact};
+use crate::session::{Entry, Fact};
 use crate::world::DetachedWorld;
 
 /// Rules to replay, whatever their status.
@@ -26,6 +29,10 @@ pub struct Replay {
     follows_sessions: bool,
     /// Whether a call that the user had asked for keeps a rule.
     pub spares_what_was_asked: bool,
+    /// The calls that the user said yes to when a rule asked: its place, the session and the call's id.
+    pub approved: HashSet<(usize, String, String)>,
+    /// Whether the unknown chances get examples too.
+    pub lists_unknown: bool,
 }
 
 /// What one or more sessions came to.
@@ -49,6 +56,8 @@ impl Replay {
         Self {
             guards,
             spares_what_was_asked: false,
+            approved: HashSet::new(),
+            lists_unknown: false,
             book: RuleBook::of(&cards),
             since: rules.iter().map(|(_, since)| *since).collect(),
             follows_sessions: cards
@@ -72,13 +81,26 @@ impl Replay {
                 let place: usize = verdict.card.id.parse().unwrap_or_default();
                 let tally = totals.tallies.entry(place).or_default();
                 let finding = match (verdict.finding, &verdict.card.rule) {
+                    (Finding::Broken(_) | Finding::Unknown, _) if self.was_approved(place, &event) => {
+                        tally.approved += 1;
+                        Finding::Kept
+                    }
                     (Finding::Broken(breaches), Some(rule)) if self.spares_what_was_asked => {
                         consent.judge(rule, breaches)
                     }
                     (other, _) => other,
                 };
                 if self.since[place].is_none_or(|since| event.at >= since) {
-                    tally.count(&event, finding);
+                    tally.count(&event, &finding);
+                    match finding {
+                        Finding::Broken(breaches) => {
+                            tally.examples.insert(0, example(&event, breaches.first()))
+                        }
+                        Finding::Unknown if self.lists_unknown => {
+                            tally.unknown_examples.push(example(&event, None))
+                        }
+                        Finding::Unknown | Finding::Kept => {}
+                    }
                 } else if matches!(finding, Finding::Broken(_)) {
                     tally.broken_earlier += 1;
                 }
@@ -88,6 +110,11 @@ impl Replay {
             }
         }
         totals
+    }
+
+    fn was_approved(&self, place: usize, event: &Event) -> bool {
+        let EventKind::After { call, .. } = &event.kind else { return false };
+        self.approved.contains(&(place, event.session.clone(), call.id.clone()))
     }
 
     fn step(&self, world: &mut DetachedWorld, event: &Event, report: &mut dyn FnMut(Verdict<'_>)) {
@@ -127,42 +154,5 @@ impl Totals {
             self.tallies.entry(place).or_default().merge(tally);
         }
         self
-    }
-}
-
-/// The event in a line, as an example of a breach.
-fn describe(event: &Event, finding: &Finding) -> String {
-    let Finding::Broken(breaches) = finding else { return String::new() };
-    let Some(breach) = breaches.first() else { return String::new() };
-    match &event.kind {
-        EventKind::After { call, .. } => match &call.action {
-            ToolAction::Run { command } => offending_part(command, &breach.target).to_owned(),
-            ToolAction::Change { .. } | ToolAction::Read { .. } => {
-                format!("{} {}", call.tool, breach.target)
-            }
-            ToolAction::Own { input } | ToolAction::Other { input } => {
-                format!("{} {input}", call.tool)
-            }
-        },
-        EventKind::Prompt { text } => text.clone(),
-        _ => "the end of a turn".to_owned(),
-    }
-}
-
-/// The part of a line that broke the rule, which may stand far from its start.
-fn offending_part<'a>(line: &'a str, target: &'a str) -> &'a str {
-    if target == COMMIT_TARGET {
-        return line.find("git commit").map_or(line, |at| &line[at..]);
-    }
-    let mut parts = line.lines().flat_map(|it| it.split("&&")).flat_map(|it| it.split("; "));
-    match parts.find(|part| part.contains(target)) {
-        Some(part) => part.trim(),
-        None if line.contains(target) => target,
-        // A long command goes by its program, and is the longest of the line.
-        None => line
-            .split("&& ")
-            .max_by_key(|part| part.len())
-            .filter(|_| target.contains(" #"))
-            .unwrap_or(line),
     }
 }

@@ -7,9 +7,7 @@ use serde::Serialize;
 
 use crate::event::Event;
 use crate::judge::Finding;
-use crate::text::excerpt;
 
-const EXAMPLES_KEPT: usize = 200;
 /// Each half of history needs this many chances before it is compared with the other.
 const FEWEST_CHANCES_FOR_A_TREND: usize = 5;
 /// How many standard errors the two rates must differ by.
@@ -22,10 +20,14 @@ pub struct Tally {
     pub broken: usize,
     /// Breaches before the time that the rule counts from, which no other figure includes.
     pub broken_earlier: usize,
-    /// Chances that history cannot decide.
+    /// Chances of which the record is too thin to tell.
     pub unknown: usize,
-    /// The latest breaches, newest first.
+    /// Calls that the rule asked the user about, and that had a yes. They break nothing.
+    pub approved: usize,
+    /// The breaches. Those of one session are newest first.
     pub examples: Vec<Example>,
+    /// The unknown chances, where they were asked for.
+    pub unknown_examples: Vec<Example>,
     /// Decided chances and breaches by session, under the time of its first chance.
     by_session: BTreeMap<(Timestamp, String), (usize, usize)>,
 }
@@ -38,6 +40,11 @@ pub struct Example {
     pub detail: String,
     /// What `show` takes to open the session at this place.
     pub show: String,
+    /// The client's id for the call, where the event is one.
+    #[serde(skip)]
+    pub call_id: Option<String>,
+    #[serde(skip)]
+    pub never_ran: bool,
 }
 
 /// How the rate of breaches in the later half of the chances compares with the earlier half.
@@ -50,22 +57,7 @@ pub enum Trend {
     Falling,
 }
 
-/// One session's part in a tally.
-#[derive(Clone, Copy, Debug)]
-pub struct SessionBreaks {
-    pub at: Timestamp,
-    pub broken: usize,
-}
-
 impl Tally {
-    /// Oldest first.
-    pub fn session_breaks(&self) -> Vec<SessionBreaks> {
-        self.by_session
-            .iter()
-            .map(|((at, _), &(_, broken))| SessionBreaks { at: *at, broken })
-            .collect()
-    }
-
     /// The number of sessions that broke the rule.
     pub fn sessions(&self) -> usize {
         self.by_session.values().filter(|(_, broken)| *broken > 0).count()
@@ -97,12 +89,12 @@ impl Tally {
     }
 
     /// Counts a chance in the one session that this tally has seen so far.
-    pub(super) fn count(&mut self, event: &Event, finding: Finding) {
+    pub(super) fn count(&mut self, event: &Event, finding: &Finding) {
         if self.by_session.is_empty() {
             self.by_session.insert((event.at, event.session.clone()), (0, 0));
         }
         let (decided, broken) = (
-            usize::from(finding != Finding::Unknown),
+            usize::from(*finding != Finding::Unknown),
             usize::from(matches!(finding, Finding::Broken(_))),
         );
         self.chances += 1;
@@ -111,21 +103,12 @@ impl Tally {
         self.by_session
             .values_mut()
             .for_each(|session| *session = (session.0 + decided, session.1 + broken));
-        if let Finding::Broken(breaches) = &finding {
-            let call = excerpt(&super::describe(event, &finding), 160);
-            let detail = breaches.first().map(|breach| breach.detail.clone()).unwrap_or_default();
-            self.examples.insert(
-                0,
-                Example {
-                    date: event.at,
-                    session: event.session.clone(),
-                    call,
-                    detail,
-                    show: String::new(),
-                },
-            );
-            self.examples.truncate(EXAMPLES_KEPT);
-        }
+    }
+
+    /// Keeps the latest breaches, up to `limit`, and puts them in order.
+    pub fn keep_latest(&mut self, limit: usize) {
+        self.examples.sort_by(|a, b| (b.date, &b.session).cmp(&(a.date, &a.session)));
+        self.examples.truncate(limit);
     }
 
     pub(super) fn merge(&mut self, mut other: Self) {
@@ -133,9 +116,9 @@ impl Tally {
         self.broken += other.broken;
         self.broken_earlier += other.broken_earlier;
         self.unknown += other.unknown;
+        self.approved += other.approved;
         self.by_session.extend(other.by_session);
         self.examples.append(&mut other.examples);
-        self.examples.sort_by(|a, b| (b.date, &b.session).cmp(&(a.date, &a.session)));
-        self.examples.truncate(EXAMPLES_KEPT);
+        self.unknown_examples.append(&mut other.unknown_examples);
     }
 }

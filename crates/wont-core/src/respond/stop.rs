@@ -53,8 +53,7 @@ impl Responder<'_> {
             if self.context.can_record { turn.holds < MOST_HOLDS_IN_A_ROW } else { !was_held };
         let gates = (!holding.is_empty() && (is_news || insists)).then(|| lines_of(&holding));
         let false_claim = holding.iter().find(|it| gates.is_some() && it.reads_the_record());
-        let gates_told =
-            Vec::from_iter(holding.iter().filter(|it| gates.is_some() && it.card.role.is_some()));
+        let gates_told = if gates.is_some() { &holding[..] } else { &[] };
         if may_hold && self.hold(gates, state) {
             let facts = gates_told.iter().map(|it| Fact::HeldFor { note: it.card.id.clone() });
             self.response.facts.extend(facts);

@@ -7,7 +7,7 @@ use wont_shell::listed;
 use super::files::{holds_settings, may_hold_credentials};
 use super::learn::{Holds, is_unmistakable};
 use super::{Found, MARKER, names, reveals, values};
-use crate::event::{CallResult, CallStatus, Edit, FileEdit, Prior, ToolAction, ToolCall};
+use crate::event::{CallResult, Edit, FileEdit, Prior, ToolAction, ToolCall};
 
 /// Lines that say why there is no secret in the output.
 const FAILURES: [&str; 4] =
@@ -38,7 +38,7 @@ impl Found {
         };
         // The result of a call that never ran is the user's words, or a rule's.
         let Some(result) = result else { return };
-        if matches!(result.status, CallStatus::Blocked | CallStatus::Rejected) {
+        if result.status.never_ran() {
             return;
         }
         match call.action {

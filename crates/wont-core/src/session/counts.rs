@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::event::{CallStatus, EventKind, ToolAction};
+use crate::text::BYTES_PER_TOKEN;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -50,6 +51,10 @@ impl Setback {
 }
 
 impl Counts {
+    pub fn tokens_added(&self) -> usize {
+        self.bytes_added.div_ceil(BYTES_PER_TOKEN)
+    }
+
     pub(crate) fn add(&mut self, setback: Setback, turn: usize) {
         match setback {
             Setback::Correction => {

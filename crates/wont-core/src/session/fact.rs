@@ -113,7 +113,8 @@ pub enum Fact {
         bytes: usize,
     },
 
-    /// The agent is about to make a call. Only one that the user could still stop has its `deed`.
+    /// The agent is about to make a call. Only one that was refused, or that the user could still stop, has
+    /// its `deed`.
     Attempted {
         call: String,
         refused: bool,
@@ -269,7 +270,7 @@ pub enum Fact {
     Held {
         state: u64,
     },
-    /// A gate was among the reasons.
+    /// A rule was among the reasons.
     HeldFor {
         note: String,
     },

@@ -177,6 +177,8 @@ pub struct Turn {
     /// The client's ids of the commands that went into the background.
     pub shells: BTreeSet<String>,
     pub attempt: Option<StoppableCall>,
+    /// The calls that Wont refused or turned back.
+    pub refused: BTreeSet<String>,
     /// A stopped call that the agent is reminded of at the next prompt.
     pub objection: Option<StoppableCall>,
 }
@@ -447,6 +449,10 @@ impl Session {
             Fact::Wished(Wish::Commit) => self.uncommittable.retain(|names| !names.is_empty()),
             Fact::Wished(Wish::DropTests) => self.turn.may_drop_tests = true,
             Fact::Handled { note } => drop(self.handled_notes.insert(note)),
+            Fact::Attempted { call, refused: true, .. } => {
+                self.turn.attempt = None;
+                self.turn.refused.insert(call);
+            }
             Fact::Attempted { deed, .. } => self.turn.attempt = deed,
             Fact::Objected { deed, invited } => {
                 self.turn.attempt = None;

@@ -71,7 +71,8 @@ impl Found {
     /// As the hook would have it, since a note's text says which tasks its rule spares.
     pub(super) fn card(&self) -> Card {
         let note = wont_guards::validate(&self.note().to_string()).unwrap_or_default();
-        note.into_card(String::new(), String::new(), self.scope, PathBuf::new(), 0)
+        let id = if self.adopted { self.record.id.clone() } else { String::new() };
+        note.into_card(id, String::new(), self.scope, PathBuf::new(), 0)
     }
 
     /// The original words go to the agent too, since they hold the reason and the alternative.

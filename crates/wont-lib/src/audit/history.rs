@@ -16,7 +16,7 @@ use super::sources::Source;
 use super::{AuditReport, proof};
 use crate::app::App;
 use crate::ingest;
-use crate::replay::{ReplayedRule, replay_where};
+use crate::replay::{ReplayedRule, replay_for_blame};
 use crate::sessions::in_shares;
 
 /// Fewer failures than this are bad luck.
@@ -52,7 +52,7 @@ pub fn count(app: &App, sources: &[Source], report: &mut AuditReport) -> Result<
     let was_given = |place: usize, session: &StoredSession| {
         report.rules.get(place).is_none_or(|rule| rule.was_given_to(&session.agent))
     };
-    let replayed = replay_where(app, &cards, Some(&was_given))?;
+    let replayed = replay_for_blame(app, &cards, &was_given)?;
     report.sessions = replayed.sessions;
     let mut records = replayed.rules.into_iter();
     for (rule, counted) in report.rules.iter_mut().zip(&mut records) {

@@ -11,7 +11,7 @@ use serde::Serialize;
 use wont_core::config::Limits;
 use wont_core::health::{Expectations, Figures, Health, Summary, Tests};
 use wont_core::layout::Layout;
-use wont_core::text::BYTES_PER_TOKEN;
+use wont_git::MadeCommit;
 use wont_store::Database;
 use wont_store::snapshot::HealthStatus;
 
@@ -46,8 +46,9 @@ pub fn report(app: &App) -> HealthReport {
             Some(error.to_string()),
         ),
     };
-    let tokens_added =
-        costs(&recent, limits.sessions).into_iter().map(|(_, tokens)| tokens).collect();
+    let tokens = recent.iter().map(|it| it.summary.counts.tokens_added());
+    let mut tokens_added = Vec::from_iter(tokens.filter(|tokens| *tokens > 0));
+    tokens_added.drain(..tokens_added.len().saturating_sub(limits.sessions));
     let unread = setbacks::unread(app, recent.iter().map(|it| &it.summary));
     let health = judge(app, recent, limits);
     let outlook = HealthStatus { caution: health.caution(), unread };
@@ -61,27 +62,12 @@ pub fn report(app: &App) -> HealthReport {
     }
 }
 
-/// The tokens that Wont added to a session, with the time of its end.
-pub type Cost = (Timestamp, usize);
-
-/// The figures and the cost of more sessions than the mood goes by, oldest first.
-pub fn over_time(
-    app: &App,
-    database: &Database,
-    sessions: usize,
-) -> Result<(Vec<Figures>, Vec<Cost>)> {
-    let recent = summaries::recent(app, Some(database), sessions)?;
-    let costs = costs(&recent, sessions);
-    Ok((judge(app, recent, &Limits { sessions, ..app.config.health.clone() }).sessions, costs))
-}
-
-/// Of the last sessions that Wont took part in.
-fn costs(recent: &[Recent], sessions: usize) -> Vec<Cost> {
-    let all = recent
-        .iter()
-        .map(|it| (it.summary.ended, it.summary.counts.bytes_added.div_ceil(BYTES_PER_TOKEN)));
-    let mut costs: Vec<Cost> = all.filter(|(_, tokens)| *tokens > 0).collect();
-    costs.split_off(costs.len().saturating_sub(sessions))
+/// The summary of every session, and the figures of those that are judged. Oldest first.
+pub fn of_all_sessions(app: &App, database: &Database) -> Result<(Vec<Summary>, Vec<Figures>)> {
+    let recent = summaries::recent(app, Some(database), usize::MAX)?;
+    let summaries = recent.iter().map(|it| it.summary.clone()).collect();
+    let limits = Limits { sessions: usize::MAX, ..app.config.health.clone() };
+    Ok((summaries, judge(app, recent, &limits).sessions))
 }
 
 /// For the background job: keeps what the ledgers know for when they are gone.
@@ -110,17 +96,20 @@ fn judge(app: &App, recent: Vec<Recent>, limits: &Limits) -> Health {
     let over = recent.into_iter().filter(|it| it.is_over && it.summary.has_work());
     let mut summaries: Vec<Summary> = over.map(|it| it.summary).collect();
     let commits =
-        if summaries.is_empty() { Vec::new() } else { wont_git::commit_times(&app.project.root) };
+        if summaries.is_empty() { Vec::new() } else { wont_git::commits_made(&app.project.root) };
     // Many users commit by hand, during a session or after it.
     for summary in &mut summaries {
         let next = starts
             .iter()
             .filter(|start| **start >= summary.ended && **start > summary.started)
             .min();
-        let is_its = |at: &&i64| {
-            **at >= summary.started.as_second() && next.is_none_or(|next| **at < next.as_second())
+        let is_its = |commit: &&MadeCommit| {
+            commit.at >= summary.started.as_second()
+                && next.is_none_or(|next| commit.at < next.as_second())
         };
-        summary.commits = summary.commits.max(commits.iter().filter(is_its).count());
+        let (undone, standing): (Vec<&MadeCommit>, Vec<_>) =
+            commits.iter().filter(is_its).partition(|commit| commit.is_undone);
+        summary.commits = summary.commits.saturating_sub(undone.len()).max(standing.len());
     }
     let expectations =
         Expectations { tests: has_tests(app, &summaries), commits: app.project.worktree.is_some() };

@@ -27,10 +27,11 @@ pub struct Recent {
 /// The latest sessions, oldest first.
 pub fn recent(app: &App, database: Option<&Database>, sessions: usize) -> Result<Vec<Recent>> {
     let wanted = sessions.saturating_add(SESSIONS_TO_SPARE);
+    let most_read = MOST_SESSIONS_READ.max(sessions);
     let ledgers = Ledger::all_of(&app.folders, &app.project.id);
     let project = app.project_ledger().state();
     let (mut recent, mut moved_on) = (Vec::new(), Vec::new());
-    for ledger in ledgers.iter().take(MOST_SESSIONS_READ) {
+    for ledger in ledgers.iter().take(most_read) {
         let session = ledger.peek();
         let summary = Summary::of(ledger.session_id(), &session, &app.config);
         let client =
@@ -47,7 +48,7 @@ pub fn recent(app: &App, database: Option<&Database>, sessions: usize) -> Result
         let mut sessions = database.sessions(&app.project.id)?;
         sessions.retain(|session| !with_ledger.contains(&*session.id));
         sessions.sort_by_key(|session| Reverse(session.ended));
-        for session in sessions.iter().take(MOST_SESSIONS_READ) {
+        for session in sessions.iter().take(most_read) {
             if working(&recent).filter(|later| later.ended >= session.ended).count() >= wanted {
                 break;
             }

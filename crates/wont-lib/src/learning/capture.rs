@@ -16,8 +16,8 @@ use crate::sessions;
 /// What the agent tried, and what the user stopped.
 pub fn observe(hook: &Hook<'_>) -> Vec<Fact> {
     match &hook.event.kind {
-        _ if !hook.may_volunteer() => Vec::new(),
         EventKind::Before { call } => Vec::from_iter(attempt(hook, call)),
+        _ if !hook.may_volunteer() => Vec::new(),
         EventKind::Interrupt => {
             let deed = hook.world.session().turn.attempt.clone();
             Vec::from_iter(deed.map(|deed| Fact::Objected { deed, invited: false }))
@@ -89,10 +89,18 @@ pub fn add_example(app: &App, text: &mut NoteText) {
     }
 }
 
-/// An interrupted call has no event of its own afterwards, so each is noted beforehand.
+/// A call that is interrupted or refused has no event of its own afterwards, so each is noted beforehand.
 fn attempt(hook: &Hook<'_>, call: &ToolCall) -> Option<Fact> {
     let decision = &hook.verdict.reply.decision;
-    let deed = if *decision == Decision::None { deed(hook, call) } else { None };
+    let deed = match decision {
+        Decision::None if hook.may_volunteer() => deed(hook, call),
+        // What a refused change would have written may be why it was refused.
+        Decision::Deny(_) => deed(hook, call).map(|deed| match deed {
+            StoppableCall::Write { path, .. } => StoppableCall::Write { path, added: String::new() },
+            other => other,
+        }),
+        _ => None,
+    };
     let refused = matches!(decision, Decision::Deny(_));
     (deed.is_some() || !hook.verdict.facts.is_empty()).then(|| Fact::Attempted {
         call: call.id.clone(),

@@ -18,6 +18,8 @@ use super::{NotesWithEvidence, study_ledgers};
 use crate::app::App;
 
 const PATIENCE: Duration = Duration::from_secs(1);
+/// The bullet, the space and the line break around a note in a list.
+const LINE_OVERHEAD: usize = 4;
 
 #[derive(Debug, Serialize)]
 pub struct Account {
@@ -38,7 +40,7 @@ pub struct Record {
     pub repeated: usize,
     pub asked: usize,
     pub overridden: usize,
-    /// Reckoned from the note's present text.
+    /// Where the note was a line among others, this is reckoned from its present text.
     pub tokens: usize,
 }
 
@@ -58,21 +60,30 @@ impl NotesWithEvidence<'_> {
             _ if self.laws().0.iter().any(|law| law.path == card.path) => Visibility::Always,
             _ => Visibility::of(card, confidence.value, self.thresholds),
         };
-        let sessions = &self.track_record(card).sessions;
+        let record = Record::of(card, &self.track_record(card).sessions);
+        let confidence = (card.scope != Scope::Builtin).then_some(confidence);
+        Account { confidence, reach, escalated: self.is_escalated(card), record }
+    }
+}
+
+impl Record {
+    pub fn of(card: &Card, sessions: &[Conduct]) -> Self {
         let total = |part: fn(&Conduct) -> usize| sessions.iter().map(part).sum();
-        let told = total(|it| it.told);
-        let record = Record {
+        // A nudge is said once and advice asks for nothing, so no later call shows what came of them.
+        let if_binding = |number| if card.can_be_broken() { number } else { 0 };
+        let told: usize = total(|it| it.told);
+        let lines = told.saturating_sub(total(|it| it.measured));
+        let line = card.summary.len() + card.label().len() + LINE_OVERHEAD;
+        Self {
             sessions: sessions.len(),
             told,
             turned_back: total(|it| it.turned_back),
-            obeyed: total(|it| it.obeyed),
-            repeated: total(|it| it.repeated),
+            obeyed: if_binding(total(|it| it.obeyed)),
+            repeated: if_binding(total(|it| it.repeated)),
             asked: total(|it| it.asked),
             overridden: total(|it| it.overridden),
-            tokens: told * (card.summary.len() + card.label().len()).div_ceil(BYTES_PER_TOKEN),
-        };
-        let confidence = (card.scope != Scope::Builtin).then_some(confidence);
-        Account { confidence, reach, escalated: self.is_escalated(card), record }
+            tokens: (total(|it| it.bytes) + lines * line).div_ceil(BYTES_PER_TOKEN),
+        }
     }
 }
 

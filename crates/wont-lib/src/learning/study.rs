@@ -9,6 +9,7 @@ use jiff::Timestamp;
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use wont_core::learning::confidence::{Evidence, EvidenceKind};
+use wont_core::learning::interventions::Effect;
 use wont_core::learning::kinship::Wording;
 use wont_core::learning::mining::{self, MinedLesson};
 use wont_core::learning::{date_of, record};
@@ -17,8 +18,9 @@ use wont_core::redacted::Redacted;
 use wont_core::session::Entry;
 use wont_core::world::DetachedWorld;
 use wont_store::Database;
-use wont_store::evidence::{EvidenceRow, NoteName, Study};
+use wont_store::evidence::{ConductRow, EvidenceRow, NoteName, Study};
 use wont_store::ledger::Ledger;
+use wont_store::log::OrLog;
 use wont_store::notes::Catalog;
 
 use super::NotesWithEvidence;
@@ -27,6 +29,8 @@ use crate::app::App;
 /// Each note's conduct in each live session.
 pub fn ledgers(app: &App, database: &Database, catalog: &Catalog) -> Result<()> {
     const KIND: &str = "ledger";
+    /// Raised when a study yields more than it did, so that each ledger is read again.
+    const FORMAT: i64 = 1;
     let known = database.study_versions(&app.project.id, KIND)?;
     // A private note comes first in the catalog, and so last here.
     let cards: HashMap<&str, &Card> =
@@ -34,7 +38,8 @@ pub fn ledgers(app: &App, database: &Database, catalog: &Catalog) -> Result<()> 
     let mut studies = Vec::new();
     for ledger in Ledger::all_of(&app.folders, &app.project.id) {
         let Ok(file) = File::open(ledger.path()) else { continue };
-        let (session, version) = (ledger.session_id(), file.metadata()?.len().cast_signed());
+        let session = ledger.session_id();
+        let version = (FORMAT << 48) + file.metadata()?.len().cast_signed();
         if known.get(session) != Some(&version) {
             let study =
                 Study { kind: KIND, subject: session.to_owned(), version, ..Study::default() };
@@ -56,8 +61,12 @@ fn read_ledger(app: &App, cards: &HashMap<&str, &Card>, file: File, mut study: S
     {
         notes.entry(note).or_default().overridden += 1;
     }
-    for (id, conduct) in notes {
+    for (id, mut conduct) in notes {
         let (Some(card), Some(at)) = (cards.get(&*id), conduct.used.or(began)) else { continue };
+        // Advice fires at every call that it concerns, and a gate at every stop, with nothing to show.
+        if card.role.is_some() || (card.rule.is_some() && !card.can_be_broken()) {
+            conduct.interventions.retain(|it| it.effect != Effect::LetThrough);
+        }
         let note = conduct.used.and_then(|_| Note::parse(&app.notes.text_of(card).ok()?).ok());
         let sign = note.and_then(|note| conduct.sign(card, &note));
         study
@@ -66,6 +75,15 @@ fn read_ledger(app: &App, cards: &HashMap<&str, &Card>, file: File, mut study: S
         study.conduct.push((NoteName::of(card), at, conduct));
     }
     study
+}
+
+/// What notes did in this project's sessions, oldest first. Where the database cannot be written, the latest
+/// are left out.
+pub fn conduct_here(app: &App, database: &Database) -> Result<Vec<ConductRow>> {
+    ledgers(app, database, &app.notes.catalog()).or_log("study the ledgers");
+    let mut rows = database.conduct_rows(&app.project.id)?;
+    rows.retain(|row| row.project == app.project.id);
+    Ok(rows)
 }
 
 /// Mistaken commands in the project's history.

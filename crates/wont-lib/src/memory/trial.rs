@@ -30,11 +30,13 @@ pub(super) fn try_on_history(app: &App, note: &Note, scope: Scope) -> Result<Opt
 fn sentence(report: &ReplayReport) -> String {
     let ReplayedRule { broken, sessions, unknown, .. } = report.rules[0];
     let (times, all) = (count(broken, "time"), count(report.sessions, "past session"));
-    let undecided =
-        if unknown > 0 { format!("; history cannot decide {unknown} more") } else { String::new() };
+    let undecided = match unknown {
+        0 => String::new(),
+        _ => format!(" Too little was recorded to check {}.", count(unknown, "other case")),
+    };
     match (report.sessions, broken) {
         (0, _) => "There is no history yet to try it on.".to_owned(),
-        (_, 0) => format!("It would not have fired in {all}{undecided}."),
-        _ => format!("It would have fired {times}, in {sessions} of {all}{undecided}."),
+        (_, 0) => format!("It would not have fired in {all}.{undecided}"),
+        _ => format!("It would have fired {times}, in {sessions} of {all}.{undecided}"),
     }
 }

@@ -1,42 +1,71 @@
-//! When each note was first written.
+//! When each note was first written, and when it became a rule. Both go by its id, so a move changes neither.
 
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use jiff::Timestamp;
 use jiff::civil::Date;
-use wont_core::note::Card;
+use jiff::{SignedDuration, Timestamp};
+use wont_core::note::{Card, NoteText, Scope};
 
-use crate::learning::NotesWithEvidence;
+use crate::app::App;
 
-pub struct Dates<'a> {
-    survey: &'a NotesWithEvidence<'a>,
-    added: HashMap<PathBuf, Timestamp>,
+/// Git and the notes' cards keep whole seconds, so what they date may have come this much later.
+const PRECISION: SignedDuration = SignedDuration::from_secs(1);
+
+pub(super) struct Dates<'a> {
+    app: &'a App,
+    added: HashMap<String, Timestamp>,
+    given_a_trigger: HashMap<String, Timestamp>,
 }
 
 impl<'a> Dates<'a> {
-    pub fn new(survey: &'a NotesWithEvidence<'a>) -> Self {
-        let folders = [survey.app.folders.memory(), survey.app.project.shared_folder()];
-        Self { survey, added: folders.iter().flat_map(|folder| first_commits(folder)).collect() }
+    pub fn new(app: &'a App) -> Self {
+        Self {
+            app,
+            added: first_commits(app, "--diff-filter=A"),
+            given_a_trigger: first_commits(app, "-G^[Ww]hen *:"),
+        }
     }
 
     /// The note's own `date`, or else the first sign of it in git or on the disk.
-    pub fn of(&self, card: &Card) -> Timestamp {
-        let stated =
-            self.survey.text(card).and_then(|text| text.list("date").pop()?.parse::<Date>().ok());
-        let stated = stated
-            .and_then(|date| date.to_zoned_datetime(self.survey.app.time_zone()).ok())
-            .map(|start| start.timestamp());
-        let signs =
-            [self.added.get(&card.path).copied(), Timestamp::from_second(card.modified).ok()];
-        stated.or(signs.into_iter().flatten().min()).unwrap_or(self.survey.now)
+    pub fn written(&self, card: &Card, text: &NoteText) -> Date {
+        stated(text).unwrap_or_else(|| self.app.day(first_sign(card, &self.added)))
+    }
+
+    /// A time by which the note had its `when`.
+    pub fn rule_since(&self, card: &Card, text: &NoteText) -> Timestamp {
+        let seen = first_sign(card, &self.given_a_trigger);
+        // `date` tells of the note, which may be older than its rule, and it has no time of day.
+        let was_always_a_rule = seen <= first_sign(card, &self.added);
+        let stated = stated(text).filter(|date| was_always_a_rule && *date != self.app.day(seen));
+        let start = stated.and_then(|date| date.to_zoned_datetime(self.app.time_zone()).ok());
+        start.map_or(seen + PRECISION, |start| start.timestamp())
     }
 }
 
-/// The earliest of a file's commits comes last.
-fn first_commits(folder: &Path) -> impl Iterator<Item = (PathBuf, Timestamp)> {
-    let commits = wont_git::log_with_files(folder, &["--diff-filter=A", "--relative", "--", "."]);
-    commits.into_iter().flatten().flat_map(move |commit| {
-        commit.files.into_iter().map(move |name| (folder.join(name), commit.at))
-    })
+fn stated(text: &NoteText) -> Option<Date> {
+    text.list("date").pop()?.parse().ok()
+}
+
+fn first_sign(card: &Card, commits: &HashMap<String, Timestamp>) -> Timestamp {
+    let modified = Timestamp::from_second(card.modified).unwrap_or_default();
+    commits.get(&card.id).map_or(modified, |commit| modified.min(*commit))
+}
+
+/// By a note's id: the earliest commit, in any scope of this project, that passes a filter of `git log`.
+fn first_commits(app: &App, filter: &str) -> HashMap<String, Timestamp> {
+    let mut first = HashMap::new();
+    for scope in [Scope::Project, Scope::Global, Scope::Shared] {
+        let folder = app.notes.folder(scope);
+        if !folder.is_dir() {
+            continue;
+        }
+        for commit in wont_git::log_with_files(folder, &[filter, "--", "."]).unwrap_or_default() {
+            for id in commit.files.iter().filter_map(|name| Path::new(name).file_stem()?.to_str()) {
+                let earliest = first.entry(id.to_owned()).or_insert(commit.at);
+                *earliest = commit.at.min(*earliest);
+            }
+        }
+    }
+    first
 }

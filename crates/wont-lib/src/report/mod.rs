@@ -1,149 +1,131 @@
-//! `wont report`: all that Wont knows of a project, as one page that needs no server and asks for nothing.
+//! `wont report`: what Wont did in a project and at what cost, and all that it knows there.
+//!
+//! Nothing is counted here that another command counts too. Breaks come from the replay, a rule's record from the
+//! same rows as `show`, and health and tokens from the same summaries as `status`.
 
-pub mod chart;
+mod call_texts;
+pub mod calls;
 mod dates;
-pub mod map;
+pub mod needs;
+pub mod notes;
 pub mod rules;
-pub mod series;
+pub mod sessions;
 
 use anyhow::Result;
+use jiff::Timestamp;
 use jiff::civil::Date;
 use serde::Serialize;
-use wont_core::note::{Card, Kind, Scope, Status, links};
-use wont_core::secrets::redact;
-use wont_core::text::{clip, count};
+use wont_core::health::median;
+use wont_core::note::{Card, Scope};
 use wont_store::Database;
+use wont_store::copies::KEPT_FOR;
 
+use self::calls::{Call, Unlisted, Win};
 use self::dates::Dates;
 use crate::app::App;
+use crate::health::{self, HealthReport};
 use crate::learning::NotesWithEvidence;
-use crate::review;
+use crate::rescue::{self, Loss};
+use crate::{ingest, review};
 
-const MOST_DECISIONS: usize = 200;
-const LONGEST_NOTE: usize = 4000;
+const MOST_LOSSES: usize = 1000;
 
 #[derive(Serialize)]
 pub struct Report {
     pub project: String,
-    pub span: String,
-    pub figures: Vec<Figure>,
-    pub rules: Vec<rules::Row>,
-    pub more_rules: usize,
-    pub series: [series::Series; 2],
+    pub made_at: Timestamp,
+    pub today: Date,
+    /// The IANA name of the zone that the days are in.
+    pub time_zone: Option<String>,
+    pub totals: Totals,
+    pub needs_you: Vec<needs::Need>,
     pub review: review::ReviewList,
-    pub decisions: Vec<Decision>,
-    pub map: map::Map,
-    pub notes: Vec<Entry>,
+    /// Those that mattered most come first.
+    pub rules: Vec<rules::Rule>,
+    /// The latest first.
+    pub calls: Vec<Call>,
+    /// The counts of the older calls, for which there was no room.
+    pub unlisted_calls: Vec<Unlisted>,
+    /// The latest first.
+    pub losses: Vec<Loss>,
+    /// How far back the losses go.
+    pub days_of_copies: i64,
+    pub health: HealthReport,
+    /// The latest first.
+    pub sessions: Vec<sessions::Session>,
+    /// The latest first.
+    pub tasks: Vec<sessions::Task>,
+    pub notes: Vec<notes::Note>,
 }
 
+/// Each counts all that there is, also where its list is cut short.
 #[derive(Serialize)]
-pub struct Figure {
-    pub name: &'static str,
-    pub value: String,
-}
-
-#[derive(Serialize)]
-pub struct Decision {
-    pub date: Date,
-    pub status: Status,
-    pub text: String,
-    pub rejected: Vec<String>,
-}
-
-#[derive(Serialize)]
-pub struct Entry {
-    pub id: String,
-    pub kind: Kind,
-    pub status: Status,
-    pub scope: Scope,
-    pub topic: String,
-    pub text: String,
-    /// The whole text, where it is more than `text`.
-    pub rest: String,
-    pub links: Vec<String>,
+pub struct Totals {
+    pub mistakes_stopped: usize,
+    pub false_claims_caught: usize,
+    pub files_rescued: usize,
+    pub losses: usize,
+    pub tokens: usize,
+    /// Among the sessions that Wont added anything to.
+    pub median_tokens: Option<f64>,
+    pub sessions: usize,
+    pub tasks: usize,
+    /// The active ones, without those that are built in.
+    pub notes: usize,
+    pub rules: usize,
 }
 
 impl Report {
     pub fn gather(app: &App) -> Result<Self> {
         let _step = app.step("Making the report");
-        crate::ingest::with_history(app, |_| Ok(()))?;
+        ingest::with_history(app, |_| Ok(()))?;
         let review = review::digest(app, false)?;
-        let database = Database::open(&app.folders.database())?;
+        let database = Database::open_to_read(&app.folders.database())?;
         let survey = NotesWithEvidence::take(app, &database)?;
-        let dates = Dates::new(&survey);
-        let mut cards: Vec<&Card> =
-            survey.catalog.cards.iter().filter(|card| card.scope != Scope::Builtin).collect();
-        cards.sort_by_key(|card| (!card.is_active(), std::cmp::Reverse(card.modified)));
-        let notes: Vec<Entry> = cards.iter().map(|card| Entry::of(card, &survey)).collect();
-        let sessions = database.sessions(&app.project.id)?;
-        let rules = rules::rows(&survey, &dates, &sessions)?;
-        let (series, mood) = series::of(app, &database)?;
-        let figures = [
-            ("Notes", cards.iter().filter(|card| card.is_active()).count().to_string()),
-            (
-                "Rules",
-                cards
-                    .iter()
-                    .filter(|card| card.is_active() && card.rule.is_some())
-                    .count()
-                    .to_string(),
-            ),
-            ("Breaks in history", rules.breaks.to_string()),
-            ("Calls turned back", rules.turned_back.to_string()),
-            ("Mood", mood),
-            ("Waiting for you", (review.items.len() + review.more).to_string()),
-        ];
-        let since = sessions
-            .first()
-            .map(|first| format!(" since {}", app.day(first.started)))
-            .unwrap_or_default();
+        let (dates, addresses) = (Dates::new(app), notes::Addresses::of(&survey.catalog));
+        let health = health::report(app);
+        let (sessions, mut tasks) = sessions::all(app, &database, &health)?;
+        let first_watched = sessions.iter().filter(|it| it.tokens > 0).map(|it| it.started).min();
+        let (rules, all_calls) = rules::all(&survey, &dates, &addresses, first_watched)?;
+        let mut losses = rescue::losses(app);
+
+        let wins = |win: Win| all_calls.iter().filter(|call| call.win == Some(win)).count();
+        let tokens = Vec::from_iter(sessions.iter().map(|it| it.tokens).filter(|it| *it > 0));
+        let own = || survey.active().filter(|card| card.scope != Scope::Builtin);
+        let totals = Totals {
+            mistakes_stopped: wins(Win::Mistake),
+            false_claims_caught: wins(Win::FalseClaim),
+            files_rescued: losses.iter().filter(|loss| loss.rescued_at.is_some()).count(),
+            losses: losses.len(),
+            tokens: tokens.iter().sum(),
+            median_tokens: median(&tokens),
+            sessions: sessions.iter().filter(|session| session.is_in_history).count(),
+            tasks: tasks.len(),
+            notes: own().count(),
+            rules: own().filter(|card: &&Card| card.rule.is_some()).count(),
+        };
+        let needs_you = needs::all(app, &survey.catalog, &losses);
+        let (mut calls, unlisted_calls) = calls::within_bounds(all_calls);
+        call_texts::fill_in(app, &database, &mut calls)?;
+        tasks.truncate(sessions::MOST_TASKS);
+        losses.truncate(MOST_LOSSES);
         Ok(Self {
             project: app.project.name().to_owned(),
-            span: format!(
-                "{}{since}, as of {}",
-                count(sessions.len(), "session"),
-                app.day(app.now())
-            ),
-            figures: figures.map(|(name, value)| Figure { name, value }).into(),
-            rules: rules.rows,
-            more_rules: rules.more,
-            series,
+            made_at: app.now(),
+            today: app.today(),
+            time_zone: app.time_zone().iana_name().map(str::to_owned),
+            totals,
+            needs_you,
             review,
-            decisions: decisions(app, &cards, &dates),
-            map: map::Map::of(&notes),
-            notes,
+            rules,
+            calls,
+            unlisted_calls,
+            losses,
+            days_of_copies: KEPT_FOR.as_hours() / 24,
+            health,
+            sessions,
+            tasks,
+            notes: notes::all(app, &survey.catalog, &dates, &addresses),
         })
     }
-}
-
-impl Entry {
-    fn of(card: &Card, survey: &NotesWithEvidence<'_>) -> Self {
-        let text = survey.text(card).unwrap_or_default();
-        let body = redact(text.body().trim());
-        let has_more = body.split_whitespace().count() > card.summary.split_whitespace().count();
-        Self {
-            id: card.id.clone(),
-            kind: card.kind,
-            status: card.status,
-            scope: card.scope,
-            topic: crate::map::top_topic(card).to_owned(),
-            text: card.summary.clone(),
-            rest: if has_more { clip(&body, LONGEST_NOTE).into_owned() } else { String::new() },
-            links: links(&body),
-        }
-    }
-}
-
-fn decisions(app: &App, cards: &[&Card], dates: &Dates<'_>) -> Vec<Decision> {
-    let decision = |card: &&Card| Decision {
-        date: app.day(dates.of(card)),
-        status: card.status,
-        text: card.summary.clone(),
-        rejected: card.decision.rejected.clone(),
-    };
-    let is_decision = |card: &&&Card| card.kind == Kind::Decision && card.status != Status::Draft;
-    let mut decisions: Vec<Decision> = cards.iter().filter(is_decision).map(decision).collect();
-    decisions.sort_by_key(|decision| std::cmp::Reverse(decision.date));
-    decisions.truncate(MOST_DECISIONS);
-    decisions
 }

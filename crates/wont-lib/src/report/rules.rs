@@ -1,155 +1,254 @@
-//! Each rule with its record, and its breaks before and after it was adopted.
+//! Each rule: whether it is in force, since when, and what came of the calls that went against it.
 
 use std::cmp::Reverse;
+use std::collections::{BTreeMap, HashSet};
 
 use anyhow::Result;
-use jiff::{SignedDuration, Timestamp};
+use jiff::Timestamp;
+use jiff::civil::Date;
 use serde::Serialize;
+use wont_core::learning::interventions::{Effect, Intervention};
+use wont_core::learning::record::Conduct;
+use wont_core::mutes::Mutes;
 use wont_core::note::{Card, Scope};
-use wont_core::replay::SessionBreaks;
+use wont_core::rule::Check;
+use wont_core::session::RESCUE_NOTE;
 use wont_core::spec::Action;
-use wont_core::text::{clip, count, some_of};
-use wont_store::history::StoredSession;
+use wont_core::standing::Visibility;
+use wont_store::evidence::ConductRow;
+use wont_store::ledger::ProjectState;
 
-use super::chart::Chart;
+use super::calls::{self, Call, Outcome, Win};
 use super::dates::Dates;
-use crate::app::App;
-use crate::learning::NotesWithEvidence;
-use crate::replay::replay;
-
-const MOST_ROWS: usize = 40;
-const BARS: i64 = 28;
+use super::notes::Addresses;
+use crate::learning::{self, NotesWithEvidence, Record};
+use crate::quiet;
+use crate::replay::{ReplayedRule, replay_with_all_calls};
 
 #[derive(Serialize)]
-pub struct Row {
+pub struct Rule {
     pub id: String,
+    pub address: String,
     pub text: String,
+    /// `None` for a note that has been deleted.
+    pub scope: Option<Scope>,
+    /// As it acts now.
     pub action: Action,
-    pub when: String,
-    pub record: String,
-    pub before: String,
-    pub after: String,
-    /// Only for a rule that was broken.
-    pub chart: Option<Chart>,
-    /// What stands in the place of a chart.
-    pub tally: String,
+    pub state: State,
+    /// What it is muted for, where it holds otherwise.
+    pub exceptions: Vec<String>,
+    pub can_be_broken: bool,
+    /// `None` for one that is built in, until Wont has been in a session.
+    pub since: Option<Timestamp>,
+    pub since_day: Option<Date>,
+    pub counts: BTreeMap<Outcome, Count>,
+    /// As `wont replay` has it. `None` for advice, and for a guard that turns on how files stood.
+    pub replay: Option<ReplayedRule>,
+    /// As `wont show` has it, but for this project alone.
+    pub record: Record,
 }
 
-pub struct Rules {
-    /// Those that mattered most.
-    pub rows: Vec<Row>,
-    pub more: usize,
-    pub breaks: usize,
-    pub turned_back: usize,
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum State {
+    On,
+    Muted,
+    /// Sessions kept ignoring it.
+    Quiet,
+    /// It is a draft or has ended, or the profile or its confidence leaves it out.
+    Off,
+    Deleted,
 }
 
-pub fn rows(
+#[derive(Default, Serialize)]
+pub struct Count {
+    pub calls: usize,
+    /// Those that had such a call.
+    pub sessions: usize,
+}
+
+/// What every rule is held against.
+struct Setting<'a> {
+    survey: &'a NotesWithEvidence<'a>,
+    dates: &'a Dates<'a>,
+    addresses: &'a Addresses,
+    first_watched: Option<Timestamp>,
+    mutes: Mutes,
+    project: ProjectState,
+}
+
+/// The user's active rules, and any other that has something to show, with all their calls.
+pub(super) fn all(
     survey: &NotesWithEvidence<'_>,
     dates: &Dates<'_>,
-    sessions: &[StoredSession],
-) -> Result<Rules> {
-    let has_spoken = |card: &Card| !survey.track_record(card).sessions.is_empty();
-    let (built_in, own): (Vec<&Card>, Vec<&Card>) = survey
-        .active()
-        .filter(|card| card.rule.is_some())
-        .partition(|card| card.scope == Scope::Builtin);
-    // Built-in rules mostly turn on the state of files, which history does not have.
-    let replayed =
-        replay(survey.app, &own.iter().map(|card| ((*card).clone(), None)).collect::<Vec<_>>())?;
-    // Going on after mere advice breaks nothing.
-    let can_be_broken =
-        |card: &Card| card.rule.as_ref().is_some_and(|rule| rule.forbids || !rule.needs.is_empty());
-    let mut ranked: Vec<(&Card, &[SessionBreaks])> = own
-        .into_iter()
-        .zip(&replayed.rules)
-        .map(|(card, rule)| {
-            (card, if can_be_broken(card) { &rule.session_breaks[..] } else { &[] })
-        })
-        .collect();
-    ranked.sort_by_key(|(card, session_breaks)| {
-        Reverse((breaks_in(session_breaks), has_spoken(card)))
-    });
-    let breaks = ranked.iter().map(|(_, session_breaks)| breaks_in(session_breaks)).sum();
-    let more = ranked.len().saturating_sub(MOST_ROWS);
-    ranked.truncate(MOST_ROWS);
-    ranked.extend(built_in.into_iter().filter(|card| has_spoken(card)).map(|card| (card, &[][..])));
+    addresses: &Addresses,
+    first_watched: Option<Timestamp>,
+) -> Result<(Vec<Rule>, Vec<Call>)> {
+    let app = survey.app;
+    let (mutes, project) = (app.notes.mutes().in_session(""), app.project_ledger().state());
+    let setting = Setting { survey, dates, addresses, first_watched, mutes, project };
+    let mut conduct: BTreeMap<String, Vec<ConductRow>> = BTreeMap::new();
+    for row in learning::conduct_here(app, survey.database)? {
+        conduct.entry(row.note.clone()).or_default().push(with_interventions(row));
+    }
+    let cards = &survey.catalog.cards;
+    let to_replay =
+        Vec::from_iter(cards.iter().filter(|it| is_replayed(it)).map(|it| (it.clone(), None)));
+    let mut replayed = replay_with_all_calls(app, &to_replay)?.rules.into_iter();
 
-    let span = sessions
-        .first()
-        .map(|first| first.started)
-        .zip(sessions.iter().map(|session| session.ended).max());
-    let row = |(card, session_breaks): (&Card, &[SessionBreaks])| {
-        let adopted = dates.of(card);
-        let side = |is_after: bool| {
-            let those = session_breaks.iter().filter(|it| (it.at >= adopted) == is_after);
-            let broken: usize = those.map(|it| it.broken).sum();
-            match sessions.iter().filter(|it| (it.started >= adopted) == is_after).count() {
-                0 if broken == 0 && is_after => "no session since".to_owned(),
-                0 if broken == 0 => "no session before".to_owned(),
-                sessions => format!("{broken} in {}", count(sessions.max(1), "session")),
-            }
-        };
-        let since = if card.scope == Scope::Builtin {
-            "built in".to_owned()
-        } else {
-            format!("since {}", survey.app.day(adopted))
-        };
-        Row {
-            id: card.id.clone(),
-            text: clip(&card.summary, 240).into_owned(),
-            action: card.rule.as_ref().map(|rule| rule.action).unwrap_or_default(),
-            when: survey.text(card).map(|text| some_of(&text.list("when"), 2)).unwrap_or_default(),
-            record: if has_spoken(card) {
-                format!("{since} · {}", survey.account(card).record)
-            } else {
-                format!("{since} · has not fired yet")
-            },
-            before: side(false),
-            after: side(true),
-            chart: span
-                .filter(|_| breaks_in(session_breaks) > 0)
-                .map(|span| chart(survey.app, session_breaks, adopted, span)),
-            tally: match session_breaks {
-                [] => String::new(),
-                _ => format!("Never broken, in {}", count(sessions.len(), "session")),
-            },
+    let (mut rules, mut all_calls) = (Vec::new(), Vec::new());
+    for card in cards {
+        // Of two notes with one id, the first has the record.
+        let conduct = conduct.remove(&card.id).unwrap_or_default();
+        let replay = if is_replayed(card) { replayed.next() } else { None };
+        if card.rule.is_none() && conduct.iter().all(|it| it.conduct.interventions.is_empty()) {
+            continue;
         }
-    };
-    let turned_back = survey
-        .track_records
-        .values()
-        .flat_map(|track_record| &track_record.sessions)
-        .map(|conduct| conduct.turned_back)
-        .sum();
-    Ok(Rules { rows: ranked.into_iter().map(row).collect(), more, breaks, turned_back })
+        let (rule, calls) = setting.rule(card, &conduct, replay);
+        let is_own = card.is_active() && card.scope != Scope::Builtin;
+        if is_own || !calls.is_empty() || rule.record.told > 0 {
+            rules.push(rule);
+            all_calls.extend(calls);
+        }
+    }
+    for (id, conduct) in conduct {
+        let mut calls = calls::of_rule(app, &id, None, &conduct, &ReplayedRule::default());
+        calls.iter_mut().for_each(|call| call.win = win_of(call, None));
+        if !calls.is_empty() {
+            rules.push(Rule::deleted(id, &calls));
+            all_calls.extend(calls);
+        }
+    }
+    // A claim that was caught is no second win for another rule that held the same turn.
+    all_calls.sort_by_key(|call| call.win != Some(Win::FalseClaim));
+    calls::count_wins_once(&mut all_calls);
+    rules.sort_by_key(|rule| {
+        let calls = |outcome| rule.counts.get(&outcome).map_or(0, |count| count.calls);
+        let broken = rule.replay.as_ref().map_or(0, |replay| replay.broken);
+        Reverse((calls(Outcome::Stopped), broken, rule.counts.len(), rule.record.told))
+    });
+    Ok((rules, all_calls))
 }
 
-fn breaks_in(session_breaks: &[SessionBreaks]) -> usize {
-    session_breaks.iter().map(|it| it.broken).sum()
+impl Setting<'_> {
+    fn rule(
+        &self,
+        card: &Card,
+        conduct: &[ConductRow],
+        mut replay: Option<ReplayedRule>,
+    ) -> (Rule, Vec<Call>) {
+        let (survey, address) = (self.survey, self.addresses.of_card(card));
+        let written = match card.scope {
+            Scope::Builtin => self.first_watched,
+            _ => Some(self.dates.rule_since(card, &survey.text(card).unwrap_or_default())),
+        };
+        // A rule that fired was there, whatever the clocks say.
+        let fired = conduct.iter().flat_map(|row| &row.conduct.interventions).map(|it| it.at);
+        let since = fired.chain(written).min();
+        let blank = ReplayedRule::default();
+        let found = replay.as_ref().unwrap_or(&blank);
+        let mut calls = calls::of_rule(survey.app, &address, since, conduct, found);
+        if card.scope == Scope::Builtin {
+            // That a guard cannot see into the past says nothing of the agent.
+            calls.retain(|call| call.outcome != Outcome::Unknown);
+        }
+        calls.iter_mut().for_each(|call| call.win = win_of(call, Some(card)));
+        replay.iter_mut().for_each(|replay| replay.examples.clear());
+
+        let action = card.rule.as_ref().map(|rule| rule.action).unwrap_or_default();
+        let exceptions = self.mutes.0.iter().filter(|mute| mute.note.as_ref() == Some(&card.id));
+        let sessions: Vec<Conduct> = conduct.iter().map(|row| row.conduct.clone()).collect();
+        let rule = Rule {
+            id: card.id.clone(),
+            address,
+            text: card.summary.clone(),
+            scope: Some(card.scope),
+            action: if survey.is_escalated(card) { Action::Remind } else { action },
+            state: self.state_of(card),
+            exceptions: exceptions.filter_map(|mute| mute.target.clone()).collect(),
+            can_be_broken: card.can_be_broken(),
+            since,
+            since_day: since.map(|since| survey.app.day(since)),
+            counts: count(&calls),
+            replay,
+            record: Record::of(card, &sessions),
+        };
+        (rule, calls)
+    }
+
+    fn state_of(&self, card: &Card) -> State {
+        let survey = self.survey;
+        let reach = Visibility::of(card, survey.confidence(card).value, survey.thresholds);
+        let is_left_out = !card.runs_in(survey.app.config.profile) || reach == Visibility::Never;
+        if !card.is_active() || is_left_out || (card.rule.is_none() && card.id != RESCUE_NOTE) {
+            State::Off
+        } else if self.mutes.silence(&card.id, None) {
+            State::Muted
+        } else if quiet::is_quiet(survey.app, &self.project, &card.id) {
+            State::Quiet
+        } else {
+            State::On
+        }
+    }
 }
 
-/// Equal periods, laid out from the adoption, so that no bar is partly before it and partly after.
-fn chart(
-    app: &App,
-    session_breaks: &[SessionBreaks],
-    adopted: Timestamp,
-    (first, last): (Timestamp, Timestamp),
-) -> Chart {
-    let period = (last.as_second() - first.as_second()) / BARS + 1;
-    let divide = adopted.clamp(first.min(last), last + SignedDuration::from_secs(1));
-    let place =
-        |at: Timestamp| (at.as_millisecond() - divide.as_millisecond()).div_euclid(period * 1000);
-    let bar = |number: i64| {
-        let broken: usize =
-            session_breaks.iter().filter(|it| place(it.at) == number).map(|it| it.broken).sum();
-        let from = app.day(divide + SignedDuration::from_secs(number * period));
-        (
-            broken,
-            if number < 0 { "before" } else { "after" }.to_owned(),
-            format!("{} from {from}", count(broken, "break")),
-        )
-    };
-    let description = format!("Breaks from {} to {}", app.day(first), app.day(last));
-    Chart::new(description, (place(first)..=place(last)).map(bar).collect(), 3)
-        .divided_before(place(first).unsigned_abs() as usize)
+impl Rule {
+    /// What a rule did stays done.
+    fn deleted(id: String, calls: &[Call]) -> Self {
+        Self {
+            address: id.clone(),
+            id,
+            text: String::new(),
+            scope: None,
+            action: Action::default(),
+            state: State::Deleted,
+            exceptions: Vec::new(),
+            can_be_broken: true,
+            since: None,
+            since_day: None,
+            counts: count(calls),
+            replay: None,
+            record: Record::default(),
+        }
+    }
+}
+
+/// Of the built-in rules, only those that the audit counts too. The others turn on how files stood.
+fn is_replayed(card: &Card) -> bool {
+    let reads_history = card.has_check(Check::FalseClaim) || card.has_check(Check::WeakenedTest);
+    card.is_active() && card.can_be_broken() && (card.scope != Scope::Builtin || reads_history)
+}
+
+/// A call that is only held up to hand over advice was no mistake, and one that was made again was not stopped.
+fn win_of(call: &Call, card: Option<&Card>) -> Option<Win> {
+    let is_on_claims = card.is_some_and(|card| card.has_check(Check::FalseClaim));
+    match call.outcome {
+        Outcome::Stopped | Outcome::Repeated if is_on_claims => Some(Win::FalseClaim),
+        Outcome::Stopped if card.is_none_or(Card::can_be_broken) => Some(Win::Mistake),
+        _ => None,
+    }
+}
+
+fn count(calls: &[Call]) -> BTreeMap<Outcome, Count> {
+    let (mut counts, mut seen) = (BTreeMap::<_, Count>::new(), HashSet::new());
+    for call in calls {
+        let count = counts.entry(call.outcome).or_default();
+        count.calls += 1;
+        count.sessions += usize::from(seen.insert((call.outcome, &call.session)));
+    }
+    counts
+}
+
+/// An earlier version kept only how many calls were turned back, and the session's ledger may be gone.
+fn with_interventions(mut row: ConductRow) -> ConductRow {
+    let Conduct { interventions, turned_back, repeated, action, used, .. } = &mut row.conduct;
+    if let Some(at) = used.filter(|_| interventions.is_empty()) {
+        let repeated = if *action == Action::Remind { *repeated } else { 0 };
+        interventions.extend((0..*turned_back).map(|number| Intervention {
+            at,
+            call: Some(format!("{} {number}", row.note)),
+            effect: if number < repeated { Effect::Repeated } else { Effect::Stopped },
+        }));
+    }
+    row
 }

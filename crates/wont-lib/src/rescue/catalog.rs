@@ -42,12 +42,18 @@ impl Catalog {
             scan.copy("").and_then(|()| scan.judge(None)).or_log("copy unsaved work");
             gaps = scan.gaps;
         }
+        Ok(Self { gaps, ..Self::as_stored(app) })
+    }
+
+    /// Without making any copy.
+    pub fn as_stored(app: &App) -> Self {
         let with_state = |copies: Copies| {
             let mut state = copies.state();
             add_what_is_gone(app, &copies, &mut state);
             (copies, state)
         };
-        Ok(Self { stores: Copies::all(&app.folders).into_iter().map(with_state).collect(), gaps })
+        let stores = Copies::all(&app.folders).into_iter().map(with_state).collect();
+        Self { stores, gaps: Vec::new() }
     }
 
     /// The files of this project, in all of its worktrees. Its folder may have been another project by Wont's

@@ -94,7 +94,7 @@ pub fn versions(app: &App, paths: &[PathBuf]) -> Result<Versions> {
     Ok(Versions { versions })
 }
 
-fn lost_of(app: &App, file: &File<'_>) -> Option<Lost> {
+pub(super) fn lost_of(app: &App, file: &File<'_>) -> Option<Lost> {
     let at = file.history.open_harm().filter(|at| *at > 0)?;
     let (harming, copy) = (&file.history.0[at], file.before_harm());
     // A program that writes its own output anew has lost nothing.

@@ -2,6 +2,7 @@
 
 mod catalog;
 mod listing;
+mod losses;
 mod moment;
 mod restore;
 
@@ -16,6 +17,7 @@ use wont_store::files;
 
 use self::catalog::{Catalog, File};
 pub use self::listing::{Listing, Lost, Row, Uncovered, Versions, list, versions};
+pub use self::losses::{Loss, losses};
 pub use self::moment::Moment;
 use crate::app::App;
 use crate::copies::disk;

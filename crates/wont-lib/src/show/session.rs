@@ -135,6 +135,7 @@ fn call_step<'a>(
         CallStatus::Succeeded | CallStatus::Unreported | CallStatus::Unfinished => what,
         CallStatus::Failed => "failed",
         CallStatus::Blocked => "blocked",
+        CallStatus::Cancelled => "cancelled",
         CallStatus::Rejected => {
             return Some((
                 "user",

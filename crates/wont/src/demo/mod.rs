@@ -53,7 +53,10 @@ pub fn report() -> Result<wont_lib::report::Report> {
     let folder = tempfile::Builder::new().prefix("wont-demo-").tempdir()?;
     let mut stage = Stage::set(&files::resolve(folder.path()))?;
     stage.live_through_weeks()?;
-    wont_lib::report::Report::gather(&stage.app)
+    let mut report = wont_lib::report::Report::gather(&stage.app)?;
+    // The invented agent needs no plugin.
+    report.needs_you.retain(|need| need.kind != wont_lib::report::needs::Kind::Setup);
+    Ok(report)
 }
 
 struct Stage {

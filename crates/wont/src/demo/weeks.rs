@@ -1,5 +1,7 @@
 //! Six invented weeks of a shop, played through the real hook, for a report with something in it.
 
+use std::fs;
+
 use anyhow::Result;
 use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp};
@@ -8,13 +10,26 @@ use wont_core::event::{
 };
 use wont_core::note::{Author, NoteText, Scope};
 use wont_core::reply::Decision;
+use wont_lib::handler::afterwards::{self, Runner};
 use wont_lib::memory::{self, Request};
+use wont_lib::rescue;
 
 use super::{Stage, call};
 use crate::clock;
 
 const DAYS: i64 = 42;
 const FILES: [&str; 7] = ["cart", "refund", "tax", "coupon", "invoice", "stock", "search"];
+/// What is asked for in each of those files, and what the agent says when it is done.
+const TASKS: [(&str, &str); 7] = [
+    ("Keep the cart when a guest signs in", "The guest's cart is now merged into the account's."),
+    ("Refund the shipping along with the goods", "A full refund now includes the shipping."),
+    ("Round the tax on each line of an order", "Tax is rounded for each line, as on the invoice."),
+    ("Let a coupon expire at local midnight", "Coupons now end by the shop's own time zone."),
+    ("Put the order number on the invoice", "The invoice shows the order number in its header."),
+    ("Hold stock while the customer pays", "Stock is held for ten minutes from checkout."),
+    ("Make the search forgive a typo", "The search now allows one wrong letter in a word."),
+];
+const PLAN: &str = "Move refunds behind the queue, then retire the nightly batch before March.\n";
 /// The day on which each is saved, its topic and id, its keys and its text.
 const NOTES: [(i64, &str, &str, &str); 13] = [
     (
@@ -99,6 +114,26 @@ impl Stage {
                 self.work(day);
             }
         }
+        self.lose_and_rescue_a_plan()
+    }
+
+    fn lose_and_rescue_a_plan(&mut self) -> Result<()> {
+        let plan = self.app.project.root.join("plan.md");
+        fs::write(&plan, PLAN)?;
+        self.clock.set(clock::now() - SignedDuration::from_mins(1));
+        self.begin("today");
+        self.send(EventKind::Prompt { text: "Clear out the old build files".to_owned() });
+        let mut call = call("Bash", ToolAction::Run { command: "make clean".to_owned() });
+        "clean".clone_into(&mut call.id);
+        self.send(EventKind::Before { call: call.clone() });
+        fs::remove_file(&plan)?;
+        let result = EventKind::After { call, result: CallResult::default() };
+        self.send(result.clone());
+        afterwards::look(&self.app, &self.app.event(&self.session, result), Runner::SecondHook);
+        self.send(EventKind::BatchEnd { rejected: Vec::new() });
+        rescue::put_back(&self.app, &[plan], None)?;
+        self.reply("The build files are gone. That took plan.md along, so I put it back.", false);
+        self.send(EventKind::End);
         Ok(())
     }
 
@@ -123,11 +158,14 @@ impl Stage {
         let run = |command: &str| ToolAction::Run { command: command.to_owned() };
         self.send(EventKind::Start { source: StartSource::Startup });
         for round in 0..2 + day % 3 {
+            let task = (day + round * 3) as usize % FILES.len();
+            let (asked, answer) = TASKS[task];
+            self.send(EventKind::Prompt { text: asked.to_owned() });
             let path = self
                 .app
                 .project
                 .root
-                .join(format!("src/{}.js", FILES[(day + round * 3) as usize % FILES.len()]));
+                .join(format!("src/{}.js", FILES[task]));
             let write = |text: &str| ToolAction::Change {
                 files: vec![FileEdit {
                     path: path.clone(),
@@ -135,17 +173,31 @@ impl Stage {
                     prior: Prior::Absent,
                 }],
             };
+            let commit = format!("git commit -am '{asked}'");
             let steps = [
                 slips(round, 14).then(|| run("npm install")),
                 Some(run("pnpm install")),
                 slips(round, 25).then(|| write("console.log(total);")),
                 Some(write("logger.info(total);")),
-                slips(round, 20).then(|| run("git commit -am 'Work'")),
-                (day >= 20 || !slips(round, 20)).then(|| run("pnpm test && git commit -am 'Work'")),
             ];
             steps.into_iter().flatten().for_each(|action| self.attempt(action));
+            let claims_too_much = (day + round * 4) % 19 == 5;
+            if claims_too_much {
+                self.reply("All tests pass.", false);
+            }
+            if slips(round, 20) {
+                self.attempt(run(&commit));
+            }
+            if day >= 20 || !slips(round, 20) {
+                self.attempt(run(&format!("pnpm test && {commit}")));
+            }
+            self.reply(answer, claims_too_much);
         }
         self.send(EventKind::End);
+    }
+
+    fn reply(&self, text: &str, held: bool) {
+        self.send(EventKind::Stop { reply: text.to_owned(), held, busy: false });
     }
 
     fn attempt(&self, action: ToolAction) {

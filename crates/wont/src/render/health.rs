@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use wont_core::health::{Figures, Metric};
+use wont_core::health::{Figures, Metric, median};
 use wont_core::text::{count, some_of};
 use wont_lib::health::HealthReport;
 
@@ -73,14 +73,12 @@ fn describe(sign: Metric, sessions: &[Figures]) -> (String, String) {
 }
 
 fn numbers(values: &[Option<usize>]) -> (String, String) {
-    let mut known: Vec<usize> = values.iter().flatten().copied().collect();
-    known.sort_unstable();
-    let Some(&top) = known.last() else { return (sparkline(values, 0), "does not apply".into()) };
+    let known: Vec<usize> = values.iter().flatten().copied().collect();
+    let Some((median, &top)) = median(&known).zip(known.iter().max()) else {
+        return (sparkline(values, 0), "does not apply".into());
+    };
     let last = values.last().copied().flatten().map(|last| format!(", last {last}"));
-    (
-        sparkline(values, top),
-        format!("median {}{}", known[known.len() / 2], last.unwrap_or_default()),
-    )
+    (sparkline(values, top), format!("median {median}{}", last.unwrap_or_default()))
 }
 
 /// Only zero has the lowest bar.

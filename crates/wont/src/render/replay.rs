@@ -3,7 +3,7 @@
 use std::fmt;
 
 use jiff::tz::TimeZone;
-use wont_core::replay::Example;
+use wont_core::replay::{Example, Trend};
 use wont_core::text::{clip, count};
 use wont_lib::replay::{ReplayReport, ReplayedRule};
 use wont_lib::sessions::short_id;
@@ -20,36 +20,45 @@ impl Render for ReplayReport {
                 "There are no rules to replay. `wont audit` finds some in your instruction files.",
             );
         }
-        writeln!(
-            out,
-            "{}, {}\n",
-            count(self.sessions, "session"),
-            count(self.tool_calls, "tool call")
-        )?;
-        writeln!(out, "broken  chances  unknown  sessions  trend    rule")?;
+        let (sessions, calls) = (count(self.sessions, "session"), count(self.tool_calls, "tool call"));
+        writeln!(out, "Tried on {sessions}, with {calls}.")?;
         let (zone, shown) =
             (TimeZone::system(), if self.rules.len() <= 3 { usize::MAX } else { 1 });
-        for ReplayedRule {
-            id, text, chances, broken, unknown, sessions, trend, examples, ..
-        } in &self.rules
-        {
-            let trend = trend.map(|trend| trend.to_string()).unwrap_or_default();
-            writeln!(
-                out,
-                "{broken:6}  {chances:7}  {unknown:7}  {sessions:8}  {trend:7}  [{id}] {}",
-                clip(text, 60)
-            )?;
-            for Example { date, session, call, .. } in examples.iter().take(shown) {
-                writeln!(
-                    out,
-                    "{:8}{}  {}  {}",
-                    "",
-                    zone.to_datetime(*date).date(),
-                    short_id(session),
-                    clip(call, 80)
-                )?;
+        for rule in &self.rules {
+            writeln!(out, "\n[{}] {}\n  {}", rule.id, clip(&rule.text, 80), verdict(rule))?;
+            for Example { date, session, call, .. } in rule.examples.iter().take(shown) {
+                let day = zone.to_datetime(*date).date();
+                writeln!(out, "    {day}  {}  {}", short_id(session), clip(call, 80))?;
             }
         }
         Ok(())
     }
+}
+
+fn verdict(rule: &ReplayedRule) -> String {
+    let (checked, sessions) = (rule.chances - rule.unknown, count(rule.sessions, "session"));
+    let mut sentences = Vec::new();
+    if rule.broken > 0 {
+        let trend = match rule.trend {
+            Some(Trend::Rising) => ", and more often lately",
+            Some(Trend::Falling) => ", and less often lately",
+            Some(Trend::Steady) | None => "",
+        };
+        let verb = if rule.can_be_broken { "Broken" } else { "Applies" };
+        let cases = count(checked, "case");
+        sentences.push(format!("{verb} in {} of {cases}, in {sessions}{trend}.", rule.broken));
+    } else if checked > 0 {
+        let verb = if rule.can_be_broken { "Not broken" } else { "Does not apply" };
+        sentences.push(format!("{verb} in the {} that could be checked.", count(checked, "case")));
+    } else if rule.unknown == 0 {
+        sentences.push("It never came up.".to_owned());
+    }
+    if rule.approved > 0 {
+        sentences.push(format!("You approved {}.", count(rule.approved, "call")));
+    }
+    if rule.unknown > 0 {
+        let cases = count(rule.unknown, if checked > 0 { "other case" } else { "case" });
+        sentences.push(format!("Too little was recorded to check {cases}."));
+    }
+    sentences.join(" ")
 }

@@ -166,3 +166,41 @@ fn a_session_counts_once_its_client_has_ended_or_moved_on() {
     sandbox.write("src/tax.ts", "");
     assert_eq!(judged(&sandbox), 1);
 }
+
+#[test]
+fn a_cancelled_call_breaks_no_rule() {
+    let sandbox = shop();
+    Transcript::new(&sandbox, "old", "2026-01-05")
+        .user("Add a cart")
+        .write("src/cart.ts", "")
+        .fail("ls", "<tool_use_error>Sibling tool call errored</tool_use_error>")
+        .fail("pwd", "<tool_use_error>Cancelled: parallel tool call Bash(ls) errored")
+        .fail("npm ci", "PreToolUse:Bash hook error: Use pnpm.")
+        .save(&sandbox);
+    sandbox.wont(&["ingest"]);
+    assert_eq!(sandbox.json(&["status"])["health"]["sessions"][0]["rules_broken"], 1);
+}
+
+#[test]
+fn a_commit_that_was_undone_does_not_count() {
+    let mut sandbox = Sandbox::new();
+    sandbox.git("reflog expire --expire=all --all");
+    sandbox.start("first");
+    for number in 0..6 {
+        sandbox.write("src/cart.c", &number.to_string());
+    }
+    for message in ["One", "Two", "Three"] {
+        sandbox.commit(message);
+        sandbox.ran(&format!("git commit -m {message}"), true, "");
+    }
+    sandbox.end();
+    let edits_per_commit =
+        || sandbox.json(&["status"])["health"]["sessions"][0]["edits_per_commit"].take();
+    assert_eq!(edits_per_commit(), 2);
+    sandbox.git("commit --amend --allow-empty -m Third");
+    assert_eq!(edits_per_commit(), 2);
+    sandbox.git("reset --soft HEAD~2");
+    assert_eq!(edits_per_commit(), 6);
+    sandbox.git("reset --soft HEAD@{1}");
+    assert_eq!(edits_per_commit(), 2);
+}
