@@ -32,7 +32,7 @@ impl Plan {
         let shared = app.notes.folder(Scope::Shared);
         if let Some(broken) = catalog.broken.iter().find(|it| it.path.starts_with(shared)) {
             bail!(
-                "{} is broken, and would drop out of the block; fix it first",
+                "{} is broken, and would be left out of the export; fix it first",
                 broken.path.display()
             );
         }
@@ -107,8 +107,8 @@ pub fn without_block(text: &str) -> String {
 fn line(app: &App, card: &Card) -> Result<String> {
     let note = Note::parse(&app.notes.text_of(card)?)?;
     let mut line = card.summary.clone();
-    if note.spec.when.iter().any(|when| !when.eq_ignore_ascii_case("start")) {
-        line += &format!(" (Applies on: `{}`.)", note.spec.when.join("`, `"));
+    if let Some(occasion) = note.spec.occasion_in_words() {
+        line += &format!(" ({occasion})");
     }
     if one_line(&note.body) != note.summary {
         let path = card.path.strip_prefix(&app.project.root)?.to_string_lossy().replace('\\', "/");

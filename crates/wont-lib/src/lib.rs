@@ -35,6 +35,7 @@ pub mod memory;
 pub mod mirror;
 pub mod mute;
 pub mod neighbours;
+pub mod overview;
 pub mod past_tasks;
 pub mod process;
 pub mod progress;

@@ -35,7 +35,7 @@ use std::ops::Range;
 
 use wont_shell::listed;
 
-pub use self::files::{is_credential_file, may_hold_credentials};
+pub use self::files::{holds_settings, is_credential_file, may_hold_credentials};
 pub use self::hashes::{SHORTEST_VALUE, SecretHashes};
 pub use self::mask::{Credentials, MASK};
 pub use self::names::is_secret as is_secret_name;

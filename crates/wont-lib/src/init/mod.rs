@@ -59,7 +59,7 @@ pub fn init(app: &App, scope: Scope) -> Result<InitReport> {
                 "The stack was not saved, since Wont's data folder is read-only here.".into(),
             );
         } else {
-            done.push(memory::save(app, request)?.to_string());
+            done.push(memory::save(app, request)?.for_person());
         }
     }
     let private = catalog.cards.iter().filter(|card| {
@@ -122,12 +122,12 @@ fn questions(scan: &Scan, catalog: &Catalog) -> Vec<Question> {
         ),
         (
             !has_kind(Kind::Rule) && (is_at_least(MIDDLE_SIZE) || !scan.critical_paths.is_empty()),
-            "Where does a mistake cost most, and what must always hold there?",
+            "Where would a mistake cost most, and what must always be true there?",
             "kind rule, topic onboarding, when \"write PATH\", action remind",
         ),
         (
             !has_kind(Kind::Convention) && is_at_least(MIDDLE_SIZE),
-            "Which conventions hold, and in which folders?",
+            "Which conventions apply, and in which folders?",
             "kind convention, topic onboarding, cites FOLDER, stage confirmed",
         ),
         (

@@ -13,13 +13,12 @@ use super::naming::Place;
 use super::request::Request;
 use super::saved::Saved;
 use super::trial::try_on_history;
-use super::{REDACTED, find, guidance, limits, revision, twins};
+use super::{REDACTED, find, guidance, limits, revision, sharing, twins};
 use crate::app::App;
 use crate::{knowledge, learning};
 
 pub(super) const SESSIONS_AT_ONCE: usize = 16;
-const HIDDEN: &str = "A value that was purged, or that a session has seen as a secret, was replaced by a \
-    marker. Say where the value is kept instead.";
+const HIDDEN: &str = "A known secret, or a value that you purged, was replaced by a marker. Say where the value is kept instead.";
 
 /// Saves a note, and says of a rule how often it would have fired.
 pub fn remember(app: &App, request: Request) -> Result<Saved> {
@@ -257,6 +256,9 @@ impl<'a> Saving<'a> {
     ) -> Result<Saved> {
         let (app, id) = (self.app, &place.id);
         text.drop_empty_keys();
+        if place.scope == Scope::Shared {
+            self.remarks.extend(sharing::take_out_private_paths(app, &mut text)?);
+        }
         let (mut clean, note) = self.validate(&text)?;
         self.remarks.extend((*clean != text.to_string()).then(|| REDACTED.to_owned()));
         // One with a source was finished elsewhere, at another time.
@@ -274,7 +276,7 @@ impl<'a> Saving<'a> {
             let was = Note::parse(&app.notes.text_of(old)?)?;
             self.remarks.extend(revision::loss(&was.spec, &note.spec));
             let is_reworded = self.occasion == Occasion::Preview && was.body != note.body;
-            self.remarks.extend(is_reworded.then(|| format!("Until now it says: {}", old.summary)));
+            self.remarks.extend(is_reworded.then(|| format!("Its current text: {}", old.summary)));
         }
         self.remarks.extend(self.muting(id));
         self.supersede(&note, id)?;

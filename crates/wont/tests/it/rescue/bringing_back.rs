@@ -29,7 +29,7 @@ fn bytes_modes_and_links_come_back() {
 }
 
 #[test]
-fn a_second_rescue_undoes_the_first_and_later_edits_do_not_hide_the_loss() {
+fn a_rescue_can_be_repeated_and_undone_and_later_edits_do_not_hide_the_loss() {
     let sandbox = at_work(Sandbox::new());
     sandbox.during("./scaffold", || sandbox.put("plan.md", "# New project\n"));
     sandbox.during_tool(
@@ -41,13 +41,14 @@ fn a_second_rescue_undoes_the_first_and_later_edits_do_not_hide_the_loss() {
     );
     let diff = sandbox.wont(&["rescue", "--diff", "plan.md"]);
     assert_has(&diff, "\n-From memory\n+# Plan\n");
-    for expected in [PLAN, "From memory\n", PLAN] {
-        sandbox.wont(&["rescue", "plan.md"]);
+    let undo = Some("--undo");
+    for (option, expected) in [(None, PLAN), (None, PLAN), (undo, "From memory\n"), (undo, PLAN)] {
+        sandbox.wont(&[&["rescue", "plan.md"], option.as_slice()].concat());
         assert_eq!(sandbox.text_of("plan.md"), expected);
     }
     sandbox.delete("plan.md");
     sandbox.wont(&["rescue", "plan.md"]);
-    assert_has(&sandbox.wont(&["rescue", "plan.md"]), "is already as its copy has it");
+    assert_has(&sandbox.wont(&["rescue", "plan.md"]), "is already the same as its copy");
 }
 
 #[test]
@@ -73,7 +74,10 @@ fn an_earlier_time_gives_an_earlier_version_for_a_week() {
         &sandbox.error(&["rescue", "plan.md", "--at", "2026-03-01"]),
         "earliest copy of plan.md is of 2026-03-02 09:00:00",
     );
-    assert_has(&sandbox.error(&["rescue", "plan.md", "--at", "teatime"]), "`teatime` is no time");
+    assert_has(
+        &sandbox.error(&["rescue", "plan.md", "--at", "teatime"]),
+        "`teatime` is not a time",
+    );
     assert_has(&sandbox.error(&["rescue", "other.md"]), "there is no copy of other.md");
 
     sandbox = at(sandbox, "10T12:00");
@@ -105,7 +109,10 @@ fn nothing_is_written_through_a_link_or_over_what_cannot_be_kept() {
     let said = String::from_utf8(output.stdout).unwrap();
     assert!(!output.status.success());
     assert_has(&said, "data is now a link or a file");
-    assert_has(&said, "Cannot put back src/cart.js: the file that is there cannot be kept");
+    assert_has(
+        &said,
+        "Cannot put back src/cart.js: Wont cannot back up the file that is there now",
+    );
     assert_eq!(sandbox.text_of("plan.md"), PLAN);
     assert_eq!(sandbox.text_of("../elsewhere/plan.md"), "Another's\n");
     assert!(!elsewhere.join("results.csv").exists());
@@ -149,4 +156,16 @@ fn the_agent_reaches_another_projects_copies_only_with_a_yes() {
     sandbox.git("init ../code/bank");
     sandbox.project = sandbox.home.join("code");
     sandbox.assert_verdicts("ask", &["wont rescue --diff bank/ledger.md"]);
+}
+
+#[test]
+fn work_that_went_on_after_a_loss_comes_before_that_loss() {
+    let sandbox = at_work(Sandbox::new());
+    sandbox.during("./scaffold", || sandbox.put("plan.md", "# New project\n"));
+    let newer = format!("# New project\n{REFUND}{CART}");
+    sandbox.put("plan.md", &newer);
+    sandbox.prompt("Tidy up");
+    sandbox.during("git clean -fd", || sandbox.delete("plan.md"));
+    sandbox.wont(&["rescue", "plan.md"]);
+    assert_eq!(sandbox.text_of("plan.md"), newer);
 }
