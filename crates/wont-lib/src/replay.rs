@@ -16,9 +16,9 @@ use wont_store::files;
 use wont_store::history::StoredSession;
 
 use crate::app::App;
-use crate::{ingest, learning};
 use crate::past_tasks::locator;
 use crate::sessions::{in_shares, world_of};
+use crate::{ingest, learning};
 
 const EXAMPLES_SHOWN: usize = 3;
 const EXAMPLES_IN_AN_AUDIT: usize = 200;
@@ -63,7 +63,10 @@ pub fn replay(app: &App, rules: &[(Card, Option<Timestamp>)]) -> Result<ReplayRe
 }
 
 /// The same counts, with every call that broke a rule or could not be judged.
-pub fn replay_with_all_calls(app: &App, rules: &[(Card, Option<Timestamp>)]) -> Result<ReplayReport> {
+pub fn replay_with_all_calls(
+    app: &App,
+    rules: &[(Card, Option<Timestamp>)],
+) -> Result<ReplayReport> {
     replay_where(app, rules, None, usize::MAX)
 }
 
@@ -160,9 +163,11 @@ fn approvals(
         return Ok(approved);
     }
     for row in learning::conduct_here(app, database)? {
-        let yeses = row.conduct.interventions.into_iter().filter(|it| it.effect == Effect::Approved);
+        let yeses =
+            row.conduct.interventions.into_iter().filter(|it| it.effect == Effect::Approved);
         for call in yeses.filter_map(|it| it.call) {
-            for (place, _) in rules.iter().enumerate().filter(|(_, (card, _))| card.id == row.note) {
+            for (place, _) in rules.iter().enumerate().filter(|(_, (card, _))| card.id == row.note)
+            {
                 approved.insert((place, row.session.clone(), call.clone()));
             }
         }

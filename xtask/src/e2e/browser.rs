@@ -67,19 +67,22 @@ impl Browser {
             browser.send(&format!("{domain}.enable"), json!({}))?;
         }
         browser.send("Page.navigate", json!({"url": format!("file://{file}")}))?;
-        browser.wait_until("location.protocol === 'file:' && document.readyState === 'complete'")?;
+        browser
+            .wait_until("location.protocol === 'file:' && document.readyState === 'complete'")?;
         Ok(browser)
     }
 
     /// All that can be read in the first element that a selector finds.
     pub fn text(&mut self, selector: &str) -> Result<Text> {
-        let text = self.evaluate(&format!("document.querySelector({})?.innerText", json!(selector)))?;
+        let text =
+            self.evaluate(&format!("document.querySelector({})?.innerText", json!(selector)))?;
         Ok(Text(text.as_str().with_context(|| format!("there is no {selector}"))?.to_owned()))
     }
 
     /// Fails unless a selector finds so many elements.
     pub fn finds(&mut self, selector: &str, wanted: usize) -> Result<()> {
-        let found = self.evaluate(&format!("document.querySelectorAll({}).length", json!(selector)))?;
+        let found =
+            self.evaluate(&format!("document.querySelectorAll({}).length", json!(selector)))?;
         ensure!(found == wanted, "{found} of {selector}, not {wanted}:\n{}", self.text("body")?.0);
         Ok(())
     }
@@ -114,7 +117,8 @@ impl Browser {
             _ => bail!("no code is known for the key {key}"),
         };
         for (kind, text) in [("keyDown", text), ("keyUp", "")] {
-            let event = json!({"type": kind, "key": key, "windowsVirtualKeyCode": code, "text": text});
+            let event =
+                json!({"type": kind, "key": key, "windowsVirtualKeyCode": code, "text": text});
             self.send("Input.dispatchKeyEvent", event)?;
         }
         self.evaluate(DRAWN).map(drop)
@@ -158,7 +162,8 @@ impl Browser {
     }
 
     pub fn evaluate(&mut self, expression: &str) -> Result<Value> {
-        let request = json!({"expression": expression, "returnByValue": true, "awaitPromise": true});
+        let request =
+            json!({"expression": expression, "returnByValue": true, "awaitPromise": true});
         let mut answer = self.send("Runtime.evaluate", request)?;
         ensure!(answer["exceptionDetails"].is_null(), "{expression}: {answer}");
         Ok(answer["result"]["value"].take())
@@ -189,7 +194,8 @@ impl Browser {
         self.input.write_all(format!("{request}\0").as_bytes())?;
         loop {
             let message = self.messages.recv_timeout(PATIENCE);
-            let mut message = message.with_context(|| format!("Chromium did not answer {method}"))?;
+            let mut message =
+                message.with_context(|| format!("Chromium did not answer {method}"))?;
             if message["id"] == self.last_id {
                 ensure!(message["error"].is_null(), "{method}: {}", message["error"]);
                 return Ok(message["result"].take());

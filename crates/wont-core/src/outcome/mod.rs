@@ -40,7 +40,10 @@ pub fn judge(script: &Script, result: &CallResult, host: &dyn Host) -> Vec<Outco
     match result.status {
         CallStatus::Succeeded => verdicts.all_passed(&proven),
         CallStatus::Failed | CallStatus::Unreported => {}
-        CallStatus::Unfinished | CallStatus::Blocked | CallStatus::Rejected | CallStatus::Cancelled => {
+        CallStatus::Unfinished
+        | CallStatus::Blocked
+        | CallStatus::Rejected
+        | CallStatus::Cancelled => {
             return verdicts.outcomes;
         }
     }

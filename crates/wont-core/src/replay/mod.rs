@@ -81,7 +81,9 @@ impl Replay {
                 let place: usize = verdict.card.id.parse().unwrap_or_default();
                 let tally = totals.tallies.entry(place).or_default();
                 let finding = match (verdict.finding, &verdict.card.rule) {
-                    (Finding::Broken(_) | Finding::Unknown, _) if self.was_approved(place, &event) => {
+                    (Finding::Broken(_) | Finding::Unknown, _)
+                        if self.was_approved(place, &event) =>
+                    {
                         tally.approved += 1;
                         Finding::Kept
                     }

@@ -96,7 +96,9 @@ fn attempt(hook: &Hook<'_>, call: &ToolCall) -> Option<Fact> {
         Decision::None if hook.may_volunteer() => deed(hook, call),
         // What a refused change would have written may be why it was refused.
         Decision::Deny(_) => deed(hook, call).map(|deed| match deed {
-            StoppableCall::Write { path, .. } => StoppableCall::Write { path, added: String::new() },
+            StoppableCall::Write { path, .. } => {
+                StoppableCall::Write { path, added: String::new() }
+            }
             other => other,
         }),
         _ => None,

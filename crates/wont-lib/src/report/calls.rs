@@ -103,7 +103,8 @@ pub(super) fn of_rule(
         id: id.clone(),
     };
     let broken = replayed.examples.iter().map(|example| (example, true));
-    let found = Vec::from_iter(broken.chain(replayed.unknown_examples.iter().map(|it| (it, false))));
+    let found =
+        Vec::from_iter(broken.chain(replayed.unknown_examples.iter().map(|it| (it, false))));
     let mut unmatched: HashMap<Key<'_>, usize> = HashMap::new();
     for (place, (example, _)) in found.iter().enumerate() {
         unmatched.insert(key(&example.session, &example.call_id, example.date), place);
@@ -125,7 +126,8 @@ pub(super) fn of_rule(
             calls.push(call(outcome, *at, &row.session, id, example));
         }
     }
-    for (_, (example, is_broken)) in found.iter().enumerate().filter(|it| !matched.contains(&it.0)) {
+    for (_, (example, is_broken)) in found.iter().enumerate().filter(|it| !matched.contains(&it.0))
+    {
         let outcome = match since {
             _ if !is_broken => Outcome::Unknown,
             Some(since) if example.date >= since && example.never_ran => Outcome::NotRun,

@@ -39,7 +39,8 @@ pub(super) fn all(app: &App, catalog: &Catalog, losses: &[Loss]) -> Vec<Need> {
     }
     let lost = losses.iter().filter(|loss| loss.can_be_rescued).count();
     if lost > 0 {
-        let text = format!("Unsaved work was lost, and Wont has a copy of {}.", count(lost, "file"));
+        let text =
+            format!("Unsaved work was lost, and Wont has a copy of {}.", count(lost, "file"));
         needs.push(Need::new(Kind::LostWork, &text, "run `wont rescue`"));
     }
     for broken in &catalog.broken {
@@ -67,7 +68,11 @@ fn setup(app: &App) -> Vec<Need> {
         let name = guest.guest.name();
         if guest.connection() == Connection::Partial {
             let text = format!("Wont is only partly installed in {name}.");
-            needs.push(Need::new(Kind::Setup, &text, &format!("run `wont install --agent {name}`")));
+            needs.push(Need::new(
+                Kind::Setup,
+                &text,
+                &format!("run `wont install --agent {name}`"),
+            ));
         }
         faults.extend(obstacles(app, guest));
     }

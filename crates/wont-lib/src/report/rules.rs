@@ -12,6 +12,7 @@ use wont_core::learning::record::Conduct;
 use wont_core::mutes::Mutes;
 use wont_core::note::{Card, Scope};
 use wont_core::rule::Check;
+use wont_core::secrets::redact;
 use wont_core::session::RESCUE_NOTE;
 use wont_core::spec::Action;
 use wont_core::standing::Visibility;
@@ -30,6 +31,8 @@ pub struct Rule {
     pub id: String,
     pub address: String,
     pub text: String,
+    /// When it applies and what it does then, in a sentence.
+    pub in_words: Option<String>,
     /// `None` for a note that has been deleted.
     pub scope: Option<Scope>,
     /// As it acts now.
@@ -158,10 +161,12 @@ impl Setting<'_> {
         let action = card.rule.as_ref().map(|rule| rule.action).unwrap_or_default();
         let exceptions = self.mutes.0.iter().filter(|mute| mute.note.as_ref() == Some(&card.id));
         let sessions: Vec<Conduct> = conduct.iter().map(|row| row.conduct.clone()).collect();
+        let words = survey.note(card).and_then(|note| note.spec.in_words(note.until));
         let rule = Rule {
             id: card.id.clone(),
             address,
             text: card.summary.clone(),
+            in_words: words.map(|words| redact(&words).into_owned()),
             scope: Some(card.scope),
             action: if survey.is_escalated(card) { Action::Remind } else { action },
             state: self.state_of(card),
@@ -199,6 +204,7 @@ impl Rule {
             address: id.clone(),
             id,
             text: String::new(),
+            in_words: None,
             scope: None,
             action: Action::default(),
             state: State::Deleted,

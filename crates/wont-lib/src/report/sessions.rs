@@ -68,7 +68,8 @@ pub(super) fn all(
             tasks.push(Task { task, more_files });
         }
         let session = blank(&summary.id, summary.started);
-        sessions.insert(summary.id, Session { title: summary.title, is_in_history: true, ..session });
+        sessions
+            .insert(summary.id, Session { title: summary.title, is_in_history: true, ..session });
     }
     let (summaries, figures) = health::of_all_sessions(app, database)?;
     for summary in summaries {

@@ -161,11 +161,7 @@ impl Stage {
             let task = (day + round * 3) as usize % FILES.len();
             let (asked, answer) = TASKS[task];
             self.send(EventKind::Prompt { text: asked.to_owned() });
-            let path = self
-                .app
-                .project
-                .root
-                .join(format!("src/{}.js", FILES[task]));
+            let path = self.app.project.root.join(format!("src/{}.js", FILES[task]));
             let write = |text: &str| ToolAction::Change {
                 files: vec![FileEdit {
                     path: path.clone(),

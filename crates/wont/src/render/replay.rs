@@ -20,7 +20,8 @@ impl Render for ReplayReport {
                 "There are no rules to replay. `wont audit` finds some in your instruction files.",
             );
         }
-        let (sessions, calls) = (count(self.sessions, "session"), count(self.tool_calls, "tool call"));
+        let (sessions, calls) =
+            (count(self.sessions, "session"), count(self.tool_calls, "tool call"));
         writeln!(out, "Tried on {sessions}, with {calls}.")?;
         let (zone, shown) =
             (TimeZone::system(), if self.rules.len() <= 3 { usize::MAX } else { 1 });

@@ -7,10 +7,10 @@ import { card, el, empty, joined, link, pagedList, prose } from "./dom.js";
 /** Each outcome in short, and what it means. @type {Record<Outcome, [string, string]>} */
 export const OUTCOMES = {
   before: ["before the rule", "These came before there was such a rule, or before Wont was there to hold it."],
-  stopped: ["stopped", "Wont refused the call or turned it back, you did not approve it, or the agent's turn was held."],
+  stopped: ["stopped", "Wont blocked the call, you did not approve it, or the agent was sent back to work."],
   repeated: ["stopped, then repeated", "Wont stopped it once, and the agent did the same again."],
-  let_through: ["let through", "The rule fired and the call went ahead: the rule only tells, or the agent had been reminded already."],
-  missed: ["not caught", "It ran and the rule did not fire. The rule was muted or narrower then, or Wont was not running."],
+  let_through: ["let through", "The rule triggered and the call went ahead: the rule only tells, or the agent had been reminded already."],
+  missed: ["not caught", "It ran and the rule did not trigger. The rule was muted or narrower then, or Wont was not running."],
   not_run: ["did not run", "Something other than this rule kept it from running."],
   approved: ["approved by you", "The rule asked, and you said yes. That breaks nothing."],
   unknown: ["could not be checked", "Too little was recorded to tell whether it broke the rule, such as what a file held then."],

@@ -6,7 +6,7 @@ import { card, el, empty, joined, link, noteLink, prose } from "./dom.js";
 import { searchable } from "./search.js";
 
 export const NO_RULES = "No rules yet. `wont audit` finds them in your instruction files, and the agent saves one when you correct it.";
-const ACTIONS = { tell: "tells", remind: "turns back once", ask: "asks you", deny: "refuses" };
+const ACTIONS = { tell: "tells", remind: "reminds", ask: "asks you", deny: "blocks" };
 const STATES = { muted: "muted, so not enforced", quiet: "quiet, since it kept being ignored", off: "not in force", deleted: "deleted" };
 
 /** @param {Rule} rule */
@@ -75,7 +75,7 @@ export function ruleView(address) {
   const replay = rule.replay && `\`wont replay ${address}\` finds it broken ${count(rule.replay.broken, "time")} in stored history, counting calls that were stopped.`;
   return {
     title: rule.id,
-    lead: [el("p", prose(rule.text), " ", ruleTag(rule)), el("p.quiet", joined([...ruleFacts(rule), note && noteLink(address, "the whole note")]))],
+    lead: [el("p", prose(rule.text), " ", ruleTag(rule)), rule.in_words && el("p", prose(rule.in_words)), el("p.quiet", joined([...ruleFacts(rule), note && noteLink(address, "the whole note")]))],
     content: [
       card("What came of it", ruleFigures(rule), callsChart(rule), replay && el("p.quiet", prose(replay))),
       card("Its calls", callList(new URLSearchParams({ rule: address }), "None so far.")),

@@ -100,7 +100,7 @@ function healthSigns(health) {
     ["Edits per commit", health.edits_per_commit !== null && number(health.edits_per_commit)],
     ["Files touched", number(health.files)],
     ["Corrections", number(health.corrections)],
-    ["Calls refused", number(health.rules_broken)],
+    ["Calls blocked", number(health.rules_broken)],
     ["Files re-edited", health.reedited.join(", ")],
   ]);
 }

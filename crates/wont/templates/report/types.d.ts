@@ -25,6 +25,7 @@ interface Rule {
   id: string;
   address: string;
   text: string;
+  in_words: string | null;
   scope: string | null;
   action: "tell" | "remind" | "ask" | "deny";
   state: "on" | "muted" | "quiet" | "off" | "deleted";

@@ -43,11 +43,14 @@ fn a_rule_saved_in_mid_session_has_its_before_and_after_through_a_move() {
     let report = sandbox.json(&["report"]);
     assert_eq!(report["totals"]["mistakes_stopped"], 3);
     assert_eq!(report["calls"][1]["text"], "npm test");
-    assert_eq!(rule(&report, "pnpm")["record"]["tokens"], refusals.iter().sum::<usize>().div_ceil(4));
+    assert_eq!(
+        rule(&report, "pnpm")["record"]["tokens"],
+        refusals.iter().sum::<usize>().div_ceil(4)
+    );
     assert_eq!(outcomes(&sandbox, "pnpm"), json!({"before": 1, "stopped": 3}));
 
     for scope in ["global", "shared"] {
-        sandbox.wont(&["move", "pnpm", "--to", scope]);
+        sandbox.wont(&["edit", "pnpm", "--scope", scope]);
         let moved = rule(&sandbox.json(&["report"]), "pnpm");
         for key in ["counts", "since", "record"] {
             assert_eq!(moved[key], rule(&report, "pnpm")[key], "{key} in {scope}");
@@ -69,11 +72,15 @@ fn an_old_note_is_a_rule_only_since_it_has_had_its_when() {
     sandbox.git("add -A");
     commit.env("GIT_COMMITTER_DATE", "2020-01-01T12:00:00Z").args(["commit", "-qm", "Notes"]);
     assert!(commit.status().unwrap().success());
-    Transcript::new(&sandbox, "old", "2021-06-01").user("Go").run("npm ci").run("make").save(&sandbox);
+    Transcript::new(&sandbox, "old", "2021-06-01")
+        .user("Go")
+        .run("npm ci")
+        .run("make")
+        .save(&sandbox);
     sandbox.wont(&["edit", "pnpm", "--set", "when=run npm"]);
     assert_eq!(outcomes(&sandbox, "pnpm"), json!({"before": 1}));
     assert_eq!(outcomes(&sandbox, "just"), json!({"missed": 1}));
-    sandbox.wont(&["move", "just", "--to", "project"]);
+    sandbox.wont(&["edit", "just", "--scope", "project"]);
     assert_eq!(outcomes(&sandbox, "just"), json!({"missed": 1}));
 }
 
@@ -81,7 +88,7 @@ fn an_old_note_is_a_rule_only_since_it_has_had_its_when() {
 fn another_projects_firings_of_a_global_rule_are_not_counted_here() {
     let mut sandbox = Sandbox::new();
     sandbox.note("pnpm", PNPM, "Use pnpm.");
-    sandbox.wont(&["move", "pnpm", "--to", "global"]);
+    sandbox.wont(&["edit", "pnpm", "--scope", "global"]);
     sandbox.start("here");
     try_to_run(&sandbox, "npm ci");
     let blog = sandbox.home.join("blog");
@@ -149,7 +156,8 @@ fn a_false_claim_is_caught_once_a_turn_and_a_rescue_is_named_without_its_copy() 
     sandbox.write("cart.py", "total = 1\n");
     sandbox.ran("pytest", false, "1 failed in 0.1s");
     sandbox.reply("All tests pass.");
-    sandbox.hook("Stop", &json!({"stop_hook_active": true, "last_assistant_message": "One fails."}));
+    sandbox
+        .hook("Stop", &json!({"stop_hook_active": true, "last_assistant_message": "One fails."}));
     let mut clean = call("Bash", json!({ "command": "make clean" }));
     sandbox.hook("PreToolUse", &clean);
     fs::remove_file(sandbox.project.join("plan.md")).unwrap();
@@ -173,9 +181,13 @@ fn report_replay_audit_status_and_show_agree() {
     sandbox.put("CLAUDE.md", "- Never run `git stash`.\n");
     sandbox.git("add -A");
     let mut commit = sandbox.command("git");
-    commit.env("GIT_COMMITTER_DATE", "2020-01-01T12:00:00Z").env("GIT_AUTHOR_DATE", "2020-01-01T12:00:00Z");
+    commit
+        .env("GIT_COMMITTER_DATE", "2020-01-01T12:00:00Z")
+        .env("GIT_AUTHOR_DATE", "2020-01-01T12:00:00Z");
     assert!(commit.args(["commit", "-qm", "Instructions"]).status().unwrap().success());
-    for (session, day, stashes) in [("a", "2021-01-01", 2), ("b", "2021-01-02", 0), ("c", "2021-01-03", 1)] {
+    for (session, day, stashes) in
+        [("a", "2021-01-01", 2), ("b", "2021-01-02", 0), ("c", "2021-01-03", 1)]
+    {
         let work = Transcript::new(&sandbox, session, day).user("Tidy up").write("cart.py", "1");
         (0..stashes).fold(work, |work, _| work.run("git stash")).save(&sandbox);
     }
@@ -196,7 +208,8 @@ fn report_replay_audit_status_and_show_agree() {
         let all = [&reported["replay"][key], &rule(&replay, &id)[key], &rule(&audit, &id)[key]];
         assert_eq!(all, [wanted; 3], "{key}");
     }
-    let counts = json!({"before": {"calls": 3, "sessions": 2}, "let_through": {"calls": 2, "sessions": 2}});
+    let counts =
+        json!({"before": {"calls": 3, "sessions": 2}, "let_through": {"calls": 2, "sessions": 2}});
     assert_eq!(reported["counts"], counts);
     assert_eq!([&report["totals"]["sessions"], &replay["sessions"], &audit["sessions"]], [5; 3]);
     assert_eq!(reported["record"], sandbox.json(&["show", &id])["account"]["record"]);

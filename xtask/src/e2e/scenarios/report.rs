@@ -86,7 +86,12 @@ fn the_report_searches_whole_notes_and_back_returns(sandbox: &mut Sandbox) -> Re
     let write = |id: &str, text: &str| sandbox.write(format!(".wont/notes/{id}.md"), text);
     let long = "A line of no interest.\n\n".repeat(500);
     let table = "| Plan | Price |\n|---|---|\n| Gold | 9 |";
-    write("long", &format!("---\nowner: Marigold\n---\nLong, see [[db]].\n\n## Prices\n\n{table}\n\n{long}Zeppelin."))?;
+    write(
+        "long",
+        &format!(
+            "---\nowner: Marigold\n---\nLong, see [[db]].\n\n## Prices\n\n{table}\n\n{long}Zeppelin."
+        ),
+    )?;
     write("path", &format!("{}パスを確認する", "設定の説明。".repeat(400)))?;
     write("bus", "バスで行く")?;
     write("wide", "ＡＰＩ at the Café")?;
@@ -129,7 +134,9 @@ fn the_report_searches_whole_notes_and_back_returns(sandbox: &mut Sandbox) -> Re
     page.finish()
 }
 
-fn the_report_searches_ten_thousand_notes_and_maps_every_topic(sandbox: &mut Sandbox) -> Result<()> {
+fn the_report_searches_ten_thousand_notes_and_maps_every_topic(
+    sandbox: &mut Sandbox,
+) -> Result<()> {
     for number in 0..10_000 {
         let text = match number {
             7777 => "The Café opens early. See [[note-1]].".to_owned(),
@@ -168,7 +175,8 @@ fn an_empty_report_says_what_to_do(sandbox: &mut Sandbox) -> Result<()> {
 
 fn every_figure_of_the_demos_report_opens_to_its_calls(sandbox: &mut Sandbox) -> Result<()> {
     let mut page = open(sandbox, &DEMO)?;
-    let figures = "[...document.querySelectorAll('a.headline, a.outcome')].map((it) => it.innerText)";
+    let figures =
+        "[...document.querySelectorAll('a.headline, a.outcome')].map((it) => it.innerText)";
     let figures: Vec<String> = serde_json::from_value(page.evaluate(figures)?)?;
     ensure!(figures.len() > 10, "{figures:?}");
     for figure in figures {

@@ -46,7 +46,9 @@ pub fn parse(text: &str) -> Vec<Node> {
             Event::HardBreak => nodes.push(leaf("br", Vec::new())),
             Event::Rule => nodes.push(leaf("hr", Vec::new())),
             Event::SoftBreak => push_text(&mut nodes, "\n"),
-            Event::TaskListMarker(is_done) => push_text(&mut nodes, if is_done { "☑ " } else { "☐ " }),
+            Event::TaskListMarker(is_done) => {
+                push_text(&mut nodes, if is_done { "☑ " } else { "☐ " })
+            }
             Event::Text(text)
             | Event::Html(text)
             | Event::InlineHtml(text)
