@@ -80,7 +80,7 @@ fn read_ledger(app: &App, cards: &HashMap<&str, &Card>, file: File, mut study: S
 /// What notes did in this project's sessions, oldest first. Where the database cannot be written, the latest
 /// are left out.
 pub fn conduct_here(app: &App, database: &Database) -> Result<Vec<ConductRow>> {
-    ledgers(app, database, &app.notes.catalog()).or_log("study the ledgers");
+    ledgers(app, database, &app.notes.catalog()).or_log("read the sessions' logs");
     let mut rows = database.conduct_rows(&app.project.id)?;
     rows.retain(|row| row.project == app.project.id);
     Ok(rows)

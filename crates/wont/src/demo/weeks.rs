@@ -131,7 +131,7 @@ impl Stage {
         self.send(result.clone());
         afterwards::look(&self.app, &self.app.event(&self.session, result), Runner::SecondHook);
         self.send(EventKind::BatchEnd { rejected: Vec::new() });
-        rescue::put_back(&self.app, &[plan], None)?;
+        rescue::put_back(&self.app, &[plan], rescue::Wanted::BeforeLoss)?;
         self.reply("The build files are gone. That took plan.md along, so I put it back.", false);
         self.send(EventKind::End);
         Ok(())
