@@ -64,7 +64,8 @@ fn read_ledger(app: &App, cards: &HashMap<&str, &Card>, file: File, mut study: S
     for (id, mut conduct) in notes {
         let (Some(card), Some(at)) = (cards.get(&*id), conduct.used.or(began)) else { continue };
         // Advice fires at every call that it concerns, and a gate at every stop, with nothing to show.
-        if card.role.is_some() || (card.rule.is_some() && !card.can_be_broken()) {
+        let is_built_in_gate = card.role.is_some() && card.scope == Scope::Builtin;
+        if is_built_in_gate || (card.rule.is_some() && !card.can_be_broken()) {
             conduct.interventions.retain(|it| it.effect != Effect::LetThrough);
         }
         let note = conduct.used.and_then(|_| Note::parse(&app.notes.text_of(card).ok()?).ok());

@@ -8,6 +8,7 @@ use jiff::civil::Date;
 use serde::Serialize;
 use wont_core::learning::interventions::{Effect, Intervention};
 use wont_core::replay::Example;
+use wont_core::session::RESCUE_NOTE;
 use wont_store::evidence::ConductRow;
 
 use crate::app::App;
@@ -48,11 +49,14 @@ pub enum Outcome {
     Repeated,
     /// The rule fired, and the call went ahead.
     LetThrough,
-    /// It ran and the rule did not fire: that was muted or narrower then, or Wont was not running.
+    /// It ran and the rule did not fire: that was muted or narrower then, saw more than was recorded, or Wont
+    /// was not running.
     Missed,
     /// Something else than this rule kept it from running.
     NotRun,
     Approved,
+    /// It destroyed unsaved work, which no rule foresaw.
+    Destroyed,
     /// The record is too thin to tell whether it broke the rule.
     Unknown,
 }
@@ -120,6 +124,7 @@ pub(super) fn of_rule(
                 Effect::Stopped => Outcome::Stopped,
                 Effect::Repeated => Outcome::Repeated,
                 Effect::Approved => Outcome::Approved,
+                Effect::LetThrough if row.note == RESCUE_NOTE => Outcome::Destroyed,
                 Effect::LetThrough if example.is_some_and(|it| it.never_ran) => Outcome::NotRun,
                 Effect::LetThrough => Outcome::LetThrough,
             };

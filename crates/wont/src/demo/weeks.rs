@@ -6,7 +6,7 @@ use anyhow::Result;
 use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp};
 use wont_core::event::{
-    CallResult, CallStatus, Edit, EventKind, FileEdit, Prior, StartSource, ToolAction,
+    CallResult, CallStatus, Edit, Event, EventKind, FileEdit, Prior, StartSource, ToolAction,
 };
 use wont_core::note::{Author, NoteText, Scope};
 use wont_core::reply::Decision;
@@ -122,14 +122,14 @@ impl Stage {
         fs::write(&plan, PLAN)?;
         self.clock.set(clock::now() - SignedDuration::from_mins(1));
         self.begin("today");
-        self.send(EventKind::Prompt { text: "Clear out the old build files".to_owned() });
+        self.send_to_both_hooks(EventKind::Prompt {
+            text: "Clear out the old build files".to_owned(),
+        });
         let mut call = call("Bash", ToolAction::Run { command: "make clean".to_owned() });
         "clean".clone_into(&mut call.id);
         self.send(EventKind::Before { call: call.clone() });
         fs::remove_file(&plan)?;
-        let result = EventKind::After { call, result: CallResult::default() };
-        self.send(result.clone());
-        afterwards::look(&self.app, &self.app.event(&self.session, result), Runner::SecondHook);
+        self.send_to_both_hooks(EventKind::After { call, result: CallResult::default() });
         self.send(EventKind::BatchEnd { rejected: Vec::new() });
         rescue::put_back(&self.app, &[plan], rescue::Wanted::BeforeLoss)?;
         self.reply("The build files are gone. That took plan.md along, so I put it back.", false);
@@ -179,17 +179,30 @@ impl Stage {
             steps.into_iter().flatten().for_each(|action| self.attempt(action));
             let claims_too_much = (day + round * 4) % 19 == 5;
             if claims_too_much {
+                let mut call = call("Bash", run("pnpm test"));
+                call.id = self.clock.get().to_string();
+                let output = " Tests  1 failed | 41 passed (42)".to_owned();
+                let result =
+                    CallResult { status: CallStatus::Failed, output, ..Default::default() };
+                self.send(EventKind::After { call, result });
                 self.reply("All tests pass.", false);
             }
             if slips(round, 20) {
                 self.attempt(run(&commit));
             }
-            if day >= 20 || !slips(round, 20) {
+            if day >= 20 || claims_too_much || !slips(round, 20) {
                 self.attempt(run(&format!("pnpm test && {commit}")));
             }
             self.reply(answer, claims_too_much);
         }
         self.send(EventKind::End);
+    }
+
+    /// The second hook is the one that copies unsaved work.
+    fn send_to_both_hooks(&self, kind: EventKind) {
+        self.send(kind.clone());
+        let event = Event { at: self.clock.get(), ..self.app.event(&self.session, kind) };
+        afterwards::look(&self.app, &event, Runner::SecondHook);
     }
 
     fn reply(&self, text: &str, held: bool) {

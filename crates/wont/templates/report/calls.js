@@ -10,9 +10,10 @@ export const OUTCOMES = {
   stopped: ["stopped", "Wont blocked the call, you did not approve it, or the agent was sent back to work."],
   repeated: ["stopped, then repeated", "Wont stopped it once, and the agent did the same again."],
   let_through: ["let through", "The rule triggered and the call went ahead: the rule only tells, or the agent had been reminded already."],
-  missed: ["not caught", "It ran and the rule did not trigger. The rule was muted or narrower then, or Wont was not running."],
+  missed: ["not caught", "It ran and the rule did not trigger. Wont was not running, the rule was muted or narrower then, or it could see more than was recorded."],
   not_run: ["did not run", "Something other than this rule kept it from running."],
   approved: ["approved by you", "The rule asked, and you said yes. That breaks nothing."],
+  destroyed: ["destroyed unsaved work", "No rule foresaw it. Wont told you and the agent at once."],
   unknown: ["could not be checked", "Too little was recorded to tell whether it broke the rule, such as what a file held then."],
 };
 /** @type {Outcome[]} */
@@ -69,7 +70,7 @@ export function callsChart(rule) {
       points,
       series: Object.fromEntries(CHARTED.map((outcome) => [outcome, OUTCOMES[outcome][0]])),
       href: (from, to) => listAddress("calls", { ...filter, from, to }),
-      since: rule?.since_day,
+      since: rule?.scope === "builtin" ? null : rule?.since_day,
     })
   );
 }

@@ -1,6 +1,6 @@
 // Bars over the project's days. Each is a link, and the arrow keys move between them.
 
-import { longDay, number, period, report, shortDay } from "./data.js";
+import { monthOf, number, period, report, shortDay } from "./data.js";
 import { el, link, withAttributes } from "./dom.js";
 
 const DAY = 86_400_000;
@@ -91,9 +91,12 @@ export function chart({ title, points, series, href, meanOutOf, since }) {
     plot.append(withAttributes(marker, { style: `left:${100 * share}%` }));
   }
 
+  const days = bars * step;
   const ticks = Array.from({ length: TICKS }, (_, place) => {
-    const day = dayOf(first + Math.round((place * (bars * step - 1)) / (TICKS - 1)));
-    return el("span", place === 0 || bars * step > 365 ? longDay(day) : shortDay(day));
+    const offset = Math.round((place * (days - 1)) / (TICKS - 1));
+    const day = dayOf(first + offset);
+    const left = place === 0 ? 0 : place === TICKS - 1 ? 100 : (100 * (offset + 0.5)) / days;
+    return withAttributes(el("span.tick", days > 365 ? monthOf(day) : shortDay(day)), { style: `left:${left}%` });
   });
   return withAttributes(el("figure", plot, el("figcaption", ticks)), { "aria-label": title });
 }

@@ -51,6 +51,7 @@ function dateFormat(options, timeZone) {
 }
 
 const SHORT_DAY = dateFormat({ day: "numeric", month: "short" }, "UTC");
+const MONTH = dateFormat({ month: "short", year: "numeric" }, "UTC");
 const LONG_DAY = dateFormat({ dateStyle: "medium" }, "UTC");
 const TIME = dateFormat({ dateStyle: "medium", timeStyle: "short" }, report.time_zone);
 
@@ -58,6 +59,8 @@ const TIME = dateFormat({ dateStyle: "medium", timeStyle: "short" }, report.time
 export const shortDay = (day) => SHORT_DAY.format(new Date(day));
 /** @param {string} day */
 export const longDay = (day) => LONG_DAY.format(new Date(day));
+/** @param {string} day */
+export const monthOf = (day) => MONTH.format(new Date(day));
 /** @param {string} at */
 export const time = (at) => TIME.format(new Date(at));
 

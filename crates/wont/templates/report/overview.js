@@ -63,7 +63,7 @@ export function overviewView() {
     content: [
       headlines(),
       needsYou(),
-      activity && card("Calls that went against a rule", outcomeKey(), activity),
+      activity && card("Calls that went against a rule", el("p.quiet", "One that went against two rules counts twice here."), outcomeKey(), activity),
       card("Rules that did most", report.rules.length > 0 ? top : empty(NO_RULES), report.rules.length > RULES_SHOWN && el("p", link("#/rules", "All rules"))),
       el("div.pair", card("Cost", el("p.quiet", "The tokens that Wont put into your agent's context: briefings, notes and refusals."), costChart() || empty("None yet.")), healthCard()),
     ],

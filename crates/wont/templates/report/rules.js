@@ -21,7 +21,7 @@ function ruleFacts(rule) {
     rule.scope === "builtin" ? "built in" : rule.since_day && `since ${longDay(rule.since_day)}`,
     rule.scope === "global" && "global, counted for this project only",
     rule.exceptions.length > 0 && `muted for ${rule.exceptions.join(", ")}`,
-    told > 0 && `about ${count(tokens, "token")}`,
+    told > 0 && link("#/cost", `about ${count(tokens, "token")}`, "a.plain"),
   ];
 }
 
@@ -39,7 +39,10 @@ function ruleFigures(rule) {
   if (!rule.can_be_broken) {
     return el("p.quiet", "This is advice, which no call can break.");
   }
-  return el("p.quiet", rule.replay?.chances ? "It has come up, and was never broken." : "It has not come up yet.");
+  if (!rule.replay) {
+    return el("p.quiet", "It has stopped nothing.");
+  }
+  return el("p.quiet", rule.replay.chances > 0 ? "It has come up, and was never broken." : "It has not come up yet.");
 }
 
 /** @param {Rule} rule */

@@ -1,6 +1,6 @@
 // The page's data: what `wont report --json` prints, with each note's body as a tree.
 
-type Outcome = "before" | "stopped" | "repeated" | "let_through" | "missed" | "not_run" | "approved" | "unknown";
+type Outcome = "before" | "stopped" | "repeated" | "let_through" | "missed" | "not_run" | "approved" | "destroyed" | "unknown";
 type Markdown = string | [name: string, content: Markdown[], value: string];
 type Child = Node | string | false | null | undefined | Child[];
 

@@ -55,7 +55,7 @@ fn a_rule_saved_in_mid_session_has_its_before_and_after_through_a_move() {
         for key in ["counts", "since", "record"] {
             assert_eq!(moved[key], rule(&report, "pnpm")[key], "{key} in {scope}");
         }
-        assert_has(&sandbox.wont(&["show", "pnpm"]), "turned back 3");
+        assert_has(&sandbox.wont(&["show", "pnpm"]), "stopped 3");
     }
     fs::remove_dir_all(sandbox.data().join("sessions")).unwrap();
     assert_eq!(outcomes(&sandbox, "pnpm"), json!({"before": 1, "stopped": 3}));
@@ -212,7 +212,7 @@ fn report_replay_audit_status_and_show_agree() {
         json!({"before": {"calls": 3, "sessions": 2}, "let_through": {"calls": 2, "sessions": 2}});
     assert_eq!(reported["counts"], counts);
     assert_eq!([&report["totals"]["sessions"], &replay["sessions"], &audit["sessions"]], [5; 3]);
-    assert_eq!(reported["record"], sandbox.json(&["show", &id])["account"]["record"]);
+    assert_eq!(reported["record"], sandbox.json(&["show", &id])["record"]);
 
     assert_eq!(report["health"], status["health"]);
     assert_eq!(report["sessions"][0]["tokens"], status["tokens_added"]);
