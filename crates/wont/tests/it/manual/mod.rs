@@ -12,6 +12,7 @@ use std::path::{Path, PathBuf};
 use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag};
 use snapbox::assert::DEFAULT_ACTION_ENV;
 use snapbox::{Assert, Data};
+use walkdir::WalkDir;
 
 struct Page {
     path: PathBuf,
@@ -29,7 +30,8 @@ fn checkout() -> PathBuf {
 }
 
 fn pages() -> Vec<Page> {
-    let docs = fs::read_dir(checkout().join("docs")).unwrap().map(|entry| entry.unwrap().path());
+    let docs = WalkDir::new(checkout().join("docs")).into_iter();
+    let docs = docs.map(|entry| entry.unwrap().into_path());
     let docs = docs.filter(|path| path.extension().is_some_and(|end| end == "md"));
     docs.chain([checkout().join("README.md")]).map(Page::read).collect()
 }

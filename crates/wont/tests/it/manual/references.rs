@@ -7,7 +7,8 @@ use pulldown_cmark::{Event, Tag};
 use super::{Page, checkout, pages};
 use crate::sandbox::Sandbox;
 
-const HIDDEN_COMMANDS: [&str; 3] = ["hook", "mcp", "statusline"];
+/// The command reference has no section for these.
+const HIDDEN_COMMANDS: [&str; 4] = ["help", "hook", "mcp", "statusline"];
 
 #[test]
 fn the_command_reference_is_the_programs_own_help() {
@@ -23,7 +24,7 @@ fn the_command_reference_is_the_programs_own_help() {
         let usage = lines.join("\n").replace("\n      --", "\n  --");
         reference += &format!("\n## {name}\n\n{about}.\n\n```text\n{usage}\n```\n");
     }
-    Page::read(checkout().join("docs/commands.md")).assert_reads(reference);
+    Page::read(checkout().join("docs/reference/commands.md")).assert_reads(reference);
 }
 
 #[test]
@@ -59,7 +60,7 @@ fn every_link_leads_somewhere_and_the_readme_names_every_page() {
     let readme = Page::read(checkout().join("README.md"));
     for page in pages() {
         let name = page.name();
-        let is_named = readme.text.contains(&format!("(docs/{name})"));
+        let is_named = readme.links().any(|link| checkout().join(link) == page.path);
         assert!(is_named || name == readme.name(), "the README lacks {name}");
         for link in page.links().filter(|link| !link.contains("://")) {
             let (file, anchor) = link.split_once('#').unwrap_or((&link, ""));
