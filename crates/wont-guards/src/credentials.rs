@@ -1,4 +1,7 @@
 //! `secret`: no credential goes into a file that git could take, or into a commit.
+//!
+//! A credential that only running would reveal, as from a generator or the environment, cannot be seen in a write.
+//! The check of the commit catches it.
 
 use std::collections::{HashMap, HashSet};
 

@@ -1,4 +1,7 @@
 //! What is indexed of a session.
+//!
+//! Skill bodies, hook output, thinking and what the Read tool returned are never indexed. Of commands, output and
+//! edits only a short part is, and it weighs less than the conversation.
 
 use std::path::{Path, PathBuf};
 

@@ -1,4 +1,7 @@
 //! Where the client keeps its auto memory and its plans, which settings can move.
+//!
+//! A repository can name any folder for plans, so rules on writing still hold there. The folder of the auto memory is
+//! outside the rules only if the user's own or managed settings name it.
 
 use std::path::{Component, Path, PathBuf};
 

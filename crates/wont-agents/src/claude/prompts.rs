@@ -1,4 +1,7 @@
 //! Telling the user's prompts from the other messages that the client sends in their place.
+//!
+//! Nothing marks a saved task that runs before a session's first turn has ended, or tells a scheduled prompt from the
+//! same words typed by the user.
 
 /// The elements in which the client wraps what agents, servers and timers say. Not every tag is
 /// one of them, since people paste markup.

@@ -1,4 +1,7 @@
 //! Whether the user has trusted Wont's hooks as they are now. Codex skips any other in silence.
+//!
+//! Trust goes by a hook's place in the list and by its content. So an upgrade keeps it while Wont's entries stay the
+//! same, and after an uninstall Codex asks again about any hook that stood behind Wont's.
 
 use std::path::Path;
 

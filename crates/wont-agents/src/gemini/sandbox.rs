@@ -1,4 +1,7 @@
 //! The client's sandbox, in which Wont's hooks do not run or cannot write.
+//!
+//! A container runs no hooks, and the sandbox of macOS lets them write nothing. This comes from the client's source
+//! and has not been run against it. The option `--sandbox` cannot be seen from here.
 
 use std::path::{Path, PathBuf};
 

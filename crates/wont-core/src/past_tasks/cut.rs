@@ -1,4 +1,7 @@
 //! Where one task ends and the next begins.
+//!
+//! A session often holds several subjects. A new task begins at a request that follows a commit or a long pause,
+//! starts a skill or a plan, or has few words in common with the work so far.
 
 use std::collections::BTreeSet;
 

@@ -1,4 +1,7 @@
 //! Whether the user had asked for a call that breaks a rule.
+//!
+//! The answer is unknown after a skill, a short assent or a prompt that is not in English, and where only an earlier
+//! prompt or reply named the act.
 
 use std::collections::HashSet;
 

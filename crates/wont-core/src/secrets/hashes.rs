@@ -1,4 +1,7 @@
 //! Recognises values without holding them, by a hash under a random key.
+//!
+//! A session's ledger keeps these so that a value which was hidden once is hidden in all of that session. The hashes
+//! and the key are blanked when the session ends, and a resumed session learns its values again from its transcript.
 
 use std::collections::BTreeSet;
 use std::hash::{BuildHasher, Hasher, RandomState};

@@ -1,4 +1,7 @@
 //! What a name says about whether a file can be made again.
+//!
+//! People also keep source in folders named `build`, `cache` or `tmp`. So such a name excuses a delete only where git
+//! ignores the folder, or for the files in it that are no source.
 
 use std::path::Path;
 

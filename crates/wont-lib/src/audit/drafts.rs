@@ -1,4 +1,6 @@
 //! The rules that the user's agent has drafted, kept by what each came from.
+//!
+//! They are kept by passage, so that a later run sends only the sections that changed.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;

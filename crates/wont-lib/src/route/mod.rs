@@ -1,4 +1,7 @@
 //! What the agent is told beside a prompt. No model decides it, and the default is silence.
+//!
+//! Steering gets no notes, and a small task gets a few. Only deep work also gets its topic's page, past tasks and
+//! skills. The model for search by meaning is never loaded here.
 
 mod offers;
 mod prompt;
