@@ -5,7 +5,7 @@ mod machine;
 use std::sync::LazyLock;
 
 use include_dir::{Dir, include_dir};
-use wont_core::event::Event;
+use wont_core::event::{Event, EventKind, ToolAction, ToolCall};
 use wont_core::judge::{EventAnalysis, RuleBook};
 use wont_core::mutes::Mutes;
 use wont_core::note::Scope;
@@ -39,15 +39,32 @@ pub fn plain_and_windows(input: &[u8]) -> (String, String) {
     (plain, windows)
 }
 
+/// The moment before a call in the project.
+pub fn before(tool: &str, action: ToolAction) -> Event {
+    Event {
+        session: String::new(),
+        subagent: None,
+        at: Default::default(),
+        cwd: PROJECT.into(),
+        branch: None,
+        kind: EventKind::Before {
+            call: ToolCall { id: String::new(), tool: tool.to_owned(), action },
+        },
+    }
+}
+
 /// Does with an event what a hook does under the built-in notes, and checks that it can be stored.
 pub fn handle(event: &Event) -> Reply {
+    handle_on(&FakeMachine::with_a_project(), event)
+}
+
+pub fn handle_on(machine: &FakeMachine, event: &Event) -> Reply {
     static BOOK: LazyLock<RuleBook> = LazyLock::new(built_in_rules);
     let stored = Redacted::new(event.clone());
     let json = serde_json::to_string(&stored).expect("an event is JSON");
     assert_eq!(serde_json::from_str::<Event>(&json).expect("a stored event reads back"), *stored);
 
-    let machine = FakeMachine::with_a_project();
-    let analysis = EventAnalysis::new(event, &machine, &wont_guards::Guards);
+    let analysis = EventAnalysis::new(event, machine, &wont_guards::Guards);
     observe(&analysis);
     let mutes = Mutes::default();
     respond(

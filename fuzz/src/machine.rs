@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 use wont_core::config::Config;
 use wont_core::event::{Purpose, ToolCall};
 use wont_core::machine::Machine;
+use wont_core::outcome::Failures;
 use wont_core::place::Place;
-use wont_core::session::Session;
+use wont_core::session::{Failing, Session, TestResult};
 use wont_core::world::World;
 use wont_shell::{FileKind, Host};
 
@@ -18,6 +19,7 @@ pub struct FakeMachine {
     files: Vec<(PathBuf, String)>,
     config: Config,
     session: Session,
+    failing: Vec<Failing>,
 }
 
 impl FakeMachine {
@@ -39,6 +41,13 @@ impl FakeMachine {
             ("lib/new.js", "export {};\n"),
             ("../Documents/cv.txt", "Baker\n"),
         ])
+    }
+
+    /// The run counted a failure and named no test, so that every test is watched.
+    pub fn with_failing_tests(self) -> Self {
+        let run =
+            TestResult { failures: Failures::read("1 failed in 1s"), ..TestResult::default() };
+        Self { failing: vec![Failing { run, is_in_doubt: false }], ..self }
     }
 
     fn below<'a>(&'a self, folder: &'a Path) -> impl Iterator<Item = &'a Path> {
@@ -115,6 +124,10 @@ impl World for FakeMachine {
 
     fn session(&self) -> &Session {
         &self.session
+    }
+
+    fn failing_tests(&self, _branch: Option<&str>) -> Vec<Failing> {
+        self.failing.clone()
     }
 
     fn place(&self, path: &Path) -> Place {

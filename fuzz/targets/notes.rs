@@ -19,6 +19,9 @@ fn check(input: &[u8]) {
         Err(error) => return assert!((1..=plain.lines().count() + 1).contains(&error.line)),
     };
     links(&note.body);
+    if let Some(words) = note.rule.as_ref().and_then(|rule| rule.in_words(None)) {
+        assert!(words.ends_with('.'), "{words}");
+    }
     assert!(!note.summary.contains(char::is_control));
 
     let mut text = NoteText::new(&plain).expect("the text of a note");

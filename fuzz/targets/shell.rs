@@ -2,9 +2,9 @@
 
 #![cfg_attr(fuzzing, no_main)]
 
-use wont_core::event::{CallResult, Event, EventKind, ToolAction, ToolCall};
+use wont_core::event::{CallResult, ToolAction};
 use wont_core::secrets::{find, redact};
-use wont_fuzz::{FakeMachine, PROJECT, handle};
+use wont_fuzz::{FakeMachine, PROJECT, before, handle};
 
 wont_fuzz::target!(check);
 
@@ -30,14 +30,5 @@ fn run(line: &str) {
         let result = CallResult { output: line.to_owned(), ..CallResult::default() };
         wont_core::outcome::judge(&script, &result, &wont_shell::Blind);
     }
-    let action = ToolAction::Run { command: line.to_owned() };
-    let call = ToolCall { id: String::new(), tool: "Bash".to_owned(), action };
-    handle(&Event {
-        session: String::new(),
-        subagent: None,
-        at: Default::default(),
-        cwd: PROJECT.into(),
-        branch: None,
-        kind: EventKind::Before { call },
-    });
+    handle(&before("Bash", ToolAction::Run { command: line.to_owned() }));
 }

@@ -7,12 +7,16 @@ use std::path::Path;
 use jiff::Timestamp;
 use wont_agents::transcript::{Item, Reader, recognise};
 use wont_core::event::Event;
+use wont_core::learning::recurring::{recurrences, sightings};
+use wont_core::past_tasks::Cutter;
 use wont_fuzz::plain_and_windows;
 
 wont_fuzz::target!(check);
 
 fn check(input: &[u8]) {
-    let (_, resume) = read(input, 0);
+    let (events, resume) = read(input, 0);
+    recurrences(sightings(&events));
+    Cutter::cut(Default::default(), &events);
     assert!(resume == 0 || input[resume - 1] == b'\n', "reading goes on at the start of a line");
     assert!(read(input, resume).1 >= resume);
 

@@ -7,6 +7,7 @@ mod e2e;
 #[path = "../../crates/wont/tests/it/leftovers.rs"]
 mod leftovers;
 mod package;
+mod record;
 mod sandbox;
 #[cfg(unix)]
 mod stress;
@@ -28,6 +29,8 @@ enum Task {
     Stress(stress::Options),
     /// Make the npm packages for this platform
     Package(package::Options),
+    /// Record `wont demo` for the README
+    Record(record::Options),
 }
 
 fn main() -> anyhow::Result<ExitCode> {
@@ -36,6 +39,7 @@ fn main() -> anyhow::Result<ExitCode> {
         #[cfg(unix)]
         Task::Stress(options) => stress::run(&options),
         Task::Package(options) => package::run(&options).map(|()| ExitCode::SUCCESS),
+        Task::Record(options) => record::run(&options).map(|()| ExitCode::SUCCESS),
         Task::Bench(options) => bench::run(&options).map(|()| ExitCode::SUCCESS),
     }
 }

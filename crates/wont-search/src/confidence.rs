@@ -1,9 +1,7 @@
 //! Whether a match is an answer, or only the nearest of many things that are none.
 
-use crate::{Index, Match};
-
 /// From this on a match is not weak.
-const CLEAR: f32 = 1.0;
+pub(super) const CLEAR: f32 = 1.0;
 /// For what was picked by a filter or a quoted phrase, on which the model has no say.
 pub(super) const CERTAIN: f32 = f32::INFINITY;
 /// A query counts as at least so many rare words, so that a match that holds all of a short one is clear.
@@ -31,18 +29,7 @@ pub(super) fn by_meaning(lead: f32, doubt: f32) -> f32 {
     PER_LEAD * if lead < 0.0 { doubt * lead.max(FARTHEST) } else { lead }
 }
 
-impl Match {
-    /// Whether it holds so little of the query that it may well be about something else.
-    pub fn is_weak(&self) -> bool {
-        self.confidence < CLEAR
-    }
-}
-
-impl Index {
-    /// Whether any of these matches is better than what chance would find here.
-    pub fn has_answer_among<'a>(&self, mut matches: impl Iterator<Item = &'a Match>) -> bool {
-        let bytes: f32 = self.heads.iter().map(|head| head.length).sum();
-        let by_chance = BY_CHANCE * (bytes / LARGE_INDEX).min(1.0).sqrt();
-        matches.any(|found| found.confidence >= by_chance)
-    }
+/// The confidence that chance reaches in an index of so many bytes of text.
+pub(super) fn by_chance(bytes: f32) -> f32 {
+    BY_CHANCE * (bytes / LARGE_INDEX).min(1.0).sqrt()
 }

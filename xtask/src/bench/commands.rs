@@ -11,7 +11,12 @@ use super::{Bench, Sample};
 
 pub fn suite(bench: &Bench) -> Result<()> {
     bench.sandbox.git(&["init", "--bare", "../remote.git"])?;
-    let cases: [(&[&str], &str); 22] = [
+    let cases: [(&[&str], &str); 27] = [
+        (&[], "notes"),
+        (&["status", "--markdown"], ""),
+        (&["why", "package.json:1", "--json"], "package.json"),
+        (&["rescue", "--json"], ""),
+        (&["audit", "--prompt"], "yarn"),
         (&["brief", "--json"], LAW),
         (&["status", "--json"], "tool_calls"),
         (&["list"], "zebra"),
@@ -36,7 +41,9 @@ pub fn suite(bench: &Bench) -> Result<()> {
         (&["demo"], "pnpm"),
     ];
     for (args, expected) in cases {
-        let name = format!("wont {}", args[0]);
+        let shown =
+            args.iter().take(2).filter(|arg| !arg.contains(['/', ' ']) && **arg != "--json");
+        let name = shown.fold("wont".to_owned(), |name, arg| format!("{name} {arg}"));
         bench.case(&name, |_| bench.wont(args, "")?.expect(expected))?;
     }
     let till = |run: u32| format!("till-{run}");

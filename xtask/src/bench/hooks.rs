@@ -27,6 +27,12 @@ pub fn suite(bench: &Bench) -> Result<()> {
     case("before a write", "PreToolUse", write(bench, "src/cart.ts"), "")?;
     case("before a read", "PreToolUse", read(bench, "README.md"), "")?;
     case("after a command", "PostToolUse", built.clone(), "")?;
+    case(
+        "after a command that prints 1 MB",
+        "PostToolUse",
+        ran("pnpm build", &"compiled ok\n".repeat(90_000)),
+        "",
+    )?;
     case("after a write", "PostToolUse", wrote(bench, "src/cart.ts"), "")?;
     case("after a failure", "PostToolUseFailure", failed, "")?;
     case("end of a batch", "PostToolBatch", json!({"tool_calls": [built]}), "")?;
@@ -46,9 +52,17 @@ pub fn suite(bench: &Bench) -> Result<()> {
         let session = format!("stop-{run}");
         bench.sandbox.write("src/tax.ts", &format!("export const edition = {run};\n"))?;
         hook(bench, &session, "PostToolUse", &wrote(bench, "src/tax.ts"))?;
-        hook(bench, &session, "Stop", &json!({}))?
-            .expect("Uncommitted")?
-            .reject("additionalContext")
+        hook(bench, &session, "Stop", &json!({}))?.reject("{")
+    })?;
+
+    bench.case("stop with a false claim", |run| {
+        let session = format!("claim-{run}");
+        let failed = with(bash("pnpm test"), json!({"error": "Exit code 1\n Tests  1 failed (1)"}));
+        hook(bench, &session, "PostToolUseFailure", &failed)?;
+        let claim = json!({"last_assistant_message": "All tests pass."});
+        let sample = hook(bench, &session, "Stop", &claim)?.expect("1 test failed");
+        hook(bench, &session, "PostToolUse", &ran("pnpm test", " Tests  1 passed (1)"))?;
+        sample
     })?;
 
     bench.case("session start with work to carry over", |run| {

@@ -4,7 +4,6 @@ use std::path::Path;
 
 use anyhow::{Result, anyhow};
 use wont_core::note::NoteText;
-use wont_core::text::slashed;
 
 use crate::app::App;
 
@@ -36,7 +35,7 @@ fn with_folder_as(text: &str, folder: &Path, name: &str) -> String {
     if folder.parent().is_none() {
         return text.to_owned();
     }
-    let folder = slashed(folder);
+    let folder = folder.to_string_lossy().into_owned();
     let is_in_name = |letter: char| letter.is_alphanumeric() || "-_".contains(letter);
     let (mut result, mut done) = (String::new(), 0);
     for (at, _) in text.match_indices(&folder) {

@@ -39,6 +39,13 @@ pub struct Match {
     pub(super) confidence: f32,
 }
 
+impl Match {
+    /// Whether it holds so little of the query that it may well be about something else.
+    pub fn is_weak(&self) -> bool {
+        self.confidence < confidence::CLEAR
+    }
+}
+
 pub(super) struct Scorer<'a> {
     corpus: Corpus<'a>,
     totals: Totals,
@@ -57,6 +64,12 @@ impl Index {
             confidence: confidence::CERTAIN,
         };
         self.heads.iter().filter(|head| !head.passages.is_empty()).map(unscored).collect()
+    }
+
+    /// Whether any of these matches is better than what chance would find here.
+    pub fn has_answer_among<'a>(&self, mut matches: impl Iterator<Item = &'a Match>) -> bool {
+        let by_chance = confidence::by_chance(self.heads.iter().map(|head| head.length).sum());
+        matches.any(|found| found.confidence >= by_chance)
     }
 
     /// Best first.

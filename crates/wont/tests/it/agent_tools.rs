@@ -56,7 +56,7 @@ fn the_agents_note_works_at_once_and_the_user_sees_a_line() {
     done["tool_response"] = json!([{ "type": "text", "text": saved }]);
     assert_eq!(
         sandbox.hook("PostToolUse", &done).notice,
-        "Wont: Saved [use-pnpm] (remind when: run npm): Use pnpm. (`wont undo use-pnpm` takes it back)"
+        "Wont: Saved [use-pnpm]: Use pnpm. Reminds the agent before running `npm`. (`wont undo use-pnpm` takes it back)"
     );
 }
 

@@ -68,7 +68,7 @@ fn the_answer_names_the_routes_that_are_left_open() {
     );
     assert_has(
         &answer(json!({ "text": "Never make ship.", "when": "run terraform apply" })),
-        "`make ship` (spared",
+        "`make ship` (allowed because",
     );
     let any = json!({ "text": "Type it.", "when": "write src/**/*.ts", "match": "any", "breaks": "src/a.ts: any" });
     assert_has(&answer(any), "`*.tsx`, files in `tools/`");
@@ -92,7 +92,7 @@ fn an_example_can_show_whether_its_if_holds() {
     );
     assert_has(
         &save("branch main", "git commit -m x", "git commit -m y").unwrap_err(),
-        "`if` is taken to hold",
+        "`if` counts as true",
     );
 }
 

@@ -8,7 +8,7 @@ fn bare_wont_says_how_things_stand_and_what_to_do() {
     let overview = sandbox.wont(&[]);
     assert_has(&overview, "Wont is not connected to any agent yet.\n");
     assert_has(&overview, "has no notes yet.\n\nNext:\n  wont install ");
-    sandbox.note("broken", "when: dance", "Text.");
+    sandbox.put(".wont/notes/broken.md", "---\nwhen: [\n---\nText.\n");
     assert_has(&sandbox.wont(&[]), "see how to fix 1 note that cannot be read");
 }
 

@@ -165,5 +165,5 @@ fn show_counts_a_rules_firings() {
         session.clone_into(&mut sandbox.session);
         sandbox.propose("npm ci");
     }
-    assert_has(&sandbox.wont(&["show", "pnpm"]), "Fired 3 times in 2 sessions");
+    assert_has(&sandbox.wont(&["show", "pnpm"]), "Triggered 3 times in 2 sessions");
 }

@@ -94,7 +94,7 @@ fn the_server_saves_a_hard_rule_only_as_it_was_shown() {
     assert_eq!(question.decision, "ask");
     assert_has(
         &question.text,
-        "[use-pnpm] (deny when: run npm), for this project?\nUse pnpm.\nIt would have triggered 1 time",
+        "[use-pnpm] (deny), for this project?\nUse pnpm.\nBlocks running `npm`.\nIt would have triggered 1 time",
     );
     sandbox.assert_verdicts("remind", &["npm ci"]);
     assert!(

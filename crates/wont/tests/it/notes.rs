@@ -120,7 +120,7 @@ fn errors_name_the_cause_and_the_fix() {
     assert_has(&sandbox.error(&["remember", " "]), "no text");
     assert_has(
         &sandbox.error(&["remember", "x", "--when", "run npm", "--set", "keeps=npm ci"]),
-        "fires on `npm ci`",
+        "catches `npm ci`",
     );
     assert_has(
         &sandbox.error(&["remember", "x", "--when", "run npm", "--set", "breaks=pnpm i"]),
@@ -222,7 +222,10 @@ fn a_muted_note_says_so_wherever_it_is_named() {
     let sandbox = Sandbox::new();
     sandbox.note("pnpm", "when: run npm\naction: deny", "Use pnpm.");
     sandbox.wont(&["mute", "pnpm"]);
-    assert_eq!(sandbox.wont(&["list"]), "pnpm  rule  muted  Use pnpm.\n");
+    assert_eq!(
+        sandbox.wont(&["list"]),
+        "pnpm  rule  muted  Use pnpm.\n    Blocks running `npm`.\n"
+    );
     for command in [["show", "pnpm"], ["remember", "Use pnpm."], ["mute", "pnpm"]] {
         assert_has(&sandbox.wont(&command), "muted");
     }

@@ -351,7 +351,7 @@ fn one_value_is_purged_and_does_not_come_back() {
     assert_has(&sandbox.error(&["forget", "--purge", "--value", value]), "cannot be used with");
     let output = sandbox.run(&["forget", "--purge", "--value"], format!("{value}\n").as_bytes());
     let said = String::from_utf8_lossy(&output.stdout) + String::from_utf8_lossy(&output.stderr);
-    assert_has(&said, "6 places: 2 in history, 2 in ledgers, and 2 in notes");
+    assert_has(&said, "6 places: 2 in history, 2 in session logs, and 2 in notes");
     assert_eq!(sandbox.traces_of("harbour7"), [""; 0].map(std::path::PathBuf::from));
     assert_has(&sandbox.wont(&["list"]), "Gate [redacted] opens it");
     assert_has(&sandbox.wont(&["undo"]), "Update door");

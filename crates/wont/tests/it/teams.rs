@@ -60,8 +60,7 @@ fn export_keeps_one_block_that_the_audit_skips() {
     assert_has(&sandbox.wont(&["export"]), "Wrote 3 notes to CLAUDE.md");
     let read = || fs::read_to_string(sandbox.project.join("CLAUDE.md")).unwrap();
     assert!(read().starts_with(own) && !read().contains("private"));
-    let line =
-        "- Never run `npm install`. (Applies on: `run npm`.) More in `.wont/notes/pnpm.md`.\r\n";
+    let line = "- Never run `npm install`. (This applies when running `npm`.) More in `.wont/notes/pnpm.md`.\r\n";
     assert_has(&read(), line);
     sandbox.put("CLAUDE.md", read() + "Never run `yarn add`.\r\n");
     sandbox.wont(&["export", "--check"]);

@@ -5,12 +5,13 @@ use std::fs;
 use super::prelude::*;
 use crate::e2e::git_server::serving;
 use crate::sandbox::succeed;
-use crate::{package, toolchain};
+use crate::{package, record, toolchain};
 
 scenarios![
     packaged_plugin_offers_its_binary_once_and_then_finds_it,
     packaged_plugin_never_runs_beside_an_install,
     packaged_for_npm_the_hooks_start_no_node,
+    the_readmes_recording_is_what_the_demo_prints,
 ];
 
 fn plugin(sandbox: &Sandbox, args: &[&str]) -> Result<String> {
@@ -113,4 +114,10 @@ fn packaged_for_npm_the_hooks_start_no_node(sandbox: &mut Sandbox) -> Result<()>
     succeed(sandbox.command(sandbox.home.join("bin/wont")).arg("install"), "")?;
     without_node(sandbox)?;
     does_the_main_job(sandbox)
+}
+
+fn the_readmes_recording_is_what_the_demo_prints(sandbox: &mut Sandbox) -> Result<()> {
+    let shown = fs::read_to_string(toolchain::checkout().join("docs/demo.svg"))?;
+    ensure!(shown == record::recording(sandbox)?, "it is out of date: run `cargo xtask record`");
+    Ok(())
 }

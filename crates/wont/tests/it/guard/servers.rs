@@ -45,7 +45,10 @@ fn a_tool_that_destroys_is_judged_as_its_command_is() {
                 json!({"cli_command": "aws rds delete-db-instance --db-instance-identifier a"}),
             ),
             ("kubernetes__kubectl_delete", json!({"resourceType": "namespace", "name": "shop"})),
-            ("http__request", json!({"method": "DELETE", "url": "https://api.shop.io/v1/volumes/3"})),
+            (
+                "http__request",
+                json!({"method": "DELETE", "url": "https://api.shop.io/v1/volumes/3"}),
+            ),
             ("git__git_reset", json!({"mode": "hard"})),
             ("files__delete_file", json!({"path": "notes/plan.md"})),
             ("files__delete_file", json!({"path": "notes", "recursive": true})),

@@ -137,8 +137,10 @@ fn a_program_may_write_its_own_output_anew() {
 fn what_a_script_added_to_a_committed_file_is_work() {
     let sandbox = at_work(Sandbox::new());
     sandbox.commit("feat: add refunds");
-    sandbox.prompt("Add the plan to it");
-    sandbox.during("python3 edit.py", || sandbox.put("src/cart.js", [CART, REFUND, PLAN].concat()));
+    sandbox.prompt("Add coupons");
+    let coupons = "function redeem(coupon, basket) { basket.discounts.push(coupon.amount); }\n";
+    sandbox
+        .during("python3 edit.py", || sandbox.put("src/cart.js", [CART, REFUND, coupons].concat()));
     let answer = sandbox.during("./scaffold", || sandbox.put("src/cart.js", "// Empty\n"));
     assert_has(&answer.text, "src/cart.js (replaced)");
 }
