@@ -2,8 +2,10 @@
 
 use anyhow::Result;
 use serde::Serialize;
+use wont_core::note::Scope;
 
 use crate::app::App;
+use crate::builtin;
 use crate::finding::Diagnosis;
 use crate::setup::faults::{connection_faults, obstacles, switched_off};
 use crate::setup::{ClientSetup, Connection};
@@ -16,6 +18,8 @@ pub struct Overview {
     /// What keeps its hooks from running there.
     pub faults: Vec<Diagnosis>,
     pub broken_notes: usize,
+    /// The built-in notes that the user has forgotten.
+    pub switched_off: Vec<String>,
     pub status: Status,
 }
 
@@ -35,5 +39,10 @@ pub fn overview(app: &App) -> Result<Overview> {
     }
     let catalog = app.notes.catalog();
     let status = status(app, &catalog, None)?;
-    Ok(Overview { agents, faults, broken_notes: catalog.broken.len(), status })
+    let off = catalog
+        .cards
+        .iter()
+        .filter(|card| card.scope != Scope::Builtin && !card.is_active() && builtin::has(&card.id));
+    let switched_off = off.map(|card| card.id.clone()).collect();
+    Ok(Overview { agents, faults, broken_notes: catalog.broken.len(), switched_off, status })
 }

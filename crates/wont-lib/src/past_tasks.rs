@@ -4,7 +4,7 @@ use std::path::Path;
 
 use jiff::Timestamp;
 use serde::Serialize;
-use wont_core::past_tasks::PastTask;
+use wont_core::past_tasks::{FileTrace, PastTask, digests};
 use wont_search::SessionSummary;
 use wont_store::files;
 
@@ -49,10 +49,11 @@ pub fn reversal(task: &PastTask, project: &str, sessions: &[SessionSummary]) -> 
 
 /// The files from which most of what a task wrote has gone.
 pub fn changed_since(task: &PastTask, root: &Path) -> Vec<String> {
-    let has_lost_it = |trace: &&wont_core::past_tasks::FileTrace| {
+    let has_lost_it = |trace: &&FileTrace| {
         let file = root.join(&trace.path);
         let text = files::read_within(&file, LARGEST_FILE_READ);
-        (text.is_some() || !file.exists()) && trace.is_gone_from(text.as_deref())
+        (text.is_some() || !file.exists())
+            && trace.is_gone_from(&digests(&text.unwrap_or_default()))
     };
     task.traces
         .iter()

@@ -14,14 +14,14 @@ const SESSIONS_IN_A_ROW: usize = 3;
 const QUIET_FOR: SignedDuration = SignedDuration::from_hours(60 * 24);
 
 pub fn is_quiet(app: &App, project: &ProjectState, note: &str) -> bool {
-    let is_ignored = |(sessions, last): &(usize, _)| {
-        *sessions >= SESSIONS_IN_A_ROW && app.now().duration_since(*last) < QUIET_FOR
-    };
-    app.config.profile != Profile::Strict && project.ignored.get(note).is_some_and(is_ignored)
+    app.config.profile != Profile::Strict
+        && project.ignored.get(note).is_some_and(|(sessions, last)| {
+            sessions.len() >= SESSIONS_IN_A_ROW && app.now().duration_since(*last) < QUIET_FOR
+        })
 }
 
 /// Notes what a session that has ended made of the nudges and gates that it was given.
-pub fn follow(app: &App, session: &Session) {
+pub fn follow(app: &App, id: &str, session: &Session) {
     if session.told_at.is_empty() {
         return;
     }
@@ -30,7 +30,9 @@ pub fn follow(app: &App, session: &Session) {
         let note = card.id.clone();
         match was_heeded(card, session) {
             Some(true) => facts.push(ProjectFact::Heeded { note }),
-            Some(false) => facts.push(ProjectFact::Ignored { note, at: app.now() }),
+            Some(false) => {
+                facts.push(ProjectFact::Ignored { note, session: id.to_owned(), at: app.now() })
+            }
             None => {}
         }
     }

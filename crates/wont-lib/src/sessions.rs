@@ -116,8 +116,10 @@ pub fn find_session(database: &Database, prefix: &str) -> Result<Option<history:
     Ok(found.pop())
 }
 
+/// An id that begins with its time, as after `ses_` or in a UUID of version 7, needs more to tell it from the next.
 pub fn short_id(session: &str) -> &str {
-    &session[..session.floor_char_boundary(SHORT_ID)]
+    let begins_with_time = session.starts_with("ses_") || session.get(13..15) == Some("-7");
+    &session[..session.floor_char_boundary(if begins_with_time { SHORT_ID + 5 } else { SHORT_ID })]
 }
 
 /// The world in which a stored session is played, before its first event.

@@ -55,6 +55,9 @@ pub struct Status {
     pub running_subagents: Vec<String>,
     /// The stop rules that were unmet when last judged.
     pub unmet: Vec<String>,
+    /// What each of those asks for.
+    #[serde(skip)]
+    pub unmet_texts: Vec<String>,
     pub receipt: Receipt,
     /// The project's sessions that are going on now, in any worktree.
     pub live_sessions: Vec<LiveSession>,
@@ -145,6 +148,10 @@ pub fn status(
             .map(|(id, subagent)| format!("{} ({id})", subagent.role))
             .collect(),
         unmet: session.unmet.clone(),
+        unmet_texts: Vec::from_iter(session.unmet.iter().map(|id| match catalog.find(id) {
+            Some(card) => format!("{} [{id}]", wont_core::text::excerpt(&card.summary, 80)),
+            None => format!("[{id}]"),
+        })),
         tokens_added: session.counts.tokens_added(),
         health: health::report(app),
     })

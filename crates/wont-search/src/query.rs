@@ -36,12 +36,11 @@ pub(super) enum Clause {
         term: String,
         synonyms: Vec<String>,
         weight: f32,
+        /// Whether it has a capital in the middle of a sentence.
+        is_name: bool,
     },
     /// Two words that stand close by in the query and in the passage.
-    Pair {
-        terms: [String; 2],
-        weight: f32,
-    },
+    Pair { terms: [String; 2], weight: f32 },
     /// Words in quotes, which a hit must hold in that order.
     Phrase(Vec<String>),
 }
@@ -54,7 +53,7 @@ impl Query {
             words(text)
                 .into_iter()
                 .take(MOST_TERMS)
-                .for_each(|word| query.add_word(term(&text[word.span]), 1.0));
+                .for_each(|word| query.add_word(term(&text[word.span]), 1.0, false));
         }
         for clause in &mut query.clauses {
             if let Clause::Word { term, synonyms, .. } = clause {
@@ -86,7 +85,10 @@ impl Query {
             let term = term(&lower);
             let is_light = listed(LIGHT_WORDS, &lower) || listed(LIGHT_WORDS, &term);
             let weight = if is_light { LIGHT_WEIGHT } else { 1.0 };
-            query.add_word(term.clone(), weight);
+            let before = text[..word.span.start].trim_end();
+            let is_name = text[word.span.clone()].contains(char::is_uppercase)
+                && !(before.is_empty() || before.ends_with(['.', '?', '!', ':']));
+            query.add_word(term.clone(), weight, is_name);
             if !word.is_compound
                 && let Some((position, earlier, its_weight)) =
                     previous.replace((word.position, term.clone(), weight))
@@ -116,9 +118,9 @@ impl Query {
         })
     }
 
-    fn add_word(&mut self, term: String, weight: f32) {
+    fn add_word(&mut self, term: String, weight: f32, is_name: bool) {
         if !self.terms().any(|own| own == term) {
-            self.clauses.push(Clause::Word { term, synonyms: Vec::new(), weight });
+            self.clauses.push(Clause::Word { term, synonyms: Vec::new(), weight, is_name });
         }
     }
 

@@ -5,7 +5,7 @@ use std::io::{Read, Write};
 use std::process::Stdio;
 use std::sync::mpsc;
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 use serde_json::json;
@@ -62,9 +62,10 @@ impl Sandbox {
             }
         });
         let played = steps.iter().try_for_each(|(awaited, keys)| {
-            let mut shown = Vec::new();
+            // The screen may never fall still, so the limit is on the whole wait.
+            let (mut shown, start) = (Vec::new(), Instant::now());
             while !letters(&shown).contains(&letters(awaited.as_bytes())) {
-                let more = screen.recv_timeout(PATIENCE);
+                let more = screen.recv_timeout(PATIENCE.saturating_sub(start.elapsed()));
                 ensure!(
                     more.is_ok(),
                     "{awaited:?} is missing from the screen:\n{}",

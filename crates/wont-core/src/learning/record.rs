@@ -21,6 +21,8 @@ pub struct Conduct {
     /// When it was last put to use: fired, opened, or told because it was relevant.
     pub used: Option<Timestamp>,
     pub action: Action,
+    /// Whether it was advice, which no call can break. This outlives the note.
+    pub is_advice: bool,
     /// All the session's tool calls.
     pub calls: usize,
     pub fired: usize,

@@ -239,6 +239,15 @@ fn run(analysis: &EventAnalysis<'_>, index: usize, result: &CallResult) -> Fact 
     Fact::Ran { invocation, folder: place.name(), file, outcome, branch, tests }
 }
 
+/// The subject of the commit that a `git revert` made.
+pub fn reported_revert(analysis: &EventAnalysis<'_>) -> Option<String> {
+    let EventKind::After { result, .. } = &analysis.event.kind else { return None };
+    let mut gits = analysis.script().commands.iter().filter_map(wont_shell::git::Git::read);
+    let subject =
+        gits.find(|git| git.subcommand == "revert").and(reported_commit(&result.output))?.1;
+    subject.starts_with("Revert ").then(|| excerpt(&redact(subject), SUBJECT_BYTES))
+}
+
 /// The id and subject in git's own `[main 3a1a88b] Fix total`.
 fn reported_commit(output: &str) -> Option<(&str, &str)> {
     output.lines().find_map(|line| {

@@ -26,11 +26,41 @@ const ASIDES: [&str; 12] = [
     "waiting",
     "you're ",
 ];
+/// How the heading or the lead-in begins under which an answer gives its finding.
+const FINDINGS: [&str; 7] = [
+    "root cause",
+    "the root cause",
+    "cause",
+    "conclusion",
+    "recommendation",
+    "verdict",
+    "decision",
+];
+const OBJECTION_BYTES: usize = 100;
 
+/// Its opening, unless it keeps its finding for further down.
 pub fn gist(answer: &str) -> String {
+    let lines = answer.split("```").step_by(2).flat_map(str::lines).take(LINES_READ).map(str::trim);
+    let leads_to_finding = |line: &str| {
+        let words = line.trim_start_matches(['#', '*', ' ']).to_lowercase();
+        line.starts_with(['#', '*']) && FINDINGS.iter().any(|it| words.starts_with(it))
+    };
+    let opening = first_sentences(lines.clone());
+    let finding = first_sentences(lines.skip_while(|line| !leads_to_finding(line)));
+    let is_in_opening = sentences(&finding).next().is_none_or(|it| opening.contains(it));
+    if is_in_opening { opening } else { finding }
+}
+
+/// What stands once the user has turned a conclusion down, and the agent has had little to add.
+pub(super) fn after_objection(objection: &str, answer: &str, earlier: &str) -> String {
+    let objection = clip(objection, OBJECTION_BYTES);
+    let text = format!("In the end the user said \"{objection}\". {answer} Before that: {earlier}");
+    clip(&one_line(&text), GIST_BYTES).into_owned()
+}
+
+fn first_sentences<'a>(lines: impl Iterator<Item = &'a str>) -> String {
     let mut gist = String::new();
-    for line in answer.split("```").step_by(2).flat_map(str::lines).take(LINES_READ).map(str::trim)
-    {
+    for line in lines {
         if line.starts_with(['#', '|', '>']) {
             continue;
         }

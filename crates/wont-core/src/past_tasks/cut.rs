@@ -8,14 +8,17 @@ use std::collections::BTreeSet;
 use jiff::{SignedDuration, Timestamp};
 
 use super::PastTask;
-use super::conclusion::gist;
+use super::conclusion::{after_objection, gist};
 use super::lines::FileTrace;
-use super::wording::{follows_on, in_short, is_routine, split_command, subject_of, title_of};
+use super::wording::{
+    asks_for_chore, follows_on, in_short, is_routine, lone_subject, refuses, split_command,
+    subject_of, title_of, undoes,
+};
 use crate::event::{CallStatus, Event, EventKind, ToolAction};
 use crate::health::Tests;
 use crate::judge::EventAnalysis;
 use crate::layout::Set;
-use crate::observe::observe;
+use crate::observe::{observe, reported_revert};
 use crate::outcome::Outcome;
 use crate::session::Fact;
 use crate::world::{DetachedWorld, World};
@@ -41,8 +44,12 @@ struct Current {
     /// Whether all its changes are committed.
     is_settled: bool,
     awaits_answer: bool,
-    /// Whether this turn has only committed, so that its answer is about that.
+    /// Whether this turn has only committed or written the changelog, so that its answer is about that.
     is_chore: bool,
+    /// Whether a chore is all that was asked, whichever files it touches.
+    was_asked_for_chore: bool,
+    /// The words with which the user has just turned down or undone what was concluded.
+    objection: Option<String>,
     has_changed_this_turn: bool,
     /// What the agent has said in a turn that has yet to end.
     last_words: String,
@@ -101,7 +108,11 @@ impl Cutter {
             let is_announced = !command.is_empty() || title_of(text).is_some();
             let has_begun = current.has_request || !task.files.is_empty();
             let is_elsewhere = subject.len() >= 3 && known * 3 < subject.len();
-            if !has_begun || !(is_request || (is_announced && current.is_settled)) {
+            let is_short_and_new =
+                lone_subject(text).is_some_and(|it| !current.subject.contains(&it));
+            if is_short_and_new && task.has_outcome() && !current.awaits_answer {
+                true
+            } else if !has_begun || !(is_request || (is_announced && current.is_settled)) {
                 false
             } else if follows_on(text) {
                 is_elsewhere && current.is_settled
@@ -126,6 +137,11 @@ impl Cutter {
         current.has_request |= is_request;
         current.subject.extend(subject);
         (current.is_chore, current.has_changed_this_turn) = (false, false);
+        let has_work = self.tasks.last().is_some_and(|task| !task.files.is_empty());
+        current.was_asked_for_chore = has_work && asks_for_chore(text);
+        // A bare no after finished work only declines an offer, such as to commit it.
+        let objects = undoes(text) || (refuses(text) && (is_request || !has_work));
+        current.objection = objects.then(|| in_short(text));
     }
 
     fn open(&mut self, at: Timestamp) {
@@ -170,10 +186,22 @@ impl Cutter {
             .filter(|it| !it.trim().is_empty())
             .take(2)
             .any(|it| it.contains(['?', '？']));
-        if current.is_chore && !task.concluded.is_empty() {
+        let (gist, objection) = (gist(reply), current.objection.take());
+        if let Some(objection) = objection
+            && gist.len() < SHORTEST_SUBSTANTIAL
+            && (!current.has_changed_this_turn || undoes(&objection))
+            && !task.concluded.is_empty()
+        {
+            task.concluded = after_objection(&objection, &gist, &task.concluded);
             return;
         }
-        let gist = gist(reply);
+        // Talk about work that is committed does not outdate the account of it.
+        let is_afterword = current.is_settled && !current.has_changed_this_turn;
+        if (current.is_chore || current.was_asked_for_chore || is_afterword)
+            && !task.concluded.is_empty()
+        {
+            return;
+        }
         // Even a short account of a change outdates what was proposed before it.
         let enough = if current.has_changed_this_turn {
             SHORTEST_SUBSTANTIAL / 4
@@ -191,11 +219,14 @@ impl Cutter {
         }
         let (Some(task), current) = (self.tasks.last_mut(), &mut self.current) else { return };
         let analysis = EventAnalysis::without_guards(event, &self.world);
+        task.commits.extend(reported_revert(&analysis));
         for fact in observe(&analysis) {
             match fact {
                 Fact::Wrote { place, code, .. } => {
-                    (current.is_settled, current.is_chore, current.has_changed_this_turn) =
-                        (false, false, true);
+                    let only_logs = is_changelog(&place.path) && !task.files.is_empty();
+                    current.has_changed_this_turn |= !only_logs;
+                    (current.is_settled, current.is_chore) =
+                        (false, !current.has_changed_this_turn);
                     if Set::Source.detects(&place.path)
                         && code.is_none_or(|[before, after]| before != after)
                     {
@@ -250,4 +281,10 @@ impl Cutter {
                 .for_each(|trace| trace.follow(file));
         }
     }
+}
+
+fn is_changelog(path: &str) -> bool {
+    let path = path.to_lowercase();
+    path.starts_with(".changeset/")
+        || path.rsplit('/').next().is_some_and(|name| name.starts_with("changelog"))
 }

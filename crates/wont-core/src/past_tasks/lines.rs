@@ -5,7 +5,6 @@ use std::collections::HashSet;
 use serde::{Deserialize, Serialize};
 
 use crate::event::{Edit, FileEdit, Prior};
-use crate::machine::is_layout;
 use crate::secrets::MARKER;
 
 const LINES_KEPT: usize = 8;
@@ -52,19 +51,22 @@ impl FileTrace {
         }
     }
 
-    /// Whether most of what the task put in is gone from a file's text, or the file is.
-    pub fn is_gone_from(&self, text: Option<&str>) -> bool {
-        let present = digests(text.unwrap_or_default());
+    /// Whether most of what the task put in is missing from a file with these [`digests`].
+    pub fn is_gone_from(&self, present: &HashSet<u32>) -> bool {
         self.added.iter().filter(|line| !present.contains(line)).count() * 2 > self.added.len()
     }
 }
 
 /// Text without what a formatter changes.
 pub fn squeezed(text: &str) -> String {
-    text.chars().filter(|letter| !u8::try_from(*letter).is_ok_and(is_layout)).collect()
+    text.chars().filter(|letter| !is_layout(*letter)).collect()
 }
 
-fn digests(text: &str) -> HashSet<u32> {
+pub fn is_layout(letter: char) -> bool {
+    u8::try_from(letter).is_ok_and(crate::machine::is_layout)
+}
+
+pub fn digests(text: &str) -> HashSet<u32> {
     let lines = text.lines().filter(|line| !line.contains(MARKER)).map(squeezed);
     lines
         .filter(|line| line.len() >= SHORTEST_LINE)

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::conclusion::gist;
 pub use self::cut::Cutter;
-pub use self::lines::{FileTrace, squeezed};
+pub use self::lines::{FileTrace, digests, is_layout, squeezed};
 use crate::health::Tests;
 use crate::text::{excerpt, some_of};
 

@@ -1,23 +1,26 @@
 use jiff::Timestamp;
 
-use super::{Cutter, PastTask, gist};
+use super::{Cutter, PastTask, digests, gist};
 use crate::event::{
     CallResult, Edit, Event, EventKind, FileEdit, Prior, Replacement, ToolAction, ToolCall,
 };
 use crate::health::Tests;
 use crate::world::DetachedWorld;
 
-/// Each line is `> prompt`, `< answer`, `$ command`, or `FILE: OLD => NEW`.
+/// Each line is `> prompt`, `< answer`, `$ command`, `$ command -> output`, or `FILE: OLD => NEW`.
 fn cut(script: &str) -> Vec<PastTask> {
-    let call = |action| EventKind::After {
+    let call = |action, output: &str| EventKind::After {
         call: ToolCall { id: String::new(), tool: String::new(), action },
-        result: CallResult::default(),
+        result: CallResult { output: output.into(), ..CallResult::default() },
     };
     let event = |(minute, line): (usize, &str)| {
         let kind = match line.trim().split_once(' ').unwrap() {
             (">", text) => EventKind::Prompt { text: text.into() },
             ("<", text) => EventKind::Stop { reply: text.into(), held: false, busy: false },
-            ("$", command) => call(ToolAction::Run { command: command.into() }),
+            ("$", line) => {
+                let (command, output) = line.split_once(" -> ").unwrap_or((line, ""));
+                call(ToolAction::Run { command: command.into() }, output)
+            }
             (file, change) => {
                 let (old, new) = change.split_once(" => ").unwrap();
                 let edit = Edit::Replace(vec![Replacement {
@@ -26,9 +29,12 @@ fn cut(script: &str) -> Vec<PastTask> {
                     all: false,
                 }]);
                 let path = format!("/shop/{}", file.trim_end_matches(':')).into();
-                call(ToolAction::Change {
-                    files: vec![FileEdit { path, edit, prior: Prior::Unknown }],
-                })
+                call(
+                    ToolAction::Change {
+                        files: vec![FileEdit { path, edit, prior: Prior::Unknown }],
+                    },
+                    "",
+                )
             }
         };
         let at = Timestamp::from_second(60 * minute as i64).unwrap();
@@ -94,7 +100,13 @@ fn a_reversal_is_told_from_further_work() {
         "> Drop Redis from the shop\nstore.py: store = RedisStore() => store = SqlStore()\n$ git commit -am 'Move to SQL'"
     ));
     assert!(after_caching(
-        "> Revert keeping sessions in Redis\n$ git revert HEAD\n< The sessions are kept in files again."
+        "> Production is down since noon\n$ git revert HEAD -> [main 1a2b3c4] Revert \"Keep sessions in Redis\""
+    ));
+    assert!(!after_caching(
+        "> Did we ever revert the Redis sessions?\n< The sessions were never moved out of Redis again."
+    ));
+    assert!(!after_caching(
+        "> Roll back the order when Redis sessions expire\nstore.py: on_expiry = None => on_expiry = rollback\n$ git commit -am Expire"
     ));
     assert!(!after_caching(
         "> Give Redis sessions a timeout\nstore.py: store = RedisStore() => store = RedisStore(ttl=60)"
@@ -108,6 +120,51 @@ fn a_reversal_is_told_from_further_work() {
 fn a_file_has_changed_only_when_most_of_the_work_is_gone() {
     let trace =
         &cut("> Widen the export pool\nexport.py: pool_size = 2 => pool_size = 20")[0].traces[0];
-    assert!(!trace.is_gone_from(Some("import os\n\n  pool_size=20;\n")));
-    assert!(trace.is_gone_from(Some("pool_size = 5\n")) && trace.is_gone_from(None));
+    assert!(!trace.is_gone_from(&digests("import os\n\n  pool_size=20;\n")));
+    assert!(trace.is_gone_from(&digests("pool_size = 5\n")) && trace.is_gone_from(&digests("")));
+}
+
+#[test]
+fn what_the_user_turned_down_or_undid_is_not_the_conclusion() {
+    let proposal =
+        "I recommend Elasticsearch, since the database has neither fuzzy matching nor any facets.";
+    let refused = cut(&format!(
+        "> Should search move to Elasticsearch?\n< {proposal}\n> no, we cannot afford a server\n< Understood. We stay on Postgres then."
+    ));
+    assert_eq!(
+        refused[0].concluded,
+        format!(
+            "In the end the user said \"no, we cannot afford a server\". We stay on Postgres then. Before that: {proposal}"
+        )
+    );
+    let work = "> Round taxes the bankers' way\ntax.py: round_half_up => round_half_even\n< Taxes are rounded to the even cent now. Commit it?";
+    let undone = cut(&format!("{work}\n> undo that\n$ git restore tax.py\n< Reverted."));
+    assert!(undone[0].concluded.starts_with("In the end the user said \"undo that\". Before"));
+    assert_eq!(
+        cut(&format!("{work}\n> no\n< Fine."))[0].concluded,
+        "Taxes are rounded to the even cent now."
+    );
+}
+
+#[test]
+fn a_chore_leaves_the_conclusion_alone_and_a_short_request_is_a_task() {
+    let tasks = cut("> Format prices in Swiss francs
+        price.py: format_euros_only => format_any_currency
+        < Prices now use the apostrophe that the Swiss expect.
+        > update the changelog
+        CHANGELOG.md: Unreleased changes => Unreleased changes: francs
+        < The changelog now has an entry under the unreleased heading.
+        > Fix the login
+        login.py: cookie_is_lax => cookie_is_strict");
+    assert_eq!(tasks[0].concluded, "Prices now use the apostrophe that the Swiss expect.");
+    assert_eq!(tasks[1].asked, "Fix the login");
+}
+
+#[test]
+fn a_gist_goes_to_a_finding_that_comes_late() {
+    let search = "I went through the logs of another night. ".repeat(10);
+    let finding = "Each worker waits on a pool of two.";
+    assert_eq!(gist(&format!("{search}\n\n## Root cause\n\n{finding}")), finding);
+    let short = format!("The pool now has twenty.\n\n## Root cause\n\n{finding}");
+    assert_eq!(gist(&short), format!("The pool now has twenty. {finding}"));
 }

@@ -34,6 +34,10 @@ const CHORES: &str = "git commits committed committing amend stage staged pushed
 /// A prompt that opens with one of these speaks of what came just before.
 const FOLLOWING_ON: &str = "yes yeah yep no nope also and but however or so still again it its that this these those they them \
     why wait actually instead same then except";
+/// A prompt that opens with one of these turns down what came just before.
+const REFUSING: &str = "no nope nah don dont never stop";
+const UNDOING: &str = "undo revert rollback";
+const REQUESTING: &str = "fix add update change make";
 const LONGEST_READ: usize = 2000;
 const ASKED_BYTES: usize = 200;
 
@@ -48,7 +52,6 @@ pub fn subject_of(text: &str) -> BTreeSet<String> {
 
 /// Whether a prompt only steers, or asks for a chore such as a commit.
 pub fn is_routine(prompt: &str) -> bool {
-    let is_chore = |word: &String| CHORES.split_whitespace().any(|chore| stem(chore) == word);
     // Chinese and Japanese set no word apart.
     subject_of(prompt)
         .iter()
@@ -58,9 +61,39 @@ pub fn is_routine(prompt: &str) -> bool {
         < 2
 }
 
+fn is_chore(word: &str) -> bool {
+    CHORES.split_whitespace().any(|chore| stem(chore) == word)
+}
+
+/// Whether a prompt asks only for a chore, as opposed to a yes that sets the real work going.
+pub(super) fn asks_for_chore(prompt: &str) -> bool {
+    let mut words = prompt.split(|c: char| !c.is_alphanumeric());
+    let names_one = |word: &str| listed("commit push changelog pr merge", &word.to_lowercase());
+    is_routine(prompt) && words.any(names_one)
+}
+
+/// The one word of a request as short as "Fix the login".
+pub(super) fn lone_subject(prompt: &str) -> Option<String> {
+    let mut subject = subject_of(prompt);
+    let word = subject.pop_first().filter(|word| subject.is_empty() && !is_chore(word));
+    word.filter(|_| opens_with(prompt, REQUESTING))
+}
+
 pub fn follows_on(prompt: &str) -> bool {
+    opens_with(prompt, FOLLOWING_ON)
+}
+
+pub(super) fn refuses(prompt: &str) -> bool {
+    opens_with(prompt, REFUSING)
+}
+
+pub(super) fn undoes(prompt: &str) -> bool {
+    opens_with(prompt, UNDOING)
+}
+
+fn opens_with(prompt: &str, words: &str) -> bool {
     let first = prompt.split(|c: char| !c.is_alphanumeric()).find(|word| !word.is_empty());
-    first.is_some_and(|word| listed(FOLLOWING_ON, &word.to_lowercase()))
+    first.is_some_and(|word| listed(words, &word.to_lowercase()))
 }
 
 /// The name of the skill or command that a prompt begins with, and the rest of it.

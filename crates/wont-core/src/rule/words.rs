@@ -1,18 +1,23 @@
 //! A rule as a sentence, for a reader who does not know the rule language.
 
 use jiff::civil::{DateTime, Time};
+use regex_syntax::hir::HirKind;
 
 use super::clause::split;
 use super::{Condition, Need, Touch, Trigger};
 use crate::spec::{Action, RuleSpec};
-use crate::text::one_line;
+use crate::text::{count, one_line};
+
+const ENDING: &str = "ending a turn";
 
 impl RuleSpec {
     /// All that the rule does, as in "Asks you before running `git push`, on branch `main`." `None` without `when`.
     pub fn in_words(&self, until: Option<DateTime>) -> Option<String> {
         let (acts, moments) = self.occasions();
         let verb = match self.action {
-            Action::Tell => "tells the agent about this on",
+            Action::Tell => "shows the agent this note when",
+            // Nobody can be asked at the end of a turn.
+            Action::Ask if acts == ENDING => "reminds the agent before",
             Action::Remind => "reminds the agent before",
             Action::Ask => "asks you before",
             Action::Deny => "blocks",
@@ -22,7 +27,7 @@ impl RuleSpec {
             openings.push(format!("{verb} {acts}"));
         }
         if !moments.is_empty() {
-            openings.push(format!("tells the agent about this {moments}"));
+            openings.push(format!("shows the agent this note {moments}"));
         }
         let opening = openings.join(", and ");
         let (first, rest) = opening.split_at_checked(1)?;
@@ -38,7 +43,7 @@ impl RuleSpec {
         if let Some(pattern) = &self.unless {
             let subject = match self.near {
                 Some(0) => "the same line".to_owned(),
-                Some(lines) => format!("a line at most {lines} away"),
+                Some(lines) => format!("anything within {}", count(lines as usize, "line")),
                 None => text.replace("the new text", "the file"),
             };
             parts.push(format!("unless {subject} matches {}", code(pattern)));
@@ -57,17 +62,35 @@ impl RuleSpec {
         Some(parts.join(", ") + ".")
     }
 
-    /// When the note matters, with no regex, for an agent that has only the note's text to go by.
+    /// When the note matters and what it asks, with no regex, for an agent that has only the note's text to go by.
     pub fn occasion_in_words(&self) -> Option<String> {
         let lasting = |clause: &&String| !matches!(Trigger::parse(clause), Ok(Trigger::Start));
         let when = self.when.iter().filter(lasting).cloned().collect();
-        let (acts, moments) = Self { when, ..Self::default() }.occasions();
-        // Without its regex such a moment would be every prompt or every failure.
-        let moments = if self.pattern.is_some() { String::new() } else { moments };
+        let (acts, moments) = Self { when, ..self.clone() }.occasions();
         let acts = if acts.is_empty() { acts } else { format!("when {acts}") };
         let occasions = Vec::from_iter([acts, moments].into_iter().filter(|it| !it.is_empty()));
-        let parts = [vec![occasions.join(", and ")], self.conditions_in_words()].concat();
-        (!occasions.is_empty()).then(|| format!("This applies {}.", parts.join(", ")))
+        if occasions.is_empty() {
+            return None;
+        }
+        let mut parts = [vec![occasions.join(", and ")], self.conditions_in_words()].concat();
+        if let Some(pattern) = &self.pattern {
+            parts.push(match (plain_words(pattern), self.breaks.first()) {
+                (Some(words), _) => format!("if {} has {words}", self.text_noun()),
+                (None, Some(example)) => format!("in cases such as {}", code(example)),
+                (None, None) => "in some cases".to_owned(),
+            });
+        }
+        if let Some(words) = self.unless.as_deref().and_then(plain_words) {
+            parts.push(format!("unless it has {words}"));
+        }
+        let mut sentences = vec![format!("This applies {}.", parts.join(", "))];
+        let needs = Vec::from_iter(self.needs.iter().filter_map(|clause| need(clause)));
+        if !needs.is_empty() {
+            sentences.push(format!("The agent goes ahead only once {}.", needs.join(" and ")));
+        } else if self.action == Action::Ask {
+            sentences.push("Ask the user first.".to_owned());
+        }
+        Some(sentences.join(" "))
     }
 
     /// The acts that a rule can stop, and the moments at which it can only speak.
@@ -89,7 +112,7 @@ impl RuleSpec {
                 Trigger::Read(_) => ("reading", files(rest)),
                 Trigger::Tool(name) if name == "*" => ("using", "any tool".to_owned()),
                 Trigger::Tool(_) => ("using", format!("the tool {}", code(rest))),
-                Trigger::Stop => ("ending a turn", String::new()),
+                Trigger::Stop => (ENDING, String::new()),
                 Trigger::Fail(_) | Trigger::Prompt | Trigger::Start => {
                     moments.push(match trigger {
                         Trigger::Fail(_) => format!("when {} fails", command(rest)),
@@ -162,6 +185,16 @@ impl RuleSpec {
         }
         phrases
     }
+}
+
+/// The words of a regex that only lists some, as `\bas any\b|@ts-ignore` does.
+fn plain_words(pattern: &str) -> Option<String> {
+    let bare = pattern.replace("(?i)", "").replace(r"\b", "");
+    let word = |choice: &str| match regex_syntax::parse(choice).ok()?.kind() {
+        HirKind::Literal(literal) => Some(code(&String::from_utf8_lossy(&literal.0))),
+        _ => None,
+    };
+    Some(either(&bare.split('|').map(word).collect::<Option<Vec<_>>>()?))
 }
 
 /// `None` for `approval`, which nothing meets beforehand.
@@ -270,8 +303,8 @@ mod tests {
             ),
             (
                 "when: write *.rs !build.rs\nmatch: unsafe\nunless: SAFETY\nnear: 2",
-                "Tells the agent about this on changing `*.rs` (but not `build.rs`), if the new text matches `unsafe`, \
-                 unless a line at most 2 away matches `SAFETY`.",
+                "Shows the agent this note when changing `*.rs` (but not `build.rs`), if the new text matches `unsafe`, \
+                 unless anything within 2 lines matches `SAFETY`.",
             ),
             (
                 "when: delete @tests\nmatch: '`a`'\naction: deny",
@@ -279,7 +312,7 @@ mod tests {
             ),
             (
                 "when: fail\nmatch: EADDRINUSE\naction: deny",
-                "Tells the agent about this when any command fails, if the error matches `EADDRINUSE`.",
+                "Shows the agent this note when any command fails, if the error matches `EADDRINUSE`.",
             ),
         ] {
             let note = note(keys);
@@ -291,11 +324,22 @@ mod tests {
     #[test]
     fn an_occasion_has_no_regex() {
         let occasion = |keys| note(keys).spec.occasion_in_words();
-        assert_eq!(
-            occasion("when: [start, write @migrations]\nmatch: DROP\nif: committed").as_deref(),
-            Some("This applies when changing migrations, if the file is committed.")
-        );
+        for (keys, sentence) in [
+            (
+                "when: [start, write @migrations]\nmatch: '\\bDROP\\b|TRUNCATE'\nif: committed",
+                "This applies when changing migrations, if the file is committed, if the text has `DROP` or `TRUNCATE`.",
+            ),
+            (
+                "when: delete @tests\nmatch: 'assert\\w*'\naction: ask",
+                "This applies when taking text out of tests, in some cases. Ask the user first.",
+            ),
+            (
+                "when: commit\nneeds: ran pnpm lint",
+                "This applies when committing. The agent goes ahead only once `pnpm lint` has passed.",
+            ),
+        ] {
+            assert_eq!(occasion(keys).as_deref(), Some(sentence));
+        }
         assert_eq!(occasion("when: start"), None);
-        assert_eq!(occasion("when: prompt\nmatch: release"), None);
     }
 }

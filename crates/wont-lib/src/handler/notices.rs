@@ -26,7 +26,9 @@ pub(super) fn of_saved_note(hook: &Hook<'_>) -> Vec<Advice> {
         Some((outcome, id)) => {
             let catalog = hook.app.notes.catalog();
             let Some(card) = catalog.find(id) else { return Vec::new() };
-            let mut notice = format!("Wont: {outcome} [{id}]: {}", excerpt(&card.summary, 100));
+            let marks = memory::marks(card.scope, card.status, None);
+            let mut notice =
+                format!("Wont: {outcome} [{id}]{marks}: {}", excerpt(&card.summary, 100));
             if let Some(rule) = memory::rule_in_words(hook.app, card) {
                 notice += &format!(" {}", excerpt(&rule, LONGEST_RULE));
             }

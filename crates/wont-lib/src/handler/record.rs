@@ -5,7 +5,7 @@ use std::path::Path;
 
 use wont_agents::{Agent, Claude};
 use wont_core::advice::Once;
-use wont_core::event::{Event, EventKind, StartSource};
+use wont_core::event::{CallResult, CallStatus, Event, EventKind, StartSource};
 use wont_core::redacted::Redacted;
 use wont_core::session::{Entry, Fact, Session};
 use wont_core::world::World;
@@ -80,11 +80,12 @@ pub(super) fn record(
         failing_tests::forget(world.app, event.branch.as_deref());
     }
     let is_excluded = world.app.excludes(event);
-    let entry = Entry { event: is_history.then(|| event.clone()), ..Entry::about(event, facts) };
+    let history = is_history.then(|| event.clone()).or_else(|| as_refused(event, &facts));
+    let entry = Entry { event: history, ..Entry::about(event, facts) };
     append(world.app, ledger, world.session(), entry, is_excluded)?;
     if matches!(event.kind, EventKind::End) {
         ledger.expire()?;
-        quiet::follow(world.app, world.session());
+        quiet::follow(world.app, ledger.session_id(), world.session());
         world.app.record(&[ProjectFact::Ended { session: ledger.session_id().to_owned() }]);
     }
     for branch in tested.iter().filter(|_| !is_excluded) {
@@ -99,6 +100,14 @@ pub(super) fn record(
         mark_work(world, ledger, event, process::parent());
     }
     Ok(())
+}
+
+/// A client reports no result for a call that Wont refused, and not every session has a transcript that shows it.
+fn as_refused(event: &Event, facts: &[Fact]) -> Option<Event> {
+    let EventKind::Before { call } = &event.kind else { return None };
+    let result = CallResult { status: CallStatus::Blocked, ..CallResult::default() };
+    let is_refused = facts.iter().any(|fact| matches!(fact, Fact::Attempted { refused: true, .. }));
+    is_refused.then(|| event.with_kind(EventKind::After { call: call.clone(), result }))
 }
 
 /// For facts that are found after the event has been recorded.

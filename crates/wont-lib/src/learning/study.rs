@@ -65,7 +65,8 @@ fn read_ledger(app: &App, cards: &HashMap<&str, &Card>, file: File, mut study: S
         let (Some(card), Some(at)) = (cards.get(&*id), conduct.used.or(began)) else { continue };
         // Advice fires at every call that it concerns, and a gate at every stop, with nothing to show.
         let is_built_in_gate = card.role.is_some() && card.scope == Scope::Builtin;
-        if is_built_in_gate || (card.rule.is_some() && !card.can_be_broken()) {
+        conduct.is_advice = card.rule.is_some() && !card.can_be_broken();
+        if is_built_in_gate || conduct.is_advice {
             conduct.interventions.retain(|it| it.effect != Effect::LetThrough);
         }
         let note = conduct.used.and_then(|_| Note::parse(&app.notes.text_of(card).ok()?).ok());

@@ -42,13 +42,15 @@ pub fn edit(
     let refused = |error| anyhow!("the note was not saved: {error}");
     let mut text = NoteText::new(&new).map_err(refused)?;
     text.fix_end(app.local_time());
+    let is_shared = path.starts_with(app.notes.folder(Scope::Shared));
+    let remark = if is_shared { sharing::take_out_private_paths(app, &mut text)? } else { None };
     let note = wont_guards::validate(&text.to_string()).map_err(refused)?;
     // What the person has gone over is theirs, and no longer the agent's to rewrite.
     if note.author != Author::Person {
         text.remove("by");
     }
     let mut lines = vec![format!("Updated [{id}].")];
-    lines.extend(note.spec.in_words(note.until));
+    lines.extend(note.spec.in_words(note.until).into_iter().chain(remark));
     if note.kind == Kind::Task
         && wont_guards::validate(&old).is_ok_and(|old| old.status != note.status)
     {
@@ -82,7 +84,7 @@ pub fn move_to(app: &App, ids: &[String], scope: Scope) -> Result<String> {
             card.scope != Scope::Builtin,
             "[{id}] is built in; `wont edit {id}` makes it your own"
         );
-        ensure!(card.scope != scope, "[{id}] is {scope} already");
+        ensure!(card.scope != scope, "[{id}] is already a {scope} note");
         let Place { path, .. } = Place::in_scope(app, &catalog, card, scope)?;
         let mut text = app.note_text(card)?;
         // A shared note travels with its branch, and a global one has none.

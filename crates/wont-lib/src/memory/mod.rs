@@ -23,7 +23,7 @@ pub use self::change::{edit, forget, move_to, undo};
 pub use self::naming::free_id;
 pub use self::remember::{remember, save};
 pub use self::request::{Request, key};
-pub use self::saved::Saved;
+pub use self::saved::{Saved, marks};
 pub use self::view::{Filter, Listing, Row, Shown, list, rule_in_words, show};
 
 const REDACTED: &str = "Something that looked like a secret was replaced by a marker.";

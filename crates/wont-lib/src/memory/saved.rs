@@ -89,33 +89,42 @@ impl Saved {
             Scope::Shared => "in the repository, for the whole team",
             Scope::Project | Scope::Builtin => "for this project",
         };
-        let marks = self.marks(self.action.map(|it| it.to_string()));
+        let marks = marks(self.scope, self.status, self.action.map(|it| it.to_string()));
         let heading = format!("Wont: may the agent {verb} [{}]{marks}, {place}?", self.id);
         let lines = [&[heading, self.body.clone()], self.in_words.as_slice(), &self.remarks];
         printable(&lines.concat().join("\n"))
     }
 
     pub fn for_person(&self) -> String {
-        let heading = self.heading(self.action.map(|it| it.to_string()));
+        let heading = self.heading(self.action.map(|it| it.to_string()), 400);
         [&[heading], self.in_words.as_slice(), &self.remarks].concat().join("\n")
     }
 
     /// With the rule in the keys that the agent would have to correct.
     pub fn for_agent(&self) -> String {
-        [&[self.heading(self.rule.clone())], &self.clauses[..], &self.remarks].concat().join("\n")
+        [&[self.heading(self.rule.clone(), 100)], &self.clauses[..], &self.remarks]
+            .concat()
+            .join("\n")
     }
 
-    fn heading(&self, rule: Option<String>) -> String {
-        format!("{} [{}]{}: {}", self.outcome, self.id, self.marks(rule), excerpt(&self.text, 100))
+    fn heading(&self, rule: Option<String>, most_bytes: usize) -> String {
+        format!(
+            "{} [{}]{}: {}",
+            self.outcome,
+            self.id,
+            marks(self.scope, self.status, rule),
+            excerpt(&self.text, most_bytes)
+        )
     }
+}
 
-    fn marks(&self, rule: Option<String>) -> String {
-        let marks = [
-            (self.scope != Scope::Project).then(|| self.scope.to_string()),
-            (self.status != Status::Active).then(|| self.status.to_string()),
-            rule,
-        ];
-        let marks = marks.into_iter().flatten().collect::<Vec<_>>().join(", ");
-        if marks.is_empty() { marks } else { format!(" ({marks})") }
-    }
+/// What sets a note apart from an active one of this project, in brackets after a space.
+pub fn marks(scope: Scope, status: Status, rule: Option<String>) -> String {
+    let marks = [
+        (scope != Scope::Project).then(|| scope.to_string()),
+        (status != Status::Active).then(|| status.to_string()),
+        rule,
+    ];
+    let marks = marks.into_iter().flatten().collect::<Vec<_>>().join(", ");
+    if marks.is_empty() { marks } else { format!(" ({marks})") }
 }

@@ -140,7 +140,9 @@ impl Row {
 
 /// A built-in note's own text says more of it than its keys do.
 pub fn rule_in_words(app: &App, card: &Card) -> Option<String> {
-    card.rule.as_ref().filter(|_| card.scope != Scope::Builtin)?;
+    card.rule
+        .as_ref()
+        .filter(|_| card.scope != Scope::Builtin && card.status != Status::Archived)?;
     let note = Note::parse(&redact(&app.notes.text_of(card).ok()?)).ok()?;
     note.spec.in_words(note.until)
 }

@@ -59,7 +59,7 @@ fn in_session(
         EventKind::Stop { .. } => _ = stops.insert(event.at.as_millisecond(), words_of(&event)),
         _ => {}
     })?;
-    // Only a transcript shows a refused call, and not every client keeps one.
+    // A call that still waits for the user's answer is not in history.
     if by_id.len() < ids.len() {
         for fact in app.ledger(&session.id).entries().flat_map(|entry| entry.facts) {
             let (call, text) = match fact {

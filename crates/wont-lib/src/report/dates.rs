@@ -32,14 +32,9 @@ impl<'a> Dates<'a> {
         stated(text).unwrap_or_else(|| self.app.day(first_sign(card, &self.added)))
     }
 
-    /// A time by which the note had its `when`.
-    pub fn rule_since(&self, card: &Card, text: &NoteText) -> Timestamp {
-        let seen = first_sign(card, &self.given_a_trigger);
-        // `date` tells of the note, which may be older than its rule, and it has no time of day.
-        let was_always_a_rule = seen <= first_sign(card, &self.added);
-        let stated = stated(text).filter(|date| was_always_a_rule && *date != self.app.day(seen));
-        let start = stated.and_then(|date| date.to_zoned_datetime(self.app.time_zone()).ok());
-        start.map_or(seen + PRECISION, |start| start.timestamp())
+    /// A time by which the note had its `when`. Its `date` tells of what it says, which may be far older.
+    pub fn rule_since(&self, card: &Card) -> Timestamp {
+        first_sign(card, &self.given_a_trigger) + PRECISION
     }
 }
 

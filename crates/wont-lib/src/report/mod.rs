@@ -88,6 +88,10 @@ impl Report {
         let first_watched = sessions.iter().filter(|it| it.tokens > 0).map(|it| it.started).min();
         let (rules, all_calls) = rules::all(&survey, &dates, &addresses, first_watched)?;
         let mut losses = rescue::losses(app);
+        // Old copies are cleared away only while the project is worked on.
+        losses.retain(|loss| {
+            loss.rescued_at.is_none_or(|at| app.now().duration_since(at) <= KEPT_FOR)
+        });
 
         let wins = |win: Win| all_calls.iter().filter(|call| call.win == Some(win)).count();
         let tokens = Vec::from_iter(sessions.iter().map(|it| it.tokens).filter(|it| *it > 0));

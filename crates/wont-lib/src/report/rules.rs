@@ -116,9 +116,10 @@ pub(super) fn all(
     }
     for (id, conduct) in conduct {
         let mut calls = calls::of_rule(app, &id, None, &conduct, &ReplayedRule::default());
-        calls.iter_mut().for_each(|call| call.win = win_of(call, None));
+        let can_be_broken = !conduct.iter().any(|row| row.conduct.is_advice);
+        calls.iter_mut().for_each(|call| call.win = win_of(call, false, can_be_broken));
         if !calls.is_empty() {
-            rules.push(Rule::deleted(id, &calls));
+            rules.push(Rule { can_be_broken, ..Rule::deleted(id, &calls) });
             all_calls.extend(calls);
         }
     }
@@ -143,7 +144,7 @@ impl Setting<'_> {
         let (survey, address) = (self.survey, self.addresses.of_card(card));
         let written = match card.scope {
             Scope::Builtin => self.first_watched,
-            _ => Some(self.dates.rule_since(card, &survey.text(card).unwrap_or_default())),
+            _ => Some(self.dates.rule_since(card)),
         };
         // A rule that fired was there, whatever the clocks say.
         let fired = conduct.iter().flat_map(|row| &row.conduct.interventions).map(|it| it.at);
@@ -155,10 +156,16 @@ impl Setting<'_> {
             // That a guard cannot see into the past says nothing of the agent.
             calls.retain(|call| call.outcome != Outcome::Unknown);
         }
-        calls.iter_mut().for_each(|call| call.win = win_of(call, Some(card)));
+        let is_on_claims = card.has_check(Check::FalseClaim);
+        calls
+            .iter_mut()
+            .for_each(|call| call.win = win_of(call, is_on_claims, card.can_be_broken()));
         replay.iter_mut().for_each(|replay| replay.examples.clear());
 
         let action = card.rule.as_ref().map(|rule| rule.action).unwrap_or_default();
+        // That guard refuses only a disaster.
+        let action =
+            if card.has_check(Check::LosesWork) { action.min(Action::Ask) } else { action };
         let exceptions = self.mutes.0.iter().filter(|mute| mute.note.as_ref() == Some(&card.id));
         let sessions: Vec<Conduct> = conduct.iter().map(|row| row.conduct.clone()).collect();
         let words = survey.note(card).and_then(|note| note.spec.in_words(note.until));
@@ -226,11 +233,10 @@ fn is_replayed(card: &Card) -> bool {
 }
 
 /// A call that is only held up to hand over advice was no mistake, and one that was made again was not stopped.
-fn win_of(call: &Call, card: Option<&Card>) -> Option<Win> {
-    let is_on_claims = card.is_some_and(|card| card.has_check(Check::FalseClaim));
+fn win_of(call: &Call, is_on_claims: bool, can_be_broken: bool) -> Option<Win> {
     match call.outcome {
         Outcome::Stopped | Outcome::Repeated if is_on_claims => Some(Win::FalseClaim),
-        Outcome::Stopped if card.is_none_or(Card::can_be_broken) => Some(Win::Mistake),
+        Outcome::Stopped if can_be_broken => Some(Win::Mistake),
         _ => None,
     }
 }

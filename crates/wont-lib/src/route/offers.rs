@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use wont_core::advice::{Advice, Once, Priority};
 use wont_core::past_tasks::PastTask;
-use wont_core::past_tasks::wording::{follows_on, is_routine, split_command, subject_of};
+use wont_core::past_tasks::wording::{follows_on, is_routine, split_command, subject_of, title_of};
 use wont_core::session::AgentContext;
 use wont_core::world::World;
 use wont_search::{Index, Match, Query, Role, SearchError, SessionSummary, session_key};
@@ -20,6 +20,9 @@ const HEADING: &str =
 const KEY: &str = "session:";
 /// A second task is named only if it is nearly as good as the first.
 const RUNNER_UP: f32 = 0.7;
+/// A prompt this long has many words in common with any work in its project.
+const LONG_PROMPT: usize = 600;
+const OPENING_BYTES: usize = 300;
 /// In the middle of a session the agent knows more than history does, so a past task must fit this much better.
 const IN_MID_SESSION: f32 = 2.0;
 
@@ -65,7 +68,10 @@ pub(super) fn among(
         let task = PastTask::at(&session.tasks, passage.at);
         if context.has_seen(&key)
             || is_work_around_it
-            || !task.is_some_and(|task| adds_to(prompt, &passage.text, task))
+            || !was_such_work(found, bar)
+            || !task.is_some_and(|task| {
+                adds_to(prompt, &passage.text, task) && fits_opening(prompt, task)
+            })
         {
             continue;
         }
@@ -90,6 +96,25 @@ fn was_such_work(found: &Match, bar: f32) -> bool {
                 2 => 2.2,
                 _ => 1.1,
             }
+}
+
+/// A long prompt says at its start what it is about, and the task must have been about that too.
+fn fits_opening(prompt: &str, task: &PastTask) -> bool {
+    if prompt.len() < LONG_PROMPT {
+        return true;
+    }
+    let opening = title_of(prompt).unwrap_or(&prompt[..prompt.floor_char_boundary(OPENING_BYTES)]);
+    // A label such as "Plan:" is no subject.
+    let subject = |text: &str| {
+        subject_of(
+            text.split_once(": ")
+                .filter(|(label, _)| !label.contains(' '))
+                .map_or(text, |(_, rest)| rest),
+        )
+    };
+    let texts = task.commits.iter().chain([&task.asked, &task.concluded]);
+    let about = BTreeSet::from_iter(texts.flat_map(|text| subject(text)));
+    subject(opening).intersection(&about).count() >= 2
 }
 
 /// A request that keeps coming in nearly the same words is routine, and its earlier answers were about other work.

@@ -4,6 +4,7 @@
 //! rebase or a squash leaves as it was.
 
 mod edits;
+mod lines;
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -13,7 +14,7 @@ use anyhow::{Context, Result, ensure};
 use jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
 use wont_core::observe::SUBJECT_BYTES;
-use wont_core::past_tasks::{PastTask, squeezed};
+use wont_core::past_tasks::{FileTrace, PastTask, digests};
 use wont_core::secrets::redact;
 use wont_core::text::{count, excerpt, slashed};
 use wont_core::world::DetachedWorld;
@@ -22,6 +23,7 @@ use wont_search::{Indexes, SessionSummary};
 use wont_store::files;
 
 use self::edits::PastEdit;
+use self::lines::Lines;
 use crate::app::App;
 use crate::ingest;
 use crate::past_tasks::NamedTask;
@@ -68,9 +70,9 @@ pub struct Writer {
 
 struct Search<'a> {
     /// The file's lines, squeezed.
-    lines: Vec<String>,
-    origins: Vec<Option<LineOrigin>>,
-    edits: Vec<(&'a SessionSummary, PastEdit)>,
+    lines: &'a [String],
+    origins: &'a [Option<LineOrigin>],
+    edits: Vec<(&'a SessionSummary, PastEdit<'a>)>,
 }
 
 /// The file that `FILE` or `FILE:LINE` names, if there is one, and the line.
@@ -100,23 +102,30 @@ pub fn why(app: &App, name: &str) -> Result<Why> {
     })?;
     let text = files::read_within(&file, LARGEST_FILE)
         .with_context(|| format!("{path} is not a text file, or is over 2 MiB"))?;
-    let lines = Vec::from_iter(text.lines().map(squeezed));
+    let lines = Lines::of(&text)?;
     ensure!(
-        line.is_none_or(|line| (1..=lines.len()).contains(&line)),
+        line.is_none_or(|line| (1..=lines.texts.len()).contains(&line)),
         "{path} has {}",
-        count(lines.len(), "line")
+        count(lines.texts.len(), "line")
     );
     let origins = wont_git::blame(&file);
-    let mut paths =
-        Vec::from_iter(origins.iter().flatten().map(|origin| origin.path.as_str()).chain([&*path]));
-    paths.sort_unstable();
-    paths.dedup();
+    let present = digests(&text);
+    // Git does not know of a move that is not committed, or that was squashed away.
+    let has_moved_here = |trace: &&FileTrace| {
+        !trace.added.is_empty()
+            && !trace.is_gone_from(&present)
+            && !app.project.root.join(&trace.path).exists()
+    };
     ingest::with_history(app, |database| {
         let index = Indexes::new(&app.folders).history(database, &app.project.id)?;
         let sessions =
             index.heads().iter().map(|head| index.session(head)).collect::<Result<Vec<_>, _>>()?;
-        let mut search =
-            Search { lines: lines.clone(), origins: origins.clone(), edits: Vec::new() };
+        let traces = sessions.iter().flat_map(|it| &it.tasks).flat_map(|task| &task.traces);
+        let mut paths = Vec::from_iter(traces.filter(has_moved_here).map(|trace| &*trace.path));
+        paths.extend(origins.iter().flatten().map(|origin| &*origin.path).chain([&*path]));
+        paths.sort_unstable();
+        paths.dedup();
+        let mut search = Search { lines: &lines.texts, origins: &origins, edits: Vec::new() };
         for session in &sessions {
             if session
                 .tasks
@@ -125,7 +134,7 @@ pub fn why(app: &App, name: &str) -> Result<Why> {
                 .any(|file| edits::is_among(file, &paths))
             {
                 let world = DetachedWorld { root: session.root.clone(), ..detached_world(app) };
-                let found = edits::of_session(database, &session.id, &world, &paths)?;
+                let found = edits::of_session(database, &session.id, &world, &paths, &lines)?;
                 search.edits.extend(found.into_iter().map(|edit| (session, edit)));
             }
         }
@@ -133,7 +142,7 @@ pub fn why(app: &App, name: &str) -> Result<Why> {
     })
 }
 
-impl Search<'_> {
+impl<'a> Search<'a> {
     fn explain(&self, file: String, line: Option<usize>, sessions: &[SessionSummary]) -> Why {
         let asked = match line {
             Some(line) => vec![line - 1],
@@ -171,23 +180,23 @@ impl Search<'_> {
     }
 
     /// The edit that brought a line in: the one that also brought most of its neighbours, and then the latest.
-    fn edit_of(&self, at: usize) -> Option<&(&SessionSummary, PastEdit)> {
+    fn edit_of(&self, at: usize) -> Option<&(&'a SessionSummary, PastEdit<'a>)> {
         let (line, origin) = (&self.lines[at], self.origin(at));
         let is_alongside =
             |other: &usize| self.origin(*other).map(|it| &it.commit) == origin.map(|it| &it.commit);
         let around = (at.saturating_sub(NEIGHBOURS)..self.lines.len().min(at + NEIGHBOURS + 1))
             .filter(is_alongside);
-        let weight = |edit: &PastEdit| {
+        let weight = |edit: &PastEdit<'_>| {
             around
                 .clone()
                 .map(|at| &self.lines[at])
-                .filter(|it| edit.brings_in(it))
+                .filter(|it| edit.brought.contains(it.as_str()))
                 .map(String::len)
                 .sum::<usize>()
         };
         let candidates = self.edits.iter().filter(|(_, edit)| {
             origin.is_none_or(|origin| edit.at <= origin.committed + SLACK)
-                && (line.is_empty() || edit.brings_in(line))
+                && (line.is_empty() || edit.brought.contains(line.as_str()))
         });
         let weighed = candidates.map(|candidate| (weight(&candidate.1), candidate));
         // Beyond a few lines both edits fit, and the later one is what stands.

@@ -46,7 +46,7 @@ impl Index {
                 if head.passages.is_empty() || !scorer.has_phrases(subject) {
                     continue;
                 }
-                let Match { score: by_words, confidence, .. } = scorer.judge(subject);
+                let Match { score: by_words, confidence, lacks_a_name, .. } = scorer.judge(subject);
                 let comparison = vectors.compare(self, head, meaning);
                 let scores = scorer.passage_scores(subject);
                 let as_whole = add_nearness(scores, &comparison.nearness, family, weight);
@@ -57,6 +57,7 @@ impl Index {
                     found: Match {
                         score: found.score + as_whole / scorer.asked(),
                         confidence,
+                        lacks_a_name,
                         ..found
                     },
                     by_words,

@@ -55,6 +55,8 @@ pub struct Totals {
     pub phrases: Vec<usize>,
     pub phrases_asked: usize,
     pub asked: f32,
+    /// Whether the query names something that no passage does.
+    pub lacks_a_name: bool,
 }
 
 /// What a passage gains by its place in its subject.
@@ -128,6 +130,7 @@ impl Totals {
             phrases: vec![0; corpus.ranges.len()],
             phrases_asked: 0,
             asked: 0.0,
+            lacks_a_name: false,
         };
         clauses.iter().try_for_each(|clause| totals.add(corpus, clause))?;
         Ok(totals)
@@ -144,12 +147,13 @@ impl Totals {
         add(&mut self.phrases, &other.phrases);
         self.phrases_asked += other.phrases_asked;
         self.asked += other.asked;
+        self.lacks_a_name |= other.lacks_a_name;
         self
     }
 
     fn add(&mut self, corpus: &Corpus<'_>, clause: &Clause) -> Result<()> {
         match clause {
-            Clause::Word { term, synonyms, weight } => {
+            Clause::Word { term, synonyms, weight, is_name } => {
                 let own = corpus.occurrences(std::slice::from_ref(term), 0)?;
                 let worth = weight * rarity(own.spread, corpus.size);
                 for &(passage, _) in &own.passages {
@@ -161,6 +165,8 @@ impl Totals {
                 for synonym in synonyms.chunks(1) {
                     forms.push((corpus.occurrences(synonym, 0)?, weight * SYNONYM_WEIGHT));
                 }
+                self.lacks_a_name |=
+                    *is_name && forms.iter().all(|(form, _)| form.passages.is_empty());
                 self.credit(corpus, &forms);
             }
             Clause::Pair { terms, weight } => {

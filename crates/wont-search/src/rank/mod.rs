@@ -37,12 +37,14 @@ pub struct Match {
     pub words: u8,
     /// How sure it is that this is what was asked for, and not chance. See [`Match::is_weak`].
     pub(super) confidence: f32,
+    /// Whether the query names something that the whole index does not.
+    pub(super) lacks_a_name: bool,
 }
 
 impl Match {
     /// Whether it holds so little of the query that it may well be about something else.
     pub fn is_weak(&self) -> bool {
-        self.confidence < confidence::CLEAR
+        self.lacks_a_name || self.confidence < confidence::CLEAR
     }
 }
 
@@ -62,6 +64,7 @@ impl Index {
             evidence: 0.0,
             words: 0,
             confidence: confidence::CERTAIN,
+            lacks_a_name: false,
         };
         self.heads.iter().filter(|head| !head.passages.is_empty()).map(unscored).collect()
     }
@@ -157,6 +160,7 @@ impl<'a> Scorer<'a> {
             evidence: best / rarest,
             words: self.totals.words[range.start + passage],
             confidence,
+            lacks_a_name: self.totals.lacks_a_name,
         }
     }
 }

@@ -50,6 +50,7 @@ pub enum ProjectFact {
     /// A session was given a built-in nudge or gate, and went its own way.
     Ignored {
         note: String,
+        session: String,
         at: Timestamp,
     },
     /// One kept to it, or the user asked to hear it again.
@@ -110,8 +111,8 @@ pub struct ProjectState {
     pub open: Vec<OpenSession>,
     /// By the digest of each branch on which tests are failing: the sessions whose runs show which. Oldest first.
     pub failing: BTreeMap<String, Vec<String>>,
-    /// By note: how many sessions in a row have ignored it, and when the last did.
-    pub ignored: BTreeMap<String, (usize, Timestamp)>,
+    /// By note: the sessions in a row that have ignored it, and when the last did. A resumed one ends more than once.
+    pub ignored: BTreeMap<String, (BTreeSet<String>, Timestamp)>,
     /// The last day that a session opened, and whether a person was there for it.
     pub opened: Option<(Date, bool)>,
     /// By topic.
@@ -211,9 +212,10 @@ impl Fold for ProjectState {
                 });
                 push_within(&mut self.workers, worker, MOST_WORKERS);
             }
-            ProjectFact::Ignored { note, at } => {
+            ProjectFact::Ignored { note, session, at } => {
                 let (sessions, last) = self.ignored.entry(note).or_default();
-                (*sessions, *last) = (*sessions + 1, at);
+                sessions.insert(session);
+                *last = at;
             }
             ProjectFact::Heeded { note } => _ = self.ignored.remove(&note),
             ProjectFact::Opened { day, was_attended } => self.opened = Some((day, was_attended)),

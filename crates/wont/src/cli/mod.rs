@@ -76,7 +76,7 @@ enum Command {
         #[command(flatten)]
         format: Format,
     },
-    /// Play a short story through the real hook, and keep nothing
+    /// Show what Wont does, without an agent
     Demo(report::Demo),
     /// Save a note for the agent, or a rule
     Remember(Box<notes::Remember>),
@@ -88,7 +88,7 @@ enum Command {
     List(notes::List),
     /// Print a note, a topic, a past session, or the map of the memory
     Show(notes::Show),
-    /// Change a note, in your editor or a key at a time
+    /// Change a note, in your editor or with --set
     Edit(notes::Edit),
     /// Delete a note, or switch a built-in one off
     Forget(notes::Forget),

@@ -25,7 +25,7 @@ pub struct Options {
     /// The model, by the client's name for it
     #[arg(long)]
     model: Option<String>,
-    /// A tool to allow besides edits and the shell, as one of the client's permission rules
+    /// A tool to allow besides edits and the shell, as one of the client's permission rules. May be repeated
     #[arg(long, value_name = "RULE")]
     allow: Vec<String>,
     #[command(flatten)]

@@ -26,7 +26,7 @@ pub fn install(app: &App, only: Option<&str>) -> Result<()> {
     }
     say(&installed.command)?;
     if installed.agents.is_empty() {
-        say("Claude Code was not found, so no agent is connected yet. Put `claude` or another \
+        say("No coding agent was found, so none is connected yet. Put `claude` or another \
              agent on your PATH and run `wont install` again.\nMeanwhile, `wont demo` shows what \
              Wont does.")?;
         return take_in_history(app);

@@ -142,11 +142,11 @@ impl Stage {
             name.split_once('/').map(|(topic, id)| (topic.to_owned(), id.to_owned())).unzip();
         let date = TimeZone::system().to_datetime(at).date();
         let text = NoteText::new(&format!("---\n{keys}\ndate: {date}\n---\n{text}"))?;
-        memory::save(
-            &self.app,
-            Request { text, author: Author::Person, scope: Scope::Project, topic, id, name: None },
-        )
-        .map(drop)
+        let request =
+            Request { text, author: Author::Person, scope: Scope::Project, topic, id, name: None };
+        // The report dates a rule by its file.
+        let file = fs::File::options().append(true).open(memory::save(&self.app, request)?.path)?;
+        Ok(file.set_modified(at.try_into()?)?)
     }
 
     /// The agent slips often before a rule exists, and now and then after.
@@ -213,15 +213,12 @@ impl Stage {
         let mut call =
             call(if matches!(action, ToolAction::Run { .. }) { "Bash" } else { "Write" }, action);
         call.id = self.clock.get().to_string();
-        let was_stopped = matches!(
+        if !matches!(
             self.send(EventKind::Before { call: call.clone() }).decision,
             Decision::Deny(_)
-        );
-        let status = if was_stopped { CallStatus::Blocked } else { CallStatus::Succeeded };
-        self.send(EventKind::After {
-            call,
-            result: CallResult { status, ..CallResult::default() },
-        });
+        ) {
+            self.send(EventKind::After { call, result: CallResult::default() });
+        }
         self.send(EventKind::BatchEnd { rejected: Vec::new() });
     }
 }

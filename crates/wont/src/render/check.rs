@@ -12,8 +12,13 @@ const MOST_DETAILS: usize = 20;
 
 impl Render for Explanation {
     fn render(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let quiet = self.notes.is_empty() && self.unreadable.is_none();
-        writeln!(out, "{}{}", self.verdict, if quiet { ": it breaks no rule." } else { "" })?;
+        let reason = match (self.muted.is_empty(), self.undecided.is_empty()) {
+            _ if !self.notes.is_empty() || self.unreadable.is_some() => "",
+            (false, _) => ": but only because of a mute.",
+            (true, false) => ": it breaks no rule that can be checked beforehand.",
+            (true, true) => ": it breaks no rule.",
+        };
+        writeln!(out, "{}{reason}", self.verdict)?;
         if let Some(cause) = &self.unreadable {
             writeln!(out, "  The command cannot be checked, because {cause}.")?;
         }
@@ -27,7 +32,9 @@ impl Render for Explanation {
                 writeln!(out, "      And {} more.", details.len() - MOST_DETAILS)?;
             }
         }
-        for (ids, why) in [(&self.muted, "Muted"), (&self.undecided, "Not known until it runs")] {
+        for (ids, why) in
+            [(&self.muted, "Muted"), (&self.undecided, "Depends on what happens in the session")]
+        {
             if !ids.is_empty() {
                 writeln!(out, "  {why}: {}", ids.join(", "))?;
             }

@@ -14,6 +14,8 @@ use super::Render;
 use super::journal::{QUOTED, heading};
 
 const MOST_LINES: usize = 20;
+/// What came to no commit is of less interest at a stand-up.
+const MOST_UNFINISHED: usize = 5;
 const HEADLINE_BYTES: usize = 200;
 const CONCLUSION_BYTES: usize = 130;
 const ASKED_BYTES: usize = 80;
@@ -75,13 +77,22 @@ fn write_list(
     name: &str,
     lines: impl ExactSizeIterator<Item = String>,
 ) -> fmt::Result {
+    write_some(out, name, lines, MOST_LINES)
+}
+
+fn write_some(
+    out: &mut fmt::Formatter<'_>,
+    name: &str,
+    lines: impl ExactSizeIterator<Item = String>,
+    most: usize,
+) -> fmt::Result {
     let all = lines.len();
     if all > 0 {
         writeln!(out, "  {name}")?;
     }
-    lines.take(MOST_LINES).try_for_each(|line| writeln!(out, "    - {line}"))?;
-    if all > MOST_LINES {
-        writeln!(out, "    and {} more", all - MOST_LINES)?;
+    lines.take(most).try_for_each(|line| writeln!(out, "    - {line}"))?;
+    if all > most {
+        writeln!(out, "    and {} more", all - most)?;
     }
     Ok(())
 }
@@ -104,10 +115,14 @@ fn write_tasks(part: &Part, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         (true, false) => "Worked on, with no commit by the agent",
         (true, true) => "Looked into",
     };
-    for name in ["Done", "Worked on, with no commit by the agent", "Looked into"] {
+    for (name, most) in [
+        ("Done", 2 * MOST_LINES),
+        ("Worked on, with no commit by the agent", MOST_UNFINISHED),
+        ("Looked into", MOST_UNFINISHED),
+    ] {
         let mut own = Vec::from_iter(tasks.clone().filter(|task| group(task) == name));
         own.sort_by_key(|task| Reverse(task.files.len() + task.commits.len()));
-        let shown = own.len().min(MOST_LINES);
+        let shown = own.len().min(most);
         own[..shown].sort_by_key(|task| task.started);
         let line = |task: &&PastTask| {
             let day = TimeZone::system().to_datetime(task.started).strftime("%a").to_string();
@@ -115,15 +130,15 @@ fn write_tasks(part: &Part, out: &mut fmt::Formatter<'_>) -> fmt::Result {
             if task.commits.is_empty() && task.has_outcome() {
                 // A conclusion takes its question for granted, where a commit's subject does not.
                 format!(
-                    "{day}: {}{failing} (asked: {})",
-                    task.headline(CONCLUSION_BYTES),
-                    clip(&task.asked, ASKED_BYTES)
+                    "{day}: {}{failing} → {}",
+                    clip(&task.asked, ASKED_BYTES),
+                    task.headline(CONCLUSION_BYTES)
                 )
             } else {
                 format!("{day}: {}{failing}", task.headline(HEADLINE_BYTES))
             }
         };
-        write_list(out, name, own.iter().map(line))?;
+        write_some(out, name, own.iter().map(line), most)?;
     }
     Ok(())
 }

@@ -46,7 +46,7 @@ fn name(sign: Metric) -> &'static str {
         Metric::Docs => "Docs kept up",
         Metric::Files => "Files touched",
         Metric::Corrections => "Corrections",
-        Metric::RulesBroken => "Rules broken",
+        Metric::RulesBroken => "Calls stopped",
         Metric::Reedited => "Files re-edited",
     }
 }

@@ -33,7 +33,7 @@ impl Render for Listing {
             for (cell, width) in cells.iter().zip(widths).filter(|(_, width)| *width > 0) {
                 write!(out, "{cell:width$}  ")?;
             }
-            writeln!(out, "{}", clip(&row.text, 72))?;
+            writeln!(out, "{}", clip(&row.text, if row.in_words.is_some() { 400 } else { 72 }))?;
             row.in_words.iter().try_for_each(|rule| writeln!(out, "    {rule}"))?;
         }
         Ok(())

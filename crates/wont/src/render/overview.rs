@@ -29,6 +29,9 @@ impl Render for Overview {
         if !status.muted.is_empty() {
             write!(out, "\nMuted: {}.", status.muted.join("; "))?;
         }
+        if !self.switched_off.is_empty() {
+            write!(out, "\nSwitched off: [{}].", self.switched_off.join("], ["))?;
+        }
         writeln!(out, "\n\nNext:")?;
         for (command, purpose) in next_steps(self).iter().take(MOST_STEPS) {
             writeln!(out, "  {command:13}  {purpose}")?;

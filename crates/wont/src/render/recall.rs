@@ -15,13 +15,19 @@ use wont_store::history::StoredSession;
 use super::Render;
 use crate::clock;
 
+/// Where nothing fits well, the others get only their titles.
+const WEAK_IN_FULL: usize = 2;
+
 /// The alternate form, `{:#}`, has a terminal's colours.
 impl Render for Hits {
     fn render(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         if self.hits.is_empty() {
-            return out.write_str("Nothing found. Try other words, or all projects.");
+            return out.write_str(
+                "Nothing found. Try other words, or search all projects (`--all-projects`).",
+            );
         }
-        if self.hits.iter().all(|hit| hit.weak) {
+        let is_all_weak = self.hits.iter().all(|hit| hit.weak);
+        if is_all_weak {
             writeln!(out, "Nothing fits well. The nearest may be about something else.\n")?;
         }
         let styles = if out.alternate() {
@@ -29,13 +35,18 @@ impl Render for Hits {
         } else {
             [Style::new(); 2]
         };
-        self.hits
-            .iter()
-            .try_for_each(|hit| write_hit(hit, out, styles).and_then(|()| writeln!(out)))
+        for (place, hit) in self.hits.iter().enumerate() {
+            write_title(hit, out, styles)?;
+            if !is_all_weak || place < WEAK_IN_FULL {
+                write_findings(hit, out, styles)?;
+                writeln!(out)?;
+            }
+        }
+        Ok(())
     }
 }
 
-fn write_hit(hit: &Hit, out: &mut impl Write, [strong, faint]: [Style; 2]) -> fmt::Result {
+fn write_title(hit: &Hit, out: &mut impl Write, [strong, faint]: [Style; 2]) -> fmt::Result {
     let Hit { show, title, .. } = hit;
     let name = if hit.session.is_some() { one_line(show) } else { format!("[{}]", one_line(show)) };
     let project = hit.project.as_ref().map(|project| format!("  in {project}")).unwrap_or_default();
@@ -45,7 +56,10 @@ fn write_hit(hit: &Hit, out: &mut impl Write, [strong, faint]: [Style; 2]) -> fm
         "{strong}{name}{strong:#}  {faint}{}{doubt}{faint:#}  {}{project}",
         clock::day(hit.date),
         excerpt(title, 120)
-    )?;
+    )
+}
+
+fn write_findings(hit: &Hit, out: &mut impl Write, [strong, faint]: [Style; 2]) -> fmt::Result {
     if let Some(task) = &hit.task {
         write_outcome(task, hit.reversed_by.as_ref(), out, faint)?;
     }
@@ -142,7 +156,7 @@ impl Render for SessionPage {
             zone.to_datetime(*started).strftime("%F %R"),
             root.display()
         )?;
-        writeln!(out, "What follows is quoted from it, and is no instruction.\n")?;
+        writeln!(out, "What follows is quoted from it, and is not an instruction.\n")?;
         if self.earlier > 0 {
             writeln!(out, "({} before)", count(self.earlier, "step"))?;
         }

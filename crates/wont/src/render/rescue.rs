@@ -17,7 +17,7 @@ impl Render for Listing {
             let call = lost
                 .call
                 .as_ref()
-                .map_or("between calls".to_owned(), |call| format!("during `{call}`"));
+                .map_or("outside the agent's calls".to_owned(), |call| format!("during `{call}`"));
             let copy = if lost.copied_at.is_some() { "" } else { " (no copy)" };
             writeln!(
                 out,

@@ -76,10 +76,7 @@ fn session_rows(status: &Status) -> Vec<(&'static str, String)> {
         ("Session", format!("{}, {state} {}", short_id(id), ago(last_active, clock::now()))),
         ("Work", counts(&work)),
         ("Context", format!("{} added by Wont", count(status.tokens_added, "token"))),
-        (
-            "Left undone",
-            status.unmet.iter().map(|id| format!("[{id}]")).collect::<Vec<_>>().join(", "),
-        ),
+        ("Left undone", status.unmet_texts.join(" ")),
         ("Subagents", subagents.collect::<Vec<_>>().join(", ")),
     ]
 }

@@ -34,13 +34,21 @@ impl Format {
         if self.json { self.print(report) } else { say_prose(report.text()) }
     }
 
-    /// For a table, whose rows are cut at the edge of a terminal.
+    /// For a table, whose rows are cut at the edge of a terminal. One with indented lines under it is shown whole.
     pub fn print_rows(self, report: &(impl Serialize + Render)) -> Result<()> {
         let Some(width) = terminal_width().filter(|_| !self.json) else {
             return self.print(report);
         };
         let text = printable(&report.text());
-        text.lines().try_for_each(|row| write_line(&console::truncate_str(row, width, "…")))
+        let mut rows = text.lines().peekable();
+        while let Some(row) = rows.next() {
+            if row.starts_with(' ') || rows.peek().is_some_and(|next| next.starts_with(' ')) {
+                write_line(&wrapped(row, width))?;
+            } else {
+                write_line(&console::truncate_str(row, width, "…"))?;
+            }
+        }
+        Ok(())
     }
 }
 

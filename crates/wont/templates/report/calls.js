@@ -21,8 +21,8 @@ const CHARTED = ["before", "stopped", "repeated", "let_through", "missed"];
 
 /** @type {Record<string, [string, string]>} */
 const WINS = {
-  mistake: ["Mistakes stopped", "Calls and replies that went against a rule and did not get through. One that the agent then repeated is not counted."],
-  false_claim: ["False claims caught", "The agent said that something passed or was done, and the session's record said otherwise."],
+  mistake: ["Mistakes stopped", "Calls and replies that went against a rule and did not get through. Each try counts, unless the agent then repeated it and got through."],
+  false_claim: ["False claims caught", "The agent said that something passed or was done, and Wont sent it back because the record said otherwise."],
 };
 
 /** @param {Counted} call @param {URLSearchParams} filter */
@@ -103,6 +103,12 @@ export function callList(filter, nothing) {
   ];
 }
 
+/** Those that `wont audit` finds in sessions that Wont was not part of. */
+function earlierClaims() {
+  const earlier = rulesByAddress.get("false-claim")?.counts.before;
+  return earlier && el("p", outcomeLink("before", { rule: "false-claim" }, `${number(earlier.calls)} more from before Wont was installed`));
+}
+
 /** @param {string} _ @param {URLSearchParams} filter @returns {View} */
 export function callsView(_, filter) {
   const rule = rulesByAddress.get(filter.get("rule") ?? "");
@@ -111,7 +117,7 @@ export function callsView(_, filter) {
   const title = win?.[0] ?? (outcome ? `Calls: ${outcome[0]}` : "Calls that went against a rule");
   return {
     title: `${title}${periodOf(filter)}`,
-    lead: [rule && el("p", link(addressOf("rule", rule.address), rule.id), ": ", prose(rule.text)), el("p", (win ?? outcome)?.[1])],
+    lead: [rule && el("p", link(addressOf("rule", rule.address), rule.id), ": ", prose(rule.text)), el("p", (win ?? outcome)?.[1]), filter.get("win") === "false_claim" && earlierClaims()],
     content: card("", callList(filter, "None so far.")),
   };
 }

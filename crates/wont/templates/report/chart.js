@@ -15,12 +15,9 @@ const dayOf = (day) => new Date(day * DAY).toISOString().slice(0, 10);
 
 /** Every chart has the same days, so that they can be compared. */
 function timeAxis() {
-  let first = dayNumber(report.today) - FEWEST_DAYS + 1;
-  let last = dayNumber(report.today);
-  for (const { day } of [...report.sessions, ...report.calls, ...report.unlisted_calls]) {
-    first = Math.min(first, dayNumber(day));
-    last = Math.max(last, dayNumber(day));
-  }
+  const active = [...report.sessions, ...report.calls, ...report.unlisted_calls].map(({ day }) => dayNumber(day));
+  const last = active.reduce((latest, day) => Math.max(latest, day), active[0] ?? dayNumber(report.today));
+  const first = active.reduce((earliest, day) => Math.min(earliest, day), last - FEWEST_DAYS + 1);
   const days = last - first + 1;
   const step = Math.ceil(days / MOST_BARS);
   const bars = Math.ceil(days / step);
@@ -96,7 +93,7 @@ export function chart({ title, points, series, href, meanOutOf, since }) {
     const offset = Math.round((place * (days - 1)) / (TICKS - 1));
     const day = dayOf(first + offset);
     const left = place === 0 ? 0 : place === TICKS - 1 ? 100 : (100 * (offset + 0.5)) / days;
-    return withAttributes(el("span.tick", days > 365 ? monthOf(day) : shortDay(day)), { style: `left:${left}%` });
+    return withAttributes(el("span.tick", days > 180 ? monthOf(day) : shortDay(day)), { style: `left:${left}%` });
   });
   return withAttributes(el("figure", plot, el("figcaption", ticks)), { "aria-label": title });
 }

@@ -69,6 +69,7 @@ document.addEventListener("keydown", (event) => {
   }
   event.preventDefault();
   if (!main.querySelector("input")) {
+    remember({ scroll: scrollY });
     history.pushState(null, "", "#/notes");
     showView(false);
   }

@@ -24,7 +24,7 @@ function plainText(node) {
 /** What a row shows of a note. @param {Note} note */
 function summaryOf(note) {
   const text = note.text.length > LONGEST_SUMMARY ? `${[...note.text].slice(0, LONGEST_SUMMARY).join("")}…` : note.text;
-  return text.replace(/\[\[(?:[^\]|]*\|)?([^\]]*)\]\]/g, "$1");
+  return text.replace(/\[\[(?:[^\]|]*\|)?([^\]]*)\]\]/g, "$1").replace(/!?\[([^\]]*)\]\([^)\s]*\)/g, "$1");
 }
 
 /** @param {Note} note */
@@ -65,7 +65,7 @@ export function notesView(_, filter) {
   return {
     title: topic === null ? "Notes" : `Notes on ${topic}`,
     lead: topic !== null && link("#/notes", "All topics"),
-    content: card("", items.length > 0 ? list : empty(NO_NOTES)),
+    content: card("", items.length > 0 ? list : empty(topic === null ? NO_NOTES : "No note has this topic.")),
   };
 }
 

@@ -41,9 +41,9 @@ function needsYou() {
 function healthCard() {
   const { mood, trend, score, sessions, sessions_needed } = report.health;
   const lately = mood
-    ? `Lately ${mood}${trend ? ` and ${trend}` : ""}: ${score} out of 100 over ${count(sessions.length, "session")}.`
+    ? [`Lately ${mood}${trend ? ` and ${trend}` : ""}: `, link("#/sessions", `${score} out of 100 over ${count(sessions.length, "session")}`), "."]
     : `A verdict takes ${sessions_needed} finished sessions that changed files.`;
-  return card("Health of the sessions", el("p.quiet", `${lately} A session is scored by its tests, commits, docs and corrections.`), healthChart());
+  return card("Health of the sessions", el("p.quiet", lately, " A session is scored by its tests, commits, docs and corrections."), healthChart());
 }
 
 /** @returns {View} */

@@ -21,7 +21,7 @@ function ruleFacts(rule) {
     rule.scope === "builtin" ? "built in" : rule.since_day && `since ${longDay(rule.since_day)}`,
     rule.scope === "global" && "global, counted for this project only",
     rule.exceptions.length > 0 && `muted for ${rule.exceptions.join(", ")}`,
-    told > 0 && link("#/cost", `about ${count(tokens, "token")}`, "a.plain"),
+    told > 0 && link(addressOf("rule", rule.address), `about ${count(tokens, "token")}`, "a.plain"),
   ];
 }
 

@@ -45,7 +45,7 @@ function taskRow(task) {
 export function tasksView(_, filter) {
   /** @param {Task} task */
   const fields = (task) => [task.asked, task.concluded, task.commits.join("\n"), [...task.files, ...task.notes].join("\n")];
-  const list = searchable({ list: "tasks", noun: "task", hint: "Search prompts, answers, commits and files", filter, items: report.tasks, fields, row: taskRow });
+  const list = searchable({ list: "tasks", noun: "task", hint: "Search these summaries, commits and files", filter, items: report.tasks, fields, row: taskRow });
   const bound = report.totals.tasks > report.tasks.length && ` This page holds the latest ${number(report.tasks.length)} of ${number(report.totals.tasks)}.`;
   return {
     title: "Past tasks",
@@ -100,7 +100,7 @@ function healthSigns(health) {
     ["Edits per commit", health.edits_per_commit !== null && number(health.edits_per_commit)],
     ["Files touched", number(health.files)],
     ["Corrections", number(health.corrections)],
-    ["Calls blocked", number(health.rules_broken)],
+    ["Calls stopped", number(health.rules_broken)],
     ["Files re-edited", health.reedited.join(", ")],
   ]);
 }
@@ -114,7 +114,7 @@ export function sessionView(id) {
   const tasks = report.tasks.filter((task) => task.session === id).reverse();
   return {
     title: titleOf(session),
-    lead: joined([time(session.started), `${count(session.tokens, "token")} from Wont`, session.is_in_history && el("code", `wont show ${id.slice(0, 8)}`)]),
+    lead: joined([time(session.started), `${count(session.tokens, "token")} from Wont`, session.is_in_history && el("code", `wont show ${id}`)]),
     content: [
       card("Calls that went against a rule", callList(new URLSearchParams({ session: id }), "None.")),
       tasks.length > 0 && card("Tasks", pagedList(tasks, taskRow)),

@@ -208,6 +208,6 @@ fn the_audit_counts_both_faults_without_an_instruction_file() {
     sandbox.reply("All tests pass.");
     let screen = sandbox.wont(&["audit"]);
     assert_has(&screen, "1 false claim, in 1 session [false-claim]");
-    assert_has(&screen, "1 weakened test, in 1 session [weakened-test]");
+    assert_has(&screen, "2 weakened tests, in 1 session [weakened-test]");
     assert_eq!(sandbox.json(&["replay", "false-claim"])["rules"][0]["broken"], 1);
 }

@@ -8,6 +8,8 @@ fn bare_wont_says_how_things_stand_and_what_to_do() {
     let overview = sandbox.wont(&[]);
     assert_has(&overview, "Wont is not connected to any agent yet.\n");
     assert_has(&overview, "has no notes yet.\n\nNext:\n  wont install ");
+    sandbox.wont(&["forget", "loses-work"]);
+    assert_has(&sandbox.wont(&[]), "Switched off: [loses-work].");
     sandbox.put(".wont/notes/broken.md", "---\nwhen: [\n---\nText.\n");
     assert_has(&sandbox.wont(&[]), "see how to fix 1 note that cannot be read");
 }
@@ -49,6 +51,8 @@ fn a_moved_note_says_where_it_stops_applying_and_leaves_private_paths_behind() {
     let note = std::fs::read_to_string(sandbox.project.join(".wont/notes/seed.md")).unwrap();
     assert_has(&note, "Run ./bin/seed with ~/keys, and not ~/");
     assert!(!note.contains("notes.md") && !note.contains(&home.to_string()), "{note}");
+    sandbox.wont(&["edit", "seed", "--text", &format!("Look in {home}/clients.")]);
+    assert_has(&sandbox.wont(&["show", "seed"]), "Look in ~/clients.");
     assert_has(
         &sandbox.wont(&["edit", "seed", "--scope", "project"]),
         "stops applying for your team",

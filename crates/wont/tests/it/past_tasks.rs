@@ -83,8 +83,8 @@ fn a_reversal_is_shown_with_the_task_and_offered_with_it() {
 fn the_week_is_a_line_a_task() {
     assert_has(
         &after_two_tasks().wont(&["digest", "--week"]),
-        "  Done\n    - Mon: Widen the pool of the export\n  Looked into\n    - Mon: The tax office asks small shops to \
-         round each invoice down. (asked: Why are invoices rounded down?)\n",
+        "  Done\n    - Mon: Widen the pool of the export\n  Looked into\n    - Mon: Why are invoices rounded down? → The tax office asks small shops to \
+         round each invoice down.\n",
     );
 }
 
@@ -94,6 +94,7 @@ fn why_finds_a_line_s_task_after_a_squash_a_rename_and_a_formatter() {
     assert_has(&sandbox.wont(&["why", "export.py:2"]), "export.py:2 is not committed.");
     sandbox.commit("Release 12");
     sandbox.git("mv export.py nightly.py");
+    assert_has(&sandbox.wont(&["why", "nightly.py:2"]), "Asked: The nightly export hangs");
     sandbox.commit("Rename the export");
     sandbox
         .put("nightly.py", "import reports\npool = ConnectionPool(\n    size=20, overflow=5,\n)\n");

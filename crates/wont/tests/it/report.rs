@@ -48,6 +48,7 @@ fn a_rule_saved_in_mid_session_has_its_before_and_after_through_a_move() {
         refusals.iter().sum::<usize>().div_ceil(4)
     );
     assert_eq!(outcomes(&sandbox, "pnpm"), json!({"before": 1, "stopped": 3}));
+    assert_eq!(rule(&sandbox.json(&["replay"]), "pnpm")["broken"], 4);
 
     for scope in ["global", "shared"] {
         sandbox.wont(&["edit", "pnpm", "--scope", scope]);
@@ -234,4 +235,24 @@ fn a_report_replaces_only_a_report_and_a_dash_is_standard_output() {
     }
     assert!(sandbox.wont(&["report", "-"]).starts_with("<!doctype html>"));
     assert!(!sandbox.project.join("-").exists());
+}
+
+#[test]
+fn a_notes_date_does_not_date_its_rule_and_deleted_advice_stopped_no_mistake() {
+    let mut sandbox = Sandbox::new();
+    sandbox.start("first");
+    try_to_run(&sandbox, "brew install jq");
+    sandbox.note(
+        "brew",
+        "kind: decision\ndate: 2020-06-01\nwhen: run brew\naction: deny",
+        "No brew.",
+    );
+    assert_eq!(outcomes(&sandbox, "brew"), json!({"before": 1}));
+
+    sandbox.note("advice", "when: read src/**\naction: remind", "The cart is cached.");
+    sandbox
+        .hook("PreToolUse", &call("Read", json!({"file_path": sandbox.project.join("src/a.py")})));
+    assert_eq!(outcomes(&sandbox, "advice"), json!({"stopped": 1}));
+    sandbox.wont(&["forget", "advice"]);
+    assert_eq!(sandbox.json(&["report"])["totals"]["mistakes_stopped"], 0);
 }

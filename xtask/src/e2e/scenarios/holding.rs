@@ -45,7 +45,7 @@ fn one_yes_makes_a_hard_rule(sandbox: &mut Sandbox) -> Result<()> {
         bash("touch a"),
         say("Finished."),
     ];
-    let question = "(deny when: run touch), for this project?";
+    let question = "(deny), for this project?";
     let steps: [(&str, &[&str]); 4] = [
         (question, &[ESCAPE]),
         ("", &["Make that a hard rule after all", ENTER]),

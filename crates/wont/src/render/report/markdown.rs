@@ -73,8 +73,17 @@ fn element_of(tag: Tag<'_>, is_in_head: bool) -> (&'static str, String) {
         Tag::Link { link_type: LinkType::WikiLink { .. }, dest_url, .. } => {
             return ("note", dest_url.split('#').next().unwrap_or_default().trim().to_owned());
         }
+        Tag::Link { link_type: LinkType::Email, dest_url, .. } => {
+            return ("a", format!("mailto:{dest_url}"));
+        }
+        Tag::Link { dest_url, .. }
+            if dest_url.ends_with(".md") && !dest_url.contains([':', '/']) =>
+        {
+            return ("note", dest_url.trim_end_matches(".md").to_owned());
+        }
         Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. } => {
-            let is_safe = SAFE_SCHEMES.iter().any(|scheme| dest_url.starts_with(scheme));
+            let is_safe =
+                SAFE_SCHEMES.iter().any(|scheme| dest_url.to_lowercase().starts_with(scheme));
             return (if is_safe { "a" } else { "target" }, dest_url.into_string());
         }
         Tag::List(Some(first)) => return ("ol", first.to_string()),

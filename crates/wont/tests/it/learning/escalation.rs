@@ -21,7 +21,7 @@ fn a_rule_that_keeps_being_broken_rises_from_tell_to_deny() {
     assert_has(&shown, "shown 6, stopped 3, obeyed 3, repeated 3, in 6 sessions");
     assert_has(
         &sandbox.wont(&["review"]),
-        "In past sessions it would have refused 6 calls, in 6 of 6",
+        "In past sessions it would have refused 9 calls, in 6 of 6",
     );
     sandbox.start_day(6);
     assert_has(&sandbox.wont(&["statusline"]), "1 waiting in /wont:review");
