@@ -19,7 +19,7 @@ fn check(input: &[u8]) {
         Err(error) => return assert!((1..=plain.lines().count() + 1).contains(&error.line)),
     };
     links(&note.body);
-    if let Some(words) = note.rule.as_ref().and_then(|rule| rule.in_words(None)) {
+    if let Some(words) = note.spec.in_words(note.until) {
         assert!(words.ends_with('.'), "{words}");
     }
     assert!(!note.summary.contains(char::is_control));

@@ -43,7 +43,7 @@ impl RuleSpec {
         if let Some(pattern) = &self.unless {
             let subject = match self.near {
                 Some(0) => "the same line".to_owned(),
-                Some(lines) => format!("anything within {}", count(lines as usize, "line")),
+                Some(lines) => format!("anything within {}", count(lines, "line")),
                 None => text.replace("the new text", "the file"),
             };
             parts.push(format!("unless {subject} matches {}", code(pattern)));
