@@ -46,7 +46,7 @@ pub fn suite(bench: &Bench) -> Result<()> {
             let session = format!("{agent}-stop-{run}");
             bench.sandbox.write("src/tax.ts", &format!("{run}\n"))?;
             hook(&session, after, &ran(&format!("echo {run} > src/tax.ts")))?;
-            hook(&session, stop, &json!({}))?.expect("Uncommitted")
+            hook(&session, stop, &json!({}))?.reject("Wont")
         })?;
     }
     Ok(())
