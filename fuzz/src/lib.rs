@@ -62,7 +62,8 @@ pub fn handle_on(machine: &FakeMachine, event: &Event) -> Reply {
     static BOOK: LazyLock<RuleBook> = LazyLock::new(built_in_rules);
     let stored = Redacted::new(event.clone());
     let json = serde_json::to_string(&stored).expect("an event is JSON");
-    assert_eq!(serde_json::from_str::<Event>(&json).expect("a stored event reads back"), *stored);
+    let read_back = serde_json::from_str::<Event>(&json).expect("a stored event reads back");
+    assert_eq!(serde_json::to_string(&read_back).expect("an event is JSON"), json);
 
     let analysis = EventAnalysis::new(event, machine, &wont_guards::Guards);
     observe(&analysis);

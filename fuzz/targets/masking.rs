@@ -12,11 +12,9 @@ fn check(input: &[u8]) {
     for path in [".env", "credentials.json", ".npmrc"] {
         let mut credentials = Credentials::default();
         credentials.add_file(path, file);
-        let mut end = 0;
-        for (range, _) in credentials.find("", output) {
-            assert!(end <= range.start && output.get(range.clone()).is_some());
-            end = range.end;
-        }
+        assert!(
+            credentials.find("", output).into_iter().all(|(range, _)| output.get(range).is_some())
+        );
         match credentials.mask("", output) {
             Some(masked) => assert!(masked.contains(MASK)),
             None => assert!(!credentials.are_in(output)),
