@@ -28,7 +28,9 @@ pub fn suite(bench: &Bench) -> Result<()> {
     })?;
     bench.case(&name("after a write"), |_| send("PostToolUse", &wrote(bench, "src/cart.ts")))?;
     bench.case(&name("status line"), |_| {
-        bench.wont(&["statusline"], &payload(bench, SESSION, "", &json!({})))?.expect("tests not run")
+        bench
+            .wont(&["statusline"], &payload(bench, SESSION, "", &json!({})))?
+            .expect("tests not run")
     })?;
     bench.case(&name("prompt"), |_| send("UserPromptSubmit", &json!({"prompt": QUESTION})))?;
     bench.case(&name("stop after an edit"), |run| {

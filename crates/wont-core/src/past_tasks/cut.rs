@@ -51,6 +51,8 @@ struct Current {
     /// The words with which the user has just turned down or undone what was concluded.
     objection: Option<String>,
     has_changed_this_turn: bool,
+    /// Whether the conclusion tells of a change, as opposed to proposing one.
+    tells_of_change: bool,
     /// What the agent has said in a turn that has yet to end.
     last_words: String,
     /// Whether no call has followed those words.
@@ -202,14 +204,14 @@ impl Cutter {
         {
             return;
         }
-        // Even a short account of a change outdates what was proposed before it.
-        let enough = if current.has_changed_this_turn {
+        // Even a short account of a change outdates what was proposed before it, but a last touch does not outdate the work.
+        let enough = if current.has_changed_this_turn && !current.tells_of_change {
             SHORTEST_SUBSTANTIAL / 4
         } else {
             SHORTEST_SUBSTANTIAL
         };
         if gist.len() >= enough.min(task.concluded.len()) {
-            task.concluded = gist;
+            (task.concluded, current.tells_of_change) = (gist, current.has_changed_this_turn);
         }
     }
 

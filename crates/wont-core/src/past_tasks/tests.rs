@@ -151,6 +151,9 @@ fn a_chore_leaves_the_conclusion_alone_and_a_short_request_is_a_task() {
     let tasks = cut("> Format prices in Swiss francs
         price.py: format_euros_only => format_any_currency
         < Prices now use the apostrophe that the Swiss expect.
+        > and the franc sign is too small
+        price.py: sign_in_small_type => sign_in_large_type
+        < The sign is larger on every page.
         > update the changelog
         CHANGELOG.md: Unreleased changes => Unreleased changes: francs
         < The changelog now has an entry under the unreleased heading.

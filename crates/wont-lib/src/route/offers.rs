@@ -70,7 +70,8 @@ pub(super) fn among(
             || is_work_around_it
             || !was_such_work(found, bar)
             || !task.is_some_and(|task| {
-                adds_to(prompt, &passage.text, task) && fits_opening(prompt, task)
+                adds_to(prompt, &passage.text, task)
+                    && fits_opening(prompt, task, is_mid_session(hook))
             })
         {
             continue;
@@ -98,23 +99,26 @@ fn was_such_work(found: &Match, bar: f32) -> bool {
             }
 }
 
-/// A long prompt says at its start what it is about, and the task must have been about that too.
-fn fits_opening(prompt: &str, task: &PastTask) -> bool {
-    if prompt.len() < LONG_PROMPT {
-        return true;
-    }
+/// A prompt says at its start what it is about. Where it is long, or comes in the middle of other work, words in common
+/// with a passage prove little, and the task itself must have been about that too.
+fn fits_opening(prompt: &str, task: &PastTask, is_mid_session: bool) -> bool {
+    let fewest_words = match prompt.len() {
+        _ if is_mid_session => 3,
+        LONG_PROMPT.. => 2,
+        _ => return true,
+    };
     let opening = title_of(prompt).unwrap_or(&prompt[..prompt.floor_char_boundary(OPENING_BYTES)]);
-    // A label such as "Plan:" is no subject.
+    // A label such as "Plan:" is no subject, and a path or an address says only where.
     let subject = |text: &str| {
-        subject_of(
-            text.split_once(": ")
-                .filter(|(label, _)| !label.contains(' '))
-                .map_or(text, |(_, rest)| rest),
-        )
+        let words = text.split_whitespace().enumerate();
+        let telling = words.filter(|(place, word)| {
+            !(word.contains(['/', '@']) || (*place == 0 && word.ends_with(':')))
+        });
+        subject_of(&Vec::from_iter(telling.map(|(_, word)| word)).join(" "))
     };
     let texts = task.commits.iter().chain([&task.asked, &task.concluded]);
     let about = BTreeSet::from_iter(texts.flat_map(|text| subject(text)));
-    subject(opening).intersection(&about).count() >= 2
+    subject(opening).intersection(&about).count() >= fewest_words
 }
 
 /// A request that keeps coming in nearly the same words is routine, and its earlier answers were about other work.

@@ -123,3 +123,25 @@ fn why_says_when_it_does_not_know() {
     assert_has(&sandbox.error(&["why", "missing.py"]), "there is no file");
     assert_has(&sandbox.error(&["why", "../.gitconfig"]), "is outside");
 }
+
+#[test]
+fn a_long_prompt_is_offered_only_a_task_that_fits_its_title() {
+    let details = "The nightly export hangs when eight workers share two connections of the pool. "
+        .repeat(10);
+    for (title, is_offered) in
+        [("Split the nightly export", true), ("Translate the checkout", false)]
+    {
+        let sandbox = after_two_tasks();
+        sandbox.wont(&["recall", "export"]);
+        let answer = sandbox.prompt(&format!("# Plan: {title}\n\n{details}"));
+        assert_eq!(answer.text.contains("aaaa1111@"), is_offered, "{title}: {}", answer.text);
+    }
+}
+
+#[test]
+fn a_name_that_history_lacks_makes_every_hit_weak() {
+    let sandbox = after_two_tasks();
+    let is_weak = |query| sandbox.json(&["recall", query])[0]["weak"] == true;
+    assert!(!is_weak("the nightly export hangs on the connection pool"));
+    assert!(is_weak("the nightly Kafka export hangs on the connection pool"));
+}
