@@ -35,11 +35,14 @@ pub struct Options {
 }
 
 pub fn run(options: &Options) -> Result<()> {
-    let sandbox = Sandbox::new(&toolchain::wont(options.wont.as_deref(), "dev")?, &[])?;
-    Ok(fs::write(toolchain::checkout().join("docs/demo.svg"), recording(&sandbox)?)?)
+    let mut sandbox = Sandbox::new(&toolchain::wont(options.wont.as_deref(), "dev")?, &[])?;
+    Ok(fs::write(toolchain::checkout().join("docs/demo.svg"), recording(&mut sandbox)?)?)
 }
 
-pub fn recording(sandbox: &Sandbox) -> Result<String> {
+pub fn recording(sandbox: &mut Sandbox) -> Result<String> {
+    // The briefing speaks of yesterday, which turns on the day and the hour.
+    sandbox.set("WONT_NOW", "2026-03-04T12:00:00Z");
+    sandbox.set("TZ", "UTC0");
     let printed = format!("$ wont demo\n{}", sandbox.wont(&["demo"])?);
     let indent = " ".repeat(MARGIN);
     let wrapping = textwrap::Options::new(COLUMNS).subsequent_indent(&indent);

@@ -131,7 +131,7 @@ pub(crate) fn stem(word: &str) -> &str {
         .unwrap_or(word);
     stem = stem.strip_suffix('e').filter(has_body).unwrap_or(stem);
     match stem.as_bytes() {
-        [_, _, .., a, b] if a == b => &stem[..stem.len() - 1],
+        [_, _, .., a, b] if a == b && b.is_ascii() => &stem[..stem.len() - 1],
         _ => stem,
     }
 }
@@ -139,6 +139,11 @@ pub(crate) fn stem(word: &str) -> &str {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_stem_loses_a_doubled_letter_and_never_part_of_one() {
+        assert_eq!([stem("stopped"), stem("k縸")], ["stop", "k縸"]);
+    }
 
     #[test]
     fn clipping_keeps_to_the_limit_and_to_whole_characters() {

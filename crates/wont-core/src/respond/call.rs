@@ -261,7 +261,10 @@ fn deed(firing: &Firing<'_>, call: &ToolCall) -> String {
 /// The first rule in its own words, or in what the record shows, and the others by name.
 fn named(firings: &[Firing<'_>]) -> String {
     let labels = Vec::from_iter(firings.iter().map(|firing| firing.card.label()));
-    let words = firings.first().map(|first| match first.reads_the_record() {
+    // These notes' texts are too general to tell the user what happened.
+    let is_told_by_details =
+        |it: &Firing<'_>| it.reads_the_record() || it.card.has_check(Check::LosesWork);
+    let words = firings.first().map(|first| match is_told_by_details(first) {
         true => excerpt(&first.details(), 240),
         false => format!("\"{}\"", excerpt(&first.card.summary, 80)),
     });
