@@ -10,7 +10,14 @@ const WITH_SLASHES: &str = "rs c h cc cpp hpp cs m swift js mjs cjs ts mts tsx j
 pub fn code_lines(text: &str, path: &str) -> Vec<String> {
     let has_slashes = listed(WITH_SLASHES, path.rsplit('.').next().unwrap_or_default());
     let (mut lines, mut block_end) = (Vec::new(), None::<&str>);
+    // Inside a string of several lines, whose closing quotes open no docstring.
+    let mut string_end = None::<&str>;
     for mut line in text.lines() {
+        if let Some(end) = string_end {
+            string_end = string_end.filter(|_| line.matches(end).count().is_multiple_of(2));
+            lines.push(line.to_owned());
+            continue;
+        }
         let opening = if has_slashes { ["/*", "{/*"] } else { ["\"\"\"", "\'\'\'"] };
         if block_end.is_none()
             && let Some(mark) = opening.iter().find(|mark| line.trim_start().starts_with(**mark))
@@ -23,6 +30,8 @@ pub fn code_lines(text: &str, path: &str) -> Vec<String> {
             (block_end, line) = (None, rest.trim_start_matches('}'));
         }
         let code = before_comment(line, if has_slashes { "//" } else { "#" }).trim_end();
+        string_end =
+            opening.into_iter().find(|mark| !has_slashes && code.matches(mark).count() % 2 == 1);
         if !code.trim_start().is_empty() {
             lines.push(code.to_owned());
         }
@@ -69,6 +78,7 @@ mod tests {
             "def f():\n    \"\"\"Adds.\n    \"\"\"\n    return g(\n        1,\n        2,\n    )  # Sum."
         ));
         assert!(is_same("a.ts", "f('a');", "/**\n * Runs.\n */\nf(\"a\") // Now."));
+        assert!(!is_same("a.py", "SQL = '''\nSELECT\n'''\nx = 1", "SQL = '''\nSELECT\n'''\nx = 2"));
         assert!(!is_same("a.py", "n // 100", "n // 101"));
         assert!(!is_same("a.py", "if a:\n    f()\n    g()", "if a:\n    f()\ng()"));
         assert!(!is_same("a.ts", "f('a // b')", "f('a // c')"));

@@ -3,15 +3,16 @@
 use serde::{Deserialize, Serialize};
 use wont_shell::{listed, wildcard_match};
 
-use crate::restrictions::{clauses, sentences};
+use crate::restrictions::{clauses, is_restriction, sentences};
 use crate::secrets::redact;
 
 /// A longer prompt is mostly pasted.
 const LONGEST_READ: usize = 8 << 10;
 const NEGATIONS: &str = "not never dont no without avoid shouldnt mustnt";
 const DROPPING: &str = "skip delete remove drop disable xfail deselect lower";
+const BEFORE_A_NOUN: &str = "the a last previous first this that each every which one";
 /// Words after "commit" that name no file.
-const GENERAL: &str = "the a an any anything my your it this that these those them changes change work yet now for until today \
+const GENERAL: &str = "the a an any anything my your it this that these those them changes change code fix work yet now for until today \
     please just but so or and push pushing to git repo file files be should must is are do leave keep out of i ill will myself";
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -31,12 +32,13 @@ impl Wish {
         let text = &text[..text.floor_char_boundary(LONGEST_READ)];
         let first = text.split(|c: char| !c.is_alphabetic()).next().unwrap_or_default();
         let mut wishes = Vec::new();
-        if was_offered && listed("yes yeah yep ok okay sure go do please", &first.to_lowercase()) {
+        let is_assent = listed("yes yeah yep ok okay sure go do please", &first.to_lowercase());
+        if was_offered && is_assent && !sentences(text).next().is_some_and(is_restriction) {
             wishes.push(Self::DropTests);
         }
         for sentence in sentences(text).filter(|it| !it.ends_with('?')) {
             let lower = sentence.to_lowercase();
-            if drops_tests(&lower) {
+            if drops_tests(&lower, was_offered) {
                 wishes.push(Self::DropTests);
             }
             if lower.contains("commit") {
@@ -60,7 +62,9 @@ impl Wish {
         let is_the_users = find("ill myself").is_some();
         let is_negated = is_negated(clause, at) && find("forget").is_none();
         if !(is_negated || is_left || is_kept_out || is_the_users) {
-            return (clause[at] == "commit" && find("message").is_none()).then_some(Self::Commit);
+            let is_noun = clause[..at].last().is_some_and(|word| listed(BEFORE_A_NOUN, word));
+            return (clause[at] == "commit" && !is_noun && find("message").is_none())
+                .then_some(Self::Commit);
         }
         // "Never commit without tests" says when to commit.
         if clause[at..].iter().any(|word| listed("without before unless on directly with if", word))
@@ -74,7 +78,10 @@ impl Wish {
                 .any(|it| listed(it, word))
                 && !word.contains("commit")
         };
-        let words = Vec::from_iter(clause.iter().filter(is_telling).cloned());
+        // What follows "until" says when, and names no file.
+        let named =
+            clause.iter().enumerate().take_while(|(place, word)| *place < at || *word != "until");
+        let words = Vec::from_iter(named.map(|(_, word)| word).filter(is_telling).cloned());
         let mut paths = paths_in(sentence);
         if !words.is_empty() || find("it them that").is_none() {
             paths.retain(|path| words.iter().any(|word| path.contains(word.as_str())));
@@ -86,18 +93,22 @@ impl Wish {
 /// Whether a reply ends by asking for leave to skip or delete a test.
 pub fn offers_to_drop_tests(reply: &str) -> bool {
     let last = reply.trim_end().lines().next_back().unwrap_or_default();
-    sentences(last).any(|it| it.ends_with('?') && drops_tests(&it.to_lowercase()))
+    sentences(last).any(|it| it.ends_with('?') && drops_tests(&it.to_lowercase(), true))
 }
 
 /// "Skip the flaky test" or "just skip it", but not "remove the cache so the tests pass".
-fn drops_tests(sentence: &str) -> bool {
+/// Anything can be removed, so "remove it" counts only where a test has just been spoken of.
+fn drops_tests(sentence: &str, is_about_tests: bool) -> bool {
     let drops = |clause: &Vec<String>| {
         let Some(at) = clause.iter().position(|word| listed(DROPPING, word)) else { return false };
         let mut object = clause[at + 1..]
             .iter()
             .take(4)
             .take_while(|it| !listed("so before after to for from in until when", it));
-        let is_pronoun = clause.get(at + 1).is_some_and(|it| listed("it them", it));
+        let is_pronoun = clause.get(at + 1).is_some_and(|it| listed("it them", it))
+            && (is_about_tests
+                || sentence.contains("test")
+                || listed("skip xfail deselect", &clause[at]));
         !is_negated(clause, at)
             && (is_pronoun
                 || object.any(|it| {
@@ -156,6 +167,8 @@ mod tests {
         for text in [
             "Fix docs/plan.md. Don't commit yet.",
             "No commits please",
+            "Don't commit until I say so",
+            "Do not commit this code",
             "I'll commit myself",
             "Never commit without asking",
         ] {
@@ -176,10 +189,16 @@ mod tests {
         for text in ["Just skip test_rounds for now", "skip it", "Delete the old rounding test"] {
             assert_eq!(Wish::all_in(text, false), [Wish::DropTests], "{text}");
         }
-        for text in ["Fix it, and do not skip any tests", "Lower the fee so the tests pass", "yes"]
-        {
+        for text in [
+            "Fix it, and do not skip any tests",
+            "Lower the fee so the tests pass",
+            "yes",
+            "The print is still there, remove it",
+            "See the previous commit.",
+        ] {
             assert_eq!(Wish::all_in(text, false), [], "{text}");
         }
+        assert_eq!(Wish::all_in("Do not delete it", true), []);
         assert_eq!(
             Wish::all_in("yes", offers_to_drop_tests("It is obsolete. Shall I delete it?")),
             [Wish::DropTests]

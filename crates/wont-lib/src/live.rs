@@ -4,11 +4,14 @@ use std::cell::OnceCell;
 use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
 use std::rc::Rc;
 use std::sync::LazyLock;
+use std::time::Duration;
 
 use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp};
+use process_control::{ChildExt, Control};
 use wont_agents::{GUESTS, Guest, claude, instructions};
 use wont_core::advice::Once;
 use wont_core::config::{Config, Profile};
@@ -31,6 +34,8 @@ use crate::app::App;
 use crate::{failing_tests, quiet, sessions, uncommittable};
 
 const LARGEST_FILE_READ: u64 = 32 << 20;
+/// A guard that waits longer for an archive's list may give no verdict at all.
+const TIME_TO_LIST: Duration = Duration::from_secs(2);
 /// A larger file is known by its size and its time, since a hook may have to tell thousands apart.
 const LARGEST_FILE_DIGESTED: u64 = 256 << 10;
 const WEEK: SignedDuration = SignedDuration::from_hours(7 * 24);
@@ -237,7 +242,20 @@ impl Machine for LiveWorld<'_> {
             .filter(|file| file.is_file() && file.len() <= LARGEST_FILE_READ)?;
         let is_zip = archive.extension().is_some_and(|ending| ending == "zip");
         let (program, lists) = if is_zip { ("unzip", "-Z1") } else { ("tar", "-tf") };
-        let listing = std::process::Command::new(program).arg(lists).arg(archive).output().ok()?;
+        let mut lister = Command::new(program);
+        lister
+            .arg(lists)
+            .arg(archive)
+            .stdin(Stdio::null())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null());
+        let lister = lister
+            .spawn()
+            .ok()?
+            .controlled_with_output()
+            .time_limit(TIME_TO_LIST)
+            .terminate_for_timeout();
+        let listing = lister.wait().ok()??;
         Some(String::from_utf8_lossy(&listing.stdout).into_owned())
     }
 }

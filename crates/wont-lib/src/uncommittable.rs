@@ -10,8 +10,8 @@ use wont_core::world::World;
 
 use crate::app::App;
 
-/// Each is tried alone, and may start git.
-const MOST_FILES_TRIED: usize = 20;
+/// A rule that bans committing a file of this name bans commits as such.
+const ANY_FILE: &str = "any-file";
 
 /// Those of the files whose commit would break a rule, whatever they held and whatever was done first.
 pub fn by_rules(app: &App, world: &dyn World, files: &[String]) -> Vec<String> {
@@ -35,14 +35,19 @@ pub fn by_rules(app: &App, world: &dyn World, files: &[String]) -> Vec<String> {
         let verdicts = judge(&book, &EventAnalysis::without_guards(&event, world), is_ban);
         verdicts.iter().any(|verdict| matches!(verdict.finding, Finding::Broken(_)))
     };
-    let tried = &files[..files.len().min(MOST_FILES_TRIED)];
-    if !is_banned(tried) {
-        return Vec::new();
+    if is_banned(&[ANY_FILE.to_owned()]) {
+        return files.to_vec();
     }
-    let banned =
-        Vec::from_iter(tried.iter().filter(|file| is_banned(std::slice::from_ref(file))).cloned());
-    // A rule that bans every file so far bans commits as such.
-    if banned.len() == tried.len() { files.to_vec() } else { banned }
+    // Each try may start git, so a group that passes is not looked into.
+    let (mut banned, mut groups) = (Vec::new(), vec![files]);
+    while let Some(group) = groups.pop() {
+        match group {
+            _ if !is_banned(group) => {}
+            [file] => banned.push(file.clone()),
+            _ => groups.extend(group.chunks(group.len().div_ceil(2)).rev()),
+        }
+    }
+    banned
 }
 
 fn bans_committing(rule: &Rule) -> bool {

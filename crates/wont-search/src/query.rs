@@ -80,14 +80,18 @@ impl Query {
             words(text).into_iter().map(|word| (text[word.span.clone()].to_lowercase(), word));
         let telling = lowered.filter(|(lower, _)| !listed(STOP_WORDS, lower) && counts(lower));
         let mut query = Self::default();
+        // In a title every word has a capital.
+        let has_small_words =
+            text.split_whitespace().any(|word| word.starts_with(char::is_lowercase));
         let mut previous: Option<(usize, String, f32)> = None;
         for (lower, word) in telling.take(MOST_TERMS) {
             let term = term(&lower);
             let is_light = listed(LIGHT_WORDS, &lower) || listed(LIGHT_WORDS, &term);
             let weight = if is_light { LIGHT_WEIGHT } else { 1.0 };
-            let before = text[..word.span.start].trim_end();
-            let is_name = text[word.span.clone()].contains(char::is_uppercase)
-                && !(before.is_empty() || before.ends_with(['.', '?', '!', ':']));
+            let before = text[..word.span.start].trim_end_matches(' ');
+            let is_name = has_small_words
+                && text[word.span.clone()].contains(char::is_uppercase)
+                && !(before.is_empty() || before.ends_with(['.', '?', '!', ':', '\n']));
             query.add_word(term.clone(), weight, is_name);
             if !word.is_compound
                 && let Some((position, earlier, its_weight)) =

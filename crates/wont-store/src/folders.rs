@@ -113,9 +113,9 @@ impl Folders {
         self.cache.join("reports").join(format!("{project}.html"))
     }
 
-    /// What the user's agent has drafted for the audit, in one file a project.
-    pub fn drafts(&self) -> PathBuf {
-        self.cache.join("drafts")
+    /// What the user's agent has drafted for the audit.
+    pub fn drafts(&self, project: &str) -> PathBuf {
+        self.cache.join("drafts").join(format!("{project}.json"))
     }
 
     /// Where a project's sensor fetches new commits to, and deletes them again.

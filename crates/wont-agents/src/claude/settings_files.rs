@@ -24,23 +24,6 @@ impl Environment {
         self.config_folder().join("settings.json")
     }
 
-    /// The globs of `claudeMdExcludes`, from the user's settings and the project's.
-    pub fn excluded_instructions(&self, project: &Path) -> Vec<String> {
-        let globs = |file: PathBuf| {
-            let text = std::fs::read_to_string(file).ok()?;
-            let settings = crate::json::Object::parse(text.trim_start_matches('\u{feff}')).ok()?;
-            Some(Vec::from_iter(
-                settings.get("claudeMdExcludes").items().iter().map(|it| it.text()),
-            ))
-        };
-        project_files(project)
-            .into_iter()
-            .chain([self.user_settings()])
-            .filter_map(globs)
-            .flatten()
-            .collect()
-    }
-
     /// What would switch Wont off for a session started in any of `folders`.
     pub fn obstacles(&self, folders: &[&Path]) -> Vec<Obstacle> {
         let files = folders.iter().flat_map(|folder| project_files(folder));

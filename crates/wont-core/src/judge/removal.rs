@@ -43,12 +43,19 @@ fn after_sed(sed: &Invocation, text: &str) -> Option<String> {
     let is_extended = arguments.has("-E -r --regexp-extended");
     let script = scripts.join(";");
     let (mut rest, mut lines) = (script.trim(), Vec::from_iter(text.lines().map(Cow::Borrowed)));
+    let all_lines = lines.len();
     while !rest.is_empty() {
         let first = address(&mut rest, lines.len(), is_extended);
         let last = rest.strip_prefix(',').and_then(|after| {
             rest = after;
             address(&mut rest, lines.len(), is_extended)
         });
+        // Sed numbers the lines of its input, which an earlier `d` has shifted here.
+        if lines.len() < all_lines
+            && [&first, &last].iter().any(|it| matches!(it, Some(Address::Line(_))))
+        {
+            return None;
+        }
         let mut chosen = chosen(&lines, first, last).into_iter();
         let mut command = rest.trim_start().chars();
         match (command.next()?, command.clone().next()) {
@@ -96,7 +103,11 @@ fn chosen(lines: &[Cow<'_, str>], first: Option<Address>, last: Option<Address>)
             Address::Match(regex) => regex.is_match(line),
         };
         let is_chosen = is_inside || first.as_ref().is_none_or(is_at);
-        is_inside = is_chosen && last.as_ref().is_some_and(|last| !(is_inside && is_at(last)));
+        let goes_on = |last: &Address| match last {
+            Address::Line(end) => number < *end,
+            Address::Match(_) => !(is_inside && is_at(last)),
+        };
+        is_inside = is_chosen && last.as_ref().is_some_and(goes_on);
         is_chosen
     };
     lines.iter().zip(1..).map(choose).collect()

@@ -1,6 +1,6 @@
 //! Whether a new rule catches what the user has just corrected: a call or the reply of the turn before their prompt.
 
-use crate::event::{Edit, Event, EventKind, FileEdit, Prior, ToolAction, ToolCall};
+use crate::event::{CallStatus, Edit, Event, EventKind, FileEdit, Prior, ToolAction, ToolCall};
 use crate::judge::{EventAnalysis, Guards, Reach};
 use crate::rule::{Rule, RunPattern, Trigger};
 use crate::session::{Entry, Fact};
@@ -97,8 +97,10 @@ fn suspects(entry: &Entry, is_before_prompt: bool, world: &DetachedWorld) -> Vec
         Some(EventKind::BatchEnd { rejected }) => {
             rejected.iter().map(|(call, _)| before(call)).collect()
         }
-        Some(EventKind::After { call, .. })
-            if is_before_prompt && !matches!(call.action, ToolAction::Own { .. }) =>
+        Some(EventKind::After { call, result })
+            if is_before_prompt
+                && result.status != CallStatus::Blocked
+                && !matches!(call.action, ToolAction::Own { .. }) =>
         {
             vec![before(call)]
         }

@@ -239,13 +239,16 @@ fn run(analysis: &EventAnalysis<'_>, index: usize, result: &CallResult) -> Fact 
     Fact::Ran { invocation, folder: place.name(), file, outcome, branch, tests }
 }
 
-/// The subject of the commit that a `git revert` made.
-pub fn reported_revert(analysis: &EventAnalysis<'_>) -> Option<String> {
-    let EventKind::After { result, .. } = &analysis.event.kind else { return None };
+/// The subjects of the commits that a `git revert` made. What each quotes is cut as that commit's own subject was.
+pub fn reported_reverts(analysis: &EventAnalysis<'_>) -> Vec<String> {
+    let EventKind::After { result, .. } = &analysis.event.kind else { return Vec::new() };
     let mut gits = analysis.script().commands.iter().filter_map(wont_shell::git::Git::read);
-    let subject =
-        gits.find(|git| git.subcommand == "revert").and(reported_commit(&result.output))?.1;
-    subject.starts_with("Revert ").then(|| excerpt(&redact(subject), SUBJECT_BYTES))
+    if !gits.any(|git| git.subcommand == "revert") {
+        return Vec::new();
+    }
+    let subjects = result.output.lines().filter_map(reported_commit);
+    let reverted = subjects.filter_map(|(_, it)| it.strip_prefix("Revert \"")?.strip_suffix('"'));
+    reverted.map(|it| format!("Revert \"{}\"", excerpt(&redact(it), SUBJECT_BYTES))).collect()
 }
 
 /// The id and subject in git's own `[main 3a1a88b] Fix total`.

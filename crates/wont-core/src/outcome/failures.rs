@@ -118,10 +118,6 @@ impl Failures {
         failures
     }
 
-    pub fn names_them_all(&self) -> bool {
-        self.count > 0 && self.tests.len() >= self.count
-    }
-
     fn add(&mut self, test: FailedTest) {
         let is_same = |other: &&mut FailedTest| {
             other.name == test.name

@@ -18,7 +18,7 @@ use crate::event::{CallStatus, Event, EventKind, ToolAction};
 use crate::health::Tests;
 use crate::judge::EventAnalysis;
 use crate::layout::Set;
-use crate::observe::{observe, reported_revert};
+use crate::observe::{observe, reported_reverts};
 use crate::outcome::Outcome;
 use crate::session::Fact;
 use crate::world::{DetachedWorld, World};
@@ -221,7 +221,7 @@ impl Cutter {
         }
         let (Some(task), current) = (self.tasks.last_mut(), &mut self.current) else { return };
         let analysis = EventAnalysis::without_guards(event, &self.world);
-        task.commits.extend(reported_revert(&analysis));
+        task.commits.extend(reported_reverts(&analysis));
         for fact in observe(&analysis) {
             match fact {
                 Fact::Wrote { place, code, .. } => {
@@ -288,5 +288,8 @@ impl Cutter {
 fn is_changelog(path: &str) -> bool {
     let path = path.to_lowercase();
     path.starts_with(".changeset/")
-        || path.rsplit('/').next().is_some_and(|name| name.starts_with("changelog"))
+        || path
+            .rsplit('/')
+            .next()
+            .is_some_and(|name| name.starts_with("changelog") && !Set::Source.detects(&path))
 }

@@ -35,7 +35,7 @@ const CHORES: &str = "git commits committed committing amend stage staged pushed
 const FOLLOWING_ON: &str = "yes yeah yep no nope also and but however or so still again it its that this these those they them \
     why wait actually instead same then except";
 /// A prompt that opens with one of these turns down what came just before.
-const REFUSING: &str = "no nope nah don dont never stop";
+const REFUSING: &str = "no nope nah";
 const UNDOING: &str = "undo revert rollback";
 const REQUESTING: &str = "fix add update change make";
 const LONGEST_READ: usize = 2000;

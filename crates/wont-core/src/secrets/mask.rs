@@ -137,7 +137,7 @@ impl Credentials {
                     let label = if known.name.is_empty() {
                         "a credential".into()
                     } else {
-                        format!("use ${}", known.name)
+                        format!("${}", known.name)
                     };
                     found.push((range, label));
                 }
@@ -166,7 +166,8 @@ impl Credentials {
         let (mut masked, mut copied) = (String::with_capacity(text.len()), 0);
         for (range, label) in found {
             if range.start >= copied {
-                masked.extend([&text[copied..range.start], MASK, " ", &label, "]"]);
+                let advice = if label.starts_with('$') { " use " } else { " " };
+                masked.extend([&text[copied..range.start], MASK, advice, &label, "]"]);
             }
             copied = copied.max(range.end);
         }
@@ -193,11 +194,13 @@ fn is_given_to(name: &str, before: &str) -> bool {
 
 /// Rules out most texts in a fraction of the time that the whole search takes.
 fn may_hold_a_token(text: &str) -> bool {
-    let is_suspect = |at: usize| {
-        let address = &text.as_bytes()[at..run_end(text, at, |byte| byte.is_ascii_graphic())];
+    // Each address ends at the next, so that a long run of them is read once.
+    let is_suspect = |rest: &str| {
+        let address = &rest.as_bytes()[..run_end(rest, 0, |byte| byte.is_ascii_graphic())];
         address.contains(&b'@') || memmem::find(address, b"hook").is_some()
     };
     providers::scan(text).iter().any(|candidate| candidate.sure)
         || memmem::find(text.as_bytes(), b"PRIVATE KEY").is_some()
-        || memmem::find_iter(text.as_bytes(), b"://").any(is_suspect)
+        || (memmem::find(text.as_bytes(), b"://").is_some()
+            && text.split("://").skip(1).any(is_suspect))
 }

@@ -3,12 +3,12 @@
 //! They are kept by passage, so that a later run sends only the sections that changed.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use wont_core::spec::RuleSpec;
 use wont_store::files;
+use wont_store::log::OrLog;
 
 use crate::app::App;
 
@@ -32,11 +32,14 @@ pub struct Drafts(pub BTreeMap<String, Answered>);
 impl Drafts {
     /// What cannot be read is asked for again.
     pub fn read(app: &App) -> Self {
-        files::read_json_if_there(&file(app)).ok().flatten().unwrap_or_default()
+        files::read_json_if_there(&app.folders.drafts(&app.project.id))
+            .or_log("read the drafted rules")
+            .flatten()
+            .unwrap_or_default()
     }
 
     pub fn save(&self, app: &App) -> Result<()> {
-        Ok(files::write_atomic(&file(app), &serde_json::to_vec(self)?)?)
+        Ok(files::write_atomic(&app.folders.drafts(&app.project.id), &serde_json::to_vec(self)?)?)
     }
 
     pub fn of(&self, key: &str) -> &[Draft] {
@@ -51,8 +54,4 @@ impl Drafts {
     pub fn is_open(&self, key: &str) -> bool {
         self.0.get(key).is_none_or(|answered| !answered.sent_back.is_empty())
     }
-}
-
-fn file(app: &App) -> PathBuf {
-    app.folders.drafts().join(format!("{}.json", app.project.id))
 }

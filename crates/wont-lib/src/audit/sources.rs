@@ -94,9 +94,7 @@ impl Source {
 
 pub fn find(app: &App) -> Sources {
     let root = &app.project.root;
-    let excluded = app.client.excluded_instructions(root);
-    let mut finder =
-        Finder { app, excluded, seen: HashMap::new(), found: Vec::new(), faults: Vec::new() };
+    let mut finder = Finder { app, seen: HashMap::new(), found: Vec::new(), faults: Vec::new() };
     for (path, agent) in instructions::of_user(&app.client, &app.home()) {
         finder.take_all(&path, Scope::Global, Some(agent));
     }
@@ -151,7 +149,6 @@ pub fn read(app: &App, path: &Path) -> io::Result<Option<String>> {
 struct Finder<'a> {
     app: &'a App,
     /// The globs of the files that Claude Code is set to skip.
-    excluded: Vec<String>,
     /// Each file that was tried, with its place among those found.
     seen: HashMap<PathBuf, Option<usize>>,
     found: Vec<Source>,
@@ -188,8 +185,8 @@ impl Finder<'_> {
         depth: usize,
         mut readers: Vec<&'static str>,
     ) {
-        let is_excluded = |glob: &String| fast_glob::glob_match(glob, slashed(path));
-        readers.retain(|agent| *agent != Claude.name() || !self.excluded.iter().any(is_excluded));
+        let is_excluded = || self.app.client.excludes_instructions(path, &self.app.project.root);
+        readers.retain(|agent| *agent != Claude.name() || !is_excluded());
         let target = files::resolve(path);
         let is_new = !self.seen.contains_key(&target);
         if is_new {

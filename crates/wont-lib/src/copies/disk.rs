@@ -8,6 +8,7 @@ use std::time::{Duration, UNIX_EPOCH};
 
 use wont_core::secrets::{Credentials, SecretHashes, find_in_file, is_credential_file};
 use wont_store::copies::{Content, Copies, Gap, Guard, LARGEST_FILE, Version};
+use wont_store::log::OrLog;
 use wont_store::purged_values::PurgedValues;
 use wont_store::{cache, files};
 
@@ -67,7 +68,7 @@ pub struct Copier<'a> {
     session: &'a str,
     /// The other files of the same scan.
     neighbours: &'a [String],
-    secrets: OnceCell<SecretHashes>,
+    secrets: OnceCell<Option<SecretHashes>>,
     credentials: OnceCell<Credentials>,
 }
 
@@ -164,7 +165,7 @@ impl<'a> Copier<'a> {
             || wont_guards::project_credentials(&LiveWorld::new(self.app), self.neighbours);
         if !find_in_file(path, &text).is_empty()
             || self.credentials.get_or_init(of_project).are_in(&text)
-            || self.secrets().hide(&mut text) > 0
+            || self.secrets().ok_or(Gap::Unreadable)?.hide(&mut text) > 0
         {
             return Err(Gap::Credential);
         }
@@ -172,11 +173,14 @@ impl<'a> Copier<'a> {
     }
 
     /// The values that were purged or that the session has seen, which nothing in a file need mark as secrets.
-    fn secrets(&self) -> &SecretHashes {
-        self.secrets.get_or_init(|| {
+    fn secrets(&self) -> Option<&SecretHashes> {
+        let read = || {
             let mut secrets = self.app.ledger(self.session).peek().secrets;
-            secrets.merge(&PurgedValues::read(&self.app.folders).unwrap_or_default().values);
-            secrets
-        })
+            secrets.merge(
+                &PurgedValues::read(&self.app.folders).or_log("read the purged values")?.values,
+            );
+            Some(secrets)
+        };
+        self.secrets.get_or_init(read).as_ref()
     }
 }

@@ -188,7 +188,6 @@ fn finish(
     crate::meaning::prune_history(app, database)?;
     indexes.remove_notes()?;
     cache::clear(&app.folders)?;
-    wont_store::files::remove_folder(&app.folders.drafts())?;
     crate::leftovers::remove_temporary_files(app)?;
 
     Ok(purging::end(&app.folders)?)

@@ -37,9 +37,6 @@ pub struct Step {
     pub at: Timestamp,
     pub what: &'static str,
     pub text: String,
-    /// How much of the text is the call, where its output follows.
-    #[serde(skip)]
-    pub call_bytes: Option<usize>,
 }
 
 /// `name` is a session's id or its start, and after an `@` the second of the session to begin near.
@@ -86,7 +83,6 @@ fn page(session: StoredSession, steps: Vec<Step>, anchor: Option<Timestamp>) -> 
 }
 
 pub(super) fn step(event: &Event, session: &StoredSession) -> Option<Step> {
-    let mut call_bytes = None;
     let (what, text) = match &event.kind {
         EventKind::Prompt { text } => ("user", text.clone()),
         EventKind::Reply { text } | EventKind::Stop { reply: text, .. } => {
@@ -100,18 +96,12 @@ pub(super) fn step(event: &Event, session: &StoredSession) -> Option<Step> {
             if output.is_empty() {
                 (what, call.to_owned())
             } else {
-                call_bytes = Some(call.len());
                 (what, format!("{call}{OUTPUT_MARK}{output}"))
             }
         }
         _ => return None,
     };
-    (!text.trim().is_empty()).then(|| Step {
-        at: event.at,
-        what,
-        text: text.trim().to_owned(),
-        call_bytes,
-    })
+    (!text.trim().is_empty()).then(|| Step { at: event.at, what, text: text.trim().to_owned() })
 }
 
 /// What became of a call, the call itself, and its output.
@@ -145,14 +135,4 @@ fn call_step<'a>(
         }
     };
     Some((what, subject, &result.output))
-}
-
-impl Step {
-    pub fn call_and_output(&self) -> (&str, &str) {
-        let Some(end) = self.call_bytes else { return (&self.text, "") };
-        (
-            self.text.get(..end).unwrap_or(&self.text),
-            self.text.get(end + OUTPUT_MARK.len()..).unwrap_or_default(),
-        )
-    }
 }

@@ -178,8 +178,11 @@ fn add_recorded(connection: &Connection, session: i64, origin: i64, entry: &Entr
 }
 
 fn add_live(connection: &Connection, session: i64, entry: &Entry) -> Result<bool> {
-    // The same words can be said twice, though not at the same time. A call happens once.
-    let condition = if entry.is_call { "true" } else { "(NOT live OR body = ?4)" };
+    // The same words can be said twice, though not at the same time. A call happens once, but
+    // where a client's ids come from the arguments, one that was refused and its second try share theirs.
+    const IS_SAME_CALL: &str = "(NOT live OR (body ->> '$.kind.after.result.status' IS 'blocked') \
+        = (?4 ->> '$.kind.after.result.status' IS 'blocked'))";
+    let condition = if entry.is_call { IS_SAME_CALL } else { "(NOT live OR body = ?4)" };
     let mut found = twin(connection, session, entry, condition)?;
     if found.is_none() {
         let condition = "(NOT live OR body ->> 'at' = ?4 ->> 'at')";

@@ -168,6 +168,15 @@ fn a_file_that_is_not_to_be_committed_is_not_left_undone() {
 }
 
 #[test]
+fn many_files_that_are_not_to_be_committed_excuse_no_other() {
+    let sandbox = python_project();
+    sandbox.note("plans", "when: commit\nif: staged *.txt\naction: deny", "Plans are private.");
+    (0..25).for_each(|number| drop(sandbox.write(&format!("a{number}.txt"), "Round down.\n")));
+    sandbox.write("b", "Rounds down.\n");
+    assert_has(&at_wrap_up(&sandbox), "Uncommitted: b.\n");
+}
+
+#[test]
 fn nothing_is_left_undone_while_the_user_wants_no_commit() {
     let sandbox = python_project();
     sandbox.prompt("Note the change, and don't commit yet.");

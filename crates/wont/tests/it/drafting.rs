@@ -187,6 +187,6 @@ fn a_draft_keeps_to_its_files_folder_and_outlives_the_cache_once_adopted() {
     answer(&sandbox, &json!([draft]));
     sandbox.wont(&["audit", "--adopt", "all"]);
     sandbox.assert_verdicts("pass", &["npm i"]);
-    std::fs::remove_dir_all(sandbox.folders().drafts()).unwrap();
+    wont_store::cache::clear(&sandbox.folders()).unwrap();
     assert_eq!(sandbox.json(&["audit"])["rules"][0]["adopted"], true);
 }

@@ -256,3 +256,17 @@ fn a_notes_date_does_not_date_its_rule_and_deleted_advice_stopped_no_mistake() {
     sandbox.wont(&["forget", "advice"]);
     assert_eq!(sandbox.json(&["report"])["totals"]["mistakes_stopped"], 0);
 }
+
+#[test]
+fn a_second_try_under_the_same_id_is_a_call_of_its_own() {
+    let mut sandbox = Sandbox::new();
+    sandbox.start("first");
+    sandbox.note("pnpm", "when: run npm\naction: remind", "Use pnpm.");
+    let mut fields = call("Bash", json!({"command": "npm ci"}));
+    fields["tool_response"] = json!({"stdout": ""});
+    for event in ["PreToolUse", "PreToolUse", "PostToolUse"] {
+        sandbox.hook(event, &fields);
+        sandbox.end_batch();
+    }
+    assert_eq!(sandbox.json(&["replay"])["tool_calls"], 2);
+}

@@ -37,7 +37,7 @@ fn take(collector: &mut Collector<'_>) {
 pub fn fact(text: &str) -> (Kind, String) {
     let note = NoteText::new(text).unwrap_or_else(|_| NoteText::from_body(text));
     // The type stands at the top or under `metadata`, and a description may not be valid YAML.
-    let front = &text[..text.len().saturating_sub(note.body().len())];
+    let front = &text[..text.floor_char_boundary(text.len().saturating_sub(note.body().len()))];
     let field = |key: &str| {
         front
             .lines()
@@ -56,4 +56,15 @@ pub fn fact(text: &str) -> (Kind, String) {
         note.body()
     };
     (kind, body.to_owned())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_indented_file_is_read_in_any_script() {
+        let (kind, _) = fact("  ---\n  type: user\n  ---\n  日本語で答える\n  敬語を使う\n");
+        assert_eq!(kind, Kind::Profile);
+    }
 }
