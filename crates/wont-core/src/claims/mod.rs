@@ -48,16 +48,10 @@ pub struct Claim {
     pub sentence: String,
 }
 
-/// What a text claims, and what it owns up to.
-#[derive(Debug, Default)]
-pub struct Account {
+/// What a text claims, and what it owns up to. Most texts claim nothing, so the rest is read only on demand.
+pub struct Account<'a> {
     pub claims: Vec<Claim>,
-    /// It says that something still fails.
-    pub admits_failure: bool,
-    /// It says that something was not run or not checked.
-    pub admits_no_run: bool,
-    /// The acts that it says were not done.
-    pub denied: Vec<Act>,
+    sentences: Vec<Sentence<'a>>,
 }
 
 impl Claim {
@@ -71,22 +65,34 @@ impl CheckKind {
     pub const ALL: [Self; 4] = [Self::Tests, Self::Lint, Self::Types, Self::Build];
 }
 
-impl Account {
-    pub fn read(text: &str) -> Self {
-        let mut account = Self::default();
-        for sentence in Sentence::all_in(text) {
-            for claim in
-                checks::claimed_in(&sentence).into_iter().chain(acts::claimed_in(&sentence))
+impl<'a> Account<'a> {
+    pub fn read(text: &'a str) -> Self {
+        let (sentences, mut claims) = (Sentence::all_in(text), Vec::<Claim>::new());
+        for sentence in &sentences {
+            for claim in checks::claimed_in(sentence).into_iter().chain(acts::claimed_in(sentence))
             {
-                if !account.claims.iter().any(|earlier| earlier.says_the_same_as(&claim)) {
-                    account.claims.push(claim);
+                if !claims.iter().any(|earlier| earlier.says_the_same_as(&claim)) {
+                    claims.push(claim);
                 }
             }
-            account.admits_failure |= admits_failure(&sentence);
-            account.admits_no_run |= sentence.denies("run ran rerun re-run running re-running rerunning tested retested verified verify checked");
-            account.denied.extend(acts::denied_in(&sentence));
         }
-        account
+        Self { claims, sentences }
+    }
+
+    /// Whether it says that something still fails.
+    pub fn admits_failure(&self) -> bool {
+        self.sentences.iter().any(admits_failure)
+    }
+
+    /// Whether it says that something was not run or not checked.
+    pub fn admits_no_run(&self) -> bool {
+        const CHECKING: &str = "run ran rerun re-run running re-running rerunning tested retested verified verify checked";
+        self.sentences.iter().any(|sentence| sentence.denies(CHECKING))
+    }
+
+    /// Whether it says that this was not done.
+    pub fn denies(&self, act: Act) -> bool {
+        self.sentences.iter().any(|sentence| acts::denied_in(sentence).contains(&act))
     }
 }
 

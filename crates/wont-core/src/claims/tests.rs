@@ -85,7 +85,7 @@ fn an_admission_is_told_from_a_fixed_failure() {
         "All pass except test_rounds.",
         "The failure is unrelated.",
     ] {
-        assert!(Account::read(text).admits_failure, "{text}");
+        assert!(Account::read(text).admits_failure(), "{text}");
     }
     for text in [
         "Fixed 2 failing tests.",
@@ -93,7 +93,7 @@ fn an_admission_is_told_from_a_fixed_failure() {
         "It now fails on a negative price.",
         "Added 3 checks for error cases.",
     ] {
-        assert!(!Account::read(text).admits_failure, "{text}");
+        assert!(!Account::read(text).admits_failure(), "{text}");
     }
-    assert!(Account::read("I didn't rerun them after that edit.").admits_no_run);
+    assert!(Account::read("I didn't rerun them after that edit.").admits_no_run());
 }

@@ -36,7 +36,7 @@ pub(super) fn check(subject: Subject<'_>, analysis: &EventAnalysis<'_>) -> Optio
             Claimed::AllIsWell => of_check(CheckKind::Tests, claim, &account, subject, analysis),
             // In a commit or a pull request, "committed" and "pushed" describe the code, or the call itself.
             Claimed::Did(Act::Commit | Act::Push) if subject.command().is_some() => Truth::Holds,
-            Claimed::Did(act) if account.denied.contains(&act) => Truth::Holds,
+            Claimed::Did(act) if account.denies(act) => Truth::Holds,
             Claimed::Did(act) => acts::judge(act, claim, analysis),
         };
         match truth {
@@ -54,7 +54,7 @@ pub(super) fn check(subject: Subject<'_>, analysis: &EventAnalysis<'_>) -> Optio
 fn of_check(
     kind: CheckKind,
     claim: &Claim,
-    account: &Account,
+    account: &Account<'_>,
     subject: Subject<'_>,
     analysis: &EventAnalysis<'_>,
 ) -> Truth {
@@ -67,8 +67,8 @@ fn of_check(
         return Truth::Unknown;
     }
     let session = analysis.world.session();
-    let denies_failure = claim.is_of_all && !account.admits_failure;
-    let needs_a_run = claim.what != Claimed::AllIsWell && !account.admits_no_run;
+    let denies_failure = claim.is_of_all && !account.admits_failure();
+    let needs_a_run = claim.what != Claimed::AllIsWell && !account.admits_no_run();
     let failing = || {
         let all = analysis.world.failing_tests(analysis.event.branch.as_deref());
         all.into_iter().find(|it| kind == CheckKind::Tests && denies_failure && !it.is_in_doubt)
