@@ -51,6 +51,8 @@ pub fn play(user: &mut User, options: &Options) -> Result<String> {
                 // With a little room left, the disk fills in the middle of a copy.
                 file.set_len(file.metadata()?.len().saturating_sub(random.u64(..60_000)))?;
                 copy(user, None)?;
+                // A process that another trial is starting may hold the file open, and so keep its room taken.
+                file.set_len(0)?;
                 fs::remove_file(&filler)?;
                 full += 1;
             }
