@@ -88,8 +88,18 @@ impl<'a> Session<'a> {
 
         let events = conversation.join().ok().context("the reader panicked")?;
         let mut notices = String::new();
-        for hook in events.iter().filter(|event| event["subtype"] == "hook_response") {
-            ensure!(hook["outcome"] == "success", "the client refused a hook's answer: {hook}");
+        let last_words = events.iter().rposition(|event| event["type"] == "assistant");
+        let hooks =
+            events.iter().enumerate().filter(|(_, event)| event["subtype"] == "hook_response");
+        for (place, hook) in hooks {
+            // The client does not wait for a second hook, and ends one that is still running when it exits.
+            let was_left_behind = hook["outcome"] == "cancelled"
+                && Some(place) > last_words
+                && !matches!(hook["hook_event"].as_str(), Some("Stop" | "SessionEnd"));
+            ensure!(
+                hook["outcome"] == "success" || was_left_behind,
+                "the client refused a hook's answer: {hook}"
+            );
             let answer: Value =
                 serde_json::from_str(hook["stdout"].as_str().unwrap_or("")).unwrap_or_default();
             notices.extend(answer["systemMessage"].as_str().map(|line| format!("{line}\n")));
