@@ -57,7 +57,7 @@ pub(super) fn restore_secrets(
 pub(super) fn record(
     ledger: &Ledger,
     event: &Event,
-    facts: Vec<Fact>,
+    mut facts: Vec<Fact>,
     world: &LiveWorld<'_>,
 ) -> io::Result<()> {
     let is_history = match &event.kind {
@@ -80,7 +80,9 @@ pub(super) fn record(
         failing_tests::forget(world.app, event.branch.as_deref());
     }
     let is_excluded = world.app.excludes(event);
-    let history = is_history.then(|| event.clone()).or_else(|| as_refused(event, &facts));
+    let holds_credential = drop_words_with_credential(&mut facts);
+    let refused = || as_refused(event, &facts).filter(|_| !holds_credential);
+    let history = is_history.then(|| event.clone()).or_else(refused);
     let entry = Entry { event: history, ..Entry::about(event, facts) };
     append(world.app, ledger, world.session(), entry, is_excluded)?;
     if matches!(event.kind, EventKind::End) {
@@ -100,6 +102,19 @@ pub(super) fn record(
         mark_work(world, ledger, event, process::parent());
     }
     Ok(())
+}
+
+/// The guards know credentials that redaction does not, so a call that they refuse for one is kept without its words.
+/// Returns whether this is such a call.
+fn drop_words_with_credential(facts: &mut [Fact]) -> bool {
+    let is_for_credential = |fact: &Fact| matches!(fact, Fact::Fired { note, .. } if note == "secret" || note == "secret-published");
+    let holds_credential = facts.iter().any(is_for_credential);
+    for fact in facts.iter_mut().filter(|_| holds_credential) {
+        if let Fact::Attempted { deed, refused: true, .. } = fact {
+            *deed = None;
+        }
+    }
+    holds_credential
 }
 
 /// A client reports no result for a call that Wont refused, and not every session has a transcript that shows it.
