@@ -8,11 +8,12 @@ use std::collections::{HashMap, HashSet};
 use wont_core::gitignore::Gitignore;
 use wont_core::judge::{Breach, Commit, EventAnalysis, Subject, Write};
 use wont_core::place::Place;
-use wont_core::secrets::{self, Secret};
+use wont_core::secrets::{self, Credentials, Secret};
 use wont_core::spec::Action;
 use wont_core::world::World;
 use wont_shell::{Change, Command, FileKind, absolute, brought_in, listed};
 
+use super::known_credentials::project_credentials;
 use super::loses_work;
 
 /// Programs that pass on all that they read.
@@ -39,7 +40,8 @@ fn in_write(write: &Write, analysis: &EventAnalysis<'_>) -> Option<Vec<Breach>> 
         return Some(Vec::new());
     }
     let texts = write.texts(world);
-    let new_in = |text: &str| new_secret(&place.path, text, || Some(texts.before.clone()));
+    let known = project_credentials(world, &[]);
+    let new_in = |text: &str| new_secret(&place.path, text, &known, || Some(texts.before.clone()));
     let Some(secret) = new_in(&texts.after).or_else(|| new_in(&passed_on(write, analysis)?)) else {
         return Some(Vec::new());
     };
@@ -153,7 +155,8 @@ fn in_commit(commit: &Commit, analysis: &EventAnalysis<'_>) -> Option<Vec<Breach
         let finding = format!("The commit would hold a credential ({}) in {name}.", secret.kind);
         breach(name, &secret, &finding)
     };
-    let in_message = commit.message.as_deref().and_then(|message| new_secret("", message, || None));
+    let known = project_credentials(world, &[]);
+    let in_message = commit.message.as_deref().and_then(|it| new_secret("", it, &known, || None));
     let mut breaches = Vec::from_iter(in_message.map(|secret| found(MESSAGE, secret)));
     let Some(files) = analysis.files_of(commit) else {
         breaches.extend(unseen_commit(commit, world));
@@ -185,7 +188,7 @@ fn in_commit(commit: &Commit, analysis: &EventAnalysis<'_>) -> Option<Vec<Breach
         let committed =
             || Some(PARENTS.into_iter().filter_map(text_in).collect::<Vec<_>>().join("\n"));
         breaches.extend(
-            text.and_then(|text| new_secret(&place.path, &text, committed))
+            text.and_then(|text| new_secret(&place.path, &text, &known, committed))
                 .map(|secret| found(&place.path, secret)),
         );
     }
@@ -204,8 +207,17 @@ fn unseen_commit(commit: &Commit, world: &dyn World) -> Option<Breach> {
 }
 
 /// The surest credential in `text` that the earlier text did not have.
-fn new_secret(path: &str, text: &str, earlier: impl FnOnce() -> Option<String>) -> Option<Secret> {
-    let found = secrets::find_in_file(path, text);
+fn new_secret(
+    path: &str,
+    text: &str,
+    known: &Credentials,
+    earlier: impl FnOnce() -> Option<String>,
+) -> Option<Secret> {
+    let mut found = secrets::find_in_file(path, text);
+    // A file of secrets that git could take is judged by itself, and is not its own evidence.
+    if !secrets::is_credential_file(path) {
+        found.extend(known.sure_ones_in(text));
+    }
     let earlier = if found.is_empty() { None } else { earlier() }.unwrap_or_default();
     let old: HashSet<&str> = secrets::find_in_file(path, &earlier)
         .into_iter()

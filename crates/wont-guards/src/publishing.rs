@@ -53,7 +53,7 @@ pub(super) fn check(subject: Subject<'_>, analysis: &EventAnalysis<'_>) -> Optio
     let mut findings = Vec::from_iter(unseen.map(|what| (Action::Deny, what, "")));
     for (file, text) in &texts {
         for (_, label) in known.find(file, text) {
-            findings.push((Action::Deny, label, file));
+            findings.push((Action::Deny, label.to_string(), file));
         }
         for secret in secrets::find_in_file(file, text) {
             let action = if secret.is_guess { Action::Ask } else { Action::Deny };

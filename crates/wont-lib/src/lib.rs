@@ -39,6 +39,7 @@ pub mod overview;
 pub mod past_tasks;
 pub mod process;
 pub mod progress;
+mod project_secrets;
 pub mod projects;
 pub mod purge;
 pub mod questions;

@@ -3,6 +3,7 @@
 //! The agent cannot edit a line that it cannot read, so only what is surely a credential is masked: a value that is
 //! known from a credential file or a variable, and a token of its issuer's form.
 
+use std::fmt;
 use std::ops::Range;
 
 use memchr::memmem;
@@ -32,6 +33,21 @@ struct Known {
     value: String,
     /// A value that could turn up as an ordinary word is masked only after its name.
     is_distinct: bool,
+}
+
+/// What a credential is called where its value must not be shown.
+pub enum Label {
+    Variable(String),
+    Kind(&'static str),
+}
+
+impl fmt::Display for Label {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Variable(name) => write!(out, "${name}"),
+            Self::Kind(kind) => out.write_str(kind),
+        }
+    }
 }
 
 impl Credentials {
@@ -109,7 +125,27 @@ impl Credentials {
 
     /// Whether the text holds one that could not be an ordinary word.
     pub fn are_in(&self, text: &str) -> bool {
-        self.0.iter().any(|known| known.is_distinct && text.contains(&known.value))
+        self.values_in(text).next().is_some()
+    }
+
+    /// Those in the text that could not be ordinary words.
+    pub fn values_in<'a>(&'a self, text: &str) -> impl Iterator<Item = &'a str> {
+        let distinct = self.0.iter().filter(|known| known.is_distinct);
+        let values = distinct.map(|known| known.value.as_str());
+        values.filter(|value| memmem::find(text.as_bytes(), value.as_bytes()).is_some())
+    }
+
+    /// Those in the text that both their name and their randomness speak for. A project may well commit a local
+    /// service's password, or a random id.
+    pub fn sure_ones_in(&self, text: &str) -> Vec<Secret> {
+        let is_sure = |known: &&Known| {
+            (names::is_secret(&known.name) || known.name.ends_with("_URL"))
+                && values::looks_random(&known.value)
+        };
+        let sure = self.0.iter().filter(is_sure).map(|known| &known.value);
+        let places = sure.filter_map(|value| text.find(value).map(|at| at..at + value.len()));
+        let kind = "a value from a file of secrets or from the environment";
+        places.map(|range| Secret { kind, range, is_guess: false }).collect()
     }
 
     /// Whether a file's text holds a credential that none of the `kept` texts does.
@@ -124,7 +160,7 @@ impl Credentials {
 
     /// Where the credentials are, in order, each with its variable or its kind. `path` is the file that the text is of,
     /// or empty.
-    pub fn find(&self, path: &str, text: &str) -> Vec<(Range<usize>, String)> {
+    pub fn find(&self, path: &str, text: &str) -> Vec<(Range<usize>, Label)> {
         let mut found = Vec::new();
         for known in &self.0 {
             for start in memmem::find_iter(text.as_bytes(), &known.value) {
@@ -135,9 +171,9 @@ impl Credentials {
                     || (!is_in_a_word && is_given_to(&known.name, line_before(text, start)))
                 {
                     let label = if known.name.is_empty() {
-                        "a credential".into()
+                        Label::Kind("a credential")
                     } else {
-                        format!("${}", known.name)
+                        Label::Variable(known.name.clone())
                     };
                     found.push((range, label));
                 }
@@ -152,7 +188,7 @@ impl Credentials {
                     .iter()
                     .any(|file| public::is_in_a_test(file, text, range.start));
                 if !is_guess && !is_fixture && !is_only_a_guess(kind) {
-                    found.push((range, kind.to_owned()));
+                    found.push((range, Label::Kind(kind)));
                 }
             }
         }
@@ -166,8 +202,8 @@ impl Credentials {
         let (mut masked, mut copied) = (String::with_capacity(text.len()), 0);
         for (range, label) in found {
             if range.start >= copied {
-                let advice = if label.starts_with('$') { " use " } else { " " };
-                masked.extend([&text[copied..range.start], MASK, advice, &label, "]"]);
+                let advice = if matches!(label, Label::Variable(_)) { " use " } else { " " };
+                masked.extend([&text[copied..range.start], MASK, advice, &label.to_string(), "]"]);
             }
             copied = copied.max(range.end);
         }

@@ -37,12 +37,12 @@ use wont_shell::listed;
 
 pub use self::files::{holds_settings, is_credential_file, may_hold_credentials};
 pub use self::hashes::{SHORTEST_VALUE, SecretHashes};
-pub use self::mask::{Credentials, MASK};
+pub use self::mask::{Credentials, Label, MASK};
 pub use self::names::is_secret as is_secret_name;
 pub use self::reveals::{line_prints_secret, prints_secret};
 
 /// Raise it whenever redaction hides more, and stored history is redacted again.
-pub const RULES_VERSION: i64 = 2;
+pub const RULES_VERSION: i64 = 3;
 
 /// What stands in place of a secret.
 pub const MARKER: &str = "[redacted]";

@@ -96,6 +96,7 @@ pub fn answer(app: &App, incoming: Incoming) -> Reply {
         *busy |= shells.iter().any(|shell| begun.contains(shell));
     }
     record::introduce(app, &event, batch);
+    record::learn_secrets(app, &mut event);
     let restored = record::restore_secrets(app, &event, transcript.as_deref());
     // A start needs the upkeep's results, and any other event adds to its work.
     let is_start = matches!(event.kind, EventKind::Start { .. });

@@ -17,7 +17,7 @@ use wont_store::{files, last_run};
 use super::excluded;
 use crate::app::App;
 use crate::live::LiveWorld;
-use crate::{failing_tests, ingest, process, quiet};
+use crate::{failing_tests, ingest, process, project_secrets, quiet};
 
 /// The longest text that the ledger keeps of an event.
 const LONGEST_TEXT: usize = 64 << 10;
@@ -54,10 +54,26 @@ pub(super) fn restore_secrets(
     Ok(())
 }
 
+/// Has the session hide those of the project's credentials that the event holds. [`record`] reports a ledger that fails.
+pub(super) fn learn_secrets(app: &App, event: &mut Event) {
+    let held = project_secrets::held_by(app, event);
+    if held.is_empty() {
+        return;
+    }
+    let ledger = app.ledger(&event.session);
+    let known = ledger.peek().secrets;
+    let mut seen = known.clone();
+    held.iter().for_each(|secret| seen.add(secret));
+    let new = seen.since(&known);
+    if !new.is_empty() {
+        ledger.keep_hidden(new, event.at).or_log("write the session's log");
+    }
+}
+
 pub(super) fn record(
     ledger: &Ledger,
     event: &Event,
-    mut facts: Vec<Fact>,
+    facts: Vec<Fact>,
     world: &LiveWorld<'_>,
 ) -> io::Result<()> {
     let is_history = match &event.kind {
@@ -80,9 +96,7 @@ pub(super) fn record(
         failing_tests::forget(world.app, event.branch.as_deref());
     }
     let is_excluded = world.app.excludes(event);
-    let holds_credential = drop_words_with_credential(&mut facts);
-    let refused = || as_refused(event, &facts).filter(|_| !holds_credential);
-    let history = is_history.then(|| event.clone()).or_else(refused);
+    let history = is_history.then(|| event.clone()).or_else(|| as_refused(event, &facts));
     let entry = Entry { event: history, ..Entry::about(event, facts) };
     append(world.app, ledger, world.session(), entry, is_excluded)?;
     if matches!(event.kind, EventKind::End) {
@@ -102,19 +116,6 @@ pub(super) fn record(
         mark_work(world, ledger, event, process::parent());
     }
     Ok(())
-}
-
-/// The guards know credentials that redaction does not, so a call that they refuse for one is kept without its words.
-/// Returns whether this is such a call.
-fn drop_words_with_credential(facts: &mut [Fact]) -> bool {
-    let is_for_credential = |fact: &Fact| matches!(fact, Fact::Fired { note, .. } if note == "secret" || note == "secret-published");
-    let holds_credential = facts.iter().any(is_for_credential);
-    for fact in facts.iter_mut().filter(|_| holds_credential) {
-        if let Fact::Attempted { deed, refused: true, .. } = fact {
-            *deed = None;
-        }
-    }
-    holds_credential
 }
 
 /// A client reports no result for a call that Wont refused, and not every session has a transcript that shows it.

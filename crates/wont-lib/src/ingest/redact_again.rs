@@ -12,7 +12,7 @@ use wont_store::{Database, cache};
 
 use super::seen;
 use crate::app::App;
-use crate::copies;
+use crate::{copies, project_secrets};
 
 /// Returns the values that were purged. The caller holds history's lock.
 pub fn if_due(app: &App, database: &mut Database) -> Result<SecretHashes> {
@@ -30,8 +30,10 @@ fn with_current_rules(app: &App, database: &mut Database) -> Result<()> {
     let _step = app.step("Redacting history with newer rules");
     // Where the old rules hid a value, only the transcript still knows what to look for elsewhere.
     let mut seen = seen::learn_from_all_read(app, database)?;
+    let mut of_projects = project_secrets::BySession::default();
     database.rewrite_events(None, |event| {
         let seen = seen.entry(event.session.clone()).or_default();
+        of_projects.learn(app, event, seen);
         *event = Redacted::in_session(event.clone(), seen).into_inner();
     })?;
     database.rewrite_derived(|text| *text = redact(text).into_owned())?;

@@ -24,6 +24,7 @@ use wont_store::{Folders, Project, files};
 use super::Request;
 use crate::app::App;
 use crate::progress::Progress;
+use crate::project_secrets;
 
 const PART_BYTES: usize = 1 << 20;
 
@@ -143,9 +144,10 @@ fn read_parts(
     let mut seen = secrets.seen.get(source.family()).cloned().unwrap_or_default();
     seen.merge(secrets.purged);
     let (mut batches, mut titles, mut bytes) = (Vec::<Batch>::new(), HashMap::new(), 0);
+    let mut of_projects = project_secrets::BySession::default();
     let (mut allowed_cwd, mut is_turn_excluded) = (None, false);
     for item in reader.by_ref() {
-        let (event, record) = match item? {
+        let (mut event, record) = match item? {
             Item::Event { event, record } => (*event, record),
             Item::Title { session, title } => {
                 titles.insert(session, title);
@@ -175,6 +177,7 @@ fn read_parts(
             batches.push(empty_batch(app, request, agent, &event));
             batches.len() - 1
         });
+        of_projects.learn(app, &mut event, &mut seen);
         let entry = Entry::recorded(Redacted::in_session(event, &mut seen), &record);
         bytes += entry.as_ref().map_or(0, Entry::size);
         batches[place].entries.extend(entry);

@@ -15,6 +15,7 @@ use super::saved::Saved;
 use super::trial::try_on_history;
 use super::{REDACTED, find, guidance, limits, revision, sharing, twins};
 use crate::app::App;
+use crate::project_secrets;
 use crate::{knowledge, learning};
 
 pub(super) const SESSIONS_AT_ONCE: usize = 16;
@@ -74,7 +75,7 @@ pub(super) fn store(app: &App, mut request: Request, occasion: Occasion) -> Resu
     Saving { app, catalog: &catalog, editor, request, occasion, remarks }.save()
 }
 
-/// A value that a running session has seen as a secret, or that was purged, may stand bare in a note.
+/// A value of the project's, one that a running session has seen as a secret, or one that was purged, may stand bare in a note.
 /// Returns whether the text held one.
 fn hide_seen_secrets(app: &App, request: &mut Request) -> Result<bool> {
     let mut seen = PurgedValues::read(&app.folders)?.values;
@@ -83,6 +84,7 @@ fn hide_seen_secrets(app: &App, request: &mut Request) -> Result<bool> {
         seen.merge(&ledger.peek().secrets);
     }
     let mut text = request.text.to_string();
+    project_secrets::held_by(app, &mut text).iter().for_each(|secret| seen.add(secret));
     let has_hidden = seen.hide(&mut text) > 0;
     if has_hidden {
         request.text =

@@ -190,21 +190,3 @@ fn a_listing_of_variables_is_masked_in_each_programs_form() {
         assert_eq!(shown(&Sandbox::new(), command, &line), masked);
     }
 }
-
-#[test]
-fn a_call_that_is_refused_for_a_credential_leaves_it_in_no_ledger() {
-    let sandbox = Sandbox::new();
-    let value = ["Xk29vLq8", "Zr4mQp"].concat();
-    sandbox.put(".gitignore", ".env\n");
-    sandbox.put(".env", format!("DB_PASSWORD={value}\n"));
-    for (tool, input) in [
-        ("Bash", json!({"command": format!("gh issue create -t x -b 'try {value}'")})),
-        ("mcp__github__create_issue", json!({"title": "x", "body": format!("try {value}")})),
-    ] {
-        assert_eq!(sandbox.hook("PreToolUse", &call(tool, input)).decision, "deny");
-    }
-    let entries = walkdir::WalkDir::new(sandbox.data().join("sessions")).into_iter().flatten();
-    let stored: String = entries.filter_map(|it| std::fs::read_to_string(it.path()).ok()).collect();
-    assert_has(&stored, "secret-published");
-    assert!(!stored.contains(&value), "{stored}");
-}

@@ -2,6 +2,7 @@
 
 use serde_json::json;
 
+use crate::masking::{PASSWORD, with_dotenv};
 use crate::sandbox::{Sandbox, assert_has, call};
 use crate::transcript::Transcript;
 
@@ -109,4 +110,47 @@ fn a_purge_reaches_names_urls_and_later_sessions() {
         assert!(!list.contains(part), "{list}");
         assert_gone(&sandbox, part);
     }
+}
+
+#[test]
+fn a_bare_value_of_the_projects_dotenv_is_stored_by_no_route() {
+    let routes: [fn(&Sandbox); 7] = [
+        |it| _ = it.prompt(&format!("Does {PASSWORD} open the marigold?")),
+        |it| _ = it.ran(&format!("./marigold {PASSWORD}"), true, ""),
+        |it| _ = it.ran("./marigold", false, &format!("{PASSWORD} was refused")),
+        |it| reply(it, &format!("The marigold takes {PASSWORD}.")),
+        |it| _ = it.wont(&["remember", &format!("The marigold takes {PASSWORD}.")]),
+        |it| {
+            let answer = it.propose(&format!("gh issue create -t marigold -b 'try {PASSWORD}'"));
+            assert_eq!(answer.decision, "deny");
+        },
+        |it| {
+            let transcript = Transcript::new(it, "old", "2026-03-01").user("Open the marigold");
+            transcript.run(&format!("./open {PASSWORD}")).agent("Done.").save(it);
+        },
+    ];
+    for route in routes {
+        let sandbox = with_dotenv();
+        route(&sandbox);
+        assert_gone(&sandbox, PASSWORD);
+        sandbox.wont(&["ingest"]);
+        assert!(!sandbox.traces_of("marigold").is_empty());
+        assert_gone(&sandbox, PASSWORD);
+    }
+}
+
+#[test]
+fn a_value_of_the_projects_dotenv_is_not_copied_to_where_git_could_take_it() {
+    let sandbox = with_dotenv();
+    sandbox.put(".gitignore", ".env\nlocal.py\n");
+    let others = "CACHE_PASSWORD=localdev123456\nSHEET=Qa81Kq7Lm3Np9Rt5Vw2Y";
+    sandbox.put(".env", format!("DB_PASSWORD={PASSWORD}\n{others}\n"));
+    let code = format!("connect('db', '{PASSWORD}')\n");
+    assert_eq!(sandbox.write("src/db.py", &code).decision, "deny");
+    assert_eq!(sandbox.write("local.py", &code).decision, "");
+    let open = "connect('localdev123456', 'Qa81Kq7Lm3Np9Rt5Vw2Y')\n";
+    assert_eq!(sandbox.write("src/cache.py", open).decision, "");
+    sandbox.put("src/db.py", &code);
+    assert_eq!(sandbox.propose("git add src/db.py && git commit -m 'Connect'").decision, "deny");
+    assert_gone(&sandbox, PASSWORD);
 }
