@@ -1,5 +1,6 @@
 //! Turning what has happened into evidence. Each source is read again only when it has changed.
 
+use std::cell::LazyCell;
 use std::collections::HashMap;
 use std::fs::File;
 use std::io::{BufRead, BufReader};
@@ -36,6 +37,13 @@ pub fn ledgers(app: &App, database: &Database, catalog: &Catalog) -> Result<()> 
     let cards: HashMap<&str, &Card> =
         catalog.cards.iter().rev().map(|card| (&*card.id, card)).collect();
     let mut studies = Vec::new();
+    let earlier = LazyCell::new(|| {
+        let rows = database.conduct_rows(&app.project.id).or_log("read what notes did");
+        HashMap::<_, _>::from_iter(
+            rows.into_iter().flatten().map(|it| (it.note, it.conduct.is_advice)),
+        )
+    });
+    let was_advice = |note: &str| earlier.get(note).copied();
     for ledger in Ledger::all_of(&app.folders, &app.project.id) {
         let Ok(file) = File::open(ledger.path()) else { continue };
         let session = ledger.session_id();
@@ -43,13 +51,20 @@ pub fn ledgers(app: &App, database: &Database, catalog: &Catalog) -> Result<()> 
         if known.get(session) != Some(&version) {
             let study =
                 Study { kind: KIND, subject: session.to_owned(), version, ..Study::default() };
-            studies.push(read_ledger(app, &cards, file, study));
+            studies.push(read_ledger(app, &cards, &was_advice, file, study));
         }
     }
     Ok(database.keep_studies(&app.project.id, &studies)?)
 }
 
-fn read_ledger(app: &App, cards: &HashMap<&str, &Card>, file: File, mut study: Study) -> Study {
+/// `was_advice` answers for a note that is gone, if an earlier study has met it.
+fn read_ledger(
+    app: &App,
+    cards: &HashMap<&str, &Card>,
+    was_advice: &dyn Fn(&str) -> Option<bool>,
+    file: File,
+    mut study: Study,
+) -> Study {
     let mut began = None;
     let lines = BufReader::new(file).split(b'\n').map_while(Result::ok);
     let entries = lines.filter_map(|line| serde_json::from_slice::<Entry>(&line).ok());
@@ -62,13 +77,22 @@ fn read_ledger(app: &App, cards: &HashMap<&str, &Card>, file: File, mut study: S
         notes.entry(note).or_default().overridden += 1;
     }
     for (id, mut conduct) in notes {
-        let (Some(card), Some(at)) = (cards.get(&*id), conduct.used.or(began)) else { continue };
+        let Some(at) = conduct.used.or(began) else { continue };
+        let card = cards.get(&*id);
+        let is_advice = card.map(|card| card.rule.is_some() && !card.can_be_broken());
+        let Some(is_advice) = is_advice.or_else(|| was_advice(&id)) else { continue };
         // Advice fires at every call that it concerns, and a gate at every stop, with nothing to show.
-        let is_built_in_gate = card.role.is_some() && card.scope == Scope::Builtin;
-        conduct.is_advice = card.rule.is_some() && !card.can_be_broken();
+        let is_built_in_gate =
+            card.is_some_and(|it| it.role.is_some() && it.scope == Scope::Builtin);
+        conduct.is_advice = is_advice;
         if is_built_in_gate || conduct.is_advice {
             conduct.interventions.retain(|it| it.effect != Effect::LetThrough);
         }
+        let Some(card) = card else {
+            // What a deleted rule did stays done.
+            study.conduct.push((NoteName::in_project(&id), at, conduct));
+            continue;
+        };
         let note = conduct.used.and_then(|_| Note::parse(&app.notes.text_of(card).ok()?).ok());
         let sign = note.and_then(|note| conduct.sign(card, &note));
         study

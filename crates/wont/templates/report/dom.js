@@ -48,11 +48,12 @@ export function joined(parts, separator = " · ") {
   return parts.filter(Boolean).map((part, place) => (place > 0 ? [separator, part] : part));
 }
 
-/** A line of text, with its `code` and **bold** in their own type. @param {string} text @returns {Child} */
+/** A line of text, with its `code`, **bold** and *emphasis* in their own type. @param {string} text @returns {Child} */
 export function prose(text) {
   /** @param {string} part */
-  const marked = (part) => (part.startsWith("`") ? el("code", part.slice(1, -1)) : el("strong", part.slice(2, -2)));
-  return text.split(/(`[^`\n]+`|\*\*\w[^*\n]*\*\*)/).map((part, place) => (place % 2 ? marked(part) : part));
+  const marked = (part) => (part.startsWith("**") ? el("strong", part.slice(2, -2)) : el(part.startsWith("`") ? "code" : "em", part.slice(1, -1)));
+  // Emphasis must stand apart, since a glob such as `src/*/test*` has stars too.
+  return text.split(/(`[^`\n]+`|\*\*\w[^*\n]*\*\*|(?<!\S)\*\p{L}[\p{L}\d '-]*(?<! )\*(?=[.,;:!?]?(?:\s|$)))/u).map((part, place) => (place % 2 ? marked(part) : part));
 }
 
 /** @param {Markdown} node @returns {Child} */

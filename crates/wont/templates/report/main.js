@@ -49,6 +49,10 @@ function showView(takesFocus) {
   for (const tab of document.querySelectorAll("nav a")) {
     tab.setAttribute("aria-current", tab.getAttribute("href") === `#/${part}` ? "page" : "false");
   }
+  const details = main.querySelectorAll("details");
+  for (const place of history.state?.opened ?? []) {
+    details[place]?.toggleAttribute("open", true);
+  }
   if (takesFocus) {
     (main.querySelectorAll("a")[history.state?.link] ?? heading).focus({ preventScroll: true });
   }
@@ -60,7 +64,8 @@ addEventListener("hashchange", () => showView(true));
 document.addEventListener("click", (event) => {
   const clicked = event.target instanceof Element && event.target.closest("a");
   if (clicked) {
-    remember({ scroll: scrollY, link: [...main.querySelectorAll("a")].indexOf(clicked) });
+    const opened = [...main.querySelectorAll("details")].flatMap((it, place) => (it.open ? [place] : []));
+    remember({ scroll: scrollY, opened, link: [...main.querySelectorAll("a")].indexOf(clicked) });
   }
 });
 document.addEventListener("keydown", (event) => {

@@ -270,3 +270,17 @@ fn a_second_try_under_the_same_id_is_a_call_of_its_own() {
     }
     assert_eq!(sandbox.json(&["replay"])["tool_calls"], 2);
 }
+
+#[test]
+fn what_a_deleted_rule_stopped_stays_when_its_session_goes_on() {
+    let mut sandbox = Sandbox::new();
+    sandbox.start("first");
+    sandbox.put(".wont/notes/general/brew.md", "---\nwhen: run brew\naction: deny\n---\nNo brew.");
+    sandbox.prompt("Install jq");
+    try_to_run(&sandbox, "brew install jq");
+    assert_eq!(outcomes(&sandbox, "brew"), json!({"stopped": 1}));
+    fs::remove_file(sandbox.project.join(".wont/notes/general/brew.md")).unwrap();
+    sandbox.prompt("Go on");
+    assert_eq!(outcomes(&sandbox, "brew"), json!({"stopped": 1}));
+    assert_eq!(sandbox.json(&["report"])["totals"]["mistakes_stopped"], 1);
+}

@@ -139,7 +139,7 @@ fn the_report_searches_ten_thousand_notes_and_maps_every_topic(
 ) -> Result<()> {
     for number in 0..10_000 {
         let text = match number {
-            7777 => "The Café opens early. See [[note-1]].".to_owned(),
+            7777 => "The Café opens *early*. See [[note-1]].".to_owned(),
             _ => format!("Shelf {number} is full."),
         };
         sandbox.write(format!(".wont/notes/topic-{}/note-{number}.md", number % 40), &text)?;
@@ -192,8 +192,11 @@ fn every_figure_of_the_demos_report_opens_to_its_calls(sandbox: &mut Sandbox) ->
     page.press("/")?;
     page.type_text("plan.md")?;
     page.finds(ROWS, 1)?;
+    page.click("What it did")?;
     page.click("Clear out the old build files")?;
     page.text("main")?.has("make clean")?;
+    page.back()?;
+    page.finds("details[open]", 1)?;
     page.finish()
 }
 
