@@ -33,4 +33,9 @@ pub trait Decoder {
     /// Gives up what it can at the end of the file, and names the first line that later ones may
     /// yet complete.
     fn finish(&mut self, items: &mut VecDeque<Item>) -> Option<u64>;
+
+    /// Once finished: how many records that were no lines of the file could not be read.
+    fn bad_records(&self) -> usize {
+        0
+    }
 }

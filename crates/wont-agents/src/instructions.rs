@@ -24,7 +24,10 @@ const FOLDER_FILES: [&str; 8] = [
 ];
 /// Those of a folder that Claude Code loads.
 pub const CLAUDE_FILES: [&str; 3] = ["CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"];
-const RULE_FOLDERS: [&str; 2] = [".claude/rules/", ".cursor/rules/"];
+pub const CLAUDE_RULES: &str = ".claude/rules/";
+const RULE_FOLDERS: [&str; 2] = [CLAUDE_RULES, ".cursor/rules/"];
+/// Where rules are written for teammates, by preference.
+pub const SHARED_FILES: [&str; 2] = ["AGENTS.md", "CLAUDE.md"];
 /// How many imports deep Claude Code follows.
 pub const IMPORT_DEPTH: usize = 4;
 
@@ -54,9 +57,20 @@ pub fn of_user(client: &Environment, home: &Home) -> Vec<(PathBuf, &'static str)
 /// The same for a project's root, whether or not git tracks them, and for the folders above it.
 pub fn of_root(root: &Path) -> Vec<PathBuf> {
     let above = root.ancestors().skip(1).flat_map(|folder| {
-        CLAUDE_FILES.iter().chain(&RULE_FOLDERS[..1]).map(|path| folder.join(path))
+        CLAUDE_FILES.iter().chain(&[CLAUDE_RULES]).map(|path| folder.join(path))
     });
     FOLDER_FILES.iter().chain(&RULE_FOLDERS).map(|path| root.join(path)).chain(above).collect()
+}
+
+/// Whether a hidden folder of this name may hold instructions.
+pub fn may_be_in(folder: &str) -> bool {
+    let mut paths = FOLDER_FILES.iter().chain(&RULE_FOLDERS);
+    paths.any(|path| path.split_once('/').is_some_and(|(first, _)| first == folder))
+}
+
+/// The project's and the user's folders of Claude Code's rules.
+pub fn rule_folders(client: &Environment, root: &Path) -> [PathBuf; 2] {
+    [root.join(CLAUDE_RULES), client.config_folder().join("rules")]
 }
 
 /// The agents that are sure to be given a project's instruction file, when they work where it speaks.

@@ -65,9 +65,7 @@ pub fn read(
 ) -> io::Result<(&'static dyn Agent, Items)> {
     if let Some((store, session)) = store::holding(path) {
         let session = store::read(store, session)?;
-        let bad_lines = session.bad_records;
-        let reader: Items = Reader::new(Box::new(io::empty()), 0, Box::new(session));
-        return Ok((&OpenCode, Reader { bad_lines, ..reader }));
+        return Ok((&OpenCode, Reader::new(Box::new(io::empty()), 0, Box::new(session))));
     }
     let (agent, decoder) = recognise(path, open(path, 0)?, modified)?;
     Ok((agent, Reader::new(open(path, offset)?, offset, decoder)))
@@ -102,6 +100,11 @@ pub fn session_of(file: &Path) -> &str {
     let after_time = |rest: &'_ str| rest.len().checked_sub("2027-01-02T07-48-05-".len());
     let id_length = stem.strip_prefix("rollout-").and_then(after_time);
     id_length.and_then(|length| stem.get(stem.len() - length..)).unwrap_or(stem)
+}
+
+/// OpenCode's ids do, after their prefix, and so do Codex's, which are UUIDs of version 7.
+pub fn id_begins_with_time(session: &str) -> bool {
+    session.starts_with("ses_") || session.get(13..15) == Some("-7")
 }
 
 /// A transcript's items in order. Reading on from [`Reader::resume`] may repeat some, under the
@@ -157,6 +160,7 @@ impl<R: BufRead> Reader<R> {
         } else {
             // The client may still be writing this line, so it is read again next time.
             self.offset = self.decoder.finish(&mut self.items).unwrap_or(self.offset);
+            self.bad_lines += self.decoder.bad_records();
             self.ended = true;
         }
         Ok(())

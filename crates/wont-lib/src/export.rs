@@ -18,7 +18,6 @@ const BEGIN: &str = "<!-- wont:begin -->";
 const END: &str = "<!-- wont:end -->";
 const HEADING: &str =
     "## Project notes\n\n`wont export` copies these from `.wont/notes/`. Change them there.\n";
-const USUAL_FILES: [&str; 2] = ["AGENTS.md", "CLAUDE.md"];
 
 pub struct Plan {
     notes: usize,
@@ -119,7 +118,7 @@ fn line(app: &App, card: &Card) -> Result<String> {
 }
 
 fn usual_files(app: &App) -> Result<Vec<PathBuf>> {
-    let all = USUAL_FILES.map(|name| app.project.root.join(name));
+    let all = wont_agents::instructions::SHARED_FILES.map(|name| app.project.root.join(name));
     let has_block = |path: &&PathBuf| files::read_text(path).is_ok_and(|text| text.contains(BEGIN));
     let mut chosen: Vec<_> = all.iter().filter(has_block).collect();
     if chosen.is_empty() {

@@ -9,7 +9,7 @@ use wont_core::judge::EventAnalysis;
 use wont_core::layout::{Selection, Set};
 use wont_core::outcome::Outcome;
 use wont_core::place::Place;
-use wont_core::session::{Fact, Run};
+use wont_core::session::{Fact, FailingSummary, Run};
 use wont_core::text::{command_line, count, excerpt, some_of};
 use wont_core::world::World;
 use wont_guards::unfinished::uncommitted_files;
@@ -44,7 +44,7 @@ pub struct Receipt {
     pub checked: Vec<Checked>,
     pub not_checked: Vec<NotChecked>,
     /// What is failing on the branch, by any session's runs.
-    pub failing: Vec<String>,
+    pub failing: Vec<FailingSummary>,
     pub overridden: Vec<Overridden>,
 }
 
@@ -102,7 +102,7 @@ impl Receipt {
             files: session.latest_written().iter().map(|(place, _)| place.path.clone()).collect(),
             commits: session.commits.iter().map(|commit| commit.subject.clone()).collect(),
             uncommitted: uncommitted_files(world).unwrap_or_default(),
-            failing: sure.map(|it| it.to_sentence(&analysis.clock())).collect(),
+            failing: sure.map(|it| it.summary(&analysis.clock())).collect(),
             ..Self::default()
         };
         for kind in CheckKind::ALL {
@@ -202,7 +202,10 @@ impl Receipt {
             ("Uncommitted", quoted(&self.uncommitted, 5)),
             ("Checked", Vec::from_iter(checked).join("; ")),
             ("Not checked", Vec::from_iter(not_checked).join("; ")),
-            ("Failing", Vec::from_iter(self.failing.iter().map(|it| quote(it))).join(" ")),
+            (
+                "Failing",
+                Vec::from_iter(self.failing.iter().map(|it| it.to_sentence(quote))).join(" "),
+            ),
             ("Overridden", Vec::from_iter(overridden).join("; ")),
         ];
         rows.retain(|(_, text)| !text.is_empty());

@@ -20,8 +20,23 @@ use crate::past_tasks::locator;
 use crate::sessions::{in_shares, world_of};
 use crate::{ingest, learning};
 
-const EXAMPLES_SHOWN: usize = 3;
-const EXAMPLES_IN_AN_AUDIT: usize = 200;
+/// What a replay is for, which decides what it counts and lists.
+#[derive(Clone, Copy)]
+enum Purpose<'a> {
+    Summary,
+    AllCalls,
+    Blame(WasGiven<'a>),
+}
+
+impl Purpose<'_> {
+    fn most_examples(self) -> usize {
+        match self {
+            Self::Summary => 3,
+            Self::Blame(_) => 200,
+            Self::AllCalls => usize::MAX,
+        }
+    }
+}
 
 #[derive(Debug, Serialize)]
 pub struct ReplayReport {
@@ -59,7 +74,7 @@ pub struct ReplayedRule {
 
 /// Each rule is counted from its own time, if it has one.
 pub fn replay(app: &App, rules: &[(Card, Option<Timestamp>)]) -> Result<ReplayReport> {
-    replay_where(app, rules, None, EXAMPLES_SHOWN)
+    replay_for(app, rules, Purpose::Summary)
 }
 
 /// The same counts, with every call that broke a rule or could not be judged.
@@ -67,7 +82,7 @@ pub fn replay_with_all_calls(
     app: &App,
     rules: &[(Card, Option<Timestamp>)],
 ) -> Result<ReplayReport> {
-    replay_where(app, rules, None, usize::MAX)
+    replay_for(app, rules, Purpose::AllCalls)
 }
 
 /// Whether the rule at a place in the list was given to a session.
@@ -80,30 +95,29 @@ pub fn replay_for_blame(
     rules: &[(Card, Option<Timestamp>)],
     was_given: WasGiven<'_>,
 ) -> Result<ReplayReport> {
-    replay_where(app, rules, Some(was_given), EXAMPLES_IN_AN_AUDIT)
+    replay_for(app, rules, Purpose::Blame(was_given))
 }
 
-fn replay_where(
+fn replay_for(
     app: &App,
     rules: &[(Card, Option<Timestamp>)],
-    was_given: Option<WasGiven<'_>>,
-    examples: usize,
+    purpose: Purpose<'_>,
 ) -> Result<ReplayReport> {
     let _step = app.step("Replaying the rules");
-    ingest::with_history(app, |database| play(app, rules, was_given, examples, database))
+    ingest::with_history(app, |database| play(app, rules, purpose, database))
 }
 
 fn play(
     app: &App,
     rules: &[(Card, Option<Timestamp>)],
-    was_given: Option<WasGiven<'_>>,
-    examples: usize,
+    purpose: Purpose<'_>,
     database: &Database,
 ) -> Result<ReplayReport> {
     let sessions = database.sessions(&app.project.id)?;
+    let (examples, is_for_blame) = (purpose.most_examples(), matches!(purpose, Purpose::Blame(_)));
     let mut replay = Replay::new(rules, &wont_guards::Guards);
-    replay.spares_what_was_asked = was_given.is_some();
-    replay.lists_unknown = examples == usize::MAX;
+    replay.spares_what_was_asked = is_for_blame;
+    replay.lists_unknown = matches!(purpose, Purpose::AllCalls);
     replay.approved = approvals(app, rules, database)?;
     let ignored = files::read_text(&app.project.root.join(".gitignore"))
         .ok()
@@ -112,11 +126,13 @@ fn play(
         share.iter().try_fold(Totals::default(), |totals, session| {
             let world = DetachedWorld {
                 ignored: ignored.clone(),
-                is_neighbour: was_given.is_some(),
+                is_neighbour: is_for_blame,
                 ..world_of(app, session)
             };
             let mut own = replay.play(world, database.events(&session.id)?);
-            own.tallies.retain(|place, _| was_given.is_none_or(|given| given(*place, session)));
+            if let Purpose::Blame(was_given) = purpose {
+                own.tallies.retain(|place, _| was_given(*place, session));
+            }
             for tally in own.tallies.values_mut() {
                 tally.examples.truncate(examples);
                 for example in tally.examples.iter_mut().chain(&mut tally.unknown_examples) {

@@ -1,6 +1,7 @@
 //! Instructions for some paths. Claude Code loads them only when its Read tool opens such a file, so they are told on
 //! a write, and on a read through the shell.
 
+use std::cell::LazyCell;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
@@ -39,9 +40,8 @@ pub fn tell(hook: &Hook<'_>) -> Vec<Advice> {
     let Some(root) = places.first().map(|place| &place.root) else { return Vec::new() };
     let mut found = [of_folders(hook, &places), of_rules(hook, root, &places)].concat();
     let once = |file: &Path| Once::Context(format!("instructions:{}", file.display()));
-    found.retain(|file| {
-        !hook.was_said(&once(file)) && !hook.app.client.excludes_instructions(file, root)
-    });
+    let skipped = LazyCell::new(|| hook.app.client.skipped_instructions(root));
+    found.retain(|file| !hook.was_said(&once(file)) && !skipped.has(file));
     let room = BYTES / found.len().max(1);
     let advice = |file: &PathBuf| {
         let is_known = matches!(call.action, ToolAction::Read { .. })
@@ -80,10 +80,8 @@ fn of_rules(hook: &Hook<'_>, root: &Path, places: &[&Place]) -> Vec<PathBuf> {
         let paths = PathSet::from_globs(globs.iter().map(String::as_str));
         paths.is_ok_and(|paths| places.iter().any(|place| paths.holds(place, &hook.app.config)))
     };
-    let folders = [root.join(".claude"), hook.app.client.config_folder().to_owned()];
-    let all = folders
-        .iter()
-        .flat_map(|folder| markdown_in(hook, &folder.join("rules"), DEEPEST_RULE_FOLDER));
+    let folders = instructions::rule_folders(&hook.app.client, root);
+    let all = folders.iter().flat_map(|folder| markdown_in(hook, folder, DEEPEST_RULE_FOLDER));
     all.filter(applies).collect()
 }
 

@@ -116,9 +116,9 @@ pub fn find_session(database: &Database, prefix: &str) -> Result<Option<history:
     Ok(found.pop())
 }
 
-/// An id that begins with its time, as after `ses_` or in a UUID of version 7, needs more to tell it from the next.
+/// An id that begins with its time needs more to tell it from the next.
 pub fn short_id(session: &str) -> &str {
-    let begins_with_time = session.starts_with("ses_") || session.get(13..15) == Some("-7");
+    let begins_with_time = wont_agents::transcript::id_begins_with_time(session);
     &session[..session.floor_char_boundary(if begins_with_time { SHORT_ID + 5 } else { SHORT_ID })]
 }
 

@@ -85,10 +85,7 @@ fn migrate_project(folders: &Folders, project: &str) -> io::Result<()> {
     }
     let [observed, offered] = ["observed", "offered"].map(|what| format!("{what}-{project}"));
     if let Some(until) = last_run::last(folders, &observed) {
-        facts.extend([ProjectFact::ObserverOffered { until }, ProjectFact::ObserverFinished]);
-    }
-    if let Some(until) = last_run::last(folders, &offered) {
-        facts.push(ProjectFact::ObserverOffered { until });
+        facts.push(ProjectFact::SetbacksRead { until });
     }
     ProjectLedger::new(folders, project).append(&facts)?;
 

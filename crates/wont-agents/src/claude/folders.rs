@@ -11,6 +11,15 @@ use super::environment::{list_setting, text_setting};
 /// The longest name of a project's folder that the client leaves whole.
 const LONGEST_SLUG: usize = 200;
 
+/// The instruction files that `claudeMdExcludes` keeps from the agent.
+pub struct SkippedInstructions(Vec<String>);
+
+impl SkippedInstructions {
+    pub fn has(&self, file: &Path) -> bool {
+        self.0.iter().any(|glob| fast_glob::glob_match(glob, &*file.to_string_lossy()))
+    }
+}
+
 impl Environment {
     /// The auto memory, which all worktrees share under the name of the main one.
     pub fn memory_folder(&self, root: &Path, main_root: &Path) -> PathBuf {
@@ -29,10 +38,8 @@ impl Environment {
         is_markdown(file) && self.moved_memory(None).is_some_and(|it| file.parent() == Some(&it))
     }
 
-    /// Whether `claudeMdExcludes` keeps an instruction file from the agent.
-    pub fn excludes_instructions(&self, file: &Path, root: &Path) -> bool {
-        let globs = list_setting(&self.settings_files(Some(root)), "claudeMdExcludes");
-        globs.iter().any(|glob| fast_glob::glob_match(glob, &*file.to_string_lossy()))
+    pub fn skipped_instructions(&self, root: &Path) -> SkippedInstructions {
+        SkippedInstructions(list_setting(&self.settings_files(Some(root)), "claudeMdExcludes"))
     }
 
     /// Whether the file lies where the settings have the client write plans, inside the project.

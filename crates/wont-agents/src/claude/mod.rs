@@ -13,6 +13,7 @@ pub mod tools;
 pub mod transcript;
 
 pub use environment::{Environment, disables_wont, is_in_plugin};
+pub use folders::SkippedInstructions;
 
 #[derive(Debug)]
 pub struct Claude;
@@ -22,3 +23,6 @@ const PLUGIN: &str = "wont";
 
 /// Where, from a project's root, the client makes worktrees.
 pub const WORKTREES: &str = ".claude/worktrees";
+/// Where it looks for a project's skills and commands.
+pub const SKILLS: &str = ".claude/skills";
+pub const COMMANDS: &str = ".claude/commands";

@@ -12,7 +12,10 @@ use crate::settings::text_of;
 /// Ends the search for a main session among files that name each other as parents.
 const DEEPEST_SUBAGENT: usize = 32;
 
-pub struct SessionFile(PathBuf);
+pub struct SessionFile {
+    path: PathBuf,
+    bad_records: usize,
+}
 
 impl SessionFile {
     pub fn at(file: &Path) -> Option<Self> {
@@ -20,16 +23,16 @@ impl SessionFile {
         let is_one = name.starts_with("ses_")
             && name.ends_with(".json")
             && file.parent()?.parent()?.ends_with("session");
-        is_one.then(|| Self(file.to_owned()))
+        is_one.then(|| Self { path: file.to_owned(), bad_records: 0 })
     }
 
     fn header(&self) -> Option<Header> {
-        let text = text_of(&self.0);
+        let text = text_of(&self.path);
         let fields = Object::parse(&text).ok()?;
         let id = fields.get("id").string()?;
         let mut root = id.clone();
         for _ in 0..DEEPEST_SUBAGENT {
-            let text = text_of(&self.0.with_file_name(format!("{root}.json")));
+            let text = text_of(&self.path.with_file_name(format!("{root}.json")));
             let Some(parent) = Object::parse(&text).ok().and_then(|it| it.get("parentID").string())
             else {
                 break;
@@ -45,10 +48,10 @@ impl SessionFile {
     }
 
     fn read(&self) -> Option<Session> {
-        let storage = self.0.ancestors().nth(3)?;
+        let storage = self.path.ancestors().nth(3)?;
         let mut session = Session::default();
         let mut speaker = session.begin(self.header()?);
-        for message in files_in(&storage.join("message").join(self.0.file_stem()?)) {
+        for message in files_in(&storage.join("message").join(self.path.file_stem()?)) {
             let parts = files_in(&storage.join("part").join(message.file_stem()?));
             let parts: Vec<_> = parts.iter().map(|part| text_of(part)).collect();
             speaker.message(&text_of(&message), &parts);
@@ -63,7 +66,13 @@ impl Decoder for SessionFile {
     }
 
     fn finish(&mut self, items: &mut VecDeque<Item>) -> Option<u64> {
-        self.read().unwrap_or_default().finish(items)
+        let session = self.read();
+        self.bad_records = session.as_ref().map_or(1, Session::bad_records);
+        session.unwrap_or_default().finish(items)
+    }
+
+    fn bad_records(&self) -> usize {
+        self.bad_records
     }
 }
 

@@ -75,6 +75,10 @@ impl Decoder for Session {
         items.append(&mut self.items);
         Some(0)
     }
+
+    fn bad_records(&self) -> usize {
+        self.bad_records
+    }
 }
 
 impl Speaker<'_> {

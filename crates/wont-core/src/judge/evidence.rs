@@ -13,8 +13,26 @@ pub(super) enum Evidence {
     /// `match` missed or `unless` hit.
     Clear,
     Unknown,
-    /// With what was found, as a sentence, where that helps.
-    Hit(String),
+    Hit(Hit),
+}
+
+#[derive(Default, PartialEq)]
+pub(super) struct Hit {
+    /// What was found, as a sentence, where that helps.
+    pub detail: String,
+    /// See [`Breach::matched`](super::Breach::matched).
+    pub matched: Option<String>,
+}
+
+impl Evidence {
+    fn hit(detail: String) -> Self {
+        Self::Hit(Hit { detail, matched: None })
+    }
+
+    fn of_match(found: &str, sentence: impl FnOnce(&str) -> String) -> Self {
+        let quoted = excerpt(&redact(found), 80);
+        Self::Hit(Hit { detail: sentence(&quoted), matched: Some(quoted) })
+    }
 }
 
 pub(super) fn read(rule: &Rule, subject: Subject<'_>, analysis: &EventAnalysis<'_>) -> Evidence {
@@ -44,19 +62,15 @@ pub(super) fn read(rule: &Rule, subject: Subject<'_>, analysis: &EventAnalysis<'
         Subject::Text("stop", reply) => return in_reply(rule, reply),
         Subject::Text(_, text) => in_text(text),
     };
-    if is_hit { Evidence::Hit(String::new()) } else { Evidence::Clear }
+    if is_hit { Evidence::Hit(Hit::default()) } else { Evidence::Clear }
 }
 
 fn in_reply(rule: &Rule, reply: &str) -> Evidence {
     match rule.pattern.as_ref().map(|pattern| pattern.brought_in("", reply, excuse(rule))) {
         Some(None) => Evidence::Clear,
         _ if unless_anywhere(rule).is_some_and(|unless| unless.is_match(reply)) => Evidence::Clear,
-        found => Evidence::Hit(
-            found
-                .flatten()
-                .map(|it| format!("Found `{}` in the reply. ", quoted(it)))
-                .unwrap_or_default(),
-        ),
+        Some(Some(found)) => Evidence::of_match(found, |it| format!("Found `{it}` in the reply. ")),
+        None => Evidence::Hit(Hit::default()),
     }
 }
 
@@ -79,9 +93,9 @@ fn in_change(rule: &Rule, write: &Write, analysis: &EventAnalysis<'_>) -> Eviden
     match found.flatten() {
         Some(_) if !texts.knows_before => Evidence::Unknown,
         Some(found) => {
-            Evidence::Hit(format!("Found `{}` in {}. ", quoted(found), write.place.name()))
+            Evidence::of_match(found, |it| format!("Found `{it}` in {}. ", write.place.name()))
         }
-        None => Evidence::Hit(String::new()),
+        None => Evidence::Hit(Hit::default()),
     }
 }
 
@@ -95,7 +109,7 @@ fn in_removal(rule: &Rule, write: &Write, analysis: &EventAnalysis<'_>) -> Evide
         return Evidence::Clear;
     }
     if write.removes() && rule.pattern.is_none() && rule.unless.is_none() {
-        return Evidence::Hit(format!("This deletes {name}. "));
+        return Evidence::hit(format!("This deletes {name}. "));
     }
     let texts = write.texts(analysis.world);
     let Some(left) = removal::text_left(write, analysis) else { return Evidence::Unknown };
@@ -117,9 +131,9 @@ fn in_removal(rule: &Rule, write: &Write, analysis: &EventAnalysis<'_>) -> Evide
         .map(|pattern| pattern.brought_in(&left, &texts.before, excuse(rule)))
     {
         Some(Some(found)) => {
-            Evidence::Hit(format!("This takes `{}` out of {name}. ", quoted(found)))
+            Evidence::of_match(found, |it| format!("This takes `{it}` out of {name}. "))
         }
-        None if is_emptied && write.is_whole() => Evidence::Hit(format!("This wipes out {name}. ")),
+        None if is_emptied && write.is_whole() => Evidence::hit(format!("This wipes out {name}. ")),
         _ if texts.knows_before => Evidence::Clear,
         _ => Evidence::Unknown,
     }
@@ -131,8 +145,4 @@ fn excuse(rule: &Rule) -> Option<(&Pattern, usize)> {
 
 fn unless_anywhere(rule: &Rule) -> Option<&Pattern> {
     rule.unless.as_ref().filter(|_| rule.near.is_none())
-}
-
-fn quoted(found: &str) -> String {
-    excerpt(&redact(found), 80)
 }

@@ -29,7 +29,7 @@ pub use self::analysis::EventAnalysis;
 pub use self::book::RuleBook;
 pub use self::commands::body_file;
 pub use self::commit::{Commit, StagedFile};
-use self::evidence::Evidence;
+use self::evidence::{Evidence, Hit};
 pub use self::examples::Examples;
 pub(crate) use self::examples::FILE_PROGRAMS;
 pub use self::explain::Reach;
@@ -91,6 +91,8 @@ pub struct Breach {
     pub stakes: Vec<u64>,
     /// What the note's own text cannot say; may be empty.
     pub detail: String,
+    /// The text that the rule's `match` found, where it looks into a file or a reply.
+    pub matched: Option<String>,
 }
 
 impl Breach {
@@ -98,6 +100,7 @@ impl Breach {
     pub fn new(target: impl Into<String>, detail: impl Into<String>) -> Self {
         Self {
             action: Action::Deny,
+            matched: None,
             target: target.into(),
             stakes: Vec::new(),
             detail: detail.into(),
@@ -171,8 +174,8 @@ pub fn judge_rule(rule: &Rule, scope: Scope, analysis: &EventAnalysis<'_>) -> Op
         }
         match (needs::unmet(rule, subject, analysis), armed, evidence) {
             (needs::Unmet::None, ..) => {}
-            (needs::Unmet::Known(missing), Some(true), Evidence::Hit(found)) => {
-                caught.push((subject, found + &missing))
+            (needs::Unmet::Known(missing), Some(true), Evidence::Hit(Hit { detail, matched })) => {
+                caught.push((subject, Hit { detail: detail + &missing, matched }))
             }
             _ => doubtful = true,
         }
@@ -187,7 +190,7 @@ pub fn judge_rule(rule: &Rule, scope: Scope, analysis: &EventAnalysis<'_>) -> Op
         }),
         _ => caught
             .into_iter()
-            .map(|(subject, detail)| subject.breach(detail))
+            .map(|(subject, Hit { detail, matched })| Breach { matched, ..subject.breach(detail) })
             .collect::<Vec<_>>()
             .into(),
     };
@@ -336,8 +339,9 @@ fn catch<'a>(
 
 /// Breaches as they may be shown and stored: no stricter than their rule, redacted, each once.
 fn finish(breaches: Vec<Breach>, ceiling: Action) -> Vec<Breach> {
-    let clean = |Breach { action, target, stakes, detail }| Breach {
+    let clean = |Breach { action, target, stakes, detail, matched }| Breach {
         stakes,
+        matched,
         action: ceiling.min(action),
         target: redact(&target).into_owned(),
         detail: excerpt(&redact(&detail), 700),

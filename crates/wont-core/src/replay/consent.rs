@@ -72,10 +72,8 @@ impl Consent {
     pub fn judge(&self, rule: &Rule, mut breaches: Vec<Breach>) -> Finding {
         let was_dictated = |breach: &Breach| {
             let is_command = breach.target.contains(' ');
-            let found = breach.detail.split('`').nth(1).filter(|_| rule.pattern.is_some());
-            found
-                .or(is_command.then_some(&breach.target))
-                .is_some_and(|it| self.wishes.contains(it))
+            let spelt_out = breach.matched.as_ref().or(is_command.then_some(&breach.target));
+            spelt_out.is_some_and(|it| self.wishes.contains(it))
         };
         breaches.retain(|breach| !rule.needs.is_empty() || !was_dictated(breach));
         if rule.action != Action::Ask || breaches.is_empty() {

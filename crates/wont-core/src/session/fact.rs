@@ -64,7 +64,7 @@ pub enum Fact {
         batch: u64,
     },
     /// Text for the agent that came when it could not be given. It waits for the result of `call`, or as a
-    /// `note`'s rule for the next prompt, or else for whichever result or prompt comes next.
+    /// `note`'s rule for the next prompt, or else for whichever result or prompt comes next. The aliases are format 1's.
     #[serde(alias = "withheld", alias = "deferred")]
     Postponed {
         text: String,
@@ -139,7 +139,7 @@ pub enum Fact {
     ToldOfLoss {
         call: String,
     },
-    /// The agent made a file. Earlier versions wrote this, with no word of the content.
+    /// The agent made a file. Only ledgers of format 1 hold this, which are read as they are.
     Created {
         place: Place,
     },

@@ -96,20 +96,47 @@ impl Failing {
         gone == 0 || failures.count > 0
     }
 
-    /// `pytest` last ran at 14:02 and 11 tests failed: test_a, test_b, test_c and 8 more.
-    pub fn to_sentence(&self, clock: &Clock) -> String {
+    pub fn summary(&self, clock: &Clock) -> FailingSummary {
         let TestResult { invocation, at, failures, .. } = &self.run;
-        let start = format!("`{}` last ran {} and", command_line(invocation), clock.when(*at));
-        if failures.count == 0 {
+        let shown = failures.tests.iter().take(NAMES_SHOWN).map(|test| excerpt(test.label(), 60));
+        FailingSummary {
+            command: command_line(invocation),
+            when: clock.when(*at),
+            count: failures.count,
+            names: shown.collect(),
+        }
+    }
+
+    pub fn to_sentence(&self, clock: &Clock) -> String {
+        self.summary(clock).to_sentence(&str::to_owned)
+    }
+}
+
+/// As much of a [`Failing`] as a sentence says.
+#[derive(Debug, Serialize)]
+pub struct FailingSummary {
+    command: String,
+    when: String,
+    /// 0 where the run named no number.
+    count: usize,
+    /// The first few.
+    names: Vec<String>,
+}
+
+impl FailingSummary {
+    /// `pytest` last ran at 14:02 and 11 tests failed: test_a, test_b, test_c and 8 more. `quote` marks a test's name.
+    pub fn to_sentence(&self, quote: &dyn Fn(&str) -> String) -> String {
+        // A backtick of the command's own would end its code span.
+        let start = format!("`{}` last ran {} and", self.command.replace('`', "'"), self.when);
+        if self.count == 0 {
             return format!("{start} failed.");
         }
-        let shown = failures.tests.iter().take(NAMES_SHOWN).map(|test| excerpt(test.label(), 60));
-        let names = Vec::from_iter(shown).join(", ");
-        let number = count(failures.count, "test");
+        let names = Vec::from_iter(self.names.iter().map(|name| quote(name))).join(", ");
+        let number = count(self.count, "test");
         if names.is_empty() {
             return format!("{start} {number} failed.");
         }
-        match failures.count - failures.tests.len().min(NAMES_SHOWN) {
+        match self.count.saturating_sub(self.names.len()) {
             0 => format!("{start} {number} failed: {names}."),
             more => format!("{start} {number} failed: {names} and {more} more."),
         }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 use wont_agents::Agent;
-use wont_agents::claude::Claude;
+use wont_agents::claude::{Claude, SkippedInstructions};
 use wont_agents::instructions::{self, IMPORT_DEPTH, Loading};
 use wont_audit::directives::{self, Directive, Reach};
 use wont_core::note::Scope;
@@ -94,7 +94,9 @@ impl Source {
 
 pub fn find(app: &App) -> Sources {
     let root = &app.project.root;
-    let mut finder = Finder { app, seen: HashMap::new(), found: Vec::new(), faults: Vec::new() };
+    let skipped = app.client.skipped_instructions(root);
+    let mut finder =
+        Finder { app, skipped, seen: HashMap::new(), found: Vec::new(), faults: Vec::new() };
     for (path, agent) in instructions::of_user(&app.client, &app.home()) {
         finder.take_all(&path, Scope::Global, Some(agent));
     }
@@ -148,7 +150,7 @@ pub fn read(app: &App, path: &Path) -> io::Result<Option<String>> {
 
 struct Finder<'a> {
     app: &'a App,
-    /// The globs of the files that Claude Code is set to skip.
+    skipped: SkippedInstructions,
     /// Each file that was tried, with its place among those found.
     seen: HashMap<PathBuf, Option<usize>>,
     found: Vec<Source>,
@@ -185,8 +187,7 @@ impl Finder<'_> {
         depth: usize,
         mut readers: Vec<&'static str>,
     ) {
-        let is_excluded = || self.app.client.excludes_instructions(path, &self.app.project.root);
-        readers.retain(|agent| *agent != Claude.name() || !is_excluded());
+        readers.retain(|agent| *agent != Claude.name() || !self.skipped.has(path));
         let target = files::resolve(path);
         let is_new = !self.seen.contains_key(&target);
         if is_new {
@@ -263,7 +264,7 @@ fn project_files(app: &App) -> Vec<String> {
     }
     let is_own = |entry: &walkdir::DirEntry| {
         let name = entry.file_name().to_string_lossy();
-        let is_hidden = name.starts_with('.') && !listed(".claude .cursor .github", &name);
+        let is_hidden = name.starts_with('.') && !instructions::may_be_in(&name);
         let is_another_project = entry.path().join(".git").exists();
         entry.depth() == 0
             || !entry.file_type().is_dir()

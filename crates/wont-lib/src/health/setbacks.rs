@@ -31,12 +31,12 @@ pub fn suggest(hook: &Hook<'_>) -> Vec<Advice> {
 
 /// Notes that the agent has been shown what recurs up to now.
 pub fn mark_read(app: &App) {
-    app.record(&[ProjectFact::ObserverOffered { until: app.now() }, ProjectFact::ObserverFinished]);
+    app.record(&[ProjectFact::SetbacksRead { until: app.now() }]);
     app.update_snapshot(|snapshot| snapshot.health.unread = 0);
 }
 
 pub(super) fn unread<'a>(app: &App, summaries: impl Iterator<Item = &'a Summary>) -> usize {
-    let since = app.project_ledger().state().observer_read.unwrap_or(Timestamp::MIN);
+    let since = app.project_ledger().state().setbacks_read.unwrap_or(Timestamp::MIN);
     let later = summaries.filter(|summary| summary.ended > since);
     later.map(|summary| summary.counts.corrections + summary.counts.failures).sum()
 }

@@ -2,6 +2,9 @@
 
 use std::path::PathBuf;
 
+use wont_agents::claude::{COMMANDS, SKILLS};
+use wont_agents::instructions::CLAUDE_RULES;
+
 /// Without a text, the lessons are listed as they are.
 pub struct Draft {
     pub form: Form,
@@ -20,9 +23,9 @@ pub enum Form {
 impl Form {
     pub(super) fn path(self, name: &str) -> PathBuf {
         match self {
-            Self::Skill => format!(".claude/skills/{name}/SKILL.md"),
-            Self::Command => format!(".claude/commands/{name}.md"),
-            Self::Rule => format!(".claude/rules/{name}.md"),
+            Self::Skill => format!("{SKILLS}/{name}/SKILL.md"),
+            Self::Command => format!("{COMMANDS}/{name}.md"),
+            Self::Rule => format!("{CLAUDE_RULES}{name}.md"),
         }
         .into()
     }

@@ -78,11 +78,10 @@ pub enum ProjectFact {
     SawSource {
         line: String,
     },
-    /// With the next, how far the agent has drafted rules from what recurs.
-    ObserverOffered {
+    /// The agent has been shown the corrections and failures up to then, to draft rules from.
+    SetbacksRead {
         until: Timestamp,
     },
-    ObserverFinished,
     /// `None` where the branch is open again.
     BranchClosed {
         branch: String,
@@ -120,8 +119,7 @@ pub struct ProjectState {
     /// The sessions that said yes to each question.
     pub approvals: BTreeMap<String, BTreeSet<String>>,
     pub sources: BTreeSet<String>,
-    observer_offered: Option<Timestamp>,
-    pub observer_read: Option<Timestamp>,
+    pub setbacks_read: Option<Timestamp>,
     pub fates: BTreeMap<String, Fate>,
 }
 
@@ -226,10 +224,7 @@ impl Fold for ProjectState {
                 self.approvals.entry(question).or_default().insert(session);
             }
             ProjectFact::SawSource { line } => _ = self.sources.insert(line),
-            ProjectFact::ObserverOffered { until } => self.observer_offered = Some(until),
-            ProjectFact::ObserverFinished => {
-                self.observer_read = self.observer_offered.or(self.observer_read)
-            }
+            ProjectFact::SetbacksRead { until } => self.setbacks_read = Some(until),
             ProjectFact::BranchClosed { branch, fate: Some(fate) } => {
                 _ = self.fates.insert(branch, fate)
             }

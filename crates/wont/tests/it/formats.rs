@@ -135,7 +135,7 @@ fn the_marks_beside_the_ledgers_move_into_the_projects_own() {
     assert_eq!(state.unsettled, [("live".to_owned(), Some(41))]);
     assert_eq!(state.opened, Some((jiff::civil::date(2026, 3, 2), true)));
     assert_eq!(state.sessions - state.said["deep review"].sessions, 3);
-    assert_eq!((state.client_of("live", "main"), state.observer_read), (Some(41), Some(observed)));
+    assert_eq!((state.client_of("live", "main"), state.setbacks_read), (Some(41), Some(observed)));
     assert_eq!((state.approvals["question"].len(), &*state.said["condition"].session), (2, "live"));
     assert!(state.said.contains_key("init") && state.sources.contains("0123456789abcdef"));
     let baselines = BaselineLedger::new(&folders, PROJECT).state();

@@ -249,4 +249,10 @@ fn the_json_files_of_early_versions_are_read_and_repeat_nothing_of_the_store() {
         put(&format!("part/msg_{at}/prt_1"), text(words));
     }
     assert_eq!(history(&sandbox, "ses_a"), ["prompt Tell me", "stop Walrus", "ses_b reply Three"]);
+
+    sandbox.put(
+        sandbox.home.join(format!("{DATA}/storage/session/shop/ses_c.json")),
+        "{\"id\": \"ses_",
+    );
+    assert_eq!(sandbox.json(&["ingest"])["bad_lines"], 1);
 }
