@@ -1,5 +1,7 @@
 //! A text as the sentences that its author asserts.
 
+use std::borrow::Cow;
+
 use wont_shell::listed;
 
 use crate::restrictions::sentences;
@@ -14,6 +16,15 @@ pub(super) const TICKS: &str = "✅ ✓ ✔";
 pub(super) const CODE: &str = "`";
 const LAUNCHERS: &str =
     "npm pnpm yarn bun npx make just cargo go uv poetry dotnet mix mvn python bundle exec run";
+const CONTRACTIONS: [(&str, &str); 7] = [
+    ("n't", " not"),
+    ("'ll", " will"),
+    ("'d ", " would "),
+    ("'ve", " have"),
+    ("let's", "let"),
+    ("'s ", " is "),
+    ("'re ", " are "),
+];
 const NEGATIONS: &str = "not never no nothing none neither nor without unable cannot";
 /// After one of these, a sentence is a condition, a plan, a guess, an order, hearsay or the past.
 const HEDGES: &str = "if once when whenever until unless whether assuming provided should would will may might could can \
@@ -141,19 +152,19 @@ fn words_of(sentence: &str) -> Vec<String> {
 }
 
 fn with_marks_apart(text: &str) -> String {
-    let text = text
-        .replace("n't", " not")
-        .replace("'ll", " will")
-        .replace("'d ", " would ")
-        .replace("'ve", " have");
-    let text = text
-        .replace("let's", "let")
-        .replace("'s ", " is ")
-        .replace("'re ", " are ")
-        .replace('*', "");
-    let mut spaced = String::new();
-    let mut letters = text.chars().peekable();
+    let mut text = Cow::Borrowed(text);
+    if text.contains('\'') {
+        for (short, long) in CONTRACTIONS {
+            text = text.replace(short, long).into();
+        }
+    }
+    let mut spaced = String::with_capacity(text.len());
+    let mut letters = text.chars().filter(|letter| *letter != '*').peekable();
     while let Some(letter) = letters.next() {
+        if letter.is_ascii_alphanumeric() || letter == ' ' {
+            spaced.push(letter);
+            continue;
+        }
         // These may stand inside a number or a name.
         let is_inside =
             ",:".contains(letter) && letters.peek().is_some_and(|next| next.is_alphanumeric());

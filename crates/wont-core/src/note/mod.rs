@@ -219,7 +219,7 @@ impl Card {
     /// The name that a session knows the note by. A repository's note never stands in for another scope's.
     pub fn key(&self) -> Cow<'_, str> {
         match self.scope {
-            Scope::Shared => format!("shared:{}", self.id).into(),
+            Scope::Shared => ["shared:", &self.id].concat().into(),
             _ => self.id.as_str().into(),
         }
     }

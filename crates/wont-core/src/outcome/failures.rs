@@ -173,10 +173,8 @@ impl FailedTest {
 
 /// Whether an output ends in some test runner's report of success.
 pub fn reports_passed_tests(output: &str) -> bool {
-    output.lines().rev().take(LINES_OF_AN_ENDING).any(|line| {
-        let says = summaries::says(lines::without_escapes(line).trim());
-        says.is_some_and(|(tool, says)| tool.runs_tests() && says == Says::Passed)
-    })
+    let mut ending = output.lines().rev().take(LINES_OF_AN_ENDING);
+    ending.any(|line| summaries::says_tests_passed(lines::without_escapes(line).trim()))
 }
 
 /// The path at the start of `tests/a.py::test_b` or `./spec/a_spec.rb:12`.

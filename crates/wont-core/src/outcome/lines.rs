@@ -40,7 +40,9 @@ impl<'a> Output<'a> {
 
 /// Drops a terminal's colour and cursor codes.
 pub(crate) fn without_escapes(text: &str) -> Cow<'_, str> {
-    let Some((plain, escaped)) = text.split_once("\x1b[") else { return Cow::Borrowed(text) };
+    // A search for one byte is much the quicker.
+    let split = text.contains('\x1b').then(|| text.split_once("\x1b[")).flatten();
+    let Some((plain, escaped)) = split else { return Cow::Borrowed(text) };
     let after_code = |piece| {
         str::split_once(piece, |end| ('@'..='~').contains(&end)).map_or("", |(_, rest)| rest)
     };

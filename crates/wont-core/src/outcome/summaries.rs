@@ -176,24 +176,42 @@ static PATTERNS: LazyLock<Vec<(&str, (Tool, Says))>> = LazyLock::new(|| {
 
 /// What a line reports, and for which tool.
 pub(super) fn says(line: &str) -> Option<(Tool, Says)> {
-    // Banners and ticks around a summary: `=== 3 passed in 0.1s ===`, `✖ 2 problems`.
-    let line = line.trim_start_matches(|letter: char| {
-        !letter.is_ascii_alphanumeric() && !"[#ℹ?$>/.".contains(letter)
-    });
+    let line = without_banner(line);
     if line.is_empty() {
         return Some((Launcher, Says::Nothing));
     }
     if line.len() > LONGEST {
         return None;
     }
-    let first = line.as_bytes()[0];
-    let may_start = |pattern: &str| match pattern.as_bytes()[0] {
-        b'#' | b'+' => first.is_ascii_digit(),
-        byte => byte == first || matches!(byte, b'*' | b'\\'),
-    };
-    let known =
-        PATTERNS.iter().find(|(pattern, _)| may_start(pattern) && starts_like(line, pattern));
+    let known = PATTERNS.iter().find(|(pattern, _)| fits(line, pattern));
     known.map(|(_, meaning)| *meaning).or_else(|| Some((silent_step(line)?, Says::Passed)))
+}
+
+/// Whether a line is a test runner's report of success. It is asked of every output, so those few patterns come first.
+pub(super) fn says_tests_passed(line: &str) -> bool {
+    fn is_pass((tool, says): (Tool, Says)) -> bool {
+        says == Says::Passed && tool.runs_tests()
+    }
+    static PASSES: LazyLock<Vec<&str>> = LazyLock::new(|| {
+        PATTERNS.iter().filter(|(_, meaning)| is_pass(*meaning)).map(|(it, _)| *it).collect()
+    });
+    let bare = without_banner(line);
+    PASSES.iter().any(|pattern| fits(bare, pattern)) && says(line).is_some_and(is_pass)
+}
+
+/// Banners and ticks stand around a summary: `=== 3 passed in 0.1s ===`, `✖ 2 problems`.
+fn without_banner(line: &str) -> &str {
+    line.trim_start_matches(|letter: char| {
+        !letter.is_ascii_alphanumeric() && !"[#ℹ?$>/.".contains(letter)
+    })
+}
+
+fn fits(line: &str, pattern: &str) -> bool {
+    let may_start = |first: &u8| match pattern.as_bytes()[0] {
+        b'#' | b'+' => first.is_ascii_digit(),
+        byte => byte == *first || matches!(byte, b'*' | b'\\'),
+    };
+    line.as_bytes().first().is_some_and(may_start) && starts_like(line, pattern)
 }
 
 /// A package manager shows a script before it runs it. Where its tool passes in silence, that line

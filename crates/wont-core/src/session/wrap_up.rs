@@ -1,5 +1,7 @@
 //! Recognises that the user is done for now.
 
+use wont_shell::listed;
+
 pub const SKILL: &str = "wont:wrap";
 
 const LONGEST_WORDS: usize = 14;
@@ -62,13 +64,16 @@ pub fn is_wrap_up(prompt: &str) -> bool {
 fn is_farewell(clause: &str) -> bool {
     let words: Vec<&str> =
         clause.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
-    let clause = format!(" {} ", words.join(" "));
-    FAREWELLS.iter().filter_map(|farewell| clause.split_once(&format!(" {farewell} "))).any(
-        |(before, after)| {
-            let is_courtesy = |word| COURTESIES.split(' ').any(|courtesy| courtesy == word);
-            before.split_whitespace().chain(after.split_whitespace()).all(is_courtesy)
-        },
-    )
+    let are_courtesies = |words: &[&str]| words.iter().all(|word| listed(COURTESIES, word));
+    // A farewell can only begin among the opening courtesies, or right after them.
+    let opening = words.iter().take_while(|word| listed(COURTESIES, word)).count();
+    (0..=opening).any(|start| {
+        FAREWELLS.iter().any(|farewell| {
+            let mut rest = words[start..].iter();
+            farewell.split(' ').all(|word| rest.next() == Some(&word))
+                && are_courtesies(rest.as_slice())
+        })
+    })
 }
 
 #[cfg(test)]

@@ -2,6 +2,8 @@
 
 mod table;
 
+use std::cell::LazyCell;
+
 use self::table::{COMMANDS, FLAGS, Row, SUBCOMMANDS};
 use crate::{Arguments, Flag, Invocation, listed, wildcard_match, wrappers};
 
@@ -21,11 +23,14 @@ pub struct Synonym {
 impl Invocation {
     pub fn synonyms(&self) -> Vec<Synonym> {
         let is_for_program = |row: &&Row| {
-            let program = row.given.split(' ').next().unwrap_or_default();
-            wildcard_match(program, &self.program)
+            // No row begins with a wildcard, so most are ruled out by one letter.
+            row.given.as_bytes().first() == self.program.as_bytes().first()
+                && wildcard_match(row.given.split(' ').next().unwrap_or_default(), &self.program)
         };
-        let rows = COMMANDS.iter().filter(is_for_program);
-        let mut all: Vec<Synonym> = rows.filter_map(|row| row.apply(self)).flatten().collect();
+        let (rows, arguments) =
+            (COMMANDS.iter().filter(is_for_program), LazyCell::new(|| self.arguments()));
+        let mut all: Vec<Synonym> =
+            rows.filter_map(|row| row.apply(self, &arguments)).flatten().collect();
         all.retain(|synonym| synonym.invocation != *self);
         all
     }
@@ -102,12 +107,8 @@ fn respell(flag: &Flag, argument: &str, groups: &[&str], nth: usize) -> Vec<Stri
 }
 
 impl Row {
-    fn apply(&self, invocation: &Invocation) -> Option<Vec<Synonym>> {
+    fn apply(&self, invocation: &Invocation, arguments: &Arguments) -> Option<Vec<Synonym>> {
         let has = |pattern: &str| invocation.args.iter().any(|arg| wildcard_match(pattern, arg));
-        if self.unless.split_whitespace().any(has) {
-            return None;
-        }
-        let arguments = invocation.arguments();
         let (mut leading, mut value, mut flags) = (Vec::new(), "", String::new());
         for token in self.given.split(' ').skip(1) {
             let word = arguments.word(leading.len());
@@ -127,6 +128,9 @@ impl Row {
                 }
             };
             holds.then_some(())?;
+        }
+        if self.unless.split_whitespace().any(has) {
+            return None;
         }
         let taken = &arguments.positions[..leading.len()];
         let rest = || {

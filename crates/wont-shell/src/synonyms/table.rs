@@ -142,3 +142,13 @@ pub(super) const COMMANDS: &[Row] = &[
     )
     .unless(NOT_A_POST),
 ];
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn no_row_begins_with_a_wildcard() {
+        for row in super::COMMANDS {
+            assert!(row.given.starts_with(|it: char| it.is_ascii_alphanumeric()), "{}", row.given);
+        }
+    }
+}

@@ -271,6 +271,12 @@ impl Catalog {
                 private.map(|card| &*card.id).filter(|id| ids.contains(id)).collect();
             cards.retain(|card| !replaced.contains(&*card.id));
         }
-        if self.cards.is_empty() { self.cards = cards } else { self.cards.append(&mut cards) }
+        // The longer list stays where it is, since a hook pays for each page that it touches.
+        if self.cards.len() < cards.len() {
+            cards.splice(..0, self.cards.drain(..));
+            self.cards = cards;
+        } else {
+            self.cards.append(&mut cards);
+        }
     }
 }

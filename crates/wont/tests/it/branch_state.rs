@@ -21,6 +21,10 @@ fn failing_tests_stay_known_on_their_branch_until_they_pass() {
     let names = (1..=11).map(|number| format!("FAILED tests/test_tax.py::test_{number}\n"));
     sandbox.ran("pytest", false, &(String::from_iter(names) + "11 failed in 1s"));
     let facts = "11 tests failed: test_1, test_2, test_3 and 8 more.";
+    assert_has(
+        &sandbox.wont(&["status", "--markdown"]),
+        "failed: `test_1`, `test_2`, `test_3` and 8 more.\n",
+    );
     next_session(&mut sandbox, "second");
     assert_has(&next_session(&mut sandbox, "third"), facts);
     assert_has(&sandbox.wont(&["statusline"]), "11 tests failed");
