@@ -1,6 +1,7 @@
 //! The one job that keeps history and its index up to date. Hooks start it now and then, and it
 //! ends by itself.
 
+use std::io::ErrorKind;
 use std::time::Duration;
 
 use anyhow::Result;
@@ -17,6 +18,7 @@ use crate::{copies, health, maintain, meaning, process, repair, sensors};
 
 const INTERVAL: SignedDuration = SignedDuration::from_mins(10);
 const JOB_NAME: &str = "job";
+const EVIDENCE_PATIENCE: Duration = Duration::from_secs(1);
 
 /// Starts the job when a session ends, and at other quiet moments if it has not run for a while.
 pub fn start_if_due(app: &App, event: &Event) {
@@ -57,10 +59,11 @@ fn catch_up(app: &App, event: &EventKind) {
 
 /// Makes the project's snapshot again if it is gone, as it is after an upgrade or any project's purge.
 pub fn restore_snapshot(app: &App, event: &EventKind) {
-    let snapshot = app.snapshot();
+    let mut snapshot = app.snapshot();
     // How strict a rule has become is in the snapshot, so even a tool call cannot do without it.
     if !snapshot.has_evidence {
         restore_evidence(app).or_log("weigh the evidence");
+        snapshot = app.snapshot();
     }
     let shows_notes = matches!(event, EventKind::Start { .. } | EventKind::Prompt { .. });
     if shows_notes && !snapshot.has_survey {
@@ -71,6 +74,12 @@ pub fn restore_snapshot(app: &App, event: &EventKind) {
 }
 
 fn restore_evidence(app: &App) -> Result<()> {
+    // Of many hooks one does the work. Whoever cannot wait for it goes on as if the database were busy.
+    let turn = app.folders.lock(Lock::Evidence(&app.project.id), EVIDENCE_PATIENCE);
+    let is_taken = turn.as_ref().is_err_and(|error| error.kind() == ErrorKind::WouldBlock);
+    if is_taken || app.snapshot().has_evidence {
+        return Ok(());
+    }
     let path = app.folders.database();
     if path.exists() {
         // A hook does not wait for the database. Where that is busy or older, a later hook tries again.
@@ -83,11 +92,15 @@ fn restore_evidence(app: &App) -> Result<()> {
     Ok(())
 }
 
-pub fn run(app: &App) -> Result<()> {
-    // These are of this project, which a job that is already running may not be.
+/// The job's first step.
+pub fn index_notes(app: &App) {
     Indexes::new(&app.folders)
         .notes(&app.project.id, &app.notes.catalog().cards)
         .or_log("index the notes");
+}
+
+pub fn run(app: &App) -> Result<()> {
+    // Like the notes, these are of this project, which a job that is already running may not be.
     sensors::refresh(app);
     let Ok(only_job) = app.folders.lock(Lock::Upkeep, Duration::ZERO) else {
         return Ok(());

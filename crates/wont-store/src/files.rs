@@ -157,7 +157,9 @@ pub(crate) fn lock_open(file: &File, patience: Duration) -> io::Result<()> {
     loop {
         match file.try_lock() {
             Err(TryLockError::WouldBlock) if start.elapsed() < patience => {
-                std::thread::sleep(Duration::from_millis(1))
+                // The pauses grow, or a crowd of waiters would take the processor from the holder.
+                let pause = start.elapsed() / 8;
+                std::thread::sleep(pause.clamp(Duration::from_millis(1), Duration::from_millis(20)))
             }
             other => return Ok(other?),
         }

@@ -20,6 +20,8 @@ pub enum Lock<'a> {
     Embedding,
     /// Briefing a session of this project.
     Start(&'a str),
+    /// Weighing this project's evidence again, after its snapshot was lost.
+    Evidence(&'a str),
     Sensors(&'a str),
     /// Copying all of a project's unsaved work, or dropping copies.
     CopyScan(&'a str),
@@ -44,6 +46,7 @@ impl Folders {
             Lock::Model => ("model", ""),
             Lock::Embedding => ("embedding", ""),
             Lock::Start(project) => ("start-", project),
+            Lock::Evidence(project) => ("evidence-", project),
             Lock::Sensors(project) => ("sensors-", project),
             Lock::CopyScan(project) => ("copy-scan-", project),
             Lock::CopyFew(project) => ("copy-few-", project),

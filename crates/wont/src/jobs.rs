@@ -19,6 +19,8 @@ pub fn hand_over(job: Job<'_>) -> bool {
 
 /// The process that [`Job::Upkeep`] starts.
 pub fn run_upkeep(app: &App) -> Result<()> {
+    // Hooks wait for this part or do it themselves, so it does not run at a low priority.
+    wont_lib::upkeep::index_notes(app);
     #[cfg(unix)]
     let _ = rustix::process::nice(10);
     wont_lib::upkeep::run(app).inspect_err(|error| tracing::error!("upkeep failed: {error:#}"))

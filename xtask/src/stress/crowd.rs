@@ -81,7 +81,7 @@ pub fn play(user: &mut User, options: &Options) -> Result<String> {
         (all.hooks[all.hooks.len() / 2], all.hooks[all.hooks.len() - 1]);
     let result = format!(
         "{} hooks, {AGENTS} at a time: all {} events and {} notes kept; median {median:.0?}, \
-         slowest {slowest:.0?} ({event})",
+         slowest {slowest:.2?} ({event})",
         all.hooks.len(),
         all.events.len(),
         all.notes.len(),

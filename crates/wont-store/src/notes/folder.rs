@@ -20,8 +20,8 @@ use crate::{Folders, Lock, cache};
 
 /// From a cache of this size on, a second thread pays for itself.
 const BYTES_FOR_A_THREAD: usize = 40 << 10;
-/// Short, since hooks wait this long. Whoever gives up rebuilds without the lock.
-const LOCK_PATIENCE: Duration = Duration::from_millis(300);
+/// Whoever gives up rebuilds without the lock, and many hooks that do so at once take far longer than the wait.
+const LOCK_PATIENCE: Duration = Duration::from_secs(1);
 
 #[derive(Clone, Debug)]
 pub(crate) struct NoteFolder {
@@ -66,8 +66,10 @@ impl NoteFolder {
     /// How many notes are active and the encoded rules, as of the last scan.
     pub fn rules(&self) -> (usize, Vec<u8>) {
         let Some(stamp) = self.stamp() else { return Default::default() };
-        let cached = cache::read_bytes(&self.cache("rules"), stamp);
-        let mut rules = cached.unwrap_or_else(|| encode_rules(&self.rebuild().cards));
+        let cached = || cache::read_bytes(&self.cache("rules"), stamp);
+        let waited_for = || self.waits_for_a_rebuild().then(cached)?;
+        let rebuilt = || encode_rules(&self.rebuild().cards);
+        let mut rules = cached().or_else(waited_for).unwrap_or_else(rebuilt);
         let active = rules.split_off(rules.len() - size_of::<usize>());
         (active.try_into().map_or(0, usize::from_le_bytes), rules)
     }
