@@ -61,9 +61,10 @@ impl Sandbox {
                 _ = sender.send(bytes[..length].to_vec());
             }
         });
+        let mut shown = Vec::new();
         let played = steps.iter().try_for_each(|(awaited, keys)| {
             // The screen may never fall still, so the limit is on the whole wait.
-            let (mut shown, start) = (Vec::new(), Instant::now());
+            let start = Instant::now();
             while !letters(&shown).contains(&letters(awaited.as_bytes())) {
                 let more = screen.recv_timeout(PATIENCE.saturating_sub(start.elapsed()));
                 ensure!(
@@ -72,6 +73,10 @@ impl Sandbox {
                     letters(&shown)
                 );
                 shown.extend(more?);
+            }
+            // A step without keys leaves the screen to the next, whose text may have come with its own.
+            if !keys.is_empty() {
+                shown.clear();
             }
             keys.iter().try_for_each(|keys| {
                 thread::sleep(PAUSE);

@@ -36,6 +36,7 @@ mod secrets;
 mod setup;
 mod unattended;
 mod week;
+mod week_in_terminal;
 
 /// Whether a scenario with `filter` in its name needs the embedding model.
 pub fn need_model(filter: &str) -> bool {
@@ -86,6 +87,7 @@ mod prelude {
 pub fn all() -> impl Iterator<Item = &'static super::Scenario> {
     [
         week::ALL,
+        week_in_terminal::ALL,
         setup::ALL,
         claude::ALL,
         memory::ALL,
