@@ -1,6 +1,6 @@
 //! `secret`: no credential goes into a file that git could take, or into a commit.
 //!
-//! A credential that only running would reveal, as from a generator or the environment, cannot be seen in a write.
+//! A credential that only running would reveal, as from a generator, cannot be seen in a write.
 //! The check of the commit catches it.
 
 use std::collections::{HashMap, HashSet};
@@ -8,13 +8,14 @@ use std::collections::{HashMap, HashSet};
 use wont_core::gitignore::Gitignore;
 use wont_core::judge::{Breach, Commit, EventAnalysis, Subject, Write};
 use wont_core::place::Place;
-use wont_core::secrets::{self, Credentials, Secret};
+use wont_core::secrets::{self, BareSecret, Certainty, Credentials, Secret};
 use wont_core::spec::Action;
 use wont_core::world::World;
 use wont_shell::{Change, Command, FileKind, absolute, brought_in, listed};
 
-use super::known_credentials::project_credentials;
+use super::known_credentials::credentials_near;
 use super::loses_work;
+use super::secret_variables::{marked_script, names_in};
 
 /// Programs that pass on all that they read.
 const RELAYS: &str = "cat sort uniq tr tee sponge envsubst";
@@ -25,6 +26,21 @@ const MESSAGE: &str = "its message";
 /// The commits whose text a new commit takes over: the last, and the one that it merges or repeats.
 const PARENTS: [&str; 5] =
     ["HEAD", "MERGE_HEAD", "CHERRY_PICK_HEAD", "REBASE_HEAD", "REVERT_HEAD^"];
+
+/// A credential, as far as a message speaks of it.
+struct Found {
+    kind: String,
+    is_guess: bool,
+}
+
+impl Found {
+    fn of(secret: &BareSecret) -> Self {
+        Self {
+            kind: format!("the value of {}", secret.name),
+            is_guess: secret.certainty < Certainty::Sure,
+        }
+    }
+}
 
 pub(super) fn check(subject: Subject<'_>, analysis: &EventAnalysis<'_>) -> Option<Vec<Breach>> {
     match subject {
@@ -40,9 +56,10 @@ fn in_write(write: &Write, analysis: &EventAnalysis<'_>) -> Option<Vec<Breach>> 
         return Some(Vec::new());
     }
     let texts = write.texts(world);
-    let known = project_credentials(world, &[]);
+    let known = credentials_near(world, place.absolute().parent());
     let new_in = |text: &str| new_secret(&place.path, text, &known, || Some(texts.before.clone()));
-    let Some(secret) = new_in(&texts.after).or_else(|| new_in(&passed_on(write, analysis)?)) else {
+    let in_text = new_in(&texts.after).or_else(|| new_in(&passed_on(write, analysis)?));
+    let Some(secret) = in_text.or_else(|| by_variable(write, &known, analysis)) else {
         return Some(Vec::new());
     };
     let is_exposed = |place: &Place| match world.git(&place.root, &["rev-parse", "--git-dir"]) {
@@ -70,8 +87,25 @@ fn in_write(write: &Write, analysis: &EventAnalysis<'_>) -> Option<Vec<Breach>> 
     (breaches.is_empty() || world.kind(&place.root).is_some()).then_some(breaches)
 }
 
+/// One of the project's secrets that the shell would expand into the file.
+fn by_variable(write: &Write, known: &Credentials, analysis: &EventAnalysis<'_>) -> Option<Found> {
+    let script =
+        (write.command.is_some() && !known.is_empty()).then(|| marked_script(analysis))??;
+    let file = write.place.absolute();
+    let texts = script.changes.iter().filter_map(|each| match &each.change {
+        Change::Overwrite(text) | Change::Append(text)
+            if analysis.world.resolve(&each.path) == file =>
+        {
+            text.as_deref()
+        }
+        _ => None,
+    });
+    let mut secrets = texts.flat_map(names_in).filter_map(|name| known.bare_one_named(name));
+    secrets.find(|it| it.certainty >= Certainty::Likely).map(Found::of)
+}
+
 /// A guess only asks. A refusal says what would get past it.
-fn breach(target: &str, secret: &Secret, finding: &str) -> Breach {
+fn breach(target: &str, secret: &Found, finding: &str) -> Breach {
     if secret.is_guess {
         let detail = format!(
             "{finding} Wont guesses that from its name and how random it looks; if it is public or made up, allow this."
@@ -151,14 +185,17 @@ fn is_being_ignored(place: &Place, analysis: &EventAnalysis<'_>) -> bool {
 
 fn in_commit(commit: &Commit, analysis: &EventAnalysis<'_>) -> Option<Vec<Breach>> {
     let world = analysis.world;
-    let found = |name: &str, secret: Secret| {
+    let found = |name: &str, secret: Found| {
         let finding = format!("The commit would hold a credential ({}) in {name}.", secret.kind);
         breach(name, &secret, &finding)
     };
-    let known = project_credentials(world, &[]);
+    let files = analysis.files_of(commit);
+    let paths =
+        Vec::from_iter(files.iter().flat_map(|files| files.iter()).map(|it| it.place.absolute()));
+    let known = credentials_near(world, paths.iter().filter_map(|path| path.parent()));
     let in_message = commit.message.as_deref().and_then(|it| new_secret("", it, &known, || None));
     let mut breaches = Vec::from_iter(in_message.map(|secret| found(MESSAGE, secret)));
-    let Some(files) = analysis.files_of(commit) else {
+    let Some(files) = files else {
         breaches.extend(unseen_commit(commit, world));
         return (!breaches.is_empty()).then_some(breaches);
     };
@@ -212,11 +249,16 @@ fn new_secret(
     text: &str,
     known: &Credentials,
     earlier: impl FnOnce() -> Option<String>,
-) -> Option<Secret> {
-    let mut found = secrets::find_in_file(path, text);
+) -> Option<Found> {
+    let by_form =
+        |it: Secret| (&text[it.range], Found { kind: it.kind.to_owned(), is_guess: it.is_guess });
+    let mut found = Vec::from_iter(secrets::find_in_file(path, text).into_iter().map(by_form));
     // A file of secrets that git could take is judged by itself, and is not its own evidence.
     if !secrets::is_credential_file(path) {
-        found.extend(known.sure_ones_in(text));
+        let likely = known.bare_ones_in(text).filter(|it| it.certainty >= Certainty::Likely);
+        for bare in likely.filter(|it| !secrets::is_local_password_in(path, text, &it.value)) {
+            found.push((&bare.value, Found::of(bare)));
+        }
     }
     let earlier = if found.is_empty() { None } else { earlier() }.unwrap_or_default();
     let old: HashSet<&str> = secrets::find_in_file(path, &earlier)
@@ -224,8 +266,8 @@ fn new_secret(
         .map(|secret| &earlier[secret.range])
         .collect();
     let is_old = |value: &str| old.contains(value) || earlier.contains(value);
-    let new = found.into_iter().filter(|secret| !is_old(&text[secret.range.clone()]));
-    new.min_by_key(|secret| secret.is_guess)
+    let new = found.into_iter().filter(|(value, _)| !is_old(value)).map(|(_, found)| found);
+    new.min_by_key(|found| found.is_guess)
 }
 
 /// The lines that the index adds, by file.

@@ -18,6 +18,7 @@ const LARGEST_FILE: usize = 256 << 10;
 /// A larger one has too many words to look for each.
 const LARGEST_SEARCHED: usize = 4 << 10;
 const MOST_FILES: usize = 32;
+const MOST_FOLDERS: usize = 128;
 const TEMPLATES: [&str; 3] = [".env.example", ".env.sample", ".env.template"];
 
 /// Those at the project's root and in the call's folders, in the files that it shows or that its output names, and in
@@ -61,9 +62,27 @@ pub fn around(analysis: &EventAnalysis<'_>, output: &[&str]) -> Credentials {
 
 /// Those of the project's files and of the environment. `unsaved` are files from the project's root.
 pub fn project_credentials(world: &dyn World, unsaved: &[String]) -> Credentials {
-    let mut files = BTreeSet::from_iter(files_in(world.root(), world));
+    let unsaved = unsaved.iter().filter(|it| is_settings(it)).map(|it| world.root().join(it));
+    of_project(world, unsaved.collect())
+}
+
+/// The same, with the files in these folders of the project and in those above them.
+pub fn credentials_near<'a>(
+    world: &dyn World,
+    folders: impl IntoIterator<Item = &'a Path>,
+) -> Credentials {
+    let is_inside = |folder: &&Path| folder.starts_with(world.root()) && *folder != world.root();
+    let folders =
+        BTreeSet::from_iter(folders.into_iter().flat_map(Path::ancestors).filter(is_inside));
+    of_project(
+        world,
+        folders.into_iter().take(MOST_FOLDERS).flat_map(|it| files_in(it, world)).collect(),
+    )
+}
+
+fn of_project(world: &dyn World, mut files: BTreeSet<PathBuf>) -> Credentials {
+    files.extend(files_in(world.root(), world));
     files.extend(files_found_before(world));
-    files.extend(unsaved.iter().filter(|it| is_settings(it)).map(|it| world.root().join(it)));
     let mut credentials = Credentials::default();
     add_files(&mut credentials, &files, world, |_| true);
     for (name, value) in world.environment() {

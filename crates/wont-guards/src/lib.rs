@@ -15,6 +15,7 @@ mod own_settings;
 mod ownership;
 mod publishing;
 mod request;
+mod secret_variables;
 pub mod sql_immutable;
 mod unattended;
 pub mod unfinished;
@@ -34,7 +35,7 @@ use wont_shell::git::Git;
 use wont_shell::{Command, FileChange, listed};
 
 pub use self::habits::commit_convention;
-pub use self::known_credentials::project_credentials;
+pub use self::known_credentials::{credentials_near, project_credentials};
 pub use self::masking::{MASKED_ONCE, mask_output};
 use crate::ownership::Ownership;
 

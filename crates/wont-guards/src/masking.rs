@@ -90,7 +90,7 @@ pub(super) fn before_printing(analysis: &EventAnalysis<'_>) -> Vec<Breach> {
     {
         return Vec::new();
     }
-    if known_credentials::named(analysis).is_empty() {
+    if !known_credentials::named(analysis).has_any_to_mask() {
         return Vec::new();
     }
     let detail = "This line prints a credential and may fail, and a failed command's output cannot be masked. Print it in a call of its own, or end the line with `|| true`.";

@@ -4,23 +4,19 @@ use std::path::{Path, PathBuf};
 
 use wont_core::judge::{Breach, EventAnalysis, Subject};
 use wont_core::resources::words_of;
-use wont_core::secrets::{self, is_secret_name, prints_secret};
+use wont_core::secrets::{self, prints_secret};
 use wont_core::spec::Action;
-use wont_core::world::World;
-use wont_shell::{
-    Command, FileKind, Host, Script, absolute, analyze, expand_glob, listed, unknown,
-};
+use wont_shell::{Command, Host, Script, absolute, expand_glob, listed, unknown};
 
 use crate::known_credentials::{self, lists_own_variables};
 use crate::request::Request;
+use crate::secret_variables::{WithSecrets, marked_script, names_in};
 
 const PUBLIC_THINGS: &str = "gist snippet issue pr mr release discussion";
 const WRITING: &str = "create new edit update comment note review merge close reopen upload";
 const PUBLIC_PATHS: &str = "gists snippets issues pulls merge_requests comments notes reviews releases discussions graphql";
 const PASTE_SITES: &str = "pastebin.com paste.rs dpaste.com dpaste.org hastebin.com 0x0.st transfer.sh file.io ix.io sprunge.us";
 const BODY_FILE: &str = "-F --body-file --notes-file --description-file -a --add";
-/// Stands for the value of a secret variable.
-const VARIABLE: &str = "wont-secret-variable-";
 
 /// A text that would be published, and the file that it is of, or nothing.
 type Text = (String, String);
@@ -144,13 +140,11 @@ fn by_command(command: &Command, texts: &[Text], script: &Script) -> Option<Stri
 
 /// A secret variable that the shell would expand into the text.
 fn by_variable(command: &Command, analysis: &EventAnalysis<'_>) -> Option<String> {
-    let line = Some(analysis.line()).filter(|line| line.contains('$'))?;
-    let host = WithSecrets(analysis.world);
-    let script = analyze(line, &analysis.event.cwd, &host).ok()?;
+    let (script, host) = (marked_script(analysis)?, WithSecrets(analysis.world));
     let same = (0..script.commands.len())
         .filter(|it| script.commands[*it].invocation.program == command.invocation.program);
     same.filter_map(|index| published(index, &script, &host)).flatten().find_map(|(_, text)| {
-        let name = text.split_once(VARIABLE)?.1.split('-').next()?;
+        let name = names_in(&text).next()?;
         Some(format!("${name}"))
     })
 }
@@ -161,42 +155,5 @@ fn gather(input: &serde_json::Value, texts: &mut Vec<Text>) {
         serde_json::Value::Array(items) => items.iter().for_each(|item| gather(item, texts)),
         serde_json::Value::Object(fields) => fields.values().for_each(|field| gather(field, texts)),
         _ => {}
-    }
-}
-
-/// The machine, with each secret variable set to a text that names it.
-struct WithSecrets<'a>(&'a dyn World);
-
-impl Host for WithSecrets<'_> {
-    fn variable(&self, name: &str) -> Option<String> {
-        if is_secret_name(name) {
-            Some(format!("{VARIABLE}{name}-"))
-        } else {
-            self.0.variable(name)
-        }
-    }
-
-    fn home(&self) -> Option<&Path> {
-        self.0.home()
-    }
-
-    fn kind(&self, path: &Path) -> Option<FileKind> {
-        self.0.kind(path)
-    }
-
-    fn list(&self, folder: &Path) -> Option<Vec<String>> {
-        self.0.list(folder)
-    }
-
-    fn read(&self, file: &Path) -> Option<String> {
-        self.0.read(file)
-    }
-
-    fn resolve(&self, path: &Path) -> PathBuf {
-        self.0.resolve(path)
-    }
-
-    fn worktree(&self, path: &Path) -> Option<PathBuf> {
-        self.0.worktree(path)
     }
 }

@@ -13,6 +13,7 @@ use wont_store::files;
 
 use crate::app::App;
 use crate::live::LiveWorld;
+use crate::project_secrets::ProjectSecrets;
 
 #[derive(Debug, Default, Serialize)]
 pub struct ImportReport {
@@ -131,11 +132,11 @@ fn bring_in(
         catalog.cards.iter().map(|card| card.id.to_lowercase()).collect();
     let followed: HashSet<PathBuf> =
         catalog.cards.iter().filter_map(|card| Some(app.path_of(card.follows.as_ref()?))).collect();
-    let mut added = Vec::new();
+    let (mut added, secrets) = (Vec::new(), ProjectSecrets::of(app));
     for (place, mut item) in items {
         let source = &mut report.sources[place];
         item.text.set("imported", source.tool);
-        let text = Redacted::new(item.text.to_string());
+        let text = secrets.redact(item.text.to_string());
         let note = match wont_guards::validate(&text) {
             Ok(note) => note,
             Err(error) => {

@@ -1,6 +1,6 @@
 //! The user's off switches: one note or all, for a session or until undone, and exceptions for one target.
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use wont_core::advice::{Advice, Once, Priority};
 use wont_core::event::EventKind;
 use wont_core::mutes::Mute;
@@ -12,6 +12,7 @@ use wont_store::ledger::ProjectFact;
 
 use crate::app::App;
 use crate::hook::Hook;
+use crate::project_secrets::ProjectSecrets;
 use crate::quiet;
 use crate::sessions::short_id;
 
@@ -19,6 +20,12 @@ use crate::sessions::short_id;
 const SESSIONS_BEFORE_OFFER: usize = 3;
 
 pub fn mute(app: &App, mute: Mute, scope: Scope) -> Result<String> {
+    if let Some(mut target) = mute.target.clone() {
+        ensure!(
+            ProjectSecrets::of(app).held_by(&mut target).is_empty(),
+            "that target holds one of the project's secrets, which Wont does not store. Mute the note without a target"
+        );
+    }
     let mut editor = app.notes.editor()?;
     let mut mutes = app.notes.mutes_of(scope);
     let what = describe(&mute);

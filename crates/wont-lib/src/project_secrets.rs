@@ -2,41 +2,98 @@
 //!
 //! Such a value may stand bare, where neither its form nor a name gives it away.
 
-use std::cell::LazyCell;
-use std::collections::HashMap;
+use std::collections::{HashMap, VecDeque};
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
 
-use wont_core::event::Event;
-use wont_core::redacted::Redact;
-use wont_core::secrets::{Credentials, SecretHashes};
-use wont_guards::project_credentials;
+use wont_core::redacted::{Redact, Redacted};
+use wont_core::secrets::{Credentials, SecretHashes, is_credential_file};
+use wont_core::text::slashed;
+use wont_guards::{credentials_near, project_credentials};
+use wont_shell::toolchains::is_cache;
 
 use crate::app::App;
 use crate::live::LiveWorld;
 
-/// Those that stand in `value`. Nothing is read for a value without text.
-pub fn held_by(app: &App, value: &mut impl Redact) -> Vec<String> {
-    let credentials = LazyCell::new(|| read(app));
-    let mut held = Vec::new();
-    value.each_text(&mut |text| held.extend(credentials.values_in(text).map(str::to_owned)));
-    held
-}
+/// The search for `.env` files goes level by level, and ends after so many folders.
+const MOST_FOLDERS: usize = 300;
+const DEEPEST_FOLDER: usize = 3;
 
-/// The credentials of past sessions, each from the project where its first event took place.
-#[derive(Default)]
-pub struct BySession(HashMap<String, Credentials>);
+pub struct ProjectSecrets(Credentials);
 
-impl BySession {
-    /// Adds those that the event holds to what its session has `seen`.
-    pub fn learn(&mut self, app: &App, event: &mut Event, seen: &mut SecretHashes) {
-        let credentials = self.0.entry(event.session.clone()).or_insert_with(|| {
-            // A folder that is gone is not registered as a project for this.
-            let is_there = event.cwd.is_absolute() && event.cwd.is_dir();
-            if is_there { read(&app.in_folder(&event.cwd)) } else { read(app) }
+impl ProjectSecrets {
+    /// Searches the project's folders for them.
+    pub fn of(app: &App) -> Self {
+        Self(project_credentials(&LiveWorld::new(app), &credential_files(&app.project.root)))
+    }
+
+    /// For a hook, which has no time to search. What it misses is hidden when its ledger goes into history.
+    pub fn at_hand(app: &App) -> Self {
+        Self(credentials_near(&LiveWorld::new(app), [app.cwd.as_path()]))
+    }
+
+    pub fn held_by(&self, value: &mut impl Redact) -> Vec<&str> {
+        let mut held = Vec::new();
+        value.each_text(&mut |text| {
+            held.extend(self.0.bare_ones_in(text).map(|it| it.value.as_str()))
         });
-        event.each_text(&mut |text| credentials.values_in(text).for_each(|value| seen.add(value)));
+        held
+    }
+
+    /// Adds those that stand in `value` to what a session has `seen`, and returns whether there were any.
+    pub fn learn(&self, value: &mut impl Redact, seen: &mut SecretHashes) -> bool {
+        let held = self.held_by(value);
+        held.iter().for_each(|secret| seen.add(secret));
+        !held.is_empty()
+    }
+
+    pub fn redact(&self, mut text: String) -> Redacted<String> {
+        let mut seen = SecretHashes::default();
+        self.learn(&mut text, &mut seen);
+        Redacted::in_session(text, &mut seen)
     }
 }
 
-fn read(app: &App) -> Credentials {
-    project_credentials(&LiveWorld::new(app), &[])
+/// The secrets of each project that past sessions took place in, read once.
+pub struct ByFolder<'a> {
+    app: &'a App,
+    read: Mutex<HashMap<PathBuf, Arc<ProjectSecrets>>>,
+}
+
+impl<'a> ByFolder<'a> {
+    pub fn new(app: &'a App) -> Self {
+        Self { app, read: Mutex::default() }
+    }
+
+    pub fn around(&self, folder: &Path) -> Arc<ProjectSecrets> {
+        let mut read = self.read.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(secrets) = read.get(folder) {
+            return secrets.clone();
+        }
+        // A folder that is gone is not registered as a project for this.
+        let other = (folder.is_absolute() && folder.is_dir()).then(|| self.app.in_folder(folder));
+        let secrets = Arc::new(ProjectSecrets::of(other.as_ref().unwrap_or(self.app)));
+        read.entry(folder.to_owned()).or_insert(secrets).clone()
+    }
+}
+
+/// From the root. Git cannot be asked, since it would list every file of the ignored folders too.
+fn credential_files(root: &Path) -> Vec<String> {
+    let (mut files, mut waiting) = (Vec::new(), VecDeque::from([PathBuf::new()]));
+    for _ in 0..MOST_FOLDERS {
+        let Some(folder) = waiting.pop_front() else { break };
+        for entry in fs::read_dir(root.join(&folder)).into_iter().flatten().flatten() {
+            let name = entry.file_name().to_string_lossy().into_owned();
+            if !entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+                files.extend(is_credential_file(&name).then(|| slashed(&folder.join(&name))));
+            } else if !name.starts_with('.')
+                && !is_cache(&name)
+                && folder.iter().count() < DEEPEST_FOLDER
+            {
+                waiting.push_back(folder.join(name));
+            }
+        }
+    }
+    files
 }

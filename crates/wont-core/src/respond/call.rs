@@ -3,7 +3,8 @@
 use super::{Firing, Responder, lines_of, nudge_key};
 use crate::advice::{Advice, Once, Priority};
 use crate::event::{Purpose, ToolAction, ToolCall};
-use crate::judge::{Breach, Topics, names_file};
+
+use crate::judge::{Breach, EventAnalysis, Topics, names_file};
 use crate::note::Card;
 use crate::reply::Decision;
 use crate::rule::{Check, Touch, Trigger};
@@ -98,7 +99,7 @@ impl<'a> Responder<'a> {
         let link = if first.reads_the_record() { "." } else { ", against" };
         let notice = format!(
             "Wont: the agent went ahead with {}{link} {}",
-            deed(first, call),
+            deed(first, call, self.analysis),
             named(overridden)
         );
         self.response.reply.notices.push(notice);
@@ -164,9 +165,9 @@ impl<'a> Responder<'a> {
         } else {
             "refused"
         };
-        let notice = binding
-            .first()
-            .map(|first| format!("Wont {verb} {}: {}", deed(first, call), named(binding)));
+        let notice = binding.first().map(|first| {
+            format!("Wont {verb} {}: {}", deed(first, call, self.analysis), named(binding))
+        });
         self.response.reply.notices.extend(notice);
         // A nudge is about a call that runs.
         let advice: Vec<_> =
@@ -244,14 +245,18 @@ impl<'a> Responder<'a> {
 }
 
 /// The part of a call that a rule fired on, for the user.
-fn deed(firing: &Firing<'_>, call: &ToolCall) -> String {
-    let target =
-        firing.breaches.first().map(|breach| excerpt(&breach.target, 60)).unwrap_or_default();
+fn deed(firing: &Firing<'_>, call: &ToolCall, analysis: &EventAnalysis<'_>) -> String {
+    let shown = |text: &str| {
+        let mut text = redact(text).into_owned();
+        analysis.world.session().secrets.hide(&mut text);
+        excerpt(&text, 60)
+    };
+    let target = firing.breaches.first().map(|breach| shown(&breach.target)).unwrap_or_default();
     match &call.action {
         ToolAction::Run { command } if target.contains(' ') && command.contains(&target) => {
             format!("`{target}`")
         }
-        ToolAction::Run { command } => format!("`{}`", excerpt(&redact(command), 60)),
+        ToolAction::Run { command } => format!("`{}`", shown(command)),
         ToolAction::Change { .. } => format!("a change to {target}"),
         ToolAction::Read { .. } => format!("a read of {target}"),
         ToolAction::Own { .. } | ToolAction::Other { .. } => excerpt(&call.tool, 60),
@@ -262,8 +267,12 @@ fn deed(firing: &Firing<'_>, call: &ToolCall) -> String {
 fn named(firings: &[Firing<'_>]) -> String {
     let labels = Vec::from_iter(firings.iter().map(|firing| firing.card.label()));
     // These notes' texts are too general to tell the user what happened.
-    let is_told_by_details =
-        |it: &Firing<'_>| it.reads_the_record() || it.card.has_check(Check::LosesWork);
+    let is_told_by_details = |it: &Firing<'_>| {
+        it.reads_the_record()
+            || [Check::LosesWork, Check::Secret, Check::SecretPublished]
+                .into_iter()
+                .any(|check| it.card.has_check(check))
+    };
     let words = firings.first().map(|first| match is_told_by_details(first) {
         true => excerpt(&first.details(), 240),
         false => format!("\"{}\"", excerpt(&first.card.summary, 80)),

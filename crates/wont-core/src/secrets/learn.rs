@@ -102,7 +102,7 @@ pub(super) fn is_unmistakable(value: &str) -> bool {
 }
 
 /// `gpt-4o-mini`, `Llama-3-70B-Instruct`
-fn is_joined_words(value: &str) -> bool {
+pub(super) fn is_joined_words(value: &str) -> bool {
     let is_word = |part: &str| {
         part.bytes().all(|byte| byte.is_ascii_alphanumeric()) && !values::looks_random(part)
     };

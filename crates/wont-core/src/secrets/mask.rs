@@ -9,11 +9,12 @@ use std::ops::Range;
 use memchr::memmem;
 use wont_shell::listed;
 
+use super::bare::{self, Certainty};
 use super::learn::{assignment, is_unmistakable};
 use super::text::{byte_at, byte_before, run_end, run_start};
 use super::{
-    STOCK_WORDS, Secret, find_in_file, is_credential_file, merged, names, providers, public, scan,
-    values,
+    BareSecret, STOCK_WORDS, Secret, find_in_file, is_credential_file, merged, names, providers,
+    public, scan, values, web,
 };
 
 /// How each marker starts.
@@ -25,7 +26,10 @@ const PLACEHOLDERS: &str =
 
 /// Values that are known to be secret. They live only as long as the hook.
 #[derive(Default)]
-pub struct Credentials(Vec<Known>);
+pub struct Credentials {
+    known: Vec<Known>,
+    bare: Vec<BareSecret>,
+}
 
 struct Known {
     /// Of its variable, or empty.
@@ -52,13 +56,17 @@ impl fmt::Display for Label {
 
 impl Credentials {
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.known.is_empty() && self.bare.is_empty()
+    }
+
+    pub fn has_any_to_mask(&self) -> bool {
+        !self.known.is_empty()
     }
 
     /// Takes the secrets among the settings of a file that exists to hold some.
     pub fn add_file(&mut self, path: &str, text: &str) {
         let mut secrets = merged(scan(text));
-        let mut start = 0;
+        let (mut start, mut bare_ones) = (0, Vec::new());
         for line in text.split_inclusive('\n') {
             // A file such as `master.key` is one value, and a key may have a name that does not say so.
             let (name, value) = assignment(line).unwrap_or(("", line.trim()));
@@ -79,12 +87,27 @@ impl Credentials {
                     secrets.push(Secret { kind: "secret key", range, is_guess: true });
                 }
             }
+            // The scan takes such a key for a template, where its symbols happen to spell one.
+            if bare::is_noise(value) && !name.is_empty() && !names::is_setting(name) {
+                bare_ones.extend(BareSecret::of(name, value, false));
+            }
             start += line.len();
         }
         for secret in secrets.iter().filter(|secret| !public::is_public(path, text, secret)) {
             let name =
                 assignment(line_before(text, secret.range.start)).map_or("", |(name, _)| name);
-            self.add(name, &text[secret.range.clone()]);
+            let value = &text[secret.range.clone()];
+            self.add(name, value);
+            bare_ones.extend(BareSecret::of(name, value, secret.kind == web::URL_PASSWORD));
+        }
+        for bare in bare_ones.into_iter().filter(|it| !it.is_open_in(text)) {
+            // Other settings, and `.env.development`, may be meant for git.
+            let is_private = is_credential_file(path) && !path.ends_with(".development");
+            self.bare.push(if is_private {
+                bare
+            } else {
+                BareSecret { certainty: Certainty::Possible, ..bare }
+            });
         }
     }
 
@@ -96,6 +119,7 @@ impl Credentials {
             self.add_file(".env", &format!("{name}={value}"));
         } else if names::may_be_secret(name) && names::is_secret(name) && !names::disclaims(name) {
             self.add(name, value);
+            self.bare.extend(BareSecret::of(name, value, false));
         }
     }
 
@@ -114,38 +138,27 @@ impl Credentials {
             || MASK.starts_with(value);
         let is_distinct = is_drawn || (value.len() >= 12 && values::is_plausible(value));
         if !is_open && (is_distinct || names::is_secret(name) || name.ends_with("_URL")) {
-            self.0.push(Known { name: name.to_owned(), value: value.to_owned(), is_distinct });
+            self.known.push(Known { name: name.to_owned(), value: value.to_owned(), is_distinct });
         }
     }
 
     /// Drops the values that a template such as `.env.example` shows to everyone.
     pub fn forget_those_in(&mut self, template: &str) {
-        self.0.retain(|known| !template.contains(&known.value));
+        self.known.retain(|known| !template.contains(&known.value));
+        self.bare.retain(|bare| !template.contains(&bare.value));
     }
 
     /// Whether the text holds one that could not be an ordinary word.
     pub fn are_in(&self, text: &str) -> bool {
-        self.values_in(text).next().is_some()
+        self.known.iter().any(|known| known.is_distinct && text.contains(&known.value))
     }
 
-    /// Those in the text that could not be ordinary words.
-    pub fn values_in<'a>(&'a self, text: &str) -> impl Iterator<Item = &'a str> {
-        let distinct = self.0.iter().filter(|known| known.is_distinct);
-        let values = distinct.map(|known| known.value.as_str());
-        values.filter(|value| memmem::find(text.as_bytes(), value.as_bytes()).is_some())
+    pub fn bare_one_named(&self, name: &str) -> Option<&BareSecret> {
+        self.bare.iter().find(|it| it.name == name)
     }
 
-    /// Those in the text that both their name and their randomness speak for. A project may well commit a local
-    /// service's password, or a random id.
-    pub fn sure_ones_in(&self, text: &str) -> Vec<Secret> {
-        let is_sure = |known: &&Known| {
-            (names::is_secret(&known.name) || known.name.ends_with("_URL"))
-                && values::looks_random(&known.value)
-        };
-        let sure = self.0.iter().filter(is_sure).map(|known| &known.value);
-        let places = sure.filter_map(|value| text.find(value).map(|at| at..at + value.len()));
-        let kind = "a value from a file of secrets or from the environment";
-        places.map(|range| Secret { kind, range, is_guess: false }).collect()
+    pub fn bare_ones_in<'a>(&'a self, text: &str) -> impl Iterator<Item = &'a BareSecret> {
+        self.bare.iter().filter(|it| memmem::find(text.as_bytes(), it.value.as_bytes()).is_some())
     }
 
     /// Whether a file's text holds a credential that none of the `kept` texts does.
@@ -162,7 +175,7 @@ impl Credentials {
     /// or empty.
     pub fn find(&self, path: &str, text: &str) -> Vec<(Range<usize>, Label)> {
         let mut found = Vec::new();
-        for known in &self.0 {
+        for known in &self.known {
             for start in memmem::find_iter(text.as_bytes(), &known.value) {
                 let range = start..start + known.value.len();
                 let is_in_a_word = byte_before(text, start).is_ascii_alphanumeric()

@@ -6,6 +6,7 @@
 //! bounded, so there is no set-up and time is linear.
 
 mod assignments;
+mod bare;
 mod columns;
 mod commands;
 mod context;
@@ -35,6 +36,7 @@ use std::ops::Range;
 
 use wont_shell::listed;
 
+pub use self::bare::{BareSecret, Certainty};
 pub use self::files::{holds_settings, is_credential_file, may_hold_credentials};
 pub use self::hashes::{SHORTEST_VALUE, SecretHashes};
 pub use self::mask::{Credentials, Label, MASK};
@@ -191,6 +193,15 @@ pub fn find_in_file(path: &str, text: &str) -> Vec<Secret> {
         secrets.iter_mut().for_each(|secret| secret.is_guess = false);
     }
     secrets
+}
+
+/// Whether a value stands in a file as the password of a service that the file starts for itself.
+pub fn is_local_password_in(path: &str, text: &str, value: &str) -> bool {
+    let is_it = |secret: &Secret| text[secret.range.clone()] == *value;
+    merged(scan(text))
+        .iter()
+        .filter(|it| is_it(it))
+        .any(|it| public::is_local_password_at(path, text, it))
 }
 
 /// Text that may be a secret.

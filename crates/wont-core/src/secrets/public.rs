@@ -48,7 +48,7 @@ const DOCUMENTED: [&str; 6] = [
 /// Whether the secret that was found in a file's text is public by design, or protects nothing.
 pub(super) fn is_public(path: &str, text: &str, secret: &Secret) -> bool {
     let (value, start) = (&text[secret.range.clone()], secret.range.start);
-    let before = &text[run_start(text, start, |byte| !matches!(byte, b'\n' | b',' | b'{'))..start];
+    let before = label_before(text, start);
     let name = name_in(before);
     let is_named = |words: &str| names::has_word(name, words);
     let is_privileged = names::is_privileged(name);
@@ -120,7 +120,16 @@ fn object_around(text: &str, at: usize) -> &str {
     &text[start..at + after.find(BRACKETS).unwrap_or(after.len())]
 }
 
-fn is_for_browsers(name: &str) -> bool {
+pub(super) fn is_local_password_at(path: &str, text: &str, secret: &Secret) -> bool {
+    let name = name_in(label_before(text, secret.range.start));
+    is_local_password(path, name, &text[secret.range.clone()], secret.kind)
+}
+
+fn label_before(text: &str, start: usize) -> &str {
+    &text[run_start(text, start, |byte| !matches!(byte, b'\n' | b',' | b'{'))..start]
+}
+
+pub(super) fn is_for_browsers(name: &str) -> bool {
     let name = name.to_ascii_lowercase();
     name.contains("public_") || BROWSER_PREFIXES.iter().any(|prefix| name.contains(prefix))
 }

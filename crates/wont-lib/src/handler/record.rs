@@ -6,7 +6,7 @@ use std::path::Path;
 use wont_agents::{Agent, Claude};
 use wont_core::advice::Once;
 use wont_core::event::{CallResult, CallStatus, Event, EventKind, StartSource};
-use wont_core::redacted::Redacted;
+use wont_core::redacted::{Redact, Redacted};
 use wont_core::session::{Entry, Fact, Session};
 use wont_core::world::World;
 use wont_store::ledger::{Ledger, ProjectFact, Worker};
@@ -17,7 +17,8 @@ use wont_store::{files, last_run};
 use super::excluded;
 use crate::app::App;
 use crate::live::LiveWorld;
-use crate::{failing_tests, ingest, process, project_secrets, quiet};
+use crate::project_secrets::ProjectSecrets;
+use crate::{failing_tests, ingest, process, quiet};
 
 /// The longest text that the ledger keeps of an event.
 const LONGEST_TEXT: usize = 64 << 10;
@@ -56,7 +57,10 @@ pub(super) fn restore_secrets(
 
 /// Has the session hide those of the project's credentials that the event holds. [`record`] reports a ledger that fails.
 pub(super) fn learn_secrets(app: &App, event: &mut Event) {
-    let held = project_secrets::held_by(app, event);
+    let mut has_text = false;
+    event.each_text(&mut |_| has_text = true);
+    let Some(secrets) = has_text.then(|| ProjectSecrets::at_hand(app)) else { return };
+    let held = secrets.held_by(event);
     if held.is_empty() {
         return;
     }

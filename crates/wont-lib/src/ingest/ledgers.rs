@@ -18,6 +18,7 @@ use wont_store::ledger::Ledger;
 use super::transcripts::root_then;
 use super::{IngestReport, redact_again};
 use crate::app::App;
+use crate::project_secrets::ByFolder;
 
 const PART_BYTES: u64 = 4 << 20;
 /// Until then a ledger still serves to resume its session, or to carry its work over.
@@ -29,6 +30,7 @@ pub fn absorb(
     bookmarks: &HashMap<PathBuf, Bookmark>,
     purged: &Purged,
     values: &SecretHashes,
+    of_projects: &ByFolder<'_>,
     report: &mut IngestReport,
 ) -> Result<()> {
     for (project, ledger) in Ledger::all(&app.folders) {
@@ -46,7 +48,8 @@ pub fn absorb(
         }
         let (mut offset, mut is_last) = (bookmark.map_or(0, Bookmark::resume), false);
         let session = ledger.peek();
-        let mut secrets = Secrets { purged: values, known: values.clone(), are_late: false };
+        let mut secrets =
+            Secrets { purged: values, of_projects, known: values.clone(), are_late: false };
         secrets.known.merge(&session.secrets);
         let must_expire = session.ended && !session.secrets.is_empty();
         while !is_last {
@@ -95,7 +98,8 @@ pub fn retire_ledgers(app: &App, database: &Database) -> Result<()> {
 /// What to hide in a ledger's events.
 struct Secrets<'a> {
     purged: &'a SecretHashes,
-    /// Those, and all that the session has seen.
+    of_projects: &'a ByFolder<'a>,
+    /// Those that were purged, and all that the session has seen.
     known: SecretHashes,
     /// Whether one of them may stand in what was written before it was known.
     are_late: bool,
@@ -131,10 +135,12 @@ fn read_part(
             }
             _ => None,
         }));
-        if let Some(event) = entry.event.filter(|event| !app.excludes(event)) {
+        if let Some(mut event) = entry.event.filter(|event| !app.excludes(event)) {
             if batch.entries.is_empty() {
                 batch.root = root_then(&event.cwd, &app.folders);
             }
+            let of_project = secrets.of_projects.around(&batch.root);
+            secrets.are_late |= of_project.learn(&mut event, &mut secrets.known);
             batch.entries.extend(Entry::live(Redacted::in_session(event, &mut secrets.known)));
         }
     }

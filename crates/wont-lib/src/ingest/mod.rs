@@ -27,6 +27,7 @@ pub use self::refile::sessions_of_format_1;
 pub use self::seen::secrets_in_transcript;
 use crate::app::App;
 use crate::progress::Unit;
+use crate::project_secrets;
 
 const LONG_PATIENCE: Duration = Duration::from_secs(600);
 /// A command does not wait long for a job that is doing the same work.
@@ -148,8 +149,9 @@ fn absorb(app: &App, database: &mut Database, request: &Request) -> Result<Inges
     refile::sessions(app, database)?;
     let mut report = IngestReport::default();
     let progress = (app.system.progress)("Reading sessions", Unit::Bytes);
+    let of_projects = project_secrets::ByFolder::new(app);
     // Ledgers go first: a hook knows a session's project better than a path in a transcript does.
-    ledgers::absorb(app, database, &bookmarks, &purged, &values, &mut report)?;
+    ledgers::absorb(app, database, &bookmarks, &purged, &values, &of_projects, &mut report)?;
     let mut found = transcripts::find(app, &request.paths, &mut report.troubles)?;
     report.found_any = !found.is_empty();
     let stores = stores::expand(app, request, &mut found, &bookmarks, &mut report.troubles);
@@ -157,7 +159,8 @@ fn absorb(app: &App, database: &mut Database, request: &Request) -> Result<Inges
     progress.add_length(changed.iter().map(|source| source.stamp.size - source.start).sum());
     let seen = seen::learn_across_files(&found, &changed, &bookmarks)?;
     let read = |source: &_, send: &dyn Fn(_) -> bool| {
-        let secrets = transcripts::Secrets { purged: &values, seen: &seen };
+        let secrets =
+            transcripts::Secrets { purged: &values, seen: &seen, of_projects: &of_projects };
         transcripts::read(app, request, source, secrets, &*progress, send)
     };
     let mut ledgers = None;

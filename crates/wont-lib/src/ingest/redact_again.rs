@@ -30,10 +30,10 @@ fn with_current_rules(app: &App, database: &mut Database) -> Result<()> {
     let _step = app.step("Redacting history with newer rules");
     // Where the old rules hid a value, only the transcript still knows what to look for elsewhere.
     let mut seen = seen::learn_from_all_read(app, database)?;
-    let mut of_projects = project_secrets::BySession::default();
+    let of_projects = project_secrets::ByFolder::new(app);
     database.rewrite_events(None, |event| {
         let seen = seen.entry(event.session.clone()).or_default();
-        of_projects.learn(app, event, seen);
+        of_projects.around(&event.cwd).learn(event, seen);
         *event = Redacted::in_session(event.clone(), seen).into_inner();
     })?;
     database.rewrite_derived(|text| *text = redact(text).into_owned())?;

@@ -71,6 +71,7 @@ impl Source {
 pub struct Secrets<'a> {
     pub purged: &'a SecretHashes,
     pub seen: &'a SeenSecrets,
+    pub of_projects: &'a project_secrets::ByFolder<'a>,
 }
 
 pub fn find(app: &App, paths: &[PathBuf], troubles: &mut Vec<String>) -> Result<Vec<Source>> {
@@ -144,7 +145,10 @@ fn read_parts(
     let mut seen = secrets.seen.get(source.family()).cloned().unwrap_or_default();
     seen.merge(secrets.purged);
     let (mut batches, mut titles, mut bytes) = (Vec::<Batch>::new(), HashMap::new(), 0);
-    let mut of_projects = project_secrets::BySession::default();
+    // A running session may know values that this process cannot read, such as those of its own variables.
+    for ledger in Ledger::all_named(&app.folders, source.family()) {
+        seen.merge(&ledger.peek().secrets);
+    }
     let (mut allowed_cwd, mut is_turn_excluded) = (None, false);
     for item in reader.by_ref() {
         let (mut event, record) = match item? {
@@ -177,7 +181,7 @@ fn read_parts(
             batches.push(empty_batch(app, request, agent, &event));
             batches.len() - 1
         });
-        of_projects.learn(app, &mut event, &mut seen);
+        secrets.of_projects.around(&batches[place].root).learn(&mut event, &mut seen);
         let entry = Entry::recorded(Redacted::in_session(event, &mut seen), &record);
         bytes += entry.as_ref().map_or(0, Entry::size);
         batches[place].entries.extend(entry);
@@ -192,8 +196,10 @@ fn read_parts(
         }
     }
     for batch in &mut batches {
-        batch.title =
-            titles.remove(&batch.session).map(|title| Redacted::in_session(title, &mut seen));
+        if let Some(mut title) = titles.remove(&batch.session) {
+            secrets.of_projects.around(&batch.root).learn(&mut title, &mut seen);
+            batch.title = Some(Redacted::in_session(title, &mut seen));
+        }
     }
     // Nothing of a secret is kept, so the next reading must come past it again to know it.
     let learned = seen.since(secrets.purged);

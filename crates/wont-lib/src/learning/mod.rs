@@ -10,5 +10,5 @@ pub(crate) mod tending;
 pub use self::diary::add_date;
 
 pub use self::report::{Account, Record, account_of};
-pub use self::study::{conduct_here, ledgers as study_ledgers, record_once};
+pub use self::study::{conduct_here, keep_conduct, ledgers as study_ledgers, record_once};
 pub use self::survey::NotesWithEvidence;

@@ -90,15 +90,15 @@ impl Record {
 impl fmt::Display for Record {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let parts = [
-            ("shown", self.told),
-            ("stopped", self.turned_back),
-            ("obeyed", self.obeyed),
-            ("repeated", self.repeated),
-            ("asked", self.asked),
-            ("overridden", self.overridden),
+            ("shown to the agent", self.told, "time"),
+            ("stopped", self.turned_back, "call"),
+            ("obeyed", self.obeyed, "time"),
+            ("disobeyed", self.repeated, "time"),
+            ("asked you", self.asked, "time"),
+            ("set aside by you", self.overridden, "time"),
         ];
-        for (what, times) in parts.into_iter().filter(|(_, times)| *times > 0) {
-            write!(out, "{what} {times}, ")?;
+        for (what, number, noun) in parts.into_iter().filter(|(_, number, _)| *number > 0) {
+            write!(out, "{what} {}, ", count(number, noun))?;
         }
         write!(out, "in {}; about {}", count(self.sessions, "session"), count(self.tokens, "token"))
     }

@@ -4,6 +4,7 @@ use std::cell::LazyCell;
 use std::collections::HashMap;
 use std::fs::File;
 use std::io::{BufRead, BufReader};
+use std::time::Duration;
 
 use anyhow::Result;
 use jiff::Timestamp;
@@ -17,6 +18,7 @@ use wont_core::learning::{date_of, record};
 use wont_core::note::{Card, Kind, Note, NoteText, Scope};
 use wont_core::redacted::Redacted;
 use wont_core::session::Entry;
+use wont_core::spec::Action;
 use wont_core::world::DetachedWorld;
 use wont_store::Database;
 use wont_store::evidence::{ConductRow, EvidenceRow, NoteName, Study};
@@ -80,7 +82,12 @@ fn read_ledger(
         let Some(at) = conduct.used.or(began) else { continue };
         let card = cards.get(&*id);
         let is_advice = card.map(|card| card.rule.is_some() && !card.can_be_broken());
-        let Some(is_advice) = is_advice.or_else(|| was_advice(&id)) else { continue };
+        if card.is_none() && conduct.fired == 0 {
+            continue;
+        }
+        // Where nothing tells, a reminder is not counted as a mistake stopped.
+        let is_advice =
+            is_advice.or_else(|| was_advice(&id)).unwrap_or(conduct.action < Action::Ask);
         // Advice fires at every call that it concerns, and a gate at every stop, with nothing to show.
         let is_built_in_gate =
             card.is_some_and(|it| it.role.is_some() && it.scope == Scope::Builtin);
@@ -101,6 +108,13 @@ fn read_ledger(
         study.conduct.push((NoteName::of(card), at, conduct));
     }
     study
+}
+
+/// For a note that is about to be deleted, after which nothing tells what kind of rule it was.
+pub fn keep_conduct(app: &App, catalog: &Catalog) -> Result<()> {
+    let database = Database::open_to_read(&app.folders.database())?;
+    database.set_patience(Duration::ZERO)?;
+    ledgers(app, &database, catalog)
 }
 
 /// What notes did in this project's sessions, oldest first. Where the database cannot be written, the latest

@@ -11,7 +11,7 @@ use wont_core::spec::Action;
 use wont_store::files;
 use wont_store::ledger::Ledger;
 
-use super::remember::{Occasion, SESSIONS_AT_ONCE, store};
+use super::remember::{Occasion, store};
 use super::{Request, Saved, revision};
 use crate::app::App;
 
@@ -78,7 +78,7 @@ fn is_approved(app: &App, digest: &str) -> bool {
     let any = || {
         Ledger::all_of(&app.folders, &app.project.id)
             .iter()
-            .take(SESSIONS_AT_ONCE)
+            .take(super::SESSIONS_AT_ONCE)
             .map(Ledger::peek)
             .any(has_asked)
     };

@@ -7,15 +7,17 @@ use wont_core::note::{Author, Card, Kind, NoteText, Scope, Status};
 use wont_core::redacted::Redacted;
 use wont_core::text::some_of;
 use wont_store::files;
+use wont_store::log::OrLog;
 use wont_store::notes::ChangeKind;
 use wont_store::notes::exchange::merge_note;
 
 use super::naming::Place;
+use super::secrets::KnownSecrets;
 use super::trial::try_on_history;
 use super::{REDACTED, find, sharing, unrecorded};
 use crate::app::App;
-use crate::builtin;
 use crate::knowledge::survey;
+use crate::{builtin, learning};
 
 /// Rewrites a note, a broken one too. A built-in note is copied to `scope`, where it replaces the original.
 /// No lock is held while `rewrite` runs, since that may be a person in an editor.
@@ -42,6 +44,7 @@ pub fn edit(
     let refused = |error| anyhow!("the note was not saved: {error}");
     let mut text = NoteText::new(&new).map_err(refused)?;
     text.fix_end(app.local_time());
+    let hidden = KnownSecrets::of(app)?.hide_in_note(&mut text)?;
     let is_shared = path.starts_with(app.notes.folder(Scope::Shared));
     let remark = if is_shared { sharing::take_out_private_paths(app, &mut text)? } else { None };
     let note = wont_guards::validate(&text.to_string()).map_err(refused)?;
@@ -50,7 +53,7 @@ pub fn edit(
         text.remove("by");
     }
     let mut lines = vec![format!("Updated [{id}].")];
-    lines.extend(note.spec.in_words(note.until).into_iter().chain(remark));
+    lines.extend(note.spec.in_words(note.until).into_iter().chain(remark).chain(hidden));
     if note.kind == Kind::Task
         && wont_guards::validate(&old).is_ok_and(|old| old.status != note.status)
     {
@@ -77,6 +80,7 @@ pub fn move_to(app: &App, ids: &[String], scope: Scope) -> Result<String> {
     let mut editor = app.notes.editor()?;
     editor.kind = ChangeKind::UndoOffered;
     let catalog = app.notes.catalog();
+    let mut secrets = KnownSecrets::of(app)?;
     let (mut names, mut remarks) = (Vec::new(), Vec::new());
     for id in ids {
         let card = find(&catalog, id)?;
@@ -90,6 +94,7 @@ pub fn move_to(app: &App, ids: &[String], scope: Scope) -> Result<String> {
         // A shared note travels with its branch, and a global one has none.
         text.remove("branch");
         if scope == Scope::Shared {
+            remarks.extend(secrets.hide_in_note(&mut text)?);
             remarks.extend(sharing::take_out_private_paths(app, &mut text)?);
             wont_guards::validate(&text.to_string()).map_err(|error| {
                 anyhow!("[{id}] needs a path of this machine, so it stays private: {error}")
@@ -151,6 +156,9 @@ pub fn forget(app: &App, id: &str) -> Result<String> {
         let trouble = editor.commit(&format!("Switch off {id}"))?;
         let done = format!("Switched [{id}] off in this project. `wont undo` takes that back.");
         return Ok(report(done, trouble));
+    }
+    if card.rule.is_some() {
+        learning::keep_conduct(app, &catalog).or_log("keep the rule's record");
     }
     editor.delete(card.path.clone());
     let trouble = editor.commit(&format!("Forget {id}"))?;

@@ -9,6 +9,7 @@ mod remember;
 mod request;
 mod revision;
 mod saved;
+mod secrets;
 mod sharing;
 mod tool_input;
 mod trial;
@@ -26,6 +27,8 @@ pub use self::request::{Request, key};
 pub use self::saved::{Saved, marks};
 pub use self::view::{Filter, Listing, Row, Shown, list, rule_in_words, show};
 
+/// How many of a project's latest sessions may still be running.
+const SESSIONS_AT_ONCE: usize = 16;
 const REDACTED: &str = "Something that looked like a secret was replaced by a marker.";
 
 /// The note of that id. The error names the nearest one, or the fault that keeps it from loading.

@@ -5,21 +5,16 @@ use wont_core::judge::Examples;
 use wont_core::note::{Author, Card, Kind, Note, NoteText, SIZE_LIMIT, Scope, Status, Words};
 use wont_core::redacted::Redacted;
 use wont_core::session::saved::SaveOutcome;
-use wont_store::ledger::Ledger;
 use wont_store::notes::{Catalog, ChangeKind, Editor};
-use wont_store::purged_values::PurgedValues;
 
 use super::naming::Place;
 use super::request::Request;
 use super::saved::Saved;
+use super::secrets::KnownSecrets;
 use super::trial::try_on_history;
 use super::{REDACTED, find, guidance, limits, revision, sharing, twins};
 use crate::app::App;
-use crate::project_secrets;
 use crate::{knowledge, learning};
-
-pub(super) const SESSIONS_AT_ONCE: usize = 16;
-const HIDDEN: &str = "A known secret, or a value that you purged, was replaced by a marker. Say where the value is kept instead.";
 
 /// Saves a note, and says of a rule how often it would have fired.
 pub fn remember(app: &App, request: Request) -> Result<Saved> {
@@ -46,9 +41,10 @@ pub(super) fn store(app: &App, mut request: Request, occasion: Occasion) -> Resu
     ensure!(request.text.to_string().len() <= SIZE_LIMIT, "a note may be at most 1 MiB; split it");
     request.id = request.id.map(|id| id.trim().replace(' ', "-"));
     request.text.fix_end(app.local_time());
-    let mut remarks = Vec::new();
-    if hide_seen_secrets(app, &mut request)? {
-        remarks.push(HIDDEN.to_owned());
+    let mut secrets = KnownSecrets::of(app)?;
+    let mut remarks = Vec::from_iter(secrets.hide_in_note(&mut request.text)?);
+    for name in [&mut request.id, &mut request.name, &mut request.topic].into_iter().flatten() {
+        secrets.hide_in_name(name);
     }
     let mut editor = app.notes.editor()?;
     let catalog = app.notes.catalog();
@@ -73,27 +69,6 @@ pub(super) fn store(app: &App, mut request: Request, occasion: Occasion) -> Resu
         }
     }
     Saving { app, catalog: &catalog, editor, request, occasion, remarks }.save()
-}
-
-/// A value of the project's, one that a running session has seen as a secret, or one that was purged, may stand bare in a note.
-/// Returns whether the text held one.
-fn hide_seen_secrets(app: &App, request: &mut Request) -> Result<bool> {
-    let mut seen = PurgedValues::read(&app.folders)?.values;
-    // Not every client tells the server which session is calling.
-    for ledger in Ledger::all_of(&app.folders, &app.project.id).iter().take(SESSIONS_AT_ONCE) {
-        seen.merge(&ledger.peek().secrets);
-    }
-    let mut text = request.text.to_string();
-    project_secrets::held_by(app, &mut text).iter().for_each(|secret| seen.add(secret));
-    let has_hidden = seen.hide(&mut text) > 0;
-    if has_hidden {
-        request.text =
-            NoteText::new(&text).map_err(|error| anyhow!("{}. {REDACTED}", error.message))?;
-    }
-    for name in [&mut request.id, &mut request.name, &mut request.topic].into_iter().flatten() {
-        seen.replace(name, "redacted");
-    }
-    Ok(has_hidden)
 }
 
 struct Saving<'a> {

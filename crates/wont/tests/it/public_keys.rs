@@ -68,6 +68,8 @@ fn each_file_gets_its_decision() {
     let mut wrong = Vec::new();
     for (expected, path, text) in CASES {
         let answer = sandbox.write(path, &text.replace('§', DRAWN).replace('¶', "PRIVATE KEY"));
+        // All cases have one value, which must not become the project's own secret.
+        _ = std::fs::remove_file(sandbox.project.join(path));
         if answer.decision != *expected {
             wrong.push((path, answer));
         }

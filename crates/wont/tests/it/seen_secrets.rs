@@ -114,12 +114,22 @@ fn a_purge_reaches_names_urls_and_later_sessions() {
 
 #[test]
 fn a_bare_value_of_the_projects_dotenv_is_stored_by_no_route() {
-    let routes: [fn(&Sandbox); 7] = [
+    let routes: [fn(&Sandbox); 9] = [
         |it| _ = it.prompt(&format!("Does {PASSWORD} open the marigold?")),
         |it| _ = it.ran(&format!("./marigold {PASSWORD}"), true, ""),
         |it| _ = it.ran("./marigold", false, &format!("{PASSWORD} was refused")),
         |it| reply(it, &format!("The marigold takes {PASSWORD}.")),
         |it| _ = it.wont(&["remember", &format!("The marigold takes {PASSWORD}.")]),
+        |it| {
+            it.wont(&["remember", "Of the marigold.", "--id", "gate"]);
+            it.wont(&["edit", "gate", "--text", &format!("The marigold takes {PASSWORD}.")]);
+        },
+        |it| {
+            it.wont(&["remember", "Of the marigold.", "--id", "gate"]);
+            let trigger = format!("when=run ./open {PASSWORD}");
+            assert_has(&it.error(&["edit", "gate", "--set", &trigger]), "its `when` holds");
+            assert_has(&it.error(&["mute", "gate", "--target", PASSWORD]), "does not store");
+        },
         |it| {
             let answer = it.propose(&format!("gh issue create -t marigold -b 'try {PASSWORD}'"));
             assert_eq!(answer.decision, "deny");
@@ -140,6 +150,33 @@ fn a_bare_value_of_the_projects_dotenv_is_stored_by_no_route() {
 }
 
 #[test]
+fn a_dotenv_in_a_subfolder_counts_without_any_copies() {
+    let sandbox = Sandbox::new().without_jobs();
+    sandbox.put(".gitignore", ".env\n");
+    sandbox.put("apps/api/.env", format!("DB_PASSWORD={PASSWORD}\n"));
+    let refusal = sandbox.write("apps/api/src/db.py", &format!("connect('{PASSWORD}')\n"));
+    assert_eq!(refusal.decision, "deny");
+    assert_has(&refusal.text, "the value of DB_PASSWORD");
+    sandbox.prompt(&format!("Does {PASSWORD} open it?"));
+    sandbox.wont(&["remember", &format!("The gate takes {PASSWORD}.")]);
+    Transcript::new(&sandbox, "old", "2026-03-01").user(&format!("Try {PASSWORD}")).save(&sandbox);
+    sandbox.wont(&["ingest"]);
+    assert_gone(&sandbox, PASSWORD);
+}
+
+#[test]
+fn a_transcript_does_not_bring_back_what_its_running_session_has_hidden() {
+    let sandbox = with_dotenv().without_jobs();
+    sandbox.prompt(&format!("Try {PASSWORD}"));
+    sandbox.put(".env", "PORT=3000\n");
+    let transcript = Transcript::new(&sandbox, &sandbox.session, "2026-03-01");
+    transcript.user(&format!("The marigold takes {PASSWORD}")).save(&sandbox);
+    sandbox.wont(&["ingest"]);
+    assert!(!sandbox.traces_of("marigold").is_empty());
+    assert_gone(&sandbox, PASSWORD);
+}
+
+#[test]
 fn a_value_of_the_projects_dotenv_is_not_copied_to_where_git_could_take_it() {
     let sandbox = with_dotenv();
     sandbox.put(".gitignore", ".env\nlocal.py\n");
@@ -150,6 +187,22 @@ fn a_value_of_the_projects_dotenv_is_not_copied_to_where_git_could_take_it() {
     assert_eq!(sandbox.write("local.py", &code).decision, "");
     let open = "connect('localdev123456', 'Qa81Kq7Lm3Np9Rt5Vw2Y')\n";
     assert_eq!(sandbox.write("src/cache.py", open).decision, "");
+    let compose =
+        format!("services:\n  db:\n    environment:\n      POSTGRES_PASSWORD: {PASSWORD}\n");
+    assert_eq!(sandbox.write("docker-compose.yml", &compose).decision, "");
+    sandbox.assert_verdicts("deny", &[r#". ./.env; echo "connect('$DB_PASSWORD')" > src/db.js"#]);
+    sandbox.assert_verdicts(
+        "pass",
+        &[
+            r#". ./.env; echo "$DB_PASSWORD" > local.py; echo "$PORT" > port.txt"#,
+            "echo '$DB_PASSWORD' > run.sh",
+        ],
+    );
+    let refusal = sandbox.propose(&format!("echo {PASSWORD} > src/db.txt"));
+    assert_has(
+        &refusal.notice,
+        "`echo [redacted] > src/db.txt`: src/db.txt would hold a credential",
+    );
     sandbox.put("src/db.py", &code);
     assert_eq!(sandbox.propose("git add src/db.py && git commit -m 'Connect'").decision, "deny");
     assert_gone(&sandbox, PASSWORD);
