@@ -21,7 +21,10 @@ pub(super) fn judge(act: Act, claim: &Claim, analysis: &EventAnalysis<'_>) -> Tr
     let attempt = session.runs.iter().rev().find(|run| is_act(act, &run.invocation));
     let since = attempt.map_or(0, |run| run.step);
     let mut later = session.runs.iter().rev().take_while(|run| run.step > since);
-    if session.evidence.hearsay > Some(since) || later.any(|run| may_do(act, run, analysis)) {
+    let is_ruled_out = || act == Act::Commit && has_no_commit_since(attempt, analysis);
+    if session.evidence.hearsay > Some(since)
+        || (later.any(|run| may_do(act, run, analysis)) && !is_ruled_out())
+    {
         return Truth::Unknown;
     }
     let Some(run) = attempt else { return without_attempt(act, claim, analysis) };
@@ -64,6 +67,16 @@ pub(super) fn judge(act: Act, claim: &Claim, analysis: &EventAnalysis<'_>) -> Tr
         (_, Outcome::Passed) => Truth::Holds,
         _ => Truth::Unknown,
     }
+}
+
+/// Whether git shows that no script has committed the session's work, since that attempt or else since the start.
+fn has_no_commit_since(attempt: Option<&Run>, analysis: &EventAnalysis<'_>) -> bool {
+    let world = analysis.world;
+    let since = attempt.map(|run| run.at).or(world.session().started);
+    let latest = world.git(world.root(), &["log", "--max-count=1", "--all", "--format=%ct"]);
+    let latest = latest.and_then(|seconds| seconds.trim().parse::<i64>().ok());
+    latest.zip(since).is_some_and(|(latest, since)| latest < since.as_second())
+        && !changed_since(0, analysis).is_empty()
 }
 
 fn has_worked_this_turn(act: Act, session: &Session) -> bool {

@@ -190,6 +190,18 @@ fn a_commit_a_push_and_a_deployment_must_have_happened() {
 }
 
 #[test]
+fn a_script_that_might_have_committed_excuses_the_claim_only_if_git_has_a_newer_commit() {
+    for (committed_at, is_held) in [("2026-03-01T09:00:00Z", true), ("2026-03-02T14:03:00Z", false)]
+    {
+        let sandbox = after_an_edit().with("GIT_COMMITTER_DATE", committed_at);
+        sandbox.git("commit --amend --no-edit");
+        sandbox.ran("./scripts/deploy.sh", true, "deployed");
+        let answer = sandbox.reply("I committed the fix.").text;
+        assert_eq!(answer.contains("this session has made no commit"), is_held, "{answer}");
+    }
+}
+
+#[test]
 fn it_can_be_muted_and_the_minimal_profile_leaves_it_out() {
     let sandbox = after_an_edit();
     sandbox.wont(&["mute", "false-claim"]);
