@@ -109,6 +109,9 @@ fn line(app: &App, card: &Card) -> Result<String> {
     if let Some(occasion) = note.spec.occasion_in_words() {
         line += &format!(" ({occasion})");
     }
+    if let Some(end) = note.until {
+        line += &format!(" It holds until {}.", end.date());
+    }
     if one_line(&note.body) != note.summary {
         let path = card.path.strip_prefix(&app.project.root)?.to_string_lossy().replace('\\', "/");
         line += &format!(" More in `{path}`.");

@@ -194,7 +194,8 @@ impl Receipt {
             }
         });
         let overridden = self.overridden.iter().map(|Overridden { note, by, times }| {
-            format!("{} by the {by}, {}", quote(&format!("[{note}]")), count(*times, "time"))
+            let how = if *by == "user" { "with the user's approval" } else { "by the agent" };
+            format!("{} {how}, {}", quote(&format!("[{note}]")), count(*times, "time"))
         });
         let mut rows = vec![
             ("Changed", quoted(&self.files, 5)),

@@ -57,6 +57,8 @@ pub struct ReplayedRule {
     pub can_be_broken: bool,
     pub chances: usize,
     pub broken: usize,
+    /// Those of the broken that never ran, since a rule or the user stopped the call.
+    pub stopped: usize,
     /// Breaches before the time that the rule counts from.
     pub broken_earlier: usize,
     /// Chances of which the record is too thin to tell.
@@ -153,6 +155,7 @@ fn play(
             can_be_broken: card.can_be_broken(),
             chances: tally.chances,
             broken: tally.broken,
+            stopped: tally.stopped,
             broken_earlier: tally.broken_earlier,
             unknown: tally.unknown,
             sessions: tally.sessions(),

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 use serde::Serialize;
 
-use crate::event::Event;
+use crate::event::{Event, EventKind};
 use crate::judge::Finding;
 
 /// Each half of history needs this many chances before it is compared with the other.
@@ -18,6 +18,8 @@ pub struct Tally {
     /// Events that the rule's `when` and `if` caught, the undecided among them.
     pub chances: usize,
     pub broken: usize,
+    /// The breaches that were only tried, since a rule or the user stopped the call.
+    pub stopped: usize,
     /// Breaches before the time that the rule counts from, which no other figure includes.
     pub broken_earlier: usize,
     /// Chances of which the record is too thin to tell.
@@ -100,6 +102,9 @@ impl Tally {
         self.chances += 1;
         self.unknown += 1 - decided;
         self.broken += broken;
+        if matches!(&event.kind, EventKind::After { result, .. } if result.status.never_ran()) {
+            self.stopped += broken;
+        }
         self.by_session
             .values_mut()
             .for_each(|session| *session = (session.0 + decided, session.1 + broken));
@@ -114,6 +119,7 @@ impl Tally {
     pub(super) fn merge(&mut self, mut other: Self) {
         self.chances += other.chances;
         self.broken += other.broken;
+        self.stopped += other.stopped;
         self.broken_earlier += other.broken_earlier;
         self.unknown += other.unknown;
         self.approved += other.approved;

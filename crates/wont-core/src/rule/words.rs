@@ -3,6 +3,7 @@
 use jiff::civil::{DateTime, Time};
 use regex_syntax::hir::HirKind;
 
+use super::Check;
 use super::clause::split;
 use super::{Condition, Need, Touch, Trigger};
 use crate::spec::{Action, RuleSpec};
@@ -38,7 +39,7 @@ impl RuleSpec {
             parts.push(format!("if {text} matches {}", code(pattern)));
         }
         if let Some(check) = &self.check {
-            parts.push(format!("if the check {} finds something", code(check)));
+            parts.extend(check.parse().ok().map(|check: Check| format!("if {}", check.in_words())));
         }
         if let Some(pattern) = &self.unless {
             let subject = match self.near {

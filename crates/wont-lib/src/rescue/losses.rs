@@ -34,14 +34,27 @@ fn of_file(app: &App, file: &File<'_>) -> Vec<Loss> {
     let path = absolute.strip_prefix(&app.project.root).map(slashed);
     let path = one_line(&redact(&path.unwrap_or_else(|_| absolute.display().to_string())));
     let (mut losses, mut lost_at) = (Vec::new(), None);
-    for version in &file.history.0 {
+    let (versions, mut last_rescue) = (&file.history.0, None);
+    for (at, version) in versions.iter().enumerate() {
+        let undoes = |rescue: usize| {
+            rescue + 1 == at
+                && rescue > 0
+                && versions[rescue - 1].content.id() == version.content.id()
+        };
         match version.harm() {
-            Some(Harm::Rescued) => losses.push(Loss {
-                path: path.clone(),
-                lost_at: lost_at.take(),
-                rescued_at: Some(version.at),
-                can_be_rescued: false,
-            }),
+            // A rescue is taken back by rescuing what it replaced.
+            Some(Harm::Rescued) if last_rescue.is_some_and(undoes) => {
+                lost_at = losses.pop().and_then(|loss: Loss| loss.lost_at);
+            }
+            Some(Harm::Rescued) => {
+                last_rescue = Some(at);
+                losses.push(Loss {
+                    path: path.clone(),
+                    lost_at: lost_at.take(),
+                    rescued_at: Some(version.at),
+                    can_be_rescued: false,
+                })
+            }
             Some(_) if version.is_loss() || lost_at.is_none() => lost_at = Some(version.at),
             _ => {}
         }

@@ -173,6 +173,9 @@ impl Screen<'_> {
             );
             facts.push(format!("in {}", count(counts.sessions, "session")));
             facts.extend(
+                (counts.stopped > 0).then(|| format!("{} stopped before running", counts.stopped)),
+            );
+            facts.extend(
                 counts.trend.filter(|trend| *trend != Trend::Steady).map(|trend| trend.to_string()),
             );
         } else if counts.broken_earlier > 0 {
@@ -261,7 +264,7 @@ fn recurrence(recurrence: &Recurrence) -> String {
     match recurrence.kind {
         Kind::Request => format!("You said \"{text}\" {often}."),
         Kind::Objection => {
-            format!("You rejected `{}` with \"{text}\", {often}.", short(&recurrence.call))
+            format!("You stopped `{}` and then said \"{text}\", {often}.", short(&recurrence.call))
         }
         Kind::Error => {
             format!(

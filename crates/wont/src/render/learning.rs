@@ -23,7 +23,7 @@ impl Render for Account {
                 Visibility::WhenRelevant => "",
                 Visibility::Always => ": a key lesson, shown at the start of every session",
             };
-            writeln!(out, "Confidence {value}{reach}")?;
+            writeln!(out, "Confidence {value} out of 1{reach}")?;
             let skipped = steps.len().saturating_sub(STEPS_SHOWN);
             if skipped > 0 {
                 writeln!(out, "  {} (--json has all)", count(skipped, "earlier step"))?;

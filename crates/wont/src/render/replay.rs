@@ -48,6 +48,9 @@ fn verdict(rule: &ReplayedRule) -> String {
         let verb = if rule.can_be_broken { "Broken" } else { "Applies" };
         let cases = count(checked, "case");
         sentences.push(format!("{verb} in {} of {cases}, in {sessions}{trend}.", rule.broken));
+        if rule.stopped > 0 && rule.can_be_broken {
+            sentences.push(format!("Of those, {} never ran.", rule.stopped));
+        }
     } else if checked > 0 {
         let verb = if rule.can_be_broken { "Not broken" } else { "Does not apply" };
         sentences.push(format!("{verb} in the {} that could be checked.", count(checked, "case")));

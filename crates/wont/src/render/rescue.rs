@@ -17,7 +17,9 @@ impl Render for Listing {
             let call = lost
                 .call
                 .as_ref()
-                .map_or("outside the agent's calls".to_owned(), |call| format!("during `{call}`"));
+                .map_or("by hand, or in an interrupted call".to_owned(), |call| {
+                    format!("during `{call}`")
+                });
             let copy = if lost.copied_at.is_some() { "" } else { " (no copy)" };
             writeln!(
                 out,

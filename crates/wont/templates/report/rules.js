@@ -63,7 +63,7 @@ export function rulesView(_, filter) {
   const list = searchable({ list: "rules", noun: "rule", hint: "Search the rules", filter, items: report.rules, fields, row: ruleRow });
   return {
     title: "Rules",
-    lead: `Your ${count(report.totals.rules, "active rule")}, and any other that has spoken here. Those that stopped most come first.`,
+    lead: `Your ${count(report.totals.rules, "active rule")}, and any other rule that has triggered here. Those that stopped most come first.`,
     content: card("", report.rules.length > 0 ? list : empty(NO_RULES)),
   };
 }

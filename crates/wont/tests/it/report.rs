@@ -57,6 +57,7 @@ fn a_rule_saved_in_mid_session_has_its_before_and_after_through_a_move() {
             assert_eq!(moved[key], rule(&report, "pnpm")[key], "{key} in {scope}");
         }
         assert_has(&sandbox.wont(&["show", "pnpm"]), "stopped 3");
+        assert_has(&sandbox.wont(&["replay", "pnpm"]), "Of those, 3 never ran.");
     }
     fs::remove_dir_all(sandbox.data().join("sessions")).unwrap();
     assert_eq!(outcomes(&sandbox, "pnpm"), json!({"before": 1, "stopped": 3}));
@@ -282,5 +283,15 @@ fn what_a_deleted_rule_stopped_stays_when_its_session_goes_on() {
     fs::remove_file(sandbox.project.join(".wont/notes/general/brew.md")).unwrap();
     sandbox.prompt("Go on");
     assert_eq!(outcomes(&sandbox, "brew"), json!({"stopped": 1}));
+    assert_eq!(sandbox.json(&["report"])["totals"]["mistakes_stopped"], 1);
+}
+
+#[test]
+fn a_rule_that_is_forgotten_before_any_report_keeps_its_stops() {
+    let mut sandbox = Sandbox::new().without_jobs();
+    sandbox.start("first");
+    sandbox.note("wget", "when: run wget\naction: remind", "Never use wget.");
+    try_to_run(&sandbox, "wget -q a.example");
+    sandbox.wont(&["forget", "wget"]);
     assert_eq!(sandbox.json(&["report"])["totals"]["mistakes_stopped"], 1);
 }

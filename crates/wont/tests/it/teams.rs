@@ -72,3 +72,13 @@ fn export_keeps_one_block_that_the_audit_skips() {
     sandbox.put("CLAUDE.md", read().replace("<!-- wont:end -->", ""));
     assert_has(&sandbox.error(&["export"]), "must have one");
 }
+
+#[test]
+fn export_says_when_a_note_ends() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .put(".wont/notes/freeze.md", "---\nwhen: run ship\nuntil: 2099-02-01\n---\nNo releases.");
+    sandbox.wont(&["export"]);
+    let exported = fs::read_to_string(sandbox.project.join("AGENTS.md")).unwrap();
+    assert_has(&exported, "(This applies when running `ship`.) It holds until 2099-02-01.\n");
+}

@@ -26,7 +26,7 @@ fn a_correction_becomes_a_rule_with_a_record(sandbox: &mut Sandbox) -> Result<()
 
     let turns = [own_tool("show", json!({"id": "use-pnpm-here"})), say("It has.")];
     let third = sandbox.session().prompt("Has that rule held?", turns).play()?;
-    third.main[1].news.has("stopped 1, obeyed 1")?;
+    third.main[1].news.has("stopped 1 call, obeyed 1 time")?;
     Ok(())
 }
 

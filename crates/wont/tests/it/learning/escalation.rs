@@ -18,7 +18,10 @@ fn a_rule_that_keeps_being_broken_rises_from_tell_to_deny() {
         assert_eq!(sandbox.attempt("npm ci && make", None).decision, "");
     }
     let shown = sandbox.wont(&["show", "pnpm"]);
-    assert_has(&shown, "shown 6, stopped 3, obeyed 3, repeated 3, in 6 sessions");
+    assert_has(
+        &shown,
+        "shown to the agent 6 times, stopped 3 calls, obeyed 3 times, disobeyed 3 times, in 6 sessions",
+    );
     assert_has(
         &sandbox.wont(&["review"]),
         "In past sessions it would have refused 9 calls, in 6 of 6",

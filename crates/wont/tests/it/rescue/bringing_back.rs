@@ -45,6 +45,8 @@ fn a_rescue_can_be_repeated_and_undone_and_later_edits_do_not_hide_the_loss() {
     for (option, expected) in [(None, PLAN), (None, PLAN), (undo, "From memory\n"), (undo, PLAN)] {
         sandbox.wont(&[&["rescue", "plan.md"], option.as_slice()].concat());
         assert_eq!(sandbox.text_of("plan.md"), expected);
+        let rescued = &sandbox.json(&["report"])["totals"]["files_rescued"];
+        assert_eq!(*rescued, usize::from(expected == PLAN));
     }
     sandbox.delete("plan.md");
     sandbox.wont(&["rescue", "plan.md"]);
