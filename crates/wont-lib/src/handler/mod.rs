@@ -129,14 +129,18 @@ pub fn handle(app: &App, event: &Event) -> Reply {
 /// `output` is a tool's response, which the reply may replace.
 fn handle_with_output(app: &App, event: &Event, output: Option<serde_json::Value>) -> Reply {
     let is_start = matches!(event.kind, EventKind::Start { .. });
-    let _turn = is_start.then(|| app.folders.lock(Lock::Start(&app.project.id), START_PATIENCE));
+    let turn = is_start.then(|| app.folders.lock(Lock::Start(&app.project.id), START_PATIENCE));
     upkeep::restore_snapshot(app, &event.kind);
     if is_start {
         survey::refresh_if_merged(app);
     }
     // This replays history, which must not wait for the ledger's lock.
     let approval = memory::agent::ask_approval(app, event);
-    let ledger = app.ledger(&event.session);
+    let mut ledger = app.ledger(&event.session);
+    // A start that has waited in vain for its turn has held the agent up for long enough.
+    if matches!(turn, Some(Err(_))) {
+        ledger.patience = Duration::ZERO;
+    }
     let mut world = LiveWorld::of_ledger(app, &ledger);
     if is_start && mirror::catch_up(&world) {
         world = LiveWorld::of_ledger(app, &ledger);

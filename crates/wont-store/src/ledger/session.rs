@@ -23,6 +23,8 @@ const EXTENSION: &str = "jsonl";
 #[derive(Debug)]
 pub struct Ledger {
     pub(super) lines: Lines,
+    /// How long [`Ledger::session`] waits for the session's other hooks.
+    pub patience: Duration,
     /// The state, and the lock that keeps parallel hooks from telling one note twice.
     loaded: OnceCell<(Session, Option<File>)>,
 }
@@ -93,7 +95,7 @@ impl Ledger {
             let Ok(file) = File::open(self.path()) else { return (Session::default(), None) };
             // A hook that waited any longer would stall the agent; at worst a note is told twice.
             let _ =
-                files::lock_open(&file, if cfg!(windows) { Duration::ZERO } else { LOCK_PATIENCE });
+                files::lock_open(&file, if cfg!(windows) { Duration::ZERO } else { self.patience });
             // On Windows a lock would shut out appends as well.
             (self.lines.fold(&file), Some(file).filter(|_| cfg!(unix)))
         };
@@ -162,7 +164,7 @@ impl Ledger {
     }
 
     fn at(folders: &Folders, path: PathBuf) -> Self {
-        Self { lines: Lines::new(folders, path), loaded: OnceCell::new() }
+        Self { lines: Lines::new(folders, path), patience: LOCK_PATIENCE, loaded: OnceCell::new() }
     }
 }
 
