@@ -1,5 +1,7 @@
 //! Whether the record bears out that work was committed, pushed or deployed.
 
+use std::cell::LazyCell;
+
 use wont_core::claims::{Act, Claim};
 use wont_core::judge::EventAnalysis;
 use wont_core::outcome::Outcome;
@@ -21,9 +23,11 @@ pub(super) fn judge(act: Act, claim: &Claim, analysis: &EventAnalysis<'_>) -> Tr
     let attempt = session.runs.iter().rev().find(|run| is_act(act, &run.invocation));
     let since = attempt.map_or(0, |run| run.step);
     let mut later = session.runs.iter().rev().take_while(|run| run.step > since);
-    let is_ruled_out = || act == Act::Commit && has_no_commit_since(attempt, analysis);
+    let has_no_commit =
+        LazyCell::new(|| act == Act::Commit && has_no_commit_since(attempt, analysis));
+    let is_ruled_out = |run: &Run| is_script_without_git(run, analysis) && *has_no_commit;
     if session.evidence.hearsay > Some(since)
-        || (later.any(|run| may_do(act, run, analysis)) && !is_ruled_out())
+        || later.any(|run| may_do(act, run, analysis) && !is_ruled_out(run))
     {
         return Truth::Unknown;
     }
@@ -67,6 +71,13 @@ pub(super) fn judge(act: Act, claim: &Claim, analysis: &EventAnalysis<'_>) -> Tr
         (_, Outcome::Passed) => Truth::Holds,
         _ => Truth::Unknown,
     }
+}
+
+/// Anything else may have committed in another repository.
+fn is_script_without_git(run: &Run, analysis: &EventAnalysis<'_>) -> bool {
+    let world = analysis.world;
+    let text = run.file.as_ref().and_then(|file| world.read(&world.root().join(file)));
+    text.is_some_and(|text| !["git", "commit", "version"].iter().any(|word| text.contains(word)))
 }
 
 /// Whether git shows that no script has committed the session's work, since that attempt or else since the start.

@@ -195,9 +195,14 @@ fn a_script_that_might_have_committed_excuses_the_claim_only_if_git_has_a_newer_
     {
         let sandbox = after_an_edit().with("GIT_COMMITTER_DATE", committed_at);
         sandbox.git("commit --amend --no-edit");
+        sandbox.put("scripts/deploy.sh", "#!/bin/sh\nrsync -a dist/ web:/srv\n");
         sandbox.ran("./scripts/deploy.sh", true, "deployed");
         let answer = sandbox.reply("I committed the fix.").text;
         assert_eq!(answer.contains("this session has made no commit"), is_held, "{answer}");
+        sandbox.prompt("Now the site");
+        sandbox.write("shop/tax.py", "RATE = 20\n");
+        sandbox.ran("cd ../site && npm version patch", true, "v1.0.1");
+        assert_let_go(&sandbox, "I committed the version.");
     }
 }
 
