@@ -8,14 +8,13 @@ use std::collections::{HashMap, HashSet};
 use wont_core::gitignore::Gitignore;
 use wont_core::judge::{Breach, Commit, EventAnalysis, Subject, Write};
 use wont_core::place::Place;
-use wont_core::secrets::{self, BareSecret, Certainty, Credentials, Secret};
+use wont_core::secrets::{self, BareSecret, Certainty, Secret};
 use wont_core::spec::Action;
 use wont_core::world::World;
 use wont_shell::{Change, Command, FileKind, absolute, brought_in, listed};
 
-use super::known_credentials::credentials_near;
+use super::copied_secrets::CopiedSecrets;
 use super::loses_work;
-use super::secret_variables::{marked_script, names_in};
 
 /// Programs that pass on all that they read.
 const RELAYS: &str = "cat sort uniq tr tee sponge envsubst";
@@ -42,24 +41,32 @@ impl Found {
     }
 }
 
-pub(super) fn check(subject: Subject<'_>, analysis: &EventAnalysis<'_>) -> Option<Vec<Breach>> {
+pub(super) fn check(
+    subject: Subject<'_>,
+    copied: &CopiedSecrets<'_>,
+    analysis: &EventAnalysis<'_>,
+) -> Option<Vec<Breach>> {
     match subject {
-        Subject::Write(write, _) => in_write(write, analysis),
-        Subject::Commit(commit) => in_commit(commit, analysis),
+        Subject::Write(write, _) => in_write(write, copied, analysis),
+        Subject::Commit(commit) => in_commit(commit, copied, analysis),
         _ => Some(Vec::new()),
     }
 }
 
-fn in_write(write: &Write, analysis: &EventAnalysis<'_>) -> Option<Vec<Breach>> {
+fn in_write(
+    write: &Write,
+    copied: &CopiedSecrets<'_>,
+    analysis: &EventAnalysis<'_>,
+) -> Option<Vec<Breach>> {
     let (place, world) = (&write.place, analysis.world);
     if write.removes() || !place.is_in_a_worktree() {
         return Some(Vec::new());
     }
     let texts = write.texts(world);
-    let known = credentials_near(world, place.absolute().parent());
-    let new_in = |text: &str| new_secret(&place.path, text, &known, || Some(texts.before.clone()));
+    let new_in = |text: &str| new_secret(&place.path, text, copied, || Some(texts.before.clone()));
     let in_text = new_in(&texts.after).or_else(|| new_in(&passed_on(write, analysis)?));
-    let Some(secret) = in_text.or_else(|| by_variable(write, &known, analysis)) else {
+    let Some(secret) = in_text.or_else(|| copied.expanded_into(&place.absolute()).map(Found::of))
+    else {
         return Some(Vec::new());
     };
     let is_exposed = |place: &Place| match world.git(&place.root, &["rev-parse", "--git-dir"]) {
@@ -85,23 +92,6 @@ fn in_write(write: &Write, analysis: &EventAnalysis<'_>) -> Option<Vec<Breach>> 
     );
     // In history, nobody knows what git ignored at the time.
     (breaches.is_empty() || world.kind(&place.root).is_some()).then_some(breaches)
-}
-
-/// One of the project's secrets that the shell would expand into the file.
-fn by_variable(write: &Write, known: &Credentials, analysis: &EventAnalysis<'_>) -> Option<Found> {
-    let script =
-        (write.command.is_some() && !known.is_empty()).then(|| marked_script(analysis))??;
-    let file = write.place.absolute();
-    let texts = script.changes.iter().filter_map(|each| match &each.change {
-        Change::Overwrite(text) | Change::Append(text)
-            if analysis.world.resolve(&each.path) == file =>
-        {
-            text.as_deref()
-        }
-        _ => None,
-    });
-    let mut secrets = texts.flat_map(names_in).filter_map(|name| known.bare_one_named(name));
-    secrets.find(|it| it.certainty >= Certainty::Likely).map(Found::of)
 }
 
 /// A guess only asks. A refusal says what would get past it.
@@ -183,19 +173,19 @@ fn is_being_ignored(place: &Place, analysis: &EventAnalysis<'_>) -> bool {
     added.and_then(Gitignore::parse).is_some_and(|ignored| ignored.names(&place.path))
 }
 
-fn in_commit(commit: &Commit, analysis: &EventAnalysis<'_>) -> Option<Vec<Breach>> {
+fn in_commit(
+    commit: &Commit,
+    copied: &CopiedSecrets<'_>,
+    analysis: &EventAnalysis<'_>,
+) -> Option<Vec<Breach>> {
     let world = analysis.world;
     let found = |name: &str, secret: Found| {
         let finding = format!("The commit would hold a credential ({}) in {name}.", secret.kind);
         breach(name, &secret, &finding)
     };
-    let files = analysis.files_of(commit);
-    let paths =
-        Vec::from_iter(files.iter().flat_map(|files| files.iter()).map(|it| it.place.absolute()));
-    let known = credentials_near(world, paths.iter().filter_map(|path| path.parent()));
-    let in_message = commit.message.as_deref().and_then(|it| new_secret("", it, &known, || None));
+    let in_message = commit.message.as_deref().and_then(|it| new_secret("", it, copied, || None));
     let mut breaches = Vec::from_iter(in_message.map(|secret| found(MESSAGE, secret)));
-    let Some(files) = files else {
+    let Some(files) = analysis.files_of(commit) else {
         breaches.extend(unseen_commit(commit, world));
         return (!breaches.is_empty()).then_some(breaches);
     };
@@ -225,7 +215,7 @@ fn in_commit(commit: &Commit, analysis: &EventAnalysis<'_>) -> Option<Vec<Breach
         let committed =
             || Some(PARENTS.into_iter().filter_map(text_in).collect::<Vec<_>>().join("\n"));
         breaches.extend(
-            text.and_then(|text| new_secret(&place.path, &text, &known, committed))
+            text.and_then(|text| new_secret(&place.path, &text, copied, committed))
                 .map(|secret| found(&place.path, secret)),
         );
     }
@@ -247,19 +237,13 @@ fn unseen_commit(commit: &Commit, world: &dyn World) -> Option<Breach> {
 fn new_secret(
     path: &str,
     text: &str,
-    known: &Credentials,
+    copied: &CopiedSecrets<'_>,
     earlier: impl FnOnce() -> Option<String>,
 ) -> Option<Found> {
     let by_form =
         |it: Secret| (&text[it.range], Found { kind: it.kind.to_owned(), is_guess: it.is_guess });
     let mut found = Vec::from_iter(secrets::find_in_file(path, text).into_iter().map(by_form));
-    // A file of secrets that git could take is judged by itself, and is not its own evidence.
-    if !secrets::is_credential_file(path) {
-        let likely = known.bare_ones_in(text).filter(|it| it.certainty >= Certainty::Likely);
-        for bare in likely.filter(|it| !secrets::is_local_password_in(path, text, &it.value)) {
-            found.push((&bare.value, Found::of(bare)));
-        }
-    }
+    found.extend(copied.in_text(path, text).into_iter().map(|it| (&*it.value, Found::of(it))));
     let earlier = if found.is_empty() { None } else { earlier() }.unwrap_or_default();
     let old: HashSet<&str> = secrets::find_in_file(path, &earlier)
         .into_iter()

@@ -18,7 +18,8 @@ const LARGEST_FILE: usize = 256 << 10;
 /// A larger one has too many words to look for each.
 const LARGEST_SEARCHED: usize = 4 << 10;
 const MOST_FILES: usize = 32;
-const MOST_FOLDERS: usize = 128;
+const MOST_FILES_READ: usize = 512;
+const MOST_FOLDERS: usize = 512;
 const TEMPLATES: [&str; 3] = [".env.example", ".env.sample", ".env.template"];
 
 /// Those at the project's root and in the call's folders, in the files that it shows or that its output names, and in
@@ -62,33 +63,53 @@ pub fn around(analysis: &EventAnalysis<'_>, output: &[&str]) -> Credentials {
 
 /// Those of the project's files and of the environment. `unsaved` are files from the project's root.
 pub fn project_credentials(world: &dyn World, unsaved: &[String]) -> Credentials {
-    let unsaved = unsaved.iter().filter(|it| is_settings(it)).map(|it| world.root().join(it));
-    of_project(world, unsaved.collect())
+    let mut files = files_near(world, []);
+    files.extend(unsaved.iter().filter(|it| is_settings(it)).map(|it| world.root().join(it)));
+    in_files(world, &files)
 }
 
-/// The same, with the files in these folders of the project and in those above them.
-pub fn credentials_near<'a>(
+/// Those of the project, with the files in this folder and in those above it.
+pub fn credentials_near(world: &dyn World, folder: &Path) -> Credentials {
+    in_files(world, &files_near(world, [folder]))
+}
+
+/// All that any guard could have known of for this call.
+pub fn credentials_of_call(analysis: &EventAnalysis<'_>) -> Credentials {
+    let mut files = files_near_call(analysis);
+    files.extend(shown_files(analysis));
+    in_files(analysis.world, &files)
+}
+
+/// The project's files of credentials, with those near where a call runs and near what it writes or commits.
+pub fn files_near_call(analysis: &EventAnalysis<'_>) -> BTreeSet<PathBuf> {
+    let committed = analysis.commits().iter().filter_map(|it| analysis.files_of(it)).flatten();
+    let places = analysis.writes().iter().map(|it| &it.place).chain(committed.map(|it| &it.place));
+    let paths = Vec::from_iter(places.map(|place| place.absolute()));
+    let of_commands = analysis.script().commands.iter().map(|command| command.cwd.as_path());
+    let folders = paths.iter().filter_map(|path| path.parent()).chain(of_commands);
+    files_near(analysis.world, folders.chain([analysis.event.cwd.as_path()]))
+}
+
+fn files_near<'a>(
     world: &dyn World,
     folders: impl IntoIterator<Item = &'a Path>,
-) -> Credentials {
-    let is_inside = |folder: &&Path| folder.starts_with(world.root()) && *folder != world.root();
-    let folders =
-        BTreeSet::from_iter(folders.into_iter().flat_map(Path::ancestors).filter(is_inside));
-    of_project(
-        world,
-        folders.into_iter().take(MOST_FOLDERS).flat_map(|it| files_in(it, world)).collect(),
-    )
+) -> BTreeSet<PathBuf> {
+    let above = folders.into_iter().flat_map(Path::ancestors);
+    let mut folders =
+        BTreeSet::from_iter(above.filter(|it| it.starts_with(world.root())).map(Path::to_owned));
+    folders.insert(world.root().to_owned());
+    let files = folders.iter().take(MOST_FOLDERS).flat_map(|folder| files_in(folder, world));
+    files.chain(files_found_before(world)).collect()
 }
 
-fn of_project(world: &dyn World, mut files: BTreeSet<PathBuf>) -> Credentials {
-    files.extend(files_in(world.root(), world));
-    files.extend(files_found_before(world));
+/// With those of the environment.
+pub fn in_files(world: &dyn World, files: &BTreeSet<PathBuf>) -> Credentials {
     let mut credentials = Credentials::default();
-    add_files(&mut credentials, &files, world, |_| true);
+    add_files(&mut credentials, files, world, |_| true);
     for (name, value) in world.environment() {
         credentials.add_variable(&name, &value);
     }
-    without_examples(credentials, &files, world)
+    without_examples(credentials, files, world)
 }
 
 /// Terraform's state is large, and full of names that only look secret.
@@ -175,7 +196,7 @@ fn add_files(
     world: &dyn World,
     is_wanted: impl Fn(&str) -> bool,
 ) {
-    for file in files.iter().take(MOST_FILES) {
+    for file in files.iter().take(MOST_FILES_READ) {
         if let Some(text) =
             world.read(file).filter(|text| text.len() <= LARGEST_FILE && is_wanted(text))
         {

@@ -1,6 +1,7 @@
 //! The named checks, which a rule asks for with the key `check`. They do no I/O, and ask a `World`.
 
 mod branch_state;
+mod copied_secrets;
 mod credentials;
 mod false_claims;
 mod files;
@@ -35,8 +36,9 @@ use wont_shell::git::Git;
 use wont_shell::{Command, FileChange, listed};
 
 pub use self::habits::commit_convention;
-pub use self::known_credentials::{credentials_near, project_credentials};
+pub use self::known_credentials::{credentials_near, credentials_of_call, project_credentials};
 pub use self::masking::{MASKED_ONCE, mask_output};
+use crate::copied_secrets::CopiedSecrets;
 use crate::ownership::Ownership;
 
 const NUDGED_COMMITS: usize = 5;
@@ -55,16 +57,14 @@ impl judge::Guards for Guards {
         let subjects =
             if is_nudge { &subjects[..subjects.len().min(NUDGED_COMMITS)] } else { subjects };
         let each = |check: fn(Subject<'_>, &EventAnalysis<'_>) -> Option<Vec<Breach>>| {
-            let results: Vec<_> =
-                subjects.iter().map(|subject| check(*subject, analysis)).collect();
-            gather(
-                results.iter().any(Option::is_none),
-                results.into_iter().flatten().flatten().collect(),
-            )
+            gather_all(subjects.iter().map(|subject| check(*subject, analysis)))
         };
         match check {
             Check::LosesWork => losses(subjects, analysis),
-            Check::Secret => each(credentials::check),
+            Check::Secret => {
+                let copied = CopiedSecrets::of(analysis);
+                gather_all(subjects.iter().map(|it| credentials::check(*it, &copied, analysis)))
+            }
             Check::SecretShown => masking::before_printing(analysis).into(),
             Check::SecretPublished => each(publishing::check),
             Check::MaskedValue => each(masking::written_back),
@@ -113,6 +113,12 @@ impl judge::Guards for Guards {
 /// Parses a note, and tries its rule on its own examples.
 pub fn validate(text: &str) -> Result<Note, NoteError> {
     Note::parse_with(text, |rule, spec| Examples { guards: &Guards, tasks: None }.check(rule, spec))
+}
+
+/// `None` is a subject that could not be judged.
+fn gather_all(results: impl Iterator<Item = Option<Vec<Breach>>>) -> Finding {
+    let results = Vec::from_iter(results);
+    gather(results.iter().any(Option::is_none), results.into_iter().flatten().flatten().collect())
 }
 
 fn gather(doubtful: bool, breaches: Vec<Breach>) -> Finding {

@@ -7,10 +7,11 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
+use wont_core::judge::EventAnalysis;
 use wont_core::redacted::{Redact, Redacted};
 use wont_core::secrets::{Credentials, SecretHashes, is_credential_file};
 use wont_core::text::slashed;
-use wont_guards::{credentials_near, project_credentials};
+use wont_guards::{credentials_near, credentials_of_call, project_credentials};
 use wont_shell::toolchains::is_cache;
 
 use crate::app::App;
@@ -18,7 +19,7 @@ use crate::live::LiveWorld;
 
 /// The search for `.env` files goes level by level, and ends after so many folders.
 const MOST_FOLDERS: usize = 300;
-const DEEPEST_FOLDER: usize = 3;
+const DEEPEST_FOLDER: usize = 5;
 
 pub struct ProjectSecrets(Credentials);
 
@@ -30,7 +31,12 @@ impl ProjectSecrets {
 
     /// For a hook, which has no time to search. What it misses is hidden when its ledger goes into history.
     pub fn at_hand(app: &App) -> Self {
-        Self(credentials_near(&LiveWorld::new(app), [app.cwd.as_path()]))
+        Self(credentials_near(&LiveWorld::new(app), &app.cwd))
+    }
+
+    /// For a call that a guard may have stopped for one of them.
+    pub fn of_call(analysis: &EventAnalysis<'_>) -> Self {
+        Self(credentials_of_call(analysis))
     }
 
     pub fn held_by(&self, value: &mut impl Redact) -> Vec<&str> {
@@ -87,10 +93,7 @@ fn credential_files(root: &Path) -> Vec<String> {
             let name = entry.file_name().to_string_lossy().into_owned();
             if !entry.file_type().is_ok_and(|kind| kind.is_dir()) {
                 files.extend(is_credential_file(&name).then(|| slashed(&folder.join(&name))));
-            } else if !name.starts_with('.')
-                && !is_cache(&name)
-                && folder.iter().count() < DEEPEST_FOLDER
-            {
+            } else if name != ".git" && !is_cache(&name) && folder.iter().count() < DEEPEST_FOLDER {
                 waiting.push_back(folder.join(name));
             }
         }

@@ -2,15 +2,15 @@
 //!
 //! A value that is taken for one vanishes from history and cannot be named in a rule, so paths and names are left out.
 
-use wont_shell::listed;
+use std::collections::HashSet;
 
 use super::learn::{assignment, is_joined_words};
 use super::names::{self, Promise};
-use super::{STOCK_WORDS, public, values};
+use super::{public, values};
 
 const SHORTEST: usize = 8;
-/// Plain letters are a word until there are so many.
-const SHORTEST_WITHOUT_DIGITS: usize = 12;
+const SHORTEST_OF_LETTERS: usize = 12;
+const UNSPEAKABLE_CONSONANTS: usize = 4;
 const FEWEST_WORDS_OF_A_PASSPHRASE: usize = 4;
 
 pub struct BareSecret {
@@ -24,7 +24,7 @@ pub struct BareSecret {
 pub enum Certainty {
     /// It is not stored. A project may well commit it, as it does a local service's password or a random id.
     Possible,
-    /// It is random, under a name such as `APP_KEY`, which public keys have too.
+    /// It is random, under a name such as `APP_KEY` or `MAPS_TOKEN`, which public keys have too.
     Likely,
     Sure,
 }
@@ -34,26 +34,29 @@ impl BareSecret {
     pub(super) fn of(name: &str, value: &str, is_password: bool) -> Option<Self> {
         // Laravel puts this before its key, which people quote without it.
         let value = value.strip_prefix("base64:").unwrap_or(value);
-        let certainty = certainty(name, value, is_password || says_secret(name))?;
+        let certainty = certainty(name, value, is_password)?;
         Some(Self { name: name.to_owned(), value: value.to_owned(), certainty })
-    }
-
-    /// Whether the same file sends it to browsers, or has it as an ordinary setting such as the database's name.
-    pub(super) fn is_open_in(&self, file: &str) -> bool {
-        file.lines().filter_map(assignment).any(|(name, value)| {
-            let refers = value.trim_matches(['$', '{', '}']) == self.name;
-            if public::is_for_browsers(name) {
-                (refers || value == self.value) && !names::is_privileged(&self.name)
-            } else {
-                value == self.value
-                    && names::promise(name).is_none()
-                    && !values::looks_random(value)
-            }
-        })
     }
 }
 
-fn certainty(name: &str, value: &str, is_named_secret: bool) -> Option<Certainty> {
+/// Drops those that their own file sends to browsers, or has as an ordinary setting such as the database's name.
+pub(super) fn drop_open_ones(secrets: &mut Vec<BareSecret>, file: &str) {
+    let (mut for_browsers, mut ordinary) = (HashSet::new(), HashSet::new());
+    for (name, value) in file.lines().filter_map(assignment) {
+        if public::is_for_browsers(name) {
+            for_browsers.extend([value, value.trim_matches(['$', '{', '}'])]);
+        } else if !values::looks_random(value) && names::promise(name).is_none() {
+            ordinary.insert(value);
+        }
+    }
+    secrets.retain(|BareSecret { name, value, .. }| {
+        let is_sent = for_browsers.contains(&**name) || for_browsers.contains(&**value);
+        let is_open = ordinary.contains(&**value) || (is_sent && !names::is_privileged(name));
+        !is_open
+    });
+}
+
+fn certainty(name: &str, value: &str, is_password: bool) -> Option<Certainty> {
     if value.len() < SHORTEST
         || values::is_harmless(value)
         || names::disclaims(name)
@@ -61,43 +64,34 @@ fn certainty(name: &str, value: &str, is_named_secret: bool) -> Option<Certainty
     {
         return None;
     }
-    let is_drawn = values::looks_random(value)
-        && !(is_joined_words(value) || values::is_dummy(value) || values::is_reference(value));
-    if is_drawn || is_noise(value) {
-        return Some(match names::promise(name) {
-            _ if is_named_secret => Certainty::Sure,
+    let promise = if is_password { Some(Promise::Password) } else { names::promise(name) };
+    let is_private = promise == Some(Promise::Password)
+        || (promise == Some(Promise::Credential) && names::has_word(name, "secret private"));
+    let is_made_up = values::is_reference(value) || values::is_dummy(value);
+    if is_noise(value) || (values::looks_random(value) && !is_joined_words(value) && !is_made_up) {
+        return Some(match promise {
+            _ if is_private => Certainty::Sure,
             Some(_) => Certainty::Likely,
             None => Certainty::Possible,
         });
     }
-    if values::is_reference(value)
-        || values::is_dummy(value)
-        || values::is_path(value)
-        || listed(STOCK_WORDS, &value.to_ascii_lowercase())
-    {
-        return None;
-    }
-    let is_chosen = if is_joined_words(value) {
-        let words = value.split(['-', '_']).count();
-        is_named_secret
-            && (words >= FEWEST_WORDS_OF_A_PASSPHRASE || values::is_real_password(value))
-    } else if is_named_secret {
-        values::is_mixed(value) || value.len() >= SHORTEST_WITHOUT_DIGITS
-    } else {
-        values::is_real_password(value)
-    };
-    is_chosen.then_some(Certainty::Possible)
+    let is_varied = values::is_real_password(value) && (is_private || !is_joined_words(value));
+    let is_chosen = is_varied || (is_private && !is_made_up && is_no_ordinary_word(value));
+    (is_chosen && !values::is_path(value)).then_some(Certainty::Possible)
 }
 
-/// Whether the name leaves no doubt, as `DB_PASSWORD` and `OPENAI_API_KEY` do, and `APP_KEY` does not.
-fn says_secret(name: &str) -> bool {
-    match names::promise(name) {
-        Some(Promise::Password) => true,
-        Some(Promise::Credential) => {
-            !name.to_ascii_lowercase().ends_with("key")
-                || names::has_word(name, "secret api apikey private")
-        }
-        Some(Promise::Possible) | None => false,
+/// A local service's password is often a word that the project uses for much else: `elasticsearch`, `postgres16`.
+fn is_no_ordinary_word(value: &str) -> bool {
+    let words = value.split([' ', '-', '_']).count();
+    let letters = value.trim_end_matches(|it: char| it.is_ascii_digit());
+    if words > 1 {
+        words >= FEWEST_WORDS_OF_A_PASSPHRASE
+    } else if letters.bytes().all(|byte| byte.is_ascii_alphabetic()) {
+        let mut consonants = letters.split(|it: char| "aeiouy".contains(it.to_ascii_lowercase()));
+        letters.len() >= SHORTEST_OF_LETTERS
+            && consonants.any(|run| run.len() >= UNSPEAKABLE_CONSONANTS)
+    } else {
+        values::is_mixed(value)
     }
 }
 
@@ -135,7 +129,7 @@ mod tests {
     fn secrets_are_known_by_their_name_and_their_form() {
         for (file, value, expected) in [
             ("DB_PASSWORD=§", DRAWN, Sure),
-            ("OPENAI_API_KEY=§ # mine", DRAWN, Sure),
+            ("OPENAI_API_KEY=§ # mine", DRAWN, Likely),
             ("MONGODB_URI=mongodb+srv://app:§@c0.ab.mongodb.net/shop", DRAWN, Sure),
             (
                 "SECRET_KEY='§'",
@@ -144,6 +138,11 @@ mod tests {
             ),
             ("SECRET_KEY='§'", "k%(s^+i!b2j$(b_d(1rgy9iuetkiq5*usce8+=9bbhdiw1q$bo", Sure),
             ("APP_KEY=base64:§", "Zx81Kq7Lm3/p9Rt5Vw2YQa81Kq7Lm3Np9Rt5Vw2Yk4E=", Likely),
+            (
+                "SENTRY_DSN=https://§@o1234.ingest.sentry.io/55",
+                "9f3c1b7e5a2d48c6b0e1f7a39d5c2b84",
+                Possible,
+            ),
             ("AUTH_SALT=§", DRAWN, Likely),
             ("KMS_KEY=§", "3f2b8c1e-7a4d-4e9b-b6c2-91d5e0a7f3c8", Likely),
             ("MAIL_PASSWORD=§", "qhzvkrmwpbxjtdfn", Possible),
@@ -163,6 +162,8 @@ mod tests {
             ("JWT_SECRET_KEY=§", "%kernel.project_dir%/config/jwt/private.pem"),
             ("S3_KEY=§", "uploads/2024/images"),
             ("AUTH_TOKEN_KEY=§", "auth_token_v2"),
+            ("ELASTIC_PASSWORD=§", "elasticsearch"),
+            ("DB_PASSWORD=§", "postgres16"),
             ("SSH_KEY=§", "id_ed25519_shop"),
             ("DB_PASSWORD=§", "myapp_development"),
             ("JWT_SECRET=§", "change-me-in-production-2024"),

@@ -98,17 +98,17 @@ impl Credentials {
                 assignment(line_before(text, secret.range.start)).map_or("", |(name, _)| name);
             let value = &text[secret.range.clone()];
             self.add(name, value);
-            bare_ones.extend(BareSecret::of(name, value, secret.kind == web::URL_PASSWORD));
+            // An address with a user and no password, such as Sentry's, is given to browsers.
+            let is_password =
+                secret.kind == web::URL_PASSWORD && byte_before(text, secret.range.start) == b':';
+            bare_ones.extend(BareSecret::of(name, value, is_password));
         }
-        for bare in bare_ones.into_iter().filter(|it| !it.is_open_in(text)) {
-            // Other settings, and `.env.development`, may be meant for git.
-            let is_private = is_credential_file(path) && !path.ends_with(".development");
-            self.bare.push(if is_private {
-                bare
-            } else {
-                BareSecret { certainty: Certainty::Possible, ..bare }
-            });
+        bare::drop_open_ones(&mut bare_ones, text);
+        // Other settings, and `.env.development`, may be meant for git.
+        if !is_credential_file(path) || path.ends_with(".development") {
+            bare_ones.iter_mut().for_each(|it| it.certainty = Certainty::Possible);
         }
+        self.bare.append(&mut bare_ones);
     }
 
     pub fn add_variable(&mut self, name: &str, value: &str) {

@@ -11,6 +11,10 @@ pub(super) fn is_reference(value: &str) -> bool {
         name.bytes().all(is_word)
             || name.bytes().all(|byte| byte.is_ascii_uppercase() || b"_0123456789".contains(&byte))
     };
+    // A rule names all keys of a kind as `sk_live_*`.
+    let is_wildcard = value
+        .strip_suffix('*')
+        .is_some_and(|start| start.len() <= 12 && start.ends_with(['_', '-']) && !is_mixed(start));
     let is_wrapped = |open, close| value.starts_with(open) && value.ends_with(close);
     value.strip_prefix('$').is_some_and(is_variable)
         || ["${", "$(", "{{", "#{", "%(", "<%", &MARKER[..MARKER.len() - 1]]
@@ -19,6 +23,7 @@ pub(super) fn is_reference(value: &str) -> bool {
         || ["op://", "vault:", "arn:", "env(", "env:", "ENC[", "os.environ", "process.env"]
             .iter()
             .any(|start| value.starts_with(start))
+        || is_wildcard
         || is_wrapped('<', '>')
         || is_wrapped('{', '}')
         || is_wrapped('%', '%')

@@ -170,7 +170,7 @@ fn handle_with_output(app: &App, event: &Event, output: Option<serde_json::Value
 
     let Response { mut reply, facts, lasting } = response;
     record::keep_said(app, event, lasting);
-    if let Err(error) = record(&ledger, event, [observe(&analysis), facts].concat(), &world) {
+    if let Err(error) = record(&ledger, &analysis, [observe(&analysis), facts].concat(), &world) {
         let mut response = judge(&world, &analysis, &mutes, false);
         finish(app, &analysis, &mut response, advice);
         reply = response.reply;

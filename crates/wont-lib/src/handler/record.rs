@@ -6,6 +6,7 @@ use std::path::Path;
 use wont_agents::{Agent, Claude};
 use wont_core::advice::Once;
 use wont_core::event::{CallResult, CallStatus, Event, EventKind, StartSource};
+use wont_core::judge::EventAnalysis;
 use wont_core::redacted::{Redact, Redacted};
 use wont_core::session::{Entry, Fact, Session};
 use wont_core::world::World;
@@ -76,10 +77,11 @@ pub(super) fn learn_secrets(app: &App, event: &mut Event) {
 
 pub(super) fn record(
     ledger: &Ledger,
-    event: &Event,
+    analysis: &EventAnalysis<'_>,
     facts: Vec<Fact>,
     world: &LiveWorld<'_>,
 ) -> io::Result<()> {
+    let event = analysis.event;
     let is_history = match &event.kind {
         EventKind::Prompt { .. } | EventKind::After { .. } => true,
         EventKind::Stop { .. } => !world.session().turn.was_excluded,
@@ -100,9 +102,13 @@ pub(super) fn record(
         failing_tests::forget(world.app, event.branch.as_deref());
     }
     let is_excluded = world.app.excludes(event);
+    // A guard looks for credentials in more folders than every hook has time for.
+    let is_stop =
+        |fact: &Fact| matches!(fact, Fact::Attempted { refused: true, .. } | Fact::Asked { .. });
+    let secrets = facts.iter().any(is_stop).then(|| ProjectSecrets::of_call(analysis));
     let history = is_history.then(|| event.clone()).or_else(|| as_refused(event, &facts));
     let entry = Entry { event: history, ..Entry::about(event, facts) };
-    append(world.app, ledger, world.session(), entry, is_excluded)?;
+    append(world.app, ledger, world.session(), entry, is_excluded, secrets.as_ref())?;
     if matches!(event.kind, EventKind::End) {
         ledger.expire()?;
         quiet::follow(world.app, ledger.session_id(), world.session());
@@ -133,7 +139,7 @@ fn as_refused(event: &Event, facts: &[Fact]) -> Option<Event> {
 /// For facts that are found after the event has been recorded.
 pub(super) fn add_facts(app: &App, ledger: &Ledger, event: &Event, facts: Vec<Fact>) {
     let is_excluded = app.excludes(event);
-    append(app, ledger, &ledger.peek(), Entry::about(event, facts), is_excluded)
+    append(app, ledger, &ledger.peek(), Entry::about(event, facts), is_excluded, None)
         .or_log("write the session's log");
 }
 
@@ -175,11 +181,13 @@ fn append(
     session: &Session,
     mut entry: Entry,
     is_excluded: bool,
+    secrets: Option<&ProjectSecrets>,
 ) -> io::Result<()> {
     if is_excluded {
         excluded::reduce(app, &mut entry);
     }
     let mut seen = session.secrets.clone();
+    secrets.inspect(|secrets| _ = secrets.learn(&mut entry, &mut seen));
     let entry = Redacted::in_session(entry, &mut seen).cut(LONGEST_TEXT);
     let new = seen.since(&session.secrets);
     if !new.is_empty() {

@@ -31,11 +31,13 @@ impl KnownSecrets {
     pub fn hide_in_note(&mut self, note: &mut NoteText) -> Result<Option<String>> {
         let mut text = note.to_string();
         self.of_project.learn(&mut text, &mut self.seen);
-        // With a marker in its trigger, a rule would be saved and never fire.
-        for mut trigger in note.list("when") {
-            if self.seen.hide(&mut trigger) > 0 || redact(&trigger) != trigger {
+        // With a marker in one of these, a rule would be saved and then fire never, or on the wrong calls.
+        for key in ["when", "match", "unless", "if", "needs"] {
+            let is_changed =
+                |mut value: String| self.seen.hide(&mut value) > 0 || redact(&value) != value;
+            if note.list(key).into_iter().any(is_changed) {
                 bail!(
-                    "the note was not saved: its `when` holds what looks like a secret, which Wont does not store. Name the command or the file without it"
+                    "the note was not saved: its `{key}` holds what looks like a secret, which Wont does not store. Leave the value out, or put a wildcard in its place"
                 );
             }
         }

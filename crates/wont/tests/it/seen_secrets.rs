@@ -207,3 +207,31 @@ fn a_value_of_the_projects_dotenv_is_not_copied_to_where_git_could_take_it() {
     assert_eq!(sandbox.propose("git add src/db.py && git commit -m 'Connect'").decision, "deny");
     assert_gone(&sandbox, PASSWORD);
 }
+
+#[test]
+fn what_a_guard_knew_from_a_far_folder_is_not_stored_with_the_refused_call() {
+    let sandbox = Sandbox::new().without_jobs();
+    sandbox.put(".gitignore", ".env\n");
+    sandbox.put("a/b/c/d/e/f/g/.env", format!("DB_PASSWORD={PASSWORD}\n"));
+    let answer = sandbox.propose(&format!("echo {PASSWORD} > a/b/c/d/e/f/g/pw.txt"));
+    assert_eq!(answer.decision, "deny");
+    assert_gone(&sandbox, PASSWORD);
+}
+
+#[test]
+fn a_value_of_a_committed_dotenv_may_be_copied() {
+    let sandbox = Sandbox::new();
+    sandbox.put(".env", format!("JWT_SECRET={PASSWORD}\n"));
+    sandbox.commit("Add the local settings");
+    assert_eq!(sandbox.write("src/auth.js", &format!("sign('{PASSWORD}');\n")).decision, "");
+}
+
+#[test]
+fn a_rule_may_name_a_kind_of_key_but_gets_no_marker_in_its_pattern() {
+    let sandbox = with_dotenv();
+    let live = "run stripe --api-key sk_live_*";
+    sandbox.wont(&["remember", "No live keys.", "--when", live, "--action", "deny"]);
+    sandbox.assert_verdicts("deny", &["stripe --api-key sk_live_x charges list"]);
+    let error = sandbox.error(&["remember", "Not so.", "--when", "run psql", "--match", PASSWORD]);
+    assert_has(&error, "its `match` holds what looks like a secret");
+}
