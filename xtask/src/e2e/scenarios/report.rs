@@ -189,14 +189,15 @@ fn every_figure_of_the_demos_report_opens_to_its_calls(sandbox: &mut Sandbox) ->
     page.click("Decisions")?;
     page.text(".superseded")?.has("Superseded by postgres")?;
     page.click("Past tasks")?;
+    page.click("What it did")?;
+    page.click("Sessions")?;
+    page.back()?;
+    page.finds("details[open]", 1)?;
     page.press("/")?;
     page.type_text("plan.md")?;
     page.finds(ROWS, 1)?;
-    page.click("What it did")?;
     page.click("Clear out the old build files")?;
     page.text("main")?.has("make clean")?;
-    page.back()?;
-    page.finds("details[open]", 1)?;
     page.finish()
 }
 
