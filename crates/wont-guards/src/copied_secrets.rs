@@ -47,8 +47,9 @@ impl<'a> CopiedSecrets<'a> {
     }
 
     pub fn expanded_into(&self, file: &Path) -> Option<&BareSecret> {
-        let named = self.expanded.get(file)?.iter().filter_map(|it| self.known.bare_one_named(it));
-        named.into_iter().find(|it| self.must_stay_out_of_git(it))
+        let mut named =
+            self.expanded.get(file)?.iter().filter_map(|it| self.known.bare_one_named(it));
+        named.find(|it| self.must_stay_out_of_git(it))
     }
 
     /// What a committed `.env` holds is in git already.

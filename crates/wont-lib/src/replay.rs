@@ -22,13 +22,13 @@ use crate::{ingest, learning};
 
 /// What a replay is for, which decides what it counts and lists.
 #[derive(Clone, Copy)]
-enum Purpose<'a> {
+enum ReplayKind<'a> {
     Summary,
     AllCalls,
     Blame(WasGiven<'a>),
 }
 
-impl Purpose<'_> {
+impl ReplayKind<'_> {
     fn most_examples(self) -> usize {
         match self {
             Self::Summary => 3,
@@ -76,7 +76,7 @@ pub struct ReplayedRule {
 
 /// Each rule is counted from its own time, if it has one.
 pub fn replay(app: &App, rules: &[(Card, Option<Timestamp>)]) -> Result<ReplayReport> {
-    replay_for(app, rules, Purpose::Summary)
+    replay_for(app, rules, ReplayKind::Summary)
 }
 
 /// The same counts, with every call that broke a rule or could not be judged.
@@ -84,7 +84,7 @@ pub fn replay_with_all_calls(
     app: &App,
     rules: &[(Card, Option<Timestamp>)],
 ) -> Result<ReplayReport> {
-    replay_for(app, rules, Purpose::AllCalls)
+    replay_for(app, rules, ReplayKind::AllCalls)
 }
 
 /// Whether the rule at a place in the list was given to a session.
@@ -97,29 +97,29 @@ pub fn replay_for_blame(
     rules: &[(Card, Option<Timestamp>)],
     was_given: WasGiven<'_>,
 ) -> Result<ReplayReport> {
-    replay_for(app, rules, Purpose::Blame(was_given))
+    replay_for(app, rules, ReplayKind::Blame(was_given))
 }
 
 fn replay_for(
     app: &App,
     rules: &[(Card, Option<Timestamp>)],
-    purpose: Purpose<'_>,
+    kind: ReplayKind<'_>,
 ) -> Result<ReplayReport> {
     let _step = app.step("Replaying the rules");
-    ingest::with_history(app, |database| play(app, rules, purpose, database))
+    ingest::with_history(app, |database| play(app, rules, kind, database))
 }
 
 fn play(
     app: &App,
     rules: &[(Card, Option<Timestamp>)],
-    purpose: Purpose<'_>,
+    kind: ReplayKind<'_>,
     database: &Database,
 ) -> Result<ReplayReport> {
     let sessions = database.sessions(&app.project.id)?;
-    let (examples, is_for_blame) = (purpose.most_examples(), matches!(purpose, Purpose::Blame(_)));
+    let (examples, is_for_blame) = (kind.most_examples(), matches!(kind, ReplayKind::Blame(_)));
     let mut replay = Replay::new(rules, &wont_guards::Guards);
     replay.spares_what_was_asked = is_for_blame;
-    replay.lists_unknown = matches!(purpose, Purpose::AllCalls);
+    replay.lists_unknown = matches!(kind, ReplayKind::AllCalls);
     replay.approved = approvals(app, rules, database)?;
     let ignored = files::read_text(&app.project.root.join(".gitignore"))
         .ok()
@@ -132,7 +132,7 @@ fn play(
                 ..world_of(app, session)
             };
             let mut own = replay.play(world, database.events(&session.id)?);
-            if let Purpose::Blame(was_given) = purpose {
+            if let ReplayKind::Blame(was_given) = kind {
                 own.tallies.retain(|place, _| was_given(*place, session));
             }
             for tally in own.tallies.values_mut() {

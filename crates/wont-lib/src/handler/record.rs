@@ -50,10 +50,7 @@ pub(super) fn restore_secrets(
     {
         secrets.merge(&ingest::secrets_in_transcript(app, transcript)?);
     }
-    if !secrets.is_empty() {
-        app.ledger(&event.session).keep_hidden(secrets, event.at)?;
-    }
-    Ok(())
+    Ok(app.ledger(&event.session).keep_hidden(secrets, event.at)?)
 }
 
 /// Has the session hide those of the project's credentials that the event holds. [`record`] reports a ledger that fails.
@@ -69,10 +66,7 @@ pub(super) fn learn_secrets(app: &App, event: &mut Event) {
     let known = ledger.peek().secrets;
     let mut seen = known.clone();
     held.iter().for_each(|secret| seen.add(secret));
-    let new = seen.since(&known);
-    if !new.is_empty() {
-        ledger.keep_hidden(new, event.at).or_log("write the session's log");
-    }
+    ledger.keep_hidden(seen.since(&known), event.at).or_log("write the session's log");
 }
 
 pub(super) fn record(
@@ -189,9 +183,6 @@ fn append(
     let mut seen = session.secrets.clone();
     secrets.inspect(|secrets| _ = secrets.learn(&mut entry, &mut seen));
     let entry = Redacted::in_session(entry, &mut seen).cut(LONGEST_TEXT);
-    let new = seen.since(&session.secrets);
-    if !new.is_empty() {
-        ledger.keep_hidden(new, entry.at)?;
-    }
+    ledger.keep_hidden(seen.since(&session.secrets), entry.at)?;
     ledger.append(&entry)
 }

@@ -81,17 +81,17 @@ fn read_ledger(
     for (id, mut conduct) in notes {
         let Some(at) = conduct.used.or(began) else { continue };
         let card = cards.get(&*id);
-        let is_advice = card.map(|card| card.rule.is_some() && !card.can_be_broken());
         if card.is_none() && conduct.fired == 0 {
             continue;
         }
-        // Where nothing tells, a reminder is not counted as a mistake stopped.
-        let is_advice =
-            is_advice.or_else(|| was_advice(&id)).unwrap_or(conduct.action < Action::Ask);
+        conduct.is_advice = match card {
+            Some(card) => card.rule.is_some() && !card.can_be_broken(),
+            // Where nothing tells, a reminder is not counted as a mistake stopped.
+            None => was_advice(&id).unwrap_or(conduct.action < Action::Ask),
+        };
         // Advice fires at every call that it concerns, and a gate at every stop, with nothing to show.
         let is_built_in_gate =
             card.is_some_and(|it| it.role.is_some() && it.scope == Scope::Builtin);
-        conduct.is_advice = is_advice;
         if is_built_in_gate || conduct.is_advice {
             conduct.interventions.retain(|it| it.effect != Effect::LetThrough);
         }

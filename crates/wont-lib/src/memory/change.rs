@@ -80,7 +80,7 @@ pub fn move_to(app: &App, ids: &[String], scope: Scope) -> Result<String> {
     let mut editor = app.notes.editor()?;
     editor.kind = ChangeKind::UndoOffered;
     let catalog = app.notes.catalog();
-    let mut secrets = KnownSecrets::of(app)?;
+    let mut secrets = (scope == Scope::Shared).then(|| KnownSecrets::of(app)).transpose()?;
     let (mut names, mut remarks) = (Vec::new(), Vec::new());
     for id in ids {
         let card = find(&catalog, id)?;
@@ -93,7 +93,8 @@ pub fn move_to(app: &App, ids: &[String], scope: Scope) -> Result<String> {
         let mut text = app.note_text(card)?;
         // A shared note travels with its branch, and a global one has none.
         text.remove("branch");
-        if scope == Scope::Shared {
+        // Only a note that goes into the repository is searched.
+        if let Some(secrets) = &mut secrets {
             remarks.extend(secrets.hide_in_note(&mut text)?);
             remarks.extend(sharing::take_out_private_paths(app, &mut text)?);
             wont_guards::validate(&text.to_string()).map_err(|error| {

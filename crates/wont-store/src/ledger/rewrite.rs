@@ -19,6 +19,9 @@ const SHORT_MARKER: &str = "*";
 impl Ledger {
     /// Has the session's hooks hide these values from now on.
     pub fn keep_hidden(&self, secrets: SecretHashes, at: Timestamp) -> io::Result<()> {
+        if secrets.is_empty() {
+            return Ok(());
+        }
         let facts = vec![Fact::SawSecrets(secrets)];
         self.append(&Redacted::new(Entry { at, subagent: None, branch: None, facts, event: None }))
     }
